@@ -1,0 +1,64 @@
+cmake_minimum_required(VERSION 3.25)
+project(ulplab VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "A numerical precision laboratory for NPU math functions")
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+option(ULPLAB_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})
+option(ULPLAB_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+if(CMAKE_CXX_FLAGS MATCHES "-ffast-math|-Ofast|-funsafe-math")
+  message(FATAL_ERROR "ulplab needs IEEE 754 arithmetic; remove the fast-math flags from CMAKE_CXX_FLAGS")
+endif()
+# A contracted multiply-add would change simulated bits and break the error bounds.
+add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wno-psabi)
+# GCC 12 sees overlaps in std::string that are not there.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+if(ULPLAB_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(MPFR REQUIRED IMPORTED_TARGET mpfr>=4.1 gmp)
+find_package(Boost 1.74 REQUIRED)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(hwy 1.0.3 REQUIRED)
+find_package(TBB REQUIRED)
+find_package(CLI11 2.1 REQUIRED)
+find_package(tomlplusplus 3.3 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(fmt 9 REQUIRED)
+
+include(cmake/embed_targets.cmake)
+ulplab_embed_targets(${PROJECT_BINARY_DIR}/generated/embedded_targets.cpp)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS lib/ulplab/*.cpp)
+add_library(ulplab_library STATIC ${library_sources} ${PROJECT_BINARY_DIR}/generated/embedded_targets.cpp)
+set_target_properties(ulplab_library PROPERTIES OUTPUT_NAME ulplab)
+target_include_directories(ulplab_library PUBLIC lib)
+target_link_libraries(ulplab_library
+  PUBLIC fmt::fmt PkgConfig::MPFR
+  PRIVATE Boost::headers Eigen3::Eigen hwy::hwy TBB::tbb tomlplusplus::tomlplusplus
+          nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+set_source_files_properties(lib/ulplab/base/version.cpp PROPERTIES
+  COMPILE_DEFINITIONS ULPLAB_VERSION="${PROJECT_VERSION}")
+
+include(cmake/list_commands.cmake)
+ulplab_list_commands(${PROJECT_BINARY_DIR}/generated/commands.cpp)
+
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS lib/cli/*.cpp)
+add_executable(ulplab ${cli_sources} ${PROJECT_BINARY_DIR}/generated/commands.cpp)
+target_link_libraries(ulplab PRIVATE ulplab_library CLI11::CLI11)
+
+if(ULPLAB_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,58 @@
+#include "ulplab/exact/double_numbers.h"
+
+#include "ulplab/number/big_float.h"
+
+namespace ulplab {
+namespace {
+
+// At zeros, infinities and the ends of a domain, these results are exact and any other is a multiple of pi.
+bool is_limit(double y) { return !std::isfinite(y) || y == 0 || std::abs(y) == 1 || y == 2; }
+
+}  // namespace
+
+Interval<double> DoubleNumbers::call(const RealFunction& f, double x) {
+  if (f.library == nullptr) return I::unknown();
+  if (!(x >= f.domain.lo && x <= f.domain.hi)) return I::point(std::numeric_limits<double>::quiet_NaN());
+  const double y = f.library(x);
+  const bool landmark = x == 0 || x == f.anchor_x || x == f.domain.lo || x == f.domain.hi;
+  if (landmark && is_limit(y)) return I::point(y);
+  if (f.mpfr == mpfr_sqrt && moderate(x)) return beside(y, std::fma(-y, y, x));
+  I result = widened(y);
+  result = {std::max(result.lo, f.range.lo), std::min(result.hi, f.range.hi)};
+  if (f.shape == Shape::increasing || f.shape == Shape::decreasing) {
+    if ((x > f.anchor_x) == (f.shape == Shape::increasing)) {
+      result.lo = std::max(result.lo, f.anchor_y);
+    } else {
+      result.hi = std::min(result.hi, f.anchor_y);
+    }
+  }
+  return result;
+}
+
+Interval<double> DoubleNumbers::call2(const RealFunction2& f, double x, double y) {
+  const double z = f.library(x, y);
+  if (std::isnan(z)) return I::point(z);
+  const bool power = f.mpfr == mpfr_pow;
+  if (!regular(x) || !regular(y) || (power && x == 1)) {
+    return !regular(z) || (power && z == 1) ? I::point(z) : widened(z);
+  }
+  I result = widened(z);
+  if (power && x > 0) {
+    if ((x > 1) == (y > 0)) {
+      result.lo = std::max(result.lo, 1.0);
+    } else {
+      result.hi = std::min(result.hi, 1.0);
+    }
+  }
+  return result;
+}
+
+Interval<double> DoubleNumbers::literal(const std::string& text) {
+  BigFloat lo;
+  BigFloat hi;
+  mpfr_strtofr(lo.get(), text.c_str(), nullptr, 0, MPFR_RNDD);
+  mpfr_strtofr(hi.get(), text.c_str(), nullptr, 0, MPFR_RNDU);
+  return {lo.to_double(MPFR_RNDD), hi.to_double(MPFR_RNDU)};
+}
+
+}  // namespace ulplab

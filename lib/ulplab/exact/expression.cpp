@@ -1,0 +1,251 @@
+#include "ulplab/exact/expression.h"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+
+#include "ulplab/base/error.h"
+#include "ulplab/base/text.h"
+#include "ulplab/exact/expression_builder.h"
+#include "ulplab/number/big_float.h"
+
+namespace ulplab {
+namespace {
+
+using Kind = Expression::Kind;
+
+// A function or a constant that is defined by an expression. `damp` is known to these alone.
+struct Definition {
+  std::string_view name;
+  int arity;
+  std::string_view body;
+};
+
+constexpr auto kDefinitions = std::to_array<Definition>({
+    {"recip", 1, "1/x"},
+    {"rsqrt", 1, "1/sqrt(x)"},
+    {"div", 2, "x/y"},
+    {"ln", 1, "log(x)"},
+    {"sigmoid", 1, "1/(1+exp(-x))"},
+    {"silu", 1, "damp(x, sigmoid(x))"},
+    {"gelu", 1, "damp(x, erfc(-x/sqrt(2))/2)"},
+    {"gelu_tanh", 1, "damp(x, sigmoid(2*sqrt(2/pi)*(x+0.044715*x^3)))"},
+    {"softplus", 1, "log(1+exp(x))"},
+    {"sec", 1, "1/cos(x)"},
+    {"csc", 1, "1/sin(x)"},
+    {"cot", 1, "1/tan(x)"},
+    {"sech", 1, "1/cosh(x)"},
+    {"csch", 1, "1/sinh(x)"},
+    {"coth", 1, "1/tanh(x)"},
+    {"e", 0, "exp(1)"},
+    {"ln2", 0, "log(2)"},
+});
+
+struct Primitive {
+  std::string_view name;
+  int arity;
+  Kind kind;
+};
+
+constexpr auto kPrimitives = std::to_array<Primitive>({
+    {"abs", 1, Kind::abs},
+    {"min", 2, Kind::min},
+    {"max", 2, Kind::max},
+    {"pi", 0, Kind::pi},
+});
+
+// The number of arguments that a name takes, or -1 if it is unknown.
+int arity_of(std::string_view name) {
+  if (const auto* definition = find_named(kDefinitions, name)) return definition->arity;
+  if (const auto* primitive = find_named(kPrimitives, name)) return primitive->arity;
+  if (find_named(real_functions(), name) != nullptr) return 1;
+  return find_named(real_functions2(), name) != nullptr ? 2 : -1;
+}
+
+struct Variable {
+  std::string name;
+  int node;
+};
+
+class Parser {
+ public:
+  Parser(ExpressionBuilder& builder, std::string_view text, std::vector<Variable> variables, bool definition)
+      : builder_(builder), text_(text), variables_(std::move(variables)), definition_(definition) {}
+
+  int parse() {
+    const int result = sum();
+    if (peek() != '\0' || at_ < text_.size()) error("expected an operator");
+    return result;
+  }
+
+ private:
+  [[noreturn]] void error(const std::string& cause) const {
+    fail("function {}, column {}: {}", in_quotes(text_), at_ + 1, cause);
+  }
+
+  char peek() {
+    while (at_ < text_.size() && std::isspace(static_cast<unsigned char>(text_[at_])) != 0) ++at_;
+    return at_ < text_.size() ? text_[at_] : '\0';
+  }
+
+  bool accept(std::string_view token) {
+    peek();
+    if (!std::string_view(text_).substr(at_).starts_with(token)) return false;
+    at_ += token.size();
+    return true;
+  }
+
+  int sum() {
+    int left = product();
+    while (true) {
+      if (accept("+")) {
+        left = builder_.add(left, product());
+      } else if (accept("-")) {
+        left = builder_.add(left, builder_.negate(product()));
+      } else {
+        return left;
+      }
+    }
+  }
+
+  int product() {
+    int left = signed_power();
+    while (true) {
+      if (accept("*")) {
+        left = builder_.multiply(left, signed_power());
+      } else if (accept("/")) {
+        left = builder_.divide(left, signed_power());
+      } else {
+        return left;
+      }
+    }
+  }
+
+  // -x^2 is -(x^2), and 2^-x^2 is 2^(-(x^2)).
+  int signed_power() {
+    if (++depth_ > kDeepestExpression) error(fmt::format("nested more than {} deep", kDeepestExpression));
+    int result = 0;
+    if (accept("-")) {
+      result = builder_.negate(signed_power());
+    } else if (accept("+")) {
+      result = signed_power();
+    } else {
+      result = atom();
+      if (accept("^") || accept("**")) result = builder_.power(result, signed_power());
+    }
+    --depth_;
+    return result;
+  }
+
+  int atom() {
+    if (accept("(")) {
+      const int inner = sum();
+      if (!accept(")")) error("expected ')'");
+      return inner;
+    }
+    const auto first = static_cast<unsigned char>(peek());
+    if (std::isdigit(first) != 0 || first == '.') return number();
+    if (std::isalpha(first) != 0 || first == '_') return name();
+    error("expected a number, a name or '('");
+  }
+
+  int number() {
+    const char* start = text_.c_str() + at_;
+    char* stop = nullptr;
+    BigFloat value;
+    mpfr_strtofr(value.get(), start, &stop, 0, MPFR_RNDN);
+    if (stop == start) error("expected a number");
+    const std::string_view digits(start, stop);
+    at_ += digits.size();
+    return builder_.literal(lower_case(digits));
+  }
+
+  int name() {
+    const size_t start = at_;
+    while (at_ < text_.size() &&
+           (std::isalnum(static_cast<unsigned char>(text_[at_])) != 0 || text_[at_] == '_')) {
+      ++at_;
+    }
+    const std::string word = text_.substr(start, at_ - start);
+    if (const Variable* variable = find_named(variables_, word); variable != nullptr && peek() != '(') {
+      return variable->node;
+    }
+    const int arity = definition_ && word == "damp" ? 2 : arity_of(word);
+    if (arity < 0) {
+      const bool called = peek() == '(' || word == trim(text_);
+      at_ = start;
+      error(called ? unknown_name("function", word, function_names())
+                   : unknown_name("input", word, names_of(variables_)));
+    }
+    std::vector<int> arguments;
+    if (accept("(")) {
+      do {
+        arguments.push_back(sum());
+      } while (accept(","));
+      if (!accept(")")) error("expected ')'");
+    }
+    if (static_cast<int>(arguments.size()) != arity) {
+      at_ = start;
+      error(fmt::format("{} takes {} argument{}", word, arity, arity == 1 ? "" : "s"));
+    }
+    arguments.resize(2, -1);
+    return apply(word, arguments[0], arguments[1]);
+  }
+
+  int apply(const std::string& word, int a, int b) {
+    if (const auto* definition = find_named(kDefinitions, word)) {
+      return Parser(builder_, definition->body, {{"x", a}, {"y", b}}, true).parse();
+    }
+    if (const auto* primitive = find_named(kPrimitives, word)) return builder_.node({primitive->kind, a, b});
+    if (word == "damp") return builder_.node({Kind::damp, a, b});
+    if (word == "pow") return builder_.power(a, b);
+    if (const auto* function = find_named(real_functions2(), word)) {
+      return builder_.node({Kind::call2, a, b, nullptr, function});
+    }
+    return builder_.call(word, a);
+  }
+
+  ExpressionBuilder& builder_;
+  std::string text_;
+  std::vector<Variable> variables_;
+  bool definition_;
+  size_t at_ = 0;
+  int depth_ = 0;
+};
+
+}  // namespace
+
+Expression parse_expression(std::string_view text, const std::vector<std::string>& inputs) {
+  if (text.size() > kLongestExpression) fail("the function is longer than {} characters", kLongestExpression);
+  Expression expression{std::string(trim(text)), 1, {}};
+  ExpressionBuilder builder;
+  std::vector<Variable> variables;
+  variables.reserve(inputs.size());
+  for (const std::string& name : inputs) {
+    variables.push_back({name, builder.node({Kind::input, static_cast<int>(variables.size())})});
+  }
+  // A bare name is that function of the inputs.
+  std::string source(text);
+  const int arity = find_named(variables, expression.text) != nullptr ? -1 : arity_of(expression.text);
+  if (arity > 0 && arity <= static_cast<int>(inputs.size())) {
+    source = fmt::format("{}({})", expression.text, join({inputs.begin(), inputs.begin() + arity}, ", "));
+  }
+  expression.nodes = builder.finish(Parser(builder, source, variables, false).parse());
+  for (const Expression::Node& node : expression.nodes) {
+    if (node.kind == Kind::input) expression.arity = std::max(expression.arity, node.a + 1);
+  }
+  return expression;
+}
+
+std::vector<std::string> function_names() {
+  std::vector<std::string> names;
+  for (const auto& group : {names_of(kDefinitions), names_of(kPrimitives), names_of(real_functions()),
+                            names_of(real_functions2())}) {
+    std::copy_if(group.begin(), group.end(), std::back_inserter(names),
+                 [](const std::string& name) { return arity_of(name) > 0; });
+  }
+  std::sort(names.begin(), names.end());
+  return names;
+}
+
+}  // namespace ulplab

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ulplab/exact/functions.h"
+
+namespace ulplab {
+
+inline constexpr size_t kLongestExpression = 2000;  // characters
+inline constexpr int kDeepestExpression = 64;
+
+// An exact real function of one or two inputs. Nodes come after their operands, and the last is the result.
+struct Expression {
+  enum class Kind {
+    input,
+    literal,
+    pi,
+    negate,
+    abs,
+    add,
+    multiply,
+    damp,  // a product in which a zero factor beats an infinite one: the limit of x * sigmoid(x)
+    divide,
+    min,
+    max,
+    call,
+    call2,
+  };
+
+  struct Node {
+    Kind kind = Kind::literal;
+    int a = -1;  // operands; for an input, its position
+    int b = -1;
+    const RealFunction* function = nullptr;
+    const RealFunction2* function2 = nullptr;
+    std::string literal{};
+
+    bool operator==(const Node&) const = default;
+  };
+
+  std::string text;
+  int arity = 1;
+  std::vector<Node> nodes;
+};
+
+// Reads a function's name ("sinh") or an expression ("x/(1+exp(-x))") over the named inputs.
+Expression parse_expression(std::string_view text, const std::vector<std::string>& inputs = {"x", "y"});
+
+// Every function that an expression may call.
+std::vector<std::string> function_names();
+
+}  // namespace ulplab

@@ -1,0 +1,164 @@
+#include "ulplab/exact/expression_builder.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "ulplab/base/error.h"
+#include "ulplab/base/text.h"
+#include "ulplab/number/big_float.h"
+
+namespace ulplab {
+namespace {
+
+constexpr size_t kMostNodes = 4000;
+constexpr int kLargestUnrolledPower = 16;
+
+}  // namespace
+
+int ExpressionBuilder::node(const Expression::Node& node) {
+  const auto found = std::find(nodes_.begin(), nodes_.end(), node);
+  if (found != nodes_.end()) return static_cast<int>(found - nodes_.begin());
+  if (nodes_.size() == kMostNodes) fail("the function has more than {} operations", kMostNodes);
+  nodes_.push_back(node);
+  return static_cast<int>(nodes_.size()) - 1;
+}
+
+int ExpressionBuilder::literal(std::string_view text) { return node({.literal = std::string(text)}); }
+
+int ExpressionBuilder::negate(int a) {
+  return nodes_[a].kind == Kind::negate ? nodes_[a].a : node({Kind::negate, a});
+}
+
+int ExpressionBuilder::add(int a, int b) {
+  for (const auto& [constant, other] : {std::pair{a, b}, std::pair{b, a}}) {
+    const double value = exact_value(constant).value_or(0);
+    if (value == 1) {
+      if (const auto sum = one_plus(other)) return *sum;
+    } else if (value == -1) {
+      // u - 1 = 0 - (1 - u), which keeps the sign of a zero result.
+      if (const auto sum = one_plus(negate(other))) return node({Kind::add, literal("0"), negate(*sum)});
+    }
+  }
+  return node({Kind::add, a, b});
+}
+
+// 1 + u in a form that does not cancel, where one is known.
+std::optional<int> ExpressionBuilder::one_plus(int index) {
+  const bool minus = nodes_[index].kind == Kind::negate;
+  const int term = minus ? nodes_[index].a : index;
+  if (const auto u = argument_of("erf", term)) return call("erfc", minus ? *u : negate(*u));
+  if (const auto u = argument_of("tanh", term)) {
+    const int twice = multiply(literal("2"), minus ? *u : negate(*u));
+    const int denominator = node({Kind::add, literal("1"), call("exp", twice)});
+    return divide(literal("2"), denominator);
+  }
+  if (const auto u = argument_of("exp", term); u && minus) {
+    return node({Kind::add, literal("0"), negate(call("expm1", *u))});
+  }
+  return std::nullopt;
+}
+
+// u * 0.1 is taken as u * 1 / 10: a result that is exactly a tie then has no error to hide it.
+int ExpressionBuilder::multiply(int a, int b) {
+  for (const auto& [constant, other] : {std::pair{a, b}, std::pair{b, a}}) {
+    if (const auto fraction = decimal_fraction(constant)) {
+      return node({Kind::divide, node({Kind::multiply, other, fraction->first}), fraction->second});
+    }
+  }
+  return node({Kind::multiply, a, b});
+}
+
+int ExpressionBuilder::divide(int a, int b) {
+  if (const auto fraction = decimal_fraction(b)) {
+    return node({Kind::divide, node({Kind::multiply, a, fraction->second}), fraction->first});
+  }
+  return node({Kind::divide, a, b});
+}
+
+int ExpressionBuilder::power(int a, int b) {
+  const double exponent = exact_value(b).value_or(0);
+  if (exponent == 0 || exponent != std::floor(exponent) || std::abs(exponent) > kLargestUnrolledPower) {
+    return node({Kind::call2, a, b, nullptr, find_named(real_functions2(), "pow")});
+  }
+  int result = a;
+  for (int i = 1; i < std::abs(exponent); ++i) result = multiply(result, a);
+  return exponent > 0 ? result : divide(literal("1"), result);
+}
+
+int ExpressionBuilder::call(std::string_view function, int a) {
+  const Expression::Node sum = nodes_[a];
+  if (function == "log" && sum.kind == Kind::add && (exact_value(sum.a) == 1 || exact_value(sum.b) == 1)) {
+    const int small = call("log1p", exact_value(sum.a) == 1 ? sum.b : sum.a);
+    return node({Kind::add, literal("0"), small});
+  }
+  const RealFunction* callee = find_named(real_functions(), function);
+  if (const auto u = argument_of("exp", a); u && function == "log1p") {
+    // log(1 + e^u) = max(u, 0) + log(1 + e^-|u|)
+    const int tail = node({Kind::call, call("exp", negate(node({Kind::abs, *u}))), -1, callee});
+    return node({Kind::add, node({Kind::max, *u, literal("0")}), tail});
+  }
+  return node({Kind::call, a, -1, callee});
+}
+
+std::vector<Expression::Node> ExpressionBuilder::finish(int root) const {
+  std::vector<bool> needed(root + 1);
+  needed[root] = true;
+  for (int i = root; i >= 0; --i) {
+    if (!needed[i] || nodes_[i].kind == Kind::input) continue;
+    if (nodes_[i].a >= 0) needed[nodes_[i].a] = true;
+    if (nodes_[i].b >= 0) needed[nodes_[i].b] = true;
+  }
+  std::vector<int> moved(root + 1);
+  std::vector<Expression::Node> kept;
+  for (int i = 0; i <= root; ++i) {
+    if (!needed[i]) continue;
+    Expression::Node node = nodes_[i];
+    if (node.a >= 0 && node.kind != Kind::input) node.a = moved[node.a];
+    if (node.b >= 0) node.b = moved[node.b];
+    moved[i] = static_cast<int>(kept.size());
+    kept.push_back(node);
+  }
+  return kept;
+}
+
+// The value of a literal, negated or not, that a double holds exactly.
+std::optional<double> ExpressionBuilder::exact_value(int index) const {
+  const Expression::Node& node = nodes_[index];
+  if (node.kind == Kind::negate) {
+    const auto value = exact_value(node.a);
+    return value ? std::optional(-*value) : std::nullopt;
+  }
+  BigFloat value;
+  if (node.kind != Kind::literal ||
+      mpfr_strtofr(value.get(), node.literal.c_str(), nullptr, 0, MPFR_RNDN) != 0) {
+    return std::nullopt;
+  }
+  return value == value.to_double() ? std::optional(value.to_double()) : std::nullopt;
+}
+
+std::optional<int> ExpressionBuilder::argument_of(std::string_view function, int index) const {
+  const Expression::Node& node = nodes_[index];
+  if (node.kind != Kind::call || node.function->name != function) return std::nullopt;
+  return node.a;
+}
+
+// A short decimal literal that no double holds, as an integer and a power of ten.
+std::optional<std::pair<int, int>> ExpressionBuilder::decimal_fraction(int index) {
+  if (nodes_[index].kind == Kind::negate) {
+    const auto fraction = decimal_fraction(nodes_[index].a);
+    if (!fraction) return std::nullopt;
+    return std::pair{negate(fraction->first), fraction->second};
+  }
+  if (nodes_[index].kind != Kind::literal || exact_value(index)) return std::nullopt;
+  const std::vector<std::string> parts = split(nodes_[index].literal, "e");
+  const std::vector<std::string> digits = split(parts[0], ".");
+  const auto exponent = parts.size() > 1 ? parse_integer(parts[1]) : 0;
+  const auto numerator = parse_integer(join(digits, ""));
+  if (!exponent || !numerator || *exponent < -22 || *exponent > 22) return std::nullopt;
+  const int64_t places = static_cast<int64_t>(digits.size() > 1 ? digits[1].size() : 0) - *exponent;
+  if (places < 1 || places > 22) return std::nullopt;
+  const int top = literal(std::to_string(*numerator));
+  return std::pair{top, literal("1e" + std::to_string(places))};
+}
+
+}  // namespace ulplab

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "ulplab/exact/expression.h"
+
+namespace ulplab {
+
+// Makes the nodes of an expression, each once. It rewrites forms that cancel or overflow, such as
+// 1 + erf(u) and log(1 + exp(u)), into identical functions that do not, so that intervals stay narrow.
+class ExpressionBuilder {
+ public:
+  using Kind = Expression::Kind;
+
+  int node(const Expression::Node& node);
+  int literal(std::string_view text);
+  int negate(int a);
+  int add(int a, int b);
+  int multiply(int a, int b);
+  int divide(int a, int b);
+  int power(int a, int b);
+  int call(std::string_view function, int a);
+
+  // The nodes that `root` needs.
+  std::vector<Expression::Node> finish(int root) const;
+
+ private:
+  std::optional<double> exact_value(int index) const;
+  std::optional<int> argument_of(std::string_view function, int index) const;
+  std::optional<int> one_plus(int index);
+  std::optional<std::pair<int, int>> decimal_fraction(int index);
+
+  std::vector<Expression::Node> nodes_;
+};
+
+}  // namespace ulplab

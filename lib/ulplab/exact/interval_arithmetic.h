@@ -1,0 +1,182 @@
+#pragma once
+
+#include <algorithm>
+#include <limits>
+
+#include "ulplab/exact/expression.h"
+#include "ulplab/exact/interval.h"
+
+namespace ulplab {
+
+// The operations of an expression on intervals, with IEEE 754's rules at zeros, infinities and NaN.
+//
+// `Numbers` gives the interval of an operation on plain numbers: add, multiply, divide, call, call2,
+// literal and pi. The screen's are doubles, and the oracle's are MPFR's.
+template <class Numbers>
+class IntervalArithmetic {
+ public:
+  using T = typename Numbers::Number;
+  using I = Interval<T>;
+
+  explicit IntervalArithmetic(Numbers numbers) : numbers_(numbers) {}
+
+  // Any node but an input. Operands that the node lacks are ignored, but must not be unknown.
+  I apply(const Expression::Node& node, const I& a, const I& b) const {
+    using Kind = Expression::Kind;
+    if (a.is_unknown() || b.is_unknown()) return I::unknown();
+    switch (node.kind) {
+      case Kind::input: break;
+      case Kind::literal: return numbers_.literal(node.literal);
+      case Kind::pi: return numbers_.pi();
+      case Kind::negate: return -a;
+      case Kind::abs: return absolute(a);
+      case Kind::add: return add(a, b);
+      case Kind::multiply: return multiply(a, b);
+      case Kind::damp: return damp(a, b);
+      case Kind::divide: return divide(a, b);
+      case Kind::min: return minimum(a, b);
+      case Kind::max: return -minimum(-a, -b);
+      case Kind::call: return call(*node.function, a);
+      case Kind::call2: return call2(*node.function2, a, b);
+    }
+    return I::unknown();
+  }
+
+  I add(const I& a, const I& b) const {
+    if (a.is_point() && b.is_point()) return numbers_.add(a.lo, b.lo);
+    if (a.is_special() && a.lo != 0.0) return a;
+    if (b.is_special() && b.lo != 0.0) return b;
+    return {numbers_.add(a.lo, b.lo).lo, numbers_.add(a.hi, b.hi).hi};
+  }
+
+  I multiply(const I& a, const I& b) const {
+    if (a.is_point() && b.is_point()) return numbers_.multiply(a.lo, b.lo);
+    if (a.is_special()) return with_sign_of(a, b);
+    if (b.is_special()) return with_sign_of(b, a);
+    if (a.straddles_zero() && b.straddles_zero()) {
+      return {std::min(numbers_.multiply(a.lo, b.hi).lo, numbers_.multiply(a.hi, b.lo).lo),
+              std::max(numbers_.multiply(a.lo, b.lo).hi, numbers_.multiply(a.hi, b.hi).hi)};
+    }
+    if (b.straddles_zero()) return multiply(b, a);
+    const I m = b.magnitude();
+    const I n = a.straddles_zero() ? a : a.magnitude();
+    const I product{numbers_.multiply(n.lo, a.straddles_zero() ? m.hi : m.lo).lo,
+                    numbers_.multiply(n.hi, m.hi).hi};
+    return flips(a, b) ? -product : product;
+  }
+
+  I divide(const I& a, const I& b) const {
+    if (a.is_point() && b.is_point()) return numbers_.divide(a.lo, b.lo);
+    if (a.is_special()) return with_sign_of(a, b);
+    if (b.is_special()) return with_sign_of(numbers_.divide(T(1), b.lo), a);
+    if (b.straddles_zero()) return I::unknown();
+    const I m = b.magnitude();
+    const I n = a.straddles_zero() ? a : a.magnitude();
+    const I quotient{numbers_.divide(n.lo, a.straddles_zero() ? m.lo : m.hi).lo,
+                     numbers_.divide(n.hi, m.lo).hi};
+    return flips(a, b) ? -quotient : quotient;
+  }
+
+ private:
+  static I nan() { return I::point(T(std::numeric_limits<double>::quiet_NaN())); }
+
+  // Whether a*b is the negative of (|a|, or a if it straddles zero) times |b|.
+  static bool flips(const I& a, const I& b) {
+    return (!a.straddles_zero() && a.is_negative()) != b.is_negative();
+  }
+
+  // A zero, an infinity or NaN, times or over an open interval.
+  static I with_sign_of(const I& special, const I& factor) {
+    if (special.is_nan()) return special;
+    if (factor.straddles_zero()) return I::unknown();
+    return factor.is_negative() ? -special : special;
+  }
+
+  // An end that the value may reach has to move out, since ends are open.
+  T below(const T& end) const { return numbers_.add(end, T(-0x1p-1000)).lo; }
+
+  I absolute(const I& a) const {
+    return a.straddles_zero() ? I{below(T(0)), std::max(-a.lo, a.hi)} : a.magnitude();
+  }
+
+  I damp(const I& a, const I& b) const {
+    if (b.is_point() && b.lo == 0.0 && !a.is_nan()) return with_sign_of(b, a);
+    return multiply(a, b);
+  }
+
+  I minimum(const I& a, const I& b) const {
+    if (a.is_nan() || b.is_nan()) return nan();
+    if (a.is_point() && b.is_point() && a.lo == b.lo) return a.is_negative() ? a : b;
+    if (a.hi <= b.lo) return a;
+    if (b.hi <= a.lo) return b;
+    const T& hi = std::min(a.hi, b.hi);
+    return {std::min(a.lo, b.lo), a.is_point() || b.is_point() ? -below(-hi) : hi};
+  }
+
+  I call(const RealFunction& f, const I& a) const {
+    if (a.is_point()) return numbers_.call(f, a.lo);
+    if (a.hi <= f.domain.lo || a.lo >= f.domain.hi) return nan();
+    if (a.lo < f.domain.lo || a.hi > f.domain.hi) return I::unknown();
+    const I at_lo = numbers_.call(f, a.lo);
+    const I at_hi = numbers_.call(f, a.hi);
+    if (at_lo.is_unknown() || at_hi.is_unknown()) return I::unknown();
+    const I rising{at_lo.lo, at_hi.hi};
+    const I falling{at_hi.lo, at_lo.hi};
+    const T width = numbers_.add(a.hi, -a.lo).hi;
+    switch (f.shape) {
+      case Shape::increasing: return rising;
+      case Shape::decreasing: return falling;
+      case Shape::even:
+        if (a.straddles_zero()) return {below(T(f.anchor_y)), std::max(at_lo.hi, at_hi.hi)};
+        return a.is_negative() ? falling : rising;
+      case Shape::branches: return width < 1.0 && at_lo.lo <= at_hi.hi ? rising : I::unknown();
+      case Shape::wave: return wave(f, a, at_lo, width);
+      case Shape::other: return hull_with_margin(at_lo, at_hi, width);
+    }
+    return I::unknown();
+  }
+
+  // sin and cos. Next to zero they do not reach 1, which settles the plateau of cos.
+  I wave(const RealFunction& f, const I& a, const I& at_lo, const T& width) const {
+    if (!(width < 1.0)) return {T(-2), T(2)};
+    I result = add(at_lo, {-width, width});
+    if (!a.straddles_zero() && a.lo > -1.0 && a.hi < 1.0) result.hi = std::min(result.hi, T(f.range.hi));
+    return result;
+  }
+
+  // An estimate, for functions with no known shape: the argument is so narrow that the function is a line.
+  I hull_with_margin(const I& a, const I& b, const T& width) const {
+    if (a.is_nan() && b.is_nan() && width < 0x1p-64) return a;
+    if (a.is_special() || b.is_special() || !(width < 0x1p-64)) return I::unknown();
+    const I hull{std::min(a.lo, b.lo), std::max(a.hi, b.hi)};
+    const T margin = numbers_.add(hull.hi, -hull.lo).hi;
+    return hull.is_open() ? add(hull, {-margin, margin}) : I::unknown();
+  }
+
+  // The ends of an interval, with a zero end given the sign of the inside.
+  static I with_signed_ends(const I& a) {
+    if (a.straddles_zero()) return a;
+    return a.is_negative() ? -a.magnitude() : a.magnitude();
+  }
+
+  I call2(const RealFunction2& f, const I& a, const I& b) const {
+    if (a.is_point() && b.is_point()) return numbers_.call2(f, a.lo, b.lo);
+    const bool power = f.mpfr == mpfr_pow;
+    // A negative base has a real power only where the exponent is an integer.
+    if (a.straddles_zero() || (power ? a.is_negative() && b.is_open() : b.straddles_zero()))
+      return I::unknown();
+    const I x = with_signed_ends(a);
+    const I y = with_signed_ends(b);
+    I hull = numbers_.call2(f, x.lo, y.lo);
+    for (const I& corner :
+         {numbers_.call2(f, x.lo, y.hi), numbers_.call2(f, x.hi, y.lo), numbers_.call2(f, x.hi, y.hi)}) {
+      if (hull.is_unknown() || corner.is_unknown() || corner.is_nan() != hull.is_nan()) return I::unknown();
+      hull = {std::min(hull.lo, corner.lo), std::max(hull.hi, corner.hi)};
+    }
+    return hull;
+  }
+
+  Numbers numbers_;
+};
+
+}  // namespace ulplab

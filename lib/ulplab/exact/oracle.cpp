@@ -1,0 +1,132 @@
+#include "ulplab/exact/oracle.h"
+
+#include <optional>
+
+#include "ulplab/base/error.h"
+#include "ulplab/base/text.h"
+#include "ulplab/exact/interval_arithmetic.h"
+#include "ulplab/number/rounding.h"
+
+namespace ulplab {
+namespace {
+
+using I = Interval<BigFloat>;
+
+// The oracle's numbers: MPFR's, at one precision.
+struct MpfrNumbers {
+  using Number = BigFloat;
+
+  mpfr_prec_t precision;
+
+  // Rounding up gives x - x the sign that rounding to nearest does.
+  template <class Function, class... Operands>
+  I bound(Function function, Operands... operands) const {
+    BigFloat hi(0, precision);
+    const int ternary = function(hi.get(), operands..., MPFR_RNDU);
+    BigFloat lo = hi;
+    if (ternary != 0) mpfr_nextbelow(lo.get());
+    return {std::move(lo), std::move(hi)};
+  }
+
+  I add(const BigFloat& a, const BigFloat& b) const { return bound(mpfr_add, a.get(), b.get()); }
+  I multiply(const BigFloat& a, const BigFloat& b) const { return bound(mpfr_mul, a.get(), b.get()); }
+  I divide(const BigFloat& a, const BigFloat& b) const { return bound(mpfr_div, a.get(), b.get()); }
+  I call(const RealFunction& f, const BigFloat& x) const {
+    // MPFR would reduce such an argument with as many bits of pi as its exponent says.
+    const bool periodic = f.shape == Shape::wave || f.shape == Shape::branches || f.shape == Shape::other;
+    if (periodic && mpfr_regular_p(x.get()) != 0 && mpfr_get_exp(x.get()) > kLastPrecision)
+      return I::unknown();
+    return bound(f.mpfr, x.get());
+  }
+  I call2(const RealFunction2& f, const BigFloat& x, const BigFloat& y) const {
+    return bound(f.mpfr, x.get(), y.get());
+  }
+  I literal(const std::string& text) const { return bound(mpfr_strtofr, text.c_str(), nullptr, 0); }
+  I pi() const { return bound(mpfr_const_pi); }
+};
+
+I enclose(const Expression& function, double x, double y, mpfr_prec_t precision) {
+  const IntervalArithmetic arithmetic(MpfrNumbers{precision});
+  const I absent;
+  std::vector<I> values;
+  values.reserve(function.nodes.size());
+  for (const Expression::Node& node : function.nodes) {
+    values.push_back(node.kind == Expression::Kind::input
+                         ? I::point(BigFloat(node.a == 0 ? x : y))
+                         : arithmetic.apply(node, node.a >= 0 ? values[node.a] : absent,
+                                            node.b >= 0 ? values[node.b] : absent));
+  }
+  return std::move(values.back());
+}
+
+// Brings a value such as exp(-1e15) into the exponent range that MPFR has by default.
+void limit_exponent(I& f) {
+  constexpr mpfr_exp_t kLeast = -100000;
+  const bool negative = f.is_negative();
+  const auto too_small = [](const BigFloat& end) {
+    return mpfr_regular_p(end.get()) != 0 && mpfr_get_exp(end.get()) < kLeast;
+  };
+  BigFloat& inner = negative ? f.hi : f.lo;
+  BigFloat& outer = negative ? f.lo : f.hi;
+  if (too_small(inner)) mpfr_set_zero(inner.get(), negative ? -1 : 1);
+  if (too_small(outer)) mpfr_set_si_2exp(outer.get(), negative ? -1 : 1, kLeast, MPFR_RNDN);
+}
+
+bool narrower_than(const I& f, int exponent) {
+  BigFloat width;
+  mpfr_sub(width.get(), f.hi.get(), f.lo.get(), MPFR_RNDU);
+  return width < power_of_two(exponent);
+}
+
+std::optional<Exact> read_off(I f, Format format, mpfr_prec_t precision) {
+  if (f.is_unknown()) return std::nullopt;
+  const int inward = f.is_open() ? 1 : 0;
+  const double lo = f.lo.odd_double(inward);
+  const double hi = f.hi.odd_double(-inward);
+  const Bits want = round_to(format, lo);
+  if (want != round_to(format, hi)) return std::nullopt;
+  if (!format.is_finite(want)) return Exact{want, {}, 0, precision};
+  const int binade = std::max({exponent_of(lo), exponent_of(hi), format.emin()});
+  if (!narrower_than(f, format.ulp_exponent(binade) - 64)) return std::nullopt;
+  // A value that no precision tells from a power of two, such as exp(log(2)), is taken to be that power.
+  const bool one_binade = binade == format.emin() || exponent_of(lo) == exponent_of(hi);
+  if (!one_binade && precision < kLastPrecision) return std::nullopt;
+  limit_exponent(f);
+  return Exact{want, std::move(f), binade, precision};
+}
+
+}  // namespace
+
+Exact decide(const Expression& function, Format format, double x, double y, mpfr_prec_t precision) {
+  const WideExponents wide;
+  for (; precision <= kLastPrecision; precision *= 2) {
+    if (auto exact = read_off(enclose(function, x, y, precision), format, precision))
+      return std::move(*exact);
+  }
+  fail(
+      "{} bits do not decide how {} rounds at {}; write it in a form that does not cancel or overflow there, "
+      "or leave that input out with --range",
+      kLastPrecision, in_quotes(function.text),
+      function.arity == 1 ? fmt::format("{}", x) : fmt::format("{},{}", x, y));
+}
+
+BigFloat approximate(const Expression& function, double x, mpfr_prec_t bits) {
+  for (mpfr_prec_t precision = bits + 32; precision <= kLastPrecision; precision *= 2) {
+    I f = enclose(function, x, 0, precision);
+    if (f.is_point()) return std::move(f.lo);
+    if (f.is_unknown() || f.straddles_zero()) continue;
+    BigFloat width;
+    mpfr_sub(width.get(), f.hi.get(), f.lo.get(), MPFR_RNDU);
+    mpfr_mul_2si(width.get(), width.get(), bits, MPFR_RNDU);
+    if (width < f.magnitude().lo) return std::move(f.lo);
+  }
+  return BigFloat(std::numeric_limits<double>::quiet_NaN());
+}
+
+double odd_value(int (*function)(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t), double x) {
+  BigFloat value;
+  const int ternary = function(value.get(), BigFloat(x).get(), MPFR_RNDZ);
+  return value.odd_double(ternary == 0 ? 0 : ternary < 0 ? 1 : -1);
+}
+
+}  // namespace ulplab

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "ulplab/exact/expression.h"
+#include "ulplab/exact/interval.h"
+#include "ulplab/number/big_float.h"
+
+namespace ulplab {
+
+// Precisions in bits. The oracle doubles the first until it has an answer, and gives up past the last.
+inline constexpr mpfr_prec_t kFirstPrecision = 128;
+inline constexpr mpfr_prec_t kLastPrecision = 8192;
+
+// While it lives, MPFR has its widest exponent range on this thread.
+class WideExponents {
+ public:
+  WideExponents() {
+    mpfr_set_emin(mpfr_get_emin_min());
+    mpfr_set_emax(mpfr_get_emax_max());
+  }
+  ~WideExponents() {
+    mpfr_set_emin(emin_);
+    mpfr_set_emax(emax_);
+  }
+  WideExponents(const WideExponents&) = delete;
+  WideExponents& operator=(const WideExponents&) = delete;
+
+ private:
+  mpfr_exp_t emin_ = mpfr_get_emin();
+  mpfr_exp_t emax_ = mpfr_get_emax();
+};
+
+// The exact value of a function at one input, as MPFR bounds it.
+struct Exact {
+  Bits want = 0;
+  // Where want is finite: f, within 2^-64 ULP, and max(floor(log2 |f|), emin). An end that is beyond
+  // 2^-100000 in size is moved out to that, or in to zero.
+  Interval<BigFloat> f;
+  int binade = 0;
+  mpfr_prec_t precision = 0;
+};
+
+// Raises the precision, from `precision`, until want and the binade of f are decided. Throws if want is
+// still undecided at kLastPrecision.
+Exact decide(const Expression& function, Format format, double x, double y = 0,
+             mpfr_prec_t precision = kFirstPrecision);
+
+// f to `bits` significant bits, or NaN where it has no such value.
+BigFloat approximate(const Expression& function, double x, mpfr_prec_t bits);
+
+// The odd double (see round_to) of one of MPFR's functions.
+double odd_value(int (*function)(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t), double x);
+
+}  // namespace ulplab

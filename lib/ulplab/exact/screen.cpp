@@ -1,0 +1,103 @@
+#include "ulplab/exact/screen.h"
+
+#include "ulplab/base/text.h"
+#include "ulplab/exact/double_numbers.h"
+#include "ulplab/exact/interval_arithmetic.h"
+
+namespace ulplab {
+namespace {
+
+using Kind = Expression::Kind;
+using I = Interval<double>;
+
+I apply(const Expression::Node& node, const std::vector<I>& values) {
+  constexpr I kAbsent{0, 0};
+  return IntervalArithmetic(DoubleNumbers{})
+      .apply(node, node.a >= 0 ? values[node.a] : kAbsent, node.b >= 0 ? values[node.b] : kAbsent);
+}
+
+TaylorModel flat_model(const I& bounds) {
+  if (bounds.is_unknown() || !std::isfinite(bounds.hi - bounds.lo)) return TaylorModel::unknown();
+  const double middle = bounds.lo / 2 + bounds.hi / 2;
+  return TaylorModel::constant(
+      middle, std::max(DoubleNumbers::add(bounds.hi, -middle).hi, DoubleNumbers::add(middle, -bounds.lo).hi));
+}
+
+}  // namespace
+
+Screen::Screen(const Expression& expression)
+    : nodes_(expression.nodes), values_(nodes_.size()), models_(nodes_.size()) {
+  std::vector<bool> varies(nodes_.size());
+  for (size_t i = 0; i < nodes_.size(); ++i) {
+    const Expression::Node& node = nodes_[i];
+    varies[i] =
+        node.kind == Kind::input || (node.a >= 0 && varies[node.a]) || (node.b >= 0 && varies[node.b]);
+    if (varies[i]) {
+      varying_.push_back(i);
+    } else {
+      values_[i] = apply(node, values_);
+      models_[i] = flat_model(values_[i]);
+    }
+  }
+}
+
+I Screen::evaluate(I x, I y) {
+  for (const size_t i : varying_) {
+    const Expression::Node& node = nodes_[i];
+    values_[i] = node.kind != Kind::input ? apply(node, values_) : node.a == 0 ? x : y;
+  }
+  return values_.back();
+}
+
+I Screen::at(double x, double y) { return evaluate(I::point(x), I::point(y)); }
+
+Segment Screen::over(double first, double last) {
+  const I x{std::nextafter(std::min(first, last), -kInfinity),
+            std::nextafter(std::max(first, last), kInfinity)};
+  const I bounds = evaluate(x, I::unknown());
+  for (const size_t i : varying_) {
+    if (nodes_[i].kind == Kind::input) {
+      models_[i] = TaylorModel::line((first + last) / 2, (last - first) / 2);
+      continue;
+    }
+    // Where a value is all but constant, or has underflowed, its bounds say more than its series.
+    const TaylorModel flat = flat_model(values_[i]);
+    const bool settled = !values_[i].is_open() || flat.error < std::abs(flat.c[0]) * 0x1p-51 + 0x1p-900;
+    const TaylorModel series = settled ? flat : model_of(i);
+    models_[i] = series.error < flat.error ? series : flat;
+  }
+  return {bounds, models_.back()};
+}
+
+TaylorModel Screen::model_of(size_t index) const {
+  const Expression::Node& node = nodes_[index];
+  const TaylorModel& a = models_[node.a];
+  const TaylorModel& b = models_[node.b >= 0 ? node.b : node.a];
+  const I& a_bounds = values_[node.a];
+  const I& b_bounds = values_[node.b >= 0 ? node.b : node.a];
+  switch (node.kind) {
+    case Kind::negate: return -a;
+    case Kind::add: return a + b;
+    case Kind::multiply:
+    case Kind::damp: return a * b;
+    case Kind::divide: return a * reciprocal(b);
+    case Kind::call:
+      return node.function->model != nullptr ? node.function->model(a) : TaylorModel::unknown();
+    case Kind::abs:
+      if (!a_bounds.straddles_zero()) return a_bounds.is_negative() ? -a : a;
+      break;
+    case Kind::min:
+    case Kind::max:
+      if (a_bounds.hi <= b_bounds.lo) return node.kind == Kind::min ? a : b;
+      if (b_bounds.hi <= a_bounds.lo) return node.kind == Kind::min ? b : a;
+      break;
+    case Kind::call2:
+      if (node.function2->mpfr == mpfr_pow) return exp(b * find_named(real_functions(), "log")->model(a));
+      if (node.function2->mpfr == mpfr_hypot) return sqrt(a * a + b * b);
+      break;
+    default: break;
+  }
+  return TaylorModel::unknown();
+}
+
+}  // namespace ulplab
