@@ -1,0 +1,52 @@
+// a/b = a * (1/b).
+
+#include <algorithm>
+
+#include "ulplab/kernels/float_parts.h"
+#include "ulplab/kernels/newton.h"
+#include "ulplab/kernels/recipes.h"
+
+namespace ulplab {
+namespace {
+
+// The quotient's sign as +1 or -1, or the quotient itself where an operand is a zero, an infinity or NaN.
+Value sign_or_special(Value a, Value b) {
+  const Value one = constant_like(a, 1);
+  const Value a_factor = select(is_positive_finite(abs(a)), with_sign_of(one, a), a);
+  const Value b_special = select(equal(b, b), swap_zero_and_infinity(b * 2), b);
+  return a_factor * select(is_positive_finite(abs(b)), with_sign_of(one, b), b_special);
+}
+
+// Divides the significands and subtracts the exponents, so nothing leaves the range before the result does.
+Value divide_by_parts(Setting& setting, Value a, Value b, bool native) {
+  const Target& target = setting.target();
+  const Value sign = sign_or_special(a, b);
+  const Parts top = decompose(target, abs(a), 1, has_subnormals(setting));
+  const Parts bottom = decompose(target, abs(b), 1, has_subnormals(setting));
+  const Value m = top.significand;
+  const Value d = bottom.significand;
+  // m/d = 1 + (m - d)/d, and m - d is exact. So the quotient is on the right side of 1 for equal and
+  // adjacent significands, and overflows exactly where it should.
+  const Value y = native ? Value{} : iterate(setting, Op::rec, d, false);
+  const Value q = native ? m / d : mad(m - d, y, 1);
+  const Value signed_q = q * sign;
+  const Format format = setting.format();
+  const Value n = min(max(top.exponent - bottom.exponent, 2 * format.emin()), 2 * format.emax);
+  return times_two_to_the(target, signed_q, n);
+}
+
+}  // namespace
+
+Value div_recipe(Setting& setting, Inputs inputs) {
+  const Value a = inputs[0];
+  const Value b = inputs[1];
+  const bool native = setting.native("newton");
+  const bool guard = setting.guard();
+  const Domain& domain = setting.domain();
+  const double widest = std::max(domain.most, 1 / domain.least);
+  if (guard && widest >= power_of_two(setting.format().emax / 2))
+    return divide_by_parts(setting, a, b, native);
+  return native ? a / b : a * iterate(setting, Op::rec, b, guard && domain.has_special());
+}
+
+}  // namespace ulplab

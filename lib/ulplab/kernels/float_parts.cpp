@@ -1,0 +1,92 @@
+#include "ulplab/kernels/float_parts.h"
+
+namespace ulplab {
+namespace {
+
+// Adding this to a small number rounds it to an integer, which is then in the low bits of the sum.
+double integer_shift(Format format) { return 1.5 * power_of_two(format.fraction_bits()); }
+
+// bf16 has too few bits for that to reach across its exponent range.
+Value with_room(Value x) { return x.type() == Type::bf16 ? cast(x, Type::fp32) : x; }
+
+bool shifts(const Target& target, Value x) {
+  return target.has(Op::shl, integer_like(x.type())) && target.has(Op::sar, integer_like(x.type()));
+}
+
+}  // namespace
+
+Value convert(const Target& target, Value x, Type type) {
+  const Type from = x.type();
+  if (target.converts(from, type)) return cast(x, type);
+  for (const Type middle : {Type::fp32, Type::i32}) {
+    if (middle != from && middle != type && target.converts(from, middle) && target.converts(middle, type)) {
+      return cast(cast(x, middle), type);
+    }
+  }
+  return cast(x, type);
+}
+
+Value nearest_integer(Value x) {
+  const Value wide = with_room(x);
+  const double shift = integer_shift(wide.format());
+  return cast((wide + shift) - shift, x.type());
+}
+
+Value two_to_the(const Target& target, Value n, int offset) {
+  const Value wide = with_room(n);
+  const Format format = wide.format();
+  const int bias = format.emax + offset;
+  const Value pattern = shifts(target, wide)
+                            ? bits(wide + (integer_shift(format) + bias)) << format.fraction_bits()
+                            : convert(target, (wide + bias) * format.min_normal(), integer_like(wide.type()));
+  return cast(from_bits(pattern, wide.type()), n.type());
+}
+
+// 2^n is split into two normal factors. Only the second product rounds, unless the result is zero anyway.
+Value times_two_to_the(const Target& target, Value p, Value n) {
+  if (n.type() == Type::bf16 || !shifts(target, n)) {
+    const Value half = nearest_integer(n * 0.5);
+    const Value partial = p * two_to_the(target, half);
+    return partial * two_to_the(target, n - half);
+  }
+  const Format format = n.format();
+  const Value fields = bits(n + (integer_shift(format) + 2 * format.emax));
+  const Value half = fields >> 1;
+  const Value partial = p * from_bits(half << format.fraction_bits(), n.type());
+  return partial * from_bits((fields - half) << format.fraction_bits(), n.type());
+}
+
+Parts decompose(const Target& target, Value x, double lowest, bool subnormals) {
+  const Format format = x.format();
+  if (subnormals) {
+    const Value tiny = x < power_of_two(format.emin());
+    const Parts parts = decompose(target, select(tiny, x * power_of_two(format.precision), x), lowest, false);
+    return {parts.significand, select(tiny, parts.exponent - format.precision, parts.exponent)};
+  }
+  // Subtracting the pattern of `lowest` leaves the exponent in the exponent field.
+  const Value field = (bits(x) - round_to(format, lowest)) & -static_cast<double>(format.min_normal());
+  return {from_bits(bits(x) - field, x.type()),
+          convert(target, field, x.type()) * power_of_two(-format.fraction_bits())};
+}
+
+Value with_sign_of(Value magnitude, Value x) {
+  const Value sign = bits(x) & x.format().sign_bit();
+  return from_bits(sign | bits(magnitude), x.type());
+}
+
+Value is_positive_finite(Value x) { return x < x * 2; }
+
+Value swap_zero_and_infinity(Value x) { return from_bits(x.format().infinity() - bits(x), x.type()); }
+
+Value unless_nan(Value x, Operand otherwise) { return select(equal(x, x), x, otherwise); }
+
+Value clamp(Value x, const Domain& domain, double lo, double hi) {
+  if (domain.lo < lo) x = max(x, lo);
+  return domain.hi > hi ? min(x, hi) : x;
+}
+
+bool has_subnormals(const Setting& setting) {
+  return setting.domain().least < power_of_two(setting.format().emin());
+}
+
+}  // namespace ulplab

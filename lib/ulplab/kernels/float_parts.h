@@ -1,0 +1,50 @@
+#pragma once
+
+#include "ulplab/kernels/setting.h"
+
+namespace ulplab {
+
+// Taking floats apart and putting them together, with whatever the target has. Exponents are held as
+// integral floats, since every target can add, compare and select those.
+
+// A cast, through a 32-bit type where the target has no direct one.
+Value convert(const Target& target, Value x, Type type);
+
+// x rounded to an integer, for |x| up to twice the exponent range.
+Value nearest_integer(Value x);
+
+// 2^(n + offset), where that is a normal number.
+Value two_to_the(const Target& target, Value n, int offset = 0);
+
+// p * 2^n, for n from 2 emin to 2 emax, so the result may overflow or be subnormal.
+Value times_two_to_the(const Target& target, Value p, Value n);
+
+// x = significand * 2^exponent
+struct Parts {
+  Value significand;
+  Value exponent;
+};
+
+// The parts of a positive x, with the significand in [lowest, 2 lowest). x must be normal unless
+// `subnormals` is set.
+Parts decompose(const Target& target, Value x, double lowest, bool subnormals);
+
+// A positive `magnitude` with the sign of x.
+Value with_sign_of(Value magnitude, Value x);
+
+// True for positive finite x, and for nothing else.
+Value is_positive_finite(Value x);
+
+// 1/x for x a zero or an infinity.
+Value swap_zero_and_infinity(Value x);
+
+// x, or `otherwise` where x is NaN.
+Value unless_nan(Value x, Operand otherwise);
+
+// x, held between lo and hi at the ends that the domain passes. NaN stays.
+Value clamp(Value x, const Domain& domain, double lo, double hi);
+
+// Whether the domain has inputs that are subnormal in the compute type.
+bool has_subnormals(const Setting& setting);
+
+}  // namespace ulplab

@@ -1,0 +1,137 @@
+#include "ulplab/kernels/kernel.h"
+
+#include <algorithm>
+#include <set>
+
+#include "ulplab/base/error.h"
+#include "ulplab/base/text.h"
+#include "ulplab/number/float_environment.h"
+
+namespace ulplab {
+namespace {
+
+std::vector<std::string> alternatives(const Parameter& parameter, std::string_view text) {
+  if (parameter.kind == Parameter::Kind::domain) {
+    // A plus also occurs inside a number, as in 1e+3 and +inf. It parts domains where it follows a whole one.
+    std::vector<std::string> domains;
+    for (const std::string& piece : split(text, "+")) {
+      const bool open =
+          !domains.empty() && domains.back() != "all" &&
+          (domains.back().find("..") == std::string::npos || piece.find("..") == std::string::npos);
+      if (open && piece != "all") {
+        domains.back() += "+" + lower_case(piece);
+      } else {
+        domains.push_back(lower_case(piece));
+      }
+    }
+    return domains;
+  }
+  std::vector<std::string> values;
+  for (const std::string& piece : split(text, "+")) {
+    const std::vector<std::string> ends = split(piece, "..");
+    if (parameter.kind != Parameter::Kind::integer || ends.size() != 2) {
+      values.push_back(parameter.normalise(piece));
+      continue;
+    }
+    const int first = std::stoi(parameter.normalise(ends[0]));
+    const int last = std::stoi(parameter.normalise(ends[1]));
+    if (first > last) fail("{}={} is reversed; write {}..{}", parameter.name, piece, last, first);
+    for (int value = first; value <= last && values.size() <= kMostVariants; ++value) {
+      values.push_back(std::to_string(value));
+    }
+  }
+  return values;
+}
+
+}  // namespace
+
+std::string Kernel::name() const {
+  std::string text = source;
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    text += fmt::format("{}{}={}", i == 0 ? ':' : ',', parameters[i].first, parameters[i].second);
+  }
+  return text;
+}
+
+std::string Kernel::parameter(std::string_view wanted) const {
+  const auto found =
+      std::ranges::find(parameters, wanted, [](const auto& entry) { return std::string_view(entry.first); });
+  return found == parameters.end() ? "" : found->second;
+}
+
+KernelString parse_kernel_string(std::string_view text) {
+  // A path may hold colons, so the parameters start at the first one after the last slash.
+  const size_t slash = text.rfind('/');
+  const size_t colon = text.find(':', slash == std::string_view::npos ? 0 : slash);
+  KernelString kernel{std::string(trim(text.substr(0, colon))), {}};
+  if (colon == std::string_view::npos) return kernel;
+  for (const std::string& piece : split(text.substr(colon + 1), ",")) {
+    if (piece.empty()) continue;
+    const size_t equals = piece.find('=');
+    if (equals == std::string::npos) {
+      fail("{} in {} is not name=value; alternatives are joined with +, as in form=classic+residual",
+           in_quotes(piece), in_quotes(text));
+    }
+    const std::string name(trim(piece.substr(0, equals)));
+    if (std::ranges::any_of(kernel.parameters, [&](const auto& given) { return given.first == name; })) {
+      fail("{} is given twice in {}", in_quotes(name), in_quotes(text));
+    }
+    kernel.parameters.emplace_back(name, piece.substr(equals + 1));
+  }
+  return kernel;
+}
+
+std::vector<Parameters> combinations(const KernelString& kernel, const std::vector<Parameter>& known) {
+  std::vector<Parameters> all(1);
+  for (const auto& [name, text] : kernel.parameters) {
+    const Parameter* parameter = find_named(known, name);
+    if (parameter == nullptr) {
+      throw Error(unknown_name(fmt::format("{} parameter", printable(kernel.source)), name, names_of(known)));
+    }
+    const std::vector<std::string> values = alternatives(*parameter, text);
+    if (all.size() * values.size() > kMostVariants) {
+      fail("the alternatives of {} make more than {} kernels", in_quotes(kernel.source), kMostVariants);
+    }
+    std::vector<Parameters> longer;
+    for (const Parameters& partial : all) {
+      for (const std::string& value : values) longer.emplace_back(partial)[name] = value;
+    }
+    all = std::move(longer);
+  }
+  return all;
+}
+
+Kernel build_recipe(const Recipe& recipe, const Parameters& given, const Target& target, Type dtype) {
+  const DefaultFloatEnvironment environment;
+  Kernel kernel{std::string(recipe.name), {}, {}, parse_expression(recipe.function)};
+  Setting setting(target, dtype, given);
+  std::vector<Value> inputs;
+  inputs.reserve(recipe.arity);
+  for (int i = 0; i < recipe.arity; ++i) inputs.push_back(input(kernel.program, dtype));
+  for (Value& value : inputs) value = cast(value, setting.compute());
+  kernel.program.result = cast(recipe.build(setting, inputs), dtype).index;
+  for (const Parameter& parameter : recipe.parameters) {
+    const auto used = setting.used().find(parameter.name);
+    if (used != setting.used().end()) kernel.parameters.emplace_back(*used);
+  }
+  return kernel;
+}
+
+std::vector<Kernel> build_builtins(const KernelString& kernel, const Target& target, Type dtype) {
+  const Recipe* recipe = find_named(recipes(), kernel.source);
+  if (recipe == nullptr) throw Error(unknown_name("kernel", kernel.source, names_of(recipes())));
+  std::vector<Kernel> kernels;
+  std::set<std::string> names;
+  std::set<std::string> used;
+  for (const Parameters& given : combinations(kernel, recipe->parameters)) {
+    Kernel built = build_recipe(*recipe, given, target, dtype);
+    for (const auto& parameter : built.parameters) used.insert(parameter.first);
+    if (names.insert(built.name()).second) kernels.push_back(std::move(built));
+  }
+  for (const auto& [name, value] : kernel.parameters) {
+    if (!used.contains(name)) fail("{} has no effect on {}; leave it out", name, kernels.front().name());
+  }
+  return kernels;
+}
+
+}  // namespace ulplab

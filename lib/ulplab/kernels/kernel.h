@@ -1,0 +1,44 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ulplab/exact/expression.h"
+#include "ulplab/kernels/registry.h"
+
+namespace ulplab {
+
+inline constexpr size_t kMostVariants = 1000;
+
+// A program from the dtype to the dtype, and what it should compute.
+struct Kernel {
+  std::string source;
+  std::vector<std::pair<std::string, std::string>> parameters;  // defaults included
+  Program program;
+  Expression function;
+
+  // SOURCE:name=value,...
+  std::string name() const;
+
+  // A parameter's value, or nothing.
+  std::string parameter(std::string_view wanted) const;
+};
+
+// SOURCE[:name=value,...], split. A value may still hold alternatives.
+struct KernelString {
+  std::string source;
+  std::vector<std::pair<std::string, std::string>> parameters;
+};
+
+KernelString parse_kernel_string(std::string_view text);
+
+// Every combination of the alternatives (steps=0..3, form=classic+residual), the last varying fastest.
+std::vector<Parameters> combinations(const KernelString& kernel, const std::vector<Parameter>& known);
+
+// A recipe with single, normalised values. Those that its method has no use for are ignored.
+Kernel build_recipe(const Recipe& recipe, const Parameters& given, const Target& target, Type dtype);
+
+// The distinct kernels that a built-in's string names.
+std::vector<Kernel> build_builtins(const KernelString& kernel, const Target& target, Type dtype);
+
+}  // namespace ulplab

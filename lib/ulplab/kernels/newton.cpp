@@ -1,0 +1,89 @@
+#include "ulplab/kernels/newton.h"
+
+#include <cmath>
+#include <limits>
+
+#include "ulplab/kernels/float_parts.h"
+#include "ulplab/target/seed_table.h"
+
+namespace ulplab {
+namespace {
+
+constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
+
+// A float's pattern is close to (log2 x + bias) * 2^m, so subtracting it, or half of it, from a constant
+// negates or halves the logarithm. `offset` lowers the constant until the largest errors on either side
+// are equal; for the reciprocal it is 5 - 2 sqrt(6).
+struct Magic {
+  double biases;
+  double offset;
+  double error;
+};
+
+constexpr Magic kReciprocalMagic{2, 0.101021, 0.0506};
+constexpr Magic kRsqrtMagic{1.5, 0.067255, 0.0343};
+
+// Where there is no shift, the integer goes through floating point.
+Value halved(const Target& target, Value i, Type type) {
+  if (target.has(Op::shr, i.type())) return shr(i, 1);
+  return convert(target, convert(target, i, type) * 0.5, i.type());
+}
+
+Seed magic_seed(const Target& target, Op op, Value x, bool specials) {
+  const Format format = x.format();
+  const Magic& magic = op == Op::rec ? kReciprocalMagic : kRsqrtMagic;
+  const double constant = std::round((magic.biases * format.emax - magic.offset) * format.min_normal());
+  Value y = from_bits(constant - (op == Op::rec ? bits(x) : halved(target, bits(x), x.type())), x.type());
+  if (specials) {
+    // Doubling changes no zero or infinity, but flushes a subnormal where everything else does.
+    const Value swapped = swap_zero_and_infinity(x * 2);
+    const Value special = select(op == Op::rec ? equal(x, x) : x >= 0, swapped, kNan);
+    y = select(is_positive_finite(op == Op::rec ? abs(x) : x), y, special);
+  }
+  return {y, magic.error};
+}
+
+}  // namespace
+
+// e = 1 - x*y is the relative error of y, and adding y*e squares it. For the root, e = 1 - x*y*y is twice
+// the error. The classic form multiplies that out, and so rounds a number near 1 where the residual form
+// rounds a small one.
+Value newton_step(Op op, Form form, Value x, Value y) {
+  if (op == Op::rec) return form == Form::classic ? y * mad(-x, y, 2) : mad(y, mad(-x, y, 1), y);
+  const Value root = x * y;
+  if (form == Form::classic) return y * (0.5 * mad(-root, y, 3));
+  const Value e = mad(-root, y, 1);
+  return mad(0.5 * y, e, y);
+}
+
+Seed seed(Setting& setting, Op op, Value x, bool specials) {
+  const Unit* unit = setting.target().find(info(op).instruction, x.type());
+  const std::string kind = setting.word("seed", unit != nullptr ? "table" : "magic");
+  if (kind == "magic") return magic_seed(setting.target(), op, x, specials);
+  const TableShape what_if = kind == "table" ? TableShape{} : parse_table_shape(kind);
+  const TableShape shape = what_if || unit == nullptr || unit->expand.value ? what_if : unit->table.value;
+  // A unit with no table divides, to within a step or two.
+  const double error = shape ? estimate_error(op, shape) : power_of_two(2 - x.format().precision);
+  return {op == Op::rec ? rec(x, what_if) : rsq(x, what_if), error};
+}
+
+int step_count(Setting& setting, Op op, const Seed& seed) {
+  return setting.integer("steps", [&] {
+    int steps = 0;
+    for (double error = seed.error; error > setting.goal(); ++steps)
+      error *= op == Op::rec ? error : 1.5 * error;
+    return steps;
+  });
+}
+
+Value iterate(Setting& setting, Op op, Value x, bool specials) {
+  const Seed first = seed(setting, op, x, specials);
+  const Form form = setting.word("form", "residual") == "classic" ? Form::classic : Form::residual;
+  const int steps = step_count(setting, op, first);
+  Value y = first.y;
+  for (int i = 0; i < steps; ++i) y = newton_step(op, form, x, y);
+  // At a zero or an infinity a step meets 0 * inf.
+  return specials && steps > 0 ? unless_nan(y, first.y) : y;
+}
+
+}  // namespace ulplab

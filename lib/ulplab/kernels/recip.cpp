@@ -1,0 +1,27 @@
+// 1/x by Newton's iteration.
+
+#include "ulplab/kernels/newton.h"
+#include "ulplab/kernels/recipes.h"
+
+namespace ulplab {
+
+Value recip_recipe(Setting& setting, Inputs inputs) {
+  const Value x = inputs[0];
+  const bool native = setting.native("newton");
+  const bool guard = setting.guard();
+  const Domain& domain = setting.domain();
+  const auto reciprocal = [&](Value v) {
+    return native ? 1 / v : iterate(setting, Op::rec, v, guard && domain.has_special());
+  };
+
+  const int half_range = (setting.format().emax + 1) / 2;
+  if (!guard || (domain.least >= power_of_two(-half_range) && domain.most <= power_of_two(half_range))) {
+    return reciprocal(x);
+  }
+  // 1/x = s/(s x). With s x in the middle of the range, no input, estimate or correction is subnormal.
+  const Value s =
+      select(abs(x) < 1, constant_like(x, power_of_two(half_range + 2)), power_of_two(-half_range));
+  return reciprocal(x * s) * s;
+}
+
+}  // namespace ulplab

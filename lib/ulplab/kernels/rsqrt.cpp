@@ -1,0 +1,29 @@
+// 1/sqrt(x) by Newton's iteration.
+
+#include "ulplab/kernels/float_parts.h"
+#include "ulplab/kernels/newton.h"
+#include "ulplab/kernels/recipes.h"
+
+namespace ulplab {
+
+Value rsqrt_recipe(Setting& setting, Inputs inputs) {
+  const Value x = inputs[0];
+  const bool native = setting.native("newton");
+  const bool guard = setting.guard();
+  const bool specials = guard && (setting.domain().lo <= 0 || setting.domain().has_infinity());
+  const auto rsqrt = [&](Value v) { return native ? 1 / sqrt(v) : iterate(setting, Op::rsq, v, specials); };
+  if (!guard || !has_subnormals(setting)) return rsqrt(x);
+
+  // The iteration stays in range for every x, so only the seed can fail, and a table normalises its input.
+  const Unit* unit = setting.target().find("Rsqrt", x.type());
+  const bool table = !native && unit != nullptr && setting.word("seed", "table") == "table";
+  if (table && !unit->expand.value && !unit->flush.value) return rsqrt(x);
+
+  // 1/sqrt(x) = s/sqrt(s^2 x)
+  const double s = power_of_two((setting.format().precision + 1) / 2);
+  const Value tiny = x < power_of_two(setting.format().emin());
+  const Value y = rsqrt(select(tiny, x * (s * s), x));
+  return select(tiny, y * s, y);
+}
+
+}  // namespace ulplab

@@ -1,0 +1,63 @@
+#include "ulplab/kernels/setting.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "ulplab/base/error.h"
+#include "ulplab/base/text.h"
+#include "ulplab/number/value_text.h"
+
+namespace ulplab {
+
+bool Domain::has_infinity() const { return std::isinf(lo) || std::isinf(hi); }
+
+Domain parse_domain(std::string_view text, Type dtype) {
+  const Format format = format_of(dtype);
+  const bool all = text == "all";
+  const std::vector<std::string> ends = split(all ? "-inf..inf" : text, "..");
+  if (ends.size() != 2) fail("domain {} is not LO..HI or all", in_quotes(text));
+  const double first = parse_real(format, ends[0]);
+  const double last = parse_real(format, ends[1]);
+  if (!(first < last)) fail("domain {} is empty or reversed; LO must be below HI", in_quotes(text));
+  Domain domain{format.to_double(round_to(format, first, Rounding::floor)),
+                format.to_double(round_to(format, last, Rounding::ceil))};
+  domain.least = domain.has_zero() ? format.to_double(1) : std::min(std::abs(domain.lo), std::abs(domain.hi));
+  domain.most = std::min(std::max(-domain.lo, domain.hi), format.to_double(format.max_finite()));
+  domain.has_nan = all;
+  return domain;
+}
+
+Setting::Setting(const Target& target, Type dtype, Parameters given)
+    : target_(target),
+      dtype_(dtype),
+      given_(std::move(given)),
+      compute_(parse_dtype(word("compute", "fp32"))),
+      domain_(parse_domain(word("domain", "all"), dtype)) {
+  if (compute_ != dtype && compute_ != Type::fp32) {
+    fail("compute={0} needs --dtype {0}, not {1}; the arithmetic is in the dtype or in fp32",
+         name_of(compute_), name_of(dtype));
+  }
+}
+
+double Setting::goal() const {
+  return power_of_two(-format_of(dtype_).precision) * (widened() ? 0.018 : 0.25);
+}
+
+bool Setting::native(std::string_view default_method) { return word("method", default_method) == "native"; }
+
+bool Setting::guard() {
+  const auto method = used_.find("method");
+  return word("guard", method != used_.end() && method->second == "native" ? "off" : "on") == "on";
+}
+
+std::string Setting::word(std::string_view name, std::string_view fallback) {
+  const auto given = given_.find(name);
+  return used_.try_emplace(std::string(name), given != given_.end() ? given->second : fallback).first->second;
+}
+
+int Setting::integer(std::string_view name, const std::function<int()>& fallback) {
+  const bool known = given_.contains(name) || used_.contains(name);
+  return std::stoi(word(name, known ? "" : std::to_string(fallback())));
+}
+
+}  // namespace ulplab

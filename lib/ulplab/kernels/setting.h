@@ -1,0 +1,68 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "ulplab/program/builder.h"
+#include "ulplab/target/target.h"
+
+namespace ulplab {
+
+using Parameters = std::map<std::string, std::string, std::less<>>;
+
+// The inputs that a kernel is built for.
+struct Domain {
+  double lo = 0;
+  double hi = 0;
+  double least = 0;  // the least and the greatest magnitude of a finite input other than zero
+  double most = 0;
+  bool has_nan = false;
+
+  bool has_zero() const { return lo <= 0 && hi >= 0; }
+  bool has_infinity() const;
+  bool has_special() const { return has_zero() || has_infinity(); }
+  bool within(double first, double last) const { return lo >= first && hi <= last; }
+};
+
+// "all" or "LO..HI". The ends are rounded outward to the dtype.
+Domain parse_domain(std::string_view text, Type dtype);
+
+// What a recipe is built for. A recipe reads each parameter with the default it wants, and the setting
+// records what was read: that is the kernel's full string.
+class Setting {
+ public:
+  Setting(const Target& target, Type dtype, Parameters given);
+
+  const Target& target() const { return target_; }
+  Type dtype() const { return dtype_; }
+  Type compute() const { return compute_; }
+  Format format() const { return format_of(compute_); }
+  const Domain& domain() const { return domain_; }
+
+  // Whether the arithmetic has far more precision than the result needs.
+  bool widened() const { return compute_ != dtype_; }
+
+  // The relative error that a default leaves to its method: a quarter of a ULP at the most, or, where
+  // rounding errors are negligible, 0.018.
+  double goal() const;
+
+  bool native(std::string_view default_method);
+  bool guard();
+
+  std::string word(std::string_view name, std::string_view fallback);
+  int integer(std::string_view name, const std::function<int()>& fallback);
+
+  const Parameters& used() const { return used_; }
+
+ private:
+  const Target& target_;
+  Type dtype_;
+  Parameters given_;
+  Parameters used_;
+  Type compute_;
+  Domain domain_;
+};
+
+}  // namespace ulplab

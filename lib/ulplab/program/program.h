@@ -1,0 +1,107 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ulplab/number/format.h"
+#include "ulplab/number/rounding.h"
+
+namespace ulplab {
+
+enum class Op : uint8_t {
+  input,
+  constant,
+  bitcast,
+  add,
+  sub,
+  mul,
+  div,
+  neg,
+  abs,
+  min,
+  max,
+  mad,     // a*b + c
+  newton,  // 2 - a*b, rounded once
+  rec,
+  rsq,
+  sqrt,
+  exp,
+  ln,
+  cast,
+  integral,  // a float rounded to an integer, as a float
+  bit_and,
+  bit_or,
+  shl,
+  sar,
+  shr,
+  lt,
+  le,
+  eq,
+  ne,
+  select,  // a ? b : c
+  lookup,
+};
+
+struct OpInfo {
+  std::string_view name;
+  std::string_view description;  // for messages: "has no bf16 multiply"
+  int operands;
+  bool arithmetic;  // subject to flushing and saturation, and gives the one quiet NaN
+  // The target's instruction, and its form with a scalar operand.
+  std::string_view instruction;
+  std::string_view scalar_instruction;
+};
+
+const OpInfo& info(Op op);
+
+constexpr bool is_comparison(Op op) { return op == Op::lt || op == Op::le || op == Op::eq || op == Op::ne; }
+
+// A seed table IxO: 2^I cells to a binade, O fraction bits to an entry. 0x0 stands for the target's own.
+struct TableShape {
+  static constexpr int kMostIndexBits = 16;
+  static constexpr int kMostOutputBits = 23;
+
+  int index_bits = 0;
+  int output_bits = 0;
+
+  explicit operator bool() const { return index_bits > 0; }
+  auto operator<=>(const TableShape&) const = default;
+};
+
+std::string name_of(TableShape shape);
+TableShape parse_table_shape(std::string_view text);
+
+// What an instruction computes.
+struct Operation {
+  Op op = Op::constant;
+  Type type = Type::fp32;          // of the result
+  Type operand_type = Type::fp32;  // of the last operand
+  Bits immediate = 0;              // a constant's bits, a shift's count or an input's position
+  Rounding mode = Rounding::rint;  // cast, integral
+  TableShape table{};              // rec, rsq
+  bool negate_product = false;     // mad
+  bool negate_addend = false;      // mad
+  std::vector<Bits> entries{};     // lookup
+
+  auto operator<=>(const Operation&) const = default;
+};
+
+struct Instruction : Operation {
+  std::array<int, 3> operands{-1, -1, -1};  // positions of earlier instructions
+  int origin = -1;                          // the position of the instruction that this was lowered from
+};
+
+// A kernel: a typed, straight-line list of vector instructions.
+struct Program {
+  std::vector<Instruction> instructions;
+  int result = -1;
+
+  int arity() const;
+};
+
+// The inputs and the instructions that the result needs.
+Program without_dead_code(const Program& program);
+
+}  // namespace ulplab

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "ulplab/sim/plan.h"
+
+namespace ulplab {
+
+// Runs a call over kBlockLanes lanes. Its result's slot is none of its operands'.
+void run_call(const Call& call, Bits* const* slots);
+
+}  // namespace ulplab

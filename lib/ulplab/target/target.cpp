@@ -1,0 +1,41 @@
+#include "ulplab/target/target.h"
+
+#include <algorithm>
+
+#include "ulplab/base/text.h"
+#include "ulplab/target/embedded.h"
+
+namespace ulplab {
+
+std::string_view name_of(Mark mark) {
+  constexpr std::array<std::string_view, 6> kNames = {"documented", "measured",     "inferred",
+                                                      "borrowed",   "illustrative", "unstated"};
+  return kNames.at(static_cast<size_t>(mark));
+}
+
+const Unit* Target::find(std::string_view instruction, Type type) const {
+  const auto found = instructions.find(instruction);
+  if (found == instructions.end() || std::ranges::count(found->second.types.value, type) == 0) return nullptr;
+  return &found->second;
+}
+
+bool Target::converts(Type from, Type to, Rounding mode) const {
+  const auto cast = instructions.find("Cast");
+  if (cast == instructions.end()) return false;
+  const Conversions& conversions = cast->second.conversions.value;
+  const auto modes = conversions.find({from, to});
+  return modes != conversions.end() && std::ranges::count(modes->second, mode) > 0;
+}
+
+bool Target::fuses(Type type) const {
+  return fused_multiply_add.value && is_float(type) &&
+         (find("MulAddDst", type) != nullptr || find("FusedMulAdd", type) != nullptr);
+}
+
+std::vector<std::string> builtin_target_names() {
+  std::vector<std::string> names = names_of(embedded_targets());
+  std::sort(names.begin(), names.end());
+  return names;
+}
+
+}  // namespace ulplab

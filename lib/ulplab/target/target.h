@@ -1,0 +1,84 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "ulplab/program/program.h"
+
+namespace ulplab {
+
+// How sure a fact is. A user's file need not say.
+enum class Mark : uint8_t { documented, measured, inferred, borrowed, illustrative, unstated };
+
+std::string_view name_of(Mark mark);
+
+// A fact about a chip, with where it comes from.
+template <class T>
+struct Figure {
+  T value{};
+  Mark mark = Mark::unstated;
+  std::string source{};
+};
+
+// A number for each type, by the type's position. NaN where there is none.
+using ByType = std::array<double, static_cast<size_t>(Type::mask)>;
+
+using Conversions = std::map<std::pair<Type, Type>, std::vector<Rounding>>;
+
+// One instruction of a chip. docs/targets.md describes each field.
+struct Unit {
+  Figure<std::vector<Type>> types;
+  Figure<std::vector<Type>> equality_types;  // Compare, Compares
+  Figure<Conversions> conversions;           // Cast
+  Figure<ByType> per_repeat;
+  Figure<double> fixed;
+  Figure<bool> flush;
+  Figure<bool> assumed;
+  Figure<double> slack;
+  Figure<bool> in_place;
+  Figure<TableShape> table;
+  Figure<bool> expand;
+  Figure<ByType> steps;
+};
+
+struct Target {
+  std::string name;
+  std::string description;
+  std::map<std::string, std::string> sources;
+
+  Figure<double> repeat_bytes{256};
+  Figure<double> kernel_cycles;
+  Figure<double> buffer_bytes;  // 0 for no limit
+  Figure<double> select_scratch_bytes;
+  Figure<double> cores{1};
+  Figure<double> clock_mhz;
+  Figure<bool> fused_multiply_add;
+  Figure<bool> nan_is_unequal{true};
+  Figure<bool> integral_keeps_negative_zero{true};
+  Figure<bool> values_in_registers;
+
+  std::map<std::string, Unit, std::less<>> instructions;
+
+  // The instruction, if the target has it for this type.
+  const Unit* find(std::string_view instruction, Type type) const;
+  bool has(Op op, Type type) const { return find(info(op).instruction, type) != nullptr; }
+
+  // Whether Cast converts so. From a type to itself is rounding to an integral float.
+  bool converts(Type from, Type to, Rounding mode = Rounding::rint) const;
+
+  // Whether a multiply-add in this type rounds once.
+  bool fuses(Type type) const;
+};
+
+inline constexpr std::string_view kDefaultTarget = "ascend-910b";
+
+std::vector<std::string> builtin_target_names();
+
+// A built-in target by name, or a TOML file, relative to `folder`.
+Target load_target(std::string_view name_or_path, const std::filesystem::path& folder = {});
+
+}  // namespace ulplab
