@@ -1,0 +1,35 @@
+#include "cli/options.h"
+#include "cli/terminal.h"
+
+namespace ulplab::cli {
+namespace {
+
+int run(const Arguments& arguments) {
+  const Style style = style_of(arguments);
+  const Coverage coverage = coverage_of(arguments);
+  const std::vector<Candidate> candidates = candidates_of(arguments);
+  uint64_t total = 0;
+  for (const Candidate& candidate : candidates) total += work_of(candidate, coverage);
+  std::vector<Result> results;
+  with_progress(arguments, total, [&](const Execution& execution) {
+    for (const Candidate& candidate : candidates) {
+      about_to_run(candidate);
+      results.push_back(measure(candidate, coverage, execution));
+    }
+  });
+  print_result(report_measure(results, style));
+  return 0;
+}
+
+}  // namespace
+
+Command measure_command() {
+  return {"measure", "Sweep kernels for their accuracy and cost",
+          all_of({{kernel_argument(Option::Takes::several)},
+                  build_options(),
+                  coverage_options(),
+                  {format_option()}}),
+          run};
+}
+
+}  // namespace ulplab::cli

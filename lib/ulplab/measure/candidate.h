@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ulplab/kernels/kernel.h"
+#include "ulplab/measure/subject.h"
+#include "ulplab/sim/cost.h"
+
+namespace ulplab {
+
+// What a kernel string is built for.
+struct Build {
+  Type dtype = Type::fp32;
+  std::shared_ptr<const Target> target;
+  std::optional<std::string> function{};  // in place of the kernel's own
+  Modes modes{};
+  int64_t tile = kDefaultTile;
+};
+
+// One variant of a kernel, in one dtype on one target, ready to run.
+struct Candidate {
+  Kernel kernel;  // a compiled function has no program
+  Build build;
+  int arity = 1;
+  std::optional<Lowered> lowered{};
+  std::optional<Cost> cost{};
+  Subject outside{};  // where there is no program
+
+  Subject subject(Lean lean = Lean::nearest, bool mpfr_only = false) const;
+  std::vector<std::string> assumed() const;
+};
+
+// The candidates that a kernel string names. Every mistake in it is found here, before any sweep.
+std::vector<Candidate> prepare(std::string_view kernel_string, const Build& build);
+
+// The same for a kernel that is already built.
+Candidate prepare(Kernel kernel, const Build& build);
+
+}  // namespace ulplab

@@ -1,0 +1,100 @@
+#include "ulplab/measure/measure.h"
+
+#include <algorithm>
+
+#include "ulplab/base/error.h"
+#include "ulplab/base/text.h"
+#include "ulplab/measure/edges.h"
+#include "ulplab/number/float_environment.h"
+#include "ulplab/number/value_text.h"
+
+namespace ulplab {
+namespace {
+
+uint64_t default_pair_sample(Format format) { return uint64_t{1} << (format.width == 16 ? 19U : 24U); }
+
+bool sweeps_bounds(const Candidate& candidate, const Coverage& coverage) {
+  return coverage.at_bounds && !candidate.assumed().empty();
+}
+
+void take_worse(AtBounds& worst, AtBounds other) {
+  if (other.accuracy.peaks[kUlp].error > worst.accuracy.peaks[kUlp].error) std::swap(worst, other);
+  Accuracy& into = worst.accuracy;
+  const Accuracy& from = other.accuracy;
+  if (from.fault_count() > into.fault_count()) {
+    into.fault_intervals = from.fault_intervals;
+    into.more_fault_intervals = from.more_fault_intervals;
+  }
+  for (size_t i = 0; i < into.faults.size(); ++i)
+    into.faults.at(i) = std::max(into.faults.at(i), from.faults.at(i));
+  for (const Metric metric : {kRelative, kAbsolute}) into.peaks.at(metric).consider(from.peaks.at(metric));
+  for (size_t i = 0; i < into.over_budget.size(); ++i) {
+    if (!into.over_budget[i]) into.over_budget[i] = from.over_budget[i];
+  }
+}
+
+}  // namespace
+
+InputSet inputs_for(const Candidate& candidate, const Coverage& coverage) {
+  const DefaultFloatEnvironment environment;
+  const Format format = format_of(candidate.build.dtype);
+  if (coverage.exhaustive && coverage.sample)
+    fail("--sample and --exhaustive contradict each other; give one");
+  if (!coverage.ranges.empty() && std::ssize(coverage.ranges) != candidate.arity) {
+    fail("{} has {}, so give --range {}", printable(candidate.kernel.source),
+         candidate.arity == 1 ? "one input" : "two inputs",
+         candidate.arity == 1 ? "once" : "twice, once for each");
+  }
+  std::vector<Axis> axes(candidate.arity, every_pattern(format));
+  for (size_t i = 0; i < coverage.ranges.size(); ++i)
+    axes[i] = parse_range(candidate.build.dtype, coverage.ranges[i]);
+  if (coverage.exhaustive || (candidate.arity == 1 && !coverage.sample)) return InputSet(axes);
+  return {axes, coverage.sample.value_or(default_pair_sample(format)),
+          edge_inputs(format, axes, candidate.kernel.function)};
+}
+
+uint64_t work_of(const Candidate& candidate, const Coverage& coverage) {
+  return inputs_for(candidate, coverage).about() * (sweeps_bounds(candidate, coverage) ? 3 : 1);
+}
+
+Result measure(const Candidate& candidate, const Coverage& coverage, const Execution& execution) {
+  const InputSet inputs = inputs_for(candidate, coverage);
+  const Scoring scoring{candidate.build.dtype, candidate.kernel.function, coverage.ignore_subnormals,
+                        coverage.mpfr_only, coverage.budgets};
+  const auto run = [&](Lean lean) {
+    return sweep(candidate.subject(lean, coverage.mpfr_only), inputs, scoring, execution);
+  };
+  Result result{candidate, coverage, inputs.exhaustive(), run(Lean::nearest)};
+  if (coverage.at_bounds) result.at_bounds = {Lean::nearest, result.accuracy};
+  if (sweeps_bounds(candidate, coverage)) {
+    for (const Lean lean : {Lean::toward_zero, Lean::away_from_zero})
+      take_worse(*result.at_bounds, {lean, run(lean)});
+  }
+  return result;
+}
+
+Input parse_input(const Candidate& candidate, std::string_view text) {
+  const std::vector<std::string> values = split(text, ",");
+  if (std::ssize(values) != candidate.arity) {
+    fail("{} has {}, and {} is {} value{}", printable(candidate.kernel.source),
+         candidate.arity == 1 ? "one input" : "two inputs, written A,B", in_quotes(trim(text)), values.size(),
+         values.size() == 1 ? "" : "s");
+  }
+  Input input{};
+  for (size_t i = 0; i < values.size(); ++i)
+    input.at(i) = parse_value(format_of(candidate.build.dtype), values[i]);
+  return input;
+}
+
+Evaluation evaluate(const Candidate& candidate, Input input, Lean lean) {
+  const DefaultFloatEnvironment environment;
+  Evaluation evaluation{input, 0, {}};
+  const std::span<const Bits> operands(input);
+  candidate.subject(lean)()(operands.first(1), operands.subspan(1, candidate.arity - 1),
+                            {&evaluation.got, 1});
+  evaluation.verdict =
+      judge_exactly(candidate.kernel.function, format_of(candidate.build.dtype), input, evaluation.got);
+  return evaluation;
+}
+
+}  // namespace ulplab

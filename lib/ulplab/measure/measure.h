@@ -1,0 +1,61 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ulplab/measure/candidate.h"
+#include "ulplab/measure/sweep.h"
+
+namespace ulplab {
+
+// Which inputs, and how they are judged.
+struct Coverage {
+  std::vector<std::string> ranges{};  // none, or one for each input
+  std::optional<uint64_t> sample{};
+  bool exhaustive = false;
+  bool ignore_subnormals = false;
+  bool at_bounds = false;
+  bool mpfr_only = false;
+  std::vector<Budget> budgets{};
+};
+
+// The worst of three sweeps, figure by figure: with assumed instructions rounding to nearest, toward zero
+// and away from zero. `accuracy` is that of the sweep with the largest ULP error, with the others' faults,
+// peaks and budgets taken in where they are worse.
+struct AtBounds {
+  Lean lean = Lean::nearest;
+  Accuracy accuracy;
+};
+
+struct Result {
+  Candidate candidate;
+  Coverage coverage;
+  bool exhaustive = true;
+  Accuracy accuracy;
+  std::optional<AtBounds> at_bounds{};
+
+  // What a budget is judged by.
+  const Accuracy& worst() const { return at_bounds ? at_bounds->accuracy : accuracy; }
+};
+
+// Throws if the coverage does not suit the candidate.
+InputSet inputs_for(const Candidate& candidate, const Coverage& coverage);
+
+// About how many inputs measure() will report to Execution::progress.
+uint64_t work_of(const Candidate& candidate, const Coverage& coverage);
+
+Result measure(const Candidate& candidate, const Coverage& coverage, const Execution& execution = {});
+
+struct Evaluation {
+  Input input{};
+  Bits got = 0;
+  Verdict verdict;
+};
+
+// "1.5", or "1,3" for two inputs.
+Input parse_input(const Candidate& candidate, std::string_view text);
+
+Evaluation evaluate(const Candidate& candidate, Input input, Lean lean = Lean::nearest);
+
+}  // namespace ulplab

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string_view>
+
+#include "ulplab/exact/expression.h"
+#include "ulplab/exact/interval.h"
+#include "ulplab/number/format.h"
+
+namespace ulplab {
+
+// The judgement of one output. docs/error-and-cost.md has the definitions.
+
+enum class Fault : uint8_t { nan, inf, zero, zero_sign, none };
+inline constexpr std::array kFaults = {Fault::nan, Fault::inf, Fault::zero, Fault::zero_sign};
+std::string_view name_of(Fault fault);
+
+// Ways to state an error, as positions in Errors.
+enum Metric : uint8_t { kUlp, kRelative, kAbsolute };
+inline constexpr std::array kMetrics = {kUlp, kRelative, kAbsolute};
+
+// Negative where there is none.
+using Errors = std::array<double, kMetrics.size()>;
+inline constexpr Errors kNoErrors = {-1, -1, -1};
+
+// One input of a subject. The second operand is 0 where there is only one.
+using Input = std::array<Bits, 2>;
+
+struct Verdict {
+  Bits want = 0;
+  Fault fault = Fault::none;
+  int64_t distance = 0;
+  Errors error = kNoErrors;
+  Errors bound = kNoErrors;  // at least the true error
+};
+
+// The screen's bounds may be this many ULP apart (or this share of a larger error) and still be used.
+inline constexpr double kWidestBounds = 4e-6;
+
+// Covers the rounding in the arithmetic of an error's bound.
+inline constexpr double kBoundPadding = 1 + 0x1p-48;
+
+Fault fault_of(Format format, Bits got, Bits want);
+
+// The correctly rounded value of everything within the bounds, if that is one value.
+std::optional<Bits> want_within(Format format, Interval<double> f);
+
+// From the screen's bounds on f, if they decide it.
+std::optional<Verdict> judge_within(Format format, Interval<double> f, Bits got);
+
+// From MPFR.
+Verdict judge_exactly(const Expression& function, Format format, Input input, Bits got);
+
+struct Budget {
+  Metric metric = kUlp;
+  double limit = 0;
+};
+
+// Whether an output that has an error in the budget's metric is over the budget: exactly, however close.
+// `screened` is the screen's bounds on f.
+bool exceeds(Budget budget, const Expression& function, Format format, Input input, Bits got,
+             Interval<double> screened);
+
+}  // namespace ulplab

@@ -1,0 +1,80 @@
+#include "ulplab/base/error.h"
+#include "ulplab/base/text.h"
+#include "ulplab/number/value_text.h"
+#include "ulplab/report/cells.h"
+#include "ulplab/report/json.h"
+#include "ulplab/report/reports.h"
+
+namespace ulplab {
+namespace {
+
+std::string fault_name(const Verdict& verdict) {
+  return std::string(verdict.fault == Fault::none ? "" : name_of(verdict.fault));
+}
+
+std::string as_json(std::span<const Evaluations> evaluations) {
+  Json all = Json::array();
+  for (const auto& [candidate, points] : evaluations) {
+    for (const auto& [input, got, verdict] : points) {
+      const bool faulty = verdict.fault != Fault::none;
+      Json json = {{"input", json_input(candidate, input)},
+                   {"got", bits_text(candidate.build.dtype, got)},
+                   {"want", bits_text(candidate.build.dtype, verdict.want)},
+                   {"ulp", json_error(verdict.error[kUlp])},
+                   {"fault", faulty ? Json(fault_name(verdict)) : Json()},
+                   {"distance", faulty ? Json() : Json(verdict.distance)},
+                   {"assumed", candidate.assumed()}};
+      json.update(json_identity(candidate));
+      all.push_back(json);
+    }
+  }
+  return json_results(all);
+}
+
+Table flat(std::span<const Evaluations> evaluations) {
+  Table table{"",
+              {{"kernel"},
+               {"dtype"},
+               {"target"},
+               {"input"},
+               {"got"},
+               {"want"},
+               {"ulp", true},
+               {"fault"},
+               {"assumed"}}};
+  for (const auto& [candidate, points] : evaluations) {
+    const Type dtype = candidate.build.dtype;
+    for (const auto& [input, got, verdict] : points) {
+      table.rows.push_back({candidate.kernel.name(), std::string(name_of(dtype)),
+                            candidate.build.target ? target_name(candidate) : "",
+                            join(split(input_bits_text(candidate, input), ","), " "), bits_text(dtype, got),
+                            bits_text(dtype, verdict.want),
+                            verdict.error[kUlp] < 0 ? "" : fmt::format("{}", verdict.error[kUlp]),
+                            fault_name(verdict), join(candidate.assumed(), " ")});
+    }
+  }
+  return table;
+}
+
+}  // namespace
+
+std::string report_eval(std::span<const Evaluations> evaluations, const Style& style) {
+  if (style.format == OutputFormat::json) return as_json(evaluations);
+  if (style.format == OutputFormat::csv) return render({flat(evaluations)}, style.format);
+  std::vector<Table> tables;
+  for (const auto& [candidate, points] : evaluations) {
+    const Type dtype = candidate.build.dtype;
+    Table& table = tables.emplace_back(
+        Table{heading(candidate), {{"input"}, {"got"}, {"want"}, {"ULP", true}, {"fault"}}});
+    for (const auto& [input, got, verdict] : points) {
+      table.rows.push_back(
+          {fmt::format("{} ({})", input_text(candidate, input), input_bits_text(candidate, input)),
+           value_and_bits(dtype, got), value_and_bits(dtype, verdict.want), ulp_text(verdict.error[kUlp]),
+           fault_name(verdict)});
+    }
+    table.notes = caveats({&candidate, 1});
+  }
+  return with_footer(tables, style);
+}
+
+}  // namespace ulplab

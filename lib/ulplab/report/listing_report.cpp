@@ -1,0 +1,82 @@
+#include "ulplab/base/error.h"
+#include "ulplab/base/text.h"
+#include "ulplab/report/cells.h"
+#include "ulplab/report/json.h"
+#include "ulplab/report/reports.h"
+#include "ulplab/sim/listing.h"
+
+namespace ulplab {
+namespace {
+
+int64_t cycles_at(const Candidate& candidate, const Line& line) {
+  return cycles_of(candidate.lowered->steps[line.step], *candidate.build.target, candidate.build.tile);
+}
+
+Json as_json(const Candidate& candidate) {
+  Json json = json_document();
+  json.update(json_identity(candidate));
+  json["instructions"] = Json::array();
+  for (const Line& line : listing_of(*candidate.lowered)) {
+    const Step& step = candidate.lowered->steps[line.step];
+    json["instructions"].push_back({{"result", line.result},
+                                    {"instruction", line.instruction},
+                                    {"type", line.type},
+                                    {"operands", line.operands},
+                                    {"cycles", cycles_at(candidate, line)},
+                                    {"mark", name_of(step.cost_mark)},
+                                    {"assumed", step.assumed}});
+  }
+  json["kernel_cycles"] = static_cast<int64_t>(candidate.build.target->kernel_cycles.value);
+  json["assumed"] = candidate.assumed();
+  json.update(json_cost(candidate));
+  return json;
+}
+
+Table as_table(const Candidate& candidate) {
+  Table table{heading(candidate),
+              {{"result"}, {"instruction"}, {"type"}, {"operands"}, {"cycles", true}, {"mark"}, {"assumed"}}};
+  for (const Line& line : listing_of(*candidate.lowered)) {
+    const Step& step = candidate.lowered->steps[line.step];
+    table.rows.push_back({line.result, line.instruction, line.type, join(line.operands, ", "),
+                          std::to_string(cycles_at(candidate, line)), std::string(name_of(step.cost_mark)),
+                          step.assumed ? "*" : ""});
+  }
+  if (const Figure<double>& fixed = candidate.build.target->kernel_cycles; fixed.value > 0) {
+    table.rows.push_back(
+        {"", "kernel start", "", "", fmt::format("{}", fixed.value), std::string(name_of(fixed.mark)), ""});
+  }
+  const Cost& cost = *candidate.cost;
+  table.notes = caveats({&candidate, 1});
+  table.notes.insert(
+      table.notes.begin(),
+      {fmt::format("Total: {} cycles for a tile of {} elements (a model's estimate), and {} bytes of buffer.",
+                   cost.cycles, cost.tile_elements, with_commas(cost.buffer_bytes)),
+       "[c] is a constant vector, made outside the loop. The mark says how sure the cost is."});
+  return table;
+}
+
+}  // namespace
+
+std::string report_listing(std::span<const Candidate> candidates, const Style& style) {
+  Json all = Json::array();
+  std::vector<Table> tables;
+  Table flat{"", {{"kernel"}, {"dtype"}, {"target"}}};
+  for (const Candidate& candidate : candidates) {
+    if (!candidate.lowered)
+      fail("{} is compiled for the host, so it has no instructions to show",
+           in_quotes(candidate.kernel.source));
+    all.push_back(as_json(candidate));
+    const Table& table = tables.emplace_back(as_table(candidate));
+    if (tables.size() == 1)
+      flat.columns.insert(flat.columns.end(), table.columns.begin(), table.columns.end());
+    for (std::vector<std::string> row : table.rows) {
+      row.insert(row.begin(), {candidate.kernel.name(), std::string(name_of(candidate.build.dtype)),
+                               target_name(candidate)});
+      flat.rows.push_back(std::move(row));
+    }
+  }
+  if (style.format == OutputFormat::json) return all.size() == 1 ? json_text(all[0]) : json_results(all);
+  return with_footer(style.format == OutputFormat::csv ? std::vector{flat} : tables, style);
+}
+
+}  // namespace ulplab

@@ -1,0 +1,216 @@
+#include <algorithm>
+
+#include "ulplab/base/error.h"
+#include "ulplab/base/text.h"
+#include "ulplab/base/version.h"
+#include "ulplab/report/cells.h"
+#include "ulplab/report/json.h"
+#include "ulplab/report/reports.h"
+
+namespace ulplab {
+namespace {
+
+std::string scientific(double error) { return error < 0 ? "-" : fmt::format("{:.4e}", error); }
+
+std::string peak_text(const Candidate& candidate, const Peak& peak) {
+  if (!peak) return "-";
+  const Type dtype = candidate.build.dtype;
+  return fmt::format("{} at {} ({}): got {}, want {}", ulp_text(peak.error),
+                     input_text(candidate, peak.input), input_bits_text(candidate, peak.input),
+                     value_and_bits(dtype, peak.got), value_and_bits(dtype, peak.want));
+}
+
+std::string range_text(const Coverage& coverage) { return join(coverage.ranges, " and "); }
+
+void add_fault_intervals(const Result& result, Table& card) {
+  constexpr size_t kShown = 8;
+  const std::vector<FaultInterval>& intervals = result.accuracy.fault_intervals;
+  for (size_t i = 0; i < std::min(intervals.size(), kShown); ++i) {
+    const FaultInterval& interval = intervals[i];
+    const auto at = [&](Input input) {
+      return fmt::format("{} ({})", input_text(result.candidate, input),
+                         input_bits_text(result.candidate, input));
+    };
+    card.rows.push_back(
+        {"", interval.count == 1
+                 ? fmt::format("{} at {}", name_of(interval.fault), at(interval.first))
+                 : fmt::format("{} from {} to {}: {} inputs", name_of(interval.fault), at(interval.first),
+                               at(interval.last), with_commas(interval.count))});
+  }
+  if (intervals.size() > kShown) card.rows.push_back({"", "and more"});
+}
+
+// One result, a figure to a line.
+Table card_of(const Result& result) {
+  const Candidate& candidate = result.candidate;
+  const Accuracy& accuracy = result.accuracy;
+  Table card{candidate.kernel.name() + (candidate.assumed().empty() ? "" : " *"), {{""}, {""}}};
+  card.header = false;
+  const auto line = [&](std::string_view label, std::string text) {
+    card.rows.push_back({std::string(label), std::move(text)});
+  };
+  line("function", fmt::format("{} in {}{}", candidate.kernel.function.text, name_of(candidate.build.dtype),
+                               candidate.build.target ? " on " + target_name(candidate) : ""));
+  line("inputs",
+       inputs_text(result) + (result.coverage.ranges.empty() ? "" : " in " + range_text(result.coverage)) +
+           (accuracy.skipped > 0 ? fmt::format(", and {} skipped", with_commas(accuracy.skipped)) : ""));
+  line("max ULP", peak_text(candidate, accuracy.peaks[kUlp]));
+  line("faults", faults_text(accuracy));
+  add_fault_intervals(result, card);
+  if (result.at_bounds) {
+    line("at bounds", fmt::format("{}; faults: {}", peak_text(candidate, result.worst().peaks[kUlp]),
+                                  faults_text(result.worst())));
+  }
+  line("mean ULP", ulp_text(accuracy.mean_ulp().value_or(-1)));
+  line("misrounded", fmt::format("{} ({} correctly rounded)", with_commas(accuracy.misrounded()),
+                                 correct_share_text(accuracy)));
+  std::vector<std::string> buckets;
+  for (size_t i = 0; i < kBucketNames.size(); ++i) {
+    if (i == 0 || accuracy.distance.at(i) > 0)
+      buckets.push_back(fmt::format("{}: {}", kBucketNames.at(i), with_commas(accuracy.distance.at(i))));
+  }
+  line("distance", join(buckets, "   "));
+  const auto bits = correct_bits(accuracy);
+  line("max relative", scientific(accuracy.peaks[kRelative].error) +
+                           (bits && *bits > 0 ? fmt::format(" ({:.1f} bits)", *bits) : ""));
+  line("max absolute", scientific(accuracy.peaks[kAbsolute].error));
+  if (const auto& cost = candidate.cost) {
+    line("cycles", fmt::format("{} a tile, {:.4f} an element", cost->cycles, cost->per_element()));
+    line("buffer",
+         fmt::format("{} bytes{}", with_commas(cost->buffer_bytes), cost->fits ? "" : " (does not fit)"));
+  }
+  card.notes = caveats({&result, 1});
+  return card;
+}
+
+std::string ulp_change(const Result& result, const Result& first) {
+  const double now = result.accuracy.peaks[kUlp].error;
+  const double before = first.accuracy.peaks[kUlp].error;
+  if (&result == &first || now < 0 || before < 0) return "";
+  return (now < before ? "-" : "+") + ulp_text(std::abs(now - before));
+}
+
+std::string cycles_change(const Result& result, const Result& first) {
+  const auto& now = result.candidate.cost;
+  const auto& before = first.candidate.cost;
+  if (&result == &first || !now || !before || before->cycles == 0) return "";
+  const int64_t change = now->cycles - before->cycles;
+  return fmt::format("{:+} ({:+.1f}%)", change,
+                     100.0 * static_cast<double>(change) / static_cast<double>(before->cycles));
+}
+
+// Several results, one to a row. With `changes` each is set against the first.
+Table comparison(std::span<const Result> results, bool changes) {
+  Table table;
+  const auto add = [&](Column column, auto cell) {
+    table.columns.push_back(std::move(column));
+    table.rows.resize(results.size());
+    for (size_t i = 0; i < results.size(); ++i) table.rows[i].emplace_back(cell(results[i]));
+  };
+  const Result& first = results.front();
+  const bool assumes =
+      std::ranges::any_of(results, [](const Result& r) { return !r.candidate.assumed().empty(); });
+  add({"kernel"}, [](const Result& r) { return r.candidate.kernel.name(); });
+  add({"dtype"}, [](const Result& r) { return name_of(r.candidate.build.dtype); });
+  add({"target"}, [](const Result& r) { return target_name(r.candidate); });
+  add({"max ULP", true}, [](const Result& r) { return ulp_text(r.accuracy.peaks[kUlp].error); });
+  if (changes) add({"change", true}, [&](const Result& r) { return ulp_change(r, first); });
+  add({"faults"}, [](const Result& r) { return faults_text(r.accuracy); });
+  if (first.at_bounds) {
+    add({"at bounds", true}, [](const Result& r) { return ulp_text(r.worst().peaks[kUlp].error); });
+    add({"faults at bounds"}, [](const Result& r) { return faults_text(r.worst()); });
+  }
+  add({"mean ULP", true}, [](const Result& r) { return ulp_text(r.accuracy.mean_ulp().value_or(-1)); });
+  add({"misrounded", true}, [](const Result& r) { return with_commas(r.accuracy.misrounded()); });
+  add({"worst input", true}, worst_input_text);
+  add({"cycles", true}, [](const Result& r) { return cycles_text(r.candidate); });
+  if (changes) add({"change", true}, [&](const Result& r) { return cycles_change(r, first); });
+  add({"inputs"}, inputs_text);
+  if (assumes)
+    add({"assumed"}, [](const Result& r) {
+      return join({assumed_mark(r.candidate), join(r.candidate.assumed(), ", ")}, " ");
+    });
+  table.notes = caveats(results);
+  if (!first.coverage.ranges.empty())
+    table.notes.insert(table.notes.begin(), fmt::format("Range: {}.", range_text(first.coverage)));
+  if (changes) table.notes.insert(table.notes.begin(), "Changes are against the first row.");
+  return table;
+}
+
+}  // namespace
+
+Table flat_table(std::span<const Result> results) {
+  // Each column is a place in the JSON.
+  struct Field {
+    std::string_view name;
+    std::string_view pointer;
+    bool numeric = true;
+  };
+  static constexpr auto kFields = std::to_array<Field>({
+      {"kernel", "/kernel", false},
+      {"function", "/function", false},
+      {"dtype", "/dtype"},
+      {"target", "/target", false},
+      {"range", "/range"},
+      {"inputs", "/inputs"},
+      {"skipped", "/skipped"},
+      {"exhaustive", "/exhaustive"},
+      {"max_ulp", "/ulp/max"},
+      {"mean_ulp", "/ulp/mean"},
+      {"misrounded", "/misrounded"},
+      {"max_rel", "/max_rel"},
+      {"max_abs", "/max_abs"},
+      {"worst_input", "/ulp/worst/input"},
+      {"worst_got", "/ulp/worst/got"},
+      {"worst_want", "/ulp/worst/want"},
+      {"faults_nan", "/faults/nan"},
+      {"faults_inf", "/faults/inf"},
+      {"faults_zero", "/faults/zero"},
+      {"faults_zero_sign", "/faults/zero_sign"},
+      {"assumed", "/assumed"},
+      {"at_bounds_max_ulp", "/at_bounds/ulp/max"},
+      {"tile_elements", "/cycles/tile_elements"},
+      {"cycles", "/cycles/tile"},
+      {"cycles_per_element", "/cycles/per_element"},
+      {"buffer_bytes", "/buffer_bytes"},
+  });
+  Table table;
+  for (const Field& field : kFields) table.columns.push_back({std::string(field.name), field.numeric});
+  table.columns.push_back({"at_bounds_faults", true});
+  for (const Result& result : results) {
+    const Json json = json_of(result);
+    std::vector<std::string>& row = table.rows.emplace_back();
+    for (const Field& field : kFields) {
+      const Json::json_pointer pointer{std::string(field.pointer)};
+      const Json value = json.contains(pointer) ? json.at(pointer) : Json();
+      row.push_back(value.is_null()     ? ""
+                    : value.is_string() ? value.get<std::string>()
+                    : value.is_array()  ? join(value.get<std::vector<std::string>>(), " ")
+                                        : value.dump());
+    }
+    row.push_back(result.at_bounds ? std::to_string(result.worst().fault_count()) : "");
+  }
+  return table;
+}
+
+std::string with_footer(const std::vector<Table>& tables, const Style& style) {
+  std::string out = render(tables, style.format);
+  if (style.format == OutputFormat::md)
+    out += fmt::format("\n{}, ulplab {}\n", code_span(command_line(style.command)), version());
+  return out;
+}
+
+std::string report_measure(std::span<const Result> results, const Style& style) {
+  if (style.format == OutputFormat::csv) return render({flat_table(results)}, style.format);
+  if (style.format == OutputFormat::json) {
+    Json all = Json::array();
+    for (const Result& result : results) all.push_back(json_of(result));
+    return results.size() == 1 ? json_text(all[0]) : json_results(all);
+  }
+  const bool markdown = style.format == OutputFormat::md;
+  return with_footer({results.size() == 1 && !markdown ? card_of(results[0])
+                                                       : comparison(results, markdown && results.size() > 1)},
+                     style);
+}
+
+}  // namespace ulplab

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ulplab {
+
+enum class OutputFormat { text, json, csv, md };
+
+OutputFormat parse_output_format(std::string_view name);
+
+struct Column {
+  std::string name;
+  bool numeric = false;  // set to the right; its cells are ulplab's own numbers, never a user's text
+};
+
+struct Table {
+  std::string title;
+  std::vector<Column> columns;
+  std::vector<std::vector<std::string>> rows{};
+  std::vector<std::string> notes{};
+  bool header = true;  // in text; Markdown and CSV always have one
+};
+
+// Tables one after another, with every cell, title and note kept as plain text. CSV has the rows alone.
+std::string render(const std::vector<Table>& tables, OutputFormat format);
+
+// A Markdown code span.
+std::string code_span(std::string_view text);
+
+// Words as they would be typed into a POSIX shell.
+std::string command_line(const std::vector<std::string>& words);
+
+}  // namespace ulplab

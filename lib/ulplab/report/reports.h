@@ -1,0 +1,46 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "ulplab/measure/measure.h"
+#include "ulplab/measure/standard_tables.h"
+#include "ulplab/report/page.h"
+
+namespace ulplab {
+
+// What each command prints.
+
+struct Style {
+  OutputFormat format = OutputFormat::text;
+  std::vector<std::string> command{};  // for the footer of Markdown
+};
+
+std::string report_measure(std::span<const Result> results, const Style& style);
+
+std::string report_tables(const StandardTables& tables, const Style& style);
+
+struct Evaluations {
+  Candidate candidate;
+  std::vector<Evaluation> points;
+};
+
+std::string report_eval(std::span<const Evaluations> evaluations, const Style& style);
+
+// The costed listing of each.
+std::string report_listing(std::span<const Candidate> candidates, const Style& style);
+
+// The kernels, targets and functions.
+std::string report_catalogue(const Style& style);
+
+// Every figure of a target, with its mark and source.
+std::string report_target(const Target& target, const Style& style);
+
+// The tables, and in Markdown the command and the version below them.
+std::string with_footer(const std::vector<Table>& tables, const Style& style);
+
+// One row for each result, with plain numbers: the CSV of `measure`.
+Table flat_table(std::span<const Result> results);
+
+}  // namespace ulplab

@@ -1,0 +1,120 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "ulplab/base/text.h"
+#include "ulplab/report/cells.h"
+#include "ulplab/report/json.h"
+#include "ulplab/report/reports.h"
+
+namespace ulplab {
+namespace {
+
+using Rows = std::vector<StandardTables::Row>;
+
+std::string coverage_text(const Result& result) { return result.exhaustive ? "all" : "sampled"; }
+
+Table newton_table(const Rows& rows, const std::string& target) {
+  Table table{fmt::format("Newton steps against dtype, on {}", target),
+              {{"function"},
+               {"dtype"},
+               {"compute"},
+               {"steps", true},
+               {"max ULP", true},
+               {"faults"},
+               {"correct bits", true},
+               {"cycles", true},
+               {"inputs"},
+               {"fewest steps for"}}};
+  for (const auto& [result, fewest_for] : rows) {
+    const Kernel& kernel = result.candidate.kernel;
+    table.rows.push_back(
+        {kernel.source + assumed_mark(result.candidate), std::string(name_of(result.candidate.build.dtype)),
+         kernel.parameter("compute"), kernel.parameter("steps"), ulp_text(result.accuracy.peaks[kUlp].error),
+         faults_text(result.accuracy), fmt::format("{:.1f}", correct_bits(result.accuracy).value_or(0)),
+         cycles_text(result.candidate), coverage_text(result),
+         fewest_for.empty() ? "" : fmt::format("<= {} ULP", fmt::join(fewest_for, " and "))});
+  }
+  if (!rows.empty()) {
+    table.notes = {
+        fmt::format("Each row is a guarded kernel such as {}.", rows.front().result.candidate.kernel.name()),
+        "Correct bits is -log2 of the largest relative error."};
+  }
+  return table;
+}
+
+Table accuracy_table(const Rows& rows, const std::string& target) {
+  Table table{fmt::format("Accuracy and cost by dtype, on {}", target),
+              {{"function"},
+               {"dtype"},
+               {"method"},
+               {"max ULP", true},
+               {"mean ULP", true},
+               {"correctly rounded", true},
+               {"worst input", true},
+               {"cycles", true},
+               {"inputs"},
+               {"faults"}}};
+  for (const StandardTables::Row& row : rows) {
+    const Result& result = row.result;
+    const Kernel& kernel = result.candidate.kernel;
+    std::string method = kernel.parameter("method");
+    for (const char* size : {"steps", "degree"}) {
+      if (!kernel.parameter(size).empty()) method += fmt::format(", {}={}", size, kernel.parameter(size));
+    }
+    table.rows.push_back(
+        {kernel.source, std::string(name_of(result.candidate.build.dtype)),
+         method + assumed_mark(result.candidate), ulp_text(result.accuracy.peaks[kUlp].error),
+         ulp_text(result.accuracy.mean_ulp().value_or(-1)), correct_share_text(result.accuracy),
+         worst_input_text(result), cycles_text(result.candidate), coverage_text(result),
+         faults_text(result.accuracy)});
+  }
+  table.notes = {
+      "Every row computes in fp32 and has its other parameters at their defaults; native is unguarded."};
+  return table;
+}
+
+}  // namespace
+
+std::string report_tables(const StandardTables& tables, const Style& style) {
+  std::vector<Result> results;
+  std::vector<Json> extras;
+  for (const auto& [name, rows] :
+       {std::pair{"newton", &tables.newton}, std::pair{"accuracy", &tables.accuracy}}) {
+    for (const auto& [result, fewest_for] : *rows) {
+      results.push_back(result);
+      const auto bits = correct_bits(result.accuracy);
+      extras.push_back({{"table", name},
+                        {"correct_bits", bits ? Json(*bits) : Json()},
+                        {"fewest_steps_for_ulp", fewest_for}});
+    }
+  }
+  if (style.format == OutputFormat::json) {
+    Json all = Json::array();
+    for (size_t i = 0; i < results.size(); ++i) all.emplace_back(json_of(results[i])).update(extras[i]);
+    return json_results(all);
+  }
+  if (style.format == OutputFormat::csv) {
+    Table flat = flat_table(results);
+    flat.columns.insert(flat.columns.end(),
+                        {{"table"}, {"correct_bits", true}, {"fewest_steps_for_ulp", true}});
+    for (size_t i = 0; i < results.size(); ++i) {
+      const Json& extra = extras[i];
+      flat.rows[i].insert(
+          flat.rows[i].end(),
+          {extra["table"].get<std::string>(),
+           extra["correct_bits"].is_null() ? "" : extra["correct_bits"].dump(),
+           fmt::format("{}", fmt::join(extra["fewest_steps_for_ulp"].get<std::vector<int>>(), " "))});
+    }
+    return render({flat}, style.format);
+  }
+  const std::string target = results.empty() ? "" : target_name(results[0].candidate);
+  Table notes{"", {}, {}, caveats(results), false};
+  if (!std::ranges::all_of(results, &Result::exhaustive))
+    notes.notes.emplace_back("--full sweeps every fp32 input too.");
+  for (const std::string& cause : tables.left_out) notes.notes.push_back("Rows are left out: " + cause);
+  return with_footer({newton_table(tables.newton, target), accuracy_table(tables.accuracy, target), notes},
+                     style);
+}
+
+}  // namespace ulplab

@@ -1,0 +1,48 @@
+#include "support/lab.h"
+
+#include "ulplab/base/simd.h"
+// After the header that configures it.
+#include <hwy/targets.h>
+
+#include "ulplab/base/error.h"
+#include "ulplab/report/reports.h"
+
+namespace ulplab::test {
+
+Build build_for(Type dtype, std::string_view target) {
+  return {dtype, std::make_shared<Target>(load_target(target))};
+}
+
+Candidate candidate_of(std::string_view kernel, Type dtype, std::string_view target) {
+  return prepare(kernel, build_for(dtype, target)).at(0);
+}
+
+std::string error_from(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return "";
+}
+
+void on_every_simd_target(const std::function<void()>& action) {
+  for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    SCOPED_TRACE(hwy::TargetName(target));
+    hwy::SetSupportedTargetsForTest(target);
+    action();
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+testing::AssertionResult stays_within(double max_ulp, const Candidate& candidate, Coverage coverage) {
+  coverage.budgets = {{kUlp, max_ulp}};
+  const Result result = measure(candidate, coverage);
+  if (result.accuracy.inputs() > 0 && result.worst().fault_count() == 0 && !result.worst().over_budget[0]) {
+    return testing::AssertionSuccess();
+  }
+  return testing::AssertionFailure() << "the bound is " << max_ulp << " ULP\n"
+                                     << report_measure({&result, 1}, {});
+}
+
+}  // namespace ulplab::test

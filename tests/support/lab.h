@@ -1,0 +1,26 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <functional>
+#include <string>
+
+#include "ulplab/measure/measure.h"
+
+namespace ulplab::test {
+
+Build build_for(Type dtype, std::string_view target = kDefaultTarget);
+
+// The one variant that the string names.
+Candidate candidate_of(std::string_view kernel, Type dtype, std::string_view target = kDefaultTarget);
+
+// The message of the Error that `action` throws, or nothing.
+std::string error_from(const std::function<void()>& action);
+
+// Runs `action` with each of Highway's targets that this machine has.
+void on_every_simd_target(const std::function<void()>& action);
+
+// No fault, and no error over `max_ulp`, at the bounds of assumed instructions if the coverage says so.
+testing::AssertionResult stays_within(double max_ulp, const Candidate& candidate, Coverage coverage = {});
+
+}  // namespace ulplab::test
