@@ -9,30 +9,35 @@
 namespace ulplab {
 namespace {
 
+// +1 or -1 with the sign of x, or `special` where x is a zero, an infinity or NaN.
+Value sign_or(Value x, Value special) {
+  const Value ordinary = is_positive_finite(abs(x));
+  return select(ordinary, select(x > 0, constant_like(x, 1), -1), special);
+}
+
 // The quotient's sign as +1 or -1, or the quotient itself where an operand is a zero, an infinity or NaN.
 Value sign_or_special(Value a, Value b) {
-  const Value one = constant_like(a, 1);
-  const Value a_factor = select(is_positive_finite(abs(a)), with_sign_of(one, a), a);
-  const Value b_special = select(equal(b, b), swap_zero_and_infinity(b * 2), b);
-  return a_factor * select(is_positive_finite(abs(b)), with_sign_of(one, b), b_special);
+  const Value swapped = swap_zero_and_infinity(b * 2);
+  const Value b_factor = sign_or(b, select(equal(b, b), swapped, b));
+  return sign_or(a, a) * b_factor;
 }
 
 // Divides the significands and subtracts the exponents, so nothing leaves the range before the result does.
+// Each value is used up as early as it can be, which keeps the kernel within the buffer.
 Value divide_by_parts(Setting& setting, Value a, Value b, bool native) {
   const Target& target = setting.target();
+  const Format format = setting.format();
   const Value sign = sign_or_special(a, b);
   const Parts top = decompose(target, abs(a), 1, has_subnormals(setting));
   const Parts bottom = decompose(target, abs(b), 1, has_subnormals(setting));
+  const Value n = min(max(top.exponent - bottom.exponent, 2 * format.emin()), 2 * format.emax);
   const Value m = top.significand;
   const Value d = bottom.significand;
   // m/d = 1 + (m - d)/d, and m - d is exact. So the quotient is on the right side of 1 for equal and
   // adjacent significands, and overflows exactly where it should.
-  const Value y = native ? Value{} : iterate(setting, Op::rec, d, false);
-  const Value q = native ? m / d : mad(m - d, y, 1);
-  const Value signed_q = q * sign;
-  const Format format = setting.format();
-  const Value n = min(max(top.exponent - bottom.exponent, 2 * format.emin()), 2 * format.emax);
-  return times_two_to_the(target, signed_q, n);
+  const Value difference = m - d;
+  const Value q = native ? m / d : mad(difference, iterate(setting, Op::rec, d, false), 1);
+  return times_two_to_the(target, q * sign, n);
 }
 
 }  // namespace

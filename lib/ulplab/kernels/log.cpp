@@ -16,30 +16,32 @@ using std::numbers::sqrt2;
 
 double log1p_coefficient(int power) { return power == 0 ? 0 : (power % 2 == 1 ? 1.0 : -1.0) / power; }
 
-// log(1 + f) = f + f^2 P(f)
-std::vector<double> log1p_coefficients(Setting& setting, double lo, double hi) {
-  const Series series{"log1p", log1p_coefficient, lo, hi, 2};
-  return coefficients(setting, series, degree_for(setting, {series}));
+// tail + log(1 + f) - f. Where rounding errors count, f^2/2 is kept apart, since halving is exact.
+Value beyond_linear(Setting& setting, Value tail, Value f, double lo, double hi) {
+  const Series series{"log1p", log1p_coefficient, lo, hi, 3, 1, 0.5};
+  const int degree = degree_for(setting, {series});
+  const Value f2 = f * f;
+  const Value cubic = add_terms(setting, tail, f2 * f, f, coefficients(setting, series, degree));
+  return degree < 2 ? cubic : mad(f2, -0.5, cubic);
 }
 
 Value log_of_positive(Setting& setting, Value x, bool subnormals) {
   const Domain& domain = setting.domain();
-  if (domain.within(0.6, 1.5)) {
-    const Value f = x - 1;
-    return add_terms(setting, f, f * f, f, log1p_coefficients(setting, domain.lo - 1, domain.hi - 1));
-  }
+  const auto near_one = [&](Value f, double lo, double hi) {
+    const Series series{"log1p", log1p_coefficient, lo, hi, 2};
+    return add_terms(setting, f, f * f, f, coefficients(setting, series, degree_for(setting, {series})));
+  };
+  if (domain.within(0.6, 1.5)) return near_one(x - 1, domain.lo - 1, domain.hi - 1);
   const auto [m, n] = decompose(setting.target(), x, sqrt2 / 2, subnormals);
   const Value f = m - 1;
-  const std::vector<double> c = log1p_coefficients(setting, sqrt2 / 2 - 1, sqrt2 - 1);
   const auto split = split_ln2(setting);
-  if (!split) return mad(n, ln2, add_terms(setting, f, f * f, f, c));
+  if (!split) return mad(n, ln2, near_one(f, sqrt2 / 2 - 1, sqrt2 - 1));
 
   // n*hi + f is split exactly into sum + lost, so that only the last addition rounds a large term.
   const Value whole = n * split->hi;
   const Value sum = whole + f;
   const Value lost = f - (sum - whole);
-  const Value tail = mad(n, split->lo, lost);
-  return sum + add_terms(setting, tail, f * f, f, c);
+  return sum + beyond_linear(setting, mad(n, split->lo, lost), f, sqrt2 / 2 - 1, sqrt2 - 1);
 }
 
 // Where Ln would flush its input: log x = log(2^p x) - p ln 2.

@@ -31,7 +31,8 @@ int degree_for(Setting& setting, std::initializer_list<Series> series) {
   return setting.integer("degree", [&] {
     int degree = 1;
     for (const Series& one : series) {
-      while (degree < kLargestDegree && fit(setting, one, degree, {}).max_error > setting.goal()) ++degree;
+      while (degree < kLargestDegree && fit(setting, one, degree, {}).max_error > one.share * setting.goal())
+        ++degree;
     }
     return degree;
   });

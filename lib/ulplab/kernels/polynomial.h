@@ -16,6 +16,7 @@ struct Series {
   double hi;
   int first;  // powers below this keep their Taylor coefficients, which the recipe applies itself
   int stride = 1;
+  double share = 1;  // of the setting's goal
 };
 
 double inverse_factorial(int n);
