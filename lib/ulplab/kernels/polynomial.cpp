@@ -7,14 +7,13 @@
 namespace ulplab {
 namespace {
 
-Polynomial fit(Setting& setting, const Series& series, int degree, std::optional<Format> format) {
+Polynomial fit(Setting& setting, const Series& series, int degree) {
   // A narrow domain still gets a range that a fit can see.
   const double margin = std::max(0.0, 0x1p-10 - (series.hi - series.lo)) / 2;
   FitRequest request{parse_expression(series.function), series.lo - margin, series.hi + margin, degree};
   const bool taylor = setting.word("fit", "remez") == "taylor";
   request.first = taylor ? std::max(degree + 1, series.first) : series.first;
   request.stride = series.stride;
-  request.coefficients = format;
   for (int power = 0; power < request.first; ++power) request.pinned.push_back(series.taylor(power));
   return remez(request);
 }
@@ -31,7 +30,7 @@ int degree_for(Setting& setting, std::initializer_list<Series> series) {
   return setting.integer("degree", [&] {
     int degree = 1;
     for (const Series& one : series) {
-      while (degree < kLargestDegree && fit(setting, one, degree, {}).max_error > one.share * setting.goal())
+      while (degree < kLargestDegree && fit(setting, one, degree).max_error > one.share * setting.goal())
         ++degree;
     }
     return degree;
@@ -40,7 +39,7 @@ int degree_for(Setting& setting, std::initializer_list<Series> series) {
 
 std::vector<double> coefficients(Setting& setting, const Series& series, int degree) {
   setting.word("scheme", "horner");
-  const Polynomial p = fit(setting, series, degree, setting.format());
+  const Polynomial p = fit(setting, series, degree);
   std::vector<double> kept;
   for (int power = series.first; power <= degree; power += series.stride)
     kept.push_back(p.coefficients[power]);
