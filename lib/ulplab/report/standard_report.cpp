@@ -1,0 +1,46 @@
+#include "ulplab/report/standard_report.h"
+
+#include "ulplab/base/error.h"
+#include "ulplab/base/text.h"
+#include "ulplab/report/cells.h"
+#include "ulplab/report/json.h"
+
+namespace ulplab {
+
+Json json_standard(const Candidate& candidate, const std::optional<StandardVerdict>& verdict) {
+  if (!verdict) return nullptr;
+  Json figures = Json::object();
+  for (const StandardFigure& figure : verdict->figures) {
+    figures[std::string(figure.name)] = {
+        {"value", json_error(figure.value.value_or(-1))}, {"limit", figure.limit}, {"met", figure.met}};
+  }
+  return {
+      {"name", name_of(verdict->standard)},
+      {"passed", verdict->passed},
+      {"weights", verdict->by_value ? "by_value" : "equal"},
+      {"figures", figures},
+      {"faults", verdict->faults},
+      {"failing_input", verdict->failing_input ? json_input(candidate, *verdict->failing_input) : Json()}};
+}
+
+std::string standard_text(const Candidate& candidate, const StandardVerdict& verdict) {
+  std::vector<std::string> parts;
+  if (verdict.faults > 0) {
+    parts.push_back(
+        fmt::format("{} nan or inf fault{}", with_commas(verdict.faults), verdict.faults == 1 ? "" : "s"));
+  }
+  for (const StandardFigure& figure : verdict.figures) {
+    parts.push_back(fmt::format("{} {} ({}limit {:.5g})", figure.name,
+                                figure.value ? fmt::format("{:.5g}", *figure.value) : "-",
+                                figure.met ? "" : "over the ", figure.limit));
+  }
+  std::string text = fmt::format("{} {}: {}", verdict.passed ? "passes" : "fails", name_of(verdict.standard),
+                                 join(parts, ", "));
+  if (const auto& input = verdict.failing_input) {
+    text += fmt::format("; {} at {} ({})", verdict.faults > 0 ? "first fault" : "worst",
+                        input_text(candidate, *input), input_bits_text(candidate, *input));
+  }
+  return text;
+}
+
+}  // namespace ulplab

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
+#include <string>
+
+#include "ulplab/measure/candidate.h"
+#include "ulplab/measure/standards.h"
+
+namespace ulplab {
+
+// The value of a result's "standard" key: null where there is no verdict.
+nlohmann::ordered_json json_standard(const Candidate& candidate,
+                                     const std::optional<StandardVerdict>& verdict);
+
+// "fails opencl: max_ulp 2.25 (over the limit 2); worst at 1.5 (0x3e00)"
+std::string standard_text(const Candidate& candidate, const StandardVerdict& verdict);
+
+}  // namespace ulplab
