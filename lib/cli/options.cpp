@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
+#include <set>
 
 #include "cli/terminal.h"
 #include "ulplab/base/error.h"
@@ -18,15 +19,16 @@ std::vector<std::string> target_names(const std::string& text) {
   return std::filesystem::is_regular_file(text, ignored) ? std::vector{text} : split(text, ",");
 }
 
-void warn_if_too_large(const Candidate& candidate) {
-  if (!candidate.cost || candidate.cost->fits) return;
+std::vector<std::string> warnings_of(const Candidate& candidate) {
+  std::vector<std::string> warnings = candidate.warnings;
+  if (!candidate.cost || candidate.cost->fits) return warnings;
   const Target& target = *candidate.build.target;
-  print_message(
-      fmt::format("warning: a tile of {} elements does not fit: {} in {} needs {} bytes of buffer, and {} "
-                  "has {}; lower --tile",
-                  candidate.build.tile, printable(candidate.kernel.source), name_of(candidate.build.dtype),
-                  with_commas(candidate.cost->buffer_bytes), printable(target.name),
-                  with_commas(static_cast<uint64_t>(target.buffer_bytes.value))));
+  warnings.push_back(fmt::format(
+      "a tile of {} elements does not fit: {} in {} needs {} bytes of buffer, and {} has {}; lower --tile",
+      candidate.build.tile, printable(candidate.kernel.source), name_of(candidate.build.dtype),
+      with_commas(candidate.cost->buffer_bytes), printable(target.name),
+      with_commas(static_cast<uint64_t>(target.buffer_bytes.value))));
+  return warnings;
 }
 
 }  // namespace
@@ -122,7 +124,12 @@ std::vector<Candidate> candidates_of(const Arguments& arguments) {
       }
     }
   }
-  std::ranges::for_each(candidates, warn_if_too_large);
+  std::set<std::string> printed;
+  for (const Candidate& candidate : candidates) {
+    for (const std::string& warning : warnings_of(candidate)) {
+      if (printed.insert(warning).second) print_message("warning: " + warning);
+    }
+  }
   return candidates;
 }
 

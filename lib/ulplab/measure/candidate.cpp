@@ -1,10 +1,23 @@
 #include "ulplab/measure/candidate.h"
 
 #include "ulplab/base/error.h"
+#include "ulplab/base/file.h"
 #include "ulplab/base/text.h"
+#include "ulplab/language/kernel_file.h"
+#include "ulplab/sim/passes.h"
 
 namespace ulplab {
 namespace {
+
+bool is_file(const std::filesystem::path& path) {
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(path, ignored);
+}
+
+// A bare name that is not in the folder is left for the loader to find.
+std::string library_path(const std::string& name, const std::filesystem::path& folder) {
+  return name.find('/') != std::string::npos || is_file(folder / name) ? (folder / name).string() : name;
+}
 
 Candidate prepare_compiled(const KernelString& kernel, const Build& build) {
   const size_t hash = kernel.source.rfind('#');
@@ -17,11 +30,44 @@ Candidate prepare_compiled(const KernelString& kernel, const Build& build) {
   const Expression function = parse_expression(build.function.value_or("x"));
   Candidate candidate{{kernel.source, {}, {}, function}, build, function.arity};
   candidate.build.target = nullptr;
-  candidate.outside =
-      compiled(kernel.source.substr(0, hash), kernel.source.substr(hash + 1), build.dtype, function.arity);
+  candidate.outside = compiled(library_path(kernel.source.substr(0, hash), build.folder),
+                               kernel.source.substr(hash + 1), build.dtype, function.arity);
   if (!build.function)
     fail("say what {} should compute with --function, as in --function sinh", in_quotes(kernel.source));
   return candidate;
+}
+
+// The string split after a path that ends in .ulp, which may itself hold colons. Nothing if it has none.
+std::optional<KernelString> as_kernel_file(std::string_view text) {
+  constexpr std::string_view kExtension = ".ulp";
+  text = trim(text);
+  const size_t dot = (lower_case(text) + ':').rfind(fmt::format("{}:", kExtension));
+  if (dot == std::string::npos) return std::nullopt;
+  KernelString kernel = parse_kernel_string(text.substr(text.find_last_of(":/", dot) + 1));
+  kernel.source = text.substr(0, dot + kExtension.size());
+  return kernel;
+}
+
+std::vector<Candidate> prepare_file(const KernelString& kernel, const Build& build) {
+  const KernelFile file = parse_kernel_file(
+      read_text_file(build.folder / kernel.source, "kernel file", kLargestKernelFile), kernel.source);
+  if (!file.function && !build.function) {
+    fail(
+        "{}: the kernel does not say what it should compute; add '~' and the exact function, as in 'kernel "
+        "my_recip(x) ~ 1 / x', or pass --function",
+        file.source.where(file.header));
+  }
+  std::vector<Candidate> candidates;
+  for (FileKernel& built : build_kernel_file(file, kernel, *build.target, build.dtype)) {
+    try {
+      candidates.push_back(prepare(std::move(built.kernel), build));
+    } catch (const Unsupported& error) {
+      fail("{}: {}", built.source.where(built.source.places.at(error.origin)), error.what());
+    }
+    candidates.back().source = std::make_shared<Source>(std::move(built.source));
+    candidates.back().warnings = std::move(built.warnings);
+  }
+  return candidates;
 }
 
 }  // namespace
@@ -49,8 +95,12 @@ Candidate prepare(Kernel kernel, const Build& build) {
 }
 
 std::vector<Candidate> prepare(std::string_view kernel_string, const Build& build) {
+  if (const auto file = as_kernel_file(kernel_string)) return prepare_file(*file, build);
   const KernelString parsed = parse_kernel_string(kernel_string);
   if (parsed.source.find('#') != std::string::npos) return {prepare_compiled(parsed, build)};
+  if (find_named(recipes(), parsed.source) == nullptr && is_file(build.folder / parsed.source))
+    fail("{} is no built-in, and the name of a kernel file ends in .ulp; rename it",
+         in_quotes(parsed.source));
   std::vector<Candidate> candidates;
   for (Kernel& kernel : build_builtins(parsed, *build.target, build.dtype))
     candidates.push_back(prepare(std::move(kernel), build));

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "ulplab/kernels/kernel.h"
+#include "ulplab/language/source.h"
 #include "ulplab/measure/subject.h"
 #include "ulplab/sim/cost.h"
 
@@ -18,6 +20,7 @@ struct Build {
   std::optional<std::string> function{};  // in place of the kernel's own
   Modes modes{};
   int64_t tile = kDefaultTile;
+  std::filesystem::path folder{};  // that the relative path of a kernel file or a library starts from
 };
 
 // One variant of a kernel, in one dtype on one target, ready to run.
@@ -27,7 +30,9 @@ struct Candidate {
   int arity = 1;
   std::optional<Lowered> lowered{};
   std::optional<Cost> cost{};
-  Subject outside{};  // where there is no program
+  Subject outside{};                       // where there is no program
+  std::shared_ptr<const Source> source{};  // of a kernel file
+  std::vector<std::string> warnings{};     // for the user, each a line that starts with its place
 
   Subject subject(Lean lean = Lean::nearest, bool mpfr_only = false) const;
   std::vector<std::string> assumed() const;

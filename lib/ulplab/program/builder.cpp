@@ -77,7 +77,21 @@ Value input(Program& program, Type type) {
 }
 
 Value constant(Program& program, Type type, double number) {
-  return push(program, {{Op::constant, type, type, encode(type, number)}});
+  return constant_bits(program, type, encode(type, number));
+}
+
+Value constant_bits(Program& program, Type type, Bits bits) {
+  return push(program, {{Op::constant, type, type, bits}});
+}
+
+Value splice(const Program& callee, std::span<const Value> inputs) {
+  std::vector<Value> moved;
+  for (Instruction instruction : callee.instructions) {
+    for (int& operand : instruction.operands) operand = operand >= 0 ? moved[operand].index : -1;
+    moved.push_back(instruction.op == Op::input ? inputs[instruction.immediate]
+                                                : push(*inputs[0].program, std::move(instruction)));
+  }
+  return moved[callee.result];
 }
 
 Value constant_like(Value like, double number) { return constant(*like.program, like.type(), number); }

@@ -31,6 +31,10 @@ Value input(Program& program, Type type);
 // An integer must fit its type, as signed or as unsigned.
 Value constant(Program& program, Type type, double number);
 Value constant_like(Value like, double number);
+Value constant_bits(Program& program, Type type, Bits bits);
+
+// Appends a copy of `callee` that reads these values as its inputs, and gives its result.
+Value splice(const Program& callee, std::span<const Value> inputs);
 
 // Checks the operands' types and appends the operation. The result's type is worked out, except for a
 // cast, a bitcast and a lookup, which take it from `operation`.

@@ -1,3 +1,4 @@
+#include <map>
 #include <optional>
 
 #include "ulplab/base/text.h"
@@ -20,8 +21,22 @@ Value refined(const Target& target, Op op, Value x, double steps) {
   return y;
 }
 
-std::optional<Value> expansion(const Instruction& instruction, std::span<const Value> v,
-                               const Target& target) {
+// A recipe fits its polynomial as it is built, so each is built once, however often a program needs it.
+using Built = std::map<std::pair<Op, Type>, Program>;
+
+Value by_recipe(const Target& target, Op op, Value x, Built& built) {
+  const auto [entry, is_new] = built.try_emplace({op, x.type()});
+  Program& recipe = entry->second;
+  if (is_new) {
+    Setting setting(target, x.type(), {{"compute", std::string(name_of(x.type()))}});
+    const Value own = input(recipe, x.type());
+    recipe.result = (op == Op::exp ? exp_recipe : log_recipe)(setting, {&own, 1}).index;
+  }
+  return splice(recipe, {&x, 1});
+}
+
+std::optional<Value> expansion(const Instruction& instruction, std::span<const Value> v, const Target& target,
+                               Built& built) {
   const Type type = instruction.type;
   if (instruction.op == Op::mad && !target.fuses(type)) return v[0] * v[1] + v[2];
   const Unit* unit = target.find(info(instruction.op).instruction, type);
@@ -30,14 +45,13 @@ std::optional<Value> expansion(const Instruction& instruction, std::span<const V
   }
   if (unit == nullptr || !unit->expand.value || instruction.table) return std::nullopt;
   const double steps = unit->steps.value.at(static_cast<size_t>(type));
-  Setting setting(target, type, {{"compute", std::string(name_of(type))}});
   switch (instruction.op) {
     case Op::rec: return 1 / v[0];
     case Op::rsq: return 1 / sqrt(v[0]);
     case Op::div: return v[0] * refined(target, Op::rec, v[1], steps);
     case Op::sqrt: return v[0] * refined(target, Op::rsq, v[0], steps);
-    case Op::exp: return exp_recipe(setting, v);
-    case Op::ln: return log_recipe(setting, v);
+    case Op::exp:
+    case Op::ln: return by_recipe(target, instruction.op, v[0], built);
     default: return std::nullopt;
   }
 }
@@ -46,6 +60,7 @@ std::optional<Value> expansion(const Instruction& instruction, std::span<const V
 std::optional<Instruction> expand_once(Program& program, const Target& target) {
   Program result;
   std::vector<int> moved;
+  Built built;
   std::optional<Instruction> last;
   for (Instruction instruction : program.instructions) {
     std::vector<Value> operands;
@@ -55,7 +70,7 @@ std::optional<Instruction> expand_once(Program& program, const Target& target) {
       operands.push_back({&result, operand});
     }
     const size_t first_new = result.instructions.size();
-    if (const auto value = expansion(instruction, operands, target)) {
+    if (const auto value = expansion(instruction, operands, target, built)) {
       if (instruction.op != Op::mad || !last) last = instruction;
       moved.push_back(value->index);
       for (size_t i = first_new; i < result.instructions.size(); ++i)

@@ -1,0 +1,331 @@
+#include "ulplab/language/emitter.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "ulplab/base/error.h"
+#include "ulplab/base/text.h"
+#include "ulplab/kernels/float_parts.h"
+#include "ulplab/number/value_text.h"
+
+namespace ulplab {
+namespace {
+
+constexpr size_t kMostWarnings = 20;
+
+bool all_numbers(std::span<const Item> items) {
+  return std::ranges::all_of(items, [](const Item& item) { return item.as<Literal>() != nullptr; });
+}
+
+bool is_condition(const Item& item) {
+  return item.as<bool>() != nullptr ||
+         (item.as<Value>() != nullptr && item.as<Value>()->type() == Type::mask);
+}
+
+bool holds(Op comparison, std::partial_ordering order) {
+  switch (comparison) {
+    case Op::lt: return std::is_lt(order);
+    case Op::le: return std::is_lteq(order);
+    case Op::eq: return std::is_eq(order);
+    default: return !std::is_eq(order);
+  }
+}
+
+// What happens to a number that its type has no room for.
+std::string range_trouble(double exact, Type type, Bits bits) {
+  const Format format = format_of(type);
+  if (!std::isfinite(exact) || format.to_double(bits) == exact) return "";
+  const std::string becomes = fmt::format("in {} and becomes {}", name_of(type), value_text(format, bits));
+  if (format.is_inf(bits) || format.is_inf(round_to(format, exact))) return "overflows " + becomes;
+  return format.is_normal(bits) ? "" : "underflows " + becomes;
+}
+
+}  // namespace
+
+void Emitter::spend(size_t terms) {
+  terms_ += terms;
+  if (terms_ > kMostUnrolledTerms) {
+    fail("unrolled, the kernel is longer than the limit of {} names, numbers and operators; repeat less",
+         with_commas(kMostUnrolledTerms));
+  }
+}
+
+int64_t Emitter::whole_number(const Item& item, std::string_view what) {
+  const auto* number = item.as<Literal>();
+  if (number == nullptr)
+    fail("{} is a number or a param, the same for every element, and not a computed value", what);
+  const auto whole = number->whole();
+  if (!whole || *whole < 0)
+    fail("{} is a whole number from 0, within the limits, and not {}", what, number->text());
+  return *whole;
+}
+
+// Gives the instructions appended since the last call their place.
+Item Emitter::placed(Value value) {
+  for (size_t i = made_from_.size(); i < program().instructions.size(); ++i) {
+    const Instruction& instruction = program().instructions[i];
+    std::optional<Type> from;
+    if (instruction.type == Type::i16 && instruction.op == Op::bitcast) from = instruction.operand_type;
+    for (const int operand : instruction.operands) {
+      if (!from && operand >= 0 && instruction.type == Type::i16) from = made_from_[operand];
+    }
+    made_from_.push_back(from);
+    out_.source.places.push_back(place_);
+    out_.source.names.emplace_back();
+    if (instruction.op != Op::constant && instruction.op != Op::input) ++operations_;
+  }
+  if (operations_ > kMostUnrolledOperations) {
+    fail("unrolled, the kernel is longer than the limit of {} operations; repeat less",
+         with_commas(kMostUnrolledOperations));
+  }
+  return {value, place_};
+}
+
+Bits Emitter::encode(const Item& number, Type type, Rounding mode) {
+  const Literal& literal = *number.as<Literal>();
+  if (is_integer(type)) {
+    const int64_t span = int64_t{1} << width_of(type);
+    const auto whole = literal.whole();
+    if (!whole || *whole < -span / 2 || *whole >= span) {
+      place_ = number.place;
+      fail("{} is not an {} value; write a whole number from {} to {}, or convert the other operand",
+           literal.text(), name_of(type), -span / 2, span - 1);
+    }
+    return static_cast<Bits>(*whole < 0 ? *whole + span : *whole);
+  }
+  const Bits bits = round_to(format_of(type), literal.odd_double(), mode);
+  const std::string trouble = range_trouble(literal.odd_double(), type, bits);
+  if (trouble.empty() || out_.warnings.size() == kMostWarnings) return bits;
+  const std::string warning =
+      fmt::format("{}: the literal {} {}; {}", out_.source.where(number.place), literal.text(), trouble,
+                  type == Type::fp16 ? "widen with fp32(x) or pass compute=fp32" : "scale the computation");
+  if (std::ranges::count(out_.warnings, warning) == 0) out_.warnings.push_back(warning);
+  return bits;
+}
+
+Value Emitter::constant_of(Type type, Bits bits) { return constant_bits(program(), type, bits); }
+
+// A value keeps its own type.
+Value Emitter::typed(const Item& item, Type type) {
+  if (is_condition(item)) {
+    fail(
+        "a comparison can only be the first argument of select, as in select(x < 0, a, b); note that < and "
+        "== "
+        "bind tighter than & and |");
+  }
+  if (const auto* value = item.as<Value>()) return *value;
+  const auto* choice = item.as<Choice>();
+  if (choice == nullptr) return constant_of(type, encode(item, type));
+  const std::vector<Item>& numbers = *choice->numbers;
+  const Place user = std::exchange(place_, item.place);
+  const Value value = choice->op == Op::lookup
+                          ? table(choice->chooser, numbers, type)
+                          : select(choice->chooser, typed(numbers[0], type), typed(numbers[1], type));
+  placed(value);
+  place_ = user;
+  return value;
+}
+
+Type Emitter::type_among(std::span<const Item> items) const {
+  for (const Item& item : items) {
+    if (item.as<Value>() != nullptr && !is_condition(item)) return item.as<Value>()->type();
+  }
+  return compute_;
+}
+
+std::vector<Item> Emitter::inputs(std::span<const Declaration> declarations) {
+  std::vector<Item> items;
+  for (const Declaration& declaration : declarations) {
+    place_ = declaration.place;
+    items.push_back(placed(input(program(), dtype_)));
+  }
+  for (Item& item : items) {
+    place_ = item.place;
+    item = placed(cast(*item.as<Value>(), compute_));
+  }
+  return items;
+}
+
+void Emitter::finish(const Item& result) {
+  Value value = typed(result, dtype_);
+  if (!is_float(value.type())) {
+    fail("the result is an {}; return from_bits(i) for the float with those bits, or fp32(i) for its value",
+         name_of(value.type()));
+  }
+  // Widening is exact, so this still rounds once.
+  if (value.type() != dtype_ && !target_.converts(value.type(), dtype_)) value = cast(value, Type::fp32);
+  value = cast(value, dtype_);
+  placed(value);
+  program().result = value.index;
+}
+
+Item Emitter::call(const Signature& signature, const Term& term, std::span<const Item> arguments) {
+  const std::string_view name = signature.name;
+  if (name == "-" && arguments.size() == 1) return apply({Op::neg}, arguments);
+  if (signature.values == Signature::kAny ? arguments.size() < 2 : std::ssize(arguments) != signature.values)
+    fail("{} has the wrong number of arguments; write {}", name, signature.usage);
+  const auto mode = [&] { return term.word.empty() ? Rounding::rint : parse_rounding(term.word); };
+  switch (signature.op) {
+    case Op::mad: return name == "poly" ? horner(arguments) : apply({Op::mad}, arguments);
+    case Op::rec:
+    case Op::rsq:
+      return apply(
+          {.op = signature.op, .table = term.word.empty() ? TableShape{} : parse_table_shape(term.word)},
+          arguments);
+    case Op::cast: return convert_to(parse_type(name), mode(), arguments[0]);
+    case Op::integral:
+      return apply({.op = Op::integral, .mode = name == "floor" ? Rounding::floor : mode()}, arguments);
+    case Op::bitcast: return name == "bits" ? to_bits(arguments[0]) : to_float(arguments[0], term.word);
+    case Op::shl:
+    case Op::sar:
+    case Op::shr: return shift(signature.op, arguments);
+    case Op::select: return choose(arguments);
+    case Op::lookup: return look_up(arguments);
+    default:
+      if (name.starts_with('>')) return apply({signature.op}, std::array{arguments[1], arguments[0]});
+      return apply({signature.op}, arguments);
+  }
+}
+
+// The units that stand for a circuit of the target have no exact meaning, so they run even on numbers.
+Item Emitter::apply(const Operation& operation, std::span<const Item> arguments) {
+  const bool circuit = operation.op == Op::rec || operation.op == Op::rsq || operation.op == Op::newton;
+  if (!circuit && all_numbers(arguments)) return fold(operation, arguments);
+  const Type type = type_among(arguments);
+  std::vector<Operand> operands;
+  for (const Item& argument : arguments) operands.emplace_back(typed(argument, type));
+  return placed(append(operation, operands));
+}
+
+Item Emitter::fold(const Operation& operation, std::span<const Item> arguments) {
+  constexpr size_t kTermsForAFunction = 100;
+  if (operation.op == Op::sqrt || operation.op == Op::exp || operation.op == Op::ln)
+    spend(kTermsForAFunction);
+  const Literal& a = *arguments.front().as<Literal>();
+  const Literal& b = *arguments[arguments.size() > 1 ? 1 : 0].as<Literal>();
+  if (is_comparison(operation.op)) return {holds(operation.op, a <=> b), place_};
+  const Literal result = operation.op == Op::mad
+                             ? exactly({Op::add}, exactly({Op::mul}, a, b), *arguments[2].as<Literal>())
+                             : exactly(operation, a, b);
+  spend(result.size_in_bits() / 256);
+  // It starts at its first operand, or at the name or the sign before that.
+  const Place first = arguments.front().place;
+  return {result, first.line == place_.line && first.column < place_.column ? first : place_};
+}
+
+Item Emitter::shift(Op op, std::span<const Item> arguments) {
+  const int64_t count = whole_number(arguments[1], "a shift's count");
+  if (all_numbers(arguments)) return fold({op}, arguments);
+  const Item shifted{typed(arguments[0], integer_like(compute_)), place_};
+  return apply({.op = op, .immediate = static_cast<Bits>(std::min<int64_t>(count, 64))}, {&shifted, 1});
+}
+
+Item Emitter::horner(std::span<const Item> arguments) {
+  Item x = arguments[0];
+  if (!all_numbers(arguments)) x = placed(typed(x, type_among(arguments)));
+  Item sum = arguments.back();
+  for (size_t k = arguments.size() - 2; k > 0; --k) sum = apply({Op::mad}, std::array{sum, x, arguments[k]});
+  return sum;
+}
+
+Item Emitter::convert_to(Type type, Rounding mode, const Item& item) {
+  if (item.as<Literal>() == nullptr) return placed(cast(typed(item, type), type, mode));
+  if (is_float(type)) return placed(constant_of(type, encode(item, type, mode)));
+  return placed(typed(fold({.op = Op::integral, .mode = mode}, {&item, 1}), type));
+}
+
+Item Emitter::to_bits(const Item& item) {
+  const Value value = typed(item, compute_);
+  if (!is_float(value.type())) fail("bits takes a float, and this is an {} already", name_of(value.type()));
+  return placed(bits(value));
+}
+
+Item Emitter::to_float(const Item& item, const std::string& type_name) {
+  std::optional<Type> type = type_name.empty() ? std::nullopt : std::optional(parse_dtype(type_name));
+  const Value value = typed(item, integer_like(type.value_or(compute_)));
+  placed(value);
+  if (!is_integer(value.type()))
+    fail("from_bits takes an integer, not {}; convert it with i32(x) or bits(x)", name_of(value.type()));
+  if (!type) type = value.type() == Type::i32 ? Type::fp32 : made_from_[value.index].value_or(dtype_);
+  if (type_name.empty() && width_of(*type) != width_of(value.type()))
+    fail("an i16 could be either 16-bit float; write from_bits(i, fp16) or from_bits(i, bf16)");
+  return placed(from_bits(value, *type));
+}
+
+Item Emitter::choose(std::span<const Item> arguments) {
+  if (!is_condition(arguments[0]))
+    fail("the first argument of select is a comparison, as in select(x < 0, a, b)");
+  if (const auto* known = arguments[0].as<bool>()) return arguments[*known ? 1 : 2];
+  const Value condition = *arguments[0].as<Value>();
+  const std::span<const Item> branches = arguments.subspan(1);
+  if (all_numbers(branches))
+    return {
+        Choice{Op::select, condition, std::make_shared<std::vector<Item>>(branches.begin(), branches.end())},
+        place_};
+  const Type type = type_among(branches);
+  const Value if_true = typed(branches[0], type);
+  return placed(select(condition, if_true, typed(branches[1], type)));
+}
+
+Item Emitter::look_up(std::span<const Item> arguments) {
+  const std::span<const Item> entries = arguments.subspan(1);
+  if (arguments[0].as<Literal>() != nullptr) {
+    const int64_t index = whole_number(arguments[0], "a table's index");
+    if (index >= std::ssize(entries))
+      fail("there is no entry {}; the last is entry {}", index, entries.size() - 1);
+    return entries[index];
+  }
+  Value index = typed(arguments[0], Type::i32);
+  if (is_float(index.type()))
+    fail("a table's index is an integer, not {}; convert it with i32(x)", name_of(index.type()));
+  index = convert(target_, index, Type::i32);  // Gather takes 32-bit offsets
+  placed(index);
+  if (!all_numbers(entries)) return placed(table(index, entries, type_among(entries)));
+  return {Choice{Op::lookup, index, std::make_shared<std::vector<Item>>(entries.begin(), entries.end())},
+          place_};
+}
+
+Value Emitter::table(Value index, std::span<const Item> entries, Type type) {
+  spend(entries.size());
+  Operation operation{Op::lookup, type};
+  for (const Item& entry : entries) {
+    const auto* value = entry.as<Value>();
+    const Instruction* constant = value != nullptr ? &program().instructions[value->index] : nullptr;
+    if (entry.as<Literal>() == nullptr && (constant == nullptr || constant->op != Op::constant))
+      fail("a table's entries are numbers; choose between computed values with select");
+    if (constant != nullptr && constant->type != type)
+      fail("the table mixes {} and {}; give its entries one type", name_of(type), name_of(constant->type));
+    operation.entries.push_back(constant != nullptr ? constant->immediate : encode(entry, type));
+  }
+  return append(std::move(operation), std::array{Operand(index)});
+}
+
+Item Emitter::library(const Term& term, std::span<const Item> arguments) {
+  const size_t arity = find_named(recipes(), term.text)->arity;
+  const Type type = type_among(arguments.first(arity));
+  std::vector<Value> inputs;
+  for (const Item& argument : arguments.first(arity)) {
+    const Type own = inputs.emplace_back(typed(argument, type)).type();
+    if (!is_float(own)) fail("lib.{} takes floats, not {}; convert it with fp32(i)", term.text, name_of(own));
+    if (own != type)
+      fail("lib.{} mixes {} and {}; convert one of them", term.text, name_of(type), name_of(own));
+  }
+  KernelString kernel{term.text, term.settings};
+  std::string key = fmt::format("{} {}", name_of(type), term.text);
+  size_t next = arity;
+  for (auto& [name, value] : kernel.parameters) {
+    if (value.empty()) value = std::to_string(whole_number(arguments[next++], name));
+    key += fmt::format(",{}={}", name, value);
+  }
+  if (!built_.contains(key)) {
+    if (built_.size() == kMostLibraryVariants)
+      fail("the kernel calls more than the limit of {} different built-ins", kMostLibraryVariants);
+    if (combinations(kernel, find_named(recipes(), term.text)->parameters).size() > 1)
+      fail("a parameter of lib.{} takes one value; put alternatives in the kernel string, through a param",
+           term.text);
+    built_[key] = without_dead_code(build_builtins(kernel, target_, type).at(0).program);
+  }
+  return placed(splice(built_.at(key), inputs));
+}
+
+}  // namespace ulplab

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ulplab/kernels/kernel.h"
+#include "ulplab/language/syntax.h"
+
+namespace ulplab {
+
+// With every repeat written out: the operations on vectors, and all the terms that are read.
+inline constexpr size_t kMostUnrolledOperations = 10'000;
+inline constexpr size_t kMostUnrolledTerms = 500'000;
+
+// Calls of the library that differ in their name, type or parameters.
+inline constexpr size_t kMostLibraryVariants = 64;
+
+// One variant of a kernel file.
+struct FileKernel {
+  Kernel kernel;  // its function is empty if the file gives none
+  Source source;
+  std::vector<std::string> warnings{};
+};
+
+// The dtype, or fp32 where the target has no arithmetic in it.
+Type default_compute(const Target& target, Type dtype);
+
+// The distinct kernels that the parameters of `kernel` name.
+std::vector<FileKernel> build_kernel_file(const KernelFile& file, const KernelString& kernel,
+                                          const Target& target, Type dtype);
+
+}  // namespace ulplab

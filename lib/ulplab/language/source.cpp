@@ -1,0 +1,12 @@
+#include "ulplab/language/source.h"
+
+#include "ulplab/base/error.h"
+#include "ulplab/base/text.h"
+
+namespace ulplab {
+
+std::string Source::where(Place place) const {
+  return fmt::format("{}:{}:{}", printable(file), place.line, place.column);
+}
+
+}  // namespace ulplab

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace ulplab {
+
+// Both count from 1. Zero is "not known".
+struct Place {
+  int line = 0;
+  int column = 0;
+};
+
+// The text that a program was written as.
+struct Source {
+  std::string file;  // as the user typed it
+  std::vector<std::string> lines;
+  std::vector<std::string> inputs{};  // their names
+  // For each instruction of the program: where it is written, and the name it is given, if any.
+  std::vector<Place> places{};
+  std::vector<std::string> names{};
+
+  // "my.ulp:4:9"
+  std::string where(Place place) const;
+};
+
+}  // namespace ulplab
