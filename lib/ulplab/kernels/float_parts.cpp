@@ -6,9 +6,6 @@ namespace {
 // Adding this to a small number rounds it to an integer, which is then in the low bits of the sum.
 double integer_shift(Format format) { return 1.5 * power_of_two(format.fraction_bits()); }
 
-// bf16 has too few bits for that to reach across its exponent range.
-Value with_room(Value x) { return x.type() == Type::bf16 ? cast(x, Type::fp32) : x; }
-
 bool shifts(const Target& target, Value x) {
   return target.has(Op::shl, integer_like(x.type())) && target.has(Op::sar, integer_like(x.type()));
 }
@@ -25,6 +22,8 @@ Value convert(const Target& target, Value x, Type type) {
   }
   return cast(x, type);
 }
+
+Value with_room(Value x) { return x.type() == Type::bf16 ? cast(x, Type::fp32) : x; }
 
 Value nearest_integer(Value x) {
   const Value wide = with_room(x);
@@ -74,6 +73,18 @@ Value with_sign_of(Value magnitude, Value x) {
   return from_bits(sign | bits(magnitude), x.type());
 }
 
+Value magnitude_of(const Setting& setting, Value x) { return setting.domain().lo > 0 ? x : abs(x); }
+
+Value odd_extension(const Setting& setting, Value at_magnitude, Value x) {
+  return setting.domain().lo > 0 ? at_magnitude : with_sign_of(at_magnitude, x);
+}
+
+Value by_sign(const Setting& setting, Value x, Value below, Operand above) {
+  if (setting.domain().hi < 0) return below;
+  if (setting.domain().lo < 0) return select(x < 0, below, above);
+  return above.value.program != nullptr ? above.value : constant_like(x, above.number);
+}
+
 Value is_positive_finite(Value x) { return x < x * 2; }
 
 Value swap_zero_and_infinity(Value x) { return from_bits(x.format().infinity() - bits(x), x.type()); }
@@ -83,6 +94,11 @@ Value unless_nan(Value x, Operand otherwise) { return select(equal(x, x), x, oth
 Value clamp(Value x, const Domain& domain, double lo, double hi) {
   if (domain.lo < lo) x = max(x, lo);
   return domain.hi > hi ? min(x, hi) : x;
+}
+
+bool flushes(const Target& target, Op op, Type type) {
+  const Unit* unit = target.find(info(op).instruction, type);
+  return unit != nullptr && unit->flush.value;
 }
 
 bool has_subnormals(const Setting& setting) {

@@ -10,7 +10,10 @@ namespace ulplab {
 // A cast, through a 32-bit type where the target has no direct one.
 Value convert(const Target& target, Value x, Type type);
 
-// x rounded to an integer, for |x| up to twice the exponent range.
+// x, or x in fp32 where it is bf16, which has too few bits to count across its exponent range.
+Value with_room(Value x);
+
+// x rounded to an integer, for |x| up to 2^(precision - 2), and in bf16 for any below 2^22.
 Value nearest_integer(Value x);
 
 // 2^(n + offset), where that is a normal number.
@@ -32,6 +35,15 @@ Parts decompose(const Target& target, Value x, double lowest, bool subnormals);
 // A positive `magnitude` with the sign of x.
 Value with_sign_of(Value magnitude, Value x);
 
+// |x|, which costs nothing where the domain is positive.
+Value magnitude_of(const Setting& setting, Value x);
+
+// An odd function at x, from its value at |x|.
+Value odd_extension(const Setting& setting, Value at_magnitude, Value x);
+
+// `below` where x is negative and `above` elsewhere, NaN included. A domain of one sign needs only one.
+Value by_sign(const Setting& setting, Value x, Value below, Operand above);
+
 // True for positive finite x, and for nothing else.
 Value is_positive_finite(Value x);
 
@@ -43,6 +55,9 @@ Value unless_nan(Value x, Operand otherwise);
 
 // x, held between lo and hi at the ends that the domain passes. NaN stays.
 Value clamp(Value x, const Domain& domain, double lo, double hi);
+
+// Whether the target's instruction turns subnormals of this type into zeros.
+bool flushes(const Target& target, Op op, Type type);
 
 // Whether the domain has inputs that are subnormal in the compute type.
 bool has_subnormals(const Setting& setting);

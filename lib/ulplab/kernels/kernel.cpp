@@ -43,6 +43,14 @@ std::vector<std::string> alternatives(const Parameter& parameter, std::string_vi
   return values;
 }
 
+Parameters with_vendor_compute(const Recipe& recipe, Parameters given, const Target& target, Type dtype) {
+  const auto method = given.find("method");
+  const bool vendor = method != given.end() && method->second == "vendor";
+  if (vendor && recipe.vendor_unit && target.has(*recipe.vendor_unit, dtype))
+    given.try_emplace("compute", name_of(dtype));
+  return given;
+}
+
 }  // namespace
 
 std::string Kernel::name() const {
@@ -104,7 +112,7 @@ std::vector<Parameters> combinations(const KernelString& kernel, const std::vect
 Kernel build_recipe(const Recipe& recipe, const Parameters& given, const Target& target, Type dtype) {
   const DefaultFloatEnvironment environment;
   Kernel kernel{std::string(recipe.name), {}, {}, parse_expression(recipe.function)};
-  Setting setting(target, dtype, given);
+  Setting setting(target, dtype, with_vendor_compute(recipe, given, target, dtype));
   std::vector<Value> inputs;
   inputs.reserve(recipe.arity);
   for (int i = 0; i < recipe.arity; ++i) inputs.push_back(input(kernel.program, dtype));

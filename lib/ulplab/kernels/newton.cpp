@@ -86,4 +86,23 @@ Value iterate(Setting& setting, Op op, Value x, bool specials) {
   return specials && steps > 0 ? unless_nan(y, first.y) : y;
 }
 
+Value reciprocal(Setting& setting, Value d) {
+  return setting.by("native") ? 1 / d : iterate(setting, Op::rec, d, false);
+}
+
+// The last step corrects the quotient itself. n - q is exact, so it also makes up for the rounding of 1 + e.
+Value over_one_plus(Setting& setting, Value n, Value e) {
+  const Value d = 1 + e;
+  if (setting.by("native")) return n / d;
+  if (setting.word("form", "residual") == "classic") return n * reciprocal(setting, d);
+  const Seed first = seed(setting, Op::rec, d, false);
+  const int steps = step_count(setting, Op::rec, first);
+  Value y = first.y;
+  for (int i = 1; i < steps; ++i) y = newton_step(Op::rec, Form::residual, d, y);
+  const Value q = n * y;
+  return steps == 0 ? q : mad(mad(-q, e, n - q), y, q);
+}
+
+double share_beside_division(const Setting& setting) { return setting.widened() ? 0.125 : 1; }
+
 }  // namespace ulplab

@@ -25,4 +25,15 @@ int step_count(Setting& setting, Op op, const Seed& seed);
 // The seed, then Newton steps, as the parameters ask. With `specials`, as for seed().
 Value iterate(Setting& setting, Op op, Value x, bool specials);
 
+// 1/d for an ordinary d, in a recipe that divides on its way to something else: by Div where the method is
+// native, and otherwise by iterate().
+Value reciprocal(Setting& setting, Value d);
+
+// n/(1 + e) for e from 0 to 1, likewise.
+Value over_one_plus(Setting& setting, Value n, Value e);
+
+// The share of the goal that is left to the polynomials of such a recipe. Where the arithmetic is wide, the
+// Newton steps may have taken nearly all of it.
+double share_beside_division(const Setting& setting);
+
 }  // namespace ulplab

@@ -1,50 +1,6 @@
 #include "ulplab/kernels/polynomial.h"
 
-#include <algorithm>
-
-#include "ulplab/fit/remez.h"
-
 namespace ulplab {
-namespace {
-
-Polynomial fit(Setting& setting, const Series& series, int degree) {
-  // A narrow domain still gets a range that a fit can see.
-  const double margin = std::max(0.0, 0x1p-10 - (series.hi - series.lo)) / 2;
-  FitRequest request{parse_expression(series.function), series.lo - margin, series.hi + margin, degree};
-  const bool taylor = setting.word("fit", "remez") == "taylor";
-  request.first = taylor ? std::max(degree + 1, series.first) : series.first;
-  request.stride = series.stride;
-  for (int power = 0; power < request.first; ++power) request.pinned.push_back(series.taylor(power));
-  return remez(request);
-}
-
-}  // namespace
-
-double inverse_factorial(int n) {
-  double factorial = 1;
-  for (int k = 2; k <= n; ++k) factorial *= k;
-  return 1 / factorial;
-}
-
-int degree_for(Setting& setting, std::initializer_list<Series> series) {
-  return setting.integer("degree", [&] {
-    int degree = 1;
-    for (const Series& one : series) {
-      while (degree < kLargestDegree && fit(setting, one, degree).max_error > one.share * setting.goal())
-        ++degree;
-    }
-    return degree;
-  });
-}
-
-std::vector<double> coefficients(Setting& setting, const Series& series, int degree) {
-  setting.word("scheme", "horner");
-  const Polynomial p = fit(setting, series, degree);
-  std::vector<double> kept;
-  for (int power = series.first; power <= degree; power += series.stride)
-    kept.push_back(p.coefficients[power]);
-  return kept;
-}
 
 Operand polynomial(Setting& setting, Value x, std::span<const double> c) {
   std::vector<Operand> terms(c.begin(), c.end());
@@ -66,6 +22,18 @@ Operand polynomial(Setting& setting, Value x, std::span<const double> c) {
 
 Value add_terms(Setting& setting, Value sum, Value factor, Value x, std::span<const double> c) {
   return c.empty() ? sum : mad(polynomial(setting, x, c), factor, sum);
+}
+
+std::optional<Value> small_terms(Setting& setting, std::optional<Value> tail, Value factor, Value x,
+                                 std::span<const double> c) {
+  if (tail) return add_terms(setting, *tail, factor, x, c);
+  if (c.empty()) return std::nullopt;
+  return polynomial(setting, x, c) * factor;
+}
+
+Value odd_series(Setting& setting, const std::string& function, Value x, double reach) {
+  const Value x2 = x * x;
+  return add_terms(setting, x, x2 * x, x2, fitted(setting, {function, 0, reach, {0, 1, 0}, 2}));
 }
 
 }  // namespace ulplab

@@ -16,5 +16,14 @@ Value div_recipe(Setting& setting, Inputs inputs);
 Value exp_recipe(Setting& setting, Inputs inputs);
 Value log_recipe(Setting& setting, Inputs inputs);
 Value sinh_recipe(Setting& setting, Inputs inputs);
+Value exp2_recipe(Setting& setting, Inputs inputs);
+Value expm1_recipe(Setting& setting, Inputs inputs);
+Value log2_recipe(Setting& setting, Inputs inputs);
+Value cosh_recipe(Setting& setting, Inputs inputs);
+Value tanh_recipe(Setting& setting, Inputs inputs);
+Value sigmoid_recipe(Setting& setting, Inputs inputs);
+Value silu_recipe(Setting& setting, Inputs inputs);
+Value erf_recipe(Setting& setting, Inputs inputs);
+Value gelu_recipe(Setting& setting, Inputs inputs);
 
 }  // namespace ulplab

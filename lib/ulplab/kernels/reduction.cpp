@@ -4,7 +4,6 @@
 #include <numbers>
 
 #include "ulplab/kernels/float_parts.h"
-#include "ulplab/kernels/polynomial.h"
 
 namespace ulplab {
 namespace {
@@ -27,25 +26,24 @@ std::optional<SplitLn2> split_ln2(const Setting& setting) {
   return SplitLn2{hi, ln2 - hi};
 }
 
-Reduced reduce_by_ln2(const Setting& setting, Value x) {
-  const Value n = nearest_integer(x * log2e);
-  // x * log2e is rounded, so n can be the second nearest integer.
-  const double reach = ln2 * (0.5 + largest_exponent(setting) * power_of_two(-setting.format().precision));
-  if (const auto split = split_ln2(setting)) {
-    const Value head = mad(n, -split->hi, x);
-    const Value tail = n * -split->lo;
-    return {n, head + tail, head, tail, reach};
-  }
-  Value r = mad(n, -ln2, x);
-  if (!setting.widened()) r = mad(n, setting.format().to_double(round_to(setting.format(), ln2)) - ln2, r);
-  return {n, r, r, std::nullopt, reach};
-}
+Remainder remainder_of(Value r, double lo, double hi) { return {r, {r}, lo, hi}; }
 
-std::optional<Value> small_terms(Setting& setting, std::optional<Value> tail, Value factor, Value x,
-                                 std::span<const double> c) {
-  if (tail) return add_terms(setting, *tail, factor, x, c);
-  if (c.empty()) return std::nullopt;
-  return polynomial(setting, x, c) * factor;
+Reduced reduce_by_ln2(const Setting& setting, const Sum& x) {
+  const Format format = setting.format();
+  const Value wide = with_room(x.head);
+  const Value n = cast(nearest_integer(wide * log2e), setting.compute());
+  // log2(e) and its product with x are rounded, so n can be the second nearest integer.
+  const double drift =
+      2 * power_of_two(-wide.format().precision) + (x.rest ? power_of_two(-format.precision) : 0);
+  const double reach = ln2 * (0.5 + largest_exponent(setting) * drift) + power_of_two(1 - format.precision);
+  if (setting.widened()) return {n, remainder_of(mad(n, -ln2, x.head), -reach, reach)};
+
+  // With no split, a fused multiply-add still keeps the head exact.
+  const double rounded = format.to_double(round_to(format, ln2));
+  const SplitLn2 split = split_ln2(setting).value_or(SplitLn2{rounded, ln2 - rounded});
+  const Value head = mad(n, -split.hi, x.head);
+  const Value tail = x.rest ? mad(n, -split.lo, *x.rest) : n * -split.lo;
+  return {n, {head + tail, {head, tail}, -reach, reach}};
 }
 
 }  // namespace ulplab

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "ulplab/kernels/setting.h"
+#include "ulplab/kernels/polynomial.h"
 
 namespace ulplab {
 
@@ -15,19 +15,24 @@ struct SplitLn2 {
 // Nothing where the arithmetic is wide enough to do without, or, in bf16, too narrow to split.
 std::optional<SplitLn2> split_ln2(const Setting& setting);
 
-// x = n ln 2 + r with |r| <= reach. r is head + tail, rounded; head is exact and tail is small.
-struct Reduced {
-  Value n;
+// A small argument r, from lo to hi. It is the total of `parts`, whose head is exact.
+struct Remainder {
   Value r;
-  Value head;
-  std::optional<Value> tail;
-  double reach;
+  Sum parts;
+  double lo;
+  double hi;
 };
 
-Reduced reduce_by_ln2(const Setting& setting, Value x);
+// An argument that is small as it stands.
+Remainder remainder_of(Value r, double lo, double hi);
 
-// factor * P(x) + tail, of whichever of the two there are.
-std::optional<Value> small_terms(Setting& setting, std::optional<Value> tail, Value factor, Value x,
-                                 std::span<const double> c);
+// x = n ln 2 + r, with |r| a little over ln(2)/2 at the most.
+struct Reduced {
+  Value n;
+  Remainder remainder;
+};
+
+// x's rest, if it has one, is what rounding its head lost.
+Reduced reduce_by_ln2(const Setting& setting, const Sum& x);
 
 }  // namespace ulplab

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -9,6 +10,7 @@
 namespace ulplab {
 
 inline constexpr int kMostSteps = 8;
+inline constexpr int kMostTableBits = 10;
 
 struct Parameter {
   enum class Kind { word, integer, dtype, seed, domain };
@@ -32,6 +34,8 @@ struct Recipe {
   int arity;
   Value (*build)(Setting&, Inputs);
   std::vector<Parameter> parameters;  // in the order of a kernel string
+  // Where set, method=vendor computes in the dtype if the target has this instruction for it.
+  std::optional<Op> vendor_unit{};
 };
 
 std::span<const Recipe> recipes();

@@ -11,6 +11,16 @@ namespace ulplab {
 
 bool Domain::has_infinity() const { return std::isinf(lo) || std::isinf(hi); }
 
+Domain Domain::magnitudes() const {
+  return {has_zero() ? 0 : least, std::max(-lo, hi), least, most, has_nan};
+}
+
+Domain Domain::held(double first, double last) const {
+  const double largest = std::max(std::abs(first), std::abs(last));
+  return {std::clamp(lo, first, last), std::clamp(hi, first, last), std::min(least, largest),
+          std::min(most, largest), has_nan};
+}
+
 Domain parse_domain(std::string_view text, Type dtype) {
   const Format format = format_of(dtype);
   const bool all = text == "all";

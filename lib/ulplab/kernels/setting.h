@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -24,6 +25,12 @@ struct Domain {
   bool has_infinity() const;
   bool has_special() const { return has_zero() || has_infinity(); }
   bool within(double first, double last) const { return lo >= first && hi <= last; }
+
+  // The domain of |x|.
+  Domain magnitudes() const;
+
+  // What is left of it once x is held between `first` and `last`.
+  Domain held(double first, double last) const;
 };
 
 // "all" or "LO..HI". The ends are rounded outward to the dtype.
@@ -48,6 +55,13 @@ class Setting {
   // rounding errors are negligible, 0.018.
   double goal() const;
 
+  // How many times its goal the kernel's first polynomial is off by, once it has one.
+  std::optional<double> shortfall() const { return shortfall_; }
+  void set_shortfall(double shortfall) { shortfall_ = shortfall; }
+
+  // Whether `method` is this one, in a recipe whose default is poly.
+  bool by(std::string_view method) { return word("method", "poly") == method; }
+
   bool native(std::string_view default_method);
   bool guard();
 
@@ -63,6 +77,7 @@ class Setting {
   Parameters used_;
   Type compute_;
   Domain domain_;
+  std::optional<double> shortfall_;
 };
 
 }  // namespace ulplab

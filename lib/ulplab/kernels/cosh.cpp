@@ -1,0 +1,30 @@
+// cosh x = (e^x + e^-x)/2.
+
+#include <numbers>
+
+#include "ulplab/kernels/hyperbolic.h"
+#include "ulplab/kernels/polynomial.h"
+#include "ulplab/kernels/recipes.h"
+
+namespace ulplab {
+
+Value cosh_recipe(Setting& setting, Inputs inputs) {
+  const Value x = inputs[0];
+  if (setting.by("vendor")) {
+    const Value t = exp(x - std::numbers::ln2);
+    return t + 0.25 / t;
+  }
+  const bool guard = setting.guard();
+  if (setting.by("native")) {
+    const Value up = guard ? half_exp(x) : exp(x);
+    return guard ? up + half_exp(-x) : (up + exp(-x)) * 0.5;
+  }
+  const Domain& domain = setting.domain();
+  if (!domain.within(-1.25, 1.25)) return at_magnitude(setting, Hyperbolic::cosh, x);
+  // 1 + x^2 P(x^2)
+  const Value x2 = x * x;
+  return add_terms(setting, constant_like(x, 1), x2, x2,
+                   fitted(setting, {"cosh", 0, domain.most, {1, 0}, 2}));
+}
+
+}  // namespace ulplab

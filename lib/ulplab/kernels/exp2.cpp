@@ -1,0 +1,44 @@
+// 2^x = 2^n 2^r, with x = n + r exactly and |r| <= 1/2.
+
+#include <algorithm>
+#include <numbers>
+
+#include "ulplab/kernels/exponential.h"
+#include "ulplab/kernels/float_parts.h"
+#include "ulplab/kernels/recipes.h"
+
+namespace ulplab {
+namespace {
+
+using std::numbers::ln2;
+
+Value exp2_near_zero(Setting& setting, Value r, double lo, double hi) {
+  if (!setting.by("poly")) {
+    const double slack = 1 + power_of_two(2 - setting.format().precision);
+    return exp_near_zero(
+        setting, remainder_of(r * ln2, std::min(lo, 0.0) * ln2 * slack, std::max(hi, 0.0) * ln2 * slack));
+  }
+  std::vector<double> c = fitted(setting, {"exp2", lo, hi, {1}});
+  if (setting.widened()) return mad(polynomial(setting, r, c), r, 1);
+  // 1 + (r/2 + r P(r)). The larger part of r ln 2 is then exact.
+  c[0] -= 0.5;
+  return 1 + mad(r, 0.5, polynomial(setting, r, c) * r);
+}
+
+}  // namespace
+
+Value exp2_recipe(Setting& setting, Inputs inputs) {
+  Value x = inputs[0];
+  const bool native = setting.by("native");
+  const bool guard = setting.guard();
+  if (native && !guard) return exp(x * ln2);
+  const Domain& domain = setting.domain();
+  if (domain.within(-1, 1)) return exp2_near_zero(setting, x, domain.lo, domain.hi);
+
+  const ExponentRange range = exponent_range(setting);
+  if (guard) x = clamp(x, domain, range.lo, range.hi);
+  const Value n = nearest_integer(x);
+  return scale_result(setting, exp2_near_zero(setting, x - n, -0.5, 0.5), n, domain.lo, domain.hi);
+}
+
+}  // namespace ulplab

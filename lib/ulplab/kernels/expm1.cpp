@@ -1,0 +1,61 @@
+// e^x - 1 = 2^n ((1 - 2^-n) + (e^r - 1)), with x = n ln 2 + r and |r| <= ln(2)/2.
+//
+// For n = 0 that is e^r - 1 itself, so nothing cancels near zero and there is no second branch.
+
+#include <algorithm>
+#include <numbers>
+
+#include "ulplab/kernels/exponential.h"
+#include "ulplab/kernels/float_parts.h"
+#include "ulplab/kernels/recipes.h"
+
+namespace ulplab {
+namespace {
+
+using std::numbers::ln2;
+
+// For n = 1 the sum cancels, and the error of e^r - 1 grows by up to sqrt(2).
+constexpr double kShare = 0.7;
+
+Value by_reduction(Setting& setting, Value x) {
+  const Target& target = setting.target();
+  const Domain& domain = setting.domain();
+  // Past these the result rounds to -1 or overflows.
+  const double lo = -(format_of(setting.dtype()).precision + 2) * ln2;
+  const double hi = exponent_range(setting).hi * ln2;
+  const auto [n, r] = reduce_by_ln2(setting, {setting.guard() ? clamp(x, domain, lo, hi) : x});
+  const Sum q = exp_minus_one(setting, r, "expm1", kShare);
+
+  // Near overflow neither 2^n nor 2^-n is a normal number.
+  const int last_n = -setting.format().emin();
+  const bool extreme = setting.guard() && std::min(domain.hi, hi) > last_n * ln2;
+  const Value whole = 1 - two_to_the(target, (extreme ? min(n, last_n) : n) * -1);
+  const Value sum = Sum{whole + q.head, q.rest}.total();
+  return extreme ? (sum * 2) * two_to_the(target, n, -1) : sum * two_to_the(target, n);
+}
+
+// Where Exp(x) - 1 would cancel, a polynomial takes over.
+Value guarded_native(Setting& setting, Value x) {
+  const Value small = exp_minus_one(setting, remainder_of(x, -ln2, ln2), "expm1").total();
+  return select(abs(x) < ln2, small, exp(x) - 1);
+}
+
+Value without_zero_sign(Setting& setting, Value x) {
+  const Domain& domain = setting.domain();
+  if (!is_near_zero(domain.lo, domain.hi))
+    return setting.by("native") ? guarded_native(setting, x) : by_reduction(setting, x);
+  return exp_minus_one(setting, remainder_of(x, domain.lo, domain.hi), "expm1").total();
+}
+
+}  // namespace
+
+Value expm1_recipe(Setting& setting, Inputs inputs) {
+  const Value x = inputs[0];
+  const bool native = setting.by("native");
+  const bool guard = setting.guard();
+  if (native && !guard) return exp(x) - 1;
+  const Value y = without_zero_sign(setting, x);
+  return guard && setting.domain().has_zero() ? select(equal(x, 0), x, y) : y;
+}
+
+}  // namespace ulplab

@@ -1,0 +1,27 @@
+#include "ulplab/kernels/gaussian.h"
+
+#include <fmt/core.h>
+
+#include "ulplab/kernels/newton.h"
+#include "ulplab/kernels/polynomial.h"
+
+namespace ulplab {
+namespace {
+
+// A larger c lowers the degree, and makes P steeper and so its rounding errors larger.
+constexpr double kShift = 3;
+
+}  // namespace
+
+Value tail_ratio(Setting& setting, Value a, double k, double factor, double lo, double hi) {
+  const auto variable = [](double at) { return at / (at + kShift) - 0.5; };
+  const std::string a_of_x = fmt::format("({}*(0.5+x)/(0.5-x))", kShift);
+  const std::string function =
+      fmt::format("{0}/(0.5-x)*exp({1}*{2}^2)*erfc(sqrt({1})*{2})", factor * kShift, k, a_of_x);
+  const std::vector<double> c =
+      fitted(setting, {function, variable(lo), variable(hi), {}, 1, share_beside_division(setting)});
+  const Value y = reciprocal(setting, a + kShift);
+  return polynomial(setting, mad(a, y, -0.5), c) * y;
+}
+
+}  // namespace ulplab

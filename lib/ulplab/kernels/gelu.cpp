@@ -1,0 +1,81 @@
+// gelu x = x Phi(x), where Phi is the normal distribution function. With a = |x| and the tail
+// Q = Phi(-a) = e^(-a^2/2) R(a), it is -a Q for negative x and x (1 - Q) otherwise, so nothing cancels.
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "ulplab/kernels/exponential.h"
+#include "ulplab/kernels/float_parts.h"
+#include "ulplab/kernels/gaussian.h"
+#include "ulplab/kernels/newton.h"
+#include "ulplab/kernels/recipes.h"
+#include "ulplab/kernels/table.h"
+
+namespace ulplab {
+namespace {
+
+// The a at which e^(-a^2/2) is 2^-bits.
+double point_of(int bits) { return std::sqrt(2 * bits * std::numbers::ln2); }
+
+// -a^2/2 and what rounding it loses, which e^x would turn into an error of a^2/2 half-ULPs.
+Sum gaussian_exponent(const Setting& setting, Value a, double most) {
+  const Value square = a * a;
+  if (setting.widened() || most <= 1) return {square * -0.5};
+  if (setting.target().fuses(a.type())) return {square * -0.5, mad(-a, a, square) * 0.5};
+  // hi is a, rounded to so few bits that its square is exact.
+  const double shift = power_of_two(exponent_of(most) + (setting.format().precision + 1) / 2);
+  const Value hi = (a + shift) - shift;
+  const Value cross = (hi - a) * (hi + a);
+  return {square * -0.5, (mad(-hi, hi, square) + cross) * 0.5};
+}
+
+Value by_tail(Setting& setting, Value x, double saturated) {
+  const Domain& domain = setting.domain();
+  const Format result = format_of(setting.dtype());
+  const double last = std::clamp(-domain.lo, saturated, point_of(result.precision - result.emin()));
+  const Domain range = domain.magnitudes().held(0, last);
+  const Value magnitude = magnitude_of(setting, x);
+  const Value a = setting.guard() ? clamp(magnitude, domain.magnitudes(), 0, last) : magnitude;
+  const Value ratio = tail_ratio(setting, a, 0.5, 0.5, range.lo, range.hi);
+
+  const double lowest = -range.hi * range.hi / 2;
+  const int lift = lift_for(setting, lowest - 4);  // R(a) is above e^-4
+  const bool plain = setting.by("native") && !setting.guard();
+  const Sum exponent = plain ? Sum{a * a * -0.5} : gaussian_exponent(setting, a, range.hi);
+  const double slack = 1 + power_of_two(1 - setting.format().precision);
+  const Value q =
+      ratio * exp_in_range(setting, exponent, lowest * slack, 0, share_beside_division(setting), lift);
+  const Value below = (q * a) * -power_of_two(-lift);
+  return by_sign(setting, x, below, x * (1 - lowered(q, lift)));
+}
+
+// Phi(x) = 1/2 + x P(x^2). At x = -1 the sum cancels, and the error of P more than doubles.
+Value near_zero(Setting& setting, Value x) {
+  const Series series{"erf(x/sqrt(2))/2", 0, setting.domain().most, {0}, 2, 0.4};
+  return x * mad(polynomial(setting, x * x, fitted(setting, series)), x, 0.5);
+}
+
+// The approximation that networks use: (x/2) (1 + tanh u) = x/(1 + e^-2u), u = sqrt(2/pi) (x + 0.044715 x^3).
+Value by_tanh(Value x) {
+  const double slope = -2 * std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
+  return x / (1 + exp(mad(x * x, 0.044715 * slope, slope) * x));
+}
+
+}  // namespace
+
+Value gelu_recipe(Setting& setting, Inputs inputs) {
+  const Value x = inputs[0];
+  if (setting.by("tanh")) return by_tanh(x);
+  const bool guard = setting.guard();
+  const Domain& domain = setting.domain();
+  // From here on Phi rounds to 1.
+  const double saturated = std::ceil(point_of(format_of(setting.dtype()).precision));
+  if (setting.by("linear")) {
+    const Value phi = interpolate_saturating(setting, "erfc(-x/sqrt(2))/2", x, domain, -saturated, saturated);
+    return (guard && domain.lo < -saturated ? max(x, -saturated) : x) * phi;
+  }
+  return setting.by("poly") && domain.within(-1, 1) ? near_zero(setting, x) : by_tail(setting, x, saturated);
+}
+
+}  // namespace ulplab

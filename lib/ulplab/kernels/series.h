@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "ulplab/exact/expression.h"
+#include "ulplab/kernels/setting.h"
+
+namespace ulplab {
+
+// A function of x to approximate by a polynomial in x. Taylor's is about zero.
+struct Series {
+  std::string function;
+  double lo;
+  double hi;
+  std::vector<double> pinned{};  // the leading Taylor coefficients, which the recipe applies itself
+  int stride = 1;                // 2 where only every other power follows them
+  double share = 1;              // of the setting's goal
+  bool relative = true;
+};
+
+// The coefficients that follow the pinned ones, lowest first, as the `fit` parameter asks.
+//
+// A kernel's first polynomial has the `degree` parameter, by default the least that meets its goal. A later
+// one has the least degree that meets its own goal, or misses it by no more than the first does.
+std::vector<double> fitted(Setting& setting, const Series& series);
+
+// The same for the odd and the even part of one polynomial, which share its degree.
+std::pair<std::vector<double>, std::vector<double>> fitted(Setting& setting, const Series& odd,
+                                                           const Series& even);
+
+// The double nearest to a function's value, or its neighbour.
+double value_at(const Expression& function, double x);
+
+}  // namespace ulplab

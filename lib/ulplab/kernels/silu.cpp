@@ -1,0 +1,19 @@
+// silu x = x sigmoid x. It is still a normal number where sigmoid x no longer is, so the product comes
+// before the lift is undone.
+
+#include "ulplab/kernels/logistic.h"
+#include "ulplab/kernels/recipes.h"
+
+namespace ulplab {
+
+Value silu_recipe(Setting& setting, Inputs inputs) {
+  const Value x = inputs[0];
+  const bool native = setting.by("native");
+  const bool guard = setting.guard();
+  if (native && !guard) return x / (1 + exp(-x));
+  const Logistic sigmoid = logistic(setting, x);
+  const Value factor = guard && setting.domain().lo < sigmoid.lowest ? max(x, sigmoid.lowest) : x;
+  return settled(setting, x, factor * sigmoid.lifted, sigmoid.lift);
+}
+
+}  // namespace ulplab

@@ -1,0 +1,50 @@
+// tanh a = 1 - 2/(e^2a + 1) for a = |x|. Below 5/8, where that cancels, it is a + a^3 P(a^2).
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "ulplab/kernels/exponential.h"
+#include "ulplab/kernels/float_parts.h"
+#include "ulplab/kernels/newton.h"
+#include "ulplab/kernels/recipes.h"
+#include "ulplab/kernels/table.h"
+
+namespace ulplab {
+namespace {
+
+constexpr double kSmall = 0.625;
+constexpr double kVendorClamp = 8.8;
+
+Value tanh_of_magnitude(Setting& setting, Value a) {
+  const Domain domain = setting.domain().magnitudes();
+  // From here on the result rounds to 1.
+  const double last = std::ceil((format_of(setting.dtype()).precision + 2) * std::numbers::ln2 / 2);
+  if (setting.by("linear")) return interpolate_saturating(setting, "tanh", a, domain, 0, last);
+  if (setting.by("poly") && domain.hi <= 0.875) return odd_series(setting, "tanh", a, domain.hi);
+
+  const Domain range = domain.held(0, last);
+  const Value held = setting.guard() ? clamp(a, domain, 0, last) : a;
+  const Value e =
+      exp_in_range(setting, {held * 2}, 2 * range.lo, 2 * range.hi, share_beside_division(setting));
+  const Value large = mad(reciprocal(setting, e + 1), -2, 1);
+  if (domain.lo >= kSmall) return large;
+  const Value small = odd_series(setting, "tanh", a, kSmall);
+  return select(a < kSmall, small, large);
+}
+
+}  // namespace
+
+Value tanh_recipe(Setting& setting, Inputs inputs) {
+  const Value x = inputs[0];
+  if (setting.by("vendor")) {
+    const Value e = exp(min(max(x, -kVendorClamp), kVendorClamp) * 2);
+    const Value top = e - 1;
+    return top / (e + 1);
+  }
+  const bool guard = setting.guard();
+  if (setting.by("native") && !guard) return 1 - 2 / (exp(x * 2) + 1);
+  return odd_extension(setting, tanh_of_magnitude(setting, magnitude_of(setting, x)), x);
+}
+
+}  // namespace ulplab
