@@ -1,0 +1,131 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <ctime>
+
+#include "bench/bench.h"
+#include "support/process.h"
+#include "ulplab/measure/measure.h"
+#include "ulplab/number/value_text.h"
+
+namespace ulplab::bench {
+namespace {
+
+const Axis kRange{{{kFirst, kLast}}};
+
+struct Case {
+  std::string kernel;
+  std::optional<std::string> function{};
+
+  std::string name() const { return function ? fmt::format("{}~{}", kernel, *function) : kernel; }
+  Candidate build() const {
+    return prepare(kernel, {Type::fp32, std::make_shared<Target>(load_target(kDefaultTarget)), function})
+        .at(0);
+  }
+};
+
+double thread_seconds() {
+  timespec now{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) * 1e-9;
+}
+
+// What `measure` does, with every statistic on.
+void run_sweep(const Candidate& candidate, const Axis& axis, int threads) {
+  benchmark::DoNotOptimize(measure(candidate, InputSet({axis}), {}, {threads}));
+}
+
+void whole(benchmark::State& state, const Case& subject, const Axis& axis, int threads) {
+  const Candidate candidate = subject.build();
+  for ([[maybe_unused]] auto iteration : state) run_sweep(candidate, axis, threads);
+  state.SetItemsProcessed(static_cast<int64_t>(axis.size()) * state.iterations());
+}
+
+// One half of the work on each chunk, with the clock stopped for the other.
+void half(benchmark::State& state, bool scoring_half) {
+  const Candidate candidate = Case{"exp"}.build();
+  const InputSet inputs({kRange});
+  const Scoring scoring{Type::fp32, candidate.kernel.function};
+  const Runner run = candidate.subject()();
+  Chunk chunk;
+  AlignedVector<Bits> got;
+  for ([[maybe_unused]] auto iteration : state) {
+    Records records;
+    Scorer scorer(scoring, records, 4);
+    Accuracy total;
+    std::chrono::duration<double> spent{};
+    for (size_t i = 0; i < inputs.chunks(); ++i) {
+      inputs.fill(i * 1109 % inputs.chunks(), chunk);  // scattered, as a sweep takes them
+      got.resize(chunk.x.size());
+      const auto start = std::chrono::steady_clock::now();
+      run(chunk.x, chunk.y, got);
+      const auto middle = std::chrono::steady_clock::now();
+      scorer.score(chunk, got, total);
+      spent += scoring_half ? std::chrono::steady_clock::now() - middle : middle - start;
+    }
+    state.SetIterationTime(spent.count());
+  }
+  state.SetItemsProcessed(static_cast<int64_t>(kRange.size()) * state.iterations());
+}
+
+// The first 2^20 inputs of each sign and exponent field, which include the subnormals and the NaNs.
+void slowest_region(benchmark::State& state, const Case& subject) {
+  constexpr Bits kSlice = 1U << 20U;
+  const Candidate candidate = subject.build();
+  const auto seconds_at = [&](Bits first) {
+    const double start = thread_seconds();
+    run_sweep(candidate, {{{first, first + kSlice - 1}}}, 1);
+    return thread_seconds() - start;
+  };
+  for ([[maybe_unused]] auto iteration : state) {
+    std::pair<double, Bits> slowest;
+    for (Bits field = 0; field < 512; ++field) {
+      // A slice that seems the slowest so far must be so twice.
+      const double seconds = seconds_at(field << 23U);
+      if (seconds > slowest.first)
+        slowest = std::max(slowest, {std::min(seconds, seconds_at(field << 23U)), field << 23U});
+    }
+    state.SetIterationTime(slowest.first);
+    state.SetLabel("from " + hex_float_text(kFp32, slowest.second));
+  }
+  state.SetItemsProcessed(kSlice * state.iterations());
+}
+
+void process(benchmark::State& state, const std::string& kernel) {
+  for ([[maybe_unused]] auto iteration : state) {
+    if (test::run_ulplab({"measure", kernel, "--dtype", "fp16"}).status != 0)
+      state.SkipWithError("ulplab failed");
+  }
+}
+
+}  // namespace
+
+void register_sweeps() {
+  const auto add = [](const std::string& name, auto... arguments) {
+    return benchmark::RegisterBenchmark(name.c_str(), arguments...);
+  };
+  const Axis all = every_pattern(kFp32);
+  add("range/exp", whole, Case{"exp"}, kRange, 1);
+  add("range/exp/simulation", half, false)->UseManualTime()->Iterations(2);
+  add("range/exp/scoring", half, true)->UseManualTime()->Iterations(2);
+  add("threads/1", whole, Case{"exp"}, all, 1)->UseRealTime();
+  add("threads/2", whole, Case{"exp"}, all, 2)->UseRealTime();
+  std::vector<Case> cases;
+  for (const Recipe& recipe : recipes()) {
+    add(fmt::format("process/{}", recipe.name), process, std::string(recipe.name))
+        ->UseRealTime()
+        ->Iterations(10);
+    if (recipe.arity == 1) cases.push_back({std::string(recipe.name)});
+  }
+  for (const char* name : {"recip", "sqrt", "exp", "log", "sinh"})
+    cases.push_back({fmt::format("{}:method=native", name)});
+  // A reference that the kernel is nowhere near is the scorer's worst case.
+  cases.push_back({"exp", "x/(1+exp(-x))"});
+  for (const Case& subject : cases) {
+    add("all/" + subject.name(), whole, subject, all, 1);
+    add("slowest/" + subject.name(), slowest_region, subject)->UseManualTime()->Iterations(1);
+  }
+}
+
+}  // namespace ulplab::bench
