@@ -37,7 +37,9 @@ const std::string* nearest(std::string_view name, const std::vector<std::string>
     size_t score = 2 * edit_distance(wanted, text);
     const bool part = text.find(wanted) != std::string::npos || wanted.starts_with(text);
     if (part && std::min(wanted.size(), text.size()) >= 3) score = std::min<size_t>(score, 3);
-    if (score < least) {
+    // Of two that are equally near, one of the same length is likelier to be what was meant.
+    if (score < least || (score == least && best != nullptr && text.size() == wanted.size() &&
+                          best->size() != wanted.size())) {
       least = score;
       best = &candidate;
     }

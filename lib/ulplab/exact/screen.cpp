@@ -26,7 +26,10 @@ TaylorModel flat_model(const I& bounds) {
 }  // namespace
 
 Screen::Screen(const Expression& expression)
-    : nodes_(expression.nodes), values_(nodes_.size()), models_(nodes_.size()) {
+    : nodes_(expression.nodes),
+      values_(nodes_.size()),
+      ratios_(nodes_.size(), I::unknown()),
+      models_(nodes_.size()) {
   std::vector<bool> varies(nodes_.size());
   for (size_t i = 0; i < nodes_.size(); ++i) {
     const Expression::Node& node = nodes_[i];
@@ -56,6 +59,7 @@ Segment Screen::over(double first, double last) {
             std::nextafter(std::max(first, last), kInfinity)};
   const I bounds = evaluate(x, I::unknown());
   for (const size_t i : varying_) {
+    ratios_[i] = ratio_of(i);
     if (nodes_[i].kind == Kind::input) {
       models_[i] = TaylorModel::line((first + last) / 2, (last - first) / 2);
       continue;
@@ -66,7 +70,24 @@ Segment Screen::over(double first, double last) {
     const TaylorModel series = settled ? flat : model_of(i);
     models_[i] = series.error < flat.error ? series : flat;
   }
-  return {bounds, models_.back()};
+  return {bounds, ratios_.back(), models_.back()};
+}
+
+I Screen::ratio_of(size_t index) const {
+  const Expression::Node& node = nodes_[index];
+  if (node.kind == Kind::input) return I::point(1);
+  if (node.kind == Kind::negate) return -ratios_[node.a];
+  if (node.kind == Kind::min || node.kind == Kind::max) {
+    const bool a_below = values_[node.a].hi <= values_[node.b].lo;
+    if (values_[index].is_unknown() || (!a_below && !(values_[node.b].hi <= values_[node.a].lo)))
+      return I::unknown();
+    return ratios_[a_below == (node.kind == Kind::min) ? node.a : node.b];
+  }
+  if (node.kind != Kind::multiply && node.kind != Kind::damp && node.kind != Kind::divide)
+    return I::unknown();
+  const IntervalArithmetic arithmetic(DoubleNumbers{});
+  const bool second = node.kind != Kind::divide && ratios_[node.a].is_unknown();
+  return arithmetic.apply(node, ratios_[second ? node.b : node.a], values_[second ? node.a : node.b]);
 }
 
 TaylorModel Screen::model_of(size_t index) const {

@@ -11,7 +11,8 @@ namespace ulplab {
 // What the screen knows of f over a range of its one input.
 struct Segment {
   Interval<double> bounds;
-  TaylorModel model;  // in t, which runs from -1 at the first input to 1 at the last
+  Interval<double> ratio;  // f / x, where x is a factor of f
+  TaylorModel model;       // in t, which runs from -1 at the first input to 1 at the last
 };
 
 // Bounds an expression with double arithmetic. Where the bounds are too wide to decide a question, or
@@ -29,10 +30,12 @@ class Screen {
  private:
   Interval<double> evaluate(Interval<double> x, Interval<double> y);
   TaylorModel model_of(size_t index) const;
+  Interval<double> ratio_of(size_t index) const;
 
   std::vector<Expression::Node> nodes_;
   std::vector<size_t> varying_;  // the nodes that depend on an input
   std::vector<Interval<double>> values_;
+  std::vector<Interval<double>> ratios_;
   std::vector<TaylorModel> models_;
 };
 

@@ -126,6 +126,16 @@ void model_bounds(const TaylorModel& model, double first, Interval<double> limit
   }
 }
 
+void ratio_bounds(Interval<double> ratio, double first, double step, size_t count, LaneBounds& f) {
+  const V lower = splat(first > 0 ? ratio.lo : ratio.hi);
+  const V upper = splat(first > 0 ? ratio.hi : ratio.lo);
+  V x = hn::Iota(kD, 0) * splat(step) + splat(first);
+  for (size_t i = 0; i < count; i += kDoubles, x = x + splat(kDoubles * step)) {
+    hn::Store(hn::Max(hn::Load(kD, &f.lo[i]), x * lower), kD, &f.lo[i]);
+    hn::Store(hn::Min(hn::Load(kD, &f.hi[i]), x * upper), kD, &f.hi[i]);
+  }
+}
+
 LaneTotals lane_scores(Format format, const LaneBounds& f, const Bits* got, size_t count, const Bits* values,
                        bool normal_only, LaneErrors& errors) {
   const V zero = hn::Zero(kD);
@@ -165,7 +175,10 @@ LaneTotals lane_scores(Format format, const LaneBounds& f, const Bits* got, size
       const V per_ulp = hn::BitCast(kD, inverse_bias - hn::BitCast(kLong, binade));
       const V lo_ulps = lo * per_ulp;
       const V hi_ulps = hi * per_ulp;
-      const V significand = nearest_integer(lo_ulps);
+      // An open end may be a tie. The odd double inside it rounds as the numbers inside it do.
+      const auto open = hn::ShiftRight<63>(hn::BitCast(kLong, hn::VecFromMask(kD, lo < hi)));
+      const V significand = nearest_integer(hn::BitCast(kD, hn::Or(hn::BitCast(kLong, lo_ulps), open)));
+      const V hi_inside = hn::BitCast(kD, hn::Or(hn::BitCast(kLong, hi_ulps) - open, open));
       const V field =
           hn::BitCast(kD, hn::ShiftRightSame(hn::BitCast(kLong, binade), field_shift) + field_bias) -
           splat(0x1p52);
@@ -174,8 +187,8 @@ LaneTotals lane_scores(Format format, const LaneBounds& f, const Bits* got, size
       const V error = hn::Abs(value - (lo + hi) * splat(0.5)) * per_ulp;
 
       auto ok = hn::And(hn::And(lo >= zero, hi >= lo), hn::And(hi > zero, hi < splat(0x1p200)));
-      ok = hn::And(
-          ok, hn::And(significand == nearest_integer(hi_ulps), hn::And(want < infinite, want >= least_want)));
+      ok = hn::And(ok, hn::And(significand == nearest_integer(hi_inside),
+                               hn::And(want < infinite, want >= least_want)));
       ok = hn::And(ok, hn::And(steps > zero, steps < infinite));
       ok = hn::And(ok, hn::Or(hi <= binade + binade, distance == zero));
       ok = hn::And(ok, hi_ulps - lo_ulps <= hn::Max(error, splat(1)) * splat(kWidestBounds));
@@ -217,6 +230,7 @@ HWY_EXPORT(pattern_range);
 HWY_EXPORT(curve_errors);
 HWY_EXPORT(counts_above);
 HWY_EXPORT(model_bounds);
+HWY_EXPORT(ratio_bounds);
 HWY_EXPORT(lane_scores);
 
 void count_up(Bits first, std::span<Bits> patterns) {
@@ -238,6 +252,10 @@ std::array<size_t, 2> count_above(std::span<const float> errors, float low, floa
 void bounds_from_model(const TaylorModel& model, double first, Interval<double> limits, size_t count,
                        LaneBounds& f) {
   HWY_DYNAMIC_DISPATCH(model_bounds)(model, first, limits, count, f);
+}
+
+void narrow_by_ratio(Interval<double> ratio, double first, double step, size_t count, LaneBounds& f) {
+  HWY_DYNAMIC_DISPATCH(ratio_bounds)(ratio, first, step, count, f);
 }
 
 LaneTotals score_lanes(Format format, const LaneBounds& f, std::span<const Bits> got, const Bits* values,

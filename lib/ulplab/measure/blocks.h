@@ -52,6 +52,9 @@ struct LaneBounds {
 void bounds_from_model(const TaylorModel& model, double first, Interval<double> limits, size_t count,
                        LaneBounds& f);
 
+// Narrows the bounds to `ratio` times x, for x = first, first + step, ..., all of one sign.
+void narrow_by_ratio(Interval<double> ratio, double first, double step, size_t count, LaneBounds& f);
+
 // Bounds on the errors, lane by lane and by metric. A lane that is left to the scalar path has kLeftOver.
 using LaneErrors = std::array<std::array<double, kLongestBlock>, kMetrics.size()>;
 inline constexpr double kLeftOver = -2;

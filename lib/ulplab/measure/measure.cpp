@@ -58,7 +58,11 @@ uint64_t work_of(const Candidate& candidate, const Coverage& coverage) {
 }
 
 Result measure(const Candidate& candidate, const Coverage& coverage, const Execution& execution) {
-  const InputSet inputs = inputs_for(candidate, coverage);
+  return measure(candidate, inputs_for(candidate, coverage), coverage, execution);
+}
+
+Result measure(const Candidate& candidate, const InputSet& inputs, const Coverage& coverage,
+               const Execution& execution) {
   const Scoring scoring{candidate.build.dtype, candidate.kernel.function, coverage.ignore_subnormals,
                         coverage.mpfr_only, coverage.budgets};
   const auto run = [&](Lean lean) {

@@ -47,6 +47,10 @@ uint64_t work_of(const Candidate& candidate, const Coverage& coverage);
 
 Result measure(const Candidate& candidate, const Coverage& coverage, const Execution& execution = {});
 
+// The same over any inputs, in place of those that the coverage names.
+Result measure(const Candidate& candidate, const InputSet& inputs, const Coverage& coverage,
+               const Execution& execution);
+
 struct Evaluation {
   Input input{};
   Bits got = 0;

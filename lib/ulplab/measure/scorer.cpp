@@ -112,7 +112,7 @@ bool Scorer::score_by_curve(Block& block, const BlockCurve& curve, Accuracy& tot
   return true;
 }
 
-// Blocks with no ULP in them: one fault throughout, or NaN or infinity where that is right.
+// Blocks with no ULP in them: one fault throughout, or a want that is NaN or infinite.
 bool Scorer::score_by_patterns(const Block& block, I f, Accuracy& total) {
   const auto only = want_within(kFp32, f);
   const Bits want = only.value_or(round_to(kFp32, f.lo));
@@ -122,13 +122,24 @@ bool Scorer::score_by_patterns(const Block& block, I f, Accuracy& total) {
     return false;
   const Fault fault = fault_of(kFp32, got_[block.offset], want);
   if (fault == Fault::none && kFp32.is_finite(want)) return false;
+  const auto count_run = [&](Fault kind, size_t first, size_t end) {
+    if (kind == Fault::none) {
+      total.distance[0] += end - first;
+    } else {
+      total.count({kind, chunk_->input(first), chunk_->input(end - 1), position_ + first, end - first});
+    }
+  };
+  const size_t end = block.offset + block.count;
   const PatternRange got = range_of(got_.subspan(block.offset, block.count));
-  if (kind_of(got.least) != kind_of(got.most)) return false;
-  if (fault == Fault::none) {
-    total.distance[0] += block.count;
-  } else {
-    total.count({fault, chunk_->input(block.offset), chunk_->input(block.offset + block.count - 1),
-                 position_ + block.offset, block.count});
+  if (kind_of(got.least) == kind_of(got.most)) {
+    count_run(fault, block.offset, end);
+    return true;
+  }
+  if (kFp32.is_finite(want)) return false;
+  for (size_t first = block.offset, next = first; first < end; first = next) {
+    const Fault kind = fault_of(kFp32, got_[first], want);
+    while (next < end && fault_of(kFp32, got_[next], want) == kind) ++next;
+    count_run(kind, first, next);
   }
   return true;
 }
@@ -142,6 +153,11 @@ void Scorer::bound_lanes(const Block& block) {
   };
   if (stretch.model.known() && !stretch.bounds.is_point()) {
     bounds_from_model(stretch.model, stretch.position(block.offset), stretch.bounds, block.count, f);
+    if (!stretch.ratio.is_unknown()) {
+      const double x = kFp32.to_double(chunk_->x[block.offset]);
+      narrow_by_ratio(stretch.ratio, x, std::copysign(power_of_two(kFp32.ulp_exponent(exponent_of(x))), x),
+                      block.count, f);
+    }
   } else if (scoring_.mpfr_only || stretch.bounds.is_point() || stretch.overflows) {
     for (size_t i = 0; i < block.count; ++i) set(i, stretch.bounds);
   } else {

@@ -53,6 +53,18 @@ void take_model(Stretch& stretch, const TaylorModel& model) {
   }
 }
 
+// The ends rounded outward to 28 bits, and then nothing unless one of them has stayed where it was.
+Interval<double> short_ratio(Interval<double> ratio) {
+  if (ratio.is_unknown() || ratio.straddles_zero()) return Interval<double>::unknown();
+  constexpr uint64_t kLowBits = (uint64_t{1} << 25U) - 1;
+  const Interval<double> size = ratio.magnitude();
+  const Interval<double> wider{
+      std::bit_cast<double>(std::bit_cast<uint64_t>(size.lo) & ~kLowBits),
+      std::bit_cast<double>((std::bit_cast<uint64_t>(size.hi) + kLowBits) & ~kLowBits)};
+  const bool useful = size.lo > 0x1p-200 && size.hi < 0x1p200 && (wider.lo == size.lo || wider.hi == size.hi);
+  return !useful ? Interval<double>::unknown() : ratio.is_negative() ? -wider : wider;
+}
+
 void split(Screen& screen, Bits first, size_t offset, size_t count, std::vector<Stretch>& stretches) {
   Stretch stretch{offset, count};
   const Bits start = first + offset;
@@ -71,6 +83,7 @@ void split(Screen& screen, Bits first, size_t offset, size_t count, std::vector<
     const double error = segment.model.error / least_ulp(segment.model);
     if (!segment.bounds.is_unknown() && error <= (count > kShortStretch ? kModelGoal : kModelLimit)) {
       take_model(stretch, segment.model);
+      stretch.ratio = short_ratio(segment.ratio);
       return stretches.push_back(stretch);
     }
     // Halving divides the truncation error by 2^(kDegree + 1).

@@ -13,6 +13,9 @@ struct Stretch {
   size_t offset = 0;  // in the chunk
   size_t count = 0;
   Interval<double> bounds = Interval<double>::unknown();
+  // Bounds on f / x whose products with x are exact, where they are close together. For tiny x, silu is x/2
+  // and a little more: that says on which side of a tie it is, which no polynomial in doubles can.
+  Interval<double> ratio = Interval<double>::unknown();
   bool overflows = false;  // want is one infinity, or NaN, throughout
   // In j, the position from the stretch's middle. Its error covers the rounding of its evaluation.
   TaylorModel model = TaylorModel::unknown();

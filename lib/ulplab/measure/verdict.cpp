@@ -55,15 +55,6 @@ std::string_view name_of(Fault fault) {
   return kNames.at(static_cast<size_t>(fault));
 }
 
-Fault fault_of(Format format, Bits got, Bits want) {
-  if (format.is_nan(got) || format.is_nan(want))
-    return format.is_nan(got) == format.is_nan(want) ? Fault::none : Fault::nan;
-  if (format.is_inf(got) || format.is_inf(want)) return got == want ? Fault::none : Fault::inf;
-  if (!format.is_zero(got)) return Fault::none;
-  if (format.magnitude(want) > 1) return Fault::zero;
-  return format.is_zero(want) && got != want ? Fault::zero_sign : Fault::none;
-}
-
 std::optional<Bits> want_within(Format format, Interval<double> f) {
   if (f.is_unknown()) return std::nullopt;
   const auto [lo, hi] = inside(f);

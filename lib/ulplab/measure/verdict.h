@@ -41,7 +41,14 @@ inline constexpr double kWidestBounds = 4e-6;
 // Covers the rounding in the arithmetic of an error's bound.
 inline constexpr double kBoundPadding = 1 + 0x1p-48;
 
-Fault fault_of(Format format, Bits got, Bits want);
+constexpr Fault fault_of(Format format, Bits got, Bits want) {
+  if (format.is_nan(got) || format.is_nan(want))
+    return format.is_nan(got) == format.is_nan(want) ? Fault::none : Fault::nan;
+  if (format.is_inf(got) || format.is_inf(want)) return got == want ? Fault::none : Fault::inf;
+  if (!format.is_zero(got)) return Fault::none;
+  if (format.magnitude(want) > 1) return Fault::zero;
+  return format.is_zero(want) && got != want ? Fault::zero_sign : Fault::none;
+}
 
 // The correctly rounded value of everything within the bounds, if that is one value.
 std::optional<Bits> want_within(Format format, Interval<double> f);

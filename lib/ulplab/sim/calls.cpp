@@ -35,8 +35,14 @@ HWY_INLINE V load_float(const Bits* at) {
 HWY_INLINE V load_int(const Bits* at) {
   return hn::PromoteTo(kD, hn::BitCast(kHalfI, hn::LoadU(kHalfU, at)));
 }
+
 HWY_INLINE void store_float(V v, Bits* at) {
+#if HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128
+  // On these DemoteTo turns an infinity into the largest float.
+  for (size_t i = 0; i < hn::Lanes(kD); ++i) at[i] = round_to(kFp32, hn::ExtractLane(v, i));
+#else
   hn::StoreU(hn::BitCast(kHalfU, hn::DemoteTo(kHalfF, v)), kHalfU, at);
+#endif
 }
 
 // The vector form of odd_sum().
@@ -142,9 +148,7 @@ void through_double(const Semantics& semantics, const Bits* a, const Bits* b, co
   const Format format = format_of(semantics.type);
   const Rounding mode = semantics.mode;
   const bool leans = semantics.lean != Lean::nearest;
-  // Highway's one-lane target clamps where the hardware's conversion overflows.
-  const bool converts = format == kFp32 && mode == Rounding::rint && !leans && HWY_TARGET != HWY_SCALAR &&
-                        HWY_TARGET != HWY_EMU128;
+  const bool converts = format == kFp32 && mode == Rounding::rint && !leans;
   for (size_t i = 0; i < kBlockLanes; i += hn::Lanes(kD)) {
     const V x = hn::Load(kD, values.data() + i);
     store_float(converts ? x : leans ? leaning(semantics, x) : round_in(format, x, mode), result + i);

@@ -26,6 +26,9 @@ constexpr size_t kLanes = hn::MaxLanes(kF);
 constexpr size_t kRegisters = kLanes == 16 ? 16 : 8;
 static_assert(kBlockLanes % (kRegisters * kLanes) == 0);
 
+// x86's Min and Max give their second operand if it is NaN.
+constexpr bool kSecondWins = HWY_ARCH_X86 && HWY_TARGET <= HWY_SSSE3;
+
 HWY_INLINE Ints ints(V v) { return hn::BitCast(kI, v); }
 HWY_INLINE V floats(Ints v) { return hn::BitCast(kF, v); }
 HWY_INLINE Ints int_splat(Bits bits) { return hn::Set(kI, static_cast<int32_t>(bits)); }
@@ -88,12 +91,17 @@ HWY_INLINE V compute(V a, V p, V q, int count) {
   if constexpr (kCode == sqrt) return hn::Sqrt(a);
   if constexpr (kCode == min) return minimum(a, p);
   if constexpr (kCode == max) return maximum(a, p);
-  if constexpr (kCode == at_most) return hn::IfThenElse(p < a, p, a);
-  if constexpr (kCode == at_least) return hn::IfThenElse(a < p, p, a);
+  if constexpr (kCode == at_most) return kSecondWins ? hn::Min(p, a) : hn::IfThenElse(p < a, p, a);
+  if constexpr (kCode == at_least) return kSecondWins ? hn::Max(p, a) : hn::IfThenElse(a < p, p, a);
   if constexpr (kCode == mad) return hn::MulAdd(a, p, q);
   if constexpr (kCode == neg_mad) return hn::NegMulAdd(a, p, q);
   if constexpr (kCode == mad_onto) return hn::MulAdd(p, q, a);
   if constexpr (kCode == neg_mad_onto) return hn::NegMulAdd(p, q, a);
+  if constexpr (kCode == mul_add) return a * p + q;
+  if constexpr (kCode == neg_mul_add) return q - a * p;
+  if constexpr (kCode == mul_add_onto) return p * q + a;
+  if constexpr (kCode == neg_mul_add_onto) return a - p * q;
+  if constexpr (kCode == square) return a * a;
   // Unsigned lanes wrap on every target.
   if constexpr (kCode == int_add) return hn::BitCast(kF, hn::BitCast(kU, a) + hn::BitCast(kU, p));
   if constexpr (kCode == int_sub) return hn::BitCast(kF, hn::BitCast(kU, a) - hn::BitCast(kU, p));
@@ -130,11 +138,18 @@ HWY_INLINE V compute(V a, V p, V q, int count) {
 
 using Accumulator = V[kRegisters];
 
-// A null slot stands for the constant.
+// The empty asm hides the sum from the compiler, which would otherwise keep an index for each register of
+// the accumulator, and spill them.
+HWY_INLINE Bits* strip_of(Bits* const* slots, int slot, size_t offset) {
+  Bits* strip = slots[slot] + offset;
+  asm("" : "+r"(strip));
+  return strip;
+}
+
 template <Code kCode, bool kSlotP, bool kSlotQ>
 HWY_INLINE void sweep(Accumulator& acc, const Move& move, Bits* const* slots, size_t offset) {
-  const Bits* p = kSlotP ? slots[move.p.slot] + offset : nullptr;
-  const Bits* q = kSlotQ ? slots[move.q.slot] + offset : nullptr;
+  const Bits* p = kSlotP ? strip_of(slots, move.p.slot, offset) : nullptr;
+  const Bits* q = kSlotQ ? strip_of(slots, move.q.slot, offset) : nullptr;
   const V p_constant = floats(int_splat(move.p.constant));
   const V q_constant = floats(int_splat(move.q.constant));
 #pragma GCC unroll 16
@@ -168,6 +183,8 @@ HWY_INLINE void dispatch(Accumulator& acc, const Move& move, Bits* const* slots,
     ULPLAB_CASE(div, 1); ULPLAB_CASE(div_into, 1); ULPLAB_CASE(sqrt, 0);
     ULPLAB_CASE(min, 1); ULPLAB_CASE(max, 1); ULPLAB_CASE(at_most, 0); ULPLAB_CASE(at_least, 0);
     ULPLAB_CASE(mad, 2); ULPLAB_CASE(neg_mad, 2); ULPLAB_CASE(mad_onto, 2); ULPLAB_CASE(neg_mad_onto, 2);
+    ULPLAB_CASE(mul_add, 2); ULPLAB_CASE(neg_mul_add, 2); ULPLAB_CASE(mul_add_onto, 2);
+    ULPLAB_CASE(neg_mul_add_onto, 2); ULPLAB_CASE(square, 0);
     ULPLAB_CASE(int_add, 1); ULPLAB_CASE(int_sub, 1); ULPLAB_CASE(int_sub_from, 1); ULPLAB_CASE(int_mul, 1);
     ULPLAB_CASE(int_min, 1); ULPLAB_CASE(int_max, 1);
     ULPLAB_CASE(bit_and, 1); ULPLAB_CASE(bit_or, 1); ULPLAB_CASE(bit_xor, 0);
@@ -191,13 +208,13 @@ void run_strips(const Move* moves, size_t count, Bits* const* slots) {
     for (V& v : acc) v = hn::Zero(kF);
     for (const Move* move = moves; move != moves + count; ++move) {
       if (move->load >= 0) {
-        const Bits* from = slots[move->load] + offset;
+        const Bits* from = strip_of(slots, move->load, offset);
 #pragma GCC unroll 16
         for (size_t i = 0; i < kRegisters; ++i) acc[i] = load(from + i * kLanes);
       }
       dispatch(acc, *move, slots, offset);
       if (move->store >= 0) {
-        Bits* to = slots[move->store] + offset;
+        Bits* to = strip_of(slots, move->store, offset);
 #pragma GCC unroll 16
         for (size_t i = 0; i < kRegisters; ++i) hn::StoreU(hn::BitCast(kU, acc[i]), kU, to + i * kLanes);
       }

@@ -15,22 +15,59 @@ using Kind = LaneNode::Kind;
 // the operands in their new order.
 bool bring_to_front(LaneNode& node, size_t position) {
   static const std::map<Code, Code> swapped = {
-      {Code::add, Code::add},         {Code::mul, Code::mul},         {Code::sub, Code::sub_from},
-      {Code::sub_from, Code::sub},    {Code::div, Code::div_into},    {Code::min, Code::min},
-      {Code::max, Code::max},         {Code::mad, Code::mad},         {Code::neg_mad, Code::neg_mad},
-      {Code::int_add, Code::int_add}, {Code::int_mul, Code::int_mul}, {Code::int_sub, Code::int_sub_from},
-      {Code::int_min, Code::int_min}, {Code::int_max, Code::int_max}, {Code::bit_and, Code::bit_and},
-      {Code::bit_or, Code::bit_or},   {Code::lt, Code::gt},           {Code::gt, Code::lt},
-      {Code::le, Code::ge},           {Code::eq, Code::eq},           {Code::int_lt, Code::int_gt},
-      {Code::int_gt, Code::int_lt},   {Code::int_eq, Code::int_eq},   {Code::select, Code::select_if}};
-  static const std::map<Code, Code> rotated = {
-      {Code::mad, Code::mad_onto}, {Code::neg_mad, Code::neg_mad_onto}, {Code::select, Code::select_unless}};
+      {Code::mul_add, Code::mul_add}, {Code::neg_mul_add, Code::neg_mul_add},
+      {Code::add, Code::add},         {Code::mul, Code::mul},
+      {Code::sub, Code::sub_from},    {Code::sub_from, Code::sub},
+      {Code::div, Code::div_into},    {Code::min, Code::min},
+      {Code::max, Code::max},         {Code::mad, Code::mad},
+      {Code::neg_mad, Code::neg_mad}, {Code::int_add, Code::int_add},
+      {Code::int_mul, Code::int_mul}, {Code::int_sub, Code::int_sub_from},
+      {Code::int_min, Code::int_min}, {Code::int_max, Code::int_max},
+      {Code::bit_and, Code::bit_and}, {Code::bit_or, Code::bit_or},
+      {Code::lt, Code::gt},           {Code::gt, Code::lt},
+      {Code::le, Code::ge},           {Code::eq, Code::eq},
+      {Code::int_lt, Code::int_gt},   {Code::int_gt, Code::int_lt},
+      {Code::int_eq, Code::int_eq},   {Code::select, Code::select_if}};
+  static const std::map<Code, Code> rotated = {{Code::mul_add, Code::mul_add_onto},
+                                               {Code::neg_mul_add, Code::neg_mul_add_onto},
+                                               {Code::mad, Code::mad_onto},
+                                               {Code::neg_mad, Code::neg_mad_onto},
+                                               {Code::select, Code::select_unless}};
   const std::map<Code, Code>& codes = position == 1 ? swapped : rotated;
   const auto found = codes.find(node.code);
   if (found == codes.end()) return false;
   node.code = found->second;
   std::rotate(node.operands.begin(), node.operands.begin() + position, node.operands.begin() + position + 1);
   return true;
+}
+
+// Makes one move of a product and the sum that is its only use. Both still round, but the product is never
+// stored, and there is one dispatch less.
+void join_chains(LaneGraph& graph) {
+  std::vector<int> uses(graph.nodes.size());
+  uses[graph.result] = 1;
+  for (size_t i = uses.size(); i-- > 0;) {
+    for (const int operand : graph.nodes[i].operands) {
+      if (operand >= 0 && uses[i] > 0) ++uses[operand];
+    }
+  }
+  for (LaneNode& node : graph.nodes) {
+    if (node.kind != Kind::move || (node.code != Code::add && node.code != Code::sub)) continue;
+    for (const size_t side : {1, 0}) {
+      const LaneNode& product = graph.nodes[node.operands.at(side)];
+      if (product.kind != Kind::move || product.code != Code::mul || uses[node.operands.at(side)] != 1)
+        continue;
+      if (node.code == Code::sub && side == 0) continue;
+      node.code = node.code == Code::add ? Code::mul_add : Code::neg_mul_add;
+      node.operands = {product.operands[0], product.operands[1], node.operands.at(1 - side)};
+      break;
+    }
+  }
+  for (LaneNode& node : graph.nodes) {
+    if (node.kind != Kind::move || node.code != Code::mul || node.operands[0] != node.operands[1]) continue;
+    node.code = Code::square;
+    node.operands[1] = -1;
+  }
 }
 
 class Planner {
@@ -155,6 +192,10 @@ class Planner {
 
 }  // namespace
 
-Plan make_plan(const Lowered& program, Host host) { return Planner(to_lanes(program, host)).run(); }
+Plan make_plan(const Lowered& program, Host host) {
+  LaneGraph graph = to_lanes(program, host);
+  join_chains(graph);
+  return Planner(std::move(graph)).run();
+}
 
 }  // namespace ulplab

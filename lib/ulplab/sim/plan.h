@@ -34,6 +34,11 @@ enum class Code : uint8_t {
   neg_mad,       // -acc*p + q
   mad_onto,      // p*q + acc
   neg_mad_onto,  // -p*q + acc
+  mul_add,       // the same four, with the product rounded
+  neg_mul_add,
+  mul_add_onto,
+  neg_mul_add_onto,
+  square,
   int_add,
   int_sub,
   int_sub_from,

@@ -59,9 +59,8 @@ double minimum(double a, double b) {
 }
 
 Bits multiply_add(const Semantics& s, double a, double b, double c) {
-  double product = s.negate_product ? -(a * b) : a * b;
-  if (!s.fused) product = value_of(s.type, rounded(s, product));
-  return rounded(s, odd_sum(product, s.negate_addend ? -c : c));
+  const double product = s.fused ? a * b : value_of(s.type, rounded(s, a * b));
+  return rounded(s, odd_sum(s.negate_product ? -product : product, s.negate_addend ? -c : c));
 }
 
 Bits float_arithmetic(const Semantics& s, double a, double b, double c) {
