@@ -1,0 +1,136 @@
+#include "ulplab/exact/oracle.h"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+#include "support/lab.h"
+#include "support/operands.h"
+
+namespace ulplab::test {
+namespace {
+
+using testing::HasSubstr;
+
+Bits want(std::string_view function, double x, double y = 0) {
+  return decide(parse_expression(function), kFp32, x, y).want;
+}
+Bits pattern(float value) { return std::bit_cast<Bits>(value); }
+
+TEST(Expression, FollowsTheUsualPrecedence) {
+  EXPECT_EQ(want("1 + 2*x^2 - x/4", 3), pattern(18.25F));
+  EXPECT_EQ(want("-x^2", 3), pattern(-9));
+  EXPECT_EQ(want("2^-x", 3), pattern(0.125F));
+  EXPECT_EQ(want("2^x^2", 3), pattern(512));
+  EXPECT_EQ(want("x - y - 1", 8, 2), pattern(5));
+  EXPECT_EQ(want("min(x, y) + max(abs(x), 0x1p1)", -3, 1), pattern(0));
+  EXPECT_EQ(want("pi", 0), 0x40490fdb);
+  EXPECT_EQ(parse_expression("div").arity, 2);
+  EXPECT_EQ(parse_expression("sinh").arity, 1);
+}
+
+TEST(Expression, SaysWhereAndWhatIsWrong) {
+  const auto error = [](const std::string& text) { return error_from([&] { parse_expression(text); }); };
+  EXPECT_THAT(error("sihn"), HasSubstr("did you mean 'sinh'"));
+  EXPECT_THAT(error("x + z"), HasSubstr("column 5: unknown input 'z'"));
+  EXPECT_THAT(error("exp(x"), HasSubstr("expected ')'"));
+  EXPECT_THAT(error("2x"), HasSubstr("expected an operator"));
+  EXPECT_THAT(error("min(x)"), HasSubstr("takes 2 arguments"));
+  EXPECT_THAT(error(""), HasSubstr("expected a number"));
+  EXPECT_THAT(error(std::string(100, '(') + "x"), HasSubstr("nested more than"));
+  EXPECT_THAT(error(std::string(3000, '1')), HasSubstr("longer than"));
+}
+
+TEST(Oracle, AgreesWithEachOfMpfrsFunctions) {
+  std::mt19937 random(4);
+  for (const RealFunction& function : real_functions()) {
+    const Expression expression = parse_expression(function.name);
+    for (int i = 0; i < 40; ++i) {
+      const double x = kFp16.to_double(random_operand(Type::fp16, random));
+      BigFloat exact(0, 400);
+      function.mpfr(exact.get(), BigFloat(x).get(), MPFR_RNDN);
+      ASSERT_EQ(decide(expression, kFp32, x).want, round_with_mpfr(kFp32, exact))
+          << function.name << " " << x;
+    }
+  }
+}
+
+TEST(Oracle, FollowsIeeeAtZerosInfinitiesAndNan) {
+  EXPECT_EQ(want("rsqrt", -0.0), pattern(-INFINITY));
+  EXPECT_EQ(want("rsqrt", INFINITY), pattern(0));
+  EXPECT_EQ(want("rsqrt", -1), kFp32.quiet_nan());
+  EXPECT_EQ(want("sqrt", -0.0), pattern(-0.0F));
+  EXPECT_EQ(want("log", -0.0), pattern(-INFINITY));
+  EXPECT_EQ(want("log", 1), pattern(0));
+  EXPECT_EQ(want("sinh", -0.0), pattern(-0.0F));
+  EXPECT_EQ(want("div", 0, 0), kFp32.quiet_nan());
+  EXPECT_EQ(want("div", -1, INFINITY), pattern(-0.0F));
+  EXPECT_EQ(want("x - x", 3), pattern(0));
+  EXPECT_EQ(want("x/(1+exp(-x))", -INFINITY), kFp32.quiet_nan());
+}
+
+TEST(Oracle, ANamedFunctionTakesItsLimit) {
+  for (const char* name : {"silu", "gelu", "gelu_tanh"}) {
+    EXPECT_EQ(want(name, -INFINITY), pattern(-0.0F)) << name;
+    EXPECT_EQ(want(name, -3e38), pattern(-0.0F)) << name;
+    EXPECT_EQ(want(name, INFINITY), pattern(INFINITY)) << name;
+    EXPECT_EQ(want(name, -0.0), pattern(-0.0F)) << name;
+  }
+}
+
+TEST(Oracle, RewritesKeepTheSignOfZero) {
+  EXPECT_EQ(want("exp(x) - 1", -0.0), pattern(0));
+  EXPECT_EQ(want("1 - exp(x)", 0), pattern(0));
+  EXPECT_EQ(want("log(1 + x)", -0.0), pattern(0));
+  EXPECT_EQ(want("erf(x) - 1", INFINITY), pattern(0));
+  EXPECT_EQ(want("tanh(x) - 1", 1e30), pattern(-0.0F));
+}
+
+TEST(Oracle, RewritesKeepTheValue) {
+  // The factor 1 hides each form from the rewriter.
+  for (const auto& [rewritten, literal] :
+       std::initializer_list<std::pair<const char*, const char*>>{{"1 + erf(x)", "1 + 1*erf(x)"},
+                                                                  {"erf(x) - 1", "1*erf(x) - 1"},
+                                                                  {"1 - tanh(x)", "1 - 1*tanh(x)"},
+                                                                  {"tanh(x) + 1", "1*tanh(x) + 1"},
+                                                                  {"exp(x) - 1", "1*exp(x) - 1"},
+                                                                  {"1 - exp(x)", "1 - 1*exp(x)"},
+                                                                  {"log(1 + exp(x))", "log(1*(1 + exp(x)))"},
+                                                                  {"x * -1.25e-2", "-x/80"},
+                                                                  {"x / 0.3", "10*x/3"},
+                                                                  {"x^-3", "1/(x*x*x)"}}) {
+    for (const double x : {-10.0, -0.3125, 1e-9, 2.5, 9.0})
+      EXPECT_EQ(want(rewritten, x), want(literal, x)) << rewritten << " " << x;
+  }
+}
+
+TEST(Oracle, RaisesThePrecisionWhereTermsCancel) {
+  // erfc(9) = 4.13703174651381e-37 (Abramowitz and Stegun's expansion); erfc(10) = 2.09e-45 is 1.49 steps.
+  EXPECT_EQ(want("1 + 1*erf(x)", -9), pattern(4.13703174651381e-37F));
+  const Exact exact = decide(parse_expression("1 + 1*erf(x)"), kFp32, -10);
+  EXPECT_EQ(exact.want, 1);
+  EXPECT_GT(exact.precision, kFirstPrecision);
+}
+
+TEST(Oracle, APlateauBelowOneIsInTheBinadeBelowOne) {
+  for (const auto& [function, x] :
+       {std::pair{"exp", -0x1p-149}, std::pair{"tanh", 3e38}, std::pair{"sigmoid", 1e30}}) {
+    const Exact exact = decide(parse_expression(function), kFp32, x);
+    EXPECT_EQ(exact.want, pattern(1));
+    EXPECT_EQ(exact.binade, -1) << function;
+    EXPECT_EQ(exact.precision, kFirstPrecision) << function;
+  }
+  EXPECT_EQ(decide(parse_expression("exp"), kFp32, 0x1p-149).binade, 0);
+}
+
+TEST(Oracle, DecidesATieThatADecimalFactorMakes) {
+  EXPECT_EQ(want("0.1*x", 5 * 0x1p-149), 0);
+  EXPECT_EQ(want("0.1*x", 15 * 0x1p-149), 2);
+}
+
+TEST(Oracle, GivesUpByNamePastItsLastPrecision) {
+  EXPECT_THAT(error_from([] { want("exp(log(x)) - x", 3); }), HasSubstr("8192 bits do not decide"));
+}
+
+}  // namespace
+}  // namespace ulplab::test

@@ -1,0 +1,234 @@
+// The scalar semantics against MPFR, and the vector machine against both.
+
+#include <cfenv>
+#include <cmath>
+
+#include "support/lab.h"
+#include "support/operands.h"
+#include "support/programs.h"
+
+namespace ulplab::test {
+namespace {
+
+constexpr std::array kAllTypes = {Type::fp16, Type::bf16, Type::fp32, Type::i16, Type::i32};
+
+using Model = std::function<Bits(Bits, Bits, Bits)>;
+
+std::string describe(const Semantics& s, Bits a, Bits b, Bits c) {
+  return (testing::Message() << info(s.op).name << " " << name_of(s.operand_type) << ">" << name_of(s.type)
+                             << " " << name_of(s.mode) << " flush " << s.flush << " saturate " << s.saturate
+                             << " fused " << s.fused << " lean " << static_cast<int>(s.lean) << std::hex
+                             << " of " << a << " " << b << " " << c)
+      .GetString();
+}
+
+// The scalar semantics and every vector width must give what `model` does, or with none, agree.
+void expect_bits(const Semantics& s, const Model& model = {}, size_t count = 1500) {
+  std::mt19937 random(8);
+  const auto pairs = operand_pairs(s.operand_type, count, random);
+  const std::vector<Bits>& a = pairs[0];
+  const std::vector<Bits>& b = pairs[1];
+  std::vector<Bits> addends = {0};
+  if (s.op == Op::mad) {
+    addends = edge_operands(s.type);
+    addends.resize(addends.size() * 2 / 3);
+    for (int i = 0; i < 3; ++i) addends.push_back(random_operand(s.type, random));
+  }
+  for (const Bits c : addends) {
+    std::vector<Bits> expected(a.size());
+    for (size_t i = 0; i < a.size(); ++i) {
+      expected[i] = apply(s, a[i], b[i], c);
+      if (model && model(a[i], b[i], c) != expected[i]) FAIL() << "scalar " << describe(s, a[i], b[i], c);
+    }
+    on_every_simd_target([&] {
+      const std::vector<Bits> got = run_instruction(s, a, b, c);
+      const size_t i = std::ranges::mismatch(got, expected).in1 - got.begin();
+      if (i < got.size())
+        FAIL() << "vector " << describe(s, a[i], b[i], c) << std::hex << ": " << got[i] << ", not "
+               << expected[i];
+    });
+  }
+}
+
+// Enough bits for any sum of products of floats to be exact.
+template <class Function, class... Operands>
+Bits with_mpfr(Format format, Function function, Operands... operands) {
+  BigFloat exact(0, 640);
+  function(exact.get(), BigFloat(format.to_double(operands)).get()..., MPFR_RNDN);
+  return round_with_mpfr(format, exact);
+}
+
+TEST(Arithmetic, BasicOperationsAreMpfrs) {
+  for (const Type type : kDtypes) {
+    const Format f = format_of(type);
+    for (const auto& entry : {std::pair{Op::add, &mpfr_add}, std::pair{Op::sub, &mpfr_sub},
+                              std::pair{Op::mul, &mpfr_mul}, std::pair{Op::div, &mpfr_div}}) {
+      expect_bits(
+          {{entry.first, type, type}}, [&](Bits a, Bits b, Bits) { return with_mpfr(f, entry.second, a, b); },
+          20000);
+    }
+    for (const auto& entry :
+         {std::pair{Op::sqrt, &mpfr_sqrt}, std::pair{Op::exp, &mpfr_exp}, std::pair{Op::ln, &mpfr_log}}) {
+      expect_bits({{entry.first, type, type}},
+                  [&](Bits a, Bits, Bits) { return with_mpfr(f, entry.second, a); });
+    }
+  }
+}
+
+TEST(Arithmetic, MultiplyAddRoundsOnceOrTwice) {
+  for (const Type type : kDtypes) {
+    const Format f = format_of(type);
+    Semantics s{{Op::mad, type, type}};
+    expect_bits(
+        s, [&](Bits a, Bits b, Bits c) { return with_mpfr(f, mpfr_add, with_mpfr(f, mpfr_mul, a, b), c); });
+    s.fused = true;
+    expect_bits(
+        s, [&](Bits a, Bits b, Bits c) { return with_mpfr(f, mpfr_fma, a, b, c); }, 2500);
+    s.negate_addend = true;
+    expect_bits(s, [&](Bits a, Bits b, Bits c) { return with_mpfr(f, mpfr_fms, a, b, c); });
+    const Bits two = f.one() + f.min_normal();
+    expect_bits({{Op::newton, type, type}},
+                [&](Bits a, Bits b, Bits) { return with_mpfr(f, mpfr_fma, a ^ f.sign_bit(), b, two); });
+  }
+}
+
+TEST(Arithmetic, AFusedTieIsBrokenByTheSmallestAddend) {
+  // 1.5 (1 + 3 ulp) is a tie that goes down to even. A wider type would lose the addend that lifts it.
+  for (const Type type : kDtypes) {
+    const Format f = format_of(type);
+    Semantics s{{Op::mad, type, type}};
+    s.fused = true;
+    const Bits half_more = f.one() + f.min_normal() / 2;
+    on_every_simd_target(
+        [&] { EXPECT_EQ(run_instruction(s, {half_more}, {f.one() + 3}, 1)[0], half_more + 5); });
+  }
+}
+
+Bits cast_with_mpfr(Type from, Type to, Rounding mode, Bits a) {
+  const double value = from == Type::i16   ? static_cast<int16_t>(a)
+                       : from == Type::i32 ? static_cast<int32_t>(a)
+                                           : format_of(from).to_double(a);
+  if (is_float(to) && to != from) return round_with_mpfr(format_of(to), BigFloat(value), mode);
+  constexpr std::array kModes = {MPFR_RNDN, MPFR_RNDNA, MPFR_RNDD, MPFR_RNDU, MPFR_RNDZ, MPFR_RNDZ};
+  BigFloat whole;
+  mpfr_rint(whole.get(), BigFloat(value).get(), kModes[static_cast<size_t>(mode)]);
+  if (mode == Rounding::odd && whole != value && std::fmod(whole.to_double(), 2) == 0)
+    whole = BigFloat(whole.to_double() + std::copysign(1, value));
+  if (to == from) return round_with_mpfr(format_of(to), whole);
+  const int64_t limit = int64_t{1} << (width_of(to) - 1);
+  return static_cast<Bits>(std::clamp<int64_t>(mpfr_get_si(whole.get(), MPFR_RNDN), -limit, limit - 1) &
+                           (2 * limit - 1));
+}
+
+TEST(Arithmetic, EveryCastInEveryModeIsMpfrs) {
+  for (const Type from : kAllTypes) {
+    for (const Type to : kAllTypes) {
+      for (const Rounding mode : kRoundings) {
+        if (from == to && is_integer(to)) continue;
+        expect_bits(
+            {{from == to ? Op::integral : Op::cast, to, from, 0, mode}},
+            [&](Bits a, Bits, Bits) { return cast_with_mpfr(from, to, mode, a); }, 3000);
+      }
+    }
+  }
+}
+
+TEST(Arithmetic, TheVectorPathAgreesInEveryModeOfTheUnit) {
+  for (const Type type : kAllTypes) {
+    std::vector<Op> ops = {Op::add, Op::sub, Op::mul, Op::neg, Op::min, Op::max,
+                           Op::mad, Op::lt,  Op::le,  Op::eq,  Op::ne};
+    const std::vector<Op> own = is_float(type)
+                                    ? std::vector{Op::div, Op::abs, Op::rec,      Op::rsq,   Op::sqrt,
+                                                  Op::exp, Op::ln,  Op::integral, Op::newton}
+                                    : std::vector{Op::bit_and, Op::bit_or, Op::shl, Op::sar, Op::shr};
+    ops.insert(ops.end(), own.begin(), own.end());
+    for (const Op op : ops) {
+      for (int switches = 0; switches < 4; ++switches) {
+        Semantics s{{op,
+                     is_comparison(op) ? Type::mask : type,
+                     type,
+                     5,
+                     Rounding::rint,
+                     {7 + switches * 3, 8 + switches * 5}}};
+        s.flush = info(op).arithmetic && (switches & 1) != 0;
+        s.saturate = info(op).arithmetic && (switches & 2) != 0;
+        s.fused = switches == 1 || switches == 2;
+        s.negate_product = is_float(type) && switches > 1;
+        s.nan_is_unequal = s.integral_keeps_negative_zero = switches < 2;
+        expect_bits(s);
+        if (op != Op::div && op != Op::sqrt && op != Op::exp && op != Op::ln) continue;
+        for (const Lean lean : {Lean::toward_zero, Lean::away_from_zero}) {
+          s.lean = lean;
+          expect_bits(s);
+        }
+      }
+    }
+  }
+}
+
+TEST(Arithmetic, DoesWhatTheReferenceDocuments) {
+  Semantics add{{Op::add, Type::fp16, Type::fp16}};
+  add.saturate = true;
+  EXPECT_EQ(apply(add, 0xfbff, 0xfbff), 0xfbff);
+  EXPECT_EQ(apply(add, 0x7c00, 0xfc00), 0);
+  add.type = add.operand_type = Type::fp32;
+  EXPECT_EQ(apply(add, 0x7f7fffff, 0x7f7fffff), 0x7f800000);
+  add.type = add.operand_type = Type::i16;
+  EXPECT_EQ(apply(add, 0x7fff, 1), 0x7fff);
+  EXPECT_EQ(apply({{Op::max, Type::fp16, Type::fp16}}, 0xfd01, 0x3c00), 0x7e00);
+  EXPECT_EQ(apply({{Op::abs, Type::fp16, Type::fp16}}, 0xfd01), 0x7d01);
+  Semantics ascend{{Op::ne, Type::mask, Type::fp16}};
+  ascend.nan_is_unequal = ascend.integral_keeps_negative_zero = false;
+  EXPECT_EQ(apply(ascend, 0x7e00, 0x3c00), 0);
+  ascend.op = Op::integral;
+  ascend.type = Type::fp16;
+  EXPECT_EQ(apply(ascend, 0x8000), 0);
+}
+
+TEST(Arithmetic, FlushingTakesOperandsResultsAndAnUnfusedProduct) {
+  Semantics s{{Op::mul, Type::fp16, Type::fp16}};
+  s.flush = true;
+  EXPECT_EQ(apply(s, 0x8001, 0x7800), 0x8000);
+  EXPECT_EQ(apply(s, 0x8400, 0x3800), 0x8000);
+  s.op = Op::mad;
+  EXPECT_EQ(apply(s, 0x0400, 0x3800, 0x0400), 0x0400);
+  s.fused = true;
+  EXPECT_EQ(apply(s, 0x0400, 0x3800, 0x0400), 0x0600);
+}
+
+TEST(Arithmetic, AtItsBoundsAnInstructionMovesOnlyWhatIsInexactAndInRange) {
+  Semantics s{{Op::div, Type::fp16, Type::fp16}};
+  const auto both_ways = [&](Bits a, Bits b) {
+    s.lean = Lean::toward_zero;
+    const Bits inward = apply(s, a, b);
+    s.lean = Lean::away_from_zero;
+    return std::pair{inward, apply(s, a, b)};
+  };
+  using Pair = std::pair<Bits, Bits>;
+  EXPECT_EQ(both_ways(0xbc00, 0x4200), Pair(0xb555, 0xb556));  // -1/3
+  EXPECT_EQ(both_ways(0x3c00, 0x4000), Pair(0x3800, 0x3800));
+  EXPECT_EQ(both_ways(0x0001, 0x4200), Pair(0, 0));
+  EXPECT_EQ(both_ways(0x0002, 0x4200), Pair(1, 1));
+  EXPECT_EQ(both_ways(0x7bff, 0x3555), Pair(0x7c00, 0x7c00));
+  s.slack = 2;
+  EXPECT_EQ(both_ways(0x3c00, 0x4200), Pair(0x3553, 0x3558));
+}
+
+TEST(Arithmetic, ALookupOutsideItsTableIsNan) {
+  Semantics s{{Op::lookup, Type::fp16, Type::i32}};
+  s.entries = {0x3c00, 0x4000, 0x4200};
+  expect_bits(s,
+              [&](Bits i, Bits, Bits) { return i < 3 ? 0x3c00 + 0x400 * i - (i == 2 ? 0x200 : 0) : 0x7e00; });
+}
+
+TEST(Arithmetic, TheHostsRoundingModeDoesNotLeakIn) {
+  std::fesetround(FE_UPWARD);
+  const Bits sum = run_instruction({{Op::add, Type::fp32, Type::fp32}}, {0x3f800000}, {0x30000000}, 0)[0];
+  const int afterwards = std::fegetround();
+  std::fesetround(FE_TONEAREST);
+  EXPECT_EQ(sum, 0x3f800000);
+  EXPECT_EQ(afterwards, FE_UPWARD);
+}
+
+}  // namespace
+}  // namespace ulplab::test

@@ -1,0 +1,77 @@
+#include "support/programs.h"
+
+#include "support/operands.h"
+#include "ulplab/sim/machine.h"
+
+namespace ulplab::test {
+
+Program random_program(Type dtype, std::mt19937& random) {
+  Program program;
+  std::vector<Value> values = {input(program, dtype), input(program, dtype)};
+  // Recent values are the likeliest operands, so that most of the program is live.
+  const auto value = [&] {
+    return values[values.size() - 1 - random() % std::min<size_t>(values.size(), 4)];
+  };
+  const auto operand = [&]() -> Operand {
+    constexpr std::array kNumbers = {0.0, -0.0, 1.0, -1.0, 2.0, 0.3, -7.5, 0x1p-20, 0x1p-130};
+    const size_t choice = random() % 8;
+    if (choice < 2) return kNumbers[random() % kNumbers.size()];
+    return choice < 4 ? -value() : value();
+  };
+  for (int length = 2 + static_cast<int>(random() % 8); length > 0; --length) {
+    const Value a = random() % 4 == 0 ? -value() : value();
+    const Operand b = operand();
+    const Operand c = operand();
+    switch (random() % 16) {
+      case 0: values.push_back(a + b); break;
+      case 1: values.push_back(a - b); break;
+      case 2: values.push_back(b - a); break;
+      case 3: values.push_back(a * b); break;
+      case 4: values.push_back(mad(a, b, c)); break;
+      case 5: values.push_back(mad(b, c, a)); break;
+      case 6: values.push_back(c - a * b); break;
+      case 7: values.push_back(a * b + c); break;
+      case 8: values.push_back(-a); break;
+      case 9: values.push_back(random() % 2 == 0 ? min(a, b) : max(b, a)); break;
+      case 10: values.push_back(select(random() % 2 == 0 ? a < b : equal(a, b), value(), c)); break;
+      case 11: values.push_back(abs(a)); break;
+      case 12: values.push_back(from_bits((bits(a) >> 1) - bits(value()), dtype)); break;
+      case 13: values.push_back(from_bits((bits(a) & 0x7ff0) | ((bits(value()) - 3) << 2), dtype)); break;
+      case 14: values.push_back(random() % 2 == 0 ? rec(a, {8, 8}) : rsq(a, {7, 8})); break;
+      default: values.push_back(cast(cast(a, dtype == Type::fp32 ? Type::fp16 : Type::fp32), dtype));
+    }
+  }
+  program.result = values.back().index;
+  return program;
+}
+
+std::vector<Bits> run_instruction(const Semantics& semantics, const std::vector<Bits>& a,
+                                  const std::vector<Bits>& b, Bits c) {
+  const Type type = semantics.operand_type;
+  Step step{semantics, {0, 1, 2}};
+  std::fill(step.operands.begin() + info(semantics.op).operands, step.operands.end(), -1);
+  const Lowered program{{{{{Op::input, type, type, 0}}},
+                         {{{Op::input, type, type, 1}}},
+                         {{{Op::constant, type, type, c}}},
+                         step},
+                        3};
+  std::vector<Bits> result(a.size());
+  Machine(program).run(a, b, result);
+  return result;
+}
+
+std::array<std::vector<Bits>, 2> operand_pairs(Type type, size_t count, std::mt19937& random) {
+  std::array<std::vector<Bits>, 2> pairs;
+  for (const Bits a : edge_operands(type)) {
+    for (const Bits b : edge_operands(type)) {
+      pairs[0].push_back(a);
+      pairs[1].push_back(b);
+    }
+  }
+  for (std::vector<Bits>& operands : pairs) {
+    while (operands.size() < count) operands.push_back(random_operand(type, random));
+  }
+  return pairs;
+}
+
+}  // namespace ulplab::test
