@@ -29,7 +29,7 @@ Value exp_recipe(Setting& setting, Inputs inputs) {
   if (native) return guard ? guarded_native(setting, x) : exp(x);
   const Domain& domain = setting.domain();
   if (is_near_zero(domain.lo, domain.hi))
-    return exp_near_zero(setting, remainder_of(x, domain.lo, domain.hi));
+    return exp_near_zero(setting, remainder_of(x, domain.lo, domain.hi), unreduced_share(setting));
 
   const ExponentRange range = exponent_range(setting);
   if (guard) x = clamp(x, domain, range.lo * ln2, range.hi * ln2);

@@ -41,7 +41,7 @@ Value exp_near_zero(Setting& setting, const Remainder& r, double share) {
 }
 
 // Further down, 1 + (e^x - 1) cancels.
-bool is_near_zero(double lo, double hi) { return lo >= -0.7 && hi <= 1; }
+bool is_near_zero(double lo, double hi) { return lo >= -0.6875 && hi <= 1; }
 
 Value exp_in_range(Setting& setting, const Sum& x, double lo, double hi, double share, int lift) {
   if (lift == 0 && setting.by("native") && !x.rest) return exp(x.head);

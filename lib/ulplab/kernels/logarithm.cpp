@@ -1,10 +1,10 @@
 #include "ulplab/kernels/logarithm.h"
 
-#include <algorithm>
 #include <limits>
 #include <numbers>
 
 #include "ulplab/kernels/float_parts.h"
+#include "ulplab/kernels/reduction.h"
 #include "ulplab/kernels/table.h"
 
 namespace ulplab {
@@ -20,7 +20,8 @@ Value plain_series(Setting& setting, Value f, double lo, double hi) {
 
 // f + (f^3 P(f) - f^2/2). Halving is exact, so keeping that term apart saves the largest rounding error.
 Sum careful_series(Setting& setting, const LogArgument& x) {
-  const std::vector<double> c = fitted(setting, {"log1p", x.lo, x.hi, {0, 1, -0.5}});
+  const double share = x.n ? 1 : unreduced_share(setting);
+  const std::vector<double> c = fitted(setting, {"log1p", x.lo, x.hi, {0, 1, -0.5}, 1, share});
   if (setting.word("degree", "") == "1") return {x.f};
   const Value f2 = x.f * x.f;
   const auto cubic = small_terms(setting, std::nullopt, f2 * x.f, x.f, c);
@@ -32,7 +33,7 @@ Sum by_table(Setting& setting, const LogArgument& x) {
   const Node node = nearest_node(setting, x.f, x.lo, x.hi);
   const Value distance = x.f - node.value;
   const Value z = distance * node.gather("1/(1+x)");
-  const double reach = node.step / 2 / (1 + std::min(x.lo, 0.0));
+  const double reach = node.step / 2 / (1 + node.positions.front());
   const Value rest = plain_series(setting, z, -reach, reach);
   return {node.gather("log1p"), rest};
 }
@@ -41,7 +42,7 @@ Sum by_table(Setting& setting, const LogArgument& x) {
 
 LogArgument reduce_for_log(Setting& setting, Value x) {
   const Domain& domain = setting.domain();
-  if (domain.within(0.6, 1.5)) return {std::nullopt, x - 1, domain.lo - 1, domain.hi - 1};
+  if (domain.within(0.6875, 1.5)) return {std::nullopt, x - 1, domain.lo - 1, domain.hi - 1};
   const double lowest = setting.format().to_double(round_to(setting.format(), sqrt2 / 2));
   const auto [m, n] = decompose(setting.target(), x, lowest, setting.guard() && has_subnormals(setting));
   return {n, m - 1, lowest - 1, 2 * lowest - 1};

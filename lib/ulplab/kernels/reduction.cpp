@@ -28,6 +28,8 @@ std::optional<SplitLn2> split_ln2(const Setting& setting) {
 
 Remainder remainder_of(Value r, double lo, double hi) { return {r, {r}, lo, hi}; }
 
+double unreduced_share(const Setting& setting) { return setting.widened() ? 1 : 0.4; }
+
 Reduced reduce_by_ln2(const Setting& setting, const Sum& x) {
   const Format format = setting.format();
   const Value wide = with_room(x.head);

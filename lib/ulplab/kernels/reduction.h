@@ -26,6 +26,9 @@ struct Remainder {
 // An argument that is small as it stands.
 Remainder remainder_of(Value r, double lo, double hi);
 
+// The share of the goal for a polynomial whose argument is not reduced, and so has larger rounding errors.
+double unreduced_share(const Setting& setting);
+
 // x = n ln 2 + r, with |r| a little over ln(2)/2 at the most.
 struct Reduced {
   Value n;

@@ -72,7 +72,8 @@ class Fitter {
 
   int least_degree(double allowed_shortfall) {
     const Vector bounds = taylor_.empty() ? lower_bounds() : Vector(kLargestDegree + 2);
-    int degree = 1;
+    // The pinned terms count toward the degree.
+    int degree = std::max(1, request_.first - request_.stride);
     while (degree < kLargestDegree &&
            (bounds[terms(degree)] > allowed_shortfall * goal_ || shortfall(degree) > allowed_shortfall)) {
       ++degree;

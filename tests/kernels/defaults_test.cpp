@@ -1,0 +1,165 @@
+// The built-ins with no parameter given. Their ULP bounds are in checks/.
+
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <map>
+
+#include "kernels/recipe_helpers.h"
+#include "ulplab/exact/oracle.h"
+
+namespace ulplab::test {
+namespace {
+
+constexpr double kInf = std::numeric_limits<double>::infinity();
+constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
+
+void for_each_default(std::string_view name, const std::function<void(const Candidate&, Format)>& action) {
+  for (const char* target : kMainTargets) {
+    for (const Type dtype : kDtypes) {
+      SCOPED_TRACE(fmt::format("{} in {} on {}", name, name_of(dtype), target));
+      action(candidate_of(name, dtype, target), format_of(dtype));
+    }
+  }
+}
+
+void expect_result(const Candidate& candidate, Format format, double x, double y, double want) {
+  const Bits got = evaluate(candidate, {round_to(format, x), round_to(format, y)}).got;
+  EXPECT_TRUE(std::isnan(want) ? format.is_nan(got) : got == round_to(format, want))
+      << "at " << x << ", " << y << " got " << format.to_double(got) << ", not " << want;
+}
+
+TEST(Defaults, ZerosInfinitiesAndNanGiveWhatIeeeSays) {
+  constexpr std::array kInputs = {0.0, -0.0, kInf, -kInf, kNan};
+  const std::map<std::string, std::array<double, 5>> results = {
+      {"recip", {kInf, -kInf, 0, -0.0, kNan}},   {"rsqrt", {kInf, -kInf, 0, kNan, kNan}},
+      {"sqrt", {0, -0.0, kInf, kNan, kNan}},     {"exp", {1, 1, kInf, 0, kNan}},
+      {"exp2", {1, 1, kInf, 0, kNan}},           {"expm1", {0, -0.0, kInf, -1, kNan}},
+      {"log", {-kInf, -kInf, kInf, kNan, kNan}}, {"log2", {-kInf, -kInf, kInf, kNan, kNan}},
+      {"sinh", {0, -0.0, kInf, -kInf, kNan}},    {"cosh", {1, 1, kInf, kInf, kNan}},
+      {"tanh", {0, -0.0, 1, -1, kNan}},          {"sigmoid", {0.5, 0.5, 1, 0, kNan}},
+      {"silu", {0, -0.0, kInf, -0.0, kNan}},     {"erf", {0, -0.0, 1, -1, kNan}},
+      {"gelu", {0, -0.0, kInf, -0.0, kNan}}};
+  ASSERT_EQ(results.size() + 1, recipes().size());
+  for (const auto& row : results) {
+    for_each_default(row.first, [&](const Candidate& candidate, Format format) {
+      for (size_t i = 0; i < kInputs.size(); ++i)
+        expect_result(candidate, format, kInputs.at(i), 0, row.second.at(i));
+    });
+  }
+}
+
+TEST(Defaults, DivTreatsSpecialOperandsAsTheHostDoes) {
+  constexpr std::array kOperands = {0.0, -0.0, 2.0, -2.0, kInf, -kInf, kNan};
+  for_each_default("div", [&](const Candidate& candidate, Format format) {
+    for (const double a : kOperands) {
+      for (const double b : kOperands) expect_result(candidate, format, a, b, a / b);
+    }
+  });
+}
+
+TEST(Defaults, PowersOfTwoAreExactInExp2AndLog2) {
+  for (const std::string name : {"exp2", "log2"}) {
+    for_each_default(name, [&](const Candidate& candidate, Format format) {
+      for (int n = format.ulp_exponent(format.emin()); n <= format.emax; ++n) {
+        const double power = power_of_two(n);
+        expect_result(candidate, format, name == "exp2" ? n : power, 0, name == "exp2" ? power : n);
+      }
+    });
+  }
+}
+
+void expect_near(const Candidate& candidate, Bits x, int64_t distance) {
+  const Verdict verdict = evaluate(candidate, {x, format_of(candidate.build.dtype).one()}).verdict;
+  EXPECT_EQ(verdict.fault, Fault::none) << std::hex << x;
+  EXPECT_LE(verdict.distance, distance) << std::hex << x;
+}
+
+TEST(Defaults, SubnormalInputsAreOrdinaryOnes) {
+  for (const Recipe& recipe : recipes()) {
+    for_each_default(recipe.name, [](const Candidate& candidate, Format format) {
+      for (const Bits x : {Bits{1}, Bits{3}, format.min_normal() / 2 + 1, format.min_normal() - 1}) {
+        expect_near(candidate, x, 2);
+        expect_near(candidate, x | format.sign_bit(), 2);
+      }
+    });
+  }
+}
+
+// The last pattern from `inside` toward `outside` whose correctly rounded result passes the test.
+Bits last_input(const Candidate& candidate, Bits inside, Bits outside,
+                const std::function<bool(Bits)>& test) {
+  const Format format = format_of(candidate.build.dtype);
+  while (inside + 1 < outside) {
+    const Bits middle = inside + (outside - inside) / 2;
+    (test(decide(candidate.kernel.function, format, format.to_double(middle)).want) ? inside : outside) =
+        middle;
+  }
+  return inside;
+}
+
+TEST(Defaults, OverflowComesJustAfterTheLastFiniteResult) {
+  for (const char* name : {"exp", "exp2", "expm1", "sinh", "cosh"}) {
+    for_each_default(name, [](const Candidate& candidate, Format format) {
+      const Bits last =
+          last_input(candidate, format.one(), format.infinity(), [&](Bits y) { return format.is_finite(y); });
+      expect_near(candidate, last, 2);
+      EXPECT_EQ(evaluate(candidate, {last + 1, 0}).got, format.infinity());
+    });
+  }
+}
+
+TEST(Defaults, NegativeTailsPassThroughTheSubnormals) {
+  for (const char* name : {"exp", "exp2", "sigmoid", "silu", "gelu"}) {
+    for_each_default(name, [](const Candidate& candidate, Format format) {
+      for (const Bits size : {format.min_normal(), Bits{20}, Bits{2}}) {
+        const Bits x = last_input(candidate, round_to(format, -1), round_to(format, -256),
+                                  [&](Bits y) { return format.magnitude(y) >= size; });
+        expect_near(candidate, x, size == format.min_normal() ? 4 : 1);
+      }
+    });
+  }
+}
+
+TEST(Defaults, FitTheBufferAndComeBackFromTheirFullStrings) {
+  for (const Recipe& recipe : recipes()) {
+    for_each_default(recipe.name, [](const Candidate& candidate, Format /*format*/) {
+      EXPECT_TRUE(candidate.cost->fits) << candidate.cost->buffer_bytes;
+      const Candidate again = prepare(candidate.kernel.name(), candidate.build).at(0);
+      EXPECT_EQ(again.kernel.name(), candidate.kernel.name());
+      EXPECT_TRUE(
+          std::ranges::equal(again.kernel.program.instructions, candidate.kernel.program.instructions));
+    });
+  }
+}
+
+TEST(Defaults, UseNoExpLnOrDivOnThe910B) {
+  for (const Recipe& recipe : recipes())
+    EXPECT_TRUE(candidate_of(recipe.name, Type::fp32).assumed().empty()) << recipe.name;
+}
+
+TEST(Defaults, WorkOnTheOtherTargets) {
+  for (const char* target : {"ascend-310p", "ascend-310b"}) {
+    for (const Recipe& recipe : recipes()) {
+      const Candidate candidate = candidate_of(recipe.name, Type::fp16, target);
+      EXPECT_TRUE(quickly_within(0.52, candidate));
+      EXPECT_TRUE(candidate_of(recipe.name, Type::fp32, target).cost->fits)
+          << recipe.name << " on " << target;
+    }
+  }
+}
+
+TEST(Defaults, AreRefusedByNameWhereATypeIsMissing) {
+  for (const Recipe& recipe : recipes()) {
+    const std::string name(recipe.name);
+    EXPECT_THAT(error_from([&] { candidate_of(name, Type::bf16, "ascend-310p"); }),
+                testing::HasSubstr("ascend-310p has no Cast from bf16"));
+    EXPECT_THAT(error_from([&] { candidate_of(name + ":compute=bf16", Type::bf16); }),
+                testing::HasSubstr("ascend-910b has no "));
+  }
+}
+
+}  // namespace
+}  // namespace ulplab::test

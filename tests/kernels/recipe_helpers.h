@@ -1,0 +1,40 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <array>
+#include <string>
+
+#include "support/lab.h"
+#include "ulplab/base/error.h"
+
+namespace ulplab::test {
+
+inline constexpr std::array kDtypes = {Type::fp16, Type::bf16, Type::fp32};
+
+// The targets on which the defaults have stated bounds.
+inline constexpr std::array kMainTargets = {"ascend-910b", "ascend-950", "textbook"};
+
+// Every input of a 16-bit function of one input, and otherwise the edges and a small sample.
+inline Coverage quick_coverage(const Candidate& candidate, const std::string& range = "") {
+  Coverage coverage;
+  if (!range.empty()) coverage.ranges.assign(candidate.arity, range);
+  if (candidate.arity == 2 || candidate.build.dtype == Type::fp32) coverage.sample = 20000;
+  return coverage;
+}
+
+inline Accuracy accuracy_of(const std::string& kernel, Type dtype, const std::string& range = "") {
+  const Candidate candidate = candidate_of(kernel, dtype);
+  return measure(candidate, quick_coverage(candidate, range)).accuracy;
+}
+
+inline double max_ulp_of(const std::string& kernel, Type dtype, const std::string& range = "") {
+  return accuracy_of(kernel, dtype, range).peaks[kUlp].error;
+}
+
+inline testing::AssertionResult quickly_within(double max_ulp, const Candidate& candidate,
+                                               const std::string& range = "") {
+  return stays_within(max_ulp, candidate, quick_coverage(candidate, range));
+}
+
+}  // namespace ulplab::test
