@@ -229,7 +229,7 @@ TEST(KernelFile, ErrorsGiveThePlaceAndTheWayOut) {
   };
   const std::vector<Row> rows = {
       {"value = x\nreturn valeu", "3:8", "did you mean 'value'?"},
-      {"return sqr(x)", "2:8", "did you mean 'sqrt'?"},
+      {"return sqtr(x)", "2:8", "did you mean 'sqrt'?"},
       {"return sinh(x)", "2:8", "lib.sinh"},
       {"return lib.exq(x)", "2:12", "did you mean 'exp'?"},
       {"return lib.exp(x, degre=3)", "2:19", "did you mean 'degree'?"},

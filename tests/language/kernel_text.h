@@ -22,15 +22,14 @@ inline Candidate kernel_with(const std::string& body, Type dtype = Type::fp32,
   return prepare_text("kernel k(x) ~ x\n" + body, build_for(dtype, target)).at(0);
 }
 
-// The outputs at every input of a 16-bit dtype, or at as many of fp32, spread over all its patterns.
-inline std::vector<Bits> outputs_of(const Candidate& candidate) {
-  constexpr Bits kCount = 1U << 16U;
-  const bool wide = candidate.build.dtype == Type::fp32;
-  std::vector<Bits> x(kCount);
-  std::vector<Bits> y(candidate.arity == 2 ? kCount : 0);
-  for (Bits i = 0; i < kCount; ++i) x[i] = wide ? i << 16U | (i % 4 == 0 ? 0 : i * 40503 % kCount) : i;
-  for (Bits i = 0; i < y.size(); ++i) y[i] = x[i * 12347 % kCount];
-  std::vector<Bits> got(kCount);
+// The outputs at `count` inputs, a power of two, spread over all patterns. 65,536 is all of a 16-bit dtype.
+inline std::vector<Bits> outputs_of(const Candidate& candidate, Bits count = 1U << 16U) {
+  const uint64_t stride = (uint64_t{1} << width_of(candidate.build.dtype)) / count;
+  std::vector<Bits> x(count);
+  std::vector<Bits> y(candidate.arity == 2 ? count : 0);
+  for (Bits i = 0; i < count; ++i) x[i] = i * stride + (i % 4 == 0 ? 0 : i * 2654435761U % stride);
+  for (Bits i = 0; i < y.size(); ++i) y[i] = x[i * 12347 % count];
+  std::vector<Bits> got(count);
   candidate.subject()()(x, y, got);
   return got;
 }

@@ -242,7 +242,10 @@ Item Emitter::to_bits(const Item& item) {
 
 Item Emitter::to_float(const Item& item, const std::string& type_name) {
   std::optional<Type> type = type_name.empty() ? std::nullopt : std::optional(parse_dtype(type_name));
-  const Value value = typed(item, integer_like(type.value_or(compute_)));
+  const Type integer = integer_like(type.value_or(compute_));
+  if (item.as<Literal>() != nullptr)
+    return placed(constant_of(type.value_or(compute_), encode(item, integer)));
+  const Value value = typed(item, integer);
   placed(value);
   if (!is_integer(value.type()))
     fail("from_bits takes an integer, not {}; convert it with i32(x) or bits(x)", name_of(value.type()));
@@ -278,7 +281,7 @@ Item Emitter::look_up(std::span<const Item> arguments) {
   Value index = typed(arguments[0], Type::i32);
   if (is_float(index.type()))
     fail("a table's index is an integer, not {}; convert it with i32(x)", name_of(index.type()));
-  index = convert(target_, index, Type::i32);  // Gather takes 32-bit offsets
+  if (index.type() == Type::i16) index = convert(target_, index, Type::i32);  // Gather takes 32-bit offsets
   placed(index);
   if (!all_numbers(entries)) return placed(table(index, entries, type_among(entries)));
   return {Choice{Op::lookup, index, std::make_shared<std::vector<Item>>(entries.begin(), entries.end())},

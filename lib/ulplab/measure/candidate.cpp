@@ -4,6 +4,7 @@
 #include "ulplab/base/file.h"
 #include "ulplab/base/text.h"
 #include "ulplab/language/kernel_file.h"
+#include "ulplab/language/printer.h"
 #include "ulplab/sim/passes.h"
 
 namespace ulplab {
@@ -105,6 +106,22 @@ std::vector<Candidate> prepare(std::string_view kernel_string, const Build& buil
   for (Kernel& kernel : build_builtins(parsed, *build.target, build.dtype))
     candidates.push_back(prepare(std::move(kernel), build));
   return candidates;
+}
+
+void require_instructions(const Candidate& candidate) {
+  if (!candidate.lowered) {
+    fail("{} is compiled for the host, so it has no instructions to show; use eval or measure",
+         in_quotes(candidate.kernel.source));
+  }
+}
+
+Source written_out(const Candidate& candidate) {
+  require_instructions(candidate);
+  Source names = candidate.source ? *candidate.source : Source{};
+  // The function of a built-in, and that of --function, is written in x and y.
+  if (!candidate.source || candidate.build.function) names.inputs = {"x", "y"};
+  names.inputs.resize(candidate.arity);
+  return print_kernel(candidate.kernel, names, *candidate.build.target, candidate.build.dtype);
 }
 
 }  // namespace ulplab

@@ -44,4 +44,10 @@ std::vector<Candidate> prepare(std::string_view kernel_string, const Build& buil
 // The same for a kernel that is already built.
 Candidate prepare(Kernel kernel, const Build& build);
 
+// Throws if the candidate has no program.
+void require_instructions(const Candidate& candidate);
+
+// Its program as a .ulp file that gives the same bits and cycles in the same build.
+Source written_out(const Candidate& candidate);
+
 }  // namespace ulplab

@@ -8,6 +8,11 @@
 namespace ulplab {
 namespace {
 
+std::vector<Line> lines_in(const Candidate& candidate) {
+  return candidate.source ? listing_of(*candidate.lowered, candidate.source->inputs)
+                          : listing_of(*candidate.lowered);
+}
+
 int64_t cycles_at(const Candidate& candidate, const Line& line) {
   return cycles_of(candidate.lowered->steps[line.step], *candidate.build.target, candidate.build.tile);
 }
@@ -16,7 +21,7 @@ Json as_json(const Candidate& candidate) {
   Json json = json_document();
   json.update(json_identity(candidate));
   json["instructions"] = Json::array();
-  for (const Line& line : listing_of(*candidate.lowered)) {
+  for (const Line& line : lines_in(candidate)) {
     const Step& step = candidate.lowered->steps[line.step];
     json["instructions"].push_back({{"result", line.result},
                                     {"instruction", line.instruction},
@@ -35,7 +40,7 @@ Json as_json(const Candidate& candidate) {
 Table as_table(const Candidate& candidate) {
   Table table{heading(candidate),
               {{"result"}, {"instruction"}, {"type"}, {"operands"}, {"cycles", true}, {"mark"}, {"assumed"}}};
-  for (const Line& line : listing_of(*candidate.lowered)) {
+  for (const Line& line : lines_in(candidate)) {
     const Step& step = candidate.lowered->steps[line.step];
     table.rows.push_back({line.result, line.instruction, line.type, join(line.operands, ", "),
                           std::to_string(cycles_at(candidate, line)), std::string(name_of(step.cost_mark)),
@@ -62,9 +67,7 @@ std::string report_listing(std::span<const Candidate> candidates, const Style& s
   std::vector<Table> tables;
   Table flat{"", {{"kernel"}, {"dtype"}, {"target"}}};
   for (const Candidate& candidate : candidates) {
-    if (!candidate.lowered)
-      fail("{} is compiled for the host, so it has no instructions to show",
-           in_quotes(candidate.kernel.source));
+    require_instructions(candidate);
     all.push_back(as_json(candidate));
     const Table& table = tables.emplace_back(as_table(candidate));
     if (tables.size() == 1)

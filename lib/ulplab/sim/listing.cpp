@@ -26,12 +26,12 @@ std::string constant_text(Type type, Bits bits) {
   return is_float(type) ? value_text(format_of(type), bits) : bits_text(type, bits);
 }
 
-std::vector<Line> listing_of(const Lowered& program) {
+std::vector<Line> listing_of(const Lowered& program, const std::vector<std::string>& inputs) {
   std::vector<Line> lines;
   std::vector<std::string> names;
   for (const Step& step : program.steps) {
     if (step.instruction.empty()) {
-      names.push_back(step.op == Op::input ? std::string(step.immediate == 0 ? "x" : "y")
+      names.push_back(step.op == Op::input ? std::string(inputs.at(step.immediate))
                       : step.op == Op::constant
                           ? fmt::format("[{}]", constant_text(step.type, step.immediate))
                           : std::string(names[step.operands[0]]));

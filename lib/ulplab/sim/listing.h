@@ -16,7 +16,7 @@ struct Line {
   std::vector<std::string> operands;  // x, v2, a scalar such as 0.5, or a constant vector such as [2]
 };
 
-std::vector<Line> listing_of(const Lowered& program);
+std::vector<Line> listing_of(const Lowered& program, const std::vector<std::string>& inputs = {"x", "y"});
 
 // A float's value, or an integer in hex.
 std::string constant_text(Type type, Bits bits);
