@@ -1,0 +1,78 @@
+#include "cli/options.h"
+#include "cli/terminal.h"
+#include "ulplab/base/error.h"
+#include "ulplab/base/text.h"
+#include "ulplab/report/cells.h"
+#include "ulplab/report/explain_report.h"
+
+namespace ulplab::cli {
+namespace {
+
+using Pick = Explained::Pick;
+
+bool is_worst(const std::string& text) { return lower_case(trim(text)) == "worst"; }
+
+// A fault has no ULP, so the largest error does not stand for it: both are explained.
+void add_worst(const Result& result, std::vector<Explained>& all) {
+  const Accuracy& accuracy = result.worst();
+  const auto add = [&](Input input, Pick pick) {
+    const bool at_bounds = result.coverage.at_bounds;
+    all.push_back({result.candidate, explain(result.candidate, input, at_bounds), pick, at_bounds,
+                   inputs_text(result)});
+  };
+  if (!accuracy.peaks[kUlp] && accuracy.fault_intervals.empty()) {
+    fail("{} has no worst input here, since none has a ULP error or a fault; widen --range, or give an input",
+         in_quotes(result.candidate.kernel.name()));
+  }
+  if (accuracy.peaks[kUlp]) add(accuracy.peaks[kUlp].input, Pick::worst);
+  if (!accuracy.fault_intervals.empty()) add(accuracy.fault_intervals.front().first, Pick::fault);
+}
+
+int run(const Arguments& arguments) {
+  const Style style = style_of(arguments);
+  const Coverage coverage = coverage_of(arguments);
+  const std::vector<Candidate> candidates = candidates_of(arguments);
+  const std::vector<std::string> inputs = arguments.values("X");
+  uint64_t total = 0;
+  for (const Candidate& candidate : candidates) {
+    require_instructions(candidate);
+    for (const std::string& text : inputs) {
+      if (is_worst(text)) {
+        total += work_of(candidate, coverage);
+      } else {
+        parse_input(candidate, text);  // so that a mistake does not wait for a sweep
+      }
+    }
+  }
+  std::vector<Explained> all;
+  with_progress(arguments, total, [&](const Execution& execution) {
+    for (const Candidate& candidate : candidates) {
+      for (const std::string& text : inputs) {
+        if (is_worst(text)) {
+          add_worst(measure(candidate, coverage, execution), all);
+        } else {
+          all.push_back({candidate, explain(candidate, parse_input(candidate, text), coverage.at_bounds),
+                         Pick::given, coverage.at_bounds});
+        }
+      }
+    }
+  });
+  print_result(report_explain(all, style));
+  return 0;
+}
+
+}  // namespace
+
+Command explain_command() {
+  return {"explain", "Trace a kernel at one input, and name the step that loses the result",
+          all_of({{kernel_argument(),
+                   {"X", "",
+                    "Inputs: 1.5, -inf or bits:0x3e00; A,B for two; or worst, which sweeps as measure does",
+                    Option::Takes::several}},
+                  build_options(),
+                  coverage_options(),
+                  {format_option()}}),
+          run};
+}
+
+}  // namespace ulplab::cli

@@ -1,0 +1,136 @@
+#include "ulplab/explain/explain.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "ulplab/explain/loss.h"
+#include "ulplab/number/float_environment.h"
+
+namespace ulplab {
+namespace {
+
+constexpr double kNoValue = std::numeric_limits<double>::quiet_NaN();
+
+// Each effect takes a run of the program. Together they take about this many steps at most.
+constexpr int kMostEffectSteps = 1'000'000;
+
+Lean worst_lean(const Candidate& candidate, Input input) {
+  const auto badness = [&](Lean lean) {
+    const Verdict verdict = evaluate(candidate, input, lean).verdict;
+    return verdict.fault != Fault::none ? kInfinity : verdict.error[kUlp];
+  };
+  return std::ranges::max({Lean::nearest, Lean::toward_zero, Lean::away_from_zero}, {}, badness);
+}
+
+Mishap mishap_of(const Step& step, const IdealOperands& in, Bits bits, const BigFloat& exact) {
+  const auto differs_without = [&](bool Semantics::*mode) {
+    Semantics plain = step;
+    plain.*mode = false;
+    return step.*mode && apply(plain, in[0]->bits, in[1]->bits, in[2]->bits) != bits;
+  };
+  if (differs_without(&Semantics::flush)) return Mishap::flush;
+  if (differs_without(&Semantics::saturate)) return Mishap::saturation;
+  if (!is_float(step.type) || (!info(step.op).arithmetic && step.op != Op::lookup)) return Mishap::none;
+  const Format format = format_of(step.type);
+  const auto any = [&](auto test) {
+    return std::ranges::any_of(in, [&](const Ideal* x) { return test(x->real); });
+  };
+  if (format.is_nan(bits))
+    return any([](const BigFloat& x) { return isnan(x); }) ? Mishap::none : Mishap::nan;
+  if (step.op == Op::lookup || any([](const BigFloat& x) { return isinf(x); })) return Mishap::none;
+  // The exponential of a large number is past even MPFR's range.
+  if (isinf(exact) && step.op != Op::exp) return Mishap::pole;
+  if (format.is_inf(bits) || abs(exact) >= power_of_two(format.emax + 1)) return Mishap::overflow;
+  const bool inexact = exact != format.to_double(bits) || step.op == Op::exp;
+  return !format.is_normal(bits) && inexact ? Mishap::underflow : Mishap::none;
+}
+
+// All but its effect.
+TracedStep traced(const Runs& runs, int index) {
+  const Step& step = runs.program().steps[index];
+  const Ideal& real = runs.real()[index];
+  const IdealOperands operands = runs.machine().operands(index, runs.real());
+  const Ideal exact = step.op == Op::input ? real : runs.machine().value(index, operands);
+  TracedStep out{real.bits, exact.real.to_double()};
+  out.mishap = mishap_of(step, operands, real.bits, exact.real);
+  out.rounds_to_integer = runs.machine().rounds_to_integer(index);
+  if (exact.same_as(real)) return out;
+  out.effect = kNoValue;
+  if (!is_float(step.type)) return out;
+  const int spacing = format_of(step.type).ulp_exponent(exponent_of(exact.real.to_double(MPFR_RNDZ)));
+  const double rounding = times_power_of_two(real.real - exact.real, -spacing).to_double();
+  out.rounding = std::isfinite(rounding) ? rounding : kNoValue;
+  return out;
+}
+
+// The steps whose effects are worked out: all that are not exact, or, in a very long program, a stretch of
+// them that is found by halving and holds the largest change.
+std::span<const int> affordable(const Runs& runs, std::span<const int> inexact) {
+  const size_t most = std::max(1, kMostEffectSteps / runs.size());
+  while (inexact.size() > most) {
+    const size_t half = inexact.size() / 2;
+    const double first = runs.badness(runs.real_until(inexact.front()));
+    const double middle = runs.badness(runs.real_until(inexact[half]));
+    const double last = runs.badness(runs.real_until(inexact.back() + 1));
+    inexact =
+        std::isinf(middle) || middle - first > last - middle ? inexact.first(half) : inexact.subspan(half);
+  }
+  return inexact;
+}
+
+// A step's effect is how far the result moves when that step, after all before it, is also rounded. So the
+// effects add up to the rounding error. Returns the step at which the result last turns into a fault.
+int add_effects(const Runs& runs, std::vector<TracedStep>& steps) {
+  std::vector<int> inexact;
+  for (int i = 0; i < runs.size(); ++i) {
+    if (std::isnan(steps[i].effect)) inexact.push_back(i);
+  }
+  const std::span<const int> chosen = affordable(runs, inexact);
+  if (chosen.empty()) return -1;
+  int turning_point = -1;
+  Run before = runs.real_until(chosen.front());
+  for (const int step : chosen) {
+    Run after = runs.real_until(step + 1);
+    const bool unmoved = relative_difference(runs.result(after), runs.result(before)) == 0;
+    steps[step].effect = unmoved ? 0 : runs.ulps(runs.result(after), runs.result(before));
+    if (std::isinf(runs.badness(after)) && !std::isinf(runs.badness(before))) turning_point = step;
+    before = std::move(after);
+  }
+  return turning_point;
+}
+
+}  // namespace
+
+std::string_view name_of(Mishap mishap) {
+  constexpr auto kNames = std::to_array<std::string_view>({"none", "nan", "overflow", "pole", "underflow",
+                                                           "flush", "saturation", "cancellation", "rounding",
+                                                           "wrap", "estimate", "zero_sign", "lost_nan"});
+  static_assert(kNames.size() == static_cast<size_t>(Mishap::lost_nan) + 1);
+  return kNames.at(static_cast<size_t>(mishap));
+}
+
+bool is_lost(const Verdict& verdict) {
+  return verdict.fault != Fault::none || verdict.error[kUlp] > kOrdinaryError;
+}
+
+Explanation explain(const Candidate& candidate, Input input, bool at_bounds) {
+  require_instructions(candidate);
+  const DefaultFloatEnvironment environment;
+  const Lean lean = at_bounds ? worst_lean(candidate, input) : Lean::nearest;
+  const Lowered program = candidate.lowered->leaning(lean);
+  const Runs runs(program, candidate.kernel.function, input);
+  Explanation explanation{evaluate(candidate, input, lean), lean};
+  for (int i = 0; i < runs.size(); ++i) explanation.steps.push_back(traced(runs, i));
+  const int turning_point = add_effects(runs, explanation.steps);
+  const BigFloat& ideal = runs.result(runs.method());
+  explanation.method_result = isnan(ideal) ? kNoValue : ideal.to_double();
+  explanation.total = runs.error(runs.real());
+  explanation.method = runs.error(runs.method());
+  explanation.rounding = runs.ulps(runs.result(runs.real()), runs.result(runs.method()));
+  if (is_lost(explanation.evaluation.verdict))
+    explanation.loss = find_loss(runs, explanation.steps, turning_point);
+  return explanation;
+}
+
+}  // namespace ulplab

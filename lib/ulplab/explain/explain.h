@@ -1,0 +1,75 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "ulplab/measure/measure.h"
+
+namespace ulplab {
+
+// Why one output is what it is. docs/explain.md has the definitions.
+
+// Up to this error in ULP, which a few ordinary roundings reach, no step is said to lose the result.
+inline constexpr double kOrdinaryError = 2;
+
+enum class Mishap : uint8_t {
+  none,
+  // Seen in one step alone.
+  nan,
+  overflow,
+  pole,
+  underflow,
+  flush,
+  saturation,
+  // Seen in what a step does to the result.
+  cancellation,
+  rounding,
+  wrap,
+  estimate,
+  zero_sign,
+  lost_nan,
+};
+
+std::string_view name_of(Mishap mishap);
+
+// One step of the lowered program. Errors are signed, and NaN where they have no finite value.
+struct TracedStep {
+  Bits bits = 0;
+  double exact = 0;     // from the same operands
+  double rounding = 0;  // in ULP of the step's own type
+  double effect = 0;    // on the result, in its ULP
+  Mishap mishap = Mishap::none;
+  bool rounds_to_integer = false;
+};
+
+// The step that loses the result.
+struct Loss {
+  Mishap kind = Mishap::none;
+  int step = -1;
+  int after = -1;  // an earlier step whose error this one brings out
+  // For a cancellation the bits that cancel, for a rounding how many times it is magnified, for a wrap the
+  // exponent field that was meant, and for an estimate its relative error.
+  double figure = 0;
+};
+
+struct Explanation {
+  Evaluation evaluation;
+  Lean lean = Lean::nearest;
+  std::vector<TracedStep> steps{};
+  double method_result = 0;  // of the program in exact arithmetic
+  // total = method + rounding, in ULP of the exact function.
+  double total = 0;
+  double method = 0;
+  double rounding = 0;
+  std::optional<Loss> loss{};
+};
+
+// With `at_bounds`, assumed instructions are rounded the way that is worst for this input. Throws if the
+// candidate has no program.
+Explanation explain(const Candidate& candidate, Input input, bool at_bounds = false);
+
+// Whether the output is a fault, or further off than kOrdinaryError.
+bool is_lost(const Verdict& verdict);
+
+}  // namespace ulplab

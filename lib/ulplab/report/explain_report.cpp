@@ -1,0 +1,306 @@
+#include "ulplab/report/explain_report.h"
+
+#include <cmath>
+#include <map>
+
+#include "ulplab/base/error.h"
+#include "ulplab/base/text.h"
+#include "ulplab/number/value_text.h"
+#include "ulplab/report/cells.h"
+#include "ulplab/report/json.h"
+#include "ulplab/report/loss_text.h"
+#include "ulplab/sim/listing.h"
+
+namespace ulplab {
+namespace {
+
+using Pick = Explained::Pick;
+
+std::string signed_text(double ulps) {
+  if (std::isnan(ulps)) return "-";
+  return ulps == 0 ? "0" : (ulps < 0 ? "-" : "+") + ulp_text(std::abs(ulps));
+}
+
+std::string plain_number(double value) { return std::isnan(value) ? "" : fmt::format("{}", value); }
+
+std::string_view name_of(Pick pick) {
+  return pick == Pick::given ? "given" : pick == Pick::worst ? "worst" : "fault";
+}
+
+// One explanation, with the listing and the source that it refers to.
+class View {
+ public:
+  explicit View(const Explained& explained)
+      : explained_(explained),
+        candidate_(explained.candidate),
+        explanation_(explained.explanation),
+        source_(candidate_.source ? *candidate_.source : written_out(candidate_)),
+        lines_(listing_of(*candidate_.lowered, source_.inputs)) {
+    for (const Line& line : lines_) line_of_[line.step] = &line;
+  }
+
+  Json json() const {
+    const Type dtype = candidate_.build.dtype;
+    const auto& [input, got, verdict] = explanation_.evaluation;
+    Json json = json_identity(candidate_);
+    json.update({{"input", json_input(candidate_, input)},
+                 {"picked", name_of(explained_.pick)},
+                 {"got", bits_text(dtype, got)},
+                 {"want", bits_text(dtype, verdict.want)},
+                 {"ulp", json_error(verdict.error[kUlp])},
+                 {"fault", verdict.fault == Fault::none ? Json() : Json(name_of(verdict.fault))},
+                 {"error",
+                  {{"total", explanation_.total},
+                   {"method", explanation_.method},
+                   {"rounding", explanation_.rounding}}},
+                 {"method_result", fmt::format("{}", explanation_.method_result)},
+                 {"loss", loss_json()},
+                 {"assumed", candidate_.assumed()},
+                 {"at_bounds", explained_.at_bounds ? Json(name_of(explanation_.lean)) : Json()}});
+    json.update(json_cost(candidate_));
+    json["instructions"] = Json::array();
+    for (const Line& line : lines_) json["instructions"].push_back(line_json(line));
+    return json;
+  }
+
+  std::vector<Table> tables() const {
+    Table steps{fmt::format("{}, at {}", heading(candidate_), inputs()),
+                {{"line", true},
+                 {"result"},
+                 {"instruction"},
+                 {"type"},
+                 {"operands"},
+                 {"value"},
+                 {"bits"},
+                 {"cycles", true},
+                 {"rounding", true},
+                 {"effect", true},
+                 {"note"},
+                 {"source"}}};
+    int last = 0;
+    for (const Line& line : lines_) {
+      const TracedStep& traced = explanation_.steps[line.step];
+      const int number = place(line.step).line;
+      steps.rows.push_back({std::to_string(number), line.result,
+                            line.instruction + (step(line).assumed ? "*" : ""), line.type,
+                            join(line.operands, ", "), value(line), bits(line), std::to_string(cycles(line)),
+                            signed_text(traced.rounding), signed_text(traced.effect), note(line),
+                            std::exchange(last, number) == number ? "" : shortened(code(line.step))});
+    }
+    steps.notes = {
+        "Rounding is in ULP of the step's own type. Effect is what that does to the result, in its ULP."};
+    if (!candidate_.source) steps.notes.emplace_back("The lines are those that show --as ulp prints.");
+    for (std::string& caveat : caveats({&candidate_, 1})) steps.notes.push_back(std::move(caveat));
+    steps.notes.push_back(fmt::format("Total: {} cycles for a tile of {} elements (a model's estimate).",
+                                      candidate_.cost->cycles, candidate_.cost->tile_elements));
+    return {steps, summary()};
+  }
+
+  // One row for each instruction, and the result's figures again in each.
+  void add_rows(Table& table) const {
+    const Type dtype = candidate_.build.dtype;
+    const auto& [input, got, verdict] = explanation_.evaluation;
+    const auto add = [&, input = input, got = got, verdict = verdict](std::vector<std::string> own) {
+      own.insert(own.begin(), {candidate_.kernel.name(), std::string(name_of(dtype)), target_name(candidate_),
+                               join(split(input_bits_text(candidate_, input), ","), " "),
+                               bits_text(dtype, got), bits_text(dtype, verdict.want),
+                               std::string(verdict.fault == Fault::none ? "" : name_of(verdict.fault)),
+                               plain_number(explanation_.total), plain_number(explanation_.method),
+                               plain_number(explanation_.rounding)});
+      own.resize(table.columns.size());
+      table.rows.push_back(std::move(own));
+    };
+    if (lines_.empty()) add({});
+    for (const Line& line : lines_) {
+      const TracedStep& traced = explanation_.steps[line.step];
+      add({std::to_string(place(line.step).line), line.result, line.instruction, line.type,
+           join(line.operands, ", "), value(line), bits(line), std::to_string(cycles(line)),
+           plain_number(traced.rounding), plain_number(traced.effect),
+           std::string(traced.mishap == Mishap::none ? "" : name_of(traced.mishap)),
+           std::string(loses(line) ? name_of(explanation_.loss->kind) : ""), step(line).assumed ? "*" : "",
+           code(line.step)});
+    }
+  }
+
+ private:
+  const Step& step(const Line& line) const { return candidate_.lowered->steps[line.step]; }
+  Place place(int step) const { return source_.places.at(candidate_.lowered->steps[step].origin); }
+  bool loses(const Line& line) const { return explanation_.loss && explanation_.loss->step == line.step; }
+  int64_t cycles(const Line& line) const {
+    return cycles_of(step(line), *candidate_.build.target, candidate_.build.tile);
+  }
+  std::string value(const Line& line) const {
+    return step_value_text(step(line).type, explanation_.steps[line.step].bits);
+  }
+
+  std::string bits(const Line& line) const {
+    const Bits held = explanation_.steps[line.step].bits;
+    return step(line).type == Type::mask ? fmt::format("0x{}", held % 2) : bits_text(step(line).type, held);
+  }
+
+  // The step's line, less its comment.
+  std::string code(int step) const {
+    constexpr size_t kLongest = 200;
+    const std::string_view line = source_.lines.at(place(step).line - 1);
+    return shortened(trim(line.substr(0, std::min(line.substr(0, 2 * kLongest).find('#'), 2 * kLongest))),
+                     kLongest);
+  }
+
+  static std::string shortened(std::string_view text, size_t longest = 60) {
+    return text.size() <= longest ? std::string(text) : fmt::format("{}...", text.substr(0, longest - 3));
+  }
+
+  std::string note(const Line& line) const {
+    const TracedStep& traced = explanation_.steps[line.step];
+    if (loses(line)) return fmt::format("LOST: {}", name_of(explanation_.loss->kind));
+    if (traced.mishap != Mishap::none) return std::string(name_of(traced.mishap));
+    return step(line).table ? "table" : traced.rounds_to_integer ? "to integer" : "";
+  }
+
+  std::string inputs() const {
+    std::vector<std::string> parts;
+    for (size_t i = 0; i < source_.inputs.size(); ++i) {
+      parts.push_back(
+          fmt::format("{} = {}", source_.inputs[i],
+                      value_and_bits(candidate_.build.dtype, explanation_.evaluation.input.at(i))));
+    }
+    return join(parts, ", ");
+  }
+
+  // "v3 (Sub, line 4)"
+  std::string step_name(int step) const {
+    const Line& line = *line_of_.at(step);
+    return fmt::format("{} ({}, line {})", line.result, line.instruction, place(step).line);
+  }
+
+  std::string reason() const {
+    return loss_text(*candidate_.lowered, explanation_, [this](int step) { return step_name(step); });
+  }
+
+  Json place_json(int step) const {
+    const Place where = place(step);
+    return {{"result", line_of_.at(step)->result},
+            {"instruction", line_of_.at(step)->instruction},
+            {"line", where.line},
+            {"column", where.column > 0 ? Json(where.column) : Json()},
+            {"source", code(step)}};
+  }
+
+  Json loss_json() const {
+    if (!explanation_.loss) return nullptr;
+    const Loss& loss = *explanation_.loss;
+    Json json = {{"kind", name_of(loss.kind)}};
+    json.update(place_json(loss.step));
+    json["after"] = loss.after < 0 ? Json() : place_json(loss.after);
+    json["message"] = reason();
+    return json;
+  }
+
+  Json line_json(const Line& line) const {
+    const TracedStep& traced = explanation_.steps[line.step];
+    Json json = place_json(line.step);
+    json.update({{"type", line.type},
+                 {"operands", line.operands},
+                 {"value", value(line)},
+                 {"bits", bits(line)},
+                 {"cycles", cycles(line)},
+                 {"rounding", traced.rounding},
+                 {"effect", traced.effect},
+                 {"event", traced.mishap == Mishap::none ? Json() : Json(name_of(traced.mishap))},
+                 {"assumed", step(line).assumed}});
+    return json;
+  }
+
+  Table summary() const {
+    const Type dtype = candidate_.build.dtype;
+    const auto& [input, got, verdict] = explanation_.evaluation;
+    const auto in_ulp = [](double ulps) {
+      return std::isnan(ulps) ? "no value in ULP" : signed_text(ulps) + " ULP";
+    };
+    Table table{"", {{"figure"}, {"value"}}};
+    table.header = false;
+    if (explained_.pick != Pick::given) {
+      table.rows.push_back(
+          {"input", fmt::format("{}: the {} of {} inputs", inputs(),
+                                explained_.pick == Pick::worst ? "largest ULP error" : "first fault",
+                                explained_.swept)});
+    }
+    table.rows.push_back({"got", value_and_bits(dtype, got)});
+    table.rows.push_back({"want", value_and_bits(dtype, verdict.want)});
+    if (verdict.fault != Fault::none) table.rows.push_back({"fault", std::string(name_of(verdict.fault))});
+    table.rows.push_back({"total error", in_ulp(explanation_.total)});
+    table.rows.push_back(
+        {"method error", fmt::format("{} (in exact arithmetic the program gives {:.12g})",
+                                     in_ulp(explanation_.method), explanation_.method_result)});
+    table.rows.push_back({"rounding error", in_ulp(explanation_.rounding)});
+    if (explained_.at_bounds && !candidate_.assumed().empty()) {
+      table.rows.push_back(
+          {"at bounds", fmt::format("assumed instructions round {}, the worst way here (an estimate)",
+                                    name_of(explanation_.lean))});
+    }
+    if (!explanation_.loss) {
+      table.notes = {no_loss_text(explanation_)};
+      return table;
+    }
+    const int step = explanation_.loss->step;
+    table.notes = {
+        fmt::format("The result is lost at {}, by {}", step_name(step), reason()),
+        fmt::format("{}: {}",
+                    candidate_.source ? source_.where(place(step)) : fmt::format("Line {}", place(step).line),
+                    code(step))};
+    return table;
+  }
+
+  const Explained& explained_;
+  const Candidate& candidate_;
+  const Explanation& explanation_;
+  Source source_;
+  std::vector<Line> lines_;
+  std::map<int, const Line*> line_of_;
+};
+
+}  // namespace
+
+std::string report_explain(std::span<const Explained> all, const Style& style) {
+  Json results = Json::array();
+  std::vector<Table> tables;
+  Table flat{"",
+             {{"kernel"},
+              {"dtype"},
+              {"target"},
+              {"input"},
+              {"got"},
+              {"want"},
+              {"fault"},
+              {"total_error", true},
+              {"method_error", true},
+              {"rounding_error", true},
+              {"line", true},
+              {"result"},
+              {"instruction"},
+              {"type"},
+              {"operands"},
+              {"value", true},
+              {"bits"},
+              {"cycles", true},
+              {"rounding", true},
+              {"effect", true},
+              {"event"},
+              {"loss"},
+              {"assumed"},
+              {"source"}}};
+  for (const Explained& explained : all) {
+    const View view(explained);
+    if (style.format == OutputFormat::json) {
+      results.push_back(view.json());
+    } else if (style.format == OutputFormat::csv) {
+      view.add_rows(flat);
+    } else {
+      for (Table& table : view.tables()) tables.push_back(std::move(table));
+    }
+  }
+  if (style.format == OutputFormat::json) return json_results(results);
+  return with_footer(style.format == OutputFormat::csv ? std::vector{flat} : tables, style);
+}
+
+}  // namespace ulplab

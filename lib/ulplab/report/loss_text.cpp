@@ -1,0 +1,162 @@
+#include "ulplab/report/loss_text.h"
+
+#include <cmath>
+
+#include "ulplab/base/error.h"
+#include "ulplab/number/value_text.h"
+
+namespace ulplab {
+namespace {
+
+class Teller {
+ public:
+  Teller(const Lowered& program, const Explanation& explanation, const std::function<std::string(int)>& name)
+      : program_(program),
+        traced_(explanation.steps),
+        loss_(*explanation.loss),
+        step_(program.steps[loss_.step]),
+        name_(name) {}
+
+  std::string tell() const {
+    const std::string_view type = name_of(step_.type);
+    const TracedStep& traced = traced_[loss_.step];
+    switch (loss_.kind) {
+      case Mishap::nan: return nan();
+      case Mishap::overflow:
+        if (traced.mishap != Mishap::overflow)
+          return fmt::format(
+              "an overflow: one of its constants is infinite in {}. Compute in fp32, or scale it.", type);
+        return fmt::format("an overflow: {} is {}beyond the range of {}. Scale or clamp before this step.",
+                           formula(),
+                           std::isfinite(traced.exact) ? fmt::format("{:.6g}, ", traced.exact) : "", type);
+      case Mishap::pole:
+        return fmt::format("a pole: {} is infinite. Guard this input with select.", formula());
+      case Mishap::underflow:
+        return fmt::format(
+            "an underflow: {} is {:.6g}, below the normal range of {}, and becomes {}. Scale the operands "
+            "up.",
+            formula(), traced.exact, type, value(loss_.step));
+      case Mishap::flush:
+        return fmt::format(
+            "a flush: {} is subnormal, and is flushed to zero. Scale the operands up, and the result back.",
+            flushed());
+      case Mishap::saturation:
+        return fmt::format("saturation: {} becomes {} under --saturate.", formula(), value(loss_.step));
+      case Mishap::cancellation:
+        return fmt::format(
+            "a cancellation: {} loses {} leading bits, which magnifies the {} error of {}. Use a formula "
+            "that does not subtract near-equal values here.",
+            formula(), std::isfinite(loss_.figure) ? fmt::format("{:.0f}", loss_.figure) : "all its",
+            program_.steps[loss_.after].table ? "table" : "rounding", name_(loss_.after));
+      case Mishap::rounding: return rounding();
+      case Mishap::wrap:
+        return fmt::format(
+            "an exponent that wraps: its field would be {:.0f}, which no normal number has, so the bits read "
+            "as "
+            "another value. Clamp the input, or scale in two steps.",
+            loss_.figure);
+      case Mishap::estimate:
+        return fmt::format(
+            "an estimate: the table is off by {:.3g} of the value, and too much of that reaches the result. "
+            "Add a Newton step.",
+            loss_.figure);
+      case Mishap::zero_sign:
+        return fmt::format(
+            "the sign of a zero: {} is {}. Copy the sign from the input, or select the input at zero.",
+            formula(), value(loss_.step));
+      default:
+        return fmt::format("a lost NaN: {} is {}. Pass NaN on with select(x == x, result, x).", formula(),
+                           value(loss_.step));
+    }
+  }
+
+ private:
+  std::string value(int step) const { return step_value_text(program_.steps[step].type, traced_[step].bits); }
+  double number(size_t k) const { return value_of(step_.operand_type, traced_[step_.operands.at(k)].bits); }
+
+  // The step, with the values of its operands.
+  std::string formula() const {
+    const auto operand = [&](size_t k) { return value(step_.operands.at(k)); };
+    switch (step_.op) {
+      case Op::add:
+      case Op::sub:
+      case Op::mul:
+      case Op::div:
+        return fmt::format("{} {} {}", operand(0),
+                           step_.op == Op::add   ? '+'
+                           : step_.op == Op::sub ? '-'
+                           : step_.op == Op::mul ? '*'
+                                                 : '/',
+                           operand(1));
+      case Op::mad:
+        return fmt::format("{}{} {} {} * {}", step_.negate_addend ? "0 - " : "", operand(2),
+                           step_.negate_product ? '-' : '+', operand(0), operand(1));
+      case Op::newton: return fmt::format("2 - {} * {}", operand(0), operand(1));
+      default: break;
+    }
+    std::string text =
+        fmt::format("{}({}", step_.op == Op::cast ? name_of(step_.type) : info(step_.op).name, operand(0));
+    for (int k = 1; k < info(step_.op).operands; ++k) text += ", " + operand(k);
+    return text + ")";
+  }
+
+  std::string nan() const {
+    if (step_.op == Op::lookup)
+      return fmt::format("the first NaN: the table has no entry {}. Clamp the index.",
+                         value(step_.operands[0]));
+    const std::string start = fmt::format("the first NaN: {}", formula());
+    if (loss_.after < 0) return start + ". Guard this input with select.";
+    const Mishap earlier = traced_[loss_.after].mishap;
+    return fmt::format("{}, after the {} in {}. Mend that step, or guard this input with select.", start,
+                       name_of(earlier == Mishap::none ? Mishap::rounding : earlier), name_(loss_.after));
+  }
+
+  std::string flushed() const {
+    const Format format = format_of(step_.operand_type);
+    for (const int operand : step_.operands) {
+      if (operand >= 0 && format.is_subnormal(traced_[operand].bits)) return "its operand " + value(operand);
+    }
+    if (step_.op == Op::mad && !step_.fused &&
+        std::abs(number(0) * number(1)) < power_of_two(format.emin())) {
+      return fmt::format("the product {} * {} = {:.6g}", value(step_.operands[0]), value(step_.operands[1]),
+                         number(0) * number(1));
+    }
+    return fmt::format("{} = {:.6g}", formula(), traced_[loss_.step].exact);
+  }
+
+  std::string rounding() const {
+    const std::string magnified =
+        loss_.figure > 2 && loss_.figure < 1e15
+            ? fmt::format(", and what follows magnifies that relative error {:.0f} times", loss_.figure)
+            : "";
+    return fmt::format("a rounding: {:.9g} is rounded to {} in {}{}. Keep this value in more bits.",
+                       traced_[loss_.step].exact, value(loss_.step), name_of(step_.type), magnified);
+  }
+
+  const Lowered& program_;
+  const std::vector<TracedStep>& traced_;
+  const Loss& loss_;
+  const Step& step_;
+  const std::function<std::string(int)>& name_;
+};
+
+}  // namespace
+
+std::string loss_text(const Lowered& program, const Explanation& explanation,
+                      const std::function<std::string(int)>& name) {
+  return Teller(program, explanation, name).tell();
+}
+
+std::string no_loss_text(const Explanation& explanation) {
+  if (!is_lost(explanation.evaluation.verdict)) return "No step loses the result.";
+  if (std::abs(explanation.rounding) >= std::abs(explanation.method))
+    return "No single step loses the result: ordinary roundings add up.";
+  return "No single step loses the result: the method is off at this input, even in exact arithmetic.";
+}
+
+std::string step_value_text(Type type, Bits bits) {
+  if (type == Type::mask) return bits != 0 ? "true" : "false";
+  return is_float(type) ? value_text(format_of(type), bits) : fmt::format("{:.0f}", value_of(type, bits));
+}
+
+}  // namespace ulplab

@@ -1,0 +1,238 @@
+#include "ulplab/explain/explain.h"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+#include "language/kernel_text.h"
+#include "support/json.h"
+#include "support/programs.h"
+#include "ulplab/base/error.h"
+#include "ulplab/base/text.h"
+#include "ulplab/report/explain_report.h"
+
+namespace ulplab::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+
+// The body starts on line 2, and "; " starts a new line.
+Candidate kernel_for(const std::string& function, const std::string& body, const Build& build) {
+  return prepare_text(fmt::format("kernel k(x) ~ {}\n{}", function, join(split(body, "; "), "\n")), build)
+      .at(0);
+}
+
+Explanation explain_at(const Candidate& candidate, std::string_view x, bool at_bounds = false) {
+  return explain(candidate, parse_input(candidate, x), at_bounds);
+}
+
+// "overflow at 3", or "none".
+std::string loss_in(const Candidate& candidate, std::string_view x) {
+  const Explanation explanation = explain_at(candidate, x);
+  EXPECT_THAT(report_explain(std::array{Explained{candidate, explanation}}, {}),
+              HasSubstr(explanation.loss ? "The result is lost at" : "step loses the result"));
+  if (!explanation.loss) return "none";
+  const Step& step = candidate.lowered->steps[explanation.loss->step];
+  return fmt::format("{} at {}", name_of(explanation.loss->kind), candidate.source->places[step.origin].line);
+}
+
+TEST(Explain, TheMethodErrorOfNewtonIsTheSquareOfTheSeeds) {
+  // The table gives 1 - 2^-9 at 1, and one exact step gives 1 - 2^-18. Above 1 a ULP is 2^-23, or 2^-10.
+  const Explanation wide = explain_at(candidate_of("recip:steps=1,guard=off", Type::fp32), "1");
+  EXPECT_EQ(wide.method, -32);
+  EXPECT_EQ(wide.rounding, 0);
+  const Explanation narrow = explain_at(candidate_of("recip:steps=1,guard=off", Type::fp16), "1");
+  EXPECT_EQ(narrow.method, -0x1p-8);
+  EXPECT_EQ(narrow.rounding, 0x1p-8);
+  EXPECT_EQ(narrow.total, 0);
+}
+
+TEST(Explain, TheMethodErrorOfAPolynomialIsItsRemainder) {
+  const Explanation taylor =
+      explain_at(kernel_for("exp", "return poly(x, 1, 1, 0.5)", build_for(Type::fp16)), "0.3");
+  const double x = 1229.0 / 4096;
+  EXPECT_NEAR(taylor.method, (1 + x + x * x / 2 - std::exp(x)) * 1024, 1e-9);
+  EXPECT_FALSE(taylor.loss);
+}
+
+TEST(Explain, AStepsRoundingIsInUlpOfItsOwnType) {
+  // 1 + 2^-12 is a quarter of the way to fp16's next value, and 2^11 steps of fp32 above 1.
+  const Candidate candidate = kernel_for("x", "return fp16(x)", build_for(Type::fp32));
+  const Explanation explanation = explain_at(candidate, "0x1.001p0");
+  EXPECT_EQ(explanation.steps.at(1).rounding, -0.25);
+  EXPECT_EQ(explanation.steps.at(1).effect, -2048);
+}
+
+TEST(Explain, RoundingOnPurposeIsMethodAndBitsLoseNothing) {
+  const Build build = build_for(Type::fp32);
+  const Explanation shifted = explain_at(kernel_for("x", "return (x + 0x1.8p23) - 0x1.8p23", build), "2.25");
+  EXPECT_EQ(shifted.method_result, 2);
+  EXPECT_EQ(shifted.rounding, 0);
+  EXPECT_EQ(explain_at(kernel_for("x", "return (x + 1e7) - 1e7", build), "2.25").method, 0);
+  const Candidate scaled =
+      kernel_for("-4 * x / 3", "return from_bits(bits(x / 3) + (2 << 23) | 0x80000000)", build);
+  EXPECT_NEAR(explain_at(scaled, "1").method, 0, 1e-12);
+  EXPECT_NEAR(explain_at(scaled, "1").rounding, -1.0 / 3, 1e-12);
+}
+
+TEST(Explain, NamesEachKindOfLoss) {
+  struct Row {
+    std::string function;
+    std::string body;
+    std::string x;
+    std::string loss;
+  };
+  const std::vector<Row> rows = {
+      {"tanh", "e = exp(2 * x); t = (e - 1) / (e + 1); return from_bits(bits(t) | bits(x) & 0x80000000)",
+       "50", "nan at 3"},
+      {"x", "return lookup(i32(x), 0, 1)", "2", "nan at 2"},
+      {"abs(x)", "s = x * x; return sqrt(s)", "1e30", "overflow at 2"},
+      {"abs(x)", "s = x * x; return sqrt(s)", "1e-30", "underflow at 2"},
+      {"abs(x)", "s = x * x; return sqrt(s)", "1e-21", "underflow at 2"},
+      {"sigmoid", "e = exp(-x); return 1 / (1 + e)", "-95", "overflow at 2"},
+      {"x", "y = x * 1e39; return y * 0.5", "1", "overflow at 2"},
+      {"1 / (x + 1)", "y = 1 / x; return y * 2", "0", "pole at 2"},
+      {"expm1", "e = exp(x); return e - 1", "1e-3", "cancellation at 3"},
+      {"x", "y = x + 1; return y - 1", "1e-5", "cancellation at 3"},
+      {"x^2 - 1", "s = x * x; return s - 1", "1.0001", "cancellation at 3"},
+      {"sinh", "e = exp(x); r = rec(e); return (e - r) * 0.5", "0.01", "cancellation at 4"},
+      {"log1p", "u = 1 + x; return ln(u)", "1e-5", "rounding at 2"},
+      {"exp",
+       "t = x * (1 / ln(2)); n = floor(t); f = t - n; return exp(f * ln(2)) * from_bits((i32(n) + 127) << "
+       "23)",
+       "81", "rounding at 2"},
+      {"exp2", "k = i32(x) + 127; i = k << 23; return from_bits(i)", "-140", "wrap at 3"},
+      {"exp2", "t = x + (0x1.8p23 + 127); i = bits(t) << 23; return from_bits(i)", "130", "wrap at 3"},
+      {"recip", "y = rec(x); return y * (2 - x * y)", "1", "estimate at 2"},
+      {"x", "y = x + 0; return y * 1", "-0", "zero_sign at 2"},
+      {"x", "y = x * 2; return select(x < 1, y, 1)", "nan", "lost_nan at 3"},
+      {"exp", "return 1 + x", "1", "none"},
+      {"x^2", "return x * x", "1e30", "none"},
+      {"x^2", "return x * x", "1e-21", "none"},
+      {"x - 1", "return x - 1", "1.0000001", "none"},
+      {"sqrt", "return sqrt(x)", "-1", "none"},
+      {"recip", "y = rec(x); z = y * (2 - x * y); return select(z == z, z, y)", "0", "none"},
+  };
+  const Build build = build_for(Type::fp32);
+  for (const Row& row : rows)
+    EXPECT_EQ(loss_in(kernel_for(row.function, row.body, build), row.x), row.loss) << row.body;
+
+  Build modes = build_for(Type::fp16);
+  modes.modes = {true, true};
+  EXPECT_EQ(loss_in(kernel_for("abs(x)", "s = x * x; return sqrt(s)", modes), "1000"), "saturation at 2");
+  EXPECT_EQ(loss_in(kernel_for("64 * x", "return x * 64", modes), "1e-6"), "flush at 2");
+}
+
+TEST(Explain, ALongProgramStillHasItsStepNamed) {
+  const Candidate candidate = kernel_for(
+      "x", "repeat 700 { x = x / 3 * 3 }; x = fp32(bf16(x)); repeat 700 { x = x / 7 * 7 }; return x",
+      build_for(Type::fp32));
+  EXPECT_EQ(loss_in(candidate, "1.7"), "rounding at 3");
+}
+
+// Bit tricks, tables and selects must not turn a built-in's rounding into method error, or the reverse.
+TEST(Explain, TheBuiltInsHaveLittleMethodErrorAndLoseNothing) {
+  for (const Recipe& recipe : recipes()) {
+    for (const Build& build :
+         {build_for(Type::fp32), build_for(Type::fp16, "ascend-310p"), build_for(Type::bf16, "textbook")}) {
+      const Candidate candidate = prepare(recipe.name, build).at(0);
+      for (const std::string x : {"0", "-0", "inf", "-inf", "nan", "1e-40", "3e-7", "-0.013", "0.34",
+                                  "0.9999", "1.7", "-2.5", "9.1", "-12.2", "88.5", "-101", "1e30"}) {
+        SCOPED_TRACE(fmt::format("{} in {} at {}", recipe.name, name_of(build.dtype), x));
+        const Explanation explanation = explain_at(candidate, recipe.arity == 1 ? x : x + ",0.3");
+        EXPECT_FALSE(explanation.loss);
+        if (explanation.evaluation.verdict.error[kUlp] < 0) continue;
+        EXPECT_LT(std::abs(explanation.method), 1);
+        EXPECT_NEAR(std::abs(explanation.total), explanation.evaluation.verdict.error[kUlp], 1e-9);
+        double effects = 0;
+        for (const TracedStep& step : explanation.steps) effects += step.effect;
+        EXPECT_NEAR(explanation.method + effects, explanation.total, 1e-9);
+      }
+    }
+  }
+}
+
+// From the same operands, exact arithmetic and the scalar semantics differ by one rounding and no more.
+TEST(Explain, EveryInstructionAgreesWithItsSemantics) {
+  std::mt19937 random(11);
+  for (int round = 0; round < 300; ++round) {
+    const Type dtype = std::array{Type::fp16, Type::bf16, Type::fp32}.at(round % 3);
+    const Candidate candidate =
+        prepare({"jumble", {}, random_program(dtype, random), parse_expression("x + y")},
+                build_for(dtype, "textbook"));
+    const auto operands = operand_pairs(dtype, 1, random);
+    const size_t pick = random() % operands[0].size();
+    const Explanation explanation = explain(candidate, {operands[0][pick], operands[1][pick]});
+    EXPECT_EQ(explanation.steps[candidate.lowered->result].bits, explanation.evaluation.got);
+    for (size_t i = 0; i < explanation.steps.size(); ++i) {
+      const TracedStep& step = explanation.steps[i];
+      if (step.mishap == Mishap::overflow) continue;
+      EXPECT_LE(std::abs(step.rounding), candidate.lowered->steps[i].mode == Rounding::rint ? 0.5 : 1);
+    }
+    EXPECT_THAT(report_explain(std::array{Explained{candidate, explanation}}, {}), HasSubstr("the result"));
+  }
+}
+
+TEST(Explain, AtBoundsTakesTheWorstRounding) {
+  // sqrt(2) is 1448.15 steps of fp16.
+  const Candidate candidate = candidate_of("sqrt:method=native,compute=fp16", Type::fp16);
+  EXPECT_NEAR(explain_at(candidate, "2").total, 1448 - 1024 * std::sqrt(2), 1e-9);
+  const Explanation worst = explain_at(candidate, "2", true);
+  EXPECT_EQ(worst.lean, Lean::away_from_zero);
+  EXPECT_NEAR(worst.total, 1449 - 1024 * std::sqrt(2), 1e-9);
+}
+
+TEST(ExplainCommand, WorstIsWhatMeasureFinds) {
+  const std::string kernel = "sinh:method=native,compute=fp16";
+  const auto measured =
+      json_from({"measure", kernel, "--dtype", "fp16", "--range", "1:12", "--at-bounds"})["at_bounds"];
+  const auto results =
+      json_from({"explain", kernel, "worst", "--dtype", "fp16", "--range", "1:12", "--at-bounds"})["results"];
+  ASSERT_EQ(results.size(), 2);
+  EXPECT_EQ(results[0]["input"], measured["ulp"]["worst"]["input"]);
+  EXPECT_EQ(results[0]["ulp"], measured["ulp"]["max"]);
+  EXPECT_EQ(results[1]["picked"], "fault");
+  EXPECT_EQ(results[1]["loss"]["kind"], "overflow");
+}
+
+TEST(ExplainCommand, ABuiltInsLinesAreThoseOfShow) {
+  const auto lines = split(run_ulplab({"show", "recip", "--as", "ulp"}).out, "\n");
+  const auto explained = json_from({"explain", "recip", "3"})["results"][0];
+  int64_t cycles = 0;
+  for (const auto& step : explained["instructions"]) {
+    EXPECT_EQ(step["source"], lines.at(step["line"].get<size_t>() - 1));
+    if (step["instruction"] == "Reciprocal.8x8") {
+      EXPECT_THAT(step["source"].get<std::string>(), HasSubstr("rec("));
+    }
+    cycles += step["cycles"].get<int64_t>();
+  }
+  EXPECT_EQ(cycles, json_from({"show", "recip"})["cycles"]["tile"]);
+}
+
+TEST(ExplainCommand, EveryFormatNamesTheStep) {
+  const Folder folder;
+  folder.write("k.ulp", "kernel k(a, b) ~ a\np = a * b  # <b>\nreturn p / b");
+  const auto printed = [&](const char* format) {
+    return run_ulplab({"explain", "k.ulp", "300,400", "--dtype", "fp16", "--format", format}, folder.path())
+        .out;
+  };
+  EXPECT_THAT(printed("text"),
+              AllOf(HasSubstr("at a = 300 (0x5cb0), b = 400 (0x5e40)"),
+                    HasSubstr("lost at v1 (Mul, line 2), by an overflow: 300 * 400 is 120000"),
+                    HasSubstr("k.ulp:2:7: p = a * b\n")));
+  EXPECT_THAT(printed("md"), AllOf(HasSubstr("| LOST: overflow |"), HasSubstr("p = a \\* b")));
+  EXPECT_THAT(printed("csv"),
+              HasSubstr(",2,v1,Mul,fp16,\"a, b\",inf,0x7c00,89,,,overflow,overflow,,p = a * b\n"));
+}
+
+TEST(ExplainCommand, Refusals) {
+  EXPECT_TRUE(is_refused({"explain", "recip", "worse"}, "not a value"));
+  EXPECT_TRUE(is_refused({"explain", "div", "1"}, "two inputs"));
+  EXPECT_TRUE(is_refused({"explain", "libm.so.6#expf", "1", "--function", "exp"}, "no instructions"));
+  EXPECT_TRUE(
+      is_refused({"explain", "sqrt", "worst", "--dtype", "fp16", "--range", "-2:-1"}, "no worst input"));
+}
+
+}  // namespace
+}  // namespace ulplab::test
