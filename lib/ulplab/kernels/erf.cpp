@@ -69,9 +69,8 @@ Value by_table(Setting& setting, Value a, double lo, double hi) {
   return sum;
 }
 
-Value erf_of_magnitude(Setting& setting, Value a) {
+Value erf_of_magnitude(Setting& setting, Value a, bool guard) {
   const Domain domain = setting.domain().magnitudes();
-  const bool guard = setting.guard();
   // From here on the result rounds to 1.
   const double last =
       std::ceil(std::sqrt((format_of(setting.dtype()).precision - 1) * std::numbers::ln2) * 4) / 4;
@@ -98,9 +97,9 @@ Value erf_recipe(Setting& setting, Inputs inputs) {
   const Value x = inputs[0];
   const Domain& domain = setting.domain();
   const bool poly = setting.by("poly");
-  setting.guard();
+  const bool guard = setting.guard();
   if (poly && domain.within(-kSmall, kSmall)) return near_zero(setting, x, domain.most);
-  return odd_extension(setting, erf_of_magnitude(setting, magnitude_of(setting, x)), x);
+  return odd_extension(setting, erf_of_magnitude(setting, magnitude_of(setting, x), guard), x);
 }
 
 }  // namespace ulplab
