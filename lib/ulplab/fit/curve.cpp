@@ -1,0 +1,88 @@
+#include "ulplab/fit/curve.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "ulplab/base/error.h"
+#include "ulplab/base/text.h"
+#include "ulplab/fit/cells.h"
+
+namespace ulplab {
+namespace {
+
+constexpr int kGridPoints = 2048;
+constexpr int kDeepest = 48;
+
+// A cell is smooth if the screen's polynomial follows the function to within this share of its size.
+constexpr double kSmooth = 1e-10;
+
+constexpr size_t kMostPeaks = 256;
+constexpr int kStepsToPeak = 44;
+
+}  // namespace
+
+Curve::Curve(Expression function, double lo, double hi, bool relative)
+    : function_(std::move(function)), lo_(lo), hi_(hi), relative_(relative) {
+  for (const double x : spread(lo, hi, kGridPoints)) add(x);
+  const auto smooth = [&](const Segment& segment) {
+    const TaylorModel& model = segment.model;
+    return model.known() &&
+           model.error <= kSmooth * (relative ? std::abs(model.c[0]) + model.radius() : largest_);
+  };
+  for (const Cell& cell : subdivide(function_, lo, hi, kDeepest, smooth)) {
+    add(cell.lo);
+    add(std::midpoint(cell.lo, cell.hi));
+  }
+}
+
+double Curve::off_zero(double x) const { return x != 0 ? x : hi_ > 0 ? kNearZero : -kNearZero; }
+
+Real Curve::at(double x) const {
+  Real f = value_at(function_, off_zero(x));
+  if (isnan(f) && x != 0) f = value_at(function_, std::nextafter(x, x == hi_ ? lo_ : hi_));
+  if (isnan(f)) fail("{} has no real value at {:.9g}; narrow --range", in_quotes(function_.text), x);
+  if (!std::isfinite(static_cast<double>(f)))
+    fail("{} is beyond the range of a double at {:.9g}; narrow --range", in_quotes(function_.text), x);
+  return f;
+}
+
+void Curve::add(double x) {
+  if (values_.contains(off_zero(x))) return;
+  const Real f = at(x);
+  largest_ = std::max(largest_, std::abs(static_cast<double>(f)));
+  values_.emplace(off_zero(x), f);
+}
+
+double Curve::error(const Reals& coefficients, double x, const Real& f) const {
+  const Real difference = horner(coefficients, off_zero(x)) - f;
+  return std::abs(static_cast<double>(relative_ && difference != 0 ? difference / f : difference));
+}
+
+Curve::Peak Curve::worst(const Reals& coefficients) {
+  std::vector<double> xs;
+  std::vector<double> errors;
+  for (const auto& [x, f] : values_) {
+    xs.push_back(x);
+    errors.push_back(error(coefficients, x, f));
+  }
+  const std::vector<size_t> peaks = highest_peaks(errors, kMostPeaks);
+  const double highest = errors[peaks[0]];
+  Peak worst{xs[peaks[0]], highest};
+  const auto height = [&](double x) { return error(coefficients, x, at(x)); };
+  for (const size_t i : peaks) {
+    if (errors[i] < highest / 4 || highest <= noise()) break;
+    // A neighbour may be so near that the peak is not between the two, so each side is searched.
+    for (const size_t side : {i - 1, i + 1}) {
+      if (side >= xs.size()) continue;
+      const double x = summit(height, std::min(xs[i], xs[side]), std::max(xs[i], xs[side]), kStepsToPeak);
+      const double found = height(x);
+      if (found > errors[i]) add(x);
+      if (found > worst.error) worst = {x, found};
+    }
+  }
+  if (std::abs(worst.x) == kNearZero) worst.x = 0;
+  return worst;
+}
+
+}  // namespace ulplab

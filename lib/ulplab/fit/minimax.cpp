@@ -1,0 +1,98 @@
+#include "ulplab/fit/minimax.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace ulplab {
+namespace {
+
+constexpr int kMostExchanges = 100;
+constexpr int kMostRefinements = 12;
+
+// The exchange goes on until the error is within the first share of its lower bound, and has converged if it
+// is within the second.
+constexpr double kSought = 1e-10;
+constexpr double kAccepted = 1e-5;
+
+// The start is off centre: on a symmetric one, an even function would level at no error.
+std::vector<size_t> first_reference(const std::vector<Point>& points, int terms) {
+  const auto lo = static_cast<double>(points.front().u);
+  const auto hi = static_cast<double>(points.back().u);
+  std::vector<size_t> reference;
+  for (int i = 0; i <= terms; ++i) {
+    const Real u = crowded(lo, hi, (8.0 * i + 1) / (8 * terms + 3));
+    const size_t place = std::ranges::lower_bound(points, u, std::less(), &Point::u) - points.begin();
+    reference.push_back(
+        std::min(std::max(place, i == 0 ? 0 : reference.back() + 1), points.size() - 1 - (terms - i)));
+  }
+  return reference;
+}
+
+// Only errors as large as the levelled one enter the reference, so the levelled error never falls.
+Levelled exchange(const std::vector<Point>& points, int terms, double noise) {
+  const GridErrors grid(points);
+  std::vector<size_t> reference = first_reference(points, terms);
+  for (int round = 1;; ++round) {
+    Levelled levelled = level(points, reference);
+    std::vector<double> errors = grid.of(levelled.coefficients);
+    const double size = std::abs(levelled.error);
+    if (largest(errors) <= std::max(size * (1 + kSought), noise) || round == kMostExchanges) return levelled;
+    const double first = std::copysign(std::max(size, noise), levelled.error);
+    for (size_t i = 0; i < reference.size(); ++i) errors[reference[i]] = i % 2 == 0 ? first : -first;
+    std::vector<size_t> peaks = alternating_peaks(errors, reference.size(), std::abs(first));
+    if (peaks == reference || peaks.size() < reference.size()) return levelled;
+    reference = std::move(peaks);
+  }
+}
+
+// A term that the function lacks comes out as noise, not as zero.
+void drop_idle_terms(Reals& c, const std::vector<Point>& points, double negligible) {
+  Reals reach(c.size());
+  for (const Point& point : points) {
+    Real term = point.weight;
+    for (size_t k = 0; k < c.size(); ++k, term *= abs(point.u)) reach[k] = std::max(reach[k], term);
+  }
+  for (size_t k = 0; k < c.size(); ++k) {
+    if (abs(c[k]) * reach[k] < negligible) c[k] = 0;
+  }
+}
+
+}  // namespace
+
+std::vector<Point> points_of(const Curve& curve, const FitRequest& form) {
+  // With odd or even terms, the longer side of zero stands for both.
+  const bool folded = form.stride == 2;
+  const bool negative = folded && -form.lo > form.hi;
+  std::vector<Point> points;
+  for (const auto& [x, f] : curve.values()) {
+    if (!folded || (x < 0) == negative || std::abs(x) == Curve::kNearZero)
+      points.push_back(point_of(form, x, f));
+  }
+  if (negative) std::ranges::reverse(points);
+  return points;
+}
+
+Reals with_pinned(const FitRequest& form, const Reals& free) {
+  Reals all(form.pinned.begin(), form.pinned.end());
+  all.resize(form.degree + 1);
+  for (size_t k = 0; k < free.size(); ++k) all[form.first + k * form.stride] = free[k];
+  return all;
+}
+
+Minimax minimax(Curve& curve, const FitRequest& form) {
+  const int terms = free_terms(form);
+  Minimax result;
+  for (int round = 0; round < kMostRefinements; ++round) {
+    const Levelled levelled = exchange(points_of(curve, form), terms, curve.noise() / 16);
+    result.free = levelled.coefficients;
+    result.lower_bound = std::abs(levelled.error);
+    const size_t points = curve.values().size();
+    result.error = curve.worst(with_pinned(form, result.free)).error;
+    if (result.error <= result.lower_bound * (1 + 2 * kSought) || curve.values().size() == points) break;
+  }
+  result.converged = result.error <= std::max(result.lower_bound * (1 + kAccepted), curve.noise());
+  drop_idle_terms(result.free, points_of(curve, form), std::max(result.error * 1e-8, curve.noise()));
+  return result;
+}
+
+}  // namespace ulplab

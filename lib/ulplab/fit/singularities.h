@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+
+#include "ulplab/exact/expression.h"
+
+namespace ulplab {
+
+// A point of the range where the function grows without bound, as 1/x and log(x) do at 0.
+std::optional<double> find_pole(const Expression& function, double lo, double hi);
+
+// A zero in the range, other than at x = 0.
+std::optional<double> find_zero(const Expression& function, double lo, double hi);
+
+// The m for which the function goes as x^m at 0, seen from within the range: 0 if it has no zero there, and
+// nothing if no whole power fits.
+std::optional<int> order_at_zero(const Expression& function, double lo, double hi);
+
+}  // namespace ulplab
