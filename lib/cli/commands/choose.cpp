@@ -1,0 +1,60 @@
+#include <algorithm>
+
+#include "cli/limit.h"
+#include "cli/options.h"
+#include "cli/terminal.h"
+#include "ulplab/report/choose_report.h"
+
+namespace ulplab::cli {
+namespace {
+
+constexpr int64_t kMostCycles = 1'000'000'000'000;
+
+Wish wish_of(const Arguments& arguments) {
+  Wish wish{coverage_of(arguments)};
+  for (const auto& [metric, option] :
+       {std::pair{kUlp, "--max-ulp"}, std::pair{kRelative, "--max-rel"}, std::pair{kAbsolute, "--max-abs"}}) {
+    if (const auto text = arguments.value(option))
+      wish.coverage.budgets.push_back({metric, error_limit(option, *text)});
+  }
+  if (const auto text = arguments.value("--max-cycles"))
+    wish.most_cycles = whole_number("--max-cycles", *text, 0, kMostCycles);
+  return wish;
+}
+
+int run(const Arguments& arguments) {
+  const Style style = style_of(arguments);
+  const Wish wish = wish_of(arguments);
+  const std::string kernel = *arguments.value("KERNEL");
+  const std::vector<Build> builds = builds_of(arguments);
+  const SearchExecution execution{threads_of(arguments), [&](uint64_t total, const auto& sweep) {
+                                    with_progress(arguments, total, sweep);
+                                  }};
+  for (size_t i = 1; i < builds.size(); ++i) check_search(kernel, builds[i], wish);
+  std::vector<Choice> choices;
+  choices.reserve(builds.size());
+  for (const Build& build : builds) choices.push_back(choose(kernel, build, wish, execution));
+  for (const std::string& warning : choices[0].front[0].candidate.warnings)
+    print_message("warning: " + warning);
+  print_result(report_choose(choices, wish, style));
+  return std::ranges::all_of(choices, [](const Choice& choice) { return choice.best.has_value(); }) ? 0 : 1;
+}
+
+}  // namespace
+
+Command choose_command() {
+  return {
+      "choose", "Find the cheapest parameters that meet an accuracy budget",
+      all_of({{{"KERNEL", "",
+                "A built-in, whose open parameters are searched, or alternatives as in my.ulp:steps=0..4"},
+               {"--max-ulp", "U", "The largest error allowed, in ULP"},
+               {"--max-rel", "E", "The largest relative error allowed"},
+               {"--max-abs", "E", "The largest absolute error allowed"},
+               {"--max-cycles", "N", "The most cycles a tile; alone, it asks for the most accurate"}},
+              build_options(),
+              coverage_options(),
+              {format_option()}}),
+      run};
+}
+
+}  // namespace ulplab::cli

@@ -1,0 +1,111 @@
+#include "ulplab/decide/search_pool.h"
+
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+#include <set>
+
+#include "ulplab/number/float_environment.h"
+
+namespace ulplab {
+namespace {
+
+// A ladder is left after this many rungs with no gain.
+constexpr int kPatience = 4;
+
+}  // namespace
+
+Pool::Pool(std::vector<Family> families, const Probe& probe, std::vector<Metric> metrics, int threads)
+    : families_(std::move(families)), probe_(probe), metrics_(std::move(metrics)), threads_(threads) {
+  std::vector<Place> places;
+  for (size_t family = 0; family < families_.size(); ++family) {
+    Place& place = places.emplace_back(family, std::vector<int>());
+    for (const Ladder& ladder : families_[family].ladders) place.second.push_back(ladder.least);
+  }
+  build(places);
+  climb_to(-1);
+}
+
+bool Pool::climb_to(int64_t cycles) {
+  const size_t before = trials_.size();
+  for (auto places = next_places(cycles); !places.empty(); places = next_places(cycles)) build(places);
+  return trials_.size() > before;
+}
+
+std::vector<Pool::Place> Pool::next_places(int64_t cycles) const {
+  std::set<Place> places;
+  for (const auto& [place, rung] : rungs_) {
+    const std::vector<Ladder>& ladders = families_[place.first].ladders;
+    const bool wanted = rung.idle < kPatience || (rung.trial != nullptr && rung.trial->cycles() <= cycles);
+    for (size_t i = 0; i < ladders.size(); ++i) {
+      Place next = place;
+      if (++next.second[i] > ladders[i].most || rungs_.contains(next)) continue;
+      if (wanted || std::ranges::equal(next.second, ladders, std::less_equal(), {}, &Ladder::usual))
+        places.insert(std::move(next));
+    }
+  }
+  return {places.begin(), places.end()};
+}
+
+void Pool::build(const std::vector<Place>& places) {
+  std::vector<std::optional<Candidate>> built(places.size());
+  in_parallel(places.size(),
+              [&](size_t i) { built[i] = families_[places[i].first].build(places[i].second); });
+
+  const size_t before = trials_.size();
+  std::vector<const Trial*> found(places.size());
+  for (size_t i = 0; i < places.size(); ++i) {
+    if (!built[i]) continue;
+    const Trial** known = &found[i];
+    if (built[i]->lowered) {
+      Steps steps;
+      for (const Step& step : built[i]->lowered->steps) steps.emplace_back(step, step.operands);
+      known = &programs_[std::move(steps)];
+    }
+    if (*known == nullptr) *known = &trials_.emplace_back(Trial{std::move(*built[i])});
+    found[i] = *known;
+  }
+  in_parallel(trials_.size() - before, [&](size_t i) {
+    Trial& trial = trials_[before + i];
+    probe_.test(trial.candidate, 0, trial.evidence);
+    trial.probed = probe_.size();
+  });
+  for (size_t i = 0; i < places.size(); ++i) rungs_[places[i]] = rung_at(places[i], found[i]);
+}
+
+Pool::Rung Pool::rung_at(const Place& place, const Trial* trial) const {
+  Rung rung{trial, {.error = {kInfinity, kInfinity, kInfinity}, .faults = kMostInputs}};
+  bool gains = false;
+  const auto take = [&](const Evidence& evidence) {
+    gains = evidence.faults < rung.best.faults;
+    rung.best.faults = std::min(rung.best.faults, evidence.faults);
+    for (const Metric metric : metrics_) {
+      gains = gains || evidence.error.at(metric) < rung.best.error.at(metric);
+      rung.best.error.at(metric) = std::min(rung.best.error.at(metric), evidence.error.at(metric));
+    }
+  };
+  for (size_t i = 0; i < place.second.size(); ++i) {
+    Place below = place;
+    --below.second[i];
+    if (const auto lower = rungs_.find(below); lower != rungs_.end()) {
+      take(lower->second.best);
+      rung.idle = std::max(rung.idle, lower->second.idle);
+    }
+  }
+  if (trial != nullptr) take(trial->evidence);
+  rung.idle = trial != nullptr && gains ? 0 : rung.idle + 1;
+  return rung;
+}
+
+void Pool::in_parallel(size_t count, const std::function<void(size_t)>& work) const {
+  const int cores = tbb::this_task_arena::max_concurrency();
+  tbb::task_arena(threads_ > 0 ? std::min(threads_, cores) : cores).execute([&] {
+    tbb::parallel_for(size_t{0}, count, [&](size_t i) {
+      const DefaultFloatEnvironment environment;
+      work(i);
+    });
+  });
+}
+
+}  // namespace ulplab

@@ -1,0 +1,260 @@
+#include "ulplab/report/choose_report.h"
+
+#include <algorithm>
+
+#include "ulplab/base/error.h"
+#include "ulplab/base/text.h"
+#include "ulplab/number/value_text.h"
+#include "ulplab/report/cells.h"
+#include "ulplab/report/json.h"
+
+namespace ulplab {
+namespace {
+
+constexpr std::array<std::string_view, kMetrics.size()> kMetricKeys = {"max_ulp", "max_rel", "max_abs"};
+constexpr std::array<std::string_view, kMetrics.size()> kMetricUnits = {"ULP", "relative", "absolute"};
+
+std::string error_text(Metric metric, double error) {
+  return metric == kUlp || error < 0 ? ulp_text(error) : fmt::format("{:.4e}", error);
+}
+
+// Max ULP, and the metrics of the budgets.
+std::vector<Metric> shown_metrics(const Wish& wish) {
+  std::vector<Metric> metrics = {kUlp};
+  for (const Budget& budget : wish.coverage.budgets) {
+    if (budget.metric != kUlp) metrics.push_back(budget.metric);
+  }
+  return metrics;
+}
+
+// "1 ULP and 500 cycles over 1:2"
+std::string wish_text(const Wish& wish) {
+  std::vector<std::string> parts;
+  for (const Budget& budget : wish.coverage.budgets)
+    parts.push_back(fmt::format("{} {}", budget.limit, kMetricUnits.at(budget.metric)));
+  if (wish.most_cycles) parts.push_back(fmt::format("{} cycles", *wish.most_cycles));
+  const std::vector<std::string>& ranges = wish.coverage.ranges;
+  return join(parts, " and ") + (ranges.empty() ? "" : " over " + join(ranges, " and "));
+}
+
+std::string marked_name(const Result& result) {
+  return result.candidate.kernel.name() + (result.candidate.assumed().empty() ? "" : " *");
+}
+
+std::string figures_text(const Result& result, const Wish& wish) {
+  std::string text = cycles_text(result.candidate) + " cycles";
+  for (const Metric metric : shown_metrics(wish))
+    text += fmt::format(", {} {}", error_text(metric, result.worst().peaks.at(metric).error),
+                        kMetricUnits.at(metric));
+  return fmt::format("{}{}; faults: {}; inputs: {}", text,
+                     result.candidate.assumed().empty() ? "" : " at bounds", faults_text(result.worst()),
+                     inputs_text(result));
+}
+
+std::string failure_text(const Failure& failure, const Wish& wish) {
+  const Candidate& candidate = failure.result.candidate;
+  const auto& [input, got, verdict] = failure.evaluation;
+  std::string text = fmt::format(
+      "fails at {} ({}): got {}, want {}", input_text(candidate, input), input_bits_text(candidate, input),
+      value_and_bits(candidate.build.dtype, got), value_and_bits(candidate.build.dtype, verdict.want));
+  if (verdict.fault != Fault::none) text += fmt::format(", fault {}", name_of(verdict.fault));
+  for (const Metric metric : shown_metrics(wish)) {
+    if (verdict.error.at(metric) >= 0)
+      text += fmt::format(", {} {}", error_text(metric, verdict.error.at(metric)), kMetricUnits.at(metric));
+  }
+  if (failure.lean == Lean::nearest) return text;
+  return fmt::format("{}, with {} rounding {} zero", text, join(candidate.assumed(), ", "),
+                     failure.lean == Lean::toward_zero ? "toward" : "away from");
+}
+
+Table answer_card(const Choice& choice, const Wish& wish) {
+  const std::string_view verdict = !choice.best                    ? "Nothing is"
+                                   : wish.coverage.budgets.empty() ? "The most accurate"
+                                                                   : "The cheapest";
+  Table card{fmt::format("{} within {}, in {} on {}", verdict, wish_text(wish), name_of(choice.build.dtype),
+                         choice.build.target->name),
+             {{"answer"}, {"kernel and figures"}}};
+  card.header = false;
+  const auto add = [&](std::string label, const Result& result) {
+    card.rows.push_back({std::move(label), marked_name(result)});
+    card.rows.push_back({"", figures_text(result, wish)});
+  };
+  if (choice.best) add("best", *choice.best);
+  if (choice.closest) add("closest", *choice.closest);
+  if (choice.without_native) {
+    add("without native", *choice.without_native);
+    if (!choice.without_native_meets)
+      card.rows.push_back({"", "the closest: no other method meets the budget"});
+  }
+  if (choice.next_cheaper) {
+    add("next cheaper", choice.next_cheaper->result);
+    card.rows.push_back({"", failure_text(*choice.next_cheaper, wish)});
+  }
+  return card;
+}
+
+// The columns that the front and the summary share, after their own.
+void add_figures(Table& table, const std::vector<const Result*>& results, const Wish& wish, bool what_if) {
+  const auto add = [&](Column column, auto cell) {
+    table.columns.push_back(std::move(column));
+    for (size_t i = 0; i < results.size(); ++i) table.rows[i].push_back(cell(*results[i]));
+  };
+  add({"cycles", true}, [](const Result& r) { return cycles_text(r.candidate); });
+  if (what_if) add({"ROM bits", true}, [](const Result& r) { return with_commas(rom_bits(r.candidate)); });
+  for (const Metric metric : shown_metrics(wish)) {
+    add({fmt::format("max {}", kMetricUnits.at(metric)), true},
+        [&](const Result& r) { return error_text(metric, r.worst().peaks.at(metric).error); });
+  }
+  add({"faults"}, [](const Result& r) { return faults_text(r.worst()); });
+  add({"inputs"}, inputs_text);
+  add({"kernel"}, marked_name);
+}
+
+bool same_kernel(const Result& result, const std::optional<Result>& other) {
+  return other && other->candidate.kernel.name() == result.candidate.kernel.name();
+}
+
+Table front_table(const Choice& choice, const Wish& wish) {
+  Table table{fmt::format("The front of cycles against max ULP, from {} variant{}", choice.variants,
+                          choice.variants == 1 ? "" : "s"),
+              {{""}}};
+  std::vector<const Result*> results;
+  for (const Result& result : choice.front) {
+    results.push_back(&result);
+    table.rows.push_back({same_kernel(result, choice.best) ? "best" : ""});
+  }
+  add_figures(table, results, wish, choice.what_if);
+  return table;
+}
+
+Table summary_table(std::span<const Choice> choices, const Wish& wish) {
+  Table table{fmt::format("Within {}", wish_text(wish)), {{"dtype"}, {"target"}, {"met"}}};
+  std::vector<const Result*> results;
+  for (const Choice& choice : choices) {
+    results.push_back(choice.best ? &*choice.best : &*choice.closest);
+    table.rows.push_back(
+        {std::string(name_of(choice.build.dtype)), choice.build.target->name, choice.best ? "yes" : "no"});
+  }
+  add_figures(table, results, wish, std::ranges::any_of(choices, &Choice::what_if));
+  return table;
+}
+
+struct Row {
+  std::string role;
+  const Result* result;
+  const Failure* failure = nullptr;
+};
+
+std::vector<Row> rows_of(std::span<const Choice> choices) {
+  std::vector<Row> rows;
+  for (const Choice& choice : choices) {
+    if (choice.best) rows.push_back({"best", &*choice.best});
+    if (choice.closest) rows.push_back({"closest", &*choice.closest});
+    if (choice.without_native) {
+      rows.push_back({choice.without_native_meets ? "best_without_native" : "closest_without_native",
+                      &*choice.without_native});
+    }
+    if (choice.next_cheaper)
+      rows.push_back({"next_cheaper", &choice.next_cheaper->result, &*choice.next_cheaper});
+    for (const Result& result : choice.front) rows.push_back({"front", &result});
+  }
+  return rows;
+}
+
+std::vector<Result> results_of(const std::vector<Row>& rows) {
+  std::vector<Result> results;
+  results.reserve(rows.size());
+  for (const Row& row : rows) results.push_back(*row.result);
+  return results;
+}
+
+Table csv_table(const std::vector<Row>& rows) {
+  Table table = flat_table(results_of(rows));
+  table.columns.insert(table.columns.end(), {{"role"}, {"rom_bits", true}, {"fails_at", true}});
+  for (size_t i = 0; i < rows.size(); ++i) {
+    const Candidate& candidate = rows[i].result->candidate;
+    const Failure* failure = rows[i].failure;
+    table.rows[i].insert(
+        table.rows[i].end(),
+        {rows[i].role, std::to_string(rom_bits(candidate)),
+         failure != nullptr ? join(split(input_bits_text(candidate, failure->evaluation.input), ","), " ")
+                            : ""});
+  }
+  return table;
+}
+
+std::vector<std::string> notes_of(const std::vector<Row>& rows) {
+  std::vector<Result> results = results_of(rows);
+  const auto assumes = [](const Result& result) { return !result.candidate.assumed().empty(); };
+  for (Result& result : results) {
+    if (!assumes(result)) result.at_bounds.reset();
+  }
+  std::vector<std::string> notes = caveats(results);
+  if (std::ranges::any_of(results, assumes))
+    notes.emplace_back("The errors and faults of kernels marked * are at bounds.");
+  for (const Row& row : rows) {
+    const Candidate& candidate = row.result->candidate;
+    if (row.role != "best" || candidate.cost->fits) continue;
+    notes.push_back(fmt::format("The best in {} needs {} bytes of buffer, more than {} has; lower --tile.",
+                                name_of(candidate.build.dtype), with_commas(candidate.cost->buffer_bytes),
+                                target_name(candidate)));
+  }
+  return notes;
+}
+
+Json json_choice(const Choice& choice, const Wish& wish) {
+  const auto measured = [&](const Result& result) {
+    Json json = json_of(result);
+    if (choice.what_if) json["rom_bits"] = rom_bits(result.candidate);
+    return json;
+  };
+  const auto if_any = [&](const std::optional<Result>& result) {
+    return result ? measured(*result) : Json();
+  };
+  Json json = json_document();
+  json["dtype"] = name_of(choice.build.dtype);
+  json["target"] = choice.build.target->name;
+  for (const Budget& budget : wish.coverage.budgets)
+    json["budget"][std::string(kMetricKeys.at(budget.metric))] = budget.limit;
+  if (wish.most_cycles) json["budget"]["max_cycles"] = *wish.most_cycles;
+  json["variants"] = choice.variants;
+  json["best"] = if_any(choice.best);
+  json["closest"] = if_any(choice.closest);
+  json["best_without_native"] = choice.without_native_meets ? if_any(choice.without_native) : Json();
+  json["closest_without_native"] = choice.without_native_meets ? Json() : if_any(choice.without_native);
+  json["next_cheaper"] = nullptr;
+  if (const auto& failure = choice.next_cheaper) {
+    const auto& [input, got, verdict] = failure->evaluation;
+    json["next_cheaper"] = measured(failure->result);
+    json["next_cheaper"]["fails_at"] = {
+        {"input", json_input(failure->result.candidate, input)},
+        {"got", bits_text(choice.build.dtype, got)},
+        {"want", bits_text(choice.build.dtype, verdict.want)},
+        {"ulp", json_error(verdict.error[kUlp])},
+        {"fault", verdict.fault == Fault::none ? Json() : Json(name_of(verdict.fault))},
+        {"rounding", name_of(failure->lean)}};
+  }
+  json["front"] = Json::array();
+  for (const Result& result : choice.front) json["front"].push_back(measured(result));
+  return json;
+}
+
+}  // namespace
+
+std::string report_choose(std::span<const Choice> choices, const Wish& wish, const Style& style) {
+  if (style.format == OutputFormat::json) {
+    Json all = Json::array();
+    for (const Choice& choice : choices) all.push_back(json_choice(choice, wish));
+    return choices.size() == 1 ? json_text(all[0]) : json_results(all);
+  }
+  const std::vector<Row> rows = rows_of(choices);
+  if (style.format == OutputFormat::csv) return render({csv_table(rows)}, style.format);
+  std::vector<Table> tables;
+  if (choices.size() > 1) tables.push_back(summary_table(choices, wish));
+  for (const Choice& choice : choices)
+    tables.insert(tables.end(), {answer_card(choice, wish), front_table(choice, wish)});
+  tables.back().notes = notes_of(rows);
+  return with_footer(tables, style);
+}
+
+}  // namespace ulplab
