@@ -98,7 +98,7 @@ Result Examiner::figures(Trial& trial) {
 
 bool Examiner::catch_up(Trial& trial) {
   if (trial.probed == probe_.size()) return false;
-  probe_.test(trial.candidate, trial.probed, trial.evidence);
+  probe_.test(trial.candidate, trial.probed, probe_.size(), trial.evidence);
   trial.probed = probe_.size();
   return true;
 }

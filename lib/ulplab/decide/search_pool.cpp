@@ -11,20 +11,29 @@
 namespace ulplab {
 namespace {
 
-// A ladder is left after this many rungs with no gain.
-constexpr int kPatience = 4;
+// A single ladder is left after four rungs with no gain at all. Several multiply, so they are left after two
+// that gain less than a twentieth.
+struct Patience {
+  int rungs;
+  double gain;
+};
+
+Patience patience_for(size_t ladders) { return ladders == 1 ? Patience{4, 0} : Patience{2, 0.05}; }
 
 }  // namespace
 
 Pool::Pool(std::vector<Family> families, const Probe& probe, std::vector<Metric> metrics, int threads)
     : families_(std::move(families)), probe_(probe), metrics_(std::move(metrics)), threads_(threads) {
-  std::vector<Place> places;
-  for (size_t family = 0; family < families_.size(); ++family) {
-    Place& place = places.emplace_back(family, std::vector<int>());
-    for (const Ladder& ladder : families_[family].ladders) place.second.push_back(ladder.least);
+  for (const auto start : {&Ladder::least, &Ladder::usual}) {
+    std::vector<Place> places;
+    for (size_t family = 0; family < families_.size(); ++family) {
+      Place place(family, {});
+      for (const Ladder& ladder : families_[family].ladders) place.second.push_back(ladder.*start);
+      if (!rungs_.contains(place)) places.push_back(std::move(place));
+    }
+    build(places);
+    climb_to(-1);
   }
-  build(places);
-  climb_to(-1);
 }
 
 bool Pool::climb_to(int64_t cycles) {
@@ -37,12 +46,12 @@ std::vector<Pool::Place> Pool::next_places(int64_t cycles) const {
   std::set<Place> places;
   for (const auto& [place, rung] : rungs_) {
     const std::vector<Ladder>& ladders = families_[place.first].ladders;
-    const bool wanted = rung.idle < kPatience || (rung.trial != nullptr && rung.trial->cycles() <= cycles);
+    const bool cheap = ladders.size() == 1 && rung.trial != nullptr && rung.trial->cycles() <= cycles;
+    const bool early = ladders.size() == 1 && place.second[0] < ladders[0].usual;
+    if (rung.idle >= patience_for(ladders.size()).rungs && !cheap && !early) continue;
     for (size_t i = 0; i < ladders.size(); ++i) {
       Place next = place;
-      if (++next.second[i] > ladders[i].most || rungs_.contains(next)) continue;
-      if (wanted || std::ranges::equal(next.second, ladders, std::less_equal(), {}, &Ladder::usual))
-        places.insert(std::move(next));
+      if (++next.second[i] <= ladders[i].most && !rungs_.contains(next)) places.insert(std::move(next));
     }
   }
   return {places.begin(), places.end()};
@@ -68,22 +77,18 @@ void Pool::build(const std::vector<Place>& places) {
   }
   in_parallel(trials_.size() - before, [&](size_t i) {
     Trial& trial = trials_[before + i];
-    probe_.test(trial.candidate, 0, trial.evidence);
-    trial.probed = probe_.size();
+    probe_.test(trial.candidate, 0, probe_.first_look(), trial.evidence);
+    trial.probed = probe_.first_look();
   });
   for (size_t i = 0; i < places.size(); ++i) rungs_[places[i]] = rung_at(places[i], found[i]);
 }
 
 Pool::Rung Pool::rung_at(const Place& place, const Trial* trial) const {
   Rung rung{trial, {.error = {kInfinity, kInfinity, kInfinity}, .faults = kMostInputs}};
-  bool gains = false;
   const auto take = [&](const Evidence& evidence) {
-    gains = evidence.faults < rung.best.faults;
     rung.best.faults = std::min(rung.best.faults, evidence.faults);
-    for (const Metric metric : metrics_) {
-      gains = gains || evidence.error.at(metric) < rung.best.error.at(metric);
+    for (const Metric metric : metrics_)
       rung.best.error.at(metric) = std::min(rung.best.error.at(metric), evidence.error.at(metric));
-    }
   };
   for (size_t i = 0; i < place.second.size(); ++i) {
     Place below = place;
@@ -93,8 +98,19 @@ Pool::Rung Pool::rung_at(const Place& place, const Trial* trial) const {
       rung.idle = std::max(rung.idle, lower->second.idle);
     }
   }
-  if (trial != nullptr) take(trial->evidence);
-  rung.idle = trial != nullptr && gains ? 0 : rung.idle + 1;
+  ++rung.idle;
+  if (trial == nullptr) return rung;
+  const double kept = 1 - patience_for(place.second.size()).gain;
+  const Evidence& now = trial->evidence;
+  const auto gains = [&](Metric metric) {
+    // Half a ULP is no variant's doing.
+    const double floor = metric == kUlp && now.error[kUlp] > 0.5 ? 0.5 : 0;
+    return now.error.at(metric) - floor < (rung.best.error.at(metric) - floor) * kept;
+  };
+  if (static_cast<double>(now.faults) < static_cast<double>(rung.best.faults) * kept ||
+      std::ranges::any_of(metrics_, gains))
+    rung.idle = 0;
+  take(now);
   return rung;
 }
 

@@ -27,10 +27,11 @@ struct Trial {
 // fit and seldom helps.
 class Pool {
  public:
-  // Climbs each ladder to its default, and on until it stops gaining accuracy in any of the metrics.
+  // Climbs from the foot of the ladders and from their defaults, while that gains in any of the metrics.
   Pool(std::vector<Family> families, const Probe& probe, std::vector<Metric> metrics, int threads);
 
-  // Climbs on, gain or no gain, until every variant left out costs more than this. Says if it found any.
+  // Climbs every single ladder on, gain or no gain, until it costs more than this. Says if it found a
+  // variant.
   bool climb_to(int64_t cycles);
 
   // Trials stay where they are as more are added.

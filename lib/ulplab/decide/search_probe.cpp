@@ -8,6 +8,7 @@
 namespace ulplab {
 namespace {
 
+constexpr uint64_t kFirstSample = uint64_t{1} << 13U;
 constexpr uint64_t kProbeSample = uint64_t{1} << 16U;
 
 // The screen's bounds are used if they are this many ULP apart at most.
@@ -51,11 +52,14 @@ Probe::Probe(const Candidate& example, const Coverage& coverage)
       arity_(example.arity),
       coverage_(coverage),
       screen_(function_) {
-  const InputSet inputs = inputs_for(example, {coverage.ranges, kProbeSample});
-  Chunk chunk;
-  for (size_t index = 0; index < inputs.chunks(); ++index) {
-    inputs.fill(index, chunk);
-    for (size_t i = 0; i < chunk.x.size(); ++i) add(chunk.input(i));
+  for (const uint64_t sample : {kFirstSample, kProbeSample}) {
+    first_look_ = size();
+    const InputSet inputs = inputs_for(example, {coverage.ranges, sample});
+    Chunk chunk;
+    for (size_t index = 0; index < inputs.chunks(); ++index) {
+      inputs.fill(index, chunk);
+      for (size_t i = 0; i < chunk.x.size(); ++i) add(chunk.input(i));
+    }
   }
 }
 
@@ -91,9 +95,9 @@ void Probe::add(Input input) {
 }
 
 template <class Visit>
-void Probe::run(const Candidate& candidate, Lean lean, size_t first, Visit visit) const {
-  const AlignedVector<Bits> x(x_.begin() + first, x_.end());
-  const AlignedVector<Bits> y(y_.empty() ? y_.end() : y_.begin() + first, y_.end());
+void Probe::run(const Candidate& candidate, Lean lean, size_t first, size_t end, Visit visit) const {
+  const AlignedVector<Bits> x(x_.begin() + first, x_.begin() + end);
+  const AlignedVector<Bits> y = y_.empty() ? y_ : AlignedVector<Bits>(y_.begin() + first, y_.begin() + end);
   AlignedVector<Bits> got(x.size());
   candidate.subject(lean, coverage_.mpfr_only)()(x, y, got);
   for (size_t i = 0; i < got.size(); ++i) {
@@ -113,11 +117,11 @@ void Probe::run(const Candidate& candidate, Lean lean, size_t first, Visit visit
   }
 }
 
-void Probe::test(const Candidate& candidate, size_t first, Evidence& evidence) const {
-  if (first == size()) return;
+void Probe::test(const Candidate& candidate, size_t first, size_t end, Evidence& evidence) const {
+  if (first == end) return;
   for (const Lean lean : leans_of(candidate)) {
     uint64_t faults = 0;
-    run(candidate, lean, first, [&](size_t index, bool fault, const Errors& errors) {
+    run(candidate, lean, first, end, [&](size_t index, bool fault, const Errors& errors) {
       if (fault && faults++ == 0 && !evidence.faulty) evidence.faulty = input(index);
       for (const Metric metric : kMetrics) {
         if (errors[metric] <= evidence.error[metric]) continue;
@@ -137,7 +141,7 @@ void Probe::test(const Candidate& candidate, size_t first, Evidence& evidence) c
 std::vector<double> Probe::errors(const Candidate& candidate, Metric metric) const {
   std::vector<double> all(size(), -1);
   for (const Lean lean : leans_of(candidate)) {
-    run(candidate, lean, 0, [&](size_t index, bool, const Errors& errors) {
+    run(candidate, lean, 0, size(), [&](size_t index, bool, const Errors& errors) {
       all[index] = std::max(all[index], errors.at(metric));
     });
   }

@@ -37,10 +37,13 @@ class Probe {
   size_t size() const { return x_.size(); }
   Input input(size_t index) const { return {x_[index], y_.empty() ? 0 : y_[index]}; }
 
+  // The first this many are the edges and a small sample, which tell most variants apart.
+  size_t first_look() const { return first_look_; }
+
   void add(Input input);
 
-  // Adds what the inputs from `first` on show. It may run on several threads at once.
-  void test(const Candidate& candidate, size_t first, Evidence& evidence) const;
+  // Adds what the inputs from `first` up to `end` show. It may run on several threads at once.
+  void test(const Candidate& candidate, size_t first, size_t end, Evidence& evidence) const;
 
   // The error at each input.
   std::vector<double> errors(const Candidate& candidate, Metric metric) const;
@@ -56,7 +59,7 @@ class Probe {
 
   // Calls visit(index, fault, errors), with errors that are never too large.
   template <class Visit>
-  void run(const Candidate& candidate, Lean lean, size_t first, Visit visit) const;
+  void run(const Candidate& candidate, Lean lean, size_t first, size_t end, Visit visit) const;
 
   Expression function_;
   Format format_;
@@ -66,6 +69,7 @@ class Probe {
   AlignedVector<Bits> x_;
   AlignedVector<Bits> y_;
   std::vector<Reference> references_;
+  size_t first_look_ = 0;
 };
 
 }  // namespace ulplab

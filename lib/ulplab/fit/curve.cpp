@@ -39,8 +39,8 @@ Curve::Curve(Expression function, double lo, double hi, bool relative)
 double Curve::off_zero(double x) const { return x != 0 ? x : hi_ > 0 ? kNearZero : -kNearZero; }
 
 Real Curve::at(double x) const {
-  Real f = value_at(function_, off_zero(x));
-  if (isnan(f) && x != 0) f = value_at(function_, std::nextafter(x, x == hi_ ? lo_ : hi_));
+  Real f = real_at(function_, off_zero(x));
+  if (isnan(f) && x != 0) f = real_at(function_, std::nextafter(x, x == hi_ ? lo_ : hi_));
   if (isnan(f)) fail("{} has no real value at {:.9g}; narrow --range", in_quotes(function_.text), x);
   if (!std::isfinite(static_cast<double>(f)))
     fail("{} is beyond the range of a double at {:.9g}; narrow --range", in_quotes(function_.text), x);

@@ -17,7 +17,7 @@ inline constexpr mpfr_prec_t kFunctionBits = 160;
 
 // NaN where the function has no value.
 template <class Number = Real>
-Number value_at(const Expression& function, double x, mpfr_prec_t bits = kFunctionBits) {
+Number real_at(const Expression& function, double x, mpfr_prec_t bits = kFunctionBits) {
   const BigFloat value = approximate(function, x, bits);
   Number f;
   mpfr_set(f.backend().data(), value.get(), MPFR_RNDN);

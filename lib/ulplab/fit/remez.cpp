@@ -1,15 +1,14 @@
 #include "ulplab/fit/remez.h"
 
 #include <algorithm>
-#include <future>
-#include <map>
-#include <mutex>
 #include <set>
 #include <tuple>
 
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 #include "ulplab/fit/exchange.h"
+#include "ulplab/fit/memo.h"
+#include "ulplab/fit/sampler.h"
 #include "ulplab/number/rounding.h"
 
 namespace ulplab {
@@ -17,7 +16,6 @@ namespace {
 
 constexpr int kPointsPerExtremum = 64;
 constexpr int kMostExchanges = 100;
-constexpr size_t kMostRemembered = 20000;
 
 std::vector<double> grid(const FitRequest& request, int count) {
   double lo = request.lo;
@@ -32,10 +30,23 @@ std::vector<double> grid(const FitRequest& request, int count) {
   return xs;
 }
 
+// The function and the range, as a key.
+auto curve_of(const FitRequest& request) {
+  std::vector<std::tuple<Expression::Kind, int, int, const void*, const void*, std::string>> nodes;
+  for (const Expression::Node& node : request.function.nodes)
+    nodes.emplace_back(node.kind, node.a, node.b, node.function, node.function2, node.literal);
+  return std::tuple(request.lo, request.hi, request.stride, nodes);
+}
+
 std::vector<Point> sample(const FitRequest& request, int terms) {
+  const std::vector<double> xs = grid(request, kPointsPerExtremum * (terms + 1));
+  static Memo<decltype(curve_of(request)), Sampler> samplers;
+  const auto sampler = samplers.find(
+      curve_of(request), [function = request.function, lo = std::min(request.lo, xs.front()),
+                          hi = std::max(request.hi, xs.back())] { return Sampler(function, lo, hi); });
   std::vector<Point> points;
-  for (const double x : grid(request, kPointsPerExtremum * (terms + 1))) {
-    const Real f = value_at(request.function, x);
+  for (const double x : xs) {
+    const Real f = sampler.get().at(x);
     if (!isfinite(f)) fail("{} has no finite value at {}", in_quotes(request.function.text), x);
     if (request.relative && f == 0) fail("{} is zero at {}", in_quotes(request.function.text), x);
     points.push_back(point_of(request, x, f));
@@ -89,30 +100,15 @@ Polynomial solve(const FitRequest& request) {
   return result;
 }
 
-auto key_of(const FitRequest& request) {
-  std::vector<std::tuple<Expression::Kind, int, int, const void*, const void*, std::string>> nodes;
-  for (const Expression::Node& node : request.function.nodes)
-    nodes.emplace_back(node.kind, node.a, node.b, node.function, node.function2, node.literal);
-  const Format format = request.coefficients.value_or(Format{});
-  return std::tuple(request.lo, request.hi, request.degree, request.first, request.stride, request.relative,
-                    format.precision, format.emax, request.pinned, nodes);
-}
-
 }  // namespace
 
 // A search asks for one polynomial under every scheme and guard, so answers are remembered.
 Polynomial remez(const FitRequest& request) {
-  static std::mutex mutex;
-  static std::map<decltype(key_of(request)), std::shared_future<Polynomial>> answers;
-  std::shared_future<Polynomial> answer;
-  {
-    const std::scoped_lock lock(mutex);
-    if (answers.size() >= kMostRemembered) answers.clear();
-    std::shared_future<Polynomial>& known = answers[key_of(request)];
-    if (!known.valid()) known = std::async(std::launch::deferred, solve, request);
-    answer = known;
-  }
-  return answer.get();
+  const Format format = request.coefficients.value_or(Format{});
+  const std::tuple key(request.degree, request.first, request.stride, request.relative, format.precision,
+                       format.emax, request.pinned, curve_of(request));
+  static Memo<decltype(key), Polynomial> answers;
+  return answers.find(key, [request] { return solve(request); }).get();
 }
 
 }  // namespace ulplab

@@ -25,7 +25,7 @@ Expression reciprocal_of(Expression function) {
 bool blows_up(const Expression& function, double x, double side) {
   const auto size = [&](int step) {
     const double distance = x == 0 ? power_of_two(-200 * step) : std::abs(x) * power_of_two(-32 - 5 * step);
-    return Real(abs(value_at(function, x + side * distance)));
+    return Real(abs(real_at(function, x + side * distance)));
   };
   const Real far = size(1);
   const Real middle = size(2);
@@ -48,7 +48,7 @@ std::vector<double> suspects(const Expression& function, double lo, double hi) {
   for (size_t i = 0; i < cells.size(); i += stride) xs.push_back(cells[i].lo);
 
   const auto height = [&](double x) {
-    const Real f = value_at(function, x);
+    const Real f = real_at(function, x);
     return isnan(f) ? -kInfinity : static_cast<double>(log(abs(f)));
   };
   const std::vector<double> grid = spread(lo, hi, kScanPoints);
@@ -63,7 +63,7 @@ std::vector<double> suspects(const Expression& function, double lo, double hi) {
 std::optional<double> first_pole(const Expression& function, double lo, double hi, bool but_zero) {
   for (const double x : suspects(function, lo, hi)) {
     if (x == 0 && but_zero) continue;
-    if (isinf(value_at(function, x)) || (x < hi && blows_up(function, x, 1)) ||
+    if (isinf(real_at(function, x)) || (x < hi && blows_up(function, x, 1)) ||
         (x > lo && blows_up(function, x, -1)))
       return x;
   }
@@ -87,8 +87,8 @@ std::optional<int> order_at_zero(const Expression& function, double lo, double h
   for (const double end : {lo, hi}) {
     if (end == 0) continue;
     const double x = std::copysign(0x1p-300, end);
-    const Real f = value_at(function, x);
-    const auto slope = static_cast<double>(log2(value_at(function, 2 * x) / f));
+    const Real f = real_at(function, x);
+    const auto slope = static_cast<double>(log2(real_at(function, 2 * x) / f));
     if (!(std::abs(slope - std::round(slope)) < 1e-6 && std::abs(slope) < 1000)) return std::nullopt;
     // No polynomial follows a function whose two sides differ in power or in sign.
     const auto power = static_cast<int>(std::round(slope));

@@ -35,7 +35,7 @@ std::vector<Wide> interpolate(const Expression& function, double about, double s
     const int step = i % 2 == 0 ? i + 1 : -(i + 1);
     const double x = about + step * spacing;
     offsets.push_back(Wide(x) - about);
-    c.push_back(value_at<Wide>(function, x, kWideBits));
+    c.push_back(real_at<Wide>(function, x, kWideBits));
   }
   for (int order = 1; order < count; ++order) {
     for (int i = count - 1; i >= order; --i) c[i] = (c[i] - c[i - 1]) / (offsets[i] - offsets[i - order]);
