@@ -33,7 +33,9 @@ double thread_seconds() {
 
 // What `measure` does, with every statistic on.
 void run_sweep(const Candidate& candidate, const Axis& axis, int threads) {
-  benchmark::DoNotOptimize(measure(candidate, InputSet({axis}), {}, {threads}));
+  Coverage coverage;
+  coverage.survey = true;
+  benchmark::DoNotOptimize(measure(candidate, InputSet({axis}), coverage, {threads}));
 }
 
 void whole(benchmark::State& state, const Case& subject, const Axis& axis, int threads) {
@@ -69,9 +71,9 @@ void half(benchmark::State& state, bool scoring_half) {
   state.SetItemsProcessed(static_cast<int64_t>(kRange.size()) * state.iterations());
 }
 
-// The first 2^20 inputs of each sign and exponent field, which include the subnormals and the NaNs.
+// The first 2^22 inputs of each sign and exponent field, which include the subnormals and the NaNs.
 void slowest_region(benchmark::State& state, const Case& subject) {
-  constexpr Bits kSlice = 1U << 20U;
+  constexpr Bits kSlice = 1U << 22U;
   const Candidate candidate = subject.build();
   const auto seconds_at = [&](Bits first) {
     const double start = thread_seconds();

@@ -15,7 +15,7 @@ int run(const Arguments& arguments) {
 
 Command list_command() {
   return {"list",
-          "List the kernels with their parameters, the targets and the functions",
+          "List the kernels with their parameters, the targets, standards and functions",
           {{"--target", "NAME|FILE", "Give every figure of this target instead"}, format_option()},
           run};
 }

@@ -6,7 +6,9 @@ namespace {
 
 int run(const Arguments& arguments) {
   const Style style = style_of(arguments);
-  const Coverage coverage = coverage_of(arguments);
+  Coverage coverage = coverage_of(arguments);
+  coverage.survey = true;
+  if (const auto standard = arguments.value("--standard")) coverage.standard = parse_standard(*standard);
   const std::vector<Candidate> candidates = candidates_of(arguments);
   uint64_t total = 0;
   for (const Candidate& candidate : candidates) total += work_of(candidate, coverage);
@@ -28,7 +30,8 @@ Command measure_command() {
           all_of({{kernel_argument(Option::Takes::several)},
                   build_options(),
                   coverage_options(),
-                  {format_option()}}),
+                  {{"--standard", "NAME", "Add the verdict of ascend-sample, cann, torch or opencl"},
+                   format_option()}}),
           run};
 }
 

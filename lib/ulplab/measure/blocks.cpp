@@ -92,6 +92,23 @@ PatternRange pattern_range(const Bits* patterns, size_t count) {
   return {hn::GetLane(hn::MinOfLanes(kU, least)), hn::GetLane(hn::MaxOfLanes(kU, most))};
 }
 
+size_t ordered_count(const Bits* values, size_t count, bool rising) {
+  constexpr size_t kStep = 8 * kLanes;
+  const Bits* lower = values + (rising ? 0 : 1);
+  const Bits* higher = values + (rising ? 1 : 0);
+  size_t done = 0;
+  for (; done + kStep < count; done += kStep) {
+    auto reversed = hn::FirstN(kF, 0);
+#pragma GCC unroll 8
+    for (size_t i = done; i < done + kStep; i += kLanes) {
+      reversed = hn::Or(
+          reversed, hn::BitCast(kF, hn::LoadU(kU, higher + i)) < hn::BitCast(kF, hn::LoadU(kU, lower + i)));
+    }
+    if (!hn::AllFalse(kF, reversed)) break;
+  }
+  return done + 1;
+}
+
 CurveErrors curve_errors(const Curve& curve, const Bits* got, size_t count, float* errors) {
   const bool curved = curve.c[2] != 0 || curve.c[3] != 0;
   return curved ? distances<true>(curve, got, count, errors) : distances<false>(curve, got, count, errors);
@@ -227,6 +244,7 @@ namespace ulplab {
 
 HWY_EXPORT(count_up_from);
 HWY_EXPORT(pattern_range);
+HWY_EXPORT(ordered_count);
 HWY_EXPORT(curve_errors);
 HWY_EXPORT(counts_above);
 HWY_EXPORT(model_bounds);
@@ -239,6 +257,10 @@ void count_up(Bits first, std::span<Bits> patterns) {
 
 PatternRange range_of(std::span<const Bits> patterns) {
   return HWY_DYNAMIC_DISPATCH(pattern_range)(patterns.data(), patterns.size());
+}
+
+size_t ordered_prefix(std::span<const Bits> values, bool rising) {
+  return HWY_DYNAMIC_DISPATCH(ordered_count)(values.data(), values.size(), rising);
 }
 
 CurveErrors errors_from_curve(const Curve& curve, std::span<const Bits> got, float* errors) {

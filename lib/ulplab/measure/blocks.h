@@ -22,6 +22,10 @@ struct PatternRange {
 };
 PatternRange range_of(std::span<const Bits> patterns);
 
+// A number of fp32 values from the start, at least 1, among which none falls (or with `rising` false, rises)
+// from the one before. The first that does, if any, is soon after. Any length.
+size_t ordered_prefix(std::span<const Bits> values, bool rising);
+
 // f over consecutive fp32 inputs in one binade, in ULP, as an offset from the pattern `base`: at the i-th
 // input from the block's middle it is slope * i + c[0] + c[1] i + c[2] i^2 + c[3] i^3. `slope` is so short
 // that its products are exact.

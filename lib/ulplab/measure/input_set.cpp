@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "ulplab/base/error.h"
+#include "ulplab/base/mix.h"
 #include "ulplab/base/text.h"
 #include "ulplab/measure/blocks.h"
 
@@ -20,14 +21,6 @@ uint64_t count_combinations(const std::vector<Axis>& axes) {
 }
 
 size_t chunks_in(const Axis::Run& run) { return run.last / kChunkInputs - run.first / kChunkInputs + 1; }
-
-// SplitMix64's output function: the n-th number of its sequence, with no state to share between threads.
-uint64_t random_at(uint64_t n) {
-  uint64_t z = (n + 1) * 0x9e3779b97f4a7c15;
-  z = (z ^ (z >> 30U)) * 0xbf58476d1ce4e5b9;
-  z = (z ^ (z >> 27U)) * 0x94d049bb133111eb;
-  return z ^ (z >> 31U);
-}
 
 }  // namespace
 
@@ -117,7 +110,7 @@ void InputSet::fill_sample(size_t index, Chunk& chunk) const {
   for (uint64_t part = first; part < end; ++part) {
     const uint64_t start = start_of(part);
     const uint64_t drawn =
-        start + static_cast<uint64_t>(Wide{random_at(part)} * (start_of(part + 1) - start) >> 64U);
+        start + static_cast<uint64_t>(Wide{mix(part)} * (start_of(part + 1) - start) >> 64U);
     for (; edge != last_edge && *edge <= drawn; ++edge) {
       if (*edge != drawn) push(*edge, chunk);
     }

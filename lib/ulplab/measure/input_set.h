@@ -31,6 +31,7 @@ class InputSet {
   InputSet(std::vector<Axis> axes, uint64_t sample, const std::vector<Input>& edges);
 
   bool exhaustive() const { return exhaustive_; }
+  const std::vector<Axis>& axes() const { return axes_; }
   size_t chunks() const;
 
   // The number of inputs, but for the edges that the sample also draws.

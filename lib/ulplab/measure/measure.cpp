@@ -4,6 +4,7 @@
 
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
+#include "ulplab/measure/digest.h"
 #include "ulplab/measure/edges.h"
 #include "ulplab/number/float_environment.h"
 #include "ulplab/number/value_text.h"
@@ -33,11 +34,54 @@ void take_worse(AtBounds& worst, AtBounds other) {
   }
 }
 
+Result sweep_once(const Candidate& candidate, const InputSet& inputs, const Coverage& coverage,
+                  const Scoring& scoring, const Execution& execution, Lean lean) {
+  const auto standard =
+      coverage.standard ? watch_sweep(*coverage.standard, scoring, inputs, candidate.arity, coverage.ranges)
+                        : nullptr;
+  const auto monotonic = coverage.survey ? MonotonicWatcher::make(scoring, inputs.axes()) : nullptr;
+  DigestWatcher digest(scoring.dtype);
+  std::vector<Watcher*> watchers = {standard.get(), monotonic.get(),
+                                    coverage.digest && lean == Lean::nearest ? &digest : nullptr};
+  std::erase(watchers, nullptr);
+  Result result{candidate, coverage, inputs.exhaustive(),
+                sweep(candidate.subject(lean, coverage.mpfr_only), inputs, scoring, execution, watchers)};
+  if (standard) result.standard = standard->verdict();
+  if (monotonic) result.monotonicity = monotonic->result();
+  result.digest = digest.digest();
+  return result;
+}
+
+// For two inputs, each value is paired with 1, both ways round, and with itself.
+std::vector<Evaluation> special_values(const Candidate& candidate, const std::vector<Axis>& axes) {
+  const Format format = format_of(candidate.build.dtype);
+  std::vector<Bits> values;
+  for (const Bits size : {Bits{0}, Bits{1}, format.min_normal() - 1, format.min_normal(), format.one(),
+                          format.max_finite(), format.infinity()}) {
+    values.insert(values.end(), {size, size | format.sign_bit()});
+  }
+  values.push_back(format.quiet_nan());
+  std::vector<Input> inputs;
+  for (const Bits value : values) {
+    inputs.push_back({value, axes.size() == 1 ? 0 : value});
+    if (axes.size() > 1 && value != format.one())
+      inputs.insert(inputs.end(), {{value, format.one()}, {format.one(), value}});
+  }
+  std::vector<Evaluation> evaluations;
+  for (const Input& input : inputs) {
+    if (axes[0].index_of(input[0]) && (axes.size() == 1 || axes[1].index_of(input[1])))
+      evaluations.push_back(evaluate(candidate, input));
+  }
+  return evaluations;
+}
+
 }  // namespace
 
 InputSet inputs_for(const Candidate& candidate, const Coverage& coverage) {
   const DefaultFloatEnvironment environment;
   const Format format = format_of(candidate.build.dtype);
+  if (coverage.standard)
+    check_standard_applies(*coverage.standard, candidate.build.dtype, candidate.kernel.function);
   if (coverage.exhaustive && coverage.sample)
     fail("--sample and --exhaustive contradict each other; give one");
   if (!coverage.ranges.empty() && std::ssize(coverage.ranges) != candidate.arity) {
@@ -63,16 +107,20 @@ Result measure(const Candidate& candidate, const Coverage& coverage, const Execu
 
 Result measure(const Candidate& candidate, const InputSet& inputs, const Coverage& coverage,
                const Execution& execution) {
+  const DefaultFloatEnvironment environment;
   const Scoring scoring{candidate.build.dtype, candidate.kernel.function, coverage.ignore_subnormals,
                         coverage.mpfr_only, coverage.budgets};
-  const auto run = [&](Lean lean) {
-    return sweep(candidate.subject(lean, coverage.mpfr_only), inputs, scoring, execution);
-  };
-  Result result{candidate, coverage, inputs.exhaustive(), run(Lean::nearest)};
+  Result result = sweep_once(candidate, inputs, coverage, scoring, execution, Lean::nearest);
+  if (coverage.survey) result.special_values = special_values(candidate, inputs.axes());
   if (coverage.at_bounds) result.at_bounds = {Lean::nearest, result.accuracy};
-  if (sweeps_bounds(candidate, coverage)) {
-    for (const Lean lean : {Lean::toward_zero, Lean::away_from_zero})
-      take_worse(*result.at_bounds, {lean, run(lean)});
+  if (!sweeps_bounds(candidate, coverage)) return result;
+  for (const Lean lean : {Lean::toward_zero, Lean::away_from_zero}) {
+    Result leaning = sweep_once(candidate, inputs, coverage, scoring, execution, lean);
+    take_worse(*result.at_bounds, {lean, std::move(leaning.accuracy)});
+    if (result.standard && result.standard->passed && !leaning.standard->passed)
+      result.standard = leaning.standard;
+    if (result.monotonicity && !result.monotonicity->first && leaning.monotonicity)
+      result.monotonicity = leaning.monotonicity;
   }
   return result;
 }

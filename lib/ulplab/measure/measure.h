@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "ulplab/measure/candidate.h"
+#include "ulplab/measure/monotonic.h"
+#include "ulplab/measure/standards.h"
 #include "ulplab/measure/sweep.h"
 
 namespace ulplab {
@@ -18,6 +20,9 @@ struct Coverage {
   bool at_bounds = false;
   bool mpfr_only = false;
   std::vector<Budget> budgets{};
+  std::optional<Standard> standard{};
+  bool survey = false;  // also find monotonicity and the special values
+  bool digest = false;
 };
 
 // The worst of three sweeps, figure by figure: with assumed instructions rounding to nearest, toward zero
@@ -28,12 +33,23 @@ struct AtBounds {
   Accuracy accuracy;
 };
 
+struct Evaluation {
+  Input input{};
+  Bits got = 0;
+  Verdict verdict;
+};
+
 struct Result {
   Candidate candidate;
   Coverage coverage;
   bool exhaustive = true;
   Accuracy accuracy;
   std::optional<AtBounds> at_bounds{};
+  // At bounds, these two are those of the first sweep that fails them.
+  std::optional<StandardVerdict> standard{};
+  std::optional<Monotonicity> monotonicity{};  // nothing if the function has no one direction
+  std::vector<Evaluation> special_values{};    // those in the range
+  uint64_t digest = 0;
 
   // What a budget is judged by.
   const Accuracy& worst() const { return at_bounds ? at_bounds->accuracy : accuracy; }
@@ -50,12 +66,6 @@ Result measure(const Candidate& candidate, const Coverage& coverage, const Execu
 // The same over any inputs, in place of those that the coverage names.
 Result measure(const Candidate& candidate, const InputSet& inputs, const Coverage& coverage,
                const Execution& execution);
-
-struct Evaluation {
-  Input input{};
-  Bits got = 0;
-  Verdict verdict;
-};
 
 // "1.5", or "1,3" for two inputs.
 Input parse_input(const Candidate& candidate, std::string_view text);

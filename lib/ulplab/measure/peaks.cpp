@@ -15,6 +15,9 @@ namespace {
 // No input is worse than the one reported by more than this, in ULP or as a share of a larger error.
 constexpr double kTolerance = 9e-7;
 
+// So many blocks with one largest error are a plateau, and no coincidence.
+constexpr size_t kPlateauBlocks = 32;
+
 double tolerance(Metric metric, const Peak& peak, Format format) {
   const Errors one_ulp = {1, power_of_two(-format.precision),
                           power_of_two(format.ulp_exponent(exponent_of(format.to_double(peak.want))))};
@@ -65,6 +68,14 @@ void Scorer::find_peak(Metric metric, Accuracy& total) {
   const auto highest =
       std::ranges::max_element(blocks_, {}, [&](const Block& block) { return block.bound.at(metric); });
   if (highest == blocks_.end() || highest->bound.at(metric) < std::max(records_.at(metric), 0.0)) return;
+
+  const Peak& ends = records_.ends.at(metric);
+  const auto level_with_ends = [&](const Block& block) {
+    return std::abs(block.bound.at(metric) - ends.error) <= tolerance(metric, ends, format_);
+  };
+  if (ends && chunk_->consecutive && blocks_.size() >= kPlateauBlocks &&
+      std::ranges::all_of(blocks_, level_with_ends))
+    return;
 
   Peak best;
   int ties_left = ties_;

@@ -25,6 +25,10 @@ class Records {
   double at(Metric metric) const { return errors_.at(metric).load(std::memory_order_relaxed); }
   void raise(Metric metric, double error);
 
+  // The peaks of the sweep's two ends, set before the rest is scored. On a plateau every input ties with
+  // them to within the tolerance, and no chunk between has to search.
+  std::array<Peak, kMetrics.size()> ends{};
+
  private:
   std::array<std::atomic<double>, kMetrics.size()> errors_{-1, -1, -1};
 };

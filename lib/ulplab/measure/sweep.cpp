@@ -22,15 +22,22 @@ constexpr size_t kMostTasks = 4096;
 constexpr int kTiesInSmallSweep = 600;
 constexpr int kTiesInLargeSweep = 4;
 
-// Tasks are taken in a scattered order. Then a large error is found early, which spares later chunks their
-// search, and the time so far predicts the time left.
-size_t scattering_stride(size_t tasks) {
+// With no more tasks than this, the ends are not worth waiting for.
+constexpr size_t kFewTasks = 8;
+
+// The two ends, then the rest in a scattered order. A large error is then found early, which spares later
+// chunks their search, and the time so far predicts the time left.
+std::vector<size_t> task_order(size_t tasks) {
   auto stride = static_cast<size_t>(static_cast<double>(tasks) * 0.618) + 1;
   while (std::gcd(stride, tasks) != 1) ++stride;
-  return stride;
+  std::vector<size_t> order(tasks);
+  for (size_t turn = 0; turn < tasks; ++turn) order[turn] = turn * stride % tasks;
+  if (tasks > 1) std::iter_swap(order.begin() + 1, std::ranges::find(order, tasks - 1));
+  return order;
 }
 
 void run_on_threads(int threads, const std::function<void()>& work) {
+  if (threads == 0) return;
   if (threads == 1) return work();
   const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
   tbb::task_arena(threads).execute([&] {
@@ -47,7 +54,6 @@ Accuracy sweep(const Subject& subject, const InputSet& inputs, const Scoring& sc
   const size_t chunks = inputs.chunks();
   const size_t task_chunks = (chunks + kMostTasks - 1) / kMostTasks;
   const size_t tasks = (chunks + task_chunks - 1) / task_chunks;
-  const size_t stride = scattering_stride(tasks);
   std::vector<Accuracy> parts(tasks);
   std::vector<std::vector<std::unique_ptr<Watcher>>> watched(tasks);
   Records records;
@@ -55,14 +61,14 @@ Accuracy sweep(const Subject& subject, const InputSet& inputs, const Scoring& sc
   std::atomic<bool> stopped = false;
   std::mutex progress_mutex;
 
-  const auto take_tasks = [&] {
+  const auto take_tasks = [&](std::span<const size_t> queue) {
     const DefaultFloatEnvironment thread_environment;
     const Runner run = subject();
     Scorer scorer(scoring, records, chunks <= 2 ? kTiesInSmallSweep : kTiesInLargeSweep);
     Chunk chunk;
     AlignedVector<Bits> got;
-    for (size_t turn = next++; turn < tasks; turn = next++) {
-      const size_t task = turn * stride % tasks;
+    for (size_t turn = next++; turn < queue.size(); turn = next++) {
+      const size_t task = queue[turn];
       for (const Watcher* watcher : watchers) watched[task].push_back(watcher->fresh());
       for (size_t i = task * task_chunks; i < std::min((task + 1) * task_chunks, chunks) && !stopped; ++i) {
         inputs.fill(i, chunk);
@@ -77,14 +83,24 @@ Accuracy sweep(const Subject& subject, const InputSet& inputs, const Scoring& sc
     }
   };
   const size_t threads = execution.threads > 0 ? execution.threads : tbb::info::default_concurrency();
-  run_on_threads(static_cast<int>(std::min({threads, tasks, size_t{kMostThreads}})), [&] {
-    try {
-      take_tasks();
-    } catch (...) {
-      stopped = true;
-      throw;
-    }
-  });
+  const auto run_tasks = [&](std::span<const size_t> queue) {
+    next = 0;
+    run_on_threads(static_cast<int>(std::min({threads, queue.size(), size_t{kMostThreads}})), [&] {
+      try {
+        take_tasks(queue);
+      } catch (...) {
+        stopped = true;
+        throw;
+      }
+    });
+  };
+  const std::vector<size_t> order = task_order(tasks);
+  const size_t ends = tasks > kFewTasks ? 2 : 0;
+  run_tasks(std::span(order).first(ends));
+  for (const size_t task : std::span(order).first(ends)) {
+    for (const Metric metric : kMetrics) records.ends.at(metric).consider(parts[task].peaks.at(metric));
+  }
+  run_tasks(std::span(order).subspan(ends));
 
   Accuracy total;
   for (const Accuracy& part : parts) total.append(part);

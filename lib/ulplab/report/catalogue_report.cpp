@@ -120,6 +120,12 @@ std::string report_catalogue(const Style& style) {
     flat.rows.push_back({"target", name, description});
   }
   targets.notes = {"ulplab list --target NAME gives each figure of one, with its mark and source."};
+  Table named{"Standards", {{"standard"}, {"rule"}}};
+  for (const StandardInfo& standard : standards()) {
+    json["standards"].push_back({{"name", standard.name}, {"description", standard.description}});
+    named.rows.push_back({std::string(standard.name), std::string(standard.description)});
+    flat.rows.push_back({"standard", std::string(standard.name), std::string(standard.description)});
+  }
   json["functions"] = function_names();
   for (const std::string& name : function_names()) flat.rows.push_back({"function", name, ""});
   if (style.format == OutputFormat::json) return json_text(json);
@@ -127,7 +133,7 @@ std::string report_catalogue(const Style& style) {
   Table functions{"Functions for --function, alone or in an expression", {{"functions"}}};
   functions.header = false;
   for (const std::string& line : wrapped(function_names())) functions.rows.push_back({line});
-  return render({kernels, targets, functions}, style.format);
+  return render({kernels, targets, named, functions}, style.format);
 }
 
 std::string report_target(const Target& target, const Style& style) {

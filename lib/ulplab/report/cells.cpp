@@ -50,6 +50,14 @@ std::string inputs_text(const Result& result) {
   return fmt::format("{} {}", result.exhaustive ? "all" : "sampled", with_commas(result.accuracy.inputs()));
 }
 
+std::string reversal_text(const Candidate& candidate, const Reversal& reversal) {
+  const Type dtype = candidate.build.dtype;
+  return fmt::format("the output turns back at {}: it is {}, and {} at {}",
+                     value_and_bits(dtype, reversal.input[1]), value_text(format_of(dtype), reversal.got[1]),
+                     value_text(format_of(dtype), reversal.got[0]),
+                     value_text(format_of(dtype), reversal.input[0]));
+}
+
 std::string cycles_text(const Candidate& candidate) {
   return candidate.cost ? std::to_string(candidate.cost->cycles) : "-";
 }

@@ -29,6 +29,9 @@ std::string correct_share_text(const Accuracy& accuracy);
 // "all 65,536" or "sample of 4,195,000"
 std::string inputs_text(const Result& result);
 
+// "the output falls at 1.5 (0x3e00): 2 after 2.5 at 1.25"
+std::string reversal_text(const Candidate& candidate, const Reversal& reversal);
+
 std::string cycles_text(const Candidate& candidate);
 std::string target_name(const Candidate& candidate);
 std::string worst_input_text(const Result& result);

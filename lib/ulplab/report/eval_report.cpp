@@ -15,15 +15,9 @@ std::string fault_name(const Verdict& verdict) {
 std::string as_json(std::span<const Evaluations> evaluations) {
   Json all = Json::array();
   for (const auto& [candidate, points] : evaluations) {
-    for (const auto& [input, got, verdict] : points) {
-      const bool faulty = verdict.fault != Fault::none;
-      Json json = {{"input", json_input(candidate, input)},
-                   {"got", bits_text(candidate.build.dtype, got)},
-                   {"want", bits_text(candidate.build.dtype, verdict.want)},
-                   {"ulp", json_error(verdict.error[kUlp])},
-                   {"fault", faulty ? Json(fault_name(verdict)) : Json()},
-                   {"distance", faulty ? Json() : Json(verdict.distance)},
-                   {"assumed", candidate.assumed()}};
+    for (const Evaluation& point : points) {
+      Json json = json_of(candidate, point);
+      json["assumed"] = candidate.assumed();
       json.update(json_identity(candidate));
       all.push_back(json);
     }
@@ -58,20 +52,25 @@ Table flat(std::span<const Evaluations> evaluations) {
 
 }  // namespace
 
+Table points_table(const Candidate& candidate, std::span<const Evaluation> points) {
+  const Type dtype = candidate.build.dtype;
+  Table table{"", {{"input"}, {"got"}, {"want"}, {"ULP", true}, {"fault"}}};
+  for (const auto& [input, got, verdict] : points) {
+    table.rows.push_back(
+        {fmt::format("{} ({})", input_text(candidate, input), input_bits_text(candidate, input)),
+         value_and_bits(dtype, got), value_and_bits(dtype, verdict.want), ulp_text(verdict.error[kUlp]),
+         fault_name(verdict)});
+  }
+  return table;
+}
+
 std::string report_eval(std::span<const Evaluations> evaluations, const Style& style) {
   if (style.format == OutputFormat::json) return as_json(evaluations);
   if (style.format == OutputFormat::csv) return render({flat(evaluations)}, style.format);
   std::vector<Table> tables;
   for (const auto& [candidate, points] : evaluations) {
-    const Type dtype = candidate.build.dtype;
-    Table& table = tables.emplace_back(
-        Table{heading(candidate), {{"input"}, {"got"}, {"want"}, {"ULP", true}, {"fault"}}});
-    for (const auto& [input, got, verdict] : points) {
-      table.rows.push_back(
-          {fmt::format("{} ({})", input_text(candidate, input), input_bits_text(candidate, input)),
-           value_and_bits(dtype, got), value_and_bits(dtype, verdict.want), ulp_text(verdict.error[kUlp]),
-           fault_name(verdict)});
-    }
+    Table& table = tables.emplace_back(points_table(candidate, points));
+    table.title = heading(candidate);
     table.notes = caveats({&candidate, 1});
   }
   return with_footer(tables, style);

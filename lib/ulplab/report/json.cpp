@@ -4,6 +4,7 @@
 #include "ulplab/base/text.h"
 #include "ulplab/number/value_text.h"
 #include "ulplab/report/cells.h"
+#include "ulplab/report/standard_report.h"
 
 namespace ulplab {
 namespace {
@@ -56,6 +57,21 @@ Json at_bounds_object(const Result& result) {
   return json;
 }
 
+Json monotonic_object(const Result& result) {
+  if (!result.monotonicity) return nullptr;
+  Json json = {{"direction", result.monotonicity->increasing ? "increasing" : "decreasing"},
+               {"holds", !result.monotonicity->first},
+               {"first_violation", nullptr}};
+  if (const auto& reversal = result.monotonicity->first) {
+    const Type dtype = result.candidate.build.dtype;
+    json["first_violation"] = {{"input", json_input(result.candidate, {reversal->input[1], 0})},
+                               {"got", bits_text(dtype, reversal->got[1])},
+                               {"previous_input", json_input(result.candidate, {reversal->input[0], 0})},
+                               {"previous_got", bits_text(dtype, reversal->got[0])}};
+  }
+  return json;
+}
+
 }  // namespace
 
 Json json_document() { return {{"schema", 1}}; }
@@ -64,6 +80,17 @@ Json json_error(double error) { return error < 0 ? Json() : Json(error); }
 
 Json json_input(const Candidate& candidate, Input input) {
   return split(input_bits_text(candidate, input), ",");
+}
+
+Json json_of(const Candidate& candidate, const Evaluation& evaluation) {
+  const Verdict& verdict = evaluation.verdict;
+  const bool faulty = verdict.fault != Fault::none;
+  return {{"input", json_input(candidate, evaluation.input)},
+          {"got", bits_text(candidate.build.dtype, evaluation.got)},
+          {"want", bits_text(candidate.build.dtype, verdict.want)},
+          {"ulp", json_error(verdict.error[kUlp])},
+          {"fault", faulty ? Json(name_of(verdict.fault)) : Json()},
+          {"distance", faulty ? Json() : Json(verdict.distance)}};
 }
 
 Json json_identity(const Candidate& candidate) {
@@ -111,6 +138,11 @@ Json json_of(const Result& result) {
   json["assumed"] = candidate.assumed();
   json["at_bounds"] = at_bounds_object(result);
   json.update(json_cost(candidate));
+  json["standard"] = json_standard(candidate, result.standard);
+  json["monotonic"] = monotonic_object(result);
+  json["special_values"] = Json::array();
+  for (const Evaluation& evaluation : result.special_values)
+    json["special_values"].push_back(json_of(candidate, evaluation));
   return json;
 }
 

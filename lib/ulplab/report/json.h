@@ -25,6 +25,9 @@ Json json_cost(const Candidate& candidate);
 
 Json json_input(const Candidate& candidate, Input input);
 
+// The input, got, want, ulp, fault and distance keys.
+Json json_of(const Candidate& candidate, const Evaluation& evaluation);
+
 // null for an error that has no value.
 Json json_error(double error);
 

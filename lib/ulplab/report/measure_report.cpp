@@ -6,6 +6,7 @@
 #include "ulplab/report/cells.h"
 #include "ulplab/report/json.h"
 #include "ulplab/report/reports.h"
+#include "ulplab/report/standard_report.h"
 
 namespace ulplab {
 namespace {
@@ -74,6 +75,12 @@ Table card_of(const Result& result) {
   line("max relative", scientific(accuracy.peaks[kRelative].error) +
                            (bits && *bits > 0 ? fmt::format(" ({:.1f} bits)", *bits) : ""));
   line("max absolute", scientific(accuracy.peaks[kAbsolute].error));
+  if (const auto& monotonicity = result.monotonicity) {
+    line("monotonic", monotonicity->first
+                          ? "no: " + reversal_text(candidate, *monotonicity->first)
+                          : fmt::format("yes, {}", monotonicity->increasing ? "increasing" : "decreasing"));
+  }
+  if (result.standard) line("standard", standard_text(candidate, *result.standard));
   if (const auto& cost = candidate.cost) {
     line("cycles", fmt::format("{} a tile, {:.4f} an element", cost->cycles, cost->per_element()));
     line("buffer",
@@ -125,6 +132,10 @@ Table comparison(std::span<const Result> results, bool changes) {
   add({"worst input", true}, worst_input_text);
   add({"cycles", true}, [](const Result& r) { return cycles_text(r.candidate); });
   if (changes) add({"change", true}, [&](const Result& r) { return cycles_change(r, first); });
+  if (first.standard) {
+    add({std::string(name_of(first.standard->standard))},
+        [](const Result& r) { return r.standard->passed ? "passes" : "fails"; });
+  }
   add({"inputs"}, inputs_text);
   if (assumes)
     add({"assumed"}, [](const Result& r) {
@@ -169,6 +180,9 @@ Table flat_table(std::span<const Result> results) {
       {"faults_zero_sign", "/faults/zero_sign"},
       {"assumed", "/assumed"},
       {"at_bounds_max_ulp", "/at_bounds/ulp/max"},
+      {"standard", "/standard/name"},
+      {"standard_passed", "/standard/passed"},
+      {"monotonic", "/monotonic/holds"},
       {"tile_elements", "/cycles/tile_elements"},
       {"cycles", "/cycles/tile"},
       {"cycles_per_element", "/cycles/per_element"},
@@ -208,9 +222,14 @@ std::string report_measure(std::span<const Result> results, const Style& style) 
     return results.size() == 1 ? json_text(all[0]) : json_results(all);
   }
   const bool markdown = style.format == OutputFormat::md;
-  return with_footer({results.size() == 1 && !markdown ? card_of(results[0])
-                                                       : comparison(results, markdown && results.size() > 1)},
-                     style);
+  if (results.size() > 1 || markdown)
+    return with_footer({comparison(results, markdown && results.size() > 1)}, style);
+  std::vector<Table> tables = {card_of(results[0])};
+  if (!results[0].special_values.empty()) {
+    tables.push_back(points_table(results[0].candidate, results[0].special_values));
+    std::swap(tables[0].notes, tables[1].notes);
+  }
+  return render(tables, style.format);
 }
 
 }  // namespace ulplab

@@ -40,6 +40,9 @@ std::string report_target(const Target& target, const Style& style);
 // The tables, and in Markdown the command and the version below them.
 std::string with_footer(const std::vector<Table>& tables, const Style& style);
 
+// Got, want and the error at each input.
+Table points_table(const Candidate& candidate, std::span<const Evaluation> points);
+
 // One row for each result, with plain numbers: the CSV of `measure`.
 Table flat_table(std::span<const Result> results);
 
