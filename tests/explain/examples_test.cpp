@@ -61,7 +61,7 @@ TEST(Examples, AnUnclampedExponentWraps) {
   const json wrapped = explained("exp_unclamped", {"-100"});
   EXPECT_LT(float_of(wrapped["got"]), -1e30);
   expect_loss(wrapped, "wrap", "Add", "return from_bits(bits(p) + (i32(n) << 23))");
-  for (const char* x : {"-88.5", "-1000", "89", "100"})
+  for (const char* x : {"-88.5", "-1000", "-1e9", "89", "100"})
     EXPECT_EQ(explained("exp_unclamped", {x})["loss"]["kind"], "wrap") << x;
   EXPECT_EQ(explained("exp_unclamped", {"-80"})["loss"], nullptr);
 }

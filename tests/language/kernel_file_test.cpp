@@ -294,6 +294,7 @@ TEST(KernelFile, Limits) {
   EXPECT_THAT(refusal("repeat 1e9 { repeat 1e9 { } }\nreturn x"), HasSubstr("limit of 500,000"));
   EXPECT_THAT(refusal("c = 3\nrepeat 99 { c = c * c }\nreturn x"), HasSubstr("limit of 8192 bits"));
   EXPECT_THAT(refusal("return x * 1e99999999999999999999"), HasSubstr("limit of 8192 bits"));
+  EXPECT_THAT(refusal(std::string(201, 'a') + " = x\nreturn x"), HasSubstr("limit of 200 characters"));
   EXPECT_THAT(refusal("return x #" + std::string(kLargestKernelFile, '.')), HasSubstr("limit of 1024 KiB"));
 }
 

@@ -13,7 +13,7 @@ namespace {
 
 using testing::HasSubstr;
 
-std::string text_of(const Candidate& candidate) { return join(written_out(candidate).lines, "\n"); }
+std::string text_of(const Candidate& candidate) { return join(*written_out(candidate).lines, "\n"); }
 
 void expect_round_trip(const Candidate& original) {
   const std::string text = text_of(original);
@@ -95,7 +95,8 @@ TEST(Printer, ReadsLikeTheMathematics) {
                          "kernel my_recip(x) ~ recip(x)\nx = fp32(x)\ny = rec(x)\nreturn y * mad(-x, y, 2)"));
   const std::string exp = text_of(candidate_of("exp:fit=taylor,degree=4,domain=-0.5..0.5", Type::fp32));
   EXPECT_THAT(exp, HasSubstr("poly(x, 0.5, 0.16666667, 0.041666668)"));
-  for (const std::string& line : written_out(candidate_of("exp:method=table,table_bits=8", Type::fp32)).lines)
+  for (const std::string& line :
+       split(text_of(candidate_of("exp:method=table,table_bits=8", Type::fp32)), "\n"))
     EXPECT_TRUE(line.starts_with('#') || line.size() <= 110) << line;
 }
 

@@ -24,7 +24,10 @@ class LossFinder {
 
   std::optional<Loss> find(int turning_point) const {
     const double method = runs_.badness(runs_.method());
-    if (std::isinf(method)) return in_method();
+    // Rounding may do anything to a method that has not one bit right.
+    if (is_gross(method)) {
+      if (auto loss = in_method(); loss || std::isinf(method)) return loss;
+    }
     if (!std::isinf(runs_.badness(runs_.real()))) {
       const double rounding = runs_.ulps(runs_.result(runs_.real()), runs_.result(runs_.method()));
       return std::abs(rounding) >= method ? in_rounding(rounding) : in_method();
@@ -38,6 +41,10 @@ class LossFinder {
 
  private:
   using Test = bool (*)(const BigFloat&);
+
+  bool is_gross(double ulps) const {
+    return ulps >= power_of_two(format_of(steps_[runs_.program().result].type).fraction_bits());
+  }
 
   // Walks back from the result through values that pass the test, and through the bits of such values, to
   // the first of them.
@@ -101,6 +108,11 @@ class LossFinder {
     const std::vector<Wrap> wraps = wraps_in(runs_.program(), runs_.method());
     if (auto loss = in_wraps(wraps)) return loss;
     if (auto loss = in_estimates()) return loss;
+    if (auto loss = in_specials()) return loss;
+    return is_gross(runs_.badness(runs_.method())) ? any_wrap(wraps) : std::nullopt;
+  }
+
+  std::optional<Loss> in_specials() const {
     if (auto loss = first_nan()) return loss;
     const Fault fault = runs_.fault(runs_.real());
     if (fault == Fault::nan) return lost_nan();
@@ -142,6 +154,19 @@ class LossFinder {
     const auto repair = best_repair(suspects, [&](size_t k, const Run&) { return wraps[k].meant; });
     if (!repair) return std::nullopt;
     return Loss{Mishap::wrap, wraps[repair->suspect].step, -1, wraps[repair->suspect].field};
+  }
+
+  // Far outside its range a kernel fails in several ways, and no one repair helps. A wrap that reaches the
+  // result is still the sign that the input needed a clamp.
+  std::optional<Loss> any_wrap(std::span<const Wrap> wraps) const {
+    for (const Wrap& wrap : wraps.first(std::min(wraps.size(), kMostSuspects))) {
+      const Run run = runs_.patched([&](int step, const Run&) {
+        return step == wrap.reinterpretation ? std::optional(Ideal{wrap.meant}) : std::nullopt;
+      });
+      if (relative_difference(runs_.result(run), runs_.result(runs_.method())) > 0)
+        return Loss{Mishap::wrap, wrap.step, -1, wrap.field};
+    }
+    return std::nullopt;
   }
 
   std::optional<Loss> in_estimates() const {

@@ -77,6 +77,9 @@ class Parser {
 
   const Token& new_name(std::string_view what) {
     if (is_keyword(peek().text)) expected(what);
+    if (peek().kind == Kind::name && peek().text.size() > kLongestName)
+      error(peek().place,
+            fmt::format("this name is longer than the limit of {} characters; shorten it", kLongestName));
     return take(Kind::name, what);
   }
 
@@ -316,7 +319,7 @@ class Parser {
 }  // namespace
 
 KernelFile parse_kernel_file(std::string_view text, const std::string& file) {
-  KernelFile parsed{{file, lines_of(text)}};
+  KernelFile parsed{{file, std::make_shared<std::vector<std::string>>(lines_of(text))}};
   Parser(parsed).parse();
   return parsed;
 }

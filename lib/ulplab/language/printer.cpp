@@ -90,7 +90,7 @@ class Printer {
   }
 
   Source print(std::vector<std::string> header) {
-    out_.lines = std::move(header);
+    lines_ = std::move(header);
     for (int i = 0; i < program_.result; ++i) visit(i);
     for (int i = program_.result; i < std::ssize(names_); ++i) {
       if (at(i).op == Op::input) visit(i);
@@ -104,6 +104,7 @@ class Printer {
                             : phrase_of(program_.result);
     if (implied) result.instructions.push_back(program_.result);
     write("return ", result);
+    out_.lines = std::make_shared<std::vector<std::string>>(std::move(lines_));
     return std::move(out_);
   }
 
@@ -152,15 +153,15 @@ class Printer {
   // A comma is always inside parentheses, so a line can break after one.
   void write(const std::string& start, const Phrase& phrase) {
     for (const int index : phrase.instructions)
-      out_.places[at(index).origin] = {static_cast<int>(out_.lines.size()) + 1};
+      out_.places[at(index).origin] = {static_cast<int>(lines_.size()) + 1};
     std::string line = start;
     const std::vector<std::string> parts = split(phrase.text, ",");
     for (size_t i = 0; i < parts.size(); ++i) {
       if (i > 0 && line.size() + parts[i].size() + 2 > kLongestLine)
-        out_.lines.push_back(std::exchange(line, "   "));
+        lines_.push_back(std::exchange(line, "   "));
       line += fmt::format("{}{}{}", i > 0 ? " " : "", parts[i], i + 1 < parts.size() ? "," : "");
     }
-    out_.lines.push_back(line);
+    lines_.push_back(line);
   }
 
   // Takes the operands that can be nested off the pending list, and names the others.
@@ -274,6 +275,7 @@ class Printer {
   Type dtype_;
   Program program_;
   Source out_;
+  std::vector<std::string> lines_;
   std::vector<std::string> names_;
   std::vector<int> uses_;
   std::vector<Phrase> pending_;

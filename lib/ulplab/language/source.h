@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -13,9 +14,9 @@ struct Place {
 
 // The text that a program was written as.
 struct Source {
-  std::string file;  // as the user typed it
-  std::vector<std::string> lines;
-  std::vector<std::string> inputs{};  // their names
+  std::string file;                                       // as the user typed it
+  std::shared_ptr<const std::vector<std::string>> lines;  // which all variants of a file share
+  std::vector<std::string> inputs{};                      // their names
   // For each instruction of the program: where it is written, and the name it is given, if any.
   std::vector<Place> places{};
   std::vector<std::string> names{};

@@ -12,7 +12,8 @@
 namespace ulplab {
 
 inline constexpr size_t kLargestKernelFile = size_t{1} << 20U;  // bytes
-inline constexpr int kDeepestNesting = 64;                      // of brackets, calls, signs and repeats
+inline constexpr size_t kLongestName = 200;
+inline constexpr int kDeepestNesting = 64;  // of brackets, calls, signs and repeats
 
 // An expression is its terms in postfix order, so a long chain of operators needs no recursion.
 struct Term {

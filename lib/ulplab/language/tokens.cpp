@@ -103,8 +103,8 @@ std::vector<Token> tokens_of(const Source& source) {
   std::vector<Token> tokens;
   std::vector<Place> open;
   Place end{1, 1};  // just after the last token
-  for (size_t row = 0; row < source.lines.size(); ++row) {
-    const std::string_view line = source.lines[row];
+  for (size_t row = 0; row < source.lines->size(); ++row) {
+    const std::string_view line = source.lines->at(row);
     for (size_t at = line.find_first_not_of(' '); at < line.size() && line[at] != '#';) {
       const Place place{static_cast<int>(row) + 1, static_cast<int>(at) + 1};
       const Token& token = tokens.emplace_back(next_token(source, line.substr(at), place));

@@ -141,9 +141,9 @@ class View {
   // The step's line, less its comment.
   std::string code(int step) const {
     constexpr size_t kLongest = 200;
-    const std::string_view line = source_.lines.at(place(step).line - 1);
-    return shortened(trim(line.substr(0, std::min(line.substr(0, 2 * kLongest).find('#'), 2 * kLongest))),
-                     kLongest);
+    const std::string_view line = source_.lines->at(place(step).line - 1);
+    const std::string_view start = trim(line).substr(0, kLongest + 1);
+    return shortened(trim(start.substr(0, start.find('#'))), kLongest);
   }
 
   static std::string shortened(std::string_view text, size_t longest = 60) {

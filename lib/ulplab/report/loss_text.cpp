@@ -46,7 +46,8 @@ class Teller {
         return fmt::format(
             "a cancellation: {} loses {} leading bits, which magnifies the {} error of {}. Use a formula "
             "that does not subtract near-equal values here.",
-            formula(), std::isfinite(loss_.figure) ? fmt::format("{:.0f}", loss_.figure) : "all its",
+            formula(),
+            loss_.figure < format_of(step_.type).precision ? fmt::format("{:.0f}", loss_.figure) : "all its",
             program_.steps[loss_.after].table ? "table" : "rounding", name_(loss_.after));
       case Mishap::rounding: return rounding();
       case Mishap::wrap:
@@ -79,15 +80,11 @@ class Teller {
     const auto operand = [&](size_t k) { return value(step_.operands.at(k)); };
     switch (step_.op) {
       case Op::add:
-      case Op::sub:
-      case Op::mul:
-      case Op::div:
-        return fmt::format("{} {} {}", operand(0),
-                           step_.op == Op::add   ? '+'
-                           : step_.op == Op::sub ? '-'
-                           : step_.op == Op::mul ? '*'
-                                                 : '/',
-                           operand(1));
+        return operand(1).starts_with('-') ? fmt::format("{} - {}", operand(0), operand(1).substr(1))
+                                           : fmt::format("{} + {}", operand(0), operand(1));
+      case Op::sub: return fmt::format("{} - {}", operand(0), operand(1));
+      case Op::mul: return fmt::format("{} * {}", operand(0), operand(1));
+      case Op::div: return fmt::format("{} / {}", operand(0), operand(1));
       case Op::mad:
         return fmt::format("{}{} {} {} * {}", step_.negate_addend ? "0 - " : "", operand(2),
                            step_.negate_product ? '-' : '+', operand(0), operand(1));

@@ -7,7 +7,7 @@
 namespace ulplab {
 
 std::string report_source(const Candidate& candidate, const Style& style) {
-  const std::vector<std::string> lines = written_out(candidate).lines;
+  const std::vector<std::string> lines = *written_out(candidate).lines;
   std::string text = join(lines, "\n") + "\n";
   if (style.format == OutputFormat::text) return text;
   // No line starts with a backtick, so none can close the fence.
