@@ -88,6 +88,11 @@ class Tallier {
       for (size_t i = 0; i < count_; ++i) set_bounds(i, stretch.bounds);
     } else if (stretch.model.known()) {
       bounds_from_model(stretch.model, stretch.position(offset_), stretch.bounds, count_, lanes.f);
+      if (!stretch.ratio.is_unknown()) {
+        const double x = format_.to_double(input(0)[0]);
+        const double step = std::copysign(power_of_two(format_.ulp_exponent(exponent_of(x))), x);
+        narrow_by_ratio(stretch.ratio, x, step, count_, lanes.f);
+      }
     } else {
       for (size_t i = 0; i < count_; ++i) set_bounds(i, screened(i));
     }

@@ -270,7 +270,10 @@ Semantics semantics_on(const Target& target, const Unit& unit, const Operation& 
   Semantics semantics{operation};
   const bool arithmetic = info(operation.op).arithmetic;
   if (!semantics.table) semantics.table = unit.table.value;
-  semantics.flush = arithmetic && (modes.ftz || unit.flush.value);
+  const auto dump = unit.dumps.value.find(operation.type);
+  if (dump != unit.dumps.value.end() && !operation.table) semantics.dump = dump->second.outputs;
+  // A dump shows for itself what the unit flushes.
+  semantics.flush = arithmetic && (modes.ftz || (unit.flush.value && !semantics.dump));
   semantics.saturate = arithmetic && modes.saturate;
   semantics.fused = target.fused_multiply_add.value;
   semantics.nan_is_unequal = target.nan_is_unequal.value;

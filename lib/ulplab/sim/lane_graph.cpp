@@ -118,6 +118,7 @@ class Translator {
       case Op::lookup: return {call(Call::Kind::lookup, step, {pattern(a), -1, -1})};
       default: break;
     }
+    if (step.dump) return {dump_lookup(step)};
     if (needs_scalar(step)) {
       return {
           call(Call::Kind::scalar, step, {pattern(a), b >= 0 ? pattern(b) : -1, c >= 0 ? pattern(c) : -1})};
@@ -126,6 +127,13 @@ class Translator {
     if (is_integer(step.type)) return {.held = integer_arithmetic(step)};
     const int value = finish(step, float_arithmetic(step));
     return {-1, value, step.flush ? value : -1};
+  }
+
+  // The entries have the modes applied already.
+  int dump_lookup(const Step& step) {
+    Semantics lookup{{Op::lookup, step.type}};
+    for (Bits x = 0; x < step.dump->size(); ++x) lookup.entries.push_back(apply(step, x));
+    return call(Call::Kind::lookup, lookup, {pattern(step.operands[0]), -1, -1});
   }
 
   bool needs_scalar(const Step& step) const {

@@ -116,6 +116,7 @@ double value_of(Type type, Bits bits) {
 }
 
 Bits apply(const Semantics& s, Bits a, Bits b, Bits c) {
+  if (s.dump) return finish(s, s.dump->at(flushed(s, s.type, a)));
   switch (s.op) {
     case Op::constant: return s.immediate;
     case Op::input:

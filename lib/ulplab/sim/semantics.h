@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "ulplab/program/program.h"
 
 namespace ulplab {
@@ -15,7 +17,8 @@ struct Semantics : Operation {
   bool nan_is_unequal = true;
   bool integral_keeps_negative_zero = true;
   Lean lean = Lean::nearest;
-  int slack = 0;  // further steps in the direction of `lean`
+  int slack = 0;                                    // further steps in the direction of `lean`
+  std::shared_ptr<const std::vector<Bits>> dump{};  // a device's result for each 16-bit operand
 };
 
 inline constexpr Bits kTrue = ~Bits{0};

@@ -16,7 +16,7 @@ std::string_view name_of(Mark mark) {
 const Unit* Target::find(std::string_view instruction, Type type) const {
   const auto found = instructions.find(instruction);
   if (found == instructions.end() || std::ranges::count(found->second.types.value, type) == 0) return nullptr;
-  return &found->second;
+  return found->second.dumps.value.contains(type) ? &dumped.at({found->first, type}) : &found->second;
 }
 
 bool Target::converts(Type from, Type to, Rounding mode) const {

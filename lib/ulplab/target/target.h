@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -29,6 +30,12 @@ using ByType = std::array<double, static_cast<size_t>(Type::mask)>;
 
 using Conversions = std::map<std::pair<Type, Type>, std::vector<Rounding>>;
 
+// What a device returned for every bit pattern of a 16-bit type, by pattern.
+struct InstructionDump {
+  std::string file;  // as the target file names it
+  std::shared_ptr<const std::vector<Bits>> outputs;
+};
+
 // One instruction of a chip. docs/targets.md describes each field.
 struct Unit {
   Figure<std::vector<Type>> types;
@@ -43,6 +50,7 @@ struct Unit {
   Figure<TableShape> table;
   Figure<bool> expand;
   Figure<ByType> steps;
+  Figure<std::map<Type, InstructionDump>> dumps;
 };
 
 struct Target {
@@ -62,6 +70,8 @@ struct Target {
   Figure<bool> values_in_registers;
 
   std::map<std::string, Unit, std::less<>> instructions;
+  // An instruction as it is in the type of one of its dumps: neither assumed nor expanded.
+  std::map<std::pair<std::string, Type>, Unit> dumped;
 
   // The instruction, if the target has it for this type.
   const Unit* find(std::string_view instruction, Type type) const;

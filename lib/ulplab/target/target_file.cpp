@@ -8,6 +8,7 @@
 #include "ulplab/base/file.h"
 #include "ulplab/base/text.h"
 #include "ulplab/base/toml_file.h"
+#include "ulplab/dump/instruction_dump.h"
 #include "ulplab/target/embedded.h"
 #include "ulplab/target/target.h"
 
@@ -44,6 +45,7 @@ std::vector<std::string> keys_of_instruction(std::string_view name) {
   if (is_one_of(name, {"Div", "Sqrt", "Exp", "Ln"})) keys.insert(keys.end(), {"assumed", "slack", "expand"});
   if (is_one_of(name, {"Div", "Sqrt"})) keys.emplace_back("steps");
   if (is_one_of(name, {"Reciprocal", "Rsqrt"})) keys.insert(keys.end(), {"table", "expand"});
+  if (is_one_of(name, {"Exp", "Ln", "Sqrt", "Reciprocal", "Rsqrt"})) keys.emplace_back("dump");
   if (is_one_of(name, {"Axpy", "MulAddDst", "FusedMulAdd"})) keys.emplace_back("in_place");
   if (is_one_of(name, {"Compare", "Compares"})) keys.emplace_back("equality_types");
   return keys;
@@ -137,7 +139,36 @@ Conversions read_conversions(const toml::node& node, Conversions conversions) {
   return conversions;
 }
 
-void read_unit(const Figures& figures, Unit& unit) {
+// "got.bin", or { input = "x.bin", got = "got.bin" }
+InstructionDump read_dump(const toml::node& node, Type type, const std::filesystem::path& folder) {
+  const toml::node* got = &node;
+  std::optional<DumpName> input;
+  if (const toml::table* files = node.as_table()) {
+    check_keys(*files, "dump key", {"input", "got"});
+    got = files->get("got");
+    if (got == nullptr) fail_at(node, "the dump needs got, the file of the device's outputs");
+    if (const toml::node* name = files->get("input"))
+      input = parse_dump_name(as_string(*name, "input"), folder);
+  }
+  const std::string file = as_string(*got, "a dump's file");
+  return {file, std::make_shared<std::vector<Bits>>(at_node(node, [&] {
+            return read_instruction_dump(type, input, parse_dump_name(file, folder));
+          }))};
+}
+
+// The dumps by type. They replace all that are inherited.
+std::map<Type, InstructionDump> read_dumps(const toml::node& node, const std::filesystem::path& folder) {
+  if (!node.is_table()) fail_at(node, "a dump is given with its type, as in dump.fp16 = \"exp.bin\"");
+  std::map<Type, InstructionDump> dumps;
+  for (const auto& entry : *node.as_table()) {
+    const Type type = at_node(entry.second, [&] { return parse_dtype(entry.first.str()); });
+    if (type == Type::fp32) fail_at(entry.second, "a dump can define an instruction only in fp16 or bf16");
+    dumps[type] = read_dump(entry.second, type, folder);
+  }
+  return dumps;
+}
+
+void read_unit(const Figures& figures, const std::filesystem::path& folder, Unit& unit) {
   figures.read("types", unit.types, read_types);
   figures.read("equality_types", unit.equality_types, read_types);
   figures.read("conversions", unit.conversions,
@@ -153,6 +184,7 @@ void read_unit(const Figures& figures, Unit& unit) {
   figures.read("assumed", unit.assumed, as_bool);
   figures.read("in_place", unit.in_place, as_bool);
   figures.read("expand", unit.expand, as_bool);
+  figures.read("dump", unit.dumps, [&](const toml::node& node, auto) { return read_dumps(node, folder); });
   figures.read("table", unit.table, [](const toml::node& node, std::string_view key) {
     const std::string text = as_string(node, key);
     return at_node(node, [&] { return parse_table_shape(text); });
@@ -164,10 +196,15 @@ void check_unit(const toml::node& node, std::string_view name, const Unit& unit)
     fail_at(node, fmt::format("{} has no {}; list them, or drop it with remove = [\"{}\"]", name,
                               name == "Cast" ? "conversions" : "types", name));
   }
-  if (is_one_of(name, {"Reciprocal", "Rsqrt"}) && !unit.table.value && !unit.expand.value) {
-    fail_at(node, fmt::format("{} needs a table, such as table = \"8x8\", or expand = true", name));
+  for (const auto& entry : unit.dumps.value) {
+    if (std::ranges::count(unit.types.value, entry.first) == 0)
+      fail_at(node, fmt::format("{} has a dump in {}; add that to its types", name, name_of(entry.first)));
   }
   for (const Type type : unit.types.value) {
+    if (unit.dumps.value.contains(type)) continue;
+    if (is_one_of(name, {"Reciprocal", "Rsqrt"}) && !unit.table.value && !unit.expand.value) {
+      fail_at(node, fmt::format("{} needs a table, such as table = \"8x8\", or expand = true", name));
+    }
     if (unit.expand.value && is_one_of(name, {"Div", "Sqrt"}) &&
         std::isnan(unit.steps.value.at(static_cast<size_t>(type)))) {
       fail_at(node,
@@ -176,7 +213,8 @@ void check_unit(const toml::node& node, std::string_view name, const Unit& unit)
   }
 }
 
-void read_instructions(const toml::table& table, const Figures& file, Target& target) {
+void read_instructions(const toml::table& table, const Figures& file, const std::filesystem::path& folder,
+                       Target& target) {
   check_keys(table, "instruction", instruction_names());
   for (const auto& [key, node] : table) {
     const toml::table& fields = as_table(node, key.str());
@@ -188,7 +226,7 @@ void read_instructions(const toml::table& table, const Figures& file, Target& ta
       unit.steps.value.fill(kNone);
       unit.fixed.value = kNone;
     }
-    read_unit(Figures(fields, &file), unit);
+    read_unit(Figures(fields, &file), folder, unit);
     if (fields.contains("table") && !fields.contains("expand")) unit.expand = {};
     check_unit(node, key.str(), unit);
   }
@@ -276,7 +314,7 @@ Target read_target(const Source& source, int depth) {
   const Figures file(top, nullptr);
   if (const toml::node* node = top.get("chip")) read_chip(as_table(*node, "chip"), file, target);
   if (const toml::node* node = top.get("instructions"))
-    read_instructions(as_table(*node, "instructions"), file, target);
+    read_instructions(as_table(*node, "instructions"), file, source.path.parent_path(), target);
   return target;
 }
 
@@ -297,9 +335,19 @@ void complete_costs(Target& target, const std::string& file) {
     for (size_t i = 0; i < unit.per_repeat.value.size(); ++i) {
       if (!std::isnan(unit.per_repeat.value[i])) continue;
       unit.per_repeat.value[i] = std::isnan(add.per_repeat.value[i]) ? fp32_cost : add.per_repeat.value[i];
-      guessed = guessed || name == "Cast" || target.find(name, static_cast<Type>(i)) != nullptr;
+      guessed = guessed || name == "Cast" || std::ranges::count(unit.types.value, static_cast<Type>(i)) > 0;
     }
     if (guessed) unit.per_repeat = {unit.per_repeat.value, Mark::inferred, "as Add"};
+  }
+}
+
+void define_by_dumps(Target& target) {
+  for (const auto& [name, unit] : target.instructions) {
+    for (const auto& entry : unit.dumps.value) {
+      Unit& dumped = target.dumped[{name, entry.first}] = unit;
+      dumped.assumed = {};
+      dumped.expand = {};
+    }
   }
 }
 
@@ -309,6 +357,7 @@ Target load_target(std::string_view name_or_path, const std::filesystem::path& f
   const Source source = find_source(trim(name_or_path), folder);
   Target target = read_target(source, 0);
   complete_costs(target, source.path.string());
+  define_by_dumps(target);
   return target;
 }
 

@@ -1,0 +1,51 @@
+#include "cli/dump_options.h"
+#include "cli/terminal.h"
+#include "ulplab/base/text.h"
+#include "ulplab/report/dump_report.h"
+
+namespace ulplab::cli {
+namespace {
+
+int run(const Arguments& arguments) {
+  const Style style = style_of(arguments);
+  const Build build = only_build(arguments);
+  CompareRequest request{input_names(arguments),
+                         parse_dump_name(required(arguments, "--got").back()),
+                         given_dtype(arguments),
+                         arguments.value("--kernel"),
+                         build,
+                         coverage_of(arguments)};
+  if (const auto name = arguments.value("--standard")) request.standard = parse_standard(*name);
+  if (request.kernel && request.kernel->find('#') != std::string::npos)
+    blame_crashes_on(in_quotes(*request.kernel));
+  DumpSet dumps = open_dumps(request);
+  Comparison comparison;
+  with_progress(arguments, dumps.size().value_or(0),
+                [&](const Execution& execution) { comparison = compare(request, dumps, execution); });
+  print_warnings(comparison.result.candidate.warnings);
+  print_warnings(comparison.warnings);
+  print_result(report_compare(comparison, style));
+  return 0;
+}
+
+}  // namespace
+
+Command compare_command() {
+  return {
+      "compare", "Score what a device returned",
+      all_of({{input_option(),
+               {"--got", "FILE", "The device's outputs"},
+               function_option(),
+               {"--kernel", "KERNEL",
+                "What the device ran: also count the outputs that differ from its simulation"},
+               dump_dtype_option(),
+               {"--standard", "NAME", "Add the verdict of ascend-sample, cann, torch or opencl"},
+               {"--range", "LO:HI", "Score only these values, once for each input", Option::Takes::several},
+               flag("--ignore-subnormals", "Skip inputs that are subnormal or whose result is")},
+              unit_options(),
+              execution_options(),
+              {format_option()}}),
+      run};
+}
+
+}  // namespace ulplab::cli

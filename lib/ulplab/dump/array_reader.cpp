@@ -1,0 +1,173 @@
+#include "ulplab/dump/array_reader.h"
+
+#include <algorithm>
+#include <boost/endian/conversion.hpp>
+#include <cstring>
+
+#include "ulplab/base/error.h"
+#include "ulplab/base/text.h"
+
+namespace ulplab {
+namespace {
+
+using boost::endian::order;
+
+template <class Word, order kOrder>
+void decode_as(const char* bytes, std::span<Bits> values) {
+  for (size_t i = 0; i < values.size(); ++i) {
+    values[i] = boost::endian::endian_load<Word, sizeof(Word), kOrder>(
+        reinterpret_cast<const unsigned char*>(bytes) + i * sizeof(Word));
+  }
+}
+
+void decode(const ArrayLayout& layout, const char* bytes, std::span<Bits> values) {
+  if (layout.element_bytes == 2) {
+    (layout.big_endian ? decode_as<uint16_t, order::big> : decode_as<uint16_t, order::little>)(bytes, values);
+  } else {
+    (layout.big_endian ? decode_as<uint32_t, order::big> : decode_as<uint32_t, order::little>)(bytes, values);
+  }
+}
+
+// Throws unless the elements take exactly this many bytes.
+void check_length(const InputFile& file, const ArrayLayout& layout, uint64_t bytes) {
+  if (!layout.elements) {
+    if (bytes % layout.element_bytes == 0) return;
+    fail("{} is truncated or is not {}: its {} bytes are not a multiple of {}", file.name(),
+         name_of(layout.dtype.value_or(Type::fp32)), with_commas(bytes), layout.element_bytes);
+  }
+  const uint64_t needed = *layout.elements * layout.element_bytes;
+  if (bytes < needed) {
+    fail("{} is truncated: shape {} needs {} bytes of data, and it has {}; copy it again", file.name(),
+         shape_text(layout.shape), with_commas(needed), with_commas(bytes));
+  }
+  if (bytes > needed) {
+    fail("{} goes on after the {} elements of shape {}; save one array to a file", file.name(),
+         with_commas(*layout.elements), shape_text(layout.shape));
+  }
+}
+
+class ArrayReader : public DumpReader {
+ public:
+  ArrayReader(InputFile file, ArrayLayout layout) : file_(std::move(file)), layout_(std::move(layout)) {}
+
+  size_t read(std::span<Bits> values) override {
+    bytes_.resize(values.size() * layout_.element_bytes);
+    const size_t count = file_.read(bytes_);
+    bytes_read_ += count;
+    const bool too_many = layout_.elements && bytes_read_ > *layout_.elements * layout_.element_bytes;
+    if (count < bytes_.size() || too_many) check_length(file_, layout_, bytes_read_);
+    decode(layout_, bytes_.data(), values.first(count / layout_.element_bytes));
+    return count / layout_.element_bytes;
+  }
+
+  std::optional<uint64_t> size() const override {
+    if (layout_.elements || !file_.size()) return layout_.elements;
+    return *file_.size() / layout_.element_bytes;
+  }
+
+  std::optional<ArrayShape> shape() const override {
+    return layout_.elements ? std::optional(layout_.shape) : std::nullopt;
+  }
+
+ protected:
+  InputFile file_;
+  ArrayLayout layout_;
+  std::vector<char> bytes_;
+
+ private:
+  uint64_t bytes_read_ = 0;
+};
+
+// A slab is a run of elements in C order: some steps along one axis, with all of the axes after it. Its
+// elements are gathered in the order of the file.
+class TransposingReader final : public ArrayReader {
+ public:
+  TransposingReader(InputFile file, ArrayLayout layout, size_t slab_bytes)
+      : ArrayReader(std::move(file), std::move(layout)), capacity_(slab_bytes / layout_.element_bytes) {
+    uint64_t in_file = 1;
+    for (const uint64_t length : layout_.shape) {
+      if (length == 1) continue;
+      axes_.push_back({length, in_file, total_ / in_file / length});
+      in_file *= length;
+    }
+  }
+
+  size_t read(std::span<Bits> values) override {
+    size_t done = 0;
+    while (done < values.size() && position_ < total_) {
+      if (position_ == slab_end_) gather();
+      const size_t count = std::min<uint64_t>(values.size() - done, slab_end_ - position_);
+      decode(layout_, &bytes_[(position_ - slab_start_) * layout_.element_bytes],
+             values.subspan(done, count));
+      position_ += count;
+      done += count;
+    }
+    return done;
+  }
+
+ private:
+  struct ArrayAxis {
+    uint64_t length;
+    uint64_t in_file;  // the strides, in elements
+    uint64_t in_c;
+  };
+
+  static constexpr size_t kWindowBytes = 16384;
+
+  void gather() {
+    const auto cut =
+        std::ranges::find_if(axes_, [&](const ArrayAxis& axis) { return axis.in_c <= capacity_; });
+    uint64_t first = 0;
+    for (const ArrayAxis& axis : axes_) first += position_ / axis.in_c % axis.length * axis.in_file;
+    std::vector<ArrayAxis> box(cut, axes_.end());
+    box[0].length = std::min(cut->length - position_ / cut->in_c % cut->length, capacity_ / cut->in_c);
+    slab_start_ = position_;
+    slab_end_ = position_ + box[0].length * box[0].in_c;
+    bytes_.resize((slab_end_ - slab_start_) * layout_.element_bytes);
+    layout_.element_bytes == 2 ? copy_box<2>(box, first, 0) : copy_box<4>(box, first, 0);
+  }
+
+  template <size_t kBytes>
+  void copy_box(std::span<const ArrayAxis> box, uint64_t from, uint64_t to) {
+    const ArrayAxis axis = box.back();
+    for (uint64_t i = 0; i < axis.length; ++i, from += axis.in_file, to += axis.in_c) {
+      if (box.size() > 1) {
+        copy_box<kBytes>(box.first(box.size() - 1), from, to);
+        continue;
+      }
+      if (from - window_start_ >= window_count_) move_window(from);
+      std::memcpy(&bytes_[to * kBytes], &window_[(from - window_start_) * kBytes], kBytes);
+    }
+  }
+
+  void move_window(uint64_t element) {
+    window_start_ = element;
+    window_count_ =
+        file_.read_at(layout_.offset + element * layout_.element_bytes, window_) / layout_.element_bytes;
+    if (window_count_ == 0) fail("{} was truncated while it was read", file_.name());
+  }
+
+  uint64_t capacity_;
+  uint64_t total_ = layout_.elements.value_or(0);
+  std::vector<ArrayAxis> axes_;
+  uint64_t position_ = 0;
+  uint64_t slab_start_ = 0;
+  uint64_t slab_end_ = 0;
+  std::array<char, kWindowBytes> window_{};
+  uint64_t window_start_ = 0;
+  uint64_t window_count_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<DumpReader> read_array(InputFile file, ArrayLayout layout, size_t slab_bytes) {
+  if (file.size()) check_length(file, layout, *file.size() - layout.offset);
+  const auto long_axes = std::ranges::count_if(layout.shape, [](uint64_t length) { return length > 1; });
+  if (!layout.fortran_order || long_axes < 2 || layout.elements == 0)
+    return std::make_unique<ArrayReader>(std::move(file), std::move(layout));
+  if (!file.size())
+    fail("{} is in Fortran order, which cannot be read from a pipe; give a file", file.name());
+  return std::make_unique<TransposingReader>(std::move(file), std::move(layout), slab_bytes);
+}
+
+}  // namespace ulplab

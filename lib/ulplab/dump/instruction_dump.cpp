@@ -1,0 +1,63 @@
+#include "ulplab/dump/instruction_dump.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "ulplab/base/error.h"
+#include "ulplab/base/text.h"
+#include "ulplab/dump/dump_set.h"
+#include "ulplab/number/float_environment.h"
+#include "ulplab/number/value_text.h"
+
+namespace ulplab {
+namespace {
+
+constexpr size_t kPatterns = size_t{1} << 16U;
+constexpr size_t kMostElements = 16 * kPatterns;
+constexpr Bits kUnseen = ~Bits{0};
+
+}  // namespace
+
+std::vector<Bits> read_instruction_dump(Type dtype, const std::optional<DumpName>& input,
+                                        const DumpName& got) {
+  const DefaultFloatEnvironment environment;
+  const Format format = format_of(dtype);
+  const std::string file = in_quotes(got.text());
+  DumpSet dumps(input ? std::vector{*input} : std::vector<DumpName>(), got, dtype);
+  std::vector<Bits> x(kMostElements + 1);
+  std::vector<Bits> y(kMostElements + 1);
+  std::iota(x.begin(), x.end(), 0);
+  if (input) dumps.read(0, x);
+  if (dumps.read(dumps.files() - 1, y) > kMostElements)
+    fail("{} is longer than the limit of {} values for an instruction's dump", file,
+         with_commas(kMostElements));
+  y.resize(dumps.finish());
+  if (!input && y.size() != kPatterns) {
+    fail(
+        "{} has {} values, and an instruction's dump has all 65536 of {}; run the device on what `ulplab "
+        "inputs "
+        "--dtype {}` writes",
+        file, y.size(), name_of(dtype), name_of(dtype));
+  }
+
+  std::vector<Bits> outputs(kPatterns, kUnseen);
+  for (size_t i = 0; i < y.size(); ++i) {
+    const Bits output = format.is_nan(y[i]) ? format.quiet_nan() : y[i];
+    Bits& entry = outputs[x[i]];
+    if (entry != kUnseen && entry != output) {
+      fail("{} gives both {} and {} for the input {}, so it defines no instruction", file,
+           bits_text(dtype, entry), bits_text(dtype, output), bits_text(dtype, x[i]));
+    }
+    entry = output;
+  }
+  if (const auto missing = std::ranges::find(outputs, kUnseen); missing != outputs.end()) {
+    fail(
+        "{} covers {} of the 65536 inputs of {}, and lacks {}; run the device on what `ulplab inputs --dtype "
+        "{}` writes",
+        file, kPatterns - std::ranges::count(outputs, kUnseen), name_of(dtype),
+        bits_text(dtype, static_cast<Bits>(missing - outputs.begin())), name_of(dtype));
+  }
+  return outputs;
+}
+
+}  // namespace ulplab

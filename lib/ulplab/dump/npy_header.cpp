@@ -1,0 +1,174 @@
+#include "ulplab/dump/npy_header.h"
+
+#include <algorithm>
+#include <boost/endian/conversion.hpp>
+#include <set>
+
+#include "ulplab/base/error.h"
+#include "ulplab/base/text.h"
+
+namespace ulplab {
+namespace {
+
+constexpr size_t kLongestHeader = size_t{1} << 20U;
+constexpr size_t kMostAxes = 64;
+constexpr uint64_t kMostElements = uint64_t{1} << 56U;
+constexpr size_t kAlignment = 64;
+
+struct ElementType {
+  std::string_view name;
+  size_t bytes;
+  std::optional<Type> dtype{};
+};
+
+// NumPy has no bf16, and saves that of ml_dtypes as two opaque bytes.
+constexpr auto kElementTypes = std::to_array<ElementType>(
+    {{"f2", 2, Type::fp16}, {"V2", 2, Type::bf16}, {"f4", 4, Type::fp32}, {"u2", 2}, {"i2", 2}, {"u4", 4}});
+
+// The header is a Python dictionary: {'descr': '<f2', 'fortran_order': False, 'shape': (8, 2048), }
+class HeaderParser {
+ public:
+  HeaderParser(std::string_view text, const std::string& file) : rest_(text), file_(file) {}
+
+  ArrayLayout parse() {
+    std::set<std::string_view> keys;
+    expect("{");
+    while (!take("}")) {
+      const std::string_view key = string();
+      expect(":");
+      value_of(key);
+      keys.insert(key);
+      if (!take(",") && !rest_.starts_with('}')) malformed("',' or '}'");
+    }
+    if (!trim(rest_).empty()) malformed("the end");
+    for (const std::string_view key : {"descr", "fortran_order", "shape"}) {
+      if (!keys.contains(key))
+        fail("{} has no '{}' in its .npy header; save it again with np.save", file_, key);
+    }
+    return layout_;
+  }
+
+ private:
+  [[noreturn]] void malformed(std::string_view expected) const {
+    fail("{} has a damaged .npy header: expected {} at {}; save it again with np.save", file_, expected,
+         in_quotes(trim(rest_.substr(0, 24))));
+  }
+
+  bool take(std::string_view word) {
+    rest_ = trim(rest_);
+    if (!rest_.starts_with(word)) return false;
+    rest_.remove_prefix(word.size());
+    return true;
+  }
+
+  void expect(std::string_view word) {
+    if (!take(word)) malformed(in_quotes(word));
+  }
+
+  std::string_view string() {
+    const char quote = take("'") ? '\'' : take("\"") ? '"' : '\0';
+    const size_t end = rest_.find(quote);
+    if (quote == '\0' || end == std::string_view::npos) malformed("a string");
+    const std::string_view text = rest_.substr(0, end);
+    rest_.remove_prefix(end + 1);
+    return text;
+  }
+
+  void value_of(std::string_view key) {
+    if (key == "descr") return element_type();
+    if (key == "shape") return shape();
+    if (key != "fortran_order")
+      fail("{} has the unknown key {} in its .npy header; save it again with np.save", file_, in_quotes(key));
+    layout_.fortran_order = take("True");
+    if (!layout_.fortran_order && !take("False")) malformed("True or False");
+  }
+
+  void element_type() {
+    if (take("[")) fail("{} holds a structured array; save the one field that you mean", file_);
+    const std::string_view descr = string();
+    const std::string_view name = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
+    const ElementType* type = find_named(kElementTypes, name);
+    if (type == nullptr) {
+      fail(
+          "{} holds dtype {}{}, which is not fp16, bf16 or fp32; save the device's own type, as with "
+          ".astype(np.float32)",
+          file_, in_quotes(descr), name == "f8" ? " (float64)" : "");
+    }
+    layout_.descr = descr;
+    layout_.dtype = type->dtype;
+    layout_.element_bytes = type->bytes;
+    layout_.big_endian = descr.starts_with('>');
+  }
+
+  void shape() {
+    expect("(");
+    layout_.shape.clear();
+    uint64_t elements = 1;
+    while (!take(")")) {
+      const std::string_view digits = rest_.substr(0, rest_.find_first_not_of("0123456789"));
+      const auto length = parse_integer(digits);
+      if (!length) malformed("a length");
+      rest_.remove_prefix(digits.size());
+      take("L");  // Python 2
+      if (!take(",") && !rest_.starts_with(')')) malformed("',' or ')'");
+      if (layout_.shape.size() == kMostAxes || __builtin_mul_overflow(elements, *length, &elements) ||
+          elements > kMostElements) {
+        fail("{} has a shape of over {} axes or 2^56 elements; save it again with np.save", file_, kMostAxes);
+      }
+      layout_.shape.push_back(*length);
+    }
+    layout_.elements = elements;
+  }
+
+  std::string_view rest_;
+  const std::string& file_;
+  ArrayLayout layout_;
+};
+
+std::string header_bytes(InputFile& file, size_t count) {
+  std::string bytes(count, '\0');
+  if (file.read(bytes) < count) fail("{} is truncated within its .npy header; copy it again", file.name());
+  return bytes;
+}
+
+}  // namespace
+
+std::string shape_text(const ArrayShape& shape) {
+  std::vector<std::string> lengths;
+  for (const uint64_t length : shape) lengths.push_back(std::to_string(length));
+  return fmt::format("({}{})", join(lengths, ", "), shape.size() == 1 ? "," : "");
+}
+
+ArrayLayout read_npy_header(InputFile& file) {
+  if (!kNpyMagic.starts_with(file.peek(kNpyMagic.size()))) {
+    fail(
+        "{} is not a .npy file: it does not start with NumPy's magic string; name raw data .bin and text "
+        ".txt",
+        file.name());
+  }
+  const std::string start = header_bytes(file, kNpyMagic.size() + 2);
+  const int major = static_cast<unsigned char>(start[kNpyMagic.size()]);
+  const int minor = static_cast<unsigned char>(start.back());
+  if (major < 1 || major > 3 || minor != 0)
+    fail("{} is .npy version {}.{}, and only 1.0, 2.0 and 3.0 are known", file.name(), major, minor);
+  const size_t length_bytes = major == 1 ? 2 : 4;
+  const std::string field = header_bytes(file, length_bytes) + std::string(2, '\0');
+  const size_t length = boost::endian::load_little_u32(reinterpret_cast<const unsigned char*>(field.data()));
+  if (length > kLongestHeader)
+    fail("{} has a .npy header of {} bytes, over the limit of 1 MiB", file.name(), with_commas(length));
+  ArrayLayout layout = HeaderParser(header_bytes(file, length), file.name()).parse();
+  layout.offset = start.size() + length_bytes + length;
+  return layout;
+}
+
+std::string npy_header(Type dtype, const ArrayShape& shape) {
+  const std::string dictionary =
+      fmt::format("{{'descr': '<{}', 'fortran_order': False, 'shape': {}, }}",
+                  std::ranges::find(kElementTypes, dtype, &ElementType::dtype)->name, shape_text(shape));
+  const size_t before = kNpyMagic.size() + 4;
+  const size_t length = (before + dictionary.size() + kAlignment) / kAlignment * kAlignment - before;
+  return fmt::format("{}\x01{}{}{}{:<{}}\n", kNpyMagic, '\0', static_cast<char>(length % 256),
+                     static_cast<char>(length / 256), dictionary, length - 1);
+}
+
+}  // namespace ulplab

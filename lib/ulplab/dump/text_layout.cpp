@@ -1,0 +1,324 @@
+#include "ulplab/dump/text_layout.h"
+
+#include <algorithm>
+#include <cctype>
+#include <cstdlib>
+#include <span>
+
+#include "ulplab/base/error.h"
+#include "ulplab/base/text.h"
+#include "ulplab/dump/text_cells.h"
+#include "ulplab/dump/text_values.h"
+
+namespace ulplab {
+namespace {
+
+using Cells = std::vector<std::string_view>;
+constexpr size_t kNowhere = std::string_view::npos;
+constexpr size_t kMostLines = 4096;
+
+const std::vector<std::string> kIndexNames = {"index", "idx", "i", "id", "n", "no", "row", "unnamed: 0"};
+const std::vector<std::string> kMissingValues = {"na", "n/a", "<na>", "null", "none", "-", "--", "?"};
+
+struct Line {
+  std::string_view text;  // of a comment, what follows the #
+  size_t offset;
+  uint64_t number;
+  bool comment;
+};
+
+bool is_among(std::string_view cell, const std::vector<std::string>& names) {
+  return std::ranges::count(names, lower_case(cell)) > 0;
+}
+
+Cells cells_of(std::string_view line, std::string_view delimiters, bool spaces_separate) {
+  CellScanner scanner(delimiters, spaces_separate);
+  Cells cells;
+  std::string_view cell;
+  for (CellScanner::Found found{};
+       (found = scanner.next(line, true, cell)) != CellScanner::Found::end_of_text;)
+    cells.push_back(found == CellScanner::Found::cell ? cell : "");
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
+  return cells;
+}
+
+// The cells of a line of a table, whose delimiter is empty if it is spaces.
+Cells cells_of(const Line& line, std::string_view delimiter) {
+  return cells_of(line.text, delimiter, delimiter.empty());
+}
+
+// The cells that are not empty, whatever separates them.
+Cells words_of(const Line& line, std::string_view delimiters = ",;") {
+  Cells words = cells_of(line.text, delimiters, true);
+  std::erase(words, "");
+  return words;
+}
+
+std::string delimiter_of(const Line& line) {
+  for (const char* delimiter : {";", "\t", ","}) {
+    if (line.text.find(delimiter) != kNowhere && cells_of(line, delimiter).size() > 1) return delimiter;
+  }
+  return "";
+}
+
+// The first lines that are not blank.
+std::vector<Line> lines_of(std::string_view text) {
+  std::vector<Line> lines;
+  uint64_t number = 1;
+  for (size_t at = 0; at < text.size() && lines.size() < kMostLines; ++number) {
+    const size_t end = std::min(text.find_first_of("\r\n", at), text.size());
+    const std::string_view line = text.substr(at, end - at);
+    const bool comment = trim(line).starts_with('#') && !starts_with_spreadsheet_error(trim(line));
+    if (line.find_first_not_of(" \t,;[]") != kNowhere)
+      lines.push_back({comment ? line.substr(line.find('#') + 1) : line, at, number, comment});
+    at = end + (text.substr(end).starts_with("\r\n") ? 2 : 1);
+  }
+  return lines;
+}
+
+// Not a value gone wrong, such as 1.2.3, 1.5x or N/A.
+bool is_prose(std::string_view word) {
+  if (spells_value(word) || is_among(word, kMissingValues) || word.starts_with('#')) return false;
+  const auto is_letter = [](unsigned char c) { return std::isalpha(c) != 0 || c >= 0x80; };
+  const size_t digit = word.find_first_of("0123456789");
+  const bool starts_as_number =
+      digit != kNowhere && (digit == word.find_first_not_of("+-.") || word.starts_with("\u2212"));
+  return !starts_as_number || std::ranges::count_if(word, is_letter) > 3;
+}
+
+bool is_title(const Line& line) {
+  const Cells words = words_of(line);
+  const auto prose = std::ranges::count_if(words, is_prose);
+  const auto measures = std::ranges::count_if(words, [](std::string_view word) {
+    return spells_value(word) && word.find_first_not_of("0123456789") != kNowhere;
+  });
+  if (line.comment || prose == 0) return line.comment;
+  return is_prose(words[0]) ? measures <= prose : 2 * prose >= std::ssize(words);
+}
+
+// c0, c1, c2, or 0, 1, 2: the columns of one array.
+bool is_series(std::span<const std::string_view> names) {
+  const std::string_view stem = names[0].substr(0, names[0].find_last_not_of("0123456789") + 1);
+  const int64_t first = parse_integer(names[0].substr(stem.size())).value_or(-1);
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (first < 0 || first > 1 || names[i] != fmt::format("{}{}", stem, first + i)) return false;
+  }
+  return true;
+}
+
+class LayoutFinder {
+ public:
+  LayoutFinder(std::string_view start, const DumpName& name)
+      : name_(name), file_(printable(name.path.string())), lines_(lines_of(start)) {}
+
+  TextLayout find(const std::vector<std::string>& usual_columns) {
+    if (name_.column.empty()) {
+      if (!find_header(usual_columns, false)) find_all_values();
+    } else if (const auto number = parse_integer(name_.column)) {
+      find_numbered_column(*number);
+    } else if (!find_header({lower_case(name_.column)}, true)) {
+      fail_for_column();
+    }
+    layout_.offset = lines_[first_].offset;
+    layout_.line = lines_[first_].number;
+    layout_.whole_rows = !layout_.one_cell && words_of(lines_[first_], layout_.delimiters).size() > 1;
+    layout_.bare_hex = holds_bare_hex();
+    return layout_;
+  }
+
+ private:
+  [[noreturn]] void fail_at(size_t line, std::string_view cause) const {
+    fail("{}:{}: {}", file_, lines_[line].number, cause);
+  }
+
+  size_t next_uncommented(size_t line) const {
+    while (line < lines_.size() && lines_[line].comment) ++line;
+    return line;
+  }
+
+  std::vector<Line> value_lines() const {
+    std::vector<Line> lines(lines_.begin() + static_cast<ptrdiff_t>(first_), lines_.end());
+    std::erase_if(lines, [](const Line& line) { return line.comment; });
+    return lines;
+  }
+
+  void take_table(const std::string& delimiter, size_t cells, size_t first_cell, bool one_cell) {
+    layout_ = {0, 0, delimiter, delimiter.empty(), first_cell, one_cell, cells};
+  }
+
+  // A line with one of these names among its cells. Unless a user asked for it, it must plainly be a header.
+  bool find_header(const std::vector<std::string>& names, bool asked) {
+    for (size_t i = 0; i < lines_.size() && (asked || is_title(lines_[i])); ++i) {
+      const std::string delimiter = delimiter_of(lines_[i]);
+      const Cells header = cells_of(lines_[i], delimiter);
+      const auto named = [&](std::string_view cell) { return is_among(cell, names); };
+      first_ = next_uncommented(i + 1);
+      if (std::ranges::count_if(header, named) != 1 || first_ == lines_.size()) continue;
+      const size_t column = std::ranges::find_if(header, named) - header.begin();
+      const Cells below = cells_of(lines_[first_], delimiter);
+      if (is_title(lines_[first_]) && (column >= below.size() || !spells_value(below[column]))) continue;
+      if (!asked && (delimiter.empty() || below.size() != header.size() || is_series(header))) continue;
+      take_table(delimiter, header.size(), column, true);
+      return true;
+    }
+    return false;
+  }
+
+  [[noreturn]] void fail_for_column() const {
+    std::vector<std::string> known;
+    for (size_t i = 0; i < lines_.size() && is_title(lines_[i]); ++i) {
+      const Cells header = cells_of(lines_[i], delimiter_of(lines_[i]));
+      if (std::ranges::any_of(header, spells_value)) continue;
+      known.clear();
+      for (const std::string_view cell : header) known.push_back(printable(cell.substr(0, 40)));
+      if (std::ranges::any_of(header,
+                              [&](auto cell) { return lower_case(cell) == lower_case(name_.column); })) {
+        fail_at(i, fmt::format("{} does not head one column of values; choose it by number, as in {}:2",
+                               in_quotes(name_.column), file_));
+      }
+    }
+    fail("{}: {}", file_, unknown_name("column", name_.column, known));
+  }
+
+  void find_numbered_column(int64_t number) {
+    if (number < 1) fail("{}: columns are numbered from 1", file_);
+    const auto column = static_cast<size_t>(number - 1);
+    const auto holds_value = [&](size_t line, const std::string& delimiter) {
+      const Cells cells = cells_of(lines_[line], delimiter);
+      return column < cells.size() && spells_value(cells[column]);
+    };
+    for (first_ = next_uncommented(0); first_ < lines_.size(); first_ = next_uncommented(first_ + 1)) {
+      const std::string delimiter = delimiter_of(lines_[first_]);
+      const Cells cells = cells_of(lines_[first_], delimiter);
+      // A line with words in it is a title, unless the next is cut the same way and has words too.
+      const size_t next = next_uncommented(first_ + 1);
+      const bool labelled =
+          holds_value(first_, delimiter) &&
+          (next == lines_.size() || (is_title(lines_[next]) && holds_value(next, delimiter) &&
+                                     cells_of(lines_[next], delimiter).size() == cells.size()));
+      if ((is_title(lines_[first_]) && !labelled) || is_pandas_header(first_)) continue;
+      return take_table(delimiter, cells.size(), column, true);
+    }
+    fail("{} has no values in column {}", file_, number);
+  }
+
+  // ",0" or ",0,1,2": the unnamed index and the numbered columns of a data frame.
+  bool is_pandas_header(size_t line) const {
+    const std::string delimiter = delimiter_of(lines_[line]);
+    const Cells cells = cells_of(lines_[line], delimiter);
+    return cells.size() > 1 && cells[0].empty() && cells[1] == "0" &&
+           is_series(std::span(cells).subspan(1)) && line + 1 < lines_.size() &&
+           !lines_[line + 1].text.starts_with(delimiter);
+  }
+
+  void find_all_values() {
+    for (first_ = 0; first_ < lines_.size(); ++first_) {
+      const std::string_view text = lines_[first_].text;
+      if (!lines_[first_].comment &&
+          (text.find("array([") != kNowhere || text.find("tensor([") != kNowhere)) {
+        fail_at(first_, "this is a printed array, which leaves out digits; save it with np.save or tofile");
+      }
+      if (!is_title(lines_[first_]) && !is_pandas_header(first_)) break;
+    }
+    if (first_ == lines_.size()) {
+      fail("{} starts with no line of values; if they are one column of a table, choose it, as in {}:2",
+           file_, file_);
+    }
+    if (first_ > 0 && !lines_[first_ - 1].comment && take_header(first_ - 1)) return;
+    layout_.delimiters = commas_separate() ? ",;" : ";";
+    check_no_index();
+  }
+
+  // Whether the line names the columns below it. Throws if it names several kinds of value.
+  bool take_header(size_t line) {
+    const std::string delimiter = delimiter_of(lines_[line]);
+    const Cells header = cells_of(lines_[line], delimiter);
+    if (header.size() < 2 || cells_of(lines_[first_], delimiter).size() != header.size()) return false;
+    const auto first = std::ranges::find_if(
+        header, [](std::string_view cell) { return !cell.empty() && !is_among(cell, kIndexNames); });
+    const std::span<const std::string_view> names(first, header.end());
+    if (names.size() != 1 && (names.empty() || !is_series(names))) {
+      fail_at(line, fmt::format("the header {} names {} columns; choose one, as in {}:{}",
+                                in_quotes(trim(lines_[line].text)), header.size(), file_,
+                                printable(header.back().substr(0, 40))));
+    }
+    take_table(delimiter, header.size(), first - header.begin(), names.size() == 1);
+    return true;
+  }
+
+  // Or else they are decimal commas.
+  bool commas_separate() const {
+    std::string_view example;
+    bool decimal = false;
+    for (const Line& line : value_lines()) {
+      const Cells words = words_of(line, ";");
+      for (const std::string_view word : words) {
+        const size_t comma = word.find(',');
+        if (comma == kNowhere) continue;
+        if (!spells_value(word)) return true;
+        if (example.empty()) example = word;
+        // Nobody writes an integer as 05 or -0, or separates cells in two ways.
+        const bool leading_zero =
+            word[comma + 1] == '0' && word.find_first_of("0123456789", comma + 2) == comma + 2;
+        decimal = decimal || words.size() > 1 || leading_zero || word.starts_with("-0,") ||
+                  line.text.find_first_of(";\"") != kNowhere;
+      }
+    }
+    if (example.empty() || decimal) return false;
+    fail_at(first_,
+            fmt::format("{} may be one value with a decimal comma, or two; write decimal points, or choose "
+                        "a column, as in {}:2",
+                        in_quotes(example), file_));
+  }
+
+  void check_no_index() const {
+    const std::vector<Line> lines = value_lines();
+    double start = 0;
+    bool integers = true;
+    for (size_t i = 0; i < lines.size(); ++i) {
+      const Cells words = words_of(lines[i], layout_.delimiters);
+      if (words.size() < 2 || !spells_value(words[0])) return;
+      const double value = std::strtod(std::string(words[0]).c_str(), nullptr);
+      if (i == 0) start = value;
+      if ((start != 0 && start != 1) || value != start + static_cast<double>(i)) return;
+      integers = integers && parse_integer(words[0]);
+    }
+    if (lines.size() < (integers ? 2U : 8U)) return;
+    fail_at(first_,
+            fmt::format("the first column counts the lines, and may be an index or values; choose the "
+                        "column of values, as in {}:2",
+                        file_));
+  }
+
+  // Most cells are hex digits alone, and some cannot be decimals.
+  bool holds_bare_hex() const {
+    size_t patterns = 0;
+    size_t total = 0;
+    bool plainly = false;
+    for (const Line& line : value_lines()) {
+      const Cells cells = cells_of(line.text, layout_.delimiters, layout_.spaces_separate);
+      for (size_t i = layout_.first_cell; i < cells.size() && (!layout_.one_cell || i == layout_.first_cell);
+           ++i) {
+        total += cells[i].empty() ? 0 : 1;
+        patterns += is_bare_pattern(cells[i], 16) || is_bare_pattern(cells[i], 32) ? 1 : 0;
+        plainly = plainly || is_plainly_hex(cells[i]);
+      }
+    }
+    return plainly && 2 * patterns > total;
+  }
+
+  const DumpName& name_;
+  std::string file_;
+  std::vector<Line> lines_;
+  size_t first_ = 0;  // the first line of values
+  TextLayout layout_;
+};
+
+}  // namespace
+
+TextLayout find_text_layout(std::string_view start, const DumpName& name,
+                            const std::vector<std::string>& usual_columns) {
+  return LayoutFinder(start, name).find(usual_columns);
+}
+
+}  // namespace ulplab

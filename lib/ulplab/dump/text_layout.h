@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ulplab/dump/dump_name.h"
+
+namespace ulplab {
+
+// Where the values of a text file are.
+struct TextLayout {
+  size_t offset = 0;  // of the first line of values, in bytes
+  uint64_t line = 1;  // and its number
+  // See CellScanner.
+  std::string delimiters{};
+  bool spaces_separate = true;
+  // The cells of each line that are read, from 0: one, or all from `first_cell` on.
+  size_t first_cell = 0;
+  bool one_cell = false;
+  size_t cells = 0;         // in a table: how many a line has at most
+  bool whole_rows = false;  // the first line has several values
+  bool bare_hex = false;
+};
+
+// From the start of a file, cut after a whole cell. Throws where there is more than one way to read it.
+TextLayout find_text_layout(std::string_view start, const DumpName& name,
+                            const std::vector<std::string>& usual_columns);
+
+}  // namespace ulplab

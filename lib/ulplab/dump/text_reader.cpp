@@ -1,0 +1,168 @@
+#include "ulplab/dump/text_reader.h"
+
+#include <boost/endian/conversion.hpp>
+#include <boost/locale/encoding_utf.hpp>
+
+#include "ulplab/base/error.h"
+#include "ulplab/base/text.h"
+#include "ulplab/dump/text_cells.h"
+#include "ulplab/dump/text_layout.h"
+#include "ulplab/dump/text_values.h"
+
+namespace ulplab {
+namespace {
+
+using boost::endian::order;
+using Found = CellScanner::Found;
+
+class TextReader final : public DumpReader {
+ public:
+  TextReader(InputFile file, const DumpName& name, Type dtype, const std::vector<std::string>& usual_columns)
+      : file_(std::move(file)),
+        shown_(printable(name.path.string())),
+        layout_(find_text_layout(start(), name, usual_columns)),
+        scanner_(layout_.delimiters, layout_.spaces_separate),
+        values_(dtype, layout_.bare_hex),
+        line_(layout_.line) {
+    rest_.remove_prefix(layout_.offset);
+  }
+
+  size_t read(std::span<Bits> values) override {
+    size_t count = 0;
+    try {
+      count = read_cells(values);
+    } catch (const Error& error) {
+      fail("{}:{}: {}", shown_, line_, error.what());
+    }
+    try {
+      if (count < values.size()) values_.check_unambiguous();
+    } catch (const Error& error) {
+      fail("{} {}", file_.name(), error.what());
+    }
+    return count;
+  }
+
+  bool reads_whole_rows() const override { return layout_.whole_rows; }
+
+  std::vector<std::string> warnings() const override {
+    std::vector<std::string> lines = values_.warnings();
+    for (std::string& line : lines) line = fmt::format("{} {}", file_.name(), line);
+    return lines;
+  }
+
+ private:
+  // Reads the first piece, and gives it as far as its last whole line or cell.
+  std::string_view start() {
+    if (file_.peek(2) == "\xff\xfe") utf16_ = order::little;
+    if (file_.peek(2) == "\xfe\xff") utf16_ = order::big;
+    refill();
+    if (rest_.starts_with("\xef\xbb\xbf")) rest_.remove_prefix(3);
+    if (rest_.find('\0') != std::string_view::npos)
+      fail("{} is not UTF-8 text, or UTF-16 with a byte order mark; if it holds raw values, name it .bin",
+           file_.name());
+    size_t end = rest_.find_last_of("\r\n");
+    if (end == std::string_view::npos || end < rest_.size() / 2) end = rest_.find_last_of(" \t,;");
+    return whole_ ? rest_ : rest_.substr(0, end);
+  }
+
+  void refill() {
+    if (rest_.size() > kTextPiece)
+      fail("a cell or comment is longer than the limit of {} KiB", kTextPiece / 1024);
+    buffer_.erase(0, buffer_.size() - rest_.size());
+    if (utf16_) {
+      std::u16string units(kTextPiece, u'\0');
+      const size_t bytes = file_.read({reinterpret_cast<char*>(units.data()), 2 * kTextPiece});
+      if (bytes % 2 != 0) fail("{} is truncated within a UTF-16 character; copy it again", file_.name());
+      whole_ = bytes < 2 * kTextPiece;
+      units.resize(bytes / 2);
+      for (char16_t& unit : units) boost::endian::conditional_reverse_inplace(unit, *utf16_, order::native);
+      buffer_ += boost::locale::conv::utf_to_utf<char>(units);
+    } else {
+      const size_t kept = buffer_.size();
+      buffer_.resize(kept + kTextPiece);
+      buffer_.resize(kept + file_.read(std::span(buffer_).subspan(kept)));
+      whole_ = buffer_.size() < kept + kTextPiece;
+    }
+    rest_ = buffer_;
+  }
+
+  size_t read_cells(std::span<Bits> values) {
+    size_t count = 0;
+    std::string_view cell;
+    while (count < values.size()) {
+      switch (scanner_.next(rest_, whole_, cell)) {
+        case Found::cell:
+          if (is_wanted(cell)) values[count++] = values_.parse(cell);
+          ++column_;
+          break;
+        case Found::empty_cell:
+          gap_ = gap_ || taken_ > 0;
+          ++column_;
+          break;
+        case Found::end_of_line:
+          end_line();
+          ++line_;
+          break;
+        case Found::end_of_text:
+          if (!whole_) {
+            refill();
+            break;
+          }
+          end_line();
+          return count;
+      }
+    }
+    return count;
+  }
+
+  bool is_wanted(std::string_view cell) {
+    blank_ = false;
+    if (layout_.cells > 0 && column_ >= layout_.cells && !cell.empty())
+      fail("the line has more than the {} cells that the table starts with", layout_.cells);
+    if (layout_.one_cell ? column_ != layout_.first_cell : column_ < layout_.first_cell) return false;
+    if (gap_) fail("a value is missing before {}; write NaN as nan", in_quotes(cell));
+    if (++taken_ > 1 && first_line_values_ == 1)
+      fail("the line has several values, and line {} has one; remove what is not a value", layout_.line);
+    return true;
+  }
+
+  void end_line() {
+    // Without a delimiter, nothing shows which of a short line's cells is the missing one.
+    const bool short_line = column_ < layout_.cells && layout_.spaces_separate;
+    if (!blank_ && (taken_ == 0 || short_line)) {
+      fail("a value is missing from column {}; write NaN as nan",
+           (taken_ == 0 ? layout_.first_cell : column_) + 1);
+    }
+    if (first_line_values_ == 0) first_line_values_ = taken_;
+    column_ = 0;
+    taken_ = 0;
+    gap_ = false;
+    blank_ = true;
+  }
+
+  InputFile file_;
+  std::string shown_;
+  std::optional<order> utf16_;
+  std::string buffer_;
+  std::string_view rest_;
+  bool whole_ = false;  // whether the buffer holds the end of the file
+  TextLayout layout_;
+  CellScanner scanner_;
+  TextValues values_;
+  size_t first_line_values_ = 0;
+
+  uint64_t line_;
+  size_t column_ = 0;
+  size_t taken_ = 0;  // values on this line
+  bool gap_ = false;  // an empty cell after them
+  bool blank_ = true;
+};
+
+}  // namespace
+
+std::unique_ptr<DumpReader> read_text(InputFile file, const DumpName& name, Type dtype,
+                                      const std::vector<std::string>& usual_columns) {
+  return std::make_unique<TextReader>(std::move(file), name, dtype, usual_columns);
+}
+
+}  // namespace ulplab

@@ -1,0 +1,152 @@
+#include "ulplab/report/dump_report.h"
+
+#include "ulplab/base/error.h"
+#include "ulplab/base/text.h"
+#include "ulplab/number/value_text.h"
+#include "ulplab/report/cells.h"
+#include "ulplab/report/json.h"
+#include "ulplab/report/standard_report.h"
+
+namespace ulplab {
+namespace {
+
+std::vector<std::string> input_files(const Comparison& comparison) {
+  std::vector<std::string> files;
+  for (const DumpName& name : comparison.inputs) files.push_back(name.text());
+  return files;
+}
+
+Table empty_card(std::string title) {
+  Table card{std::move(title), {{""}, {""}}};
+  card.header = false;
+  return card;
+}
+
+Table dump_card(const Comparison& comparison) {
+  const Result& result = comparison.result;
+  const Candidate& candidate = result.candidate;
+  const uint64_t outside = comparison.elements - result.accuracy.positions();
+  Table card = empty_card("Dump");
+  card.rows = {
+      {"input", join(input_files(comparison), " and ")},
+      {"got", comparison.got.text()},
+      {"elements",
+       with_commas(comparison.elements) +
+           (outside > 0 ? fmt::format(", {} of them outside the range", with_commas(outside)) : "")},
+      {"covers", result.exhaustive ? "every input" : "not every input, so the true maximum may be higher"}};
+  if (comparison.standard) card.rows.push_back({"standard", standard_text(candidate, *comparison.standard)});
+  if (!comparison.model_mismatches) return card;
+  card.rows.push_back({"model", heading(candidate)});
+  card.rows.push_back({"mismatches", with_commas(*comparison.model_mismatches)});
+  for (const Mismatch& mismatch : comparison.first_mismatches) {
+    card.rows.push_back(
+        {"", fmt::format("element {} at {} ({}): got {}, model {}", mismatch.index,
+                         input_text(candidate, mismatch.input), input_bits_text(candidate, mismatch.input),
+                         value_and_bits(candidate.build.dtype, mismatch.got),
+                         value_and_bits(candidate.build.dtype, mismatch.model))});
+  }
+  if (*comparison.model_mismatches > comparison.first_mismatches.size())
+    card.rows.push_back({"", "and more"});
+  card.notes = caveats({&candidate, 1});
+  return card;
+}
+
+// The figures are the device's, and owe nothing to the model or to a seeded sample.
+Result as_shown(const Comparison& comparison) {
+  const Result& result = comparison.result;
+  const Candidate& model = result.candidate;
+  return {{{comparison.got.text(), {}, {}, model.kernel.function}, {model.build.dtype, nullptr}, model.arity},
+          result.coverage,
+          true,
+          result.accuracy};
+}
+
+Table flat_comparison(const Comparison& comparison) {
+  Table table = flat_table({&comparison.result, 1});
+  const auto add = [&](Column column, std::string cell) {
+    table.columns.push_back(std::move(column));
+    table.rows[0].push_back(std::move(cell));
+  };
+  if (!comparison.model_mismatches) table.rows[0][0] = "";
+  add({"standard"}, std::string(comparison.standard ? name_of(comparison.standard->standard) : ""));
+  add({"standard_passed"}, comparison.standard ? fmt::format("{}", comparison.standard->passed) : "");
+  add({"input_files"}, join(input_files(comparison), " "));
+  add({"got_file"}, comparison.got.text());
+  add({"elements", true}, std::to_string(comparison.elements));
+  add({"model_mismatches", true},
+      comparison.model_mismatches ? std::to_string(*comparison.model_mismatches) : "");
+  return table;
+}
+
+// Flat keys, as JSON, as one row of CSV, or a key to a line.
+std::string report_keys(const Json& keys, std::vector<std::string> notes, const Style& style) {
+  if (style.format == OutputFormat::json) {
+    Json json = json_document();
+    json.update(keys);
+    return json_text(json);
+  }
+  Table row{"", {}, {{}}};
+  Table card = empty_card("");
+  for (const auto& entry : keys.items()) {
+    const Json& value = entry.value();
+    if (value.is_object()) continue;
+    const std::string text = value.is_null()     ? ""
+                             : value.is_string() ? value.get<std::string>()
+                             : value.is_array()  ? join(value.get<std::vector<std::string>>(), " ")
+                                                 : value.dump();
+    row.columns.push_back({entry.key(), value.is_number()});
+    row.rows[0].push_back(text);
+    if (!text.empty()) card.rows.push_back({entry.key(), text});
+  }
+  row.notes = card.notes = std::move(notes);
+  return with_footer({style.format == OutputFormat::text ? card : row}, style);
+}
+
+Json written_keys(const Written& written) {
+  return {{"dtype", name_of(written.dtype)}, {"elements", written.elements}, {"output_files", written.files}};
+}
+
+}  // namespace
+
+Json json_of(const Comparison& comparison) {
+  const Candidate& candidate = comparison.result.candidate;
+  const Type dtype = candidate.build.dtype;
+  Json json = json_of(comparison.result);
+  if (!comparison.model_mismatches) json["kernel"] = nullptr;
+  json["standard"] = json_standard(candidate, comparison.standard);
+  json["input_files"] = input_files(comparison);
+  json["got_file"] = comparison.got.text();
+  json["elements"] = comparison.elements;
+  json["model_mismatches"] = comparison.model_mismatches ? Json(*comparison.model_mismatches) : Json();
+  json["first_mismatches"] = Json::array();
+  for (const Mismatch& mismatch : comparison.first_mismatches) {
+    json["first_mismatches"].push_back({{"index", mismatch.index},
+                                        {"input", json_input(candidate, mismatch.input)},
+                                        {"got", bits_text(dtype, mismatch.got)},
+                                        {"model", bits_text(dtype, mismatch.model)}});
+  }
+  json["warnings"] = comparison.warnings;
+  return json;
+}
+
+std::string report_compare(const Comparison& comparison, const Style& style) {
+  if (style.format == OutputFormat::json) return json_text(json_of(comparison));
+  if (style.format == OutputFormat::csv) return render({flat_comparison(comparison)}, style.format);
+  const Result shown = as_shown(comparison);
+  return render({dump_card(comparison)}, style.format) + "\n" + report_measure({&shown, 1}, style);
+}
+
+std::string report_run(const Candidate& candidate, const Written& written, const Style& style) {
+  Json keys = json_identity(candidate);
+  keys.update(written_keys(written));
+  keys["assumed"] = candidate.assumed();
+  return report_keys(keys, caveats({&candidate, 1}), style);
+}
+
+std::string report_inputs(bool exhaustive, const Written& written, const Style& style) {
+  Json keys = written_keys(written);
+  keys["exhaustive"] = exhaustive;
+  return report_keys(keys, {}, style);
+}
+
+}  // namespace ulplab

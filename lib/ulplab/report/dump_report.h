@@ -1,0 +1,27 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+#include <vector>
+
+#include "ulplab/measure/compare.h"
+#include "ulplab/report/reports.h"
+
+namespace ulplab {
+
+// The object of `measure`, and what `compare` adds to it.
+nlohmann::ordered_json json_of(const Comparison& comparison);
+
+std::string report_compare(const Comparison& comparison, const Style& style);
+
+// What `run` or `inputs` wrote.
+struct Written {
+  std::vector<std::string> files;
+  Type dtype = Type::fp32;
+  uint64_t elements = 0;
+};
+
+std::string report_run(const Candidate& candidate, const Written& written, const Style& style);
+std::string report_inputs(bool exhaustive, const Written& written, const Style& style);
+
+}  // namespace ulplab

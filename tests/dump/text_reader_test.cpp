@@ -1,0 +1,165 @@
+#include "ulplab/dump/text_reader.h"
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include "support/dumps.h"
+#include "support/files.h"
+#include "support/lab.h"
+
+namespace ulplab::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+// 1.5, -2, 0.25 and 1024 in fp16.
+const Patterns kFour = {0x3e00, 0xc000, 0x3400, 0x6400};
+
+Patterns values_in(std::string_view text, const std::string& column = "", Type dtype = Type::fp16,
+                   std::vector<std::string>* warnings = nullptr) {
+  const Folder folder;
+  return read_dump(folder.write("a.csv", text) + column, dtype, warnings);
+}
+
+std::string refusal(std::string_view text, const std::string& column = "", Type dtype = Type::fp16) {
+  return error_from([&] { values_in(text, column, dtype); });
+}
+
+std::vector<std::string> warnings_on(std::string_view text, Type dtype) {
+  std::vector<std::string> warnings;
+  values_in(text, "", dtype, &warnings);
+  return warnings;
+}
+
+TEST(TextDump, ReadsEverySpellingAndLayout) {
+  for (const char* text : {
+           "1.5\n-2\n0.25\n1024\n",
+           "+1.5E+00 -2. .25\t1.024e3",
+           "\xef\xbb\xbf"
+           "1.5\r\n\r\n-2\r\n  0.25  \r\n1024\r\n\r\n",
+           "1.5\r-2\r0.25\r1024\r",
+           "1.5,-2,\n,,\n0.25, 1024,\n",
+           "1.5;-2\n0.25;1024\n",
+           ",1.5\n,-2\n,0.25\n,1024\n",
+           "\"1.5\",\"-2\"\n\"0.25\",\"1024\"\n",
+           "[[ 1.5  -2.  ]\n [ 0.25 1024. ]]\n",
+           "[\n  1.5,\n  -2.0,\n  0.25,\n  1024.0\n]",
+           "0x1.8p+0 -0x1p1 0X1P-2 0x400.0",
+           "0x3e00 0XC000 bits:0x3400 BITS:0x6400",
+           "3e00\nC000\n3400\n6400\n",
+           "# sinh\n1.5 # first\n-2\n# more\n0.25\n1024\n#",
+           "Run 3 of sinh on the 910B\n4 values\nshape: 2 2\n\nvalue\n1.5\n-2\n0.25\n1024\n",
+           "sep=;\n1,5;-2\n0,25;1024\n",
+           "1,5 -2 0,25 1024",
+           "1,5\n-2,00\n0,25\n1024\n",
+           "\"1,5\"\n-2\n\"0,25\"\n1024\n",
+           "index,value\n0,1.5\n1,-2\n2,0.25\n3,1024\n",
+           ",0\n0,1.5\n1,-2.0\n2,0.25\n3,1024.0\n",
+           ",0,1\n0,1.5,-2.0\n1,0.25,1024.0\n",
+           "c1\tc2\n1.5\t-2\n0.25\t1024\n",
+           "Results\nname;x;Got\nrun a;1;1,5\nrun b;2;-2\n\"c;d\";3;0,25\n;4;1024\n",
+           "# x,got\n1,1.5\n2,-2\n3,0.25\n4,1024\n",
+       }) {
+    EXPECT_EQ(error_from([&] { EXPECT_EQ(values_in(text), kFour) << text; }), "") << text;
+  }
+}
+
+TEST(TextDump, ReadsUtf16) {
+  Patterns units = {0xfeff, 0x503c, '\r', '\n'};
+  for (const char c : std::string_view("1.5\r\n-2\r\n0.25\r\n1024")) units.push_back(c);
+  EXPECT_EQ(values_in(raw_bytes(units)), kFour);
+  EXPECT_EQ(values_in(raw_bytes(units, 2, true)), kFour);
+}
+
+TEST(TextDump, ReadsSpecialValues) {
+  EXPECT_THAT(values_in("nan\n-nan(ind)\nInf\n-Infinity\n-0\n1e-999\nbits:0xfc01"),
+              ElementsAre(0x7e00, 0x7e00, 0x7c00, 0xfc00, 0x8000, 0, 0xfc01));
+}
+
+TEST(TextDump, RoundsADecimalOnce) {
+  // 1 + 2^-11 is a tie in fp16, and the nearest double to all three.
+  EXPECT_THAT(values_in("1.00048828125 1.000488281250000000000001 1.000488281249999999999999"),
+              ElementsAre(0x3c00, 0x3c01, 0x3c00));
+}
+
+TEST(TextDump, ReadsAChosenColumn) {
+  const char* table = "Two runs, 2 chips\nname,old,new\na b,1,1.5\nc,2,-2\nd,3,0.25\ne,4,1024\n";
+  EXPECT_EQ(values_in(table, ":new"), kFour);
+  EXPECT_EQ(values_in(table, ":3"), kFour);
+  EXPECT_EQ(values_in("0 1.5\n1 -2\n2 0.25\n3 1024", ":2"), kFour);
+  EXPECT_EQ(values_in("y[0] = 1.5\ny[1] = -2\ny[2] = 0.25\ny[3] = 1024", ":4"), kFour);
+  EXPECT_THAT(refusal(table, ":nwe"), HasSubstr("did you mean 'new'"));
+  EXPECT_THAT(refusal(table, ":4"), HasSubstr("column 4"));
+  EXPECT_THAT(refusal("a,b\n1.5,2.5\n1.5,\n", ":b"), HasSubstr("a.csv:3: a value is missing"));
+  EXPECT_THAT(refusal("a,b\n1.5,2.5\n1,5,2,5\n", ":b"), HasSubstr("a.csv:3: the line has more"));
+  EXPECT_THAT(refusal("a b c\n1.5 2.5 3\n2.5 3\n", ":b"), HasSubstr("a.csv:3: a value is missing"));
+}
+
+TEST(TextDump, RefusesWhatCanBeReadInTwoWays) {
+  const std::vector<std::pair<const char*, const char*>> cases = {
+      {"15360\n16384\n16896\n", "values or bit patterns"},
+      {"-17408 15360", "values or bit patterns"},
+      {"3e00\n4000\n", "decimal values or hex"},
+      {"1,5\n2,25\n", "a.csv:1: '1,5' may be one value with a decimal comma, or two"},
+      {"1,024;2,048", "decimals or thousands"},
+      {"1.5;1,024", "both decimal points and commas"},
+      {"0,1.5\n1,2.5\n2,3.5\n", "a.csv:1: the first column counts the lines"},
+      {"time,value\n0.5,1.5\n", "a.csv:1: the header 'time,value' names 2 columns"},
+      {"2\n1.5 2.5\n", "a.csv:2: the line has several values"},
+      {"array([1.5, 2.5], dtype=float16)", "printed array"},
+      {"[1.5 2.5 ... 3.5]", "left out"},
+  };
+  for (const auto& [text, cause] : cases) EXPECT_THAT(refusal(text), HasSubstr(cause)) << text;
+  EXPECT_THAT(refusal("0x3c00 0x0", "", Type::fp32), HasSubstr("four hex digits"));
+  EXPECT_THAT(values_in("1 10 100 10000"), ElementsAre(0x3c00, 0x4900, 0x5640, 0x70e2));
+}
+
+TEST(TextDump, NamesTheLineOfABadCell) {
+  const std::vector<std::pair<const char*, const char*>> cases = {
+      {"title\r\n1.5\r\n\r\noops\r\n2.5", "a.csv:4: 'oops' is not a value"},
+      {"1.2.3\n1.5\n", "a.csv:1: '1.2.3'"},
+      {"N/A\n1.5\n", "a.csv:1: 'N/A'"},
+      {"1.5,oops,2.5\n3.5,4.5,5.5", "a.csv:1: 'oops'"},
+      {"1.5\n#DIV/0!\n", "a.csv:2: '#DIV/0!'"},
+      {"1.5\n\"\"\n2.5", "a.csv:2: a value is missing"},
+      {"1.5,,2.5", "a.csv:1: a value is missing"},
+      {"1.5\n--2", "a.csv:2: '--2'"},
+      {"1.5\n70000.0", "a.csv:2: '70000.0' is too large for fp16"},
+      {"0x3c00\n0x3f800000", "a.csv:2: '0x3f800000' does not fit"},
+      {"3c00\n4000\n1.5", "a.csv:3: '1.5' is not 4 hex digits"},
+      {"only a title\n", "no line of values"},
+  };
+  for (const auto& [text, cause] : cases) EXPECT_THAT(refusal(text), HasSubstr(cause)) << text;
+}
+
+TEST(TextDump, WarnsWhereTheTextIsNotTheDevicesBits) {
+  EXPECT_THAT(warnings_on("0.1 65500.0 6e-08 1.398", Type::fp16), testing::IsEmpty());
+  EXPECT_THAT(warnings_on("1.5 1.1752012", Type::fp16),
+              ElementsAre(HasSubstr("1 value that fp16 does not hold")));
+  std::string six_digits;
+  std::string eight_decimals;
+  for (int i = 1; i < 40; ++i) {
+    six_digits += fmt::format("{:.6g}\n", static_cast<float>(i) / 7);
+    eight_decimals += fmt::format("{:.8f}\n", 9.0F / static_cast<float>(i * i * i));
+  }
+  EXPECT_THAT(warnings_on(six_digits, Type::fp32), ElementsAre(HasSubstr("%.9g")));
+  EXPECT_THAT(warnings_on(eight_decimals, Type::fp32), ElementsAre(HasSubstr("%.9g")));
+}
+
+TEST(TextDump, ReadsAcrossItsPieces) {
+  for (const std::string_view unit : {"1.5, ", "\"1.5\"\r\n", "1.5 #c\n"}) {
+    const size_t count = kTextPiece / unit.size() + 3;
+    std::string text;
+    for (size_t i = 0; i < count; ++i) text += unit;
+    for (size_t shift = 0; shift < unit.size(); ++shift, text.insert(0, " ")) {
+      EXPECT_EQ(values_in(text), Patterns(count, 0x3e00));
+      EXPECT_THAT(refusal(text + "x"),
+                  HasSubstr(fmt::format(":{}: 'x'", unit.ends_with('\n') ? count + 1 : 1)));
+    }
+  }
+  EXPECT_THAT(refusal("1.5\n" + std::string(3 * kTextPiece, '1')), HasSubstr("limit of 256 KiB"));
+}
+
+}  // namespace
+}  // namespace ulplab::test

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <string>
+#include <vector>
+
+#include "ulplab/base/error.h"
+#include "ulplab/base/text.h"
+#include "ulplab/dump/dump_reader.h"
+
+namespace ulplab::test {
+
+// A path to these bytes, good until the next call.
+inline std::string file_holding(std::string_view bytes) {
+  static const int kDescriptor = memfd_create("dump", 0);
+  if (ftruncate(kDescriptor, 0) != 0 ||
+      pwrite(kDescriptor, bytes.data(), bytes.size(), 0) != std::ssize(bytes))
+    std::abort();
+  return "/proc/self/fd/" + std::to_string(kDescriptor);
+}
+
+// A reader must give patterns of its dtype, as many as it promised, or else refuse in one printable line.
+template <class Open>
+void read_or_refuse(Type dtype, Open open) {
+  try {
+    const std::unique_ptr<DumpReader> reader = open();
+    std::vector<Bits> piece(5);
+    uint64_t total = 0;
+    while (piece.size() == 5) {
+      piece.resize(reader->read(piece));
+      total += piece.size();
+      for (const uint64_t bits : piece) {
+        if (bits >> width_of(dtype) != 0) std::abort();
+      }
+    }
+    if (reader->size().value_or(total) != total) std::abort();
+    reader->warnings();
+  } catch (const Error& error) {
+    if (printable(error.what()) != error.what()) std::abort();
+  }
+}
+
+}  // namespace ulplab::test
