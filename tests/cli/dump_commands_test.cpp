@@ -168,6 +168,11 @@ TEST_F(DumpCommands, CompareRefusesFilesThatDoNotBelongTogether) {
                          "no element"));
 }
 
+TEST_F(DumpCommands, CompareWarnsIfTheOutputIsTheInput) {
+  EXPECT_THAT(run_ulplab({"compare", "--input", x, "--got", x, "--function", "exp"}).err,
+              HasSubstr("both the input and the output"));
+}
+
 TEST_F(DumpCommands, RunLeavesFilesAloneOnAnError) {
   std::string text;
   for (size_t i = 0; i < 3 * kChunkInputs; ++i) text += "1.5\n";

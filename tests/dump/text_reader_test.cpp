@@ -50,6 +50,8 @@ TEST(TextDump, ReadsEverySpellingAndLayout) {
            "3e00\nC000\n3400\n6400\n",
            "# sinh\n1.5 # first\n-2\n# more\n0.25\n1024\n#",
            "Run 3 of sinh on the 910B\n4 values\nshape: 2 2\n\nvalue\n1.5\n-2\n0.25\n1024\n",
+           "Report\n\"\"\n2024-01-05\nsinh\n1.5\n-2\n0.25\n1024\n",
+           "value,remark\n1.5,ok\n-2,ok\n0.25,\"a, b\"\n1024,ok\n",
            "sep=;\n1,5;-2\n0,25;1024\n",
            "1,5 -2 0,25 1024",
            "1,5\n-2,00\n0,25\n1024\n",
@@ -119,6 +121,8 @@ TEST(TextDump, NamesTheLineOfABadCell) {
   const std::vector<std::pair<const char*, const char*>> cases = {
       {"title\r\n1.5\r\n\r\noops\r\n2.5", "a.csv:4: 'oops' is not a value"},
       {"1.2.3\n1.5\n", "a.csv:1: '1.2.3'"},
+      {"x\n\"\"\n1.5\n", "a.csv:2: a value is missing"},
+      {"x\n\uff11\uff0e\uff15\n1.5\n", "a.csv:2: "},
       {"N/A\n1.5\n", "a.csv:1: 'N/A'"},
       {"1.5,oops,2.5\n3.5,4.5,5.5", "a.csv:1: 'oops'"},
       {"1.5\n#DIV/0!\n", "a.csv:2: '#DIV/0!'"},
@@ -137,6 +141,7 @@ TEST(TextDump, WarnsWhereTheTextIsNotTheDevicesBits) {
   EXPECT_THAT(warnings_on("0.1 65500.0 6e-08 1.398", Type::fp16), testing::IsEmpty());
   EXPECT_THAT(warnings_on("1.5 1.1752012", Type::fp16),
               ElementsAre(HasSubstr("1 value that fp16 does not hold")));
+  EXPECT_THAT(warnings_on("about 2.5\n1.5", Type::fp16), ElementsAre(HasSubstr("line 1, which was skipped")));
   std::string six_digits;
   std::string eight_decimals;
   for (int i = 1; i < 40; ++i) {

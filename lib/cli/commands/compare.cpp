@@ -15,7 +15,7 @@ int run(const Arguments& arguments) {
                          arguments.value("--kernel"),
                          build,
                          coverage_of(arguments)};
-  if (const auto name = arguments.value("--standard")) request.standard = parse_standard(*name);
+  if (const auto name = arguments.value("--standard")) request.coverage.standard = parse_standard(*name);
   if (request.kernel && request.kernel->find('#') != std::string::npos)
     blame_crashes_on(in_quotes(*request.kernel));
   DumpSet dumps = open_dumps(request);

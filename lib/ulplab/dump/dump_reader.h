@@ -11,6 +11,12 @@
 
 namespace ulplab {
 
+// Which cells of a line of text are read.
+struct TextCells {
+  size_t first = 0;
+  bool several = false;
+};
+
 // The values of one file, as bit patterns, a piece at a time. docs/dumps.md gives the formats.
 class DumpReader {
  public:
@@ -26,8 +32,7 @@ class DumpReader {
   // That of a .npy file.
   virtual std::optional<ArrayShape> shape() const { return std::nullopt; }
 
-  // Whether it is text of which several values a line are read.
-  virtual bool reads_whole_rows() const { return false; }
+  virtual TextCells cells() const { return {}; }
 
   // Once it is read: what a user should know of how it was taken.
   virtual std::vector<std::string> warnings() const { return {}; }

@@ -10,10 +10,10 @@ namespace {
 
 // The names that a table's header may have for each file's column.
 std::vector<std::string> usual_columns(size_t file, size_t inputs) {
-  if (file == 0 && inputs > 0) return {"x", "input"};
+  if (file == 0 && inputs > 0) return {"x", "input", "value"};
   if (file < inputs) return {"y"};
-  if (inputs == 2) return {"got", "output", "z"};
-  return {"got", "output", "y"};
+  if (inputs == 2) return {"got", "output", "value", "z"};
+  return {"got", "output", "value", "y"};
 }
 
 Type dtype_of(const std::vector<DumpFile>& files, const std::vector<DumpName>& names) {
@@ -51,15 +51,21 @@ DumpSet::DumpSet(const std::vector<DumpName>& inputs, const std::optional<DumpNa
   counts_.resize(files.size());
   check_sizes_agree(sizes);
   check_not_transposed();
-  for (size_t i = 0; got && i < inputs.size(); ++i) {
-    if (same_file(inputs[i].path, got->path) && readers_[i]->reads_whole_rows() &&
-        readers_.back()->reads_whole_rows()) {
-      fail(
-          "{} is both the input and the output, and has several values a line; choose columns, as in {}:1 "
-          "and {}:2",
-          in_quotes(got->text()), printable(got->text()), printable(got->text()));
-    }
+  for (size_t i = 0; got && i < inputs.size(); ++i) check_differs_from_output(i);
+}
+
+void DumpSet::check_differs_from_output(size_t input) {
+  const TextCells cells = readers_[input]->cells();
+  const std::string file = printable(names_.back().path.string());
+  if (!same_file(names_[input].path, names_.back().path) || cells.first != readers_.back()->cells().first)
+    return;
+  if (cells.several) {
+    fail(
+        "'{0}' is both the input and the output, and has several values a line; choose columns, as in {0}:1 "
+        "and {0}:2",
+        file);
   }
+  warnings_.push_back(fmt::format("the same values of '{}' are both the input and the output", file));
 }
 
 std::optional<uint64_t> DumpSet::size() const {
@@ -93,7 +99,7 @@ uint64_t DumpSet::finish() {
 }
 
 std::vector<std::string> DumpSet::warnings() const {
-  std::vector<std::string> lines;
+  std::vector<std::string> lines = warnings_;
   for (const auto& reader : readers_) {
     for (std::string& line : reader->warnings()) {
       if (std::ranges::count(lines, line) == 0) lines.push_back(std::move(line));

@@ -29,11 +29,13 @@ class DumpSet {
  private:
   void check_sizes_agree(const std::vector<std::optional<uint64_t>>& sizes) const;
   void check_not_transposed() const;
+  void check_differs_from_output(size_t input);
 
   std::vector<DumpName> names_;
   Type dtype_ = Type::fp32;
   std::vector<std::unique_ptr<DumpReader>> readers_;
   std::vector<uint64_t> counts_;
+  std::vector<std::string> warnings_;
 };
 
 }  // namespace ulplab

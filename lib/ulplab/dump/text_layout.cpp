@@ -76,25 +76,38 @@ std::vector<Line> lines_of(std::string_view text) {
   return lines;
 }
 
+// Whether it starts with the Unicode minus or a full-width digit.
+bool is_wide_number(std::string_view word) {
+  return word.starts_with("\u2212") || (word >= "\uff10" && word < "\uff1a");
+}
+
 // Not a value gone wrong, such as 1.2.3, 1.5x or N/A.
 bool is_prose(std::string_view word) {
   if (spells_value(word) || is_among(word, kMissingValues) || word.starts_with('#')) return false;
-  const auto is_letter = [](unsigned char c) { return std::isalpha(c) != 0 || c >= 0x80; };
+  const auto is_letter = [&](unsigned char c) {
+    return std::isalpha(c) != 0 || (c >= 0x80 && !is_wide_number(word));
+  };
   const size_t digit = word.find_first_of("0123456789");
   const bool starts_as_number =
-      digit != kNowhere && (digit == word.find_first_not_of("+-.") || word.starts_with("\u2212"));
+      (digit != kNowhere && digit == word.find_first_not_of("+-.")) || is_wide_number(word);
   return !starts_as_number || std::ranges::count_if(word, is_letter) > 3;
+}
+
+// The values that are more than a count.
+ptrdiff_t count_measures(const Cells& words) {
+  return std::ranges::count_if(words, [](std::string_view word) {
+    return spells_value(word) && word.find_first_not_of("0123456789") != kNowhere;
+  });
 }
 
 bool is_title(const Line& line) {
   const Cells words = words_of(line);
   const auto prose = std::ranges::count_if(words, is_prose);
-  const auto measures = std::ranges::count_if(words, [](std::string_view word) {
-    return spells_value(word) && word.find_first_not_of("0123456789") != kNowhere;
-  });
   if (line.comment || prose == 0) return line.comment;
-  return is_prose(words[0]) ? measures <= prose : 2 * prose >= std::ssize(words);
+  return is_prose(words[0]) ? count_measures(words) <= prose : 2 * prose >= std::ssize(words);
 }
+
+bool has_value(const Line& line) { return std::ranges::any_of(words_of(line), spells_value); }
 
 // c0, c1, c2, or 0, 1, 2: the columns of one array.
 bool is_series(std::span<const std::string_view> names) {
@@ -109,7 +122,12 @@ bool is_series(std::span<const std::string_view> names) {
 class LayoutFinder {
  public:
   LayoutFinder(std::string_view start, const DumpName& name)
-      : name_(name), file_(printable(name.path.string())), lines_(lines_of(start)) {}
+      : name_(name), file_(printable(name.path.string())), lines_(lines_of(start)) {
+    // A date or an empty cell is no value gone wrong if a title follows it.
+    for (size_t i = 0; i < lines_.size() && (is_title(lines_[i]) || !has_value(lines_[i])); ++i) {
+      if (!lines_[i].comment && is_title(lines_[i]) && !has_value(lines_[i])) titles_ = i;
+    }
+  }
 
   TextLayout find(const std::vector<std::string>& usual_columns) {
     if (name_.column.empty()) {
@@ -148,7 +166,7 @@ class LayoutFinder {
 
   // A line with one of these names among its cells. Unless a user asked for it, it must plainly be a header.
   bool find_header(const std::vector<std::string>& names, bool asked) {
-    for (size_t i = 0; i < lines_.size() && (asked || is_title(lines_[i])); ++i) {
+    for (size_t i = 0; i < lines_.size() && (asked || i < titles_ || is_title(lines_[i])); ++i) {
       const std::string delimiter = delimiter_of(lines_[i]);
       const Cells header = cells_of(lines_[i], delimiter);
       const auto named = [&](std::string_view cell) { return is_among(cell, names); };
@@ -196,7 +214,7 @@ class LayoutFinder {
           holds_value(first_, delimiter) &&
           (next == lines_.size() || (is_title(lines_[next]) && holds_value(next, delimiter) &&
                                      cells_of(lines_[next], delimiter).size() == cells.size()));
-      if ((is_title(lines_[first_]) && !labelled) || is_pandas_header(first_)) continue;
+      if (((first_ < titles_ || is_title(lines_[first_])) && !labelled) || is_pandas_header(first_)) continue;
       return take_table(delimiter, cells.size(), column, true);
     }
     fail("{} has no values in column {}", file_, number);
@@ -218,13 +236,15 @@ class LayoutFinder {
           (text.find("array([") != kNowhere || text.find("tensor([") != kNowhere)) {
         fail_at(first_, "this is a printed array, which leaves out digits; save it with np.save or tofile");
       }
-      if (!is_title(lines_[first_]) && !is_pandas_header(first_)) break;
+      if (first_ >= titles_ && !is_title(lines_[first_]) && !is_pandas_header(first_)) break;
     }
     if (first_ == lines_.size()) {
       fail("{} starts with no line of values; if they are one column of a table, choose it, as in {}:2",
            file_, file_);
     }
     if (first_ > 0 && !lines_[first_ - 1].comment && take_header(first_ - 1)) return;
+    if (first_ > 0 && !lines_[first_ - 1].comment && count_measures(words_of(lines_[first_ - 1])) > 0)
+      layout_.doubtful_title = lines_[first_ - 1].number;
     layout_.delimiters = commas_separate() ? ",;" : ";";
     check_no_index();
   }
@@ -310,7 +330,8 @@ class LayoutFinder {
   const DumpName& name_;
   std::string file_;
   std::vector<Line> lines_;
-  size_t first_ = 0;  // the first line of values
+  size_t titles_ = 0;  // lines before this one are titles, whatever they hold
+  size_t first_ = 0;   // the first line of values
   TextLayout layout_;
 };
 

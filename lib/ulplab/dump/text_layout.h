@@ -22,6 +22,7 @@ struct TextLayout {
   size_t cells = 0;         // in a table: how many a line has at most
   bool whole_rows = false;  // the first line has several values
   bool bare_hex = false;
+  uint64_t doubtful_title = 0;  // the number of a skipped line, just above the values, that holds one
 };
 
 // From the start of a file, cut after a whole cell. Throws where there is more than one way to read it.

@@ -42,10 +42,13 @@ class TextReader final : public DumpReader {
     return count;
   }
 
-  bool reads_whole_rows() const override { return layout_.whole_rows; }
+  TextCells cells() const override { return {layout_.first_cell, layout_.whole_rows}; }
 
   std::vector<std::string> warnings() const override {
     std::vector<std::string> lines = values_.warnings();
+    if (layout_.doubtful_title > 0)
+      lines.push_back(fmt::format("has a number among the words of line {}, which was skipped as a title",
+                                  layout_.doubtful_title));
     for (std::string& line : lines) line = fmt::format("{} {}", file_.name(), line);
     return lines;
   }

@@ -177,7 +177,7 @@ Comparison compare(const CompareRequest& request, DumpSet& dumps, const Executio
           axes,
           {axes, dumps.size()},
           {watchers.begin(), watchers.end()}};
-  const auto standard = request.standard ? watch_dump(*request.standard, job.scoring) : nullptr;
+  const auto standard = coverage.standard ? watch_dump(*coverage.standard, job.scoring) : nullptr;
   if (standard) job.watchers.push_back(standard.get());
 
   comparison.elements =
@@ -188,7 +188,7 @@ Comparison compare(const CompareRequest& request, DumpSet& dumps, const Executio
   }
   take_peaks_as_witnesses(coverage.budgets, result.accuracy);
   result.exhaustive = job.seen.all();
-  if (standard) comparison.standard = standard->verdict();
+  if (standard) result.standard = standard->verdict();
   comparison.warnings = dumps.warnings();
   return comparison;
 }

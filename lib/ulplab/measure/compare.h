@@ -6,7 +6,6 @@
 
 #include "ulplab/dump/dump_set.h"
 #include "ulplab/measure/measure.h"
-#include "ulplab/measure/standards.h"
 
 namespace ulplab {
 
@@ -21,9 +20,8 @@ struct CompareRequest {
   // For the kernel, with the dump's dtype in place of its own. Without a kernel only `function` is used, and
   // it is needed.
   Build build{};
-  // Its ranges leave out the other elements. A dump has no sample and no bounds.
+  // Its ranges leave out the other elements. A dump has no sample, bounds, survey or digest.
   Coverage coverage{};
-  std::optional<Standard> standard{};
 };
 
 struct Mismatch {
@@ -38,8 +36,7 @@ struct Comparison {
   Result result;
   std::vector<DumpName> inputs{};
   DumpName got{};
-  uint64_t elements = 0;  // in the files, whether scored or not
-  std::optional<StandardVerdict> standard{};
+  uint64_t elements = 0;                       // in the files, whether scored or not
   std::optional<uint64_t> model_mismatches{};  // with a kernel
   std::vector<Mismatch> first_mismatches{};
   std::vector<std::string> warnings{};

@@ -5,7 +5,6 @@
 #include "ulplab/number/value_text.h"
 #include "ulplab/report/cells.h"
 #include "ulplab/report/json.h"
-#include "ulplab/report/standard_report.h"
 
 namespace ulplab {
 namespace {
@@ -34,7 +33,6 @@ Table dump_card(const Comparison& comparison) {
        with_commas(comparison.elements) +
            (outside > 0 ? fmt::format(", {} of them outside the range", with_commas(outside)) : "")},
       {"covers", result.exhaustive ? "every input" : "not every input, so the true maximum may be higher"}};
-  if (comparison.standard) card.rows.push_back({"standard", standard_text(candidate, *comparison.standard)});
   if (!comparison.model_mismatches) return card;
   card.rows.push_back({"model", heading(candidate)});
   card.rows.push_back({"mismatches", with_commas(*comparison.model_mismatches)});
@@ -53,12 +51,12 @@ Table dump_card(const Comparison& comparison) {
 
 // The figures are the device's, and owe nothing to the model or to a seeded sample.
 Result as_shown(const Comparison& comparison) {
-  const Result& result = comparison.result;
-  const Candidate& model = result.candidate;
-  return {{{comparison.got.text(), {}, {}, model.kernel.function}, {model.build.dtype, nullptr}, model.arity},
-          result.coverage,
-          true,
-          result.accuracy};
+  Result shown = comparison.result;
+  const Candidate& model = comparison.result.candidate;
+  shown.candidate = {
+      {comparison.got.text(), {}, {}, model.kernel.function}, {model.build.dtype, nullptr}, model.arity};
+  shown.exhaustive = true;  // of the dump
+  return shown;
 }
 
 Table flat_comparison(const Comparison& comparison) {
@@ -68,8 +66,6 @@ Table flat_comparison(const Comparison& comparison) {
     table.rows[0].push_back(std::move(cell));
   };
   if (!comparison.model_mismatches) table.rows[0][0] = "";
-  add({"standard"}, std::string(comparison.standard ? name_of(comparison.standard->standard) : ""));
-  add({"standard_passed"}, comparison.standard ? fmt::format("{}", comparison.standard->passed) : "");
   add({"input_files"}, join(input_files(comparison), " "));
   add({"got_file"}, comparison.got.text());
   add({"elements", true}, std::to_string(comparison.elements));
@@ -113,7 +109,6 @@ Json json_of(const Comparison& comparison) {
   const Type dtype = candidate.build.dtype;
   Json json = json_of(comparison.result);
   if (!comparison.model_mismatches) json["kernel"] = nullptr;
-  json["standard"] = json_standard(candidate, comparison.standard);
   json["input_files"] = input_files(comparison);
   json["got_file"] = comparison.got.text();
   json["elements"] = comparison.elements;
