@@ -43,19 +43,18 @@ Value erfc_by_native(Setting& setting, Value a, double lo, double hi) {
 // coefficient from the two before it.
 Value by_table(Setting& setting, Value a, double lo, double hi) {
   const Node node = nearest_node(setting, a, lo, hi);
-  const Expression erf = parse_expression("erf");
-  const Expression slope = parse_expression("2/sqrt(pi)*exp(-x^2)");
-  std::vector<std::vector<double>> c(kLargestDegree + 1);
+  const double reach = node.step / 2;
+  std::vector<std::vector<double>> c = {values_at("erf", node.positions),
+                                        values_at("2/sqrt(pi)*exp(-x^2)", node.positions)};
+  c.resize(kLargestDegree + 1);
   std::vector<double> omitted(kLargestDegree + 1);  // the largest relative size of each term
-  for (const double at : node.positions) {
-    c[0].push_back(value_at(erf, at));
-    c[1].push_back(value_at(slope, at));
-    const double reach = node.step / 2;
-    double weight = reach / (at == 0 ? reach : c[0].back() / 2);
+  for (size_t j = 0; j < node.positions.size(); ++j) {
+    const double at = node.positions[j];
+    double weight = reach / (at == 0 ? reach : c[0][j] / 2);
     for (int k = 2; k <= kLargestDegree; ++k) {
-      c[k].push_back(-2 * (at * (k - 1) * c[k - 1].back() + (k - 2) * c[k - 2].back()) / (k * (k - 1)));
+      c[k].push_back(-2 * (at * (k - 1) * c[k - 1][j] + (k - 2) * c[k - 2][j]) / (k * (k - 1)));
       weight *= reach;
-      omitted[k] = std::max(omitted[k], std::abs(c[k].back()) * weight);
+      omitted[k] = std::max(omitted[k], std::abs(c[k][j]) * weight);
     }
   }
   const int degree = setting.integer("degree", [&] {

@@ -7,6 +7,7 @@
 
 #include "ulplab/base/error.h"
 #include "ulplab/exact/oracle.h"
+#include "ulplab/fit/memo.h"
 #include "ulplab/fit/remez.h"
 
 namespace ulplab {
@@ -15,7 +16,7 @@ namespace {
 using Vector = std::vector<double>;
 
 // The k-th forward difference over k! h^k. With h = 2^-64 the error is beyond a double's last bit.
-Vector taylor_coefficients(const Expression& function) {
+Vector by_differences(const Expression& function) {
   constexpr int kStepBits = 64;
   constexpr mpfr_prec_t kBits = kStepBits * (kLargestDegree + 2);
   std::vector<BigFloat> differences;
@@ -35,6 +36,11 @@ Vector taylor_coefficients(const Expression& function) {
     differences.pop_back();
   }
   return c;
+}
+
+Vector taylor_coefficients(const Expression& function) {
+  static Memo<std::string, Vector> memo;
+  return memo.find(function.text, [function] { return by_differences(function); }).get();
 }
 
 double horner(const Vector& c, double x) {
@@ -114,12 +120,15 @@ class Fitter {
   // They crowd toward the ends, as the extrema of a minimax polynomial's error do.
   const std::vector<Sample>& samples() {
     constexpr int kCount = 40;
-    for (auto i = static_cast<int>(samples_.size()); i < kCount; ++i) {
+    if (!samples_.empty()) return samples_;
+    Vector x(kCount);
+    for (int i = 0; i < kCount; ++i) {
       const double t = (i + 0.5) / kCount;
-      const double x = request_.lo + (request_.hi - request_.lo) * t * t * (3 - 2 * t);
-      const double f = value_at(request_.function, x);
-      samples_.push_back({x, f, series_.relative && f != 0 ? 1 / f : 1});
+      x[i] = request_.lo + (request_.hi - request_.lo) * t * t * (3 - 2 * t);
     }
+    const Vector f = values_at(series_.function, x);
+    for (int i = 0; i < kCount; ++i)
+      samples_.push_back({x[i], f[i], series_.relative && f[i] != 0 ? 1 / f[i] : 1});
     return samples_;
   }
 
@@ -183,6 +192,16 @@ std::pair<Vector, Vector> fitted(Setting& setting, const Series& odd, const Seri
   return {odd_fitter.coefficients(degree), even_fitter.coefficients(degree)};
 }
 
-double value_at(const Expression& function, double x) { return approximate(function, x, 64).to_double(); }
+// A search builds thousands of kernels that ask for the same values.
+Vector values_at(const std::string& function, const Vector& positions) {
+  static Memo<std::pair<std::string, Vector>, Vector> memo;
+  const auto evaluate = [function, positions] {
+    const Expression expression = parse_expression(function);
+    Vector values = positions;
+    for (double& value : values) value = approximate(expression, value, 64).to_double();
+    return values;
+  };
+  return memo.find({function, positions}, evaluate).get();
+}
 
 }  // namespace ulplab

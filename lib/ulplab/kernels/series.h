@@ -4,7 +4,6 @@
 #include <utility>
 #include <vector>
 
-#include "ulplab/exact/expression.h"
 #include "ulplab/kernels/setting.h"
 
 namespace ulplab {
@@ -30,7 +29,7 @@ std::vector<double> fitted(Setting& setting, const Series& series);
 std::pair<std::vector<double>, std::vector<double>> fitted(Setting& setting, const Series& odd,
                                                            const Series& even);
 
-// The double nearest to a function's value, or its neighbour.
-double value_at(const Expression& function, double x);
+// A function's values, from MPFR.
+std::vector<double> values_at(const std::string& function, const std::vector<double>& positions);
 
 }  // namespace ulplab

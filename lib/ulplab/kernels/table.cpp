@@ -41,17 +41,11 @@ Grid grid_over(Setting& setting, double lo, double hi, int default_bits) {
   }
 }
 
-std::vector<double> values_at(std::string_view function, std::vector<double> positions) {
-  const Expression expression = parse_expression(function);
-  for (double& position : positions) position = value_at(expression, position);
-  return positions;
-}
-
 }  // namespace
 
 Value Node::gather(std::span<const double> entries) const { return lookup(index, value.type(), entries); }
 
-Value Node::gather(std::string_view function) const { return gather(values_at(function, positions)); }
+Value Node::gather(const std::string& function) const { return gather(values_at(function, positions)); }
 
 Node nearest_node(Setting& setting, Value x, double lo, double hi) {
   const Grid grid = grid_over(setting, lo, hi, kDefaultTableBits);
@@ -61,7 +55,7 @@ Node nearest_node(Setting& setting, Value x, double lo, double hi) {
 
 // Each cell holds its chord as intercept + slope * x. Where f(0) = 0, the cells on either side of zero have
 // no intercept, and so keep a tiny x's relative accuracy. The last node has a level cell of its own.
-Value interpolate(Setting& setting, std::string_view function, Value x, double lo, double hi) {
+Value interpolate(Setting& setting, const std::string& function, Value x, double lo, double hi) {
   const Grid grid = grid_over(setting, lo, hi, kDefaultLinearBits);
   const std::vector<double> positions = grid.positions();
   std::vector<double> intercepts = values_at(function, positions);
@@ -75,7 +69,7 @@ Value interpolate(Setting& setting, std::string_view function, Value x, double l
   return mad(slope, x, lookup(index, x.type(), intercepts));
 }
 
-Value interpolate_saturating(Setting& setting, std::string_view function, Value x, const Domain& domain,
+Value interpolate_saturating(Setting& setting, const std::string& function, Value x, const Domain& domain,
                              double first, double last) {
   // Whole numbers are values of every type, and nodes of all but the smallest tables.
   first = std::floor(first);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <span>
-#include <string_view>
+#include <string>
 #include <vector>
 
 #include "ulplab/kernels/setting.h"
@@ -22,17 +22,17 @@ struct Node {
   Value gather(std::span<const double> entries) const;
 
   // The function's value at this node, likewise.
-  Value gather(std::string_view function) const;
+  Value gather(const std::string& function) const;
 };
 
 // x is from lo to hi.
 Node nearest_node(Setting& setting, Value x, double lo, double hi);
 
 // The function at x, from lo to hi, on the chord between the nodes on either side: two Gathers.
-Value interpolate(Setting& setting, std::string_view function, Value x, double lo, double hi);
+Value interpolate(Setting& setting, const std::string& function, Value x, double lo, double hi);
 
 // The same for a function that is as good as constant outside `first` to `last`, and for x in the domain.
-Value interpolate_saturating(Setting& setting, std::string_view function, Value x, const Domain& domain,
+Value interpolate_saturating(Setting& setting, const std::string& function, Value x, const Domain& domain,
                              double first, double last);
 
 }  // namespace ulplab
