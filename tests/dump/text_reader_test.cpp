@@ -107,7 +107,7 @@ TEST(TextDump, RefusesWhatCanBeReadInTwoWays) {
       {"1,024;2,048", "decimals or thousands"},
       {"1.5;1,024", "both decimal points and commas"},
       {"0,1.5\n1,2.5\n2,3.5\n", "a.csv:1: the first column counts the lines"},
-      {"time,value\n0.5,1.5\n", "a.csv:1: the header 'time,value' names 2 columns"},
+      {"time,speed\n0.5,1.5\n", "a.csv:1: the header 'time,speed' names 2 columns"},
       {"2\n1.5 2.5\n", "a.csv:2: the line has several values"},
       {"array([1.5, 2.5], dtype=float16)", "printed array"},
       {"[1.5 2.5 ... 3.5]", "left out"},
