@@ -42,6 +42,8 @@ ulplab_embed_targets(${PROJECT_BINARY_DIR}/generated/embedded_targets.cpp)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS lib/ulplab/*.cpp)
 add_library(ulplab_library STATIC ${library_sources} ${PROJECT_BINARY_DIR}/generated/embedded_targets.cpp)
+add_library(ulplab::ulplab ALIAS ulplab_library)
+target_compile_features(ulplab_library PUBLIC cxx_std_20)
 set_target_properties(ulplab_library PROPERTIES OUTPUT_NAME ulplab)
 target_include_directories(ulplab_library PUBLIC lib)
 target_link_libraries(ulplab_library

@@ -120,8 +120,8 @@ class IntervalArithmetic {
     const I at_lo = numbers_.call(f, a.lo);
     const I at_hi = numbers_.call(f, a.hi);
     if (at_lo.is_unknown() || at_hi.is_unknown()) return I::unknown();
-    const I rising{at_lo.lo, at_hi.hi};
-    const I falling{at_hi.lo, at_lo.hi};
+    I rising{at_lo.lo, at_hi.hi};
+    I falling{at_hi.lo, at_lo.hi};
     const T width = numbers_.add(a.hi, -a.lo).hi;
     switch (f.shape) {
       case Shape::increasing: return rising;

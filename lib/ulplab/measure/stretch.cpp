@@ -140,7 +140,7 @@ std::optional<BlockCurve> curve_of(const Stretch& stretch, size_t offset, size_t
     result.error += kept ? reach * roundings * kFloatRoundoff : reach;
     return kept ? static_cast<float>(coefficient) : 0.0F;
   };
-  const auto whole = static_cast<int64_t>(c[0] * scale + 0.5);
+  const auto whole = std::llrint(c[0] * scale);
   // 15 bits of the slope, times a position of at most 9.
   const double slope =
       std::abs(c[1] * scale) < 0x1p-20

@@ -8,6 +8,7 @@
 
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
+#include "ulplab/measure/host_function.h"
 #include "ulplab/number/float_environment.h"
 #include "ulplab/sim/machine.h"
 
@@ -61,22 +62,13 @@ Subject simulated(const Lowered& program, bool mpfr_only) {
 Subject compiled(const std::string& library, const std::string& symbol, Type dtype, int arity) {
   const std::shared_ptr<void> handle = open_library(library);
   void* address = find_function(handle.get(), library, symbol);
-  const Format format = format_of(dtype);
-  const Runner runner = [handle, address, format, arity](auto x, auto y, auto got) {
-    const auto unary = reinterpret_cast<float (*)(float)>(address);
-    const auto binary = reinterpret_cast<float (*)(float, float)>(address);
-    const bool narrow = format != kFp32;
-    const auto widen = [&](Bits bits) {
-      return std::bit_cast<float>(narrow ? round_to(kFp32, format.to_double(bits)) : bits);
-    };
-    const DefaultFloatEnvironment environment;
-    for (size_t i = 0; i < x.size(); ++i) {
-      const auto result =
-          std::bit_cast<Bits>(arity == 1 ? unary(widen(x[i])) : binary(widen(x[i]), widen(y[i])));
-      got[i] = narrow ? round_to(format, kFp32.to_double(result)) : result;
-    }
-  };
-  return [runner] { return runner; };
+  // Each copy of the function keeps the library loaded.
+  if (arity == 1)
+    return on_host([handle, f = reinterpret_cast<float (*)(float)>(address)](float x, float) { return f(x); },
+                   dtype);
+  return on_host(
+      [handle, f = reinterpret_cast<float (*)(float, float)>(address)](float x, float y) { return f(x, y); },
+      dtype);
 }
 
 }  // namespace ulplab

@@ -1,0 +1,285 @@
+#include "ulplab/report/check_report.h"
+
+#include <algorithm>
+
+#include "ulplab/base/error.h"
+#include "ulplab/base/text.h"
+#include "ulplab/report/cells.h"
+#include "ulplab/report/json.h"
+#include "ulplab/report/standard_report.h"
+
+namespace ulplab {
+namespace {
+
+bool passed(const Checked& checked) { return checked.breaches.empty(); }
+
+std::string named(const std::string& name, const std::string& label) {
+  return name.empty() ? label : fmt::format("{}: {}", name, label);
+}
+
+// The kernel string, with its path taken from the working folder and not the check file's.
+std::string kernel_word(const Candidate& candidate) {
+  const std::string& source = candidate.kernel.source;
+  const std::filesystem::path file =
+      candidate.build.folder / (candidate.lowered ? source : source.substr(0, source.rfind('#')));
+  std::error_code ignored;
+  const bool is_path =
+      candidate.source != nullptr || (!candidate.lowered && std::filesystem::is_regular_file(file, ignored));
+  return is_path ? (candidate.build.folder / source).string() + candidate.kernel.name().substr(source.size())
+                 : candidate.kernel.name();
+}
+
+std::string limits_text(const Check& check) {
+  std::vector<std::string> parts;
+  for (const Budget& budget : check.coverage.budgets)
+    parts.push_back(fmt::format("{}={}", kLimitKeys.at(budget.metric), budget.limit));
+  if (check.max_cycles) parts.push_back(fmt::format("max_cycles={}", *check.max_cycles));
+  if (check.coverage.standard) parts.emplace_back(name_of(*check.coverage.standard));
+  if (check.monotonic) parts.emplace_back("monotonic");
+  for (const Fault fault : check.allowed) parts.push_back(fmt::format("allow={}", name_of(fault)));
+  return join(parts, " ");
+}
+
+Table verdict_table(std::span<const Checked> all) {
+  Table table{"",
+              {{"result"},
+               {"check"},
+               {"dtype"},
+               {"target"},
+               {"max ULP", true},
+               {"faults"},
+               {"cycles", true},
+               {"limits"},
+               {"inputs"}}};
+  for (const Checked& checked : all) {
+    const Record record = record_of(checked);
+    const Result& result = checked.result;
+    const std::string ranges = join(result.coverage.ranges, " and ");
+    table.rows.push_back(
+        {passed(checked) ? "pass" : "FAIL",
+         named(record.name, record.kernel) + (checked.check.dump ? "" : assumed_mark(result.candidate)),
+         record.dtype, record.target.empty() ? "-" : record.target, ulp_text(record.errors[kUlp]),
+         faults_text(result.worst()), record.cycles ? std::to_string(*record.cycles) : "-",
+         limits_text(checked.check),
+         (checked.check.dump ? "dump of " + with_commas(result.accuracy.inputs()) : inputs_text(result)) +
+             (ranges.empty() ? "" : " in " + ranges)});
+  }
+  return table;
+}
+
+std::string verdict_on(const Change& change) {
+  return !change.before  ? "new"
+         : !change.after ? "removed"
+         : change.worse  ? "WORSE"
+         : change.better ? "better"
+                         : "same";
+}
+
+std::string fault_total(const Record& record) {
+  uint64_t total = 0;
+  for (const uint64_t count : record.faults) total += count;
+  return with_commas(total);
+}
+
+Table change_table(std::span<const Change> changes) {
+  Table table{"Against the baseline",
+              {{"change"},
+               {"check"},
+               {"dtype"},
+               {"target"},
+               {"max ULP before", true},
+               {"after", true},
+               {"faults before", true},
+               {"after", true},
+               {"cycles before", true},
+               {"after", true},
+               {"bits"},
+               {"target model"}}};
+  for (const Change& change : changes) {
+    const Record& record = change.after ? *change.after : change.before.value();
+    std::vector<std::string> row = {verdict_on(change), named(record.name, record.kernel), record.dtype,
+                                    record.target};
+    const auto both = [&](auto cell) {
+      for (const auto& side : {change.before, change.after}) row.push_back(side ? cell(*side) : "-");
+    };
+    both([](const Record& r) { return ulp_text(r.errors[kUlp]); });
+    both(fault_total);
+    both([](const Record& r) { return r.cycles ? std::to_string(*r.cycles) : "-"; });
+    for (const bool changed : {change.bits_changed, change.target_changed}) {
+      row.emplace_back(!change.before || !change.after ? "-" : changed ? "changed" : "same");
+    }
+    table.rows.push_back(row);
+  }
+  const auto count = [&](bool Change::*what) { return std::ranges::count(changes, true, what); };
+  if (count(&Change::bits_changed) > 0) {
+    table.notes.push_back(fmt::format("The output bits changed in {} of these, which alone fails nothing.",
+                                      count(&Change::bits_changed)));
+  }
+  if (count(&Change::target_changed) > 0) {
+    table.notes.push_back(
+        fmt::format("The target model changed in {} of these: there a difference may not be the kernel's.",
+                    count(&Change::target_changed)));
+  }
+  return table;
+}
+
+Json json_of(const Record& record) {
+  Json json = {{"name", record.name.empty() ? Json() : Json(record.name)},
+               {"kernel", record.kernel},
+               {"dtype", record.dtype},
+               {"target", record.target.empty() ? Json() : Json(record.target)}};
+  for (const Metric metric : kMetrics)
+    json[std::string(kLimitKeys.at(metric))] = json_error(record.errors.at(metric));
+  for (const Fault fault : kFaults)
+    json["faults"][std::string(name_of(fault))] = record.faults.at(static_cast<size_t>(fault));
+  json["cycles"] = record.cycles ? Json(*record.cycles) : Json();
+  json["digest"] = record.digest;
+  return json;
+}
+
+std::string as_json(std::span<const Checked> all, std::span<const Change> changes) {
+  Json json = json_document();
+  json["passed"] = std::ranges::all_of(all, passed);
+  for (const Checked& checked : all) {
+    Json& result = json["results"].emplace_back(json_of(checked.result));
+    result["name"] = checked.check.name.empty() ? Json() : Json(checked.check.name);
+    result["model_mismatches"] = checked.model_mismatches ? Json(*checked.model_mismatches) : Json();
+    result["passed"] = passed(checked);
+    result["failures"] = Json::array();
+    for (const Breach& breach : checked.breaches) {
+      result["failures"].push_back(
+          {{"limit", breach.limit},
+           {"message", breach_text(checked.result, breach)},
+           {"input", breach.input ? json_input(checked.result.candidate, *breach.input) : Json()},
+           {"command", reproducing_command(checked, breach)}});
+    }
+  }
+  json["baseline"] = nullptr;
+  for (const Change& change : changes) {
+    json["baseline"].push_back({{"change", lower_case(verdict_on(change))},
+                                {"bits_changed", change.bits_changed},
+                                {"target_changed", change.target_changed},
+                                {"before", change.before ? json_of(*change.before) : Json()},
+                                {"after", change.after ? json_of(*change.after) : Json()}});
+  }
+  return json_text(json);
+}
+
+Table flat(std::span<const Checked> all, std::span<const Change> changes) {
+  std::vector<Result> results;
+  for (const Checked& checked : all) results.push_back(checked.result);
+  Table table = flat_table(results);
+  table.columns.insert(
+      table.columns.end(),
+      {{"name"}, {"passed"}, {"failures"}, {"commands"}, {"change"}, {"bits_changed"}, {"target_changed"}});
+  for (size_t i = 0; i < all.size(); ++i) {
+    std::vector<std::string> causes;
+    std::vector<std::string> commands;
+    for (const Breach& breach : all[i].breaches) {
+      causes.push_back(breach_text(all[i].result, breach));
+      commands.push_back(reproducing_command(all[i], breach));
+    }
+    std::vector<std::string>& row = table.rows[i];
+    row.insert(row.end(), {all[i].check.name, fmt::format("{}", passed(all[i])), join(causes, "; "),
+                           join(commands, "; ")});
+    if (!changes.empty()) {
+      row.insert(row.end(), {lower_case(verdict_on(changes[i])), fmt::format("{}", changes[i].bits_changed),
+                             fmt::format("{}", changes[i].target_changed)});
+    }
+    row.resize(table.columns.size());
+  }
+  return table;
+}
+
+Table notes_only(std::vector<std::string> notes) { return {"", {}, {}, std::move(notes), false}; }
+
+// Each breach, with its command below it.
+std::string failures(std::span<const Checked> all, OutputFormat format) {
+  std::string out;
+  for (const Checked& checked : all) {
+    for (const Breach& breach : checked.breaches) {
+      out += render({notes_only({fmt::format("{}: {}: {}", checked.check.place, check_title(checked),
+                                             breach_text(checked.result, breach))})},
+                    format);
+      const std::string command = reproducing_command(checked, breach);
+      out += fmt::format("  {}\n", format == OutputFormat::md ? code_span(command) : printable(command));
+    }
+  }
+  return out.empty() ? out : out + "\n";
+}
+
+}  // namespace
+
+std::string check_title(const Checked& checked) {
+  const Record record = record_of(checked);
+  const std::vector<std::string>& ranges = checked.result.coverage.ranges;
+  return fmt::format("{} in {}{}{}", named(record.name, record.kernel), record.dtype,
+                     record.target.empty() ? "" : " on " + record.target,
+                     ranges.empty() ? "" : " over " + join(ranges, " and "));
+}
+
+std::string breach_text(const Result& result, const Breach& breach) {
+  if (breach.limit == "standard" && result.standard)
+    return "it " + standard_text(result.candidate, *result.standard);
+  if (!breach.input) return breach.cause;
+  return fmt::format("{}; see {} ({})", breach.cause, input_text(result.candidate, *breach.input),
+                     input_bits_text(result.candidate, *breach.input));
+}
+
+std::string reproducing_command(const Checked& checked, const Breach& breach) {
+  const Result& result = checked.result;
+  const Candidate& candidate = result.candidate;
+  const Build& build = candidate.build;
+  std::vector<std::string> words = {"ulplab"};
+  const auto option = [&](const char* name, const std::string& value) {
+    words.insert(words.end(), {name, value});
+  };
+  if (const auto& dump = checked.check.dump) {
+    words.emplace_back("compare");
+    for (const DumpName& input : dump->inputs) option("--input", input.text());
+    option("--got", dump->got.text());
+    if (dump->kernel) option("--kernel", kernel_word(candidate));
+    for (const std::string& range : result.coverage.ranges) option("--range", range);
+    if (result.standard) option("--standard", std::string(name_of(result.standard->standard)));
+    if (result.coverage.ignore_subnormals) words.emplace_back("--ignore-subnormals");
+  } else {
+    // Cycles are the same at any input.
+    std::vector<std::string> operands =
+        split(input_bits_text(candidate, breach.input.value_or(result.accuracy.peaks[kUlp].input)), ",");
+    for (std::string& operand : operands) operand.insert(0, "bits:");
+    words.insert(words.end(),
+                 {candidate.lowered ? "explain" : "eval", kernel_word(candidate), join(operands, ",")});
+    if (result.coverage.at_bounds && !candidate.assumed().empty()) words.emplace_back("--at-bounds");
+  }
+  option("--dtype", std::string(name_of(build.dtype)));
+  if (candidate.lowered && checked.check.target != kDefaultTarget) option("--target", checked.check.target);
+  if (build.function) option("--function", *build.function);
+  if (build.tile != kDefaultTile) option("--tile", std::to_string(build.tile));
+  if (build.modes.ftz) words.emplace_back("--ftz");
+  if (build.modes.saturate) words.emplace_back("--saturate");
+  return command_line(words);
+}
+
+std::string report_check(std::span<const Checked> all, std::span<const Change> changes, const Style& style) {
+  if (style.format == OutputFormat::json) return as_json(all, changes);
+  if (style.format == OutputFormat::csv) return render({flat(all, changes)}, style.format);
+  std::vector<Result> swept;
+  std::vector<Table> tables = {verdict_table(all)};
+  std::vector<std::string>& notes = tables[0].notes;
+  for (const Checked& checked : all) {
+    if (checked.model_mismatches) {
+      notes.push_back(fmt::format("{}: {} outputs differ from the simulation.", check_title(checked),
+                                  with_commas(*checked.model_mismatches)));
+    }
+    if (checked.check.dump) continue;
+    swept.push_back(checked.result);
+    if (swept.back().candidate.assumed().empty()) swept.back().at_bounds.reset();
+  }
+  for (const std::string& note : caveats(swept)) notes.push_back(note);
+  if (!changes.empty()) tables.push_back(change_table(changes));
+  const auto passes = static_cast<size_t>(std::ranges::count_if(all, passed));
+  return render(tables, style.format) + "\n" + failures(all, style.format) +
+         with_footer({notes_only({fmt::format("{} passed, {} failed", passes, all.size() - passes)})}, style);
+}
+
+}  // namespace ulplab

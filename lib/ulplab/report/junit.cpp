@@ -1,0 +1,54 @@
+#include <algorithm>
+
+#include "ulplab/base/error.h"
+#include "ulplab/base/text.h"
+#include "ulplab/report/cells.h"
+#include "ulplab/report/check_report.h"
+
+namespace ulplab {
+namespace {
+
+std::string xml_text(std::string_view raw) {
+  std::string escaped;
+  for (const char c : printable(raw)) {
+    const bool markup = std::string_view("<>&\"'").find(c) != std::string_view::npos;
+    escaped += markup ? fmt::format("&#{};", static_cast<int>(c)) : std::string{c};
+  }
+  return escaped;
+}
+
+std::string test_case(const std::string& suite, const Checked& checked) {
+  const Result& result = checked.result;
+  std::string out =
+      fmt::format("    <testcase classname=\"{}\" name=\"{}\">\n", suite, xml_text(check_title(checked)));
+  if (!checked.breaches.empty()) {
+    const Breach& first = checked.breaches.front();
+    out += fmt::format(R"(      <failure type="{}" message="{}">)", xml_text(first.limit),
+                       xml_text(breach_text(result, first)));
+    for (const Breach& breach : checked.breaches) {
+      out += fmt::format("{}\n{}\n", xml_text(breach_text(result, breach)),
+                         xml_text(reproducing_command(checked, breach)));
+    }
+    out += "</failure>\n";
+  }
+  return out + fmt::format(
+                   "      <system-out>max ULP {}; faults: {}; cycles: {}; inputs: {}</system-out>\n    "
+                   "</testcase>\n",
+                   ulp_text(result.worst().peaks[kUlp].error), faults_text(result.worst()),
+                   cycles_text(result.candidate), inputs_text(result));
+}
+
+}  // namespace
+
+std::string report_junit(const std::filesystem::path& file, std::span<const Checked> all) {
+  const auto failures =
+      std::ranges::count_if(all, [](const Checked& checked) { return !checked.breaches.empty(); });
+  const std::string counts = fmt::format(R"(tests="{}" failures="{}" errors="0")", all.size(), failures);
+  std::string out = fmt::format(
+      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n  <testsuite name=\"{1}\" {0}>\n",
+      counts, xml_text(file.string()));
+  for (const Checked& checked : all) out += test_case(xml_text(file.stem().string()), checked);
+  return out + "  </testsuite>\n</testsuites>\n";
+}
+
+}  // namespace ulplab
