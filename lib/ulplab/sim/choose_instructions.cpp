@@ -150,7 +150,8 @@ class Chooser {
       scalar->scalar_operand = i;
       forms.push_back({*scalar});
     }
-    if (vector) forms.push_back({*vector});
+    // A constant vector would take a tile of buffer, so it is the last resort.
+    if (vector && forms.empty()) forms.push_back({*vector});
     return forms;
   }
 
