@@ -86,19 +86,41 @@ TEST(Oracle, RewritesKeepTheSignOfZero) {
   EXPECT_EQ(want("tanh(x) - 1", 1e30), pattern(-0.0F));
 }
 
+TEST(Oracle, RewrittenQuotientsReachTheLargestInputsAndKeepTheirNan) {
+  for (const char* text :
+       {"exp(x)/(1+exp(x))", "(exp(x)-1)/(exp(x)+1)", "(exp(x)-exp(-x))/(exp(x)+exp(-x))"}) {
+    EXPECT_EQ(want(text, 3e38), pattern(1)) << text;
+    EXPECT_EQ(want(text, INFINITY), kFp32.quiet_nan()) << text;
+  }
+  EXPECT_EQ(want("(exp(x)-1)/(exp(x)+1)", -INFINITY), pattern(-1));
+  EXPECT_EQ(want("(exp(x)-1)/(exp(x)+1)", -0.0), pattern(0));
+  EXPECT_EQ(want("(exp(x)-exp(-x))/2", -0.0), pattern(0));
+}
+
+TEST(Oracle, ANegativeBaseHasNoFractionalPower) {
+  EXPECT_EQ(want("x^(1/3)", -8), kFp32.quiet_nan());
+  EXPECT_EQ(want("x^(1/3)", -0.0), pattern(0));
+  EXPECT_EQ(want("x^(1/3)", 27), pattern(3));
+}
+
 TEST(Oracle, RewritesKeepTheValue) {
   // The factor 1 hides each form from the rewriter.
-  for (const auto& [rewritten, literal] :
-       std::initializer_list<std::pair<const char*, const char*>>{{"1 + erf(x)", "1 + 1*erf(x)"},
-                                                                  {"erf(x) - 1", "1*erf(x) - 1"},
-                                                                  {"1 - tanh(x)", "1 - 1*tanh(x)"},
-                                                                  {"tanh(x) + 1", "1*tanh(x) + 1"},
-                                                                  {"exp(x) - 1", "1*exp(x) - 1"},
-                                                                  {"1 - exp(x)", "1 - 1*exp(x)"},
-                                                                  {"log(1 + exp(x))", "log(1*(1 + exp(x)))"},
-                                                                  {"x * -1.25e-2", "-x/80"},
-                                                                  {"x / 0.3", "10*x/3"},
-                                                                  {"x^-3", "1/(x*x*x)"}}) {
+  for (const auto& [rewritten, literal] : std::initializer_list<std::pair<const char*, const char*>>{
+           {"1 + erf(x)", "1 + 1*erf(x)"},
+           {"erf(x) - 1", "1*erf(x) - 1"},
+           {"1 - tanh(x)", "1 - 1*tanh(x)"},
+           {"tanh(x) + 1", "1*tanh(x) + 1"},
+           {"exp(x) - 1", "1*exp(x) - 1"},
+           {"1 - exp(x)", "1 - 1*exp(x)"},
+           {"log(1 + exp(x))", "log(1*(1 + exp(x)))"},
+           {"x * -1.25e-2", "-x/80"},
+           {"x / 0.3", "10*x/3"},
+           {"x^-3", "1/(x*x*x)"},
+           {"1 - cos(x)", "1 - 1*cos(x)"},
+           {"exp(-x) - exp(x)", "1*exp(-x) - exp(x)"},
+           {"exp(x)/(1 + exp(x))", "1*exp(x)/(1 + exp(x))"},
+           {"(exp(2*x) - 1)/(exp(2*x) + 1)", "tanh(x)"},
+           {"(exp(x) - exp(-x))/(exp(-x) + exp(x))", "tanh(x)"}}) {
     for (const double x : {-10.0, -0.3125, 1e-9, 2.5, 9.0})
       EXPECT_EQ(want(rewritten, x), want(literal, x)) << rewritten << " " << x;
   }

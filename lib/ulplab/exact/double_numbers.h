@@ -40,6 +40,7 @@ struct DoubleNumbers {
   static I call(const RealFunction& f, double x);
   static I call2(const RealFunction2& f, double x, double y);
   static I literal(const std::string& text);
+  static bool holds_integer(const I& open) { return !(std::floor(open.lo) + 1 >= open.hi); }
   static I pi() { return beside(std::numbers::pi, 1); }
 
  private:

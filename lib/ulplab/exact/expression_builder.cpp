@@ -39,7 +39,44 @@ int ExpressionBuilder::add(int a, int b) {
       if (const auto sum = one_plus(negate(other))) return node({Kind::add, literal("0"), negate(*sum)});
     }
   }
+  if (const auto u = nodes_[b].kind == Kind::negate ? opposite_exponentials(a, nodes_[b].a) : std::nullopt) {
+    const int half = call("sinh", *u);
+    return node({Kind::add, literal("0"), multiply(literal("2"), half)});
+  }
   return node({Kind::add, a, b});
+}
+
+// u, where a is e^u and b is e^-u.
+std::optional<int> ExpressionBuilder::opposite_exponentials(int a, int b) const {
+  const auto u = argument_of("exp", a);
+  const auto v = argument_of("exp", b);
+  const auto negates = [&](int x, int y) { return nodes_[x].kind == Kind::negate && nodes_[x].a == y; };
+  return u && v && (negates(*u, *v) || negates(*v, *u)) ? u : std::nullopt;
+}
+
+// The textbook forms of the sigmoid and of tanh, whose top and bottom both overflow. They are inf/inf at an
+// infinite u, and adding 0 * u keeps that NaN.
+std::optional<int> ExpressionBuilder::quotient_of_exponentials(int a, int b) {
+  const Expression::Node bottom = nodes_[b];
+  if (bottom.kind != Kind::add) return std::nullopt;
+  const int zero = literal("0");
+  const auto nan_if_infinite = [&](int value, int size) {
+    return node({Kind::add, value, multiply(zero, size)});
+  };
+  for (const auto& [first, second] : {std::pair{bottom.a, bottom.b}, std::pair{bottom.b, bottom.a}}) {
+    const auto u = argument_of("exp", first);
+    if (!u) continue;
+    if (opposite_exponentials(first, second) && a == add(first, negate(second))) {
+      return nan_if_infinite(call("tanh", *u), node({Kind::abs, *u}));
+    }
+    if (exact_value(second) != 1) continue;
+    const int positive_part = node({Kind::max, *u, zero});
+    if (a == first)
+      return nan_if_infinite(divide(second, add(second, call("exp", negate(*u)))), positive_part);
+    if (a == add(first, negate(second)))
+      return nan_if_infinite(call("tanh", divide(*u, literal("2"))), positive_part);
+  }
+  return std::nullopt;
 }
 
 // 1 + u in a form that does not cancel, where one is known.
@@ -51,6 +88,10 @@ std::optional<int> ExpressionBuilder::one_plus(int index) {
     const int twice = multiply(literal("2"), minus ? *u : negate(*u));
     const int denominator = node({Kind::add, literal("1"), call("exp", twice)});
     return divide(literal("2"), denominator);
+  }
+  if (const auto u = argument_of("cos", term); u && minus) {
+    const int sine = call("sin", divide(*u, literal("2")));
+    return multiply(literal("2"), multiply(sine, sine));
   }
   if (const auto u = argument_of("exp", term); u && minus) {
     return node({Kind::add, literal("0"), negate(call("expm1", *u))});
@@ -69,6 +110,7 @@ int ExpressionBuilder::multiply(int a, int b) {
 }
 
 int ExpressionBuilder::divide(int a, int b) {
+  if (const auto quotient = quotient_of_exponentials(a, b)) return *quotient;
   if (const auto fraction = decimal_fraction(b)) {
     return node({Kind::divide, node({Kind::multiply, a, fraction->second}), fraction->first});
   }

@@ -31,6 +31,8 @@ class ExpressionBuilder {
   std::optional<double> exact_value(int index) const;
   std::optional<int> argument_of(std::string_view function, int index) const;
   std::optional<int> one_plus(int index);
+  std::optional<int> opposite_exponentials(int a, int b) const;
+  std::optional<int> quotient_of_exponentials(int a, int b);
   std::optional<std::pair<int, int>> decimal_fraction(int index);
 
   std::vector<Expression::Node> nodes_;

@@ -11,7 +11,8 @@ namespace ulplab {
 // The operations of an expression on intervals, with IEEE 754's rules at zeros, infinities and NaN.
 //
 // `Numbers` gives the interval of an operation on plain numbers: add, multiply, divide, call, call2,
-// literal and pi. The screen's are doubles, and the oracle's are MPFR's.
+// literal and pi. It also says whether an interval holds_integer. The screen's are doubles, and the oracle's
+// are MPFR's.
 template <class Numbers>
 class IntervalArithmetic {
  public:
@@ -162,9 +163,10 @@ class IntervalArithmetic {
   I call2(const RealFunction2& f, const I& a, const I& b) const {
     if (a.is_point() && b.is_point()) return numbers_.call2(f, a.lo, b.lo);
     const bool power = f.mpfr == mpfr_pow;
+    if (a.straddles_zero() || (!power && b.straddles_zero())) return I::unknown();
     // A negative base has a real power only where the exponent is an integer.
-    if (a.straddles_zero() || (power ? a.is_negative() && b.is_open() : b.straddles_zero()))
-      return I::unknown();
+    if (power && a.is_negative() && !a.is_special() && b.is_open())
+      return numbers_.holds_integer(b) ? I::unknown() : nan();
     const I x = with_signed_ends(a);
     const I y = with_signed_ends(b);
     I hull = numbers_.call2(f, x.lo, y.lo);

@@ -42,6 +42,12 @@ struct MpfrNumbers {
     return bound(f.mpfr, x.get(), y.get());
   }
   I literal(const std::string& text) const { return bound(mpfr_strtofr, text.c_str(), nullptr, 0); }
+  static bool holds_integer(const I& open) {
+    BigFloat next = open.lo;
+    mpfr_floor(next.get(), next.get());
+    mpfr_add_ui(next.get(), next.get(), 1, MPFR_RNDD);
+    return next < open.hi;
+  }
   I pi() const { return bound(mpfr_const_pi); }
 };
 
