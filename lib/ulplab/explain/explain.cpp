@@ -20,7 +20,8 @@ Lean worst_lean(const Candidate& candidate, Input input) {
     const Verdict verdict = evaluate(candidate, input, lean).verdict;
     return verdict.fault != Fault::none ? kInfinity : verdict.error[kUlp];
   };
-  return std::ranges::max({Lean::nearest, Lean::toward_zero, Lean::away_from_zero}, {}, badness);
+  return std::max({Lean::nearest, Lean::toward_zero, Lean::away_from_zero},
+                  [&](Lean a, Lean b) { return badness(a) < badness(b); });
 }
 
 Mishap mishap_of(const Step& step, const IdealOperands& in, Bits bits, const BigFloat& exact) {

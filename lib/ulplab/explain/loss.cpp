@@ -115,11 +115,12 @@ class LossFinder {
   std::optional<Loss> in_specials() const {
     if (auto loss = first_nan()) return loss;
     const Fault fault = runs_.fault(runs_.real());
-    if (fault == Fault::nan) return lost_nan();
+    if (fault == Fault::nan && !isnan(runs_.result(runs_.real()))) return lost_nan();
     if (fault == Fault::zero_sign) return lost_sign();
     const int infinity = fault == Fault::inf ? origin([](const BigFloat& x) { return isinf(x); }) : -1;
     if (infinity < 0) return std::nullopt;
-    return Loss{traced_[infinity].mishap == Mishap::pole ? Mishap::pole : Mishap::overflow, infinity};
+    return Loss{traced_[infinity].mishap == Mishap::none ? Mishap::overflow : traced_[infinity].mishap,
+                infinity};
   }
 
   // The suspect whose repair, alone or with all the others, takes away most of the method's error.
@@ -199,6 +200,7 @@ class LossFinder {
   // Products and conversions pass a zero's sign on. The step before those has set it.
   std::optional<Loss> lost_sign() const {
     std::vector<bool> zero;
+    zero.reserve(steps_.size());
     for (int i = 0; i < runs_.size(); ++i)
       zero.push_back(is_float(steps_[i].type) && runs_.real()[i].real == 0);
     for (int step = runs_.program().result; step >= 0; step = passing_operand(step, zero)) {

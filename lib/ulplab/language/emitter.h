@@ -23,6 +23,7 @@ struct Choice {
 };
 
 // What an expression stands for. A bool is a comparison of two numbers.
+// NOLINTNEXTLINE(bugprone-exception-escape): it misreads std::variant's assignment
 struct Item {
   std::variant<Value, Literal, Choice, bool> content;
   Place place;

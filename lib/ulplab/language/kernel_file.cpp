@@ -156,15 +156,16 @@ std::vector<Parameters> variants_of(const KernelFile& file, KernelString kernel)
   for (const Declaration& parameter : file.parameters) {
     if (parameter.name != "compute") known.push_back({parameter.name});
   }
-  for (auto& [name, text] : kernel.parameters) {
+  for (auto& entry : kernel.parameters) {
+    const std::string& name = entry.first;
     const auto parameter = std::ranges::find(known, name, &Parameter::name);
     if (parameter == known.begin() || parameter == known.end()) continue;
     try {
-      parameter->words = numbers_in(text);
+      parameter->words = numbers_in(entry.second);
     } catch (const Error& error) {
       fail("{} of {}: {}", name, printable(kernel.source), error.what());
     }
-    text = join(parameter->words, "+");
+    entry.second = join(parameter->words, "+");
   }
   return combinations(kernel, known);
 }
