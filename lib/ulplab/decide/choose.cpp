@@ -30,6 +30,15 @@ bool has_what_if_table(const Trial& trial) {
 // Max ULP is only known to within 1e-6, so a smaller gain is none.
 bool clearly_below(double ulp, double other) { return ulp < other - 1e-6 * std::max(1.0, other); }
 
+bool fails(const Candidate& candidate, const Evaluation& evaluation, const std::vector<Budget>& budgets) {
+  const auto over = [&](const Budget& budget) {
+    return evaluation.verdict.error.at(budget.metric) >= 0 &&
+           exceeds(budget, candidate.kernel.function, format_of(candidate.build.dtype), evaluation.input,
+                   evaluation.got, Interval<double>::unknown());
+  };
+  return evaluation.verdict.fault != Fault::none || std::ranges::any_of(budgets, over);
+}
+
 std::vector<Metric> metrics_of(const Wish& wish) {
   std::vector<Metric> metrics;
   for (const Budget& budget : wish.coverage.budgets) metrics.push_back(budget.metric);
@@ -167,17 +176,12 @@ class Search {
     if (trial == nullptr) return std::nullopt;
     const Result result = examiner_.figures(*trial);
     const Candidate& candidate = trial->candidate;
-    const Input input =
-        trial->evidence.faulty ? *trial->evidence.faulty : trial->evidence.over_budget.value();
+    // An input that fails with no leaning is the better witness.
     for (const Lean lean : leans_of(candidate)) {
-      const Evaluation evaluation = evaluate(candidate, input, lean);
-      const auto over = [&](const Budget& budget) {
-        return evaluation.verdict.error.at(budget.metric) >= 0 &&
-               exceeds(budget, candidate.kernel.function, format_of(candidate.build.dtype), input,
-                       evaluation.got, Interval<double>::unknown());
-      };
-      if (evaluation.verdict.fault != Fault::none || std::ranges::any_of(wish_.coverage.budgets, over))
-        return Failure{result, evaluation, lean};
+      for (const Input& input : trial->evidence.inputs()) {
+        const Evaluation evaluation = evaluate(candidate, input, lean);
+        if (fails(candidate, evaluation, wish_.coverage.budgets)) return Failure{result, evaluation, lean};
+      }
     }
     throw std::logic_error(
         fmt::format("{} was rejected on an input that it passes", candidate.kernel.name()));

@@ -13,7 +13,7 @@ namespace ulplab {
 struct Evidence {
   Errors error = kNoErrors;
   std::array<Input, kMetrics.size()> worst{};
-  uint64_t faults = 0;  // among the probe's first inputs, so that variants can be compared
+  uint64_t faults = 0;  // in the probe's first look, so that variants can be compared
   std::optional<Input> faulty{};
   std::optional<Input> over_budget{};
 

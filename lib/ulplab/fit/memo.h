@@ -20,7 +20,7 @@ class Memo {
   }
 
  private:
-  static constexpr size_t kMostAnswers = 4096;
+  static constexpr size_t kMostAnswers = 65536;
 
   std::mutex mutex_;
   std::map<Key, std::shared_future<Value>> answers_;
