@@ -105,7 +105,7 @@ class Search {
       return std::tuple(trial.cycles(), !trial.candidate.cost->fits, rom(trial), error(trial));
     };
     while (Trial* trial = least(open, key)) {
-      if (pool_.climb_to(trial->cycles())) continue;
+      if (pool_.climb_to(trial->cycles()) || examiner_.toward_figures(*trial)) continue;
       while (open(*trial) && !trial->settled) examiner_.toward_verdict(*trial);
       if (open(*trial)) return trial;
     }

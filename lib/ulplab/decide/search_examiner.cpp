@@ -44,6 +44,7 @@ void include_if_worse(Accuracy& accuracy, const Evaluation& evaluation) {
 
 Coverage full_coverage(const Candidate& candidate, Coverage coverage) {
   coverage.at_bounds = true;
+  coverage.survey = true;
   if (!coverage.sample && width_of(candidate.build.dtype) == 16) coverage.exhaustive = true;
   return coverage;
 }
@@ -60,6 +61,7 @@ Examiner::Examiner(const Candidate& example, const Coverage& coverage, SearchExe
   const uint64_t slice = slice_inputs(example.arity);
   small_ = coverage.exhaustive || inputs.about() <= (inputs.exhaustive() ? 3 * slice : kFrontSample);
   sampled_.exhaustive = false;
+  sampled_.survey = false;
   sampled_.sample = kFrontSample;
   const uint64_t columns = example.arity == 2 ? axes_[1].size() : 1;
   if (!inputs.exhaustive() || columns > slice) return;

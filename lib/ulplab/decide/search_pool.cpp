@@ -90,17 +90,21 @@ Pool::Rung Pool::rung_at(const Place& place, const Trial* trial) const {
     for (const Metric metric : metrics_)
       rung.best.error.at(metric) = std::min(rung.best.error.at(metric), evidence.error.at(metric));
   };
+  bool free = false;  // a step that costs no cycles, as to a larger table, is worth any gain
   for (size_t i = 0; i < place.second.size(); ++i) {
     Place below = place;
     --below.second[i];
     if (const auto lower = rungs_.find(below); lower != rungs_.end()) {
+      const Trial* other = lower->second.trial;
+      free = free ||
+             (trial != nullptr && other != nullptr && other != trial && other->cycles() == trial->cycles());
       take(lower->second.best);
       rung.idle = std::max(rung.idle, lower->second.idle);
     }
   }
   ++rung.idle;
   if (trial == nullptr) return rung;
-  const double kept = 1 - patience_for(place.second.size()).gain;
+  const double kept = free ? 1 : 1 - patience_for(place.second.size()).gain;
   const Evidence& now = trial->evidence;
   const auto gains = [&](Metric metric) {
     // Half a ULP is no variant's doing.

@@ -27,8 +27,11 @@ Curve::Curve(Expression function, double lo, double hi, bool relative)
   for (const double x : spread(lo, hi, kGridPoints)) add(x);
   const auto smooth = [&](const Segment& segment) {
     const TaylorModel& model = segment.model;
+    const double least_size = relative ? 0 : std::max(largest_, 0x1p-800);
+    const Interval<double>& bounds = segment.bounds;
+    if (!bounds.is_unknown() && bounds.hi - bounds.lo <= kSmooth * least_size) return true;
     return model.known() &&
-           model.error <= kSmooth * (relative ? std::abs(model.c[0]) + model.radius() : largest_);
+           model.error <= kSmooth * std::max(std::abs(model.c[0]) + model.radius(), least_size);
   };
   for (const Cell& cell : subdivide(function_, lo, hi, kDeepest, smooth)) {
     add(cell.lo);
@@ -41,6 +44,11 @@ double Curve::off_zero(double x) const { return x != 0 ? x : hi_ > 0 ? kNearZero
 Real Curve::at(double x) const {
   Real f = real_at(function_, off_zero(x));
   if (isnan(f) && x != 0) f = real_at(function_, std::nextafter(x, x == hi_ ? lo_ : hi_));
+  if (isnan(f)) {
+    // It may only be too small for MPFR's exponents.
+    const Interval<double> bounds = Screen(function_).at(x);
+    if (bounds.is_open() && std::max(-bounds.lo, bounds.hi) < 0x1p-900) f = relative_ ? kInfinity : 0;
+  }
   if (isnan(f)) fail("{} has no real value at {:.9g}; narrow --range", in_quotes(function_.text), x);
   if (!std::isfinite(static_cast<double>(f)))
     fail("{} is beyond the range of a double at {:.9g}; narrow --range", in_quotes(function_.text), x);
