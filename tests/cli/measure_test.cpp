@@ -94,11 +94,11 @@ TEST(Measure, MarkdownIsReadyForAPullRequest) {
                               .out;
   // A step is two Mul, a Sub and an Add. The independent model has 128.4883 and 1.2466 ULP.
   for (const char* part : {"| -127.2417 |", "+610 (+87.4%)", "against the first row", "tile of 4096",
-                           "bits of Div are not known",
-                           "`ulplab measure recip:steps=1..2,guard=off recip:method=native --range 1:2 "
-                           "--format md`, ulplab 0."}) {
+                           "bits of Div are not known"}) {
     EXPECT_THAT(out, HasSubstr(part));
   }
+  EXPECT_THAT(out, HasSubstr("`ulplab measure recip:steps=1..2,guard=off recip:method=native --range 1:2 "
+                             "--format md`, ulplab 0."));
 }
 
 TEST(Measure, ASampleSaysSoInEveryFormat) {

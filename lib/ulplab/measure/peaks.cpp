@@ -5,8 +5,10 @@
 #include <stdexcept>
 
 #include "ulplab/base/error.h"
+#include "ulplab/base/simd.h"
 #include "ulplab/base/text.h"
 #include "ulplab/measure/scorer.h"
+#include "ulplab/measure/within_budget.h"
 #include "ulplab/number/value_text.h"
 
 namespace ulplab {
@@ -120,6 +122,14 @@ void Scorer::check_budget(size_t which, Accuracy& total) {
   if (total.over_budget[which] || records_.at(budget.metric) > budget.limit * kBoundPadding) return;
   for (const Block& block : blocks_) {
     if (block.bound.at(budget.metric) * kBoundPadding < budget.limit) continue;
+    if (!block.stretch->bounds.is_unknown() && block.count % kWidestVector == 0) {
+      const PatternRange got = range_of(got_.subspan(block.offset, block.count));
+      const auto within = [&](Bits end) {
+        return surely_within(budget, format_, end, block.stretch->bounds);
+      };
+      if (format_.sign(got.least) == format_.sign(got.most) && within(got.least) && within(got.most))
+        continue;
+    }
     const std::span<const double> lanes = lane_bounds(block, budget.metric);
     for (size_t lane = 0; lane < lanes.size(); ++lane) {
       if (lanes[lane] * kBoundPadding < budget.limit) continue;

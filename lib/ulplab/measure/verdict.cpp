@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ulplab/exact/double_numbers.h"
 #include "ulplab/exact/oracle.h"
+#include "ulplab/measure/within_budget.h"
 #include "ulplab/number/rounding.h"
 
 namespace ulplab {
@@ -111,14 +111,7 @@ Verdict judge_exactly(const Expression& function, Format format, Input input, Bi
 bool exceeds(Budget budget, const Expression& function, Format format, Input input, Bits got,
              Interval<double> screened) {
   const double value = format.to_double(got);
-  if (!screened.is_unknown() && !screened.straddles_zero()) {
-    // Rounded outward, so a plateau whose error is just inside the budget stays off MPFR.
-    const double most =
-        std::max(DoubleNumbers::add(value, -screened.lo).hi, DoubleNumbers::add(screened.hi, -value).hi);
-    const double size = screened.magnitude().lo;
-    const Errors units = {power_of_two(format.ulp_exponent(exponent_of(size))), size, 1};
-    if (most <= DoubleNumbers::multiply(budget.limit, units.at(budget.metric)).lo) return false;
-  }
+  if (surely_within(budget, format, got, screened)) return false;
   for (mpfr_prec_t precision = kFirstPrecision; precision <= kLastPrecision;) {
     const Exact exact = decide_at(function, format, input, precision);
     const Interval<BigFloat> error = error_bounds(budget.metric, exact, format, value);
