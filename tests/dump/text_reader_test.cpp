@@ -36,8 +36,7 @@ TEST(TextDump, ReadsEverySpellingAndLayout) {
   for (const char* text : {
            "1.5\n-2\n0.25\n1024\n",
            "+1.5E+00 -2. .25\t1.024e3",
-           "\xef\xbb\xbf"
-           "1.5\r\n\r\n-2\r\n  0.25  \r\n1024\r\n\r\n",
+           "\ufeff1.5\r\n\r\n-2\r\n  0.25  \r\n1024\r\n\r\n",
            "1.5\r-2\r0.25\r1024\r",
            "1.5,-2,\n,,\n0.25, 1024,\n",
            "1.5;-2\n0.25;1024\n",

@@ -1,5 +1,6 @@
 #include "ulplab/dump/text_reader.h"
 
+#include <algorithm>
 #include <boost/endian/conversion.hpp>
 #include <boost/locale/encoding_utf.hpp>
 
@@ -72,19 +73,20 @@ class TextReader final : public DumpReader {
     if (rest_.size() > kTextPiece)
       fail("a cell or comment is longer than the limit of {} KiB", kTextPiece / 1024);
     buffer_.erase(0, buffer_.size() - rest_.size());
+    const size_t piece = std::min<uint64_t>(kTextPiece, file_.size().value_or(kTextPiece) + 1);
     if (utf16_) {
-      std::u16string units(kTextPiece, u'\0');
-      const size_t bytes = file_.read({reinterpret_cast<char*>(units.data()), 2 * kTextPiece});
+      std::u16string units(piece, u'\0');
+      const size_t bytes = file_.read({reinterpret_cast<char*>(units.data()), 2 * piece});
       if (bytes % 2 != 0) fail("{} is truncated within a UTF-16 character; copy it again", file_.name());
-      whole_ = bytes < 2 * kTextPiece;
+      whole_ = bytes < 2 * piece;
       units.resize(bytes / 2);
       for (char16_t& unit : units) boost::endian::conditional_reverse_inplace(unit, *utf16_, order::native);
       buffer_ += boost::locale::conv::utf_to_utf<char>(units);
     } else {
       const size_t kept = buffer_.size();
-      buffer_.resize(kept + kTextPiece);
+      buffer_.resize(kept + piece);
       buffer_.resize(kept + file_.read(std::span(buffer_).subspan(kept)));
-      whole_ = buffer_.size() < kept + kTextPiece;
+      whole_ = buffer_.size() < kept + piece;
     }
     rest_ = buffer_;
   }

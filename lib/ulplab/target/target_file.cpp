@@ -130,7 +130,7 @@ Conversions read_conversions(const toml::node& node, Conversions conversions) {
     const std::vector<std::string> modes = as_strings(entry.second, "a conversion's mode");
     at_node(entry.second, [&] {
       const std::vector<std::string> ends = split(entry.first.str(), ":");
-      if (ends.size() != 2) fail("a conversion is written \"FROM:TO\", as in \"fp32:fp16\"");
+      if (ends.size() != 2) fail(R"(a conversion is written "FROM:TO", as in "fp32:fp16")");
       const std::pair pair{parse_type(ends[0]), parse_type(ends[1])};
       conversions.erase(pair);
       for (const std::string& mode : modes) conversions[pair].push_back(parse_rounding(mode));
