@@ -72,6 +72,10 @@ Table figures_of(const Target& target) {
     for (const auto& [ends, modes] : unit.conversions.value) {
       row(fmt::format("{}:{}", name_of(ends.first), name_of(ends.second)), unit.conversions, text_of(modes));
     }
+    for (const auto& [type, dump] : unit.dumps.value) {
+      row(fmt::format("dump.{}", name_of(type)), unit.dumps,
+          dump.file + ", which gives its bits in this type");
+    }
     stated("expand", unit.expand);
     if (unit.expand.value) {
       if (name == "Div" || name == "Sqrt") row("steps", unit.steps, by_type_text(unit.steps.value, unit));

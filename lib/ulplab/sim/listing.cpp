@@ -9,7 +9,7 @@ namespace {
 std::string mnemonic(const Step& step) {
   if (step.op == Op::cast || step.op == Op::integral) return fmt::format("Cast.{}", name_of(step.mode));
   if (is_comparison(step.op)) return fmt::format("{}.{}", step.instruction, info(step.op).name);
-  if (step.table) return fmt::format("{}.{}", step.instruction, name_of(step.table));
+  if (step.table && !step.dump) return fmt::format("{}.{}", step.instruction, name_of(step.table));
   return step.instruction;
 }
 
