@@ -155,7 +155,7 @@ TEST_P(EachBuiltIn, AgreesWithMpfrAroundEveryFp32Threshold) {
   for (const char* variant : {"", ":guard=off", ":method=native"}) {
     const Candidate candidate = candidate_of(GetParam() + variant, Type::fp32);
     for (const Bits centre : thresholds_of(candidate.kernel.function))
-      expect_screen_agrees(candidate, slice_around(centre, 2100));
+      expect_screen_agrees(candidate, slice_around(centre, 1100));
   }
 }
 

@@ -67,23 +67,31 @@ Peak Scorer::confirm(Metric metric, size_t index) {
 // What this finds depends on the chunk alone. The records decide only whether it is worth finding, so the
 // result of a sweep does not depend on the order in which threads reach its chunks.
 void Scorer::find_peak(Metric metric, Accuracy& total) {
-  const auto highest =
-      std::ranges::max_element(blocks_, {}, [&](const Block& block) { return block.bound.at(metric); });
-  if (highest == blocks_.end() || highest->bound.at(metric) < std::max(records_.at(metric), 0.0)) return;
-
+  // The bound on an absolute error that is all but no ULP is the screen's own noise, which at a large enough
+  // f tops every real error. Such inputs count only where a chunk has no others.
+  const auto telling = [](const Block& block) { return block.bound[kUlp] > kTolerance; };
+  const bool skips_noise = metric == kAbsolute && std::ranges::any_of(blocks_, telling);
   const Peak& ends = records_.ends.at(metric);
-  const auto level_with_ends = [&](const Block& block) {
-    return std::abs(block.bound.at(metric) - ends.error) <= tolerance(metric, ends, format_);
+  if (metric == kAbsolute && !skips_noise && ends) return;
+  std::vector<double> bounds;
+  bounds.reserve(blocks_.size());
+  for (const Block& block : blocks_)
+    bounds.push_back(skips_noise && !telling(block) ? -1 : block.bound.at(metric));
+  if (bounds.empty() || std::ranges::max(bounds) < std::max(records_.at(metric), 0.0)) return;
+
+  const auto slack = [&](const Peak& peak) {
+    return skips_noise ? kTolerance * peak.error : tolerance(metric, peak, format_);
   };
-  if (ends && chunk_->consecutive && blocks_.size() >= kPlateauBlocks &&
-      std::ranges::all_of(blocks_, level_with_ends))
+  const auto level_with_ends = [&](double bound) { return std::abs(bound - ends.error) <= slack(ends); };
+  if (ends && chunk_->consecutive && bounds.size() >= kPlateauBlocks &&
+      std::ranges::all_of(bounds, level_with_ends))
     return;
 
   Peak best;
   int ties_left = ties_;
   const auto wanted = [&](double bound) {
     if (bound < std::max(best.error, 0.0)) return false;
-    return !best || ties_left > 0 || bound > best.error + tolerance(metric, best, format_);
+    return !best || ties_left > 0 || bound > best.error + slack(best);
   };
   const auto examine = [&](const Block& block, size_t lane, double bound) {
     const Peak peak = confirm(metric, block.offset + lane);
@@ -95,11 +103,14 @@ void Scorer::find_peak(Metric metric, Accuracy& total) {
     best.consider(peak);
     --ties_left;
   };
-  std::vector<double> bounds;
-  bounds.reserve(blocks_.size());
-  for (const Block& block : blocks_) bounds.push_back(block.bound.at(metric));
   by_falling_bound(bounds, wanted, [&](size_t i) {
     const std::span<const double> lanes = lane_bounds(blocks_[i], metric);
+    // A block's lanes may all have tighter bounds than the block did, and one must still give the peak.
+    const bool has_telling_lane =
+        skips_noise && std::ranges::max(std::span(scratch_->errors[kUlp]).first(lanes.size())) > kTolerance;
+    for (size_t lane = 0; has_telling_lane && lane < lanes.size(); ++lane) {
+      if (scratch_->errors[kUlp][lane] <= kTolerance) scratch_->errors[kAbsolute][lane] = -1;
+    }
     by_falling_bound(lanes, wanted, [&](size_t lane) { examine(blocks_[i], lane, lanes[lane]); });
   });
 
