@@ -79,8 +79,10 @@ void Scorer::find_peak(Metric metric, Accuracy& total) {
     bounds.push_back(skips_noise && !telling(block) ? -1 : block.bound.at(metric));
   if (bounds.empty() || std::ranges::max(bounds) < std::max(records_.at(metric), 0.0)) return;
 
+  // One input's ULP says nothing of another's, unless they are neighbours.
+  const bool scattered = skips_noise && !(chunk_->consecutive && format_ == kFp32);
   const auto slack = [&](const Peak& peak) {
-    return skips_noise ? kTolerance * peak.error : tolerance(metric, peak, format_);
+    return scattered ? kTolerance * peak.error : tolerance(metric, peak, format_);
   };
   const auto level_with_ends = [&](double bound) { return std::abs(bound - ends.error) <= slack(ends); };
   if (ends && chunk_->consecutive && bounds.size() >= kPlateauBlocks &&
