@@ -25,7 +25,7 @@ int alternations(const FitRequest& request, const Polynomial& p, long double (*f
   for (int i = 0; i <= 4001; ++i) {
     const long double x = request.lo + (request.hi - request.lo) * i / 4001.0L;
     long double sum = 0;
-    for (auto c = p.coefficients.rbegin(); c != p.coefficients.rend(); ++c) sum = sum * x + *c;
+    for (size_t k = p.coefficients.size(); k-- > 0;) sum = sum * x + p.coefficients[k];
     if (request.relative && x == 0) continue;
     const long double error = (sum - f(x)) / (request.relative ? f(x) : 1);
     EXPECT_LE(std::abs(error), p.max_error * 1.002);

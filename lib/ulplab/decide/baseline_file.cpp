@@ -105,6 +105,7 @@ std::string baseline_text(std::span<const Checked> all) {
     }
     if (record.cycles) text += fmt::format("cycles = {}\n", *record.cycles);
     std::vector<std::string> faults;
+    faults.reserve(kFaults.size());
     for (const Fault fault : kFaults)
       faults.push_back(fmt::format("{} = {}", name_of(fault), record.faults.at(static_cast<size_t>(fault))));
     text += fmt::format("faults = {{ {} }}\n", join(faults, ", "));

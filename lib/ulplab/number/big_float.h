@@ -46,7 +46,7 @@ class BigFloat {
   }
 
   bool operator==(const BigFloat& other) const { return mpfr_equal_p(value_, other.value_) != 0; }
-  bool operator==(double other) const { return (*this <=> other) == 0; }  // NOLINT: not a pointer
+  bool operator==(double other) const { return (*this <=> other) == 0; }
   std::partial_ordering operator<=>(const BigFloat& other) const {
     if (mpfr_unordered_p(value_, other.value_) != 0) return std::partial_ordering::unordered;
     return mpfr_cmp(value_, other.value_) <=> 0;
