@@ -30,7 +30,7 @@ double relative_error_for_exp(const std::vector<double>& coefficients, int point
   for (int i = 0; i <= points; ++i) {
     const long double x = kHalfLn2 * (2.0L * i / points - 1);
     long double sum = 0;
-    for (auto c = coefficients.rbegin(); c != coefficients.rend(); ++c) sum = sum * x + *c;
+    for (size_t k = coefficients.size(); k-- > 0;) sum = sum * x + coefficients[k];
     most = std::max(most, std::abs(sum / std::exp(x) - 1));
   }
   return static_cast<double>(most);
