@@ -12,7 +12,7 @@
 namespace ulplab {
 namespace {
 
-uint64_t default_pair_sample(Format format) { return uint64_t{1} << (format.width == 16 ? 19U : 24U); }
+uint64_t default_pair_sample(Format format) { return uint64_t{1} << (format.width == 16 ? 18U : 24U); }
 
 bool sweeps_bounds(const Candidate& candidate, const Coverage& coverage) {
   return coverage.at_bounds && !candidate.assumed().empty();
