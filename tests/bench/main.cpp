@@ -77,7 +77,8 @@ int main(int argc, char** argv) {
   std::vector<std::string> words = {argv[0], "--benchmark_repetitions=3",
                                     "--benchmark_enable_random_interleaving=true"};
   words.insert(words.end(), argv + 1, argv + argc);
-  if (std::erase(words, "--avx2") > 0) hwy::DisableTargets(HWY_AVX2 - 1);
+  if (std::erase(words, "--avx2") > 0)
+    hwy::SetSupportedTargetsForTest(hwy::SupportedTargets() & ~(HWY_AVX2 - 1));
   std::vector<char*> arguments(words.size());
   std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
   int count = static_cast<int>(arguments.size());
