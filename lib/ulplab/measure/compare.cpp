@@ -6,6 +6,7 @@
 #include "ulplab/base/text.h"
 #include "ulplab/measure/dump_stream.h"
 #include "ulplab/measure/seen_inputs.h"
+#include "ulplab/measure/within_budget.h"
 #include "ulplab/number/float_environment.h"
 
 namespace ulplab {
@@ -135,14 +136,6 @@ class Comparer final : public BatchWorker {
   uint64_t mismatches_ = 0;
   std::vector<Mismatch> first_mismatches_;
 };
-
-// A scorer leaves a budget unchecked once a peak is over it.
-void take_peaks_as_witnesses(const std::vector<Budget>& budgets, Accuracy& accuracy) {
-  for (size_t i = 0; i < budgets.size(); ++i) {
-    const Peak& peak = accuracy.peaks.at(budgets[i].metric);
-    if (peak.error > budgets[i].limit * kBoundPadding) accuracy.over_budget.at(i) = peak.input;
-  }
-}
 
 }  // namespace
 

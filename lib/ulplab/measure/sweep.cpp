@@ -9,6 +9,7 @@
 #include <mutex>
 #include <numeric>
 
+#include "ulplab/measure/within_budget.h"
 #include "ulplab/number/float_environment.h"
 
 namespace ulplab {
@@ -107,10 +108,7 @@ Accuracy sweep(const Subject& subject, const InputSet& inputs, const Scoring& sc
   for (const auto& part : watched) {
     for (size_t i = 0; i < watchers.size(); ++i) watchers[i]->append(*part[i]);
   }
-  for (size_t i = 0; i < scoring.budgets.size(); ++i) {
-    const Peak& peak = total.peaks.at(scoring.budgets[i].metric);
-    if (peak.error > scoring.budgets[i].limit * kBoundPadding) total.over_budget[i] = peak.input;
-  }
+  take_peaks_as_witnesses(scoring.budgets, total);
   return total;
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "ulplab/exact/double_numbers.h"
-#include "ulplab/measure/verdict.h"
+#include "ulplab/measure/accuracy.h"
 
 namespace ulplab {
 
@@ -16,6 +16,14 @@ inline bool surely_within(Budget budget, Format format, Bits got, Interval<doubl
   const double size = f.magnitude().lo;
   const Errors units = {power_of_two(format.ulp_exponent(exponent_of(size))), size, 1};
   return most <= DoubleNumbers::multiply(budget.limit, units.at(budget.metric)).lo;
+}
+
+// A scorer leaves a budget unchecked once a peak is over it.
+inline void take_peaks_as_witnesses(const std::vector<Budget>& budgets, Accuracy& accuracy) {
+  for (size_t i = 0; i < budgets.size(); ++i) {
+    const Peak& peak = accuracy.peaks.at(budgets[i].metric);
+    if (peak.error > budgets[i].limit * kBoundPadding) accuracy.over_budget.at(i) = peak.input;
+  }
 }
 
 }  // namespace ulplab
