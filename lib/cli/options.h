@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "cli/command.h"
-#include "ulplab/base/tell.h"
+#include "ulplab/base/warning_sink.h"
 #include "ulplab/report/reports.h"
 
 namespace ulplab::cli {

@@ -7,7 +7,7 @@
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 #include "ulplab/report/choose_report.h"
-#include "ulplab/report/document.h"
+#include "ulplab/render/document.h"
 #include "ulplab/report/plots.h"
 #include "ulplab/report/profile_chart.h"
 

@@ -6,7 +6,7 @@
 
 #include "cli/options.h"
 #include "ulplab/base/output_file.h"
-#include "ulplab/decide/choose.h"
+#include "ulplab/search/choose.h"
 
 namespace ulplab {
 struct Plot;

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "ulplab/measure/measure.h"
+#include "ulplab/meter/measure.h"
 
 namespace ulplab::python {
 

@@ -16,7 +16,7 @@
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 #include "ulplab/base/version.h"
-#include "ulplab/measure/operator_candidate.h"
+#include "ulplab/request/operator_candidate.h"
 #include "ulplab/number/float_environment.h"
 #include "ulplab/report/cells.h"
 

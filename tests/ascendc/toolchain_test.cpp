@@ -9,7 +9,7 @@
 #include "support/files.h"
 #include "support/lab.h"
 #include "support/variable.h"
-#include "ulplab/ascendc/child.h"
+#include "ulplab/host/child.h"
 
 namespace ulplab::ascendc {
 namespace {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "bench/bench.h"
-#include "ulplab/report/page.h"
+#include "ulplab/render/table.h"
 
 namespace ulplab::bench {
 namespace {

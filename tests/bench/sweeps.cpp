@@ -6,7 +6,7 @@
 
 #include "bench/bench.h"
 #include "support/process.h"
-#include "ulplab/measure/measure.h"
+#include "ulplab/meter/measure.h"
 #include "ulplab/number/value_text.h"
 
 namespace ulplab::bench {

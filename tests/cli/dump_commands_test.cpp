@@ -7,7 +7,7 @@
 #include "support/files.h"
 #include "support/json.h"
 #include "support/lab.h"
-#include "ulplab/measure/compare.h"
+#include "ulplab/meter/compare.h"
 #include "ulplab/number/rounding.h"
 
 namespace ulplab::test {

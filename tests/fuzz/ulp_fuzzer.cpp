@@ -6,7 +6,7 @@
 #include "ulplab/base/text.h"
 #include "ulplab/language/kernel_file.h"
 #include "ulplab/language/printer.h"
-#include "ulplab/sim/cost.h"
+#include "ulplab/lower/cost.h"
 
 namespace ulplab {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "report/browser.h"
 #include "support/json.h"
-#include "ulplab/report/scale.h"
+#include "ulplab/render/scale.h"
 
 namespace ulplab::test {
 namespace {

@@ -5,7 +5,7 @@
 #include <functional>
 #include <string>
 
-#include "ulplab/measure/measure.h"
+#include "ulplab/meter/measure.h"
 
 namespace ulplab::test {
 

@@ -1,7 +1,7 @@
 #include "support/programs.h"
 
 #include "support/operands.h"
-#include "ulplab/sim/machine.h"
+#include "ulplab/exec/machine.h"
 
 namespace ulplab::test {
 

@@ -4,8 +4,8 @@
 #include <random>
 #include <vector>
 
-#include "ulplab/program/builder.h"
-#include "ulplab/sim/lower.h"
+#include "ulplab/ir/builder.h"
+#include "ulplab/lower/lower.h"
 
 namespace ulplab::test {
 

@@ -2,7 +2,7 @@
 #include "cli/terminal.h"
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
-#include "ulplab/measure/operator_candidate.h"
+#include "ulplab/request/operator_candidate.h"
 #include "ulplab/report/cells.h"
 #include "ulplab/report/explain_report.h"
 

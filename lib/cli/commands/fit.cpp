@@ -4,7 +4,7 @@
 #include "cli/terminal.h"
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
-#include "ulplab/measure/fitted.h"
+#include "ulplab/meter/fitted.h"
 #include "ulplab/report/fit_report.h"
 
 namespace ulplab::cli {

@@ -1,5 +1,5 @@
 #include "cli/dump_options.h"
-#include "ulplab/measure/write_dumps.h"
+#include "ulplab/meter/write_dumps.h"
 #include "ulplab/report/dump_report.h"
 
 namespace ulplab::cli {

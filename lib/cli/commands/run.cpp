@@ -1,7 +1,7 @@
 #include "cli/dump_options.h"
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
-#include "ulplab/measure/write_dumps.h"
+#include "ulplab/meter/write_dumps.h"
 #include "ulplab/report/dump_report.h"
 
 namespace ulplab::cli {

@@ -7,8 +7,8 @@
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 #include "ulplab/language/kernel_file.h"
-#include "ulplab/measure/host_function.h"
-#include "ulplab/sim/passes.h"
+#include "ulplab/meter/host_function.h"
+#include "ulplab/lower/passes.h"
 #include "ulplab/vector_kernel.h"
 
 namespace ulplab::api {

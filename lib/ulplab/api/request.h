@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ulplab/bound.h"
-#include "ulplab/measure/measure.h"
+#include "ulplab/meter/measure.h"
 
 // What the arguments of the public API mean to the library. Each throws on a value that it cannot take.
 namespace ulplab::api {

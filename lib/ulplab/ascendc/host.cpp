@@ -10,7 +10,7 @@
 #include <set>
 
 #include "ulplab/ascendc/build_cache.h"
-#include "ulplab/ascendc/child.h"
+#include "ulplab/host/child.h"
 #include "ulplab/ascendc/host_attributes.h"
 #include "ulplab/ascendc/host_files.h"
 #include "ulplab/ascendc/toolchain.h"

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "ulplab/ascendc/planner.h"
-#include "ulplab/sim/cost.h"
+#include "ulplab/lower/cost.h"
 
 namespace ulplab::ascendc {
 

@@ -4,7 +4,7 @@
 #include "ulplab/ascendc/launch.h"
 #include "ulplab/ascendc/plan.h"
 #include "ulplab/ascendc/values.h"
-#include "ulplab/base/tell.h"
+#include "ulplab/base/warning_sink.h"
 
 namespace ulplab::ascendc {
 

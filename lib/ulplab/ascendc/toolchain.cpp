@@ -7,7 +7,7 @@
 #include <cstdlib>
 
 #include "ulplab/ascendc/build_cache.h"
-#include "ulplab/ascendc/child.h"
+#include "ulplab/host/child.h"
 #include "ulplab/ascendc/compiler_errors.h"
 #include "ulplab/base/cache.h"
 #include "ulplab/base/error.h"

@@ -6,7 +6,7 @@
 
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
-#include "ulplab/decide/check_file.h"
+#include "ulplab/gate/check_file.h"
 
 namespace ulplab {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "ulplab/base/tell.h"
+#include "ulplab/base/warning_sink.h"
 #include "ulplab/experiment/condition.h"
 #include "ulplab/experiment/job.h"
 

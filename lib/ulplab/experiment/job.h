@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "ulplab/decide/choose.h"
-#include "ulplab/measure/compare.h"
+#include "ulplab/search/choose.h"
+#include "ulplab/meter/compare.h"
 
 namespace ulplab {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "ulplab/base/error.h"
-#include "ulplab/decide/launch_keys.h"
+#include "ulplab/request/launch_keys.h"
 
 namespace ulplab {
 namespace {

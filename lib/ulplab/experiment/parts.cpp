@@ -6,8 +6,8 @@
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 #include "ulplab/experiment/keys.h"
-#include "ulplab/measure/rows.h"
-#include "ulplab/sim/passes.h"
+#include "ulplab/meter/rows.h"
+#include "ulplab/lower/passes.h"
 
 namespace ulplab {
 namespace {

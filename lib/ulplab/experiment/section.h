@@ -3,7 +3,7 @@
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 
-#include "ulplab/report/document.h"
+#include "ulplab/render/document.h"
 
 namespace ulplab {
 

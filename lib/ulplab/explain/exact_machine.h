@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "ulplab/number/big_float.h"
-#include "ulplab/sim/lower.h"
+#include "ulplab/lower/lower.h"
 
 namespace ulplab {
 

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "ulplab/measure/measure.h"
+#include "ulplab/meter/measure.h"
 
 namespace ulplab {
 

@@ -2,7 +2,7 @@
 
 #include "ulplab/exact/oracle.h"
 #include "ulplab/explain/exact_machine.h"
-#include "ulplab/measure/verdict.h"
+#include "ulplab/score/verdict.h"
 
 namespace ulplab {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "ulplab/program/builder.h"
+#include "ulplab/ir/builder.h"
 #include "ulplab/target/target.h"
 
 namespace ulplab {

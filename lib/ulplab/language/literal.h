@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "ulplab/program/program.h"
+#include "ulplab/ir/program.h"
 
 namespace ulplab {
 

@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "ulplab/program/program.h"
+#include "ulplab/ir/program.h"
 
 namespace ulplab {
 

@@ -3,7 +3,7 @@
 #include <span>
 #include <string_view>
 
-#include "ulplab/program/program.h"
+#include "ulplab/ir/program.h"
 
 namespace ulplab {
 

@@ -6,7 +6,7 @@
 
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
-#include "ulplab/measure/rows.h"
+#include "ulplab/meter/rows.h"
 #include "ulplab/number/value_text.h"
 #include "ulplab/report/operator_report.h"
 

@@ -4,7 +4,7 @@
 
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
-#include "ulplab/measure/rows.h"
+#include "ulplab/meter/rows.h"
 #include "ulplab/report/cells.h"
 #include "ulplab/report/json.h"
 #include "ulplab/report/operator_report.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ulplab/decide/baseline.h"
+#include "ulplab/gate/baseline.h"
 #include "ulplab/report/reports.h"
 
 namespace ulplab {

@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "ulplab/decide/choose.h"
+#include "ulplab/search/choose.h"
 #include "ulplab/report/reports.h"
 
 namespace ulplab {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "ulplab/measure/compare.h"
+#include "ulplab/meter/compare.h"
 #include "ulplab/report/reports.h"
 
 namespace ulplab {

@@ -9,7 +9,7 @@
 #include "ulplab/report/cells.h"
 #include "ulplab/report/json.h"
 #include "ulplab/report/loss_text.h"
-#include "ulplab/sim/listing.h"
+#include "ulplab/lower/listing.h"
 
 namespace ulplab {
 namespace {

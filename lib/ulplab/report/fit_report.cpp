@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "ulplab/base/error.h"
-#include "ulplab/measure/fitted.h"
+#include "ulplab/meter/fitted.h"
 #include "ulplab/report/cells.h"
 #include "ulplab/report/json.h"
 

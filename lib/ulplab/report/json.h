@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
-#include "ulplab/measure/measure.h"
+#include "ulplab/meter/measure.h"
 
 namespace ulplab {
 

@@ -3,7 +3,7 @@
 #include "ulplab/report/cells.h"
 #include "ulplab/report/json.h"
 #include "ulplab/report/reports.h"
-#include "ulplab/sim/listing.h"
+#include "ulplab/lower/listing.h"
 
 namespace ulplab {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "ulplab/measure/candidate.h"
-#include "ulplab/report/page.h"
+#include "ulplab/meter/candidate.h"
+#include "ulplab/render/table.h"
 
 namespace ulplab {
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "ulplab/decide/choose.h"
-#include "ulplab/report/chart.h"
+#include "ulplab/search/choose.h"
+#include "ulplab/render/chart.h"
 #include "ulplab/report/result_row.h"
 
 namespace ulplab {

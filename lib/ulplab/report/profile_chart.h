@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "ulplab/report/chart.h"
+#include "ulplab/render/chart.h"
 #include "ulplab/report/result_row.h"
 
 namespace ulplab {

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "ulplab/measure/measure.h"
-#include "ulplab/measure/standard_tables.h"
-#include "ulplab/report/page.h"
+#include "ulplab/meter/measure.h"
+#include "ulplab/search/standard_tables.h"
+#include "ulplab/render/table.h"
 
 namespace ulplab {
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "ulplab/measure/measure.h"
+#include "ulplab/meter/measure.h"
 
 namespace ulplab {
 

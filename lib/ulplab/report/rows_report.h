@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "ulplab/measure/measure.h"
-#include "ulplab/report/page.h"
+#include "ulplab/meter/measure.h"
+#include "ulplab/render/table.h"
 
 namespace ulplab {
 

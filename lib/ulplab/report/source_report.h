@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "ulplab/ascendc/export.h"
+#include "ulplab/codegen/ascendc.h"
 #include "ulplab/report/reports.h"
 
 namespace ulplab {

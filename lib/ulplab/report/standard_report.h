@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "ulplab/measure/candidate.h"
-#include "ulplab/measure/standards.h"
+#include "ulplab/meter/candidate.h"
+#include "ulplab/standards/standards.h"
 
 namespace ulplab {
 

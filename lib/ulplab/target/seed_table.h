@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ulplab/number/format.h"
-#include "ulplab/program/program.h"
+#include "ulplab/ir/program.h"
 
 namespace ulplab {
 

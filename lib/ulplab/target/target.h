@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "ulplab/program/program.h"
+#include "ulplab/ir/program.h"
 
 namespace ulplab {
 

@@ -5,8 +5,8 @@
 
 #include "ulplab/base/text.h"
 #include "ulplab/kernels/kernel.h"
-#include "ulplab/sim/cost.h"
-#include "ulplab/sim/passes.h"
+#include "ulplab/lower/cost.h"
+#include "ulplab/lower/passes.h"
 
 namespace ulplab::ascendc {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "ulplab/ascendc/core/findings.h"
 #include "ulplab/ascendc/plan.h"
-#include "ulplab/sim/machine.h"
+#include "ulplab/exec/machine.h"
 
 namespace ulplab::ascendc {
 

@@ -1,0 +1,352 @@
+#include "ulplab/codegen/ascendc.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "ulplab/codegen/ascendc_buffers.h"
+#include "ulplab/codegen/ascendc_text.h"
+#include "ulplab/base/error.h"
+#include "ulplab/base/text.h"
+#include "ulplab/number/value_text.h"
+
+namespace ulplab::ascendc {
+namespace {
+
+using Kind = TileTensor::Kind;
+using Lines = std::vector<std::string>;
+
+bool is_word(unsigned char c) { return std::isalnum(c) != 0 || c == '_'; }
+
+// A backslash or its trigraph at the end of a comment would take the next line in.
+std::string comment(std::string_view text) {
+  std::string line(trim(printable(text)));
+  if (line.ends_with('\\') || line.ends_with("?\?/")) line += '.';
+  return line.empty() ? "//" : "// " + line;
+}
+
+std::string indented(const Lines& lines, size_t depth) {
+  std::string text;
+  for (const std::string& line : lines)
+    text += (line.empty() ? "" : std::string(4 * depth, ' ')) + line + '\n';
+  return text;
+}
+
+// The ASCII words of the kernel's name, the first starting with a letter.
+Lines name_words(const Candidate& candidate) {
+  std::string stem = lower_case(std::filesystem::path(candidate.kernel.source).stem().string());
+  std::ranges::replace_if(
+      stem, [](unsigned char c) { return c > 127 || std::isalnum(c) == 0; }, ' ');
+  Lines words = split(stem, " ");
+  std::erase(words, "");
+  if (words.empty() || std::isdigit(static_cast<unsigned char>(words[0][0])) != 0)
+    words.insert(words.begin(), "op");
+  return words;
+}
+
+// On one line and over x and y, whatever a kernel file calls its inputs.
+std::string function_text(const Candidate& candidate) {
+  const std::string& text = candidate.kernel.function.text;
+  const Lines inputs = candidate.source && !candidate.build.function ? candidate.source->inputs : Lines();
+  std::string renamed;
+  for (auto at = text.begin(); at != text.end();) {
+    const auto end =
+        is_word(*at) ? std::find_if(at, text.end(), [](char c) { return !is_word(c) && c != '.'; }) : at + 1;
+    const std::string word(at, end);
+    const auto input = std::ranges::find(inputs, word);
+    const bool called = trim(std::string_view(end, text.end())).starts_with('(');
+    renamed += input != inputs.end() && !called ? (input == inputs.begin() ? "x" : "y")
+               : trim(word).empty()             ? " "
+                                                : word;
+    at = end;
+  }
+  return renamed;
+}
+
+struct Plan {
+  int64_t tile;
+  CallList list;
+  BufferLayout layout;
+  int64_t buffer_bytes = 0;
+};
+
+Plan plan_for(const Candidate& candidate, int64_t tile) {
+  const Target& target = *candidate.build.target;
+  Plan plan{tile, calls_of(*candidate.lowered, target, tile), {}};
+  plan.layout = lay_out(plan.list);
+  for (const Buffer& buffer : plan.layout.buffers)
+    plan.buffer_bytes += (buffer.queued ? 2 : 1) * buffer.bytes(tile);
+  if (std::ranges::count(plan.list.calls, "Select", &VectorCall::name) > 0)
+    plan.buffer_bytes += static_cast<int64_t>(target.select_scratch_bytes.value);
+  return plan;
+}
+
+// The elements in a repeat of the narrowest type.
+int64_t step_of(const Lowered& program) {
+  return std::ranges::any_of(program.steps, [](const Step& step) { return width_of(step.type) == 16; }) ? 128
+                                                                                                        : 64;
+}
+
+// At the tile that was asked for, or the largest that fits.
+Plan fitting_plan(const Candidate& candidate, Lines& notes) {
+  const Target& target = *candidate.build.target;
+  const auto room = static_cast<int64_t>(target.buffer_bytes.value);
+  const int64_t step = step_of(*candidate.lowered);
+  const int64_t asked = candidate.build.tile;
+  Plan plan = plan_for(candidate, (asked + step - 1) / step * step);
+  if (room == 0 || plan.buffer_bytes <= room) {
+    if (plan.tile != asked)
+      notes.push_back(fmt::format("the tile is {} elements, not {}, to be whole repeats", plan.tile, asked));
+    return plan;
+  }
+  int64_t fits = 0;
+  for (int64_t too_many = plan.tile / step; fits + 1 < too_many;) {
+    const int64_t middle = (fits + too_many) / 2;
+    (plan_for(candidate, middle * step).buffer_bytes <= room ? fits : too_many) = middle;
+  }
+  if (fits == 0) {
+    fail(
+        "the operator needs {} bytes of buffer for its smallest tile, and {} has {}; use smaller tables or "
+        "fewer values",
+        with_commas(plan_for(candidate, step).buffer_bytes), printable(target.name), with_commas(room));
+  }
+  notes.push_back(fmt::format(
+      "the tile is {} elements, as {} double-buffered would need {} bytes and {} has {}", fits * step, asked,
+      with_commas(plan.buffer_bytes), printable(target.name), with_commas(room)));
+  return plan_for(candidate, fits * step);
+}
+
+class Writer {
+ public:
+  Writer(const Candidate& candidate, const Plan& plan) : candidate_(candidate), plan_(plan) {}
+
+  std::string text(const Lines& heading) const {
+    const Lines words = name_words(candidate_);
+    std::string name;
+    for (const std::string& word : words) name += static_cast<char>(std::toupper(word[0])) + word.substr(1);
+    Lines ports;
+    Lines copy_ins;
+    for (const Buffer& buffer : buffers()) {
+      if (buffer.queued) ports.push_back(buffer.name);
+      if (is_input(buffer))
+        copy_ins.push_back(fmt::format("CopyIn({0}Queue, {0}Gm[offset], count, padded);", buffer.name));
+    }
+    const std::string init = indented(set_up(), 2);
+    const std::string compute = indented(computation(), 2);
+    std::string helpers;
+    for (const HelperText& helper : kHelpers) {
+      if ((init + compute).find(helper.use) != std::string::npos) helpers += helper.text;
+    }
+    const bool pads = candidate_.build.target->padded_copies.value;
+    return fmt::format(kOperatorText, fmt::arg("heading", indented(heading, 0)), fmt::arg("Name", name),
+                       fmt::arg("entry", join(words, "_") + "_custom"),
+                       fmt::arg("step", step_of(*candidate_.lowered)), fmt::arg("tile", plan_.tile),
+                       fmt::arg("tile_rule", tile_rule()), fmt::arg("scratch_formula", scratch_formula()),
+                       fmt::arg("T", cpp_type(candidate_.build.dtype)),
+                       fmt::arg("type_size", width_of(candidate_.build.dtype) / 8),
+                       fmt::arg("addresses", "GM_ADDR " + join(ports, ", GM_ADDR ")),
+                       fmt::arg("arguments", join(ports, ", ")), fmt::arg("init", init),
+                       fmt::arg("copy_ins", indented(copy_ins, 3)), fmt::arg("compute", compute),
+                       fmt::arg("copies", pads ? kPaddedCopies : kBlockCopies), fmt::arg("helpers", helpers),
+                       fmt::arg("members", indented(members(), 1)));
+  }
+
+ private:
+  const std::vector<Buffer>& buffers() const { return plan_.layout.buffers; }
+  static bool is_input(const Buffer& buffer) { return buffer.queued && buffer.name != "z"; }
+  bool has_scratch() const { return !buffers().back().queued; }
+
+  static std::string seen_as(const std::string& type, const Buffer& buffer) {
+    return type == cpp_type(buffer.holds.type) ? buffer.name : fmt::format("As<{}>({})", type, buffer.name);
+  }
+
+  std::string tile_rule() const {
+    int64_t most = 0;
+    for (const Buffer& buffer : buffers()) {
+      if (buffer.holds.one_repeat && (most == 0 || kMostRepeats * buffer.fixed_count() < most))
+        most = kMostRepeats * buffer.fixed_count();
+    }
+    if (most == 0) return R"(TILE_LENGTH % STEP == 0, "a tile is whole repeats")";
+    return fmt::format(
+        R"(TILE_LENGTH % STEP == 0 && TILE_LENGTH <= {}, "a tile is whole repeats, and at most {}")", most,
+        kMostRepeats);
+  }
+
+  std::string scratch_formula() const {
+    int64_t each = 0;
+    int64_t masks = 0;
+    int64_t fixed = 0;
+    for (const Buffer& buffer : buffers()) {
+      if (buffer.queued) continue;
+      if (buffer.holds.type == Type::mask) {
+        ++masks;
+      } else if (buffer.fixed_count() > 0) {
+        fixed += buffer.bytes(plan_.tile);
+      } else {
+        each += width_of(buffer.holds.type) / 8;
+      }
+    }
+    std::string formula = fmt::format("{} * length", each);
+    if (masks > 0) formula += fmt::format(" + (length + 255) / 256 * {}", 32 * masks);
+    return fixed > 0 ? fmt::format("{} + {}", formula, fixed) : formula;
+  }
+
+  static void fill_table(const Buffer& table, Lines& lines) {
+    constexpr size_t kPerLine = 8;
+    const std::string type = fmt::format("uint{}_t", width_of(table.holds.type));
+    lines.push_back(fmt::format("const {} {}Bits[] = {{", type, table.name));
+    for (size_t i = 0; i < table.holds.bits.size(); ++i) {
+      if (i % kPerLine == 0) lines.emplace_back("   ");
+      lines.back() += fmt::format(" {},", bits_text(table.holds.type, table.holds.bits[i]));
+    }
+    lines.emplace_back("};");
+    lines.push_back(fmt::format("Fill({}, {}Bits);", seen_as(type, table), table.name));
+  }
+
+  Lines set_up() const {
+    Lines lines;
+    Lines scratch = {"", "pipe.InitBuffer(tmp, TMP_SIZE);"};
+    Lines contents;
+    for (const Buffer& buffer : buffers()) {
+      const TileTensor& holds = buffer.holds;
+      if (buffer.queued) {
+        lines.push_back(fmt::format("{0}Gm.SetGlobalBuffer(reinterpret_cast<__gm__ T*>({0}), totalLength);",
+                                    buffer.name));
+        lines.push_back(
+            fmt::format("pipe.InitBuffer({}Queue, BUFFER_NUM, TILE_LENGTH * sizeof(T));", buffer.name));
+        continue;
+      }
+      const std::string count = buffer.fixed_count() > 0   ? std::to_string(buffer.fixed_count())
+                                : holds.type == Type::mask ? "TILE_LENGTH / 8"
+                                                           : "TILE_LENGTH";
+      scratch.push_back(fmt::format("{} = Take<{}>({});", buffer.name, cpp_type(holds.type), count));
+      if (holds.kind == Kind::table) fill_table(buffer, contents);
+      if (holds.kind == Kind::constant)
+        contents.push_back(fmt::format("Duplicate({}, {}, {});", buffer.name,
+                                       cpp_literal(holds.type, holds.bits[0]), count));
+    }
+    if (has_scratch()) lines.insert(lines.end(), scratch.begin(), scratch.end());
+    if (!contents.empty()) lines.emplace_back();
+    lines.insert(lines.end(), contents.begin(), contents.end());
+    return lines;
+  }
+
+  std::string call_text(const VectorCall& call) const {
+    Lines arguments;
+    for (const auto& [text, tensor] : call.arguments)
+      arguments.push_back(tensor < 0 ? text : seen_as(text, buffers()[plan_.layout.buffer_of[tensor]]));
+    return fmt::format("{}({});", call.name, join(arguments, ", "));
+  }
+
+  // Each call is marked with its value in the kernel's listing, and with the name that its source gives that.
+  Lines calls() const {
+    constexpr size_t kCommentColumn = 60;
+    const Source source = candidate_.source ? *candidate_.source : written_out(candidate_);
+    const std::vector<Step>& steps = candidate_.lowered->steps;
+    Lines lines;
+    int listed = 0;
+    for (const VectorCall& call : plan_.list.calls) {
+      std::string mark = "a copy or a sign";
+      if (call.step >= 0) {
+        mark = fmt::format("v{}", ++listed);
+        const int origin = steps[call.step].origin;
+        const bool completes = call.step + 1 == std::ssize(steps) || steps[call.step + 1].origin != origin;
+        if (completes && !source.names.at(origin).empty()) mark += ": " + source.names[origin];
+      }
+      lines.push_back(fmt::format("{:{}}  {}", call_text(call), kCommentColumn, comment(mark)));
+    }
+    return lines;
+  }
+
+  Lines computation() const {
+    const Lines body = calls();
+    Lines lines;
+    for (const Buffer& buffer : buffers()) {
+      if (buffer.queued) {
+        lines.push_back(fmt::format("LocalTensor<T> {0} = {0}Queue.{1}<T>();", buffer.name,
+                                    is_input(buffer) ? "DeQue" : "AllocTensor"));
+      }
+    }
+    for (const HelperText& strides : kStrides) {
+      const auto uses = [&](const VectorCall& call) { return call.arguments.back().text == strides.use; };
+      if (std::ranges::any_of(plan_.list.calls, uses)) {
+        lines.push_back(
+            fmt::format("const BinaryRepeatParams {}({});  // a constant is one repeat, read each time",
+                        strides.use, strides.text));
+      }
+    }
+    lines.emplace_back();
+    lines.insert(lines.end(), body.begin(), body.end());
+    lines.insert(lines.end(), {"", "zQueue.EnQue(z);"});
+    for (const Buffer& buffer : buffers()) {
+      if (is_input(buffer)) lines.push_back(fmt::format("{0}Queue.FreeTensor({0});", buffer.name));
+    }
+    return lines;
+  }
+
+  Lines members() const {
+    Lines lines;
+    std::map<std::string, Lines> by_type;
+    for (const Buffer& buffer : buffers()) {
+      if (buffer.queued) {
+        lines.push_back(fmt::format("TQue<TPosition::{}, BUFFER_NUM> {}Queue;",
+                                    is_input(buffer) ? "VECIN" : "VECOUT", buffer.name));
+      }
+      by_type[buffer.queued ? "GlobalTensor<T>" : fmt::format("LocalTensor<{}>", cpp_type(buffer.holds.type))]
+          .push_back(buffer.queued ? buffer.name + "Gm" : buffer.name);
+    }
+    if (has_scratch()) lines.emplace_back("TBuf<TPosition::VECCALC> tmp;");
+    for (const auto& [type, names] : by_type) lines.push_back(fmt::format("{} {};", type, join(names, ", ")));
+    if (has_scratch()) lines.emplace_back("uint32_t taken = 0;");
+    return lines;
+  }
+
+  const Candidate& candidate_;
+  const Plan& plan_;
+};
+
+Lines heading_of(const Candidate& candidate, const Exported& exported, std::string_view target_argument) {
+  Lines lines = {"Exported by ulplab from " + candidate.kernel.name(),
+                 fmt::format("A tile takes an estimated {} vector cycles and {} bytes of the Unified Buffer.",
+                             with_commas(exported.cost.cycles), with_commas(exported.cost.buffer_bytes)),
+                 "Launch it with any number of blocks. It has not been compiled with the vendor's compiler."};
+  for (const std::string& note : exported.notes) lines.push_back(fmt::format("Note: {}.", note));
+  if (std::ranges::count(candidate.lowered->steps, Op::lookup, &Step::op) > 0)
+    lines.emplace_back(
+        "Gather does not check its offsets: an input that the kernel is not built for may read past a "
+        "table.");
+  lines.insert(lines.end(), {"", "ulplab: function = " + function_text(candidate),
+                             fmt::format("ulplab: dtype = {}", name_of(candidate.build.dtype)),
+                             fmt::format("ulplab: target = {}", target_argument)});
+  std::ranges::transform(lines, lines.begin(), comment);
+  return lines;
+}
+
+}  // namespace
+
+Exported export_operator(const Candidate& candidate, std::string_view target_argument) {
+  require_instructions(candidate);
+  if (candidate.build.modes.ftz || candidate.build.modes.saturate)
+    fail(
+        "an exported operator does not set the unit's modes; leave out --ftz and --saturate, and give them "
+        "to measure");
+  Exported exported;
+  const Plan plan = fitting_plan(candidate, exported.notes);
+  const Target& target = *candidate.build.target;
+  exported.cost = {plan.tile, static_cast<int64_t>(target.kernel_cycles.value), plan.buffer_bytes, true,
+                   candidate.cost->mark};
+  for (const VectorCall& call : plan.list.calls) {
+    exported.cost.cycles += call.cycles;
+    exported.extra_calls += call.step < 0 ? 1 : 0;
+  }
+  if (exported.extra_calls > 0) {
+    exported.notes.push_back(fmt::format(
+        "the operator has {} more call{} than the listing, to copy or negate a tensor, so a tile takes {} "
+        "cycles, not {}",
+        exported.extra_calls, exported.extra_calls == 1 ? "" : "s", with_commas(exported.cost.cycles),
+        with_commas(cost_of(*candidate.lowered, target, plan.tile).cycles)));
+  }
+  exported.text = Writer(candidate, plan).text(heading_of(candidate, exported, target_argument));
+  return exported;
+}
+
+}  // namespace ulplab::ascendc

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ulplab/meter/candidate.h"
+
+namespace ulplab::ascendc {
+
+struct Exported {
+  std::string text;
+  Cost cost;                       // of the operator as it is written, at its own tile
+  int extra_calls = 0;             // those that the kernel's listing does not have
+  std::vector<std::string> notes;  // where it differs from what was asked for
+};
+
+// The kernel as one Ascend C operator file. `target_argument` is what --target takes to load its target.
+// Throws if the kernel needs something that Ascend C has no call for.
+Exported export_operator(const Candidate& candidate, std::string_view target_argument);
+
+}  // namespace ulplab::ascendc

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "ulplab/codegen/ascendc_calls.h"
+
+namespace ulplab::ascendc {
+
+// Memory that tensors take turns in.
+struct Buffer {
+  std::string name;
+  TileTensor holds;  // the widest of them
+  bool queued = false;
+
+  // How many elements it has whatever the tile, or 0 if it grows with the tile.
+  int64_t fixed_count() const;
+  int64_t bytes(int64_t tile) const;
+};
+
+struct BufferLayout {
+  std::vector<Buffer> buffers;  // the inputs', the output's, then the scratch
+  std::vector<int> buffer_of;   // each tensor
+};
+
+// Values share a buffer where their live ranges do not meet, the buffers of the queues included.
+BufferLayout lay_out(const CallList& list);
+
+}  // namespace ulplab::ascendc

@@ -1,0 +1,333 @@
+#include "ulplab/codegen/ascendc_calls.h"
+
+#include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
+
+#include "ulplab/base/error.h"
+#include "ulplab/base/text.h"
+#include "ulplab/number/value_text.h"
+#include "ulplab/lower/cost.h"
+
+namespace ulplab::ascendc {
+namespace {
+
+using Kind = TileTensor::Kind;
+using Arguments = std::vector<CallArgument>;
+
+constexpr int kRepeatBits = 2048;
+
+// Exact conversions take only CAST_NONE, and it is the one way to round to half that every chip has.
+std::string cast_mode(const Step& step) {
+  const Type from = step.operand_type;
+  const Type to = step.type;
+  const bool exact = (to == Type::fp32 && width_of(from) == 16) || (is_integer(from) && is_integer(to));
+  const bool usual = (to == Type::fp16 && (from == Type::fp32 || from == Type::i16)) ||
+                     (to == Type::fp32 && from == Type::i32);
+  const bool none = step.mode == Rounding::rint && (exact || usual);
+  return "RoundMode::CAST_" + (none ? "NONE" : boost::to_upper_copy(std::string(name_of(step.mode))));
+}
+
+class Translator {
+ public:
+  Translator(const Lowered& program, const Target& target, int64_t tile)
+      : program_(program), target_(target), tile_(tile), last_use_(program.steps.size()) {
+    for (size_t i = 0; i < last_use_.size(); ++i) {
+      for (const int operand : program.steps[i].operands) {
+        if (operand >= 0) last_use_[storage_of(operand)] = i;
+      }
+    }
+    last_use_[storage_of(program.result)] = last_use_.size();
+  }
+
+  CallList run() {
+    list_.tensors.resize(program_.arity(), {Kind::input, program_.steps[program_.result].type});
+    for (at_ = 0; at_ < last_use_.size(); ++at_) values_.push_back(translate(program_.steps[at_]));
+    // The result leaves by the output queue, so it cannot stay in an input's buffer or a constant's.
+    Value result = values_[program_.result];
+    if (result.is_constant() || list_.tensors[result.tensor].kind == Kind::input) {
+      const Value source = result;
+      result = fresh(source.type);
+      const Type as = serving_type("Or", {Type::i16, Type::i32});
+      const CallArgument from = view(source, as);
+      add({"Or", {view(result, as), from, from, count_as(source.type, as)}},
+          cost_of_call("Or", as, source.type));
+    }
+    list_.result = result.tensor;
+    return std::move(list_);
+  }
+
+ private:
+  struct Value {
+    Type type;
+    int tensor = -1;  // none for a constant, until a call needs it as a vector
+    Bits bits = 0;
+    bool spare = false;  // nothing after this step reads it
+
+    bool is_constant() const { return tensor < 0; }
+  };
+
+  int storage_of(int index) const {
+    const Step& step = program_.steps[index];
+    return step.op == Op::bitcast && step.instruction.empty() ? storage_of(step.operands[0]) : index;
+  }
+
+  Value operand(const Step& step, size_t position) const {
+    Value value = values_[step.operands.at(position)];
+    value.spare = !value.is_constant() && last_use_[storage_of(step.operands.at(position))] <= at_;
+    return value;
+  }
+
+  Value fresh(Type type) {
+    list_.tensors.push_back({Kind::value, type});
+    return {type, static_cast<int>(list_.tensors.size()) - 1, 0, true};
+  }
+
+  int shared(const TileTensor& wanted) {
+    const auto found = std::ranges::find_if(list_.tensors, [&](const TileTensor& tensor) {
+      return tensor.kind == wanted.kind && width_of(tensor.type) == width_of(wanted.type) &&
+             tensor.bits == wanted.bits && tensor.one_repeat == wanted.one_repeat;
+    });
+    if (found != list_.tensors.end()) return static_cast<int>(found - list_.tensors.begin());
+    list_.tensors.push_back(wanted);
+    return static_cast<int>(list_.tensors.size()) - 1;
+  }
+
+  CallArgument view(const Value& value, Type as, bool one_repeat = false) {
+    if (!value.is_constant()) return {cpp_type(as), value.tensor};
+    const Type filled = serving_type("Duplicate", {value.type, integer_like(value.type)});
+    return {cpp_type(as), shared({Kind::constant, filled, {value.bits}, one_repeat})};
+  }
+  CallArgument view(const Value& value) { return view(value, value.type); }
+
+  static CallArgument scalar(const Value& value) { return {cpp_literal(value.type, value.bits)}; }
+
+  static CallArgument count_as(Type type, Type as) {
+    return {width_of(type) == width_of(as) ? "count" : width_of(as) == 16 ? "2 * count" : "count / 2"};
+  }
+
+  Type serving_type(std::string_view instruction, std::initializer_list<Type> types) const {
+    for (const Type type : types) {
+      if (target_.find(instruction, type) != nullptr) return type;
+    }
+    fail("{} has no {} {}, which the operator needs; choose another target", printable(target_.name),
+         name_of(*types.begin()), instruction);
+  }
+
+  int64_t cost_of_call(const std::string& instruction, Type as, Type type) const {
+    const Unit& unit = *target_.find(instruction, serving_type(instruction, {as}));
+    Step step{{{Op::add, type, type}}};
+    step.instruction = instruction;
+    step.fixed = unit.fixed.value;
+    step.per_repeat = unit.per_repeat.value.at(static_cast<size_t>(as));
+    return cycles_of(step, target_, tile_);
+  }
+
+  void add(VectorCall call, int64_t cycles) {
+    call.cycles = cycles;
+    list_.calls.push_back(std::move(call));
+  }
+
+  // The call that this step is costed as.
+  void add_step(const std::string& name, const Arguments& arguments, bool may_overlap = true) {
+    add({name, arguments, static_cast<int>(at_), may_overlap},
+        cycles_of(program_.steps[at_], target_, tile_));
+  }
+
+  // The two sources of a call and all that follows them. A constant is one repeat, read again and again.
+  void add_sources(Arguments& arguments, const Value& a, const Value& b, Type as,
+                   const std::string& mode = "") {
+    const int lanes = kRepeatBits / width_of(a.type);
+    const bool repeats = (a.is_constant() || b.is_constant()) && tile_ <= kMostRepeats * lanes;
+    arguments.push_back(view(a, as, repeats));
+    arguments.push_back(view(b, as, repeats));
+    if (!mode.empty()) arguments.push_back({mode});
+    if (!repeats) return arguments.push_back(count_as(a.type, as));
+    arguments.push_back({std::to_string(kRepeatBits / width_of(as))});
+    arguments.push_back({fmt::format("count / {}", lanes)});
+    arguments.push_back({!b.is_constant() ? "sameSrc0" : !a.is_constant() ? "sameSrc1" : "sameSources"});
+  }
+
+  Value translate(const Step& step) {
+    if (step.op == Op::input) return {step.type, static_cast<int>(step.immediate)};
+    if (step.op == Op::constant) return {step.type, -1, step.immediate};
+    if (step.instruction.empty()) return {step.type, operand(step, 0).tensor, operand(step, 0).bits};
+    if (step.op == Op::mad) return multiply_add(step);
+    if (step.op == Op::newton) {
+      fail("Ascend C has no call for NewtonIter, which {} uses here; choose a real chip as the target",
+           printable(target_.name));
+    }
+    if (step.op == Op::rec || step.op == Op::rsq) check_table(step);
+    const Value result = fresh(step.type);
+    if (is_comparison(step.op)) {
+      compare(step, result);
+    } else if (step.op == Op::select) {
+      select(step, result);
+    } else if (step.op == Op::lookup) {
+      gather(step, result);
+    } else if (info(step.op).operands == 1) {
+      unary(step, result);
+    } else {
+      binary(step, result);
+    }
+    return result;
+  }
+
+  void check_table(const Step& step) const {
+    const Unit* unit = target_.find(step.instruction, step.type);
+    if (unit != nullptr && !unit->expand.value &&
+        (unit->dumps.value.contains(step.type) ? step.dump != nullptr : unit->table.value == step.table))
+      return;
+    fail(
+        "{} has no {} with a {} table, so no Ascend C call gives its bits; use the target's own, as "
+        "seed=table does",
+        printable(target_.name), step.instruction, name_of(step.table));
+  }
+
+  void unary(const Step& step, const Value& result) {
+    Arguments arguments = {view(result), view(operand(step, 0))};
+    // A bitcast that costs something, and is no Copy, scales the index of the next step to bytes.
+    const bool scales = step.op == Op::bitcast && step.instruction != "Copy";
+    const Bits bytes = scales ? width_of(program_.steps[at_ + 1].type) / 8 : 0;
+    if (step.op == Op::cast || step.op == Op::integral) arguments.push_back({cast_mode(step)});
+    if (step.instruction == "Muls") arguments.push_back(scalar({Type::i32, -1, bytes}));
+    if (step.instruction.starts_with("Shift")) {
+      const std::string type = (step.op == Op::sar ? "" : "u") + cpp_type(step.type);
+      arguments[0].text = arguments[1].text = type;
+      arguments.push_back({fmt::format("{}({})", type, scales ? bytes / 2 : step.immediate)});
+      serving_type(step.instruction, {step.type});
+    }
+    arguments.push_back({"count"});
+    add_step(step.instruction, arguments);
+  }
+
+  void binary(const Step& step, const Value& result) {
+    if (step.scalar_operand >= 0) {
+      return add_step(step.instruction, {view(result),
+                                         view(operand(step, 1 - step.scalar_operand)),
+                                         scalar(operand(step, step.scalar_operand)),
+                                         {"count"}});
+    }
+    const Type as = serving_type(step.instruction, {step.type, Type::i16, Type::i32});
+    Arguments arguments = {view(result, as)};
+    add_sources(arguments, operand(step, 0), operand(step, 1), as);
+    add_step(step.instruction, arguments);
+  }
+
+  void compare(const Step& step, const Value& result) {
+    const bool swapped = step.scalar_operand == 0;
+    const Value a = operand(step, swapped ? 1 : 0);
+    const Value b = operand(step, swapped ? 0 : 1);
+    std::string mode = boost::to_upper_copy(std::string(info(step.op).name));
+    if (swapped && mode[0] == 'L') mode[0] = 'G';
+    const bool with_scalar = step.scalar_operand >= 0;
+    add_step(with_scalar ? "CompareScalar" : "Compare",
+             {view(result), view(a), with_scalar ? scalar(b) : view(b), {"CMPMODE::" + mode}, {"count"}});
+  }
+
+  void select(const Step& step, const Value& result) {
+    const Type as = serving_type(
+        "Select", {step.type, width_of(step.type) == 16 ? Type::fp16 : Type::fp32, integer_like(step.type)});
+    const Value yes = operand(step, 1);
+    const Value no = operand(step, 2);
+    Arguments arguments = {view(result, as), view(operand(step, 0))};
+    if (no.is_constant() && !yes.is_constant()) {
+      arguments.insert(
+          arguments.end(),
+          {view(yes, as), scalar({as, -1, no.bits}), {"SELMODE::VSEL_TENSOR_SCALAR_MODE"}, {"count"}});
+    } else {
+      add_sources(arguments, yes, no, as, "SELMODE::VSEL_TENSOR_TENSOR_MODE");
+    }
+    add_step("Select", arguments);
+  }
+
+  void gather(const Step& step, const Value& result) {
+    const Type as = serving_type(
+        "Gather", {step.type, width_of(step.type) == 16 ? Type::fp16 : Type::fp32, integer_like(step.type)});
+    const CallArgument table{cpp_type(as), shared({Kind::table, as, step.entries})};
+    add_step("Gather", {view(result, as), table, {"uint32_t", operand(step, 0).tensor}, {"0"}, {"count"}},
+             false);
+  }
+
+  // A copy or the negative of a multiply-add's operand.
+  Value times(const Value& value, double factor) {
+    const Value result = fresh(value.type);
+    const Value by{value.type, -1, round_to(format_of(value.type), factor)};
+    add({"Muls", {view(result), view(value), scalar(by), {"count"}}},
+        cost_of_call("Muls", value.type, value.type));
+    return result;
+  }
+
+  Value negative(const Value& value) {
+    return value.is_constant() ? Value{value.type, -1, value.bits ^ format_of(value.type).sign_bit()}
+                               : times(value, -1);
+  }
+
+  // Each call overwrites an operand and takes no signs. A target that keeps values in registers is costed
+  // without those limits, and there they can take extra calls.
+  Value multiply_add(const Step& step) {
+    std::array<Value, 3> v = {operand(step, 0), operand(step, 1), operand(step, 2)};
+    const size_t signed_factor = v[1].is_constant() || (v[1].spare && !v[0].is_constant()) ? 1 : 0;
+    if (step.negate_product) v.at(signed_factor) = negative(v.at(signed_factor));
+    if (step.negate_addend) v[2] = negative(v[2]);
+
+    using Form = std::pair<std::string, size_t>;  // an instruction and the operand that it overwrites
+    std::vector<Form> forms = {{"Axpy", 2}, {"MulAddDst", 2}, {"FusedMulAdd", 0}, {"FusedMulAdd", 1}};
+    std::erase_if(forms, [&](const Form& form) {
+      return target_.find(form.first, step.type) == nullptr || (form.first == "Axpy" && !v[1].is_constant());
+    });
+    std::ranges::stable_sort(forms, {}, [&](const Form& form) {
+      return std::tuple(!v.at(form.second).spare, v.at(form.second).is_constant(),
+                        form.first != step.instruction);
+    });
+    const auto [name, overwritten] = forms.at(0);
+    const Value result = v.at(overwritten).spare ? v.at(overwritten) : times(v.at(overwritten), 1);
+    Arguments arguments = {view(result)};
+    if (name == "Axpy") {
+      arguments.insert(arguments.end(), {view(v[0]), scalar(v[1]), {"count"}});
+    } else {
+      add_sources(arguments, v[overwritten == 0 ? 1 : 0], v[overwritten == 2 ? 1 : 2], step.type);
+    }
+    add({name, arguments, static_cast<int>(at_)}, cost_of_call(name, step.type, step.type));
+    return result;
+  }
+
+  const Lowered& program_;
+  const Target& target_;
+  int64_t tile_;
+  std::vector<size_t> last_use_;  // of a step's value or any reinterpretation of it
+  std::vector<Value> values_;     // of the steps so far
+  size_t at_ = 0;
+  CallList list_;
+};
+
+}  // namespace
+
+CallList calls_of(const Lowered& program, const Target& target, int64_t tile) {
+  return Translator(program, target, tile).run();
+}
+
+std::string cpp_type(Type type) {
+  switch (type) {
+    case Type::fp16: return "half";
+    case Type::bf16: return "bfloat16_t";
+    case Type::fp32: return "float";
+    case Type::i16: return "int16_t";
+    case Type::i32: return "int32_t";
+    default: return "uint8_t";
+  }
+}
+
+std::string cpp_literal(Type type, Bits bits) {
+  if (is_integer(type)) {
+    const auto value = static_cast<int64_t>(value_of(type, bits));
+    return fmt::format("{}({})", cpp_type(type),
+                       std::abs(value) < 1024 ? std::to_string(value) : bits_text(type, bits));
+  }
+  if (!format_of(type).is_finite(bits))
+    return fmt::format("FromBits<{}>(uint{}_t({}))", cpp_type(type), width_of(type), bits_text(type, bits));
+  std::string text = value_text(format_of(type), bits);
+  text += text.find_first_of(".e") == std::string::npos ? ".0f" : "f";
+  return type == Type::fp32 ? text : fmt::format("{}({})", type == Type::fp16 ? "half" : "ToBfloat16", text);
+}
+
+}  // namespace ulplab::ascendc

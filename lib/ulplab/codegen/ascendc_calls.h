@@ -1,0 +1,51 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ulplab/lower/lower.h"
+
+namespace ulplab::ascendc {
+
+// A lowered program as Ascend C calls on tensors that have no memory yet.
+
+struct TileTensor {
+  enum class Kind : uint8_t { input, value, constant, table };
+
+  Kind kind;
+  Type type;
+  std::vector<Bits> bits{};  // a constant's, or a table's entries
+  bool one_repeat = false;   // a constant that is read with a stride of 0
+};
+
+struct CallArgument {
+  std::string text;  // the argument itself, or for a tensor the C++ type that the call sees it as
+  int tensor = -1;
+};
+
+struct VectorCall {
+  std::string name;
+  std::vector<CallArgument> arguments;  // the destination first
+  int step = -1;                        // that it computes; -1 if it is an extra one
+  bool may_overlap = true;              // whether its destination may be a source of the same width
+  int64_t cycles = 0;
+};
+
+struct CallList {
+  std::vector<TileTensor> tensors;  // the inputs first
+  std::vector<VectorCall> calls;
+  int result = -1;
+};
+
+// The most repeats that one call in the repeat form takes.
+inline constexpr int64_t kMostRepeats = 255;
+
+CallList calls_of(const Lowered& program, const Target& target, int64_t tile);
+
+// "half", "int32_t"; for a mask, "uint8_t".
+std::string cpp_type(Type type);
+
+// A C++ expression of that type with exactly these bits.
+std::string cpp_literal(Type type, Bits bits);
+
+}  // namespace ulplab::ascendc

@@ -1,0 +1,238 @@
+#include "ulplab/exec/calls.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "ulplab/base/simd.h"
+#include "ulplab/exact/elementary.h"
+#include "ulplab/target/seed_table.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "ulplab/exec/calls.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace ulplab::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr hn::CappedTag<double, kWidestVector / 2> kD;
+constexpr hn::RebindToSigned<decltype(kD)> kLong;
+constexpr hn::Rebind<float, decltype(kD)> kHalfF;
+constexpr hn::Rebind<int32_t, decltype(kD)> kHalfI;
+constexpr hn::Rebind<Bits, decltype(kD)> kHalfU;
+constexpr hn::CappedTag<Bits, kWidestVector> kU;
+constexpr hn::RebindToSigned<decltype(kU)> kI;
+using V = hn::Vec<decltype(kD)>;
+constexpr double kInf = std::numeric_limits<double>::infinity();
+
+HWY_INLINE V splat(double value) { return hn::Set(kD, value); }
+HWY_INLINE V load_float(const Bits* at) {
+  return hn::PromoteTo(kD, hn::BitCast(kHalfF, hn::LoadU(kHalfU, at)));
+}
+HWY_INLINE V load_int(const Bits* at) {
+  return hn::PromoteTo(kD, hn::BitCast(kHalfI, hn::LoadU(kHalfU, at)));
+}
+
+HWY_INLINE void store_float(V v, Bits* at) {
+#if HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128
+  // On these DemoteTo turns an infinity into the largest float.
+  for (size_t i = 0; i < hn::Lanes(kD); ++i) at[i] = round_to(kFp32, hn::ExtractLane(v, i));
+#else
+  hn::StoreU(hn::BitCast(kHalfU, hn::DemoteTo(kHalfF, v)), kHalfU, at);
+#endif
+}
+
+// The vector form of odd_sum().
+HWY_INLINE V odd_sum(V a, V b) {
+  const V sum = a + b;
+  const V b_part = sum - a;
+  const V error = (a - (sum - b_part)) + (b - b_part);
+  const auto inward = hn::BroadcastSignBit(hn::BitCast(kLong, hn::Xor(error, sum)));
+  const V odd = hn::BitCast(kD, hn::Or(hn::BitCast(kLong, sum) + inward, hn::Set(kLong, 1)));
+  return hn::IfThenElse(hn::Abs(error) > splat(0), odd, sum);
+}
+
+// A magnitude below 2^51 rounded to an integer, where `negative` is the sign that it had.
+HWY_INLINE V to_integer(V size, hn::Mask<decltype(kD)> negative, Rounding mode) {
+  const V nearest = (size + splat(0x1p52)) - splat(0x1p52);
+  const V below = nearest - hn::IfThenElseZero(nearest > size, splat(1));
+  const V above = nearest + hn::IfThenElseZero(nearest < size, splat(1));
+  switch (mode) {
+    case Rounding::rint: return nearest;
+    case Rounding::round: return hn::IfThenElse(size - below >= splat(0.5), above, below);
+    case Rounding::floor: return hn::IfThenElse(negative, above, below);
+    case Rounding::ceil: return hn::IfThenElse(negative, below, above);
+    case Rounding::trunc: return below;
+    case Rounding::odd: {
+      const V half = below * splat(0.5);
+      return hn::IfThenElse((half + splat(0x1p52)) - splat(0x1p52) == half, above, below);
+    }
+  }
+  return nearest;
+}
+
+HWY_INLINE V integral(V x, Rounding mode) {
+  const V size = hn::Abs(x);
+  return hn::IfThenElse(size < splat(0x1p51), hn::CopySignToAbs(to_integer(size, x < splat(0), mode), x), x);
+}
+
+// The vector form of round_to(), as a value.
+HWY_INLINE V round_in(Format format, V x, Rounding mode) {
+  const V size = hn::Abs(x);
+  const auto negative = x < splat(0);
+  const V binade = hn::Max(hn::And(size, splat(kInf)), splat(power_of_two(format.emin())));
+  const V quantum = binade * splat(power_of_two(-format.fraction_bits()));
+  const V inverse = hn::BitCast(kD, hn::BitCast(kLong, splat(0x1p1023)) - hn::BitCast(kLong, quantum));
+  const V rounded = to_integer(size * inverse, negative, mode) * quantum;
+  const V most = splat(format.to_double(format.max_finite()));
+  V overflow = mode == Rounding::trunc || mode == Rounding::odd ? most : splat(kInf);
+  if (mode == Rounding::floor) overflow = hn::IfThenElse(negative, overflow, most);
+  if (mode == Rounding::ceil) overflow = hn::IfThenElse(negative, most, overflow);
+  return hn::IfThenElse(size < splat(kInf),
+                        hn::CopySignToAbs(hn::IfThenElse(rounded > most, overflow, rounded), x), x);
+}
+
+HWY_INLINE V leaning(const Semantics& s, V x) {
+  const Format format = format_of(s.type);
+  const V nearest = round_in(format, x, Rounding::rint);
+  const V least = splat(format.to_double(s.flush ? format.min_normal() : 1));
+  const V most = splat(format.to_double(format.max_finite()));
+  const V moved =
+      round_in(format, hn::Abs(x), s.lean == Lean::toward_zero ? Rounding::trunc : Rounding::ceil);
+  const auto moves = hn::And(hn::Abs(nearest) >= least, hn::Abs(nearest) <= most);
+  return hn::IfThenElse(moves, hn::CopySignToAbs(hn::Min(hn::Max(moved, least), most), x), nearest);
+}
+
+// The result before rounding, as a double that rounds as the exact one does.
+void unrounded(const Semantics& s, const Bits* a, const Bits* b, const Bits* c, double* out, size_t lanes) {
+  if (s.op == Op::exp || s.op == Op::ln) {
+    alignas(64) std::array<float, kBlockLanes> x;
+    std::memcpy(x.data(), a, lanes * sizeof(float));
+    (s.op == Op::exp ? roundable_exp : roundable_log)({x.data(), lanes}, out);
+    return;
+  }
+  const Op op = s.op;
+  const Rounding mode = s.mode;
+  const bool from_integer = is_integer(s.operand_type);
+  const V product_sign = splat(s.negate_product ? -1 : 1);
+  const V zero = splat(s.integral_keeps_negative_zero ? -0.0 : 0.0);
+  for (size_t i = 0; i < lanes; i += hn::Lanes(kD)) {
+    V x = from_integer ? load_int(a + i) : load_float(a + i);
+    if (op == Op::mad) x = odd_sum(x * load_float(b + i) * product_sign, load_float(c + i));
+    if (op == Op::div) x = x / load_float(b + i);
+    if (op == Op::sqrt) x = hn::Sqrt(x);
+    if (op == Op::integral) x = integral(x, mode) + zero;
+    hn::Store(x, kD, out + i);
+  }
+}
+
+void to_integers(const Semantics& s, const double* values, Bits* result, size_t lanes) {
+  const double limit = power_of_two(width_of(s.type) - 1);
+  for (size_t i = 0; i < lanes; i += hn::Lanes(kD)) {
+    const V x = hn::Load(kD, values + i);
+    const V whole =
+        hn::Min(hn::Max(integral(hn::IfThenElseZero(x == x, x), s.mode), splat(-limit)), splat(limit - 1));
+    hn::StoreU(hn::BitCast(kHalfU, hn::DemoteTo(kHalfI, whole)), kHalfU, result + i);
+  }
+}
+
+}  // namespace
+
+void through_double(const Semantics& semantics, const Bits* a, const Bits* b, const Bits* c, Bits* result,
+                    size_t lanes) {
+  alignas(64) std::array<double, kBlockLanes> values;
+  unrounded(semantics, a, b, c, values.data(), lanes);
+  if (is_integer(semantics.type)) return to_integers(semantics, values.data(), result, lanes);
+  const Format format = format_of(semantics.type);
+  const Rounding mode = semantics.mode;
+  const bool leans = semantics.lean != Lean::nearest;
+  const bool converts = format == kFp32 && mode == Rounding::rint && !leans;
+  for (size_t i = 0; i < lanes; i += hn::Lanes(kD)) {
+    const V x = hn::Load(kD, values.data() + i);
+    store_float(converts ? x : leans ? leaning(semantics, x) : round_in(format, x, mode), result + i);
+  }
+}
+
+void estimates(const Call& call, const Bits* x, Bits* result, size_t lanes) {
+  const Semantics& s = call.semantics;
+  const Format format = format_of(s.type);
+  const auto one_lane = [&](Bits value) { return estimate(s.op, s.table, format, value); };
+
+  // An estimate is monotonic in the pattern. Where neighbouring inputs share a cell, its ends say it all.
+  auto least = hn::LoadU(kU, x);
+  auto most = least;
+  for (size_t i = 0; i < lanes; i += hn::Lanes(kU)) {
+    least = hn::Min(least, hn::LoadU(kU, x + i));
+    most = hn::Max(most, hn::LoadU(kU, x + i));
+  }
+  const Bits first = hn::GetLane(hn::MinOfLanes(kU, least));
+  const Bits last = hn::GetLane(hn::MaxOfLanes(kU, most));
+  if (const Bits value = one_lane(first);
+      format.sign(first) == format.sign(last) && value == one_lane(last)) {
+    for (size_t i = 0; i < lanes; i += hn::Lanes(kU)) hn::StoreU(hn::Set(kU, value), kU, result + i);
+    return;
+  }
+
+  // The table's entry, with the exponent put in. Lanes whose input or result is not normal go one by one.
+  const bool root = s.op == Op::rsq;
+  const int fraction_bits = format.fraction_bits();
+  const int dropped = fraction_bits - std::min(s.table.index_bits, fraction_bits);
+  const auto splat_int = [](Bits bits) HWY_ATTR { return hn::Set(kI, static_cast<int32_t>(bits)); };
+  const auto end = splat_int(root ? format.infinity() : format.infinity() - 2 * format.min_normal());
+  for (size_t i = 0; i < lanes; i += hn::Lanes(kU)) {
+    const auto pattern = hn::BitCast(kI, hn::LoadU(kU, x + i));
+    const auto sign = hn::And(pattern, splat_int(root ? 0 : format.sign_bit()));
+    const auto size = hn::Xor(pattern, sign);
+    if (!hn::AllTrue(kI, hn::And(size > splat_int(format.min_normal() - 1), size < end))) {
+      std::transform(x + i, x + i + hn::Lanes(kU), result + i, one_lane);
+      continue;
+    }
+    const auto offset = size - splat_int(format.one());
+    const auto cell = hn::And(hn::ShiftRightSame(offset, dropped), splat_int(call.table.size() - 1));
+    const auto exponent = hn::And(hn::ShiftRightSame(offset, root ? 1 : 0), splat_int(-format.min_normal()));
+    const auto entry = hn::BitCast(kI, hn::GatherIndex(kU, call.table.data(), cell));
+    hn::StoreU(hn::BitCast(kU, hn::Or(entry - exponent, sign)), kU, result + i);
+  }
+}
+
+void look_up(const Semantics& s, const Bits* index, Bits* result, size_t lanes) {
+  const auto size = hn::Set(kI, static_cast<int32_t>(s.entries.size()));
+  const auto missing = hn::Set(kU, format_of(s.type).quiet_nan());
+  for (size_t i = 0; i < lanes; i += hn::Lanes(kU)) {
+    const auto at = hn::BitCast(kI, hn::LoadU(kU, index + i));
+    const auto inside = hn::And(at > hn::Set(kI, -1), at < size);
+    const auto entry = hn::GatherIndex(kU, s.entries.data(), hn::IfThenElseZero(inside, at));
+    hn::StoreU(hn::IfThenElse(hn::RebindMask(kU, inside), entry, missing), kU, result + i);
+  }
+}
+
+}  // namespace ulplab::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace ulplab {
+
+HWY_EXPORT(through_double);
+HWY_EXPORT(estimates);
+HWY_EXPORT(look_up);
+
+void run_call(const Call& call, Bits* const* slots, size_t lanes) {
+  const Bits* a = slots[call.operands[0]];
+  const Bits* b = call.operands[1] >= 0 ? slots[call.operands[1]] : a;
+  const Bits* c = call.operands[2] >= 0 ? slots[call.operands[2]] : a;
+  Bits* result = slots[call.result];
+  switch (call.kind) {
+    case Call::Kind::through_double:
+      return HWY_DYNAMIC_DISPATCH(through_double)(call.semantics, a, b, c, result, lanes);
+    case Call::Kind::estimate: return HWY_DYNAMIC_DISPATCH(estimates)(call, a, result, lanes);
+    case Call::Kind::lookup: return HWY_DYNAMIC_DISPATCH(look_up)(call.semantics, a, result, lanes);
+    case Call::Kind::scalar:
+      for (size_t i = 0; i < lanes; ++i) result[i] = apply(call.semantics, a[i], b[i], c[i]);
+  }
+}
+
+}  // namespace ulplab
+#endif

@@ -1,0 +1,55 @@
+#include "ulplab/exec/machine.h"
+
+#include <algorithm>
+
+#include "ulplab/base/simd.h"
+#include "ulplab/number/float_environment.h"
+#include "ulplab/exec/calls.h"
+#include "ulplab/exec/micro_ops.h"
+
+namespace ulplab {
+
+Machine::Machine(const Lowered& program, bool mpfr_only) {
+  const DefaultFloatEnvironment environment;
+  plan_ = make_plan(program, {host_fuses(), mpfr_only});
+  storage_.resize(plan_.slots * kBlockLanes);
+  slots_.resize(plan_.slots);
+  for (const auto& [slot, bits] : plan_.filled) std::fill_n(own(slot), kBlockLanes, bits);
+}
+
+void Machine::run(std::span<const Bits> x, std::span<const Bits> y, std::span<Bits> result) {
+  const DefaultFloatEnvironment environment;
+  use_own_slots();
+  for (size_t at = 0; at < x.size(); at += kBlockLanes) {
+    // A whole block runs where it is. The inputs' slots are only read.
+    const size_t count = std::min(kBlockLanes, x.size() - at);
+    const bool whole = count == kBlockLanes;
+    for (const auto& [slot, input] : {std::pair{0, x}, std::pair{1, y}}) {
+      if (input.empty()) continue;
+      slots_[slot] = whole ? const_cast<Bits*>(&input[at]) : own(slot);
+      if (!whole) std::fill(std::copy_n(&input[at], count, own(slot)), own(slot) + kBlockLanes, input[at]);
+    }
+    slots_[Plan::kResultSlot] = whole ? &result[at] : own(Plan::kResultSlot);
+    run_stages(kBlockLanes);
+    if (!whole) std::copy_n(own(Plan::kResultSlot), count, &result[at]);
+  }
+}
+
+const Bits* Machine::run_lanes(size_t lanes) {
+  use_own_slots();
+  run_stages((lanes + kWidestVector - 1) / kWidestVector * kWidestVector);
+  return own(Plan::kResultSlot);
+}
+
+void Machine::use_own_slots() {
+  for (int slot = 0; slot < plan_.slots; ++slot) slots_[slot] = own(slot);
+}
+
+void Machine::run_stages(size_t lanes) {
+  for (const Stage& stage : plan_.stages) {
+    if (!stage.moves.empty()) run_moves(stage.moves, slots_.data(), lanes);
+    if (stage.call) run_call(*stage.call, slots_.data(), lanes);
+  }
+}
+
+}  // namespace ulplab

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <span>
+
+#include "ulplab/base/aligned.h"
+#include "ulplab/exec/plan.h"
+
+namespace ulplab {
+
+// Runs a lowered program on blocks of inputs, with the bits of the scalar semantics. A machine holds scratch
+// space: copy it for each thread.
+class Machine {
+ public:
+  // With `mpfr_only`, Exp and Ln come from MPFR in every lane.
+  explicit Machine(const Lowered& program, bool mpfr_only = false);
+
+  // `y` is empty for a program of one input. `result` overlaps neither.
+  void run(std::span<const Bits> x, std::span<const Bits> y, std::span<Bits> result);
+
+  // For short runs of up to three inputs: fill each input's first `lanes` (at most kBlockLanes), then run
+  // them and read the result. The caller holds a DefaultFloatEnvironment.
+  Bits* input(int index) { return own(index); }
+  const Bits* run_lanes(size_t lanes);
+
+ private:
+  Bits* own(int slot) { return storage_.data() + slot * kBlockLanes; }
+  void use_own_slots();
+  void run_stages(size_t lanes);
+
+  Plan plan_;
+  AlignedVector<Bits> storage_;
+  std::vector<Bits*> slots_;
+};
+
+}  // namespace ulplab

@@ -1,0 +1,124 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "ulplab/lower/lower.h"
+
+namespace ulplab {
+
+// How the host runs a lowered program: a list of moves of an accumulator machine.
+//
+// The accumulator is as many vector registers as the host can spare, so a chain of operations never leaves
+// them, and only values that are needed later are stored. Every lane is 32 bits. Between operations a
+// 16-bit float is held as the fp32 of the same value, and an i16 is sign-extended.
+
+// Lanes in a slot, and the most that the machine runs at a time.
+inline constexpr size_t kBlockLanes = 512;
+
+// With `acc` the accumulator, and p and q the move's arguments.
+enum class Code : uint8_t {
+  load,  // nothing but the move's own load and store
+  add,
+  sub,
+  sub_from,  // p - acc
+  mul,
+  div,
+  div_into,  // p / acc
+  sqrt,
+  min,
+  max,
+  at_most,  // min and max, where p is a constant other than zero and NaN
+  at_least,
+  mad,           // acc*p + q, fused
+  neg_mad,       // -acc*p + q
+  mad_onto,      // p*q + acc
+  neg_mad_onto,  // -p*q + acc
+  mul_add,       // the same four, with the product rounded
+  neg_mul_add,
+  mul_add_onto,
+  neg_mul_add_onto,
+  square,
+  int_add,
+  int_sub,
+  int_sub_from,
+  int_mul,
+  int_min,
+  int_max,
+  bit_and,
+  bit_or,
+  bit_xor,
+  shl,
+  sar,
+  shr,
+  lt,
+  le,
+  gt,
+  ge,
+  eq,
+  int_lt,
+  int_gt,
+  int_eq,
+  select,         // acc ? p : q
+  select_if,      // p ? acc : q
+  select_unless,  // p ? q : acc
+  int_to_float,
+  quiet,  // NaN becomes the constant p
+  flush,  // a magnitude below the constant p becomes zero
+  round_fp16,
+  round_bf16,
+  pack_fp16,  // of a value that fp16 holds
+  unpack_fp16,
+};
+
+struct Argument {
+  int slot = -1;  // or, if negative, the constant below
+  Bits constant = 0;
+};
+
+struct Move {
+  Code code = Code::load;
+  int load = -1;   // the slot that the accumulator is loaded from first
+  int store = -1;  // the slot that it is stored to afterwards
+  Argument p{};
+  Argument q{};
+};
+
+// An operation that works from slots to a slot.
+struct Call {
+  enum class Kind : uint8_t {
+    through_double,  // on held values: anything that needs more precision or another rounding
+    estimate,        // on bit patterns
+    lookup,
+    scalar,  // on bit patterns, by the scalar semantics
+  };
+
+  Kind kind = Kind::scalar;
+  Semantics semantics;
+  std::vector<Bits> table{};  // for an estimate: the result in each cell of [1, 2), and for rsq of [2, 4)
+  std::array<int, 3> operands{-1, -1, -1};
+  int result = -1;
+};
+
+struct Stage {
+  std::vector<Move> moves;
+  std::shared_ptr<const Call> call{};  // after the moves
+};
+
+// Slots 0 to 2 are the inputs, and slot 3 is the result.
+struct Plan {
+  static constexpr int kResultSlot = 3;
+
+  std::vector<Stage> stages;
+  std::vector<std::pair<int, Bits>> filled;  // slots that hold a constant
+  int slots = kResultSlot + 1;
+};
+
+struct Host {
+  bool fused_multiply_add = false;
+  bool mpfr_only = false;  // for Exp and Ln
+};
+
+Plan make_plan(const Lowered& program, Host host);
+
+}  // namespace ulplab

@@ -1,0 +1,140 @@
+#include "ulplab/gate/baseline.h"
+
+#include <algorithm>
+#include <functional>
+
+#include "ulplab/ascendc/operator.h"
+#include "ulplab/base/error.h"
+#include "ulplab/base/text.h"
+#include "ulplab/target/fingerprint.h"
+
+namespace ulplab {
+namespace {
+
+// A maximum is known to one part in a million, so a smaller change is none.
+constexpr double kNoise = 2e-6;
+
+std::string inputs_of(const Checked& checked) {
+  const Coverage& coverage = checked.result.coverage;
+  const Build& build = checked.result.candidate.build;
+  std::vector<std::string> parts = coverage.ranges;
+  if (parts.empty()) parts.emplace_back("all");
+  if (checked.check.dump) parts.emplace_back("dump");
+  if (coverage.sample) parts.push_back(fmt::format("sample={}", *coverage.sample));
+  if (coverage.exhaustive && checked.result.candidate.arity > 1) parts.emplace_back("exhaustive");
+  if (coverage.ignore_subnormals) parts.emplace_back("ignore_subnormals");
+  if (build.launch.row) parts.push_back(fmt::format("row={}", *build.launch.row));
+  if (const auto& op = checked.result.candidate.op; op && !checked.check.dump) {
+    parts.push_back(fmt::format("length={}", op->plan().length));
+  } else if (build.tile != kDefaultTile)
+    parts.push_back(fmt::format("tile={}", build.tile));
+  return join(parts, " ");
+}
+
+// Each record is paired once, by the strictest of these that finds it a check. So a check still meets its
+// record after its parameters, its kernel's file name or its target have been edited.
+std::vector<std::optional<size_t>> pair_up(const std::vector<Record>& now,
+                                           const std::vector<Record>& before) {
+  using Same = std::function<bool(const Record&, const Record&)>;
+  const auto source = [](const Record& record) { return split(record.kernel, ":")[0]; };
+  const std::array<Same, 6> stages = {
+      [](auto& a, auto& b) {
+        return a.name == b.name && a.kernel == b.kernel && a.target == b.target && a.function == b.function;
+      },
+      [](auto& a, auto& b) { return !a.name.empty() && a.name == b.name && a.target == b.target; },
+      [](auto& a, auto& b) { return a.kernel == b.kernel && a.target == b.target; },
+      [&](auto& a, auto& b) { return source(a) == source(b) && a.target == b.target; },
+      [](auto& a, auto& b) { return a.kernel == b.kernel; },
+      [](auto& a, auto& b) { return a.function == b.function && a.target == b.target; },
+  };
+  std::vector<std::optional<size_t>> partner(now.size());
+  std::vector<bool> taken(before.size());
+  for (const Same& same : stages) {
+    for (size_t i = 0; i < now.size(); ++i) {
+      for (size_t k = 0; k < before.size() && !partner[i]; ++k) {
+        if (taken[k] || now[i].dtype != before[k].dtype || now[i].inputs != before[k].inputs ||
+            !same(now[i], before[k]))
+          continue;
+        partner[i] = k;
+        taken[k] = true;
+      }
+    }
+  }
+  return partner;
+}
+
+Change change_in(Checked& checked, const Record& before, const Record& after) {
+  Change change{before, after};
+  const Accuracy& worst = checked.result.worst();
+  const auto note = [&](bool worse, bool better, const std::string& what, auto from, auto to,
+                        std::optional<Input> input) {
+    change.better = change.better || better;
+    change.worse = change.worse || worse;
+    if (worse)
+      checked.breaches.push_back(
+          {"baseline", fmt::format("{} rose from {} to {} since the baseline", what, from, to), input});
+  };
+  for (const Metric metric : kMetrics) {
+    const std::vector<Budget>& budgets = checked.result.coverage.budgets;
+    if (metric != kUlp && std::ranges::count(budgets, metric, &Budget::metric) == 0) continue;
+    const double from = std::max(before.errors.at(metric), 0.0);
+    const double to = std::max(after.errors.at(metric), 0.0);
+    const double noise = kNoise * std::max(from, metric == kUlp ? 1.0 : 0.0);
+    note(to > from + noise, to < from - noise, std::string(kLimitKeys.at(metric)),
+         fmt::format("{:.7g}", from), fmt::format("{:.7g}", to), worst.peaks.at(metric).input);
+  }
+  for (const Fault fault : kFaults) {
+    const uint64_t from = before.faults.at(static_cast<size_t>(fault));
+    const uint64_t to = after.faults.at(static_cast<size_t>(fault));
+    const auto first = std::ranges::find(worst.fault_intervals, fault, &FaultInterval::fault);
+    note(to > from, to < from, fmt::format("{} faults", name_of(fault)), from, to,
+         first != worst.fault_intervals.end() ? std::optional(first->first) : std::nullopt);
+  }
+  if (before.cycles && after.cycles) {
+    note(*after.cycles > *before.cycles, *after.cycles < *before.cycles, "cycles", *before.cycles,
+         *after.cycles, std::nullopt);
+  }
+  change.bits_changed = before.digest != after.digest;
+  change.target_changed = before.target_model != after.target_model;
+  return change;
+}
+
+}  // namespace
+
+Record record_of(const Checked& checked) {
+  const Result& result = checked.result;
+  const Candidate& candidate = result.candidate;
+  const bool simulated = !candidate.is_on_host() && !checked.check.dump;
+  Record record{checked.check.name,
+                checked.check.label,
+                candidate.kernel.function.text,
+                std::string(name_of(candidate.build.dtype)),
+                simulated ? candidate.build.target->name : "",
+                inputs_of(checked)};
+  for (const Metric metric : kMetrics) record.errors.at(metric) = result.worst().peaks.at(metric).error;
+  record.faults = result.worst().faults;
+  record.digest = fmt::format("{:016x}", result.digest);
+  if (simulated && candidate.cost) {
+    // An operator chooses its own tile, so only its whole launch can be compared.
+    record.cycles = candidate.op ? candidate.op->timing().total_cycles : candidate.cost->cycles;
+    record.target_model = fmt::format("{:016x}", fingerprint(*candidate.build.target));
+  }
+  return record;
+}
+
+std::vector<Change> compare_with_baseline(std::span<Checked> all, const std::vector<Record>& baseline) {
+  std::vector<Record> now(all.size());
+  std::ranges::transform(all, now.begin(), record_of);
+  const std::vector<std::optional<size_t>> partner = pair_up(now, baseline);
+  std::vector<Change> changes;
+  for (size_t i = 0; i < all.size(); ++i) {
+    changes.push_back(partner[i] ? change_in(all[i], baseline[*partner[i]], now[i])
+                                 : Change{std::nullopt, now[i]});
+  }
+  for (size_t k = 0; k < baseline.size(); ++k) {
+    if (std::ranges::count(partner, std::optional(k)) == 0) changes.push_back({baseline[k]});
+  }
+  return changes;
+}
+
+}  // namespace ulplab

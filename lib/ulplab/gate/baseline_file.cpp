@@ -1,0 +1,116 @@
+#include <limits>
+#include <sstream>
+
+#include "ulplab/base/error.h"
+#include "ulplab/base/file.h"
+#include "ulplab/base/text.h"
+#include "ulplab/base/toml_file.h"
+#include "ulplab/gate/baseline.h"
+
+namespace ulplab {
+namespace {
+
+constexpr size_t kLargestFile = size_t{8} * 1024 * 1024;
+constexpr int64_t kMostCount = std::numeric_limits<int64_t>::max();
+
+struct TextField {
+  std::string_view name;
+  std::string Record::*member;
+  bool required;
+};
+
+constexpr auto kTextFields = std::to_array<TextField>({
+    {"name", &Record::name, false},
+    {"kernel", &Record::kernel, true},
+    {"function", &Record::function, true},
+    {"dtype", &Record::dtype, true},
+    {"target", &Record::target, false},
+    {"inputs", &Record::inputs, true},
+    {"digest", &Record::digest, true},
+    {"target_model", &Record::target_model, false},
+});
+
+const toml::node& required(const toml::table& table, std::string_view key) {
+  const toml::node* node = table.get(key);
+  if (node == nullptr)
+    fail_at(table, fmt::format("{} is missing; write the baseline again with --update-baseline", key));
+  return *node;
+}
+
+Record read_record(const toml::table& table) {
+  std::vector<std::string> keys = names_of(kTextFields);
+  keys.insert(keys.end(), kLimitKeys.begin(), kLimitKeys.end());
+  keys.insert(keys.end(), {"cycles", "faults"});
+  check_keys(table, "baseline key", keys);
+  Record record;
+  for (const TextField& field : kTextFields) {
+    if (field.required || table.contains(field.name))
+      record.*field.member = as_string(required(table, field.name), field.name);
+  }
+  for (const Metric metric : kMetrics) {
+    const std::string_view key = kLimitKeys.at(metric);
+    if (const toml::node* node = table.get(key)) record.errors.at(metric) = as_number(*node, key, 0, 1e100);
+  }
+  if (const toml::node* node = table.get("cycles"))
+    record.cycles = as_integer(*node, "cycles", 0, kMostCount);
+  const toml::table& faults = as_table(required(table, "faults"), "faults");
+  for (const Fault fault : kFaults) {
+    record.faults.at(static_cast<size_t>(fault)) =
+        as_integer(required(faults, name_of(fault)), name_of(fault), 0, kMostCount);
+  }
+  return record;
+}
+
+std::string toml_string(const std::string& text) {
+  std::ostringstream out;
+  out << toml::toml_formatter(toml::value(text), toml::format_flags::allow_unicode_strings);
+  return out.str();
+}
+
+}  // namespace
+
+std::vector<Record> read_baseline(const std::filesystem::path& path) {
+  const toml::table top = parse_toml(read_text_file(path, "baseline", kLargestFile), path.string());
+  const toml::array* results = top.get_as<toml::array>("result");
+  if (results == nullptr || results->empty()) {
+    fail("{} is not a baseline: it has no [[result]]; write one with --update-baseline",
+         in_quotes(path.string()));
+  }
+  check_keys(top, "baseline key", {"schema", "results", "result"});
+  if (const toml::node* count = top.get("results");
+      count != nullptr && count->value<int64_t>() != std::ssize(*results)) {
+    fail_at(*count, fmt::format("the baseline has {} results, so it is cut short or edited; write it again "
+                                "with --update-baseline",
+                                results->size()));
+  }
+  std::vector<Record> records;
+  for (const toml::node& node : *results) records.push_back(read_record(as_table(node, "result")));
+  return records;
+}
+
+// The faults come last and are required, so a file that is cut short does not read as whole.
+std::string baseline_text(std::span<const Checked> all) {
+  std::string text =
+      fmt::format("# Written by ulplab check --update-baseline.\nschema = 1\nresults = {}\n", all.size());
+  for (const Checked& checked : all) {
+    const Record record = record_of(checked);
+    text += "\n[[result]]\n";
+    for (const TextField& field : kTextFields) {
+      if (field.required || !(record.*field.member).empty())
+        text += fmt::format("{} = {}\n", field.name, toml_string(record.*field.member));
+    }
+    for (const Metric metric : kMetrics) {
+      if (record.errors.at(metric) >= 0)
+        text += fmt::format("{} = {:.9e}\n", kLimitKeys.at(metric), record.errors.at(metric));
+    }
+    if (record.cycles) text += fmt::format("cycles = {}\n", *record.cycles);
+    std::vector<std::string> faults;
+    faults.reserve(kFaults.size());
+    for (const Fault fault : kFaults)
+      faults.push_back(fmt::format("{} = {}", name_of(fault), record.faults.at(static_cast<size_t>(fault))));
+    text += fmt::format("faults = {{ {} }}\n", join(faults, ", "));
+  }
+  return text;
+}
+
+}  // namespace ulplab

@@ -1,0 +1,109 @@
+#include "ulplab/gate/check.h"
+
+#include <algorithm>
+
+#include "ulplab/ascendc/operator.h"
+#include "ulplab/base/error.h"
+#include "ulplab/base/text.h"
+#include "ulplab/score/digest.h"
+
+namespace ulplab {
+namespace {
+
+Checked check_dump(const Check& check, const CompareRequest& request, const Execution& execution) {
+  DumpSet dumps = open_dumps(request);
+  DigestWatcher digest(dumps.dtype());
+  const std::array<Watcher*, 1> watchers = {&digest};
+  Comparison comparison = compare(request, dumps, execution, watchers);
+  comparison.result.digest = digest.digest();
+  return {check, std::move(comparison.result), comparison.model_mismatches};
+}
+
+Checked sweep_for(const Check& check, bool digest, const Execution& execution) {
+  if (check.dump) return check_dump(check, *check.dump, execution);
+  Coverage coverage = check.coverage;
+  coverage.digest = digest;
+  Checked checked{check, measure(check.candidate.value(), coverage, execution)};
+  if (check.monotonic && !checked.result.monotonicity) {
+    fail("{} turns within the range, so monotonic cannot be checked; narrow the range",
+         in_quotes(checked.result.candidate.kernel.function.text));
+  }
+  return checked;
+}
+
+// With as many digits as it takes to show that it is over.
+std::string over_text(double error, double limit) {
+  for (int digits = 5; digits <= 17; ++digits) {
+    if (fmt::format("{:.{}g}", error, digits) != fmt::format("{:.{}g}", limit, digits) && error > limit) {
+      return fmt::format("{:.{}g} is over the limit of {}", error, digits, limit);
+    }
+  }
+  return fmt::format("is just over the limit of {}", limit);
+}
+
+}  // namespace
+
+std::vector<Breach> breaches_of(const Result& result, const std::vector<std::string>& allowed) {
+  constexpr std::array<std::string_view, kMetrics.size()> kErrorNames = {
+      "the ULP error", "the relative error", "the absolute error"};
+  const Accuracy& worst = result.worst();
+  const auto where = [](bool nominal_too) {
+    return nominal_too ? "" : ", at the bounds of assumed instructions";
+  };
+  std::vector<Breach> breaches;
+  for (size_t i = 0; i < result.coverage.budgets.size(); ++i) {
+    const auto [metric, limit] = result.coverage.budgets[i];
+    if (!worst.over_budget[i]) continue;
+    const Peak& peak = worst.peaks.at(metric);
+    breaches.push_back({std::string(kLimitKeys.at(metric)),
+                        fmt::format("{} {}{}", kErrorNames.at(metric), over_text(peak.error, limit),
+                                    where(result.accuracy.over_budget[i].has_value())),
+                        peak.error > limit ? peak.input : worst.over_budget[i]});
+  }
+  for (const Fault fault : kFaults) {
+    const uint64_t count = worst.faults.at(static_cast<size_t>(fault));
+    if (count == 0 || std::ranges::count(allowed, name_of(fault)) > 0) continue;
+    const auto first = std::ranges::find(worst.fault_intervals, fault, &FaultInterval::fault);
+    breaches.push_back(
+        {std::string(name_of(fault)),
+         fmt::format("{} {} fault{}{}", with_commas(count), name_of(fault), count == 1 ? "" : "s",
+                     where(result.accuracy.faults.at(static_cast<size_t>(fault)) > 0)),
+         first != worst.fault_intervals.end() ? std::optional(first->first) : std::nullopt});
+  }
+  for (const ascendc::Finding& finding :
+       result.candidate.op ? result.candidate.op->findings() : std::vector<ascendc::Finding>()) {
+    const std::string kind(name_of(finding.kind));
+    if (!finding.warning && std::ranges::count(allowed, kind) == 0)
+      breaches.push_back({kind, fmt::format("{}; allow = [\"{}\"] accepts it", finding.text(), kind)});
+  }
+  if (result.standard && !result.standard->passed) {
+    breaches.push_back({"standard",
+                        fmt::format("it fails the {} standard", name_of(result.standard->standard)),
+                        result.standard->failing_input});
+  }
+  if (result.monotonicity && result.monotonicity->first) {
+    breaches.push_back({"monotonic", "the output is not monotonic: it turns back",
+                        Input{result.monotonicity->first->input[1], 0}});
+  }
+  return breaches;
+}
+
+Checked run_check(const Check& check, bool digest, Execution execution) {
+  if (execution.threads == 0) execution.threads = check.threads;
+  try {
+    Checked checked = sweep_for(check, digest, execution);
+    const Result& result = checked.result;
+    if (result.accuracy.inputs() == 0) fail("this entry checks nothing: every input is skipped");
+    checked.breaches = breaches_of(result, check.allowed);
+    if (const auto& cost = result.candidate.cost;
+        cost && check.max_cycles && cost->cycles > *check.max_cycles) {
+      checked.breaches.push_back(
+          {"max_cycles", fmt::format("{} cycles is over the limit of {}", cost->cycles, *check.max_cycles)});
+    }
+    return checked;
+  } catch (const Error& error) {
+    fail("{}: {}", printable(check.place), error.what());
+  }
+}
+
+}  // namespace ulplab

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "ulplab/gate/check_file.h"
+
+namespace ulplab {
+
+// One thing that a result does not meet.
+struct Breach {
+  std::string limit;  // a check file's key, a class of fault or mistake, or "baseline"
+  std::string cause;
+  std::optional<Input> input{};
+};
+
+struct Checked {
+  Check check;
+  Result result;
+  std::optional<uint64_t> model_mismatches{};  // of a dump that names its kernel
+  std::vector<Breach> breaches{};
+};
+
+// Throws if the check has no input to judge.
+Checked run_check(const Check& check, bool digest, Execution execution = {});
+
+// Its budgets, its standard and its monotonicity, as its coverage asks, and every fault and
+// mistake whose class is not allowed.
+std::vector<Breach> breaches_of(const Result& result, const std::vector<std::string>& allowed = {});
+
+}  // namespace ulplab

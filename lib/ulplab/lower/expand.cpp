@@ -1,0 +1,107 @@
+#include <map>
+#include <optional>
+
+#include "ulplab/base/text.h"
+#include "ulplab/kernels/newton.h"
+#include "ulplab/kernels/recipes.h"
+#include "ulplab/lower/passes.h"
+
+namespace ulplab {
+namespace {
+
+// Rsqrt expands to Div, which expands to Reciprocal and multiply-adds, and so on. More rounds than this
+// mean that two expansions use each other.
+constexpr int kMostRounds = 6;
+
+Value refined(const Target& target, Op op, Value x, double steps) {
+  Value y = op == Op::rec ? rec(x) : rsq(x);
+  const bool has_step = op == Op::rec && target.has(Op::newton, x.type());
+  for (int i = 0; i < static_cast<int>(steps); ++i)
+    y = has_step ? y * newton(x, y) : newton_step(op, Form::classic, x, y);
+  return y;
+}
+
+// A recipe fits its polynomial as it is built, so each is built once, however often a program needs it.
+using Built = std::map<std::pair<Op, Type>, Program>;
+
+Value by_recipe(const Target& target, Op op, Value x, Built& built) {
+  const auto [entry, is_new] = built.try_emplace({op, x.type()});
+  Program& recipe = entry->second;
+  if (is_new) {
+    Setting setting(target, x.type(), {{"compute", std::string(name_of(x.type()))}});
+    const Value own = input(recipe, x.type());
+    recipe.result = (op == Op::exp ? exp_recipe : log_recipe)(setting, {&own, 1}).index;
+  }
+  return splice(recipe, {&x, 1});
+}
+
+std::optional<Value> expansion(const Instruction& instruction, std::span<const Value> v, const Target& target,
+                               Built& built) {
+  const Type type = instruction.type;
+  if (instruction.op == Op::mad && !target.fuses(type)) return v[0] * v[1] + v[2];
+  const Unit* unit = target.find(info(instruction.op).instruction, type);
+  if (unit == nullptr && instruction.op == Op::abs && target.instructions.contains("And")) {
+    return from_bits(bits(v[0]) & (format_of(type).sign_bit() - 1), type);
+  }
+  if (unit == nullptr || !unit->expand.value || instruction.table) return std::nullopt;
+  const double steps = unit->steps.value.at(static_cast<size_t>(type));
+  switch (instruction.op) {
+    case Op::rec: return 1 / v[0];
+    case Op::rsq: return 1 / sqrt(v[0]);
+    case Op::div: return v[0] * refined(target, Op::rec, v[1], steps);
+    case Op::sqrt: return v[0] * refined(target, Op::rsq, v[0], steps);
+    case Op::exp:
+    case Op::ln: return by_recipe(target, instruction.op, v[0], built);
+    default: return std::nullopt;
+  }
+}
+
+// Returns an instruction that it expanded, if there was one.
+std::optional<Instruction> expand_once(Program& program, const Target& target) {
+  Program result;
+  std::vector<int> moved;
+  Built built;
+  std::optional<Instruction> last;
+  for (Instruction instruction : program.instructions) {
+    std::vector<Value> operands;
+    for (int& operand : instruction.operands) {
+      if (operand < 0) continue;
+      operand = moved[operand];
+      operands.push_back({&result, operand});
+    }
+    const size_t first_new = result.instructions.size();
+    if (const auto value = expansion(instruction, operands, target, built)) {
+      if (instruction.op != Op::mad || !last) last = instruction;
+      moved.push_back(value->index);
+      for (size_t i = first_new; i < result.instructions.size(); ++i)
+        result.instructions[i].origin = instruction.origin;
+    } else {
+      moved.push_back(static_cast<int>(first_new));
+      result.instructions.push_back(std::move(instruction));
+    }
+  }
+  result.result = moved[program.result];
+  program = std::move(result);
+  return last;
+}
+
+}  // namespace
+
+Program expand(const Program& program, const Target& target) {
+  Program result = program;
+  for (size_t i = 0; i < result.instructions.size(); ++i) result.instructions[i].origin = static_cast<int>(i);
+  result = without_dead_code(result);
+  for (int round = 0;; ++round) {
+    const auto expanded = expand_once(result, target);
+    if (!expanded) return result;
+    if (round == kMostRounds) {
+      throw Unsupported(
+          fmt::format("{} expands {} into instructions that expand back into it; give one of them "
+                      "a circuit or a table",
+                      printable(target.name), info(expanded->op).instruction),
+          expanded->origin);
+    }
+  }
+}
+
+}  // namespace ulplab

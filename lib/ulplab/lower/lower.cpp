@@ -1,0 +1,46 @@
+#include "ulplab/lower/lower.h"
+
+#include <algorithm>
+#include <set>
+
+#include "ulplab/number/float_environment.h"
+#include "ulplab/lower/passes.h"
+
+namespace ulplab {
+
+int Lowered::arity() const { return static_cast<int>(std::ranges::count(steps, Op::input, &Step::op)); }
+
+std::vector<std::string> Lowered::assumed() const {
+  std::set<std::string> names;
+  for (const Step& step : steps) {
+    if (step.assumed) names.insert(step.instruction);
+  }
+  return {names.begin(), names.end()};
+}
+
+Lowered Lowered::leaning(Lean lean) const {
+  Lowered copy = *this;
+  for (Step& step : copy.steps) {
+    if (step.assumed) step.lean = lean;
+  }
+  return copy;
+}
+
+std::vector<Bits> Lowered::trace(std::span<const Bits> inputs) const {
+  const DefaultFloatEnvironment environment;
+  std::vector<Bits> values;
+  values.reserve(steps.size());
+  for (const Step& step : steps) {
+    const auto operand = [&](size_t i) { return step.operands.at(i) >= 0 ? values[step.operands.at(i)] : 0; };
+    values.push_back(step.op == Op::input ? inputs[step.immediate]
+                                          : apply(step, operand(0), operand(1), operand(2)));
+  }
+  return values;
+}
+
+Lowered lower(const Program& program, const Target& target, Modes modes) {
+  const DefaultFloatEnvironment environment;
+  return choose_instructions(simplify(expand(program, target), target, modes), target, modes);
+}
+
+}  // namespace ulplab

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "ulplab/ir/semantics.h"
+#include "ulplab/target/target.h"
+
+namespace ulplab {
+
+// Switches of the vector unit that hold for a whole kernel.
+struct Modes {
+  bool ftz = false;
+  bool saturate = false;
+};
+
+// One of the target's instructions, or something free: an input, a constant or a reinterpretation.
+struct Step : Semantics {
+  std::array<int, 3> operands{-1, -1, -1};
+  int origin = -1;            // in the kernel's program
+  std::string instruction{};  // empty if it is free
+  int scalar_operand = -1;    // which operand, a constant, is passed as a scalar
+  bool assumed = false;
+  double fixed = 0;
+  double per_repeat = 0;
+  Mark cost_mark = Mark::unstated;  // the less sure of the two figures' marks
+};
+
+// A program as one target runs it.
+struct Lowered {
+  std::vector<Step> steps;
+  int result = -1;
+
+  int arity() const;
+
+  // The instructions whose bits are not known, each once.
+  std::vector<std::string> assumed() const;
+
+  // The same program, with those instructions rounded this way.
+  Lowered leaning(Lean lean) const;
+
+  // The value of every step at one input, by the scalar semantics.
+  std::vector<Bits> trace(std::span<const Bits> inputs) const;
+};
+
+// Throws, naming the instruction, if the target cannot run the program.
+Lowered lower(const Program& program, const Target& target, Modes modes = {});
+
+}  // namespace ulplab

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <stdexcept>
+
+#include "ulplab/base/error.h"
+#include "ulplab/lower/lower.h"
+
+namespace ulplab {
+
+// The passes of lower(), in order.
+
+// The target lacks what one of a program's instructions needs.
+class Unsupported : public Error {
+ public:
+  Unsupported(const std::string& message, int position) : Error(message), origin(position) {}
+
+  int origin;  // the instruction's position in the program
+};
+
+// Writes out what the target does in several instructions: its expanded ones, and an unfused multiply-add.
+// Sets every instruction's origin.
+Program expand(const Program& program, const Target& target);
+
+// Folds negations and drops dead and repeated instructions.
+Program simplify(const Program& program, const Target& target, Modes modes);
+
+// Picks the cheapest instruction for each operation.
+Lowered choose_instructions(const Program& program, const Target& target, Modes modes);
+
+// The operation as this instruction of the target does it.
+Semantics semantics_on(const Target& target, const Unit& unit, const Operation& operation, Modes modes);
+
+// The same with its cost, and no operands yet.
+Step step_on(const Target& target, std::string_view name, const Unit& unit, const Operation& operation,
+             Type costed_as, Modes modes);
+
+// Of a conversion's two types, the one that it is costed as.
+Type costlier_type(const Unit& cast, Type from, Type to);
+
+}  // namespace ulplab

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "ulplab/dump/dump_set.h"
+#include "ulplab/score/sweep.h"
+
+namespace ulplab {
+
+// Some elements of a set of dumps.
+struct Batch {
+  uint64_t first = 0;  // the index of the first
+  Chunk chunk;
+  AlignedVector<Bits> got;  // empty if the set has only inputs
+};
+
+// Handles one batch at a time.
+class BatchWorker {
+ public:
+  virtual ~BatchWorker() = default;
+
+  // On any thread, beside other workers.
+  virtual void work(Batch& batch) = 0;
+
+  // After that: one worker at a time, in the order of the files.
+  virtual void finish(const Batch& batch) = 0;
+};
+
+// Passes every element through a worker, in bounded memory. Returns their number. Each batch but the last is
+// whole launches of `launch` elements, and has at most kChunkInputs unless one launch has more.
+uint64_t stream_dumps(DumpSet& dumps, int arity, size_t launch, const Execution& execution,
+                      const std::function<std::unique_ptr<BatchWorker>()>& new_worker);
+
+}  // namespace ulplab

@@ -1,0 +1,62 @@
+#include "ulplab/meter/fitted.h"
+
+#include <algorithm>
+
+#include "ulplab/base/error.h"
+#include "ulplab/base/text.h"
+#include "ulplab/number/value_text.h"
+
+namespace ulplab {
+namespace {
+
+// x^0 or x^1 times a polynomial in x or its square. The factor keeps the sign of a zero.
+struct Form {
+  bool times_x = false;
+  bool squared = false;
+  std::vector<double> coefficients{};
+};
+
+Form form_of(const FitProblem& problem, const Fit& fit) {
+  const bool no_constant = problem.terms != Terms::even && fit.degree() > 0 && fit.coefficients[0] == 0;
+  Form form{no_constant, problem.terms != Terms::all};
+  for (int power = no_constant ? 1 : 0; power <= fit.degree(); power += form.squared ? 2 : 1)
+    form.coefficients.push_back(fit.coefficients[power]);
+  while (form.coefficients.size() > 1 && form.coefficients.back() == 0) form.coefficients.pop_back();
+  return form;
+}
+
+}  // namespace
+
+std::string source_of(const FitProblem& problem, const Fit& fit) {
+  const Form form = form_of(problem, fit);
+  std::string text = fmt::format("{}poly({}", form.times_x ? "x * " : "", form.squared ? "x * x" : "x");
+  for (const double c : form.coefficients) text += fmt::format(", {:a}", c);
+  return text + ")";
+}
+
+Candidate candidate_of(const FitProblem& problem, const Fit& fit, const Build& build) {
+  const bool narrow =
+      build.target->has(Op::mul, build.dtype) && problem.coefficients.value_or(build.dtype) == build.dtype;
+  const Type compute = narrow ? build.dtype : Type::fp32;
+  Kernel kernel{"poly", {{"compute", std::string(name_of(compute))}}, {}, problem.function};
+  const Form form = form_of(problem, fit);
+  const Value x = cast(input(kernel.program, build.dtype), compute);
+  const Value u = form.squared ? x * x : x;
+  Value sum = constant_like(x, form.coefficients.back());
+  for (size_t k = form.coefficients.size() - 1; k-- > 0;) sum = mad(sum, u, form.coefficients[k]);
+  kernel.program.result = cast(form.times_x ? x * sum : sum, build.dtype).index;
+  return prepare(std::move(kernel), build);
+}
+
+std::string range_of(const FitProblem& problem, Type dtype) {
+  const Format format = format_of(dtype);
+  // The shortest decimal of an end that the dtype holds could leave that end out.
+  const auto text = [&](double end) {
+    const std::string decimal = fmt::format("{}", end);
+    const bool held = format.to_double(round_to(format, end)) == end;
+    return held && parse_real(format, decimal) != end ? fmt::format("{:a}", end) : decimal;
+  };
+  return fmt::format("{}:{}", text(problem.lo), text(problem.hi));
+}
+
+}  // namespace ulplab

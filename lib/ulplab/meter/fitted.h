@@ -1,0 +1,21 @@
+#pragma once
+
+#include "ulplab/fit/fit.h"
+#include "ulplab/meter/measure.h"
+
+namespace ulplab {
+
+// A fitted polynomial as a kernel.
+
+// Its expression in the .ulp language: poly(x, c0, c1, ...), or with terms left out x * poly(x * x, c1, c3,
+// ...).
+std::string source_of(const FitProblem& problem, const Fit& fit);
+
+// The program of that expression. Its arithmetic is in the dtype, or in fp32 where the target has none in the
+// dtype or the coefficients are of another type.
+Candidate candidate_of(const FitProblem& problem, const Fit& fit, const Build& build);
+
+// The problem's range as --range takes it.
+std::string range_of(const FitProblem& problem, Type dtype);
+
+}  // namespace ulplab

@@ -1,0 +1,171 @@
+#include "ulplab/meter/measure.h"
+
+#include <algorithm>
+
+#include "ulplab/base/error.h"
+#include "ulplab/base/text.h"
+#include "ulplab/score/digest.h"
+#include "ulplab/score/edges.h"
+#include "ulplab/request/operator_candidate.h"
+#include "ulplab/meter/rows.h"
+#include "ulplab/number/float_environment.h"
+#include "ulplab/number/value_text.h"
+
+namespace ulplab {
+namespace {
+
+uint64_t default_pair_sample(Format format) { return uint64_t{1} << (format.width == 16 ? 18U : 24U); }
+
+bool sweeps_bounds(const Candidate& candidate, const Coverage& coverage) {
+  return coverage.at_bounds && !candidate.assumed().empty();
+}
+
+void take_worse(AtBounds& worst, AtBounds other) {
+  if (other.accuracy.peaks[kUlp].error > worst.accuracy.peaks[kUlp].error) std::swap(worst, other);
+  Accuracy& into = worst.accuracy;
+  const Accuracy& from = other.accuracy;
+  if (from.fault_count() > into.fault_count()) {
+    into.fault_intervals = from.fault_intervals;
+    into.more_fault_intervals = from.more_fault_intervals;
+  }
+  for (size_t i = 0; i < into.faults.size(); ++i)
+    into.faults.at(i) = std::max(into.faults.at(i), from.faults.at(i));
+  for (const Metric metric : {kRelative, kAbsolute}) into.peaks.at(metric).consider(from.peaks.at(metric));
+  for (size_t i = 0; i < into.over_budget.size(); ++i) {
+    if (!into.over_budget[i]) into.over_budget[i] = from.over_budget[i];
+  }
+}
+
+Result sweep_once(const Candidate& candidate, const InputSet& inputs, const Coverage& coverage,
+                  const Scoring& scoring, const Execution& execution, Lean lean) {
+  const auto standard =
+      coverage.standard ? watch_sweep(*coverage.standard, scoring, inputs, candidate.arity, coverage.ranges)
+                        : nullptr;
+  const auto monotonic = coverage.survey ? MonotonicWatcher::make(scoring, inputs.axes()) : nullptr;
+  const auto profile =
+      coverage.profile ? std::make_unique<ProfileWatcher>(scoring, inputs.axes()[0]) : nullptr;
+  DigestWatcher digest(scoring.dtype);
+  std::vector<Watcher*> watchers = {standard.get(), monotonic.get(), profile.get(),
+                                    coverage.digest && lean == Lean::nearest ? &digest : nullptr};
+  std::erase(watchers, nullptr);
+  Result result{candidate, coverage, inputs.exhaustive(),
+                sweep(candidate.subject(lean, coverage.mpfr_only), inputs, scoring, execution, watchers,
+                      launch_length(candidate))};
+  if (standard) result.standard = standard->verdict();
+  if (monotonic) result.monotonicity = monotonic->result();
+  if (profile) result.profile = profile->result(result.accuracy.peaks[kUlp]);
+  result.digest = digest.digest();
+  return result;
+}
+
+// One sweep, and the two more that --at-bounds asks for.
+Result with_bounds(const std::function<Result(Lean)>& sweep) {
+  Result result = sweep(Lean::nearest);
+  if (result.coverage.at_bounds) result.at_bounds = {Lean::nearest, result.accuracy};
+  if (!sweeps_bounds(result.candidate, result.coverage)) return result;
+  for (const Lean lean : {Lean::toward_zero, Lean::away_from_zero}) {
+    Result leaning = sweep(lean);
+    take_worse(*result.at_bounds, {lean, std::move(leaning.accuracy)});
+    if (result.profile) result.profile->take_worse(*leaning.profile);
+    if (result.standard && result.standard->passed && !leaning.standard->passed)
+      result.standard = leaning.standard;
+    if (result.monotonicity && !result.monotonicity->first && leaning.monotonicity)
+      result.monotonicity = leaning.monotonicity;
+  }
+  return result;
+}
+
+// For two inputs, each value is paired with 1, both ways round, and with itself.
+std::vector<Evaluation> special_values(const Candidate& candidate, const std::vector<Axis>& axes) {
+  const Format format = format_of(candidate.build.dtype);
+  std::vector<Bits> values;
+  for (const Bits size : {Bits{0}, Bits{1}, format.min_normal() - 1, format.min_normal(), format.one(),
+                          format.max_finite(), format.infinity()}) {
+    values.insert(values.end(), {size, size | format.sign_bit()});
+  }
+  values.push_back(format.quiet_nan());
+  std::vector<Input> inputs;
+  for (const Bits value : values) {
+    inputs.push_back({value, axes.size() == 1 ? 0 : value});
+    if (axes.size() > 1 && value != format.one())
+      inputs.insert(inputs.end(), {{value, format.one()}, {format.one(), value}});
+  }
+  std::vector<Evaluation> evaluations;
+  for (const Input& input : inputs) {
+    if (axes[0].index_of(input[0]) && (axes.size() == 1 || axes[1].index_of(input[1])))
+      evaluations.push_back(evaluate(candidate, input));
+  }
+  return evaluations;
+}
+
+}  // namespace
+
+InputSet inputs_for(const Candidate& candidate, const Coverage& coverage) {
+  const DefaultFloatEnvironment environment;
+  const Format format = format_of(candidate.build.dtype);
+  require_elementwise(candidate);
+  if (coverage.standard)
+    check_standard_applies(*coverage.standard, candidate.build.dtype, candidate.kernel.function);
+  if (coverage.exhaustive && coverage.sample)
+    fail("--sample and --exhaustive contradict each other; give one");
+  if (!coverage.ranges.empty() && std::ssize(coverage.ranges) != candidate.arity) {
+    fail("{} has {}, so give --range {}", printable(candidate.kernel.source),
+         candidate.arity == 1 ? "one input" : "two inputs",
+         candidate.arity == 1 ? "once" : "twice, once for each");
+  }
+  const std::vector<Axis> axes = parse_axes(candidate.build.dtype, candidate.arity, coverage.ranges);
+  if (coverage.exhaustive || (candidate.arity == 1 && !coverage.sample)) return InputSet(axes);
+  return {axes, coverage.sample.value_or(default_pair_sample(format)),
+          edge_inputs(format, axes, candidate.kernel.function)};
+}
+
+uint64_t work_of(const Candidate& candidate, const Coverage& coverage) {
+  const uint64_t inputs =
+      scores_rows(candidate) ? row_inputs(candidate, coverage) : inputs_for(candidate, coverage).about();
+  return inputs * (sweeps_bounds(candidate, coverage) ? 3 : 1);
+}
+
+Result measure(const Candidate& candidate, const Coverage& coverage, const Execution& execution) {
+  const DefaultFloatEnvironment environment;
+  if (scores_rows(candidate))
+    return with_bounds([&](Lean lean) { return sweep_rows(candidate, coverage, execution, lean); });
+  return measure(candidate, inputs_for(candidate, coverage), coverage, execution);
+}
+
+Result measure(const Candidate& candidate, const InputSet& inputs, const Coverage& coverage,
+               const Execution& execution) {
+  const DefaultFloatEnvironment environment;
+  const Scoring scoring{candidate.build.dtype, candidate.kernel.function, coverage.ignore_subnormals,
+                        coverage.mpfr_only, coverage.budgets};
+  Result result = with_bounds(
+      [&](Lean lean) { return sweep_once(candidate, inputs, coverage, scoring, execution, lean); });
+  if (coverage.survey) result.special_values = special_values(candidate, inputs.axes());
+  return result;
+}
+
+Input parse_input(const Candidate& candidate, std::string_view text) {
+  const std::vector<std::string> values = split(text, ",");
+  if (std::ssize(values) != candidate.arity) {
+    fail("{} has {}, and {} is {} value{}", printable(candidate.kernel.source),
+         candidate.arity == 1 ? "one input" : "two inputs, written A,B", in_quotes(trim(text)), values.size(),
+         values.size() == 1 ? "" : "s");
+  }
+  Input input{};
+  for (size_t i = 0; i < values.size(); ++i)
+    input.at(i) = parse_value(format_of(candidate.build.dtype), values[i]);
+  return input;
+}
+
+Evaluation evaluate(const Candidate& candidate, Input input, Lean lean) {
+  const DefaultFloatEnvironment environment;
+  refuse_rows(candidate);
+  Evaluation evaluation{input, 0, {}};
+  const std::span<const Bits> operands(input);
+  candidate.subject(lean)()(operands.first(1), operands.subspan(1, candidate.arity - 1),
+                            {&evaluation.got, 1});
+  evaluation.verdict =
+      judge_exactly(candidate.kernel.function, format_of(candidate.build.dtype), input, evaluation.got);
+  return evaluation;
+}
+
+}  // namespace ulplab

@@ -1,0 +1,83 @@
+#include "ulplab/meter/write_dumps.h"
+
+#include <deque>
+#include <utility>
+
+#include "ulplab/base/error.h"
+#include "ulplab/base/text.h"
+#include "ulplab/dump/dump_writer.h"
+#include "ulplab/meter/dump_stream.h"
+#include "ulplab/request/operator_candidate.h"
+#include "ulplab/number/float_environment.h"
+
+namespace ulplab {
+namespace {
+
+constexpr uint64_t kDeviceSample = uint64_t{1} << 20U;
+
+class OutputWorker final : public BatchWorker {
+ public:
+  OutputWorker(Runner runner, DumpWriter& writer) : runner_(std::move(runner)), writer_(writer) {}
+
+  void work(Batch& batch) override {
+    batch.got.resize(batch.chunk.x.size());
+    runner_(batch.chunk.x, batch.chunk.y, batch.got);
+    bytes_ = writer_.encode(batch.got);
+  }
+
+  void finish(const Batch& batch) override { writer_.write_encoded(bytes_, batch.got.size()); }
+
+ private:
+  Runner runner_;
+  DumpWriter& writer_;
+  std::string bytes_;
+};
+
+}  // namespace
+
+uint64_t write_outputs(const Candidate& candidate, DumpSet& inputs, const std::filesystem::path& output,
+                       bool mpfr_only, const Execution& execution) {
+  DumpWriter writer(output, inputs.dtype(), inputs.shape());
+  if (const std::optional<ArrayShape> shape = inputs.shape()) warn_of_other_rows(candidate, *shape);
+  const Subject subject = candidate.subject(Lean::nearest, mpfr_only);
+  stream_dumps(inputs, candidate.arity, launch_length(candidate), execution,
+               [&] { return std::make_unique<OutputWorker>(subject(), writer); });
+  writer.commit();
+  return writer.count();
+}
+
+InputSet inputs_for_device(Type dtype, int arity, const std::optional<std::string>& function,
+                           Coverage coverage) {
+  const Expression expression = parse_expression(function.value_or("x"));
+  if (arity > 2) fail("a function has one input or two, and {} output files are given", arity);
+  if (function && expression.arity != arity) {
+    fail("function {} has {}", in_quotes(expression.text),
+         arity == 1 ? "two inputs, so give two output files" : "one input, so give one output file");
+  }
+  if (!coverage.sample && !coverage.exhaustive && (dtype == Type::fp32 || arity == 2))
+    coverage.sample = kDeviceSample;
+  return inputs_for({{"the set of inputs", {}, {}, expression}, {dtype, nullptr}, arity}, coverage);
+}
+
+uint64_t write_inputs(const InputSet& inputs, Type dtype, const std::vector<std::filesystem::path>& outputs,
+                      const Execution& execution) {
+  const DefaultFloatEnvironment environment;
+  std::error_code ignored;
+  const auto place = [&](size_t i) {
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(outputs[i], ignored), ignored);
+  };
+  if (outputs.size() == 2 && place(0) == place(1))
+    fail("{} is given for both inputs; name two files", in_quotes(outputs[0].string()));
+  std::deque<DumpWriter> writers;
+  for (const auto& path : outputs) writers.emplace_back(path, dtype);
+  Chunk chunk;
+  for (size_t i = 0; i < inputs.chunks(); ++i) {
+    inputs.fill(i, chunk);
+    for (size_t k = 0; k < writers.size(); ++k) writers[k].write(k == 0 ? chunk.x : chunk.y);
+    if (execution.progress) execution.progress(chunk.x.size());
+  }
+  for (DumpWriter& writer : writers) writer.commit();
+  return writers.front().count();
+}
+
+}  // namespace ulplab

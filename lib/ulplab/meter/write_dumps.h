@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "ulplab/dump/dump_set.h"
+#include "ulplab/meter/measure.h"
+
+namespace ulplab {
+
+// Writes the candidate's output for each element of the files. Returns their number.
+uint64_t write_outputs(const Candidate& candidate, DumpSet& inputs, const std::filesystem::path& output,
+                       bool mpfr_only = false, const Execution& execution = {});
+
+// What a sweep of the function would visit, but that in fp32 the default is a sample. Without a function
+// there are no edges where it overflows.
+InputSet inputs_for_device(Type dtype, int arity, const std::optional<std::string>& function,
+                           Coverage coverage);
+
+// Writes one file for each input. Returns the number of elements.
+uint64_t write_inputs(const InputSet& inputs, Type dtype, const std::vector<std::filesystem::path>& outputs,
+                      const Execution& execution = {});
+
+}  // namespace ulplab

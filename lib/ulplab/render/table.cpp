@@ -1,0 +1,160 @@
+#include "ulplab/render/table.h"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+
+#include "ulplab/base/error.h"
+#include "ulplab/base/text.h"
+
+namespace ulplab {
+namespace {
+
+bool is_word(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0; }
+
+// The header and the rows, escaped and padded to one width a column.
+std::vector<std::vector<std::string>> padded_cells(const Table& table, bool header,
+                                                   std::string (*escape)(std::string_view)) {
+  std::vector<std::vector<std::string>> lines = table.rows;
+  if (header) lines.insert(lines.begin(), names_of(table.columns));
+  for (size_t c = 0; c < table.columns.size(); ++c) {
+    size_t width = 0;
+    for (auto& line : lines) width = std::max(width, columns_in(line.at(c) = escape(line.at(c))));
+    for (auto& line : lines)
+      line[c].insert(table.columns[c].numeric ? 0 : line[c].size(), width - columns_in(line[c]), ' ');
+  }
+  return lines;
+}
+
+std::string as_text(const Table& table) {
+  std::string out = table.title.empty() ? "" : printable(table.title) + "\n\n";
+  for (const auto& cells : padded_cells(table, table.header, printable)) {
+    const std::string line = join(cells, "  ");
+    out += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
+  }
+  if (!table.notes.empty() && !out.empty()) out += "\n";
+  for (const std::string& note : table.notes) out += printable(note) + "\n";
+  return out;
+}
+
+std::string as_markdown(const Table& table) {
+  std::string out = table.title.empty() ? "" : fmt::format("### {}\n\n", markdown_text(table.title));
+  auto lines = padded_cells(table, true, markdown_text);
+  std::vector<std::string> rule;
+  for (size_t c = 0; c < table.columns.size(); ++c) {
+    rule.push_back(std::string(std::max<size_t>(columns_in(lines[0][c]), 3) - 1, '-') +
+                   (table.columns[c].numeric ? ":" : "-"));
+  }
+  lines.insert(lines.begin() + 1, rule);
+  if (table.columns.empty()) lines.clear();
+  for (const auto& cells : lines) out += fmt::format("| {} |\n", join(cells, " | "));
+  if (!table.notes.empty() && !lines.empty()) out += "\n";
+  for (const std::string& note : table.notes) out += fmt::format("- {}\n", markdown_text(note));
+  return out;
+}
+
+// A spreadsheet would run text that starts like a formula, so it gets a leading apostrophe.
+std::string csv_field(std::string_view raw, bool numeric) {
+  std::string text = printable(raw);
+  if (!numeric && text.find_first_of("=+-@") == 0) text.insert(text.begin(), '\'');
+  if (text.find_first_of(",\";") == std::string::npos) return text;
+  std::string out = "\"";
+  for (const char c : text) out.append(c == '"' ? 2 : 1, c);
+  return out + '"';
+}
+
+std::string as_csv(const Table& table) {
+  std::string out = join(names_of(table.columns), ",") + "\n";
+  for (std::vector<std::string> row : table.rows) {
+    for (size_t c = 0; c < row.size(); ++c) row[c] = csv_field(row[c], table.columns.at(c).numeric);
+    out += join(row, ",") + "\n";
+  }
+  return out;
+}
+
+}  // namespace
+
+size_t columns_in(std::string_view text) {
+  return std::ranges::count_if(text, [](char c) { return (static_cast<unsigned char>(c) & 0xc0U) != 0x80; });
+}
+
+std::string markdown_text(std::string_view raw) {
+  const std::string text = printable(raw);
+  std::string escaped;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    const bool inside_word = i > 0 && i + 1 < text.size() && is_word(text[i - 1]) && is_word(text[i + 1]);
+    if (c == '<') {
+      escaped += "&lt;";
+    } else if (c == '&') {
+      escaped += "&amp;";
+    } else {
+      const bool markup = std::string_view("\\`*[]|~$").find(c) != std::string_view::npos ||
+                          (c == '_' && !inside_word) || (i == 0 && (c == '#' || c == '>'));
+      escaped += markup ? std::string{'\\', c} : std::string{c};
+    }
+  }
+  return escaped;
+}
+
+std::string markup_text(std::string_view raw) {
+  static constexpr auto kEscapes = std::to_array<std::pair<std::string_view, std::string_view>>({
+      {"&", "&amp;"},
+      {"<", "&lt;"},
+      {">", "&gt;"},
+      {"\"", "&quot;"},
+      // XML has no way to write U+FFFE and U+FFFF.
+      {"\xef\xbf\xbe", R"(\xef\xbf\xbe)"},
+      {"\xef\xbf\xbf", R"(\xef\xbf\xbf)"},
+  });
+  const std::string text = printable(raw);
+  std::string escaped;
+  for (std::string_view rest = text; !rest.empty();) {
+    const auto* escape =
+        std::ranges::find_if(kEscapes, [&](const auto& one) { return rest.starts_with(one.first); });
+    escaped += escape == kEscapes.end() ? rest.substr(0, 1) : escape->second;
+    rest.remove_prefix(escape == kEscapes.end() ? 1 : escape->first.size());
+  }
+  return escaped;
+}
+
+OutputFormat parse_output_format(std::string_view name) {
+  const std::vector<std::string> names = {"text", "json", "csv", "md"};
+  const std::string wanted = lower_case(trim(name));
+  const auto found = std::ranges::find(names, wanted == "markdown" ? "md" : wanted);
+  if (found == names.end()) throw Error(unknown_name("format", name, names));
+  return static_cast<OutputFormat>(found - names.begin());
+}
+
+std::string render(const std::vector<Table>& tables, OutputFormat format) {
+  std::vector<std::string> parts;
+  parts.reserve(tables.size());
+  for (const Table& table : tables) {
+    parts.push_back(format == OutputFormat::csv  ? as_csv(table)
+                    : format == OutputFormat::md ? as_markdown(table)
+                                                 : as_text(table));
+  }
+  return join(parts, "\n");
+}
+
+std::string code_span(std::string_view text) {
+  std::string fence = "`";
+  while (text.find(fence) != std::string_view::npos) fence += '`';
+  return fmt::format("{0}{1}{2}{1}{0}", fence, fence.size() > 1 ? " " : "", printable(text));
+}
+
+std::string command_line(const std::vector<std::string>& words) {
+  std::vector<std::string> typed;
+  for (const std::string& word : words) {
+    const auto plain = [](char c) {
+      return is_word(c) || std::string_view("_-+=.,:/").find(c) != std::string_view::npos;
+    };
+    const bool bare = !word.empty() && std::ranges::all_of(word, plain);
+    std::string text;
+    for (const char c : word) text += c == '\'' ? std::string("'\\''") : std::string{c};
+    typed.push_back(bare ? word : fmt::format("'{}'", text));
+  }
+  return join(typed, " ");
+}
+
+}  // namespace ulplab

@@ -1,0 +1,289 @@
+#include "ulplab/score/blocks.h"
+
+#include <numeric>
+
+#include "ulplab/base/simd.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "ulplab/score/blocks.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace ulplab::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr hn::CappedTag<float, kWidestVector> kF;
+constexpr hn::RebindToSigned<decltype(kF)> kI;
+constexpr hn::RebindToUnsigned<decltype(kF)> kU;
+constexpr size_t kLanes = hn::MaxLanes(kF);
+
+constexpr size_t kWidestDoubles = kWidestVector / 2;
+constexpr hn::CappedTag<double, kWidestDoubles> kD;
+constexpr hn::RebindToUnsigned<decltype(kD)> kLong;
+constexpr hn::Rebind<Bits, decltype(kD)> kHalfU;
+constexpr hn::Rebind<int32_t, decltype(kD)> kHalfI;
+constexpr hn::Rebind<float, decltype(kD)> kHalfF;
+constexpr size_t kDoubles = hn::MaxLanes(kD);
+using V = hn::Vec<decltype(kD)>;
+
+HWY_INLINE V splat(double value) { return hn::Set(kD, value); }
+
+// The inputs' positions from the middle of the longest block.
+alignas(64) constexpr auto kPositions = [] {
+  std::array<float, kLongestBlock> positions{};
+  std::iota(positions.begin(), positions.end(), -0.5F * kLongestBlock);
+  return positions;
+}();
+
+// Each of kWidestVector columns is summed from top to bottom, however many of them a vector holds.
+template <bool kCurved>
+HWY_INLINE CurveErrors distances(const Curve& curve, const Bits* got, size_t count, float* errors) {
+  const auto base = hn::Set(kU, curve.base);
+  const auto slope = hn::Set(kF, curve.slope);
+  const auto c0 = hn::Set(kF, curve.c[0]);
+  const auto c1 = hn::Set(kF, curve.c[1]);
+  const auto c2 = hn::Set(kF, curve.c[2]);
+  const auto c3 = hn::Set(kF, curve.c[3]);
+  const float* positions = kPositions.data() + (kLongestBlock - count) / 2;
+  auto most = hn::Zero(kF);
+  alignas(64) std::array<float, kWidestVector> sums{};
+  for (size_t column = 0; column < kWidestVector; column += kLanes) {
+    auto sum = hn::Zero(kF);
+#pragma GCC unroll 2
+    for (size_t at = column; at < count; at += kWidestVector) {
+      const auto i = hn::LoadU(kF, positions + at);
+      const auto offset = hn::ConvertTo(kF, hn::BitCast(kI, hn::LoadU(kU, got + at) - base));
+      const auto rest = (kCurved ? (c3 * i + c2) * i + c1 : c1) * i + c0;
+      const auto error = hn::Abs((offset - slope * i) - rest);
+      hn::StoreU(error, kF, errors + at);
+      most = hn::Max(most, error);
+      sum = sum + error;
+    }
+    hn::Store(sum, kF, sums.data() + column);
+  }
+  for (size_t half = kWidestVector / 2; half > 0; half /= 2) {
+    for (size_t i = 0; i < half; ++i) sums[i] += sums[i + half];
+  }
+  return {hn::GetLane(hn::MaxOfLanes(kF, most)), sums[0]};
+}
+
+HWY_INLINE V nearest_integer(V x) { return (x + splat(0x1p52)) - splat(0x1p52); }
+
+}  // namespace
+
+void count_up_from(Bits first, Bits* patterns, size_t count) {
+  auto next = hn::Iota(kU, 0) + hn::Set(kU, first);
+  size_t i = 0;
+  for (; i + kLanes <= count; i += kLanes, next = next + hn::Set(kU, kLanes))
+    hn::StoreU(next, kU, patterns + i);
+  for (; i < count; ++i) patterns[i] = first + i;
+}
+
+PatternRange pattern_range(const Bits* patterns, size_t count) {
+  auto least = hn::LoadU(kU, patterns);
+  auto most = least;
+  for (size_t i = kLanes; i < count; i += kLanes) {
+    least = hn::Min(least, hn::LoadU(kU, patterns + i));
+    most = hn::Max(most, hn::LoadU(kU, patterns + i));
+  }
+  return {hn::GetLane(hn::MinOfLanes(kU, least)), hn::GetLane(hn::MaxOfLanes(kU, most))};
+}
+
+size_t ordered_count(const Bits* values, size_t count, bool rising) {
+  constexpr size_t kStep = 8 * kLanes;
+  const Bits* lower = values + (rising ? 0 : 1);
+  const Bits* higher = values + (rising ? 1 : 0);
+  size_t done = 0;
+  for (; done + kStep < count; done += kStep) {
+    auto reversed = hn::FirstN(kF, 0);
+#pragma GCC unroll 8
+    for (size_t i = done; i < done + kStep; i += kLanes) {
+      reversed = hn::Or(
+          reversed, hn::BitCast(kF, hn::LoadU(kU, higher + i)) < hn::BitCast(kF, hn::LoadU(kU, lower + i)));
+    }
+    if (!hn::AllFalse(kF, reversed)) break;
+  }
+  return done + 1;
+}
+
+CurveErrors curve_errors(const Curve& curve, const Bits* got, size_t count, float* errors) {
+  const bool curved = curve.c[2] != 0 || curve.c[3] != 0;
+  return curved ? distances<true>(curve, got, count, errors) : distances<false>(curve, got, count, errors);
+}
+
+// Errors are not negative, so they compare as integers, and a difference's sign bit is the count.
+std::array<size_t, 2> counts_above(const float* errors, size_t count, float low, float high) {
+  const auto low_bits = hn::BitCast(kU, hn::Set(kF, low));
+  const auto high_bits = hn::BitCast(kU, hn::Set(kF, high));
+  auto above_low = hn::Zero(kU);
+  auto above_high = hn::Zero(kU);
+#pragma GCC unroll 4
+  for (size_t i = 0; i < count; i += kLanes) {
+    const auto error = hn::BitCast(kU, hn::LoadU(kF, errors + i));
+    above_low = above_low + hn::ShiftRight<31>(low_bits - error);
+    above_high = above_high + hn::ShiftRight<31>(high_bits - error);
+  }
+  const Bits both = hn::GetLane(hn::SumOfLanes(kU, above_low + hn::ShiftLeft<16>(above_high)));
+  return {both & 0xffffU, both >> 16U};
+}
+
+void model_bounds(const TaylorModel& model, double first, Interval<double> limits, size_t count,
+                  LaneBounds& f) {
+  const TaylorModel m = model;
+  V j = hn::Iota(kD, 0) + splat(first);
+  for (size_t i = 0; i < count; i += kDoubles, j = j + splat(kDoubles)) {
+    V value = splat(m.c[TaylorModel::kDegree]);
+#pragma GCC unroll 8
+    for (int k = TaylorModel::kDegree - 1; k >= 0; --k) value = value * j + splat(m.c[k]);
+    hn::Store(hn::Max(value - splat(m.error), splat(limits.lo)), kD, &f.lo[i]);
+    hn::Store(hn::Min(value + splat(m.error), splat(limits.hi)), kD, &f.hi[i]);
+  }
+}
+
+void ratio_bounds(Interval<double> ratio, double first, double step, size_t count, LaneBounds& f) {
+  const V lower = splat(first > 0 ? ratio.lo : ratio.hi);
+  const V upper = splat(first > 0 ? ratio.hi : ratio.lo);
+  V x = hn::Iota(kD, 0) * splat(step) + splat(first);
+  for (size_t i = 0; i < count; i += kDoubles, x = x + splat(kDoubles * step)) {
+    hn::Store(hn::Max(hn::Load(kD, &f.lo[i]), x * lower), kD, &f.lo[i]);
+    hn::Store(hn::Min(hn::Load(kD, &f.hi[i]), x * upper), kD, &f.hi[i]);
+  }
+}
+
+LaneTotals lane_scores(Format format, const LaneBounds& f, const Bits* got, size_t count, const Bits* values,
+                       bool normal_only, LaneErrors& errors) {
+  const V zero = hn::Zero(kD);
+  const V none = splat(-1);
+  const V least_binade = splat(power_of_two(format.emin()));
+  const V first_normal = splat(format.min_normal());
+  const V least_want = splat(normal_only ? format.min_normal() : 0);
+  const V infinite = splat(format.infinity());
+  const auto inverse_bias =
+      hn::BitCast(kLong, splat(0x1p1023)) + hn::Set(kLong, uint64_t(format.fraction_bits()) << 52U);
+  const auto magnitude_mask = hn::Set(kHalfU, format.sign_bit() - 1);
+  const int field_shift = 52 - format.fraction_bits();
+  const auto field_bias =
+      hn::BitCast(kLong, splat(0x1p52)) - hn::ShiftRightSame(hn::BitCast(kLong, least_binade), field_shift);
+
+  size_t scored = 0;
+  std::array<size_t, kBucketEnds.size()> beyond{};
+  V most_ulp = none;
+  V most_relative = none;
+  V most_absolute = none;
+  alignas(64) std::array<double, kWidestDoubles> sums{};
+  for (size_t column = 0; column < kWidestDoubles; column += kDoubles) {
+    V sum = zero;
+    for (size_t i = column; i < count; i += kWidestDoubles) {
+      // Mirrored so that f is positive.
+      const V f_lo = hn::Load(kD, &f.lo[i]);
+      const V f_hi = hn::Load(kD, &f.hi[i]);
+      const auto negative = f_lo < zero;
+      const V lo = hn::IfThenElse(negative, zero - f_hi, f_lo);
+      const V hi = hn::IfThenElse(negative, zero - f_lo, f_hi);
+      const V signed_value = hn::PromoteTo(kD, hn::BitCast(kHalfF, hn::LoadU(kHalfU, values + i)));
+      const V value = hn::IfThenElse(negative, hn::Neg(signed_value), signed_value);
+      const V steps =
+          hn::PromoteTo(kD, hn::BitCast(kHalfI, hn::And(hn::LoadU(kHalfU, got + i), magnitude_mask)));
+
+      const V binade = hn::Max(hn::And(lo, splat(kInfinity)), least_binade);
+      const V per_ulp = hn::BitCast(kD, inverse_bias - hn::BitCast(kLong, binade));
+      const V lo_ulps = lo * per_ulp;
+      const V hi_ulps = hi * per_ulp;
+      // An open end may be a tie. The odd double inside it rounds as the numbers inside it do.
+      const auto open = hn::ShiftRight<63>(hn::BitCast(kLong, hn::VecFromMask(kD, lo < hi)));
+      const V significand = nearest_integer(hn::BitCast(kD, hn::Or(hn::BitCast(kLong, lo_ulps), open)));
+      const V hi_inside = hn::BitCast(kD, hn::Or(hn::BitCast(kLong, hi_ulps) - open, open));
+      const V field =
+          hn::BitCast(kD, hn::ShiftRightSame(hn::BitCast(kLong, binade), field_shift) + field_bias) -
+          splat(0x1p52);
+      const V want = field + significand;
+      const V distance = hn::Abs(hn::CopySignToAbs(steps, value) - want);
+      const V error = hn::Abs(value - (lo + hi) * splat(0.5)) * per_ulp;
+
+      auto ok = hn::And(hn::And(lo >= zero, hi >= lo), hn::And(hi > zero, hi < splat(0x1p200)));
+      ok = hn::And(ok, hn::And(significand == nearest_integer(hi_inside),
+                               hn::And(want < infinite, want >= least_want)));
+      ok = hn::And(ok, hn::And(steps > zero, steps < infinite));
+      ok = hn::And(ok, hn::Or(hi <= binade + binade, distance == zero));
+      ok = hn::And(ok, hi_ulps - lo_ulps <= hn::Max(error, splat(1)) * splat(kWidestBounds));
+
+      const V bound = hn::Max(value - lo, hi - value) * splat(kBoundPadding);
+      const V ulp = hn::IfThenElse(ok, bound * per_ulp, splat(kLeftOver));
+      const V relative = hn::IfThenElse(hn::And(ok, want >= first_normal), bound / lo, none);
+      const V absolute = hn::IfThenElse(ok, bound, none);
+      hn::StoreU(ulp, kD, &errors[kUlp][i]);
+      hn::StoreU(relative, kD, &errors[kRelative][i]);
+      hn::StoreU(absolute, kD, &errors[kAbsolute][i]);
+      most_ulp = hn::Max(most_ulp, ulp);
+      most_relative = hn::Max(most_relative, relative);
+      most_absolute = hn::Max(most_absolute, absolute);
+      sum = sum + hn::IfThenElseZero(ok, error);
+      scored += hn::CountTrue(kD, ok);
+      const V counted = hn::IfThenElseZero(ok, distance);
+#pragma GCC unroll 8
+      for (size_t k = 0; k < kBucketEnds.size(); ++k)
+        beyond[k] += hn::CountTrue(kD, counted > splat(kBucketEnds[k]));
+    }
+    hn::Store(sum, kD, sums.data() + column);
+  }
+  const auto largest = [](V v) HWY_ATTR { return hn::GetLane(hn::MaxOfLanes(kD, v)); };
+  return {scored,
+          beyond,
+          std::accumulate(sums.begin(), sums.end(), 0.0),
+          {largest(most_ulp), largest(most_relative), largest(most_absolute)}};
+}
+
+}  // namespace ulplab::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace ulplab {
+
+HWY_EXPORT(count_up_from);
+HWY_EXPORT(pattern_range);
+HWY_EXPORT(ordered_count);
+HWY_EXPORT(curve_errors);
+HWY_EXPORT(counts_above);
+HWY_EXPORT(model_bounds);
+HWY_EXPORT(ratio_bounds);
+HWY_EXPORT(lane_scores);
+
+void count_up(Bits first, std::span<Bits> patterns) {
+  HWY_DYNAMIC_DISPATCH(count_up_from)(first, patterns.data(), patterns.size());
+}
+
+PatternRange range_of(std::span<const Bits> patterns) {
+  return HWY_DYNAMIC_DISPATCH(pattern_range)(patterns.data(), patterns.size());
+}
+
+size_t ordered_prefix(std::span<const Bits> values, bool rising) {
+  return HWY_DYNAMIC_DISPATCH(ordered_count)(values.data(), values.size(), rising);
+}
+
+CurveErrors errors_from_curve(const Curve& curve, std::span<const Bits> got, float* errors) {
+  return HWY_DYNAMIC_DISPATCH(curve_errors)(curve, got.data(), got.size(), errors);
+}
+
+std::array<size_t, 2> count_above(std::span<const float> errors, float low, float high) {
+  return HWY_DYNAMIC_DISPATCH(counts_above)(errors.data(), errors.size(), low, high);
+}
+
+void bounds_from_model(const TaylorModel& model, double first, Interval<double> limits, size_t count,
+                       LaneBounds& f) {
+  HWY_DYNAMIC_DISPATCH(model_bounds)(model, first, limits, count, f);
+}
+
+void narrow_by_ratio(Interval<double> ratio, double first, double step, size_t count, LaneBounds& f) {
+  HWY_DYNAMIC_DISPATCH(ratio_bounds)(ratio, first, step, count, f);
+}
+
+LaneTotals score_lanes(Format format, const LaneBounds& f, std::span<const Bits> got, const Bits* values,
+                       bool normal_only, LaneErrors& errors) {
+  return HWY_DYNAMIC_DISPATCH(lane_scores)(format, f, got.data(), got.size(), values, normal_only, errors);
+}
+
+}  // namespace ulplab
+#endif

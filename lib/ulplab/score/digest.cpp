@@ -1,0 +1,17 @@
+#include "ulplab/score/digest.h"
+
+#include "ulplab/base/mix.h"
+
+namespace ulplab {
+
+void DigestWatcher::see(const Chunk& chunk, std::span<const Bits> got) {
+  const Format format = format_of(dtype_);
+  uint64_t sum = 0;
+  for (size_t i = 0; i < got.size(); ++i) {
+    const uint64_t pair = uint64_t{chunk.x[i]} << 32U | (format.is_nan(got[i]) ? format.quiet_nan() : got[i]);
+    sum += mix(chunk.y.empty() ? pair : pair ^ mix(chunk.y[i]));
+  }
+  sum_ += sum;
+}
+
+}  // namespace ulplab

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "ulplab/score/sweep.h"
+
+namespace ulplab {
+
+// A 64-bit digest of which input gave which output, with all NaNs taken as one. It tells that bits have
+// changed; it is no defence against someone who wants them to seem the same. Baselines store it, so its
+// definition must stay as it is.
+class DigestWatcher : public Watcher {
+ public:
+  explicit DigestWatcher(Type dtype) : dtype_(dtype) {}
+
+  std::unique_ptr<Watcher> fresh() const override { return std::make_unique<DigestWatcher>(dtype_); }
+  void see(const Chunk& chunk, std::span<const Bits> got) override;
+  void append(const Watcher& next) override { sum_ += dynamic_cast<const DigestWatcher&>(next).sum_; }
+
+  uint64_t digest() const { return sum_; }
+
+ private:
+  Type dtype_;
+  uint64_t sum_ = 0;
+};
+
+}  // namespace ulplab

@@ -1,0 +1,103 @@
+#include "ulplab/score/edges.h"
+
+#include <algorithm>
+#include <array>
+
+#include "ulplab/exact/oracle.h"
+#include "ulplab/exact/screen.h"
+#include "ulplab/number/rounding.h"
+
+namespace ulplab {
+namespace {
+
+void add_around(std::vector<Bits>& values, Format format, Bits magnitude, int reach) {
+  for (int64_t m = int64_t{magnitude} - reach; m <= int64_t{magnitude} + reach; ++m) {
+    if (m < 0 || m >= format.sign_bit()) continue;
+    values.insert(values.end(), {static_cast<Bits>(m), format.sign_bit() | static_cast<Bits>(m)});
+  }
+}
+
+std::vector<Bits> edge_values(Format format, const Axis& axis, const std::vector<int>& exponents) {
+  std::vector<Bits> values;
+  for (const Bits special : {Bits{0}, format.infinity(), format.quiet_nan()})
+    add_around(values, format, special, 2);
+  for (const int exponent : exponents)
+    add_around(values, format, round_to(format, power_of_two(exponent)), 1);
+  for (const Axis::Run& run : axis.runs) {
+    for (const Bits end : {run.first, run.last}) add_around(values, format, format.magnitude(end), 1);
+  }
+  std::erase_if(values, [&](Bits value) { return !axis.index_of(value); });
+  std::sort(values.begin(), values.end());
+  values.erase(std::unique(values.begin(), values.end()), values.end());
+  return values;
+}
+
+// Bisects between neighbouring edges whose results differ in kind.
+void add_thresholds(std::vector<Bits>& values, Format format, const Expression& function) {
+  Screen screen(function);
+  const auto kind = [&](Bits x) {
+    const auto screened = want_within(format, screen.at(format.to_double(x)));
+    const Bits want = screened ? *screened : decide(function, format, format.to_double(x)).want;
+    const Bits size = format.magnitude(want);
+    const std::array starts = {Bits{1}, format.min_normal(), format.infinity(), format.infinity() + 1};
+    return std::pair{format.sign(want), std::ranges::upper_bound(starts, size) - starts.begin()};
+  };
+  const std::vector<Bits> edges = values;
+  for (size_t i = 1; i < edges.size(); ++i) {
+    if (format.sign(edges[i - 1]) != format.sign(edges[i])) continue;
+    for (Bits lo = edges[i - 1]; lo != edges[i] && kind(lo) != kind(edges[i]);) {
+      Bits hi = edges[i];
+      for (const auto start = kind(lo); hi - lo > 1;) {
+        const Bits middle = lo + (hi - lo) / 2;
+        (kind(middle) == start ? lo : hi) = middle;
+      }
+      add_around(values, format, format.magnitude(hi), 8);
+      // A function that oscillates has no end of thresholds; a few of each binade will do.
+      if (values.size() > 64 * edges.size()) return;
+      lo = hi;
+    }
+  }
+}
+
+void add_quotient_edges(std::vector<Input>& inputs, Format format) {
+  const int least = format.ulp_exponent(format.emin());
+  constexpr std::array kSignificands = {1.0, 1.0625, 1.25, 4.0 / 3, 1.5, 1.7, 1.9, 2 - 0x1p-30};
+  for (const int threshold : {format.emax + 1, format.emin(), least, least - 2}) {
+    for (int quotient = threshold - 1; quotient <= threshold; ++quotient) {
+      for (int e = std::max(least, least - quotient); e <= format.emax && e + quotient <= format.emax; ++e) {
+        for (const double significand : kSignificands) {
+          const Bits a = round_to(format, significand * power_of_two(e + quotient), Rounding::trunc);
+          const Bits b = round_to(format, significand * power_of_two(e), Rounding::trunc);
+          for (const Bits top : {a - 1, a, a + 1})
+            inputs.insert(inputs.end(), {{top, b}, {top | format.sign_bit(), b}});
+        }
+      }
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Input> edge_inputs(Format format, const std::vector<Axis>& axes, const Expression& function) {
+  std::vector<Input> inputs;
+  const int emin = format.emin();
+  const int emax = format.emax;
+  if (axes.size() == 1) {
+    std::vector<int> exponents;
+    for (int e = format.ulp_exponent(emin); e <= emax; ++e) exponents.push_back(e);
+    std::vector<Bits> values = edge_values(format, axes[0], exponents);
+    add_thresholds(values, format, function);
+    for (const Bits x : values) inputs.push_back({x, 0});
+    return inputs;
+  }
+  const std::vector<int> exponents = {emin - 3, emin - 2, emin - 1, emin,     emin + 1, emin / 2, -1,
+                                      0,        1,        emax / 2, emax - 2, emax - 1, emax};
+  const std::vector<Bits> ys = edge_values(format, axes[1], exponents);
+  for (const Bits x : edge_values(format, axes[0], exponents)) {
+    for (const Bits y : ys) inputs.push_back({x, y});
+  }
+  add_quotient_edges(inputs, format);
+  return inputs;
+}
+
+}  // namespace ulplab

@@ -1,0 +1,122 @@
+#include "ulplab/score/input_set.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "ulplab/base/error.h"
+#include "ulplab/base/mix.h"
+#include "ulplab/base/text.h"
+#include "ulplab/score/blocks.h"
+
+namespace ulplab {
+namespace {
+
+__extension__ using Wide = unsigned __int128;
+
+// All 2^64 pairs of fp32 are one too many for the type. The last, two NaNs, is never drawn.
+uint64_t count_combinations(const std::vector<Axis>& axes) {
+  Wide count = 1;
+  for (const Axis& axis : axes) count *= axis.size();
+  return static_cast<uint64_t>(std::min<Wide>(count, std::numeric_limits<uint64_t>::max()));
+}
+
+size_t chunks_in(const Axis::Run& run) { return run.last / kChunkInputs - run.first / kChunkInputs + 1; }
+
+}  // namespace
+
+InputSet::InputSet(std::vector<Axis> axes)
+    : axes_(std::move(axes)), combinations_(count_combinations(axes_)) {
+  if (combinations_ > kMostInputs) {
+    fail(
+        "--exhaustive takes at most 2^32 inputs, and these are {:.3g} pairs; narrow both with --range, or "
+        "use --sample",
+        static_cast<double>(combinations_));
+  }
+}
+
+InputSet::InputSet(std::vector<Axis> axes, uint64_t sample, const std::vector<Input>& edges)
+    : axes_(std::move(axes)),
+      combinations_(count_combinations(axes_)),
+      exhaustive_(sample >= combinations_),
+      sample_(sample) {
+  if (sample > kMostInputs) fail("--sample takes at most {} inputs", with_commas(kMostInputs));
+  for (const Input& edge : edges) {
+    const auto x = axes_[0].index_of(edge[0]);
+    const auto y = axes_.size() > 1 ? axes_[1].index_of(edge[1]) : 0;
+    if (x && y) edges_.push_back(*x * (axes_.size() > 1 ? axes_[1].size() : 1) + *y);
+  }
+  std::sort(edges_.begin(), edges_.end());
+  edges_.erase(std::unique(edges_.begin(), edges_.end()), edges_.end());
+}
+
+size_t InputSet::chunks() const {
+  if (!exhaustive_ || axes_.size() > 1) {
+    return std::max<uint64_t>(1, ((exhaustive_ ? combinations_ : sample_) + kChunkInputs - 1) / kChunkInputs);
+  }
+  size_t count = 0;
+  for (const Axis::Run& run : axes_[0].runs) count += chunks_in(run);
+  return count;
+}
+
+void InputSet::fill(size_t index, Chunk& chunk) const {
+  chunk.consecutive = exhaustive_ && axes_.size() == 1;
+  if (!chunk.consecutive) return exhaustive_ ? fill_pairs(index, chunk) : fill_sample(index, chunk);
+  const std::vector<Axis::Run>& runs = axes_[0].runs;
+  const bool second = index >= chunks_in(runs[0]);
+  const Axis::Run& run = runs[second ? 1 : 0];
+  const uint64_t start =
+      (run.first / kChunkInputs + index - (second ? chunks_in(runs[0]) : 0)) * kChunkInputs;
+  const uint64_t first = std::max<uint64_t>(start, run.first);
+  chunk.x.resize(std::min<uint64_t>(start + kChunkInputs - 1, run.last) - first + 1);
+  chunk.y.clear();
+  count_up(static_cast<Bits>(first), chunk.x);
+}
+
+void InputSet::push(uint64_t position, Chunk& chunk) const {
+  if (axes_.size() == 1) return chunk.x.push_back(axes_[0].at(position));
+  chunk.x.push_back(axes_[0].at(position / axes_[1].size()));
+  chunk.y.push_back(axes_[1].at(position % axes_[1].size()));
+}
+
+void InputSet::fill_pairs(size_t index, Chunk& chunk) const {
+  const uint64_t first = index * kChunkInputs;
+  const size_t count = std::min<uint64_t>(kChunkInputs, combinations_ - first);
+  chunk.x.resize(count);
+  chunk.y.resize(count);
+  const uint64_t columns = axes_[1].size();
+  uint64_t row = first / columns;
+  uint64_t column = first % columns;
+  for (size_t i = 0; i < count; ++i) {
+    chunk.x[i] = axes_[0].at(row);
+    chunk.y[i] = axes_[1].at(column);
+    if (++column == columns) {
+      column = 0;
+      ++row;
+    }
+  }
+}
+
+void InputSet::fill_sample(size_t index, Chunk& chunk) const {
+  chunk.x.clear();
+  chunk.y.clear();
+  const Wide stride = (Wide{combinations_} << 32U) / std::max<uint64_t>(sample_, 1);
+  const auto start_of = [&](uint64_t part) {
+    return part == sample_ && part > 0 ? combinations_ : static_cast<uint64_t>(stride * part >> 32U);
+  };
+  const uint64_t first = index * kChunkInputs;
+  const uint64_t end = std::min<uint64_t>(first + kChunkInputs, sample_);
+  auto edge = std::ranges::lower_bound(edges_, start_of(first));
+  const auto last_edge = end == sample_ ? edges_.end() : std::ranges::lower_bound(edges_, start_of(end));
+  for (uint64_t part = first; part < end; ++part) {
+    const uint64_t start = start_of(part);
+    const uint64_t drawn =
+        start + static_cast<uint64_t>(Wide{mix(part)} * (start_of(part + 1) - start) >> 64U);
+    for (; edge != last_edge && *edge <= drawn; ++edge) {
+      if (*edge != drawn) push(*edge, chunk);
+    }
+    push(drawn, chunk);
+  }
+  for (; edge != last_edge; ++edge) push(*edge, chunk);
+}
+
+}  // namespace ulplab

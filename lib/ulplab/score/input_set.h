@@ -1,0 +1,54 @@
+#pragma once
+
+#include <vector>
+
+#include "ulplab/base/aligned.h"
+#include "ulplab/score/axis.h"
+#include "ulplab/score/verdict.h"
+
+namespace ulplab {
+
+inline constexpr size_t kChunkInputs = size_t{1} << 16U;
+inline constexpr uint64_t kMostInputs = uint64_t{1} << 32U;
+
+// A part of a sweep that is run and scored at once.
+struct Chunk {
+  AlignedVector<Bits> x;
+  AlignedVector<Bits> y;     // empty for one input
+  bool consecutive = false;  // x counts up by one, within an aligned kChunkInputs patterns
+
+  Input input(size_t i) const { return {x[i], y.empty() ? 0 : y[i]}; }
+};
+
+// The inputs of a sweep, each once and in the order of their bit patterns, made a chunk at a time.
+class InputSet {
+ public:
+  // Every combination of the axes' values. Throws if there are more than kMostInputs.
+  explicit InputSet(std::vector<Axis> axes);
+
+  // The edges, and one seeded input from each of `sample` equal parts of the combinations. If there are no
+  // more combinations than that, it is all of them.
+  InputSet(std::vector<Axis> axes, uint64_t sample, const std::vector<Input>& edges);
+
+  bool exhaustive() const { return exhaustive_; }
+  const std::vector<Axis>& axes() const { return axes_; }
+  size_t chunks() const;
+
+  // The number of inputs, but for the edges that the sample also draws.
+  uint64_t about() const { return exhaustive_ ? combinations_ : sample_ + edges_.size(); }
+
+  void fill(size_t index, Chunk& chunk) const;
+
+ private:
+  void push(uint64_t position, Chunk& chunk) const;
+  void fill_sample(size_t index, Chunk& chunk) const;
+  void fill_pairs(size_t index, Chunk& chunk) const;
+
+  std::vector<Axis> axes_;
+  uint64_t combinations_;
+  bool exhaustive_ = true;
+  uint64_t sample_ = 0;
+  std::vector<uint64_t> edges_;  // positions among the combinations, sorted
+};
+
+}  // namespace ulplab

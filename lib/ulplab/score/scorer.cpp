@@ -1,0 +1,230 @@
+#include "ulplab/score/scorer.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "ulplab/base/simd.h"
+#include "ulplab/number/rounding.h"
+
+namespace ulplab {
+namespace {
+
+using I = Interval<double>;
+
+// Faults depend only on the kinds of got and want: the sign, and zero, the least subnormal, another finite
+// number, infinity or NaN. Patterns between two of one kind are of that kind.
+int kind_of(Bits x) {
+  const Bits size = kFp32.magnitude(x);
+  return (kFp32.sign(x) != 0 ? 5 : 0) + (size < 2             ? static_cast<int>(size)
+                                         : kFp32.is_finite(x) ? 2
+                                         : kFp32.is_inf(x)    ? 3
+                                                              : 4);
+}
+
+void count_buckets(size_t count, std::span<const size_t, kBucketEnds.size()> beyond, double ulp_sum,
+                   Accuracy& total) {
+  total.with_ulp += count;
+  total.ulp_sum += ulp_sum;
+  for (size_t k = 0; k < total.distance.size(); ++k) {
+    total.distance.at(k) += (k == 0 ? count : beyond[k - 1]) - (k < beyond.size() ? beyond[k] : 0);
+  }
+}
+
+}  // namespace
+
+Scorer::Scorer(const Scoring& scoring, Records& records, int ties)
+    : scoring_(scoring),
+      records_(records),
+      ties_(ties),
+      format_(format_of(scoring.dtype)),
+      screen_(scoring.function),
+      scratch_(std::make_unique<Scratch>()) {}
+
+void Scorer::score(const Chunk& chunk, std::span<const Bits> got, Accuracy& total) {
+  chunk_ = &chunk;
+  got_ = got;
+  position_ = total.positions();
+  blocks_.clear();
+  if (chunk.consecutive && format_ == kFp32 && !scoring_.mpfr_only) {
+    find_stretches(screen_, chunk.x[0], got.size(), stretches_);
+  } else {
+    stretches_.assign(1, {0, got.size()});
+  }
+  for (const Stretch& stretch : stretches_) score_stretch(stretch, total);
+  if (!scoring_.mpfr_only) {
+    for (const Metric metric : kMetrics) find_peak(metric, total);
+  }
+  total.over_budget.resize(scoring_.budgets.size());
+  for (size_t i = 0; i < scoring_.budgets.size(); ++i) check_budget(i, total);
+}
+
+void Scorer::score_stretch(const Stretch& stretch, Accuracy& total) {
+  const size_t end = stretch.offset + stretch.count;
+  for (size_t offset = stretch.offset; offset < end; offset += stretch.block) {
+    Block block{offset, std::min(stretch.block, end - offset), &stretch};
+    bool done = false;
+    if (!stretch.bounds.is_unknown() && block.count % kWidestVector == 0 && !skips_input(offset)) {
+      const auto curve = stretch.model.known() ? curve_of(stretch, offset, block.count) : std::nullopt;
+      done =
+          (curve && score_by_curve(block, *curve, total)) || score_by_patterns(block, stretch.bounds, total);
+    }
+    if (!done) score_by_lanes(block, total);
+    if (block.bound[kUlp] >= 0) blocks_.push_back(block);
+  }
+}
+
+bool Scorer::score_by_curve(Block& block, const BlockCurve& curve, Accuracy& total) {
+  constexpr double kFirstNormal = kFp32.min_normal();
+  const bool any_subnormal = curve.lo < kFirstNormal;
+  if (scoring_.ignore_subnormals && any_subnormal && curve.hi >= 0.5) return false;
+
+  // A distance in patterns is an error in ULP only within f's binade, and zero may be a fault.
+  const bool lowest = kFp32.magnitude(curve.origin) == 0;
+  const double first = !lowest ? kFirstNormal : curve.hi < 1.5 ? 0 : 1;
+  const double last = std::min<double>(2 * kFirstNormal, kFp32.max_finite() - kFp32.magnitude(curve.origin));
+  const auto in_binade = [&](Bits pattern) {
+    const auto offset = static_cast<double>(int64_t{pattern} - curve.origin);
+    return offset >= first && offset <= last;
+  };
+  const std::span<const Bits> got = got_.subspan(block.offset, block.count);
+  if (!in_binade(got.front())) return false;
+  const CurveErrors errors = errors_from_curve(curve.curve, got, scratch_->distances.data());
+  const double most = errors.most * (1 + 0x1p-22) + curve.error;
+  if (curve.lo - most <= first - 1 || curve.hi + most >= last + 1) {
+    const PatternRange range = range_of(got);
+    if (!in_binade(range.least) || !in_binade(range.most)) return false;
+  }
+
+  // want is the nearest pattern, so a distance is the error rounded to an integer.
+  std::array<size_t, kBucketEnds.size()> beyond{};
+  for (size_t k = 0; k < kBucketEnds.size() && most >= kBucketEnds.at(k) + 0.5; ++k) {
+    const double edge = kBucketEnds.at(k) + 0.5;
+    const double margin = curve.error + edge * 0x1p-21;
+    const auto [maybe, surely] =
+        count_above({scratch_->distances.data(), block.count}, static_cast<float>(edge - margin),
+                    static_cast<float>(edge + margin));
+    if (maybe != surely) return false;
+    beyond.at(k) = surely;
+  }
+  count_buckets(block.count, beyond, errors.sum, total);
+  block.bound = {most, curve.hi >= kFirstNormal - 0.5 ? most / std::max(curve.lo, kFirstNormal - 0.5) : -1,
+                 most * curve.ulp};
+  return true;
+}
+
+// Blocks with no ULP in them: one fault throughout, or a want that is NaN or infinite.
+bool Scorer::score_by_patterns(const Block& block, I f, Accuracy& total) {
+  const auto only = want_within(kFp32, f);
+  const Bits want = only.value_or(round_to(kFp32, f.lo));
+  const Bits other_want = only.value_or(round_to(kFp32, f.hi));
+  if (kind_of(want) != kind_of(other_want)) return false;
+  if (scoring_.ignore_subnormals && (kFp32.is_subnormal(want) || kFp32.is_subnormal(other_want)))
+    return false;
+  const Fault fault = fault_of(kFp32, got_[block.offset], want);
+  if (fault == Fault::none && kFp32.is_finite(want)) return false;
+  const auto count_run = [&](Fault kind, size_t first, size_t end) {
+    if (kind == Fault::none) {
+      total.distance[0] += end - first;
+    } else {
+      total.count({kind, chunk_->input(first), chunk_->input(end - 1), position_ + first, end - first});
+    }
+  };
+  const size_t end = block.offset + block.count;
+  const PatternRange got = range_of(got_.subspan(block.offset, block.count));
+  if (kind_of(got.least) == kind_of(got.most)) {
+    count_run(fault, block.offset, end);
+    return true;
+  }
+  if (kFp32.is_finite(want)) return false;
+  for (size_t first = block.offset, next = first; first < end; first = next) {
+    const Fault kind = fault_of(kFp32, got_[first], want);
+    while (next < end && fault_of(kFp32, got_[next], want) == kind) ++next;
+    count_run(kind, first, next);
+  }
+  return true;
+}
+
+void Scorer::bound_lanes(const Block& block) {
+  LaneBounds& f = scratch_->f;
+  const Stretch& stretch = *block.stretch;
+  const auto set = [&](size_t i, I bounds) {
+    f.lo[i] = bounds.lo;
+    f.hi[i] = bounds.hi;
+  };
+  if (stretch.model.known() && !stretch.bounds.is_point()) {
+    bounds_from_model(stretch.model, stretch.position(block.offset), stretch.bounds, block.count, f);
+    if (!stretch.ratio.is_unknown()) {
+      const double x = kFp32.to_double(chunk_->x[block.offset]);
+      narrow_by_ratio(stretch.ratio, x, std::copysign(power_of_two(kFp32.ulp_exponent(exponent_of(x))), x),
+                      block.count, f);
+    }
+  } else if (scoring_.mpfr_only || stretch.bounds.is_point() || stretch.overflows) {
+    for (size_t i = 0; i < block.count; ++i) set(i, stretch.bounds);
+  } else {
+    for (size_t i = 0; i < block.count; ++i) set(i, screen_at(block.offset + i));
+  }
+  for (size_t i = 0; i < block.count && scoring_.ignore_subnormals; ++i) {
+    if (skips_input(block.offset + i)) set(i, I::unknown());
+  }
+}
+
+void Scorer::score_by_lanes(Block& block, Accuracy& total) {
+  bound_lanes(block);
+  Scratch& scratch = *scratch_;
+  const std::span<const Bits> got = got_.subspan(block.offset, block.count - block.count % kWidestVector);
+  for (size_t i = 0; i < got.size() && format_ != kFp32; ++i) {
+    scratch.values[i] = std::bit_cast<Bits>(static_cast<float>(format_.to_double(got[i])));
+  }
+  const LaneTotals totals =
+      score_lanes(format_, scratch.f, got, format_ == kFp32 ? got.data() : scratch.values.data(),
+                  scoring_.ignore_subnormals, scratch.errors);
+  count_buckets(totals.scored, totals.beyond, totals.ulp_sum, total);
+  block.bound = totals.most;
+  for (size_t i = totals.scored == got.size() ? got.size() : 0; i < block.count; ++i) {
+    if (i < got.size() && scratch.errors[kUlp][i] != kLeftOver) continue;
+    const Errors bound =
+        score_one(block.offset + i, {scratch.f.lo[i], scratch.f.hi[i]}, !block.stretch->model.known(), total);
+    for (const Metric metric : kMetrics) {
+      scratch.errors.at(metric)[i] = bound.at(metric);
+      block.bound.at(metric) = std::max(block.bound.at(metric), bound.at(metric));
+    }
+  }
+}
+
+// `screened` says that f is as good as the screen can give.
+Errors Scorer::score_one(size_t index, I f, bool screened, Accuracy& total) {
+  const Input input = chunk_->input(index);
+  const Bits got = got_[index];
+  std::optional<Verdict> verdict;
+  if (!skips_input(index)) {
+    verdict = judge_within(format_, f, got);
+    if (!verdict && !screened) verdict = judge_within(format_, screen_at(index), got);
+    if (!verdict) verdict = judge_exactly(scoring_.function, format_, input, got);
+  }
+  if (!verdict || (scoring_.ignore_subnormals && format_.is_subnormal(verdict->want))) {
+    ++total.skipped;
+    return kNoErrors;
+  }
+  if (verdict->fault != Fault::none) {
+    total.count({verdict->fault, input, input, position_ + index, 1});
+    return kNoErrors;
+  }
+  total.count(*verdict);
+  for (size_t i = 0; i < kMetrics.size() && scoring_.mpfr_only; ++i) {
+    total.peaks.at(i).consider({verdict->error.at(i), input, got, verdict->want});
+  }
+  return verdict->bound;
+}
+
+bool Scorer::skips_input(size_t index) const {
+  if (!scoring_.ignore_subnormals) return false;
+  const Input input = chunk_->input(index);
+  return format_.is_subnormal(input[0]) || format_.is_subnormal(input[1]);
+}
+
+I Scorer::screen_at(size_t index) {
+  const Input input = chunk_->input(index);
+  return screen_.at(format_.to_double(input[0]), format_.to_double(input[1]));
+}
+
+}  // namespace ulplab

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "ulplab/score/input_set.h"
+#include "ulplab/score/stretch.h"
+
+namespace ulplab {
+
+// See Scorer. A few inputs can afford to show MPFR more of those that all but tie.
+inline constexpr int kTiesAmongFew = 600;
+inline constexpr int kTiesAmongMany = 4;
+
+struct Scoring {
+  Type dtype = Type::fp32;
+  Expression function;
+  bool ignore_subnormals = false;
+  bool mpfr_only = false;
+  std::vector<Budget> budgets{};
+};
+
+// The largest errors that any thread has confirmed. A chunk whose bounds are below them need not find its
+// own.
+class Records {
+ public:
+  double at(Metric metric) const { return errors_.at(metric).load(std::memory_order_relaxed); }
+  void raise(Metric metric, double error);
+
+  // The peaks of the sweep's two ends, set before the rest is scored. On a plateau every input ties with
+  // them to within the tolerance, and no chunk between has to search.
+  std::array<Peak, kMetrics.size()> ends{};
+
+ private:
+  std::array<std::atomic<double>, kMetrics.size()> errors_{-1, -1, -1};
+};
+
+// Judges outputs a chunk at a time. Each block takes the cheapest way that decides all of it: a cubic in
+// floats, a comparison of bit patterns, bounds in doubles, and for single lanes the screen and then MPFR.
+// A scorer holds scratch space: use one for each thread.
+class Scorer {
+ public:
+  // Of the inputs that tie for a chunk's largest error to within the tolerance, MPFR sees `ties` at most.
+  Scorer(const Scoring& scoring, Records& records, int ties);
+
+  // Adds the chunk to `total`, which holds the inputs before it.
+  void score(const Chunk& chunk, std::span<const Bits> got, Accuracy& total);
+
+ private:
+  struct Block {
+    size_t offset;
+    size_t count;
+    const Stretch* stretch;
+    Errors bound = kNoErrors;
+  };
+
+  // In scorer.cpp: the counts and the sum, and bounds on each block's errors.
+  void score_stretch(const Stretch& stretch, Accuracy& total);
+  bool score_by_curve(Block& block, const BlockCurve& curve, Accuracy& total);
+  bool score_by_patterns(const Block& block, Interval<double> f, Accuracy& total);
+  void score_by_lanes(Block& block, Accuracy& total);
+  void bound_lanes(const Block& block);
+  Errors score_one(size_t index, Interval<double> f, bool screened, Accuracy& total);
+  bool skips_input(size_t index) const;
+  Interval<double> screen_at(size_t index);
+
+  // In peaks.cpp: MPFR's value of the largest errors, and the verdict on each budget.
+  void find_peak(Metric metric, Accuracy& total);
+  void check_budget(size_t which, Accuracy& total);
+  std::span<const double> lane_bounds(const Block& block, Metric metric);
+  Peak confirm(Metric metric, size_t index);
+
+  struct Scratch {
+    LaneBounds f;
+    alignas(64) LaneErrors errors;
+    alignas(64) std::array<float, kLongestBlock> distances;
+    alignas(64) std::array<Bits, kLongestBlock> values;
+  };
+
+  const Scoring& scoring_;
+  Records& records_;
+  int ties_;
+  Format format_;
+  Screen screen_;
+  std::unique_ptr<Scratch> scratch_;
+  std::vector<Stretch> stretches_;
+  std::vector<Block> blocks_;
+  const Chunk* chunk_ = nullptr;
+  std::span<const Bits> got_;
+  uint64_t position_ = 0;  // of the chunk in the sweep
+};
+
+}  // namespace ulplab

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <vector>
+
+#include "ulplab/score/input_set.h"
+
+namespace ulplab {
+
+// Finds whether a dump holds every combination of the axes' values. To bound its memory it gives up, and
+// says no, on a dump that is scattered over more than 2^28 of them at once.
+class SeenInputs {
+ public:
+  // `elements` is the length of the dump, if that is known.
+  SeenInputs(std::vector<Axis> axes, std::optional<uint64_t> elements);
+
+  // Its inputs are on the axes.
+  void see(const Chunk& chunk);
+
+  bool all() const { return !pages_.empty() && full_pages_ == pages_.size(); }
+
+ private:
+  // Bits are held only while some of the page is seen and some is not.
+  struct Page {
+    std::vector<bool> seen;
+    size_t count = 0;
+  };
+
+  void see_position(uint64_t position);
+
+  std::vector<Axis> axes_;
+  uint64_t combinations_ = 1;
+  std::vector<Page> pages_;  // none once the answer is no
+  size_t open_pages_ = 0;
+  size_t full_pages_ = 0;
+};
+
+}  // namespace ulplab

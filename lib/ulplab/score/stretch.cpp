@@ -1,0 +1,157 @@
+#include "ulplab/score/stretch.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace ulplab {
+namespace {
+
+constexpr int kDegree = TaylorModel::kDegree;
+
+// In ULP: the error that a model should have, and the most that a short stretch may have where cancellation
+// in the function leaves no choice.
+constexpr double kModelGoal = 1.5e-7;
+constexpr double kModelLimit = kWidestBounds / 2.5;
+constexpr size_t kShortStretch = 4096;
+constexpr size_t kShortestStretch = 128;
+
+// In ULP: what a block's cubic may leave out, and how large its curved terms may be before their rounding in
+// floats tells.
+constexpr double kCubicGoal = 1e-6;
+constexpr double kMostBend = 6;
+constexpr size_t kShortestBlock = 128;
+constexpr double kCurveLimit = 1e-4;
+
+constexpr double kFloatRoundoff = 0x1p-24;
+
+double least_ulp(const TaylorModel& model) {
+  return power_of_two(kFp32.ulp_exponent(exponent_of(std::max(std::abs(model.c[0]) - model.radius(), 0.0))));
+}
+
+// Changes the variable from t in [-1, 1] to the position, and chooses the block length.
+void take_model(Stretch& stretch, const TaylorModel& model) {
+  constexpr std::array<double, kDegree + 1> kChooseFour = {0, 0, 0, 0, 1, 5, 15};
+  const double per_input = 2 / static_cast<double>(stretch.count - 1);
+  stretch.model = model;
+  // Horner's rule rounds the constant term once and adding the error once more. The rest get 64 roundings.
+  stretch.model.error += std::abs(model.c[0]) * 0x1p-51 + model.radius() * 0x1p-47;
+  double scale = 1;
+  for (int k = 0; k <= kDegree; ++k, scale *= per_input) {
+    // A term that is far below any ULP is moved to the error, before it can turn into a slow subnormal.
+    const bool negligible = k > 0 && std::abs(model.c[k]) < 0x1p-300;
+    stretch.model.c[k] = negligible ? 0 : model.c[k] * scale;
+    stretch.model.error += negligible ? 0x1p-300 : 0;
+    stretch.quartic += negligible ? 0 : kChooseFour[k] * std::abs(model.c[k]);
+  }
+  stretch.quartic *= per_input * per_input * per_input * per_input * (1 + 0x1p-40);
+  const double ulp = least_ulp(model);
+  for (; stretch.block > kShortestBlock; stretch.block /= 2) {
+    const auto square = static_cast<double>(stretch.block * stretch.block) / 4;
+    if (stretch.quartic * square * square <= kCubicGoal * ulp &&
+        std::abs(stretch.model.c[2]) * square <= kMostBend * ulp)
+      break;
+  }
+}
+
+// The ends rounded outward to 28 bits, and then nothing unless one of them has stayed where it was.
+Interval<double> short_ratio(Interval<double> ratio) {
+  if (ratio.is_unknown() || ratio.straddles_zero()) return Interval<double>::unknown();
+  constexpr uint64_t kLowBits = (uint64_t{1} << 25U) - 1;
+  const Interval<double> size = ratio.magnitude();
+  const Interval<double> wider{
+      std::bit_cast<double>(std::bit_cast<uint64_t>(size.lo) & ~kLowBits),
+      std::bit_cast<double>((std::bit_cast<uint64_t>(size.hi) + kLowBits) & ~kLowBits)};
+  const bool useful = size.lo > 0x1p-200 && size.hi < 0x1p200 && (wider.lo == size.lo || wider.hi == size.hi);
+  return !useful ? Interval<double>::unknown() : ratio.is_negative() ? -wider : wider;
+}
+
+void split(Screen& screen, Bits first, size_t offset, size_t count, std::vector<Stretch>& stretches) {
+  Stretch stretch{offset, count};
+  const Bits start = first + offset;
+  const double x = kFp32.to_double(start);
+  size_t parts = 2;
+  if (kFp32.is_nan(start)) {
+    stretch.bounds = screen.at(x);
+    return stretches.push_back(stretch);
+  }
+  if (count > 1 && !kFp32.is_zero(start) && !kFp32.is_inf(start)) {
+    const Segment segment = screen.over(x, kFp32.to_double(start + count - 1));
+    stretch.bounds = segment.bounds;
+    const auto want = want_within(kFp32, segment.bounds);
+    stretch.overflows = want && !kFp32.is_finite(*want);
+    if (stretch.overflows) return stretches.push_back(stretch);
+    const double error = segment.model.error / least_ulp(segment.model);
+    if (!segment.bounds.is_unknown() && error <= (count > kShortStretch ? kModelGoal : kModelLimit)) {
+      take_model(stretch, segment.model);
+      stretch.ratio = short_ratio(segment.ratio);
+      return stretches.push_back(stretch);
+    }
+    // Halving divides the truncation error by 2^(kDegree + 1).
+    for (double left = error / (2 << kDegree); left > kModelGoal && parts < 16 && error < 1e6;
+         left /= 2 << kDegree)
+      parts *= 2;
+  }
+  if (count <= kShortestStretch) return stretches.push_back(stretch);
+  const size_t length = std::max(std::bit_ceil(count) / parts, kShortestStretch);
+  for (size_t done = 0; done < count; done += length)
+    split(screen, first, offset + done, std::min(length, count - done), stretches);
+}
+
+}  // namespace
+
+void find_stretches(Screen& screen, Bits first, size_t count, std::vector<Stretch>& stretches) {
+  stretches.clear();
+  split(screen, first, 0, count, stretches);
+}
+
+std::optional<BlockCurve> curve_of(const Stretch& stretch, size_t offset, size_t count) {
+  // The first four Taylor coefficients at the block's middle, by synthetic division.
+  std::array<double, kDegree + 1> c = stretch.model.c;
+  const double middle = stretch.position(offset + count / 2);
+  for (int done = 0; done < 4; ++done) {
+    for (int k = kDegree - 1; k >= done; --k) c[k] += c[k + 1] * middle;
+  }
+  const auto h = static_cast<double>(count) / 2;
+  const double model_error = stretch.model.error + stretch.quartic * h * h * h * h;
+  const double swing =
+      (h * (std::abs(c[1]) + h * (std::abs(c[2]) + h * std::abs(c[3]))) + model_error) * (1 + 0x1p-40);
+  const Interval<double> f{std::max(c[0] - swing, stretch.bounds.lo),
+                           std::min(c[0] + swing, stretch.bounds.hi)};
+  if (f.is_unknown() || f.straddles_zero()) return std::nullopt;
+  const Interval<double> size = f.magnitude();
+  const int binade = std::max(exponent_of(size.lo), kFp32.emin());
+  if (size.hi > power_of_two(binade + 1) || size.hi > kFp32.to_double(kFp32.max_finite()))
+    return std::nullopt;
+
+  const double per_ulp = power_of_two(-kFp32.ulp_exponent(binade));
+  const double scale = f.is_negative() ? -per_ulp : per_ulp;
+  BlockCurve result{};
+  result.ulp = power_of_two(kFp32.ulp_exponent(binade));
+  result.lo = size.lo * per_ulp;
+  result.hi = size.hi * per_ulp;
+  result.origin =
+      (f.is_negative() ? kFp32.sign_bit() : 0) + (static_cast<Bits>(binade - kFp32.emin()) << 23U);
+  result.error = model_error * per_ulp;
+
+  // A term too small to matter is moved to the error, which also keeps subnormals out of the floats.
+  const auto term = [&](double coefficient, double power, double roundings) {
+    const double reach = std::abs(coefficient) * power;
+    const bool kept = reach > 1e-9;
+    result.error += kept ? reach * roundings * kFloatRoundoff : reach;
+    return kept ? static_cast<float>(coefficient) : 0.0F;
+  };
+  const auto whole = std::llrint(c[0] * scale);
+  // 15 bits of the slope, times a position of at most 9.
+  const double slope =
+      std::abs(c[1] * scale) < 0x1p-20
+          ? 0
+          : std::bit_cast<double>(std::bit_cast<uint64_t>(c[1] * scale) & ~uint64_t{0} << 38U);
+  result.curve = {
+      result.origin + static_cast<Bits>(whole),
+      static_cast<float>(slope),
+      {term(c[0] * scale - static_cast<double>(whole), 1, 3.1), term(c[1] * scale - slope, h, 5.1),
+       term(c[2] * scale, h * h, 7.1), term(c[3] * scale, h * h * h, 8.1)}};
+  return result.error <= kCurveLimit ? std::optional(result) : std::nullopt;
+}
+
+}  // namespace ulplab

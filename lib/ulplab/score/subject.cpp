@@ -1,0 +1,74 @@
+#include "ulplab/score/subject.h"
+
+#include <dlfcn.h>
+#include <elf.h>
+
+#include <filesystem>
+#include <memory>
+
+#include "ulplab/base/error.h"
+#include "ulplab/base/text.h"
+#include "ulplab/meter/host_function.h"
+#include "ulplab/number/float_environment.h"
+#include "ulplab/exec/machine.h"
+
+namespace ulplab {
+namespace {
+
+std::shared_ptr<void> open_library(const std::string& library) {
+  if (library.empty()) fail("the library's name is missing before '#'; write it as in libm.so.6#expf");
+  // The loader does not look in the working folder for a bare name, but people expect it to.
+  std::error_code ignored;
+  const bool local = library.find('/') == std::string::npos && std::filesystem::exists(library, ignored);
+  // A library built with -ffast-math turns flush-to-zero on as it loads.
+  const DefaultFloatEnvironment environment;
+  void* handle = dlopen((local ? "./" + library : library).c_str(), RTLD_NOW | RTLD_LOCAL);
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps it per thread
+  if (handle == nullptr) fail("cannot load library {}: {}", in_quotes(library), printable(dlerror()));
+  return {handle, dlclose};
+}
+
+void* find_function(void* handle, const std::string& library, const std::string& symbol) {
+  void* address = dlsym(handle, symbol.c_str());
+  if (address == nullptr) {
+    fail("library {} has no symbol {}; a C++ function needs extern \"C\"", in_quotes(library),
+         in_quotes(symbol));
+  }
+  Dl_info place{};
+  void* entry = nullptr;
+  const bool mapped = dladdr1(address, &place, &entry, RTLD_DL_SYMENT) != 0;
+  if (!mapped ||
+      (entry != nullptr && ELF64_ST_TYPE(static_cast<const Elf64_Sym*>(entry)->st_info) == STT_OBJECT)) {
+    fail("{} in {} is a variable, not a function", in_quotes(symbol), in_quotes(library));
+  }
+  // Nothing records a C function's type, but C's own library names the float version so.
+  if (place.dli_fname != nullptr &&
+      std::filesystem::path(place.dli_fname).filename().string().starts_with("libm.so") &&
+      dlsym(handle, (symbol + "f").c_str()) != nullptr) {
+    fail("{} takes a double; the float function is {}#{}f", in_quotes(symbol), printable(library), symbol);
+  }
+  return address;
+}
+
+}  // namespace
+
+Subject simulated(const Lowered& program, bool mpfr_only) {
+  return [program, mpfr_only]() -> Runner {
+    return
+        [machine = Machine(program, mpfr_only)](auto x, auto y, auto got) mutable { machine.run(x, y, got); };
+  };
+}
+
+Subject compiled(const std::string& library, const std::string& symbol, Type dtype, int arity) {
+  const std::shared_ptr<void> handle = open_library(library);
+  void* address = find_function(handle.get(), library, symbol);
+  // Each copy of the function keeps the library loaded.
+  if (arity == 1)
+    return on_host([handle, f = reinterpret_cast<float (*)(float)>(address)](float x, float) { return f(x); },
+                   dtype);
+  return on_host(
+      [handle, f = reinterpret_cast<float (*)(float, float)>(address)](float x, float y) { return f(x, y); },
+      dtype);
+}
+
+}  // namespace ulplab

@@ -1,0 +1,126 @@
+#include "ulplab/score/verdict.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "ulplab/exact/oracle.h"
+#include "ulplab/score/within_budget.h"
+#include "ulplab/number/rounding.h"
+
+namespace ulplab {
+namespace {
+
+// The doubles next to the ends, inside. They round as the numbers just inside do, or else to a tie that
+// the two will not agree on.
+Interval<double> inside(Interval<double> f) {
+  if (!f.is_open()) return f;
+  const auto step = [](double end, bool up) {
+    if (end == 0) return up ? 0x1p-1000 : -0x1p-1000;
+    return std::bit_cast<double>((std::bit_cast<uint64_t>(end) - ((end > 0) == up ? 0 : 1)) | 1U);
+  };
+  return {step(f.lo, true), step(f.hi, false)};
+}
+
+// All but the errors. Says whether the output has any.
+bool classify(Format format, Bits got, Verdict& verdict) {
+  verdict.fault = fault_of(format, got, verdict.want);
+  if (verdict.fault != Fault::none || !format.is_finite(verdict.want)) return false;
+  verdict.distance = std::abs(format.ordinal(got) - format.ordinal(verdict.want));
+  return true;
+}
+
+// Bounds on the error in one metric.
+Interval<BigFloat> error_bounds(Metric metric, const Exact& exact, Format format, double got) {
+  const mpfr_prec_t precision = exact.precision + 512;
+  const auto at = [&](const BigFloat& f, mpfr_rnd_t mode) {
+    BigFloat error(0, precision);
+    mpfr_sub_d(error.get(), f.get(), got, mode);
+    if (metric == kRelative) mpfr_div(error.get(), error.get(), f.get(), mode);
+    if (metric == kUlp) mpfr_mul_2si(error.get(), error.get(), -format.ulp_exponent(exact.binade), mode);
+    return abs(error);
+  };
+  const bool around = exact.f.lo < got && exact.f.hi > got;
+  return {around ? BigFloat() : std::min(at(exact.f.lo, MPFR_RNDZ), at(exact.f.hi, MPFR_RNDZ)),
+          std::max(at(exact.f.lo, MPFR_RNDA), at(exact.f.hi, MPFR_RNDA))};
+}
+
+Exact decide_at(const Expression& function, Format format, Input input, mpfr_prec_t precision) {
+  return decide(function, format, format.to_double(input[0]), format.to_double(input[1]), precision);
+}
+
+}  // namespace
+
+std::string_view name_of(Fault fault) {
+  constexpr std::array<std::string_view, 5> kNames = {"nan", "inf", "zero", "zero_sign", "none"};
+  return kNames.at(static_cast<size_t>(fault));
+}
+
+std::optional<Bits> want_within(Format format, Interval<double> f) {
+  if (f.is_unknown()) return std::nullopt;
+  const auto [lo, hi] = inside(f);
+  const Bits want = round_to(format, lo);
+  return want == round_to(format, hi) ? std::optional(want) : std::nullopt;
+}
+
+std::optional<Verdict> judge_within(Format format, Interval<double> f, Bits got) {
+  const auto want = want_within(format, f);
+  if (!want) return std::nullopt;
+  Verdict verdict{*want};
+  if (!classify(format, got, verdict)) return verdict;
+
+  const double value = format.to_double(got);
+  const Interval<double> size = f.magnitude();
+  const int binade = std::max(exponent_of(size.lo), format.emin());
+  // Which side of a power of two f is on makes no difference to an output that is that power.
+  if (size.hi > power_of_two(binade + 1) && verdict.distance != 0) return std::nullopt;
+  const double per_ulp = power_of_two(-format.ulp_exponent(binade));
+  const double error = std::abs(value - (f.lo + f.hi) * 0.5);
+  if ((f.hi - f.lo) * per_ulp > kWidestBounds * std::max(1.0, error * per_ulp)) return std::nullopt;
+  const double most = std::max(std::abs(value - f.lo), std::abs(value - f.hi)) * kBoundPadding;
+  const bool normal = format.is_normal(*want);
+  verdict.error = {error * per_ulp, normal ? error / size.lo : -1, error};
+  verdict.bound = {most * per_ulp, normal ? most / size.lo : -1, most};
+  return verdict;
+}
+
+Verdict judge_exactly(const Expression& function, Format format, Input input, Bits got) {
+  constexpr mpfr_prec_t kEnoughForTinyErrors = 512;
+  for (mpfr_prec_t precision = kFirstPrecision;;) {
+    const Exact exact = decide_at(function, format, input, precision);
+    Verdict verdict{exact.want};
+    if (!classify(format, got, verdict)) return verdict;
+    // The end nearer to the output gives the error, once both agree on it.
+    BigFloat from_lo(0, 64);
+    BigFloat from_hi(0, 64);
+    mpfr_sub_d(from_lo.get(), exact.f.lo.get(), format.to_double(got), MPFR_RNDN);
+    mpfr_sub_d(from_hi.get(), exact.f.hi.get(), format.to_double(got), MPFR_RNDN);
+    const double lo = from_lo.to_double();
+    const double hi = from_hi.to_double();
+    if (hi - lo > std::abs(lo) * 0x1p-50 && exact.precision < kEnoughForTinyErrors) {
+      precision = 2 * exact.precision;
+      continue;
+    }
+    const double error = lo > 0 ? lo : hi < 0 ? -hi : 0;
+    verdict.error = {error * power_of_two(-format.ulp_exponent(exact.binade)),
+                     format.is_normal(exact.want) ? error / std::abs(exact.f.lo.to_double()) : -1, error};
+    verdict.bound = verdict.error;
+    return verdict;
+  }
+}
+
+bool exceeds(Budget budget, const Expression& function, Format format, Input input, Bits got,
+             Interval<double> screened) {
+  const double value = format.to_double(got);
+  if (surely_within(budget, format, got, screened)) return false;
+  for (mpfr_prec_t precision = kFirstPrecision; precision <= kLastPrecision;) {
+    const Exact exact = decide_at(function, format, input, precision);
+    const Interval<BigFloat> error = error_bounds(budget.metric, exact, format, value);
+    if (error.hi <= budget.limit) return false;
+    const bool around = exact.f.lo < value && exact.f.hi > value;
+    if (error.lo > budget.limit || (error.lo == budget.limit && error.is_open() && !around)) return true;
+    precision = 2 * exact.precision;
+  }
+  return false;  // no precision tells the error from the limit
+}
+
+}  // namespace ulplab

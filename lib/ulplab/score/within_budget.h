@@ -1,0 +1,29 @@
+#pragma once
+
+#include <algorithm>
+
+#include "ulplab/exact/double_numbers.h"
+#include "ulplab/score/accuracy.h"
+
+namespace ulplab {
+
+// Whether an output is within the budget wherever f is within its bounds. The arithmetic rounds outward and
+// is exact where it can be, so a plateau whose error is all but at the limit is settled without MPFR.
+inline bool surely_within(Budget budget, Format format, Bits got, Interval<double> f) {
+  if (f.is_unknown() || f.straddles_zero() || !format.is_finite(got)) return false;
+  const double value = format.to_double(got);
+  const double most = std::max(DoubleNumbers::add(value, -f.lo).hi, DoubleNumbers::add(f.hi, -value).hi);
+  const double size = f.magnitude().lo;
+  const Errors units = {power_of_two(format.ulp_exponent(exponent_of(size))), size, 1};
+  return most <= DoubleNumbers::multiply(budget.limit, units.at(budget.metric)).lo;
+}
+
+// A scorer leaves a budget unchecked once a peak is over it.
+inline void take_peaks_as_witnesses(const std::vector<Budget>& budgets, Accuracy& accuracy) {
+  for (size_t i = 0; i < budgets.size(); ++i) {
+    const Peak& peak = accuracy.peaks.at(budgets[i].metric);
+    if (peak.error > budgets[i].limit * kBoundPadding) accuracy.over_budget.at(i) = peak.input;
+  }
+}
+
+}  // namespace ulplab

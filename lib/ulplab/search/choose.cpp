@@ -1,0 +1,231 @@
+#include "ulplab/search/choose.h"
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+
+#include "ulplab/base/error.h"
+#include "ulplab/search/examiner.h"
+#include "ulplab/number/float_environment.h"
+
+namespace ulplab {
+namespace {
+
+using Filter = std::function<bool(const Trial&)>;
+
+bool any(const Trial& /*trial*/) { return true; }
+
+// The library formulas are on the native instructions too.
+bool is_native(const Trial& trial) {
+  const std::string method = trial.candidate.kernel.parameter("method");
+  return method == "native" || method == "vendor";
+}
+
+bool has_what_if_table(const Trial& trial) {
+  return std::ranges::any_of(trial.candidate.kernel.program.instructions, [](const Instruction& instruction) {
+    return static_cast<bool>(instruction.table);
+  });
+}
+
+// Max ULP is only known to within 1e-6, so a smaller gain is none.
+bool clearly_below(double ulp, double other) { return ulp < other - 1e-6 * std::max(1.0, other); }
+
+bool fails(const Candidate& candidate, const Evaluation& evaluation, const std::vector<Budget>& budgets) {
+  const auto over = [&](const Budget& budget) {
+    return evaluation.verdict.error.at(budget.metric) >= 0 &&
+           exceeds(budget, candidate.kernel.function, format_of(candidate.build.dtype), evaluation.input,
+                   evaluation.got, Interval<double>::unknown());
+  };
+  return evaluation.verdict.fault != Fault::none || std::ranges::any_of(budgets, over);
+}
+
+std::vector<Metric> metrics_of(const Wish& wish) {
+  std::vector<Metric> metrics;
+  for (const Budget& budget : wish.coverage.budgets) metrics.push_back(budget.metric);
+  metrics.push_back(kUlp);
+  return metrics;
+}
+
+// Evidence never overstates an error. So each question is answered by taking the trial that looks best and
+// learning more of it, until the one that looks best is known well enough.
+class Search {
+ public:
+  Search(SearchSpace space, const Wish& wish, const SearchExecution& execution)
+      : wish_(wish),
+        metric_(metrics_of(wish)[0]),
+        examiner_(space.example, wish.coverage, execution),
+        pool_(std::move(space.families), examiner_.probe(), metrics_of(wish), execution.threads),
+        what_if_(std::ranges::any_of(pool_.trials(), has_what_if_table)) {}
+
+  Choice run(const Build& build) {
+    Choice choice{build};
+    Trial* best = winner(any);
+    if (best != nullptr) choice.best = best->result;
+    if (best != nullptr && is_native(*best)) {
+      Trial* other = winner(std::not_fn(is_native));
+      choice.without_native_meets = other != nullptr;
+      if (other == nullptr) other = closest(std::not_fn(is_native));
+      if (other != nullptr) choice.without_native = examiner_.figures(*other);
+    }
+    if (best == nullptr) choice.closest = examiner_.figures(*closest(any));
+    const std::vector<Trial*> points = front(best);
+    for (Trial* trial : points) choice.front.push_back(examiner_.figures(*trial));
+    if (best != nullptr && !wish_.coverage.budgets.empty()) choice.next_cheaper = next_cheaper(*best, points);
+    choice.variants = pool_.trials().size();
+    choice.what_if = what_if_;
+    return choice;
+  }
+
+ private:
+  int64_t rom(const Trial& trial) const { return what_if_ ? rom_bits(trial.candidate) : 0; }
+  double error(const Trial& trial) const { return trial.evidence.error.at(metric_); }
+  bool affordable(const Trial& trial) const {
+    return !wish_.most_cycles || trial.cycles() <= *wish_.most_cycles;
+  }
+
+  // The first of those with the least key.
+  template <class Key>
+  Trial* least(const Filter& wanted, Key key) {
+    Trial* found = nullptr;
+    for (Trial& trial : pool_.trials()) {
+      if (wanted(trial) && (found == nullptr || key(trial) < key(*found))) found = &trial;
+    }
+    return found;
+  }
+
+  Trial* winner(const Filter& among) {
+    const Filter open = [&](const Trial& trial) {
+      return among(trial) && affordable(trial) && !trial.evidence.fails();
+    };
+    return wish_.coverage.budgets.empty() ? most_accurate(open) : cheapest(open);
+  }
+
+  Trial* cheapest(const Filter& open) {
+    const auto key = [&](const Trial& trial) {
+      return std::tuple(trial.cycles(), !trial.candidate.cost->fits, rom(trial), error(trial));
+    };
+    while (Trial* trial = least(open, key)) {
+      if (pool_.climb_to(trial->cycles()) || examiner_.toward_figures(*trial)) continue;
+      while (open(*trial) && !trial->settled) examiner_.toward_verdict(*trial);
+      if (open(*trial)) return trial;
+    }
+    return nullptr;
+  }
+
+  Trial* most_accurate(const Filter& open) {
+    while (const Trial* lowest = least(open, [&](const Trial& trial) { return error(trial); })) {
+      Trial* trial =
+          least([&](const Trial& one) { return open(one) && !clearly_below(error(*lowest), error(one)); },
+                [&](const Trial& one) { return std::pair(one.cycles(), rom(one)); });
+      if (trial->settled) return trial;
+      examiner_.toward_verdict(*trial);
+    }
+    return nullptr;
+  }
+
+  // Without an accuracy to meet, it is the cheapest.
+  Trial* closest(const Filter& among) {
+    const auto key = [&](const Trial& trial) {
+      const bool by_cost = wish_.coverage.budgets.empty() || !trial.evidence.fails();
+      return std::tuple(trial.evidence.faults, !by_cost, by_cost ? 0 : static_cast<float>(error(trial)),
+                        trial.cycles(), error(trial));
+    };
+    Trial* trial = least(among, key);
+    while (trial != nullptr && examiner_.toward_figures(*trial)) trial = least(among, key);
+    return trial;
+  }
+
+  std::vector<Trial*> front(const Trial* best) {
+    while (true) {
+      std::vector<Trial*> points = apparent_front(best);
+      const auto learn = [&](Trial* trial) { return examiner_.toward_figures(*trial); };
+      if (std::ranges::none_of(points, learn)) return points;
+    }
+  }
+
+  std::vector<Trial*> apparent_front(const Trial* best) {
+    const uint64_t faults =
+        least(any, [](const Trial& trial) { return trial.evidence.faults; })->evidence.faults;
+    std::vector<Trial*> all;
+    for (Trial& trial : pool_.trials()) {
+      if (trial.evidence.faults == faults) all.push_back(&trial);
+    }
+    const auto ulp = [](const Trial* trial) { return trial->evidence.error[kUlp]; };
+    // The winner stands for all of its cost: a sample would flatter the others.
+    const auto cost = [&](const Trial* trial) { return std::pair(trial->cycles(), rom(*trial)); };
+    std::ranges::stable_sort(
+        all, {}, [&](const Trial* trial) { return std::tuple(cost(trial), trial != best, ulp(trial)); });
+    std::vector<Trial*> points;
+    for (Trial* trial : all) {
+      const auto beats = [&](const Trial* point) {
+        return cost(point) == cost(trial) ||
+               (rom(*point) <= rom(*trial) && !clearly_below(ulp(trial), ulp(point)));
+      };
+      if (trial == best || std::ranges::none_of(points, beats)) points.push_back(trial);
+    }
+    return points;
+  }
+
+  // The point of the front before the winner. If all that are cheaper have faults, it is the dearest of them.
+  std::optional<Failure> next_cheaper(const Trial& best, const std::vector<Trial*>& points) {
+    Trial* trial = least([&](const Trial& one) { return one.cycles() < best.cycles(); },
+                         [&](const Trial& one) {
+                           return std::tuple(std::ranges::count(points, &one) == 0, -one.cycles(),
+                                             one.evidence.faults, error(one));
+                         });
+    if (trial == nullptr) return std::nullopt;
+    const Result result = examiner_.figures(*trial);
+    const Candidate& candidate = trial->candidate;
+    // An input that fails with no leaning is the better witness.
+    for (const Lean lean : leans_of(candidate)) {
+      for (const Input& input : trial->evidence.inputs()) {
+        const Evaluation evaluation = evaluate(candidate, input, lean);
+        if (fails(candidate, evaluation, wish_.coverage.budgets)) return Failure{result, evaluation, lean};
+      }
+    }
+    throw std::logic_error(
+        fmt::format("{} was rejected on an input that it passes", candidate.kernel.name()));
+  }
+
+  const Wish& wish_;
+  Metric metric_;
+  Examiner examiner_;
+  Pool pool_;
+  bool what_if_;
+};
+
+SearchSpace checked_space(std::string_view kernel_string, const Build& build, const Wish& wish) {
+  if (wish.coverage.budgets.empty() && !wish.most_cycles)
+    fail("choose needs a budget; give --max-ulp, --max-rel, --max-abs or --max-cycles");
+  SearchSpace space = search_space(kernel_string, build, wish.coverage.ranges);
+  inputs_for(space.example, full_coverage(space.example, wish.coverage));
+  return space;
+}
+
+}  // namespace
+
+void check_search(std::string_view kernel_string, const Build& build, const Wish& wish) {
+  const DefaultFloatEnvironment environment;
+  checked_space(kernel_string, build, wish);
+}
+
+Choice choose(std::string_view kernel_string, const Build& build, const Wish& wish,
+              const SearchExecution& execution) {
+  const DefaultFloatEnvironment environment;
+  return Search(checked_space(kernel_string, build, wish), wish, execution).run(build);
+}
+
+int64_t rom_bits(const Candidate& candidate) {
+  if (!candidate.lowered) return 0;
+  std::set<std::pair<Op, TableShape>> tables;
+  for (const Step& step : candidate.lowered->steps) {
+    if (step.table) tables.emplace(step.op, step.table);
+  }
+  int64_t bits = 0;
+  // The root's table has a half for each parity of the exponent.
+  for (const auto& [op, shape] : tables)
+    bits += int64_t{shape.output_bits} << (shape.index_bits + (op == Op::rsq ? 1 : 0));
+  return bits;
+}
+
+}  // namespace ulplab

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "ulplab/meter/measure.h"
+
+namespace ulplab {
+
+// What a kernel must do. With budgets the cheapest that meets them all wins, and with a cost alone the most
+// accurate within it.
+struct Wish {
+  Coverage coverage;  // its budgets are the accuracy asked for; at_bounds is always taken as set
+  std::optional<int64_t> most_cycles{};
+};
+
+// An input on which a variant has a fault or is over a budget.
+struct Failure {
+  Result result;
+  Evaluation evaluation;
+  Lean lean = Lean::nearest;
+};
+
+struct Choice {
+  Build build;
+  size_t variants = 0;   // the distinct programs that were tried
+  bool what_if = false;  // whether any has a what-if table
+
+  std::optional<Result> best{};
+  // Where there is no best: the variant that comes nearest.
+  std::optional<Result> closest{};
+  // Where a native formula is best: the best of the other methods, or failing that the nearest.
+  std::optional<Result> without_native{};
+  bool without_native_meets = false;
+  std::optional<Failure> next_cheaper{};
+
+  // By rising cycles, the variants that no other beats in cycles, max ULP at bounds and, with what-if tables,
+  // ROM bits. It is drawn among those with no fault, or if there is none, with the fewest.
+  std::vector<Result> front{};
+};
+
+struct SearchExecution {
+  int threads = 0;  // 0 for every core
+  // If set, it is handed each long sweep to run, with the number of inputs in it.
+  std::function<void(uint64_t, const std::function<void(const Execution&)>&)> run_long_sweep{};
+};
+
+// Throws on every mistake that choose() would find in the kernel string or the wish, without searching.
+void check_search(std::string_view kernel_string, const Build& build, const Wish& wish);
+
+// Searches the parameters that a built-in's string leaves open, and the alternatives that any string names.
+Choice choose(std::string_view kernel_string, const Build& build, const Wish& wish,
+              const SearchExecution& execution = {});
+
+// The bits of the seed tables that the program reads, each counted once.
+int64_t rom_bits(const Candidate& candidate);
+
+}  // namespace ulplab

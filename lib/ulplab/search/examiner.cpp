@@ -1,0 +1,164 @@
+#include "ulplab/search/examiner.h"
+
+#include <algorithm>
+#include <map>
+
+#include "ulplab/base/stop.h"
+
+namespace ulplab {
+namespace {
+
+constexpr uint64_t kFrontSample = uint64_t{1} << 18U;
+constexpr size_t kMostHunts = 6;  // 32 slices
+
+// The inputs that are swept in about a fiftieth of a second.
+uint64_t slice_inputs(int arity) { return uint64_t{1} << (arity == 1 ? 23U : 19U); }
+
+// The values of the axis among the `count` patterns from `first`.
+Axis part_of(const Axis& axis, Bits first, Bits count) {
+  Axis part;
+  for (const Axis::Run& run : axis.runs) {
+    const Axis::Run shared{std::max(run.first, first), std::min(run.last, first + (count - 1))};
+    if (shared.first <= shared.last) part.runs.push_back(shared);
+  }
+  return part;
+}
+
+// For a sweep that is too short to show its progress.
+Execution quietly(int threads) {
+  return {threads, [stop = thread_stop_token()](uint64_t /*inputs*/) { throw_if_stopped(stop); }};
+}
+
+// An output that is worse than all in a sample was not among them, so it can be counted in.
+void include_if_worse(Accuracy& accuracy, const Evaluation& evaluation) {
+  const Verdict& verdict = evaluation.verdict;
+  if (verdict.fault != Fault::none) {
+    if (accuracy.fault_count() == 0)
+      accuracy.count({verdict.fault, evaluation.input, evaluation.input, 0, 1});
+    return;
+  }
+  const auto worse = [&](Metric metric) {
+    return verdict.error.at(metric) > accuracy.peaks.at(metric).error;
+  };
+  if (std::ranges::none_of(kMetrics, worse)) return;
+  accuracy.count(verdict);
+  for (const Metric metric : kMetrics)
+    accuracy.peaks.at(metric).consider(
+        {verdict.error.at(metric), evaluation.input, evaluation.got, verdict.want});
+}
+
+}  // namespace
+
+Coverage full_coverage(const Candidate& candidate, Coverage coverage) {
+  coverage.at_bounds = true;
+  coverage.survey = true;
+  if (!coverage.sample && width_of(candidate.build.dtype) == 16) coverage.exhaustive = true;
+  return coverage;
+}
+
+Examiner::Examiner(const Candidate& example, const Coverage& coverage, SearchExecution execution)
+    : full_(full_coverage(example, coverage)),
+      sampled_(full_),
+      execution_(std::move(execution)),
+      probe_(example, coverage),
+      axes_(parse_axes(example.build.dtype, example.arity, coverage.ranges)) {
+  const InputSet inputs = inputs_for(example, full_);
+  const uint64_t slice = slice_inputs(example.arity);
+  small_ = coverage.exhaustive || inputs.about() <= (inputs.exhaustive() ? 3 * slice : kFrontSample);
+  sampled_.exhaustive = false;
+  sampled_.survey = false;
+  sampled_.sample = kFrontSample;
+  const uint64_t columns = example.arity == 2 ? axes_[1].size() : 1;
+  if (!inputs.exhaustive() || columns > slice) return;
+  slice_patterns_ = std::bit_floor(slice / columns);
+  // Hunts take a quarter as long as the sweep that they may spare, at most.
+  most_hunts_ = std::min<size_t>(kMostHunts, std::bit_width(inputs.about() / slice / 4));
+}
+
+void Examiner::toward_verdict(Trial& trial) {
+  if (!catch_up(trial) && !hunt(trial, most_hunts_)) measure(trial, true);
+}
+
+bool Examiner::toward_figures(Trial& trial) {
+  if (trial.settled) return false;
+  if (catch_up(trial) || hunt(trial, std::min<size_t>(most_hunts_, 1))) return true;
+  if (trial.result) return false;
+  measure(trial, small_);
+  return true;
+}
+
+Result Examiner::figures(Trial& trial) {
+  while (toward_figures(trial)) {
+  }
+  Result result = *trial.result;
+  if (trial.settled && (result.exhaustive || !trial.evidence.fails())) return result;
+  for (const Input& input : trial.evidence.inputs()) {
+    for (const Lean lean : leans_of(trial.candidate)) {
+      const Evaluation evaluation = evaluate(trial.candidate, input, lean);
+      if (lean == Lean::nearest) include_if_worse(result.accuracy, evaluation);
+      if (evaluation.verdict.error[kUlp] > result.worst().peaks[kUlp].error) result.at_bounds->lean = lean;
+      include_if_worse(result.at_bounds->accuracy, evaluation);
+    }
+  }
+  return result;
+}
+
+bool Examiner::catch_up(Trial& trial) {
+  throw_if_stopped();
+  if (trial.probed == probe_.size()) return false;
+  probe_.test(trial.candidate, trial.probed, probe_.size(), trial.evidence);
+  trial.probed = probe_.size();
+  return true;
+}
+
+bool Examiner::hunt(Trial& trial, size_t most_hunts) {
+  if (trial.hunts >= most_hunts) return false;
+  const Candidate& candidate = trial.candidate;
+  const std::vector<double> errors =
+      probe_.errors(candidate, full_.budgets.empty() ? kUlp : full_.budgets[0].metric);
+  std::map<Bits, double> worst;
+  for (size_t i = 0; i < errors.size(); ++i) {
+    double& error = worst[probe_.input(i)[0] & ~(slice_patterns_ - 1)];
+    error = std::max(error, errors[i]);
+  }
+  for (const Bits slice : trial.slices) worst.erase(slice);
+
+  const Scoring scoring{candidate.build.dtype, candidate.kernel.function, full_.ignore_subnormals,
+                        full_.mpfr_only, full_.budgets};
+  for (const size_t goal = size_t{1} << trial.hunts++; trial.slices.size() < goal && !worst.empty();) {
+    const auto slice = std::ranges::max_element(worst, {}, [](const auto& entry) { return entry.second; });
+    std::vector<Axis> axes = axes_;
+    axes[0] = part_of(axes[0], slice->first, slice_patterns_);
+    for (const Lean lean : leans_of(candidate))
+      trial.evidence.take(sweep(candidate.subject(lean, full_.mpfr_only), InputSet(axes), scoring,
+                                quietly(execution_.threads)));
+    trial.slices.push_back(slice->first);
+    worst.erase(slice);
+    if (trial.evidence.fails()) break;
+  }
+  share(trial);
+  return true;
+}
+
+void Examiner::measure(Trial& trial, bool in_full) {
+  const Coverage& coverage = in_full ? full_ : sampled_;
+  const auto run = [&](const Execution& execution) {
+    trial.result = ulplab::measure(trial.candidate, coverage, execution);
+  };
+  if (in_full && execution_.run_long_sweep) {
+    execution_.run_long_sweep(work_of(trial.candidate, coverage), run);
+  } else {
+    run(quietly(execution_.threads));
+  }
+  trial.settled = in_full;
+  trial.evidence.take(trial.result->worst());
+  share(trial);
+}
+
+void Examiner::share(const Trial& trial) {
+  for (const Input& input : trial.evidence.inputs()) {
+    if (hard_.insert(input).second) probe_.add(input);
+  }
+}
+
+}  // namespace ulplab

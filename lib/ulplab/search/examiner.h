@@ -1,0 +1,49 @@
+#pragma once
+
+#include <set>
+#include <vector>
+
+#include "ulplab/search/choose.h"
+#include "ulplab/search/pool.h"
+
+namespace ulplab {
+
+// Learns more of a trial, by the cheapest means left: the hard inputs that other trials have met, then
+// hunts, then a whole sweep. A hunt sweeps the slices of the inputs (binades, for fp32) where the probe saw
+// the trial's largest errors, and each hunt doubles their number.
+class Examiner {
+ public:
+  Examiner(const Candidate& example, const Coverage& coverage, SearchExecution execution);
+
+  const Probe& probe() const { return probe_; }
+
+  // Takes one such step, toward a settled trial.
+  void toward_verdict(Trial& trial);
+
+  // Takes one such step, toward a result that may be of a sample. Says if one was left to take.
+  bool toward_figures(Trial& trial);
+
+  // The trial's result. A sample is made to include the inputs on which the trial is known to do worst.
+  Result figures(Trial& trial);
+
+ private:
+  bool catch_up(Trial& trial);
+  bool hunt(Trial& trial, size_t most_hunts);
+  void measure(Trial& trial, bool in_full);
+  void share(const Trial& trial);
+
+  Coverage full_;
+  Coverage sampled_;
+  SearchExecution execution_;
+  Probe probe_;
+  std::set<Input> hard_;
+  std::vector<Axis> axes_;
+  Bits slice_patterns_ = 0;  // of the first input
+  size_t most_hunts_ = 0;
+  bool small_ = false;  // a whole sweep is as quick as a sample
+};
+
+// The coverage that a winner is judged on.
+Coverage full_coverage(const Candidate& candidate, Coverage coverage);
+
+}  // namespace ulplab

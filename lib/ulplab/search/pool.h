@@ -1,0 +1,64 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "ulplab/search/probe.h"
+#include "ulplab/search/space.h"
+
+namespace ulplab {
+
+// One distinct program, and what is known of it so far.
+struct Trial {
+  Candidate candidate;
+  Evidence evidence{};
+  size_t probed = 0;               // inputs of the probe
+  size_t hunts = 0;                // see Examiner
+  std::vector<Bits> slices{};      // those that its hunts have swept
+  std::optional<Result> result{};  // on a sample, or in full
+  bool settled = false;            // the result is in full
+
+  int64_t cycles() const { return candidate.cost->cycles; }
+};
+
+// The variants that have been built and probed. Ladders are climbed lazily, because a high degree is slow to
+// fit and seldom helps.
+class Pool {
+ public:
+  // Climbs from the foot of the ladders and from their defaults, while that gains in any of the metrics.
+  Pool(std::vector<Family> families, const Probe& probe, std::vector<Metric> metrics, int threads);
+
+  // Climbs every single ladder on, gain or no gain, until it costs more than this. Says if it found a
+  // variant.
+  bool climb_to(int64_t cycles);
+
+  // Trials stay where they are as more are added.
+  std::deque<Trial>& trials() { return trials_; }
+
+ private:
+  using Place = std::pair<size_t, std::vector<int>>;  // a family, and a value for each of its ladders
+  using Steps = std::vector<std::pair<Operation, std::array<int, 3>>>;
+
+  struct Rung {
+    const Trial* trial = nullptr;
+    Evidence best{};  // of it and all below it
+    int idle = 0;     // rungs since that last improved
+  };
+
+  std::vector<Place> next_places(int64_t cycles) const;
+  void build(const std::vector<Place>& places);
+  Rung rung_at(const Place& place, const Trial* trial) const;
+  void in_parallel(size_t count, const std::function<void(size_t)>& work) const;
+
+  std::vector<Family> families_;
+  const Probe& probe_;
+  std::vector<Metric> metrics_;
+  int threads_;
+  std::deque<Trial> trials_;
+  std::map<Steps, const Trial*> programs_;
+  std::map<Place, Rung> rungs_;
+};
+
+}  // namespace ulplab

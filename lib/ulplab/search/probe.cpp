@@ -1,0 +1,153 @@
+#include "ulplab/search/probe.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "ulplab/base/stop.h"
+#include "ulplab/exact/oracle.h"
+
+namespace ulplab {
+namespace {
+
+constexpr uint64_t kFirstSample = uint64_t{1} << 13U;
+constexpr uint64_t kProbeSample = uint64_t{1} << 16U;
+
+// The screen's bounds are used if they are this many ULP apart at most.
+constexpr double kWidestReference = 2e-7;
+
+}  // namespace
+
+std::vector<Input> Evidence::inputs() const {
+  std::vector<Input> all;
+  for (const Metric metric : kMetrics) {
+    if (error.at(metric) >= 0) all.push_back(worst.at(metric));
+  }
+  for (const auto& input : {faulty, over_budget}) {
+    if (input) all.push_back(*input);
+  }
+  return all;
+}
+
+void Evidence::take(const Accuracy& accuracy) {
+  for (const Metric metric : kMetrics) {
+    const Peak& peak = accuracy.peaks.at(metric);
+    if (peak.error <= error.at(metric)) continue;
+    error.at(metric) = peak.error;
+    worst.at(metric) = peak.input;
+  }
+  if (!faulty && !accuracy.fault_intervals.empty()) faulty = accuracy.fault_intervals[0].first;
+  if (faulty) faults = std::max<uint64_t>(faults, 1);
+  for (const auto& input : accuracy.over_budget) {
+    if (input) over_budget = input;
+  }
+}
+
+std::vector<Lean> leans_of(const Candidate& candidate) {
+  if (candidate.assumed().empty()) return {Lean::nearest};
+  return {Lean::nearest, Lean::toward_zero, Lean::away_from_zero};
+}
+
+Probe::Probe(const Candidate& example, const Coverage& coverage)
+    : function_(example.kernel.function),
+      format_(format_of(example.build.dtype)),
+      arity_(example.arity),
+      coverage_(coverage),
+      screen_(function_) {
+  for (const uint64_t sample : {kFirstSample, kProbeSample}) {
+    first_look_ = size();
+    const InputSet inputs = inputs_for(example, {coverage.ranges, sample});
+    Chunk chunk;
+    for (size_t index = 0; index < inputs.chunks(); ++index) {
+      inputs.fill(index, chunk);
+      for (size_t i = 0; i < chunk.x.size(); ++i) add(chunk.input(i));
+    }
+  }
+}
+
+Probe::Reference Probe::reference_at(Input input) {
+  const double x = format_.to_double(input[0]);
+  const double y = format_.to_double(input[1]);
+  Interval<double> f = coverage_.mpfr_only ? Interval<double>::unknown() : screen_.at(x, y);
+  std::optional<Bits> want = want_within(format_, f);
+  if (want && !format_.is_finite(*want)) return {*want};
+  int binade = std::max(exponent_of(f.magnitude().lo), format_.emin());
+  if (!want || f.magnitude().hi > power_of_two(binade + 1) ||
+      f.hi - f.lo > kWidestReference * power_of_two(format_.ulp_exponent(binade))) {
+    const Exact exact = decide(function_, format_, x, y);
+    if (!format_.is_finite(exact.want)) return {exact.want};
+    want = exact.want;
+    f = {exact.f.lo.to_double(MPFR_RNDD), exact.f.hi.to_double(MPFR_RNDU)};
+    binade = exact.binade;
+  }
+  return {
+      *want,
+      f,
+      {power_of_two(-format_.ulp_exponent(binade)), format_.is_normal(*want) ? 1 / f.magnitude().hi : -1, 1}};
+}
+
+void Probe::add(Input input) {
+  throw_if_stopped();
+  const Reference reference = reference_at(input);
+  const bool subnormal = format_.is_subnormal(input[0]) || format_.is_subnormal(input[1]) ||
+                         format_.is_subnormal(reference.want);
+  if (subnormal && coverage_.ignore_subnormals) return;
+  x_.push_back(input[0]);
+  if (arity_ == 2) y_.push_back(input[1]);
+  references_.push_back(reference);
+}
+
+template <class Visit>
+void Probe::run(const Candidate& candidate, Lean lean, size_t first, size_t end, Visit visit) const {
+  const AlignedVector<Bits> x(x_.begin() + first, x_.begin() + end);
+  const AlignedVector<Bits> y = y_.empty() ? y_ : AlignedVector<Bits>(y_.begin() + first, y_.begin() + end);
+  AlignedVector<Bits> got(x.size());
+  candidate.subject(lean, coverage_.mpfr_only)()(x, y, got);
+  for (size_t i = 0; i < got.size(); ++i) {
+    const Reference& reference = references_[first + i];
+    const bool finite = reference.unit[kUlp] > 0;
+    const bool plain = finite && format_.is_finite(got[i]) && !format_.is_zero(got[i]);
+    if (!plain && fault_of(format_, got[i], reference.want) != Fault::none) {
+      visit(first + i, true, kNoErrors);
+    } else if (finite) {
+      const double value = format_.to_double(got[i]);
+      const double gap =
+          std::max({reference.f.lo - value, value - reference.f.hi, 0.0}) * (2 - kBoundPadding);
+      const Errors& unit = reference.unit;
+      visit(first + i, false,
+            Errors{gap * unit[kUlp], unit[kRelative] < 0 ? -1 : gap * unit[kRelative], gap});
+    }
+  }
+}
+
+void Probe::test(const Candidate& candidate, size_t first, size_t end, Evidence& evidence) const {
+  if (first == end) return;
+  for (const Lean lean : leans_of(candidate)) {
+    uint64_t faults = 0;
+    run(candidate, lean, first, end, [&](size_t index, bool fault, const Errors& errors) {
+      if (fault && faults++ == 0 && !evidence.faulty) evidence.faulty = input(index);
+      for (const Metric metric : kMetrics) {
+        if (errors[metric] <= evidence.error[metric]) continue;
+        evidence.error[metric] = errors[metric];
+        evidence.worst[metric] = input(index);
+      }
+    });
+    evidence.faults = std::max(evidence.faults, first == 0 ? faults : std::min<uint64_t>(faults, 1));
+    // An input that fails without any leaning is the better witness.
+    for (const Budget& budget : coverage_.budgets) {
+      if (!evidence.over_budget && evidence.error.at(budget.metric) > budget.limit)
+        evidence.over_budget = evidence.worst.at(budget.metric);
+    }
+  }
+}
+
+std::vector<double> Probe::errors(const Candidate& candidate, Metric metric) const {
+  std::vector<double> all(size(), -1);
+  for (const Lean lean : leans_of(candidate)) {
+    run(candidate, lean, 0, size(), [&](size_t index, bool, const Errors& errors) {
+      all[index] = std::max(all[index], errors.at(metric));
+    });
+  }
+  return all;
+}
+
+}  // namespace ulplab

@@ -1,0 +1,174 @@
+#include "ulplab/search/space.h"
+
+#include <algorithm>
+#include <limits>
+#include <set>
+
+#include "ulplab/base/error.h"
+#include "ulplab/base/stop.h"
+#include "ulplab/base/text.h"
+#include "ulplab/score/axis.h"
+#include "ulplab/number/value_text.h"
+
+namespace ulplab {
+namespace {
+
+using Kind = Parameter::Kind;
+
+// The least domain that holds every range.
+std::string domain_of(Type dtype, const std::vector<std::string>& ranges) {
+  const Format format = format_of(dtype);
+  std::set<double> ends;
+  for (const std::string& range : ranges) {
+    const Axis axis = parse_range(dtype, range);
+    const std::vector<std::string> typed = split(range, ":");
+    if (typed.size() == 2) {
+      for (const std::string& end : typed) ends.insert(parse_real(format, end));
+    } else {
+      for (const Axis::Run& run : axis.runs)
+        ends.insert({format.to_double(run.first), format.to_double(run.last)});
+    }
+  }
+  // Nine digits are enough, since a domain is rounded outward.
+  return fmt::format("{:.9g}..{:.9g}", *ends.begin(), *ends.rbegin());
+}
+
+// Finds a recipe's families by building it: a kernel's own string tells which parameters it has read.
+class Explorer {
+ public:
+  Explorer(const Recipe& recipe, Build build, const std::vector<std::string>& ranges)
+      : recipe_(recipe), build_(std::move(build)), domains_{"all"} {
+    if (!ranges.empty()) domains_.insert(domains_.begin(), domain_of(build_.dtype, ranges));
+  }
+
+  SearchSpace explore(const KernelString& kernel) {
+    std::vector<Family> families;
+    std::set<std::string> used;
+    for (const Parameters& given : combinations(kernel, recipe_.parameters)) {
+      for (const auto& [name, value] : given) check(*find_named(recipe_.parameters, name), value);
+      leaves_.clear();
+      branch(given);
+      // To name a seed is to ask for a method that has one, unless the string names the method too.
+      const auto heeded = [&](const Leaf& leaf) {
+        return std::ranges::count_if(given, [&](const auto& named) { return leaf.reads(named.first); });
+      };
+      ptrdiff_t most = 0;
+      for (const Leaf& leaf : leaves_) most = std::max(most, heeded(leaf));
+      for (const Leaf& leaf : leaves_) {
+        if (leaf.kernel && heeded(leaf) < most) continue;
+        families.push_back(family_of(leaf));
+        for (const auto& named : given) {
+          if (leaf.reads(named.first)) used.insert(named.first);
+        }
+        if (!example_ && leaf.kernel) example_ = attempt([&] { return prepare(*leaf.kernel, build_); });
+      }
+    }
+    if (!example_) throw Error(first_error_);
+    for (const auto& [name, value] : kernel.parameters) {
+      if (!used.contains(name)) fail("{} has no effect on {}; leave it out", name, example_->kernel.name());
+    }
+    return {*example_, std::move(families)};
+  }
+
+ private:
+  struct Leaf {
+    Parameters given;
+    std::optional<Kernel> kernel;  // with its ladders at their defaults
+
+    bool reads(std::string_view name) const { return kernel && !kernel->parameter(name).empty(); }
+  };
+
+  // A value that is wrong on any target is a mistake, and not a variant to pass over.
+  void check(const Parameter& parameter, const std::string& value) const {
+    if (parameter.kind == Kind::domain) parse_domain(value, build_.dtype);
+  }
+
+  template <class Make>
+  auto attempt(Make make) -> std::optional<decltype(make())> {
+    try {
+      return make();
+    } catch (const Error& error) {
+      if (first_error_.empty()) first_error_ = error.what();
+      return std::nullopt;
+    }
+  }
+
+  std::vector<std::string> values_of(const Parameter& parameter) const {
+    if (parameter.kind == Kind::domain) return domains_;
+    std::vector<std::string> values = parameter.words;
+    std::erase_if(values, [&](const std::string& word) {
+      if (parameter.kind == Kind::dtype)
+        return parse_dtype(word) != build_.dtype && parse_dtype(word) != Type::fp32;
+      return parameter.kind == Kind::seed && word == "IxO";
+    });
+    return values;
+  }
+
+  void branch(const Parameters& given) {
+    throw_if_stopped();
+    Leaf leaf{given, attempt([&] { return build_recipe(recipe_, given, *build_.target, build_.dtype); })};
+    for (const Parameter& parameter : recipe_.parameters) {
+      if (parameter.kind == Kind::integer || given.contains(parameter.name)) continue;
+      if (leaf.kernel && !leaf.reads(parameter.name)) continue;
+      for (const std::string& value : values_of(parameter)) {
+        Parameters more = given;
+        more[parameter.name] = value;
+        branch(more);
+      }
+      return;
+    }
+    leaves_.push_back(std::move(leaf));
+  }
+
+  Family family_of(const Leaf& leaf) const {
+    std::vector<Ladder> ladders;
+    for (const Parameter& parameter : recipe_.parameters) {
+      if (parameter.kind != Kind::integer || leaf.given.contains(parameter.name)) continue;
+      if (leaf.kernel && !leaf.reads(parameter.name)) continue;
+      const int usual = leaf.kernel ? std::stoi(leaf.kernel->parameter(parameter.name)) : parameter.least;
+      ladders.push_back({parameter.name, parameter.least, parameter.most, usual});
+    }
+    return {ladders,
+            [ladders, given = leaf.given, &recipe = recipe_,
+             build = build_](const std::vector<int>& values) -> std::optional<Candidate> {
+              Parameters all = given;
+              for (size_t i = 0; i < values.size(); ++i) all[ladders[i].name] = std::to_string(values[i]);
+              try {
+                return prepare(build_recipe(recipe, all, *build.target, build.dtype), build);
+              } catch (const Error&) {
+                return std::nullopt;
+              }
+            }};
+  }
+
+  const Recipe& recipe_;
+  Build build_;
+  std::vector<std::string> domains_;
+  std::vector<Leaf> leaves_;
+  std::optional<Candidate> example_;
+  std::string first_error_;
+};
+
+}  // namespace
+
+SearchSpace search_space(std::string_view kernel_string, const Build& build,
+                         const std::vector<std::string>& ranges) {
+  const KernelString kernel = parse_kernel_string(kernel_string);
+  if (const Recipe* recipe = find_named(recipes(), kernel.source))
+    return Explorer(*recipe, build, ranges).explore(kernel);
+
+  if (is_operator(kernel_string, build.folder))
+    fail("{} is an Ascend C operator, which has no parameters to choose; use measure or check",
+         in_quotes(kernel_string));
+  const std::vector<Candidate> candidates = prepare(kernel_string, build);
+  SearchSpace space{candidates.front(), {}};
+  for (const Candidate& candidate : candidates) {
+    if (!candidate.cost) {
+      fail("{} has no cycles to choose by; ulplab measure gives its accuracy", in_quotes(kernel.source));
+    }
+    space.families.push_back({{}, [candidate](const std::vector<int>&) { return candidate; }});
+  }
+  return space;
+}
+
+}  // namespace ulplab

@@ -1,0 +1,74 @@
+#include "ulplab/search/standard_tables.h"
+
+#include <algorithm>
+
+#include "ulplab/lower/passes.h"
+
+namespace ulplab {
+namespace {
+
+constexpr uint64_t kSample = uint64_t{1} << 22U;
+constexpr int kLastStep = 3;
+
+}  // namespace
+
+StandardTables plan_standard_tables(const Build& build, bool full, bool mpfr_only) {
+  StandardTables tables;
+  const auto add = [&](std::vector<StandardTables::Row>& rows, const std::string& kernel, Type dtype,
+                       Coverage coverage) {
+    Build row_build = build;
+    row_build.dtype = dtype;
+    if (!full && dtype == Type::fp32) coverage.sample = kSample;
+    coverage.mpfr_only = mpfr_only;
+    try {
+      for (Candidate& candidate : prepare(kernel, row_build))
+        rows.push_back({{std::move(candidate), coverage, true, {}}});
+    } catch (const Unsupported& error) {
+      if (std::ranges::count(tables.left_out, error.what()) == 0) tables.left_out.emplace_back(error.what());
+    }
+  };
+  Coverage marked;
+  for (const int ulps : kMarkedUlps) marked.budgets.push_back({kUlp, static_cast<double>(ulps)});
+  for (const char* function : {"recip", "rsqrt"}) {
+    for (const auto& [dtype, compute] :
+         {std::pair{Type::fp16, Type::fp16}, std::pair{Type::fp16, Type::fp32},
+          std::pair{Type::bf16, Type::fp32}, std::pair{Type::fp32, Type::fp32}}) {
+      add(tables.newton, fmt::format("{}:compute={},steps=0..{}", function, name_of(compute), kLastStep),
+          dtype, marked);
+    }
+  }
+  for (const char* function : {"recip", "rsqrt", "sqrt", "exp", "log", "sinh"}) {
+    for (const Type dtype : {Type::fp16, Type::bf16, Type::fp32}) {
+      add(tables.accuracy, function, dtype, {});
+      add(tables.accuracy, fmt::format("{}:method=native", function), dtype, {});
+    }
+  }
+  return tables;
+}
+
+uint64_t work_of(const StandardTables& tables) {
+  uint64_t work = 0;
+  for (const auto* rows : {&tables.newton, &tables.accuracy}) {
+    for (const StandardTables::Row& row : *rows) work += work_of(row.result.candidate, row.result.coverage);
+  }
+  return work;
+}
+
+void measure(StandardTables& tables, const Execution& execution) {
+  for (auto* rows : {&tables.newton, &tables.accuracy}) {
+    for (StandardTables::Row& row : *rows)
+      row.result = measure(row.result.candidate, row.result.coverage, execution);
+  }
+  std::array<bool, kMarkedUlps.size()> reached{};
+  for (StandardTables::Row& row : tables.newton) {
+    if (row.result.candidate.kernel.parameter("steps") == "0") reached = {};
+    const Accuracy& accuracy = row.result.accuracy;
+    for (size_t i = 0; i < kMarkedUlps.size(); ++i) {
+      if (reached.at(i) || accuracy.over_budget[i] || accuracy.fault_count() > 0) continue;
+      reached.at(i) = true;
+      row.fewest_for.push_back(kMarkedUlps.at(i));
+    }
+  }
+}
+
+}  // namespace ulplab

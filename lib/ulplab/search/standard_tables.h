@@ -1,0 +1,34 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "ulplab/meter/measure.h"
+
+namespace ulplab {
+
+// The ULP errors for which the Newton table marks the fewest steps.
+inline constexpr std::array kMarkedUlps = {1, 2};
+
+// The two tables of `ulplab table`.
+struct StandardTables {
+  struct Row {
+    Result result;
+    std::vector<int> fewest_for{};  // of kMarkedUlps: those that no fewer steps reach, and these do
+  };
+
+  std::vector<Row> newton;
+  std::vector<Row> accuracy;          // each built-in, then its native variant
+  std::vector<std::string> left_out;  // why the target cannot run some rows
+};
+
+// The rows, built but not yet swept. fp32 is sampled unless `full`.
+StandardTables plan_standard_tables(const Build& build, bool full, bool mpfr_only);
+
+uint64_t work_of(const StandardTables& tables);
+
+void measure(StandardTables& tables, const Execution& execution);
+
+}  // namespace ulplab

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "ulplab/score/input_set.h"
+
+namespace ulplab {
+
+// How likely each input of a sweep is, up to a common factor, if real numbers are drawn uniformly from the
+// ranges and rounded to the format. Infinities and NaN are never drawn.
+class ValueWeights {
+ public:
+  // `inputs` is made from `axes`, and if it is a sample, from the edges of `function`.
+  ValueWeights(Format format, const std::vector<Axis>& axes, const InputSet& inputs,
+               const Expression& function);
+
+  // For the chunk's inputs from `offset` on.
+  void fill(const Chunk& chunk, size_t offset, std::span<double> weights) const;
+
+ private:
+  // The least and the greatest finite magnitude on an axis, for each sign.
+  struct Ends {
+    std::array<Bits, 2> least{};
+    std::array<Bits, 2> greatest{};
+  };
+
+  double width_at(const Ends& ends, Bits x) const;
+
+  Format format_;
+  std::vector<Ends> ends_;
+  // A drawn input stands for many, and an edge, which every sample holds, only for itself.
+  std::vector<Input> edges_;
+  double edge_share_ = 1;
+};
+
+}  // namespace ulplab

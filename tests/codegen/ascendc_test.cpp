@@ -1,0 +1,213 @@
+#include "ulplab/codegen/ascendc.h"
+
+#include <gmock/gmock.h>
+
+#include <cstring>
+
+#include "support/files.h"
+#include "support/json.h"
+#include "support/lab.h"
+#include "support/operands.h"
+#include "support/process.h"
+#include "support/programs.h"
+#include "ulplab/host/child.h"
+#include "ulplab/ascendc/toolchain.h"
+#include "ulplab/base/error.h"
+#include "ulplab/base/text.h"
+
+namespace ulplab::ascendc {
+namespace {
+
+using namespace ulplab::test;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+// Two whole tiles, and a tail that is no whole block.
+constexpr size_t kLength = 2 * kDefaultTile + 77;
+
+std::vector<Bits> inputs_for(Type dtype, size_t length, unsigned seed) {
+  std::mt19937 random(seed);
+  std::vector<Bits> inputs = edge_operands(dtype);
+  std::ranges::shuffle(inputs, random);
+  while (inputs.size() < length) {
+    const double modest = std::uniform_real_distribution(-12.0, 12.0)(random);
+    inputs.push_back(random() % 2 == 0 ? random_operand(dtype, random) : round_to(format_of(dtype), modest));
+  }
+  inputs.resize(length);
+  return inputs;
+}
+
+// Runs the exported file with no flag but the length, and holds each output against the scalar semantics.
+void expect_same_bits(const std::string& file, const Candidate& kernel, size_t length) {
+  const Folder folder;
+  const Type dtype = kernel.build.dtype;
+  const size_t size = width_of(dtype) / 8;
+  std::vector<std::string> command = {
+      "run", file, "--length", std::to_string(length), "--output", folder.path("z.bin")};
+  std::vector<std::vector<Bits>> inputs;
+  for (int i = 0; i < kernel.arity; ++i) {
+    inputs.push_back(inputs_for(dtype, length, i));
+    std::string bytes;
+    for (const Bits& bits : inputs.back()) bytes.append(reinterpret_cast<const char*>(&bits), size);
+    command.insert(command.end(), {"--input", folder.write(fmt::format("x{}.bin", i), bytes)});
+  }
+  const Outcome outcome = run_ulplab(command);
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(outcome.err, testing::Not(HasSubstr(".cpp:")));
+  const std::string output = contents_of(folder.path("z.bin"));
+  ASSERT_EQ(output.size(), length * size);
+  for (size_t i = 0; i < length; ++i) {
+    Bits got = 0;
+    std::memcpy(&got, &output[i * size], size);
+    const std::array<Bits, 2> operands = {inputs.front()[i], inputs.back()[i]};
+    const Bits want = kernel.lowered->trace(operands)[kernel.lowered->result];
+    if (format_of(dtype).is_nan(got) && format_of(dtype).is_nan(want)) continue;
+    ASSERT_EQ(got, want) << "at " << i << ", for the input " << operands[0];
+  }
+}
+
+Exported round_trip(const Candidate& candidate, const std::vector<size_t>& lengths = {kLength}) {
+  const Type dtype = candidate.build.dtype;
+  const std::string& target = candidate.build.target->name;
+  SCOPED_TRACE(fmt::format("{} in {} on {}", candidate.kernel.name(), name_of(dtype), target));
+  Exported exported = export_operator(candidate, target);
+  const Folder folder;
+  const std::string file = folder.write("exported.cpp", exported.text);
+  for (const size_t length : lengths) expect_same_bits(file, candidate, length);
+
+  const int64_t tile = exported.cost.tile_elements;
+  const int64_t listed = cost_of(*candidate.lowered, *candidate.build.target, tile).cycles;
+  const auto measured = json_from({"measure", file, "--sample", "100"});
+  EXPECT_EQ(measured["dtype"], name_of(dtype));
+  EXPECT_EQ(measured["cycles"]["tile_elements"], tile);
+  EXPECT_EQ(measured["cycles"]["tile"], exported.cost.cycles);
+  if (exported.extra_calls == 0) {
+    EXPECT_EQ(measured["cycles"]["tile"], listed);
+  } else {
+    EXPECT_GT(measured["cycles"]["tile"], listed);
+  }
+  return exported;
+}
+
+Exported round_trip(const std::string& kernel, Type dtype, const std::string& target,
+                    const std::vector<size_t>& lengths = {kLength}) {
+  return round_trip(candidate_of(kernel, dtype, target), lengths);
+}
+
+TEST(Export, EveryBuiltInKeepsItsBitsAndCycles) {
+  constexpr Type kDtypes[] = {Type::fp16, Type::fp32, Type::bf16};
+  size_t turn = 0;
+  for (const Recipe& recipe : recipes())
+    EXPECT_THAT(round_trip(std::string(recipe.name), kDtypes[turn++ % 3], "ascend-910b").notes, IsEmpty());
+}
+
+TEST(Export, TakesAnyLengthWithAndWithoutPaddedCopies) {
+  EXPECT_THAT(round_trip("tanh:method=linear", Type::fp16, "ascend-910b", {1, 129, 4096}).notes, IsEmpty());
+  const Exported blocks = round_trip("exp:method=table", Type::fp16, "ascend-310p", {1, 16, 4097, kLength});
+  EXPECT_THAT(blocks.text, testing::Not(HasSubstr("DataCopyPad")));
+  round_trip("div", Type::fp32, "ascend-310p", {7, kLength});
+}
+
+TEST(Export, AddsCopiesAndSignsWhereValuesWereInRegisters) {
+  EXPECT_GT(round_trip("gelu", Type::fp32, "ascend-950").extra_calls, 0);
+  round_trip("rsqrt:compute=bf16", Type::bf16, "textbook");
+}
+
+TEST(Export, TakesAKernelFileOfAnyName) {
+  const Folder folder;
+  const std::string file = folder.write("3 算子*\\.ulp", R"(kernel k(y, b) ~ y + b * 1e-1
+      small = select(1 < b, inf, b)
+      kept = from_bits((bits(small) >> 1 << 1) | (bits(y) & 1))
+      return mad(select(y != b, 0.1, floor(kept)), 3, y)
+  )");
+  const Exported exported = round_trip(file, Type::fp32, "ascend-910b");
+  EXPECT_THAT(exported.text, HasSubstr("// ulplab: function = x + y * 1e-1\n"));
+  EXPECT_THAT(exported.text, HasSubstr("void op_3_custom("));
+  EXPECT_THAT(exported.notes, ElementsAre(HasSubstr("1 more call")));
+}
+
+TEST(Export, ShrinksATileThatDoesNotFit) {
+  const Outcome shown = run_ulplab({"show", "sinh", "--as", "ascendc", "--tile", "16384"});
+  EXPECT_THAT(shown.err, HasSubstr("double-buffered would need"));
+  const Folder folder;
+  const auto measured = json_from({"measure", folder.write("sinh.cpp", shown.out), "--sample", "100"});
+  const auto stated = json_from({"show", "sinh", "--as", "ascendc", "--tile", "16384"});
+  EXPECT_EQ(stated["source"], shown.out);
+  EXPECT_EQ(stated["cycles"]["tile"], measured["cycles"]["tile"]);
+  EXPECT_LE(stated["buffer_bytes"], 196608);
+  EXPECT_GT(stated["buffer_bytes"], 190000);
+}
+
+// The widened input and its square are live at once: 8 bytes an element.
+TEST(Export, GivesTheScratchForAShape) {
+  const Folder folder;
+  const std::string kernel =
+      folder.write("cube.ulp", "kernel cube(x) ~ x^3\nw = fp32(x)\nreturn w * w * w\n");
+  const std::string text = export_operator(candidate_of(kernel, Type::fp16), kDefaultTarget).text + R"(
+      struct Shape { long GetShapeSize() const { return 1000; } };
+      int main() {
+        uint32_t most, least;
+        __builtin_printf("%d ", GetCubeMaxMinTmpSize(Shape(), 4, false, most, least));
+        GetCubeMaxMinTmpSize(Shape(), 2, false, most, least);
+        __builtin_printf("%u %u", most, least);
+      })";
+  EXPECT_EQ(run_child({{compile({Compilation::Product::program, text})}, std::chrono::seconds(60)}).output,
+            "0 8192 1024");
+}
+
+TEST(Export, RefusesWhatAscendCOrTheChipLacks) {
+  const Folder folder;
+  const std::string newton =
+      folder.write("n.ulp", "kernel n(x) ~ 1 / x\ny = rec(x)\nreturn y * newton(x, y)\n");
+  EXPECT_TRUE(
+      is_refused({"show", newton, "--as", "ascendc", "--target", "textbook"}, "no call for NewtonIter"));
+  EXPECT_TRUE(is_refused({"show", newton, "--as", "ascendc"}, "ascend-910b has no"));
+  EXPECT_TRUE(is_refused({"show", "recip:seed=6x7", "--as", "ascendc"}, "6x7 table"));
+  EXPECT_TRUE(
+      is_refused({"show", "recip:seed=8x8", "--as", "ascendc", "--target", "ascend-950"}, "8x8 table"));
+  EXPECT_TRUE(
+      is_refused({"show", "exp", "--as", "ascendc", "--dtype", "bf16", "--target", "ascend-310p"}, "bf16"));
+  EXPECT_TRUE(is_refused({"show", "exp", "--as", "ascendc", "--ftz"}, "--ftz"));
+  EXPECT_TRUE(is_refused({"show", "recip:steps=0..1", "--as", "ascendc"}, "holds one kernel"));
+}
+
+TEST(FullExport, EveryBuiltInOnEveryTarget) {
+  for (const std::string& target : builtin_target_names()) {
+    for (const Type dtype : {Type::fp16, Type::bf16, Type::fp32}) {
+      if (target == "ascend-910b-peak" || (target == "ascend-310p" && dtype == Type::bf16)) continue;
+      for (const Recipe& recipe : recipes()) round_trip(std::string(recipe.name), dtype, target);
+    }
+  }
+}
+
+TEST(FullExport, OtherMethods) {
+  for (const char* kernels :
+       {"recip:seed=magic", "sqrt:form=heron", "div:method=native", "exp:method=native+table+linear",
+        "log:method=native+table+linear", "log2:method=vendor", "sinh:method=vendor", "expm1:method=table",
+        "sigmoid:method=table+linear", "erf:method=table,table_bits=10", "gelu:method=tanh+linear"}) {
+    for (const char* compute : {"fp16", "fp32"}) {
+      for (const Candidate& candidate :
+           prepare(fmt::format("{},compute={}", kernels, compute), build_for(Type::fp16)))
+        round_trip(candidate);
+    }
+  }
+}
+
+TEST(FullExport, SeededPrograms) {
+  std::mt19937 random(6);
+  for (int i = 0; i < 30; ++i) {
+    const Type dtype = i % 2 == 0 ? Type::fp16 : Type::fp32;
+    const Kernel kernel{
+        fmt::format("seeded{}", i), {}, random_program(dtype, random), parse_expression("x + y")};
+    round_trip(prepare(kernel, build_for(dtype, "ascend-910b")));
+    const auto has_table = [](const Instruction& instruction) {
+      return static_cast<bool>(instruction.table);
+    };
+    if (std::ranges::none_of(kernel.program.instructions, has_table))
+      round_trip(prepare(kernel, build_for(dtype, "ascend-950")));
+  }
+}
+
+}  // namespace
+}  // namespace ulplab::ascendc

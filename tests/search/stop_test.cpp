@@ -1,0 +1,44 @@
+#include "ulplab/base/stop.h"
+
+#include <gtest/gtest.h>
+
+#include "support/lab.h"
+#include "ulplab/search/choose.h"
+#include "ulplab/fit/fit.h"
+
+namespace ulplab {
+namespace {
+
+TEST(Stop, EndsASearchBetweenItsSweepsAndLeavesTheNextOneWhole) {
+  const Build build = test::build_for(Type::fp16, "ascend-910b");
+  const Wish wish{{.budgets = {{kUlp, 1}}}};
+  {
+    std::stop_source source;
+    const StopScope scope(source.get_token());
+    int sweeps = 0;
+    const auto stop_after = [&](uint64_t /*inputs*/, const std::function<void(const Execution&)>& sweep) {
+      sweep({});
+      ++sweeps;
+      source.request_stop();
+    };
+    EXPECT_THROW(choose("exp:method=poly", build, wish, {0, stop_after}), Stopped);
+    EXPECT_EQ(sweeps, 1);
+    EXPECT_THROW(choose("exp2:method=poly", build, wish), Stopped);
+  }
+  EXPECT_TRUE(choose("exp2:method=poly", build, wish).best);
+}
+
+TEST(Stop, EndsAFit) {
+  const FitProblem problem{parse_expression("exp"), -1, 1};
+  {
+    std::stop_source source;
+    const StopScope scope(source.get_token());
+    source.request_stop();
+    EXPECT_THROW(fit_of_degree(problem, 3), Stopped);
+    EXPECT_THROW(fit_within(problem, 1e-3), Stopped);
+  }
+  EXPECT_EQ(fit_of_degree(problem, 3).degree(), 3);
+}
+
+}  // namespace
+}  // namespace ulplab
