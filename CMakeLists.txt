@@ -12,6 +12,7 @@ endif()
 
 option(ULPLAB_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(ULPLAB_INSTALL "Install the command, the library and its public headers" ${PROJECT_IS_TOP_LEVEL})
+option(ULPLAB_UNITY "Compile each module as one translation unit" ON)
 option(ULPLAB_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 if(CMAKE_CXX_FLAGS MATCHES "-ffast-math|-Ofast|-funsafe-math")
@@ -29,28 +30,54 @@ endif()
 
 include(cmake/dependencies.cmake)
 
-include(cmake/embed_targets.cmake)
-ulplab_embed_targets(${PROJECT_BINARY_DIR}/generated/embedded_targets.cpp)
+# Code that runs once for a command, and not once for each input, compiles several times as fast at this level.
+set(ulplab_cold_flags $<$<CONFIG:Release>:-O0>)
+include(cmake/modules.cmake)
 
-file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS lib/ulplab/*.cpp)
-add_library(ulplab_library STATIC ${library_sources} ${PROJECT_BINARY_DIR}/generated/embedded_targets.cpp)
+add_library(ulplab_library STATIC)
 add_library(ulplab::ulplab ALIAS ulplab_library)
+set_target_properties(ulplab_library PROPERTIES OUTPUT_NAME ulplab)
 target_compile_features(ulplab_library PUBLIC cxx_std_20)
-# Position-independent, so that the same objects serve the command and a shared library such as the Python module.
-set_target_properties(ulplab_library PROPERTIES OUTPUT_NAME ulplab POSITION_INDEPENDENT_CODE ON)
-target_compile_options(ulplab_library PRIVATE -fno-semantic-interposition)
 target_include_directories(ulplab_library PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/lib>)
 # Internal headers include fmt and MPFR. Public ones include nothing, so the installed library passes on only
 # what must be linked, and no header-only dependency.
 target_link_libraries(ulplab_library
   PUBLIC $<BUILD_INTERFACE:fmt::fmt> $<BUILD_INTERFACE:PkgConfig::ULPLAB_MPFR>
-  PRIVATE fmt::fmt PkgConfig::ULPLAB_MPFR $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:Eigen3::Eigen>
-          hwy::hwy TBB::tbb tomlplusplus::tomlplusplus $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
-          ${CMAKE_DL_LIBS})
+  PRIVATE fmt::fmt PkgConfig::ULPLAB_MPFR hwy::hwy TBB::tbb tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
+
+include_directories(lib)  # TEMPORARY
+# The modules, in order. docs/architecture.md gives the job of each.
+ulplab_module(base       HOT)
+target_link_libraries(ulplab_base PUBLIC fmt::fmt PkgConfig::ULPLAB_MPFR Boost::headers hwy::hwy TBB::tbb
+  tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json)
+ulplab_module(host           USES base)
+ulplab_module(number     HOT USES base)
+ulplab_module(exact      HOT USES number)
+ulplab_module(fit        HOT USES exact PRIVATE Eigen3::Eigen)
+ulplab_module(ir         HOT USES exact)
+ulplab_module(dump       HOT USES number)
+ulplab_module(target         USES ir dump)
+ulplab_module(lower          USES target)
+ulplab_module(exec       HOT USES lower)
+ulplab_module(kernels        USES lower fit)
+ulplab_module(language       USES kernels)
+ulplab_module(score      HOT USES lower)
+ulplab_module(standards  HOT USES score)
+ulplab_module(meter      HOT USES standards exec language)
+ulplab_module(ascendc    HOT USES host score exec kernels)
+ulplab_module(codegen        USES meter)
+ulplab_module(request        USES meter PRIVATE ulplab_ascendc)
+ulplab_module(search     HOT USES request)
+ulplab_module(gate           USES request)
+ulplab_module(explain        USES meter)
+ulplab_module(render         USES base)
+ulplab_module(report         USES codegen search gate explain render)
+ulplab_module(experiment     USES report)
+ulplab_module(api            USES report)
 set_source_files_properties(lib/ulplab/base/version.cpp PROPERTIES
   COMPILE_DEFINITIONS ULPLAB_VERSION="${PROJECT_VERSION}")
 
-# Each part adds something to the library, such as a generated source.
+# Each part adds a generated source to a module.
 file(GLOB parts CONFIGURE_DEPENDS cmake/parts/*.cmake)
 foreach(part IN LISTS parts)
   include(${part})
@@ -61,14 +88,16 @@ ulplab_list_commands(${PROJECT_BINARY_DIR}/generated/commands.cpp)
 
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS lib/cli/*.cpp)
 add_executable(ulplab ${cli_sources} ${PROJECT_BINARY_DIR}/generated/commands.cpp)
+ulplab_compile_as_one(ulplab)
+target_compile_options(ulplab PRIVATE ${ulplab_cold_flags})
 target_link_libraries(ulplab PRIVATE ulplab_library CLI11::CLI11)
 add_executable(ulplab::command ALIAS ulplab)
 
 # For compiling an operator by itself, as an editor or a syntax check does.
-add_library(ulplab_ascendc INTERFACE)
-add_library(ulplab::ascendc ALIAS ulplab_ascendc)
-target_compile_features(ulplab_ascendc INTERFACE cxx_std_17)
-target_include_directories(ulplab_ascendc SYSTEM INTERFACE
+add_library(ulplab_ascendc_sdk INTERFACE)
+add_library(ulplab::ascendc ALIAS ulplab_ascendc_sdk)
+target_compile_features(ulplab_ascendc_sdk INTERFACE cxx_std_17)
+target_include_directories(ulplab_ascendc_sdk SYSTEM INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/lib/ulplab/ascendc/include>)
 
 if(SKBUILD)

@@ -10,8 +10,8 @@ install(TARGETS ulplab ulplab_library EXPORT ulplab INCLUDES DESTINATION ${CMAKE
 file(GLOB public_headers CONFIGURE_DEPENDS lib/ulplab/*.h)
 install(FILES ${public_headers} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/ulplab)
 
-set_target_properties(ulplab_ascendc PROPERTIES EXPORT_NAME ascendc)
-install(TARGETS ulplab_ascendc EXPORT ulplab INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/ulplab/ascendc)
+set_target_properties(ulplab_ascendc_sdk PROPERTIES EXPORT_NAME ascendc)
+install(TARGETS ulplab_ascendc_sdk EXPORT ulplab INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/ulplab/ascendc)
 install(DIRECTORY lib/ulplab/ascendc/include/ ${ascendc_forwarding_folder}/
   DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/ulplab/ascendc)
 

@@ -27,10 +27,10 @@ std::vector<DumpName> input_names(const Arguments& arguments) {
   return names;
 }
 
-Build only_build(const Arguments& arguments) {
-  std::vector<Build> builds = builds_of(arguments);
-  if (builds.size() != 1) fail("a file holds one run, so give one --dtype and one --target, not a list");
-  return std::move(builds[0]);
+KernelOptions only_build(const Arguments& arguments) {
+  std::vector<KernelOptions> all_options = builds_of(arguments);
+  if (all_options.size() != 1) fail("a file holds one run, so give one --dtype and one --target, not a list");
+  return std::move(all_options[0]);
 }
 
 std::optional<Type> given_dtype(const Arguments& arguments) {

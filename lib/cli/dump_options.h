@@ -16,7 +16,7 @@ std::vector<std::string> required(const Arguments& arguments, const std::string&
 std::vector<DumpName> input_names(const Arguments& arguments);
 
 // The one target, with the modes. Its dtype is --dtype, or else fp32.
-Build only_build(const Arguments& arguments);
+KernelOptions only_build(const Arguments& arguments);
 
 std::optional<Type> given_dtype(const Arguments& arguments);
 

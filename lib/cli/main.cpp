@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "cli/terminal.h"
 #include "ulplab/base/error.h"
+#include "ulplab/base/option_names.h"
 #include "ulplab/number/float_environment.h"
 
 int main(int argc, char** argv) {
@@ -12,6 +13,7 @@ int main(int argc, char** argv) {
   std::signal(SIGINT, SIG_DFL);
   try {
     const ulplab::DefaultFloatEnvironment environment;
+    const ulplab::SpellingScope spelling(ulplab::Spelling::flags);
     return ulplab::cli::run_command_line({argv, argv + argc});
   } catch (const ulplab::Error& error) {
     print_message(error.what());

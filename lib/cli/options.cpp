@@ -21,8 +21,8 @@ std::vector<std::string> target_names(const std::string& text) {
   return std::filesystem::is_regular_file(text, ignored) ? std::vector{text} : split(text, ",");
 }
 
-ascendc::Launch launch_of(const Arguments& arguments) {
-  ascendc::Launch launch{arguments.values("--tiling"), arguments.values("--attr"),
+LaunchOptions launch_of(const Arguments& arguments) {
+  LaunchOptions launch{arguments.values("--tiling"), arguments.values("--attr"),
                          arguments.values("--bind"),   arguments.values("--args"),
                          arguments.values("--define"), arguments.values("--include"),
                          arguments.value("--length")};
@@ -52,20 +52,20 @@ ascendc::Launch launch_of(const Arguments& arguments) {
 
 }  // namespace
 
-Tell new_teller() {
+WarningSink new_teller() {
   return [told = std::make_shared<std::set<std::string>>()](const std::string& message) {
     if (told->insert(message).second) print_message(message);
   };
 }
 
-void tell_warnings(const Candidate& candidate, const Tell& tell) {
-  for (const std::string& warning : candidate.warnings) tell("warning: " + warning);
+void tell_warnings(const Candidate& candidate, const WarningSink& warn) {
+  for (const std::string& warning : candidate.warnings) warn("warning: " + warning);
   if (!candidate.lowered || candidate.cost->fits) return;
-  const Target& target = *candidate.build.target;
-  tell(
+  const Target& target = *candidate.options.target;
+  warn(
       fmt::format("warning: a tile of {} elements does not fit: {} in {} needs {} bytes of buffer, and {} "
                   "has {}; lower --tile",
-                  candidate.build.tile, printable(candidate.kernel.source), name_of(candidate.build.dtype),
+                  candidate.options.tile, printable(candidate.kernel.source), name_of(candidate.options.dtype),
                   with_commas(candidate.cost->buffer_bytes), printable(target.name),
                   with_commas(static_cast<uint64_t>(target.buffer_bytes.value))));
 }
@@ -157,7 +157,7 @@ Style style_of(const Arguments& arguments) {
   return style;
 }
 
-std::vector<Build> builds_of(const Arguments& arguments) {
+std::vector<KernelOptions> builds_of(const Arguments& arguments) {
   std::vector<std::shared_ptr<const Target>> targets;
   for (const std::string& name :
        target_names(arguments.value("--target").value_or(std::string(kDefaultTarget)))) {
@@ -165,12 +165,12 @@ std::vector<Build> builds_of(const Arguments& arguments) {
   }
   const int64_t tile = whole_number(
       "--tile", arguments.value("--tile").value_or(std::to_string(kDefaultTile)), 1, kLargestTile);
-  const ascendc::Launch launch = launch_of(arguments);
-  const auto tell = new_teller();
-  std::vector<Build> builds;
+  const LaunchOptions launch = launch_of(arguments);
+  const auto warn = new_teller();
+  std::vector<KernelOptions> all_options;
   for (const std::string& dtype : split(arguments.value("--dtype").value_or("fp32"), ",")) {
     for (const auto& target : targets) {
-      builds.push_back({parse_dtype(dtype),
+      all_options.push_back({parse_dtype(dtype),
                         target,
                         arguments.value("--function"),
                         {arguments.has("--ftz"), arguments.has("--saturate")},
@@ -180,25 +180,25 @@ std::vector<Build> builds_of(const Arguments& arguments) {
                         !arguments.has("--dtype"),
                         !arguments.has("--target"),
                         true,
-                        tell});
+                        warn});
     }
   }
-  return builds;
+  return all_options;
 }
 
 std::vector<Candidate> candidates_of(const Arguments& arguments) {
-  const std::vector<Build> builds = builds_of(arguments);
+  const std::vector<KernelOptions> all_options = builds_of(arguments);
   std::vector<Candidate> candidates;
   for (const std::string& kernel : arguments.values("KERNEL")) {
-    for (const Build& build : builds) {
-      for (Candidate& candidate : prepare(kernel, build)) {
+    for (const KernelOptions& options : all_options) {
+      for (Candidate& candidate : prepare(kernel, options)) {
         // A compiled function is the same on every target.
-        if (candidate.build.target || build.target == builds[0].target)
+        if (candidate.options.target || options.target == all_options[0].target)
           candidates.push_back(std::move(candidate));
       }
     }
   }
-  for (const Candidate& candidate : candidates) tell_warnings(candidate, builds[0].tell);
+  for (const Candidate& candidate : candidates) tell_warnings(candidate, all_options[0].warn);
   return candidates;
 }
 

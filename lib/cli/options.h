@@ -33,13 +33,13 @@ double error_limit(std::string_view option, const std::string& text);
 Style style_of(const Arguments& arguments);
 
 // One for each dtype and target, the targets varying fastest.
-std::vector<Build> builds_of(const Arguments& arguments);
+std::vector<KernelOptions> builds_of(const Arguments& arguments);
 
 // Prints each distinct message that it is given once.
-Tell new_teller();
+WarningSink new_teller();
 
 // Those of a kernel file, and a tile that does not fit.
-void tell_warnings(const Candidate& candidate, const Tell& tell);
+void tell_warnings(const Candidate& candidate, const WarningSink& warn);
 
 // Each kernel's variants for each build. Warns of those that do not fit in the buffer.
 std::vector<Candidate> candidates_of(const Arguments& arguments);

@@ -53,8 +53,8 @@ std::string Pictures::draw(std::span<const Result> results) {
   return on_terminal_ ? terminal_profiles(pointers_to(rows)) : "";
 }
 
-void Pictures::draw(std::span<const Choice> choices, const Wish& wish) {
-  if (plot_ || html_) write(choose_tables(choices, wish), {choose_plot(choices, wish)});
+void Pictures::draw(std::span<const Choice> choices, const Constraints& constraints) {
+  if (plot_ || html_) write(choose_tables(choices, constraints), {choose_plot(choices, constraints)});
 }
 
 void Pictures::write(const std::vector<Table>& tables, const std::vector<Plot>& plots) {

@@ -27,7 +27,7 @@ class Pictures {
   // Writes the files. Returns the error profiles to print, which only text on a terminal has.
   std::string draw(std::span<const Result> results);
 
-  void draw(std::span<const Choice> choices, const Wish& wish);
+  void draw(std::span<const Choice> choices, const Constraints& constraints);
 
  private:
   void write(const std::vector<Table>& tables, const std::vector<Plot>& plots);

@@ -72,13 +72,13 @@ void check_arity(std::string_view name, int arity, const Inputs& inputs) {
 }
 
 Candidate candidate_to_run(const cli::Arguments& arguments, Call& call) {
-  const std::vector<Build> builds = cli::builds_of(arguments);
-  if (builds.size() != 1) fail("run takes one target, not a list");
-  Build build = builds[0];
-  build.needs_function = false;
-  build.tell = [&call](const std::string& message) { call.messages.push_back(message); };
+  const std::vector<KernelOptions> all_options = cli::builds_of(arguments);
+  if (all_options.size() != 1) fail("run takes one target, not a list");
+  KernelOptions options = all_options[0];
+  options.needs_function = false;
+  options.warn = [&call](const std::string& message) { call.messages.push_back(message); };
   const std::string kernel = arguments.value("KERNEL").value_or("");
-  std::vector<Candidate> candidates = prepare(kernel, build);
+  std::vector<Candidate> candidates = prepare(kernel, options);
   if (candidates.size() != 1)
     fail("{} names {} kernels; give one value to each parameter", in_quotes(kernel), candidates.size());
   return std::move(candidates[0]);
@@ -120,7 +120,7 @@ void run_kernel(Call& call, const Given& given, const Inputs& inputs, const std:
     check_arity(candidate.kernel.source, candidate.arity, inputs);
     cli::print_warnings(candidate.warnings);
     warn_of_other_rows(candidate, shape);
-    const Subject subject = candidate.subject(Lean::nearest, cli::coverage_of(arguments).mpfr_only);
+    const Subject subject = candidate.subject(AssumedRounding::nearest, cli::coverage_of(arguments).mpfr_only);
     cli::with_progress(arguments, got.size(), [&](const Execution& execution) {
       run_on(subject, launch_length(candidate), operands_of(inputs), span_of(got, inputs), execution);
     });

@@ -41,7 +41,7 @@ std::vector<Bits> inputs_for(Type dtype, size_t length, unsigned seed) {
 // Runs the exported file with no flag but the length, and holds each output against the scalar semantics.
 void expect_same_bits(const std::string& file, const Candidate& kernel, size_t length) {
   const Folder folder;
-  const Type dtype = kernel.build.dtype;
+  const Type dtype = kernel.options.dtype;
   const size_t size = width_of(dtype) / 8;
   std::vector<std::string> command = {
       "run", file, "--length", std::to_string(length), "--output", folder.path("z.bin")};
@@ -68,8 +68,8 @@ void expect_same_bits(const std::string& file, const Candidate& kernel, size_t l
 }
 
 Exported round_trip(const Candidate& candidate, const std::vector<size_t>& lengths = {kLength}) {
-  const Type dtype = candidate.build.dtype;
-  const std::string& target = candidate.build.target->name;
+  const Type dtype = candidate.options.dtype;
+  const std::string& target = candidate.options.target->name;
   SCOPED_TRACE(fmt::format("{} in {} on {}", candidate.kernel.name(), name_of(dtype), target));
   Exported exported = export_operator(candidate, target);
   const Folder folder;
@@ -77,7 +77,7 @@ Exported round_trip(const Candidate& candidate, const std::vector<size_t>& lengt
   for (const size_t length : lengths) expect_same_bits(file, candidate, length);
 
   const int64_t tile = exported.cost.tile_elements;
-  const int64_t listed = cost_of(*candidate.lowered, *candidate.build.target, tile).cycles;
+  const int64_t listed = cost_of(*candidate.lowered, *candidate.options.target, tile).cycles;
   const auto measured = json_from({"measure", file, "--sample", "100"});
   EXPECT_EQ(measured["dtype"], name_of(dtype));
   EXPECT_EQ(measured["cycles"]["tile_elements"], tile);
@@ -188,7 +188,7 @@ TEST(FullExport, OtherMethods) {
         "sigmoid:method=table+linear", "erf:method=table,table_bits=10", "gelu:method=tanh+linear"}) {
     for (const char* compute : {"fp16", "fp32"}) {
       for (const Candidate& candidate :
-           prepare(fmt::format("{},compute={}", kernels, compute), build_for(Type::fp16)))
+           prepare(fmt::format("{},compute={}", kernels, compute), options_for(Type::fp16)))
         round_trip(candidate);
     }
   }
@@ -200,12 +200,12 @@ TEST(FullExport, SeededPrograms) {
     const Type dtype = i % 2 == 0 ? Type::fp16 : Type::fp32;
     const Kernel kernel{
         fmt::format("seeded{}", i), {}, random_program(dtype, random), parse_expression("x + y")};
-    round_trip(prepare(kernel, build_for(dtype, "ascend-910b")));
+    round_trip(prepare(kernel, options_for(dtype, "ascend-910b")));
     const auto has_table = [](const Instruction& instruction) {
       return static_cast<bool>(instruction.table);
     };
     if (std::ranges::none_of(kernel.program.instructions, has_table))
-      round_trip(prepare(kernel, build_for(dtype, "ascend-950")));
+      round_trip(prepare(kernel, options_for(dtype, "ascend-950")));
   }
 }
 

@@ -19,24 +19,24 @@ Patterns read_bytes(std::string_view name, std::string_view bytes, std::optional
   return read_dump(folder.write(name, bytes), dtype);
 }
 
-std::string refusal(std::string_view name, std::string_view bytes, std::optional<Type> dtype = std::nullopt) {
+std::string array_refusal(std::string_view name, std::string_view bytes, std::optional<Type> dtype = std::nullopt) {
   return error_from([&] { read_bytes(name, bytes, dtype); });
 }
 
 TEST(RawDump, IsLittleEndianAndNeedsItsDtype) {
   EXPECT_EQ(read_bytes("a.bin", raw_bytes(kSix), Type::fp16), kSix);
   EXPECT_EQ(read_bytes("a.dat", raw_bytes(kSix), Type::fp32), (Patterns{0x40003c00, 0xc4004200, 0x7e010001}));
-  EXPECT_THAT(refusal("a.bin", raw_bytes(kSix)), HasSubstr("--dtype"));
+  EXPECT_THAT(array_refusal("a.bin", raw_bytes(kSix)), HasSubstr("--dtype"));
 }
 
 TEST(RawDump, RefusesWhatIsNotRawValues) {
-  EXPECT_THAT(refusal("a.bin", "\1\2\3", Type::fp16), HasSubstr("truncated"));
-  EXPECT_THAT(refusal("a.bin", "", Type::fp16), HasSubstr("empty"));
-  EXPECT_THAT(refusal("a.bin", "1.000000e+00\n2.000000e+00\n3.000000e+00\n\n", Type::fp16),
+  EXPECT_THAT(array_refusal("a.bin", "\1\2\3", Type::fp16), HasSubstr("truncated"));
+  EXPECT_THAT(array_refusal("a.bin", "", Type::fp16), HasSubstr("empty"));
+  EXPECT_THAT(array_refusal("a.bin", "1.000000e+00\n2.000000e+00\n3.000000e+00\n\n", Type::fp16),
               HasSubstr("holds text"));
-  EXPECT_THAT(refusal("a.npz", "PK\3\4....", Type::fp16), HasSubstr("archive"));
-  EXPECT_THAT(refusal("a.safetensors", raw_bytes(kSix), Type::fp16), HasSubstr("name it .bin"));
-  EXPECT_THAT(refusal("a.txt", raw_bytes(kSix), Type::fp16), HasSubstr("name it .bin"));
+  EXPECT_THAT(array_refusal("a.npz", "PK\3\4....", Type::fp16), HasSubstr("archive"));
+  EXPECT_THAT(array_refusal("a.safetensors", raw_bytes(kSix), Type::fp16), HasSubstr("name it .bin"));
+  EXPECT_THAT(array_refusal("a.txt", raw_bytes(kSix), Type::fp16), HasSubstr("name it .bin"));
   EXPECT_THAT(error_from([] { read_dump(Folder().path(), Type::fp16); }), HasSubstr("cannot read"));
 }
 
@@ -55,33 +55,33 @@ TEST(NpyDump, TakesBf16AsOpaqueBytesOrIntegers) {
     EXPECT_EQ(read_bytes("a.npy", npy_bytes(descr, "(6,)", raw_bytes(kSix)), Type::bf16), kSix) << descr;
   const Folder folder;
   EXPECT_EQ(DumpFile({folder.write("a.npy", npy_bytes("|V2", "(6,)", raw_bytes(kSix)))}).dtype(), Type::bf16);
-  EXPECT_THAT(refusal("a.npy", npy_bytes("<u2", "(6,)", raw_bytes(kSix))), HasSubstr("--dtype fp16 or bf16"));
+  EXPECT_THAT(array_refusal("a.npy", npy_bytes("<u2", "(6,)", raw_bytes(kSix))), HasSubstr("--dtype fp16 or bf16"));
 }
 
 TEST(NpyDump, RefusesADtypeThatContradictsItsHeader) {
   const std::string data = raw_bytes(kSix);
-  EXPECT_THAT(refusal("a.npy", npy_bytes("<f2", "(6,)", data), Type::bf16), HasSubstr("says fp16"));
-  EXPECT_THAT(refusal("a.npy", npy_bytes("<f4", "(3,)", data), Type::fp16), HasSubstr("says fp32"));
-  EXPECT_THAT(refusal("a.npy", npy_bytes("<u2", "(6,)", data), Type::fp32), HasSubstr("16-bit integers"));
-  EXPECT_THAT(refusal("a.npy", npy_bytes("<f8", "(1,)", "12345678"), Type::fp32), HasSubstr("float64"));
-  EXPECT_THAT(refusal("a.npy", npy_bytes("|O", "(1,)", "pickled")), HasSubstr("'|O'"));
+  EXPECT_THAT(array_refusal("a.npy", npy_bytes("<f2", "(6,)", data), Type::bf16), HasSubstr("says fp16"));
+  EXPECT_THAT(array_refusal("a.npy", npy_bytes("<f4", "(3,)", data), Type::fp16), HasSubstr("says fp32"));
+  EXPECT_THAT(array_refusal("a.npy", npy_bytes("<u2", "(6,)", data), Type::fp32), HasSubstr("16-bit integers"));
+  EXPECT_THAT(array_refusal("a.npy", npy_bytes("<f8", "(1,)", "12345678"), Type::fp32), HasSubstr("float64"));
+  EXPECT_THAT(array_refusal("a.npy", npy_bytes("|O", "(1,)", "pickled")), HasSubstr("'|O'"));
 }
 
 TEST(NpyDump, RefusesEveryTruncationAndWhatFollowsTheArray) {
   const std::string whole = npy_bytes("<f2", "(2, 3)", raw_bytes(kSix));
   for (size_t length = 1; length < whole.size(); ++length)
-    EXPECT_THAT(refusal("a.npy", whole.substr(0, length)), HasSubstr("truncated")) << length;
-  EXPECT_THAT(refusal("a.npy", whole + whole), HasSubstr("goes on after the 6 elements"));
+    EXPECT_THAT(array_refusal("a.npy", whole.substr(0, length)), HasSubstr("truncated")) << length;
+  EXPECT_THAT(array_refusal("a.npy", whole + whole), HasSubstr("goes on after the 6 elements"));
 }
 
 TEST(NpyDump, RefusesADamagedHeader) {
-  EXPECT_THAT(refusal("a.npy", raw_bytes(kSix)), HasSubstr("not a .npy file"));
-  EXPECT_THAT(refusal("a.npy", npy_bytes("<f2", "(0,)", "", false, 4)), HasSubstr("version 4.0"));
-  EXPECT_THAT(refusal("a.npy", npy_bytes("<f2", "(-1,)", "")), HasSubstr("expected a length"));
-  EXPECT_THAT(refusal("a.npy", npy_bytes("<f2", "(4294967296, 4294967296)", "")), HasSubstr("2^56"));
-  EXPECT_THAT(refusal("a.npy", npy_bytes("<f2", "(3, 0, 2)", "", true)), HasSubstr("empty"));
-  EXPECT_THAT(refusal("a.npy", "\x93NUMPY" + raw_bytes({2, 0xffff, 0xffff})), HasSubstr("limit"));
-  EXPECT_THAT(refusal("a.npy", "\x93NUMPY" + raw_bytes({1, 2}) + "{}"), HasSubstr("no 'descr'"));
+  EXPECT_THAT(array_refusal("a.npy", raw_bytes(kSix)), HasSubstr("not a .npy file"));
+  EXPECT_THAT(array_refusal("a.npy", npy_bytes("<f2", "(0,)", "", false, 4)), HasSubstr("version 4.0"));
+  EXPECT_THAT(array_refusal("a.npy", npy_bytes("<f2", "(-1,)", "")), HasSubstr("expected a length"));
+  EXPECT_THAT(array_refusal("a.npy", npy_bytes("<f2", "(4294967296, 4294967296)", "")), HasSubstr("2^56"));
+  EXPECT_THAT(array_refusal("a.npy", npy_bytes("<f2", "(3, 0, 2)", "", true)), HasSubstr("empty"));
+  EXPECT_THAT(array_refusal("a.npy", "\x93NUMPY" + raw_bytes({2, 0xffff, 0xffff})), HasSubstr("limit"));
+  EXPECT_THAT(array_refusal("a.npy", "\x93NUMPY" + raw_bytes({1, 2}) + "{}"), HasSubstr("no 'descr'"));
 }
 
 TEST(NpyDump, GivesFortranOrderInCOrderWhateverTheSlab) {

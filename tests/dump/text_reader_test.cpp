@@ -22,7 +22,7 @@ Patterns values_in(std::string_view text, const std::string& column = "", Type d
   return read_dump(folder.write("a.csv", text) + column, dtype, warnings);
 }
 
-std::string refusal(std::string_view text, const std::string& column = "", Type dtype = Type::fp16) {
+std::string text_refusal(std::string_view text, const std::string& column = "", Type dtype = Type::fp16) {
   return error_from([&] { values_in(text, column, dtype); });
 }
 
@@ -90,11 +90,11 @@ TEST(TextDump, ReadsAChosenColumn) {
   EXPECT_EQ(values_in(table, ":3"), kFour);
   EXPECT_EQ(values_in("0 1.5\n1 -2\n2 0.25\n3 1024", ":2"), kFour);
   EXPECT_EQ(values_in("y[0] = 1.5\ny[1] = -2\ny[2] = 0.25\ny[3] = 1024", ":4"), kFour);
-  EXPECT_THAT(refusal(table, ":nwe"), HasSubstr("did you mean 'new'"));
-  EXPECT_THAT(refusal(table, ":4"), HasSubstr("column 4"));
-  EXPECT_THAT(refusal("a,b\n1.5,2.5\n1.5,\n", ":b"), HasSubstr("a.csv:3: a value is missing"));
-  EXPECT_THAT(refusal("a,b\n1.5,2.5\n1,5,2,5\n", ":b"), HasSubstr("a.csv:3: the line has more"));
-  EXPECT_THAT(refusal("a b c\n1.5 2.5 3\n2.5 3\n", ":b"), HasSubstr("a.csv:3: a value is missing"));
+  EXPECT_THAT(text_refusal(table, ":nwe"), HasSubstr("did you mean 'new'"));
+  EXPECT_THAT(text_refusal(table, ":4"), HasSubstr("column 4"));
+  EXPECT_THAT(text_refusal("a,b\n1.5,2.5\n1.5,\n", ":b"), HasSubstr("a.csv:3: a value is missing"));
+  EXPECT_THAT(text_refusal("a,b\n1.5,2.5\n1,5,2,5\n", ":b"), HasSubstr("a.csv:3: the line has more"));
+  EXPECT_THAT(text_refusal("a b c\n1.5 2.5 3\n2.5 3\n", ":b"), HasSubstr("a.csv:3: a value is missing"));
 }
 
 TEST(TextDump, RefusesWhatCanBeReadInTwoWays) {
@@ -111,8 +111,8 @@ TEST(TextDump, RefusesWhatCanBeReadInTwoWays) {
       {"array([1.5, 2.5], dtype=float16)", "printed array"},
       {"[1.5 2.5 ... 3.5]", "left out"},
   };
-  for (const auto& [text, cause] : cases) EXPECT_THAT(refusal(text), HasSubstr(cause)) << text;
-  EXPECT_THAT(refusal("0x3c00 0x0", "", Type::fp32), HasSubstr("four hex digits"));
+  for (const auto& [text, cause] : cases) EXPECT_THAT(text_refusal(text), HasSubstr(cause)) << text;
+  EXPECT_THAT(text_refusal("0x3c00 0x0", "", Type::fp32), HasSubstr("four hex digits"));
   EXPECT_THAT(values_in("1 10 100 10000"), ElementsAre(0x3c00, 0x4900, 0x5640, 0x70e2));
 }
 
@@ -133,7 +133,7 @@ TEST(TextDump, NamesTheLineOfABadCell) {
       {"3c00\n4000\n1.5", "a.csv:3: '1.5' is not 4 hex digits"},
       {"only a title\n", "no line of values"},
   };
-  for (const auto& [text, cause] : cases) EXPECT_THAT(refusal(text), HasSubstr(cause)) << text;
+  for (const auto& [text, cause] : cases) EXPECT_THAT(text_refusal(text), HasSubstr(cause)) << text;
 }
 
 TEST(TextDump, WarnsWhereTheTextIsNotTheDevicesBits) {
@@ -158,11 +158,11 @@ TEST(TextDump, ReadsAcrossItsPieces) {
     for (size_t i = 0; i < count; ++i) text += unit;
     for (size_t shift = 0; shift < unit.size(); ++shift, text.insert(0, " ")) {
       EXPECT_EQ(values_in(text), Patterns(count, 0x3e00));
-      EXPECT_THAT(refusal(text + "x"),
+      EXPECT_THAT(text_refusal(text + "x"),
                   HasSubstr(fmt::format(":{}: 'x'", unit.ends_with('\n') ? count + 1 : 1)));
     }
   }
-  EXPECT_THAT(refusal("1.5\n" + std::string(3 * kTextPiece, '1')), HasSubstr("limit of 256 KiB"));
+  EXPECT_THAT(text_refusal("1.5\n" + std::string(3 * kTextPiece, '1')), HasSubstr("limit of 256 KiB"));
 }
 
 }  // namespace

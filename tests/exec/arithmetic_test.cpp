@@ -12,18 +12,18 @@ namespace {
 
 constexpr std::array kAllTypes = {Type::fp16, Type::bf16, Type::fp32, Type::i16, Type::i32};
 
-using Model = std::function<Bits(Bits, Bits, Bits)>;
+using HostModel = std::function<Bits(Bits, Bits, Bits)>;
 
 std::string describe(const Semantics& s, Bits a, Bits b, Bits c) {
   return (testing::Message() << info(s.op).name << " " << name_of(s.operand_type) << ">" << name_of(s.type)
                              << " " << name_of(s.mode) << " flush " << s.flush << " saturate " << s.saturate
-                             << " fused " << s.fused << " lean " << static_cast<int>(s.lean) << std::hex
+                             << " fused " << s.fused << " lean " << static_cast<int>(s.rounding) << std::hex
                              << " of " << a << " " << b << " " << c)
       .GetString();
 }
 
 // The scalar semantics and every vector width must give what `model` does, or with none, agree.
-void expect_bits(const Semantics& s, const Model& model = {}, size_t count = 1500) {
+void expect_bits(const Semantics& s, const HostModel& model = {}, size_t count = 1500) {
   std::mt19937 random(8);
   const auto pairs = operand_pairs(s.operand_type, count, random);
   const std::vector<Bits>& a = pairs[0];
@@ -157,8 +157,8 @@ TEST(Arithmetic, TheVectorPathAgreesInEveryModeOfTheUnit) {
         s.nan_is_unequal = s.integral_keeps_negative_zero = switches < 2;
         expect_bits(s);
         if (op != Op::div && op != Op::sqrt && op != Op::exp && op != Op::ln) continue;
-        for (const Lean lean : {Lean::toward_zero, Lean::away_from_zero}) {
-          s.lean = lean;
+        for (const AssumedRounding rounding : {AssumedRounding::toward_zero, AssumedRounding::away_from_zero}) {
+          s.rounding = rounding;
           expect_bits(s);
         }
       }
@@ -199,9 +199,9 @@ TEST(Arithmetic, FlushingTakesOperandsResultsAndAnUnfusedProduct) {
 TEST(Arithmetic, AtItsBoundsAnInstructionMovesOnlyWhatIsInexactAndInRange) {
   Semantics s{{Op::div, Type::fp16, Type::fp16}};
   const auto both_ways = [&](Bits a, Bits b) {
-    s.lean = Lean::toward_zero;
+    s.rounding = AssumedRounding::toward_zero;
     const Bits inward = apply(s, a, b);
-    s.lean = Lean::away_from_zero;
+    s.rounding = AssumedRounding::away_from_zero;
     return std::pair{inward, apply(s, a, b)};
   };
   using Pair = std::pair<Bits, Bits>;

@@ -18,8 +18,8 @@ using testing::AllOf;
 using testing::HasSubstr;
 
 // The body starts on line 2, and "; " starts a new line.
-Candidate kernel_for(const std::string& function, const std::string& body, const Build& build) {
-  return prepare_text(fmt::format("kernel k(x) ~ {}\n{}", function, join(split(body, "; "), "\n")), build)
+Candidate kernel_for(const std::string& function, const std::string& body, const KernelOptions& options) {
+  return prepare_text(fmt::format("kernel k(x) ~ {}\n{}", function, join(split(body, "; "), "\n")), options)
       .at(0);
 }
 
@@ -50,7 +50,7 @@ TEST(Explain, TheMethodErrorOfNewtonIsTheSquareOfTheSeeds) {
 
 TEST(Explain, TheMethodErrorOfAPolynomialIsItsRemainder) {
   const Explanation taylor =
-      explain_at(kernel_for("exp", "return poly(x, 1, 1, 0.5)", build_for(Type::fp16)), "0.3");
+      explain_at(kernel_for("exp", "return poly(x, 1, 1, 0.5)", options_for(Type::fp16)), "0.3");
   const double x = 1229.0 / 4096;
   EXPECT_NEAR(taylor.method, (1 + x + x * x / 2 - std::exp(x)) * 1024, 1e-9);
   EXPECT_FALSE(taylor.loss);
@@ -58,20 +58,20 @@ TEST(Explain, TheMethodErrorOfAPolynomialIsItsRemainder) {
 
 TEST(Explain, AStepsRoundingIsInUlpOfItsOwnType) {
   // 1 + 2^-12 is a quarter of the way to fp16's next value, and 2^11 steps of fp32 above 1.
-  const Candidate candidate = kernel_for("x", "return fp16(x)", build_for(Type::fp32));
+  const Candidate candidate = kernel_for("x", "return fp16(x)", options_for(Type::fp32));
   const Explanation explanation = explain_at(candidate, "0x1.001p0");
   EXPECT_EQ(explanation.steps.at(1).rounding, -0.25);
   EXPECT_EQ(explanation.steps.at(1).effect, -2048);
 }
 
 TEST(Explain, RoundingOnPurposeIsMethodAndBitsLoseNothing) {
-  const Build build = build_for(Type::fp32);
-  const Explanation shifted = explain_at(kernel_for("x", "return (x + 0x1.8p23) - 0x1.8p23", build), "2.25");
+  const KernelOptions options = options_for(Type::fp32);
+  const Explanation shifted = explain_at(kernel_for("x", "return (x + 0x1.8p23) - 0x1.8p23", options), "2.25");
   EXPECT_EQ(shifted.method_result, 2);
   EXPECT_EQ(shifted.rounding, 0);
-  EXPECT_EQ(explain_at(kernel_for("x", "return (x + 1e7) - 1e7", build), "2.25").method, 0);
+  EXPECT_EQ(explain_at(kernel_for("x", "return (x + 1e7) - 1e7", options), "2.25").method, 0);
   const Candidate scaled =
-      kernel_for("-4 * x / 3", "return from_bits(bits(x / 3) + (2 << 23) | 0x80000000)", build);
+      kernel_for("-4 * x / 3", "return from_bits(bits(x / 3) + (2 << 23) | 0x80000000)", options);
   EXPECT_NEAR(explain_at(scaled, "1").method, 0, 1e-12);
   EXPECT_NEAR(explain_at(scaled, "1").rounding, -1.0 / 3, 1e-12);
 }
@@ -114,11 +114,11 @@ TEST(Explain, NamesEachKindOfLoss) {
       {"sqrt", "return sqrt(x)", "-1", "none"},
       {"recip", "y = rec(x); z = y * (2 - x * y); return select(z == z, z, y)", "0", "none"},
   };
-  const Build build = build_for(Type::fp32);
+  const KernelOptions options = options_for(Type::fp32);
   for (const Row& row : rows)
-    EXPECT_EQ(loss_in(kernel_for(row.function, row.body, build), row.x), row.loss) << row.body;
+    EXPECT_EQ(loss_in(kernel_for(row.function, row.body, options), row.x), row.loss) << row.body;
 
-  Build modes = build_for(Type::fp16);
+  KernelOptions modes = options_for(Type::fp16);
   modes.modes = {true, true};
   EXPECT_EQ(loss_in(kernel_for("abs(x)", "s = x * x; return sqrt(s)", modes), "1000"), "saturation at 2");
   EXPECT_EQ(loss_in(kernel_for("64 * x", "return x * 64", modes), "1e-6"), "flush at 2");
@@ -127,19 +127,19 @@ TEST(Explain, NamesEachKindOfLoss) {
 TEST(Explain, ALongProgramStillHasItsStepNamed) {
   const Candidate candidate = kernel_for(
       "x", "repeat 700 { x = x / 3 * 3 }; x = fp32(bf16(x)); repeat 700 { x = x / 7 * 7 }; return x",
-      build_for(Type::fp32));
+      options_for(Type::fp32));
   EXPECT_EQ(loss_in(candidate, "1.7"), "rounding at 3");
 }
 
 // Bit tricks, tables and selects must not turn a built-in's rounding into method error, or the reverse.
 TEST(Explain, TheBuiltInsHaveLittleMethodErrorAndLoseNothing) {
   for (const Recipe& recipe : recipes()) {
-    for (const Build& build :
-         {build_for(Type::fp32), build_for(Type::fp16, "ascend-310p"), build_for(Type::bf16, "textbook")}) {
-      const Candidate candidate = prepare(recipe.name, build).at(0);
+    for (const KernelOptions& options :
+         {options_for(Type::fp32), options_for(Type::fp16, "ascend-310p"), options_for(Type::bf16, "textbook")}) {
+      const Candidate candidate = prepare(recipe.name, options).at(0);
       for (const std::string x : {"0", "-0", "inf", "-inf", "nan", "1e-40", "3e-7", "-0.013", "0.34",
                                   "0.9999", "1.7", "-2.5", "9.1", "-12.2", "88.5", "-101", "1e30"}) {
-        SCOPED_TRACE(fmt::format("{} in {} at {}", recipe.name, name_of(build.dtype), x));
+        SCOPED_TRACE(fmt::format("{} in {} at {}", recipe.name, name_of(options.dtype), x));
         const Explanation explanation = explain_at(candidate, recipe.arity == 1 ? x : x + ",0.3");
         EXPECT_FALSE(explanation.loss);
         if (explanation.evaluation.verdict.error[kUlp] < 0) continue;
@@ -160,7 +160,7 @@ TEST(Explain, EveryInstructionAgreesWithItsSemantics) {
     const Type dtype = std::array{Type::fp16, Type::bf16, Type::fp32}.at(round % 3);
     const Candidate candidate =
         prepare({"jumble", {}, random_program(dtype, random), parse_expression("x + y")},
-                build_for(dtype, "textbook"));
+                options_for(dtype, "textbook"));
     const auto operands = operand_pairs(dtype, 1, random);
     const size_t pick = random() % operands[0].size();
     const Explanation explanation = explain(candidate, {operands[0][pick], operands[1][pick]});
@@ -179,7 +179,7 @@ TEST(Explain, AtBoundsTakesTheWorstRounding) {
   const Candidate candidate = candidate_of("sqrt:method=native,compute=fp16", Type::fp16);
   EXPECT_NEAR(explain_at(candidate, "2").total, 1448 - 1024 * std::sqrt(2), 1e-9);
   const Explanation worst = explain_at(candidate, "2", true);
-  EXPECT_EQ(worst.lean, Lean::away_from_zero);
+  EXPECT_EQ(worst.assumed_rounding, AssumedRounding::away_from_zero);
   EXPECT_NEAR(worst.total, 1449 - 1024 * std::sqrt(2), 1e-9);
 }
 

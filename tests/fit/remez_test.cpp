@@ -14,7 +14,7 @@ using testing::DoubleNear;
 using testing::HasSubstr;
 using testing::Pointwise;
 
-FitRequest absolute(std::string_view function, double lo, double hi, int degree) {
+FitRequest absolute_problem(std::string_view function, double lo, double hi, int degree) {
   return {.function = parse_expression(function), .lo = lo, .hi = hi, .degree = degree, .relative = false};
 }
 
@@ -38,7 +38,7 @@ int alternations(const FitRequest& request, const Polynomial& p, long double (*f
 
 TEST(Remez, GivesChebyshevsPolynomialForAPower) {
   // x^5 - T5(x)/16
-  const Polynomial p = remez(absolute("x^5", -1, 1, 4));
+  const Polynomial p = remez(absolute_problem("x^5", -1, 1, 4));
   EXPECT_THAT(p.coefficients, Pointwise(DoubleNear(1e-4), {0.0, -5.0 / 16, 0.0, 20.0 / 16, 0.0}));
   EXPECT_NEAR(p.max_error, 1.0 / 16, 1e-4);
 }
@@ -47,7 +47,7 @@ TEST(Remez, GivesTheBestLineForExp) {
   // The chord's slope, halfway between the chord and the tangent.
   const double slope = std::numbers::e - 1;
   const double gap = 1 - slope + slope * std::log(slope);
-  const Polynomial p = remez(absolute("exp", 0, 1, 1));
+  const Polynomial p = remez(absolute_problem("exp", 0, 1, 1));
   EXPECT_THAT(p.coefficients, Pointwise(DoubleNear(1e-4), {1 - gap / 2, slope}));
   EXPECT_NEAR(p.max_error, gap / 2, 1e-4);
 }
@@ -66,7 +66,7 @@ TEST(Remez, EquioscillatesOnceMoreThanItHasTerms) {
 }
 
 TEST(Remez, EquioscillatesWhereTheFunctionIsInterpolated) {
-  const FitRequest request = absolute("erfc", 1, 4, 12);
+  const FitRequest request = absolute_problem("erfc", 1, 4, 12);
   EXPECT_GE(alternations(request, remez(request), erfcl), 14);
 }
 
@@ -79,7 +79,7 @@ TEST(Remez, KeepsPinnedAndAbsentTerms) {
 }
 
 TEST(Remez, MeasuresAPolynomialWithNoFreeTerm) {
-  FitRequest request = absolute("exp", 0, 1, 1);
+  FitRequest request = absolute_problem("exp", 0, 1, 1);
   request.first = 2;
   request.pinned = {1, 1};
   EXPECT_NEAR(remez(request).max_error, std::numbers::e - 2, 1e-15);
@@ -96,7 +96,7 @@ TEST(Remez, RoundsToTheFormatAskedFor) {
 
 TEST(Remez, RefusesAFunctionWithNoValueEachTimeItIsAsked) {
   for (int time = 0; time < 2; ++time)
-    EXPECT_THAT(test::error_from([] { remez(absolute("sqrt", -1, 1, 3)); }), HasSubstr("no finite value"));
+    EXPECT_THAT(test::error_from([] { remez(absolute_problem("sqrt", -1, 1, 3)); }), HasSubstr("no finite value"));
 }
 
 }  // namespace

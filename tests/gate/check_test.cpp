@@ -11,7 +11,7 @@ using nlohmann::json;
 using testing::HasSubstr;
 
 // The independent model gives this 1.6675 ULP, at 0x3c89. It is Reciprocal, Mul, Sub and Mul: 322 cycles.
-const std::string kRecip =
+const std::string kRecipFile =
     "[[check]]\nkernel = 'recip:compute=fp16,steps=1,form=classic,guard=off'\ndtype = 'fp16'\nrange = "
     "'1:2'\n";
 
@@ -40,8 +40,8 @@ TEST_F(Gate, EachLimitPassesAndFails) {
            {"max_rel = 2e-3", "max_rel = 9e-4"},
            {"standard = 'cann'", "standard = 'opencl'"},
            {"max-ulp = 2", "monotonic = true"}}) {
-    EXPECT_EQ(status(kRecip + met), 0) << met;
-    EXPECT_EQ(failures(kRecip + missed)[0]["limit"], split(missed, "=")[0]);
+    EXPECT_EQ(status(kRecipFile + met), 0) << met;
+    EXPECT_EQ(failures(kRecipFile + missed)[0]["limit"], split(missed, "=")[0]);
   }
   EXPECT_EQ(status("[[check]]\nkernel = 'exp:method=native'\ndtype = 'fp16'\nmonotonic = true"), 0);
 }
@@ -91,13 +91,13 @@ TEST_F(Gate, WhatChecksNothingOrIsMisspeltIsAnError) {
   for (const auto& [text, cause] : std::initializer_list<std::pair<std::string, const char*>>{
            {"", "checks nothing"},
            {"schema = 1\ncheck = []", "checks nothing"},
-           {kRecip, "c.toml:1:1: this entry checks nothing"},
-           {kRecip + "monotonic = false", "checks nothing"},
-           {kRecip + "max_ulp = inf", "max_ulp must be a number"},
-           {kRecip + "max_ulp = '2'", "max_ulp must be a number"},
-           {kRecip + "max_ulp = 2\ntarget = []", "empty list"},
-           {kRecip + "max_upl = 2", "c.toml:5:11: unknown key 'max_upl'; did you mean 'max_ulp'"},
-           {kRecip + "max_ulp = 2\nallow = ['zeros']", "did you mean 'zero'"},
+           {kRecipFile, "c.toml:1:1: this entry checks nothing"},
+           {kRecipFile + "monotonic = false", "checks nothing"},
+           {kRecipFile + "max_ulp = inf", "max_ulp must be a number"},
+           {kRecipFile + "max_ulp = '2'", "max_ulp must be a number"},
+           {kRecipFile + "max_ulp = 2\ntarget = []", "empty list"},
+           {kRecipFile + "max_upl = 2", "c.toml:5:11: unknown key 'max_upl'; did you mean 'max_ulp'"},
+           {kRecipFile + "max_ulp = 2\nallow = ['zeros']", "did you mean 'zero'"},
            {"[check]\nkernel = 'exp'\nmax_ulp = 1", "double brackets"},
            {"[[checks]]\nkernel = 'exp'\nmax_ulp = 1", "did you mean 'check'"},
            {"[[check]]\nmax_ulp = 1", "needs kernel"},
@@ -113,7 +113,7 @@ TEST_F(Gate, WhatChecksNothingOrIsMisspeltIsAnError) {
 
 TEST_F(Gate, WritesJUnitWithTextKeptAsText) {
   const std::string path =
-      folder_.write("c.toml", kRecip + "name = 'a<b & \"c\"'\nmax_ulp = 1\n" + kRecip + "max_ulp = 2");
+      folder_.write("c.toml", kRecipFile + "name = 'a<b & \"c\"'\nmax_ulp = 1\n" + kRecipFile + "max_ulp = 2");
   EXPECT_EQ(run_ulplab({"check", path, "--junit", folder_.path("out.xml")}).status, 1);
   const std::string xml = contents_of(folder_.path("out.xml"));
   for (const char* part : {R"(tests="2" failures="1")", "a&lt;b &amp; &quot;c&quot;",
@@ -174,7 +174,7 @@ TEST_F(Baseline, ChangedBitsAndAChangedModelAloneDoNotFail) {
 }
 
 TEST_F(Baseline, AnEditedKernelStringStillMeetsItsRecord) {
-  folder_.write("c.toml", kRecip + "max_ulp = 100");
+  folder_.write("c.toml", kRecipFile + "max_ulp = 100");
   ASSERT_EQ(run_ulplab({"check", "c.toml", "--update-baseline", "base.toml"}, folder_.path()).status, 0);
   folder_.write(
       "c.toml",

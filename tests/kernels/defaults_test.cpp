@@ -72,7 +72,7 @@ TEST(Defaults, PowersOfTwoAreExactInExp2AndLog2) {
 }
 
 void expect_near(const Candidate& candidate, Bits x, int64_t distance) {
-  const Verdict verdict = evaluate(candidate, {x, format_of(candidate.build.dtype).one()}).verdict;
+  const Verdict verdict = evaluate(candidate, {x, format_of(candidate.options.dtype).one()}).verdict;
   EXPECT_EQ(verdict.fault, Fault::none) << std::hex << x;
   EXPECT_LE(verdict.distance, distance) << std::hex << x;
 }
@@ -91,7 +91,7 @@ TEST(Defaults, SubnormalInputsAreOrdinaryOnes) {
 // The last pattern from `inside` toward `outside` whose correctly rounded result passes the test.
 Bits last_input(const Candidate& candidate, Bits inside, Bits outside,
                 const std::function<bool(Bits)>& test) {
-  const Format format = format_of(candidate.build.dtype);
+  const Format format = format_of(candidate.options.dtype);
   while (inside + 1 < outside) {
     const Bits middle = inside + (outside - inside) / 2;
     (test(decide(candidate.kernel.function, format, format.to_double(middle)).want) ? inside : outside) =
@@ -127,7 +127,7 @@ TEST(Defaults, FitTheBufferAndComeBackFromTheirFullStrings) {
   for (const Recipe& recipe : recipes()) {
     for_each_default(recipe.name, [](const Candidate& candidate, Format /*format*/) {
       EXPECT_TRUE(candidate.cost->fits) << candidate.cost->buffer_bytes;
-      const Candidate again = prepare(candidate.kernel.name(), candidate.build).at(0);
+      const Candidate again = prepare(candidate.kernel.name(), candidate.options).at(0);
       EXPECT_EQ(again.kernel.name(), candidate.kernel.name());
       EXPECT_TRUE(
           std::ranges::equal(again.kernel.program.instructions, candidate.kernel.program.instructions));

@@ -146,10 +146,10 @@ TEST(Vendor, ComputesInFp32WhereAskedOrWhereTheTargetMust) {
 }
 
 TEST(Gelu, TheTanhFormIsRightForGeluTanhAndNotForGelu) {
-  Build build = build_for(Type::fp16);
-  EXPECT_FALSE(quickly_within(100, prepare("gelu:method=tanh", build).at(0), "-4:4"));
-  build.function = "gelu_tanh";
-  EXPECT_TRUE(quickly_within(0.52, prepare("gelu:method=tanh", build).at(0), "-100:100"));
+  KernelOptions options = options_for(Type::fp16);
+  EXPECT_FALSE(quickly_within(100, prepare("gelu:method=tanh", options).at(0), "-4:4"));
+  options.function = "gelu_tanh";
+  EXPECT_TRUE(quickly_within(0.52, prepare("gelu:method=tanh", options).at(0), "-100:100"));
 }
 
 }  // namespace

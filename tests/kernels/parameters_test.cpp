@@ -177,25 +177,25 @@ TEST(Parameters, AnyCombinationBuildsOrNamesWhatIsMissing) {
   std::mt19937 random(1);
   std::vector<std::shared_ptr<const Target>> targets;
   for (const std::string& name : builtin_target_names())
-    targets.push_back(build_for(Type::fp32, name).target);
+    targets.push_back(options_for(Type::fp32, name).target);
   int built = 0;
   for (int round = 0; round < 640; ++round) {
     const Recipe& recipe = recipes()[round % recipes().size()];
-    const Build build{kDtypes.at(random() % kDtypes.size()), targets[random() % targets.size()]};
+    const KernelOptions options{kDtypes.at(random() % kDtypes.size()), targets[random() % targets.size()]};
     Parameters given;
     for (const Parameter& parameter : recipe.parameters) {
       if (random() % 3 != 0) given[parameter.name] = random_value(parameter, random);
     }
-    if (given.contains("compute")) given["compute"] = name_of(build.dtype);
-    SCOPED_TRACE(fmt::format("{} {} {}", recipe.name, name_of(build.dtype), testing::PrintToString(given)));
+    if (given.contains("compute")) given["compute"] = name_of(options.dtype);
+    SCOPED_TRACE(fmt::format("{} {} {}", recipe.name, name_of(options.dtype), testing::PrintToString(given)));
     const std::string error = error_from([&] {
-      const Kernel kernel = build_recipe(recipe, given, *build.target, build.dtype);
-      const Candidate candidate = prepare(kernel, build);
-      EXPECT_EQ(prepare(kernel.name(), build).at(0).cost->cycles, candidate.cost->cycles);
+      const Kernel kernel = build_recipe(recipe, given, *options.target, options.dtype);
+      const Candidate candidate = prepare(kernel, options);
+      EXPECT_EQ(prepare(kernel.name(), options).at(0).cost->cycles, candidate.cost->cycles);
       ++built;
     });
     EXPECT_THAT(
-        error, testing::AnyOf("", HasSubstr(build.target->name + " has no "), HasSubstr("lower the degree")));
+        error, testing::AnyOf("", HasSubstr(options.target->name + " has no "), HasSubstr("lower the degree")));
   }
   EXPECT_GT(built, 450);
 }
@@ -206,7 +206,7 @@ TEST(Parameters, AnyGuardedMethodHoldsOverAnyDomain) {
   for (int round = 0; round < 360; ++round) {
     const Recipe& recipe = *find_named(recipes(), kPolynomials.at(round % kPolynomials.size()));
     const Type dtype = kDtypes.at(random() % kDtypes.size());
-    const Build build = build_for(dtype, dtype == Type::bf16 ? "textbook" : kMainTargets.at(random() % 2));
+    const KernelOptions options = options_for(dtype, dtype == Type::bf16 ? "textbook" : kMainTargets.at(random() % 2));
     Parameters given = {{"guard", "on"},
                         {"compute", random() % 2 == 0 ? "fp32" : std::string(name_of(dtype))}};
     for (const Parameter& parameter : recipe.parameters) {
@@ -214,11 +214,11 @@ TEST(Parameters, AnyGuardedMethodHoldsOverAnyDomain) {
         given[parameter.name] = random_value(parameter, random);
     }
     if (given["method"] == "vendor" || given["method"] == "tanh") given["method"] = "poly";
-    const Candidate candidate = prepare(build_recipe(recipe, given, *build.target, dtype), build);
+    const Candidate candidate = prepare(build_recipe(recipe, given, *options.target, dtype), options);
     const Domain domain = parse_domain(given["domain"], dtype);
     const Coverage coverage = quick_coverage(candidate, fmt::format("{}:{}", domain.lo, domain.hi));
     const Accuracy accuracy = measure(candidate, coverage).accuracy;
-    SCOPED_TRACE(fmt::format("{} in {} on {}", candidate.kernel.name(), name_of(dtype), build.target->name));
+    SCOPED_TRACE(fmt::format("{} in {} on {}", candidate.kernel.name(), name_of(dtype), options.target->name));
     EXPECT_EQ(accuracy.faults[static_cast<size_t>(Fault::nan)], 0);
     if (given["method"] == "poly" || given["method"] == "table") {
       EXPECT_EQ(accuracy.fault_count(), 0);

@@ -19,7 +19,7 @@ inline constexpr std::array kMainTargets = {"ascend-910b", "ascend-950", "textbo
 inline Coverage quick_coverage(const Candidate& candidate, const std::string& range = "") {
   Coverage coverage;
   if (!range.empty()) coverage.ranges.assign(candidate.arity, range);
-  if (candidate.arity == 2 || candidate.build.dtype == Type::fp32) coverage.sample = 20000;
+  if (candidate.arity == 2 || candidate.options.dtype == Type::fp32) coverage.sample = 20000;
   return coverage;
 }
 

@@ -55,7 +55,7 @@ TEST(KernelFile, MatchesTheIndependentNewtonModel) {
         row["dtype"] == "fp32") {
       continue;
     }
-    const auto candidates = prepare_text(kRecip, build_for(parse_dtype(row["dtype"])),
+    const auto candidates = prepare_text(kRecip, options_for(parse_dtype(row["dtype"])),
                                          fmt::format(":steps={},compute={}", row["steps"], row["compute"]));
     const Accuracy accuracy = measure(candidates.at(0), {{row["range"]}}).accuracy;
     EXPECT_EQ(fmt::format("{:.4f}", accuracy.peaks[kUlp].error), row["max_ulp"]);
@@ -165,7 +165,7 @@ TEST(KernelFile, LocalNamesShadowOperations) {
 
 TEST(KernelFile, TwoInputsKeepTheirOrder) {
   const Candidate candidate =
-      prepare_text("kernel k(y, x) ~ y / x\nreturn y / x", build_for(Type::fp16)).at(0);
+      prepare_text("kernel k(y, x) ~ y / x\nreturn y / x", options_for(Type::fp16)).at(0);
   const Evaluation evaluation = evaluate(candidate, parse_input(candidate, "1,4"));
   EXPECT_EQ(evaluation.got, 0x3400);
   EXPECT_EQ(evaluation.verdict.want, 0x3400);
@@ -174,7 +174,7 @@ TEST(KernelFile, TwoInputsKeepTheirOrder) {
 TEST(KernelFile, ParametersAndTheirAlternatives) {
   const auto names = [](std::string_view text, Type dtype, const std::string& parameters) {
     std::vector<std::string> all;
-    for (const Candidate& candidate : prepare_text(text, build_for(dtype), parameters))
+    for (const Candidate& candidate : prepare_text(text, options_for(dtype), parameters))
       all.push_back(candidate.kernel.name());
     return all;
   };
@@ -209,7 +209,7 @@ TEST(KernelFile, TheLibraryIsTheBuiltIns) {
 }
 
 TEST(KernelFile, AFileAsPeopleSaveItIsTheSameKernel) {
-  const std::vector<Bits> want = outputs_of(prepare_text(kRecip, build_for(Type::fp16)).at(0));
+  const std::vector<Bits> want = outputs_of(prepare_text(kRecip, options_for(Type::fp16)).at(0));
   for (const std::string_view text : {
            "\xef\xbb\xbfkernel r(x) ~ 1/x\r\n\r\ny\t=\trec(x) # caf\xe9\r\nrepeat 2\r\n{\r\n\ty = y*(2 - "
            "x*y)\r\n}\r\nreturn y",
@@ -217,7 +217,7 @@ TEST(KernelFile, AFileAsPeopleSaveItIsTheSameKernel) {
            "kernel r( x )\n  ~ 1/x; y = rec(x);; repeat 1 { repeat 2 { y =\u00a0y *\n (2. -\n\n x * y); } }; "
            "return y;",
        }) {
-    EXPECT_EQ(outputs_of(prepare_text(text, build_for(Type::fp16)).at(0)), want) << text;
+    EXPECT_EQ(outputs_of(prepare_text(text, options_for(Type::fp16)).at(0)), want) << text;
   }
 }
 
@@ -270,7 +270,7 @@ TEST(KernelFile, ErrorsGiveThePlaceAndTheWayOut) {
   for (const Row& row : rows)
     EXPECT_THAT(refusal(row.body), AllOf(StartsWith("k.ulp:" + row.place + ": "), HasSubstr(row.advice)));
   const auto header = [](std::string_view text) {
-    return error_from([&] { prepare_text(text, build_for(Type::fp32)); });
+    return error_from([&] { prepare_text(text, options_for(Type::fp32)); });
   };
   EXPECT_THAT(header(""), StartsWith("k.ulp:1:1: expected the kernel's header"));
   EXPECT_THAT(header("kernel k(x) ~ 1 + sinhh(x)\nreturn x"),

@@ -18,7 +18,7 @@ std::string text_of(const Candidate& candidate) { return join(*written_out(candi
 void expect_round_trip(const Candidate& original) {
   const std::string text = text_of(original);
   SCOPED_TRACE(text);
-  const Candidate copy = prepare_text(text, original.build).at(0);
+  const Candidate copy = prepare_text(text, original.options).at(0);
   EXPECT_TRUE(outputs_of(copy, 1024) == outputs_of(original, 1024));
   EXPECT_EQ(copy.cost->cycles, original.cost->cycles);
   EXPECT_EQ(copy.cost->buffer_bytes, original.cost->buffer_bytes);
@@ -48,13 +48,13 @@ void expect_round_trips(const Recipe& recipe, int stride) {
   int seen = 0;
   for (const std::string& target : builtin_target_names()) {
     for (const Type dtype : {Type::fp16, Type::bf16, Type::fp32}) {
-      const Build build = build_for(dtype, target);
+      const KernelOptions options = options_for(dtype, target);
       const std::vector<std::string> kernels = variants_of(recipe, dtype);
       for (const std::string& kernel : kernels) {
         if (kernel != kernels[0] && ++seen % stride != 0) continue;
         std::vector<Candidate> built;
         // Not every recipe has every parameter, and not every target every instruction.
-        if (!error_from([&] { built = prepare(kernel, build); }).empty()) continue;
+        if (!error_from([&] { built = prepare(kernel, options); }).empty()) continue;
         expect_round_trip(built.at(0));
         ++compared;
       }
@@ -76,7 +76,7 @@ TEST(Printer, SoDoesAJumbleOfEveryInstruction) {
   for (int round = 0; round < 150; ++round) {
     const Type dtype = std::array{Type::fp16, Type::bf16, Type::fp32}.at(round % 3);
     expect_round_trip(prepare({"jumble", {}, random_program(dtype, random), parse_expression("x + y")},
-                              build_for(dtype, "textbook")));
+                              options_for(dtype, "textbook")));
   }
 }
 
@@ -86,7 +86,7 @@ TEST(Printer, SoDoesAFile) {
                                  "repeat 3 { x = -(-x - -1) }\nreturn rec(3) * lib.log(x)"}) {
     expect_round_trip(kernel_with(body, Type::fp16));
   }
-  expect_round_trip(prepare_text("kernel k(a, b) ~ a - b\nreturn a", build_for(Type::bf16)).at(0));
+  expect_round_trip(prepare_text("kernel k(a, b) ~ a - b\nreturn a", options_for(Type::bf16)).at(0));
 }
 
 TEST(Printer, ReadsLikeTheMathematics) {

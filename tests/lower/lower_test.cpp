@@ -150,7 +150,7 @@ TEST(Cost, HasTheFiguresOfTheCostTables) {
   EXPECT_EQ(cost(quotient, "ascend-910b-peak").cycles, 31 + 2 * 64);
   EXPECT_EQ(cost(quotient, "ascend-950").cycles, 35 + 4096 / 16);
   EXPECT_EQ(cost(quotient, "ascend-310b").cycles, 287);
-  EXPECT_EQ(cost(quotient, "ascend-310b").mark, Mark::borrowed);
+  EXPECT_EQ(cost(quotient, "ascend-310b").provenance, Provenance::borrowed);
 }
 
 TEST(Cost, CountsWholeRepeatsAndAConversionInItsWiderType) {

@@ -41,7 +41,7 @@ Words with(Words words, const Words& more) {
   return words;
 }
 
-std::string example(const std::string& entry) {
+std::string example_entry(const std::string& entry) {
   return source_path("examples/ascendc/layer_norm.cpp").string() + "#layer_norm_" + entry;
 }
 
@@ -118,8 +118,8 @@ extern "C" __global__ __aicore__ void copy_rows(GM_ADDR x, GM_ADDR y, uint32_t r
 }
 
 TEST(Rows, NewtonStepsSquareTheSeedsError) {
-  const json results = json_from({"measure", example("rsqrt0"), example("rsqrt1"), example("rsqrt2"),
-                                  example("div"), "--function", "layernorm", "--row", "100", "--sample",
+  const json results = json_from({"measure", example_entry("rsqrt0"), example_entry("rsqrt1"), example_entry("rsqrt2"),
+                                  example_entry("div"), "--function", "layernorm", "--row", "100", "--sample",
                                   "1000", "--dtype", "fp32,fp16"})["results"];
   const auto error = [&](int kernel, int dtype) {
     return results[2 * kernel + dtype]["max_rel"].get<double>();
@@ -142,7 +142,7 @@ TEST(Rows, NewtonStepsSquareTheSeedsError) {
 
 TEST(Rows, SayWhatIsAssumedAndSampled) {
   const Outcome outcome = run_ulplab(
-      {"measure", example("div"), "--function", "LayerNorm", "--row", "64", "--sample", "8", "--at-bounds"});
+      {"measure", example_entry("div"), "--function", "LayerNorm", "--row", "64", "--sample", "8", "--at-bounds"});
   EXPECT_THAT(outcome.out, HasSubstr("8 seeded rows of 64"));
   EXPECT_THAT(outcome.out, HasSubstr("Assumed: the order of summation"));
   EXPECT_THAT(outcome.out, HasSubstr("relative at bounds"));
@@ -151,7 +151,7 @@ TEST(Rows, SayWhatIsAssumedAndSampled) {
 TEST(Rows, AreGatedByCheck) {
   const Folder folder;
   const auto check = [&](const std::string& entry, const std::string& limit) {
-    const std::string text = "[[check]]\nkernel = '" + example(entry) +
+    const std::string text = "[[check]]\nkernel = '" + example_entry(entry) +
                              "'\nfunction = 'layernorm'\nrow = 64\neps = 1e-6\nsample = 64\n" + limit;
     return run_ulplab({"check", folder.write("rows.toml", text)});
   };
@@ -163,7 +163,7 @@ TEST(Rows, AreGatedByCheck) {
 }
 
 TEST(Rows, RefuseWhatDoesNotApply) {
-  const Words measure = {"measure", example("div"), "--function", "layernorm"};
+  const Words measure = {"measure", example_entry("div"), "--function", "layernorm"};
   EXPECT_TRUE(is_refused(measure, "--row 1024"));
   EXPECT_TRUE(is_refused(with(measure, {"--row", "64", "--eps", "-1"}), "--eps takes"));
   EXPECT_TRUE(is_refused(with(measure, {"--row", "64", "--length", "100"}), "no whole number of rows"));
@@ -171,11 +171,11 @@ TEST(Rows, RefuseWhatDoesNotApply) {
   EXPECT_TRUE(is_refused(with(measure, {"--row", "64", "--exhaustive"}), "seeded rows"));
   EXPECT_TRUE(is_refused(with(measure, {"--row", "64", "--sample", "1e9"}), "counts rows"));
   EXPECT_TRUE(
-      is_refused({"eval", example("div"), "1", "--function", "layernorm", "--row", "64"}, "whole row"));
-  EXPECT_TRUE(is_refused({"explain", example("div"), "worst", "--function", "layernorm", "--row", "64"},
+      is_refused({"eval", example_entry("div"), "1", "--function", "layernorm", "--row", "64"}, "whole row"));
+  EXPECT_TRUE(is_refused({"explain", example_entry("div"), "worst", "--function", "layernorm", "--row", "64"},
                          "whole row"));
   EXPECT_TRUE(is_refused({"measure", "rsqrt", "--function", "layernorm"}, "only an Ascend C operator"));
-  EXPECT_TRUE(is_refused({"measure", example("div"), "--function", "x", "--row", "64"}, "--row is for"));
+  EXPECT_TRUE(is_refused({"measure", example_entry("div"), "--function", "x", "--row", "64"}, "--row is for"));
 }
 
 }  // namespace

@@ -16,7 +16,7 @@ Coverage profiled(std::vector<std::string> ranges = {}, std::optional<uint64_t> 
 // Against MPFR at each input of the sweep, one at a time.
 void expect_true_bins(const Candidate& candidate, const Coverage& coverage) {
   SCOPED_TRACE(candidate.kernel.name());
-  const Format format = format_of(candidate.build.dtype);
+  const Format format = format_of(candidate.options.dtype);
   const Profile profile = *measure(candidate, coverage).profile;
   std::vector<ProfileBin> found = profile.bins;
   found.push_back(profile.nan);

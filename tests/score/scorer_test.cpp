@@ -11,15 +11,15 @@ namespace {
 using MpfrFunction = int (*)(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t);
 
 Candidate with_function(std::string_view kernel, Type dtype, const std::string& function, Modes modes = {}) {
-  Build build = build_for(dtype);
-  if (!function.empty()) build.function = function;
-  build.modes = modes;
-  return prepare(kernel, build).at(0);
+  KernelOptions options = options_for(dtype);
+  if (!function.empty()) options.function = function;
+  options.modes = modes;
+  return prepare(kernel, options).at(0);
 }
 
 // The definitions, written out as a plain loop over MPFR that shares nothing with the scorer.
 Accuracy by_definition(const Candidate& candidate, MpfrFunction function) {
-  const Format f = format_of(candidate.build.dtype);
+  const Format f = format_of(candidate.options.dtype);
   Accuracy total;
   for (Bits x = 0; x < 65536; ++x) {
     const Bits got = candidate.lowered->trace(std::array{x})[candidate.lowered->result];
@@ -73,18 +73,18 @@ void expect_same(const Accuracy& fast, const Accuracy& exact, Format format) {
 
 void expect_screen_agrees(const Candidate& candidate, const Axis& axis, Coverage coverage = {}) {
   SCOPED_TRACE(testing::Message() << candidate.kernel.name() << " ~ " << candidate.kernel.function.text
-                                  << " in " << name_of(candidate.build.dtype) << " from " << std::hex
+                                  << " in " << name_of(candidate.options.dtype) << " from " << std::hex
                                   << axis.runs[0].first);
   const Accuracy fast = measure(candidate, InputSet({axis}), coverage, {}).accuracy;
   coverage.mpfr_only = true;
   const Accuracy exact = measure(candidate, InputSet({axis}), coverage, {}).accuracy;
-  expect_same(fast, exact, format_of(candidate.build.dtype));
+  expect_same(fast, exact, format_of(candidate.options.dtype));
   ASSERT_EQ(fast.fault_intervals.size(), exact.fault_intervals.size());
   for (size_t i = 0; i < fast.fault_intervals.size(); ++i) {
     EXPECT_EQ(fast.fault_intervals[i].first, exact.fault_intervals[i].first);
     EXPECT_EQ(fast.fault_intervals[i].last, exact.fault_intervals[i].last);
   }
-  if (axis.size() == 65536 && candidate.build.dtype != Type::fp32) {
+  if (axis.size() == 65536 && candidate.options.dtype != Type::fp32) {
     EXPECT_EQ(fast.peaks[kUlp].input, exact.peaks[kUlp].input);
   }
 }

@@ -30,9 +30,9 @@ struct Space {
 // Measures every variant in full, and checks each kind of answer against them.
 void expect_as_brute_force(const Space& space, const std::vector<Budget>& budgets) {
   SCOPED_TRACE(space.open);
-  const Build build = test::build_for(space.dtype, space.target);
+  const KernelOptions options = test::options_for(space.dtype, space.target);
   std::vector<Result> all;
-  for (const Candidate& candidate : prepare(space.spelled_out, build))
+  for (const Candidate& candidate : prepare(space.spelled_out, options))
     all.push_back(measure(candidate, {.ranges = space.ranges, .at_bounds = true, .budgets = budgets}));
   std::erase_if(all, [](const Result& result) { return result.worst().fault_count() > 0; });
   std::ranges::sort(all, {},
@@ -44,7 +44,7 @@ void expect_as_brute_force(const Space& space, const std::vector<Budget>& budget
   }
 
   for (size_t i = 0; i < budgets.size(); ++i) {
-    const Choice choice = choose(space.open, build, {{.ranges = space.ranges, .budgets = {budgets[i]}}});
+    const Choice choice = choose(space.open, options, {{.ranges = space.ranges, .budgets = {budgets[i]}}});
     const auto best =
         std::ranges::find_if(all, [&](const Result& result) { return !result.worst().over_budget[i]; });
     ASSERT_EQ(choice.best.has_value(), best != all.end()) << budgets[i].limit;
@@ -59,7 +59,7 @@ void expect_as_brute_force(const Space& space, const std::vector<Budget>& budget
     }
   }
   const Result& middle = front[front.size() / 2];
-  const Choice within = choose(space.open, build, {{space.ranges}, cycles_of(middle)});
+  const Choice within = choose(space.open, options, {{space.ranges}, cycles_of(middle)});
   EXPECT_NEAR(ulp_of(within.best.value()) / ulp_of(middle), 1, 2e-6);
 }
 

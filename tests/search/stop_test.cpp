@@ -10,8 +10,8 @@ namespace ulplab {
 namespace {
 
 TEST(Stop, EndsASearchBetweenItsSweepsAndLeavesTheNextOneWhole) {
-  const Build build = test::build_for(Type::fp16, "ascend-910b");
-  const Wish wish{{.budgets = {{kUlp, 1}}}};
+  const KernelOptions options = test::options_for(Type::fp16, "ascend-910b");
+  const Constraints constraints{{.budgets = {{kUlp, 1}}}};
   {
     std::stop_source source;
     const StopScope scope(source.get_token());
@@ -21,11 +21,11 @@ TEST(Stop, EndsASearchBetweenItsSweepsAndLeavesTheNextOneWhole) {
       ++sweeps;
       source.request_stop();
     };
-    EXPECT_THROW(choose("exp:method=poly", build, wish, {0, stop_after}), Stopped);
+    EXPECT_THROW(choose("exp:method=poly", options, constraints, {0, stop_after}), Stopped);
     EXPECT_EQ(sweeps, 1);
-    EXPECT_THROW(choose("exp2:method=poly", build, wish), Stopped);
+    EXPECT_THROW(choose("exp2:method=poly", options, constraints), Stopped);
   }
-  EXPECT_TRUE(choose("exp2:method=poly", build, wish).best);
+  EXPECT_TRUE(choose("exp2:method=poly", options, constraints).best);
 }
 
 TEST(Stop, EndsAFit) {

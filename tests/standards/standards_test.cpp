@@ -34,7 +34,7 @@ StandardVerdict on_dump(Standard standard, Type dtype, std::string_view function
 StandardVerdict on_sweep(Standard standard, const Candidate& candidate, const Coverage& coverage,
                          const Subject& subject, int threads = 1) {
   const InputSet inputs = inputs_for(candidate, coverage);
-  const Scoring scoring{candidate.build.dtype, candidate.kernel.function, false, coverage.mpfr_only};
+  const Scoring scoring{candidate.options.dtype, candidate.kernel.function, false, coverage.mpfr_only};
   const auto watcher = watch_sweep(standard, scoring, inputs, candidate.arity, coverage.ranges);
   sweep(subject, inputs, scoring, {threads}, std::array<Watcher*, 1>{watcher.get()});
   return watcher->verdict();

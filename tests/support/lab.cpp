@@ -9,12 +9,12 @@
 
 namespace ulplab::test {
 
-Build build_for(Type dtype, std::string_view target) {
+KernelOptions options_for(Type dtype, std::string_view target) {
   return {dtype, std::make_shared<Target>(load_target(target))};
 }
 
 Candidate candidate_of(std::string_view kernel, Type dtype, std::string_view target) {
-  return prepare(kernel, build_for(dtype, target)).at(0);
+  return prepare(kernel, options_for(dtype, target)).at(0);
 }
 
 std::string error_from(const std::function<void()>& action) {

@@ -9,7 +9,7 @@
 
 namespace ulplab::test {
 
-Build build_for(Type dtype, std::string_view target = kDefaultTarget);
+KernelOptions options_for(Type dtype, std::string_view target = kDefaultTarget);
 
 // The one variant that the string names.
 Candidate candidate_of(std::string_view kernel, Type dtype, std::string_view target = kDefaultTarget);

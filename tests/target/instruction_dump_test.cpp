@@ -32,19 +32,19 @@ class InstructionDumps : public testing::Test {
 
   Candidate kernel(std::string_view body, const std::string& chip, Type dtype = Type::fp16,
                    Modes modes = {}) const {
-    Build build = build_for(dtype, chip);
-    build.modes = modes;
-    return prepare(folder.write("k.ulp", fmt::format("kernel k(x) ~ x\nreturn {}\n", body)), build).at(0);
+    KernelOptions options = options_for(dtype, chip);
+    options.modes = modes;
+    return prepare(folder.write("k.ulp", fmt::format("kernel k(x) ~ x\nreturn {}\n", body)), options).at(0);
   }
 
   std::string refusal(std::string_view instructions) const {
     return error_from([&] { load_target(target(instructions)); });
   }
 
-  static Patterns outputs_of(const Candidate& candidate, Lean lean = Lean::nearest) {
+  static Patterns outputs_of(const Candidate& candidate, AssumedRounding rounding = AssumedRounding::nearest) {
     const Patterns inputs = every_16_bit_pattern();
     Patterns outputs(inputs.size());
-    candidate.subject(lean)()(inputs, {}, outputs);
+    candidate.subject(rounding)()(inputs, {}, outputs);
     return outputs;
   }
 
@@ -66,7 +66,7 @@ TEST_F(InstructionDumps, DefineTheInstructionEvenWhereItWasExpandedOrFlushed) {
                                      {"Rsqrt", "rsq(x)"}}) {
       const Candidate candidate = kernel(call, target(fmt::format("{}.dump.fp16 = \"got.bin\"", name), base));
       EXPECT_THAT(candidate.assumed(), IsEmpty());
-      EXPECT_TRUE(outputs_of(candidate, Lean::away_from_zero) == expected()) << base << " " << name;
+      EXPECT_TRUE(outputs_of(candidate, AssumedRounding::away_from_zero) == expected()) << base << " " << name;
     }
   }
 }

@@ -16,15 +16,15 @@ TEST(TargetFile, EveryBuiltInFigureHasAMarkAndASource) {
   for (const std::string& name : builtin_target_names()) {
     const Target target = load_target(name);
     EXPECT_EQ(target.name, name);
-    for (const auto& [instruction, unit] : target.instructions) {
+    for (const auto& [instruction, spec] : target.instructions) {
       SCOPED_TRACE(testing::Message() << name << " " << instruction);
-      EXPECT_NE(instruction == "Cast" ? unit.conversions.mark : unit.types.mark, Mark::unstated);
-      for (const auto& [mark, source] : {std::pair{unit.per_repeat.mark, unit.per_repeat.source},
-                                         std::pair{unit.fixed.mark, unit.fixed.source}}) {
-        EXPECT_NE(mark, Mark::unstated);
+      EXPECT_NE(instruction == "Cast" ? spec.conversions.provenance : spec.types.provenance, Provenance::unstated);
+      for (const auto& [provenance, source] : {std::pair{spec.per_repeat.provenance, spec.per_repeat.source},
+                                         std::pair{spec.fixed.provenance, spec.fixed.source}}) {
+        EXPECT_NE(provenance, Provenance::unstated);
         EXPECT_NE(source, "");
-        EXPECT_EQ(mark == Mark::borrowed, name.starts_with("ascend-310"));
-        EXPECT_TRUE(name != "textbook" || unit.expand.value || mark == Mark::illustrative);
+        EXPECT_EQ(provenance == Provenance::borrowed, name.starts_with("ascend-310"));
+        EXPECT_TRUE(name != "textbook" || spec.expand.value || provenance == Provenance::illustrative);
       }
     }
   }
@@ -38,7 +38,7 @@ TEST(TargetFile, ExtendsAFileBesideItAndChangesOnlyWhatItNames) {
   EXPECT_EQ(candidate_of("div:method=native", Type::fp32, path).cost->cycles, 7 + 10 * 64);
   EXPECT_EQ(candidate_of("div:method=native,compute=fp16", Type::fp16, path).cost->cycles, 7 + 4 * 32);
   EXPECT_EQ(load_target(path).name, "mine");
-  EXPECT_EQ(load_target(path).instructions.at("Div").fixed.mark, Mark::unstated);
+  EXPECT_EQ(load_target(path).instructions.at("Div").fixed.provenance, Provenance::unstated);
 }
 
 TEST(TargetFile, ATableAndFusionChangeTheBits) {
@@ -59,10 +59,10 @@ TEST(TargetFile, AnInstructionWithNoCostIsCostedAsAdd) {
   const Folder folder;
   const Target target =
       load_target(folder.write("t.toml", std::string(kBase) + "instructions.NewtonIter.types = ['fp32']\n"));
-  const Unit& unit = target.instructions.at("NewtonIter");
-  EXPECT_EQ(unit.fixed.value, 24);
-  EXPECT_EQ(unit.per_repeat.value[static_cast<size_t>(Type::fp32)], 2);
-  EXPECT_EQ(unit.per_repeat.mark, Mark::inferred);
+  const InstructionSpec& spec = target.instructions.at("NewtonIter");
+  EXPECT_EQ(spec.fixed.value, 24);
+  EXPECT_EQ(spec.per_repeat.value[static_cast<size_t>(Type::fp32)], 2);
+  EXPECT_EQ(spec.per_repeat.provenance, Provenance::inferred);
 }
 
 TEST(TargetFile, ReadsWhatWindowsEditorsSave) {

@@ -24,10 +24,10 @@ std::unique_ptr<OutputFile> open_output(const Arguments& arguments, const std::s
   return std::make_unique<OutputFile>(*path);
 }
 
-int run(const Arguments& arguments) {
+int run_checks(const Arguments& arguments) {
   Style style = style_of(arguments);
-  const auto tell = new_teller();
-  const CheckFile file = read_check_file(arguments.values("FILE").at(0), tell);
+  const auto warn = new_teller();
+  const CheckFile file = read_check_file(arguments.values("FILE").at(0), warn);
   if (file.format) {
     const OutputFormat format = parse_output_format(*file.format);
     if (!arguments.has("--format")) style.format = format;
@@ -37,7 +37,7 @@ int run(const Arguments& arguments) {
   const auto new_baseline = open_output(arguments, "--update-baseline", {"FILE"});
   const auto junit = open_output(arguments, "--junit", {"FILE", "--baseline", "--update-baseline"});
   for (const Check& check : file.checks) {
-    if (check.candidate) tell_warnings(*check.candidate, tell);
+    if (check.candidate) tell_warnings(*check.candidate, warn);
   }
 
   uint64_t total = 0;
@@ -77,7 +77,7 @@ Command check_command() {
        {"--junit", "FILE", "Write the results as JUnit XML"},
        {"--threads", "N", "Threads to sweep with (default: every core)"},
        format_option()},
-      run};
+      run_checks};
 }
 
 }  // namespace ulplab::cli

@@ -10,35 +10,35 @@ namespace {
 
 constexpr int64_t kMostCycles = 1'000'000'000'000;
 
-Wish wish_of(const Arguments& arguments) {
-  Wish wish{coverage_of(arguments)};
+Constraints constraints_of(const Arguments& arguments) {
+  Constraints constraints{coverage_of(arguments)};
   for (const auto& [metric, option] :
        {std::pair{kUlp, "--max-ulp"}, std::pair{kRelative, "--max-rel"}, std::pair{kAbsolute, "--max-abs"}}) {
     if (const auto text = arguments.value(option))
-      wish.coverage.budgets.push_back({metric, error_limit(option, *text)});
+      constraints.coverage.budgets.push_back({metric, error_limit(option, *text)});
   }
   if (const auto text = arguments.value("--max-cycles"))
-    wish.most_cycles = whole_number("--max-cycles", *text, 0, kMostCycles);
-  return wish;
+    constraints.most_cycles = whole_number("--max-cycles", *text, 0, kMostCycles);
+  return constraints;
 }
 
-int run(const Arguments& arguments) {
+int run_choose(const Arguments& arguments) {
   const Style style = style_of(arguments);
-  const Wish wish = wish_of(arguments);
+  const Constraints constraints = constraints_of(arguments);
   const std::string kernel = *arguments.value("KERNEL");
-  const std::vector<Build> builds = builds_of(arguments);
+  const std::vector<KernelOptions> all_options = builds_of(arguments);
   const SearchExecution execution{threads_of(arguments), [&](uint64_t total, const auto& sweep) {
                                     with_progress(arguments, total, sweep);
                                   }};
-  for (size_t i = 1; i < builds.size(); ++i) check_search(kernel, builds[i], wish);
+  for (size_t i = 1; i < all_options.size(); ++i) check_search(kernel, all_options[i], constraints);
   Pictures pictures(arguments);
   std::vector<Choice> choices;
-  choices.reserve(builds.size());
-  for (const Build& build : builds) choices.push_back(choose(kernel, build, wish, execution));
+  choices.reserve(all_options.size());
+  for (const KernelOptions& options : all_options) choices.push_back(choose(kernel, options, constraints, execution));
   for (const std::string& warning : choices[0].front[0].candidate.warnings)
     print_message("warning: " + warning);
-  pictures.draw(choices, wish);
-  print_result(report_choose(choices, wish, style));
+  pictures.draw(choices, constraints);
+  print_result(report_choose(choices, constraints, style));
   return std::ranges::all_of(choices, [](const Choice& choice) { return choice.best.has_value(); }) ? 0 : 1;
 }
 
@@ -57,7 +57,7 @@ Command choose_command() {
               coverage_options(),
               {format_option()},
               picture_options()}),
-      run};
+      run_choose};
 }
 
 }  // namespace ulplab::cli

@@ -6,14 +6,14 @@
 namespace ulplab::cli {
 namespace {
 
-int run(const Arguments& arguments) {
+int run_compare(const Arguments& arguments) {
   const Style style = style_of(arguments);
-  const Build build = only_build(arguments);
+  const KernelOptions options = only_build(arguments);
   CompareRequest request{input_names(arguments),
                          parse_dump_name(required(arguments, "--got").back()),
                          given_dtype(arguments),
                          arguments.value("--kernel"),
-                         build,
+                         options,
                          coverage_of(arguments)};
   if (const auto name = arguments.value("--standard")) request.coverage.standard = parse_standard(*name);
   if (request.kernel && request.kernel->find('#') != std::string::npos && !is_operator(*request.kernel))
@@ -46,7 +46,7 @@ Command compare_command() {
               launch_options(),
               execution_options(),
               {format_option()}}),
-      run};
+      run_compare};
 }
 
 }  // namespace ulplab::cli

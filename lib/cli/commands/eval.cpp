@@ -4,7 +4,7 @@
 namespace ulplab::cli {
 namespace {
 
-int run(const Arguments& arguments) {
+int run_eval(const Arguments& arguments) {
   const Style style = style_of(arguments);
   // Accepted as every command accepts them, though one input needs no threads and always goes to MPFR.
   threads_of(arguments);
@@ -31,7 +31,7 @@ Command eval_command() {
                   launch_options(),
                   execution_options(),
                   {format_option()}}),
-          run};
+          run_eval};
 }
 
 }  // namespace ulplab::cli

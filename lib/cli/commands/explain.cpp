@@ -29,7 +29,7 @@ void add_worst(const Result& result, std::vector<Explained>& all) {
   if (!accuracy.fault_intervals.empty()) add(accuracy.fault_intervals.front().first, Pick::fault);
 }
 
-int run(const Arguments& arguments) {
+int run_explain(const Arguments& arguments) {
   const Style style = style_of(arguments);
   const Coverage coverage = coverage_of(arguments);
   const std::vector<Candidate> candidates = candidates_of(arguments);
@@ -75,7 +75,7 @@ Command explain_command() {
                   launch_options(),
                   coverage_options(),
                   {format_option()}}),
-          run};
+          run_explain};
 }
 
 }  // namespace ulplab::cli

@@ -38,19 +38,19 @@ FitProblem problem_of(const Arguments& arguments) {
   return problem;
 }
 
-Build build_of(Arguments arguments, const FitProblem& problem) {
+KernelOptions kernel_options_of(Arguments arguments, const FitProblem& problem) {
   if (!arguments.has("--dtype") && problem.coefficients)
     arguments.given["--dtype"] = arguments.values("--coefficients");
-  const std::vector<Build> builds = builds_of(arguments);
-  if (builds.size() > 1)
+  const std::vector<KernelOptions> all_options = builds_of(arguments);
+  if (all_options.size() > 1)
     fail("fit takes one dtype and one target; paste its line into a kernel and measure that on several");
-  return builds[0];
+  return all_options[0];
 }
 
-int run(const Arguments& arguments) {
+int run_fit(const Arguments& arguments) {
   const Style style = style_of(arguments);
   const FitProblem problem = problem_of(arguments);
-  const Build build = build_of(arguments, problem);
+  const KernelOptions options = kernel_options_of(arguments, problem);
   Coverage coverage = coverage_of(arguments);
   threads_of(arguments);  // a mistake in it is an error, where one in measuring is a warning
   if (arguments.has("--degree") == arguments.has("--max-error"))
@@ -63,8 +63,8 @@ int run(const Arguments& arguments) {
 
   std::optional<Result> measured;
   try {
-    coverage.ranges = {range_of(problem, build.dtype)};
-    const Candidate candidate = candidate_of(problem, fit, build);
+    coverage.ranges = {range_of(problem, options.dtype)};
+    const Candidate candidate = candidate_of(problem, fit, options);
     with_progress(arguments, work_of(candidate, coverage),
                   [&](const Execution& execution) { measured = measure(candidate, coverage, execution); });
   } catch (const Error& error) {
@@ -97,7 +97,7 @@ Command fit_command() {
                    flag("--ignore-subnormals", "Skip inputs that are subnormal or whose result is")},
                   execution_options(),
                   {format_option()}}),
-          run};
+          run_fit};
 }
 
 }  // namespace ulplab::cli

@@ -5,7 +5,7 @@
 namespace ulplab::cli {
 namespace {
 
-int run(const Arguments& arguments) {
+int run_inputs(const Arguments& arguments) {
   const Style style = style_of(arguments);
   Written written{required(arguments, "--output"), only_build(arguments).dtype};
   const InputSet inputs = inputs_for_device(written.dtype, static_cast<int>(written.files.size()),
@@ -31,7 +31,7 @@ Command inputs_command() {
            {"--sample", "N", "Edges and N seeded inputs (default: all of a 16-bit dtype, or else 1048576)"},
            flag("--exhaustive", "Every input, up to 2^32"),
            format_option()},
-          run};
+          run_inputs};
 }
 
 }  // namespace ulplab::cli

@@ -4,7 +4,7 @@
 namespace ulplab::cli {
 namespace {
 
-int run(const Arguments& arguments) {
+int run_list(const Arguments& arguments) {
   const Style style = style_of(arguments);
   const auto target = arguments.value("--target");
   print_result(target ? report_target(load_target(*target), style) : report_catalogue(style));
@@ -17,7 +17,7 @@ Command list_command() {
   return {"list",
           "List the kernels with their parameters, the targets, standards and functions",
           {{"--target", "NAME|FILE", "Give every figure of this target instead"}, format_option()},
-          run};
+          run_list};
 }
 
 }  // namespace ulplab::cli

@@ -26,7 +26,7 @@ void check_trace(const std::string& path, const Arguments& arguments,
   }
 }
 
-int run(const Arguments& arguments) {
+int run_measure(const Arguments& arguments) {
   const Style style = style_of(arguments);
   Coverage coverage = coverage_of(arguments);
   coverage.survey = true;
@@ -67,7 +67,7 @@ Command measure_command() {
                    {"--trace", "FILE", "Write the timeline of an operator's launch, for Perfetto"},
                    format_option()},
                   picture_options()}),
-          run};
+          run_measure};
 }
 
 }  // namespace ulplab::cli

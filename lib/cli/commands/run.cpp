@@ -7,7 +7,7 @@
 namespace ulplab::cli {
 namespace {
 
-int run(const Arguments& arguments) {
+int run_run(const Arguments& arguments) {
   const Style style = style_of(arguments);
   const std::vector<DumpName> names = input_names(arguments);
   Written written{required(arguments, "--output")};
@@ -16,14 +16,14 @@ int run(const Arguments& arguments) {
     if (same_file(name.path, output))
       fail("--output {} would replace an input; name another file", in_quotes(output));
   }
-  Build build = only_build(arguments);
-  build.needs_function = false;
+  KernelOptions options = only_build(arguments);
+  options.needs_function = false;
   const std::string kernel = arguments.values("KERNEL").back();
   DumpSet inputs(names, std::nullopt,
-                 arguments.has("--dtype") ? given_dtype(arguments) : dtype_for_dumps(kernel, build, names));
-  build.dtype_is_default = false;
-  written.dtype = build.dtype = inputs.dtype();
-  const Candidate candidate = prepare_for_dumps(kernel, build, names.size());
+                 arguments.has("--dtype") ? given_dtype(arguments) : dtype_for_dumps(kernel, options, names));
+  options.dtype_is_default = false;
+  written.dtype = options.dtype = inputs.dtype();
+  const Candidate candidate = prepare_for_dumps(kernel, options, names.size());
   print_warnings(candidate.warnings);
   about_to_run(candidate);
   with_progress(arguments, inputs.size().value_or(0), [&](const Execution& execution) {
@@ -47,7 +47,7 @@ Command run_command() {
                   launch_options(),
                   execution_options(),
                   {format_option()}}),
-          run};
+          run_run};
 }
 
 }  // namespace ulplab::cli

@@ -28,8 +28,8 @@ std::string target_argument(const Arguments& arguments) {
 // An operator has a layout of its own, so the warning that a listing's tile does not fit is not for it.
 std::string exported_operator(const Arguments& arguments, const Style& style) {
   std::vector<Candidate> candidates;
-  for (const Build& build : builds_of(arguments)) {
-    for (Candidate& candidate : prepare(arguments.values("KERNEL").at(0), build))
+  for (const KernelOptions& options : builds_of(arguments)) {
+    for (Candidate& candidate : prepare(arguments.values("KERNEL").at(0), options))
       candidates.push_back(std::move(candidate));
   }
   require_one(candidates, "an operator");
@@ -39,7 +39,7 @@ std::string exported_operator(const Arguments& arguments, const Style& style) {
   return report_export(candidates[0], exported, style);
 }
 
-int run(const Arguments& arguments) {
+int run_show(const Arguments& arguments) {
   const Style style = style_of(arguments);
   const std::string form = arguments.value("--as").value_or("asm");
   if (form == "asm") {
@@ -65,7 +65,7 @@ Command show_command() {
                     "A costed listing (the default), a kernel file to start from, or an Ascend C operator"}},
                   build_options(),
                   {format_option()}}),
-          run};
+          run_show};
 }
 
 }  // namespace ulplab::cli

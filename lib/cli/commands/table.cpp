@@ -5,12 +5,12 @@
 namespace ulplab::cli {
 namespace {
 
-int run(const Arguments& arguments) {
+int run_table(const Arguments& arguments) {
   const Style style = style_of(arguments);
-  const std::vector<Build> builds = builds_of(arguments);
-  if (builds.size() > 1) fail("table takes one target; measure compares several");
+  const std::vector<KernelOptions> all_options = builds_of(arguments);
+  if (all_options.size() > 1) fail("table takes one target; measure compares several");
   StandardTables tables =
-      plan_standard_tables(builds[0], arguments.has("--full"), coverage_of(arguments).mpfr_only);
+      plan_standard_tables(all_options[0], arguments.has("--full"), coverage_of(arguments).mpfr_only);
   if (tables.newton.empty() && tables.accuracy.empty()) throw Error(tables.left_out.at(0));
   with_progress(arguments, work_of(tables), [&](const Execution& execution) { measure(tables, execution); });
   print_result(report_tables(tables, style));
@@ -28,7 +28,7 @@ Command table_command() {
                   unit_options(),
                   execution_options(),
                   {format_option()}}),
-          run};
+          run_table};
 }
 
 }  // namespace ulplab::cli

@@ -30,7 +30,7 @@ Measurement measurement_of(const Result& result) {
       .json = report_measure({&result, 1}, {OutputFormat::json})};
   for (int i = 0; accuracy.peaks[kUlp] && i < candidate.arity; ++i) {
     measurement.worst_input.push_back(
-        format_of(candidate.build.dtype).to_double(accuracy.peaks[kUlp].input.at(i)));
+        format_of(candidate.options.dtype).to_double(accuracy.peaks[kUlp].input.at(i)));
   }
   if (result.at_bounds) measurement.max_ulp_at_bounds = error_of(result.worst().peaks[kUlp]);
   if (candidate.cost) measurement.cycles = candidate.cost->cycles;
@@ -50,15 +50,15 @@ Measurement measure_one(const api::Request& request, const Sweep& sweep) {
   return measurement_of(measure(request.candidates[0], coverage, {request.threads}));
 }
 
-Wish wish_of(const Limits& limits, const Sweep& sweep) {
+Constraints constraints_of(const Limits& limits, const Sweep& sweep) {
   if (!sweep.allow.empty()) fail("choose allows no fault; narrow the range to leave those inputs out");
   if (limits.max_cycles.value_or(0) < 0) fail("max_cycles takes a number from 0, not {}", *limits.max_cycles);
-  Wish wish{api::coverage_of(sweep), limits.max_cycles};
+  Constraints constraints{api::coverage_of(sweep), limits.max_cycles};
   const std::array errors = {limits.max_ulp, limits.max_rel, limits.max_abs};
   for (const Metric metric : kMetrics) {
-    if (const auto limit = errors.at(metric)) wish.coverage.budgets.push_back(api::budget_of(metric, *limit));
+    if (const auto limit = errors.at(metric)) constraints.coverage.budgets.push_back(api::budget_of(metric, *limit));
   }
-  return wish;
+  return constraints;
 }
 
 }  // namespace
@@ -80,9 +80,9 @@ Measurement measure(const std::function<float(float, float)>& function, const Sw
 }
 
 Selection choose(std::string_view kernel, const Limits& limits, const Sweep& sweep) {
-  const Wish wish = wish_of(limits, sweep);
-  const Choice choice = choose(kernel, api::build_of(sweep, kernel), wish, {api::threads_of(sweep)});
-  Selection selection{.json = report_choose({&choice, 1}, wish, {OutputFormat::json})};
+  const Constraints constraints = constraints_of(limits, sweep);
+  const Choice choice = choose(kernel, api::kernel_options_of(sweep, kernel), constraints, {api::threads_of(sweep)});
+  Selection selection{.json = report_choose({&choice, 1}, constraints, {OutputFormat::json})};
   if (choice.best) selection.best = measurement_of(*choice.best);
   if (choice.closest) selection.closest = measurement_of(*choice.closest);
   for (const Result& result : choice.front) selection.front.push_back(measurement_of(result));

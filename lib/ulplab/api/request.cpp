@@ -16,16 +16,16 @@ namespace {
 
 Type dtype_of(const Sweep& sweep) { return sweep.dtype.empty() ? Type::fp32 : parse_dtype(sweep.dtype); }
 
-ascendc::Launch launch_of(const OperatorLaunch& given, std::string_view kernel_string) {
+LaunchOptions launch_of(const OperatorLaunch& given, std::string_view kernel_string) {
   if (given.blocks && (*given.blocks < 1 || *given.blocks > ascendc::kMostBlocks))
     fail("blocks takes 1 to {}, not {}", ascendc::kMostBlocks, *given.blocks);
   if (given.row && (*given.row < 1 || *given.row > ascendc::kLongestLaunch))
     fail("row takes 1 to {}, not {}", ascendc::kLongestLaunch, *given.row);
-  ascendc::Launch launch{given.tiling,  given.attr,   given.bind,   given.args,      given.define,
+  LaunchOptions launch{given.tiling,  given.attr,   given.bind,   given.args,      given.define,
                          given.include, given.length, given.blocks, given.tiling_key};
   launch.row = given.row;
   if (given.eps) launch.eps = fmt::format("{}", *given.eps);
-  if (launch != ascendc::Launch() && (kernel_string.empty() || !is_operator(kernel_string)))
+  if (launch != LaunchOptions() && (kernel_string.empty() || !is_operator(kernel_string)))
     fail("launch is for an Ascend C operator, and none is named; give its folder or its .cpp file");
   return launch;
 }
@@ -41,16 +41,16 @@ Request request_on_host(const Function& function, int arity, const Sweep& sweep)
                       arity};
   if (candidate.kernel.function.arity > arity)
     fail("function {} has two inputs, and the C++ function has one", in_quotes(sweep.function));
-  candidate.outside = on_host(function, candidate.build.dtype);
+  candidate.outside = on_host(function, candidate.options.dtype);
   return {{candidate}, std::max(threads_of(sweep), 1)};
 }
 
 }  // namespace
 
-Build build_of(const Sweep& sweep, std::string_view kernel_string) {
+KernelOptions kernel_options_of(const Sweep& sweep, std::string_view kernel_string) {
   if (sweep.tile < 1 || sweep.tile > kLargestTile)
     fail("tile takes 1 to {}, not {}", kLargestTile, sweep.tile);
-  Build build{
+  KernelOptions options{
       .dtype = dtype_of(sweep),
       .target = std::make_shared<Target>(load_target(sweep.target.empty() ? kDefaultTarget : sweep.target)),
       .modes = {sweep.ftz, sweep.saturate},
@@ -58,8 +58,8 @@ Build build_of(const Sweep& sweep, std::string_view kernel_string) {
       .launch = launch_of(sweep.launch, kernel_string),
       .dtype_is_default = sweep.dtype.empty(),
       .target_is_default = sweep.target.empty()};
-  if (!sweep.function.empty()) build.function = sweep.function;
-  return build;
+  if (!sweep.function.empty()) options.function = sweep.function;
+  return options;
 }
 
 Coverage coverage_of(const Sweep& sweep) {
@@ -83,18 +83,18 @@ Budget budget_of(Metric metric, double limit) {
 
 Request request_for(std::string_view kernel, const Sweep& sweep) {
   const DefaultFloatEnvironment environment;
-  return {prepare(kernel, build_of(sweep, kernel)), threads_of(sweep)};
+  return {prepare(kernel, kernel_options_of(sweep, kernel)), threads_of(sweep)};
 }
 
 Request request_for(const VectorKernel& kernel, const Sweep& sweep) {
   const DefaultFloatEnvironment environment;
   const std::string name = "VectorKernel";
-  const Build build = build_of(sweep);
+  const KernelOptions options = kernel_options_of(sweep);
   const FileKernel built =
-      build_kernel_file(parse_kernel_file(kernel.source(), name), {name, {}}, *build.target, build.dtype)
+      build_kernel_file(parse_kernel_file(kernel.source(), name), {name, {}}, *options.target, options.dtype)
           .at(0);
   try {
-    Candidate candidate = prepare(built.kernel, build);
+    Candidate candidate = prepare(built.kernel, options);
     candidate.warnings = built.warnings;
     return {{candidate}, threads_of(sweep)};
   } catch (const Unsupported& error) {

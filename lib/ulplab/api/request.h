@@ -6,7 +6,7 @@
 // What the arguments of the public API mean to the library. Each throws on a value that it cannot take.
 namespace ulplab::api {
 
-Build build_of(const Sweep& sweep, std::string_view kernel_string = "");
+KernelOptions kernel_options_of(const Sweep& sweep, std::string_view kernel_string = "");
 Coverage coverage_of(const Sweep& sweep);
 int threads_of(const Sweep& sweep);
 Budget budget_of(Metric metric, double limit);

@@ -12,7 +12,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr uintmax_t kLargestSource = uintmax_t{4} << 20U;
-constexpr int kDeepest = 3;
+constexpr int kDeepestFolder = 3;
 constexpr size_t kMostFiles = 5000;
 
 bool is_folder(const fs::path& path) {
@@ -67,7 +67,7 @@ std::vector<fs::path> sources_in(const fs::path& folder) {
       fail("{} holds over {} files; name the operator's own folder", in_quotes(folder.string()),
            with_commas(kMostFiles));
     const std::string name = at->path().filename().string();
-    if (at.depth() >= kDeepest || name.starts_with('.') || name.starts_with("build") || name == "op_host")
+    if (at.depth() >= kDeepestFolder || name.starts_with('.') || name.starts_with("build") || name == "op_host")
       at.disable_recursion_pending();
     if (!name.starts_with('.') && is_source(at->path()) && !is_folder(at->path()))
       found.push_back(at->path());

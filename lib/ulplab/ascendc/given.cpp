@@ -11,7 +11,7 @@
 
 namespace ulplab::ascendc {
 
-Given::Given(const Launch& launch) {
+Given::Given(const LaunchOptions& launch) {
   for (const auto& [option, texts] :
        {std::pair{"--args", &launch.arguments}, std::pair{"--tiling", &launch.tiling},
         std::pair{"--attr", &launch.attributes}, std::pair{"--bind", &launch.bindings}}) {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "ulplab/ascendc/launch.h"
+#include "ulplab/score/launch_options.h"
 
 namespace ulplab::ascendc {
 
@@ -20,7 +20,7 @@ struct Assignment {
 class Given {
  public:
   // Throws on an item that is malformed or is given twice.
-  explicit Given(const Launch& launch);
+  explicit Given(const LaunchOptions& launch);
 
   // All of one option's, in order.
   std::vector<Assignment*> of(std::string_view option);

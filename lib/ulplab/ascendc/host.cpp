@@ -23,13 +23,13 @@ namespace {
 namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
 
-constexpr std::chrono::seconds kTimeLimit(10);
+constexpr std::chrono::seconds kHostTimeLimit(10);
 constexpr size_t kMostPorts = 256;  // as in include/ulplab_host/context.h
 // For a target with no limit: the 910B's.
 constexpr int64_t kUsualBufferBytes = 192 << 10;
 
 // include/ulplab_host/main.h is the other end.
-struct Record {
+struct PrintedRecord {
   std::string kind;
   std::array<std::string, 3> text;
 };
@@ -37,10 +37,10 @@ struct Record {
 struct Answer {
   Child child;
   Ending ending;
-  std::vector<Record> records;
+  std::vector<PrintedRecord> records;
 
-  const Record* find(std::string_view kind) const {
-    const auto found = std::ranges::find(records, kind, &Record::kind);
+  const PrintedRecord* find(std::string_view kind) const {
+    const auto found = std::ranges::find(records, kind, &PrintedRecord::kind);
     return found == records.end() ? nullptr : &*found;
   }
 };
@@ -49,7 +49,7 @@ Answer ask(const fs::path& program, Words arguments) {
   const Scratch scratch;
   const fs::path file = scratch.folder() / "answer";
   arguments.insert(arguments.begin(), program);
-  Answer answer{{arguments, kTimeLimit, {"ULPLAB_ANSWER=" + file.string()}}, {}, {}};
+  Answer answer{{arguments, kHostTimeLimit, {"ULPLAB_ANSWER=" + file.string()}}, {}, {}};
   answer.ending = run_child(answer.child);
   const Words words = split(bytes_of(file).value_or(""), std::string_view("\0", 1));
   for (size_t i = 0; i + 4 < words.size(); i += 4)
@@ -63,13 +63,13 @@ std::string failure_of(const Answer& answer, const std::string& circumstances = 
   if (answer.ending.how == Ending::How::signalled && answer.ending.code == SIGFPE) text = "divided by zero";
   text += circumstances;
   const std::string_view printed = trim(answer.ending.output);
-  if (const Record* error = answer.find("error")) {
+  if (const PrintedRecord* error = answer.find("error")) {
     text += fmt::format("; at {}:{} it logged: {}", fs::path(error->text[0]).filename().string(),
                         error->text[1], error->text[2]);
   } else if (!printed.empty()) {
     text += fmt::format("; it last printed: {}", printed.substr(printed.rfind('\n') + 1, 200));
   }
-  if (const Record* note = answer.find("note")) text += "; " + note->text[0];
+  if (const PrintedRecord* note = answer.find("note")) text += "; " + note->text[0];
   return printable(text);
 }
 
@@ -192,7 +192,7 @@ std::optional<Host> build_host(const HostSources& sources) {
   if (!files) return {};
   Host host{compile_host(*files, sources), files->sources.front(), files->name};
   const Answer answer = ask(host.program, {});
-  const Record* described = answer.find("described");
+  const PrintedRecord* described = answer.find("described");
   if (described == nullptr) {
     throw SourceError(fmt::format("{}: the definition of {} {}", printable(host.file.string()), host.name,
                                   failure_of(answer)));
@@ -221,11 +221,11 @@ Tiling run_tiling(const Host& host, const TilingRequest& request, const Target& 
   if (!host.tiles) fail("{}: {} has no tiling function; pass its fields with --tiling", file, host.name);
 
   const Answer answer = ask(host.program, arguments);
-  if (const Record* unset = answer.find("unset")) {
+  if (const PrintedRecord* unset = answer.find("unset")) {
     fail("{0}: the tiling function reads the attribute {1}, which has no default; pass --attr {1}=VALUE",
          file, printable(attributes.at(number_in(unset->text[0])).name));
   }
-  const Record* launch = answer.find("launch");
+  const PrintedRecord* launch = answer.find("launch");
   if (launch == nullptr)
     fail("{}: the tiling function {}", file, failure_of(answer, circumstances_of(request, target)));
   tiling.data = boost::algorithm::unhex(answer.find("data")->text[0]);

@@ -14,7 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr size_t kMostBytes = size_t{2} << 20;
-constexpr size_t kNowhere = std::string::npos;
+constexpr size_t kNotFound = std::string::npos;
 
 bool is_word(unsigned char c) { return std::isalnum(c) != 0 || c == '_'; }
 
@@ -42,7 +42,7 @@ std::string without_comments(std::string_view text) {
 // The first argument of each use of a macro.
 std::vector<std::string> arguments_of(std::string_view macro, std::string_view code) {
   std::vector<std::string> names;
-  for (size_t at = code.find(macro); at != kNowhere; at = code.find(macro, at + 1)) {
+  for (size_t at = code.find(macro); at != kNotFound; at = code.find(macro, at + 1)) {
     const std::string_view rest = trim(code.substr(at + macro.size()));
     if ((at > 0 && is_word(code[at - 1])) || !rest.starts_with('(')) continue;
     const std::string_view name = trim(rest.substr(1, rest.find_first_of(",)") - 1));
@@ -57,7 +57,7 @@ struct Source {
   std::vector<std::string> defined;
   std::vector<std::string> tiled;
 
-  bool mentions(std::string_view text) const { return code.find(text) != kNowhere; }
+  bool mentions(std::string_view text) const { return code.find(text) != kNotFound; }
 };
 
 std::vector<fs::path> entries_of(const fs::path& folder) {
@@ -122,7 +122,7 @@ bool is_helper(const Source& source, const std::vector<const Source*>& chosen) {
 // The vendor's libraries include an operator's files by their paths from the root of the repository.
 void add_roots(const Source& source, std::vector<fs::path>& folders) {
   for (const std::string& piece : split(source.code, "\"")) {
-    if (piece.find('\n') != kNowhere || piece.find("/op_") == kNowhere || piece.starts_with('.')) continue;
+    if (piece.find('\n') != kNotFound || piece.find("/op_") == kNotFound || piece.starts_with('.')) continue;
     for (fs::path root = source.path.parent_path(); root.has_relative_path(); root = root.parent_path()) {
       if (std::error_code ignored; !fs::is_regular_file(root / piece, ignored)) continue;
       if (std::ranges::count(folders, root) == 0) folders.push_back(root);

@@ -40,8 +40,8 @@ bool spoils_some_outputs(const Finding& finding) {
 
 }  // namespace
 
-Operator::Operator(const Request& request, Tell tell) : tell_(std::move(tell)) {
-  Planned planned = plan_launch(request, tell_);
+Operator::Operator(const Request& request, WarningSink warn) : warn_(std::move(warn)) {
+  Planned planned = plan_launch(request, warn_);
   plan_ = std::move(planned.plan);
   setup_ = std::move(planned.setup);
   survey();
@@ -50,14 +50,14 @@ Operator::Operator(const Request& request, Tell tell) : tell_(std::move(tell)) {
 void Operator::survey() {
   const Columns x = ordinary_inputs(plan_, inputs().size(), 0);
   std::vector<Bits> got(plan_.length);
-  Worker worker(plan_, Lean::nearest, false);
+  Worker worker(plan_, AssumedRounding::nearest, false);
   Outcome outcome = worker.run(x[0], x[1], got, Watch::timing);
   require_key(plan_, outcome);
   require_dtype(plan_, outcome.uses);
   timing_ = outcome.timing;
   plan_.plain_writes = outcome.plain_writes;
   // What the scalar unit does with unwritten memory is not followed, so try other contents in it.
-  if (!outcome.let_out.empty()) {
+  if (!outcome.tainted_reads.empty()) {
     constexpr uint8_t kOtherFill = 0x45;
     std::vector<Bits> other(got.size());
     worker.run(x[0], x[1], other, Watch::nothing, kOtherFill);
@@ -66,7 +66,7 @@ void Operator::survey() {
     if (differs != got.end() && std::ranges::none_of(outcome.findings, reached)) {
       for (Finding& finding : outcome.findings) {
         if (finding.kind != Mistake::unwritten ||
-            std::ranges::count(outcome.let_out, place_of(finding.file, finding.line)) == 0)
+            std::ranges::count(outcome.tainted_reads, place_of(finding.file, finding.line)) == 0)
           continue;
         finding.warning = false;
         finding.message = fmt::format(
@@ -83,7 +83,7 @@ void Operator::survey() {
 std::string Operator::find_dependence() const {
   constexpr uint64_t kRounds = 4;
   const Format format = format_of(plan_.dtype);
-  Worker worker(plan_, Lean::nearest, false);
+  Worker worker(plan_, AssumedRounding::nearest, false);
   const Columns first = ordinary_inputs(plan_, inputs().size(), 0);
   std::vector<Bits> got(plan_.length);
   take_in(worker.run(first[0], first[1], got));
@@ -129,7 +129,7 @@ void Operator::take_in(const Outcome& outcome) const {
       assumed_.insert(std::ranges::lower_bound(assumed_, name), name);
   }
   for (const Finding& finding : outcome.findings) {
-    if (add_finding(findings_, finding) && tell_) tell_(finding.text());
+    if (add_finding(findings_, finding) && warn_) warn_(finding.text());
   }
 }
 
@@ -143,7 +143,7 @@ std::vector<std::string> Operator::inputs() const {
 
 Cost Operator::cost() const {
   return {timing_.tile_elements, timing_.tile_cycles[kVectorPipeline], timing_.buffer_bytes,
-          fits_buffer(*plan_.target, timing_.buffer_bytes), timing_.mark};
+          fits_buffer(*plan_.target, timing_.buffer_bytes), timing_.provenance};
 }
 
 std::vector<Finding> Operator::findings() const {
@@ -173,8 +173,8 @@ std::string Operator::fingerprint() const {
   return content_hash(all);
 }
 
-Operator::Runner Operator::runner(Lean lean, bool mpfr_only) const {
-  return [self = shared_from_this(), worker = std::make_shared<Worker>(plan_, lean, mpfr_only)](
+Operator::Runner Operator::runner(AssumedRounding rounding, bool mpfr_only) const {
+  return [self = shared_from_this(), worker = std::make_shared<Worker>(plan_, rounding, mpfr_only)](
              auto x, auto y, auto got) {
     for (size_t at = 0; at < x.size(); at += worker->capacity()) {
       const size_t count = std::min(worker->capacity(), x.size() - at);
@@ -187,14 +187,14 @@ Operator::Runner Operator::runner(Lean lean, bool mpfr_only) const {
 std::vector<Event> Operator::timeline() const {
   const Columns x = ordinary_inputs(plan_, inputs().size(), 0);
   std::vector<Bits> got(plan_.length);
-  return Worker(plan_, Lean::nearest, false).run(x[0], x[1], got, Watch::timeline).events;
+  return Worker(plan_, AssumedRounding::nearest, false).run(x[0], x[1], got, Watch::timeline).events;
 }
 
-Operator::History Operator::history(std::span<const Bits> input, Lean lean) const {
+Operator::History Operator::history(std::span<const Bits> input, AssumedRounding rounding) const {
   Columns x(2);
   for (size_t k = 0; k < input.size(); ++k) x[k].assign(plan_.length, input[k]);
   std::vector<Bits> got(plan_.length);
-  return {Worker(plan_, lean, false).run(x[0], x[1], got, Watch::history).events, std::move(got)};
+  return {Worker(plan_, rounding, false).run(x[0], x[1], got, Watch::history).events, std::move(got)};
 }
 
 }  // namespace ulplab::ascendc

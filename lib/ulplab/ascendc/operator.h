@@ -15,7 +15,7 @@ class Operator : public std::enable_shared_from_this<Operator> {
   using Runner = std::function<void(std::span<const Bits> x, std::span<const Bits> y, std::span<Bits> got)>;
 
   // `tell` is given each finding's text as it is found, by one thread at a time.
-  Operator(const Request& request, Tell tell);
+  Operator(const Request& request, WarningSink warn);
 
   const Plan& plan() const { return plan_; }
   const Setup& setup() const { return setup_; }
@@ -36,7 +36,7 @@ class Operator : public std::enable_shared_from_this<Operator> {
 
   // Starts a process of its own, as Forked does. Input i is element i % length of launch i / length, and the
   // last launch is padded with copies of its own inputs.
-  Runner runner(Lean lean = Lean::nearest, bool mpfr_only = false) const;
+  Runner runner(AssumedRounding rounding = AssumedRounding::nearest, bool mpfr_only = false) const;
 
   // Whether no output is seen to depend on its position, or on other elements' inputs.
   bool is_elementwise() const;
@@ -52,7 +52,7 @@ class Operator : public std::enable_shared_from_this<Operator> {
     std::vector<Event> calls;  // that the first output comes from
     std::vector<Bits> outputs;
   };
-  History history(std::span<const Bits> input, Lean lean) const;
+  History history(std::span<const Bits> input, AssumedRounding rounding) const;
 
  private:
   void take_in(const Outcome& outcome) const;
@@ -64,7 +64,7 @@ class Operator : public std::enable_shared_from_this<Operator> {
   Timing timing_;
   mutable std::once_flag dependence_sought_;
   mutable std::string dependence_;  // how an output depends on more than its own inputs
-  Tell tell_;
+  WarningSink warn_;
   mutable std::mutex mutex_;
   mutable std::vector<Finding> findings_;
   mutable std::vector<std::string> assumed_;

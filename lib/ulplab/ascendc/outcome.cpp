@@ -7,13 +7,13 @@ namespace ulplab::ascendc {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, kind, warning, file, line, message)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timing, tile_elements, tile_cycles, busy_cycles, total_cycles, cores,
-                                   buffer_bytes, touched_bytes, mark)
+                                   buffer_bytes, touched_bytes, provenance)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Event, name, file, line, pipeline, block, core, start, cycles, elements,
                                    type, result, scalar, sources)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Field, name, offset, type, count)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Layout, argument, defaults, fields)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Use, read, written, declared, parted, types, place)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outcome, findings, assumed, layouts, uses, keys_asked, let_out,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outcome, findings, assumed, layouts, uses, keys_asked, tainted_reads,
                                    plain_writes, timing, events)
 
 std::string_view Timing::bottleneck() const {

@@ -25,7 +25,7 @@ struct Timing {
   int64_t cores = 0;
   int64_t buffer_bytes = 0;   // the most that a block reserves or needs
   int64_t touched_bytes = 0;  // the highest address that one touches
-  Mark mark = Mark::documented;
+  Provenance provenance = Provenance::documented;
 
   // The busiest pipeline.
   std::string_view bottleneck() const;
@@ -78,7 +78,7 @@ struct Outcome {
   std::vector<Layout> layouts{};
   std::vector<Use> uses{};             // by argument
   std::vector<uint64_t> keys_asked{};  // by TILING_KEY_IS, where none was the launch's
-  std::vector<std::string> let_out{};  // the places of unwritten reads whose value GetValue has taken
+  std::vector<std::string> tainted_reads{};  // the places of unwritten reads whose value GetValue has taken
   bool plain_writes = false;           // outputs were written through a pointer
   Timing timing{};
   std::vector<Event> events{};

@@ -8,12 +8,12 @@ namespace ulplab::ascendc {
 namespace {
 
 using Tokens = std::vector<Token>;
-using Names = std::set<std::string_view>;
+using NameSet = std::set<std::string_view>;
 
 // Those whose first parameter is a local tensor.
-Names functions_in(std::string_view headers) {
+NameSet functions_in(std::string_view headers) {
   constexpr std::string_view kList = "(const LocalTensor<";
-  Names names;
+  NameSet names;
   for (size_t at = headers.find(kList); at != std::string_view::npos; at = headers.find(kList, at + 1)) {
     const size_t start = headers.rfind(' ', at) + 1;
     names.insert(headers.substr(start, at - start));
@@ -70,8 +70,8 @@ PassedCall stand_in(size_t first, size_t last, const Token& name,
 }  // namespace
 
 std::vector<PassedCall> passed_calls(const Tokens& tokens, std::string_view headers) {
-  const Names functions = functions_in(headers);
-  Names own;
+  const NameSet functions = functions_in(headers);
+  NameSet own;
   std::vector<PassedCall> found;
   for (size_t i = 3; i + 2 < tokens.size(); ++i) {
     if (!functions.contains(tokens[i].text)) continue;

@@ -29,8 +29,8 @@ std::string upper_case(std::string text) {
 
 class Planner {
  public:
-  Planner(const Request& request, const Tell& tell, bool by_clang)
-      : request_(request), tell_(tell), launch_(request.launch), given_(launch_), dtype_(request.dtype) {
+  Planner(const Request& request, const WarningSink& warn, bool by_clang)
+      : request_(request), warn_(warn), launch_(request.launch), given_(launch_), dtype_(request.dtype) {
     settings_.subject = request.files.kernel.string();
     settings_.definitions = launch_.definitions;
     settings_.by_clang = by_clang;
@@ -87,7 +87,7 @@ class Planner {
     } catch (const SourceError& error) {
       if (launch_.tiling.empty())
         fail("{}; to leave the host out, pass its fields with --tiling", error.what());
-      if (tell_) tell_(fmt::format("warning: the host is left out, as it does not build: {}", error.what()));
+      if (warn_) warn_(fmt::format("warning: the host is left out, as it does not build: {}", error.what()));
     }
   }
 
@@ -488,10 +488,10 @@ class Planner {
   // Some operators mean one block's elements by a name such as totalLength.
   void warn_of_block_length(int64_t covered) const {
     const int64_t length = elements_in(setup_.shape);
-    if (!tell_ || plan_.blocks == 1 || covered != length * plan_.blocks) return;
+    if (!warn_ || plan_.blocks == 1 || covered != length * plan_.blocks) return;
     for (const auto& [name, value] : setup_.tiling) {
       if (!names_the_length(name) || parse_integer(value) != length) continue;
-      tell_(fmt::format(
+      warn_(fmt::format(
           "warning: the {0} blocks take {1} elements each; if {2} counts one block's, pass --tiling {2}={1} "
           "--length {3}",
           plan_.blocks, length, printable(name), covered));
@@ -499,8 +499,8 @@ class Planner {
   }
 
   const Request& request_;
-  const Tell& tell_;
-  const Launch& launch_;
+  const WarningSink& warn_;
+  const LaunchOptions& launch_;
   Given given_;
   std::optional<Type> dtype_;
   Compilation settings_;
@@ -521,15 +521,15 @@ class Planner {
   Setup setup_;
 };
 
-Planned plan_with(const Request& request, const Tell& tell, bool by_clang) {
-  Planner planner(request, tell, by_clang);
+Planned plan_with(const Request& request, const WarningSink& warn, bool by_clang) {
+  Planner planner(request, warn, by_clang);
   try {
     return planner.run();
   } catch (const Error& first) {
     if (!planner.second_guess()) throw;
     Request typed = request;
     typed.dtype = planner.second_guess();
-    Planner again(typed, tell, by_clang);
+    Planner again(typed, warn, by_clang);
     try {
       return again.run();
     } catch (const Error&) {
@@ -541,12 +541,12 @@ Planned plan_with(const Request& request, const Tell& tell, bool by_clang) {
 
 }  // namespace
 
-Planned plan_launch(const Request& request, const Tell& tell) {
+Planned plan_launch(const Request& request, const WarningSink& warn) {
   try {
-    return plan_with(request, tell, false);
+    return plan_with(request, warn, false);
   } catch (const Error& error) {
     if (!std::string_view(error.what()).ends_with(kNeedsClang) || !can_turn_to_clang()) throw;
-    return plan_with(request, tell, true);
+    return plan_with(request, warn, true);
   }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ulplab/ascendc/files.h"
-#include "ulplab/ascendc/launch.h"
+#include "ulplab/score/launch_options.h"
 #include "ulplab/ascendc/plan.h"
 #include "ulplab/ascendc/values.h"
 #include "ulplab/base/warning_sink.h"
@@ -10,7 +10,7 @@ namespace ulplab::ascendc {
 
 struct Request {
   OperatorFiles files;
-  Launch launch;
+  LaunchOptions launch;
   std::shared_ptr<const Target> target;
   Modes modes{};
   std::optional<Type> dtype{};     // nothing for the operator's own
@@ -37,6 +37,6 @@ struct Planned {
 
 // Compiles the operator, runs its tiling function, and probes for what is still open. Where something is
 // missing, it throws a message that says what to pass.
-Planned plan_launch(const Request& request, const Tell& tell);
+Planned plan_launch(const Request& request, const WarningSink& warn);
 
 }  // namespace ulplab::ascendc

@@ -50,7 +50,7 @@ void require_output(const Plan& plan, const std::vector<Use>& uses) {
 Outcome launch_once(const Plan& plan) {
   return outcome_from(Forked(place_of(plan), [&](Guard& guard) {
                         return [&](const std::string&) {
-                          Chip chip(plan, Lean::nearest, false, guard);
+                          Chip chip(plan, AssumedRounding::nearest, false, guard);
                           chip.launch({}, {}, {});
                           return to_bytes(chip.take_outcome());
                         };

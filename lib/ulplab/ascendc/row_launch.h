@@ -5,7 +5,7 @@
 
 #include "ulplab/ascendc/declarations.h"
 #include "ulplab/ascendc/host.h"
-#include "ulplab/ascendc/launch.h"
+#include "ulplab/score/launch_options.h"
 
 namespace ulplab::ascendc {
 
@@ -17,16 +17,16 @@ std::optional<Affine> affine_named(std::string_view name);
 
 bool names_eps(std::string_view name);
 
-std::string eps_of(const Launch& launch);
+std::string eps_of(const LaunchOptions& launch);
 
 // Rows of Launch::row: those of --length, or by default 64.
-std::vector<int64_t> row_shape(const Launch& launch, std::optional<int64_t> length);
+std::vector<int64_t> row_shape(const LaunchOptions& launch, std::optional<int64_t> length);
 
 // The launch with gamma bound to 1, beta to 0, outputs such as the mean left unscored, and the host's eps
 // attribute set, where the user has not said otherwise.
-Launch with_row_defaults(Launch launch, const EntryPoint& entry, const Host* host);
+LaunchOptions with_row_defaults(LaunchOptions launch, const EntryPoint& entry, const Host* host);
 
 // The value of a field or an argument that is named like the row's length, the number of rows or eps.
-std::optional<std::string> row_value(std::string_view name, const Launch& launch, int64_t length);
+std::optional<std::string> row_value(std::string_view name, const LaunchOptions& launch, int64_t length);
 
 }  // namespace ulplab::ascendc

@@ -21,13 +21,13 @@ struct Worker::Order {
   uint8_t fill;
 };
 
-Worker::Worker(const Plan& plan, Lean lean, bool mpfr_only)
+Worker::Worker(const Plan& plan, AssumedRounding rounding, bool mpfr_only)
     : plan_(plan),
       capacity_((kLeastCapacity + plan.length - 1) / plan.length * plan.length),
       shared_(3 * capacity_ * sizeof(Bits), true),
-      process_(place_of(plan), [this, lean, mpfr_only](Guard& guard) {
+      process_(place_of(plan), [this, rounding, mpfr_only](Guard& guard) {
         return
-            [this, chip = std::make_shared<Chip>(plan_, lean, mpfr_only, guard)](const std::string& request) {
+            [this, chip = std::make_shared<Chip>(plan_, rounding, mpfr_only, guard)](const std::string& request) {
               Order order{};
               std::memcpy(&order, request.data(), sizeof order);
               return serve(*chip, order);

@@ -10,7 +10,7 @@ namespace ulplab::ascendc {
 // A process that launches an operator on the inputs that it is given. The plan must outlive it.
 class Worker {
  public:
-  Worker(const Plan& plan, Lean lean, bool mpfr_only);
+  Worker(const Plan& plan, AssumedRounding rounding, bool mpfr_only);
 
   // As many launches as the inputs need. The outcome is empty if nothing is watched and nothing is new.
   Outcome run(std::span<const Bits> x, std::span<const Bits> y, std::span<Bits> got,

@@ -6,6 +6,6 @@
 namespace ulplab {
 
 // Takes a line for the user, such as a warning, while the work goes on. It may be empty.
-using Tell = std::function<void(const std::string&)>;
+using WarningSink = std::function<void(const std::string&)>;
 
 }  // namespace ulplab

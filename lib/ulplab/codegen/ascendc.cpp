@@ -46,7 +46,7 @@ Lines name_words(const Candidate& candidate) {
 // On one line and over x and y, whatever a kernel file calls its inputs.
 std::string function_text(const Candidate& candidate) {
   const std::string& text = candidate.kernel.function.text;
-  const Lines inputs = candidate.source && !candidate.build.function ? candidate.source->inputs : Lines();
+  const Lines inputs = candidate.source && !candidate.options.function ? candidate.source->inputs : Lines();
   std::string renamed;
   for (auto at = text.begin(); at != text.end();) {
     const auto end =
@@ -70,7 +70,7 @@ struct Plan {
 };
 
 Plan plan_for(const Candidate& candidate, int64_t tile) {
-  const Target& target = *candidate.build.target;
+  const Target& target = *candidate.options.target;
   Plan plan{tile, calls_of(*candidate.lowered, target, tile), {}};
   plan.layout = lay_out(plan.list);
   for (const Buffer& buffer : plan.layout.buffers)
@@ -88,10 +88,10 @@ int64_t step_of(const Lowered& program) {
 
 // At the tile that was asked for, or the largest that fits.
 Plan fitting_plan(const Candidate& candidate, Lines& notes) {
-  const Target& target = *candidate.build.target;
+  const Target& target = *candidate.options.target;
   const auto room = static_cast<int64_t>(target.buffer_bytes.value);
   const int64_t step = step_of(*candidate.lowered);
-  const int64_t asked = candidate.build.tile;
+  const int64_t asked = candidate.options.tile;
   Plan plan = plan_for(candidate, (asked + step - 1) / step * step);
   if (room == 0 || plan.buffer_bytes <= room) {
     if (plan.tile != asked)
@@ -136,13 +136,13 @@ class Writer {
     for (const HelperText& helper : kHelpers) {
       if ((init + compute).find(helper.use) != std::string::npos) helpers += helper.text;
     }
-    const bool pads = candidate_.build.target->padded_copies.value;
+    const bool pads = candidate_.options.target->padded_copies.value;
     return fmt::format(kOperatorText, fmt::arg("heading", indented(heading, 0)), fmt::arg("Name", name),
                        fmt::arg("entry", join(words, "_") + "_custom"),
                        fmt::arg("step", step_of(*candidate_.lowered)), fmt::arg("tile", plan_.tile),
                        fmt::arg("tile_rule", tile_rule()), fmt::arg("scratch_formula", scratch_formula()),
-                       fmt::arg("T", cpp_type(candidate_.build.dtype)),
-                       fmt::arg("type_size", width_of(candidate_.build.dtype) / 8),
+                       fmt::arg("T", cpp_type(candidate_.options.dtype)),
+                       fmt::arg("type_size", width_of(candidate_.options.dtype) / 8),
                        fmt::arg("addresses", "GM_ADDR " + join(ports, ", GM_ADDR ")),
                        fmt::arg("arguments", join(ports, ", ")), fmt::arg("init", init),
                        fmt::arg("copy_ins", indented(copy_ins, 3)), fmt::arg("compute", compute),
@@ -315,7 +315,7 @@ Lines heading_of(const Candidate& candidate, const Exported& exported, std::stri
         "Gather does not check its offsets: an input that the kernel is not built for may read past a "
         "table.");
   lines.insert(lines.end(), {"", "ulplab: function = " + function_text(candidate),
-                             fmt::format("ulplab: dtype = {}", name_of(candidate.build.dtype)),
+                             fmt::format("ulplab: dtype = {}", name_of(candidate.options.dtype)),
                              fmt::format("ulplab: target = {}", target_argument)});
   std::ranges::transform(lines, lines.begin(), comment);
   return lines;
@@ -325,15 +325,15 @@ Lines heading_of(const Candidate& candidate, const Exported& exported, std::stri
 
 Exported export_operator(const Candidate& candidate, std::string_view target_argument) {
   require_instructions(candidate);
-  if (candidate.build.modes.ftz || candidate.build.modes.saturate)
+  if (candidate.options.modes.ftz || candidate.options.modes.saturate)
     fail(
         "an exported operator does not set the unit's modes; leave out --ftz and --saturate, and give them "
         "to measure");
   Exported exported;
   const Plan plan = fitting_plan(candidate, exported.notes);
-  const Target& target = *candidate.build.target;
+  const Target& target = *candidate.options.target;
   exported.cost = {plan.tile, static_cast<int64_t>(target.kernel_cycles.value), plan.buffer_bytes, true,
-                   candidate.cost->mark};
+                   candidate.cost->provenance};
   for (const VectorCall& call : plan.list.calls) {
     exported.cost.cycles += call.cycles;
     exported.extra_calls += call.step < 0 ? 1 : 0;

@@ -114,11 +114,11 @@ class Translator {
   }
 
   int64_t cost_of_call(const std::string& instruction, Type as, Type type) const {
-    const Unit& unit = *target_.find(instruction, serving_type(instruction, {as}));
+    const InstructionSpec& spec = *target_.find(instruction, serving_type(instruction, {as}));
     Step step{{{Op::add, type, type}}};
     step.instruction = instruction;
-    step.fixed = unit.fixed.value;
-    step.per_repeat = unit.per_repeat.value.at(static_cast<size_t>(as));
+    step.fixed = spec.fixed.value;
+    step.per_repeat = spec.per_repeat.value.at(static_cast<size_t>(as));
     return cycles_of(step, target_, tile_);
   }
 
@@ -173,9 +173,9 @@ class Translator {
   }
 
   void check_table(const Step& step) const {
-    const Unit* unit = target_.find(step.instruction, step.type);
-    if (unit != nullptr && !unit->expand.value &&
-        (unit->dumps.value.contains(step.type) ? step.dump != nullptr : unit->table.value == step.table))
+    const InstructionSpec* spec = target_.find(step.instruction, step.type);
+    if (spec != nullptr && !spec->expand.value &&
+        (spec->dumps.value.contains(step.type) ? step.dump != nullptr : spec->table.value == step.table))
       return;
     fail(
         "{} has no {} with a {} table, so no Ascend C call gives its bits; use the target's own, as "

@@ -13,7 +13,7 @@ namespace ulplab {
 namespace {
 
 constexpr size_t kPatterns = size_t{1} << 16U;
-constexpr size_t kMostElements = 16 * kPatterns;
+constexpr size_t kMostInstructionElements = 16 * kPatterns;
 constexpr Bits kUnseen = ~Bits{0};
 
 }  // namespace
@@ -24,13 +24,13 @@ std::vector<Bits> read_instruction_dump(Type dtype, const std::optional<DumpName
   const Format format = format_of(dtype);
   const std::string file = in_quotes(got.text());
   DumpSet dumps(input ? std::vector{*input} : std::vector<DumpName>(), got, dtype);
-  std::vector<Bits> x(kMostElements + 1);
-  std::vector<Bits> y(kMostElements + 1);
+  std::vector<Bits> x(kMostInstructionElements + 1);
+  std::vector<Bits> y(kMostInstructionElements + 1);
   std::iota(x.begin(), x.end(), 0);
   if (input) dumps.read(0, x);
-  if (dumps.read(dumps.files() - 1, y) > kMostElements)
+  if (dumps.read(dumps.files() - 1, y) > kMostInstructionElements)
     fail("{} is longer than the limit of {} values for an instruction's dump", file,
-         with_commas(kMostElements));
+         with_commas(kMostInstructionElements));
   y.resize(dumps.finish());
   if (!input && y.size() != kPatterns) {
     fail(

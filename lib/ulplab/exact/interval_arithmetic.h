@@ -23,22 +23,21 @@ class IntervalArithmetic {
 
   // Any node but an input. Operands that the node lacks are ignored, but must not be unknown.
   I apply(const Expression::Node& node, const I& a, const I& b) const {
-    using Kind = Expression::Kind;
     if (a.is_unknown() || b.is_unknown()) return I::unknown();
     switch (node.kind) {
-      case Kind::input: break;
-      case Kind::literal: return numbers_.literal(node.literal);
-      case Kind::pi: return numbers_.pi();
-      case Kind::negate: return -a;
-      case Kind::abs: return absolute(a);
-      case Kind::add: return add(a, b);
-      case Kind::multiply: return multiply(a, b);
-      case Kind::damp: return damp(a, b);
-      case Kind::divide: return divide(a, b);
-      case Kind::min: return minimum(a, b);
-      case Kind::max: return -minimum(-a, -b);
-      case Kind::call: return call(*node.function, a);
-      case Kind::call2: return call2(*node.function2, a, b);
+      case Expression::Kind::input: break;
+      case Expression::Kind::literal: return numbers_.literal(node.literal);
+      case Expression::Kind::pi: return numbers_.pi();
+      case Expression::Kind::negate: return -a;
+      case Expression::Kind::abs: return absolute(a);
+      case Expression::Kind::add: return add(a, b);
+      case Expression::Kind::multiply: return multiply(a, b);
+      case Expression::Kind::damp: return damp(a, b);
+      case Expression::Kind::divide: return divide(a, b);
+      case Expression::Kind::min: return minimum(a, b);
+      case Expression::Kind::max: return -minimum(-a, -b);
+      case Expression::Kind::call: return call(*node.function, a);
+      case Expression::Kind::call2: return call2(*node.function2, a, b);
     }
     return I::unknown();
   }

@@ -8,15 +8,15 @@ namespace ulplab {
 namespace {
 
 using Kind = Expression::Kind;
-using I = Interval<double>;
+using Bounds = Interval<double>;
 
-I apply(const Expression::Node& node, const std::vector<I>& values) {
-  constexpr I kAbsent{0, 0};
+Bounds apply(const Expression::Node& node, const std::vector<Bounds>& values) {
+  constexpr Bounds kAbsent{0, 0};
   return IntervalArithmetic(DoubleNumbers{})
       .apply(node, node.a >= 0 ? values[node.a] : kAbsent, node.b >= 0 ? values[node.b] : kAbsent);
 }
 
-TaylorModel flat_model(const I& bounds) {
+TaylorModel flat_model(const Bounds& bounds) {
   if (bounds.is_unknown() || !std::isfinite(bounds.hi - bounds.lo)) return TaylorModel::unknown();
   const double middle = bounds.lo / 2 + bounds.hi / 2;
   return TaylorModel::constant(
@@ -28,7 +28,7 @@ TaylorModel flat_model(const I& bounds) {
 Screen::Screen(const Expression& expression)
     : nodes_(expression.nodes),
       values_(nodes_.size()),
-      ratios_(nodes_.size(), I::unknown()),
+      ratios_(nodes_.size(), Bounds::unknown()),
       models_(nodes_.size()) {
   std::vector<bool> varies(nodes_.size());
   for (size_t i = 0; i < nodes_.size(); ++i) {
@@ -44,7 +44,7 @@ Screen::Screen(const Expression& expression)
   }
 }
 
-I Screen::evaluate(I x, I y) {
+Bounds Screen::evaluate(Bounds x, Bounds y) {
   for (const size_t i : varying_) {
     const Expression::Node& node = nodes_[i];
     values_[i] = node.kind != Kind::input ? apply(node, values_) : node.a == 0 ? x : y;
@@ -52,18 +52,18 @@ I Screen::evaluate(I x, I y) {
   return values_.back();
 }
 
-I Screen::at(double x, double y) {
+Bounds Screen::at(double x, double y) {
   // x/y is swept over 2^32 pairs, and walking its three nodes would take longer than dividing.
   const bool quotient = nodes_.size() == 3 && nodes_[1].kind == Kind::input &&
                         nodes_[0].kind == Kind::input && nodes_[2].kind == Kind::divide && nodes_[2].a == 0 &&
                         nodes_[2].b == 1;
-  return quotient ? DoubleNumbers::divide(x, y) : evaluate(I::point(x), I::point(y));
+  return quotient ? DoubleNumbers::divide(x, y) : evaluate(Bounds::point(x), Bounds::point(y));
 }
 
 Segment Screen::over(double first, double last) {
-  const I x{std::nextafter(std::min(first, last), -kInfinity),
+  const Bounds x{std::nextafter(std::min(first, last), -kInfinity),
             std::nextafter(std::max(first, last), kInfinity)};
-  const I bounds = evaluate(x, I::unknown());
+  const Bounds bounds = evaluate(x, Bounds::unknown());
   for (const size_t i : varying_) {
     ratios_[i] = ratio_of(i);
     if (nodes_[i].kind == Kind::input) {
@@ -79,18 +79,18 @@ Segment Screen::over(double first, double last) {
   return {bounds, ratios_.back(), models_.back()};
 }
 
-I Screen::ratio_of(size_t index) const {
+Bounds Screen::ratio_of(size_t index) const {
   const Expression::Node& node = nodes_[index];
-  if (node.kind == Kind::input) return I::point(1);
+  if (node.kind == Kind::input) return Bounds::point(1);
   if (node.kind == Kind::negate) return -ratios_[node.a];
   if (node.kind == Kind::min || node.kind == Kind::max) {
     const bool a_below = values_[node.a].hi <= values_[node.b].lo;
     if (values_[index].is_unknown() || (!a_below && !(values_[node.b].hi <= values_[node.a].lo)))
-      return I::unknown();
+      return Bounds::unknown();
     return ratios_[a_below == (node.kind == Kind::min) ? node.a : node.b];
   }
   if (node.kind != Kind::multiply && node.kind != Kind::damp && node.kind != Kind::divide)
-    return I::unknown();
+    return Bounds::unknown();
   const IntervalArithmetic arithmetic(DoubleNumbers{});
   const bool second = node.kind != Kind::divide && ratios_[node.a].is_unknown();
   return arithmetic.apply(node, ratios_[second ? node.b : node.a], values_[second ? node.a : node.b]);
@@ -100,8 +100,8 @@ TaylorModel Screen::model_of(size_t index) const {
   const Expression::Node& node = nodes_[index];
   const TaylorModel& a = models_[node.a];
   const TaylorModel& b = models_[node.b >= 0 ? node.b : node.a];
-  const I& a_bounds = values_[node.a];
-  const I& b_bounds = values_[node.b >= 0 ? node.b : node.a];
+  const Bounds& a_bounds = values_[node.a];
+  const Bounds& b_bounds = values_[node.b >= 0 ? node.b : node.a];
   switch (node.kind) {
     case Kind::negate: return -a;
     case Kind::add: return a + b;

@@ -95,15 +95,15 @@ HWY_INLINE V round_in(Format format, V x, Rounding mode) {
                         hn::CopySignToAbs(hn::IfThenElse(rounded > most, overflow, rounded), x), x);
 }
 
-HWY_INLINE V leaning(const Semantics& s, V x) {
+HWY_INLINE V directed(const Semantics& s, V x) {
   const Format format = format_of(s.type);
   const V nearest = round_in(format, x, Rounding::rint);
   const V least = splat(format.to_double(s.flush ? format.min_normal() : 1));
   const V most = splat(format.to_double(format.max_finite()));
   const V moved =
-      round_in(format, hn::Abs(x), s.lean == Lean::toward_zero ? Rounding::trunc : Rounding::ceil);
-  const auto moves = hn::And(hn::Abs(nearest) >= least, hn::Abs(nearest) <= most);
-  return hn::IfThenElse(moves, hn::CopySignToAbs(hn::Min(hn::Max(moved, least), most), x), nearest);
+      round_in(format, hn::Abs(x), s.rounding == AssumedRounding::toward_zero ? Rounding::trunc : Rounding::ceil);
+  const auto micro_ops = hn::And(hn::Abs(nearest) >= least, hn::Abs(nearest) <= most);
+  return hn::IfThenElse(micro_ops, hn::CopySignToAbs(hn::Min(hn::Max(moved, least), most), x), nearest);
 }
 
 // The result before rounding, as a double that rounds as the exact one does.
@@ -148,11 +148,11 @@ void through_double(const Semantics& semantics, const Bits* a, const Bits* b, co
   if (is_integer(semantics.type)) return to_integers(semantics, values.data(), result, lanes);
   const Format format = format_of(semantics.type);
   const Rounding mode = semantics.mode;
-  const bool leans = semantics.lean != Lean::nearest;
-  const bool converts = format == kFp32 && mode == Rounding::rint && !leans;
+  const bool is_directed = semantics.rounding != AssumedRounding::nearest;
+  const bool converts = format == kFp32 && mode == Rounding::rint && !is_directed;
   for (size_t i = 0; i < lanes; i += hn::Lanes(kD)) {
     const V x = hn::Load(kD, values.data() + i);
-    store_float(converts ? x : leans ? leaning(semantics, x) : round_in(format, x, mode), result + i);
+    store_float(converts ? x : is_directed ? directed(semantics, x) : round_in(format, x, mode), result + i);
   }
 }
 

@@ -137,7 +137,7 @@ class Translator {
   }
 
   bool needs_scalar(const Step& step) const {
-    if (step.lean != Lean::nearest && step.slack > 0) return true;
+    if (step.rounding != AssumedRounding::nearest && step.slack > 0) return true;
     if (step.op == Op::exp || step.op == Op::ln) return host_.mpfr_only;
     return is_integer(step.type) && (step.op == Op::mad || (step.op == Op::add && step.saturate));
   }
@@ -204,7 +204,7 @@ class Translator {
     const int b = operand(step, 1);
     const int c = operand(step, 2);
     const Type type = step.type;
-    const bool nearest = step.lean == Lean::nearest && step.mode == Rounding::rint;
+    const bool nearest = step.rounding == AssumedRounding::nearest && step.mode == Rounding::rint;
     switch (step.op) {
       case Op::add: return narrow(move(Code::add, a, b), type);
       case Op::sub: return narrow(move(Code::sub, a, b), type);

@@ -47,7 +47,7 @@ void Machine::use_own_slots() {
 
 void Machine::run_stages(size_t lanes) {
   for (const Stage& stage : plan_.stages) {
-    if (!stage.moves.empty()) run_moves(stage.moves, slots_.data(), lanes);
+    if (!stage.micro_ops.empty()) run_micro_ops(stage.micro_ops, slots_.data(), lanes);
     if (stage.call) run_call(*stage.call, slots_.data(), lanes);
   }
 }

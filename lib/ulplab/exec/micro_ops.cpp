@@ -147,7 +147,7 @@ HWY_INLINE Bits* strip_of(Bits* const* slots, int slot, size_t offset) {
 }
 
 template <Code kCode, bool kSlotP, bool kSlotQ>
-HWY_INLINE void sweep(Accumulator& acc, const Move& move, Bits* const* slots, size_t offset) {
+HWY_INLINE void sweep(Accumulator& acc, const MicroOp& move, Bits* const* slots, size_t offset) {
   const Bits* p = kSlotP ? strip_of(slots, move.p.slot, offset) : nullptr;
   const Bits* q = kSlotQ ? strip_of(slots, move.q.slot, offset) : nullptr;
   const V p_constant = floats(int_splat(move.p.constant));
@@ -161,7 +161,7 @@ HWY_INLINE void sweep(Accumulator& acc, const Move& move, Bits* const* slots, si
 
 // kVarying is the number of arguments that may come from a slot.
 template <Code kCode, int kVarying>
-HWY_INLINE void execute(Accumulator& acc, const Move& move, Bits* const* slots, size_t offset) {
+HWY_INLINE void execute(Accumulator& acc, const MicroOp& move, Bits* const* slots, size_t offset) {
   const bool slot_p = kVarying >= 1 && move.p.slot >= 0;
   if (kVarying == 2 && move.q.slot >= 0) {
     slot_p ? sweep<kCode, true, true>(acc, move, slots, offset)
@@ -172,7 +172,7 @@ HWY_INLINE void execute(Accumulator& acc, const Move& move, Bits* const* slots, 
   }
 }
 
-HWY_INLINE void dispatch(Accumulator& acc, const Move& move, Bits* const* slots, size_t offset) {
+HWY_INLINE void dispatch(Accumulator& acc, const MicroOp& move, Bits* const* slots, size_t offset) {
 #define ULPLAB_CASE(code, varying) \
   case Code::code: return execute<Code::code, varying>(acc, move, slots, offset)
   switch (move.code) {
@@ -201,12 +201,12 @@ HWY_INLINE void dispatch(Accumulator& acc, const Move& move, Bits* const* slots,
 
 }  // namespace
 
-void run_strips(const Move* moves, size_t count, Bits* const* slots, size_t lanes) {
+void run_strips(const MicroOp* micro_ops, size_t count, Bits* const* slots, size_t lanes) {
   for (size_t offset = 0; offset < lanes; offset += kRegisters * kLanes) {
     Accumulator acc;
 #pragma GCC unroll 16
     for (V& v : acc) v = hn::Zero(kF);
-    for (const Move* move = moves; move != moves + count; ++move) {
+    for (const MicroOp* move = micro_ops; move != micro_ops + count; ++move) {
       if (move->load >= 0) {
         const Bits* from = strip_of(slots, move->load, offset);
 #pragma GCC unroll 16
@@ -236,8 +236,8 @@ namespace ulplab {
 HWY_EXPORT(run_strips);
 HWY_EXPORT(has_fma);
 
-void run_moves(std::span<const Move> moves, Bits* const* slots, size_t lanes) {
-  HWY_DYNAMIC_DISPATCH(run_strips)(moves.data(), moves.size(), slots, lanes);
+void run_micro_ops(std::span<const MicroOp> micro_ops, Bits* const* slots, size_t lanes) {
+  HWY_DYNAMIC_DISPATCH(run_strips)(micro_ops.data(), micro_ops.size(), slots, lanes);
 }
 
 bool host_fuses() { return HWY_DYNAMIC_DISPATCH(has_fma)(); }

@@ -170,7 +170,7 @@ class Planner {
       plan_.stages.back().call = std::make_shared<Call>(std::move(*node.call));
       plan_.stages.emplace_back();
     } else {
-      plan_.stages.back().moves.push_back(
+      plan_.stages.back().micro_ops.push_back(
           {node.code, chained ? -1 : slot_of(a), -1, argument(p), argument(q)});
     }
     for (const int operand : node.operands) {
@@ -178,7 +178,7 @@ class Planner {
       free_.push_back(std::exchange(slot_[operand], -1));
     }
     if (node.kind == Kind::move && (index == result_ || last_read[index] > position)) {
-      plan_.stages.back().moves.back().store = slot_[index] =
+      plan_.stages.back().micro_ops.back().store = slot_[index] =
           index == result_ ? Plan::kResultSlot : take_slot();
     }
   }

@@ -76,7 +76,7 @@ struct Argument {
   Bits constant = 0;
 };
 
-struct Move {
+struct MicroOp {
   Code code = Code::load;
   int load = -1;   // the slot that the accumulator is loaded from first
   int store = -1;  // the slot that it is stored to afterwards
@@ -101,7 +101,7 @@ struct Call {
 };
 
 struct Stage {
-  std::vector<Move> moves;
+  std::vector<MicroOp> micro_ops;
   std::shared_ptr<const Call> call{};  // after the moves
 };
 

@@ -42,7 +42,7 @@ struct Experiment {
 
 // Builds every kernel and opens every dump, so that a mistake is found before any sweep starts. `tell` is
 // given each mistake in an operator as it is found.
-Experiment read_experiment(const std::filesystem::path& path, const Tell& tell = {});
+Experiment read_experiment(const std::filesystem::path& path, const WarningSink& warn = {});
 
 // The JSON of its report, from which every other form is made.
 nlohmann::ordered_json run_experiment(const Experiment& experiment, JobRunner& runner,

@@ -33,7 +33,7 @@ class KnownFields {
     for (const Field& field : fields()) numeric_[std::string(field.name)] = field.kind != Field::Kind::word;
     for (const Question::Part& part : question.parts) {
       const Job& job = part.job;
-      if (job.wish && job.candidates.empty()) {
+      if (job.constraints && job.candidates.empty()) {
         for (const Parameter& parameter : find_named(recipes(), split(job.kernel, ":")[0])->parameters)
           numeric_.emplace(parameter.name, parameter.kind == Parameter::Kind::integer);
       }
@@ -55,7 +55,7 @@ class KnownFields {
          [](const Part& part) { return part.job.dump && part.job.dump->kernel; });
     need({"cycles", "cycles_per_element", "cycles_mark", "buffer_bytes"}, "a kernel that runs on a target",
          [](const Part& part) {
-           return part.job.wish ||
+           return part.job.constraints ||
                   std::ranges::any_of(part.job.candidates, std::not_fn(&Candidate::is_on_host));
          });
     need({"x"}, "a kernel that is swept, not a search or a dump",
@@ -113,7 +113,7 @@ void check_fields(const Keys& keys, const Question& question) {
     at_node(keys.place("plot", plot), [&] { check_plot(plot, known); });
 }
 
-Question read_question(const Keys& keys, const fs::path& file, const Tell& tell) {
+Question read_question(const Keys& keys, const fs::path& file, const WarningSink& warn) {
   Question question{one_line(keys.text("ask").value_or("")), one_line(keys.text("note").value_or(""))};
   if (question.ask.empty())
     fail_at(keys.place("ask"), "a question needs ask = \"...\": what is asked or claimed");
@@ -128,13 +128,13 @@ Question read_question(const Keys& keys, const fs::path& file, const Tell& tell)
   for (const std::string& plot : keys.list("plot")) question.plots.push_back(one_line(plot));
   if (question.plots.size() > kMostPlots)
     fail_at(keys.place("plot"), fmt::format("a question has {} plots at most", kMostPlots));
-  if (!keys.has("cases")) add_parts(keys, file, tell, question);
+  if (!keys.has("cases")) add_parts(keys, file, warn, question);
   for (const toml::table* table : keys.tables("cases"))
-    add_parts(Keys(*table, {}, &keys), file, tell, question);
+    add_parts(Keys(*table, {}, &keys), file, warn, question);
   // A search also gives the cheaper kernels that fail, so it makes no claim: its answer is the winner.
   for (const Question::Part& part : question.parts) {
-    if (part.job.wish && question.least.empty())
-      question.least = part.job.wish->coverage.budgets.empty() ? "max_ulp" : "cycles";
+    if (part.job.constraints && question.least.empty())
+      question.least = part.job.constraints->coverage.budgets.empty() ? "max_ulp" : "cycles";
   }
   check_fields(keys, question);
   return question;
@@ -142,7 +142,7 @@ Question read_question(const Keys& keys, const fs::path& file, const Tell& tell)
 
 }  // namespace
 
-Experiment read_experiment(const fs::path& path, const Tell& tell) {
+Experiment read_experiment(const fs::path& path, const WarningSink& warn) {
   const toml::table table = parse_toml(read_text_file(path, "experiment file", kLargestFile), path.string());
   const Keys top(table, {"schema", "title", "note", "question"});
   Experiment experiment{printable(path.stem().string()), one_line(top.text("title").value_or("")),
@@ -156,7 +156,7 @@ Experiment read_experiment(const fs::path& path, const Tell& tell) {
             fmt::format("a file has {} questions at most; split it", kMostQuestions));
   for (const toml::table* question : questions) {
     const Keys keys(*question, {"ask", "note", "want", "least", "per", "show", "plot", "cases"}, &top);
-    experiment.questions.push_back(read_question(keys, path, tell));
+    experiment.questions.push_back(read_question(keys, path, warn));
   }
   return experiment;
 }

@@ -38,9 +38,9 @@ Json content_of(const Candidate& candidate) {
   if (candidate.lowered) return *written_out(candidate).lines;
   if (!candidate.op) return nullptr;
   Json launch = json_identity(candidate).at("operator");
-  name_files_from(candidate.build.folder, launch);
-  return Json::array({candidate.op->fingerprint(), launch, candidate.build.launch.row.value_or(0),
-                      candidate.build.launch.eps.value_or("")});
+  name_files_from(candidate.options.folder, launch);
+  return Json::array({candidate.op->fingerprint(), launch, candidate.options.launch.row.value_or(0),
+                      candidate.options.launch.eps.value_or("")});
 }
 
 bool can_be_kept(const Job& job) {
@@ -59,7 +59,7 @@ std::optional<Json> read_entry(const fs::path& path) {
 
 Json report_row(const Result& result) {
   Json row = json_row(result);
-  if (result.candidate.op) name_files_from(result.candidate.build.folder, row["operator"]);
+  if (result.candidate.op) name_files_from(result.candidate.options.folder, row["operator"]);
   // The screen calls the host's libm, which moves the later digits of a mean.
   for (const char* place : {"/ulp/mean", "/at_bounds/ulp/mean"}) {
     const Json::json_pointer mean(place);
@@ -89,8 +89,8 @@ Json compute(const Job& job, const Execution& execution) {
   Json rows = Json::array();
   if (job.dump) {
     rows.push_back(dump_row(job, execution));
-  } else if (job.wish) {
-    const Choice choice = choose(job.kernel, job.build, *job.wish, {execution.threads});
+  } else if (job.constraints) {
+    const Choice choice = choose(job.kernel, job.options, *job.constraints, {execution.threads});
     std::vector<const Result*> results = results_in(choice);
     std::ranges::stable_sort(results, {},
                              [](const Result* result) { return result->candidate.cost->cycles; });
@@ -104,22 +104,22 @@ Json compute(const Job& job, const Execution& execution) {
 }  // namespace
 
 std::string key_of(const Job& job) {
-  const Build& build = job.build;
-  const Coverage& coverage = job.wish ? job.wish->coverage : job.coverage;
-  Json key = Json::array({code_id(), name_of(build.dtype), build.function.value_or(""), build.modes.ftz,
-                          build.modes.saturate, build.tile, coverage.ranges,
+  const KernelOptions& options = job.options;
+  const Coverage& coverage = job.constraints ? job.constraints->coverage : job.coverage;
+  Json key = Json::array({code_id(), name_of(options.dtype), options.function.value_or(""), options.modes.ftz,
+                          options.modes.saturate, options.tile, coverage.ranges,
                           coverage.sample ? Json(*coverage.sample) : Json(), coverage.exhaustive,
                           coverage.ignore_subnormals, coverage.at_bounds, coverage.profile,
                           coverage.standard ? name_of(*coverage.standard) : "", job.got});
   for (const Budget& budget : coverage.budgets) key.push_back({budget.metric, budget.limit});
-  if (job.wish) key.push_back({job.kernel, job.wish->most_cycles.value_or(-1)});
+  if (job.constraints) key.push_back({job.kernel, job.constraints->most_cycles.value_or(-1)});
   for (const DumpName& input : job.dump ? job.dump->inputs : std::vector<DumpName>())
     key.push_back(input.text());
   for (const Candidate& candidate : job.candidates)
     key.push_back({candidate.kernel.name(), candidate.kernel.function.text, content_of(candidate)});
   // The fingerprint has the target's dumps, and the listing its name, its marks and its buffer.
-  if (build.target)
-    key.push_back({fingerprint(*build.target), report_target(*build.target, {OutputFormat::csv})});
+  if (options.target)
+    key.push_back({fingerprint(*options.target), report_target(*options.target, {OutputFormat::csv})});
   const std::vector<uint8_t> bytes = Json::to_msgpack(key);
   return content_hash(std::string(bytes.begin(), bytes.end()));
 }
@@ -129,7 +129,7 @@ JobRunner::JobRunner(std::function<void(const Candidate&)> before)
 
 uint64_t JobRunner::work_left(const Job& job) const {
   std::error_code ignored;
-  if (job.dump || job.wish || (can_be_kept(job) && fs::exists(folder_ / job.key, ignored))) return 0;
+  if (job.dump || job.constraints || (can_be_kept(job) && fs::exists(folder_ / job.key, ignored))) return 0;
   return work_of(job.candidates.at(0), job.coverage);
 }
 

@@ -13,11 +13,11 @@ namespace ulplab {
 // One sweep, search or dump of an experiment, checked and ready to run.
 struct Job {
   std::string kernel;  // as the file gives it; empty for a dump with no model
-  Build build;
+  KernelOptions options;
   Coverage coverage;
   // What is swept. For a search, the kernels of the string as it stands.
   std::vector<Candidate> candidates{};
-  std::optional<Wish> wish{};            // for a search
+  std::optional<Constraints> constraints{};            // for a search
   std::optional<CompareRequest> dump{};  // or for a dump,
   std::string got{};                     // with its name as the file gives it
   std::string key{};                     // key_of() the rest

@@ -53,7 +53,7 @@ const toml::node& Keys::place(std::string_view key, std::string_view text) const
   return *found;
 }
 
-ascendc::Launch Keys::launch() const {
+LaunchOptions Keys::launch() const {
   toml::table all;
   for (const std::string& key : kSweepKeys) {
     if (const toml::node* node = find(key)) node->visit([&](const auto& value) { all.insert(key, value); });
@@ -61,7 +61,7 @@ ascendc::Launch Keys::launch() const {
   return read_launch(all);
 }
 
-bool Keys::launches() const { return read_launch(table_) != ascendc::Launch(); }
+bool Keys::launches() const { return read_launch(table_) != LaunchOptions(); }
 
 bool Keys::flag(std::string_view key) const { return has(key) && as_bool(place(key), key); }
 

@@ -28,7 +28,7 @@ class Keys {
   const toml::node& place(std::string_view key, std::string_view text) const;
 
   // How an operator is launched, and whether this table itself says anything of that.
-  ascendc::Launch launch() const;
+  LaunchOptions launch() const;
   bool launches() const;
 
   bool flag(std::string_view key) const;
@@ -47,6 +47,6 @@ class Keys {
 };
 
 // Adds to the question, whose conditions and plots are read, a part for each combination that the keys name.
-void add_parts(const Keys& keys, const std::filesystem::path& file, const Tell& tell, Question& question);
+void add_parts(const Keys& keys, const std::filesystem::path& file, const WarningSink& warn, Question& question);
 
 }  // namespace ulplab

@@ -30,9 +30,9 @@ auto at_place(const toml::node& place, Read read) {
 
 class Grid {
  public:
-  Grid(const Keys& keys, const fs::path& file, const Tell& tell, Question& question)
+  Grid(const Keys& keys, const fs::path& file, const WarningSink& warn, Question& question)
       : keys_(keys),
-        tell_(tell),
+        warn_(warn),
         question_(question),
         folder_(file.parent_path()),
         place_(fmt::format("{}:{}", printable(file.string()), keys.place().source().begin.line)),
@@ -54,18 +54,18 @@ class Grid {
     if (keys_.launches() && !names_operator("kernel") && !names_operator("against"))
       fail_at(keys_.place(), "this has keys that launch an Ascend C operator, and names none");
     const Coverage coverage = read_coverage();
-    const std::vector<Build> builds = read_builds();
+    const std::vector<KernelOptions> all_options = read_builds();
     for (const std::string& kernel :
          keys_.has("kernel") ? keys_.list("kernel") : std::vector<std::string>{""}) {
       std::string refusal;
       bool runs = false;
-      for (const Build& build : builds) {
+      for (const KernelOptions& options : all_options) {
         try {
-          add_variants({kernel, build, coverage}, build.target == builds[0].target);
+          add_variants({kernel, options, coverage}, options.target == all_options[0].target);
           runs = true;
         } catch (const Unsupported& error) {
           refusal = error.what();
-          question_.left_out.push_back(fmt::format("{} in {}: {}", kernel, name_of(build.dtype), refusal));
+          question_.left_out.push_back(fmt::format("{} in {}: {}", kernel, name_of(options.dtype), refusal));
         }
       }
       if (!runs) fail_at(keys_.place("kernel", kernel), refusal);
@@ -113,7 +113,7 @@ class Grid {
     return coverage;
   }
 
-  std::vector<Build> read_builds() const {
+  std::vector<KernelOptions> read_builds() const {
     std::vector<std::shared_ptr<const Target>> targets;
     for (const std::string& name : names("target", kDefaultTarget))
       targets.push_back(std::make_shared<Target>(
@@ -123,11 +123,11 @@ class Grid {
       at_node(keys_.place("function"), [&] { return parse_expression(*function); });
     const int64_t tile =
         keys_.has("tile") ? as_integer(keys_.place("tile"), "tile", 1, kLargestTile) : kDefaultTile;
-    std::vector<Build> builds;
+    std::vector<KernelOptions> all_options;
     for (const std::string& name : names("dtype", "fp32")) {
       const Type dtype = at_node(keys_.place("dtype", name), [&] { return parse_dtype(name); });
       for (const auto& target : targets)
-        builds.push_back({dtype,
+        all_options.push_back({dtype,
                           target,
                           function,
                           {keys_.flag("ftz"), keys_.flag("saturate")},
@@ -137,9 +137,9 @@ class Grid {
                           !keys_.has("dtype"),
                           !keys_.has("target"),
                           true,
-                          tell_});
+                          warn_});
     }
-    return builds;
+    return all_options;
   }
 
   // The list is taken as many at a time as there are inputs.
@@ -162,16 +162,16 @@ class Grid {
     if (is_dump_) return add_dump(std::move(job));
     if (is_search_) return add_search(std::move(job));
     for (Candidate& candidate :
-         at_place(keys_.place("kernel", job.kernel), [&] { return prepare(job.kernel, job.build); })) {
+         at_place(keys_.place("kernel", job.kernel), [&] { return prepare(job.kernel, job.options); })) {
       // A compiled function is the same on every target.
-      if (!candidate.build.target && !first_target) continue;
+      if (!candidate.options.target && !first_target) continue;
       // An operator may have its own dtype, target, function and tile, and its baseline takes them too.
       if (candidate.op) {
-        job.build = candidate.build;
-        job.build.dtype_is_default = job.build.target_is_default = false;
+        job.options = candidate.options;
+        job.options.dtype_is_default = job.options.target_is_default = false;
       }
       job.candidates = {std::move(candidate)};
-      for (const auto& ranges : ranges_for(job.build.dtype, job.candidates[0].arity)) {
+      for (const auto& ranges : ranges_for(job.options.dtype, job.candidates[0].arity)) {
         job.coverage.ranges = ranges;
         at_place(keys_.place(), [&] { return work_of(job.candidates[0], job.coverage); });
         add(job);
@@ -180,47 +180,47 @@ class Grid {
   }
 
   void add_search(Job job) {
-    Wish wish{job.coverage};
+    Constraints constraints{job.coverage};
     for (const Condition& condition : question_.want) {
-      if (const auto budget = condition.budget()) wish.coverage.budgets.push_back(*budget);
+      if (const auto budget = condition.budget()) constraints.coverage.budgets.push_back(*budget);
       if (condition.field == "cycles" && condition.relation == "<=")
-        wish.most_cycles = static_cast<int64_t>(std::clamp(*condition.number, 0.0, 1e12));
+        constraints.most_cycles = static_cast<int64_t>(std::clamp(*condition.number, 0.0, 1e12));
     }
-    if (wish.coverage.budgets.empty() && !wish.most_cycles)
+    if (constraints.coverage.budgets.empty() && !constraints.most_cycles)
       fail_at(keys_.place("search"),
               "a search needs a budget: a want of max_ulp, max_rel, max_abs or cycles, with <=");
     // A built-in's open parameters may allow what its defaults do not.
     const Recipe* recipe = find_named(recipes(), split(job.kernel, ":")[0]);
     if (recipe == nullptr)
       job.candidates =
-          at_place(keys_.place("kernel", job.kernel), [&] { return prepare(job.kernel, job.build); });
+          at_place(keys_.place("kernel", job.kernel), [&] { return prepare(job.kernel, job.options); });
     for (const auto& ranges :
-         ranges_for(job.build.dtype, recipe != nullptr ? recipe->arity : job.candidates[0].arity)) {
-      job.coverage.ranges = wish.coverage.ranges = ranges;
-      at_place(keys_.place("kernel", job.kernel), [&] { check_search(job.kernel, job.build, wish); });
-      job.wish = wish;
+         ranges_for(job.options.dtype, recipe != nullptr ? recipe->arity : job.candidates[0].arity)) {
+      job.coverage.ranges = constraints.coverage.ranges = ranges;
+      at_place(keys_.place("kernel", job.kernel), [&] { check_search(job.kernel, job.options, constraints); });
+      job.constraints = constraints;
       add(job);
     }
   }
 
   void add_dump(Job job) {
-    if (job.kernel.empty() && !job.build.function)
+    if (job.kernel.empty() && !job.options.function)
       fail_at(keys_.place(), "a dump needs function = \"...\", or the kernel that the device ran");
     job.got = *keys_.text("got");
-    CompareRequest request{{}, parse_dump_name(job.got, folder_), {}, {}, job.build};
+    CompareRequest request{{}, parse_dump_name(job.got, folder_), {}, {}, job.options};
     for (const std::string& input : keys_.list("input"))
       request.inputs.push_back(parse_dump_name(input, folder_));
-    if (keys_.has("dtype")) request.dtype = job.build.dtype;
-    job.build.dtype = at_place(keys_.place("got"), [&] { return open_dumps(request).dtype(); });
+    if (keys_.has("dtype")) request.dtype = job.options.dtype;
+    job.options.dtype = at_place(keys_.place("got"), [&] { return open_dumps(request).dtype(); });
     if (job.kernel.empty()) {
-      job.build.target = nullptr;
+      job.options.target = nullptr;
     } else {
       request.kernel = job.kernel;
       job.candidates = {at_place(keys_.place("kernel", job.kernel), [&] {
-        return prepare_for_dumps(job.kernel, job.build, request.inputs.size());
+        return prepare_for_dumps(job.kernel, job.options, request.inputs.size());
       })};
     }
-    for (const auto& ranges : ranges_for(job.build.dtype, request.inputs.size())) {
+    for (const auto& ranges : ranges_for(job.options.dtype, request.inputs.size())) {
       request.coverage = job.coverage;
       request.coverage.ranges = ranges;
       // Only reading it through finds a bad value.
@@ -248,9 +248,9 @@ class Grid {
   void add(const Job& job) {
     std::optional<size_t> against;
     if (const auto kernel = keys_.text("against")) {
-      Job baseline{*kernel, job.build, job.coverage};
+      Job baseline{*kernel, job.options, job.coverage};
       at_place(keys_.place("against"), [&] {
-        baseline.candidates = prepare(*kernel, job.build);
+        baseline.candidates = prepare(*kernel, job.options);
         if (baseline.candidates.size() > 1)
           fail("against names {} kernels; give one", baseline.candidates.size());
         work_of(baseline.candidates[0], job.coverage);
@@ -261,7 +261,7 @@ class Grid {
   }
 
   const Keys& keys_;
-  const Tell& tell_;
+  const WarningSink& warn_;
   Question& question_;
   fs::path folder_;
   std::string place_;
@@ -271,8 +271,8 @@ class Grid {
 
 }  // namespace
 
-void add_parts(const Keys& keys, const fs::path& file, const Tell& tell, Question& question) {
-  Grid(keys, file, tell, question).expand();
+void add_parts(const Keys& keys, const fs::path& file, const WarningSink& warn, Question& question) {
+  Grid(keys, file, warn, question).expand();
 }
 
 }  // namespace ulplab

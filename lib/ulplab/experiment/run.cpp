@@ -85,7 +85,7 @@ class Asker {
     if (row.number("inputs") == 0) return false;
     if (!std::ranges::all_of(want, [&](const Condition& condition) { return condition.holds_for(row); }))
       return false;
-    if (part.job.wish) return !json.value("over_budget", false);
+    if (part.job.constraints) return !json.value("over_budget", false);
     Job exact = part.job;
     exact.coverage.profile = false;
     for (const Condition& condition : want) {
@@ -110,7 +110,7 @@ class Asker {
     for (const char* unused : {"schema", "over_budget", "monotonic", "special_values"}) json.erase(unused);
 
     const Job& job = part.job;
-    for (const Candidate& candidate : job.wish ? prepare(row.text("kernel"), job.build) : job.candidates) {
+    for (const Candidate& candidate : job.constraints ? prepare(row.text("kernel"), job.options) : job.candidates) {
       Result& outline = outlines_.emplace_back(Result{candidate, job.coverage, !row.sampled(), {}});
       if (row.at_bounds) outline.at_bounds.emplace();
       if (candidate.op && !candidate.op->setup().host_file.empty())

@@ -15,13 +15,13 @@ constexpr double kNoValue = std::numeric_limits<double>::quiet_NaN();
 // Each effect takes a run of the program. Together they take about this many steps at most.
 constexpr int kMostEffectSteps = 1'000'000;
 
-Lean worst_lean(const Candidate& candidate, Input input) {
-  const auto badness = [&](Lean lean) {
-    const Verdict verdict = evaluate(candidate, input, lean).verdict;
+AssumedRounding worst_rounding(const Candidate& candidate, Input input) {
+  const auto badness = [&](AssumedRounding assumed_rounding) {
+    const Verdict verdict = evaluate(candidate, input, assumed_rounding).verdict;
     return verdict.fault != Fault::none ? kInfinity : verdict.error[kUlp];
   };
-  return std::max({Lean::nearest, Lean::toward_zero, Lean::away_from_zero},
-                  [&](Lean a, Lean b) { return badness(a) < badness(b); });
+  return std::max({AssumedRounding::nearest, AssumedRounding::toward_zero, AssumedRounding::away_from_zero},
+                  [&](AssumedRounding a, AssumedRounding b) { return badness(a) < badness(b); });
 }
 
 Mishap mishap_of(const Step& step, const IdealOperands& in, Bits bits, const BigFloat& exact) {
@@ -118,11 +118,11 @@ bool is_lost(const Verdict& verdict) {
 Explanation explain(const Candidate& candidate, Input input, bool at_bounds) {
   if (!candidate.op) require_instructions(candidate);
   const DefaultFloatEnvironment environment;
-  const Lean lean = at_bounds ? worst_lean(candidate, input) : Lean::nearest;
-  if (candidate.op) return {evaluate(candidate, input, lean), lean};
-  const Lowered program = candidate.lowered->leaning(lean);
+  const AssumedRounding assumed_rounding = at_bounds ? worst_rounding(candidate, input) : AssumedRounding::nearest;
+  if (candidate.op) return {evaluate(candidate, input, assumed_rounding), assumed_rounding};
+  const Lowered program = candidate.lowered->with_rounding(assumed_rounding);
   const Runs runs(program, candidate.kernel.function, input);
-  Explanation explanation{evaluate(candidate, input, lean), lean};
+  Explanation explanation{evaluate(candidate, input, assumed_rounding), assumed_rounding};
   for (int i = 0; i < runs.size(); ++i) explanation.steps.push_back(traced(runs, i));
   const int turning_point = add_effects(runs, explanation.steps);
   const BigFloat& ideal = runs.result(runs.method());

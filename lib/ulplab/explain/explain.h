@@ -55,7 +55,7 @@ struct Loss {
 
 struct Explanation {
   Evaluation evaluation;
-  Lean lean = Lean::nearest;
+  AssumedRounding assumed_rounding = AssumedRounding::nearest;
   std::vector<TracedStep> steps{};
   double method_result = 0;  // of the program in exact arithmetic
   // total = method + rounding, in ULP of the exact function.

@@ -8,7 +8,7 @@
 namespace ulplab {
 namespace {
 
-constexpr int kMostExchanges = 100;
+constexpr int kMostMinimaxExchanges = 100;
 constexpr int kMostRefinements = 12;
 
 // The exchange goes on until the error is within the first share of its lower bound, and has converged if it
@@ -39,7 +39,7 @@ Levelled exchange(const std::vector<Point>& points, int terms, double noise) {
     Levelled levelled = level(points, reference);
     std::vector<double> errors = grid.of(levelled.coefficients);
     const double size = std::abs(levelled.error);
-    if (largest(errors) <= std::max(size * (1 + kSought), noise) || round == kMostExchanges) return levelled;
+    if (largest(errors) <= std::max(size * (1 + kSought), noise) || round == kMostMinimaxExchanges) return levelled;
     const double first = std::copysign(std::max(size, noise), levelled.error);
     for (size_t i = 0; i < reference.size(); ++i) errors[reference[i]] = i % 2 == 0 ? first : -first;
     std::vector<size_t> peaks = alternating_peaks(errors, reference.size(), std::abs(first));

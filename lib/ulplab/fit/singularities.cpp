@@ -10,7 +10,7 @@
 namespace ulplab {
 namespace {
 
-constexpr int kDeepest = 160;
+constexpr int kMostHalvings = 160;
 constexpr int kScanPoints = 1024;
 constexpr size_t kMostSuspects = 32;
 constexpr int kStepsToOneDouble = 90;
@@ -38,7 +38,7 @@ bool blows_up(const Expression& function, double x, double side) {
 std::vector<double> suspects(const Expression& function, double lo, double hi) {
   std::vector<double> xs = {lo, hi};
   if (lo < 0 && hi > 0) xs.push_back(0);
-  std::vector<Subinterval> cells = subdivide(function, lo, hi, kDeepest, [](const Segment& segment) {
+  std::vector<Subinterval> cells = subdivide(function, lo, hi, kMostHalvings, [](const Segment& segment) {
     return !segment.bounds.is_unknown() && std::isfinite(segment.bounds.lo) &&
            std::isfinite(segment.bounds.hi);
   });

@@ -16,18 +16,18 @@ constexpr double kNoise = 2e-6;
 
 std::string inputs_of(const Checked& checked) {
   const Coverage& coverage = checked.result.coverage;
-  const Build& build = checked.result.candidate.build;
+  const KernelOptions& options = checked.result.candidate.options;
   std::vector<std::string> parts = coverage.ranges;
   if (parts.empty()) parts.emplace_back("all");
   if (checked.check.dump) parts.emplace_back("dump");
   if (coverage.sample) parts.push_back(fmt::format("sample={}", *coverage.sample));
   if (coverage.exhaustive && checked.result.candidate.arity > 1) parts.emplace_back("exhaustive");
   if (coverage.ignore_subnormals) parts.emplace_back("ignore_subnormals");
-  if (build.launch.row) parts.push_back(fmt::format("row={}", *build.launch.row));
+  if (options.launch.row) parts.push_back(fmt::format("row={}", *options.launch.row));
   if (const auto& op = checked.result.candidate.op; op && !checked.check.dump) {
     parts.push_back(fmt::format("length={}", op->plan().length));
-  } else if (build.tile != kDefaultTile)
-    parts.push_back(fmt::format("tile={}", build.tile));
+  } else if (options.tile != kDefaultTile)
+    parts.push_back(fmt::format("tile={}", options.tile));
   return join(parts, " ");
 }
 
@@ -108,8 +108,8 @@ Record record_of(const Checked& checked) {
   Record record{checked.check.name,
                 checked.check.label,
                 candidate.kernel.function.text,
-                std::string(name_of(candidate.build.dtype)),
-                simulated ? candidate.build.target->name : "",
+                std::string(name_of(candidate.options.dtype)),
+                simulated ? candidate.options.target->name : "",
                 inputs_of(checked)};
   for (const Metric metric : kMetrics) record.errors.at(metric) = result.worst().peaks.at(metric).error;
   record.faults = result.worst().faults;
@@ -117,7 +117,7 @@ Record record_of(const Checked& checked) {
   if (simulated && candidate.cost) {
     // An operator chooses its own tile, so only its whole launch can be compared.
     record.cycles = candidate.op ? candidate.op->timing().total_cycles : candidate.cost->cycles;
-    record.target_model = fmt::format("{:016x}", fingerprint(*candidate.build.target));
+    record.target_model = fmt::format("{:016x}", fingerprint(*candidate.options.target));
   }
   return record;
 }

@@ -10,7 +10,7 @@
 namespace ulplab {
 namespace {
 
-constexpr size_t kLargestFile = size_t{8} * 1024 * 1024;
+constexpr size_t kLargestBaseline = size_t{8} * 1024 * 1024;
 constexpr int64_t kMostCount = std::numeric_limits<int64_t>::max();
 
 struct TextField {
@@ -70,7 +70,7 @@ std::string toml_string(const std::string& text) {
 }  // namespace
 
 std::vector<Record> read_baseline(const std::filesystem::path& path) {
-  const toml::table top = parse_toml(read_text_file(path, "baseline", kLargestFile), path.string());
+  const toml::table top = parse_toml(read_text_file(path, "baseline", kLargestBaseline), path.string());
   const toml::array* results = top.get_as<toml::array>("result");
   if (results == nullptr || results->empty()) {
     fail("{} is not a baseline: it has no [[result]]; write one with --update-baseline",

@@ -166,14 +166,14 @@ std::string label_of(const std::string& typed, const Kernel& kernel) {
   return shown.name();
 }
 
-void add_kernel(const Entry& entry, Check check, const std::string& kernel, const Build& build,
+void add_kernel(const Entry& entry, Check check, const std::string& kernel, const KernelOptions& options,
                 std::vector<Check>& checks) {
-  for (Candidate& candidate : at_node(entry.place("kernel"), [&] { return prepare(kernel, build); })) {
+  for (Candidate& candidate : at_node(entry.place("kernel"), [&] { return prepare(kernel, options); })) {
     if (check.max_cycles && !candidate.cost)
       fail_at(entry.place("max_cycles"), "a compiled function has no cycles to check");
     at_node(entry.place(), [&] {
       check.work = work_of(candidate, check.coverage);
-      const Scoring scoring{candidate.build.dtype, candidate.kernel.function,
+      const Scoring scoring{candidate.options.dtype, candidate.kernel.function,
                             check.coverage.ignore_subnormals};
       if (check.monotonic && !MonotonicWatcher::make(scoring, inputs_for(candidate, check.coverage).axes())) {
         fail(
@@ -188,27 +188,27 @@ void add_kernel(const Entry& entry, Check check, const std::string& kernel, cons
   }
 }
 
-void add_dump(const Entry& entry, Check check, const std::optional<std::string>& kernel, const Build& build,
+void add_dump(const Entry& entry, Check check, const std::optional<std::string>& kernel, const KernelOptions& options,
               std::vector<Check>& checks) {
   for (const char* key : {"max_cycles", "sample"}) {
     if (entry.find(key) != nullptr)
       fail_at(entry.place(key), fmt::format("{} does not apply to a dump", key));
   }
   if (check.monotonic) fail_at(entry.place("monotonic"), "monotonic does not apply to a dump");
-  if (!kernel && !build.function)
+  if (!kernel && !options.function)
     fail_at(entry.place(), "a dump needs function = \"...\", or the kernel that the device ran");
   check.label = entry.text("got").value_or("");
   check.coverage.at_bounds = false;
-  CompareRequest request{{}, parse_dump_name(check.label, build.folder), {}, kernel, build, check.coverage};
+  CompareRequest request{{}, parse_dump_name(check.label, options.folder), {}, kernel, options, check.coverage};
   for (const std::string& input : entry.list("input"))
-    request.inputs.push_back(parse_dump_name(input, build.folder));
-  if (entry.find("dtype") != nullptr) request.dtype = build.dtype;
+    request.inputs.push_back(parse_dump_name(input, options.folder));
+  if (entry.find("dtype") != nullptr) request.dtype = options.dtype;
   check.work = at_node(entry.place(), [&] { return open_dumps(request).size().value_or(0); });
   check.dump = std::move(request);
   checks.push_back(std::move(check));
 }
 
-void read_entry(const Entry& entry, const Tell& tell, CheckFile& file) {
+void read_entry(const Entry& entry, const WarningSink& warn, CheckFile& file) {
   const bool dump = entry.find("input") != nullptr || entry.find("got") != nullptr;
   if (dump ? entry.find("input") == nullptr || entry.find("got") == nullptr
            : entry.find("kernel") == nullptr) {
@@ -221,7 +221,7 @@ void read_entry(const Entry& entry, const Tell& tell, CheckFile& file) {
     if (names.empty()) names.emplace_back(fallback);
     return names;
   };
-  Build build{Type::fp32,
+  KernelOptions options{Type::fp32,
               {},
               entry.text("function"),
               {entry.flag("ftz"), entry.flag("saturate")},
@@ -231,23 +231,23 @@ void read_entry(const Entry& entry, const Tell& tell, CheckFile& file) {
               entry.find("dtype") == nullptr,
               entry.find("target") == nullptr,
               true,
-              tell};
+              warn};
   for (const std::string& kernel : or_default(entry.list("kernel"), "")) {
-    if (build.launch != ascendc::Launch() && !is_operator(kernel, folder))
+    if (options.launch != LaunchOptions() && !is_operator(kernel, folder))
       fail_at(entry.place("kernel"),
               "this entry has keys that launch an Ascend C operator, and its kernel is none");
     for (const std::string& dtype : or_default(names_in(entry, "dtype", folder), "fp32")) {
-      build.dtype = at_node(entry.place("dtype"), [&] { return parse_dtype(dtype); });
+      options.dtype = at_node(entry.place("dtype"), [&] { return parse_dtype(dtype); });
       for (const std::string& target : or_default(names_in(entry, "target", folder), kDefaultTarget)) {
-        build.target = std::make_shared<Target>(
+        options.target = std::make_shared<Target>(
             at_node(entry.place("target"), [&] { return load_target(target, folder); }));
         check.target = std::ranges::count(builtin_target_names(), lower_case(target)) > 0
                            ? target
                            : (folder / target).string();
         if (dump) {
-          add_dump(entry, check, kernel.empty() ? std::nullopt : std::optional(kernel), build, file.checks);
+          add_dump(entry, check, kernel.empty() ? std::nullopt : std::optional(kernel), options, file.checks);
         } else {
-          add_kernel(entry, check, kernel, build, file.checks);
+          add_kernel(entry, check, kernel, options, file.checks);
         }
         if (file.checks.size() > kMostChecks)
           fail_at(entry.place(), fmt::format("the file makes more than {} checks", kMostChecks));
@@ -265,7 +265,7 @@ void check_allowance(std::string_view name) {
   if (std::ranges::count(known, name) == 0) throw Error(unknown_name("fault class", name, known));
 }
 
-CheckFile read_check_file(const fs::path& path, const Tell& tell) {
+CheckFile read_check_file(const fs::path& path, const WarningSink& warn) {
   const toml::table top = parse_toml(read_text_file(path, "check file", kLargestFile), path.string());
   check_keys(top, "key", {"schema", "check"});
   const toml::node* entries = top.get("check");
@@ -276,7 +276,7 @@ CheckFile read_check_file(const fs::path& path, const Tell& tell) {
   }
   CheckFile file{path};
   for (const toml::node& entry : *entries->as_array())
-    read_entry(Entry(as_table(entry, "check")), tell, file);
+    read_entry(Entry(as_table(entry, "check")), warn, file);
   return file;
 }
 

@@ -42,6 +42,6 @@ struct CheckFile {
 
 // Builds every kernel and opens every dump, so that a mistake is found before any sweep starts.
 // `tell` is as in Build.
-CheckFile read_check_file(const std::filesystem::path& path, const Tell& tell = {});
+CheckFile read_check_file(const std::filesystem::path& path, const WarningSink& warn = {});
 
 }  // namespace ulplab

@@ -44,11 +44,11 @@ Bits rounded(const Semantics& s, double exact) {
   const Format format = format_of(s.type);
   const Bits nearest = round_to(format, exact, s.mode);
   // Exact results stay, and nothing moves to or from zero or infinity.
-  const bool moves = s.lean != Lean::nearest && format.is_finite(nearest) &&
+  const bool moves = s.rounding != AssumedRounding::nearest && format.is_finite(nearest) &&
                      !format.is_zero(flushed(s, s.type, nearest)) && format.to_double(nearest) != exact;
   if (!moves) return finish(s, nearest);
   const int64_t below = round_to(format, std::abs(exact), Rounding::trunc);
-  const int64_t moved = s.lean == Lean::toward_zero ? below - s.slack : below + 1 + s.slack;
+  const int64_t moved = s.rounding == AssumedRounding::toward_zero ? below - s.slack : below + 1 + s.slack;
   const int64_t least = s.flush ? format.min_normal() : 1;
   return format.sign(nearest) | static_cast<Bits>(std::clamp<int64_t>(moved, least, format.max_finite()));
 }

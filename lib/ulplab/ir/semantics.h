@@ -7,7 +7,7 @@
 namespace ulplab {
 
 // How an instruction whose bits are not known is rounded.
-enum class Lean : uint8_t { nearest, toward_zero, away_from_zero };
+enum class AssumedRounding : uint8_t { nearest, toward_zero, away_from_zero };
 
 // An operation, with all else that decides its bits on one target in one mode.
 struct Semantics : Operation {
@@ -16,7 +16,7 @@ struct Semantics : Operation {
   bool fused = false;     // mad
   bool nan_is_unequal = true;
   bool integral_keeps_negative_zero = true;
-  Lean lean = Lean::nearest;
+  AssumedRounding rounding = AssumedRounding::nearest;
   int slack = 0;                                    // further steps in the direction of `lean`
   std::shared_ptr<const std::vector<Bits>> dump{};  // a device's result for each 16-bit operand
 };

@@ -10,7 +10,7 @@ namespace ulplab {
 namespace {
 
 // head + (tail + r^2 P(r)): adding the small terms first leaves one rounding of any size.
-Sum by_polynomial(Setting& setting, const Remainder& x, const std::string& function, double share) {
+Sum exp_by_polynomial(Setting& setting, const Remainder& x, const std::string& function, double share) {
   const double at_zero = function == "exp" ? 1 : 0;
   const std::vector<double> c = fitted(setting, {function, x.lo, x.hi, {at_zero, 1}, 1, share});
   const Value r2 = x.r * x.r;
@@ -19,11 +19,11 @@ Sum by_polynomial(Setting& setting, const Remainder& x, const std::string& funct
 }
 
 // With r = node + d, t = e^node - 1 from the table and p = e^d - 1, it is t + (p + t p).
-Sum by_table(Setting& setting, const Remainder& x, const std::string& function, double share) {
+Sum exp_by_table(Setting& setting, const Remainder& x, const std::string& function, double share) {
   const Node node = nearest_node(setting, x.r, x.lo, x.hi);
   const Value d = Sum{x.parts.head - node.value, x.parts.rest}.total();
   const Value p =
-      by_polynomial(setting, remainder_of(d, -node.step / 2, node.step / 2), function, share).total();
+      exp_by_polynomial(setting, remainder_of(d, -node.step / 2, node.step / 2), function, share).total();
   const Value t = node.gather("expm1");
   return {t, mad(t, p, p)};
 }
@@ -32,8 +32,8 @@ Sum by_table(Setting& setting, const Remainder& x, const std::string& function, 
 
 Sum exp_minus_one(Setting& setting, const Remainder& r, const std::string& function, double share) {
   if (setting.by("linear")) return {interpolate(setting, "expm1", r.r, r.lo, r.hi)};
-  return setting.by("table") ? by_table(setting, r, function, share)
-                             : by_polynomial(setting, r, function, share);
+  return setting.by("table") ? exp_by_table(setting, r, function, share)
+                             : exp_by_polynomial(setting, r, function, share);
 }
 
 Value exp_near_zero(Setting& setting, const Remainder& r, double share) {

@@ -97,8 +97,8 @@ Value clamp(Value x, const Domain& domain, double lo, double hi) {
 }
 
 bool flushes(const Target& target, Op op, Type type) {
-  const Unit* unit = target.find(info(op).instruction, type);
-  return unit != nullptr && unit->flush.value;
+  const InstructionSpec* spec = target.find(info(op).instruction, type);
+  return spec != nullptr && spec->flush.value;
 }
 
 bool has_subnormals(const Setting& setting) {

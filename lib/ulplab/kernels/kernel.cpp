@@ -46,7 +46,7 @@ std::vector<std::string> alternatives(const Parameter& parameter, std::string_vi
 Parameters with_vendor_compute(const Recipe& recipe, Parameters given, const Target& target, Type dtype) {
   const auto method = given.find("method");
   const bool vendor = method != given.end() && method->second == "vendor";
-  if (vendor && recipe.vendor_unit && target.has(*recipe.vendor_unit, dtype))
+  if (vendor && recipe.vendor_instruction && target.has(*recipe.vendor_instruction, dtype))
     given.try_emplace("compute", name_of(dtype));
   return given;
 }

@@ -29,7 +29,7 @@ Sum careful_series(Setting& setting, const LogArgument& x) {
 }
 
 // log(1 + f) = log(1 + node) + log(1 + z), with z = (f - node)/(1 + node).
-Sum by_table(Setting& setting, const LogArgument& x) {
+Sum log_by_table(Setting& setting, const LogArgument& x) {
   const Node node = nearest_node(setting, x.f, x.lo, x.hi);
   const Value distance = x.f - node.value;
   const Value z = distance * node.gather("1/(1+x)");
@@ -50,7 +50,7 @@ LogArgument reduce_for_log(Setting& setting, Value x) {
 
 Sum log_one_plus(Setting& setting, const LogArgument& x) {
   if (setting.by("linear")) return {interpolate(setting, "log1p", x.f, x.lo, x.hi)};
-  if (setting.by("table")) return by_table(setting, x);
+  if (setting.by("table")) return log_by_table(setting, x);
   return setting.widened() ? Sum{plain_series(setting, x.f, x.lo, x.hi)} : careful_series(setting, x);
 }
 

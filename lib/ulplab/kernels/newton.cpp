@@ -57,11 +57,11 @@ Value newton_step(Op op, Form form, Value x, Value y) {
 }
 
 Seed seed(Setting& setting, Op op, Value x, bool specials) {
-  const Unit* unit = setting.target().find(info(op).instruction, x.type());
-  const std::string kind = setting.word("seed", unit != nullptr ? "table" : "magic");
+  const InstructionSpec* spec = setting.target().find(info(op).instruction, x.type());
+  const std::string kind = setting.word("seed", spec != nullptr ? "table" : "magic");
   if (kind == "magic") return magic_seed(setting.target(), op, x, specials);
   const TableShape what_if = kind == "table" ? TableShape{} : parse_table_shape(kind);
-  const TableShape shape = what_if || unit == nullptr || unit->expand.value ? what_if : unit->table.value;
+  const TableShape shape = what_if || spec == nullptr || spec->expand.value ? what_if : spec->table.value;
   // A unit with no table divides, to within a step or two.
   const double error = shape ? estimate_error(op, shape) : power_of_two(2 - x.format().precision);
   return {op == Op::rec ? rec(x, what_if) : rsq(x, what_if), error};

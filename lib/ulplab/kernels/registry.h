@@ -35,7 +35,7 @@ struct Recipe {
   Value (*build)(Setting&, Inputs);
   std::vector<Parameter> parameters;  // in the order of a kernel string
   // Where set, method=vendor computes in the dtype if the target has this instruction for it.
-  std::optional<Op> vendor_unit{};
+  std::optional<Op> vendor_instruction{};
 };
 
 std::span<const Recipe> recipes();

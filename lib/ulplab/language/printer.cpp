@@ -47,7 +47,7 @@ std::string number_text(Type type, Bits bits) {
 
 std::string_view spelling_of(Op op) { return std::ranges::find(signatures(), op, &Signature::op)->name; }
 
-bool is_word(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
+bool is_identifier(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
 
 // An expression that is written but not yet part of a statement.
 struct Phrase {
@@ -298,7 +298,7 @@ std::string function_text(const Expression& function, std::vector<std::string> i
 Source print_kernel(const Kernel& kernel, const Source& names, const Target& target, Type dtype) {
   std::string title = "my_" + std::filesystem::path(kernel.source).stem().string();
   std::ranges::replace_if(
-      title, [](char c) { return !is_word(c); }, '_');
+      title, [](char c) { return !is_identifier(c); }, '_');
   std::vector<std::string> header = {
       "# " + printable(kernel.name()),
       fmt::format("# Written for {} on {}: its types and constants depend on both.", name_of(dtype),

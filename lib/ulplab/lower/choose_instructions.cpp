@@ -84,9 +84,9 @@ class Chooser {
     return *std::ranges::min_element(forms, {}, [&](const Form& form) { return rank(form); });
   }
 
-  Step step_on(std::string_view name, const Unit& unit, const Instruction& instruction,
+  Step step_on(std::string_view name, const InstructionSpec& spec, const Instruction& instruction,
                Type costed_as) const {
-    Step step = ulplab::step_on(target_, name, unit, instruction, costed_as, modes_);
+    Step step = ulplab::step_on(target_, name, spec, instruction, costed_as, modes_);
     step.operands = instruction.operands;
     step.origin = instruction.origin;
     return step;
@@ -94,21 +94,21 @@ class Chooser {
 
   // Something that the target does not list, costed as Add.
   Step step_like_add(std::string_view name, const Instruction& instruction) const {
-    Unit unit = target_.instructions.at("Add");
-    unit.flush = {};
-    unit.per_repeat.mark = std::max(unit.per_repeat.mark, Mark::inferred);
-    return step_on(name, unit, instruction, instruction.type);
+    InstructionSpec spec = target_.instructions.at("Add");
+    spec.flush = {};
+    spec.per_repeat.provenance = std::max(spec.per_repeat.provenance, Provenance::inferred);
+    return step_on(name, spec, instruction, instruction.type);
   }
 
   std::optional<Step> try_step(std::string_view name, const Instruction& instruction) const {
     const Type type = instruction.op == Op::lookup ? instruction.type : instruction.operand_type;
     for (const Type serving : types_that_serve(instruction.op, type)) {
-      if (const Unit* unit = target_.find(name, serving)) return step_on(name, *unit, instruction, serving);
+      if (const InstructionSpec* spec = target_.find(name, serving)) return step_on(name, *spec, instruction, serving);
     }
-    const auto unit = target_.instructions.find(name);
-    if (instruction.op == Op::eq && unit != target_.instructions.end() &&
-        std::ranges::count(unit->second.equality_types.value, type) > 0) {
-      return step_on(name, unit->second, instruction, type);
+    const auto spec = target_.instructions.find(name);
+    if (instruction.op == Op::eq && spec != target_.instructions.end() &&
+        std::ranges::count(spec->second.equality_types.value, type) > 0) {
+      return step_on(name, spec->second, instruction, type);
     }
     return std::nullopt;
   }
@@ -116,7 +116,7 @@ class Chooser {
   [[noreturn]] void lacks(const Instruction& instruction) const {
     const Type type = instruction.op == Op::lookup ? instruction.type : instruction.operand_type;
     const OpInfo& op = info(instruction.op);
-    const Unit* wide = is_float(type) ? target_.find(op.instruction, Type::fp32) : nullptr;
+    const InstructionSpec* wide = is_float(type) ? target_.find(op.instruction, Type::fp32) : nullptr;
     throw Unsupported(fmt::format("{} has no {} {} ({}); {}", printable(target_.name), name_of(type),
                                   op.description, op.instruction,
                                   wide != nullptr ? "widen with fp32(x) or pass compute=fp32"
@@ -231,8 +231,8 @@ class Chooser {
                             name_of(instruction.mode), join(modes, ", ")),
           instruction.origin);
     }
-    const Unit& unit = target_.instructions.at("Cast");
-    return step_on("Cast", unit, instruction, costlier_type(unit, from, to));
+    const InstructionSpec& spec = target_.instructions.at("Cast");
+    return step_on("Cast", spec, instruction, costlier_type(spec, from, to));
   }
 
   // Gather takes byte offsets, so the index is scaled first. That step is costed; the lookup reads the index.
@@ -249,8 +249,8 @@ class Chooser {
   // It costs what the target's own table does.
   Step what_if_table(const Instruction& instruction) const {
     const std::string_view name = info(instruction.op).instruction;
-    const Unit* unit = target_.find(name, instruction.type);
-    if (unit != nullptr && !unit->expand.value) return step_on(name, *unit, instruction, instruction.type);
+    const InstructionSpec* spec = target_.find(name, instruction.type);
+    if (spec != nullptr && !spec->expand.value) return step_on(name, *spec, instruction, instruction.type);
     return step_like_add(name, instruction);
   }
 
@@ -263,34 +263,34 @@ class Chooser {
 
 }  // namespace
 
-Semantics semantics_on(const Target& target, const Unit& unit, const Operation& operation, Modes modes) {
+Semantics semantics_on(const Target& target, const InstructionSpec& spec, const Operation& operation, Modes modes) {
   Semantics semantics{operation};
   const bool arithmetic = info(operation.op).arithmetic;
-  if (!semantics.table) semantics.table = unit.table.value;
-  const auto dump = unit.dumps.value.find(operation.type);
-  if (dump != unit.dumps.value.end() && !operation.table) semantics.dump = dump->second.outputs;
+  if (!semantics.table) semantics.table = spec.table.value;
+  const auto dump = spec.dumps.value.find(operation.type);
+  if (dump != spec.dumps.value.end() && !operation.table) semantics.dump = dump->second.outputs;
   // A dump shows for itself what the unit flushes.
-  semantics.flush = arithmetic && (modes.ftz || (unit.flush.value && !semantics.dump));
+  semantics.flush = arithmetic && (modes.ftz || (spec.flush.value && !semantics.dump));
   semantics.saturate = arithmetic && modes.saturate;
   semantics.fused = target.fused_multiply_add.value;
   semantics.nan_is_unequal = target.nan_is_unequal.value;
   semantics.integral_keeps_negative_zero = target.integral_keeps_negative_zero.value;
-  semantics.slack = static_cast<int>(unit.slack.value);
+  semantics.slack = static_cast<int>(spec.slack.value);
   return semantics;
 }
 
-Step step_on(const Target& target, std::string_view name, const Unit& unit, const Operation& operation,
+Step step_on(const Target& target, std::string_view name, const InstructionSpec& spec, const Operation& operation,
              Type costed_as, Modes modes) {
-  Step step{semantics_on(target, unit, operation, modes)};
+  Step step{semantics_on(target, spec, operation, modes)};
   step.instruction = name;
-  step.assumed = unit.assumed.value;
-  step.fixed = unit.fixed.value;
-  step.per_repeat = unit.per_repeat.value.at(static_cast<size_t>(costed_as));
-  step.cost_mark = std::max(unit.fixed.mark, unit.per_repeat.mark);
+  step.assumed = spec.assumed.value;
+  step.fixed = spec.fixed.value;
+  step.per_repeat = spec.per_repeat.value.at(static_cast<size_t>(costed_as));
+  step.cost_provenance = std::max(spec.fixed.provenance, spec.per_repeat.provenance);
   return step;
 }
 
-Type costlier_type(const Unit& cast, Type from, Type to) {
+Type costlier_type(const InstructionSpec& cast, Type from, Type to) {
   const auto cost = [&](Type type) { return cast.per_repeat.value.at(static_cast<size_t>(type)); };
   return cost(from) > cost(to) ? from : to;
 }

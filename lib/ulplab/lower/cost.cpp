@@ -91,11 +91,11 @@ bool fits_buffer(const Target& target, int64_t bytes) {
 Cost cost_of(const Lowered& program, const Target& target, int64_t tile) {
   if (tile < 1 || tile > kLargestTile) fail("--tile takes 1 to {} elements, not {}", kLargestTile, tile);
   Cost cost{tile, static_cast<int64_t>(target.kernel_cycles.value)};
-  if (cost.cycles > 0) cost.mark = target.kernel_cycles.mark;
+  if (cost.cycles > 0) cost.provenance = target.kernel_cycles.provenance;
   bool selects = false;
   for (const Step& step : program.steps) {
     cost.cycles += cycles_of(step, target, tile);
-    if (!step.instruction.empty()) cost.mark = std::max(cost.mark, step.cost_mark);
+    if (!step.instruction.empty()) cost.provenance = std::max(cost.provenance, step.cost_provenance);
     selects = selects || step.op == Op::select;
   }
   cost.buffer_bytes =

@@ -39,12 +39,12 @@ std::optional<Value> expansion(const Instruction& instruction, std::span<const V
                                Built& built) {
   const Type type = instruction.type;
   if (instruction.op == Op::mad && !target.fuses(type)) return v[0] * v[1] + v[2];
-  const Unit* unit = target.find(info(instruction.op).instruction, type);
-  if (unit == nullptr && instruction.op == Op::abs && target.instructions.contains("And")) {
+  const InstructionSpec* spec = target.find(info(instruction.op).instruction, type);
+  if (spec == nullptr && instruction.op == Op::abs && target.instructions.contains("And")) {
     return from_bits(bits(v[0]) & (format_of(type).sign_bit() - 1), type);
   }
-  if (unit == nullptr || !unit->expand.value || instruction.table) return std::nullopt;
-  const double steps = unit->steps.value.at(static_cast<size_t>(type));
+  if (spec == nullptr || !spec->expand.value || instruction.table) return std::nullopt;
+  const double steps = spec->steps.value.at(static_cast<size_t>(type));
   switch (instruction.op) {
     case Op::rec: return 1 / v[0];
     case Op::rsq: return 1 / sqrt(v[0]);

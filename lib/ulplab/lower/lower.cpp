@@ -18,10 +18,10 @@ std::vector<std::string> Lowered::assumed() const {
   return {names.begin(), names.end()};
 }
 
-Lowered Lowered::leaning(Lean lean) const {
+Lowered Lowered::with_rounding(AssumedRounding rounding) const {
   Lowered copy = *this;
   for (Step& step : copy.steps) {
-    if (step.assumed) step.lean = lean;
+    if (step.assumed) step.rounding = rounding;
   }
   return copy;
 }

@@ -24,7 +24,7 @@ struct Step : Semantics {
   bool assumed = false;
   double fixed = 0;
   double per_repeat = 0;
-  Mark cost_mark = Mark::unstated;  // the less sure of the two figures' marks
+  Provenance cost_provenance = Provenance::unstated;  // the less sure of the two figures' marks
 };
 
 // A program as one target runs it.
@@ -38,7 +38,7 @@ struct Lowered {
   std::vector<std::string> assumed() const;
 
   // The same program, with those instructions rounded this way.
-  Lowered leaning(Lean lean) const;
+  Lowered with_rounding(AssumedRounding rounding) const;
 
   // The value of every step at one input, by the scalar semantics.
   std::vector<Bits> trace(std::span<const Bits> inputs) const;

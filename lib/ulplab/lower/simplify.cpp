@@ -44,7 +44,7 @@ class Simplifier {
   // A saturating or flushing negation does more than change the sign, unless its user does the same anyway.
   bool signs_fold(Type type) const {
     if (!is_float(type) || (modes_.saturate && width_of(type) == 16)) return false;
-    const Unit* multiply = target_.find("Mul", type);
+    const InstructionSpec* multiply = target_.find("Mul", type);
     return modes_.ftz || multiply == nullptr || !multiply->flush.value;
   }
 

@@ -23,20 +23,20 @@ std::string library_path(const std::string& name, const std::filesystem::path& f
   return name.find('/') != std::string::npos || is_file(folder / name) ? (folder / name).string() : name;
 }
 
-Candidate prepare_compiled(const KernelString& kernel, const Build& build) {
+Candidate prepare_compiled(const KernelString& kernel, const KernelOptions& options) {
   const size_t hash = kernel.source.rfind('#');
   if (!kernel.parameters.empty())
     fail("{} is a compiled function and takes no parameters", in_quotes(kernel.source));
-  if (build.modes.ftz || build.modes.saturate) {
+  if (options.modes.ftz || options.modes.saturate) {
     fail("--ftz and --saturate are modes of the simulated unit, and {} runs on the host",
          in_quotes(kernel.source));
   }
-  const Expression function = parse_expression(build.function.value_or("x"));
-  Candidate candidate{{kernel.source, {}, {}, function}, build, function.arity};
-  candidate.build.target = nullptr;
-  candidate.outside = compiled(library_path(kernel.source.substr(0, hash), build.folder),
-                               kernel.source.substr(hash + 1), build.dtype, function.arity);
-  if (!build.function)
+  const Expression function = parse_expression(options.function.value_or("x"));
+  Candidate candidate{{kernel.source, {}, {}, function}, options, function.arity};
+  candidate.options.target = nullptr;
+  candidate.outside = compiled(library_path(kernel.source.substr(0, hash), options.folder),
+                               kernel.source.substr(hash + 1), options.dtype, function.arity);
+  if (!options.function)
     fail("say what {} should compute with --function, as in --function sinh", in_quotes(kernel.source));
   return candidate;
 }
@@ -52,19 +52,19 @@ std::optional<KernelString> as_kernel_file(std::string_view text) {
   return kernel;
 }
 
-std::vector<Candidate> prepare_file(const KernelString& kernel, const Build& build) {
+std::vector<Candidate> prepare_file(const KernelString& kernel, const KernelOptions& options) {
   const KernelFile file = parse_kernel_file(
-      read_text_file(build.folder / kernel.source, "kernel file", kLargestKernelFile), kernel.source);
-  if (!file.function && !build.function) {
+      read_text_file(options.folder / kernel.source, "kernel file", kLargestKernelFile), kernel.source);
+  if (!file.function && !options.function) {
     fail(
         "{}: the kernel does not say what it should compute; add '~' and the exact function, as in 'kernel "
         "my_recip(x) ~ 1 / x', or pass --function",
         file.source.where(file.header));
   }
   std::vector<Candidate> candidates;
-  for (FileKernel& built : build_kernel_file(file, kernel, *build.target, build.dtype)) {
+  for (FileKernel& built : build_kernel_file(file, kernel, *options.target, options.dtype)) {
     try {
-      candidates.push_back(prepare(std::move(built.kernel), build));
+      candidates.push_back(prepare(std::move(built.kernel), options));
     } catch (const Unsupported& error) {
       fail("{}: {}", built.source.where(built.source.places.at(error.origin)), error.what());
     }
@@ -76,27 +76,27 @@ std::vector<Candidate> prepare_file(const KernelString& kernel, const Build& bui
 
 }  // namespace
 
-Subject Candidate::subject(Lean lean, bool mpfr_only) const {
-  if (op) return [own = op, lean, mpfr_only] { return own->runner(lean, mpfr_only); };
-  return lowered ? simulated(lowered->leaning(lean), mpfr_only) : outside;
+Subject Candidate::subject(AssumedRounding rounding, bool mpfr_only) const {
+  if (op) return [own = op, rounding, mpfr_only] { return own->runner(rounding, mpfr_only); };
+  return lowered ? simulated(lowered->with_rounding(rounding), mpfr_only) : outside;
 }
 
 std::vector<std::string> Candidate::assumed() const {
   return lowered ? lowered->assumed() : op ? op->assumed() : std::vector<std::string>();
 }
 
-Candidate prepare(Kernel kernel, const Build& build) {
+Candidate prepare(Kernel kernel, const KernelOptions& options) {
   const int arity = kernel.program.arity();
-  if (build.function) {
-    kernel.function = parse_expression(*build.function);
+  if (options.function) {
+    kernel.function = parse_expression(*options.function);
     if (kernel.function.arity > arity) {
-      fail("function {} has two inputs, and {} has one", in_quotes(*build.function),
+      fail("function {} has two inputs, and {} has one", in_quotes(*options.function),
            printable(kernel.source));
     }
   }
-  Lowered lowered = lower(kernel.program, *build.target, build.modes);
-  const Cost cost = cost_of(lowered, *build.target, build.tile);
-  return {std::move(kernel), build, arity, std::move(lowered), cost};
+  Lowered lowered = lower(kernel.program, *options.target, options.modes);
+  const Cost cost = cost_of(lowered, *options.target, options.tile);
+  return {std::move(kernel), options, arity, std::move(lowered), cost};
 }
 
 bool is_operator(std::string_view kernel_string, const std::filesystem::path& folder) {
@@ -104,20 +104,20 @@ bool is_operator(std::string_view kernel_string, const std::filesystem::path& fo
          ascendc::names_an_operator(kernel_string, folder);
 }
 
-std::vector<Candidate> prepare(std::string_view kernel_string, const Build& build) {
-  if (is_operator(kernel_string, build.folder)) return {prepare_operator(kernel_string, build)};
-  if (build.function && is_row_function(*build.function))
+std::vector<Candidate> prepare(std::string_view kernel_string, const KernelOptions& options) {
+  if (is_operator(kernel_string, options.folder)) return {prepare_operator(kernel_string, options)};
+  if (options.function && is_row_function(*options.function))
     fail("{} is a function of rows, which only an Ascend C operator can compute, and {} is none",
          kRowFunction, in_quotes(kernel_string));
-  if (const auto file = as_kernel_file(kernel_string)) return prepare_file(*file, build);
+  if (const auto file = as_kernel_file(kernel_string)) return prepare_file(*file, options);
   const KernelString parsed = parse_kernel_string(kernel_string);
-  if (parsed.source.find('#') != std::string::npos) return {prepare_compiled(parsed, build)};
-  if (find_named(recipes(), parsed.source) == nullptr && is_file(build.folder / parsed.source))
+  if (parsed.source.find('#') != std::string::npos) return {prepare_compiled(parsed, options)};
+  if (find_named(recipes(), parsed.source) == nullptr && is_file(options.folder / parsed.source))
     fail("{} is no built-in, and the name of a kernel file ends in .ulp; rename it",
          in_quotes(parsed.source));
   std::vector<Candidate> candidates;
-  for (Kernel& kernel : build_builtins(parsed, *build.target, build.dtype))
-    candidates.push_back(prepare(std::move(kernel), build));
+  for (Kernel& kernel : build_builtins(parsed, *options.target, options.dtype))
+    candidates.push_back(prepare(std::move(kernel), options));
   return candidates;
 }
 
@@ -138,9 +138,9 @@ Source written_out(const Candidate& candidate) {
   require_instructions(candidate);
   Source names = candidate.source ? *candidate.source : Source{};
   // The function of a built-in, and that of --function, is written in x and y.
-  if (!candidate.source || candidate.build.function) names.inputs = {"x", "y"};
+  if (!candidate.source || candidate.options.function) names.inputs = {"x", "y"};
   names.inputs.resize(candidate.arity);
-  return print_kernel(candidate.kernel, names, *candidate.build.target, candidate.build.dtype);
+  return print_kernel(candidate.kernel, names, *candidate.options.target, candidate.options.dtype);
 }
 
 }  // namespace ulplab

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "ulplab/ascendc/launch.h"
+#include "ulplab/score/launch_options.h"
 #include "ulplab/base/warning_sink.h"
 #include "ulplab/kernels/kernel.h"
 #include "ulplab/language/source.h"
@@ -20,7 +20,7 @@ class Operator;
 }
 
 // What a kernel string is built for.
-struct Build {
+struct KernelOptions {
   Type dtype = Type::fp32;
   std::shared_ptr<const Target> target;
   std::optional<std::string> function{};  // in place of the kernel's own
@@ -29,17 +29,17 @@ struct Build {
   std::filesystem::path folder{};  // that the relative path of a kernel file or a library starts from
 
   // For an Ascend C operator, which has a dtype of its own and may name its target and its function.
-  ascendc::Launch launch{};
+  LaunchOptions launch{};
   bool dtype_is_default = false;
   bool target_is_default = false;
   bool needs_function = true;  // false where outputs are not scored
-  Tell tell{};                 // is given each mistake in an operator as it is found
+  WarningSink warn{};                 // is given each mistake in an operator as it is found
 };
 
 // One variant of a kernel, in one dtype on one target, ready to run.
 struct Candidate {
   Kernel kernel;  // a compiled function or an operator has no program
-  Build build;
+  KernelOptions options;
   int arity = 1;
   std::optional<Lowered> lowered{};
   std::optional<Cost> cost{};
@@ -51,7 +51,7 @@ struct Candidate {
   // A C function, or a dump: no target has a part in it.
   bool is_on_host() const { return !lowered && !op; }
 
-  Subject subject(Lean lean = Lean::nearest, bool mpfr_only = false) const;
+  Subject subject(AssumedRounding rounding = AssumedRounding::nearest, bool mpfr_only = false) const;
   std::vector<std::string> assumed() const;
 };
 
@@ -59,10 +59,10 @@ struct Candidate {
 bool is_operator(std::string_view kernel_string, const std::filesystem::path& folder = {});
 
 // The candidates that a kernel string names. Every mistake in it is found here, before any sweep.
-std::vector<Candidate> prepare(std::string_view kernel_string, const Build& build);
+std::vector<Candidate> prepare(std::string_view kernel_string, const KernelOptions& options);
 
 // The same for a kernel that is already built.
-Candidate prepare(Kernel kernel, const Build& build);
+Candidate prepare(Kernel kernel, const KernelOptions& options);
 
 // Throws if the candidate has no program.
 void require_instructions(const Candidate& candidate);

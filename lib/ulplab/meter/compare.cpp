@@ -23,24 +23,24 @@ void check_arity(std::string_view what, size_t arity, size_t files) {
 }
 
 Candidate candidate_for(const CompareRequest& request, Type dtype) {
-  Build build = request.build;
-  build.dtype = dtype;
-  build.dtype_is_default = false;
-  if (request.kernel) return prepare_for_dumps(*request.kernel, build, request.inputs.size());
-  if (!build.function) {
+  KernelOptions options = request.options;
+  options.dtype = dtype;
+  options.dtype_is_default = false;
+  if (request.kernel) return prepare_for_dumps(*request.kernel, options, request.inputs.size());
+  if (!options.function) {
     fail("say what {} should hold with --function, as in --function sinh, or with --kernel",
          in_quotes(request.got.text()));
   }
-  const Expression function = parse_expression(*build.function);
+  const Expression function = parse_expression(*options.function);
   check_arity("function " + in_quotes(function.text), function.arity, request.inputs.size());
-  return {{request.got.text(), {}, {}, function}, {dtype, nullptr, build.function}, function.arity};
+  return {{request.got.text(), {}, {}, function}, {dtype, nullptr, options.function}, function.arity};
 }
 
 std::vector<Axis> axes_for(const Candidate& candidate, const Coverage& coverage) {
   if (coverage.sample) fail("a dump is scored whole, and takes no sample");
   if (!coverage.ranges.empty() && std::ssize(coverage.ranges) != candidate.arity)
     fail("give a range once for each of the dump's input files, or not at all");
-  return parse_axes(candidate.build.dtype, candidate.arity, coverage.ranges);
+  return parse_axes(candidate.options.dtype, candidate.arity, coverage.ranges);
 }
 
 // Then the scorer can follow f with a polynomial.
@@ -64,7 +64,7 @@ class Comparer final : public BatchWorker {
   explicit Comparer(Job& job) : job_(job) {
     const Result& result = job.comparison.result;
     if (job.comparison.model_mismatches)
-      model_ = result.candidate.subject(Lean::nearest, result.coverage.mpfr_only)();
+      model_ = result.candidate.subject(AssumedRounding::nearest, result.coverage.mpfr_only)();
   }
 
   void work(Batch& batch) override {
@@ -135,21 +135,21 @@ class Comparer final : public BatchWorker {
 
 }  // namespace
 
-Candidate prepare_for_dumps(std::string_view kernel, const Build& build, size_t input_files) {
-  std::vector<Candidate> candidates = prepare(kernel, build);
+Candidate prepare_for_dumps(std::string_view kernel, const KernelOptions& options, size_t input_files) {
+  std::vector<Candidate> candidates = prepare(kernel, options);
   if (candidates.size() != 1)
     fail("{} names {} kernels; give one value to each parameter", in_quotes(kernel), candidates.size());
   check_arity(in_quotes(candidates[0].kernel.source), candidates[0].arity, input_files);
   return std::move(candidates[0]);
 }
 
-std::optional<Type> dtype_for_dumps(std::string_view kernel, const Build& build,
+std::optional<Type> dtype_for_dumps(std::string_view kernel, const KernelOptions& options,
                                     const std::vector<DumpName>& files) {
   const auto has_header = [](const DumpName& file) {
     return format_by_extension(file.path) == DumpFormat::npy;
   };
-  if (!is_operator(kernel, build.folder) || std::ranges::any_of(files, has_header)) return std::nullopt;
-  return prepare(kernel, build).front().build.dtype;
+  if (!is_operator(kernel, options.folder) || std::ranges::any_of(files, has_header)) return std::nullopt;
+  return prepare(kernel, options).front().options.dtype;
 }
 
 DumpSet open_dumps(const CompareRequest& request) {
@@ -157,7 +157,7 @@ DumpSet open_dumps(const CompareRequest& request) {
   files.push_back(request.got);
   const bool open = !request.dtype && request.kernel;
   return {request.inputs, request.got,
-          open ? dtype_for_dumps(*request.kernel, request.build, files) : request.dtype};
+          open ? dtype_for_dumps(*request.kernel, request.options, files) : request.dtype};
 }
 
 Comparison compare(const CompareRequest& request, const Execution& execution,

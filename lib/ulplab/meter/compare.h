@@ -19,7 +19,7 @@ struct CompareRequest {
   std::optional<std::string> kernel{};  // a kernel string: what the device ran
   // For the kernel, with the dump's dtype in place of its own. Without a kernel only `function` is used, and
   // it is needed.
-  Build build{};
+  KernelOptions options{};
   // Its ranges leave out the other elements. A dump has no sample, bounds, survey or digest.
   Coverage coverage{};
 };
@@ -52,10 +52,10 @@ Comparison compare(const CompareRequest& request, DumpSet& dumps, const Executio
                    std::span<Watcher* const> watchers = {});
 
 // The one kernel that the string names, which must take as many inputs as there are files.
-Candidate prepare_for_dumps(std::string_view kernel, const Build& build, size_t input_files);
+Candidate prepare_for_dumps(std::string_view kernel, const KernelOptions& options, size_t input_files);
 
 // An operator's own dtype, where none is given and no file's header has one.
-std::optional<Type> dtype_for_dumps(std::string_view kernel, const Build& build,
+std::optional<Type> dtype_for_dumps(std::string_view kernel, const KernelOptions& options,
                                     const std::vector<DumpName>& files);
 
 }  // namespace ulplab

@@ -34,18 +34,18 @@ std::string source_of(const FitProblem& problem, const Fit& fit) {
   return text + ")";
 }
 
-Candidate candidate_of(const FitProblem& problem, const Fit& fit, const Build& build) {
+Candidate candidate_of(const FitProblem& problem, const Fit& fit, const KernelOptions& options) {
   const bool narrow =
-      build.target->has(Op::mul, build.dtype) && problem.coefficients.value_or(build.dtype) == build.dtype;
-  const Type compute = narrow ? build.dtype : Type::fp32;
+      options.target->has(Op::mul, options.dtype) && problem.coefficients.value_or(options.dtype) == options.dtype;
+  const Type compute = narrow ? options.dtype : Type::fp32;
   Kernel kernel{"poly", {{"compute", std::string(name_of(compute))}}, {}, problem.function};
   const Form form = form_of(problem, fit);
-  const Value x = cast(input(kernel.program, build.dtype), compute);
+  const Value x = cast(input(kernel.program, options.dtype), compute);
   const Value u = form.squared ? x * x : x;
   Value sum = constant_like(x, form.coefficients.back());
   for (size_t k = form.coefficients.size() - 1; k-- > 0;) sum = mad(sum, u, form.coefficients[k]);
-  kernel.program.result = cast(form.times_x ? x * sum : sum, build.dtype).index;
-  return prepare(std::move(kernel), build);
+  kernel.program.result = cast(form.times_x ? x * sum : sum, options.dtype).index;
+  return prepare(std::move(kernel), options);
 }
 
 std::string range_of(const FitProblem& problem, Type dtype) {

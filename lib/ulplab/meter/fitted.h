@@ -13,7 +13,7 @@ std::string source_of(const FitProblem& problem, const Fit& fit);
 
 // The program of that expression. Its arithmetic is in the dtype, or in fp32 where the target has none in the
 // dtype or the coefficients are of another type.
-Candidate candidate_of(const FitProblem& problem, const Fit& fit, const Build& build);
+Candidate candidate_of(const FitProblem& problem, const Fit& fit, const KernelOptions& options);
 
 // The problem's range as --range takes it.
 std::string range_of(const FitProblem& problem, Type dtype);

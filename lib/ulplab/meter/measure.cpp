@@ -37,7 +37,7 @@ void take_worse(AtBounds& worst, AtBounds other) {
 }
 
 Result sweep_once(const Candidate& candidate, const InputSet& inputs, const Coverage& coverage,
-                  const Scoring& scoring, const Execution& execution, Lean lean) {
+                  const Scoring& scoring, const Execution& execution, AssumedRounding rounding) {
   const auto standard =
       coverage.standard ? watch_sweep(*coverage.standard, scoring, inputs, candidate.arity, coverage.ranges)
                         : nullptr;
@@ -46,10 +46,10 @@ Result sweep_once(const Candidate& candidate, const InputSet& inputs, const Cove
       coverage.profile ? std::make_unique<ProfileWatcher>(scoring, inputs.axes()[0]) : nullptr;
   DigestWatcher digest(scoring.dtype);
   std::vector<Watcher*> watchers = {standard.get(), monotonic.get(), profile.get(),
-                                    coverage.digest && lean == Lean::nearest ? &digest : nullptr};
+                                    coverage.digest && rounding == AssumedRounding::nearest ? &digest : nullptr};
   std::erase(watchers, nullptr);
   Result result{candidate, coverage, inputs.exhaustive(),
-                sweep(candidate.subject(lean, coverage.mpfr_only), inputs, scoring, execution, watchers,
+                sweep(candidate.subject(rounding, coverage.mpfr_only), inputs, scoring, execution, watchers,
                       launch_length(candidate))};
   if (standard) result.standard = standard->verdict();
   if (monotonic) result.monotonicity = monotonic->result();
@@ -59,25 +59,25 @@ Result sweep_once(const Candidate& candidate, const InputSet& inputs, const Cove
 }
 
 // One sweep, and the two more that --at-bounds asks for.
-Result with_bounds(const std::function<Result(Lean)>& sweep) {
-  Result result = sweep(Lean::nearest);
-  if (result.coverage.at_bounds) result.at_bounds = {Lean::nearest, result.accuracy};
+Result with_bounds(const std::function<Result(AssumedRounding)>& sweep) {
+  Result result = sweep(AssumedRounding::nearest);
+  if (result.coverage.at_bounds) result.at_bounds = {AssumedRounding::nearest, result.accuracy};
   if (!sweeps_bounds(result.candidate, result.coverage)) return result;
-  for (const Lean lean : {Lean::toward_zero, Lean::away_from_zero}) {
-    Result leaning = sweep(lean);
-    take_worse(*result.at_bounds, {lean, std::move(leaning.accuracy)});
-    if (result.profile) result.profile->take_worse(*leaning.profile);
-    if (result.standard && result.standard->passed && !leaning.standard->passed)
-      result.standard = leaning.standard;
-    if (result.monotonicity && !result.monotonicity->first && leaning.monotonicity)
-      result.monotonicity = leaning.monotonicity;
+  for (const AssumedRounding rounding : {AssumedRounding::toward_zero, AssumedRounding::away_from_zero}) {
+    Result other = sweep(rounding);
+    take_worse(*result.at_bounds, {rounding, std::move(other.accuracy)});
+    if (result.profile) result.profile->take_worse(*other.profile);
+    if (result.standard && result.standard->passed && !other.standard->passed)
+      result.standard = other.standard;
+    if (result.monotonicity && !result.monotonicity->first && other.monotonicity)
+      result.monotonicity = other.monotonicity;
   }
   return result;
 }
 
 // For two inputs, each value is paired with 1, both ways round, and with itself.
 std::vector<Evaluation> special_values(const Candidate& candidate, const std::vector<Axis>& axes) {
-  const Format format = format_of(candidate.build.dtype);
+  const Format format = format_of(candidate.options.dtype);
   std::vector<Bits> values;
   for (const Bits size : {Bits{0}, Bits{1}, format.min_normal() - 1, format.min_normal(), format.one(),
                           format.max_finite(), format.infinity()}) {
@@ -102,10 +102,10 @@ std::vector<Evaluation> special_values(const Candidate& candidate, const std::ve
 
 InputSet inputs_for(const Candidate& candidate, const Coverage& coverage) {
   const DefaultFloatEnvironment environment;
-  const Format format = format_of(candidate.build.dtype);
+  const Format format = format_of(candidate.options.dtype);
   require_elementwise(candidate);
   if (coverage.standard)
-    check_standard_applies(*coverage.standard, candidate.build.dtype, candidate.kernel.function);
+    check_standard_applies(*coverage.standard, candidate.options.dtype, candidate.kernel.function);
   if (coverage.exhaustive && coverage.sample)
     fail("--sample and --exhaustive contradict each other; give one");
   if (!coverage.ranges.empty() && std::ssize(coverage.ranges) != candidate.arity) {
@@ -113,7 +113,7 @@ InputSet inputs_for(const Candidate& candidate, const Coverage& coverage) {
          candidate.arity == 1 ? "one input" : "two inputs",
          candidate.arity == 1 ? "once" : "twice, once for each");
   }
-  const std::vector<Axis> axes = parse_axes(candidate.build.dtype, candidate.arity, coverage.ranges);
+  const std::vector<Axis> axes = parse_axes(candidate.options.dtype, candidate.arity, coverage.ranges);
   if (coverage.exhaustive || (candidate.arity == 1 && !coverage.sample)) return InputSet(axes);
   return {axes, coverage.sample.value_or(default_pair_sample(format)),
           edge_inputs(format, axes, candidate.kernel.function)};
@@ -128,17 +128,17 @@ uint64_t work_of(const Candidate& candidate, const Coverage& coverage) {
 Result measure(const Candidate& candidate, const Coverage& coverage, const Execution& execution) {
   const DefaultFloatEnvironment environment;
   if (scores_rows(candidate))
-    return with_bounds([&](Lean lean) { return sweep_rows(candidate, coverage, execution, lean); });
+    return with_bounds([&](AssumedRounding rounding) { return sweep_rows(candidate, coverage, execution, rounding); });
   return measure(candidate, inputs_for(candidate, coverage), coverage, execution);
 }
 
 Result measure(const Candidate& candidate, const InputSet& inputs, const Coverage& coverage,
                const Execution& execution) {
   const DefaultFloatEnvironment environment;
-  const Scoring scoring{candidate.build.dtype, candidate.kernel.function, coverage.ignore_subnormals,
+  const Scoring scoring{candidate.options.dtype, candidate.kernel.function, coverage.ignore_subnormals,
                         coverage.mpfr_only, coverage.budgets};
   Result result = with_bounds(
-      [&](Lean lean) { return sweep_once(candidate, inputs, coverage, scoring, execution, lean); });
+      [&](AssumedRounding rounding) { return sweep_once(candidate, inputs, coverage, scoring, execution, rounding); });
   if (coverage.survey) result.special_values = special_values(candidate, inputs.axes());
   return result;
 }
@@ -152,19 +152,19 @@ Input parse_input(const Candidate& candidate, std::string_view text) {
   }
   Input input{};
   for (size_t i = 0; i < values.size(); ++i)
-    input.at(i) = parse_value(format_of(candidate.build.dtype), values[i]);
+    input.at(i) = parse_value(format_of(candidate.options.dtype), values[i]);
   return input;
 }
 
-Evaluation evaluate(const Candidate& candidate, Input input, Lean lean) {
+Evaluation evaluate(const Candidate& candidate, Input input, AssumedRounding rounding) {
   const DefaultFloatEnvironment environment;
   refuse_rows(candidate);
   Evaluation evaluation{input, 0, {}};
   const std::span<const Bits> operands(input);
-  candidate.subject(lean)()(operands.first(1), operands.subspan(1, candidate.arity - 1),
+  candidate.subject(rounding)()(operands.first(1), operands.subspan(1, candidate.arity - 1),
                             {&evaluation.got, 1});
   evaluation.verdict =
-      judge_exactly(candidate.kernel.function, format_of(candidate.build.dtype), input, evaluation.got);
+      judge_exactly(candidate.kernel.function, format_of(candidate.options.dtype), input, evaluation.got);
   return evaluation;
 }
 

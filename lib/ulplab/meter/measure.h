@@ -31,7 +31,7 @@ struct Coverage {
 // and away from zero. `accuracy` is that of the sweep with the largest ULP error, with the others' faults,
 // peaks and budgets taken in where they are worse.
 struct AtBounds {
-  Lean lean = Lean::nearest;
+  AssumedRounding rounding = AssumedRounding::nearest;
   Accuracy accuracy;
 };
 
@@ -73,6 +73,6 @@ Result measure(const Candidate& candidate, const InputSet& inputs, const Coverag
 // "1.5", or "1,3" for two inputs.
 Input parse_input(const Candidate& candidate, std::string_view text);
 
-Evaluation evaluate(const Candidate& candidate, Input input, Lean lean = Lean::nearest);
+Evaluation evaluate(const Candidate& candidate, Input input, AssumedRounding rounding = AssumedRounding::nearest);
 
 }  // namespace ulplab

@@ -24,13 +24,13 @@ constexpr uint64_t kMostElements = uint64_t{1} << 28U;
 // Enough that a row's sum of fp32 values is exact.
 constexpr mpfr_prec_t kPrecision = 320;
 
-uint64_t row_length(const Candidate& candidate) { return candidate.build.launch.row.value(); }
+uint64_t row_length(const Candidate& candidate) { return candidate.options.launch.row.value(); }
 
 Interval<double> ends_of(const Candidate& candidate, const Coverage& coverage) {
-  const Format format = format_of(candidate.build.dtype);
+  const Format format = format_of(candidate.options.dtype);
   const std::string range = coverage.ranges.empty() ? std::string(kDefaultRange) : coverage.ranges[0];
   std::vector<double> values;
-  for (const Axis::Run& run : parse_range(candidate.build.dtype, range).runs)
+  for (const Axis::Run& run : parse_range(candidate.options.dtype, range).runs)
     values.insert(values.end(), {format.to_double(run.first), format.to_double(run.last)});
   const auto [lo, hi] = std::ranges::minmax(values);
   if (std::isinf(lo) || std::isinf(hi))
@@ -84,8 +84,8 @@ std::array<std::vector<double>, 2> affine_of(const Candidate& candidate) {
 class RowScorer {
  public:
   RowScorer(const Candidate& candidate, std::vector<Budget> budgets)
-      : format_(format_of(candidate.build.dtype)),
-        eps_(parse_real(kFp32, ascendc::eps_of(candidate.build.launch))),
+      : format_(format_of(candidate.options.dtype)),
+        eps_(parse_real(kFp32, ascendc::eps_of(candidate.options.launch))),
         affine_(affine_of(candidate)),
         budgets_(std::move(budgets)),
         exact_(row_length(candidate), BigFloat(0, kPrecision)) {
@@ -174,14 +174,14 @@ uint64_t row_inputs(const Candidate& candidate, const Coverage& coverage) {
 }
 
 Result sweep_rows(const Candidate& candidate, const Coverage& coverage, const Execution& execution,
-                  Lean lean) {
+                  AssumedRounding rounding) {
   const uint64_t total = row_inputs(candidate, coverage);
   const uint64_t length = row_length(candidate);
   const uint64_t launch = candidate.op->plan().length;
   const Interval<double> ends = ends_of(candidate, coverage);
-  const Runner run = candidate.subject(lean, coverage.mpfr_only)();
+  const Runner run = candidate.subject(rounding, coverage.mpfr_only)();
   RowScorer scorer(candidate, coverage.budgets);
-  DigestWatcher digest(candidate.build.dtype);
+  DigestWatcher digest(candidate.options.dtype);
   Chunk chunk;
   std::vector<Bits> got;
   for (uint64_t first = 0; first < total; first += launch) {
@@ -189,7 +189,7 @@ Result sweep_rows(const Candidate& candidate, const Coverage& coverage, const Ex
     got.resize(chunk.x.size());
     const auto row_at = [&](auto& column, uint64_t at) { return std::span(column).subspan(at, length); };
     for (uint64_t at = 0; at < got.size(); at += length)
-      draw_row(format_of(candidate.build.dtype), ends, (first + at) / length, row_at(chunk.x, at));
+      draw_row(format_of(candidate.options.dtype), ends, (first + at) / length, row_at(chunk.x, at));
     run(chunk.x, {}, got);
     for (uint64_t at = 0; at < got.size(); at += length) scorer.score(row_at(chunk.x, at), row_at(got, at));
     digest.see(chunk, got);

@@ -22,6 +22,6 @@ uint64_t row_inputs(const Candidate& candidate, const Coverage& coverage);
 
 // One pass over the rows. The result has its accuracy and its digest.
 Result sweep_rows(const Candidate& candidate, const Coverage& coverage, const Execution& execution,
-                  Lean lean);
+                  AssumedRounding rounding);
 
 }  // namespace ulplab

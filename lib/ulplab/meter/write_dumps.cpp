@@ -39,7 +39,7 @@ uint64_t write_outputs(const Candidate& candidate, DumpSet& inputs, const std::f
                        bool mpfr_only, const Execution& execution) {
   DumpWriter writer(output, inputs.dtype(), inputs.shape());
   if (const std::optional<ArrayShape> shape = inputs.shape()) warn_of_other_rows(candidate, *shape);
-  const Subject subject = candidate.subject(Lean::nearest, mpfr_only);
+  const Subject subject = candidate.subject(AssumedRounding::nearest, mpfr_only);
   stream_dumps(inputs, candidate.arity, launch_length(candidate), execution,
                [&] { return std::make_unique<OutputWorker>(subject(), writer); });
   writer.commit();

@@ -69,18 +69,18 @@ document.addEventListener('mousemove', event => {
 });
 )js";
 
-std::string block(const Heading& heading) {
+std::string html_block(const Heading& heading) {
   return fmt::format("<h{0}{1}>{2}</h{0}>\n", heading.level,
                      heading.id.empty() ? "" : fmt::format(R"( id="{}")", markup_text(heading.id)),
                      markup_text(heading.text));
 }
 
-std::string block(const Paragraph& paragraph) {
+std::string html_block(const Paragraph& paragraph) {
   if (paragraph.strong) return fmt::format("<p><strong>{}</strong></p>\n", markup_text(paragraph.text));
   return fmt::format("<p>{}</p>\n", markup_text(paragraph.text));
 }
 
-std::string block(const Bullets& bullets) {
+std::string html_block(const Bullets& bullets) {
   std::string out = "<ul>\n";
   for (const Bullets::Item& item : bullets.items) {
     std::string lead = markup_text(item.lead);
@@ -90,22 +90,22 @@ std::string block(const Bullets& bullets) {
   return out + "</ul>\n";
 }
 
-std::string block(const Notes& notes) {
+std::string html_block(const Notes& notes) {
   std::string out;
   for (const std::string& line : notes.lines)
     out += fmt::format("<div class=\"notes\">{}</div>\n", markup_text(line));
   return out;
 }
 
-std::string block(const CodeBlock& code) {
+std::string html_block(const CodeBlock& code) {
   return fmt::format("<p><code>{}</code></p>\n", markup_text(code.text));
 }
 
-std::string block(const Table& table) {
+std::string html_block(const Table& table) {
   const auto style = [&](size_t column) {
     return table.columns.at(column).numeric ? R"( class="number")" : "";
   };
-  std::string out = table.title.empty() ? "" : block(Heading{3, table.title});
+  std::string out = table.title.empty() ? "" : html_block(Heading{3, table.title});
   out += "<div class=\"scroll\"><table>\n";
   if (table.header) {
     out += "<thead><tr>";
@@ -122,21 +122,21 @@ std::string block(const Table& table) {
     out += "</tr>\n";
   }
   out += "</tbody></table></div>\n";
-  return out + block(Notes{table.notes});
+  return out + html_block(Notes{table.notes});
 }
 
-std::string block(const Folded& folded) {
+std::string html_block(const Folded& folded) {
   return fmt::format("<details><summary>{}</summary>\n{}</details>\n", markup_text(folded.summary),
-                     block(folded.table));
+                     html_block(folded.table));
 }
 
-std::string block(const Picture& picture) { return svg_of(picture.plot); }
+std::string html_block(const Picture& picture) { return svg_of(picture.plot); }
 
 }  // namespace
 
 std::string html_of(const Document& document) {
   std::string body;
-  for (const auto& part : document) body += std::visit([](const auto& one) { return block(one); }, part);
+  for (const auto& part : document) body += std::visit([](const auto& one) { return html_block(one); }, part);
   return fmt::format(R"(<!DOCTYPE html>
 <html lang="en">
 <head>

@@ -18,11 +18,11 @@ std::string url_text(std::string_view name) {
   return url;
 }
 
-std::string block(const Heading& heading) {
+std::string markdown_block(const Heading& heading) {
   return fmt::format("{} {}\n", std::string(heading.level, '#'), markdown_text(heading.text));
 }
 
-std::string block(const Paragraph& paragraph) {
+std::string markdown_block(const Paragraph& paragraph) {
   std::string text = markdown_text(paragraph.text);
   if (paragraph.strong) return fmt::format("**{}**\n", text);
   // At the start of a line these would open a list or a rule.
@@ -33,25 +33,25 @@ std::string block(const Paragraph& paragraph) {
   return text + "\n";
 }
 
-std::string block(const Bullets& bullets) {
+std::string markdown_block(const Bullets& bullets) {
   std::string out;
   for (const Bullets::Item& item : bullets.items)
     out += fmt::format("- **{}** {}\n", markdown_text(item.lead), markdown_text(item.text));
   return out;
 }
 
-std::string block(const Notes& notes) { return render({Table{"", {}, {}, notes.lines}}, OutputFormat::md); }
+std::string markdown_block(const Notes& notes) { return render({Table{"", {}, {}, notes.lines}}, OutputFormat::md); }
 
-std::string block(const CodeBlock& code) { return code_span(code.text) + "\n"; }
+std::string markdown_block(const CodeBlock& code) { return code_span(code.text) + "\n"; }
 
-std::string block(const Table& table) { return render({table}, OutputFormat::md); }
+std::string markdown_block(const Table& table) { return render({table}, OutputFormat::md); }
 
-std::string block(const Folded& folded) {
+std::string markdown_block(const Folded& folded) {
   return fmt::format("<details><summary>{}</summary>\n\n{}\n</details>\n", markup_text(folded.summary),
-                     block(folded.table));
+                     markdown_block(folded.table));
 }
 
-std::string block(const Picture& picture) {
+std::string markdown_block(const Picture& picture) {
   return fmt::format("![{}]({})\n", markdown_text(picture.plot.title), url_text(picture.file));
 }
 
@@ -60,7 +60,7 @@ std::string block(const Picture& picture) {
 std::string markdown_of(const Document& document) {
   std::vector<std::string> blocks;
   for (const auto& part : document)
-    blocks.push_back(std::visit([](const auto& one) { return block(one); }, part));
+    blocks.push_back(std::visit([](const auto& one) { return markdown_block(one); }, part));
   return join(blocks, "\n");
 }
 

@@ -45,7 +45,7 @@ std::string bits_of(const Event& event) {
 
 History history_of(const Explained& explained) {
   const std::span<const Bits> input(explained.explanation.evaluation.input);
-  return explained.candidate.op->history(input.first(explained.candidate.arity), explained.explanation.lean);
+  return explained.candidate.op->history(input.first(explained.candidate.arity), explained.explanation.assumed_rounding);
 }
 
 // The first element whose output is not that of element 0, though its input is.
@@ -80,10 +80,10 @@ Json json_calls(const Explained& explained) {
   json.update(json_of(candidate, explained.explanation.evaluation));
   json.update({{"picked", name_of(explained.pick)},
                {"assumed", candidate.assumed()},
-               {"at_bounds", explained.at_bounds ? Json(name_of(explained.explanation.lean)) : Json()}});
+               {"at_bounds", explained.at_bounds ? Json(name_of(explained.explanation.assumed_rounding)) : Json()}});
   json.update(json_cost(candidate));
   const History history = history_of(explained);
-  const Type dtype = candidate.build.dtype;
+  const Type dtype = candidate.options.dtype;
   const std::optional<size_t> other = other_element(history, format_of(dtype));
   json["other_output"] =
       other ? Json{{"element", *other}, {"got", bits_text(dtype, history.outputs[*other])}} : Json();
@@ -125,7 +125,7 @@ Table calls_table(const Explained& explained, bool whole_paths) {
                           row.source});
   }
   table.notes = caveats({&candidate, 1});
-  const Format format = format_of(candidate.build.dtype);
+  const Format format = format_of(candidate.options.dtype);
   if (const std::optional<size_t> other = other_element(history, format)) {
     table.notes.insert(
         table.notes.begin(),
@@ -156,7 +156,7 @@ std::string report_calls(std::span<const Explained> all, const Style& style) {
     flat.columns = {{"kernel"}, {"dtype"}, {"target"}, {"input"}};
     flat.columns.insert(flat.columns.end(), calls.columns.begin(), calls.columns.end());
     for (std::vector<std::string> row : calls.rows) {
-      row.insert(row.begin(), {candidate.kernel.name(), std::string(name_of(candidate.build.dtype)),
+      row.insert(row.begin(), {candidate.kernel.name(), std::string(name_of(candidate.options.dtype)),
                                target_name(candidate),
                                join(split(input_bits_text(candidate, evaluation.input), ","), " ")});
       flat.rows.push_back(std::move(row));
@@ -168,7 +168,7 @@ std::string report_calls(std::span<const Explained> all, const Style& style) {
                            explained.pick_text(input_text(candidate, evaluation.input)) + ".");
     if (explained.at_bounds && !candidate.assumed().empty())
       summary.notes.push_back(fmt::format("Assumed instructions round {}, the worst way here (an estimate).",
-                                          name_of(explained.explanation.lean)));
+                                          name_of(explained.explanation.assumed_rounding)));
     tables.insert(tables.end(), {calls, summary});
   }
   if (style.format == OutputFormat::json) return json_results(results);

@@ -32,8 +32,8 @@ std::string text_of(const std::vector<T>& items) {
   return join(names, " ");
 }
 
-std::string by_type_text(const ByType& numbers, const Unit& unit) {
-  std::vector<Type> types = unit.types.value;
+std::string by_type_text(const ByType& numbers, const InstructionSpec& spec) {
+  std::vector<Type> types = spec.types.value;
   if (types.empty()) types = {Type::fp16, Type::bf16, Type::fp32, Type::i16, Type::i32};
   std::set<double> distinct;
   std::vector<std::string> parts;
@@ -49,10 +49,10 @@ Table figures_of(const Target& target) {
               {{"of"}, {"figure"}, {"value"}, {"mark"}, {"source"}}};
   std::string owner = "chip";
   const auto row = [&](std::string_view name, const auto& figure, const std::string& value) {
-    table.rows.push_back({owner, std::string(name), value, std::string(name_of(figure.mark)), figure.source});
+    table.rows.push_back({owner, std::string(name), value, std::string(name_of(figure.provenance)), figure.source});
   };
   const auto stated = [&](std::string_view name, const auto& figure) {
-    if (figure.value != decltype(figure.value){} || figure.mark != Mark::unstated)
+    if (figure.value != decltype(figure.value){} || figure.provenance != Provenance::unstated)
       row(name, figure, text_of(figure.value));
   };
   stated("repeat_bytes", target.repeat_bytes);
@@ -71,29 +71,29 @@ Table figures_of(const Target& target) {
   stated("padded_copies", target.padded_copies);
   stated("compares_whole_repeats", target.compares_whole_repeats);
   stated("sums_repeats_in_order", target.sums_repeats_in_order);
-  for (const auto& [name, unit] : target.instructions) {
+  for (const auto& [name, spec] : target.instructions) {
     owner = name;
-    stated("types", unit.types);
-    if (!unit.equality_types.value.empty()) stated("equality_types", unit.equality_types);
-    for (const auto& [ends, modes] : unit.conversions.value) {
-      row(fmt::format("{}:{}", name_of(ends.first), name_of(ends.second)), unit.conversions, text_of(modes));
+    stated("types", spec.types);
+    if (!spec.equality_types.value.empty()) stated("equality_types", spec.equality_types);
+    for (const auto& [ends, modes] : spec.conversions.value) {
+      row(fmt::format("{}:{}", name_of(ends.first), name_of(ends.second)), spec.conversions, text_of(modes));
     }
-    for (const auto& [type, dump] : unit.dumps.value) {
-      row(fmt::format("dump.{}", name_of(type)), unit.dumps,
+    for (const auto& [type, dump] : spec.dumps.value) {
+      row(fmt::format("dump.{}", name_of(type)), spec.dumps,
           dump.file + ", which gives its bits in this type");
     }
-    stated("expand", unit.expand);
-    if (unit.expand.value) {
-      if (name == "Div" || name == "Sqrt") row("steps", unit.steps, by_type_text(unit.steps.value, unit));
+    stated("expand", spec.expand);
+    if (spec.expand.value) {
+      if (name == "Div" || name == "Sqrt") row("steps", spec.steps, by_type_text(spec.steps.value, spec));
       continue;
     }
-    row("per_repeat", unit.per_repeat, by_type_text(unit.per_repeat.value, unit));
-    row("fixed", unit.fixed, text_of(unit.fixed.value));
-    stated("table", unit.table);
-    stated("flush", unit.flush);
-    stated("assumed", unit.assumed);
-    stated("slack", unit.slack);
-    stated("in_place", unit.in_place);
+    row("per_repeat", spec.per_repeat, by_type_text(spec.per_repeat.value, spec));
+    row("fixed", spec.fixed, text_of(spec.fixed.value));
+    stated("table", spec.table);
+    stated("flush", spec.flush);
+    stated("assumed", spec.assumed);
+    stated("slack", spec.slack);
+    stated("in_place", spec.in_place);
   }
   for (const auto& [key, source] : target.sources) table.notes.push_back(fmt::format("{}: {}", key, source));
   return table;

@@ -19,7 +19,7 @@ std::string ulp_text(double error) {
 std::string scientific_text(double error) { return error < 0 ? "-" : fmt::format("{:.4e}", error); }
 
 std::string input_text(const Candidate& candidate, Input input) {
-  return input_text(candidate.build.dtype, candidate.arity, input);
+  return input_text(candidate.options.dtype, candidate.arity, input);
 }
 
 std::string input_text(Type dtype, int arity, Input input) {
@@ -29,7 +29,7 @@ std::string input_text(Type dtype, int arity, Input input) {
 }
 
 std::string input_bits_text(const Candidate& candidate, Input input) {
-  const Type dtype = candidate.build.dtype;
+  const Type dtype = candidate.options.dtype;
   if (candidate.arity == 1) return bits_text(dtype, input[0]);
   return fmt::format("{},{}", bits_text(dtype, input[0]), bits_text(dtype, input[1]));
 }
@@ -61,7 +61,7 @@ std::string inputs_text(const Result& result) {
 }
 
 std::string reversal_text(const Candidate& candidate, const Reversal& reversal) {
-  const Type dtype = candidate.build.dtype;
+  const Type dtype = candidate.options.dtype;
   return fmt::format("the output turns back at {}: it is {}, and {} at {}",
                      value_and_bits(dtype, reversal.input[1]), value_text(format_of(dtype), reversal.got[1]),
                      value_text(format_of(dtype), reversal.got[0]),
@@ -73,7 +73,7 @@ std::string cycles_text(const Candidate& candidate) {
 }
 
 std::string target_name(const Candidate& candidate) {
-  return candidate.build.target ? candidate.build.target->name : "-";
+  return candidate.options.target ? candidate.options.target->name : "-";
 }
 
 std::string worst_input_text(const Result& result) {
@@ -84,8 +84,8 @@ std::string worst_input_text(const Result& result) {
 std::string assumed_mark(const Candidate& candidate) { return candidate.assumed().empty() ? "" : "*"; }
 
 std::string heading(const Candidate& candidate) {
-  return fmt::format("{} in {}{}{}", candidate.kernel.name(), name_of(candidate.build.dtype),
-                     candidate.build.target ? " on " + target_name(candidate) : "",
+  return fmt::format("{} in {}{}{}", candidate.kernel.name(), name_of(candidate.options.dtype),
+                     candidate.options.target ? " on " + target_name(candidate) : "",
                      candidate.assumed().empty() ? "" : " *");
 }
 
@@ -94,8 +94,8 @@ std::optional<double> correct_bits(const Accuracy& accuracy) {
   return error > 0 ? std::optional(0.0 - std::log2(error)) : std::nullopt;
 }
 
-std::string_view name_of(Lean lean) {
-  return lean == Lean::nearest ? "nearest" : lean == Lean::toward_zero ? "toward_zero" : "away_from_zero";
+std::string_view name_of(AssumedRounding rounding) {
+  return rounding == AssumedRounding::nearest ? "nearest" : rounding == AssumedRounding::toward_zero ? "toward_zero" : "away_from_zero";
 }
 
 std::vector<std::string> caveats(std::span<const Candidate> candidates) {
@@ -103,13 +103,13 @@ std::vector<std::string> caveats(std::span<const Candidate> candidates) {
   std::set<std::string> notes;
   for (const Candidate& candidate : candidates) {
     for (const std::string& name : candidate.assumed()) assumed.insert(name);
-    if (candidate.build.modes.ftz) notes.insert("Subnormals are flushed to zero (--ftz).");
-    if (candidate.build.modes.saturate) notes.insert("16-bit results saturate (--saturate).");
-    const auto& target = candidate.build.target;
-    if (candidate.cost && candidate.cost->mark == Mark::borrowed) {
+    if (candidate.options.modes.ftz) notes.insert("Subnormals are flushed to zero (--ftz).");
+    if (candidate.options.modes.saturate) notes.insert("16-bit results saturate (--saturate).");
+    const auto& target = candidate.options.target;
+    if (candidate.cost && candidate.cost->provenance == Provenance::borrowed) {
       notes.insert(fmt::format("{} has no published cycle table: its cycles are borrowed from another chip.",
                                target->name));
-    } else if (candidate.cost && candidate.cost->mark == Mark::illustrative) {
+    } else if (candidate.cost && candidate.cost->provenance == Provenance::illustrative) {
       notes.insert(fmt::format("{} is illustrative, and no real chip.", target->name));
     }
   }
@@ -151,9 +151,9 @@ std::vector<std::string> caveats(std::span<const Result> results) {
           std::ranges::find_if(candidates, [](const Candidate& c) { return c.cost.has_value(); });
       costed != candidates.end()) {
     const bool one_tile = std::ranges::all_of(
-        candidates, [&](const Candidate& c) { return !c.cost || c.build.tile == costed->build.tile; });
+        candidates, [&](const Candidate& c) { return !c.cost || c.options.tile == costed->options.tile; });
     lines.push_back(one_tile ? fmt::format("Cycles are a model's estimate, for a tile of {} elements.",
-                                           costed->build.tile)
+                                           costed->options.tile)
                              : "Cycles are a model's estimate, each for its own tile.");
   }
   return lines;

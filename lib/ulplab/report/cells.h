@@ -50,7 +50,7 @@ std::string assumed_mark(const Candidate& candidate);
 // -log2 of the largest relative error.
 std::optional<double> correct_bits(const Accuracy& accuracy);
 
-std::string_view name_of(Lean lean);
+std::string_view name_of(AssumedRounding rounding);
 
 // What a reader must know to trust these rows: samples, assumptions, modes and the cost model.
 std::vector<std::string> caveats(std::span<const Result> results);

@@ -23,11 +23,11 @@ std::string named(const std::string& name, const std::string& label) {
 std::string kernel_word(const Candidate& candidate) {
   const std::string& source = candidate.kernel.source;
   const std::filesystem::path file =
-      candidate.build.folder / (candidate.lowered ? source : source.substr(0, source.rfind('#')));
+      candidate.options.folder / (candidate.lowered ? source : source.substr(0, source.rfind('#')));
   std::error_code ignored;
   const bool is_path = candidate.source != nullptr || candidate.op != nullptr ||
                        (!candidate.lowered && std::filesystem::is_regular_file(file, ignored));
-  return is_path ? (candidate.build.folder / source).string() + candidate.kernel.name().substr(source.size())
+  return is_path ? (candidate.options.folder / source).string() + candidate.kernel.name().substr(source.size())
                  : candidate.kernel.name();
 }
 
@@ -231,7 +231,7 @@ std::string breach_text(const Result& result, const Breach& breach) {
 std::string reproducing_command(const Checked& checked, const Breach& breach) {
   const Result& result = checked.result;
   const Candidate& candidate = result.candidate;
-  const Build& build = candidate.build;
+  const KernelOptions& options = candidate.options;
   std::vector<std::string> words = {"ulplab"};
   const auto option = [&](const char* name, const std::string& value) {
     words.insert(words.end(), {name, value});
@@ -258,14 +258,14 @@ std::string reproducing_command(const Checked& checked, const Breach& breach) {
                  {candidate.is_on_host() ? "eval" : "explain", kernel_word(candidate), join(operands, ",")});
     if (result.coverage.at_bounds && !candidate.assumed().empty()) words.emplace_back("--at-bounds");
   }
-  option("--dtype", std::string(name_of(build.dtype)));
+  option("--dtype", std::string(name_of(options.dtype)));
   if (!candidate.is_on_host() && checked.check.target != kDefaultTarget)
     option("--target", checked.check.target);
-  if (build.function) option("--function", *build.function);
-  for (const std::string& word : launch_words(build)) words.push_back(word);
-  if (build.tile != kDefaultTile && !candidate.op) option("--tile", std::to_string(build.tile));
-  if (build.modes.ftz) words.emplace_back("--ftz");
-  if (build.modes.saturate) words.emplace_back("--saturate");
+  if (options.function) option("--function", *options.function);
+  for (const std::string& word : launch_words(options)) words.push_back(word);
+  if (options.tile != kDefaultTile && !candidate.op) option("--tile", std::to_string(options.tile));
+  if (options.modes.ftz) words.emplace_back("--ftz");
+  if (options.modes.saturate) words.emplace_back("--saturate");
   return command_line(words);
 }
 

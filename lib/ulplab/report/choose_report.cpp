@@ -19,21 +19,21 @@ std::string error_text(Metric metric, double error) {
 }
 
 // Max ULP, and the metrics of the budgets.
-std::vector<Metric> shown_metrics(const Wish& wish) {
+std::vector<Metric> shown_metrics(const Constraints& constraints) {
   std::vector<Metric> metrics = {kUlp};
-  for (const Budget& budget : wish.coverage.budgets) {
+  for (const Budget& budget : constraints.coverage.budgets) {
     if (budget.metric != kUlp) metrics.push_back(budget.metric);
   }
   return metrics;
 }
 
 // "1 ULP and 500 cycles over 1:2"
-std::string wish_text(const Wish& wish) {
+std::string constraints_text(const Constraints& constraints) {
   std::vector<std::string> parts;
-  for (const Budget& budget : wish.coverage.budgets)
+  for (const Budget& budget : constraints.coverage.budgets)
     parts.push_back(fmt::format("{} {}", budget.limit, kMetricUnits.at(budget.metric)));
-  if (wish.most_cycles) parts.push_back(fmt::format("{} cycles", *wish.most_cycles));
-  const std::vector<std::string>& ranges = wish.coverage.ranges;
+  if (constraints.most_cycles) parts.push_back(fmt::format("{} cycles", *constraints.most_cycles));
+  const std::vector<std::string>& ranges = constraints.coverage.ranges;
   return join(parts, " and ") + (ranges.empty() ? "" : " over " + join(ranges, " and "));
 }
 
@@ -41,9 +41,9 @@ std::string marked_name(const Result& result) {
   return result.candidate.kernel.name() + (result.candidate.assumed().empty() ? "" : " *");
 }
 
-std::string figures_text(const Result& result, const Wish& wish) {
+std::string figures_text(const Result& result, const Constraints& constraints) {
   std::string text = cycles_text(result.candidate) + " cycles";
-  for (const Metric metric : shown_metrics(wish))
+  for (const Metric metric : shown_metrics(constraints))
     text += fmt::format(", {} {}", error_text(metric, result.worst().peaks.at(metric).error),
                         kMetricUnits.at(metric));
   return fmt::format("{}{}; faults: {}; inputs: {}", text,
@@ -51,33 +51,33 @@ std::string figures_text(const Result& result, const Wish& wish) {
                      inputs_text(result));
 }
 
-std::string failure_text(const Failure& failure, const Wish& wish) {
+std::string failure_text(const Failure& failure, const Constraints& constraints) {
   const Candidate& candidate = failure.result.candidate;
   const auto& [input, got, verdict] = failure.evaluation;
   std::string text = fmt::format(
       "fails at {} ({}): got {}, want {}", input_text(candidate, input), input_bits_text(candidate, input),
-      value_and_bits(candidate.build.dtype, got), value_and_bits(candidate.build.dtype, verdict.want));
+      value_and_bits(candidate.options.dtype, got), value_and_bits(candidate.options.dtype, verdict.want));
   if (verdict.fault != Fault::none) text += fmt::format(", fault {}", name_of(verdict.fault));
-  for (const Metric metric : shown_metrics(wish)) {
+  for (const Metric metric : shown_metrics(constraints)) {
     if (verdict.error.at(metric) >= 0)
       text += fmt::format(", {} {}", error_text(metric, verdict.error.at(metric)), kMetricUnits.at(metric));
   }
-  if (failure.lean == Lean::nearest) return text;
+  if (failure.rounding == AssumedRounding::nearest) return text;
   return fmt::format("{}, with {} rounding {} zero", text, join(candidate.assumed(), ", "),
-                     failure.lean == Lean::toward_zero ? "toward" : "away from");
+                     failure.rounding == AssumedRounding::toward_zero ? "toward" : "away from");
 }
 
-Table answer_card(const Choice& choice, const Wish& wish) {
+Table answer_card(const Choice& choice, const Constraints& constraints) {
   const std::string_view verdict = !choice.best                    ? "Nothing is"
-                                   : wish.coverage.budgets.empty() ? "The most accurate"
+                                   : constraints.coverage.budgets.empty() ? "The most accurate"
                                                                    : "The cheapest";
-  Table card{fmt::format("{} within {}, in {} on {}", verdict, wish_text(wish), name_of(choice.build.dtype),
-                         choice.build.target->name),
+  Table card{fmt::format("{} within {}, in {} on {}", verdict, constraints_text(constraints), name_of(choice.options.dtype),
+                         choice.options.target->name),
              {{"answer"}, {"kernel and figures"}}};
   card.header = false;
   const auto add = [&](std::string label, const Result& result) {
     card.rows.push_back({std::move(label), marked_name(result)});
-    card.rows.push_back({"", figures_text(result, wish)});
+    card.rows.push_back({"", figures_text(result, constraints)});
   };
   if (choice.best) add("best", *choice.best);
   if (choice.closest) add("closest", *choice.closest);
@@ -88,20 +88,20 @@ Table answer_card(const Choice& choice, const Wish& wish) {
   }
   if (choice.next_cheaper) {
     add("next cheaper", choice.next_cheaper->result);
-    card.rows.push_back({"", failure_text(*choice.next_cheaper, wish)});
+    card.rows.push_back({"", failure_text(*choice.next_cheaper, constraints)});
   }
   return card;
 }
 
 // The columns that the front and the summary share, after their own.
-void add_figures(Table& table, const std::vector<const Result*>& results, const Wish& wish, bool what_if) {
+void add_figure_columns(Table& table, const std::vector<const Result*>& results, const Constraints& constraints, bool what_if) {
   const auto add = [&](Column column, auto cell) {
     table.columns.push_back(std::move(column));
     for (size_t i = 0; i < results.size(); ++i) table.rows[i].push_back(cell(*results[i]));
   };
   add({"cycles", true}, [](const Result& r) { return cycles_text(r.candidate); });
   if (what_if) add({"ROM bits", true}, [](const Result& r) { return with_commas(rom_bits(r.candidate)); });
-  for (const Metric metric : shown_metrics(wish)) {
+  for (const Metric metric : shown_metrics(constraints)) {
     add({fmt::format("max {}", kMetricUnits.at(metric)), true},
         [&](const Result& r) { return error_text(metric, r.worst().peaks.at(metric).error); });
   }
@@ -114,7 +114,7 @@ bool same_kernel(const Result& result, const std::optional<Result>& other) {
   return other && other->candidate.kernel.name() == result.candidate.kernel.name();
 }
 
-Table front_table(const Choice& choice, const Wish& wish) {
+Table front_table(const Choice& choice, const Constraints& constraints) {
   Table table{fmt::format("The front of cycles against max ULP, from {} variant{}", choice.variants,
                           choice.variants == 1 ? "" : "s"),
               {{""}}};
@@ -123,30 +123,30 @@ Table front_table(const Choice& choice, const Wish& wish) {
     results.push_back(&result);
     table.rows.push_back({same_kernel(result, choice.best) ? "best" : ""});
   }
-  add_figures(table, results, wish, choice.what_if);
+  add_figure_columns(table, results, constraints, choice.what_if);
   return table;
 }
 
-Table summary_table(std::span<const Choice> choices, const Wish& wish) {
-  Table table{fmt::format("Within {}", wish_text(wish)), {{"dtype"}, {"target"}, {"met"}}};
+Table summary_table(std::span<const Choice> choices, const Constraints& constraints) {
+  Table table{fmt::format("Within {}", constraints_text(constraints)), {{"dtype"}, {"target"}, {"met"}}};
   std::vector<const Result*> results;
   for (const Choice& choice : choices) {
     results.push_back(choice.best ? &*choice.best : &*choice.closest);
     table.rows.push_back(
-        {std::string(name_of(choice.build.dtype)), choice.build.target->name, choice.best ? "yes" : "no"});
+        {std::string(name_of(choice.options.dtype)), choice.options.target->name, choice.best ? "yes" : "no"});
   }
-  add_figures(table, results, wish, std::ranges::any_of(choices, &Choice::what_if));
+  add_figure_columns(table, results, constraints, std::ranges::any_of(choices, &Choice::what_if));
   return table;
 }
 
-struct Row {
+struct ChoiceRow {
   std::string role;
   const Result* result;
   const Failure* failure = nullptr;
 };
 
-std::vector<Row> rows_of(std::span<const Choice> choices) {
-  std::vector<Row> rows;
+std::vector<ChoiceRow> rows_of(std::span<const Choice> choices) {
+  std::vector<ChoiceRow> rows;
   for (const Choice& choice : choices) {
     if (choice.best) rows.push_back({"best", &*choice.best});
     if (choice.closest) rows.push_back({"closest", &*choice.closest});
@@ -161,14 +161,14 @@ std::vector<Row> rows_of(std::span<const Choice> choices) {
   return rows;
 }
 
-std::vector<Result> results_of(const std::vector<Row>& rows) {
+std::vector<Result> results_of(const std::vector<ChoiceRow>& rows) {
   std::vector<Result> results;
   results.reserve(rows.size());
-  for (const Row& row : rows) results.push_back(*row.result);
+  for (const ChoiceRow& row : rows) results.push_back(*row.result);
   return results;
 }
 
-Table csv_table(const std::vector<Row>& rows) {
+Table csv_table(const std::vector<ChoiceRow>& rows) {
   Table table = flat_table(results_of(rows));
   table.columns.insert(table.columns.end(), {{"role"}, {"rom_bits", true}, {"fails_at", true}});
   for (size_t i = 0; i < rows.size(); ++i) {
@@ -183,7 +183,7 @@ Table csv_table(const std::vector<Row>& rows) {
   return table;
 }
 
-std::vector<std::string> notes_of(const std::vector<Row>& rows) {
+std::vector<std::string> notes_of(const std::vector<ChoiceRow>& rows) {
   std::vector<Result> results = results_of(rows);
   const auto assumes = [](const Result& result) { return !result.candidate.assumed().empty(); };
   for (Result& result : results) {
@@ -192,17 +192,17 @@ std::vector<std::string> notes_of(const std::vector<Row>& rows) {
   std::vector<std::string> notes = caveats(results);
   if (std::ranges::any_of(results, assumes))
     notes.emplace_back("The errors and faults of kernels marked * are at bounds.");
-  for (const Row& row : rows) {
+  for (const ChoiceRow& row : rows) {
     const Candidate& candidate = row.result->candidate;
     if (row.role != "best" || candidate.cost->fits) continue;
     notes.push_back(fmt::format("The best in {} needs {} bytes of buffer, more than {} has; lower --tile.",
-                                name_of(candidate.build.dtype), with_commas(candidate.cost->buffer_bytes),
+                                name_of(candidate.options.dtype), with_commas(candidate.cost->buffer_bytes),
                                 target_name(candidate)));
   }
   return notes;
 }
 
-Json json_choice(const Choice& choice, const Wish& wish) {
+Json json_choice(const Choice& choice, const Constraints& constraints) {
   const auto measured = [&](const Result& result) {
     Json json = json_of(result);
     if (choice.what_if) json["rom_bits"] = rom_bits(result.candidate);
@@ -212,11 +212,11 @@ Json json_choice(const Choice& choice, const Wish& wish) {
     return result ? measured(*result) : Json();
   };
   Json json = json_document();
-  json["dtype"] = name_of(choice.build.dtype);
-  json["target"] = choice.build.target->name;
-  for (const Budget& budget : wish.coverage.budgets)
+  json["dtype"] = name_of(choice.options.dtype);
+  json["target"] = choice.options.target->name;
+  for (const Budget& budget : constraints.coverage.budgets)
     json["budget"][std::string(kMetricKeys.at(budget.metric))] = budget.limit;
-  if (wish.most_cycles) json["budget"]["max_cycles"] = *wish.most_cycles;
+  if (constraints.most_cycles) json["budget"]["max_cycles"] = *constraints.most_cycles;
   json["variants"] = choice.variants;
   json["best"] = if_any(choice.best);
   json["closest"] = if_any(choice.closest);
@@ -228,11 +228,11 @@ Json json_choice(const Choice& choice, const Wish& wish) {
     json["next_cheaper"] = measured(failure->result);
     json["next_cheaper"]["fails_at"] = {
         {"input", json_input(failure->result.candidate, input)},
-        {"got", bits_text(choice.build.dtype, got)},
-        {"want", bits_text(choice.build.dtype, verdict.want)},
+        {"got", bits_text(choice.options.dtype, got)},
+        {"want", bits_text(choice.options.dtype, verdict.want)},
         {"ulp", json_error(verdict.error[kUlp])},
         {"fault", verdict.fault == Fault::none ? Json() : Json(name_of(verdict.fault))},
-        {"rounding", name_of(failure->lean)}};
+        {"rounding", name_of(failure->rounding)}};
   }
   json["front"] = Json::array();
   for (const Result& result : choice.front) json["front"].push_back(measured(result));
@@ -241,19 +241,19 @@ Json json_choice(const Choice& choice, const Wish& wish) {
 
 }  // namespace
 
-std::string report_choose(std::span<const Choice> choices, const Wish& wish, const Style& style) {
+std::string report_choose(std::span<const Choice> choices, const Constraints& constraints, const Style& style) {
   if (style.format == OutputFormat::json) {
     Json all = Json::array();
-    for (const Choice& choice : choices) all.push_back(json_choice(choice, wish));
+    for (const Choice& choice : choices) all.push_back(json_choice(choice, constraints));
     return choices.size() == 1 ? json_text(all[0]) : json_results(all);
   }
   if (style.format == OutputFormat::csv) return render({csv_table(rows_of(choices))}, style.format);
-  return with_footer(choose_tables(choices, wish), style);
+  return with_footer(choose_tables(choices, constraints), style);
 }
 
 std::vector<const Result*> results_in(const Choice& choice) {
   std::vector<const Result*> results;
-  for (const Row& row : rows_of({&choice, 1})) {
+  for (const ChoiceRow& row : rows_of({&choice, 1})) {
     const auto same = [&](const Result* other) {
       return other->candidate.kernel.name() == row.result->candidate.kernel.name();
     };
@@ -262,11 +262,11 @@ std::vector<const Result*> results_in(const Choice& choice) {
   return results;
 }
 
-std::vector<Table> choose_tables(std::span<const Choice> choices, const Wish& wish) {
+std::vector<Table> choose_tables(std::span<const Choice> choices, const Constraints& constraints) {
   std::vector<Table> tables;
-  if (choices.size() > 1) tables.push_back(summary_table(choices, wish));
+  if (choices.size() > 1) tables.push_back(summary_table(choices, constraints));
   for (const Choice& choice : choices)
-    tables.insert(tables.end(), {answer_card(choice, wish), front_table(choice, wish)});
+    tables.insert(tables.end(), {answer_card(choice, constraints), front_table(choice, constraints)});
   tables.back().notes = notes_of(rows_of(choices));
   return tables;
 }

@@ -40,8 +40,8 @@ Table dump_card(const Comparison& comparison) {
     card.rows.push_back(
         {"", fmt::format("element {} at {} ({}): got {}, model {}", mismatch.index,
                          input_text(candidate, mismatch.input), input_bits_text(candidate, mismatch.input),
-                         value_and_bits(candidate.build.dtype, mismatch.got),
-                         value_and_bits(candidate.build.dtype, mismatch.model))});
+                         value_and_bits(candidate.options.dtype, mismatch.got),
+                         value_and_bits(candidate.options.dtype, mismatch.model))});
   }
   if (*comparison.model_mismatches > comparison.first_mismatches.size())
     card.rows.push_back({"", "and more"});
@@ -54,7 +54,7 @@ Result as_shown(const Comparison& comparison) {
   Result shown = comparison.result;
   const Candidate& model = comparison.result.candidate;
   shown.candidate = {
-      {comparison.got.text(), {}, {}, model.kernel.function}, {model.build.dtype, nullptr}, model.arity};
+      {comparison.got.text(), {}, {}, model.kernel.function}, {model.options.dtype, nullptr}, model.arity};
   shown.exhaustive = true;  // of the dump
   return shown;
 }
@@ -106,7 +106,7 @@ Json written_keys(const Written& written) {
 
 Json json_of(const Comparison& comparison) {
   const Candidate& candidate = comparison.result.candidate;
-  const Type dtype = candidate.build.dtype;
+  const Type dtype = candidate.options.dtype;
   Json json = json_of(comparison.result);
   if (!comparison.model_mismatches) json["kernel"] = nullptr;
   json["input_files"] = input_files(comparison);
@@ -133,7 +133,7 @@ std::string report_compare(const Comparison& comparison, const Style& style) {
 
 std::string report_run(const Candidate& candidate, const Written& written, const Style& style) {
   Json keys = json_identity(candidate);
-  if (candidate.op && !candidate.build.function) keys["function"] = nullptr;
+  if (candidate.op && !candidate.options.function) keys["function"] = nullptr;
   keys.update(written_keys(written));
   keys["assumed"] = candidate.assumed();
   return report_keys(keys, caveats({&candidate, 1}), style);

@@ -25,7 +25,7 @@ std::string as_json(std::span<const Evaluations> evaluations) {
   return json_results(all);
 }
 
-Table flat(std::span<const Evaluations> evaluations) {
+Table flat_points(std::span<const Evaluations> evaluations) {
   Table table{"",
               {{"kernel"},
                {"dtype"},
@@ -37,10 +37,10 @@ Table flat(std::span<const Evaluations> evaluations) {
                {"fault"},
                {"assumed"}}};
   for (const auto& [candidate, points] : evaluations) {
-    const Type dtype = candidate.build.dtype;
+    const Type dtype = candidate.options.dtype;
     for (const auto& [input, got, verdict] : points) {
       table.rows.push_back({candidate.kernel.name(), std::string(name_of(dtype)),
-                            candidate.build.target ? target_name(candidate) : "",
+                            candidate.options.target ? target_name(candidate) : "",
                             join(split(input_bits_text(candidate, input), ","), " "), bits_text(dtype, got),
                             bits_text(dtype, verdict.want),
                             verdict.error[kUlp] < 0 ? "" : fmt::format("{}", verdict.error[kUlp]),
@@ -53,7 +53,7 @@ Table flat(std::span<const Evaluations> evaluations) {
 }  // namespace
 
 Table points_table(const Candidate& candidate, std::span<const Evaluation> points) {
-  const Type dtype = candidate.build.dtype;
+  const Type dtype = candidate.options.dtype;
   Table table{"", {{"input"}, {"got"}, {"want"}, {"ULP", true}, {"fault"}}};
   for (const auto& [input, got, verdict] : points) {
     table.rows.push_back(
@@ -66,7 +66,7 @@ Table points_table(const Candidate& candidate, std::span<const Evaluation> point
 
 std::string report_eval(std::span<const Evaluations> evaluations, const Style& style) {
   if (style.format == OutputFormat::json) return as_json(evaluations);
-  if (style.format == OutputFormat::csv) return render({flat(evaluations)}, style.format);
+  if (style.format == OutputFormat::csv) return render({flat_points(evaluations)}, style.format);
   std::vector<Table> tables;
   for (const auto& [candidate, points] : evaluations) {
     Table& table = tables.emplace_back(points_table(candidate, points));

@@ -36,7 +36,7 @@ class View {
   }
 
   Json json() const {
-    const Type dtype = candidate_.build.dtype;
+    const Type dtype = candidate_.options.dtype;
     const auto& [input, got, verdict] = explanation_.evaluation;
     Json json = json_identity(candidate_);
     json.update({{"input", json_input(candidate_, input)},
@@ -52,7 +52,7 @@ class View {
                  {"method_result", fmt::format("{}", explanation_.method_result)},
                  {"loss", loss_json()},
                  {"assumed", candidate_.assumed()},
-                 {"at_bounds", explained_.at_bounds ? Json(name_of(explanation_.lean)) : Json()}});
+                 {"at_bounds", explained_.at_bounds ? Json(name_of(explanation_.assumed_rounding)) : Json()}});
     json.update(json_cost(candidate_));
     json["instructions"] = Json::array();
     for (const Line& line : lines_) json["instructions"].push_back(line_json(line));
@@ -94,7 +94,7 @@ class View {
 
   // One row for each instruction, and the result's figures again in each.
   void add_rows(Table& table) const {
-    const Type dtype = candidate_.build.dtype;
+    const Type dtype = candidate_.options.dtype;
     const auto& [input, got, verdict] = explanation_.evaluation;
     const auto add = [&, input = input, got = got, verdict = verdict](std::vector<std::string> own) {
       own.insert(own.begin(), {candidate_.kernel.name(), std::string(name_of(dtype)), target_name(candidate_),
@@ -123,7 +123,7 @@ class View {
   Place place(int step) const { return source_.places.at(candidate_.lowered->steps[step].origin); }
   bool loses(const Line& line) const { return explanation_.loss && explanation_.loss->step == line.step; }
   int64_t cycles(const Line& line) const {
-    return cycles_of(step(line), *candidate_.build.target, candidate_.build.tile);
+    return cycles_of(step(line), *candidate_.options.target, candidate_.options.tile);
   }
   std::string value(const Line& line) const {
     return step_value_text(step(line).type, explanation_.steps[line.step].bits);
@@ -158,7 +158,7 @@ class View {
     for (size_t i = 0; i < source_.inputs.size(); ++i) {
       parts.push_back(
           fmt::format("{} = {}", source_.inputs[i],
-                      value_and_bits(candidate_.build.dtype, explanation_.evaluation.input.at(i))));
+                      value_and_bits(candidate_.options.dtype, explanation_.evaluation.input.at(i))));
     }
     return join(parts, ", ");
   }
@@ -208,7 +208,7 @@ class View {
   }
 
   Table summary() const {
-    const Type dtype = candidate_.build.dtype;
+    const Type dtype = candidate_.options.dtype;
     const auto& [input, got, verdict] = explanation_.evaluation;
     const auto in_ulp = [](double ulps) {
       return std::isnan(ulps) ? "no value in ULP" : signed_text(ulps) + " ULP";
@@ -229,7 +229,7 @@ class View {
     if (explained_.at_bounds && !candidate_.assumed().empty()) {
       table.rows.push_back(
           {"at bounds", fmt::format("assumed instructions round {}, the worst way here (an estimate)",
-                                    name_of(explanation_.lean))});
+                                    name_of(explanation_.assumed_rounding))});
     }
     if (!explanation_.loss) {
       table.notes = {no_loss_text(explanation_)};

@@ -23,7 +23,7 @@ Table coefficient_table(const Fit& fit) {
   return table;
 }
 
-Table card_of(const FitProblem& problem, const Fit& fit) {
+Table fit_card(const FitProblem& problem, const Fit& fit) {
   Table card{fmt::format("{} on [{:.9g}, {:.9g}]: degree {} by {}, with {} coefficients",
                          problem.function.text, problem.lo, problem.hi, fit.degree(),
                          problem.method == FitMethod::remez ? "Remez" : "Taylor", type_name(problem)),
@@ -51,7 +51,7 @@ Table measured_table(const Result& result) {
                {"cycles", true},
                {"inputs"}}};
   const Candidate& candidate = result.candidate;
-  table.rows.push_back({std::string(name_of(candidate.build.dtype)), candidate.kernel.parameter("compute"),
+  table.rows.push_back({std::string(name_of(candidate.options.dtype)), candidate.kernel.parameter("compute"),
                         target_name(candidate), ulp_text(result.accuracy.peaks[kUlp].error),
                         faults_text(result.accuracy), worst_input_text(result), cycles_text(candidate),
                         inputs_text(result)});
@@ -60,7 +60,7 @@ Table measured_table(const Result& result) {
 }
 
 // A row for each coefficient, with the fit's figures beside each.
-Table csv_table(const Fit& fit, const std::optional<Result>& measured) {
+Table coefficient_table(const Fit& fit, const std::optional<Result>& measured) {
   Table table = coefficient_table(fit);
   const auto add = [&](std::string name, const std::string& cell) {
     table.columns.push_back({std::move(name), true});
@@ -96,8 +96,8 @@ Json json_fit(const FitProblem& problem, const Fit& fit, const std::optional<Res
 std::string report_fit(const FitProblem& problem, const Fit& fit, const std::optional<Result>& measured,
                        const Style& style) {
   if (style.format == OutputFormat::json) return json_text(json_fit(problem, fit, measured));
-  if (style.format == OutputFormat::csv) return render({csv_table(fit, measured)}, style.format);
-  std::vector<Table> tables = {card_of(problem, fit), coefficient_table(fit)};
+  if (style.format == OutputFormat::csv) return render({coefficient_table(fit, measured)}, style.format);
+  std::vector<Table> tables = {fit_card(problem, fit), coefficient_table(fit)};
   if (measured) tables.push_back(measured_table(*measured));
   if (measured && !problem.coefficients && problem.method == FitMethod::remez) {
     tables.back().notes.push_back(

@@ -12,7 +12,7 @@ namespace {
 Json ulp_object(const Candidate& candidate, const Accuracy& accuracy) {
   const Peak& peak = accuracy.peaks[kUlp];
   if (!peak) return {{"max", nullptr}, {"mean", nullptr}, {"worst", nullptr}};
-  const Type dtype = candidate.build.dtype;
+  const Type dtype = candidate.options.dtype;
   // The mean comes from the screen, so its last digits mean nothing.
   const double mean =
       std::min(Json::parse(fmt::format("{:.9e}", accuracy.mean_ulp().value_or(0))).get<double>(), peak.error);
@@ -51,7 +51,7 @@ Json fault_intervals(const Result& result) {
 
 Json at_bounds_object(const Result& result) {
   if (!result.at_bounds) return nullptr;
-  Json json = {{"estimate", true}, {"rounding", name_of(result.at_bounds->lean)}};
+  Json json = {{"estimate", true}, {"rounding", name_of(result.at_bounds->rounding)}};
   json.update(error_keys(result.candidate, result.at_bounds->accuracy));
   json["faults"] = faults_object(result.at_bounds->accuracy);
   return json;
@@ -63,7 +63,7 @@ Json monotonic_object(const Result& result) {
                {"holds", !result.monotonicity->first},
                {"first_violation", nullptr}};
   if (const auto& reversal = result.monotonicity->first) {
-    const Type dtype = result.candidate.build.dtype;
+    const Type dtype = result.candidate.options.dtype;
     json["first_violation"] = {{"input", json_input(result.candidate, {reversal->input[1], 0})},
                                {"got", bits_text(dtype, reversal->got[1])},
                                {"previous_input", json_input(result.candidate, {reversal->input[0], 0})},
@@ -86,8 +86,8 @@ Json json_of(const Candidate& candidate, const Evaluation& evaluation) {
   const Verdict& verdict = evaluation.verdict;
   const bool faulty = verdict.fault != Fault::none;
   return {{"input", json_input(candidate, evaluation.input)},
-          {"got", bits_text(candidate.build.dtype, evaluation.got)},
-          {"want", bits_text(candidate.build.dtype, verdict.want)},
+          {"got", bits_text(candidate.options.dtype, evaluation.got)},
+          {"want", bits_text(candidate.options.dtype, verdict.want)},
           {"ulp", json_error(verdict.error[kUlp])},
           {"fault", faulty ? Json(name_of(verdict.fault)) : Json()},
           {"distance", faulty ? Json() : Json(verdict.distance)}};
@@ -102,8 +102,8 @@ Json json_identity(const Candidate& candidate) {
   Json json = {{"kernel", candidate.kernel.name()},
                {"params", parameters},
                {"function", candidate.kernel.function.text},
-               {"dtype", name_of(candidate.build.dtype)},
-               {"target", candidate.build.target ? Json(candidate.build.target->name) : Json()}};
+               {"dtype", name_of(candidate.options.dtype)},
+               {"target", candidate.options.target ? Json(candidate.options.target->name) : Json()}};
   if (candidate.op) json["operator"] = json_operator(candidate);
   return json;
 }
@@ -117,7 +117,7 @@ Json json_cost(const Candidate& candidate) {
             {"tile", cost.cycles},
             {"per_element", cost.per_element()},
             {"estimate", true},
-            {"mark", name_of(cost.mark)}}}};
+            {"mark", name_of(cost.provenance)}}}};
 }
 
 Json json_of(const Result& result) {
@@ -126,8 +126,8 @@ Json json_of(const Result& result) {
   Json json = json_document();
   json.update(json_identity(candidate));
   json["range"] = result.coverage.ranges.empty() ? Json() : Json(result.coverage.ranges);
-  json["ftz"] = candidate.build.modes.ftz;
-  json["saturate"] = candidate.build.modes.saturate;
+  json["ftz"] = candidate.options.modes.ftz;
+  json["saturate"] = candidate.options.modes.saturate;
   json["inputs"] = accuracy.inputs();
   json["skipped"] = accuracy.skipped;
   json["exhaustive"] = result.exhaustive;

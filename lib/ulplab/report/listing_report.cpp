@@ -14,7 +14,7 @@ std::vector<Line> lines_in(const Candidate& candidate) {
 }
 
 int64_t cycles_at(const Candidate& candidate, const Line& line) {
-  return cycles_of(candidate.lowered->steps[line.step], *candidate.build.target, candidate.build.tile);
+  return cycles_of(candidate.lowered->steps[line.step], *candidate.options.target, candidate.options.tile);
 }
 
 Json as_json(const Candidate& candidate) {
@@ -28,10 +28,10 @@ Json as_json(const Candidate& candidate) {
                                     {"type", line.type},
                                     {"operands", line.operands},
                                     {"cycles", cycles_at(candidate, line)},
-                                    {"mark", name_of(step.cost_mark)},
+                                    {"mark", name_of(step.cost_provenance)},
                                     {"assumed", step.assumed}});
   }
-  json["kernel_cycles"] = static_cast<int64_t>(candidate.build.target->kernel_cycles.value);
+  json["kernel_cycles"] = static_cast<int64_t>(candidate.options.target->kernel_cycles.value);
   json["assumed"] = candidate.assumed();
   json.update(json_cost(candidate));
   return json;
@@ -43,12 +43,12 @@ Table as_table(const Candidate& candidate) {
   for (const Line& line : lines_in(candidate)) {
     const Step& step = candidate.lowered->steps[line.step];
     table.rows.push_back({line.result, line.instruction, line.type, join(line.operands, ", "),
-                          std::to_string(cycles_at(candidate, line)), std::string(name_of(step.cost_mark)),
+                          std::to_string(cycles_at(candidate, line)), std::string(name_of(step.cost_provenance)),
                           step.assumed ? "*" : ""});
   }
-  if (const Figure<double>& fixed = candidate.build.target->kernel_cycles; fixed.value > 0) {
+  if (const Sourced<double>& fixed = candidate.options.target->kernel_cycles; fixed.value > 0) {
     table.rows.push_back(
-        {"", "kernel start", "", "", fmt::format("{}", fixed.value), std::string(name_of(fixed.mark)), ""});
+        {"", "kernel start", "", "", fmt::format("{}", fixed.value), std::string(name_of(fixed.provenance)), ""});
   }
   const Cost& cost = *candidate.cost;
   table.notes = caveats({&candidate, 1});
@@ -73,7 +73,7 @@ std::string report_listing(std::span<const Candidate> candidates, const Style& s
     if (tables.size() == 1)
       flat.columns.insert(flat.columns.end(), table.columns.begin(), table.columns.end());
     for (std::vector<std::string> row : table.rows) {
-      row.insert(row.begin(), {candidate.kernel.name(), std::string(name_of(candidate.build.dtype)),
+      row.insert(row.begin(), {candidate.kernel.name(), std::string(name_of(candidate.options.dtype)),
                                target_name(candidate)});
       flat.rows.push_back(std::move(row));
     }

@@ -17,7 +17,7 @@ class Teller {
         step_(program.steps[loss_.step]),
         name_(name) {}
 
-  std::string tell() const {
+  std::string warn() const {
     const std::string_view type = name_of(step_.type);
     const TracedStep& traced = traced_[loss_.step];
     switch (loss_.kind) {
@@ -141,7 +141,7 @@ class Teller {
 
 std::string loss_text(const Lowered& program, const Explanation& explanation,
                       const std::function<std::string(int)>& name) {
-  return Teller(program, explanation, name).tell();
+  return Teller(program, explanation, name).warn();
 }
 
 std::string no_loss_text(const Explanation& explanation) {

@@ -16,7 +16,7 @@ namespace {
 
 std::string peak_text(const Candidate& candidate, const Peak& peak) {
   if (!peak) return "-";
-  const Type dtype = candidate.build.dtype;
+  const Type dtype = candidate.options.dtype;
   return fmt::format("{} at {} ({}): got {}, want {}", ulp_text(peak.error),
                      input_text(candidate, peak.input), input_bits_text(candidate, peak.input),
                      value_and_bits(dtype, peak.got), value_and_bits(dtype, peak.want));
@@ -51,8 +51,8 @@ Table card_of(const Result& result) {
   const auto line = [&](std::string_view label, std::string text) {
     card.rows.push_back({std::string(label), std::move(text)});
   };
-  line("function", fmt::format("{} in {}{}", candidate.kernel.function.text, name_of(candidate.build.dtype),
-                               candidate.build.target ? " on " + target_name(candidate) : ""));
+  line("function", fmt::format("{} in {}{}", candidate.kernel.function.text, name_of(candidate.options.dtype),
+                               candidate.options.target ? " on " + target_name(candidate) : ""));
   line("inputs",
        inputs_text(result) + (result.coverage.ranges.empty() ? "" : " in " + range_text(result.coverage)) +
            (accuracy.skipped > 0 ? fmt::format(", and {} skipped", with_commas(accuracy.skipped)) : ""));
@@ -124,7 +124,7 @@ Table comparison(std::span<const Result> results, bool changes) {
   const bool assumes =
       std::ranges::any_of(results, [](const Result& r) { return !r.candidate.assumed().empty(); });
   add({"kernel"}, [](const Result& r) { return r.candidate.kernel.name(); });
-  add({"dtype"}, [](const Result& r) { return name_of(r.candidate.build.dtype); });
+  add({"dtype"}, [](const Result& r) { return name_of(r.candidate.options.dtype); });
   add({"target"}, [](const Result& r) { return target_name(r.candidate); });
   add({"max ULP", true}, [](const Result& r) { return ulp_text(r.accuracy.peaks[kUlp].error); });
   if (changes) add({"change", true}, [&](const Result& r) { return ulp_change(r, first); });

@@ -55,7 +55,7 @@ std::string pipelines_text(const ascendc::ByPipeline& cycles) {
 
 // Nothing where the target has no clock.
 std::optional<double> microseconds(const Candidate& candidate, int64_t cycles) {
-  const double clock = candidate.build.target->clock_mhz.value;
+  const double clock = candidate.options.target->clock_mhz.value;
   return clock > 0 ? std::optional(static_cast<double>(cycles) / clock) : std::nullopt;
 }
 
@@ -85,16 +85,16 @@ std::string launch_text(const Candidate& candidate) {
 
 std::vector<std::string> launch_notes(std::span<const Candidate> candidates) {
   std::map<std::string, std::set<std::string>> entries;
-  std::map<std::string, std::set<std::string>> builds;
+  std::map<std::string, std::set<std::string>> all_options;
   std::set<std::string> all_builds;
   std::set<std::string> scalar_only;
   for (const Candidate& candidate : candidates) {
     if (!candidate.op) continue;
-    const std::string build =
-        fmt::format("{} on {}", name_of(candidate.build.dtype), candidate.build.target->name);
+    const std::string options =
+        fmt::format("{} on {}", name_of(candidate.options.dtype), candidate.options.target->name);
     entries[launch_text(candidate)].insert(candidate.op->setup().entry);
-    builds[launch_text(candidate)].insert(build);
-    all_builds.insert(build);
+    all_options[launch_text(candidate)].insert(options);
+    all_builds.insert(options);
     if (candidate.op->timing().busy_cycles[ascendc::kVectorPipeline] == 0)
       scalar_only.insert(candidate.op->setup().entry);
   }
@@ -102,7 +102,7 @@ std::vector<std::string> launch_notes(std::span<const Candidate> candidates) {
   notes.reserve(entries.size());
   for (const auto& [text, names] : entries) {
     const std::string when =
-        builds[text] == all_builds ? "" : fmt::format(", in {},", fmt::join(builds[text], " and "));
+        all_options[text] == all_builds ? "" : fmt::format(", in {},", fmt::join(all_options[text], " and "));
     notes.push_back(fmt::format("Launch{} of {}{}", when, fmt::join(names, ", "), text));
   }
   if (!scalar_only.empty()) {
@@ -117,7 +117,7 @@ std::vector<std::string> launch_notes(std::span<const Candidate> candidates) {
 void add_core_lines(const Candidate& candidate, Table& card) {
   const ascendc::Timing& timing = candidate.op->timing();
   const auto time = microseconds(candidate, timing.total_cycles);
-  const auto capacity = static_cast<uint64_t>(candidate.build.target->buffer_bytes.value);
+  const auto capacity = static_cast<uint64_t>(candidate.options.target->buffer_bytes.value);
   card.rows.push_back(
       {"cycles",
        fmt::format("{}, for a tile of {}; vector {:.4f} an element", pipelines_text(timing.tile_cycles),
@@ -152,8 +152,8 @@ std::string mistakes_text(const Candidate& candidate) {
   return kinds.empty() ? "none" : join({kinds.begin(), kinds.end()}, ", ");
 }
 
-std::vector<std::string> launch_words(const Build& build) {
-  const ascendc::Launch& launch = build.launch;
+std::vector<std::string> launch_words(const KernelOptions& options) {
+  const LaunchOptions& launch = options.launch;
   std::vector<std::string> words;
   const auto add = [&](const char* option, const std::vector<std::string>& values) {
     for (const std::string& value : values) words.insert(words.end(), {option, value});
@@ -167,10 +167,10 @@ std::vector<std::string> launch_words(const Build& build) {
   add("--attr", launch.attributes);
   add("--args", launch.arguments);
   add("-D", launch.definitions);
-  for (const std::string& folder : launch.include_folders) add("-I", {(build.folder / folder).string()});
+  for (const std::string& folder : launch.include_folders) add("-I", {(options.folder / folder).string()});
   for (const std::string& binding : launch.bindings) {
     const size_t start = binding.find('=') + 1;
-    const std::filesystem::path file = build.folder / binding.substr(start);
+    const std::filesystem::path file = options.folder / binding.substr(start);
     std::error_code ignored;
     add("--bind",
         {std::filesystem::exists(file, ignored) ? binding.substr(0, start) + file.string() : binding});
@@ -183,7 +183,7 @@ Json json_operator(const Candidate& candidate) {
   const ascendc::Setup& setup = candidate.op->setup();
   const ascendc::Timing& timing = candidate.op->timing();
   const auto time = microseconds(candidate, timing.total_cycles);
-  const ascendc::Launch& launch = candidate.build.launch;
+  const LaunchOptions& launch = candidate.options.launch;
   Json arguments = Json::array();
   for (const ascendc::Argument& argument : plan.arguments)
     arguments.push_back({{"name", argument.name}, {"role", name_of(argument.role)}});

@@ -24,7 +24,7 @@ std::string mistakes_text(const Candidate& candidate);
 std::string bottleneck_text(const Candidate& candidate);
 
 // The options that give the build's launch, from the working folder.
-std::vector<std::string> launch_words(const Build& build);
+std::vector<std::string> launch_words(const KernelOptions& options);
 
 // One launch in the Trace Event format, which Perfetto opens.
 std::string report_trace(const Candidate& candidate);

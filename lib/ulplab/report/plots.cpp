@@ -345,7 +345,7 @@ std::vector<Plot> measure_plots(std::span<const ResultRow> results) {
   return plots;
 }
 
-Plot choose_plot(std::span<const Choice> choices, const Wish& wish) {
+Plot choose_plot(std::span<const Choice> choices, const Constraints& constraints) {
   std::vector<ResultRow> rows;
   std::vector<size_t> best;
   for (const Choice& choice : choices) {
@@ -355,12 +355,12 @@ Plot choose_plot(std::span<const Choice> choices, const Wish& wish) {
   Rows chosen;
   for (const size_t i : best) chosen.push_back(&rows[i]);
   std::vector<Rule> rules;
-  for (const Budget& budget : wish.coverage.budgets) {
+  for (const Budget& budget : constraints.coverage.budgets) {
     if (budget.metric == kUlp) rules.push_back({budget.limit, fmt::format("budget, {} ULP", budget.limit)});
   }
-  if (wish.most_cycles)
+  if (constraints.most_cycles)
     rules.push_back(
-        {static_cast<double>(*wish.most_cycles), fmt::format("budget, {} cycles", *wish.most_cycles), true});
+        {static_cast<double>(*constraints.most_cycles), fmt::format("budget, {} cycles", *constraints.most_cycles), true});
   return front_plot(pointers_to(rows), "max_ulp", chosen, rules);
 }
 

@@ -29,6 +29,6 @@ Plot front_plot(const Rows& rows, const std::string& y, const Rows& chosen = {},
 // All that the rows of `measure` give matter for.
 std::vector<Plot> measure_plots(std::span<const ResultRow> results);
 
-Plot choose_plot(std::span<const Choice> choices, const Wish& wish);
+Plot choose_plot(std::span<const Choice> choices, const Constraints& constraints);
 
 }  // namespace ulplab

@@ -100,7 +100,7 @@ Input input_of(Type dtype, const Json& patterns) {
 }
 
 Json json_bin(const Candidate& candidate, const ProfileBin& bin) {
-  const Type dtype = candidate.build.dtype;
+  const Type dtype = candidate.options.dtype;
   Json json = {{"x", Json::array({bits_text(dtype, bin.first), bits_text(dtype, bin.last)})},
                {"inputs", bin.inputs}};
   if (bin.peak) json.update({{"max", bin.peak.error}, {"worst", json_input(candidate, bin.peak.input)}});

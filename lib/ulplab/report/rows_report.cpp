@@ -11,7 +11,7 @@ namespace ulplab {
 
 Table rows_table(std::span<const Result> results) {
   const Result& first = results.front();
-  const ascendc::Launch& launch = first.candidate.build.launch;
+  const LaunchOptions& launch = first.candidate.options.launch;
   const auto length = static_cast<uint64_t>(launch.row.value());
   Table table{
       fmt::format("layernorm with eps {}, on {} seeded rows of {} values in {}", ascendc::eps_of(launch),
@@ -31,7 +31,7 @@ Table rows_table(std::span<const Result> results) {
     const Candidate& candidate = result.candidate;
     std::vector<std::string>& row = table.rows.emplace_back();
     row = {candidate.kernel.name(),
-           std::string(name_of(candidate.build.dtype)),
+           std::string(name_of(candidate.options.dtype)),
            target_name(candidate),
            scientific_text(result.accuracy.peaks[kAbsolute].error),
            scientific_text(result.accuracy.peaks[kRelative].error),
@@ -39,7 +39,7 @@ Table rows_table(std::span<const Result> results) {
     if (first.at_bounds)
       row.insert(row.end(),
                  {scientific_text(result.worst().peaks[kRelative].error), faults_text(result.worst())});
-    row.insert(row.end(), {cycles_text(candidate), std::to_string(candidate.build.tile),
+    row.insert(row.end(), {cycles_text(candidate), std::to_string(candidate.options.tile),
                            launch_cycles_text(candidate), bottleneck_text(candidate),
                            std::to_string(candidate.cost->buffer_bytes), mistakes_text(candidate),
                            join({assumed_mark(candidate), join(candidate.assumed(), ", ")}, " ")});

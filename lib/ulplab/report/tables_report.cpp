@@ -29,7 +29,7 @@ Table newton_table(const Rows& rows, const std::string& target) {
   for (const auto& [result, fewest_for] : rows) {
     const Kernel& kernel = result.candidate.kernel;
     table.rows.push_back(
-        {kernel.source + assumed_mark(result.candidate), std::string(name_of(result.candidate.build.dtype)),
+        {kernel.source + assumed_mark(result.candidate), std::string(name_of(result.candidate.options.dtype)),
          kernel.parameter("compute"), kernel.parameter("steps"), ulp_text(result.accuracy.peaks[kUlp].error),
          faults_text(result.accuracy), fmt::format("{:.1f}", correct_bits(result.accuracy).value_or(0)),
          cycles_text(result.candidate), coverage_text(result),
@@ -63,7 +63,7 @@ Table accuracy_table(const Rows& rows, const std::string& target) {
       if (!kernel.parameter(size).empty()) method += fmt::format(", {}={}", size, kernel.parameter(size));
     }
     table.rows.push_back(
-        {kernel.source, std::string(name_of(result.candidate.build.dtype)),
+        {kernel.source, std::string(name_of(result.candidate.options.dtype)),
          method + assumed_mark(result.candidate), ulp_text(result.accuracy.peaks[kUlp].error),
          ulp_text(result.accuracy.mean_ulp().value_or(-1)), correct_share_text(result.accuracy),
          worst_input_text(result), cycles_text(result.candidate), coverage_text(result),

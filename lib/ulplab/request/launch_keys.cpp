@@ -32,8 +32,8 @@ std::vector<std::string> items_of(const toml::table& table, std::string_view key
 
 }  // namespace
 
-ascendc::Launch read_launch(const toml::table& table) {
-  ascendc::Launch launch{items_of(table, "tiling"), items_of(table, "attr"),   items_of(table, "bind"),
+LaunchOptions read_launch(const toml::table& table) {
+  LaunchOptions launch{items_of(table, "tiling"), items_of(table, "attr"),   items_of(table, "bind"),
                          items_of(table, "args"),   items_of(table, "define"), items_of(table, "include")};
   if (const toml::node* node = table.get("length")) launch.length = typed(*node, "length");
   if (const toml::node* node = table.get("blocks"))

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "ulplab/ascendc/launch.h"
+#include "ulplab/score/launch_options.h"
 #include "ulplab/base/toml_file.h"
 
 namespace ulplab {
 
 // The keys tiling, blocks, length, tiling_key, attr, args, bind, define, include, row and eps, which mean
 // what the options do.
-ascendc::Launch read_launch(const toml::table& table);
+LaunchOptions read_launch(const toml::table& table);
 
 }  // namespace ulplab

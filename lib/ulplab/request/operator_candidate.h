@@ -8,7 +8,7 @@ namespace ulplab {
 
 // An Ascend C operator, compiled and launched once. Its build has the dtype, target and tile that it runs
 // with.
-Candidate prepare_operator(std::string_view kernel_string, const Build& given);
+Candidate prepare_operator(std::string_view kernel_string, const KernelOptions& given);
 
 // Throws if its function is one of rows.
 void refuse_rows(const Candidate& candidate);

@@ -33,15 +33,15 @@ bool clearly_below(double ulp, double other) { return ulp < other - 1e-6 * std::
 bool fails(const Candidate& candidate, const Evaluation& evaluation, const std::vector<Budget>& budgets) {
   const auto over = [&](const Budget& budget) {
     return evaluation.verdict.error.at(budget.metric) >= 0 &&
-           exceeds(budget, candidate.kernel.function, format_of(candidate.build.dtype), evaluation.input,
+           exceeds(budget, candidate.kernel.function, format_of(candidate.options.dtype), evaluation.input,
                    evaluation.got, Interval<double>::unknown());
   };
   return evaluation.verdict.fault != Fault::none || std::ranges::any_of(budgets, over);
 }
 
-std::vector<Metric> metrics_of(const Wish& wish) {
+std::vector<Metric> metrics_of(const Constraints& constraints) {
   std::vector<Metric> metrics;
-  for (const Budget& budget : wish.coverage.budgets) metrics.push_back(budget.metric);
+  for (const Budget& budget : constraints.coverage.budgets) metrics.push_back(budget.metric);
   metrics.push_back(kUlp);
   return metrics;
 }
@@ -50,15 +50,15 @@ std::vector<Metric> metrics_of(const Wish& wish) {
 // learning more of it, until the one that looks best is known well enough.
 class Search {
  public:
-  Search(SearchSpace space, const Wish& wish, const SearchExecution& execution)
-      : wish_(wish),
-        metric_(metrics_of(wish)[0]),
-        examiner_(space.example, wish.coverage, execution),
-        pool_(std::move(space.families), examiner_.probe(), metrics_of(wish), execution.threads),
+  Search(SearchSpace space, const Constraints& constraints, const SearchExecution& execution)
+      : constraints_(constraints),
+        metric_(metrics_of(constraints)[0]),
+        examiner_(space.example, constraints.coverage, execution),
+        pool_(std::move(space.families), examiner_.probe(), metrics_of(constraints), execution.threads),
         what_if_(std::ranges::any_of(pool_.trials(), has_what_if_table)) {}
 
-  Choice run(const Build& build) {
-    Choice choice{build};
+  Choice run(const KernelOptions& options) {
+    Choice choice{options};
     Trial* best = winner(any);
     if (best != nullptr) choice.best = best->result;
     if (best != nullptr && is_native(*best)) {
@@ -70,7 +70,7 @@ class Search {
     if (best == nullptr) choice.closest = examiner_.figures(*closest(any));
     const std::vector<Trial*> points = front(best);
     for (Trial* trial : points) choice.front.push_back(examiner_.figures(*trial));
-    if (best != nullptr && !wish_.coverage.budgets.empty()) choice.next_cheaper = next_cheaper(*best, points);
+    if (best != nullptr && !constraints_.coverage.budgets.empty()) choice.next_cheaper = next_cheaper(*best, points);
     choice.variants = pool_.trials().size();
     choice.what_if = what_if_;
     return choice;
@@ -80,7 +80,7 @@ class Search {
   int64_t rom(const Trial& trial) const { return what_if_ ? rom_bits(trial.candidate) : 0; }
   double error(const Trial& trial) const { return trial.evidence.error.at(metric_); }
   bool affordable(const Trial& trial) const {
-    return !wish_.most_cycles || trial.cycles() <= *wish_.most_cycles;
+    return !constraints_.most_cycles || trial.cycles() <= *constraints_.most_cycles;
   }
 
   // The first of those with the least key.
@@ -97,7 +97,7 @@ class Search {
     const Filter open = [&](const Trial& trial) {
       return among(trial) && affordable(trial) && !trial.evidence.fails();
     };
-    return wish_.coverage.budgets.empty() ? most_accurate(open) : cheapest(open);
+    return constraints_.coverage.budgets.empty() ? most_accurate(open) : cheapest(open);
   }
 
   Trial* cheapest(const Filter& open) {
@@ -126,7 +126,7 @@ class Search {
   // Without an accuracy to meet, it is the cheapest.
   Trial* closest(const Filter& among) {
     const auto key = [&](const Trial& trial) {
-      const bool by_cost = wish_.coverage.budgets.empty() || !trial.evidence.fails();
+      const bool by_cost = constraints_.coverage.budgets.empty() || !trial.evidence.fails();
       return std::tuple(trial.evidence.faults, !by_cost, by_cost ? 0 : static_cast<float>(error(trial)),
                         trial.cycles(), error(trial));
     };
@@ -177,42 +177,42 @@ class Search {
     const Result result = examiner_.figures(*trial);
     const Candidate& candidate = trial->candidate;
     // An input that fails with no leaning is the better witness.
-    for (const Lean lean : leans_of(candidate)) {
+    for (const AssumedRounding rounding : roundings_of(candidate)) {
       for (const Input& input : trial->evidence.inputs()) {
-        const Evaluation evaluation = evaluate(candidate, input, lean);
-        if (fails(candidate, evaluation, wish_.coverage.budgets)) return Failure{result, evaluation, lean};
+        const Evaluation evaluation = evaluate(candidate, input, rounding);
+        if (fails(candidate, evaluation, constraints_.coverage.budgets)) return Failure{result, evaluation, rounding};
       }
     }
     throw std::logic_error(
         fmt::format("{} was rejected on an input that it passes", candidate.kernel.name()));
   }
 
-  const Wish& wish_;
+  const Constraints& constraints_;
   Metric metric_;
   Examiner examiner_;
   Pool pool_;
   bool what_if_;
 };
 
-SearchSpace checked_space(std::string_view kernel_string, const Build& build, const Wish& wish) {
-  if (wish.coverage.budgets.empty() && !wish.most_cycles)
+SearchSpace checked_space(std::string_view kernel_string, const KernelOptions& options, const Constraints& constraints) {
+  if (constraints.coverage.budgets.empty() && !constraints.most_cycles)
     fail("choose needs a budget; give --max-ulp, --max-rel, --max-abs or --max-cycles");
-  SearchSpace space = search_space(kernel_string, build, wish.coverage.ranges);
-  inputs_for(space.example, full_coverage(space.example, wish.coverage));
+  SearchSpace space = search_space(kernel_string, options, constraints.coverage.ranges);
+  inputs_for(space.example, full_coverage(space.example, constraints.coverage));
   return space;
 }
 
 }  // namespace
 
-void check_search(std::string_view kernel_string, const Build& build, const Wish& wish) {
+void check_search(std::string_view kernel_string, const KernelOptions& options, const Constraints& constraints) {
   const DefaultFloatEnvironment environment;
-  checked_space(kernel_string, build, wish);
+  checked_space(kernel_string, options, constraints);
 }
 
-Choice choose(std::string_view kernel_string, const Build& build, const Wish& wish,
+Choice choose(std::string_view kernel_string, const KernelOptions& options, const Constraints& constraints,
               const SearchExecution& execution) {
   const DefaultFloatEnvironment environment;
-  return Search(checked_space(kernel_string, build, wish), wish, execution).run(build);
+  return Search(checked_space(kernel_string, options, constraints), constraints, execution).run(options);
 }
 
 int64_t rom_bits(const Candidate& candidate) {

@@ -11,7 +11,7 @@ namespace ulplab {
 
 // What a kernel must do. With budgets the cheapest that meets them all wins, and with a cost alone the most
 // accurate within it.
-struct Wish {
+struct Constraints {
   Coverage coverage;  // its budgets are the accuracy asked for; at_bounds is always taken as set
   std::optional<int64_t> most_cycles{};
 };
@@ -20,11 +20,11 @@ struct Wish {
 struct Failure {
   Result result;
   Evaluation evaluation;
-  Lean lean = Lean::nearest;
+  AssumedRounding rounding = AssumedRounding::nearest;
 };
 
 struct Choice {
-  Build build;
+  KernelOptions options;
   size_t variants = 0;   // the distinct programs that were tried
   bool what_if = false;  // whether any has a what-if table
 
@@ -48,10 +48,10 @@ struct SearchExecution {
 };
 
 // Throws on every mistake that choose() would find in the kernel string or the wish, without searching.
-void check_search(std::string_view kernel_string, const Build& build, const Wish& wish);
+void check_search(std::string_view kernel_string, const KernelOptions& options, const Constraints& constraints);
 
 // Searches the parameters that a built-in's string leaves open, and the alternatives that any string names.
-Choice choose(std::string_view kernel_string, const Build& build, const Wish& wish,
+Choice choose(std::string_view kernel_string, const KernelOptions& options, const Constraints& constraints,
               const SearchExecution& execution = {});
 
 // The bits of the seed tables that the program reads, each counted once.

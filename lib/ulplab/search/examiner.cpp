@@ -52,7 +52,7 @@ void include_if_worse(Accuracy& accuracy, const Evaluation& evaluation) {
 Coverage full_coverage(const Candidate& candidate, Coverage coverage) {
   coverage.at_bounds = true;
   coverage.survey = true;
-  if (!coverage.sample && width_of(candidate.build.dtype) == 16) coverage.exhaustive = true;
+  if (!coverage.sample && width_of(candidate.options.dtype) == 16) coverage.exhaustive = true;
   return coverage;
 }
 
@@ -61,7 +61,7 @@ Examiner::Examiner(const Candidate& example, const Coverage& coverage, SearchExe
       sampled_(full_),
       execution_(std::move(execution)),
       probe_(example, coverage),
-      axes_(parse_axes(example.build.dtype, example.arity, coverage.ranges)) {
+      axes_(parse_axes(example.options.dtype, example.arity, coverage.ranges)) {
   const InputSet inputs = inputs_for(example, full_);
   const uint64_t slice = slice_inputs(example.arity);
   small_ = coverage.exhaustive || inputs.about() <= (inputs.exhaustive() ? 3 * slice : kFrontSample);
@@ -93,10 +93,10 @@ Result Examiner::figures(Trial& trial) {
   Result result = *trial.result;
   if (trial.settled && (result.exhaustive || !trial.evidence.fails())) return result;
   for (const Input& input : trial.evidence.inputs()) {
-    for (const Lean lean : leans_of(trial.candidate)) {
-      const Evaluation evaluation = evaluate(trial.candidate, input, lean);
-      if (lean == Lean::nearest) include_if_worse(result.accuracy, evaluation);
-      if (evaluation.verdict.error[kUlp] > result.worst().peaks[kUlp].error) result.at_bounds->lean = lean;
+    for (const AssumedRounding rounding : roundings_of(trial.candidate)) {
+      const Evaluation evaluation = evaluate(trial.candidate, input, rounding);
+      if (rounding == AssumedRounding::nearest) include_if_worse(result.accuracy, evaluation);
+      if (evaluation.verdict.error[kUlp] > result.worst().peaks[kUlp].error) result.at_bounds->rounding = rounding;
       include_if_worse(result.at_bounds->accuracy, evaluation);
     }
   }
@@ -123,14 +123,14 @@ bool Examiner::hunt(Trial& trial, size_t most_hunts) {
   }
   for (const Bits slice : trial.slices) worst.erase(slice);
 
-  const Scoring scoring{candidate.build.dtype, candidate.kernel.function, full_.ignore_subnormals,
+  const Scoring scoring{candidate.options.dtype, candidate.kernel.function, full_.ignore_subnormals,
                         full_.mpfr_only, full_.budgets};
   for (const size_t goal = size_t{1} << trial.hunts++; trial.slices.size() < goal && !worst.empty();) {
     const auto slice = std::ranges::max_element(worst, {}, [](const auto& entry) { return entry.second; });
     std::vector<Axis> axes = axes_;
     axes[0] = part_of(axes[0], slice->first, slice_patterns_);
-    for (const Lean lean : leans_of(candidate))
-      trial.evidence.take(sweep(candidate.subject(lean, full_.mpfr_only), InputSet(axes), scoring,
+    for (const AssumedRounding rounding : roundings_of(candidate))
+      trial.evidence.take(sweep(candidate.subject(rounding, full_.mpfr_only), InputSet(axes), scoring,
                                 quietly(execution_.threads)));
     trial.slices.push_back(slice->first);
     worst.erase(slice);

@@ -42,14 +42,14 @@ void Evidence::take(const Accuracy& accuracy) {
   }
 }
 
-std::vector<Lean> leans_of(const Candidate& candidate) {
-  if (candidate.assumed().empty()) return {Lean::nearest};
-  return {Lean::nearest, Lean::toward_zero, Lean::away_from_zero};
+std::vector<AssumedRounding> roundings_of(const Candidate& candidate) {
+  if (candidate.assumed().empty()) return {AssumedRounding::nearest};
+  return {AssumedRounding::nearest, AssumedRounding::toward_zero, AssumedRounding::away_from_zero};
 }
 
 Probe::Probe(const Candidate& example, const Coverage& coverage)
     : function_(example.kernel.function),
-      format_(format_of(example.build.dtype)),
+      format_(format_of(example.options.dtype)),
       arity_(example.arity),
       coverage_(coverage),
       screen_(function_) {
@@ -97,11 +97,11 @@ void Probe::add(Input input) {
 }
 
 template <class Visit>
-void Probe::run(const Candidate& candidate, Lean lean, size_t first, size_t end, Visit visit) const {
+void Probe::run(const Candidate& candidate, AssumedRounding rounding, size_t first, size_t end, Visit visit) const {
   const AlignedVector<Bits> x(x_.begin() + first, x_.begin() + end);
   const AlignedVector<Bits> y = y_.empty() ? y_ : AlignedVector<Bits>(y_.begin() + first, y_.begin() + end);
   AlignedVector<Bits> got(x.size());
-  candidate.subject(lean, coverage_.mpfr_only)()(x, y, got);
+  candidate.subject(rounding, coverage_.mpfr_only)()(x, y, got);
   for (size_t i = 0; i < got.size(); ++i) {
     const Reference& reference = references_[first + i];
     const bool finite = reference.unit[kUlp] > 0;
@@ -121,9 +121,9 @@ void Probe::run(const Candidate& candidate, Lean lean, size_t first, size_t end,
 
 void Probe::test(const Candidate& candidate, size_t first, size_t end, Evidence& evidence) const {
   if (first == end) return;
-  for (const Lean lean : leans_of(candidate)) {
+  for (const AssumedRounding rounding : roundings_of(candidate)) {
     uint64_t faults = 0;
-    run(candidate, lean, first, end, [&](size_t index, bool fault, const Errors& errors) {
+    run(candidate, rounding, first, end, [&](size_t index, bool fault, const Errors& errors) {
       if (fault && faults++ == 0 && !evidence.faulty) evidence.faulty = input(index);
       for (const Metric metric : kMetrics) {
         if (errors[metric] <= evidence.error[metric]) continue;
@@ -142,8 +142,8 @@ void Probe::test(const Candidate& candidate, size_t first, size_t end, Evidence&
 
 std::vector<double> Probe::errors(const Candidate& candidate, Metric metric) const {
   std::vector<double> all(size(), -1);
-  for (const Lean lean : leans_of(candidate)) {
-    run(candidate, lean, 0, size(), [&](size_t index, bool, const Errors& errors) {
+  for (const AssumedRounding rounding : roundings_of(candidate)) {
+    run(candidate, rounding, 0, size(), [&](size_t index, bool, const Errors& errors) {
       all[index] = std::max(all[index], errors.at(metric));
     });
   }

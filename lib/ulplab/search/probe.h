@@ -26,7 +26,7 @@ struct Evidence {
 };
 
 // The ways of rounding that a candidate is judged under.
-std::vector<Lean> leans_of(const Candidate& candidate);
+std::vector<AssumedRounding> roundings_of(const Candidate& candidate);
 
 // Inputs whose exact values are worked out once, so that a variant is tried on them in a millisecond: every
 // input of a 16-bit dtype, or else the edges and a sample. Inputs on which any variant did badly join them.
@@ -59,7 +59,7 @@ class Probe {
 
   // Calls visit(index, fault, errors), with errors that are never too large.
   template <class Visit>
-  void run(const Candidate& candidate, Lean lean, size_t first, size_t end, Visit visit) const;
+  void run(const Candidate& candidate, AssumedRounding rounding, size_t first, size_t end, Visit visit) const;
 
   Expression function_;
   Format format_;

@@ -36,9 +36,9 @@ std::string domain_of(Type dtype, const std::vector<std::string>& ranges) {
 // Finds a recipe's families by building it: a kernel's own string tells which parameters it has read.
 class Explorer {
  public:
-  Explorer(const Recipe& recipe, Build build, const std::vector<std::string>& ranges)
-      : recipe_(recipe), build_(std::move(build)), domains_{"all"} {
-    if (!ranges.empty()) domains_.insert(domains_.begin(), domain_of(build_.dtype, ranges));
+  Explorer(const Recipe& recipe, KernelOptions options, const std::vector<std::string>& ranges)
+      : recipe_(recipe), options_(std::move(options)), domains_{"all"} {
+    if (!ranges.empty()) domains_.insert(domains_.begin(), domain_of(options_.dtype, ranges));
   }
 
   SearchSpace explore(const KernelString& kernel) {
@@ -60,7 +60,7 @@ class Explorer {
         for (const auto& named : given) {
           if (leaf.reads(named.first)) used.insert(named.first);
         }
-        if (!example_ && leaf.kernel) example_ = attempt([&] { return prepare(*leaf.kernel, build_); });
+        if (!example_ && leaf.kernel) example_ = attempt([&] { return prepare(*leaf.kernel, options_); });
       }
     }
     if (!example_) throw Error(first_error_);
@@ -80,7 +80,7 @@ class Explorer {
 
   // A value that is wrong on any target is a mistake, and not a variant to pass over.
   void check(const Parameter& parameter, const std::string& value) const {
-    if (parameter.kind == Kind::domain) parse_domain(value, build_.dtype);
+    if (parameter.kind == Kind::domain) parse_domain(value, options_.dtype);
   }
 
   template <class Make>
@@ -98,7 +98,7 @@ class Explorer {
     std::vector<std::string> values = parameter.words;
     std::erase_if(values, [&](const std::string& word) {
       if (parameter.kind == Kind::dtype)
-        return parse_dtype(word) != build_.dtype && parse_dtype(word) != Type::fp32;
+        return parse_dtype(word) != options_.dtype && parse_dtype(word) != Type::fp32;
       return parameter.kind == Kind::seed && word == "IxO";
     });
     return values;
@@ -106,7 +106,7 @@ class Explorer {
 
   void branch(const Parameters& given) {
     throw_if_stopped();
-    Leaf leaf{given, attempt([&] { return build_recipe(recipe_, given, *build_.target, build_.dtype); })};
+    Leaf leaf{given, attempt([&] { return build_recipe(recipe_, given, *options_.target, options_.dtype); })};
     for (const Parameter& parameter : recipe_.parameters) {
       if (parameter.kind == Kind::integer || given.contains(parameter.name)) continue;
       if (leaf.kernel && !leaf.reads(parameter.name)) continue;
@@ -130,11 +130,11 @@ class Explorer {
     }
     return {ladders,
             [ladders, given = leaf.given, &recipe = recipe_,
-             build = build_](const std::vector<int>& values) -> std::optional<Candidate> {
+             options = options_](const std::vector<int>& values) -> std::optional<Candidate> {
               Parameters all = given;
               for (size_t i = 0; i < values.size(); ++i) all[ladders[i].name] = std::to_string(values[i]);
               try {
-                return prepare(build_recipe(recipe, all, *build.target, build.dtype), build);
+                return prepare(build_recipe(recipe, all, *options.target, options.dtype), options);
               } catch (const Error&) {
                 return std::nullopt;
               }
@@ -142,7 +142,7 @@ class Explorer {
   }
 
   const Recipe& recipe_;
-  Build build_;
+  KernelOptions options_;
   std::vector<std::string> domains_;
   std::vector<Leaf> leaves_;
   std::optional<Candidate> example_;
@@ -151,16 +151,16 @@ class Explorer {
 
 }  // namespace
 
-SearchSpace search_space(std::string_view kernel_string, const Build& build,
+SearchSpace search_space(std::string_view kernel_string, const KernelOptions& options,
                          const std::vector<std::string>& ranges) {
   const KernelString kernel = parse_kernel_string(kernel_string);
   if (const Recipe* recipe = find_named(recipes(), kernel.source))
-    return Explorer(*recipe, build, ranges).explore(kernel);
+    return Explorer(*recipe, options, ranges).explore(kernel);
 
-  if (is_operator(kernel_string, build.folder))
+  if (is_operator(kernel_string, options.folder))
     fail("{} is an Ascend C operator, which has no parameters to choose; use measure or check",
          in_quotes(kernel_string));
-  const std::vector<Candidate> candidates = prepare(kernel_string, build);
+  const std::vector<Candidate> candidates = prepare(kernel_string, options);
   SearchSpace space{candidates.front(), {}};
   for (const Candidate& candidate : candidates) {
     if (!candidate.cost) {

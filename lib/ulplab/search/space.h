@@ -31,7 +31,7 @@ struct SearchSpace {
 };
 
 // `ranges` are tried as a built-in's domain. Throws if the string names no variant that the target can run.
-SearchSpace search_space(std::string_view kernel_string, const Build& build,
+SearchSpace search_space(std::string_view kernel_string, const KernelOptions& options,
                          const std::vector<std::string>& ranges);
 
 }  // namespace ulplab

@@ -12,16 +12,16 @@ constexpr int kLastStep = 3;
 
 }  // namespace
 
-StandardTables plan_standard_tables(const Build& build, bool full, bool mpfr_only) {
+StandardTables plan_standard_tables(const KernelOptions& options, bool full, bool mpfr_only) {
   StandardTables tables;
   const auto add = [&](std::vector<StandardTables::Row>& rows, const std::string& kernel, Type dtype,
                        Coverage coverage) {
-    Build row_build = build;
-    row_build.dtype = dtype;
+    KernelOptions row_options = options;
+    row_options.dtype = dtype;
     if (!full && dtype == Type::fp32) coverage.sample = kSample;
     coverage.mpfr_only = mpfr_only;
     try {
-      for (Candidate& candidate : prepare(kernel, row_build))
+      for (Candidate& candidate : prepare(kernel, row_options))
         rows.push_back({{std::move(candidate), coverage, true, {}}});
     } catch (const Unsupported& error) {
       if (std::ranges::count(tables.left_out, error.what()) == 0) tables.left_out.emplace_back(error.what());

@@ -25,7 +25,7 @@ struct StandardTables {
 };
 
 // The rows, built but not yet swept. fp32 is sampled unless `full`.
-StandardTables plan_standard_tables(const Build& build, bool full, bool mpfr_only);
+StandardTables plan_standard_tables(const KernelOptions& options, bool full, bool mpfr_only);
 
 uint64_t work_of(const StandardTables& tables);
 

@@ -42,16 +42,16 @@ uint64_t fingerprint(const Target& target) {
   Digest digest;
   digest.add(target.repeat_bytes.value, target.kernel_cycles.value, target.fused_multiply_add.value,
              target.nan_is_unequal.value, target.integral_keeps_negative_zero.value);
-  for (const auto& [name, unit] : target.instructions) {
+  for (const auto& [name, spec] : target.instructions) {
     digest.add_all(name);
-    digest.add(as_set(unit.types.value), as_set(unit.equality_types.value), unit.fixed.value,
-               unit.flush.value, unit.assumed.value, unit.slack.value, unit.in_place.value,
-               unit.table.value.index_bits, unit.table.value.output_bits, unit.expand.value);
-    digest.add_all(unit.per_repeat.value);
-    digest.add_all(unit.steps.value);
-    for (const auto& [ends, modes] : unit.conversions.value)
+    digest.add(as_set(spec.types.value), as_set(spec.equality_types.value), spec.fixed.value,
+               spec.flush.value, spec.assumed.value, spec.slack.value, spec.in_place.value,
+               spec.table.value.index_bits, spec.table.value.output_bits, spec.expand.value);
+    digest.add_all(spec.per_repeat.value);
+    digest.add_all(spec.steps.value);
+    for (const auto& [ends, modes] : spec.conversions.value)
       digest.add(ends.first, ends.second, as_set(modes));
-    for (const auto& [type, dump] : unit.dumps.value) {
+    for (const auto& [type, dump] : spec.dumps.value) {
       digest.add(type);
       digest.add_all(*dump.outputs);
     }

@@ -7,13 +7,13 @@
 
 namespace ulplab {
 
-std::string_view name_of(Mark mark) {
+std::string_view name_of(Provenance provenance) {
   constexpr std::array<std::string_view, 6> kNames = {"documented", "measured",     "inferred",
                                                       "borrowed",   "illustrative", "unstated"};
-  return kNames.at(static_cast<size_t>(mark));
+  return kNames.at(static_cast<size_t>(provenance));
 }
 
-const Unit* Target::find(std::string_view instruction, Type type) const {
+const InstructionSpec* Target::find(std::string_view instruction, Type type) const {
   const auto found = instructions.find(instruction);
   if (found == instructions.end() || std::ranges::count(found->second.types.value, type) == 0) return nullptr;
   return found->second.dumps.value.contains(type) ? &dumped.at({found->first, type}) : &found->second;

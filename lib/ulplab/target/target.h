@@ -13,15 +13,15 @@
 namespace ulplab {
 
 // How sure a fact is. A user's file need not say.
-enum class Mark : uint8_t { documented, measured, inferred, borrowed, illustrative, unstated };
+enum class Provenance : uint8_t { documented, measured, inferred, borrowed, illustrative, unstated };
 
-std::string_view name_of(Mark mark);
+std::string_view name_of(Provenance provenance);
 
 // A fact about a chip, with where it comes from.
 template <class T>
-struct Figure {
+struct Sourced {
   T value{};
-  Mark mark = Mark::unstated;
+  Provenance provenance = Provenance::unstated;
   std::string source{};
 };
 
@@ -37,20 +37,20 @@ struct InstructionDump {
 };
 
 // One instruction of a chip. docs/targets.md describes each field.
-struct Unit {
-  Figure<std::vector<Type>> types;
-  Figure<std::vector<Type>> equality_types;  // Compare, Compares
-  Figure<Conversions> conversions;           // Cast
-  Figure<ByType> per_repeat;
-  Figure<double> fixed;
-  Figure<bool> flush;
-  Figure<bool> assumed;
-  Figure<double> slack;
-  Figure<bool> in_place;
-  Figure<TableShape> table;
-  Figure<bool> expand;
-  Figure<ByType> steps;
-  Figure<std::map<Type, InstructionDump>> dumps;
+struct InstructionSpec {
+  Sourced<std::vector<Type>> types;
+  Sourced<std::vector<Type>> equality_types;  // Compare, Compares
+  Sourced<Conversions> conversions;           // Cast
+  Sourced<ByType> per_repeat;
+  Sourced<double> fixed;
+  Sourced<bool> flush;
+  Sourced<bool> assumed;
+  Sourced<double> slack;
+  Sourced<bool> in_place;
+  Sourced<TableShape> table;
+  Sourced<bool> expand;
+  Sourced<ByType> steps;
+  Sourced<std::map<Type, InstructionDump>> dumps;
 };
 
 struct Target {
@@ -58,31 +58,31 @@ struct Target {
   std::string description;
   std::map<std::string, std::string> sources;
 
-  Figure<double> repeat_bytes{256};
-  Figure<double> kernel_cycles;
-  Figure<double> buffer_bytes;  // 0 for no limit
-  Figure<double> select_scratch_bytes;
-  Figure<double> cores{1};
-  Figure<double> clock_mhz;
-  Figure<bool> fused_multiply_add;
-  Figure<bool> nan_is_unequal{true};
-  Figure<bool> integral_keeps_negative_zero{true};
-  Figure<bool> values_in_registers;
+  Sourced<double> repeat_bytes{256};
+  Sourced<double> kernel_cycles;
+  Sourced<double> buffer_bytes;  // 0 for no limit
+  Sourced<double> select_scratch_bytes;
+  Sourced<double> cores{1};
+  Sourced<double> clock_mhz;
+  Sourced<bool> fused_multiply_add;
+  Sourced<bool> nan_is_unequal{true};
+  Sourced<bool> integral_keeps_negative_zero{true};
+  Sourced<bool> values_in_registers;
 
   // What only an Ascend C operator meets.
-  Figure<double> aicore{220};
-  Figure<double> copy_in_gb_per_s;  // a core's; 0 for copies that take no time
-  Figure<double> copy_out_gb_per_s;
-  Figure<bool> padded_copies{true};
-  Figure<bool> compares_whole_repeats;
-  Figure<bool> sums_repeats_in_order;
+  Sourced<double> aicore{220};
+  Sourced<double> copy_in_gb_per_s;  // a core's; 0 for copies that take no time
+  Sourced<double> copy_out_gb_per_s;
+  Sourced<bool> padded_copies{true};
+  Sourced<bool> compares_whole_repeats;
+  Sourced<bool> sums_repeats_in_order;
 
-  std::map<std::string, Unit, std::less<>> instructions;
+  std::map<std::string, InstructionSpec, std::less<>> instructions;
   // An instruction as it is in the type of one of its dumps: neither assumed nor expanded.
-  std::map<std::pair<std::string, Type>, Unit> dumped;
+  std::map<std::pair<std::string, Type>, InstructionSpec> dumped;
 
   // The instruction, if the target has it for this type.
-  const Unit* find(std::string_view instruction, Type type) const;
+  const InstructionSpec* find(std::string_view instruction, Type type) const;
   bool has(Op op, Type type) const { return find(info(op).instruction, type) != nullptr; }
 
   // Whether Cast converts so. From a type to itself is rounding to an integral float.

@@ -51,12 +51,12 @@ std::vector<std::string> keys_of_instruction(std::string_view name) {
   return keys;
 }
 
-Mark read_mark(const toml::node& node) {
+Provenance read_provenance(const toml::node& node) {
   const std::string text = as_string(node, "mark");
   std::vector<std::string> known;
-  for (size_t i = 0; i <= static_cast<size_t>(Mark::unstated); ++i) {
-    known.emplace_back(name_of(static_cast<Mark>(i)));
-    if (known.back() == text) return static_cast<Mark>(i);
+  for (size_t i = 0; i <= static_cast<size_t>(Provenance::unstated); ++i) {
+    known.emplace_back(name_of(static_cast<Provenance>(i)));
+    if (known.back() == text) return static_cast<Provenance>(i);
   }
   fail_at(node, unknown_name("mark", text, known));
 }
@@ -67,28 +67,28 @@ class Figures {
  public:
   Figures(const toml::table& table, const Figures* outer) : table_(table) {
     if (outer != nullptr) {
-      mark_ = outer->mark_;
+      provenance_ = outer->provenance_;
       source_ = outer->source_;
     }
-    if (const toml::node* mark = table.get("mark")) mark_ = read_mark(*mark);
+    if (const toml::node* provenance = table.get("mark")) provenance_ = read_provenance(*provenance);
     if (const toml::node* source = table.get("source")) source_ = as_string(*source, "source");
   }
 
   template <class T, class Read>
-  void read(std::string_view key, Figure<T>& figure, Read read_value) const {
+  void read(std::string_view key, Sourced<T>& figure, Read read_value) const {
     const toml::node* node = table_.get(key);
     if (node == nullptr) return;
     const toml::table* full = node->as_table();
     if (full == nullptr || !full->contains("value")) {
-      figure = {read_value(*node, key), mark_, source_};
+      figure = {read_value(*node, key), provenance_, source_};
       return;
     }
     check_keys(*full, "key", {"value", "mark", "source"});
     const Figures own(*full, this);
-    figure = {read_value(*full->get("value"), key), own.mark_, own.source_};
+    figure = {read_value(*full->get("value"), key), own.provenance_, own.source_};
   }
 
-  void read_whole(std::string_view key, Figure<double>& figure, int64_t least, int64_t most) const {
+  void read_whole(std::string_view key, Sourced<double>& figure, int64_t least, int64_t most) const {
     read(key, figure, [&](const toml::node& node, auto) {
       return static_cast<double>(as_integer(node, key, least, most));
     });
@@ -96,7 +96,7 @@ class Figures {
 
   // One number for all types, or a table of them that changes the types it names.
   template <class Read>
-  void read_by_type(std::string_view key, Figure<ByType>& figure, Read read_number) const {
+  void read_by_type(std::string_view key, Sourced<ByType>& figure, Read read_number) const {
     read(key, figure, [&](const toml::node& node, auto) {
       ByType numbers = figure.value;
       if (!node.is_table()) {
@@ -113,7 +113,7 @@ class Figures {
 
  private:
   const toml::table& table_;
-  Mark mark_ = Mark::unstated;
+  Provenance provenance_ = Provenance::unstated;
   std::string source_;
 };
 
@@ -168,45 +168,45 @@ std::map<Type, InstructionDump> read_dumps(const toml::node& node, const std::fi
   return dumps;
 }
 
-void read_unit(const Figures& figures, const std::filesystem::path& folder, Unit& unit) {
-  figures.read("types", unit.types, read_types);
-  figures.read("equality_types", unit.equality_types, read_types);
-  figures.read("conversions", unit.conversions,
-               [&](const toml::node& node, auto) { return read_conversions(node, unit.conversions.value); });
-  figures.read_by_type("per_repeat", unit.per_repeat,
+void read_unit(const Figures& figures, const std::filesystem::path& folder, InstructionSpec& spec) {
+  figures.read("types", spec.types, read_types);
+  figures.read("equality_types", spec.equality_types, read_types);
+  figures.read("conversions", spec.conversions,
+               [&](const toml::node& node, auto) { return read_conversions(node, spec.conversions.value); });
+  figures.read_by_type("per_repeat", spec.per_repeat,
                        [](const toml::node& node) { return as_number(node, "per_repeat", 0, kMostCycles); });
-  figures.read_by_type("steps", unit.steps, [](const toml::node& node) {
+  figures.read_by_type("steps", spec.steps, [](const toml::node& node) {
     return static_cast<double>(as_integer(node, "steps", 0, 8));
   });
-  figures.read_whole("fixed", unit.fixed, 0, static_cast<int64_t>(kMostCycles));
-  figures.read_whole("slack", unit.slack, 0, 1000);
-  figures.read("flush", unit.flush, as_bool);
-  figures.read("assumed", unit.assumed, as_bool);
-  figures.read("in_place", unit.in_place, as_bool);
-  figures.read("expand", unit.expand, as_bool);
-  figures.read("dump", unit.dumps, [&](const toml::node& node, auto) { return read_dumps(node, folder); });
-  figures.read("table", unit.table, [](const toml::node& node, std::string_view key) {
+  figures.read_whole("fixed", spec.fixed, 0, static_cast<int64_t>(kMostCycles));
+  figures.read_whole("slack", spec.slack, 0, 1000);
+  figures.read("flush", spec.flush, as_bool);
+  figures.read("assumed", spec.assumed, as_bool);
+  figures.read("in_place", spec.in_place, as_bool);
+  figures.read("expand", spec.expand, as_bool);
+  figures.read("dump", spec.dumps, [&](const toml::node& node, auto) { return read_dumps(node, folder); });
+  figures.read("table", spec.table, [](const toml::node& node, std::string_view key) {
     const std::string text = as_string(node, key);
     return at_node(node, [&] { return parse_table_shape(text); });
   });
 }
 
-void check_unit(const toml::node& node, std::string_view name, const Unit& unit) {
-  if (unit.types.value.empty() && unit.conversions.value.empty()) {
+void check_unit(const toml::node& node, std::string_view name, const InstructionSpec& spec) {
+  if (spec.types.value.empty() && spec.conversions.value.empty()) {
     fail_at(node, fmt::format("{} has no {}; list them, or drop it with remove = [\"{}\"]", name,
                               name == "Cast" ? "conversions" : "types", name));
   }
-  for (const auto& entry : unit.dumps.value) {
-    if (std::ranges::count(unit.types.value, entry.first) == 0)
+  for (const auto& entry : spec.dumps.value) {
+    if (std::ranges::count(spec.types.value, entry.first) == 0)
       fail_at(node, fmt::format("{} has a dump in {}; add that to its types", name, name_of(entry.first)));
   }
-  for (const Type type : unit.types.value) {
-    if (unit.dumps.value.contains(type)) continue;
-    if (is_one_of(name, {"Reciprocal", "Rsqrt"}) && !unit.table.value && !unit.expand.value) {
+  for (const Type type : spec.types.value) {
+    if (spec.dumps.value.contains(type)) continue;
+    if (is_one_of(name, {"Reciprocal", "Rsqrt"}) && !spec.table.value && !spec.expand.value) {
       fail_at(node, fmt::format("{} needs a table, such as table = \"8x8\", or expand = true", name));
     }
-    if (unit.expand.value && is_one_of(name, {"Div", "Sqrt"}) &&
-        std::isnan(unit.steps.value.at(static_cast<size_t>(type)))) {
+    if (spec.expand.value && is_one_of(name, {"Div", "Sqrt"}) &&
+        std::isnan(spec.steps.value.at(static_cast<size_t>(type)))) {
       fail_at(node,
               fmt::format("{} is expanded, so it needs its number of steps in {}", name, name_of(type)));
     }
@@ -220,15 +220,15 @@ void read_instructions(const toml::table& table, const Figures& file, const std:
     const toml::table& fields = as_table(node, key.str());
     check_keys(fields, fmt::format("{} key", key.str()), keys_of_instruction(key.str()));
     const auto [entry, is_new] = target.instructions.try_emplace(std::string(key.str()));
-    Unit& unit = entry->second;
+    InstructionSpec& spec = entry->second;
     if (is_new) {
-      unit.per_repeat.value.fill(kNone);
-      unit.steps.value.fill(kNone);
-      unit.fixed.value = kNone;
+      spec.per_repeat.value.fill(kNone);
+      spec.steps.value.fill(kNone);
+      spec.fixed.value = kNone;
     }
-    read_unit(Figures(fields, &file), folder, unit);
-    if (fields.contains("table") && !fields.contains("expand")) unit.expand = {};
-    check_unit(node, key.str(), unit);
+    read_unit(Figures(fields, &file), folder, spec);
+    if (fields.contains("table") && !fields.contains("expand")) spec.expand = {};
+    check_unit(node, key.str(), spec);
   }
 }
 
@@ -262,15 +262,15 @@ void read_chip(const toml::table& table, const Figures& file, Target& target) {
 
 void mark_cycles_borrowed(Target& target) {
   const auto borrow = [&](auto& figure) {
-    figure.mark = Mark::borrowed;
+    figure.provenance = Provenance::borrowed;
     figure.source = target.name;
   };
   borrow(target.kernel_cycles);
   borrow(target.copy_in_gb_per_s);
   borrow(target.copy_out_gb_per_s);
-  for (auto& [name, unit] : target.instructions) {
-    borrow(unit.per_repeat);
-    borrow(unit.fixed);
+  for (auto& [name, spec] : target.instructions) {
+    borrow(spec.per_repeat);
+    borrow(spec.fixed);
   }
 }
 
@@ -337,26 +337,26 @@ void complete_costs(Target& target, const std::string& file) {
     fail("{}: the target has no Add; list its instructions, or start from another with extends = \"{}\"",
          printable(file), kDefaultTarget);
   }
-  Unit& add = found->second;
+  InstructionSpec& add = found->second;
   const double fp32_cost = add.per_repeat.value.at(static_cast<size_t>(Type::fp32));
   if (std::isnan(fp32_cost)) fail("{}: Add needs its per_repeat cost in fp32", printable(file));
   if (std::isnan(add.fixed.value)) add.fixed.value = 0;
-  for (auto& [name, unit] : target.instructions) {
-    if (std::isnan(unit.fixed.value)) unit.fixed = {add.fixed.value, Mark::inferred, "as Add"};
+  for (auto& [name, spec] : target.instructions) {
+    if (std::isnan(spec.fixed.value)) spec.fixed = {add.fixed.value, Provenance::inferred, "as Add"};
     bool guessed = false;
-    for (size_t i = 0; i < unit.per_repeat.value.size(); ++i) {
-      if (!std::isnan(unit.per_repeat.value[i])) continue;
-      unit.per_repeat.value[i] = std::isnan(add.per_repeat.value[i]) ? fp32_cost : add.per_repeat.value[i];
-      guessed = guessed || name == "Cast" || std::ranges::count(unit.types.value, static_cast<Type>(i)) > 0;
+    for (size_t i = 0; i < spec.per_repeat.value.size(); ++i) {
+      if (!std::isnan(spec.per_repeat.value[i])) continue;
+      spec.per_repeat.value[i] = std::isnan(add.per_repeat.value[i]) ? fp32_cost : add.per_repeat.value[i];
+      guessed = guessed || name == "Cast" || std::ranges::count(spec.types.value, static_cast<Type>(i)) > 0;
     }
-    if (guessed) unit.per_repeat = {unit.per_repeat.value, Mark::inferred, "as Add"};
+    if (guessed) spec.per_repeat = {spec.per_repeat.value, Provenance::inferred, "as Add"};
   }
 }
 
 void define_by_dumps(Target& target) {
-  for (const auto& [name, unit] : target.instructions) {
-    for (const auto& entry : unit.dumps.value) {
-      Unit& dumped = target.dumped[{name, entry.first}] = unit;
+  for (const auto& [name, spec] : target.instructions) {
+    for (const auto& entry : spec.dumps.value) {
+      InstructionSpec& dumped = target.dumped[{name, entry.first}] = spec;
       dumped.assumed = {};
       dumped.expand = {};
     }

@@ -46,11 +46,11 @@ class LayoutTaker final : public device::Describer {
 // One core, which runs the blocks in turn.
 class Chip::Running final : public device::Core {
  public:
-  Running(const Plan& plan, Lean lean, bool mpfr_only, Guard& guard)
+  Running(const Plan& plan, AssumedRounding rounding, bool mpfr_only, Guard& guard)
       : plan_(plan),
         guard_(guard),
         entry_(load(plan.library, guard)),
-        parts_(plan, lean, mpfr_only, guard),
+        parts_(plan, rounding, mpfr_only, guard),
         queues_(parts_.findings) {}
 
   void launch(std::span<const Bits> x, std::span<const Bits> y, std::span<Bits> got, Watch watch,
@@ -73,16 +73,16 @@ class Chip::Running final : public device::Core {
 
   Outcome take_outcome() {
     instructions_told_ = parts_.instructions.size();
-    std::vector<std::string> let_out;
-    let_out.reserve(parts_.let_out.size());
-    for (const uint8_t reader : parts_.let_out)
-      let_out.push_back(place_of(parts_.readers.calls()[reader - 1]));
+    std::vector<std::string> tainted_reads;
+    tainted_reads.reserve(parts_.tainted_reads.size());
+    for (const uint8_t reader : parts_.tainted_reads)
+      tainted_reads.push_back(place_of(parts_.readers.calls()[reader - 1]));
     return {parts_.findings.take(),
             parts_.instructions.assumed(),
             {},
             parts_.global.uses(),
             key_matched_ ? std::vector<uint64_t>() : keys_asked_,
-            std::move(let_out),
+            std::move(tainted_reads),
             parts_.global.saw_plain_writes(),
             timing_,
             std::move(events_)};
@@ -219,7 +219,7 @@ class Chip::Running final : public device::Core {
       ++number;
       parts_.findings.warn(Mistake::unwritten, reader, [&] {
         return fmt::format("{} reads memory that was never written, {}", reader.name,
-                           parts_.let_out.contains(number) ? "and the scalar unit takes its value"
+                           parts_.tainted_reads.contains(number) ? "and the scalar unit takes its value"
                            : parts_.findings.has_mistake(Mistake::unwritten)
                                ? "which may reach the output too"
                                : "which reaches no output");
@@ -231,7 +231,7 @@ class Chip::Running final : public device::Core {
     timing_ = timeline.timing();
     timing_.buffer_bytes = parts_.buffer.peak_bytes();
     timing_.touched_bytes = parts_.buffer.peak_touched();
-    timing_.mark = parts_.instructions.mark();
+    timing_.provenance = parts_.instructions.provenance();
     if (watch == Watch::history) {
       const auto output = std::ranges::find_if(plan_.arguments, is_scored, &Argument::role);
       events_ = history_of({static_cast<int>(output - plan_.arguments.begin()), 0, size_of(output->type)},
@@ -265,8 +265,8 @@ std::vector<Layout> describe(const std::filesystem::path& library, Guard& guard)
   return taker.layouts;
 }
 
-Chip::Chip(const Plan& plan, Lean lean, bool mpfr_only, Guard& guard)
-    : core_(std::make_unique<Running>(plan, lean, mpfr_only, guard)) {}
+Chip::Chip(const Plan& plan, AssumedRounding rounding, bool mpfr_only, Guard& guard)
+    : core_(std::make_unique<Running>(plan, rounding, mpfr_only, guard)) {}
 
 Chip::~Chip() = default;
 

@@ -25,7 +25,7 @@ enum class Watch : uint8_t {
 // A compiled operator on a simulated chip.
 class Chip {
  public:
-  Chip(const Plan& plan, Lean lean, bool mpfr_only, Guard& guard);
+  Chip(const Plan& plan, AssumedRounding rounding, bool mpfr_only, Guard& guard);
   ~Chip();
 
   // Inputs shorter than the launch are repeated. Local memory that was never written reads as `fill`.

@@ -8,7 +8,7 @@ namespace ulplab::ascendc {
 namespace {
 
 // An action, and which of its operands.
-struct Reader {
+struct LaneReader {
   int64_t action = -1;
   size_t operand = 0;
 };
@@ -16,16 +16,16 @@ struct Reader {
 // Bytes whose writer is still to be found.
 struct Wanted {
   Range range;
-  Reader reader;
+  LaneReader reader;
 };
 
 // Each operand's number, with an action that it comes from.
-using Sources = std::set<std::pair<size_t, int64_t>>;
+using LanesRead = std::set<std::pair<size_t, int64_t>>;
 
 bool gives_scalar(const Action& action) { return action.write.end == action.write.begin; }
 
 // The part of `read` that `part` of the action's write comes from.
-Range source_of(const Action& action, const Range& read, const Range& part) {
+Range producer_of(const Action& action, const Range& read, const Range& part) {
   if (!action.in_step) return read;
   const int64_t count = action.elements;
   const int64_t written = action.write.end - action.write.begin;
@@ -59,10 +59,10 @@ class Walk {
   }
 
   // Each action that is needed, with those that it reads.
-  const std::map<int64_t, Sources>& needed() const { return needed_; }
+  const std::map<int64_t, LanesRead>& needed() const { return needed_; }
 
  private:
-  void take(int64_t index, Reader reader) {
+  void take(int64_t index, LaneReader reader) {
     needed_[index];
     if (reader.action >= 0) needed_[reader.action].emplace(reader.operand, index);
   }
@@ -94,7 +94,7 @@ class Walk {
     for (size_t operand = 0; operand < action.reads.size(); ++operand) {
       Parts asked;
       for (const auto& [begin, end] : parts) {
-        const Range source = source_of(action, action.reads[operand], {0, begin, end});
+        const Range source = producer_of(action, action.reads[operand], {0, begin, end});
         if (asked.emplace(source.begin, source.end).second) wanted_.push_back({source, {index, operand}});
       }
     }
@@ -102,9 +102,9 @@ class Walk {
   }
 
   std::vector<Wanted> wanted_;
-  std::map<int64_t, Sources> needed_;
+  std::map<int64_t, LanesRead> needed_;
   int64_t block_ = -1;
-  Reader scalar_reader_;
+  LaneReader scalar_reader_;
 };
 
 }  // namespace

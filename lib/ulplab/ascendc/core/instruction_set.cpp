@@ -136,15 +136,15 @@ class Maker {
   }
 
   // The program as one instruction.
-  Meaning single(std::string_view name, const Unit& unit, Type costed_as) const {
+  Meaning single(std::string_view name, const InstructionSpec& spec, Type costed_as) const {
     Meaning meaning;
     for (const Instruction& part : program_.instructions) {
-      meaning.program.steps.push_back(step_on(target_, name, unit, part, costed_as, modes_));
+      meaning.program.steps.push_back(step_on(target_, name, spec, part, costed_as, modes_));
       meaning.program.steps.back().operands = part.operands;
     }
     meaning.program.result = program_.result;
     const Operation whole{Op::add, *lane_type(to_), *lane_type(from_)};
-    meaning.costed = {step_on(target_, name, unit, whole, costed_as, modes_)};
+    meaning.costed = {step_on(target_, name, spec, whole, costed_as, modes_)};
     return meaning;
   }
 
@@ -155,39 +155,39 @@ class Maker {
     return meaning;
   }
 
-  Unit unit_for(const Row& row) const {
+  InstructionSpec spec_for(const Row& row) const {
     const Type type = *lane_type(to_);
     const bool listed = target_.instructions.contains(row.instruction) || row.stand_in.empty();
     const std::string_view name = listed ? row.instruction : row.stand_in;
-    const Unit* unit = target_.find(name, type);
+    const InstructionSpec* spec = target_.find(name, type);
     if (const auto any = target_.instructions.find(name);
-        unit == nullptr && any != target_.instructions.end()) {
+        spec == nullptr && any != target_.instructions.end()) {
       const bool equality = std::ranges::count(any->second.equality_types.value, type) > 0;
       if (equality && static_cast<Comparison>(mode_) != Comparison::eq)
         fail("{} compares {} for equality only", printable(target_.name), name_of(to_));
-      if (equality || row.opcode == Opcode::copy) unit = &any->second;
+      if (equality || row.opcode == Opcode::copy) spec = &any->second;
     }
-    if (unit == nullptr) lacks(name, to_);
+    if (spec == nullptr) lacks(name, to_);
     // A target file does not say which chips have these.
     if (size_of(to_) == 1 || (is_unsigned(to_) && !row.on_bits))
       fail("ulplab's model of {} has no {} for {}", printable(target_.name), call_.name, name_of(to_));
-    Unit taken = *unit;
-    if (!listed) taken.per_repeat.mark = std::max(taken.per_repeat.mark, Mark::inferred);
+    InstructionSpec taken = *spec;
+    if (!listed) taken.per_repeat.provenance = std::max(taken.per_repeat.provenance, Provenance::inferred);
     return taken;
   }
 
   Meaning basic(const Row& row) {
     if (from_ != to_ && !(accumulates(row.opcode) && from_ == Element::fp16 && to_ == Element::fp32))
       fail("{} does not take {} into {}", call_.name, name_of(from_), name_of(to_));
-    const Unit unit = unit_for(row);
+    const InstructionSpec spec = spec_for(row);
     if (row.meaning != nullptr) {
       const Type from = *lane_type(from_);
       const Values values{input(program_, from), input(program_, from), input(program_, *lane_type(to_)),
                           mode_};
       program_.result = row.meaning(values, !is_unsigned(from_)).index;
     }
-    if (unit.expand.value) return several(program_);
-    Meaning meaning = single(row.instruction, unit, *lane_type(to_));
+    if (spec.expand.value) return several(program_);
+    Meaning meaning = single(row.instruction, spec, *lane_type(to_));
     // The reference gives the order of a sum, and no device has confirmed it.
     if (row.opcode == Opcode::reduce_sum) meaning.costed[0].assumed = true;
     return meaning;
@@ -247,8 +247,8 @@ class Maker {
                                 : integral(a, rounding);
     if (size_of(to_) == 1) result = is_unsigned(to_) ? max(min(result, 255), 0) : max(min(result, 127), -128);
     program_.result = result.index;
-    const Unit& unit = target_.instructions.at("Cast");
-    Meaning meaning = single("Cast", unit, costlier_type(unit, from, to));
+    const InstructionSpec& spec = target_.instructions.at("Cast");
+    Meaning meaning = single("Cast", spec, costlier_type(spec, from, to));
     meaning.objection = objection_to(from, to, rounding);
     return meaning;
   }
@@ -269,7 +269,7 @@ Meaning& InstructionSet::look_up(const Call& call, const Key& key) {
   if (found == found_.end()) {
     try {
       Meaning made = Maker(plan_, call, key.mode, key.to, key.from).make(key.opcode);
-      if (made.program.result >= 0) made.machine.emplace(made.program.leaning(lean_), mpfr_only_);
+      if (made.program.result >= 0) made.machine.emplace(made.program.with_rounding(rounding_), mpfr_only_);
       found = found_.emplace(key, std::move(made)).first;
     } catch (const Error& error) {
       findings_.stop(Mistake::unsupported, call, error.what());
@@ -297,13 +297,13 @@ std::vector<std::string> InstructionSet::assumed() const {
   return all.assumed();
 }
 
-Mark InstructionSet::mark() const {
-  Mark mark = Mark::documented;
+Provenance InstructionSet::provenance() const {
+  Provenance provenance = Provenance::documented;
   for (const auto& entry : found_) {
     for (const Step& step : entry.second.costed)
-      mark = step.instruction.empty() ? mark : std::max(mark, step.cost_mark);
+      provenance = step.instruction.empty() ? provenance : std::max(provenance, step.cost_provenance);
   }
-  return mark;
+  return provenance;
 }
 
 }  // namespace ulplab::ascendc

@@ -23,8 +23,8 @@ struct Meaning {
 // Gives each call the semantics and the cost of the target's instruction.
 class InstructionSet {
  public:
-  InstructionSet(const Plan& plan, Lean lean, bool mpfr_only, Findings& findings)
-      : plan_(plan), lean_(lean), mpfr_only_(mpfr_only), findings_(findings) {}
+  InstructionSet(const Plan& plan, AssumedRounding rounding, bool mpfr_only, Findings& findings)
+      : plan_(plan), rounding_(rounding), mpfr_only_(mpfr_only), findings_(findings) {}
 
   // Stops the run if the chip has no such instruction in these types.
   Meaning& find(const Call& call, Opcode opcode, int mode, Element to, Element from) {
@@ -38,7 +38,7 @@ class InstructionSet {
 
   // Of all that have been found: those whose bits are not known, and the least sure of their costs.
   std::vector<std::string> assumed() const;
-  Mark mark() const;
+  Provenance provenance() const;
   size_t size() const { return found_.size(); }
 
  private:
@@ -63,7 +63,7 @@ class InstructionSet {
   Meaning& look_up(const Call& call, const Key& key);
 
   const Plan& plan_;
-  Lean lean_;
+  AssumedRounding rounding_;
   bool mpfr_only_;
   Findings& findings_;
   std::map<Key, Meaning> found_;

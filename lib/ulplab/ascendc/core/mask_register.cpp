@@ -86,7 +86,7 @@ void MaskRegister::store(Parts& parts, const Call& call, const Local& to) {
 }
 
 uint32_t MaskRegister::word(Parts& parts, const Call& call, int size) {
-  if (const uint8_t reader = parts.readers.origin_of(cells(), size, call)) parts.let_out.insert(reader);
+  if (const uint8_t reader = parts.readers.origin_of(cells(), size, call)) parts.tainted_reads.insert(reader);
   uint32_t value = 0;
   std::memcpy(&value, bytes_.data(), std::min<size_t>(size, sizeof value));
   return value;

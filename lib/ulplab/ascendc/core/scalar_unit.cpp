@@ -28,7 +28,7 @@ int checked_size(Parts& parts, const Call& call, Element type) {
 void hand_over(Parts& parts, const Call& call, Cells from, Range range, Element type, void* value) {
   const int size = size_of(type);
   std::memcpy(value, from.bytes, size);
-  if (const uint8_t reader = parts.readers.origin_of(from, size, call)) parts.let_out.insert(reader);
+  if (const uint8_t reader = parts.readers.origin_of(from, size, call)) parts.tainted_reads.insert(reader);
   if (parts.timeline != nullptr)
     parts.timeline->add({call, Pipe::scalar, 0, 1, {range}, {}, false, type, first_bytes(from, size)});
 }

@@ -11,12 +11,12 @@ namespace ulplab::ascendc {
 
 // What the units of a core share.
 struct Parts {
-  Parts(const Plan& launch, Lean lean, bool mpfr_only, const Guard& guard)
+  Parts(const Plan& launch, AssumedRounding rounding, bool mpfr_only, const Guard& guard)
       : plan(launch),
         findings(guard),
         buffer(*launch.target, findings),
         global(launch, findings, readers),
-        instructions(launch, lean, mpfr_only, findings) {}
+        instructions(launch, rounding, mpfr_only, findings) {}
 
   const Plan& plan;
   Findings findings;
@@ -25,7 +25,7 @@ struct Parts {
   GlobalMemory global;
   InstructionSet instructions;
   Timeline* timeline = nullptr;  // null where a launch is not timed
-  std::set<uint8_t> let_out;     // the readers whose unwritten memory the scalar unit has taken
+  std::set<uint8_t> tainted_reads;     // the readers whose unwritten memory the scalar unit has taken
 };
 
 // The first bytes of a result, for an Action.

@@ -17,10 +17,10 @@
 namespace ulplab {
 namespace {
 
-constexpr double kSmall = 1;
+constexpr double kSmallErfInput = 1;
 
 // The slope at zero is 1.128..., and the product with 1 is exact.
-Value near_zero(Setting& setting, Value x, double reach) {
+Value erf_near_zero(Setting& setting, Value x, double reach) {
   std::vector<double> c = fitted(setting, {"erf", 0, reach, {0}, 2});
   if (setting.widened()) return polynomial(setting, x * x, c) * x;
   c[0] -= 1;
@@ -41,7 +41,7 @@ Value erfc_by_native(Setting& setting, Value a, double lo, double hi) {
 
 // Taylor's series about the nearest node, with one table for each coefficient. erf'' = -2x erf' gives each
 // coefficient from the two before it.
-Value by_table(Setting& setting, Value a, double lo, double hi) {
+Value erf_by_table(Setting& setting, Value a, double lo, double hi) {
   const Node node = nearest_node(setting, a, lo, hi);
   const double reach = node.step / 2;
   std::vector<std::vector<double>> c = {values_at("erf", node.positions),
@@ -76,18 +76,18 @@ Value erf_of_magnitude(Setting& setting, Value a, bool guard) {
   const Domain range = domain.held(0, last);
   if (setting.by("linear")) return interpolate_saturating(setting, "erf", a, domain, 0, last);
   if (setting.by("table"))
-    return by_table(setting, guard ? clamp(a, domain, 0, last) : a, range.lo, range.hi);
+    return erf_by_table(setting, guard ? clamp(a, domain, 0, last) : a, range.lo, range.hi);
   const bool native = setting.by("native");
   if (native && !guard) return 1 - erfc_by_native(setting, a, range.lo, range.hi);
-  if (range.hi <= kSmall) return near_zero(setting, a, range.hi);
+  if (range.hi <= kSmallErfInput) return erf_near_zero(setting, a, range.hi);
 
-  const double lo = std::max(range.lo, kSmall);
+  const double lo = std::max(range.lo, kSmallErfInput);
   Value y =
       1 - (native ? erfc_by_native(setting, a, lo, range.hi) : erfc_by_polynomial(setting, a, lo, range.hi));
   if (guard && domain.hi > last) y = select(a >= last, 1, y);
-  if (range.lo >= kSmall) return y;
-  const Value small = near_zero(setting, a, kSmall);
-  return select(a < kSmall, small, y);
+  if (range.lo >= kSmallErfInput) return y;
+  const Value small = erf_near_zero(setting, a, kSmallErfInput);
+  return select(a < kSmallErfInput, small, y);
 }
 
 }  // namespace
@@ -97,7 +97,7 @@ Value erf_recipe(Setting& setting, Inputs inputs) {
   const Domain& domain = setting.domain();
   const bool poly = setting.by("poly");
   const bool guard = setting.guard();
-  if (poly && domain.within(-kSmall, kSmall)) return near_zero(setting, x, domain.most);
+  if (poly && domain.within(-kSmallErfInput, kSmallErfInput)) return erf_near_zero(setting, x, domain.most);
   return odd_extension(setting, erf_of_magnitude(setting, magnitude_of(setting, x), guard), x);
 }
 

@@ -12,7 +12,7 @@ namespace {
 using std::numbers::ln2;
 
 // Where Exp would flush its result, take the square of e^(x/2).
-Value guarded_native(const Setting& setting, Value x) {
+Value guarded_native_exp(const Setting& setting, Value x) {
   const double first_normal = (setting.format().emin() + 1) * ln2;
   if (!flushes(setting.target(), Op::exp, x.type()) || setting.domain().lo >= first_normal) return exp(x);
   const Value low = x < first_normal;
@@ -26,7 +26,7 @@ Value exp_recipe(Setting& setting, Inputs inputs) {
   Value x = inputs[0];
   const bool native = setting.by("native");
   const bool guard = setting.guard();
-  if (native) return guard ? guarded_native(setting, x) : exp(x);
+  if (native) return guard ? guarded_native_exp(setting, x) : exp(x);
   const Domain& domain = setting.domain();
   if (is_near_zero(domain.lo, domain.hi))
     return exp_near_zero(setting, remainder_of(x, domain.lo, domain.hi), unreduced_share(setting));

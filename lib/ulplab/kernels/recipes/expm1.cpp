@@ -35,7 +35,7 @@ Value by_reduction(Setting& setting, Value x) {
 }
 
 // Where Exp(x) - 1 would cancel, a polynomial takes over.
-Value guarded_native(Setting& setting, Value x) {
+Value guarded_native_expm1(Setting& setting, Value x) {
   const Value small = exp_minus_one(setting, remainder_of(x, -ln2, ln2), "expm1").total();
   return select(abs(x) < ln2, small, exp(x) - 1);
 }
@@ -43,7 +43,7 @@ Value guarded_native(Setting& setting, Value x) {
 Value without_zero_sign(Setting& setting, Value x) {
   const Domain& domain = setting.domain();
   if (!is_near_zero(domain.lo, domain.hi))
-    return setting.by("native") ? guarded_native(setting, x) : by_reduction(setting, x);
+    return setting.by("native") ? guarded_native_expm1(setting, x) : by_reduction(setting, x);
   return exp_minus_one(setting, remainder_of(x, domain.lo, domain.hi), "expm1").total();
 }
 

@@ -51,7 +51,7 @@ Value by_tail(Setting& setting, Value x, double saturated) {
 }
 
 // Phi(x) = 1/2 + x P(x^2). At x = -1 the sum cancels, and the error of P more than doubles.
-Value near_zero(Setting& setting, Value x) {
+Value gelu_near_zero(Setting& setting, Value x) {
   const PowerSeries series{"erf(x/sqrt(2))/2", 0, setting.domain().most, {0}, 2, 0.4};
   return x * mad(polynomial(setting, x * x, fitted(setting, series)), x, 0.5);
 }
@@ -75,7 +75,7 @@ Value gelu_recipe(Setting& setting, Inputs inputs) {
     const Value phi = interpolate_saturating(setting, "erfc(-x/sqrt(2))/2", x, domain, -saturated, saturated);
     return (guard && domain.lo < -saturated ? max(x, -saturated) : x) * phi;
   }
-  return setting.by("poly") && domain.within(-1, 1) ? near_zero(setting, x) : by_tail(setting, x, saturated);
+  return setting.by("poly") && domain.within(-1, 1) ? gelu_near_zero(setting, x) : by_tail(setting, x, saturated);
 }
 
 }  // namespace ulplab

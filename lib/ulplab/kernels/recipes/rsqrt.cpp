@@ -15,7 +15,7 @@ Value rsqrt_recipe(Setting& setting, Inputs inputs) {
   if (!guard || !has_subnormals(setting)) return rsqrt(x);
 
   // The iteration stays in range for every x, so only the seed can fail, and a table normalises its input.
-  const Unit* unit = setting.target().find("Rsqrt", x.type());
+  const InstructionSpec* unit = setting.target().find("Rsqrt", x.type());
   const bool table = !native && unit != nullptr && setting.word("seed", "table") == "table";
   if (table && !unit->expand.value && !unit->flush.value) return rsqrt(x);
 

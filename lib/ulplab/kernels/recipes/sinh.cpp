@@ -13,7 +13,7 @@ namespace {
 using std::numbers::ln2;
 
 // Where the difference cancels, sinh x is x + x^3/6.
-Value guarded_native(const Setting& setting, Value x) {
+Value guarded_native_sinh(const Setting& setting, Value x) {
   const Value a = abs(x);
   const Value up = half_exp(a);
   const Value large = up - half_exp(-a);
@@ -31,7 +31,7 @@ Value sinh_recipe(Setting& setting, Inputs inputs) {
   }
   const bool guard = setting.guard();
   if (setting.by("native")) {
-    if (guard) return guarded_native(setting, x);
+    if (guard) return guarded_native_sinh(setting, x);
     const Value up = exp(x);
     return (up - exp(-x)) * 0.5;
   }

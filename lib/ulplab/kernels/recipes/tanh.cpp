@@ -13,7 +13,7 @@
 namespace ulplab {
 namespace {
 
-constexpr double kSmall = 0.625;
+constexpr double kSmallTanhInput = 0.625;
 constexpr double kVendorClamp = 8.8;
 
 Value tanh_of_magnitude(Setting& setting, Value a) {
@@ -28,9 +28,9 @@ Value tanh_of_magnitude(Setting& setting, Value a) {
   const Value e =
       exp_in_range(setting, {held * 2}, 2 * range.lo, 2 * range.hi, share_beside_division(setting));
   const Value large = mad(reciprocal(setting, e + 1), -2, 1);
-  if (domain.lo >= kSmall) return large;
-  const Value small = odd_series(setting, "tanh", a, kSmall);
-  return select(a < kSmall, small, large);
+  if (domain.lo >= kSmallTanhInput) return large;
+  const Value small = odd_series(setting, "tanh", a, kSmallTanhInput);
+  return select(a < kSmallTanhInput, small, large);
 }
 
 }  // namespace

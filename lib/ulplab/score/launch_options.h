@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-namespace ulplab::ascendc {
+namespace ulplab {
 
 // What a user says about an operator's launch, as typed. Each overrides what ulplab would find.
-struct Launch {
+struct LaunchOptions {
   std::vector<std::string> tiling{};      // each NAME=VALUE, or several with commas between
   std::vector<std::string> attributes{};  // the same
   std::vector<std::string> bindings{};    // NAME=VALUE or NAME=FILE
@@ -21,7 +21,7 @@ struct Launch {
   std::optional<int64_t> row{};  // the length of each, for an operator over rows
   std::optional<std::string> eps{};
 
-  bool operator==(const Launch&) const = default;
+  bool operator==(const LaunchOptions&) const = default;
 };
 
-}  // namespace ulplab::ascendc
+}  // namespace ulplab

@@ -22,3 +22,6 @@ std::span<const EmbeddedTarget> embedded_targets() {
 }  // namespace ulplab
 ]])
 endfunction()
+
+ulplab_embed_targets(${PROJECT_BINARY_DIR}/generated/embedded_targets.cpp)
+target_sources(ulplab_target PRIVATE ${PROJECT_BINARY_DIR}/generated/embedded_targets.cpp)
