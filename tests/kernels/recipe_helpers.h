@@ -6,11 +6,11 @@
 #include <string>
 
 #include "support/lab.h"
+#include "support/operands.h"
 #include "ulplab/base/error.h"
 
 namespace ulplab::test {
 
-inline constexpr std::array kDtypes = {Type::fp16, Type::bf16, Type::fp32};
 
 // The targets on which the defaults have stated bounds.
 inline constexpr std::array kMainTargets = {"ascend-910b", "ascend-950", "textbook"};

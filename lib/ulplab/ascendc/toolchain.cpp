@@ -129,8 +129,8 @@ Words prerequisites(std::string_view rule) {
 }
 
 std::string_view file_name_of(Product product) {
-  constexpr std::string_view kNames[] = {"product.ii", "product.so", "product", "product.o"};
-  return kNames[static_cast<size_t>(product)];
+  constexpr std::string_view kProductNames[] = {"product.ii", "product.so", "product", "product.o"};
+  return kProductNames[static_cast<size_t>(product)];
 }
 
 }  // namespace
