@@ -9,7 +9,7 @@ namespace {
 
 constexpr size_t kMostListed = 20;
 
-// Insertions, deletions, substitutions and swaps of neighbours.
+// The fewest insertions, deletions, substitutions and swaps of neighbours that turn `a` into `b`.
 size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::vector<size_t>> d(a.size() + 1, std::vector<size_t>(b.size() + 1));
   for (size_t i = 0; i <= a.size(); ++i) {

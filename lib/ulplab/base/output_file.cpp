@@ -27,7 +27,8 @@ OutputFile::OutputFile(const fs::path& path) : shown_(path), path_(path) {
   if (const fs::path resolved = fs::canonical(path, error); !error) path_ = resolved;
   const fs::path folder = path_.has_parent_path() ? path_.parent_path() : ".";
   temporary_ = folder / fmt::format(".ulplab-{}-{}.tmp", getpid(), static_cast<const void*>(this));
-  // Naming the file later goes through /proc. Where that or the file system cannot do it, it has a name now.
+  // An unnamed file needs support from the file system, and /proc to name it later. Without those it gets a
+  // temporary name at once.
   if (access("/proc/self/fd", X_OK) == 0)
     descriptor_ = open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, kEveryone);
   if (descriptor_ < 0) {

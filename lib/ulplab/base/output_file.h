@@ -5,9 +5,9 @@
 
 namespace ulplab {
 
-// A file that is written whole or not at all. Until commit() the bytes go to a file with no name, so neither
-// an error nor a signal leaves anything behind or harms the file that is there. A path that is a device or
-// a pipe, such as /dev/stdout, is written directly.
+// A file that is written whole or not at all. Until commit(), the bytes go to a file with no name, so an
+// error or a signal leaves nothing behind and does not harm an existing file. A device or a pipe, such as
+// /dev/stdout, is written directly.
 class OutputFile {
  public:
   // Throws at once if the path cannot be written.
@@ -28,7 +28,7 @@ class OutputFile {
   [[noreturn]] void fail_with_errno() const;
 
   std::filesystem::path shown_;
-  std::filesystem::path path_;       // past any symbolic link
+  std::filesystem::path path_;       // with symbolic links resolved
   std::filesystem::path temporary_;  // empty where the path is written directly
   bool named_ = false;               // whether the temporary path exists
   int descriptor_ = -1;

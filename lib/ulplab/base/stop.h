@@ -5,15 +5,15 @@
 
 namespace ulplab {
 
-// Stopping a long search from another thread, where a signal cannot end the process.
+// Lets another thread stop a long search, in a host such as Python where a signal cannot end the process.
 
-// It is no Error, so nothing that passes over a variant or a degree takes it for one.
+// Not an Error, so that code which catches an Error to skip a variant or a degree does not catch it.
 class Stopped : public std::runtime_error {
  public:
   Stopped() : std::runtime_error("the work was stopped") {}
 };
 
-// While it lives, its token is this thread's.
+// Makes `token` the calling thread's stop token for the lifetime of the scope.
 class StopScope {
  public:
   explicit StopScope(std::stop_token token);
@@ -25,10 +25,10 @@ class StopScope {
   std::stop_token outer_;
 };
 
-// Work that goes to other threads takes it along.
+// Code that hands work to other threads must pass this token to them.
 const std::stop_token& thread_stop_token();
 
-// Never call it inside what a Memo works out, which would remember the exception.
+// Never call this while a Memo computes an answer, because the Memo would cache the exception.
 void throw_if_stopped(const std::stop_token& token = thread_stop_token());
 
 }  // namespace ulplab

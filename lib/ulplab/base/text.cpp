@@ -7,7 +7,7 @@
 namespace ulplab {
 namespace {
 
-// The bytes of the printable character that starts the text, or 0 if none does.
+// The length in bytes of the printable character that starts the text, or 0 if there is none.
 size_t character_length(std::string_view text) {
   const auto lead = static_cast<unsigned char>(text[0]);
   if (lead < 0x80) return lead >= 0x20 && lead != 0x7f ? 1 : 0;

@@ -15,7 +15,7 @@ toml::table parse_toml(std::string_view text, const std::string& file);
 
 [[noreturn]] void fail_at(const toml::node& node, std::string_view cause);
 
-// Runs `read`, and puts the node's place before any error it throws.
+// Runs `read`, and prefixes any error that it throws with the node's file, line and column.
 template <class Read>
 auto at_node(const toml::node& node, Read read) {
   try {
@@ -27,7 +27,7 @@ auto at_node(const toml::node& node, Read read) {
 
 void check_keys(const toml::table& table, std::string_view kind, const std::vector<std::string>& known);
 
-// Each names `key` if the node has another type.
+// Each of these throws an error that names `key` if the node has another type.
 const toml::table& as_table(const toml::node& node, std::string_view key);
 std::string as_string(const toml::node& node, std::string_view key);
 bool as_bool(const toml::node& node, std::string_view key);

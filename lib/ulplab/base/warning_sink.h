@@ -5,7 +5,7 @@
 
 namespace ulplab {
 
-// Takes a line for the user, such as a warning, while the work goes on. It may be empty.
+// Receives a line for the user, such as a warning, while the work goes on. The function may be empty.
 using WarningSink = std::function<void(const std::string&)>;
 
 }  // namespace ulplab

@@ -78,8 +78,8 @@ class ArrayReader : public DumpReader {
   uint64_t bytes_read_ = 0;
 };
 
-// A slab is a run of elements in C order: some steps along one axis, with all of the axes after it. Its
-// elements are gathered in the order of the file.
+// Reads a Fortran-order array in C order, one slab at a time. A slab is some steps along one axis, with all
+// of the later axes. Its elements are fetched in file order.
 class TransposingReader final : public ArrayReader {
  public:
   TransposingReader(InputFile file, ArrayLayout layout, size_t slab_bytes)
@@ -108,7 +108,7 @@ class TransposingReader final : public ArrayReader {
  private:
   struct ArrayAxis {
     uint64_t length;
-    uint64_t in_file;  // the strides, in elements
+    uint64_t in_file;  // the stride in the file, in elements
     uint64_t in_c;
   };
 

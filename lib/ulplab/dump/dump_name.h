@@ -21,7 +21,7 @@ DumpName parse_dump_name(std::string_view text, const std::filesystem::path& fol
 
 enum class DumpFormat { raw, npy, text };
 
-// What the extension says, if it is one of a dump's.
+// The format that the path's extension names, if it names one.
 std::optional<DumpFormat> format_by_extension(const std::filesystem::path& path);
 
 bool same_file(const std::filesystem::path& a, const std::filesystem::path& b);

@@ -12,7 +12,7 @@ namespace {
 
 constexpr size_t kSniffedBytes = 4096;
 
-// Lines of numbers. No array of 16 values or more looks so by chance.
+// Whether the bytes look like lines of numbers. No binary array of 16 values or more does so by chance.
 bool is_plainly_text(std::string_view start) {
   return start.size() >= 32 && start.find_first_of("\r\n") != std::string_view::npos &&
          start.find_first_of(".x") != std::string_view::npos &&

@@ -22,19 +22,19 @@ class DumpReader {
  public:
   virtual ~DumpReader() = default;
 
-  // Fills `values`, in C order, and comes short only at the end. Some mistakes show only there, so nothing
-  // that it gave can be trusted until it has come short.
+  // Fills `values` in C order and returns the count, which is short only at the end of the file. Some errors
+  // are found only at the end, so no value can be trusted until a short count has been returned.
   virtual size_t read(std::span<Bits> values) = 0;
 
   // The number of values, where that is known before they are read.
   virtual std::optional<uint64_t> size() const { return std::nullopt; }
 
-  // That of a .npy file.
+  // The shape, if the file is a .npy file.
   virtual std::optional<ArrayShape> shape() const { return std::nullopt; }
 
   virtual TextCells cells() const { return {}; }
 
-  // Once it is read: what a user should know of how it was taken.
+  // Warnings about how the file was interpreted. They are complete once the whole file is read.
   virtual std::vector<std::string> warnings() const { return {}; }
 };
 
@@ -46,10 +46,10 @@ class DumpFile {
   // The dtype that its header names.
   std::optional<Type> dtype() const { return layout_.dtype; }
 
-  // Throws if it cannot be read without a dtype. Text can, as fp32.
+  // Throws if the file cannot be read without a given dtype. Text can be, as fp32.
   void check_needs_no_dtype() const;
 
-  // Of a table in which no column was chosen, it reads the one with any of the `usual_columns` names.
+  // If the file is a table and no column was chosen, this reads the column with a name in `usual_columns`.
   std::unique_ptr<DumpReader> read_as(Type dtype, const std::vector<std::string>& usual_columns = {}) &&;
 
  private:

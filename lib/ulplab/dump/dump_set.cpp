@@ -122,7 +122,7 @@ void DumpSet::check_sizes_agree(const std::vector<std::optional<uint64_t>>& size
   }
 }
 
-// Any other shapes of one size are taken as the same elements, reshaped.
+// Refuses shapes that are permutations of each other. Other shapes of equal size count as a reshape.
 void DumpSet::check_not_transposed() const {
   const auto long_axes = [&](size_t file) {
     ArrayShape shape = readers_[file]->shape().value_or(ArrayShape());

@@ -4,11 +4,11 @@
 
 namespace ulplab {
 
-// Files that hold one value each of the same elements: one or two inputs, and perhaps what a device gave.
+// Files whose values correspond element by element: one or two inputs, and optionally a device's output.
 class DumpSet {
  public:
-  // Without a `dtype` it takes that of a .npy header, and fp32 if all are text. Throws on what shows before
-  // the values are read.
+  // `dtype` defaults to that of a .npy header, or to fp32 if all files are text. Throws on any error that can
+  // be found before the values are read.
   DumpSet(const std::vector<DumpName>& inputs, const std::optional<DumpName>& got, std::optional<Type> dtype);
 
   Type dtype() const { return dtype_; }
@@ -18,10 +18,10 @@ class DumpSet {
   std::optional<uint64_t> size() const;
   std::optional<ArrayShape> shape() const;
 
-  // As DumpReader::read(). The inputs are first. Different files may be read at once.
+  // As DumpReader::read(). Inputs are numbered first. Threads may read different files at the same time.
   size_t read(size_t file, std::span<Bits> values);
 
-  // Reads what is left, and throws unless all had as many values, and some. Returns that number.
+  // Reads the rest of every file, and returns their length. Throws if the lengths differ or are 0.
   uint64_t finish();
 
   std::vector<std::string> warnings() const;

@@ -17,8 +17,8 @@ DumpFormat format_to_write(const std::filesystem::path& path) {
   fail("cannot tell a format from the name {}; end it in .bin, .npy, .txt or .csv", in_quotes(path.string()));
 }
 
-// The shortest decimal that identifies the value among fp32's. An integer gets a point, so that it is never
-// taken for a bit pattern.
+// Appends the shortest decimal that identifies the value as an fp32. An integer gets a decimal point, so that
+// it is never read as a bit pattern.
 void append_line(Type dtype, Bits bits, std::string& text) {
   const Format format = format_of(dtype);
   if (format.is_nan(bits) && bits != format.quiet_nan()) {

@@ -12,12 +12,12 @@ namespace ulplab {
 // bit.
 class DumpWriter {
  public:
-  // A .npy file has this shape, or else one axis.
+  // A .npy file gets `shape`, or one axis if none is given.
   DumpWriter(const std::filesystem::path& path, Type dtype, std::optional<ArrayShape> shape = std::nullopt);
 
   void write(std::span<const Bits> values) { write_encoded(encode(values), values.size()); }
 
-  // The two halves of write(). Any thread may encode.
+  // The two steps of write(). Any thread may call encode().
   std::string encode(std::span<const Bits> values) const;
   void write_encoded(std::string_view bytes, size_t count);
 

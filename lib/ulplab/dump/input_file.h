@@ -18,15 +18,15 @@ class InputFile {
   // The path in quotes, for messages.
   const std::string& name() const { return name_; }
 
-  // In bytes. A pipe has none.
+  // The size in bytes. A pipe has none.
   std::optional<uint64_t> size() const { return size_; }
 
-  // The next bytes, which are still to be read. Like the two below, it comes short only at the end.
+  // The next bytes, without consuming them. Like read() and read_at(), it gives fewer only at the end.
   std::string_view peek(size_t count);
 
   size_t read(std::span<char> bytes);
 
-  // For a file that has a size. It does not move on.
+  // Works only on a file that has a size, and does not change the position of read().
   size_t read_at(uint64_t offset, std::span<char> bytes) const;
 
  private:

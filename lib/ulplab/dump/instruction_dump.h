@@ -8,8 +8,8 @@
 
 namespace ulplab {
 
-// The output for each bit pattern of a 16-bit dtype, by pattern, with every NaN made the quiet one. Without
-// `input`, `got` is in that order already. Throws unless every pattern is there, with one output.
+// Returns the outputs indexed by the input's 16-bit pattern, with every NaN replaced by the quiet NaN.
+// Without `input`, `got` must be in that order. Throws if a pattern is missing or has two different outputs.
 std::vector<Bits> read_instruction_dump(Type dtype, const std::optional<DumpName>& input,
                                         const DumpName& got);
 

@@ -16,10 +16,10 @@ using ArrayShape = std::vector<uint64_t>;
 // "(8, 2048)", as Python writes it.
 std::string shape_text(const ArrayShape& shape);
 
-// How the elements of a binary file lie.
+// How the elements of a binary file are stored.
 struct ArrayLayout {
   std::string descr{};  // NumPy's name for the type
-  // Integers are bit patterns, of a dtype that the file does not name.
+  // Absent for an array of integers, which are bit patterns of a dtype that the file does not name.
   std::optional<Type> dtype{};
   size_t element_bytes = 0;
   bool big_endian = false;
@@ -29,10 +29,10 @@ struct ArrayLayout {
   uint64_t offset = 0;  // of the first element
 };
 
-// Reads up to the first element.
+// Reads the header, and leaves the file at the first element.
 ArrayLayout read_npy_header(InputFile& file);
 
-// Its length is the same for every shape of one axis.
+// The header's length is the same for every one-axis shape, so a writer can fill in the count afterwards.
 std::string npy_header(Type dtype, const ArrayShape& shape);
 
 }  // namespace ulplab

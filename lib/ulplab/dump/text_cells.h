@@ -12,10 +12,10 @@ class CellScanner {
  public:
   enum class Found { cell, empty_cell, end_of_line, end_of_text };
 
-  // Each of `delimiters` ends a cell, even an empty one. With `spaces_separate`, so does a run of spaces.
+  // Each of `delimiters` ends a cell, even an empty one. With `spaces_separate`, spaces also end a cell.
   CellScanner(std::string_view delimiters, bool spaces_separate);
 
-  // Takes the next thing off `text`. Unless the text is `whole`, what may go on past its end is left there.
+  // Removes the next token from `text`. Unless `text` is `whole`, a token that may be cut off is left in it.
   Found next(std::string_view& text, bool whole, std::string_view& cell);
 
  private:
@@ -27,10 +27,10 @@ class CellScanner {
 
   std::array<Class, 256> classes_{};
   bool spaces_separate_;
-  bool after_cell_ = false;  // and before its delimiter
+  bool after_cell_ = false;  // whether a cell has been read and its delimiter has not
 };
 
-// #N/A, #DIV/0! and the like, which stand for a value and are no comment.
+// Recognises #N/A, #DIV/0! and the like, which take the place of a value and are not comments.
 bool starts_with_spreadsheet_error(std::string_view text);
 
 }  // namespace ulplab

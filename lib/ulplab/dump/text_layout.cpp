@@ -21,7 +21,7 @@ const std::vector<std::string> kIndexNames = {"index", "idx", "i", "id", "n", "n
 const std::vector<std::string> kMissingValues = {"na", "n/a", "<na>", "null", "none", "-", "--", "?"};
 
 struct Line {
-  std::string_view text;  // of a comment, what follows the #
+  std::string_view text;  // for a comment, the text after the #
   size_t offset;
   uint64_t number;
   bool comment;
@@ -42,7 +42,7 @@ Cells cells_of(std::string_view line, std::string_view delimiters, bool spaces_s
   return cells;
 }
 
-// The cells of a line of a table, whose delimiter is empty if it is spaces.
+// The cells of a line of a table. An empty `delimiter` means that spaces separate them.
 Cells cells_of(const Line& line, std::string_view delimiter) {
   return cells_of(line.text, delimiter, delimiter.empty());
 }
@@ -81,7 +81,7 @@ bool is_wide_number(std::string_view word) {
   return word.starts_with("\u2212") || (word >= "\uff10" && word < "\uff1a");
 }
 
-// Not a value gone wrong, such as 1.2.3, 1.5x or N/A.
+// Whether the word is ordinary text, and neither a value nor a damaged one such as 1.2.3, 1.5x or N/A.
 bool is_prose(std::string_view word) {
   if (spells_value(word) || is_among(word, kMissingValues) || word.starts_with('#')) return false;
   const auto is_letter = [&](unsigned char c) {
@@ -93,7 +93,7 @@ bool is_prose(std::string_view word) {
   return !starts_as_number || std::ranges::count_if(word, is_letter) > 3;
 }
 
-// The values that are more than a count.
+// Counts the words that are values, other than plain digits, which a title may well hold.
 ptrdiff_t count_measures(const Cells& words) {
   return std::ranges::count_if(words, [](std::string_view word) {
     return spells_value(word) && word.find_first_not_of("0123456789") != kNowhere;
@@ -109,7 +109,7 @@ bool is_title(const Line& line) {
 
 bool has_value(const Line& line) { return std::ranges::any_of(words_of(line), spells_value); }
 
-// c0, c1, c2, or 0, 1, 2: the columns of one array.
+// Whether the names run like c0, c1, c2 or 0, 1, 2, which marks the columns of one array.
 bool is_series(std::span<const std::string_view> names) {
   const std::string_view stem = names[0].substr(0, names[0].find_last_not_of("0123456789") + 1);
   const int64_t first = parse_integer(names[0].substr(stem.size())).value_or(-1);
@@ -123,7 +123,7 @@ class LayoutFinder {
  public:
   LayoutFinder(std::string_view start, const DumpName& name)
       : name_(name), file_(printable(name.path.string())), lines_(lines_of(start)) {
-    // A date or an empty cell is no value gone wrong if a title follows it.
+    // A line with no value, such as a date, counts as a title and not as damaged data if a title follows it.
     for (size_t i = 0; i < lines_.size() && (is_title(lines_[i]) || !has_value(lines_[i])); ++i) {
       if (!lines_[i].comment && is_title(lines_[i]) && !has_value(lines_[i])) titles_ = i;
     }
@@ -164,7 +164,7 @@ class LayoutFinder {
     layout_ = {0, 0, delimiter, delimiter.empty(), first_cell, one_cell, cells};
   }
 
-  // A line with one of these names among its cells. Unless a user asked for it, it must plainly be a header.
+  // Looks for a header with one of these names. Unless the user `asked` for it, it must clearly be a header.
   bool find_header(const std::vector<std::string>& names, bool asked) {
     for (size_t i = 0; i < lines_.size() && (asked || i < titles_ || is_title(lines_[i])); ++i) {
       const std::string delimiter = delimiter_of(lines_[i]);
@@ -208,7 +208,7 @@ class LayoutFinder {
     for (first_ = next_uncommented(0); first_ < lines_.size(); first_ = next_uncommented(first_ + 1)) {
       const std::string delimiter = delimiter_of(lines_[first_]);
       const Cells cells = cells_of(lines_[first_], delimiter);
-      // A line with words in it is a title, unless the next is cut the same way and has words too.
+      // A line with words in it is a title, unless the next line has the same number of cells and words too.
       const size_t next = next_uncommented(first_ + 1);
       const bool labelled =
           holds_value(first_, delimiter) &&
@@ -220,7 +220,7 @@ class LayoutFinder {
     fail("{} has no values in column {}", file_, number);
   }
 
-  // ",0" or ",0,1,2": the unnamed index and the numbered columns of a data frame.
+  // Recognises a header such as ",0" or ",0,1,2": a data frame's unnamed index and numbered columns.
   bool is_pandas_header(size_t line) const {
     const std::string delimiter = delimiter_of(lines_[line]);
     const Cells cells = cells_of(lines_[line], delimiter);
@@ -266,7 +266,7 @@ class LayoutFinder {
     return true;
   }
 
-  // Or else they are decimal commas.
+  // Whether commas separate cells, as opposed to being decimal commas. Throws if they could be either.
   bool commas_separate() const {
     std::string_view example;
     bool decimal = false;
@@ -277,7 +277,7 @@ class LayoutFinder {
         if (comma == kNowhere) continue;
         if (!spells_value(word)) return true;
         if (example.empty()) example = word;
-        // Nobody writes an integer as 05 or -0, or separates cells in two ways.
+        // These mark a decimal comma: nobody writes an integer as 05 or -0, or uses two kinds of separator.
         const bool leading_zero =
             word[comma + 1] == '0' && word.find_first_of("0123456789", comma + 2) == comma + 2;
         decimal = decimal || words.size() > 1 || leading_zero || word.starts_with("-0,") ||
@@ -310,7 +310,7 @@ class LayoutFinder {
                         file_));
   }
 
-  // Most cells are hex digits alone, and some cannot be decimals.
+  // Whether most cells are hex digits with no 0x, and at least one of them cannot be a decimal.
   bool holds_bare_hex() const {
     size_t patterns = 0;
     size_t total = 0;

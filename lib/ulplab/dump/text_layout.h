@@ -12,20 +12,20 @@ namespace ulplab {
 // Where the values of a text file are.
 struct TextLayout {
   size_t offset = 0;  // of the first line of values, in bytes
-  uint64_t line = 1;  // and its number
+  uint64_t line = 1;  // the number of that line
   // See CellScanner.
   std::string delimiters{};
   bool spaces_separate = true;
-  // The cells of each line that are read, from 0: one, or all from `first_cell` on.
+  // Which cells of a line are read: `first_cell`, counted from 0, and unless `one_cell`, all that follow.
   size_t first_cell = 0;
   bool one_cell = false;
-  size_t cells = 0;         // in a table: how many a line has at most
+  size_t cells = 0;         // in a table, the most cells that a line may have
   bool whole_rows = false;  // the first line has several values
   bool bare_hex = false;
-  uint64_t doubtful_title = 0;  // the number of a skipped line, just above the values, that holds one
+  uint64_t doubtful_title = 0;  // the line just above the values, if it was skipped but holds a value
 };
 
-// From the start of a file, cut after a whole cell. Throws where there is more than one way to read it.
+// Finds the layout from the `start` of a file, which must end with a whole cell. Throws if it is ambiguous.
 TextLayout find_text_layout(std::string_view start, const DumpName& name,
                             const std::vector<std::string>& usual_columns);
 

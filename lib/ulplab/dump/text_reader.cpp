@@ -55,7 +55,7 @@ class TextReader final : public DumpReader {
   }
 
  private:
-  // Reads the first piece, and gives it as far as its last whole line or cell.
+  // Reads the first piece, and returns it up to the end of its last whole line or cell.
   std::string_view start() {
     if (file_.peek(2) == "\xff\xfe") utf16_ = order::little;
     if (file_.peek(2) == "\xfe\xff") utf16_ = order::big;
@@ -159,7 +159,7 @@ class TextReader final : public DumpReader {
   uint64_t line_;
   size_t column_ = 0;
   size_t taken_ = 0;  // values on this line
-  bool gap_ = false;  // an empty cell after them
+  bool gap_ = false;  // whether an empty cell follows those values
   bool blank_ = true;
 };
 

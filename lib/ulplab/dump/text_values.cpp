@@ -18,7 +18,7 @@ constexpr std::string_view kHexDigits = "0123456789abcdefABCDEF";
 // Fewer inexact values than this are taken as typed by hand, and not as printed with too few digits.
 constexpr uint64_t kFewValues = 16;
 
-// By the number of significant digits: the share of a value that printing it so may be off by.
+// The largest relative error of printing a value, indexed by the number of significant digits.
 constexpr auto kPrintingError = [] {
   std::array<double, 16> errors{0, 0.51};
   for (size_t digits = 2; digits < errors.size(); ++digits) errors.at(digits) = errors.at(digits - 1) / 10;
@@ -64,7 +64,7 @@ bool is_number(std::string_view text) {
   return read_number(text, value) != std::errc::invalid_argument;
 }
 
-// The cell with its one comma, which is between digits, as a point. Otherwise nothing.
+// The cell with its first comma replaced by a point, if that comma is between digits. Otherwise empty.
 std::string with_point(std::string_view cell) {
   const size_t comma = cell.find(',');
   if (comma == 0 || comma >= cell.size() - 1 || !is_digit(cell[comma - 1]) || !is_digit(cell[comma + 1]))
@@ -172,7 +172,7 @@ Bits TextValues::parse_decimal(std::string_view cell, std::string_view number) {
 
 Bits TextValues::rounded(std::string_view cell, std::string_view number, double value, bool in_range) const {
   Bits bits = round_to(format_, value);
-  // Rounding twice goes wrong only where the double is a tie, and a tie has few bits.
+  // Rounding through a double is wrong only if the double is a tie, and a tie ends in many zero bits.
   const bool may_tie = std::countr_zero(std::bit_cast<uint64_t>(value)) >= 52 - format_.precision;
   if (!in_range || (may_tie && format_.to_double(bits) != value)) bits = parse_value(format_, number);
   if (format_.is_inf(bits))

@@ -12,31 +12,31 @@ namespace ulplab {
 // Whether the cell is a value in any of the spellings that TextValues takes, in any dtype.
 bool spells_value(std::string_view cell);
 
-// 3c00, or 3f800000: hex digits alone, as many as a pattern of this width has.
+// Whether the cell is exactly the hex digits of a pattern of this width, such as 3c00 or 3f800000.
 bool is_bare_pattern(std::string_view cell, int width);
 
-// Whether it is hex digits that no decimal could be.
+// Whether the cell is a bare 16-bit or 32-bit pattern that cannot also be read as a decimal.
 bool is_plainly_hex(std::string_view cell);
 
-// Reads the cells of one file, and keeps what shows only in all of them together.
+// Parses the cells of one file, and keeps statistics to find problems that no single cell shows.
 class TextValues {
  public:
   // With `bare_hex`, every cell is a bit pattern with no 0x.
   TextValues(Type dtype, bool bare_hex);
 
-  // Throws the cause and the way out.
+  // The error that this throws gives the cause and the way out. The caller adds the file and the line.
   Bits parse(std::string_view cell);
 
-  // Throws if the cells could as well have meant something else. Here and below the text follows the
-  // file's name.
+  // Throws if the cells as a whole are ambiguous. The caller puts the file's name before this error's text,
+  // and before each warning.
   void check_unambiguous() const;
 
   std::vector<std::string> warnings() const;
 
  private:
-  // What the text of a decimal shows.
+  // How a decimal was written.
   struct Spelling {
-    int digits = 0;  // significant, less trailing zeros
+    int digits = 0;  // significant digits, without trailing zeros
     int decimals = 0;
     bool point = false;
     bool exponent = false;
@@ -57,7 +57,7 @@ class TextValues {
   uint64_t short_patterns_ = 0;  // of four hex digits
   uint64_t long_patterns_ = 0;
   uint64_t integers_ = 0;
-  uint64_t large_integers_ = 0;  // of the size that bit patterns are
+  uint64_t large_integers_ = 0;  // large enough to be bit patterns
   uint64_t pattern_shaped_ = 0;  // decimals that are also bare hex
   uint64_t points_ = 0;
   uint64_t commas_ = 0;
@@ -67,7 +67,7 @@ class TextValues {
   std::string first_comma_;
 
   uint64_t inexact_ = 0;
-  uint64_t foreign_ = 0;  // not a value of the dtype, to the digits given
+  uint64_t foreign_ = 0;  // cells that match no value of the dtype, to the digits given
   std::string first_foreign_;
   int most_digits_ = 0;
   int least_decimals_ = std::numeric_limits<int>::max();

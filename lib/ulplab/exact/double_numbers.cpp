@@ -5,7 +5,7 @@
 namespace ulplab {
 namespace {
 
-// At zeros, infinities and the ends of a domain, these results are exact and any other is a multiple of pi.
+// At zeros, infinities and the ends of a domain, a function gives one of these exactly or a multiple of pi.
 bool is_limit(double y) { return !std::isfinite(y) || y == 0 || std::abs(y) == 1 || y == 2; }
 
 }  // namespace

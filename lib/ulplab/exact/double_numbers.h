@@ -12,7 +12,7 @@
 
 namespace ulplab {
 
-// The screen's numbers: operations on doubles that say on which side the exact result lies.
+// The screen's arithmetic. Each operation on doubles returns an interval that holds the exact result.
 struct DoubleNumbers {
   using Number = double;
   using I = Interval<double>;
@@ -46,11 +46,11 @@ struct DoubleNumbers {
  private:
   static bool regular(double x) { return std::isfinite(x) && x != 0; }
 
-  // Far enough from the ends of the range that a product's rounding error is a double.
+  // Whether x is so far from overflow and underflow that a double holds a product's rounding error exactly.
   static bool moderate(double x) { return std::abs(x) > 0x1p-900 && std::abs(x) < 0x1p1000; }
 
-  // The exact result is `rounded` plus something of the sign of `error`, and within a step of it. There
-  // is no branch on that sign, which is a coin toss.
+  // The interval from `rounded` to the next double in the direction of `error`'s sign, or the point itself if
+  // `error` is 0. The code does not branch on that sign, because it is unpredictable.
   static I beside(double rounded, double error) {
     const auto bits = std::bit_cast<int64_t>(rounded);
     const int64_t up = (bits >> 63) | 1;
@@ -58,8 +58,8 @@ struct DoubleNumbers {
             std::bit_cast<double>(bits + up * static_cast<int64_t>(error > 0))};
   }
 
-  // A real number other than zero, of which `value` is the C library's or an overflowed or underflowed
-  // result.
+  // Bounds on a nonzero real number, given its approximation `value`: a result of the C library, or one that
+  // has overflowed or underflowed.
   static I widened(double value) {
     const double size = std::min(std::abs(value), 0x1p1023);
     const I around{std::max(size - library_error(size), 0.0), std::abs(value) + library_error(size)};

@@ -23,11 +23,11 @@ constexpr hn::RebindToSigned<decltype(kD)> kI;
 constexpr hn::Rebind<float, decltype(kD)> kF;
 using V = hn::Vec<decltype(kD)>;
 
-// Both series are within 2^-45 of the truth, relatively, whether or not MulAdd is fused: that is 256 steps
-// of a double. A result further than this from every 25-bit number rounds as the truth does.
+// Both series have a relative error below 2^-45, or 256 ULP of a double, whether or not MulAdd is fused. So a
+// result that is more than this many ULP from every 25-bit number rounds as the exact value does.
 constexpr uint64_t kMargin = 512;
 
-// Adding it to a small number leaves that number, rounded to an integer, in the low bits.
+// Adding this to a small number leaves that number, rounded to an integer, in the low bits.
 constexpr double kIntegerShift = 0x1.8p52;
 
 HWY_INLINE V splat(double value) { return hn::Set(kD, value); }
@@ -40,8 +40,8 @@ HWY_INLINE V horner(V x, const std::array<double, kCount>& c) {
   return sum;
 }
 
-// e^x = 2^n e^r with |r| <= 0.347. The series leaves out less than 2^-46.3 of it, and r is within 2^-46.5.
-// Past the clamps every format overflows or underflows, and below 2^-30 only the sign of x matters.
+// e^x = 2^n e^r with |r| <= 0.347. The series' relative truncation error is below 2^-46.3, and the error of r
+// below 2^-46.5. Past |x| = 110 every format overflows or underflows, and below 2^-30 only the sign matters.
 HWY_INLINE V exp_series(V x) {
   constexpr auto kEven = std::to_array({1.0, 1.0 / 2, 1.0 / 24, 1.0 / 720, 1.0 / 40320, 1.0 / 3628800});
   constexpr auto kOdd = std::to_array({1.0, 1.0 / 6, 1.0 / 120, 1.0 / 5040, 1.0 / 362880, 1.0 / 39916800});
@@ -53,7 +53,7 @@ HWY_INLINE V exp_series(V x) {
 }
 
 // x = 2^n m with m in [0.707, 1.414], and log m = 2 atanh s with s = (m - 1)/(m + 1), so |s| <= 0.172. The
-// series leaves out less than 2^-49.
+// series' truncation error is below 2^-49.
 HWY_INLINE V log_series(V x) {
   constexpr auto kSeries =
       std::to_array({2.0, 2.0 / 3, 2.0 / 5, 2.0 / 7, 2.0 / 9, 2.0 / 11, 2.0 / 13, 2.0 / 15, 2.0 / 17});

@@ -14,7 +14,7 @@ namespace {
 
 using Kind = Expression::Kind;
 
-// A function or a constant that is defined by an expression. `damp` is known to these alone.
+// A function or a constant that is defined by an expression. Only these bodies may call `damp`.
 struct Definition {
   std::string_view name;
   int arity;
@@ -224,7 +224,7 @@ Expression parse_expression(std::string_view text, const std::vector<std::string
   for (const std::string& name : inputs) {
     variables.push_back({name, builder.node({Kind::input, static_cast<int>(variables.size())})});
   }
-  // A bare name is that function of the inputs.
+  // A bare name such as "sinh" means that function applied to the inputs.
   std::string source(text);
   const int arity = find_named(variables, expression.text) != nullptr ? -1 : arity_of(expression.text);
   if (arity > 0 && arity <= static_cast<int>(inputs.size())) {

@@ -21,7 +21,7 @@ struct Expression {
     abs,
     add,
     multiply,
-    damp,  // a product in which a zero factor beats an infinite one: the limit of x * sigmoid(x)
+    damp,  // a product in which 0 * infinity is 0, as in the limit of x * sigmoid(x)
     divide,
     min,
     max,
@@ -31,7 +31,7 @@ struct Expression {
 
   struct Node {
     Kind kind = Kind::literal;
-    int a = -1;  // operands; for an input, its position
+    int a = -1;  // the index of an operand; for an input, which input it is
     int b = -1;
     const RealFunction* function = nullptr;
     const RealFunction2* function2 = nullptr;

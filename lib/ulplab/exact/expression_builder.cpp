@@ -46,7 +46,7 @@ int ExpressionBuilder::add(int a, int b) {
   return node({Kind::add, a, b});
 }
 
-// u, where a is e^u and b is e^-u.
+// Returns u if a is e^u and b is e^-u.
 std::optional<int> ExpressionBuilder::opposite_exponentials(int a, int b) const {
   const auto u = argument_of("exp", a);
   const auto v = argument_of("exp", b);
@@ -54,8 +54,8 @@ std::optional<int> ExpressionBuilder::opposite_exponentials(int a, int b) const 
   return u && v && (negates(*u, *v) || negates(*v, *u)) ? u : std::nullopt;
 }
 
-// The textbook forms of the sigmoid and of tanh, whose top and bottom both overflow. They are inf/inf at an
-// infinite u, and adding 0 * u keeps that NaN.
+// Rewrites the textbook forms of sigmoid and tanh, whose numerator and denominator both overflow. Where an
+// infinite u makes the textbook form inf/inf, the added 0 * u keeps the result NaN.
 std::optional<int> ExpressionBuilder::quotient_of_exponentials(int a, int b) {
   const Expression::Node bottom = nodes_[b];
   if (bottom.kind != Kind::add) return std::nullopt;
@@ -99,7 +99,7 @@ std::optional<int> ExpressionBuilder::one_plus(int index) {
   return std::nullopt;
 }
 
-// u * 0.1 is taken as u * 1 / 10: a result that is exactly a tie then has no error to hide it.
+// Rewrites u * 0.1 as u * 1 / 10. The constant then has no rounding error that could hide an exact tie.
 int ExpressionBuilder::multiply(int a, int b) {
   for (const auto& [constant, other] : {std::pair{a, b}, std::pair{b, a}}) {
     if (const auto fraction = decimal_fraction(constant)) {
@@ -167,7 +167,7 @@ std::vector<Expression::Node> ExpressionBuilder::finish(int root) const {
   return kept;
 }
 
-// The value of a literal, negated or not, that a double holds exactly.
+// The value of a literal or a negated literal, if a double holds it exactly.
 std::optional<double> ExpressionBuilder::exact_value(int index) const {
   const Expression::Node& node = nodes_[index];
   if (node.kind == Kind::negate) {
@@ -188,14 +188,14 @@ std::optional<int> ExpressionBuilder::argument_of(std::string_view function, int
   return node.a;
 }
 
-// Such a sum is never negative, so the logarithm of its reciprocal has no special case of its own.
+// 1 + e^u is never negative, so log(1 / (1 + e^u)) equals -log(1 + e^u) with no special case.
 bool ExpressionBuilder::is_one_plus_exp(int index) const {
   const Expression::Node& sum = nodes_[index];
   return sum.kind == Kind::add && ((exact_value(sum.a) == 1 && argument_of("exp", sum.b)) ||
                                    (exact_value(sum.b) == 1 && argument_of("exp", sum.a)));
 }
 
-// A short decimal literal that no double holds, as an integer and a power of ten.
+// Splits a short decimal literal that no double holds into two nodes: an integer, over a power of ten.
 std::optional<std::pair<int, int>> ExpressionBuilder::decimal_fraction(int index) {
   if (nodes_[index].kind == Kind::negate) {
     const auto fraction = decimal_fraction(nodes_[index].a);

@@ -9,8 +9,8 @@
 
 namespace ulplab {
 
-// Makes the nodes of an expression, each once. It rewrites forms that cancel or overflow, such as
-// 1 + erf(u) and log(1 + exp(u)), into identical functions that do not, so that intervals stay narrow.
+// Builds the nodes of an expression, and shares equal ones. To keep intervals narrow, it rewrites forms that
+// cancel or overflow, such as 1 + erf(u) and log(1 + exp(u)), into equivalent forms that do not.
 class ExpressionBuilder {
  public:
   using Kind = Expression::Kind;

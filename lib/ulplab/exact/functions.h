@@ -16,7 +16,7 @@ inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 enum class Shape {
   increasing,
   decreasing,
-  even,      // of |x|, and increasing in it
+  even,      // depends only on |x|, and increases with it
   wave,      // its slope is at most 1
   branches,  // increasing between poles that are more than 1 apart
   other,
@@ -31,11 +31,11 @@ struct Extent {
 struct RealFunction {
   std::string_view name;
   int (*mpfr)(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t);
-  double (*library)(double) = nullptr;  // null where the screen leaves it to MPFR
+  double (*library)(double) = nullptr;  // the C library's version, or null if only MPFR has one
   TaylorModel (*model)(const TaylorModel&) = nullptr;
   Shape shape = Shape::other;
-  // A point where the value is exact. A monotonic function is strictly on one side of it elsewhere, which
-  // settles plateaus such as exp(-1e-30) < 1.
+  // A point where the value is exact. Elsewhere a monotonic function is strictly above or below anchor_y,
+  // which decides the rounding on plateaus: exp(-1e-30) < 1.
   double anchor_x = 0;
   double anchor_y = 0;
   Extent domain{};

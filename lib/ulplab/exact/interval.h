@@ -9,7 +9,7 @@ namespace ulplab {
 //  - a *point*, lo == hi: exactly that number, signed zero, infinity or NaN;
 //  - an *open* interval, lo < hi: a real number strictly between the ends, which may be infinite;
 //  - *unknown*, lo > hi.
-// Open ends are what decide plateaus: tanh(1e30) is below 1 at any precision.
+// Open ends decide the rounding on plateaus: tanh(1e30) is known to be below 1, whatever the precision.
 template <class T>
 struct Interval {
   T lo;
@@ -34,13 +34,13 @@ struct Interval {
 
   bool straddles_zero() const { return lo < 0.0 && hi > 0.0; }
 
-  // The sign, of one that does not straddle zero.
+  // The interval must not straddle zero.
   bool is_negative() const {
     using std::signbit;
     return is_open() ? lo < 0.0 : signbit(lo);
   }
 
-  // The absolute value, of one that does not straddle zero.
+  // The absolute value. The interval must not straddle zero.
   Interval magnitude() const {
     using std::abs;
     return is_negative() ? Interval{abs(hi), abs(lo)} : Interval{abs(lo), abs(hi)};

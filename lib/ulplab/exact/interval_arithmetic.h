@@ -10,9 +10,8 @@ namespace ulplab {
 
 // The operations of an expression on intervals, with IEEE 754's rules at zeros, infinities and NaN.
 //
-// `Numbers` gives the interval of an operation on plain numbers: add, multiply, divide, call, call2,
-// literal and pi. It also says whether an interval holds_integer. The screen's are doubles, and the oracle's
-// are MPFR's.
+// `Numbers` gives the interval of an operation on plain numbers: add, multiply, divide, call, call2, literal
+// and pi. It also has holds_integer(). The screen uses doubles as its numbers, and the oracle uses MPFR's.
 template <class Numbers>
 class IntervalArithmetic {
  public:
@@ -21,7 +20,7 @@ class IntervalArithmetic {
 
   explicit IntervalArithmetic(Numbers numbers) : numbers_(numbers) {}
 
-  // Any node but an input. Operands that the node lacks are ignored, but must not be unknown.
+  // Evaluates any node but an input. An operand that the node lacks is ignored, but must not be unknown.
   I apply(const Expression::Node& node, const I& a, const I& b) const {
     if (a.is_unknown() || b.is_unknown()) return I::unknown();
     switch (node.kind) {
@@ -80,19 +79,19 @@ class IntervalArithmetic {
  private:
   static I nan() { return I::point(T(std::numeric_limits<double>::quiet_NaN())); }
 
-  // Whether a*b is the negative of (|a|, or a if it straddles zero) times |b|.
+  // Whether a * b is -(n * |b|), where n is a if a straddles zero, and otherwise |a|.
   static bool flips(const I& a, const I& b) {
     return (!a.straddles_zero() && a.is_negative()) != b.is_negative();
   }
 
-  // A zero, an infinity or NaN, times or over an open interval.
+  // The result of multiplying or dividing a zero, an infinity or NaN by an open interval.
   static I with_sign_of(const I& special, const I& factor) {
     if (special.is_nan()) return special;
     if (factor.straddles_zero()) return I::unknown();
     return factor.is_negative() ? -special : special;
   }
 
-  // An end that the value may reach has to move out, since ends are open.
+  // A number just below `end`. Intervals are open, so an end that the value can equal must move outward.
   T below(const T& end) const { return numbers_.add(end, T(-0x1p-1000)).lo; }
 
   I absolute(const I& a) const {
@@ -136,7 +135,7 @@ class IntervalArithmetic {
     return I::unknown();
   }
 
-  // sin and cos. Next to zero they do not reach 1, which settles the plateau of cos.
+  // Bounds sin and cos. For 0 < |x| < 1 both are strictly below 1, which decides the plateau of cos near 0.
   I wave(const RealFunction& f, const I& a, const I& at_lo, const T& width) const {
     if (!(width < 1.0)) return {T(-2), T(2)};
     I result = add(at_lo, {-width, width});
@@ -144,7 +143,7 @@ class IntervalArithmetic {
     return result;
   }
 
-  // An estimate, for functions with no known shape: the argument is so narrow that the function is a line.
+  // For functions of unknown shape. This is an estimate: it assumes that f is linear over so narrow a range.
   I hull_with_margin(const I& a, const I& b, const T& width) const {
     if (a.is_nan() && b.is_nan() && width < 0x1p-64) return a;
     if (a.is_special() || b.is_special() || !(width < 0x1p-64)) return I::unknown();
@@ -153,7 +152,7 @@ class IntervalArithmetic {
     return hull.is_open() ? add(hull, {-margin, margin}) : I::unknown();
   }
 
-  // The ends of an interval, with a zero end given the sign of the inside.
+  // The same interval, but an end that is zero takes the sign of the values inside.
   static I with_signed_ends(const I& a) {
     if (a.straddles_zero()) return a;
     return a.is_negative() ? -a.magnitude() : a.magnitude();

@@ -12,13 +12,13 @@ namespace {
 
 using I = Interval<BigFloat>;
 
-// The oracle's numbers: MPFR's, at one precision.
+// The oracle's arithmetic: MPFR at one precision.
 struct MpfrNumbers {
   using Number = BigFloat;
 
   mpfr_prec_t precision;
 
-  // Rounding up gives x - x the sign that rounding to nearest does.
+  // This rounds up and not down, so that x - x is +0, as it is when rounding to nearest.
   template <class Function, class... Operands>
   I bound(Function function, Operands... operands) const {
     BigFloat hi(0, precision);
@@ -32,7 +32,7 @@ struct MpfrNumbers {
   I multiply(const BigFloat& a, const BigFloat& b) const { return bound(mpfr_mul, a.get(), b.get()); }
   I divide(const BigFloat& a, const BigFloat& b) const { return bound(mpfr_div, a.get(), b.get()); }
   I call(const RealFunction& f, const BigFloat& x) const {
-    // MPFR would reduce such an argument with as many bits of pi as its exponent says.
+    // To reduce a huge argument, MPFR would compute about as many bits of pi as the argument's exponent.
     const bool periodic = f.shape == Shape::wave || f.shape == Shape::branches || f.shape == Shape::other;
     if (periodic && mpfr_regular_p(x.get()) != 0 && mpfr_get_exp(x.get()) > kLastPrecision)
       return I::unknown();
@@ -94,7 +94,7 @@ std::optional<Exact> read_off(I f, Format format, mpfr_prec_t precision) {
   if (!format.is_finite(want)) return Exact{want, {}, 0, precision};
   const int binade = std::max({exponent_of(lo), exponent_of(hi), format.emin()});
   if (!narrower_than(f, format.ulp_exponent(binade) - 64)) return std::nullopt;
-  // A value that no precision tells from a power of two, such as exp(log(2)), is taken to be that power.
+  // If no precision can tell f from a power of two, as with exp(log(2)), f is taken to be that power.
   const bool one_binade = binade == format.emin() || exponent_of(lo) == exponent_of(hi);
   if (!one_binade && precision < kLastPrecision) return std::nullopt;
   limit_exponent(f);

@@ -32,8 +32,8 @@ class WideExponents {
 // The exact value of a function at one input, as MPFR bounds it.
 struct Exact {
   Bits want = 0;
-  // Where want is finite: f, within 2^-64 ULP, and max(floor(log2 |f|), emin). An end that is beyond
-  // 2^-100000 in size is moved out to that, or in to zero.
+  // These two are set only if `want` is finite. `f` is narrower than 2^-64 ULP, but an end of it below
+  // 2^-100000 in size is moved outward, to zero or to that size. `binade` is max(floor(log2 |f|), emin).
   Interval<BigFloat> f;
   int binade = 0;
   mpfr_prec_t precision = 0;
@@ -44,10 +44,10 @@ struct Exact {
 Exact decide(const Expression& function, Format format, double x, double y = 0,
              mpfr_prec_t precision = kFirstPrecision);
 
-// f to `bits` significant bits, or NaN where it has no such value.
+// f(x) to `bits` significant bits, or NaN if f(x) is undefined or no precision gives that many bits.
 BigFloat approximate(const Expression& function, double x, mpfr_prec_t bits);
 
-// The odd double (see round_to) of one of MPFR's functions.
+// The result of an MPFR function at x, as an odd double (see round_to).
 double odd_value(int (*function)(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t), double x);
 
 }  // namespace ulplab

@@ -53,7 +53,7 @@ Bounds Screen::evaluate(Bounds x, Bounds y) {
 }
 
 Bounds Screen::at(double x, double y) {
-  // x/y is swept over 2^32 pairs, and walking its three nodes would take longer than dividing.
+  // A fast path for x/y, which is swept over 2^32 pairs: walking its three nodes takes longer than dividing.
   const bool quotient = nodes_.size() == 3 && nodes_[1].kind == Kind::input &&
                         nodes_[0].kind == Kind::input && nodes_[2].kind == Kind::divide && nodes_[2].a == 0 &&
                         nodes_[2].b == 1;
@@ -62,7 +62,7 @@ Bounds Screen::at(double x, double y) {
 
 Segment Screen::over(double first, double last) {
   const Bounds x{std::nextafter(std::min(first, last), -kInfinity),
-            std::nextafter(std::max(first, last), kInfinity)};
+                 std::nextafter(std::max(first, last), kInfinity)};
   const Bounds bounds = evaluate(x, Bounds::unknown());
   for (const size_t i : varying_) {
     ratios_[i] = ratio_of(i);
@@ -70,7 +70,7 @@ Segment Screen::over(double first, double last) {
       models_[i] = TaylorModel::line((first + last) / 2, (last - first) / 2);
       continue;
     }
-    // Where a value is all but constant, or has underflowed, its bounds say more than its series.
+    // Where a value is almost constant or has underflowed, its interval is tighter than its Taylor model.
     const TaylorModel flat = flat_model(values_[i]);
     const bool settled = !values_[i].is_open() || flat.error < std::abs(flat.c[0]) * 0x1p-51 + 0x1p-900;
     const TaylorModel series = settled ? flat : model_of(i);

@@ -24,7 +24,7 @@ class Screen {
   // f at one point.
   Interval<double> at(double x, double y = 0);
 
-  // f at every x from `first` to `last`, which are finite and whose mean and half distance are doubles.
+  // f at every x from `first` to `last`. Both must be finite, and their mean and half distance exact doubles.
   Segment over(double first, double last);
 
  private:

@@ -8,7 +8,7 @@ namespace {
 constexpr int kDegree = TaylorModel::kDegree;
 constexpr double kRoundoff = 0x1p-53;
 
-// Covers the rounding, and any underflow, in the arithmetic on the bound itself.
+// Enlarges an error bound to cover rounding and underflow in the arithmetic that computed it.
 double padded(double bound) {
   if (std::isnan(bound)) return std::numeric_limits<double>::infinity();
   return bound * (1 + 0x1p-40) + 0x1p-1000;
@@ -48,7 +48,8 @@ TaylorModel power(const TaylorModel& a, double p, double value) {
   return compose(series, a, radius);
 }
 
-// A function whose derivatives at a.c[0] repeat as `cycle`, and are at most `bound` within a.radius() of it.
+// The model of a function of `a` whose derivatives at a.c[0] repeat as `cycle`. `bound` limits the size of
+// every derivative within a.radius() of a.c[0].
 TaylorModel cyclic(const TaylorModel& a, const std::array<double, 4>& cycle, double bound) {
   const double radius = a.radius();
   if (!(radius < 1) || !std::isfinite(bound)) return TaylorModel::unknown();
@@ -83,7 +84,7 @@ TaylorModel operator+(const TaylorModel& a, const TaylorModel& b) {
 TaylorModel operator*(const TaylorModel& a, const TaylorModel& b) {
   TaylorModel product;
   double truncated = 0;
-  double b_tail = 0;  // the terms of b that pass the degree when multiplied by t^i
+  double b_tail = 0;  // the terms of b that exceed kDegree when multiplied by t^i
   for (int i = 0; i <= kDegree; ++i) {
     for (int j = 0; i + j <= kDegree; ++j) product.c[i + j] += a.c[i] * b.c[j];
     truncated += std::abs(a.c[i]) * b_tail;

@@ -34,7 +34,7 @@ TaylorModel operator*(const TaylorModel& a, const TaylorModel& b);
 inline TaylorModel operator-(const TaylorModel& a, const TaylorModel& b) { return a + -b; }
 inline TaylorModel operator+(double a, const TaylorModel& b) { return TaylorModel::constant(a) + b; }
 
-// a times a constant of which `factor` is the nearest double.
+// a times a real constant. `factor` is the double nearest to that constant.
 TaylorModel scaled(const TaylorModel& a, double factor);
 
 TaylorModel reciprocal(const TaylorModel& a);

@@ -13,16 +13,16 @@ struct Subinterval {
   bool resolved;
 };
 
-// Halves the range, widest cells first, until what the screen knows of each cell is enough, or a limit on
-// depth or on work is met. Zero is never inside a cell. This finds what falls between the points of any
-// fixed grid.
+// Bisects the range, widest cells first, until `enough` accepts the screen's result for each cell, or a limit
+// on depth or on the number of cells is reached. This finds features that a fixed grid would miss. Zero is
+// never inside a cell.
 std::vector<Subinterval> subdivide(const Expression& function, double lo, double hi, int deepest,
                                    const std::function<bool(const Segment&)>& enough);
 
-// `count` + 1 points from lo to hi, crowded toward the ends, each once.
+// `count` + 1 points from lo to hi, closer together near the ends. Points that coincide are given once.
 std::vector<double> spread(double lo, double hi, int count);
 
-// Where `height`, which has one peak between lo and hi, is greatest: a golden-section search.
+// The x at which `height` is greatest, by golden-section search. It must have one peak between lo and hi.
 double summit(const std::function<double(double)>& height, double lo, double hi, int steps);
 
 // The positions of the `most` highest local maxima.

@@ -15,7 +15,7 @@ namespace {
 constexpr int kGridPoints = 2048;
 constexpr int kDeepest = 48;
 
-// A cell is smooth if the screen's polynomial follows the function to within this share of its size.
+// A cell is smooth if the screen's Taylor model of it has at most this relative error.
 constexpr double kSmooth = 1e-10;
 
 constexpr size_t kMostPeaks = 256;
@@ -47,7 +47,7 @@ Real SampledCurve::at(double x) const {
   Real f = real_at(function_, off_zero(x));
   if (isnan(f) && x != 0) f = real_at(function_, std::nextafter(x, x == hi_ ? lo_ : hi_));
   if (isnan(f)) {
-    // It may only be too small for MPFR's exponents.
+    // The value may exist, and only be too small for MPFR's exponent range.
     const Interval<double> bounds = Screen(function_).at(x);
     if (bounds.is_open() && std::max(-bounds.lo, bounds.hi) < 0x1p-900) f = relative_ ? kInfinity : 0;
   }
@@ -82,7 +82,7 @@ SampledCurve::Peak SampledCurve::worst(const Reals& coefficients) {
   const auto height = [&](double x) { return error(coefficients, x, at(x)); };
   for (const size_t i : peaks) {
     if (errors[i] < highest / 4 || highest <= noise()) break;
-    // A neighbour may be so near that the peak is not between the two, so each side is searched.
+    // The true peak may lie on either side of point i, however near that neighbour is, so both are searched.
     for (const size_t side : {i - 1, i + 1}) {
       if (side >= xs.size()) continue;
       const double x = summit(height, std::min(xs[i], xs[side]), std::max(xs[i], xs[side]), kStepsToPeak);

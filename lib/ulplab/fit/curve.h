@@ -7,10 +7,10 @@
 
 namespace ulplab {
 
-// A function over a range, held at points that are denser wherever it bends, to measure polynomials against.
+// Samples of a function over a range, denser where it bends. Polynomials are measured against them.
 class SampledCurve {
  public:
-  // It stands for 0, where a function may be 0/0.
+  // Sampled in place of 0, where a function may be 0/0.
   static constexpr double kNearZero = 0x1p-400;
 
   struct Peak {
@@ -27,10 +27,10 @@ class SampledCurve {
   // The function at x, or where it is 0/0, its limit.
   Real at(double x) const;
 
-  // An error that is lost in the working precision.
+  // The size of error that the working precision cannot tell from zero.
   double noise() const { return (relative_ ? 1 : largest_) * 1e-36; }
 
-  // The largest error of the polynomial, between the points too. Its peaks become points.
+  // The polynomial's largest error, also between the points. The peaks that it finds are added as points.
   Peak worst(const Reals& coefficients);
 
  private:

@@ -27,8 +27,8 @@ GridErrors::GridErrors(const std::vector<Point>& points) : points_(points) {
   }
 }
 
-// Horner's rule in doubles, with what each step rounds away carried beside it, is good to 2^-96 of the size
-// of the terms. MPFR takes the points where that leaves too few digits of the error.
+// The compensated Horner scheme in doubles is accurate to 2^-96 of the size of the terms. At points where
+// that gives too few correct bits of the error, MPFR computes it again.
 std::vector<double> GridErrors::of(const Reals& c, int bits) const {
   const std::vector<Pair> terms(c.rbegin(), c.rend());
   std::vector<double> errors(points_.size());

@@ -9,8 +9,8 @@ namespace ulplab {
 
 // The steps of Remez's exchange on a grid.
 
-// One grid point of the problem that remains: make weight * (P(u) - goal) small, where P has the free
-// coefficients and u = x^stride. Dividing out the lowest free power is what lets the error alternate
+// One grid point of the reduced problem, which is to minimise weight * (P(u) - goal). P has the free
+// coefficients, and u = x^stride. The lowest free power of x is divided out, so that the error can alternate
 // across x = 0.
 struct Point {
   Real u;
@@ -23,16 +23,16 @@ int free_terms(const FitRequest& request);
 // `f` is the function at x, which is not zero.
 Point point_of(const FitRequest& request, const Real& x, const Real& f);
 
-// The place at t, from 0 to 1, in a spacing that crowds toward the ends as Chebyshev's does. It comes from
-// plain arithmetic, so every machine finds the same coefficients.
+// Maps t in [0, 1] to [lo, hi], with points closer together near the ends, like Chebyshev nodes. It calls no
+// math library function, so every machine finds the same coefficients.
 double crowded(double lo, double hi, double t);
 
-// The errors of polynomials at fixed points, which must outlive it.
+// Evaluates the errors of polynomials at fixed points. The points must outlive this object.
 class GridErrors {
  public:
   explicit GridErrors(const std::vector<Point>& points);
 
-  // Each is good to this many bits.
+  // The error at each point, correct to `bits` significant bits.
   std::vector<double> of(const Reals& c, int bits = 36) const;
 
  private:
@@ -53,14 +53,14 @@ double largest(const std::vector<double>& errors);
 
 struct Levelled {
   Reals coefficients;
-  double error = 0;  // at the first point of the reference. No polynomial has a smaller largest error.
+  double error = 0;  // at the reference's first point. Its size is a lower bound on the minimax error.
 };
 
 // The polynomial whose error has one size and alternating signs on the reference.
 Levelled level(const std::vector<Point>& points, const std::vector<size_t>& reference);
 
-// The peak of each run of errors of one sign, thinned to `count` that alternate and include the largest.
-// Errors smaller than `least` are passed over.
+// Finds the peak of each run of errors of one sign, and keeps `count` peaks that alternate in sign and
+// include the largest. Errors smaller than `least` are ignored.
 std::vector<size_t> alternating_peaks(const std::vector<double>& errors, size_t count, double least = 0);
 
 }  // namespace ulplab

@@ -19,7 +19,7 @@ constexpr double kLargestEnd = 0x1p128;
 constexpr double kLeastWidth = 0x1p-128;
 constexpr double kLeastShareOfEnd = 0x1p-36;
 
-// The search for a degree ends after this many in a row whose gain is lost in rounding the coefficients.
+// The search gives up after this many degrees in a row whose gain is lost in rounding the coefficients.
 constexpr int kPatience = 4;
 
 SampledCurve checked_curve(const FitProblem& problem) {
@@ -64,10 +64,10 @@ class Fitter {
 
   int least_degree() const { return least_degree_; }
 
-  // From one term's power to the next.
+  // The step from one term's power to the next.
   int stride() const { return form_.stride; }
 
-  // Nothing, if no polynomial of this degree has an error within `useful`.
+  // Returns nothing if it is certain that no polynomial of this degree has an error within `useful`.
   std::optional<Fit> fit(int degree, double useful = kInfinity) {
     if (degree < least_degree_)
       fail("degree {} is too low for these terms of {}; it takes at least {}", degree, name_, least_degree_);
@@ -88,7 +88,7 @@ class Fitter {
     return finish(search_rounded(points_of(curve_, form_), best.free, problem_.coefficients), best.error);
   }
 
-  // Nothing, too, where fit() would throw.
+  // Like fit(), but returns nothing where fit() would throw.
   std::optional<Fit> attempt(int degree, double useful) {
     try {
       return fit(degree, useful);
@@ -117,7 +117,7 @@ class Fitter {
     }
   }
 
-  // Relative error stays bounded across a zero like x^m's only if the terms below x^m are absent.
+  // If f behaves like x^m at 0, relative error is bounded only if the terms below x^m are 0. This pins them.
   void absorb_zero() {
     const std::optional<int> order = order_at_zero(problem_.function, problem_.lo, problem_.hi);
     const bool has_term = order && *order <= kLargestDegree && (*order - form_.first) % form_.stride == 0;
@@ -191,7 +191,7 @@ Fit fit_of_degree(const FitProblem& problem, int degree) {
   const DefaultFloatEnvironment environment;
   Fitter fitter(problem);
   Fit best = fitter.fit(degree).value();
-  // Far from 0 the terms of a high degree cancel, and a lower one may lose less to rounding.
+  // Far from 0 the terms of a high degree cancel, so a lower degree may be more accurate after rounding.
   const bool searched = problem.method == FitMethod::remez;
   for (int lower = degree - fitter.stride(), idle = 0;
        searched && lower >= fitter.least_degree() && idle < 2 && best.max_error > 2 * best.unrounded_error;

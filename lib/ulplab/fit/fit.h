@@ -11,7 +11,7 @@ namespace ulplab {
 enum class FitMethod : uint8_t { remez, taylor };
 enum class Terms : uint8_t { all, odd, even };
 
-// A polynomial for any expression. Where remez() trusts its caller, this checks the problem and the answer.
+// A request to fit any expression. Unlike remez(), the functions below check the request and the result.
 struct FitProblem {
   Expression function;
   double lo = 0;
@@ -19,24 +19,24 @@ struct FitProblem {
   FitMethod method = FitMethod::remez;
   bool relative = true;
   Terms terms = Terms::all;
-  std::vector<double> pinned{};        // the coefficients of the lowest of those terms
+  std::vector<double> pinned{};        // fixed coefficients for the lowest of those terms
   std::optional<Type> coefficients{};  // doubles where absent
   std::optional<double> about{};  // Taylor's centre; by default 0 if the range holds it, or else its middle
 };
 
 struct Fit {
   std::vector<double> coefficients;  // constant term first, and one for each power up to the degree
-  double max_error = 0;              // of those very coefficients, over the whole range
+  double max_error = 0;              // with these rounded coefficients, over the whole range
   double worst_x = 0;
-  double unrounded_error = 0;  // with real coefficients
+  double unrounded_error = 0;  // with the coefficients before rounding
 
   int degree() const { return static_cast<int>(coefficients.size()) - 1; }
 };
 
-// Throws on a pole, on relative error across a zero that the form cannot absorb, and on no convergence.
+// Throws on a pole, on a zero of f at which relative error is unbounded, or if the fit does not converge.
 Fit fit_of_degree(const FitProblem& problem, int degree);
 
-// The least degree whose error is at most `max_error`, or if there is none, the most accurate fit.
+// The fit of least degree whose error is at most `max_error`, or if there is none, the most accurate fit.
 Fit fit_within(const FitProblem& problem, double max_error);
 
 // The nearest double to an expression with no input, such as -ln2/2. `what` names it in a message.

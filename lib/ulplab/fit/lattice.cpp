@@ -69,11 +69,11 @@ void Lattice::swap_down(size_t k) {
   }
 }
 
-// Babai's nearest planes, keeping the best few ways at each plane and not one.
+// Babai's nearest-plane algorithm as a beam search: it keeps the best `count` candidates at each plane.
 std::vector<Reals> Lattice::near(const Reals& multiples, size_t count) const {
   struct Way {
-    Reals rest;   // of the point, along the orthogonal vectors
-    Reals point;  // so far
+    Reals rest;   // what remains of the target, along the orthogonal vectors
+    Reals point;  // the lattice point chosen so far
     Real square = 0;
   };
   struct Turn {

@@ -6,8 +6,8 @@
 
 namespace ulplab {
 
-// The sums of whole multiples of some independent vectors. The algorithm of Lenstra, Lenstra and Lovász finds
-// it a short, nearly orthogonal basis, in which rounding a point does little harm.
+// The integer combinations of some independent vectors. The LLL algorithm (Lenstra, Lenstra and Lovász) finds
+// a short, nearly orthogonal basis, in which rounding a point's coordinates moves the point little.
 class Lattice {
  public:
   explicit Lattice(std::vector<Reals> vectors);
@@ -15,7 +15,7 @@ class Lattice {
   // Each vector of the short basis, as multiples of the given ones.
   const std::vector<Reals>& short_basis() const { return basis_; }
 
-  // Up to `count` points near the one with these real multiples of the given vectors, as whole multiples.
+  // Up to `count` lattice points near a real point. All are written as multiples of the given vectors.
   std::vector<Reals> near(const Reals& multiples, size_t count) const;
 
  private:
@@ -23,8 +23,8 @@ class Lattice {
   void swap_down(size_t k);
 
   std::vector<Reals> basis_;
-  std::vector<Reals> inverse_;  // of basis_, transposed
-  // Gram and Schmidt's: how much of each earlier orthogonal vector is in each vector, and their squares.
+  std::vector<Reals> inverse_;  // the transposed inverse of basis_
+  // The Gram-Schmidt coefficients of each vector, and the squared lengths of the orthogonal vectors.
   std::vector<Reals> shares_;
   Reals squares_;
 };

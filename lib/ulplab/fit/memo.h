@@ -6,7 +6,7 @@
 
 namespace ulplab {
 
-// The answers of a pure function. Each is worked out once, however many threads ask for it.
+// Caches the results of a pure function. Each is computed once, however many threads ask for it.
 template <class Key, class Value>
 class Memo {
  public:

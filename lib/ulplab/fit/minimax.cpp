@@ -11,12 +11,12 @@ namespace {
 constexpr int kMostMinimaxExchanges = 100;
 constexpr int kMostRefinements = 12;
 
-// The exchange goes on until the error is within the first share of its lower bound, and has converged if it
-// is within the second.
+// The exchange aims for an error within kSought of its lower bound, relatively. The fit counts as converged
+// if the error is within kAccepted.
 constexpr double kSought = 1e-10;
 constexpr double kAccepted = 1e-5;
 
-// The start is off centre: on a symmetric one, an even function would level at no error.
+// The first reference is off centre. On a symmetric one, an even function's levelled error would be 0.
 std::vector<size_t> first_reference(const std::vector<Point>& points, int terms) {
   const auto lo = static_cast<double>(points.front().u);
   const auto hi = static_cast<double>(points.back().u);
@@ -39,7 +39,8 @@ Levelled exchange(const std::vector<Point>& points, int terms, double noise) {
     Levelled levelled = level(points, reference);
     std::vector<double> errors = grid.of(levelled.coefficients);
     const double size = std::abs(levelled.error);
-    if (largest(errors) <= std::max(size * (1 + kSought), noise) || round == kMostMinimaxExchanges) return levelled;
+    if (largest(errors) <= std::max(size * (1 + kSought), noise) || round == kMostMinimaxExchanges)
+      return levelled;
     const double first = std::copysign(std::max(size, noise), levelled.error);
     for (size_t i = 0; i < reference.size(); ++i) errors[reference[i]] = i % 2 == 0 ? first : -first;
     std::vector<size_t> peaks = alternating_peaks(errors, reference.size(), std::abs(first));
@@ -48,7 +49,7 @@ Levelled exchange(const std::vector<Point>& points, int terms, double noise) {
   }
 }
 
-// A term that the function lacks comes out as noise, not as zero.
+// Sets negligible coefficients to zero. The exchange gives rounding noise for a term that the function lacks.
 void drop_idle_terms(Reals& c, const std::vector<Point>& points, double negligible) {
   Reals reach(c.size());
   for (const Point& point : points) {
@@ -63,7 +64,7 @@ void drop_idle_terms(Reals& c, const std::vector<Point>& points, double negligib
 }  // namespace
 
 std::vector<Point> points_of(const SampledCurve& curve, const FitRequest& form) {
-  // With odd or even terms, the longer side of zero stands for both.
+  // With odd or even terms the error is symmetric, so only the longer side of zero is needed.
   const bool folded = form.stride == 2;
   const bool negative = folded && -form.lo > form.hi;
   std::vector<Point> points;

@@ -11,16 +11,16 @@ struct Minimax {
   Reals free;              // the coefficients of the form's free terms
   double error = 0;        // over the whole range
   double lower_bound = 0;  // no polynomial of the form does better
-  bool converged = false;  // the two agree
+  bool converged = false;  // whether the error agrees with the lower bound
 };
 
-// The curve's points as the exchange takes them, by rising u.
+// The curve's samples as points for the exchange, in order of increasing u.
 std::vector<Point> points_of(const SampledCurve& curve, const FitRequest& form);
 
-// Every coefficient up to the degree, from those of the free terms.
+// All coefficients up to the degree: the pinned ones, the free ones, and zeros for absent terms.
 Reals with_pinned(const FitRequest& form, const Reals& free);
 
-// Remez's exchange over the whole range: the peaks between the curve's points join them until none is higher.
+// Remez's exchange over the whole range. Error peaks between the samples are added until none is higher.
 Minimax minimax(SampledCurve& curve, const FitRequest& form);
 
 }  // namespace ulplab

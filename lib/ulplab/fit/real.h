@@ -15,7 +15,7 @@ using Reals = std::vector<Real>;
 
 inline constexpr mpfr_prec_t kFunctionBits = 160;
 
-// NaN where the function has no value.
+// The function at x, or NaN where it has no value.
 template <class Number = Real>
 Number real_at(const Expression& function, double x, mpfr_prec_t bits = kFunctionBits) {
   const BigFloat value = approximate(function, x, bits);

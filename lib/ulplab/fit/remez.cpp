@@ -30,7 +30,7 @@ std::vector<double> grid(const FitRequest& request, int count) {
   return xs;
 }
 
-// The function and the range, as a key.
+// The function and the range, as a cache key.
 auto curve_of(const FitRequest& request) {
   std::vector<std::tuple<Expression::Kind, int, int, const void*, const void*, std::string>> nodes;
   for (const Expression::Node& node : request.function.nodes)
@@ -55,7 +55,7 @@ std::vector<Point> sample(const FitRequest& request, int terms) {
 }
 
 Reals minimax(const std::vector<Point>& points, int terms) {
-  // The start is off centre: on a symmetric one, an even function would level at no error.
+  // The first reference is off centre. On a symmetric one, an even function's levelled error would be 0.
   std::vector<size_t> reference;
   for (int i = 0; i <= terms; ++i) reference.push_back((points.size() - 1) * (8 * i + 1) / (8 * terms + 3));
   const GridErrors grid_errors(points);
@@ -102,7 +102,7 @@ Polynomial solve(const FitRequest& request) {
 
 }  // namespace
 
-// A search asks for one polynomial under every scheme and guard, so answers are remembered.
+// A search asks for the same polynomial for every scheme and guard, so the results are cached.
 Polynomial remez(const FitRequest& request) {
   const Format format = request.coefficients.value_or(Format{});
   const std::tuple key(request.degree, request.first, request.stride, request.relative, format.precision,

@@ -25,11 +25,11 @@ struct FitRequest {
 
 struct Polynomial {
   std::vector<double> coefficients;  // constant term first
-  double max_error = 0;              // on a grid of 64 points to each extremum: within 0.1% of the true one
+  double max_error = 0;              // measured at 64 points per extremum: within 0.1% of the true maximum
 };
 
 // The minimax polynomial, by Remez's exchange. Coefficients are rounded one at a time from the lowest, and
-// the rest are fitted again to make up for it. With no free term it measures the pinned polynomial.
+// the rest are fitted again to compensate. With no free term, it only measures the pinned polynomial.
 Polynomial remez(const FitRequest& request);
 
 }  // namespace ulplab

@@ -1,6 +1,6 @@
-// Once each coefficient's exponent is chosen, the polynomials that a format can hold are a lattice. The
-// search takes the points of it that are nearest to the real minimax polynomial in the mean square, and walks
-// from the best of them to neighbours with a smaller largest error.
+// Once each coefficient's exponent is chosen, the polynomials that a format can hold form a lattice. The
+// search takes the lattice points nearest to the real minimax polynomial in the mean square. From the best of
+// them, it walks to neighbours with a smaller largest error.
 
 #include "ulplab/fit/rounded.h"
 
@@ -37,7 +37,7 @@ class Search {
     for (const Real& c : real_) best_.emplace_back(rounded(c, type_));
     if (!std::ranges::all_of(best_, [](const Real& c) { return isfinite(c); })) return best_;
     least_ = largest(errors_of(best_));
-    // The nearest point may want other exponents than the real coefficients have.
+    // The nearest lattice point may have other exponents than the real coefficients, so those are tried next.
     std::set<std::vector<int>> tried;
     for (Reals like = real_;
          least_ > goal && tried.size() < kMostLattices && tried.insert(exponents_of(like)).second;)
@@ -51,7 +51,7 @@ class Search {
     return grid_.of(c, kErrorBits);
   }
 
-  // Of each one's last place.
+  // The exponent of each coefficient's ULP.
   std::vector<int> exponents_of(const Reals& c) const {
     const Format format = type_ ? format_of(*type_) : Format{64, 53, 1023};
     std::vector<int> exponents;
@@ -64,8 +64,8 @@ class Search {
     return std::ranges::all_of(c, [&](const Real& value) { return value == rounded(value, type_); });
   }
 
-  // What one last place of each coefficient adds to the error at some nodes. A coefficient that is zero
-  // stays.
+  // Each vector is what one ULP of a coefficient adds to the error at some nodes. A coefficient that is zero
+  // has no vector, and stays zero.
   Lattice lattice_of(const std::vector<size_t>& moving, const std::vector<int>& exponents) const {
     const int nodes = kNodesPerTerm * static_cast<int>(real_.size());
     std::vector<Reals> vectors(moving.size());
@@ -81,7 +81,7 @@ class Search {
     return Lattice(std::move(vectors));
   }
 
-  // Returns the nearest point, which the format may not hold.
+  // Updates best_. Returns the nearest lattice point, which the format may not be able to hold.
   Reals search_lattice(const std::vector<int>& exponents) {
     std::vector<size_t> moving;
     Reals multiples;
@@ -120,7 +120,7 @@ class Search {
     moves_.push_back({change, effect});
   }
 
-  // Takes the best of any one or two moves, for as long as one helps.
+  // Applies the best single move or pair of moves, until none lowers the error.
   void walk(Reals c) {
     for (int step = 0; step < kLongestWalk; ++step) {
       const Errors errors = errors_of(c);
@@ -134,7 +134,7 @@ class Search {
           const auto error_at = [&](size_t i) {
             return std::abs(errors[i] + moves_[a].effect[i] + moves_[b].effect[i]);
           };
-          // The point that refused the last pair is likely to refuse this one.
+          // The point that ruled out the previous pair is likely to rule out this one, so it is tried first.
           double most = error_at(worst);
           for (size_t i = 0; i < errors.size() && most < least; ++i) {
             if (error_at(i) > most) std::tie(most, worst) = std::pair(error_at(i), i);
@@ -159,7 +159,7 @@ class Search {
   GridErrors grid_;
   const Reals& real_;
   std::optional<Type> type_;
-  std::vector<Move> moves_;  // the first changes nothing
+  std::vector<Move> moves_;  // the first move changes nothing
   Reals best_;
   double least_ = 0;
 };

@@ -9,8 +9,8 @@ namespace ulplab {
 // The nearest number of the type, or the nearest double. It is infinite where that overflows.
 double rounded(const Real& value, std::optional<Type> type);
 
-// Coefficients of that type whose largest error at the points is small, given the best real ones. They are
-// never worse than those rounded one by one.
+// Searches near the `best` real coefficients for coefficients of `type` with a small largest error at the
+// points. The result is never worse than rounding each coefficient on its own.
 Reals search_rounded(const std::vector<Point>& points, const Reals& best, std::optional<Type> type);
 
 }  // namespace ulplab

@@ -12,7 +12,7 @@ constexpr size_t kMostNodes = 160;
 constexpr int kAgreements = 4;
 constexpr double kAgreement = 1e-40;
 
-// Near a zero of the function the polynomial has too few correct digits.
+// Below this fraction of the function's largest value, the polynomial has too few correct digits to be used.
 constexpr double kLeastShare = 1e-4;
 
 bool is_slow(const Expression::Node& node) {
@@ -21,8 +21,8 @@ bool is_slow(const Expression::Node& node) {
 
 }  // namespace
 
-// Each node is the point furthest, by product, from those before it (Leja's order). That keeps Newton's form
-// stable, and is where its error is largest, so a few nodes in a row that it predicts show that it is done.
+// Each new node maximises the product of its distances to the earlier nodes (Leja's order). This keeps
+// Newton's form stable. The error is also largest there, so a few well predicted nodes in a row end the loop.
 Sampler::Sampler(Expression function, double lo, double hi) : function_(std::move(function)) {
   if (std::ranges::none_of(function_.nodes, is_slow)) return;
   const std::vector<double> candidates = spread(lo, hi, kCandidates);

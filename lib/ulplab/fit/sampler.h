@@ -6,8 +6,8 @@
 
 namespace ulplab {
 
-// Gives a function at many points of a range. MPFR takes up to a millisecond for erf and erfc, so a function
-// that calls one is replaced by a polynomial that matches it to 36 digits, if one does.
+// Evaluates a function at many points of a range. MPFR takes up to a millisecond for erf and erfc, so a
+// function that calls them is replaced by an interpolating polynomial, if one matches it to 36 digits.
 class Sampler {
  public:
   Sampler(Expression function, double lo, double hi);
@@ -18,7 +18,7 @@ class Sampler {
   Real interpolated(double x) const;
 
   Expression function_;
-  // Newton's form of the polynomial, or nothing.
+  // The polynomial in Newton's form. If there is none, `nodes_` is empty.
   std::vector<double> nodes_;
   Reals differences_;
   Real largest_ = 0;

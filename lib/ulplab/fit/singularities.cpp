@@ -22,7 +22,7 @@ Expression reciprocal_of(Expression function) {
   return function;
 }
 
-// Nearing a pole by equal factors, the function grows by steps that do not shrink. Anywhere else they do.
+// Approaches x from one side, by equal factors. Only at a pole do the increases in |f| fail to shrink.
 bool blows_up(const Expression& function, double x, double side) {
   const auto size = [&](int step) {
     const double distance = x == 0 ? power_of_two(-200 * step) : std::abs(x) * power_of_two(-32 - 5 * step);
@@ -34,7 +34,7 @@ bool blows_up(const Expression& function, double x, double side) {
   return isinf(near) || (middle - far > far * 0x1p-100 && near - middle > (middle - far) * 0.9);
 }
 
-// Where the screen finds no bound, and the highest peaks for the functions that it does not know.
+// Possible poles: where the screen finds no bound and, for functions that it lacks, the highest peaks of |f|.
 std::vector<double> suspects(const Expression& function, double lo, double hi) {
   std::vector<double> xs = {lo, hi};
   if (lo < 0 && hi > 0) xs.push_back(0);

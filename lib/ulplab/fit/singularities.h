@@ -12,8 +12,8 @@ std::optional<double> find_pole(const Expression& function, double lo, double hi
 // A zero in the range, other than at x = 0.
 std::optional<double> find_zero(const Expression& function, double lo, double hi);
 
-// The m for which the function goes as x^m at 0, seen from within the range: 0 if it has no zero there, and
-// nothing if no whole power fits.
+// The m for which the function behaves like x^m at 0, approached from within the range. Returns 0 if the
+// function has no zero there, and nothing if no integer power fits.
 std::optional<int> order_at_zero(const Expression& function, double lo, double hi);
 
 }  // namespace ulplab

@@ -1,5 +1,5 @@
-// A polynomial through points that all but coincide is Taylor's. With enough digits that needs no rule of
-// differentiation, so it serves for every function.
+// As its nodes move together, an interpolating polynomial tends to the Taylor polynomial. With enough digits
+// this needs no rules of differentiation, so it works for every function.
 
 #include "ulplab/fit/taylor.h"
 
@@ -16,7 +16,7 @@ using Wide = boost::multiprecision::number<boost::multiprecision::mpfr_float_bac
 
 constexpr mpfr_prec_t kWideBits = 2048;
 
-// Each point beyond the degree's own divides the error by the spacing.
+// Each node beyond those that the degree needs gains one more factor of the spacing in accuracy.
 constexpr int kSparePoints = 10;
 
 // The coefficients of c[0] + (t - z[0]) (c[1] + (t - z[1]) (...)) in powers of t.
@@ -27,7 +27,7 @@ std::vector<Wide> multiplied_out(std::vector<Wide> c, const std::vector<Wide>& z
   return c;
 }
 
-// In powers of x - about. The centre itself is left out, since the function may be 0/0 there.
+// Returns coefficients in powers of x - about. The centre is not a node, since the function may be 0/0 there.
 std::vector<Wide> interpolate(const Expression& function, double about, double spacing, int count) {
   std::vector<Wide> offsets;
   std::vector<Wide> c;
@@ -50,7 +50,7 @@ Reals taylor(const Expression& function, double about, int degree) {
   const int count = degree + 1 + kSparePoints;
   const std::vector<Wide> coarse = interpolate(function, about, scale * 0x1p-36, count);
   std::vector<Wide> fine = interpolate(function, about, scale * 0x1p-44, count);
-  // As the points close in, a coefficient settles, vanishes or, where there is no derivative, grows.
+  // As the nodes move together, a coefficient converges, tends to 0, or grows if f has no such derivative.
   Wide size = 0;
   for (int k = 0; k <= degree + 2; ++k) {
     const Wide term = abs(fine[k]) * pow(Wide(scale), k);

@@ -11,7 +11,7 @@
 namespace ulplab {
 namespace {
 
-// In pixels. A viewer's font is not known, so text is given the room that a wide one needs.
+// Sizes in pixels. The viewer's font is not known, so text gets the room that a wide font needs.
 constexpr double kWidth = 900;
 constexpr double kMargin = 14;
 constexpr double kLeft = 66;
@@ -28,7 +28,7 @@ constexpr std::array<std::string_view, kMostSeries> kColours = {"#0b67b2", "#e08
 constexpr std::string_view kRed = "#d1202f";
 constexpr std::string_view kGrey = "#57606a";
 
-// Outlines about the origin. They differ, so that series that coincide can all be seen.
+// Marker outlines, centred on the origin. Their shapes differ, so that series that coincide can all be seen.
 constexpr std::array<std::string_view, 4> kShapes = {"m-3.5 0a3.5 3.5 0 1 0 7 0a3.5 3.5 0 1 0-7 0",
                                                      "m-4.5-4.5h9v9h-9z", "m0-6l6 6l-6 6l-6-6z",
                                                      "m0-6.5l6 11h-12z"};
@@ -47,7 +47,7 @@ struct Box {
 
 double width_of(std::string_view text) { return static_cast<double>(columns_in(text)) * kLetter; }
 
-// Broken after a space, a comma or a slash where there is one.
+// Wraps text into lines of at most `letters`, breaking after a space, a comma or a slash where possible.
 std::vector<std::string> wrapped(std::string_view raw, double letters) {
   std::vector<std::string> lines(1);
   for (const char c : printable(raw)) {
@@ -71,7 +71,7 @@ std::string text_at(double x, double y, std::string_view text, std::string_view 
                      markup_text(text));
 }
 
-// Closes an element's start tag.
+// Ends an element whose start tag is still open, with a tooltip if there is one.
 std::string with_tip(std::string_view element, std::string_view tip) {
   if (tip.empty()) return "/>\n";
   std::vector<std::string> lines = split(tip, "\n");
@@ -279,7 +279,7 @@ class Painter {
                     fmt::format(R"(font-size="11" text-anchor="{}" {})", anchor, kHalo));
   }
 
-  // Above a bar, or in the first place about a dot where neither it nor its line covers anything.
+  // Puts a label above a bar, or in the first place around a dot where it and its line cover nothing.
   void label(const Series& series, const Dot& dot) {
     if (dot.label.empty()) return;
     const double at = middle_of(series, dot);
@@ -332,10 +332,10 @@ class Painter {
   const Chart& chart_;
   double width_;
   double top_ = 6;
-  double pen_ = 0;  // where the legend goes on
+  double pen_ = 0;  // the x of the next legend entry
   Box area_{};
-  std::vector<Box> taken_;                             // by markers, labels and their lines
-  std::vector<Box> written_;                           // by the labels of dots
+  std::vector<Box> taken_;                             // the room of markers, labels and their lines
+  std::vector<Box> written_;                           // the room of the labels of dots
   std::vector<std::pair<std::string, Box>> labelled_;  // one label serves the dots that are close together
   std::string out_;
 };

@@ -7,7 +7,7 @@
 
 namespace ulplab {
 
-// What is drawn, in the units of its scales. All text is plain text.
+// The parts of a chart. Positions are in the units of its scales, and all text is plain text.
 
 struct Dot {
   double x = 0;
@@ -16,7 +16,7 @@ struct Dot {
   std::string label{};  // written beside it if there is room
   bool faulty = false;
   bool ringed = false;
-  double x_end = 0;  // of a bin or a bar
+  double x_end = 0;  // the right end of a bin or a bar
 };
 
 struct Series {
@@ -27,7 +27,7 @@ struct Series {
   size_t colour = 0;
   std::vector<Dot> dots{};
   std::vector<Dot> faults{};  // stretches of x, marked in a strip above the chart
-  std::string suffix{};       // after the name
+  std::string suffix{};       // follows the name in the legend
 };
 
 // A dashed line across the chart.
@@ -44,7 +44,7 @@ struct Chart {
   std::vector<Series> series{};
   std::vector<Rule> rules{};
   std::vector<Dot> tips{};  // stretches of x that show a text on hover
-  bool wide = true;         // or half of a row
+  bool wide = true;         // whether it takes a whole row, and not half of one
 };
 
 struct Plot {

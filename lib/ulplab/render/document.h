@@ -14,7 +14,7 @@ namespace ulplab {
 struct Heading {
   int level = 1;
   std::string text;
-  std::string id{};  // in HTML, what a link can name
+  std::string id{};  // the anchor for links, in HTML
 };
 
 struct Paragraph {
@@ -43,10 +43,10 @@ struct CodeBlock {
 
 struct Picture {
   Plot plot;
-  std::string file{};  // that Markdown refers to
+  std::string file{};  // the SVG file that the Markdown links to
 };
 
-// A long table, shut until it is asked for.
+// A long table that is collapsed until the reader opens it.
 struct Folded {
   std::string summary;
   Table table;

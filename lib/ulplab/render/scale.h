@@ -19,21 +19,21 @@ struct Scale {
   bool log = false;
   std::vector<Tick> ticks{};
 
-  // From 0 at `lo` to 1 at `hi`. A value past an end is at that end.
+  // The position of a value, from 0 at `lo` to 1 at `hi`. Values beyond an end are clamped.
   double share(double value) const;
 };
 
 // "0.5", "2000", "1e-20"
 std::string tick_text(double value);
 
-// From `lo` to `hi` as they are, with about `most` round ticks at most.
+// A scale from exactly `lo` to `hi`, with up to about `most` ticks at round numbers.
 Scale linear_scale(std::string title, double lo, double hi, int most = 8);
 
-// From zero, or below, to a round number above the values. With `may_log`, values that span orders of
-// magnitude get a logarithmic scale, which stops at `floor`.
+// A scale from zero, or below if a value is negative, to a round number above the values. With `may_log`,
+// values that span orders of magnitude get a logarithmic scale, and those below `floor` count as `floor`.
 Scale scale_for(std::string title, std::span<const double> values, bool may_log, double floor = 1e-300);
 
-// Whole decades that hold both.
+// A logarithmic scale of whole decades that holds `least` and `most`.
 Scale log_scale(std::string title, double least, double most);
 
 }  // namespace ulplab

@@ -12,7 +12,7 @@ namespace {
 
 bool is_word(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0; }
 
-// The header and the rows, escaped and padded to one width a column.
+// The header and the rows, with each cell escaped and padded to its column's width.
 std::vector<std::vector<std::string>> padded_cells(const Table& table, bool header,
                                                    std::string (*escape)(std::string_view)) {
   std::vector<std::vector<std::string>> lines = table.rows;

@@ -12,7 +12,7 @@ OutputFormat parse_output_format(std::string_view name);
 
 struct Column {
   std::string name;
-  bool numeric = false;  // set to the right; its cells are ulplab's own numbers, never a user's text
+  bool numeric = false;  // right-aligned; its cells must be ulplab's own numbers, never a user's text
 };
 
 struct Table {
@@ -20,17 +20,17 @@ struct Table {
   std::vector<Column> columns;
   std::vector<std::vector<std::string>> rows{};
   std::vector<std::string> notes{};
-  bool header = true;  // in text; Markdown and CSV always have one
+  bool header = true;  // whether text output has a header; Markdown and CSV always do
 };
 
 // Tables one after another, with every cell, title and note kept as plain text. CSV has the rows alone.
 std::string render(const std::vector<Table>& tables, OutputFormat format);
 
-// Any text, kept as text: in Markdown, and in the content or a quoted attribute of XML and HTML.
+// These escape any text: the first for Markdown, the second for content or a quoted attribute in XML or HTML.
 std::string markdown_text(std::string_view raw);
 std::string markup_text(std::string_view raw);
 
-// The characters in UTF-8 text.
+// The number of characters in UTF-8 text.
 size_t columns_in(std::string_view text);
 
 // A Markdown code span.

@@ -19,7 +19,7 @@ uint64_t Accuracy::misrounded() const {
 
 std::optional<double> Accuracy::mean_ulp() const {
   if (with_ulp == 0) return std::nullopt;
-  // The screen's own error must not lift the mean of equal errors above their maximum.
+  // The sum includes the screen's own error, which could lift the mean of equal errors above their maximum.
   return std::min(ulp_sum / static_cast<double>(with_ulp), peaks[kUlp].error);
 }
 

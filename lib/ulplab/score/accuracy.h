@@ -14,7 +14,7 @@ namespace ulplab {
 inline constexpr std::array<std::string_view, 6> kBucketNames = {"0", "1", "2", "3-10", "11-100", ">100"};
 inline constexpr std::array<int, 5> kBucketEnds = {0, 1, 2, 10, 100};
 
-// Of each class of fault, this many intervals are kept: the first.
+// Only the first this many intervals of each class of fault are kept.
 inline constexpr size_t kMostFaultIntervals = 16;
 
 // Successive inputs of a sweep with one class of fault.
@@ -35,7 +35,7 @@ struct Peak {
 
   explicit operator bool() const { return error >= 0; }
 
-  // Takes the other if its error is larger, or equal at a lower bit pattern.
+  // Becomes `other` if that has a larger error, or an equal error at a lower bit pattern.
   void consider(const Peak& other);
 };
 
@@ -57,10 +57,10 @@ struct Accuracy {
   uint64_t misrounded() const;
   std::optional<double> mean_ulp() const;
 
-  // One output that has no fault.
+  // Counts one output that has no fault.
   void count(const Verdict& verdict);
 
-  // Faults, after all counted so far.
+  // Counts an interval of faults, which must come after all inputs counted so far.
   void count(const FaultInterval& interval);
 
   // Adds the part of the sweep that follows this one.

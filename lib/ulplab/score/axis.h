@@ -19,7 +19,7 @@ struct Axis {
     uint64_t size() const { return uint64_t{last} - first + 1; }
   };
 
-  std::vector<Run> runs;  // one, or the positive and then the negative values
+  std::vector<Run> runs;  // one run, or one of positive and then one of negative values
 
   uint64_t size() const { return runs[0].size() + (runs.size() > 1 ? runs[1].size() : 0); }
 
@@ -36,7 +36,7 @@ Axis every_pattern(Format format);
 // "LO:HI": the values with LO <= v <= HI, both zeros if it holds 0, and never NaN.
 Axis parse_range(Type dtype, std::string_view text);
 
-// One for each input: its range, or with no ranges every pattern.
+// One axis for each input: its range, or every bit pattern if no ranges are given.
 std::vector<Axis> parse_axes(Type dtype, int arity, std::span<const std::string> ranges);
 
 }  // namespace ulplab

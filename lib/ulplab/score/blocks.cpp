@@ -38,7 +38,7 @@ alignas(64) constexpr auto kPositions = [] {
   return positions;
 }();
 
-// Each of kWidestVector columns is summed from top to bottom, however many of them a vector holds.
+// Each of kWidestVector columns is summed on its own, so the sum does not depend on the vector width.
 template <bool kCurved>
 HWY_INLINE CurveErrors distances(const Curve& curve, const Bits* got, size_t count, float* errors) {
   const auto base = hn::Set(kU, curve.base);
@@ -114,7 +114,7 @@ CurveErrors curve_errors(const Curve& curve, const Bits* got, size_t count, floa
   return curved ? distances<true>(curve, got, count, errors) : distances<false>(curve, got, count, errors);
 }
 
-// Errors are not negative, so they compare as integers, and a difference's sign bit is the count.
+// Errors are not negative, so they order like their bit patterns. The sign bit of a difference counts one.
 std::array<size_t, 2> counts_above(const float* errors, size_t count, float low, float high) {
   const auto low_bits = hn::BitCast(kU, hn::Set(kF, low));
   const auto high_bits = hn::BitCast(kU, hn::Set(kF, high));
@@ -177,7 +177,7 @@ LaneTotals lane_scores(Format format, const LaneBounds& f, const Bits* got, size
   for (size_t column = 0; column < kWidestDoubles; column += kDoubles) {
     V sum = zero;
     for (size_t i = column; i < count; i += kWidestDoubles) {
-      // Mirrored so that f is positive.
+      // Signs are flipped where needed, so that f is positive.
       const V f_lo = hn::Load(kD, &f.lo[i]);
       const V f_hi = hn::Load(kD, &f.hi[i]);
       const auto negative = f_lo < zero;
@@ -192,7 +192,7 @@ LaneTotals lane_scores(Format format, const LaneBounds& f, const Bits* got, size
       const V per_ulp = hn::BitCast(kD, inverse_bias - hn::BitCast(kLong, binade));
       const V lo_ulps = lo * per_ulp;
       const V hi_ulps = hi * per_ulp;
-      // An open end may be a tie. The odd double inside it rounds as the numbers inside it do.
+      // An open end may be a tie, so the odd double just inside it is used. That rounds as the interior does.
       const auto open = hn::ShiftRight<63>(hn::BitCast(kLong, hn::VecFromMask(kD, lo < hi)));
       const V significand = nearest_integer(hn::BitCast(kD, hn::Or(hn::BitCast(kLong, lo_ulps), open)));
       const V hi_inside = hn::BitCast(kD, hn::Or(hn::BitCast(kLong, hi_ulps) - open, open));

@@ -13,7 +13,7 @@ namespace ulplab {
 
 inline constexpr size_t kLongestBlock = 1024;
 
-// first, first + 1, ... Any length.
+// Fills `patterns`, which may have any length, with first, first + 1, ...
 void count_up(Bits first, std::span<Bits> patterns);
 
 struct PatternRange {
@@ -22,13 +22,13 @@ struct PatternRange {
 };
 PatternRange range_of(std::span<const Bits> patterns);
 
-// A number of fp32 values from the start, at least 1, among which none falls (or with `rising` false, rises)
-// from the one before. The first that does, if any, is soon after. Any length.
+// The length, at least 1, of a prefix in which the fp32 values never fall (never rise, if not `rising`). If
+// any value breaks that order, the first to do so is soon after the prefix. `values` may have any length.
 size_t ordered_prefix(std::span<const Bits> values, bool rising);
 
-// f over consecutive fp32 inputs in one binade, in ULP, as an offset from the pattern `base`: at the i-th
-// input from the block's middle it is slope * i + c[0] + c[1] i + c[2] i^2 + c[3] i^3. `slope` is so short
-// that its products are exact.
+// f over consecutive fp32 inputs in one binade, as an offset in ULP from the pattern `base`. At i inputs from
+// the block's middle, the offset is slope * i + c[0] + c[1] i + c[2] i^2 + c[3] i^3. `slope` has so few
+// significant bits that slope * i is exact.
 struct Curve {
   Bits base;
   float slope;
@@ -52,7 +52,7 @@ struct LaneBounds {
   alignas(64) std::array<double, kLongestBlock> hi;
 };
 
-// Bounds from a polynomial in j, for j = first, first + 1, ..., kept within `limits`.
+// Sets the bounds from a model in j, for j = first, first + 1, ..., and clamps them to `limits`.
 void bounds_from_model(const TaylorModel& model, double first, Interval<double> limits, size_t count,
                        LaneBounds& f);
 
@@ -70,8 +70,8 @@ struct LaneTotals {
   Errors most = kNoErrors;
 };
 
-// The vector form of judge_within(), for the lanes whose output and want are finite and not zero, or with
-// `normal_only` whose want is normal. `values` is the outputs as fp32.
+// The SIMD form of judge_within(). It scores the lanes whose output is finite and nonzero, whose f is
+// nonzero, and whose want is finite (normal, with `normal_only`). `values` holds the outputs as fp32.
 LaneTotals score_lanes(Format format, const LaneBounds& f, std::span<const Bits> got, const Bits* values,
                        bool normal_only, LaneErrors& errors);
 

@@ -4,9 +4,8 @@
 
 namespace ulplab {
 
-// A 64-bit digest of which input gave which output, with all NaNs taken as one. It tells that bits have
-// changed; it is no defence against someone who wants them to seem the same. Baselines store it, so its
-// definition must stay as it is.
+// A 64-bit digest of which input gave which output, with all NaNs counted as equal. It detects changed bits,
+// but is not cryptographic. Baselines store it, so its definition must never change.
 class DigestWatcher : public Watcher {
  public:
   explicit DigestWatcher(Type dtype) : dtype_(dtype) {}

@@ -32,7 +32,7 @@ std::vector<Bits> edge_values(Format format, const Axis& axis, const std::vector
   return values;
 }
 
-// Bisects between neighbouring edges whose results differ in kind.
+// Finds by bisection where the result changes sign or class: zero, subnormal, normal, infinite or NaN.
 void add_thresholds(std::vector<Bits>& values, Format format, const Expression& function) {
   Screen screen(function);
   const auto kind = [&](Bits x) {
@@ -52,7 +52,7 @@ void add_thresholds(std::vector<Bits>& values, Format format, const Expression& 
         (kind(middle) == start ? lo : hi) = middle;
       }
       add_around(values, format, format.magnitude(hi), 8);
-      // A function that oscillates has no end of thresholds; a few of each binade will do.
+      // An oscillating function has countless thresholds, so their number is limited.
       if (values.size() > 64 * edges.size()) return;
       lo = hi;
     }

@@ -13,7 +13,7 @@ namespace {
 
 __extension__ using Wide = unsigned __int128;
 
-// All 2^64 pairs of fp32 are one too many for the type. The last, two NaNs, is never drawn.
+// The 2^64 pairs of fp32 overflow the count by one. So the last pair, two NaNs, is never drawn.
 uint64_t count_combinations(const std::vector<Axis>& axes) {
   Wide count = 1;
   for (const Axis& axis : axes) count *= axis.size();

@@ -15,7 +15,7 @@ inline constexpr uint64_t kMostInputs = uint64_t{1} << 32U;
 struct Chunk {
   AlignedVector<Bits> x;
   AlignedVector<Bits> y;     // empty for one input
-  bool consecutive = false;  // x counts up by one, within an aligned kChunkInputs patterns
+  bool consecutive = false;  // x counts up by one, within one aligned run of kChunkInputs patterns
 
   Input input(size_t i) const { return {x[i], y.empty() ? 0 : y[i]}; }
 };
@@ -26,15 +26,15 @@ class InputSet {
   // Every combination of the axes' values. Throws if there are more than kMostInputs.
   explicit InputSet(std::vector<Axis> axes);
 
-  // The edges, and one seeded input from each of `sample` equal parts of the combinations. If there are no
-  // more combinations than that, it is all of them.
+  // A sample: the edges, and one seeded input from each of `sample` equal parts of the combinations. If there
+  // are at most `sample` combinations, the set holds all of them.
   InputSet(std::vector<Axis> axes, uint64_t sample, const std::vector<Input>& edges);
 
   bool exhaustive() const { return exhaustive_; }
   const std::vector<Axis>& axes() const { return axes_; }
   size_t chunks() const;
 
-  // The number of inputs, but for the edges that the sample also draws.
+  // The number of inputs, except that an edge which the sample also draws is counted twice.
   uint64_t about() const { return exhaustive_ ? combinations_ : sample_ + edges_.size(); }
 
   void fill(size_t index, Chunk& chunk) const;

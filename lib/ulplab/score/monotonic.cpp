@@ -117,7 +117,7 @@ void MonotonicWatcher::append(const Watcher& next) {
     join(sides_.at(i), dynamic_cast<const MonotonicWatcher&>(next).sides_.at(i));
 }
 
-// Whether the correctly rounded results at two inputs go the function's way, or stay.
+// Whether the correctly rounded results at two inputs are equal, or move in the function's direction.
 bool MonotonicWatcher::function_agrees(Bits a, Bits b) const {
   const auto point = [&](Bits x) {
     return Point{x, decide(scoring_->function, format_, format_.to_double(x)).want};

@@ -19,18 +19,18 @@ struct Monotonicity {
   std::optional<Reversal> first{};  // at the lowest bit pattern
 };
 
-// Looks for the first reversal. NaN outputs are passed over, and a pole at zero, as in 1/x, is no reversal.
+// Looks for the first reversal. NaN outputs are ignored, and a pole at zero, as in 1/x, is not a reversal.
 class MonotonicWatcher : public Watcher {
  public:
-  // Null unless the function has one input and one direction over the axis. That is judged at the edges and
-  // at a few hundred inputs between them.
+  // Returns null unless the function has one input and is monotonic over the axis. That is judged at the
+  // edges and at a few hundred inputs between them.
   static std::unique_ptr<MonotonicWatcher> make(const Scoring& scoring, const std::vector<Axis>& axes);
 
   std::unique_ptr<Watcher> fresh() const override;
   void see(const Chunk& chunk, std::span<const Bits> got) override;
   void append(const Watcher& next) override;
 
-  // Nothing if MPFR finds that the function itself turns at the reversal.
+  // Returns nothing if MPFR finds that the function itself changes direction at the reversal.
   std::optional<Monotonicity> result() const;
 
  private:
@@ -39,7 +39,7 @@ class MonotonicWatcher : public Watcher {
     Bits got;
   };
 
-  // The inputs of one sign at which the function is a number.
+  // The inputs of one sign at which the function is not NaN.
   struct Side {
     Axis::Run span{1, 0};
     std::optional<Point> first{};

@@ -7,17 +7,17 @@
 #include "ulplab/base/error.h"
 #include "ulplab/base/simd.h"
 #include "ulplab/base/text.h"
+#include "ulplab/number/value_text.h"
 #include "ulplab/score/scorer.h"
 #include "ulplab/score/within_budget.h"
-#include "ulplab/number/value_text.h"
 
 namespace ulplab {
 namespace {
 
-// No input is worse than the one reported by more than this, in ULP or as a share of a larger error.
+// No input's error exceeds the reported one by more than this: in ULP, or relatively for errors above 1 ULP.
 constexpr double kTolerance = 9e-7;
 
-// So many blocks with one largest error are a plateau, and no coincidence.
+// If at least this many blocks share one largest error, the error is taken to be on a plateau.
 constexpr size_t kPlateauBlocks = 32;
 
 double tolerance(Metric metric, const Peak& peak, Format format) {
@@ -26,7 +26,7 @@ double tolerance(Metric metric, const Peak& peak, Format format) {
   return kTolerance * std::max(peak.error, one_ulp.at(metric));
 }
 
-// Visits positions by falling bound, and by rising position among equals, for as long as `wanted` says so.
+// Visits positions from the largest bound down, and equal bounds in order, while `wanted` accepts the bound.
 template <class Wanted, class Visit>
 void by_falling_bound(std::span<const double> bounds, Wanted wanted, Visit visit) {
   const auto first = std::ranges::max_element(bounds);
@@ -64,11 +64,11 @@ Peak Scorer::confirm(Metric metric, size_t index) {
   return {verdict.error.at(metric), input, got_[index], verdict.want};
 }
 
-// What this finds depends on the chunk alone. The records decide only whether it is worth finding, so the
-// result of a sweep does not depend on the order in which threads reach its chunks.
+// The peak that this finds depends only on the chunk. The records decide only whether to search at all, so a
+// sweep's result does not depend on the order in which threads reach its chunks.
 void Scorer::find_peak(Metric metric, Accuracy& total) {
-  // The bound on an absolute error that is all but no ULP is the screen's own noise, which at a large enough
-  // f tops every real error. Such inputs count only where a chunk has no others.
+  // Where the error is almost 0 ULP, its absolute bound is only the screen's own noise. At a large enough f,
+  // that noise exceeds every real error. So such inputs count only if the chunk has no others.
   const auto telling = [](const Block& block) { return block.bound[kUlp] > kTolerance; };
   const bool skips_noise = metric == kAbsolute && std::ranges::any_of(blocks_, telling);
   const Peak& ends = records_.ends.at(metric);
@@ -79,7 +79,7 @@ void Scorer::find_peak(Metric metric, Accuracy& total) {
     bounds.push_back(skips_noise && !telling(block) ? -1 : block.bound.at(metric));
   if (bounds.empty() || std::ranges::max(bounds) < std::max(records_.at(metric), 0.0)) return;
 
-  // One input's ULP says nothing of another's, unless they are neighbours.
+  // The peak's ULP sets the tolerance only for its neighbours. Scattered inputs get a relative one.
   const bool scattered = skips_noise && !(chunk_->consecutive && format_ == kFp32);
   const auto slack = [&](const Peak& peak) {
     return scattered ? kTolerance * peak.error : tolerance(metric, peak, format_);
@@ -107,7 +107,7 @@ void Scorer::find_peak(Metric metric, Accuracy& total) {
   };
   by_falling_bound(bounds, wanted, [&](size_t i) {
     const std::span<const double> lanes = lane_bounds(blocks_[i], metric);
-    // A block's lanes may all have tighter bounds than the block did, and one must still give the peak.
+    // Noisy lanes are dropped only if another lane remains. All may be tighter than the block's bound was.
     const bool has_telling_lane =
         skips_noise && std::ranges::max(std::span(scratch_->errors[kUlp]).first(lanes.size())) > kTolerance;
     for (size_t lane = 0; has_telling_lane && lane < lanes.size(); ++lane) {
@@ -116,7 +116,7 @@ void Scorer::find_peak(Metric metric, Accuracy& total) {
     by_falling_bound(lanes, wanted, [&](size_t lane) { examine(blocks_[i], lane, lanes[lane]); });
   });
 
-  // Where more inputs tie than MPFR has seen, the lowest pattern is most likely the first that might.
+  // The lowest pattern wins a tie. So if MPFR has not seen every tie, it also checks the first possible one.
   for (auto block = blocks_.begin(); ties_left <= 0 && metric == kUlp && block != blocks_.end(); ++block) {
     if (block->bound[kUlp] < best.error) continue;
     const std::span<const double> lanes = lane_bounds(*block, kUlp);
@@ -131,7 +131,7 @@ void Scorer::find_peak(Metric metric, Accuracy& total) {
 
 void Scorer::check_budget(size_t which, Accuracy& total) {
   const Budget budget = scoring_.budgets[which];
-  // Then the sweep's peak is the witness.
+  // If a confirmed peak is over the limit, take_peaks_as_witnesses() will name its input.
   if (total.over_budget[which] || records_.at(budget.metric) > budget.limit * kBoundPadding) return;
   for (const Block& block : blocks_) {
     if (block.bound.at(budget.metric) * kBoundPadding < budget.limit) continue;

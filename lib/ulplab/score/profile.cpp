@@ -17,7 +17,7 @@ Bits at_ordinal(Format format, int64_t ordinal) {
   return static_cast<Bits>(ordinal < 0 ? format.sign_bit() - ordinal : ordinal);
 }
 
-// A few binades, or a modest range about zero, where nearly all representable values are tiny.
+// A linear axis suits a few binades, or a modest range around zero, where nearly all bit patterns are tiny.
 bool reads_best_linear(double lo, double hi) {
   const double most = std::max(std::abs(lo), std::abs(hi));
   if (lo == hi || std::isinf(most)) return false;
@@ -90,7 +90,7 @@ ProfileWatcher::ProfileWatcher(const Scoring& scoring, const Axis& axis)
       if (start > layout.starts.back() && start <= last) layout.starts.push_back(start);
     }
   } else {
-    // Whole powers of two, so that a large sweep's chunks are seldom split.
+    // The width is a power of two, so that a large sweep's chunks are seldom split between bins.
     int64_t width = 1;
     while (width * kMostBins < last - first) width *= 2;
     for (int64_t start = (first & -width) + width; start <= last; start += width)
@@ -98,7 +98,7 @@ ProfileWatcher::ProfileWatcher(const Scoring& scoring, const Axis& axis)
   }
   layout.starts.push_back(last + 1);
   layout.records = std::vector<Records>(layout.bins() + 1);
-  // Records that nothing can beat spare the search for the other metrics' peaks.
+  // Only the ULP peak is needed. Infinite records make the scorer skip its search in the other metrics.
   for (Records& records : layout.records) {
     for (const Metric metric : {kRelative, kAbsolute}) records.raise(metric, kInfinity);
   }

@@ -23,11 +23,11 @@ struct ProfileBin {
 
 // The largest error and the faults along the first input. Every input of the sweep is in one bin.
 struct Profile {
-  bool linear = false;             // bins are equally wide in value, and otherwise in representable values
+  bool linear = false;             // whether bins are equal in width, and not in their number of values
   std::vector<ProfileBin> bins{};  // by rising value
   ProfileBin nan{};                // the inputs that are NaN
 
-  // Keeps in each bin the worse of its figures and those of another sweep of the same inputs.
+  // Merges another sweep of the same inputs, and keeps the worse figures in each bin.
   void take_worse(const Profile& other);
 };
 
@@ -39,7 +39,7 @@ class ProfileWatcher : public Watcher {
   void see(const Chunk& chunk, std::span<const Bits> got) override;
   void append(const Watcher& next) override;
 
-  // With the sweep's own peak in its bin, so that the two name the same input.
+  // Puts the sweep's own `peak` into its bin, so that the profile and the sweep name the same worst input.
   Profile result(const Peak& peak) const;
 
  private:

@@ -6,20 +6,20 @@
 
 namespace ulplab {
 
-// Finds whether a dump holds every combination of the axes' values. To bound its memory it gives up, and
-// says no, on a dump that is scattered over more than 2^28 of them at once.
+// Finds whether a dump holds every combination of the axes' values. To bound its memory, it gives up and
+// answers no once partly seen pages cover more than 2^28 combinations.
 class SeenInputs {
  public:
   // `elements` is the length of the dump, if that is known.
   SeenInputs(std::vector<Axis> axes, std::optional<uint64_t> elements);
 
-  // Its inputs are on the axes.
+  // The chunk's inputs must be on the axes.
   void see(const Chunk& chunk);
 
   bool all() const { return !pages_.empty() && full_pages_ == pages_.size(); }
 
  private:
-  // Bits are held only while some of the page is seen and some is not.
+  // `seen` is allocated only while the page is partly seen.
   struct Page {
     std::vector<bool> seen;
     size_t count = 0;
@@ -29,7 +29,7 @@ class SeenInputs {
 
   std::vector<Axis> axes_;
   uint64_t combinations_ = 1;
-  std::vector<Page> pages_;  // none once the answer is no
+  std::vector<Page> pages_;  // empty once the answer is known to be no
   size_t open_pages_ = 0;
   size_t full_pages_ = 0;
 };

@@ -8,15 +8,15 @@ namespace {
 
 constexpr int kDegree = TaylorModel::kDegree;
 
-// In ULP: the error that a model should have, and the most that a short stretch may have where cancellation
-// in the function leaves no choice.
+// In ULP: the error that a model should meet, and the looser limit for a short stretch, which is needed where
+// the function cancels.
 constexpr double kModelGoal = 1.5e-7;
 constexpr double kModelLimit = kWidestBounds / 2.5;
 constexpr size_t kShortStretch = 4096;
 constexpr size_t kShortestStretch = 128;
 
-// In ULP: what a block's cubic may leave out, and how large its curved terms may be before their rounding in
-// floats tells.
+// In ULP: the truncation error allowed to a block's cubic, and the largest size of its curved terms for which
+// their rounding in floats does not matter.
 constexpr double kCubicGoal = 1e-6;
 constexpr double kMostBend = 6;
 constexpr size_t kShortestBlock = 128;
@@ -33,7 +33,8 @@ void take_model(Stretch& stretch, const TaylorModel& model) {
   constexpr std::array<double, kDegree + 1> kChooseFour = {0, 0, 0, 0, 1, 5, 15};
   const double per_input = 2 / static_cast<double>(stretch.count - 1);
   stretch.model = model;
-  // Horner's rule rounds the constant term once and adding the error once more. The rest get 64 roundings.
+  // Horner's rule and adding the error each round the constant term once. Other terms are allowed 64
+  // roundings.
   stretch.model.error += std::abs(model.c[0]) * 0x1p-51 + model.radius() * 0x1p-47;
   double scale = 1;
   for (int k = 0; k <= kDegree; ++k, scale *= per_input) {
@@ -53,7 +54,7 @@ void take_model(Stretch& stretch, const TaylorModel& model) {
   }
 }
 
-// The ends rounded outward to 28 bits, and then nothing unless one of them has stayed where it was.
+// Rounds the ends outward to 28 bits. Returns unknown unless one of the ends already had so few bits.
 Interval<double> short_ratio(Interval<double> ratio) {
   if (ratio.is_unknown() || ratio.straddles_zero()) return Interval<double>::unknown();
   constexpr uint64_t kLowBits = (uint64_t{1} << 25U) - 1;
@@ -141,7 +142,7 @@ std::optional<BlockCurve> curve_of(const Stretch& stretch, size_t offset, size_t
     return kept ? static_cast<float>(coefficient) : 0.0F;
   };
   const auto whole = std::llrint(c[0] * scale);
-  // 15 bits of the slope, times a position of at most 9.
+  // The slope keeps 15 bits and a position has at most 9, so their product is exact in a float.
   const double slope =
       std::abs(c[1] * scale) < 0x1p-20
           ? 0

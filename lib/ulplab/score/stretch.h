@@ -8,16 +8,16 @@
 
 namespace ulplab {
 
-// Consecutive fp32 inputs over which the screen knows f as one piece.
+// Consecutive fp32 inputs for which one result of the screen describes f.
 struct Stretch {
   size_t offset = 0;  // in the chunk
   size_t count = 0;
   Interval<double> bounds = Interval<double>::unknown();
-  // Bounds on f / x whose products with x are exact, where they are close together. For tiny x, silu is x/2
-  // and a little more: that says on which side of a tie it is, which no polynomial in doubles can.
+  // Bounds on f / x, if they are tight, with so few bits that their products with x are exact. For tiny x,
+  // silu is just above x/2. The ratio shows on which side of that tie f lies; a polynomial in doubles cannot.
   Interval<double> ratio = Interval<double>::unknown();
-  bool overflows = false;  // want is one infinity, or NaN, throughout
-  // In j, the position from the stretch's middle. Its error covers the rounding of its evaluation.
+  bool overflows = false;  // whether want is the same infinity, or NaN, throughout
+  // A model in j, the position from the stretch's middle. Its error includes the rounding in evaluating it.
   TaylorModel model = TaylorModel::unknown();
   double quartic = 0;            // bounds the fourth Taylor coefficient anywhere in the stretch
   size_t block = kLongestBlock;  // a length over which a cubic in floats follows the model
@@ -30,10 +30,10 @@ struct Stretch {
 // Cuts `count` patterns from `first` on, all of one exponent field, into stretches.
 void find_stretches(Screen& screen, Bits first, size_t count, std::vector<Stretch>& stretches);
 
-// f over a block of a stretch, where it keeps to one sign and binade.
+// f over a block of a stretch in which f keeps one sign and one binade.
 struct BlockCurve {
   Curve curve;
-  double error;  // of the distances that errors_from_curve() finds, in ULP, but for 2^-22 of the distance
+  double error;  // bounds the error of errors_from_curve(), in ULP, apart from 2^-22 of each distance
   double ulp;
   double lo;  // |f| is between these, in ULP
   double hi;

@@ -4,14 +4,14 @@
 #include <cmath>
 
 #include "ulplab/exact/oracle.h"
-#include "ulplab/score/within_budget.h"
 #include "ulplab/number/rounding.h"
+#include "ulplab/score/within_budget.h"
 
 namespace ulplab {
 namespace {
 
-// The doubles next to the ends, inside. They round as the numbers just inside do, or else to a tie that
-// the two will not agree on.
+// Moves each open end inward to an odd double. It then rounds as the numbers just inside that end do, even if
+// the end itself is a tie.
 Interval<double> inside(Interval<double> f) {
   if (!f.is_open()) return f;
   const auto step = [](double end, bool up) {
@@ -21,7 +21,7 @@ Interval<double> inside(Interval<double> f) {
   return {step(f.lo, true), step(f.hi, false)};
 }
 
-// All but the errors. Says whether the output has any.
+// Sets the fault and the distance. Returns whether the output also has errors to compute.
 bool classify(Format format, Bits got, Verdict& verdict) {
   verdict.fault = fault_of(format, got, verdict.want);
   if (verdict.fault != Fault::none || !format.is_finite(verdict.want)) return false;
@@ -71,7 +71,7 @@ std::optional<Verdict> judge_within(Format format, Interval<double> f, Bits got)
   const double value = format.to_double(got);
   const Interval<double> size = f.magnitude();
   const int binade = std::max(exponent_of(size.lo), format.emin());
-  // Which side of a power of two f is on makes no difference to an output that is that power.
+  // If the output is a power of two, it does not matter on which side of that power f lies.
   if (size.hi > power_of_two(binade + 1) && verdict.distance != 0) return std::nullopt;
   const double per_ulp = power_of_two(-format.ulp_exponent(binade));
   const double error = std::abs(value - (f.lo + f.hi) * 0.5);
@@ -89,7 +89,7 @@ Verdict judge_exactly(const Expression& function, Format format, Input input, Bi
     const Exact exact = decide_at(function, format, input, precision);
     Verdict verdict{exact.want};
     if (!classify(format, got, verdict)) return verdict;
-    // The end nearer to the output gives the error, once both agree on it.
+    // Raise the precision until both ends of f give the same error, then take the end nearer to the output.
     BigFloat from_lo(0, 64);
     BigFloat from_hi(0, 64);
     mpfr_sub_d(from_lo.get(), exact.f.lo.get(), format.to_double(got), MPFR_RNDN);
@@ -120,7 +120,7 @@ bool exceeds(Budget budget, const Expression& function, Format format, Input inp
     if (error.lo > budget.limit || (error.lo == budget.limit && error.is_open() && !around)) return true;
     precision = 2 * exact.precision;
   }
-  return false;  // no precision tells the error from the limit
+  return false;  // even the last precision cannot tell the error from the limit
 }
 
 }  // namespace ulplab

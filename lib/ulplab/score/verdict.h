@@ -20,7 +20,7 @@ std::string_view name_of(Fault fault);
 enum Metric : uint8_t { kUlp, kRelative, kAbsolute };
 inline constexpr std::array kMetrics = {kUlp, kRelative, kAbsolute};
 
-// Negative where there is none.
+// An entry is negative if the output has no error in that metric.
 using Errors = std::array<double, kMetrics.size()>;
 inline constexpr Errors kNoErrors = {-1, -1, -1};
 
@@ -32,13 +32,13 @@ struct Verdict {
   Fault fault = Fault::none;
   int64_t distance = 0;
   Errors error = kNoErrors;
-  Errors bound = kNoErrors;  // at least the true error
+  Errors bound = kNoErrors;  // an upper bound on the true error
 };
 
-// The screen's bounds may be this many ULP apart (or this share of a larger error) and still be used.
+// The widest bounds from the screen that can be used: in ULP, or relative to an error above 1 ULP.
 inline constexpr double kWidestBounds = 4e-6;
 
-// Covers the rounding in the arithmetic of an error's bound.
+// This factor covers the rounding in the arithmetic that computes an error's bound.
 inline constexpr double kBoundPadding = 1 + 0x1p-48;
 
 constexpr Fault fault_of(Format format, Bits got, Bits want) {
@@ -53,10 +53,10 @@ constexpr Fault fault_of(Format format, Bits got, Bits want) {
 // The correctly rounded value of everything within the bounds, if that is one value.
 std::optional<Bits> want_within(Format format, Interval<double> f);
 
-// From the screen's bounds on f, if they decide it.
+// Judges an output from the screen's bounds on f. Returns nothing if they are too wide to decide.
 std::optional<Verdict> judge_within(Format format, Interval<double> f, Bits got);
 
-// From MPFR.
+// Judges an output with MPFR.
 Verdict judge_exactly(const Expression& function, Format format, Input input, Bits got);
 
 struct Budget {
@@ -64,8 +64,8 @@ struct Budget {
   double limit = 0;
 };
 
-// Whether an output that has an error in the budget's metric is over the budget: exactly, however close.
-// `screened` is the screen's bounds on f.
+// Whether the output's error is over the budget, decided exactly however close the two are. The output must
+// have an error in the budget's metric. `screened` is the screen's bounds on f.
 bool exceeds(Budget budget, const Expression& function, Format format, Input input, Bits got,
              Interval<double> screened);
 

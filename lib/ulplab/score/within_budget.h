@@ -7,8 +7,8 @@
 
 namespace ulplab {
 
-// Whether an output is within the budget wherever f is within its bounds. The arithmetic rounds outward and
-// is exact where it can be, so a plateau whose error is all but at the limit is settled without MPFR.
+// Whether an output is within the budget for every f within the bounds. The arithmetic rounds outward, and is
+// exact where it can be. So a plateau whose error is almost at the limit is decided without MPFR.
 inline bool surely_within(Budget budget, Format format, Bits got, Interval<double> f) {
   if (f.is_unknown() || f.straddles_zero() || !format.is_finite(got)) return false;
   const double value = format.to_double(got);
@@ -18,7 +18,7 @@ inline bool surely_within(Budget budget, Format format, Bits got, Interval<doubl
   return most <= DoubleNumbers::multiply(budget.limit, units.at(budget.metric)).lo;
 }
 
-// A scorer leaves a budget unchecked once a peak is over it.
+// A scorer stops checking a budget once a peak exceeds it. This records that peak's input as the witness.
 inline void take_peaks_as_witnesses(const std::vector<Budget>& budgets, Accuracy& accuracy) {
   for (size_t i = 0; i < budgets.size(); ++i) {
     const Peak& peak = accuracy.peaks.at(budgets[i].metric);

@@ -65,7 +65,7 @@ HWY_INLINE StandardSums scores(const StandardRule& rule, size_t count, StandardL
       } else if constexpr (kStandard == Standard::torch) {
         score = error / (splat(1e-5) + tolerance * size);
       } else {
-        // The double below a power of two has the smaller ULP, and below any other value the same.
+        // Stepping down one double gives a power of two the smaller ULP, and changes no other value's.
         score = error / ulp_at(format, size * splat(1 - 0x1p-53));
       }
       score = hn::IfThenElse(marked < zero, splat(kLeftOut), score);
@@ -91,7 +91,7 @@ bool golden_lanes(const StandardRule& rule, bool normal_only, size_t count, Stan
   const V least_normal = splat(power_of_two(format.emin()));
   V left = zero;
   for (size_t i = 0; i < count; i += kStep) {
-    // Mirrored so that f is positive.
+    // Signs are flipped where needed, so that f is positive.
     const V f_lo = hn::Load(kD, &lanes.f.lo[i]);
     const V f_hi = hn::Load(kD, &lanes.f.hi[i]);
     const auto negative = f_lo < zero;
@@ -108,9 +108,9 @@ bool golden_lanes(const StandardRule& rule, bool normal_only, size_t count, Stan
     V golden = want;
     if (exact) {
       ok = hn::And(ok, hi - lo <= ulp * splat(kWidestBounds));
-      // Which side of a power of two f is on makes no difference to an output that is that power.
+      // If the output is a power of two, it does not matter on which side of that power f lies.
       ok = hn::And(ok, hn::Or(hi <= ulp * splat(power_of_two(format.precision)), got == want));
-      // An odd double inside open bounds is on f's side of every value of the format.
+      // An odd double inside open bounds compares with every value of the format as f does.
       const V inside = hn::Or(hn::Max(lo, splat(0x1p-300)), hn::BitCast(kD, hn::Set(kLong, 1)));
       golden = hn::IfThenElse(lo < hi, inside, lo);
     }

@@ -14,9 +14,9 @@ namespace ulplab {
 struct StandardRule {
   Standard standard;
   Format format;
-  double tolerance;  // ascend-sample's 1e-3, cann's T, torch's rtol or opencl's ULP
+  double tolerance;  // ascend-sample's 1e-3, cann's T, torch's rtol or opencl's ULP limit
 
-  // Whether the golden value is f, and not want.
+  // Whether the standard compares with the exact f, and not with the rounded `want`.
   bool uses_exact() const { return standard == Standard::cann || standard == Standard::opencl; }
 };
 
@@ -30,15 +30,15 @@ struct StandardLanes {
   alignas(64) std::array<double, kLongestBlock> score;   // or kLeftOut
 };
 
-// Sets `golden` in the lanes where got and want are finite and the bounds on f decide it, and NaN in the
-// rest. With `normal_only` a subnormal want is left too. Says whether it left any.
+// Sets `golden` in each lane where got and want are finite and the bounds on f decide it. Other lanes get
+// NaN, as do those with a subnormal want if `normal_only` is set. Returns whether any lane got NaN.
 bool find_goldens(const StandardRule& rule, bool normal_only, size_t count, StandardLanes& lanes);
 
 struct StandardSums {
   double weight = 0;
-  // Weighted. ascend-sample: the lanes over its absolute and its relative tolerance. cann: r.
+  // Weighted sums. ascend-sample: of the lanes over its absolute, then its relative tolerance. cann: of r.
   std::array<double, 2> terms{};
-  double worst = kLeftOut;  // score
+  double worst = kLeftOut;  // the largest score
 };
 
 // Sets `score`: ascend-sample's relative error, cann's r, torch's error over its tolerance, or opencl's ULP.

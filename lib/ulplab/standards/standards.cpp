@@ -5,8 +5,8 @@
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 #include "ulplab/exact/double_numbers.h"
-#include "ulplab/standards/tally.h"
 #include "ulplab/number/float_environment.h"
+#include "ulplab/standards/tally.h"
 
 namespace ulplab {
 namespace {
@@ -119,7 +119,7 @@ class Judge final : public StandardWatcher {
     return tally_.weight > 0 ? std::optional(tally_.terms.at(term) / tally_.weight) : std::nullopt;
   }
 
-  // MPFR's value at the worst input.
+  // The worst input's score, computed again with MPFR.
   std::optional<double> worst_score() const {
     if (!tally_.worst) return std::nullopt;
     StandardTask exact{task_->rule, task_->scoring, task_->score_limit};

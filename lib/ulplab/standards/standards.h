@@ -11,7 +11,7 @@
 
 namespace ulplab {
 
-// The accuracy rules that operators are accepted by. docs/standards.md defines each.
+// The accuracy rules by which operators are accepted. docs/standards.md defines each.
 enum class Standard : uint8_t { ascend_sample, cann, torch, opencl };
 
 struct StandardInfo {
@@ -37,25 +37,23 @@ struct StandardFigure {
 struct StandardVerdict {
   Standard standard = Standard::torch;
   bool passed = true;
-  bool by_value = false;  // shares and means weigh inputs uniformly by value, and not equally
+  bool by_value = false;  // whether shares and means weight each input by the interval that rounds to it
   std::vector<StandardFigure> figures{};
-  uint64_t faults = 0;  // nan and inf, which fail every standard
-  // If it failed: the first input with such a fault, or else the one that is worst by this standard.
+  uint64_t faults = 0;  // the nan and inf faults, which fail every standard
+  // On failure: the first input with a nan or inf fault, or else the worst input by this standard.
   std::optional<Input> failing_input{};
 };
 
 class StandardWatcher : public Watcher {
  public:
-  // On all that it has seen.
+  // The verdict on all outputs seen so far.
   virtual StandardVerdict verdict() const = 0;
 };
 
-// Both throw as check_standard_applies() does.
-
-// For a dump, whose elements count equally.
+// Judges a dump, whose elements count equally. Throws as check_standard_applies() does.
 std::unique_ptr<StandardWatcher> watch_dump(Standard standard, const Scoring& scoring);
 
-// For a sweep of `inputs`, which were made from `ranges`: none, or one for each of `arity` inputs.
+// Judges a sweep of `inputs`, weighted by value. Throws as check_standard_applies() does.
 std::unique_ptr<StandardWatcher> watch_sweep(Standard standard, const Scoring& scoring,
                                              const InputSet& inputs, int arity,
                                              const std::vector<std::string>& ranges);

@@ -12,7 +12,7 @@ namespace {
 
 using I = Interval<double>;
 
-// A score from the screen that is within this share of its limit may be on the wrong side of it.
+// A score from the screen that is this close to its limit, relatively, may be on the wrong side of it.
 constexpr double kCloseCall = 1e-4;
 
 class Tallier {
@@ -53,7 +53,7 @@ class Tallier {
     if (!tally_.first_fault) tally_.first_fault = input(first_lane);
   }
 
-  // Blocks where every output is a nan or inf fault, or every output is rightly not finite.
+  // Handles a block whose outputs are all nan or inf faults, or all correctly not finite. Otherwise false.
   bool tally_by_patterns(const Stretch& stretch) {
     if (stretch.bounds.is_unknown() || count_ % kWidestVector != 0 || skips_input(0)) return false;
     if (!stretch.overflows && format_.is_finite(got(0))) return false;
@@ -131,7 +131,7 @@ class Tallier {
     return exact.f.lo.odd_double(exact.f.is_open() ? 1 : 0);
   }
 
-  // A lane that find_goldens() left.
+  // Decides a lane that find_goldens() could not.
   void settle(size_t lane) {
     if (skips_input(lane)) return leave_out(lane);
     std::optional<Bits> decided = want_within(format_, {lanes_->f.lo[lane], lanes_->f.hi[lane]});

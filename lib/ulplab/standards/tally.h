@@ -9,11 +9,11 @@ namespace ulplab {
 struct StandardTask {
   StandardRule rule;
   Scoring scoring;
-  double score_limit = 0;  // for a standard whose golden value is f: scores near it are found with MPFR
+  double score_limit = 0;  // if the golden value is the exact f, MPFR computes the scores near this limit
   std::optional<ValueWeights> weights{};  // none for equal weights
 };
 
-// What a standard's verdict needs, over some of the inputs.
+// The sums and the worst case that a verdict needs, over part of the inputs.
 struct StandardTally {
   double weight = 0;
   std::array<double, 2> terms{};  // see StandardSums
@@ -21,7 +21,7 @@ struct StandardTally {
   uint64_t faults = 0;
   std::optional<Input> first_fault;
 
-  // Adds the inputs that follow.
+  // Adds the tally of the inputs that follow these.
   void append(const StandardTally& next);
 };
 

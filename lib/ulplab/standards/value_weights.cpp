@@ -47,7 +47,7 @@ double ValueWeights::width_at(const Ends& ends, Bits x) const {
 void ValueWeights::fill(const Chunk& chunk, size_t offset, std::span<double> weights) const {
   const std::span<const Bits> x = std::span(chunk.x).subspan(offset, weights.size());
   if (chunk.consecutive && format_ == kFp32) {
-    // They share an exponent, so only the ends can differ.
+    // The inputs share an exponent, so only the first and the last can have another weight.
     std::ranges::fill(weights, width_at(ends_[0], x[x.size() / 2]));
     weights.front() = width_at(ends_[0], x.front());
     weights.back() = width_at(ends_[0], x.back());

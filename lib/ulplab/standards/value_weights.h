@@ -11,11 +11,10 @@ namespace ulplab {
 // ranges and rounded to the format. Infinities and NaN are never drawn.
 class ValueWeights {
  public:
-  // `inputs` is made from `axes`, and if it is a sample, from the edges of `function`.
   ValueWeights(Format format, const std::vector<Axis>& axes, const InputSet& inputs,
                const Expression& function);
 
-  // For the chunk's inputs from `offset` on.
+  // Writes the weights of the chunk's inputs, from `offset` on.
   void fill(const Chunk& chunk, size_t offset, std::span<double> weights) const;
 
  private:
@@ -29,7 +28,7 @@ class ValueWeights {
 
   Format format_;
   std::vector<Ends> ends_;
-  // A drawn input stands for many, and an edge, which every sample holds, only for itself.
+  // In a sample, a drawn input represents many inputs. An edge is always included, so it represents one.
   std::vector<Input> edges_;
   double edge_share_ = 1;
 };
