@@ -1,6 +1,6 @@
 # Writes the vendor's headers that only include one of ours, and adds them to ascendc_headers. Those of
 # functions that ulplab lacks are here too, so that the error names the function.
-set(ascendc_forwarding_folder ${PROJECT_BINARY_DIR}/generated/ascendc/include)
+set(ascendc_forwarding_folder ${PROJECT_BINARY_DIR}/generated/ascendc/sdk)
 
 # Each pattern takes each word in place of its %. A header of the host's gives a kernel only some names.
 function(ulplab_forward)

@@ -12,7 +12,7 @@ install(FILES ${public_headers} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/ulplab)
 
 set_target_properties(ulplab_ascendc_sdk PROPERTIES EXPORT_NAME ascendc)
 install(TARGETS ulplab_ascendc_sdk EXPORT ulplab INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/ulplab/ascendc)
-install(DIRECTORY lib/ulplab/ascendc/include/ ${ascendc_forwarding_folder}/
+install(DIRECTORY lib/ulplab/ascendc/sdk/ ${ascendc_forwarding_folder}/
   DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/ulplab/ascendc)
 
 install(DIRECTORY examples DESTINATION ${CMAKE_INSTALL_DATADIR}/ulplab)

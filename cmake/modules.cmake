@@ -7,12 +7,18 @@
 # PRIVATE is not passed on to the module's users.
 #
 # HOT modules run once for each input of a sweep, and keep the build type's full optimisation.
-function(ulplab_module name)
+#
+# A subfolder, such as ascendc/core, can be a module of its own (ascendc_core) if it is listed before its parent.
+function(ulplab_module folder)
   cmake_parse_arguments(arg HOT "" "USES;PRIVATE" ${ARGN})
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/lib/ulplab/${name}/*.cpp)
+  string(REPLACE / _ name ${folder})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/lib/ulplab/${folder}/*.cpp)
+  get_property(taken GLOBAL PROPERTY ulplab_module_sources)
+  list(REMOVE_ITEM sources ${taken})
+  set_property(GLOBAL APPEND PROPERTY ulplab_module_sources ${sources})
   add_library(ulplab_${name} OBJECT ${sources})
   ulplab_compile_as_one(ulplab_${name})
-  ulplab_expose(ulplab_${name} PUBLIC ulplab/${name})
+  ulplab_expose(ulplab_${name} PUBLIC ulplab/${folder})
   list(TRANSFORM arg_USES PREPEND ulplab_)
   foreach(used IN LISTS arg_USES)
     if(NOT TARGET ${used})
@@ -33,8 +39,9 @@ endfunction()
 # Lets a target include these files and folders of lib/, by the same names.
 function(ulplab_expose target scope)
   set(root ${PROJECT_BINARY_DIR}/modules/${target}/lib)
-  file(MAKE_DIRECTORY ${root}/ulplab)
   foreach(path IN LISTS ARGN)
+    get_filename_component(parent ${root}/${path} DIRECTORY)
+    file(MAKE_DIRECTORY ${parent})
     file(CREATE_LINK ${PROJECT_SOURCE_DIR}/lib/${path} ${root}/${path} SYMBOLIC)
   endforeach()
   target_include_directories(${target} ${scope} ${root})

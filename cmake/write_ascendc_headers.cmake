@@ -2,15 +2,15 @@
 file(READ ${LIST} files)
 set(rows "")
 foreach(file IN LISTS files)
-  string(REGEX REPLACE "^.*/ascendc/include/" "" name ${file})
+  string(REGEX REPLACE "^.*/ascendc/sdk/" "" name ${file})
   file(READ ${file} text)
   string(APPEND rows "      {\"${name}\", R\"embedded(${text})embedded\"},\n")
 endforeach()
-file(WRITE ${OUTPUT} "#include \"ulplab/ascendc/embedded.h\"
+file(WRITE ${OUTPUT} "#include \"ulplab/ascendc/source/toolchain.h\"
 
 namespace ulplab::ascendc {
 
-std::vector<EmbeddedHeader> embedded_headers() {
+std::vector<HeaderText> embedded_headers() {
   return {
 ${rows}  };
 }

@@ -1,7 +1,7 @@
 # Puts the text of the Ascend C headers into the library, so that operators compile wherever it is.
 set(ascendc_source ${PROJECT_BINARY_DIR}/generated/embedded_ascendc.cpp)
 set(ascendc_list ${PROJECT_BINARY_DIR}/generated/embedded_ascendc.txt)
-file(GLOB_RECURSE ascendc_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/lib/ulplab/ascendc/include/*)
+file(GLOB_RECURSE ascendc_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/lib/ulplab/ascendc/sdk/*)
 list(FILTER ascendc_headers EXCLUDE REGEX "/\\.[^/]*$")
 include(${PROJECT_SOURCE_DIR}/cmake/forward_ascendc_headers.cmake)
 # The list is a dependency so that removing a header counts as a change.

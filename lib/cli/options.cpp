@@ -7,7 +7,7 @@
 #include <set>
 
 #include "cli/terminal.h"
-#include "ulplab/ascendc/plan.h"
+#include "ulplab/ascendc/core/plan.h"
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 #include "ulplab/number/value_text.h"

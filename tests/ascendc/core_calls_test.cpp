@@ -9,7 +9,7 @@
 #include <random>
 
 #include "ascendc/core_rig.h"
-#include "ulplab/ascendc/element.h"
+#include "ulplab/ascendc/core/element.h"
 #include "ulplab/number/rounding.h"
 
 namespace ulplab::test {

@@ -1,4 +1,4 @@
-#include "ulplab/ascendc/host.h"
+#include "ulplab/ascendc/source/host_program.h"
 
 #include <gmock/gmock.h>
 
@@ -170,7 +170,7 @@ TEST(Host, ReadsADefinitionAndRunsItsTilingFunction) {
 
   EXPECT_THAT(error_from([] { tile({{"scal", "1"}}); }), HasSubstr("did you mean 'scale'"));
   EXPECT_THAT(error_from([] { tile({{"seed", "1.5"}}); }), HasSubstr("of type int"));
-  EXPECT_THAT(error_from([] { tile({{"mode", "seed"}}); }), HasSubstr("--attr seed=VALUE"));
+  EXPECT_THAT(error_from([] { tile({{"mode", "seed"}}); }), HasSubstr(R"(attr = "seed=VALUE")"));
   EXPECT_THAT(
       error_from([] {
         tile({{"mode", "refuse"}});

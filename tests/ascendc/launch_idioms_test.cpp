@@ -4,7 +4,7 @@
 
 #include "ascendc/launch_rig.h"
 #include "support/variable.h"
-#include "ulplab/ascendc/toolchain.h"
+#include "ulplab/ascendc/source/toolchain.h"
 
 namespace ulplab::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "ulplab/ascendc/toolchain.h"
+#include "ulplab/ascendc/source/toolchain.h"
 
 #include <dlfcn.h>
 #include <gmock/gmock.h>
@@ -31,7 +31,7 @@ class Toolchain : public testing::Test {
 
   std::string error_in(std::string_view text) const {
     const Compilation library{.text = include_line(folder.write("op.cpp", text)), .subject = "Op"};
-    return test::error_from([&] { compile(library); });
+    return test::error_from([&] { compile_ascendc(library); });
   }
 
   std::string at_line(int line) const { return folder.path("op.cpp") + ":" + std::to_string(line) + ": "; }
@@ -41,19 +41,19 @@ class Toolchain : public testing::Test {
   Variable cache_variable{"ULPLAB_CACHE", cache.path("a cache")};
 };
 
-Ending run(const Compilation& compilation) { return run_child({{compile(compilation)}, 60s}); }
+Ending run(const Compilation& compilation) { return run_child({{compile_ascendc(compilation)}, 60s}); }
 
 TEST_F(Toolchain, CompilesOnceUntilAnIncludedFileChanges) {
   folder.write("value.h", "#define VALUE 3\n");
   const Compilation compilation = program("main.cpp", "#include \"value.h\"\nint main() { return VALUE; }");
-  const fs::path first = compile(compilation);
+  const fs::path first = compile_ascendc(compilation);
   const auto written = fs::last_write_time(first);
   folder.write("value.h", "#define VALUE 3\n");
-  EXPECT_EQ(fs::last_write_time(compile(compilation)), written);
+  EXPECT_EQ(fs::last_write_time(compile_ascendc(compilation)), written);
 
   const auto old_time = fs::last_write_time(folder.path("value.h"));
   fs::last_write_time(folder.write("value.h", "#define VALUE 4\n"), old_time);
-  EXPECT_NE(compile(compilation), first);
+  EXPECT_NE(compile_ascendc(compilation), first);
   EXPECT_EQ(run(compilation).code, 4);
 }
 
@@ -73,8 +73,8 @@ TEST_F(Toolchain, SeesANewFileThatShadowsAnIncludedOne) {
 TEST_F(Toolchain, SurvivesConcurrentRunsAndDamageToEveryFile) {
   Compilation compilation = program("main.cpp", "#include <securec.h>\nint main() { return EOK + VALUE; }");
   compilation.definitions = {"VALUE=2 + 5"};
-  auto other = std::async(std::launch::async, [&] { return compile(compilation); });
-  const fs::path product = compile(compilation);
+  auto other = std::async(std::launch::async, [&] { return compile_ascendc(compilation); });
+  const fs::path product = compile_ascendc(compilation);
   EXPECT_EQ(other.get(), product);
   fs::resize_file(product, 100);
   EXPECT_EQ(run(compilation).code, 7);
@@ -89,14 +89,14 @@ TEST_F(Toolchain, TakesAnyFileNameAndEncoding) {
     const Compilation compilation = program(
         name,
         "\xef\xbb\xbf// \xcb\xe3\xd7\xd3\r\nint main() {\r\n  __builtin_printf(\"%s\", __FILE__);\r\n}\r\n");
-    const auto written = fs::last_write_time(compile(compilation));
+    const auto written = fs::last_write_time(compile_ascendc(compilation));
     EXPECT_EQ(run(compilation).output, folder.path(name));
-    EXPECT_EQ(fs::last_write_time(compile(compilation)), written);
+    EXPECT_EQ(fs::last_write_time(compile_ascendc(compilation)), written);
   }
 }
 
 TEST_F(Toolchain, MakesALibraryThatCallsItsOwnFunctions) {
-  const fs::path library = compile({.text = R"(
+  const fs::path library = compile_ascendc({.text = R"(
       extern "C" __attribute__((noinline)) int rand() { return 41; }
       extern "C" __attribute__((visibility("default"))) int entry() { char narrow{rand()}; return narrow; })"});
   void* handle = dlopen(library.c_str(), RTLD_NOW);
@@ -107,8 +107,9 @@ TEST_F(Toolchain, MakesALibraryThatCallsItsOwnFunctions) {
 
 TEST_F(Toolchain, KeepsLineMarkers) {
   const std::string file = folder.write("op.cpp", "int x = N;");
-  EXPECT_THAT(test::contents_of(compile({Compilation::Product::preprocessed, include_line(file), {"N=5"}})),
-              HasSubstr("# 1 \"" + file + "\" 1\nint x = 5;"));
+  EXPECT_THAT(
+      test::contents_of(compile_ascendc({Compilation::Product::preprocessed, include_line(file), {"N=5"}})),
+      HasSubstr("# 1 \"" + file + "\" 1\nint x = 5;"));
 }
 
 TEST_F(Toolchain, NamesWhatIsMissing) {
@@ -119,9 +120,10 @@ TEST_F(Toolchain, NamesWhatIsMissing) {
                        "template <class T> void f(AscendC::Tensor<T> t) {\nt.Fold(); }\n"
                        "void g() { f<int>({}); }"),
               AllOf(StartsWith(at_line(3)), HasSubstr("API AscendC::Tensor::Fold")));
-  EXPECT_THAT(error_in("\n#include \"lib/no_such_intf.h\"\n"),
-              AllOf(StartsWith(at_line(2)), HasSubstr("'lib/no_such_intf.h'"), HasSubstr("-I")));
-  EXPECT_THAT(error_in("DTYPE_X x;"), AllOf(StartsWith(at_line(1)), HasSubstr("-D DTYPE_X=half")));
+  EXPECT_THAT(
+      error_in("\n#include \"lib/no_such_intf.h\"\n"),
+      AllOf(StartsWith(at_line(2)), HasSubstr("'lib/no_such_intf.h'"), HasSubstr("its folder with include")));
+  EXPECT_THAT(error_in("DTYPE_X x;"), AllOf(StartsWith(at_line(1)), HasSubstr(R"(define = "DTYPE_X=half")")));
   EXPECT_THAT(error_in("int f();\nint x = f();"), StartsWith("Op: f() is used and defined nowhere"));
 }
 
@@ -132,7 +134,7 @@ TEST_F(Toolchain, ExplainsOtherMistakesInOneLine) {
       error_in("int f() {\n  return count + other;\n}"),
       AllOf(StartsWith(at_line(2)), HasSubstr("'count'"), Not(HasSubstr("API")), Not(HasSubstr("\n"))));
   EXPECT_THAT(error_in(std::string_view("\xff\xfei\0n\0t\0", 8)), HasSubstr("UTF-16"));
-  EXPECT_THAT(test::error_from([] { compile({.text = "", .definitions = {"1x"}}); }),
+  EXPECT_THAT(test::error_from([] { compile_ascendc({.text = "", .definitions = {"1x"}}); }),
               HasSubstr("NAME=VALUE"));
 }
 
@@ -145,7 +147,7 @@ TEST_F(Toolchain, SaysWhenThereIsNoCompiler) {
 }
 
 TEST_F(Toolchain, ReportsHowAChildEnded) {
-  const fs::path child = compile(program("main.cpp", R"(
+  const fs::path child = compile_ascendc(program("main.cpp", R"(
       int main(int count, char**) {
         if (count == 2) __builtin_abort();
         for (;;) __builtin_printf("again");

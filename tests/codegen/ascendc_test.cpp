@@ -10,12 +10,12 @@
 #include "support/operands.h"
 #include "support/process.h"
 #include "support/programs.h"
-#include "ulplab/host/child.h"
-#include "ulplab/ascendc/toolchain.h"
+#include "ulplab/ascendc/source/toolchain.h"
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
+#include "ulplab/host/child.h"
 
-namespace ulplab::ascendc {
+namespace ulplab {
 namespace {
 
 using namespace ulplab::test;
@@ -152,8 +152,10 @@ TEST(Export, GivesTheScratchForAShape) {
         GetCubeMaxMinTmpSize(Shape(), 2, false, most, least);
         __builtin_printf("%u %u", most, least);
       })";
-  EXPECT_EQ(run_child({{compile({Compilation::Product::program, text})}, std::chrono::seconds(60)}).output,
-            "0 8192 1024");
+  EXPECT_EQ(
+      run_child({{ascendc::compile_ascendc({Compilation::Product::program, text})}, std::chrono::seconds(60)})
+          .output,
+      "0 8192 1024");
 }
 
 TEST(Export, RefusesWhatAscendCOrTheChipLacks) {
@@ -210,4 +212,4 @@ TEST(FullExport, SeededPrograms) {
 }
 
 }  // namespace
-}  // namespace ulplab::ascendc
+}  // namespace ulplab

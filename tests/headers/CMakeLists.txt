@@ -2,7 +2,7 @@
 # header in one source file, the compiler refuses them.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/lib
   ${PROJECT_SOURCE_DIR}/lib/ulplab/*.h ${PROJECT_SOURCE_DIR}/lib/cli/*.h)
-list(FILTER headers EXCLUDE REGEX "/ascendc/include/")
+list(FILTER headers EXCLUDE REGEX "/ascendc/sdk/")
 list(TRANSFORM headers REPLACE ".+" "#include \"\\0\"\n")
 string(JOIN "" includes ${headers})
 file(CONFIGURE OUTPUT all_headers.cpp CONTENT "${includes}")

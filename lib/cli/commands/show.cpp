@@ -33,7 +33,7 @@ std::string exported_operator(const Arguments& arguments, const Style& style) {
       candidates.push_back(std::move(candidate));
   }
   require_one(candidates, "an operator");
-  const ascendc::Exported exported = ascendc::export_operator(candidates.at(0), target_argument(arguments));
+  const Exported exported = export_operator(candidates.at(0), target_argument(arguments));
   for (const std::string& warning : candidates[0].warnings) print_message("warning: " + warning);
   for (const std::string& note : exported.notes) print_message("note: " + note);
   return report_export(candidates[0], exported, style);

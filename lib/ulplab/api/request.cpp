@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ulplab/ascendc/plan.h"
+#include "ulplab/ascendc/core/plan.h"
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 #include "ulplab/language/kernel_file.h"

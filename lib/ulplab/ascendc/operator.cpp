@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <numeric>
 
-#include "ulplab/ascendc/probe.h"
-#include "ulplab/ascendc/worker.h"
-#include "ulplab/base/cache.h"
+#include "ulplab/ascendc/core/worker.h"
+#include "ulplab/ascendc/launch/probe.h"
 #include "ulplab/base/error.h"
 #include "ulplab/base/mix.h"
+#include "ulplab/base/option_names.h"
 #include "ulplab/base/text.h"
+#include "ulplab/host/cache.h"
 #include "ulplab/number/value_text.h"
 
 namespace ulplab::ascendc {
@@ -50,7 +51,7 @@ Operator::Operator(const Request& request, WarningSink warn) : warn_(std::move(w
 void Operator::survey() {
   const Columns x = ordinary_inputs(plan_, inputs().size(), 0);
   std::vector<Bits> got(plan_.length);
-  Worker worker(plan_, AssumedRounding::nearest, false);
+  Worker worker(plan_);
   Outcome outcome = worker.run(x[0], x[1], got, Watch::timing);
   require_key(plan_, outcome);
   require_dtype(plan_, outcome.uses);
@@ -66,7 +67,7 @@ void Operator::survey() {
     if (differs != got.end() && std::ranges::none_of(outcome.findings, reached)) {
       for (Finding& finding : outcome.findings) {
         if (finding.kind != Mistake::unwritten ||
-            std::ranges::count(outcome.tainted_reads, place_of(finding.file, finding.line)) == 0)
+            std::ranges::count(outcome.tainted_reads, file_and_line(finding.file, finding.line)) == 0)
           continue;
         finding.warning = false;
         finding.message = fmt::format(
@@ -83,7 +84,7 @@ void Operator::survey() {
 std::string Operator::find_dependence() const {
   constexpr uint64_t kRounds = 4;
   const Format format = format_of(plan_.dtype);
-  Worker worker(plan_, AssumedRounding::nearest, false);
+  Worker worker(plan_);
   const Columns first = ordinary_inputs(plan_, inputs().size(), 0);
   std::vector<Bits> got(plan_.length);
   take_in(worker.run(first[0], first[1], got));
@@ -117,8 +118,9 @@ void Operator::require_elementwise() const {
   if (is_elementwise() || std::ranges::any_of(findings(), spoils_some_outputs)) return;
   fail(
       "{}: the output of {} depends on its position or on other elements, so it has no one value for an "
-      "input: {}; use run, or for rows, --function layernorm --row N",
-      place_of(plan_), printable(setup_.entry), dependence_);
+      "input: {}; use run, or for rows, {} with {}",
+      plan_.place(), printable(setup_.entry), dependence_, option_text("function", "layernorm"),
+      option_text("row"));
 }
 
 void Operator::take_in(const Outcome& outcome) const {
@@ -160,12 +162,8 @@ std::vector<std::string> Operator::assumed() const {
 }
 
 std::string Operator::fingerprint() const {
-  const Target& target = *plan_.target;
-  std::string all = fmt::format(
-      "{} {} {} {} {} {} {} {} {} {} {} {} {}\n", plan_.library.filename().string(), plan_.length,
-      plan_.blocks, plan_.key, target.cores.value, target.clock_mhz.value, target.buffer_bytes.value,
-      target.select_scratch_bytes.value, target.copy_in_gb_per_s.value, target.copy_out_gb_per_s.value,
-      target.padded_copies.value, target.compares_whole_repeats.value, target.sums_repeats_in_order.value);
+  std::string all =
+      fmt::format("{} {} {} {}\n", plan_.library.filename().string(), plan_.length, plan_.blocks, plan_.key);
   for (const Argument& argument : plan_.arguments) {
     all += fmt::format("{} {} {} {} {}\n", static_cast<int>(argument.role), name_of(argument.type),
                        argument.bytes, argument.zeroed, content_hash(argument.contents));
@@ -187,7 +185,7 @@ Operator::Runner Operator::runner(AssumedRounding rounding, bool mpfr_only) cons
 std::vector<Event> Operator::timeline() const {
   const Columns x = ordinary_inputs(plan_, inputs().size(), 0);
   std::vector<Bits> got(plan_.length);
-  return Worker(plan_, AssumedRounding::nearest, false).run(x[0], x[1], got, Watch::timeline).events;
+  return Worker(plan_).run(x[0], x[1], got, Watch::timeline).events;
 }
 
 Operator::History Operator::history(std::span<const Bits> input, AssumedRounding rounding) const {

@@ -4,7 +4,8 @@
 #include <mutex>
 #include <span>
 
-#include "ulplab/ascendc/planner.h"
+#include "ulplab/ascendc/core/outcome.h"
+#include "ulplab/ascendc/launch/planner.h"
 #include "ulplab/lower/cost.h"
 
 namespace ulplab::ascendc {

@@ -20,6 +20,9 @@ class SpellingScope {
   Spelling outer_;
 };
 
+// This thread's spelling. Work that goes to another thread opens a scope with it there.
+Spelling current_spelling();
+
 // An option as a message names it: `--tiling-key`, or `tiling_key`.
 std::string option_text(std::string_view key);
 

@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <cctype>
 
+#include "ulplab/base/error.h"
+#include "ulplab/base/option_names.h"
+#include "ulplab/base/text.h"
 #include "ulplab/codegen/ascendc_buffers.h"
 #include "ulplab/codegen/ascendc_text.h"
-#include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 #include "ulplab/number/value_text.h"
 
-namespace ulplab::ascendc {
+namespace ulplab {
 namespace {
 
 using Kind = TileTensor::Kind;
@@ -62,22 +63,22 @@ std::string function_text(const Candidate& candidate) {
   return renamed;
 }
 
-struct Plan {
+struct TiledOperator {
   int64_t tile;
   CallList list;
   BufferLayout layout;
   int64_t buffer_bytes = 0;
 };
 
-Plan plan_for(const Candidate& candidate, int64_t tile) {
+TiledOperator at_tile(const Candidate& candidate, int64_t tile) {
   const Target& target = *candidate.options.target;
-  Plan plan{tile, calls_of(*candidate.lowered, target, tile), {}};
-  plan.layout = lay_out(plan.list);
-  for (const Buffer& buffer : plan.layout.buffers)
-    plan.buffer_bytes += (buffer.queued ? 2 : 1) * buffer.bytes(tile);
-  if (std::ranges::count(plan.list.calls, "Select", &VectorCall::name) > 0)
-    plan.buffer_bytes += static_cast<int64_t>(target.select_scratch_bytes.value);
-  return plan;
+  TiledOperator tiled{tile, calls_of(*candidate.lowered, target, tile), {}};
+  tiled.layout = assign_buffers(tiled.list);
+  for (const TileBuffer& buffer : tiled.layout.buffers)
+    tiled.buffer_bytes += (buffer.queued ? 2 : 1) * buffer.bytes(tile);
+  if (std::ranges::count(tiled.list.calls, "Select", &VectorCall::name) > 0)
+    tiled.buffer_bytes += static_cast<int64_t>(target.select_scratch_bytes.value);
+  return tiled;
 }
 
 // The elements in a repeat of the narrowest type.
@@ -87,37 +88,37 @@ int64_t step_of(const Lowered& program) {
 }
 
 // At the tile that was asked for, or the largest that fits.
-Plan fitting_plan(const Candidate& candidate, Lines& notes) {
+TiledOperator at_fitting_tile(const Candidate& candidate, Lines& notes) {
   const Target& target = *candidate.options.target;
   const auto room = static_cast<int64_t>(target.buffer_bytes.value);
   const int64_t step = step_of(*candidate.lowered);
   const int64_t asked = candidate.options.tile;
-  Plan plan = plan_for(candidate, (asked + step - 1) / step * step);
-  if (room == 0 || plan.buffer_bytes <= room) {
-    if (plan.tile != asked)
-      notes.push_back(fmt::format("the tile is {} elements, not {}, to be whole repeats", plan.tile, asked));
-    return plan;
+  TiledOperator tiled = at_tile(candidate, (asked + step - 1) / step * step);
+  if (room == 0 || tiled.buffer_bytes <= room) {
+    if (tiled.tile != asked)
+      notes.push_back(fmt::format("the tile is {} elements, not {}, to be whole repeats", tiled.tile, asked));
+    return tiled;
   }
   int64_t fits = 0;
-  for (int64_t too_many = plan.tile / step; fits + 1 < too_many;) {
+  for (int64_t too_many = tiled.tile / step; fits + 1 < too_many;) {
     const int64_t middle = (fits + too_many) / 2;
-    (plan_for(candidate, middle * step).buffer_bytes <= room ? fits : too_many) = middle;
+    (at_tile(candidate, middle * step).buffer_bytes <= room ? fits : too_many) = middle;
   }
   if (fits == 0) {
     fail(
         "the operator needs {} bytes of buffer for its smallest tile, and {} has {}; use smaller tables or "
         "fewer values",
-        with_commas(plan_for(candidate, step).buffer_bytes), printable(target.name), with_commas(room));
+        with_commas(at_tile(candidate, step).buffer_bytes), printable(target.name), with_commas(room));
   }
   notes.push_back(fmt::format(
       "the tile is {} elements, as {} double-buffered would need {} bytes and {} has {}", fits * step, asked,
-      with_commas(plan.buffer_bytes), printable(target.name), with_commas(room)));
-  return plan_for(candidate, fits * step);
+      with_commas(tiled.buffer_bytes), printable(target.name), with_commas(room)));
+  return at_tile(candidate, fits * step);
 }
 
 class Writer {
  public:
-  Writer(const Candidate& candidate, const Plan& plan) : candidate_(candidate), plan_(plan) {}
+  Writer(const Candidate& candidate, const TiledOperator& tiled) : candidate_(candidate), tiled_(tiled) {}
 
   std::string text(const Lines& heading) const {
     const Lines words = name_words(candidate_);
@@ -125,7 +126,7 @@ class Writer {
     for (const std::string& word : words) name += static_cast<char>(std::toupper(word[0])) + word.substr(1);
     Lines ports;
     Lines copy_ins;
-    for (const Buffer& buffer : buffers()) {
+    for (const TileBuffer& buffer : buffers()) {
       if (buffer.queued) ports.push_back(buffer.name);
       if (is_input(buffer))
         copy_ins.push_back(fmt::format("CopyIn({0}Queue, {0}Gm[offset], count, padded);", buffer.name));
@@ -139,7 +140,7 @@ class Writer {
     const bool pads = candidate_.options.target->padded_copies.value;
     return fmt::format(kOperatorText, fmt::arg("heading", indented(heading, 0)), fmt::arg("Name", name),
                        fmt::arg("entry", join(words, "_") + "_custom"),
-                       fmt::arg("step", step_of(*candidate_.lowered)), fmt::arg("tile", plan_.tile),
+                       fmt::arg("step", step_of(*candidate_.lowered)), fmt::arg("tile", tiled_.tile),
                        fmt::arg("tile_rule", tile_rule()), fmt::arg("scratch_formula", scratch_formula()),
                        fmt::arg("T", cpp_type(candidate_.options.dtype)),
                        fmt::arg("type_size", width_of(candidate_.options.dtype) / 8),
@@ -151,17 +152,17 @@ class Writer {
   }
 
  private:
-  const std::vector<Buffer>& buffers() const { return plan_.layout.buffers; }
-  static bool is_input(const Buffer& buffer) { return buffer.queued && buffer.name != "z"; }
+  const std::vector<TileBuffer>& buffers() const { return tiled_.layout.buffers; }
+  static bool is_input(const TileBuffer& buffer) { return buffer.queued && buffer.name != "z"; }
   bool has_scratch() const { return !buffers().back().queued; }
 
-  static std::string seen_as(const std::string& type, const Buffer& buffer) {
+  static std::string seen_as(const std::string& type, const TileBuffer& buffer) {
     return type == cpp_type(buffer.holds.type) ? buffer.name : fmt::format("As<{}>({})", type, buffer.name);
   }
 
   std::string tile_rule() const {
     int64_t most = 0;
-    for (const Buffer& buffer : buffers()) {
+    for (const TileBuffer& buffer : buffers()) {
       if (buffer.holds.one_repeat && (most == 0 || kMostRepeats * buffer.fixed_count() < most))
         most = kMostRepeats * buffer.fixed_count();
     }
@@ -175,12 +176,12 @@ class Writer {
     int64_t each = 0;
     int64_t masks = 0;
     int64_t fixed = 0;
-    for (const Buffer& buffer : buffers()) {
+    for (const TileBuffer& buffer : buffers()) {
       if (buffer.queued) continue;
       if (buffer.holds.type == Type::mask) {
         ++masks;
       } else if (buffer.fixed_count() > 0) {
-        fixed += buffer.bytes(plan_.tile);
+        fixed += buffer.bytes(tiled_.tile);
       } else {
         each += width_of(buffer.holds.type) / 8;
       }
@@ -190,7 +191,7 @@ class Writer {
     return fixed > 0 ? fmt::format("{} + {}", formula, fixed) : formula;
   }
 
-  static void fill_table(const Buffer& table, Lines& lines) {
+  static void fill_table(const TileBuffer& table, Lines& lines) {
     constexpr size_t kPerLine = 8;
     const std::string type = fmt::format("uint{}_t", width_of(table.holds.type));
     lines.push_back(fmt::format("const {} {}Bits[] = {{", type, table.name));
@@ -206,7 +207,7 @@ class Writer {
     Lines lines;
     Lines scratch = {"", "pipe.InitBuffer(tmp, TMP_SIZE);"};
     Lines contents;
-    for (const Buffer& buffer : buffers()) {
+    for (const TileBuffer& buffer : buffers()) {
       const TileTensor& holds = buffer.holds;
       if (buffer.queued) {
         lines.push_back(fmt::format("{0}Gm.SetGlobalBuffer(reinterpret_cast<__gm__ T*>({0}), totalLength);",
@@ -233,7 +234,7 @@ class Writer {
   std::string call_text(const VectorCall& call) const {
     Lines arguments;
     for (const auto& [text, tensor] : call.arguments)
-      arguments.push_back(tensor < 0 ? text : seen_as(text, buffers()[plan_.layout.buffer_of[tensor]]));
+      arguments.push_back(tensor < 0 ? text : seen_as(text, buffers()[tiled_.layout.buffer_of[tensor]]));
     return fmt::format("{}({});", call.name, join(arguments, ", "));
   }
 
@@ -244,7 +245,7 @@ class Writer {
     const std::vector<Step>& steps = candidate_.lowered->steps;
     Lines lines;
     int listed = 0;
-    for (const VectorCall& call : plan_.list.calls) {
+    for (const VectorCall& call : tiled_.list.calls) {
       std::string mark = "a copy or a sign";
       if (call.step >= 0) {
         mark = fmt::format("v{}", ++listed);
@@ -260,7 +261,7 @@ class Writer {
   Lines computation() const {
     const Lines body = calls();
     Lines lines;
-    for (const Buffer& buffer : buffers()) {
+    for (const TileBuffer& buffer : buffers()) {
       if (buffer.queued) {
         lines.push_back(fmt::format("LocalTensor<T> {0} = {0}Queue.{1}<T>();", buffer.name,
                                     is_input(buffer) ? "DeQue" : "AllocTensor"));
@@ -268,7 +269,7 @@ class Writer {
     }
     for (const HelperText& strides : kStrides) {
       const auto uses = [&](const VectorCall& call) { return call.arguments.back().text == strides.use; };
-      if (std::ranges::any_of(plan_.list.calls, uses)) {
+      if (std::ranges::any_of(tiled_.list.calls, uses)) {
         lines.push_back(
             fmt::format("const BinaryRepeatParams {}({});  // a constant is one repeat, read each time",
                         strides.use, strides.text));
@@ -277,7 +278,7 @@ class Writer {
     lines.emplace_back();
     lines.insert(lines.end(), body.begin(), body.end());
     lines.insert(lines.end(), {"", "zQueue.EnQue(z);"});
-    for (const Buffer& buffer : buffers()) {
+    for (const TileBuffer& buffer : buffers()) {
       if (is_input(buffer)) lines.push_back(fmt::format("{0}Queue.FreeTensor({0});", buffer.name));
     }
     return lines;
@@ -286,7 +287,7 @@ class Writer {
   Lines members() const {
     Lines lines;
     std::map<std::string, Lines> by_type;
-    for (const Buffer& buffer : buffers()) {
+    for (const TileBuffer& buffer : buffers()) {
       if (buffer.queued) {
         lines.push_back(fmt::format("TQue<TPosition::{}, BUFFER_NUM> {}Queue;",
                                     is_input(buffer) ? "VECIN" : "VECOUT", buffer.name));
@@ -301,7 +302,7 @@ class Writer {
   }
 
   const Candidate& candidate_;
-  const Plan& plan_;
+  const TiledOperator& tiled_;
 };
 
 Lines heading_of(const Candidate& candidate, const Exported& exported, std::string_view target_argument) {
@@ -326,15 +327,14 @@ Lines heading_of(const Candidate& candidate, const Exported& exported, std::stri
 Exported export_operator(const Candidate& candidate, std::string_view target_argument) {
   require_instructions(candidate);
   if (candidate.options.modes.ftz || candidate.options.modes.saturate)
-    fail(
-        "an exported operator does not set the unit's modes; leave out --ftz and --saturate, and give them "
-        "to measure");
+    fail("an exported operator does not set the unit's modes; leave out {} and {}, and give them to measure",
+         option_text("ftz"), option_text("saturate"));
   Exported exported;
-  const Plan plan = fitting_plan(candidate, exported.notes);
+  const TiledOperator tiled = at_fitting_tile(candidate, exported.notes);
   const Target& target = *candidate.options.target;
-  exported.cost = {plan.tile, static_cast<int64_t>(target.kernel_cycles.value), plan.buffer_bytes, true,
+  exported.cost = {tiled.tile, static_cast<int64_t>(target.kernel_cycles.value), tiled.buffer_bytes, true,
                    candidate.cost->provenance};
-  for (const VectorCall& call : plan.list.calls) {
+  for (const VectorCall& call : tiled.list.calls) {
     exported.cost.cycles += call.cycles;
     exported.extra_calls += call.step < 0 ? 1 : 0;
   }
@@ -343,10 +343,10 @@ Exported export_operator(const Candidate& candidate, std::string_view target_arg
         "the operator has {} more call{} than the listing, to copy or negate a tensor, so a tile takes {} "
         "cycles, not {}",
         exported.extra_calls, exported.extra_calls == 1 ? "" : "s", with_commas(exported.cost.cycles),
-        with_commas(cost_of(*candidate.lowered, target, plan.tile).cycles)));
+        with_commas(cost_of(*candidate.lowered, target, tiled.tile).cycles)));
   }
-  exported.text = Writer(candidate, plan).text(heading_of(candidate, exported, target_argument));
+  exported.text = Writer(candidate, tiled).text(heading_of(candidate, exported, target_argument));
   return exported;
 }
 
-}  // namespace ulplab::ascendc
+}  // namespace ulplab

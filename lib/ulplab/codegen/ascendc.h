@@ -5,7 +5,7 @@
 
 #include "ulplab/meter/candidate.h"
 
-namespace ulplab::ascendc {
+namespace ulplab {
 
 struct Exported {
   std::string text;
@@ -14,8 +14,8 @@ struct Exported {
   std::vector<std::string> notes;  // where it differs from what was asked for
 };
 
-// The kernel as one Ascend C operator file. `target_argument` is what --target takes to load its target.
+// The kernel as one Ascend C operator file. `target_argument` is the name or path that loads its target.
 // Throws if the kernel needs something that Ascend C has no call for.
 Exported export_operator(const Candidate& candidate, std::string_view target_argument);
 
-}  // namespace ulplab::ascendc
+}  // namespace ulplab

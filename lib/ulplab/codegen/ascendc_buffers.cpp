@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-namespace ulplab::ascendc {
+namespace ulplab {
 namespace {
 
 using Kind = TileTensor::Kind;
@@ -68,7 +68,7 @@ class Allocator {
   }
 
   bool is_free_for(size_t buffer, int tensor) const {
-    const Buffer& place = layout_.buffers[buffer];
+    const TileBuffer& place = layout_.buffers[buffer];
     if (place.holds.kind == Kind::constant || place.holds.kind == Kind::table) return false;
     if ((place.holds.type == Type::mask) != (list_.tensors[tensor].type == Type::mask)) return false;
     if (place.queued && width_of(place.holds.type) < width(tensor)) return false;
@@ -104,16 +104,16 @@ class Allocator {
 
 }  // namespace
 
-int64_t Buffer::fixed_count() const {
+int64_t TileBuffer::fixed_count() const {
   if (holds.kind == Kind::table) return std::ssize(holds.bits);
   return holds.one_repeat ? 256 * 8 / width_of(holds.type) : 0;
 }
 
-int64_t Buffer::bytes(int64_t tile) const {
+int64_t TileBuffer::bytes(int64_t tile) const {
   const int64_t bits = (fixed_count() > 0 ? fixed_count() : tile) * width_of(holds.type);
   return (bits + 255) / 256 * 32;
 }
 
-BufferLayout lay_out(const CallList& list) { return Allocator(list).run(); }
+BufferLayout assign_buffers(const CallList& list) { return Allocator(list).run(); }
 
-}  // namespace ulplab::ascendc
+}  // namespace ulplab

@@ -2,10 +2,10 @@
 
 #include "ulplab/codegen/ascendc_calls.h"
 
-namespace ulplab::ascendc {
+namespace ulplab {
 
 // Memory that tensors take turns in.
-struct Buffer {
+struct TileBuffer {
   std::string name;
   TileTensor holds;  // the widest of them
   bool queued = false;
@@ -16,11 +16,11 @@ struct Buffer {
 };
 
 struct BufferLayout {
-  std::vector<Buffer> buffers;  // the inputs', the output's, then the scratch
-  std::vector<int> buffer_of;   // each tensor
+  std::vector<TileBuffer> buffers;  // the inputs', the output's, then the scratch
+  std::vector<int> buffer_of;       // each tensor
 };
 
 // Values share a buffer where their live ranges do not meet, the buffers of the queues included.
-BufferLayout lay_out(const CallList& list);
+BufferLayout assign_buffers(const CallList& list);
 
-}  // namespace ulplab::ascendc
+}  // namespace ulplab

@@ -5,10 +5,10 @@
 
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
-#include "ulplab/number/value_text.h"
 #include "ulplab/lower/cost.h"
+#include "ulplab/number/value_text.h"
 
-namespace ulplab::ascendc {
+namespace ulplab {
 namespace {
 
 using Kind = TileTensor::Kind;
@@ -330,4 +330,4 @@ std::string cpp_literal(Type type, Bits bits) {
   return type == Type::fp32 ? text : fmt::format("{}({})", type == Type::fp16 ? "half" : "ToBfloat16", text);
 }
 
-}  // namespace ulplab::ascendc
+}  // namespace ulplab

@@ -5,7 +5,7 @@
 
 #include "ulplab/lower/lower.h"
 
-namespace ulplab::ascendc {
+namespace ulplab {
 
 // A lowered program as Ascend C calls on tensors that have no memory yet.
 
@@ -48,4 +48,4 @@ std::string cpp_type(Type type);
 // A C++ expression of that type with exactly these bits.
 std::string cpp_literal(Type type, Bits bits);
 
-}  // namespace ulplab::ascendc
+}  // namespace ulplab

@@ -4,7 +4,7 @@
 #include <fstream>
 
 #include "ulplab/ascendc/operator.h"
-#include "ulplab/base/cache.h"
+#include "ulplab/host/cache.h"
 #include "ulplab/base/error.h"
 #include "ulplab/base/output_file.h"
 #include "ulplab/experiment/code_id.h"

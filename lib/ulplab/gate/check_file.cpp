@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "ulplab/ascendc/finding.h"
+#include "ulplab/ascendc/core/finding.h"
 #include "ulplab/base/error.h"
 #include "ulplab/base/file.h"
 #include "ulplab/base/text.h"

@@ -15,7 +15,7 @@
 
 #include "ulplab/base/error.h"
 
-namespace ulplab::ascendc {
+namespace ulplab {
 namespace {
 
 using Clock = std::chrono::steady_clock;
@@ -72,7 +72,7 @@ std::string read_until(int input, Clock::time_point deadline) {
   return output;
 }
 
-// A child may close its output and go on.
+// The deadline applies here too, as a child may close its output and keep running.
 Ending wait_until(pid_t process, Clock::time_point deadline) {
   int status = 0;
   while (waitpid(process, &status, WNOHANG) == 0) {
@@ -103,12 +103,11 @@ Ending run_child(const Child& child) {
   return ending;
 }
 
-std::string describe(const Ending& ending, const Child& child) {
+std::string ending_text(const Ending& ending, const Child& child) {
   switch (ending.how) {
     case How::exited: return fmt::format("exited with status {}", ending.code);
-    case How::signalled:
-      return fmt::format("crashed ({})",
-                         strsignal(ending.code));  // NOLINT(concurrency-mt-unsafe): is in glibc
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc's is safe
+    case How::signalled: return fmt::format("crashed ({})", strsignal(ending.code));
     case How::timed_out:
       return fmt::format("did not end within {:g} seconds", static_cast<double>(child.limit.count()) / 1000);
     case How::not_started: break;
@@ -116,4 +115,4 @@ std::string describe(const Ending& ending, const Child& child) {
   return fmt::format("could not be started ({})", std::generic_category().message(ending.code));
 }
 
-}  // namespace ulplab::ascendc
+}  // namespace ulplab

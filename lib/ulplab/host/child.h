@@ -4,12 +4,12 @@
 #include <string>
 #include <vector>
 
-namespace ulplab::ascendc {
+namespace ulplab {
 
 struct Child {
   std::vector<std::string> arguments;  // the first is the program's path
   std::chrono::milliseconds limit;
-  std::vector<std::string> environment{};  // NAME=VALUE, in addition to ours or in place of it
+  std::vector<std::string> environment{};  // NAME=VALUE: adds to our own variables, or overrides them
 };
 
 struct Ending {
@@ -26,6 +26,6 @@ struct Ending {
 Ending run_child(const Child& child);
 
 // "crashed (Segmentation fault)", "exited with status 3" and the like.
-std::string describe(const Ending& ending, const Child& child);
+std::string ending_text(const Ending& ending, const Child& child);
 
-}  // namespace ulplab::ascendc
+}  // namespace ulplab

@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "ulplab/ascendc/operator.h"
-#include "ulplab/ascendc/row_launch.h"
+#include "ulplab/ascendc/launch/row_launch.h"
 #include "ulplab/base/error.h"
 #include "ulplab/base/mix.h"
 #include "ulplab/base/text.h"

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <utility>
 
-#include "ulplab/ascendc/build_cache.h"
+#include "ulplab/host/source_file.h"
 #include "ulplab/ascendc/operator.h"
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
@@ -61,11 +61,11 @@ std::vector<Row> rows_of(const History& history) {
   std::vector<Row> rows;
   for (const Event& event : history.calls) {
     std::vector<std::string>& lines = files[event.file];
-    if (lines.empty()) lines = split(ascendc::bytes_of(event.file).value_or(""), "\n");
+    if (lines.empty()) lines = split(bytes_of(event.file).value_or(""), "\n");
     std::vector<std::string> operands;
     for (const int source : event.sources) operands.push_back(fmt::format("v{}", source + 1));
     if (!event.scalar.empty()) operands.push_back(event.scalar);
-    rows.push_back({ascendc::shown_path(event.file), event.line, event.name,
+    rows.push_back({shown_path(event.file), event.line, event.name,
                     std::string(event.type == Element::boolean ? "mask" : ascendc::name_of(event.type)),
                     join(operands, ", "), ascendc::decode(event.type, event.result), bits_of(event),
                     event.cycles,

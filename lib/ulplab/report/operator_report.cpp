@@ -7,10 +7,10 @@
 #include <set>
 
 #include "ulplab/ascendc/operator.h"
-#include "ulplab/ascendc/roles.h"
-#include "ulplab/ascendc/row_launch.h"
+#include "ulplab/ascendc/launch/row_launch.h"
 #include "ulplab/base/text.h"
 #include "ulplab/report/json.h"
+#include "ulplab/host/source_file.h"
 
 namespace ulplab {
 namespace {
@@ -196,7 +196,7 @@ Json json_operator(const Candidate& candidate) {
                         {"message", finding.message}});
   }
   return {{"entry", setup.entry},
-          {"file", ascendc::shown_path(plan.file)},
+          {"file", shown_path(plan.file)},
           {"host", setup.host_file.empty() ? Json() : Json(setup.host_file)},
           {"arguments", arguments},
           {"length", plan.length},
@@ -248,7 +248,7 @@ std::string report_trace(const Candidate& candidate) {
   std::string shown;
   for (const ascendc::Event& event : candidate.op->timeline()) {
     if (event.pipeline < 0) continue;
-    if (event.file != last_file) shown = ascendc::shown_path(last_file = event.file);
+    if (event.file != last_file) shown = shown_path(last_file = event.file);
     const double start = nanoseconds(event.start);
     add({{"name", event.name},
          {"cat", kPipelineNames.at(event.pipeline)},

@@ -1,7 +1,7 @@
 #include "ulplab/report/rows_report.h"
 
 #include "ulplab/ascendc/operator.h"
-#include "ulplab/ascendc/row_launch.h"
+#include "ulplab/ascendc/launch/row_launch.h"
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 #include "ulplab/report/cells.h"

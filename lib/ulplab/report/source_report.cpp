@@ -34,7 +34,7 @@ std::string report_source(const Candidate& candidate, const Style& style) {
   return report_file(candidate, join(*written_out(candidate).lines, "\n") + "\n", style);
 }
 
-std::string report_export(Candidate candidate, const ascendc::Exported& exported, const Style& style) {
+std::string report_export(Candidate candidate, const Exported& exported, const Style& style) {
   candidate.cost = exported.cost;
   return report_file(candidate, exported.text, style);
 }

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "ulplab/ascendc/plan.h"
+#include "ulplab/ascendc/core/plan.h"
 #include "ulplab/base/text.h"
 
 namespace ulplab {

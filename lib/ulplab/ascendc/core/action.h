@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "ulplab/ascendc/core/element.h"
 #include "ulplab/ascendc/core/findings.h"
-#include "ulplab/ascendc/element.h"
 
 namespace ulplab::ascendc {
 

@@ -9,6 +9,7 @@
 #include "ulplab/ascendc/core/queues.h"
 #include "ulplab/ascendc/core/units.h"
 #include "ulplab/base/error.h"
+#include "ulplab/base/option_names.h"
 #include "ulplab/base/text.h"
 
 namespace ulplab::ascendc {
@@ -17,7 +18,7 @@ namespace {
 using device::Transfer;
 using device::Vector;
 
-// Of the process's own time. The longest launches are given a second more for each 2^18 elements.
+// The CPU time that a launch may take. It gets one more second for each 2^18 elements.
 constexpr int kLaunchSeconds = 5;
 
 const device::Entry& load(const std::filesystem::path& library, const Guard& guard) {
@@ -41,12 +42,10 @@ class LayoutTaker final : public device::Describer {
   std::vector<Layout> layouts;
 };
 
-}  // namespace
-
 // One core, which runs the blocks in turn.
-class Chip::Running final : public device::Core {
+class OneCore final : public Chip, public device::Core {
  public:
-  Running(const Plan& plan, AssumedRounding rounding, bool mpfr_only, Guard& guard)
+  OneCore(const Plan& plan, AssumedRounding rounding, bool mpfr_only, Guard& guard)
       : plan_(plan),
         guard_(guard),
         entry_(load(plan.library, guard)),
@@ -54,7 +53,7 @@ class Chip::Running final : public device::Core {
         queues_(parts_.findings) {}
 
   void launch(std::span<const Bits> x, std::span<const Bits> y, std::span<Bits> got, Watch watch,
-              uint8_t fill) {
+              uint8_t fill) override {
     guard_.limit(kLaunchSeconds + static_cast<int>(plan_.probing ? 0 : plan_.length >> 18));
     std::optional<Timeline> timeline;
     if (watch != Watch::nothing) timeline.emplace(plan_, watch != Watch::timing);
@@ -67,11 +66,11 @@ class Chip::Running final : public device::Core {
     parts_.timeline = nullptr;
   }
 
-  bool has_news() const {
+  bool has_news() const override {
     return parts_.findings.any_fresh() || parts_.instructions.size() != instructions_told_;
   }
 
-  Outcome take_outcome() {
+  Outcome take_outcome() override {
     instructions_told_ = parts_.instructions.size();
     std::vector<std::string> tainted_reads;
     tainted_reads.reserve(parts_.tainted_reads.size());
@@ -197,7 +196,11 @@ class Chip::Running final : public device::Core {
   }
 
  private:
-  const Call& at(const Call& call) { return guard_.last_call = call; }
+  // Notes the call for the report of a crash.
+  const Call& at(const Call& call) {
+    guard_.last_call = {call.name, call.site.file, call.site.line};
+    return call;
+  }
 
   void run_block(uint8_t fill) {
     guard_.last_call.name = nullptr;
@@ -212,7 +215,8 @@ class Chip::Running final : public device::Core {
     parts_.buffer.end_block();
   }
 
-  // An element remembers one reader, which may hide another, and the scalar unit's work is not followed.
+  // Warns of every call that read unwritten memory. Any of them may reach the output unseen, because an
+  // element remembers only one reader, and the scalar unit's work is not followed.
   void warn_of_other_readers() {
     uint8_t number = 0;
     for (const Call& reader : parts_.readers.calls()) {
@@ -233,13 +237,12 @@ class Chip::Running final : public device::Core {
     timing_.touched_bytes = parts_.buffer.peak_touched();
     timing_.provenance = parts_.instructions.provenance();
     if (watch == Watch::history) {
-      const auto output = std::ranges::find_if(plan_.arguments, is_scored, &Argument::role);
-      events_ = history_of({static_cast<int>(output - plan_.arguments.begin()), 0, size_of(output->type)},
-                           timeline.actions());
+      const auto output = static_cast<int>(plan_.output());
+      events_ = history_of({output, 0, size_of(plan_.arguments[output].type)}, timeline.actions());
     }
     if (!timeline.kept_all() && events_.empty())
-      fail("the launch makes more than {} calls, which is too many to record; pass a smaller --length",
-           with_commas(Timeline::kMostKept));
+      fail("the launch makes more than {} calls, which is too many to record; pass a smaller {}",
+           with_commas(Timeline::kMostKept), option_text("length"));
     if (watch != Watch::timeline) return;
     events_.reserve(timeline.actions().size());
     for (const Action& action : timeline.actions()) events_.push_back(event_of(action));
@@ -259,24 +262,16 @@ class Chip::Running final : public device::Core {
   std::vector<Event> events_;
 };
 
-std::vector<Layout> describe(const std::filesystem::path& library, Guard& guard) {
+}  // namespace
+
+std::unique_ptr<Chip> load_chip(const Plan& plan, AssumedRounding rounding, bool mpfr_only, Guard& guard) {
+  return std::make_unique<OneCore>(plan, rounding, mpfr_only, guard);
+}
+
+std::vector<Layout> load_layouts(const Plan& plan, Guard& guard) {
   LayoutTaker taker;
-  load(library, guard).describe(taker);
+  load(plan.library, guard).describe(taker);
   return taker.layouts;
 }
-
-Chip::Chip(const Plan& plan, AssumedRounding rounding, bool mpfr_only, Guard& guard)
-    : core_(std::make_unique<Running>(plan, rounding, mpfr_only, guard)) {}
-
-Chip::~Chip() = default;
-
-void Chip::launch(std::span<const Bits> x, std::span<const Bits> y, std::span<Bits> got, Watch watch,
-                  uint8_t fill) {
-  core_->launch(x, y, got, watch, fill);
-}
-
-bool Chip::has_news() const { return core_->has_news(); }
-
-Outcome Chip::take_outcome() { return core_->take_outcome(); }
 
 }  // namespace ulplab::ascendc

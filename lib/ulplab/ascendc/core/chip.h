@@ -3,44 +3,38 @@
 #include <memory>
 #include <span>
 
-#include "ulplab/ascendc/forked.h"
-#include "ulplab/ascendc/outcome.h"
-#include "ulplab/ascendc/plan.h"
+#include "ulplab/ascendc/core/outcome.h"
+#include "ulplab/ascendc/core/plan.h"
+#include "ulplab/host/forked.h"
 
 namespace ulplab::ascendc {
 
-// These load and run a user's code, so they belong in a Forked process.
-
-// The layouts of the operator's tiling struct and of its arguments that are passed by value.
-std::vector<Layout> describe(const std::filesystem::path& library, Guard& guard);
-
-// What a launch finds besides its outputs and mistakes.
+// What a launch records besides its outputs and mistakes.
 enum class Watch : uint8_t {
   nothing,
   timing,
-  timeline,  // and every call
-  history,   // and the calls that the first output comes from
+  timeline,  // the timing, and every call
+  history,   // the timing, and the calls that the first output comes from
 };
 
 // A compiled operator on a simulated chip.
 class Chip {
  public:
-  Chip(const Plan& plan, AssumedRounding rounding, bool mpfr_only, Guard& guard);
-  ~Chip();
+  virtual ~Chip() = default;
 
   // Inputs shorter than the launch are repeated. Local memory that was never written reads as `fill`.
-  void launch(std::span<const Bits> x, std::span<const Bits> y, std::span<Bits> got,
-              Watch watch = Watch::nothing, uint8_t fill = 0);
+  virtual void launch(std::span<const Bits> x, std::span<const Bits> y, std::span<Bits> got, Watch watch,
+                      uint8_t fill) = 0;
 
-  // Whether take_outcome() would tell of a new mistake or instruction.
-  bool has_news() const;
+  // Whether take_outcome() would report a new mistake or instruction.
+  virtual bool has_news() const = 0;
 
-  // With the findings since the last time.
-  Outcome take_outcome();
-
- private:
-  class Running;
-  std::unique_ptr<Running> core_;
+  // The outcome has only the findings since the last call.
+  virtual Outcome take_outcome() = 0;
 };
+
+// These two load and run a user's code, so call them only in a Forked process.
+std::unique_ptr<Chip> load_chip(const Plan& plan, AssumedRounding rounding, bool mpfr_only, Guard& guard);
+std::vector<Layout> load_layouts(const Plan& plan, Guard& guard);
 
 }  // namespace ulplab::ascendc

@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "ulplab/host/source_file.h"
+
 namespace ulplab::ascendc {
 
-std::string place_of(const Call& call) { return place_of(call.site.file, call.site.line); }
+std::string place_of(const Call& call) { return file_and_line(call.site.file, call.site.line); }
 
 bool Findings::is_new(const Key& key) {
   const bool seen = std::ranges::any_of(seen_, [&](const Key& other) {

@@ -3,8 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "ulplab/ascendc/finding.h"
-#include "ulplab/ascendc/forked.h"
+#include "ulplab/ascendc/core/finding.h"
+#include "ulplab/ascendc/sdk/ulplab_device/abi.h"
+#include "ulplab/host/forked.h"
 
 namespace ulplab::ascendc {
 

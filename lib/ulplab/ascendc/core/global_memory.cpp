@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "ulplab/base/option_names.h"
 #include "ulplab/base/text.h"
 
 namespace ulplab::ascendc {
@@ -19,12 +20,18 @@ constexpr uint8_t kUntouched = 0xff;
 // A probe has no inputs, and a bound input needs no more than this of its value there.
 constexpr int64_t kProbedContents = int64_t{1} << 20;
 
-constexpr const char* kNoHandOver =
-    "ulplab runs blocks one after another, so it lacks a SyncAll that hands data from one block to another; "
-    "if the operator works on any number of blocks, pass --blocks 1";
+std::string no_hand_over() {
+  return "ulplab runs blocks one after another, so it lacks a SyncAll that hands data from one block to "
+         "another; "
+         "if the operator works on any number of blocks, pass " +
+         option_text("blocks", "1");
+}
 
-constexpr const char* kForOneCore =
-    "; if the operator is written for one core, pass --blocks 1, or the total time counts the work again";
+std::string one_core_hint() {
+  return fmt::format(
+      "; if the operator is written for one core, pass {}, or the total time counts the work again",
+      option_text("blocks", "1"));
+}
 
 bool is_output(Role role) { return role == Role::output || role == Role::other_output; }
 
@@ -144,8 +151,8 @@ GlobalMemory::Span GlobalMemory::access(const Call& call, const void* address, i
     if (reinterpret_cast<uintptr_t>(address) < kNearNull) {
       findings_.stop(Mistake::out_of_bounds, call,
                      fmt::format("the global tensor of {} has no memory; call SetGlobalBuffer, and give an "
-                                 "optional input with --bind",
-                                 call.name));
+                                 "optional input with {}",
+                                 call.name, option_text("bind")));
     }
     findings_.add(Mistake::out_of_bounds, call, [&] {
       const int64_t each = size_of(type);
@@ -203,9 +210,9 @@ void GlobalMemory::read(const Call& call, const Span& span, Cells to) {
   region.use.read = std::max(region.use.read, begin + count);
   const Cells from = region.memory.at(begin, count);
   if (!is_known(from, count)) adopt_plain_writes(region, begin, count);
-  if (!later_writes(region, begin, begin + count).empty()) findings_.stop(call, kNoHandOver);
+  if (!later_writes(region, begin, begin + count).empty()) findings_.stop(call, no_hand_over());
   if (phase_ > 0 && plan_.blocks > 1 && region.argument.role != Role::input) {
-    if (!is_known(from, count)) findings_.stop(call, kNoHandOver);
+    if (!is_known(from, count)) findings_.stop(call, no_hand_over());
     note_access(region.synchronised_reads, {begin, begin + count, block_, phase_, call});
   }
   readers_.move(to + (begin - span.offset), from, count, call);
@@ -237,7 +244,7 @@ void GlobalMemory::check_rewrite(const Call& call, Region& region, int64_t offse
     findings_.warn(Mistake::race, call, [&] {
       return fmt::format("elements {} to {} of {} are written twice, with the same values{}",
                          (offset + begin) / each, (offset + end - 1) / each, printable(region.argument.name),
-                         earlier.block != block_ && offset + begin == 0 ? kForOneCore : "");
+                         earlier.block != block_ && offset + begin == 0 ? one_core_hint() : "");
     });
     if (same) return;
   }
@@ -272,7 +279,7 @@ void GlobalMemory::write(const Call& call, const Span& span, Cells from, bool re
   region.last_phase = std::max(region.last_phase, phase_);
   for (const Access& read : region.synchronised_reads) {
     if (read.phase > phase_ && read.begin < begin + count && begin < read.end)
-      findings_.stop(read.call, kNoHandOver);
+      findings_.stop(read.call, no_hand_over());
   }
 }
 

@@ -5,8 +5,8 @@
 #include <set>
 
 #include "ulplab/ascendc/core/memory.h"
-#include "ulplab/ascendc/outcome.h"
-#include "ulplab/ascendc/plan.h"
+#include "ulplab/ascendc/core/outcome.h"
+#include "ulplab/ascendc/core/plan.h"
 
 namespace ulplab::ascendc {
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "ulplab/ascendc/core/action.h"
-#include "ulplab/ascendc/outcome.h"
+#include "ulplab/ascendc/core/outcome.h"
 
 namespace ulplab::ascendc {
 

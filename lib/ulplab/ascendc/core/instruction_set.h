@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "ulplab/ascendc/core/findings.h"
-#include "ulplab/ascendc/plan.h"
+#include "ulplab/ascendc/core/plan.h"
 #include "ulplab/exec/machine.h"
 
 namespace ulplab::ascendc {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "ulplab/ascendc/core/findings.h"
-#include "ulplab/ascendc/mapping.h"
+#include "ulplab/host/mapping.h"
 
 namespace ulplab::ascendc {
 

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "ulplab/ascendc/core/action.h"
-#include "ulplab/ascendc/outcome.h"
-#include "ulplab/ascendc/plan.h"
+#include "ulplab/ascendc/core/outcome.h"
+#include "ulplab/ascendc/core/plan.h"
 
 namespace ulplab::ascendc {
 

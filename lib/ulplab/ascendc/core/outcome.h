@@ -1,0 +1,91 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "ulplab/ascendc/core/element.h"
+#include "ulplab/ascendc/core/finding.h"
+#include "ulplab/target/target.h"
+
+namespace ulplab::ascendc {
+
+// What the process that runs an operator tells ulplab.
+
+inline constexpr std::array<std::string_view, 3> kPipelineNames = {"copy_in", "vector", "copy_out"};
+inline constexpr size_t kVectorPipeline = 1;
+using ByPipeline = std::array<int64_t, kPipelineNames.size()>;
+
+// A model's estimate for one launch.
+struct Timing {
+  int64_t tile_elements = 0;  // the most outputs that one copy writes
+  ByPipeline tile_cycles{};   // from one such copy to the next, on average
+  ByPipeline busy_cycles{};   // on the core that ends last
+  int64_t total_cycles = 0;
+  int64_t cores = 0;
+  int64_t buffer_bytes = 0;   // the most that a block reserves or needs
+  int64_t touched_bytes = 0;  // the highest address that one touches
+  Provenance provenance = Provenance::documented;
+
+  // The busiest pipeline.
+  std::string_view bottleneck() const;
+};
+
+// One call, for a timeline or an explanation.
+struct Event {
+  std::string name;
+  std::string file;
+  int line = 0;
+  int pipeline = -1;  // negative for the scalar unit
+  int64_t block = 0;
+  int64_t core = 0;
+  int64_t start = 0;
+  int64_t cycles = 0;
+  int64_t elements = 0;
+  Element type = Element::other;  // of the result; `boolean` for a comparison
+  std::string result;             // its first bytes
+  std::string scalar;             // the scalar operand, as text
+  std::vector<int> sources{};     // in an explanation: the earlier events that it reads
+};
+
+struct Field {
+  std::string name;
+  int64_t offset = 0;
+  Element type = Element::other;
+  int64_t count = 1;
+};
+
+// A tiling struct, or an argument that is passed by value.
+struct Layout {
+  int argument = 0;
+  std::string defaults;  // its bytes
+  std::vector<Field> fields{};
+};
+
+// What a launch did with one argument's memory. Extents count bytes.
+struct Use {
+  int64_t read = 0;
+  int64_t written = 0;
+  int64_t declared = 0;        // by SetGlobalBuffer; 0 if the blocks' parts overlap or leave gaps
+  bool parted = false;         // declared as several parts
+  std::vector<Element> types;  // that it was accessed as, or else declared as
+  std::string place;           // of the first access
+};
+
+struct Outcome {
+  std::vector<Finding> findings{};
+  std::vector<std::string> assumed{};
+  std::vector<Layout> layouts{};
+  std::vector<Use> uses{};                   // by argument
+  std::vector<uint64_t> keys_asked{};        // by TILING_KEY_IS, where none was the launch's
+  std::vector<std::string> tainted_reads{};  // the places of unwritten reads whose value GetValue has taken
+  bool plain_writes = false;                 // outputs were written through a pointer
+  Timing timing{};
+  std::vector<Event> events{};
+};
+
+// The message that carries an outcome between processes. An empty one is an empty outcome.
+std::string to_bytes(Outcome outcome);
+Outcome outcome_from(std::string_view bytes);
+
+}  // namespace ulplab::ascendc

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "ulplab/ascendc/core/element.h"
+#include "ulplab/base/option_names.h"
+#include "ulplab/host/source_file.h"
+#include "ulplab/lower/lower.h"
+
+namespace ulplab::ascendc {
+
+inline constexpr int64_t kLongestLaunch = int64_t{1} << 24;
+inline constexpr int64_t kMostBlocks = 65535;
+
+enum class Role : uint8_t {
+  input,     // swept
+  in_place,  // swept, and the output too
+  bound,
+  output,
+  other_output,  // not scored
+  workspace,
+  tiling,
+  value,
+  absent,  // a null pointer
+};
+
+// In the order of Role.
+inline constexpr auto kRoleNames = std::to_array<std::string_view>(
+    {"input", "inout", "bound", "output", "unscored", "workspace", "tiling", "value", "null"});
+
+constexpr std::string_view name_of(Role role) { return kRoleNames.at(static_cast<size_t>(role)); }
+constexpr bool is_swept(Role role) { return role == Role::input || role == Role::in_place; }
+constexpr bool is_scored(Role role) { return role == Role::output || role == Role::in_place; }
+constexpr bool has_dtype(Role role) { return is_swept(role) || is_scored(role); }
+
+struct Argument {
+  std::string name;
+  Role role = Role::input;
+  Element type = Element::other;
+  int64_t bytes = 0;       // of its global memory
+  std::string contents{};  // repeated to fill that memory; for a value, its bytes
+  bool optional = false;   // as the host defines it
+  bool zeroed = false;     // an output that the runtime clears before the launch
+};
+
+// All that is needed to launch a compiled operator.
+struct Plan {
+  std::filesystem::path library;
+  std::shared_ptr<const Target> target;
+  Modes modes{};
+  Type dtype = Type::fp32;
+  std::string file;  // with `line`, the place of the entry point
+  int line = 0;
+  std::vector<Argument> arguments{};
+  int64_t length = 0;
+  int64_t blocks = 0;
+  uint64_t key = 0;
+  bool plain_writes = false;               // a first launch has written outputs through a pointer
+  bool probing = false;                    // the length is not known yet, so nothing is out of bounds
+  Spelling spelling = current_spelling();  // of options in findings, whichever thread starts the launch
+
+  std::string place() const { return file_and_line(file, line); }
+  // The position of the argument that is scored.
+  size_t output() const {
+    return std::ranges::find_if(arguments, is_scored, &Argument::role) - arguments.begin();
+  }
+};
+
+}  // namespace ulplab::ascendc

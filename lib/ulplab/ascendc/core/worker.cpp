@@ -1,0 +1,80 @@
+#include "ulplab/ascendc/core/worker.h"
+
+#include <algorithm>
+#include <cstring>
+#include <memory>
+
+namespace ulplab::ascendc {
+namespace {
+
+// Large enough that a sweep's chunk is one request.
+constexpr int64_t kLeastCapacity = 65536;
+
+struct LaunchOrder {
+  size_t count;
+  bool pairs;
+  Watch watch;
+  uint8_t fill;
+};
+
+// `start` runs in the child, and returns what answers each request there.
+Forked fork_for(const Plan& plan, const std::function<Forked::Answer(Guard&)>& start) {
+  const SpellingScope spelling(plan.spelling);
+  return {"the operator", plan.place(), start};
+}
+
+Outcome in_child(const Plan& plan, const std::function<Outcome(Guard&)>& work) {
+  const auto start = [&](Guard& guard) { return [&](const std::string&) { return to_bytes(work(guard)); }; };
+  return outcome_from(fork_for(plan, start).ask());
+}
+
+}  // namespace
+
+Worker::Worker(const Plan& plan, AssumedRounding rounding, bool mpfr_only)
+    : plan_(plan),
+      capacity_((kLeastCapacity + plan.length - 1) / plan.length * plan.length),
+      shared_(3 * capacity_ * sizeof(Bits), true),
+      process_(fork_for(plan, [&](Guard& guard) {
+        const std::shared_ptr<Chip> chip = load_chip(plan, rounding, mpfr_only, guard);
+        return [this, chip](const std::string& request) { return serve(*chip, request); };
+      })) {}
+
+std::span<Bits> Worker::column(size_t index, size_t count) const {
+  return {reinterpret_cast<Bits*>(shared_.data()) + index * capacity_, count};
+}
+
+std::string Worker::serve(Chip& chip, const std::string& request) const {
+  LaunchOrder order{};
+  std::memcpy(&order, request.data(), sizeof order);
+  for (size_t at = 0; at < order.count; at += plan_.length) {
+    const auto part = [&](size_t index) {
+      return column(index, order.count).subspan(at, std::min<size_t>(plan_.length, order.count - at));
+    };
+    chip.launch(part(0), order.pairs ? part(1) : std::span<Bits>(), part(2), order.watch, order.fill);
+  }
+  return order.watch != Watch::nothing || chip.has_news() ? to_bytes(chip.take_outcome()) : "";
+}
+
+Outcome Worker::run(std::span<const Bits> x, std::span<const Bits> y, std::span<Bits> got, Watch watch,
+                    uint8_t fill) {
+  std::ranges::copy(x, column(0, x.size()).begin());
+  std::ranges::copy(y, column(1, y.size()).begin());
+  const LaunchOrder order{x.size(), !y.empty(), watch, fill};
+  const std::string reply = process_.ask({reinterpret_cast<const char*>(&order), sizeof order});
+  std::ranges::copy(column(2, x.size()), got.begin());
+  return outcome_from(reply);
+}
+
+Outcome launch_once(const Plan& plan) {
+  return in_child(plan, [&](Guard& guard) {
+    const std::unique_ptr<Chip> chip = load_chip(plan, AssumedRounding::nearest, false, guard);
+    chip->launch({}, {}, {}, Watch::nothing, 0);
+    return chip->take_outcome();
+  });
+}
+
+std::vector<Layout> layouts_of(const Plan& plan) {
+  return in_child(plan, [&](Guard& guard) { return Outcome{.layouts = load_layouts(plan, guard)}; }).layouts;
+}
+
+}  // namespace ulplab::ascendc

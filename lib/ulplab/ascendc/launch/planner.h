@@ -1,0 +1,43 @@
+#pragma once
+
+#include "ulplab/ascendc/core/plan.h"
+#include "ulplab/ascendc/source/files.h"
+#include "ulplab/base/warning_sink.h"
+#include "ulplab/score/launch_options.h"
+
+namespace ulplab::ascendc {
+
+using NamedValues = std::vector<std::pair<std::string, std::string>>;
+
+struct Request {
+  OperatorFiles files;
+  LaunchOptions launch;
+  std::shared_ptr<const Target> target;
+  Modes modes{};
+  std::optional<Type> dtype{};     // if empty, the operator's own
+  std::filesystem::path folder{};  // that relative paths start from
+};
+
+// The values that a launch uses, and where they come from.
+struct Setup {
+  std::string entry;
+  std::string host_file{};  // empty where there is none
+  std::vector<int64_t> shape{};
+  std::string length_from{};  // the length option, "the default", "a probe launch" or a field's name
+  NamedValues tiling{};       // also has the arguments that are passed by value
+  NamedValues attributes{};
+  NamedValues bindings{};
+  int64_t workspace_bytes = 0;   // as the host asks
+  bool invented_tiling = false;  // no file declares the struct, so its values give its types
+};
+
+struct Planned {
+  Plan plan;
+  Setup setup;
+};
+
+// Compiles the operator, runs its tiling function, and makes a probe launch if the dtype or the length is
+// still unknown. If something is missing, it throws a message that says what to pass.
+Planned plan_launch(const Request& request, const WarningSink& warn);
+
+}  // namespace ulplab::ascendc

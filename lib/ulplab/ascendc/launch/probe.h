@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+
+#include "ulplab/ascendc/core/outcome.h"
+#include "ulplab/ascendc/core/plan.h"
+
+namespace ulplab::ascendc {
+
+// What one launch on very large tensors shows.
+struct Probe {
+  Type dtype;
+  std::vector<Element> types;  // by argument
+  int64_t length = 0;          // the elements that the blocks cover
+};
+
+// Throws if a tensor's type contradicts `dtype`. With `finds_length`, it also throws if the launch shows no
+// length, or one that is too long.
+Probe probe_launch(const Plan& plan, std::optional<Type> dtype, bool finds_length);
+
+// Throws if the launch wrote no output and no branch on the tiling key was taken.
+void require_key(const Plan& plan, const Outcome& outcome);
+
+// Throws if the operator takes a swept tensor or the output as another type than the plan's.
+void require_dtype(const Plan& plan, const std::vector<Use>& uses);
+
+}  // namespace ulplab::ascendc

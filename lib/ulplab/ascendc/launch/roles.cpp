@@ -1,0 +1,187 @@
+// Decides what each parameter of the entry point is for, and its type.
+
+#include <algorithm>
+#include <utility>
+
+#include "ulplab/ascendc/launch/stages.h"
+#include "ulplab/base/option_names.h"
+#include "ulplab/base/text.h"
+
+namespace ulplab::ascendc {
+namespace {
+
+Role parse_role(const std::string& text) {
+  const std::string word = lower_case(text);
+  const std::string name = word == "in" || word == "out" ? word + "put" : word;
+  const auto* const found = std::ranges::find(kRoleNames, name);
+  if (found != kRoleNames.end() && name != "bound") return static_cast<Role>(found - kRoleNames.begin());
+  fail("{}: {}", option_text("args"),
+       unknown_name("role", text,
+                    {"input", "output", "inout", "unscored", "workspace", "tiling", "value", "null"}));
+}
+
+bool mentions(const std::string& name, std::string_view word) {
+  return letters_of(name).find(word) != std::string::npos;
+}
+
+Role& role(Assigned& one) { return one.argument.role; }
+
+void follow_host(std::vector<Assigned*>& pointers, const Host& host) {
+  size_t next = 0;
+  for (const Port& port : host.inputs) {
+    pointers[next]->port = &port;
+    role(*pointers[next++]) = port.optional ? Role::absent : Role::input;
+  }
+  for (const Port& port : host.outputs) {
+    pointers[next]->port = &port;
+    role(*pointers[next++]) = &port == host.outputs.data() ? Role::output : Role::other_output;
+  }
+  for (; next < pointers.size(); ++next) {
+    const bool last = next + 1 == pointers.size();
+    role(*pointers[next]) =
+        last && !mentions(pointers[next]->argument.name, "workspace") ? Role::tiling : Role::workspace;
+  }
+}
+
+void follow_names(const std::vector<Assigned*>& pointers, const EntryPoint& entry, const Assigned* first) {
+  std::vector<Assigned*> tensors;
+  for (Assigned* one : pointers) {
+    const std::string& name = one->argument.name;
+    const Variable& parameter = entry.parameters[one - first];
+    const bool tiling = mentions(name, "tiling") || mentions(parameter.type, "tiling") || parameter.of_record;
+    const bool workspace = mentions(name, "workspace") || name == "ws";
+    role(*one) = parameter.name.empty() ? Role::absent
+                 : tiling               ? Role::tiling
+                 : workspace            ? Role::workspace
+                                        : Role::input;
+    if (role(*one) == Role::input) tensors.push_back(one);
+  }
+  if (!tensors.empty()) role(*tensors.back()) = tensors.size() == 1 ? Role::in_place : Role::output;
+}
+
+// Finds a parameter by its name in the kernel or in the host's definition.
+Assigned& named(Parameters& all, const Assignment& given) {
+  std::vector<std::string> known;
+  for (Assigned& one : all) {
+    if (one.argument.name == given.name || (one.port != nullptr && one.port->name == given.name)) return one;
+    known.push_back(one.argument.name);
+  }
+  fail("{}: {}", option_text(given.key), unknown_name("argument", given.name, known));
+}
+
+void follow_options(Parameters& all, Given& given) {
+  const std::vector<Assignment*> items = given.of("args");
+  std::vector<Assigned*> places;
+  for (Assigned& one : all) {
+    if (role(one) != Role::value || items.size() == all.size()) places.push_back(&one);
+  }
+  std::vector<const Assigned*> told;
+  for (size_t i = 0; i < items.size(); ++i) {
+    Assignment& item = *items[i];
+    if (item.name.empty() && items.size() != places.size())
+      fail("{} lists {} roles, and the entry point has {} arguments; list them all, or write NAME=ROLE",
+           option_text("args"), items.size(), all.size());
+    Assigned& one = item.name.empty() ? *places[i] : named(all, item);
+    item.used = true;
+    if (role(one) == Role::value) {
+      item.name =
+          lower_case(item.value) == "value" || lower_case(item.value) == "tiling" ? "" : one.argument.name;
+      continue;
+    }
+    role(one) = parse_role(item.value);
+    if (role(one) == Role::value)
+      fail("{}: {} is a pointer, not a value", option_text("args"), in_quotes(one.argument.name));
+    item.name.clear();
+    told.push_back(&one);
+  }
+  // An output that is named takes the place of the one that was guessed.
+  if (std::ranges::any_of(told, [](const Assigned* one) { return is_scored(one->argument.role); })) {
+    for (Assigned& one : all) {
+      if (is_scored(role(one)) && std::ranges::count(told, &one) == 0)
+        role(one) = one.port != nullptr ? Role::other_output : Role::input;
+    }
+  }
+  for (Assignment* item : given.of("bind")) {
+    Assigned& one = named(all, *item);
+    if (role(one) == Role::value) continue;
+    if (role(one) != Role::input && role(one) != Role::absent)
+      fail("{} takes an input, and {} is the {}; say which is which with {}", option_text("bind"),
+           in_quotes(item->name), name_of(role(one)), option_text("args"));
+    role(one) = Role::bound;
+    one.binding = item;
+    item->used = true;
+  }
+}
+
+// A parameter such as `__gm__ half* x` gives the dtype, even where no call of the API does.
+Type dtype_by_pointers(const EntryPoint& entry, const Parameters& all, std::optional<Type> dtype) {
+  for (size_t i = 0; i < all.size(); ++i) {
+    const Variable& parameter = entry.parameters[i];
+    for (const Type type : {Type::fp16, Type::bf16, Type::fp32}) {
+      if (parameter.type != name_of(element_of(type)) || !has_dtype(all[i].argument.role)) continue;
+      if (dtype && dtype != type)
+        fail("{}: {} points to {}, which contradicts the dtype {}", file_and_line(entry.file, entry.line),
+             printable(parameter.name), parameter.type, ulplab::name_of(*dtype));
+      dtype = type;
+    }
+  }
+  return dtype.value_or(Type::fp32);
+}
+
+}  // namespace
+
+Parameters roles_of(const EntryPoint& entry, const Host& host, Given& given) {
+  Parameters all(entry.parameters.size());
+  std::vector<Assigned*> pointers;
+  for (size_t i = 0; i < all.size(); ++i) {
+    const Variable& parameter = entry.parameters[i];
+    all[i].argument = {parameter.name.empty() ? fmt::format("argument{}", i + 1) : parameter.name,
+                       Role::value};
+    if (parameter.pointer) pointers.push_back(&all[i]);
+  }
+  if (!host.outputs.empty() && pointers.size() >= host.inputs.size() + host.outputs.size()) {
+    follow_host(pointers, host);
+  } else {
+    follow_names(pointers, entry, all.data());
+  }
+  follow_options(all, given);
+
+  std::vector<std::string> swept;
+  bool scored = false;
+  for (Assigned& one : all) {
+    if (is_scored(role(one)) && std::exchange(scored, true)) role(one) = Role::other_output;
+    if (is_swept(role(one))) swept.push_back(printable(one.argument.name));
+  }
+  const std::string name = printable(entry.name);
+  if (!scored || swept.empty())
+    fail("{} has no {}; give its arguments' roles, as in {}", name, scored ? "input left to sweep" : "output",
+         option_text("args", "input,output,workspace,tiling"));
+  if (swept.size() > 2) {
+    fail(
+        "{} has {} inputs ({}), and a sweep takes one or two; fix the others, as in {}, or give the roles "
+        "with {}",
+        name, swept.size(), join(swept, ", "), option_text("bind", swept.back() + "=1"), option_text("args"));
+  }
+  return all;
+}
+
+int tiling_argument(const Parameters& all) {
+  const auto found =
+      std::ranges::find(all, Role::tiling, [](const Assigned& one) { return one.argument.role; });
+  return found == all.end() ? -1 : static_cast<int>(found - all.begin());
+}
+
+Type set_types(const Reading& reading, Parameters& all) {
+  const Type dtype = dtype_by_pointers(*reading.entry, all, reading.dtype);
+  for (auto& [argument, port, binding] : all) {
+    argument.optional = port != nullptr && port->optional;
+    argument.type = port != nullptr ? type_of(*port, dtype) : element_of(dtype);
+    if (!has_dtype(argument.role) || argument.type == element_of(dtype)) continue;
+    const std::string name = printable(argument.name);
+    fail("{}: {} is {}, which contradicts the dtype {}; fix it with {}", printable(reading.entry->name), name,
+         name_of(argument.type), ulplab::name_of(dtype), option_text("bind", name + "=VALUE"));
+  }
+  return dtype;
+}
+
+}  // namespace ulplab::ascendc

@@ -1,0 +1,67 @@
+#include "ulplab/ascendc/launch/row_launch.h"
+
+#include <algorithm>
+
+#include "ulplab/ascendc/launch/given.h"
+#include "ulplab/base/text.h"
+
+namespace ulplab::ascendc {
+namespace {
+
+bool mentions_any(std::string_view name, std::initializer_list<std::string_view> words) {
+  const std::string lower = lower_case(name);
+  return std::ranges::any_of(words,
+                             [&](std::string_view word) { return lower.find(word) != std::string::npos; });
+}
+
+}  // namespace
+
+bool names_eps(std::string_view name) { return is_one_of(letters_of(name), {"eps", "epsilon"}); }
+
+std::optional<Affine> affine_named(std::string_view name) {
+  if (mentions_any(name, {"gamma", "weight", "scale"}) || is_one_of(letters_of(name), {"g", "w"}))
+    return Affine::gamma;
+  if (mentions_any(name, {"beta", "bias", "offset"}) || is_one_of(letters_of(name), {"b"}))
+    return Affine::beta;
+  return std::nullopt;
+}
+
+std::string eps_of(const LaunchOptions& launch) { return launch.eps.value_or("1e-5"); }
+
+LaunchOptions with_row_defaults(LaunchOptions launch, const EntryPoint& entry, const Host& host) {
+  Given given(launch);
+  std::vector<std::string> tensors;
+  std::vector<std::string> statistics;
+  for (size_t i = 0; i < entry.parameters.size(); ++i) {
+    const std::string& name = entry.parameters[i].name;
+    if (!entry.parameters[i].pointer || mentions_any(name, {"workspace", "tiling"})) continue;
+    const bool has_port = i < host.inputs.size();
+    const bool bound =
+        given.take(name, "") != nullptr || (has_port && given.take(host.inputs[i].name, "") != nullptr);
+    if (const std::optional<Affine> part = affine_named(name); part && !bound)
+      launch.bindings.push_back(name + (*part == Affine::gamma ? "=1" : "=0"));
+    (mentions_any(name, {"mean", "rstd", "var"}) ? statistics : tensors).push_back(name);
+  }
+  if (launch.arguments.empty() && !statistics.empty() && !tensors.empty() && host.outputs.empty()) {
+    for (const std::string& name : statistics) launch.arguments.push_back(name + "=unscored");
+    launch.arguments.push_back(tensors.back() + "=output");
+  }
+  for (const Attribute& attribute : host.attributes) {
+    if (names_eps(attribute.name) && given.take(attribute.name, "attr") == nullptr)
+      launch.attributes.push_back(attribute.name + "=" + eps_of(launch));
+  }
+  return launch;
+}
+
+std::optional<std::string> row_value(std::string_view name, const LaunchOptions& launch, int64_t length) {
+  if (!launch.row) return std::nullopt;
+  if (names_eps(name)) return eps_of(launch);
+  if (is_one_of(letters_of(name), {"row", "rowlength", "rowlen", "rowsize", "cols", "columns", "colnum",
+                                   "numcols", "numcol", "hidden", "hiddensize", "n", "d", "h"}))
+    return std::to_string(*launch.row);
+  if (is_one_of(letters_of(name), {"rows", "rownum", "rowcount", "numrows", "numrow", "totalrows", "m"}))
+    return std::to_string(length / *launch.row);
+  return std::nullopt;
+}
+
+}  // namespace ulplab::ascendc

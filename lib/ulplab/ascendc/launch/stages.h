@@ -1,0 +1,101 @@
+// The stages of planning a launch, in the order in which planner.cpp runs them.
+#pragma once
+
+#include "ulplab/ascendc/core/outcome.h"
+#include "ulplab/ascendc/launch/given.h"
+#include "ulplab/ascendc/launch/planner.h"
+#include "ulplab/ascendc/source/host_program.h"
+#include "ulplab/ascendc/source/kernel_source.h"
+
+namespace ulplab::ascendc {
+
+// reading.cpp
+
+// An operator's files, read with the macros and declarations that the vendor's build would give them.
+struct Reading {
+  Host host;  // empty if there is none; each port lists the chosen type first
+  std::optional<Type> dtype;
+  bool needs_dtype =
+      false;  // the text depends on the dtype, so that was chosen before a launch could show it
+  bool invented_tiling = false;
+  std::unique_ptr<KernelSource> source{};
+  const EntryPoint* entry = nullptr;
+};
+
+Reading read_operator(const Request& request, Given& given, bool by_clang, const WarningSink& warn);
+
+// Reads the kernel again, as the vendor's build for this tiling key sees it.
+void read_for_key(const Request& request, uint64_t key, Reading& reading);
+
+Element type_of(const Port& port, Type dtype);
+
+// roles.cpp
+
+// One of an entry point's parameters.
+struct Assigned {
+  Argument argument;
+  const Port* port = nullptr;           // in the host's definition
+  const Assignment* binding = nullptr;  // of a bound input
+};
+using Parameters = std::vector<Assigned>;
+
+// Decides what each parameter is for: by the host's definition if that fits, and otherwise by the names. The
+// options args and bind override both. Throws unless there is an output, and one or two inputs to sweep.
+Parameters roles_of(const EntryPoint& entry, const Host& host, Given& given);
+
+// The position of the parameter that takes the tiling data, or -1.
+int tiling_argument(const Parameters& all);
+
+// Gives each parameter its element type, and returns the launch's dtype. Throws if they contradict each
+// other.
+Type set_types(const Reading& reading, Parameters& all);
+
+// length.cpp
+
+struct Length {
+  std::vector<int64_t> shape;
+  std::string from;    // as Setup::length_from
+  bool known = false;  // if not, the shape is the default, and a probe launch must find the real one
+
+  int64_t elements() const;
+};
+
+Length length_from_options(const LaunchOptions& launch, Given& given);
+
+// The length that a probe launch has shown, given the number of elements that its blocks cover.
+Length probed_length(const LaunchOptions& launch, const Length& assumed, int64_t covered, Type dtype);
+
+// Whether a field or an argument of this name is taken to be the number of elements.
+bool names_the_length(std::string_view name);
+
+// tiling.cpp
+
+// Runs the host's tiling function, if it has one. The length becomes known if the result depends on it.
+Tiling tile(const Request& request, const Host& host, const Parameters& all, Given& given, Length& length);
+
+// Compiles the kernel into a library, with the template arguments and the tiling struct of this launch.
+std::filesystem::path library_for(const Request& request, const Reading& reading, const Tiling& tiling,
+                                  Type dtype, int tiling_at);
+
+// values.cpp
+
+// Fills the tiling data and the arguments that are passed by value, and returns each field's value as text.
+// The length becomes known if a field is set to it. Throws if the kernel reads a field that has no value.
+NamedValues set_values(const LaunchOptions& launch, const Reading& reading, const Tiling& tiling,
+                       const std::vector<Layout>& layouts, Given& given, Parameters& all, Length& length);
+
+// tensors.cpp
+
+// The contents of a bound input: one number, or the numbers of a file.
+struct Binding {
+  std::string bytes;
+  bool is_file = false;
+};
+
+Binding read_binding(const Assignment& binding, Element type, const std::filesystem::path& folder);
+
+// Gives the plan its arguments, with memory for plan.length elements and the contents of bound inputs.
+void lay_out(const Request& request, const Host& host, const Tiling& tiling, const Parameters& all,
+             Plan& plan);
+
+}  // namespace ulplab::ascendc

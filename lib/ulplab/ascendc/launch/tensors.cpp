@@ -1,0 +1,101 @@
+// Gives each argument its memory, and each bound input its contents.
+
+#include <algorithm>
+
+#include "ulplab/ascendc/launch/row_launch.h"
+#include "ulplab/ascendc/launch/stages.h"
+#include "ulplab/base/option_names.h"
+#include "ulplab/base/text.h"
+#include "ulplab/dump/dump_reader.h"
+#include "ulplab/number/value_text.h"
+
+namespace ulplab::ascendc {
+namespace {
+
+constexpr int64_t kDefaultWorkspace = int64_t{64} << 20;
+
+bool is_number(const std::string& text) {
+  try {
+    parse_real(kFp32, text);
+    return true;
+  } catch (const Error&) {
+    return lower_case(text) == "true" || lower_case(text) == "false";
+  }
+}
+
+std::string file_contents(const DumpName& name, Element type) {
+  const std::optional<Type> dtype = dtype_of(type);
+  if (!dtype) {
+    std::error_code ignored;
+    const uintmax_t size = std::filesystem::file_size(name.path, ignored);
+    if (format_by_extension(name.path).value_or(DumpFormat::raw) != DumpFormat::raw ||
+        size % size_of(type) != 0 || size > static_cast<uintmax_t>(kLongestLaunch * size_of(type)))
+      fail("a tensor of {} is read only from a raw file of at most {} whole elements", name_of(type),
+           with_commas(kLongestLaunch));
+    return bytes_of(name.path).value_or("");
+  }
+  const auto reader = DumpFile(name).read_as(*dtype);
+  std::string bytes;
+  std::vector<Bits> piece(size_t{1} << 16U);
+  for (size_t count = piece.size(); count == piece.size();) {
+    count = reader->read(piece);
+    for (size_t i = 0; i < count; ++i) bytes.append(reinterpret_cast<const char*>(&piece[i]), size_of(type));
+    if (std::ssize(bytes) > kLongestLaunch * size_of(type))
+      fail("{} has over {} elements, the most that a launch has", in_quotes(name.text()),
+           with_commas(kLongestLaunch));
+  }
+  return bytes;
+}
+
+void bind_input(const Request& request, const Assignment& given, const Plan& plan, Argument& argument) {
+  Binding binding = read_binding(given, argument.type, request.folder);
+  if (binding.is_file && std::ssize(binding.bytes) > argument.bytes) {
+    const int64_t count = std::ssize(binding.bytes) / size_of(argument.type);
+    fail("{} {}: the file has {} elements, and a launch has {}; pass {}, or give the file as a second {}",
+         option_text("bind"), printable(argument.name), with_commas(count), with_commas(plan.length),
+         option_text("length", std::to_string(count)), option_text("input"));
+  }
+  if (binding.is_file && !plan.probing) argument.bytes = std::ssize(binding.bytes);
+  // The tiling function is told that every bound value is one row. Only gamma and beta get so little memory,
+  // as an input with another name may be a residual, which is as long as the launch.
+  if (!binding.is_file && !plan.probing && request.launch.row && affine_named(argument.name))
+    argument.bytes = *request.launch.row * size_of(argument.type);
+  argument.contents = std::move(binding.bytes);
+}
+
+}  // namespace
+
+Binding read_binding(const Assignment& binding, Element type, const std::filesystem::path& folder) {
+  try {
+    if (is_number(binding.value)) return {encode(type, binding.value)};
+    const DumpName name = parse_dump_name(binding.value, folder);
+    if (std::error_code ignored; !std::filesystem::exists(name.path, ignored))
+      fail("{} is no number and no file", in_quotes(binding.value));
+    std::string bytes = file_contents(name, type);
+    if (bytes.empty()) fail("{} holds no value", in_quotes(binding.value));
+    return {std::move(bytes), true};
+  } catch (const Error& error) {
+    fail("{} {}: {}", option_text(binding.key), printable(binding.name), error.what());
+  }
+}
+
+void lay_out(const Request& request, const Host& host, const Tiling& tiling, const Parameters& all,
+             Plan& plan) {
+  // A file cannot be read before its type is known, so a probe gets ones there.
+  const Assignment ones{"bind", "", "1"};
+  plan.arguments.clear();
+  for (const Assigned& one : all) {
+    Argument& argument = plan.arguments.emplace_back(one.argument);
+    argument.bytes = plan.length * size_of(argument.type);
+    if (argument.role == Role::workspace)
+      argument.bytes = host.tiles ? tiling.workspace_bytes : kDefaultWorkspace;
+    if (argument.role == Role::tiling || argument.role == Role::value)
+      argument.bytes = std::max<int64_t>(std::ssize(argument.contents), 4096);
+    if (argument.role == Role::absent) argument.bytes = 0;
+    argument.zeroed = one.port != nullptr && one.port->zeroed && tiling.needs_atomic;
+    if (one.binding != nullptr)
+      bind_input(request, plan.probing && one.port == nullptr ? ones : *one.binding, plan, argument);
+  }
+}
+
+}  // namespace ulplab::ascendc

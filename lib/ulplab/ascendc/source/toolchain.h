@@ -1,0 +1,30 @@
+#pragma once
+
+#include "ulplab/host/build_cache.h"
+#include "ulplab/host/compiler.h"
+
+namespace ulplab::ascendc {
+
+// The name of the tiling struct where no file declares or names one.
+inline constexpr std::string_view kInventedTiling = "UlplabTilingData";
+
+// The cause is in the operator's own files, and not in the compiler, the cache or the options. The message is
+// one line that names the file, the line and the cause, such as an API that ulplab lacks.
+class SourceError : public Error {
+ public:
+  using Error::Error;
+};
+
+// GCC refuses this code, but the vendor's compiler, which is a Clang, would take it.
+class NeedsClang : public SourceError {
+ public:
+  using SourceError::SourceError;
+};
+
+// Compiles as C++17, with ulplab's Ascend C headers on the include path.
+std::filesystem::path compile_ascendc(Compilation compilation);
+
+// The files of sdk/, and the vendor's headers that only forward to them. The build generates this function.
+std::vector<HeaderText> embedded_headers();
+
+}  // namespace ulplab::ascendc
