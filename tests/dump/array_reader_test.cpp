@@ -1,10 +1,9 @@
-#include "ulplab/dump/array_reader.h"
-
 #include <gmock/gmock.h>
 
 #include "support/dumps.h"
 #include "support/files.h"
 #include "support/lab.h"
+#include "ulplab/dump/dump_reader.h"
 #include "ulplab/dump/dump_writer.h"
 
 namespace ulplab::test {
@@ -19,14 +18,15 @@ Patterns read_bytes(std::string_view name, std::string_view bytes, std::optional
   return read_dump(folder.write(name, bytes), dtype);
 }
 
-std::string array_refusal(std::string_view name, std::string_view bytes, std::optional<Type> dtype = std::nullopt) {
+std::string array_refusal(std::string_view name, std::string_view bytes,
+                          std::optional<Type> dtype = std::nullopt) {
   return error_from([&] { read_bytes(name, bytes, dtype); });
 }
 
 TEST(RawDump, IsLittleEndianAndNeedsItsDtype) {
   EXPECT_EQ(read_bytes("a.bin", raw_bytes(kSix), Type::fp16), kSix);
   EXPECT_EQ(read_bytes("a.dat", raw_bytes(kSix), Type::fp32), (Patterns{0x40003c00, 0xc4004200, 0x7e010001}));
-  EXPECT_THAT(array_refusal("a.bin", raw_bytes(kSix)), HasSubstr("--dtype"));
+  EXPECT_THAT(array_refusal("a.bin", raw_bytes(kSix)), HasSubstr("give dtype fp16, bf16 or fp32"));
 }
 
 TEST(RawDump, RefusesWhatIsNotRawValues) {
@@ -55,14 +55,16 @@ TEST(NpyDump, TakesBf16AsOpaqueBytesOrIntegers) {
     EXPECT_EQ(read_bytes("a.npy", npy_bytes(descr, "(6,)", raw_bytes(kSix)), Type::bf16), kSix) << descr;
   const Folder folder;
   EXPECT_EQ(DumpFile({folder.write("a.npy", npy_bytes("|V2", "(6,)", raw_bytes(kSix)))}).dtype(), Type::bf16);
-  EXPECT_THAT(array_refusal("a.npy", npy_bytes("<u2", "(6,)", raw_bytes(kSix))), HasSubstr("--dtype fp16 or bf16"));
+  EXPECT_THAT(array_refusal("a.npy", npy_bytes("<u2", "(6,)", raw_bytes(kSix))),
+              HasSubstr("give dtype fp16 or bf16"));
 }
 
 TEST(NpyDump, RefusesADtypeThatContradictsItsHeader) {
   const std::string data = raw_bytes(kSix);
   EXPECT_THAT(array_refusal("a.npy", npy_bytes("<f2", "(6,)", data), Type::bf16), HasSubstr("says fp16"));
   EXPECT_THAT(array_refusal("a.npy", npy_bytes("<f4", "(3,)", data), Type::fp16), HasSubstr("says fp32"));
-  EXPECT_THAT(array_refusal("a.npy", npy_bytes("<u2", "(6,)", data), Type::fp32), HasSubstr("16-bit integers"));
+  EXPECT_THAT(array_refusal("a.npy", npy_bytes("<u2", "(6,)", data), Type::fp32),
+              HasSubstr("16-bit integers"));
   EXPECT_THAT(array_refusal("a.npy", npy_bytes("<f8", "(1,)", "12345678"), Type::fp32), HasSubstr("float64"));
   EXPECT_THAT(array_refusal("a.npy", npy_bytes("|O", "(1,)", "pickled")), HasSubstr("'|O'"));
 }

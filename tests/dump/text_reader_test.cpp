@@ -1,11 +1,10 @@
-#include "ulplab/dump/text_reader.h"
-
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "support/dumps.h"
 #include "support/files.h"
 #include "support/lab.h"
+#include "ulplab/dump/dump_reader.h"
 
 namespace ulplab::test {
 namespace {

@@ -1,5 +1,5 @@
 #include "dump_fuzzing.h"
-#include "ulplab/dump/array_reader.h"
+#include "ulplab/dump/dump_reader.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace ulplab;

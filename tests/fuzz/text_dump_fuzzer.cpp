@@ -1,7 +1,7 @@
 #include <array>
 
 #include "dump_fuzzing.h"
-#include "ulplab/dump/text_reader.h"
+#include "ulplab/dump/dump_reader.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace ulplab;

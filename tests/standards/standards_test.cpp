@@ -35,7 +35,7 @@ StandardVerdict on_sweep(Standard standard, const Candidate& candidate, const Co
                          const Subject& subject, int threads = 1) {
   const InputSet inputs = inputs_for(candidate, coverage);
   const Scoring scoring{candidate.options.dtype, candidate.kernel.function, false, coverage.mpfr_only};
-  const auto watcher = watch_sweep(standard, scoring, inputs, candidate.arity, coverage.ranges);
+  const auto watcher = watch_sweep(standard, scoring, inputs);
   sweep(subject, inputs, scoring, {threads}, std::array<Watcher*, 1>{watcher.get()});
   return watcher->verdict();
 }

@@ -7,8 +7,6 @@
 namespace ulplab {
 namespace {
 
-constexpr size_t kMostListed = 20;
-
 // The fewest insertions, deletions, substitutions and swaps of neighbours that turn `a` into `b`.
 size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::vector<size_t>> d(a.size() + 1, std::vector<size_t>(b.size() + 1));
@@ -28,7 +26,7 @@ size_t edit_distance(std::string_view a, std::string_view b) {
   return d[a.size()][b.size()];
 }
 
-const std::string* nearest(std::string_view name, const std::vector<std::string>& known) {
+const std::string* nearest(std::string_view name, const Words& known) {
   const std::string wanted = lower_case(name.substr(0, 64));
   const std::string* best = nullptr;
   size_t least = 2 * std::max<size_t>(2, wanted.size() / 3) + 1;
@@ -49,8 +47,8 @@ const std::string* nearest(std::string_view name, const std::vector<std::string>
 
 }  // namespace
 
-std::string unknown_name(std::string_view kind, std::string_view name,
-                         const std::vector<std::string>& known) {
+std::string unknown_name(std::string_view kind, std::string_view name, const Words& known) {
+  constexpr size_t kMostListed = 20;
   std::string message = fmt::format("unknown {} {}", kind, in_quotes(name));
   if (const std::string* best = nearest(name, known)) message += fmt::format("; did you mean '{}'?", *best);
   if (!known.empty() && known.size() <= kMostListed)

@@ -10,23 +10,25 @@
 #include "ulplab/base/text.h"
 
 namespace ulplab {
-namespace {
 
-// Windows editors and PowerShell's > write UTF-16 with a byte order mark.
-std::string as_utf8(std::string bytes) {
-  if (bytes.starts_with("\xef\xbb\xbf")) return bytes.substr(3);
-  const bool big_endian = bytes.starts_with("\xfe\xff");
-  if (!big_endian && !bytes.starts_with("\xff\xfe")) return bytes;
-  std::u16string units;
-  for (size_t i = 2; i + 1 < bytes.size(); i += 2) {
-    const auto high = static_cast<unsigned char>(bytes[big_endian ? i : i + 1]);
-    const auto low = static_cast<unsigned char>(bytes[big_endian ? i + 1 : i]);
-    units += static_cast<char16_t>(high * 256 + low);
-  }
-  return boost::locale::conv::utf_to_utf<char>(units);
+std::filesystem::file_status status_of(const std::filesystem::path& path) {
+  std::error_code ignored;
+  return std::filesystem::status(path, ignored);
 }
 
-}  // namespace
+std::optional<std::endian> utf16_order(std::string_view start) {
+  if (start.starts_with("\xfe\xff")) return std::endian::big;
+  return start.starts_with("\xff\xfe") ? std::optional(std::endian::little) : std::nullopt;
+}
+
+std::string utf8_of_utf16(std::string_view bytes, std::endian order) {
+  const size_t high = order == std::endian::big ? 0 : 1;
+  const auto byte = [&](size_t i) { return static_cast<unsigned char>(bytes[i]); };
+  std::u16string units(bytes.size() / 2, u'\0');
+  for (size_t i = 0; i < units.size(); ++i)
+    units[i] = static_cast<char16_t>(byte(2 * i + high) * 256 + byte(2 * i + 1 - high));
+  return boost::locale::conv::utf_to_utf<char>(units);
+}
 
 std::string read_text_file(const std::filesystem::path& path, std::string_view what, size_t most_bytes) {
   std::ifstream file(path, std::ios::binary);
@@ -42,7 +44,8 @@ std::string read_text_file(const std::filesystem::path& path, std::string_view w
   if (bytes.size() > most_bytes) {
     fail("{} {} is larger than the limit of {} KiB", what, in_quotes(path.string()), most_bytes / 1024);
   }
-  return as_utf8(std::move(bytes));
+  if (const auto order = utf16_order(bytes)) return utf8_of_utf16(bytes.substr(2), *order);
+  return bytes.substr(bytes.starts_with("\xef\xbb\xbf") ? 3 : 0);
 }
 
 }  // namespace ulplab

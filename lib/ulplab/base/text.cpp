@@ -1,6 +1,6 @@
 #include "ulplab/base/text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 
@@ -37,8 +37,8 @@ std::string lower_case(std::string_view text) {
   return result;
 }
 
-std::vector<std::string> split(std::string_view text, std::string_view separator) {
-  std::vector<std::string> parts;
+Words split(std::string_view text, std::string_view separator) {
+  Words parts;
   while (true) {
     const size_t end = text.find(separator);
     parts.emplace_back(trim(text.substr(0, end)));
@@ -47,13 +47,8 @@ std::vector<std::string> split(std::string_view text, std::string_view separator
   }
 }
 
-std::string join(const std::vector<std::string>& parts, std::string_view separator) {
-  std::string result;
-  for (size_t i = 0; i < parts.size(); ++i) {
-    if (i > 0) result += separator;
-    result += parts[i];
-  }
-  return result;
+std::string join(const Words& parts, std::string_view separator) {
+  return fmt::format("{}", fmt::join(parts, separator));
 }
 
 std::string printable(std::string_view text) {
@@ -87,6 +82,10 @@ std::string with_commas(uint64_t count) {
   std::string text = std::to_string(count);
   for (size_t end = text.size(); end > 3; end -= 3) text.insert(end - 3, ",");
   return text;
+}
+
+std::string count_text(uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
 }
 
 }  // namespace ulplab

@@ -8,14 +8,20 @@
 
 namespace ulplab {
 
+using Words = std::vector<std::string>;
+
+constexpr bool is_decimal_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool is_ascii_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
+constexpr bool is_name_character(char c) { return is_ascii_letter(c) || is_decimal_digit(c) || c == '_'; }
+
 std::string_view trim(std::string_view text);
 
 std::string lower_case(std::string_view text);
 
 // The trimmed pieces between separators, empty ones included.
-std::vector<std::string> split(std::string_view text, std::string_view separator);
+Words split(std::string_view text, std::string_view separator);
 
-std::string join(const std::vector<std::string>& parts, std::string_view separator);
+std::string join(const Words& parts, std::string_view separator);
 
 // The text with control characters and invalid UTF-8 written as \xNN, so that it stays on one line.
 std::string printable(std::string_view text);
@@ -29,10 +35,13 @@ std::optional<int64_t> parse_integer(std::string_view text);
 // 1234567 as "1,234,567".
 std::string with_commas(uint64_t count);
 
+// "1 value", "1,024 values"
+std::string count_text(uint64_t count, std::string_view noun);
+
 // The `name` member of every row of a table.
 template <class Rows>
-std::vector<std::string> names_of(const Rows& rows) {
-  std::vector<std::string> names;
+Words names_of(const Rows& rows) {
+  Words names;
   names.reserve(std::size(rows));
   for (const auto& row : rows) names.emplace_back(row.name);
   return names;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ulplab/base/error.h"
+#include "ulplab/base/lists.h"
 #include "ulplab/base/text.h"
 
 namespace ulplab {
@@ -41,8 +42,7 @@ void fail_at(const toml::node& node, std::string_view cause) { fail_in(node.sour
 
 void check_keys(const toml::table& table, std::string_view kind, const std::vector<std::string>& known) {
   for (const auto& [key, value] : table) {
-    if (std::ranges::count(known, key.str()) == 0)
-      fail_in(key.source(), unknown_name(kind, key.str(), known));
+    if (!has_item(known, key.str())) fail_in(key.source(), unknown_name(kind, key.str(), known));
   }
 }
 

@@ -1,11 +1,10 @@
-#include "ulplab/dump/array_reader.h"
-
 #include <algorithm>
 #include <boost/endian/conversion.hpp>
 #include <cstring>
 
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
+#include "ulplab/dump/dump_reader.h"
 
 namespace ulplab {
 namespace {

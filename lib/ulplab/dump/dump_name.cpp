@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include "ulplab/base/file.h"
 #include "ulplab/base/text.h"
 
 namespace ulplab {
@@ -11,10 +12,9 @@ namespace fs = std::filesystem;
 std::string DumpName::text() const { return path.string() + (column.empty() ? "" : ":" + column); }
 
 DumpName parse_dump_name(std::string_view text, const fs::path& folder) {
-  std::error_code ignored;
   const size_t colon = text.rfind(':');
-  if (colon == std::string_view::npos || colon == 0 || fs::exists(folder / text, ignored) ||
-      !fs::exists(folder / text.substr(0, colon), ignored)) {
+  if (colon == std::string_view::npos || colon == 0 || exists(status_of(folder / text)) ||
+      !exists(status_of(folder / text.substr(0, colon)))) {
     return {folder / text};
   }
   return {folder / text.substr(0, colon), std::string(trim(text.substr(colon + 1)))};

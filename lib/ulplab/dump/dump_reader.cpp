@@ -3,9 +3,8 @@
 #include <algorithm>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
-#include "ulplab/dump/array_reader.h"
-#include "ulplab/dump/text_reader.h"
+#include "ulplab/base/file.h"
+#include "ulplab/base/option_names.h"
 
 namespace ulplab {
 namespace {
@@ -20,9 +19,8 @@ bool is_plainly_text(std::string_view start) {
 }
 
 bool could_be_text(std::string_view start) {
-  return start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff") ||
-         std::ranges::none_of(start,
-                              [](unsigned char c) { return c < ' ' && c != '\t' && c != '\n' && c != '\r'; });
+  const auto is_control = [](unsigned char c) { return c < ' ' && c != '\t' && c != '\n' && c != '\r'; };
+  return utf16_order(start) || std::ranges::none_of(start, is_control);
 }
 
 DumpFormat format_of_file(const std::filesystem::path& path, InputFile& file) {
@@ -56,14 +54,16 @@ DumpFile::DumpFile(DumpName name)
 
 void DumpFile::check_needs_no_dtype() const {
   if (format_ == DumpFormat::raw)
-    fail("{} is raw data and does not say its dtype; give --dtype fp16, bf16 or fp32", file_.name());
+    fail("{} is raw data and does not say its dtype; give {} fp16, bf16 or fp32", file_.name(),
+         option_text("dtype"));
   if (format_ == DumpFormat::npy && !layout_.dtype) {
-    fail("{} holds integers ({}); if they are bit patterns, give --dtype {}", file_.name(),
-         in_quotes(layout_.descr), layout_.element_bytes == 2 ? "fp16 or bf16" : "fp32");
+    fail("{} holds integers ({}); if they are bit patterns, give {} {}", file_.name(),
+         in_quotes(layout_.descr), option_text("dtype"),
+         layout_.element_bytes == 2 ? "fp16 or bf16" : "fp32");
   }
 }
 
-std::unique_ptr<DumpReader> DumpFile::read_as(Type dtype, const std::vector<std::string>& usual_columns) && {
+std::unique_ptr<DumpReader> DumpFile::read_as(Type dtype, const Words& usual_columns) && {
   if (format_ == DumpFormat::text) return read_text(std::move(file_), name_, dtype, usual_columns);
   const auto bytes = static_cast<size_t>(width_of(dtype) / 8);
   if (format_ == DumpFormat::raw) layout_ = {"", dtype, bytes};

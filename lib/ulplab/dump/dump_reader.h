@@ -3,9 +3,8 @@
 #include <memory>
 #include <optional>
 #include <span>
-#include <string>
-#include <vector>
 
+#include "ulplab/base/text.h"
 #include "ulplab/dump/dump_name.h"
 #include "ulplab/dump/npy_header.h"
 
@@ -35,8 +34,19 @@ class DumpReader {
   virtual TextCells cells() const { return {}; }
 
   // Warnings about how the file was interpreted. They are complete once the whole file is read.
-  virtual std::vector<std::string> warnings() const { return {}; }
+  virtual Words warnings() const { return {}; }
 };
+
+// Reads the elements of a raw or .npy file. `layout.dtype` must be set. An array in Fortran order is turned
+// into C order `slab_bytes` at a time.
+std::unique_ptr<DumpReader> read_array(InputFile file, ArrayLayout layout, size_t slab_bytes = 32U << 20U);
+
+// A text file is read this many bytes at a time. The first piece must reach the values, and no cell or
+// comment may be longer than a piece.
+inline constexpr size_t kTextPiece = size_t{256} * 1024;
+
+std::unique_ptr<DumpReader> read_text(InputFile file, const DumpName& name, Type dtype,
+                                      const Words& usual_columns);
 
 // A file whose format is known, and whose dtype may not be yet.
 class DumpFile {
@@ -50,7 +60,7 @@ class DumpFile {
   void check_needs_no_dtype() const;
 
   // If the file is a table and no column was chosen, this reads the column with a name in `usual_columns`.
-  std::unique_ptr<DumpReader> read_as(Type dtype, const std::vector<std::string>& usual_columns = {}) &&;
+  std::unique_ptr<DumpReader> read_as(Type dtype, const Words& usual_columns = {}) &&;
 
  private:
   DumpName name_;

@@ -3,13 +3,14 @@
 #include <algorithm>
 
 #include "ulplab/base/error.h"
+#include "ulplab/base/lists.h"
 #include "ulplab/base/text.h"
 
 namespace ulplab {
 namespace {
 
 // The names that a table's header may have for each file's column.
-std::vector<std::string> usual_columns(size_t file, size_t inputs) {
+Words usual_columns(size_t file, size_t inputs) {
   if (file == 0 && inputs > 0) return {"x", "input", "value"};
   if (file < inputs) return {"y"};
   if (inputs == 2) return {"got", "output", "value", "z"};
@@ -98,11 +99,11 @@ uint64_t DumpSet::finish() {
   return counts_[0];
 }
 
-std::vector<std::string> DumpSet::warnings() const {
-  std::vector<std::string> lines = warnings_;
+Words DumpSet::warnings() const {
+  Words lines = warnings_;
   for (const auto& reader : readers_) {
     for (std::string& line : reader->warnings()) {
-      if (std::ranges::count(lines, line) == 0) lines.push_back(std::move(line));
+      if (!has_item(lines, line)) lines.push_back(std::move(line));
     }
   }
   return lines;

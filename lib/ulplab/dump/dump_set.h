@@ -24,7 +24,7 @@ class DumpSet {
   // Reads the rest of every file, and returns their length. Throws if the lengths differ or are 0.
   uint64_t finish();
 
-  std::vector<std::string> warnings() const;
+  Words warnings() const;
 
  private:
   void check_sizes_agree(const std::vector<std::optional<uint64_t>>& sizes) const;
@@ -35,7 +35,7 @@ class DumpSet {
   Type dtype_ = Type::fp32;
   std::vector<std::unique_ptr<DumpReader>> readers_;
   std::vector<uint64_t> counts_;
-  std::vector<std::string> warnings_;
+  Words warnings_;
 };
 
 }  // namespace ulplab

@@ -28,8 +28,9 @@ void append_line(Type dtype, Bits bits, std::string& text) {
   std::array<char, 32> digits{};
   char* end = std::to_chars(digits.begin(), digits.end(), static_cast<float>(format.to_double(bits))).ptr;
   text.append(digits.begin(), end);
-  text += std::all_of(digits.begin(), end, [](char c) { return c == '-' || (c >= '0' && c <= '9'); }) ? ".0\n"
-                                                                                                      : "\n";
+  const bool integer =
+      std::all_of(digits.begin(), end, [](char c) { return c == '-' || is_decimal_digit(c); });
+  text += integer ? ".0\n" : "\n";
 }
 
 template <size_t kBytes>

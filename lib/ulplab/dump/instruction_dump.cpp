@@ -10,34 +10,29 @@
 #include "ulplab/number/value_text.h"
 
 namespace ulplab {
-namespace {
-
-constexpr size_t kPatterns = size_t{1} << 16U;
-constexpr size_t kMostInstructionElements = 16 * kPatterns;
-constexpr Bits kUnseen = ~Bits{0};
-
-}  // namespace
 
 std::vector<Bits> read_instruction_dump(Type dtype, const std::optional<DumpName>& input,
                                         const DumpName& got) {
+  constexpr size_t kPatterns = size_t{1} << 16U;
+  constexpr size_t kMostValues = 16 * kPatterns;
+  constexpr Bits kUnseen = ~Bits{0};
   const DefaultFloatEnvironment environment;
   const Format format = format_of(dtype);
   const std::string file = in_quotes(got.text());
+  const std::string advice =
+      fmt::format("run the device on what `ulplab inputs --dtype {}` writes", name_of(dtype));
   DumpSet dumps(input ? std::vector{*input} : std::vector<DumpName>(), got, dtype);
-  std::vector<Bits> x(kMostInstructionElements + 1);
-  std::vector<Bits> y(kMostInstructionElements + 1);
+  std::vector<Bits> x(kMostValues + 1);
+  std::vector<Bits> y(kMostValues + 1);
   std::iota(x.begin(), x.end(), 0);
   if (input) dumps.read(0, x);
-  if (dumps.read(dumps.files() - 1, y) > kMostInstructionElements)
+  if (dumps.read(dumps.files() - 1, y) > kMostValues)
     fail("{} is longer than the limit of {} values for an instruction's dump", file,
-         with_commas(kMostInstructionElements));
+         with_commas(kMostValues));
   y.resize(dumps.finish());
   if (!input && y.size() != kPatterns) {
-    fail(
-        "{} has {} values, and an instruction's dump has all 65536 of {}; run the device on what `ulplab "
-        "inputs "
-        "--dtype {}` writes",
-        file, y.size(), name_of(dtype), name_of(dtype));
+    fail("{} has {} values, and an instruction's dump has all 65536 of {}; {}", file, y.size(),
+         name_of(dtype), advice);
   }
 
   std::vector<Bits> outputs(kPatterns, kUnseen);
@@ -51,11 +46,9 @@ std::vector<Bits> read_instruction_dump(Type dtype, const std::optional<DumpName
     entry = output;
   }
   if (const auto missing = std::ranges::find(outputs, kUnseen); missing != outputs.end()) {
-    fail(
-        "{} covers {} of the 65536 inputs of {}, and lacks {}; run the device on what `ulplab inputs --dtype "
-        "{}` writes",
-        file, kPatterns - std::ranges::count(outputs, kUnseen), name_of(dtype),
-        bits_text(dtype, static_cast<Bits>(missing - outputs.begin())), name_of(dtype));
+    fail("{} covers {} of the 65536 inputs of {}, and lacks {}; {}", file,
+         kPatterns - std::ranges::count(outputs, kUnseen), name_of(dtype),
+         bits_text(dtype, static_cast<Bits>(missing - outputs.begin())), advice);
   }
   return outputs;
 }

@@ -1,5 +1,7 @@
 #include "ulplab/dump/npy_header.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <boost/endian/conversion.hpp>
 #include <set>
@@ -134,9 +136,7 @@ std::string header_bytes(InputFile& file, size_t count) {
 }  // namespace
 
 std::string shape_text(const ArrayShape& shape) {
-  std::vector<std::string> lengths;
-  for (const uint64_t length : shape) lengths.push_back(std::to_string(length));
-  return fmt::format("({}{})", join(lengths, ", "), shape.size() == 1 ? "," : "");
+  return fmt::format("({}{})", fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
 }
 
 ArrayLayout read_npy_header(InputFile& file) {

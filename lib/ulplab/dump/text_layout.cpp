@@ -1,12 +1,11 @@
 #include "ulplab/dump/text_layout.h"
 
 #include <algorithm>
-#include <cctype>
 #include <cstdlib>
 #include <span>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
+#include "ulplab/base/lists.h"
 #include "ulplab/dump/text_cells.h"
 #include "ulplab/dump/text_values.h"
 
@@ -17,8 +16,8 @@ using Cells = std::vector<std::string_view>;
 constexpr size_t kNowhere = std::string_view::npos;
 constexpr size_t kMostLines = 4096;
 
-const std::vector<std::string> kIndexNames = {"index", "idx", "i", "id", "n", "no", "row", "unnamed: 0"};
-const std::vector<std::string> kMissingValues = {"na", "n/a", "<na>", "null", "none", "-", "--", "?"};
+const Words kIndexNames = {"index", "idx", "i", "id", "n", "no", "row", "unnamed: 0"};
+const Words kMissingValues = {"na", "n/a", "<na>", "null", "none", "-", "--", "?"};
 
 struct Line {
   std::string_view text;  // for a comment, the text after the #
@@ -27,9 +26,7 @@ struct Line {
   bool comment;
 };
 
-bool is_among(std::string_view cell, const std::vector<std::string>& names) {
-  return std::ranges::count(names, lower_case(cell)) > 0;
-}
+bool is_among(std::string_view cell, const Words& names) { return has_item(names, lower_case(cell)); }
 
 Cells cells_of(std::string_view line, std::string_view delimiters, bool spaces_separate) {
   CellScanner scanner(delimiters, spaces_separate);
@@ -84,8 +81,8 @@ bool is_wide_number(std::string_view word) {
 // Whether the word is ordinary text, and neither a value nor a damaged one such as 1.2.3, 1.5x or N/A.
 bool is_prose(std::string_view word) {
   if (spells_value(word) || is_among(word, kMissingValues) || word.starts_with('#')) return false;
-  const auto is_letter = [&](unsigned char c) {
-    return std::isalpha(c) != 0 || (c >= 0x80 && !is_wide_number(word));
+  const auto is_letter = [&](char c) {
+    return is_ascii_letter(c) || (static_cast<unsigned char>(c) >= 0x80 && !is_wide_number(word));
   };
   const size_t digit = word.find_first_of("0123456789");
   const bool starts_as_number =
@@ -129,7 +126,7 @@ class LayoutFinder {
     }
   }
 
-  TextLayout find(const std::vector<std::string>& usual_columns) {
+  TextLayout find(const Words& usual_columns) {
     if (name_.column.empty()) {
       if (!find_header(usual_columns, false)) find_all_values();
     } else if (const auto number = parse_integer(name_.column)) {
@@ -165,7 +162,7 @@ class LayoutFinder {
   }
 
   // Looks for a header with one of these names. Unless the user `asked` for it, it must clearly be a header.
-  bool find_header(const std::vector<std::string>& names, bool asked) {
+  bool find_header(const Words& names, bool asked) {
     for (size_t i = 0; i < lines_.size() && (asked || i < titles_ || is_title(lines_[i])); ++i) {
       const std::string delimiter = delimiter_of(lines_[i]);
       const Cells header = cells_of(lines_[i], delimiter);
@@ -183,14 +180,13 @@ class LayoutFinder {
   }
 
   [[noreturn]] void fail_for_column() const {
-    std::vector<std::string> known;
+    Words known;
     for (size_t i = 0; i < lines_.size() && is_title(lines_[i]); ++i) {
       const Cells header = cells_of(lines_[i], delimiter_of(lines_[i]));
       if (std::ranges::any_of(header, spells_value)) continue;
       known.clear();
       for (const std::string_view cell : header) known.push_back(printable(cell.substr(0, 40)));
-      if (std::ranges::any_of(header,
-                              [&](auto cell) { return lower_case(cell) == lower_case(name_.column); })) {
+      if (std::ranges::count(header, lower_case(name_.column), lower_case) > 0) {
         fail_at(i, fmt::format("{} does not head one column of values; choose it by number, as in {}:2",
                                in_quotes(name_.column), file_));
       }
@@ -337,8 +333,7 @@ class LayoutFinder {
 
 }  // namespace
 
-TextLayout find_text_layout(std::string_view start, const DumpName& name,
-                            const std::vector<std::string>& usual_columns) {
+TextLayout find_text_layout(std::string_view start, const DumpName& name, const Words& usual_columns) {
   return LayoutFinder(start, name).find(usual_columns);
 }
 

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
+#include "ulplab/base/text.h"
 #include "ulplab/dump/dump_name.h"
 
 namespace ulplab {
@@ -26,7 +25,6 @@ struct TextLayout {
 };
 
 // Finds the layout from the `start` of a file, which must end with a whole cell. Throws if it is ambiguous.
-TextLayout find_text_layout(std::string_view start, const DumpName& name,
-                            const std::vector<std::string>& usual_columns);
+TextLayout find_text_layout(std::string_view start, const DumpName& name, const Words& usual_columns);
 
 }  // namespace ulplab

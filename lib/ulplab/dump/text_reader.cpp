@@ -1,11 +1,9 @@
-#include "ulplab/dump/text_reader.h"
-
 #include <algorithm>
-#include <boost/endian/conversion.hpp>
-#include <boost/locale/encoding_utf.hpp>
 
 #include "ulplab/base/error.h"
+#include "ulplab/base/file.h"
 #include "ulplab/base/text.h"
+#include "ulplab/dump/dump_reader.h"
 #include "ulplab/dump/text_cells.h"
 #include "ulplab/dump/text_layout.h"
 #include "ulplab/dump/text_values.h"
@@ -13,12 +11,11 @@
 namespace ulplab {
 namespace {
 
-using boost::endian::order;
 using Found = CellScanner::Found;
 
 class TextReader final : public DumpReader {
  public:
-  TextReader(InputFile file, const DumpName& name, Type dtype, const std::vector<std::string>& usual_columns)
+  TextReader(InputFile file, const DumpName& name, Type dtype, const Words& usual_columns)
       : file_(std::move(file)),
         shown_(printable(name.path.string())),
         layout_(find_text_layout(start(), name, usual_columns)),
@@ -45,8 +42,8 @@ class TextReader final : public DumpReader {
 
   TextCells cells() const override { return {layout_.first_cell, layout_.whole_rows}; }
 
-  std::vector<std::string> warnings() const override {
-    std::vector<std::string> lines = values_.warnings();
+  Words warnings() const override {
+    Words lines = values_.warnings();
     if (layout_.doubtful_title > 0)
       lines.push_back(fmt::format("has a number among the words of line {}, which was skipped as a title",
                                   layout_.doubtful_title));
@@ -57,8 +54,7 @@ class TextReader final : public DumpReader {
  private:
   // Reads the first piece, and returns it up to the end of its last whole line or cell.
   std::string_view start() {
-    if (file_.peek(2) == "\xff\xfe") utf16_ = order::little;
-    if (file_.peek(2) == "\xfe\xff") utf16_ = order::big;
+    utf16_ = utf16_order(file_.peek(2));
     refill();
     if (rest_.starts_with("\xef\xbb\xbf")) rest_.remove_prefix(3);
     if (rest_.find('\0') != std::string_view::npos)
@@ -74,20 +70,13 @@ class TextReader final : public DumpReader {
       fail("a cell or comment is longer than the limit of {} KiB", kTextPiece / 1024);
     buffer_.erase(0, buffer_.size() - rest_.size());
     const size_t piece = std::min<uint64_t>(kTextPiece, file_.size().value_or(kTextPiece) + 1);
-    if (utf16_) {
-      std::u16string units(piece, u'\0');
-      const size_t bytes = file_.read({reinterpret_cast<char*>(units.data()), 2 * piece});
-      if (bytes % 2 != 0) fail("{} is truncated within a UTF-16 character; copy it again", file_.name());
-      whole_ = bytes < 2 * piece;
-      units.resize(bytes / 2);
-      for (char16_t& unit : units) boost::endian::conditional_reverse_inplace(unit, *utf16_, order::native);
-      buffer_ += boost::locale::conv::utf_to_utf<char>(units);
-    } else {
-      const size_t kept = buffer_.size();
-      buffer_.resize(kept + piece);
-      buffer_.resize(kept + file_.read(std::span(buffer_).subspan(kept)));
-      whole_ = buffer_.size() < kept + piece;
-    }
+    std::string bytes(utf16_ ? 2 * piece : piece, '\0');
+    const size_t count = file_.read(bytes);
+    if (utf16_ && count % 2 != 0)
+      fail("{} is truncated within a UTF-16 character; copy it again", file_.name());
+    whole_ = count < bytes.size();
+    bytes.resize(count);
+    buffer_ += utf16_ ? utf8_of_utf16(bytes, *utf16_) : std::move(bytes);
     rest_ = buffer_;
   }
 
@@ -147,7 +136,7 @@ class TextReader final : public DumpReader {
 
   InputFile file_;
   std::string shown_;
-  std::optional<order> utf16_;
+  std::optional<std::endian> utf16_;
   std::string buffer_;
   std::string_view rest_;
   bool whole_ = false;  // whether the buffer holds the end of the file
@@ -166,7 +155,7 @@ class TextReader final : public DumpReader {
 }  // namespace
 
 std::unique_ptr<DumpReader> read_text(InputFile file, const DumpName& name, Type dtype,
-                                      const std::vector<std::string>& usual_columns) {
+                                      const Words& usual_columns) {
   return std::make_unique<TextReader>(std::move(file), name, dtype, usual_columns);
 }
 

@@ -25,8 +25,6 @@ constexpr auto kPrintingError = [] {
   return errors;
 }();
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
 bool has_hex_prefix(std::string_view text) {
   return text.size() > 2 && text[0] == '0' && (text[1] == 'x' || text[1] == 'X');
 }
@@ -67,7 +65,8 @@ bool is_number(std::string_view text) {
 // The cell with its first comma replaced by a point, if that comma is between digits. Otherwise empty.
 std::string with_point(std::string_view cell) {
   const size_t comma = cell.find(',');
-  if (comma == 0 || comma >= cell.size() - 1 || !is_digit(cell[comma - 1]) || !is_digit(cell[comma + 1]))
+  if (comma == 0 || comma >= cell.size() - 1 || !is_decimal_digit(cell[comma - 1]) ||
+      !is_decimal_digit(cell[comma + 1]))
     return {};
   std::string number(cell);
   number[comma] = '.';
@@ -228,9 +227,8 @@ void TextValues::check_unambiguous() const {
 std::vector<std::string> TextValues::warnings() const {
   std::vector<std::string> lines;
   if (foreign_ > 0) {
-    lines.push_back(fmt::format(
-        "has {} value{} that {} does not hold, such as {}; each was rounded to nearest",
-        with_commas(foreign_), foreign_ == 1 ? "" : "s", name_of(dtype_), in_quotes(first_foreign_)));
+    lines.push_back(fmt::format("has {} that {} does not hold, such as {}; each was rounded to nearest",
+                                count_text(foreign_, "value"), name_of(dtype_), in_quotes(first_foreign_)));
   }
   if (inexact_ < kFewValues) return lines;
   const int needed = static_cast<int>(std::ceil(format_.precision * std::log10(2.0))) + 1;

@@ -14,6 +14,9 @@ namespace {
 
 using Kind = Expression::Kind;
 
+constexpr size_t kLongestExpression = 2000;  // characters
+constexpr int kDeepestExpression = 64;
+
 // A function or a constant that is defined by an expression. Only these bodies may call `damp`.
 struct Definition {
   std::string_view name;
@@ -143,9 +146,8 @@ class Parser {
       if (!accept(")")) error("expected ')'");
       return inner;
     }
-    const auto first = static_cast<unsigned char>(peek());
-    if (std::isdigit(first) != 0 || first == '.') return number();
-    if (std::isalpha(first) != 0 || first == '_') return name();
+    if (is_decimal_digit(peek()) || peek() == '.') return number();
+    if (is_name_character(peek())) return name();
     error("expected a number, a name or '('");
   }
 
@@ -162,10 +164,7 @@ class Parser {
 
   int name() {
     const size_t start = at_;
-    while (at_ < text_.size() &&
-           (std::isalnum(static_cast<unsigned char>(text_[at_])) != 0 || text_[at_] == '_')) {
-      ++at_;
-    }
+    while (at_ < text_.size() && is_name_character(text_[at_])) ++at_;
     const std::string word = text_.substr(start, at_ - start);
     if (const Variable* variable = find_named(variables_, word); variable != nullptr && peek() != '(') {
       return variable->node;
@@ -186,7 +185,7 @@ class Parser {
     }
     if (static_cast<int>(arguments.size()) != arity) {
       at_ = start;
-      error(fmt::format("{} takes {} argument{}", word, arity, arity == 1 ? "" : "s"));
+      error(fmt::format("{} takes {}", word, count_text(arity, "argument")));
     }
     arguments.resize(2, -1);
     return apply(word, arguments[0], arguments[1]);

@@ -8,9 +8,6 @@
 
 namespace ulplab {
 
-inline constexpr size_t kLongestExpression = 2000;  // characters
-inline constexpr int kDeepestExpression = 64;
-
 // An exact real function of one or two inputs. Nodes come after their operands, and the last is the result.
 struct Expression {
   enum class Kind {
@@ -37,7 +34,7 @@ struct Expression {
     const RealFunction2* function2 = nullptr;
     std::string literal{};
 
-    bool operator==(const Node&) const = default;
+    auto operator<=>(const Node&) const = default;
   };
 
   std::string text;

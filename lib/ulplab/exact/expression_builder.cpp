@@ -8,14 +8,9 @@
 #include "ulplab/number/big_float.h"
 
 namespace ulplab {
-namespace {
-
-constexpr size_t kMostNodes = 4000;
-constexpr int kLargestUnrolledPower = 16;
-
-}  // namespace
 
 int ExpressionBuilder::node(const Expression::Node& node) {
+  constexpr size_t kMostNodes = 4000;
   const auto found = std::find(nodes_.begin(), nodes_.end(), node);
   if (found != nodes_.end()) return static_cast<int>(found - nodes_.begin());
   if (nodes_.size() == kMostNodes) fail("the function has more than {} operations", kMostNodes);
@@ -118,6 +113,7 @@ int ExpressionBuilder::divide(int a, int b) {
 }
 
 int ExpressionBuilder::power(int a, int b) {
+  constexpr int kLargestUnrolledPower = 16;
   const double exponent = exact_value(b).value_or(0);
   if (exponent == 0 || exponent != std::floor(exponent) || std::abs(exponent) > kLargestUnrolledPower) {
     return node({Kind::call2, a, b, nullptr, find_named(real_functions2(), "pow")});

@@ -12,6 +12,25 @@ namespace {
 
 using I = Interval<BigFloat>;
 
+// While it lives, MPFR has its widest exponent range on this thread.
+class WideExponents {
+ public:
+  WideExponents() {
+    mpfr_set_emin(mpfr_get_emin_min());
+    mpfr_set_emax(mpfr_get_emax_max());
+  }
+  ~WideExponents() {
+    mpfr_set_emin(emin_);
+    mpfr_set_emax(emax_);
+  }
+  WideExponents(const WideExponents&) = delete;
+  WideExponents& operator=(const WideExponents&) = delete;
+
+ private:
+  mpfr_exp_t emin_ = mpfr_get_emin();
+  mpfr_exp_t emax_ = mpfr_get_emax();
+};
+
 // The oracle's arithmetic: MPFR at one precision.
 struct MpfrNumbers {
   using Number = BigFloat;
@@ -78,10 +97,10 @@ void limit_exponent(I& f) {
   if (too_small(outer)) mpfr_set_si_2exp(outer.get(), negative ? -1 : 1, kLeast, MPFR_RNDN);
 }
 
-bool narrower_than(const I& f, int exponent) {
+BigFloat diameter(const I& f) {
   BigFloat width;
   mpfr_sub(width.get(), f.hi.get(), f.lo.get(), MPFR_RNDU);
-  return width < power_of_two(exponent);
+  return width;
 }
 
 std::optional<Exact> read_off(I f, Format format, mpfr_prec_t precision) {
@@ -93,7 +112,7 @@ std::optional<Exact> read_off(I f, Format format, mpfr_prec_t precision) {
   if (want != round_to(format, hi)) return std::nullopt;
   if (!format.is_finite(want)) return Exact{want, {}, 0, precision};
   const int binade = std::max({exponent_of(lo), exponent_of(hi), format.emin()});
-  if (!narrower_than(f, format.ulp_exponent(binade) - 64)) return std::nullopt;
+  if (!(diameter(f) < power_of_two(format.ulp_exponent(binade) - 64))) return std::nullopt;
   // If no precision can tell f from a power of two, as with exp(log(2)), f is taken to be that power.
   const bool one_binade = binade == format.emin() || exponent_of(lo) == exponent_of(hi);
   if (!one_binade && precision < kLastPrecision) return std::nullopt;
@@ -111,7 +130,7 @@ Exact decide(const Expression& function, Format format, double x, double y, mpfr
   }
   fail(
       "{} bits do not decide how {} rounds at {}; write it in a form that does not cancel or overflow there, "
-      "or leave that input out with --range",
+      "or leave that input out of the range",
       kLastPrecision, in_quotes(function.text),
       function.arity == 1 ? fmt::format("{}", x) : fmt::format("{},{}", x, y));
 }
@@ -121,8 +140,7 @@ BigFloat approximate(const Expression& function, double x, mpfr_prec_t bits) {
     I f = enclose(function, x, 0, precision);
     if (f.is_point()) return std::move(f.lo);
     if (f.is_unknown() || f.straddles_zero()) continue;
-    BigFloat width;
-    mpfr_sub(width.get(), f.hi.get(), f.lo.get(), MPFR_RNDU);
+    BigFloat width = diameter(f);
     mpfr_mul_2si(width.get(), width.get(), bits, MPFR_RNDU);
     if (width < f.magnitude().lo) return std::move(f.lo);
   }

@@ -10,25 +10,6 @@ namespace ulplab {
 inline constexpr mpfr_prec_t kFirstPrecision = 128;
 inline constexpr mpfr_prec_t kLastPrecision = 8192;
 
-// While it lives, MPFR has its widest exponent range on this thread.
-class WideExponents {
- public:
-  WideExponents() {
-    mpfr_set_emin(mpfr_get_emin_min());
-    mpfr_set_emax(mpfr_get_emax_max());
-  }
-  ~WideExponents() {
-    mpfr_set_emin(emin_);
-    mpfr_set_emax(emax_);
-  }
-  WideExponents(const WideExponents&) = delete;
-  WideExponents& operator=(const WideExponents&) = delete;
-
- private:
-  mpfr_exp_t emin_ = mpfr_get_emin();
-  mpfr_exp_t emax_ = mpfr_get_emax();
-};
-
 // The exact value of a function at one input, as MPFR bounds it.
 struct Exact {
   Bits want = 0;

@@ -31,7 +31,6 @@ constexpr double library_error(double value) { return (value < 0 ? -value : valu
 TaylorModel operator-(TaylorModel a);
 TaylorModel operator+(const TaylorModel& a, const TaylorModel& b);
 TaylorModel operator*(const TaylorModel& a, const TaylorModel& b);
-inline TaylorModel operator-(const TaylorModel& a, const TaylorModel& b) { return a + -b; }
 inline TaylorModel operator+(double a, const TaylorModel& b) { return TaylorModel::constant(a) + b; }
 
 // a times a real constant. `factor` is the double nearest to that constant.

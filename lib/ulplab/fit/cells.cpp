@@ -8,14 +8,10 @@
 #include "ulplab/fit/exchange.h"
 
 namespace ulplab {
-namespace {
-
-constexpr size_t kMostCells = 4096;
-
-}  // namespace
 
 std::vector<Subinterval> subdivide(const Expression& function, double lo, double hi, int deepest,
                                    const std::function<bool(const Segment&)>& enough) {
+  constexpr size_t kMostCells = 4096;
   Screen screen(function);
   std::vector<Subinterval> cells;
   std::vector<Subinterval> open = {{lo, hi, false}};

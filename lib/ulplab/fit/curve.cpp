@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "ulplab/base/error.h"
+#include "ulplab/base/option_names.h"
 #include "ulplab/base/stop.h"
 #include "ulplab/base/text.h"
 #include "ulplab/fit/cells.h"
@@ -51,9 +52,10 @@ Real SampledCurve::at(double x) const {
     const Interval<double> bounds = Screen(function_).at(x);
     if (bounds.is_open() && std::max(-bounds.lo, bounds.hi) < 0x1p-900) f = relative_ ? kInfinity : 0;
   }
-  if (isnan(f)) fail("{} has no real value at {:.9g}; narrow --range", in_quotes(function_.text), x);
-  if (!std::isfinite(static_cast<double>(f)))
-    fail("{} is beyond the range of a double at {:.9g}; narrow --range", in_quotes(function_.text), x);
+  if (!std::isfinite(static_cast<double>(f))) {
+    fail("{} {} at {:.9g}; narrow {}", in_quotes(function_.text),
+         isnan(f) ? "has no real value" : "is beyond the range of a double", x, option_text("range"));
+  }
   return f;
 }
 

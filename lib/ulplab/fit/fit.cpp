@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "ulplab/base/error.h"
+#include "ulplab/base/option_names.h"
 #include "ulplab/base/text.h"
 #include "ulplab/fit/minimax.h"
 #include "ulplab/fit/rounded.h"
@@ -33,13 +34,14 @@ SampledCurve checked_curve(const FitProblem& problem) {
   if (hi - lo < std::max(kLeastWidth, reach * kLeastShareOfEnd))
     fail("the range {}:{} is too narrow to fit; widen it", lo, hi);
   if (const auto pole = find_pole(function, lo, hi))
-    fail("{} has a pole at {:.9g}, and no polynomial can follow it there; narrow --range", name, *pole);
+    fail("{} has a pole at {:.9g}, and no polynomial can follow it there; narrow {}", name, *pole,
+         option_text("range"));
   SampledCurve curve(function, lo, hi, problem.relative);
   if (const auto zero = problem.relative ? find_zero(function, lo, hi) : std::nullopt) {
     fail(
-        "{} has a zero at {:.9g}, where relative error has no bound; use --error abs, or shift x so that the "
-        "zero is at 0",
-        name, *zero);
+        "{} has a zero at {:.9g}, where relative error has no bound; use {}, or shift x so that the zero is "
+        "at 0",
+        name, *zero, option_text("error", "abs"));
   }
   return curve;
 }
@@ -56,7 +58,7 @@ class Fitter {
     form_.stride = problem.terms == Terms::all ? 1 : 2;
     least_degree_ = form_.first;
     if (problem.about && problem.method != FitMethod::taylor)
-      fail("--about is for --method taylor; leave it out");
+      fail("{} is for {}; leave it out", option_text("about"), option_text("method", "taylor"));
     check_symmetry();
     for (const double value : problem.pinned) pin(rounded(value, problem.coefficients));
     if (problem.relative) absorb_zero();
@@ -113,7 +115,7 @@ class Fitter {
       if (-x < problem_.lo || -x > problem_.hi) continue;
       const Real mirrored = problem_.terms == Terms::odd ? -curve_.at(-x) : curve_.at(-x);
       if (abs(f - mirrored) > abs(f) * 1e-30)
-        fail("{} is not {}; use --terms all, or a range on one side of 0", name_, parity());
+        fail("{} is not {}; use {}, or a range on one side of 0", name_, parity(), use_all_);
     }
   }
 
@@ -122,19 +124,15 @@ class Fitter {
     const std::optional<int> order = order_at_zero(problem_.function, problem_.lo, problem_.hi);
     const bool has_term = order && *order <= kLargestDegree && (*order - form_.first) % form_.stride == 0;
     if (order == 0 && problem_.terms == Terms::odd)
-      fail("odd terms are zero at 0, and {} is not; use --terms all or --error abs", name_);
+      fail("odd terms are zero at 0, and {} is not; use {} or {}", name_, use_all_, use_abs_);
     if (!has_term) {
-      fail(
-          "{} has a zero at 0 that no polynomial of these terms can follow in relative error; use --error "
-          "abs",
-          name_);
+      fail("{} has a zero at 0 that no polynomial of these terms can follow in relative error; use {}", name_,
+           use_abs_);
     }
     for (int power = 0; power < std::min<int>(*order, form_.pinned.size()); ++power) {
       if (form_.pinned[power] != 0)
-        fail(
-            "{} has a zero at 0, so relative error needs 0 as the coefficient of x^{}; pin that, or use "
-            "--error abs",
-            name_, power);
+        fail("{} has a zero at 0, so relative error needs 0 as the coefficient of x^{}; pin that, or use {}",
+             name_, power, use_abs_);
     }
     while (form_.first < *order) pin(0);
     least_degree_ = std::max(least_degree_, *order);
@@ -149,10 +147,10 @@ class Fitter {
     for (int power = 0; power <= form_.degree; ++power) {
       const bool in_form = (power - form_.first) % form_.stride == 0;
       if (!in_form && all[power] != 0)
-        fail("the Taylor series of {} about {:.9g} is not {}; use --terms all", name_, about, parity());
+        fail("the Taylor series of {} about {:.9g} is not {}; use {}", name_, about, parity(), use_all_);
       if (power < zero_order_ && all[power] != 0)
-        fail("{} has a zero at 0, and its series about {:.9g} has none; use --about 0 or --error abs", name_,
-             about);
+        fail("{} has a zero at 0, and its series about {:.9g} has none; use {} or {}", name_, about,
+             option_text("about", "0"), use_abs_);
       if (in_form && power >= form_.first) free.push_back(all[power]);
     }
     return free;
@@ -163,13 +161,13 @@ class Fitter {
     for (const Real& c : with_pinned(form_, free)) {
       fit.coefficients.push_back(rounded(c, problem_.coefficients) + 0.0);
       if (std::isfinite(fit.coefficients.back())) continue;
-      fail(
-          "the coefficient of x^{} for {} overflows {}; scale x or the function, or use wider --coefficients",
-          fit.degree(), name_, problem_.coefficients ? name_of(*problem_.coefficients) : "a double");
+      fail("the coefficient of x^{} for {} overflows {}; scale x or the function, or use wider {}",
+           fit.degree(), name_, problem_.coefficients ? name_of(*problem_.coefficients) : "a double",
+           option_text("coefficients"));
     }
     const SampledCurve::Peak worst = curve_.worst({fit.coefficients.begin(), fit.coefficients.end()});
     if (!std::isfinite(worst.error))
-      fail("the error for {} overflows at {:.9g}; narrow --range", name_, worst.x);
+      fail("the error for {} overflows at {:.9g}; narrow {}", name_, worst.x, option_text("range"));
     fit.max_error = worst.error;
     fit.worst_x = worst.x;
     fit.unrounded_error =
@@ -179,6 +177,8 @@ class Fitter {
 
   const FitProblem& problem_;
   std::string name_;
+  std::string use_all_ = option_text("terms", "all");  // advice that several messages give
+  std::string use_abs_ = option_text("error", "abs");
   SampledCurve curve_;
   FitRequest form_;
   int least_degree_ = 0;

@@ -32,10 +32,7 @@ std::vector<double> grid(const FitRequest& request, int count) {
 
 // The function and the range, as a cache key.
 auto curve_of(const FitRequest& request) {
-  std::vector<std::tuple<Expression::Kind, int, int, const void*, const void*, std::string>> nodes;
-  for (const Expression::Node& node : request.function.nodes)
-    nodes.emplace_back(node.kind, node.a, node.b, node.function, node.function2, node.literal);
-  return std::tuple(request.lo, request.hi, request.stride, nodes);
+  return std::tuple(request.lo, request.hi, request.stride, request.function.nodes);
 }
 
 std::vector<Point> sample(const FitRequest& request, int terms) {

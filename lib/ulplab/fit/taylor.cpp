@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "ulplab/base/error.h"
+#include "ulplab/base/option_names.h"
 #include "ulplab/base/text.h"
 
 namespace ulplab {
@@ -59,8 +60,8 @@ Reals taylor(const Expression& function, double about, int degree) {
     } else if (abs(fine[k]) < abs(coarse[k]) * 0x1p-40 || term < size * 0x1p-600) {
       fine[k] = 0;
     } else {
-      fail("{} has no Taylor series about {:.9g}; give another --about, or use --method remez",
-           in_quotes(function.text), about);
+      fail("{} has no Taylor series about {:.9g}; give another {}, or use {}", in_quotes(function.text),
+           about, option_text("about"), option_text("method", "remez"));
     }
   }
   fine.resize(degree + 1);

@@ -39,8 +39,7 @@ void take_worse(AtBounds& worst, AtBounds other) {
 Result sweep_once(const Candidate& candidate, const InputSet& inputs, const Coverage& coverage,
                   const Scoring& scoring, const Execution& execution, AssumedRounding rounding) {
   const auto standard =
-      coverage.standard ? watch_sweep(*coverage.standard, scoring, inputs, candidate.arity, coverage.ranges)
-                        : nullptr;
+      coverage.standard ? watch_sweep(*coverage.standard, scoring, inputs) : nullptr;
   const auto monotonic = coverage.survey ? MonotonicWatcher::make(scoring, inputs.axes()) : nullptr;
   const auto profile =
       coverage.profile ? std::make_unique<ProfileWatcher>(scoring, inputs.axes()[0]) : nullptr;

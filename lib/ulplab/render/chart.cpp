@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "ulplab/base/lists.h"
 #include "ulplab/base/text.h"
 #include "ulplab/render/table.h"
 
@@ -349,7 +350,7 @@ Plot stacked(const std::vector<Plot>& plots) {
     titles.push_back(plot.title);
     all.charts.insert(all.charts.end(), plot.charts.begin(), plot.charts.end());
     for (const std::string& note : plot.notes) {
-      if (std::ranges::count(all.notes, note) == 0) all.notes.push_back(note);
+      if (!has_item(all.notes, note)) all.notes.push_back(note);
     }
   }
   all.title = join(titles, "; ");
@@ -378,9 +379,8 @@ std::string svg_of(const Plot& plot) {
   }
   return fmt::format(
       "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{0}\" height=\"{1}\" viewBox=\"0 0 {0} {1}\" "
-      "role=\"img\" "
-      "aria-label=\"{2}\" font-family=\"Helvetica, Arial, sans-serif\" font-size=\"12\" fill=\"#1f2328\">\n"
-      "<rect width=\"{0}\" height=\"{1}\" fill=\"#fff\"/>\n{3}</svg>\n",
+      "role=\"img\" aria-label=\"{2}\" font-family=\"Helvetica, Arial, sans-serif\" font-size=\"12\" "
+      "fill=\"#1f2328\">\n<rect width=\"{0}\" height=\"{1}\" fill=\"#fff\"/>\n{3}</svg>\n",
       kWidth, top + 10, markup_text(plot.title), body);
 }
 

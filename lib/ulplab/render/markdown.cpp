@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
-#include <cctype>
-
+#include "ulplab/base/lists.h"
 #include "ulplab/base/text.h"
 #include "ulplab/render/document.h"
 
@@ -11,9 +10,8 @@ namespace {
 std::string url_text(std::string_view name) {
   std::string url;
   for (const char c : name) {
-    const auto byte = static_cast<unsigned char>(c);
-    url += std::isalnum(byte) != 0 || c == '.' || c == '-' || c == '_' ? std::string{c}
-                                                                       : fmt::format("%{:02X}", byte);
+    const bool plain = is_name_character(c) || c == '.' || c == '-';
+    url += plain ? std::string{c} : fmt::format("%{:02X}", static_cast<unsigned char>(c));
   }
   return url;
 }
@@ -28,8 +26,7 @@ std::string markdown_block(const Paragraph& paragraph) {
   // At the start of a line these would open a list or a rule.
   const size_t mark = text.find_first_not_of("0123456789");
   const std::string_view openers = mark == 0 ? "-+=" : ".)";
-  if (mark != std::string::npos && openers.find(text[mark]) != std::string_view::npos)
-    text.insert(mark, "\\");
+  if (mark != std::string::npos && has_item(openers, text[mark])) text.insert(mark, "\\");
   return text + "\n";
 }
 
@@ -40,7 +37,9 @@ std::string markdown_block(const Bullets& bullets) {
   return out;
 }
 
-std::string markdown_block(const Notes& notes) { return render({Table{"", {}, {}, notes.lines}}, OutputFormat::md); }
+std::string markdown_block(const Notes& notes) {
+  return render({Table{"", {}, {}, notes.lines}}, OutputFormat::md);
+}
 
 std::string markdown_block(const CodeBlock& code) { return code_span(code.text) + "\n"; }
 

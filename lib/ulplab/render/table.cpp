@@ -1,21 +1,20 @@
 #include "ulplab/render/table.h"
 
 #include <algorithm>
-#include <array>
-#include <cctype>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "ulplab/base/error.h"
+#include "ulplab/base/lists.h"
 #include "ulplab/base/text.h"
 
 namespace ulplab {
 namespace {
 
-bool is_word(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0; }
+bool is_alphanumeric(char c) { return is_ascii_letter(c) || is_decimal_digit(c); }
 
 // The header and the rows, with each cell escaped and padded to its column's width.
-std::vector<std::vector<std::string>> padded_cells(const Table& table, bool header,
-                                                   std::string (*escape)(std::string_view)) {
-  std::vector<std::vector<std::string>> lines = table.rows;
+std::vector<Words> padded_cells(const Table& table, bool header, std::string (*escape)(std::string_view)) {
+  std::vector<Words> lines = table.rows;
   if (header) lines.insert(lines.begin(), names_of(table.columns));
   for (size_t c = 0; c < table.columns.size(); ++c) {
     size_t width = 0;
@@ -40,7 +39,7 @@ std::string as_text(const Table& table) {
 std::string as_markdown(const Table& table) {
   std::string out = table.title.empty() ? "" : fmt::format("### {}\n\n", markdown_text(table.title));
   auto lines = padded_cells(table, true, markdown_text);
-  std::vector<std::string> rule;
+  Words rule;
   for (size_t c = 0; c < table.columns.size(); ++c) {
     rule.push_back(std::string(std::max<size_t>(columns_in(lines[0][c]), 3) - 1, '-') +
                    (table.columns[c].numeric ? ":" : "-"));
@@ -58,14 +57,12 @@ std::string csv_field(std::string_view raw, bool numeric) {
   std::string text = printable(raw);
   if (!numeric && text.find_first_of("=+-@") == 0) text.insert(text.begin(), '\'');
   if (text.find_first_of(",\";") == std::string::npos) return text;
-  std::string out = "\"";
-  for (const char c : text) out.append(c == '"' ? 2 : 1, c);
-  return out + '"';
+  return '"' + boost::replace_all_copy(text, "\"", "\"\"") + '"';
 }
 
 std::string as_csv(const Table& table) {
   std::string out = join(names_of(table.columns), ",") + "\n";
-  for (std::vector<std::string> row : table.rows) {
+  for (Words row : table.rows) {
     for (size_t c = 0; c < row.size(); ++c) row[c] = csv_field(row[c], table.columns.at(c).numeric);
     out += join(row, ",") + "\n";
   }
@@ -83,14 +80,15 @@ std::string markdown_text(std::string_view raw) {
   std::string escaped;
   for (size_t i = 0; i < text.size(); ++i) {
     const char c = text[i];
-    const bool inside_word = i > 0 && i + 1 < text.size() && is_word(text[i - 1]) && is_word(text[i + 1]);
+    const bool inside_word =
+        i > 0 && i + 1 < text.size() && is_alphanumeric(text[i - 1]) && is_alphanumeric(text[i + 1]);
     if (c == '<') {
       escaped += "&lt;";
     } else if (c == '&') {
       escaped += "&amp;";
     } else {
-      const bool markup = std::string_view("\\`*[]|~$").find(c) != std::string_view::npos ||
-                          (c == '_' && !inside_word) || (i == 0 && (c == '#' || c == '>'));
+      const bool markup = has_item(std::string_view("\\`*[]|~$"), c) || (c == '_' && !inside_word) ||
+                          (i == 0 && (c == '#' || c == '>'));
       escaped += markup ? std::string{'\\', c} : std::string{c};
     }
   }
@@ -98,28 +96,19 @@ std::string markdown_text(std::string_view raw) {
 }
 
 std::string markup_text(std::string_view raw) {
-  static constexpr auto kEscapes = std::to_array<std::pair<std::string_view, std::string_view>>({
-      {"&", "&amp;"},
-      {"<", "&lt;"},
-      {">", "&gt;"},
-      {"\"", "&quot;"},
-      // XML has no way to write U+FFFE and U+FFFF.
-      {"\xef\xbf\xbe", R"(\xef\xbf\xbe)"},
-      {"\xef\xbf\xbf", R"(\xef\xbf\xbf)"},
-  });
-  const std::string text = printable(raw);
-  std::string escaped;
-  for (std::string_view rest = text; !rest.empty();) {
-    const auto* escape =
-        std::ranges::find_if(kEscapes, [&](const auto& one) { return rest.starts_with(one.first); });
-    escaped += escape == kEscapes.end() ? rest.substr(0, 1) : escape->second;
-    rest.remove_prefix(escape == kEscapes.end() ? 1 : escape->first.size());
-  }
-  return escaped;
+  std::string text = printable(raw);
+  boost::replace_all(text, "&", "&amp;");
+  boost::replace_all(text, "<", "&lt;");
+  boost::replace_all(text, ">", "&gt;");
+  boost::replace_all(text, "\"", "&quot;");
+  // XML has no way to write U+FFFE and U+FFFF.
+  boost::replace_all(text, "\xef\xbf\xbe", R"(\xef\xbf\xbe)");
+  boost::replace_all(text, "\xef\xbf\xbf", R"(\xef\xbf\xbf)");
+  return text;
 }
 
 OutputFormat parse_output_format(std::string_view name) {
-  const std::vector<std::string> names = {"text", "json", "csv", "md"};
+  const Words names = {"text", "json", "csv", "md"};
   const std::string wanted = lower_case(trim(name));
   const auto found = std::ranges::find(names, wanted == "markdown" ? "md" : wanted);
   if (found == names.end()) throw Error(unknown_name("format", name, names));
@@ -127,7 +116,7 @@ OutputFormat parse_output_format(std::string_view name) {
 }
 
 std::string render(const std::vector<Table>& tables, OutputFormat format) {
-  std::vector<std::string> parts;
+  Words parts;
   parts.reserve(tables.size());
   for (const Table& table : tables) {
     parts.push_back(format == OutputFormat::csv  ? as_csv(table)
@@ -143,16 +132,14 @@ std::string code_span(std::string_view text) {
   return fmt::format("{0}{1}{2}{1}{0}", fence, fence.size() > 1 ? " " : "", printable(text));
 }
 
-std::string command_line(const std::vector<std::string>& words) {
-  std::vector<std::string> typed;
+std::string command_line(const Words& words) {
+  Words typed;
   for (const std::string& word : words) {
     const auto plain = [](char c) {
-      return is_word(c) || std::string_view("_-+=.,:/").find(c) != std::string_view::npos;
+      return is_name_character(c) || has_item(std::string_view("-+=.,:/"), c);
     };
     const bool bare = !word.empty() && std::ranges::all_of(word, plain);
-    std::string text;
-    for (const char c : word) text += c == '\'' ? std::string("'\\''") : std::string{c};
-    typed.push_back(bare ? word : fmt::format("'{}'", text));
+    typed.push_back(bare ? word : fmt::format("'{}'", boost::replace_all_copy(word, "'", R"('\'')")));
   }
   return join(typed, " ");
 }

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "ulplab/base/error.h"
+#include "ulplab/base/option_names.h"
 #include "ulplab/base/text.h"
 #include "ulplab/number/rounding.h"
 #include "ulplab/number/value_text.h"
@@ -35,7 +36,7 @@ Axis parse_range(Type dtype, std::string_view text) {
   const double lo = parse_real(format, ends[0]);
   const double hi = parse_real(format, ends[1]);
   if (std::isnan(lo) || std::isnan(hi))
-    fail("range {} has NaN as an end; leave out --range to include NaN", in_quotes(text));
+    fail("range {} has NaN as an end; leave out {} to include NaN", in_quotes(text), option_text("range"));
   if (lo > hi) fail("range {} is reversed; write {}:{}", in_quotes(text), ends[1], ends[0]);
   const int64_t first = format.ordinal(round_to(format, lo, Rounding::ceil));
   const int64_t last = format.ordinal(round_to(format, hi, Rounding::floor));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "ulplab/base/lists.h"
 #include "ulplab/exact/oracle.h"
 #include "ulplab/exact/screen.h"
 #include "ulplab/number/rounding.h"
@@ -27,8 +28,7 @@ std::vector<Bits> edge_values(Format format, const Axis& axis, const std::vector
     for (const Bits end : {run.first, run.last}) add_around(values, format, format.magnitude(end), 1);
   }
   std::erase_if(values, [&](Bits value) { return !axis.index_of(value); });
-  std::sort(values.begin(), values.end());
-  values.erase(std::unique(values.begin(), values.end()), values.end());
+  sort_unique(values);
   return values;
 }
 

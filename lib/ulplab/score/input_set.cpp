@@ -4,7 +4,9 @@
 #include <limits>
 
 #include "ulplab/base/error.h"
+#include "ulplab/base/lists.h"
 #include "ulplab/base/mix.h"
+#include "ulplab/base/option_names.h"
 #include "ulplab/base/text.h"
 #include "ulplab/score/blocks.h"
 
@@ -13,40 +15,46 @@ namespace {
 
 __extension__ using Wide = unsigned __int128;
 
-// The 2^64 pairs of fp32 overflow the count by one. So the last pair, two NaNs, is never drawn.
+size_t chunks_in(const Axis::Run& run) { return run.last / kChunkInputs - run.first / kChunkInputs + 1; }
+
+}  // namespace
+
 uint64_t count_combinations(const std::vector<Axis>& axes) {
   Wide count = 1;
   for (const Axis& axis : axes) count *= axis.size();
   return static_cast<uint64_t>(std::min<Wide>(count, std::numeric_limits<uint64_t>::max()));
 }
 
-size_t chunks_in(const Axis::Run& run) { return run.last / kChunkInputs - run.first / kChunkInputs + 1; }
-
-}  // namespace
+std::optional<uint64_t> position_among(const std::vector<Axis>& axes, Input input) {
+  const auto row = axes[0].index_of(input[0]);
+  if (!row || axes.size() == 1) return row;
+  const auto column = axes[1].index_of(input[1]);
+  return column ? std::optional(*row * axes[1].size() + *column) : std::nullopt;
+}
 
 InputSet::InputSet(std::vector<Axis> axes)
     : axes_(std::move(axes)), combinations_(count_combinations(axes_)) {
   if (combinations_ > kMostInputs) {
-    fail(
-        "--exhaustive takes at most 2^32 inputs, and these are {:.3g} pairs; narrow both with --range, or "
-        "use --sample",
-        static_cast<double>(combinations_));
+    fail("{} takes at most 2^32 inputs, and these are {:.3g} pairs; narrow both with {}, or use {}",
+         option_text("exhaustive"), static_cast<double>(combinations_), option_text("range"),
+         option_text("sample"));
   }
 }
 
-InputSet::InputSet(std::vector<Axis> axes, uint64_t sample, const std::vector<Input>& edges)
+InputSet::InputSet(std::vector<Axis> axes, uint64_t sample, std::vector<Input> edges)
     : axes_(std::move(axes)),
       combinations_(count_combinations(axes_)),
       exhaustive_(sample >= combinations_),
       sample_(sample) {
-  if (sample > kMostInputs) fail("--sample takes at most {} inputs", with_commas(kMostInputs));
+  if (sample > kMostInputs)
+    fail("{} takes at most {} inputs", option_text("sample"), with_commas(kMostInputs));
+  sort_unique(edges);
   for (const Input& edge : edges) {
-    const auto x = axes_[0].index_of(edge[0]);
-    const auto y = axes_.size() > 1 ? axes_[1].index_of(edge[1]) : 0;
-    if (x && y) edges_.push_back(*x * (axes_.size() > 1 ? axes_[1].size() : 1) + *y);
+    if (const auto position = position_among(axes_, edge)) {
+      edge_inputs_.push_back(edge);
+      edges_.push_back(*position);
+    }
   }
-  std::sort(edges_.begin(), edges_.end());
-  edges_.erase(std::unique(edges_.begin(), edges_.end()), edges_.end());
 }
 
 size_t InputSet::chunks() const {

@@ -20,6 +20,13 @@ struct Chunk {
   Input input(size_t i) const { return {x[i], y.empty() ? 0 : y[i]}; }
 };
 
+// The number of combinations of the axes' values. The 2^64 pairs of fp32 overflow the type by one, so the
+// last pair, two NaNs, is not counted and never drawn.
+uint64_t count_combinations(const std::vector<Axis>& axes);
+
+// The position of an input among those combinations, if it is one of them.
+std::optional<uint64_t> position_among(const std::vector<Axis>& axes, Input input);
+
 // The inputs of a sweep, each once and in the order of their bit patterns, made a chunk at a time.
 class InputSet {
  public:
@@ -28,7 +35,7 @@ class InputSet {
 
   // A sample: the edges, and one seeded input from each of `sample` equal parts of the combinations. If there
   // are at most `sample` combinations, the set holds all of them.
-  InputSet(std::vector<Axis> axes, uint64_t sample, const std::vector<Input>& edges);
+  InputSet(std::vector<Axis> axes, uint64_t sample, std::vector<Input> edges);
 
   bool exhaustive() const { return exhaustive_; }
   const std::vector<Axis>& axes() const { return axes_; }
@@ -36,6 +43,9 @@ class InputSet {
 
   // The number of inputs, except that an edge which the sample also draws is counted twice.
   uint64_t about() const { return exhaustive_ ? combinations_ : sample_ + edges_.size(); }
+
+  // The edges that are on the axes, sorted.
+  const std::vector<Input>& edges() const { return edge_inputs_; }
 
   void fill(size_t index, Chunk& chunk) const;
 
@@ -48,7 +58,8 @@ class InputSet {
   uint64_t combinations_;
   bool exhaustive_ = true;
   uint64_t sample_ = 0;
-  std::vector<uint64_t> edges_;  // positions among the combinations, sorted
+  std::vector<Input> edge_inputs_;
+  std::vector<uint64_t> edges_;  // their positions among the combinations
 };
 
 }  // namespace ulplab

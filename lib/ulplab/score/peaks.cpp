@@ -1,10 +1,10 @@
 // The part of the scorer that turns bounds on a chunk's errors into MPFR's value of the largest.
 
+#include <fmt/core.h>
+
 #include <algorithm>
-#include <numeric>
 #include <stdexcept>
 
-#include "ulplab/base/error.h"
 #include "ulplab/base/simd.h"
 #include "ulplab/base/text.h"
 #include "ulplab/number/value_text.h"
@@ -99,7 +99,7 @@ void Scorer::find_peak(Metric metric, Accuracy& total) {
     const Peak peak = confirm(metric, block.offset + lane);
     if (!peak || peak.error > bound * kBoundPadding) {
       throw std::logic_error(
-          fmt::format("the screen and MPFR disagree on {} at bits:{}; --oracle mpfr avoids the screen",
+          fmt::format("the screen and MPFR disagree on {} at bits:{}; the mpfr oracle avoids the screen",
                       in_quotes(scoring_.function.text), bits_text(scoring_.dtype, peak.input[0])));
     }
     best.consider(peak);

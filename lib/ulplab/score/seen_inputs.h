@@ -19,6 +19,9 @@ class SeenInputs {
   bool all() const { return !pages_.empty() && full_pages_ == pages_.size(); }
 
  private:
+  static constexpr uint64_t kPageInputs = uint64_t{1} << 16U;
+  static constexpr size_t kMostOpenPages = 4096;
+
   // `seen` is allocated only while the page is partly seen.
   struct Page {
     std::vector<bool> seen;
@@ -28,7 +31,7 @@ class SeenInputs {
   void see_position(uint64_t position);
 
   std::vector<Axis> axes_;
-  uint64_t combinations_ = 1;
+  uint64_t combinations_ = count_combinations(axes_);
   std::vector<Page> pages_;  // empty once the answer is known to be no
   size_t open_pages_ = 0;
   size_t full_pages_ = 0;

@@ -33,8 +33,7 @@ void take_model(Stretch& stretch, const TaylorModel& model) {
   constexpr std::array<double, kDegree + 1> kChooseFour = {0, 0, 0, 0, 1, 5, 15};
   const double per_input = 2 / static_cast<double>(stretch.count - 1);
   stretch.model = model;
-  // Horner's rule and adding the error each round the constant term once. Other terms are allowed 64
-  // roundings.
+  // Horner's rule and adding the error each round the constant term once. Other terms get 64 roundings.
   stretch.model.error += std::abs(model.c[0]) * 0x1p-51 + model.radius() * 0x1p-47;
   double scale = 1;
   for (int k = 0; k <= kDegree; ++k, scale *= per_input) {

@@ -166,12 +166,10 @@ std::unique_ptr<StandardWatcher> watch_dump(Standard standard, const Scoring& sc
 }
 
 std::unique_ptr<StandardWatcher> watch_sweep(Standard standard, const Scoring& scoring,
-                                             const InputSet& inputs, int arity,
-                                             const std::vector<std::string>& ranges) {
+                                             const InputSet& inputs) {
   const DefaultFloatEnvironment environment;
   const auto task = std::make_shared<StandardTask>(task_for(standard, scoring));
-  task->weights.emplace(task->rule.format, parse_axes(scoring.dtype, arity, ranges), inputs,
-                        scoring.function);
+  task->weights.emplace(task->rule.format, inputs);
   return std::make_unique<Judge>(task);
 }
 

@@ -3,7 +3,6 @@
 #include <memory>
 #include <optional>
 #include <span>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -55,7 +54,6 @@ std::unique_ptr<StandardWatcher> watch_dump(Standard standard, const Scoring& sc
 
 // Judges a sweep of `inputs`, weighted by value. Throws as check_standard_applies() does.
 std::unique_ptr<StandardWatcher> watch_sweep(Standard standard, const Scoring& scoring,
-                                             const InputSet& inputs, int arity,
-                                             const std::vector<std::string>& ranges);
+                                             const InputSet& inputs);
 
 }  // namespace ulplab

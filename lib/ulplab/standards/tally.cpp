@@ -5,7 +5,6 @@
 
 #include "ulplab/base/simd.h"
 #include "ulplab/exact/oracle.h"
-#include "ulplab/number/rounding.h"
 
 namespace ulplab {
 namespace {

@@ -2,16 +2,10 @@
 
 #include <algorithm>
 
-#include "ulplab/score/edges.h"
-
 namespace ulplab {
 
-ValueWeights::ValueWeights(Format format, const std::vector<Axis>& axes, const InputSet& inputs,
-                           const Expression& function)
-    : format_(format) {
-  double combinations = 1;
-  for (const Axis& axis : axes) {
-    combinations *= static_cast<double>(axis.size());
+ValueWeights::ValueWeights(Format format, const InputSet& inputs) : format_(format) {
+  for (const Axis& axis : inputs.axes()) {
     Ends& ends = ends_.emplace_back();
     for (const Axis::Run& run : axis.runs) {
       for (const size_t side : {0, 1}) {
@@ -25,13 +19,9 @@ ValueWeights::ValueWeights(Format format, const std::vector<Axis>& axes, const I
     }
   }
   if (inputs.exhaustive()) return;
-  edges_ = edge_inputs(format, axes, function);
-  std::erase_if(edges_, [&](const Input& edge) {
-    return !axes[0].index_of(edge[0]) || (axes.size() > 1 && !axes[1].index_of(edge[1]));
-  });
-  std::sort(edges_.begin(), edges_.end());
-  edges_.erase(std::unique(edges_.begin(), edges_.end()), edges_.end());
-  edge_share_ = std::max(static_cast<double>(inputs.about() - edges_.size()), 1.0) / combinations;
+  edges_ = inputs.edges();
+  const uint64_t drawn = std::max<uint64_t>(inputs.about() - edges_.size(), 1);
+  edge_share_ = static_cast<double>(drawn) / static_cast<double>(count_combinations(inputs.axes()));
 }
 
 // Twice the length of the part of the range that rounds to x.

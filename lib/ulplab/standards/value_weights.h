@@ -11,8 +11,7 @@ namespace ulplab {
 // ranges and rounded to the format. Infinities and NaN are never drawn.
 class ValueWeights {
  public:
-  ValueWeights(Format format, const std::vector<Axis>& axes, const InputSet& inputs,
-               const Expression& function);
+  ValueWeights(Format format, const InputSet& inputs);
 
   // Writes the weights of the chunk's inputs, from `offset` on.
   void fill(const Chunk& chunk, size_t offset, std::span<double> weights) const;
