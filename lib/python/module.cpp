@@ -19,6 +19,7 @@
 #include "ulplab/request/operator_candidate.h"
 #include "ulplab/number/float_environment.h"
 #include "ulplab/report/cells.h"
+#include "ulplab/kernels/registry.h"
 
 namespace ulplab::cli {
 

@@ -8,6 +8,7 @@
 #include "support/process.h"
 #include "ulplab/meter/measure.h"
 #include "ulplab/number/value_text.h"
+#include "ulplab/kernels/registry.h"
 
 namespace ulplab::bench {
 namespace {

@@ -14,6 +14,7 @@
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 #include "ulplab/host/child.h"
+#include "ulplab/kernels/registry.h"
 
 namespace ulplab {
 namespace {

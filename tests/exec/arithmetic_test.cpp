@@ -6,18 +6,18 @@
 #include "support/lab.h"
 #include "support/operands.h"
 #include "support/programs.h"
+#include "ulplab/target/fields.h"
+#include "ulplab/ir/ideal.h"
 
 namespace ulplab::test {
 namespace {
-
-constexpr std::array kAllTypes = {Type::fp16, Type::bf16, Type::fp32, Type::i16, Type::i32};
 
 using HostModel = std::function<Bits(Bits, Bits, Bits)>;
 
 std::string describe(const Semantics& s, Bits a, Bits b, Bits c) {
   return (testing::Message() << info(s.op).name << " " << name_of(s.operand_type) << ">" << name_of(s.type)
                              << " " << name_of(s.mode) << " flush " << s.flush << " saturate " << s.saturate
-                             << " fused " << s.fused << " lean " << static_cast<int>(s.rounding) << std::hex
+                             << " fused " << s.fused << " assumed " << static_cast<int>(s.rounding) << std::hex
                              << " of " << a << " " << b << " " << c)
       .GetString();
 }
@@ -29,7 +29,7 @@ void expect_bits(const Semantics& s, const HostModel& model = {}, size_t count =
   const std::vector<Bits>& a = pairs[0];
   const std::vector<Bits>& b = pairs[1];
   std::vector<Bits> addends = {0};
-  if (s.op == Op::mad) {
+  if (info(s.op).operands == 3) {
     addends = edge_operands(s.type);
     addends.resize(addends.size() * 2 / 3);
     for (int i = 0; i < 3; ++i) addends.push_back(random_operand(s.type, random));
@@ -121,8 +121,8 @@ Bits cast_with_mpfr(Type from, Type to, Rounding mode, Bits a) {
 }
 
 TEST(Arithmetic, EveryCastInEveryModeIsMpfrs) {
-  for (const Type from : kAllTypes) {
-    for (const Type to : kAllTypes) {
+  for (const Type from : number_types()) {
+    for (const Type to : number_types()) {
       for (const Rounding mode : kRoundings) {
         if (from == to && is_integer(to)) continue;
         expect_bits(
@@ -134,15 +134,10 @@ TEST(Arithmetic, EveryCastInEveryModeIsMpfrs) {
 }
 
 TEST(Arithmetic, TheVectorPathAgreesInEveryModeOfTheUnit) {
-  for (const Type type : kAllTypes) {
-    std::vector<Op> ops = {Op::add, Op::sub, Op::mul, Op::neg, Op::min, Op::max,
-                           Op::mad, Op::lt,  Op::le,  Op::eq,  Op::ne};
-    const std::vector<Op> own = is_float(type)
-                                    ? std::vector{Op::div, Op::abs, Op::rec,      Op::rsq,   Op::sqrt,
-                                                  Op::exp, Op::ln,  Op::integral, Op::newton}
-                                    : std::vector{Op::bit_and, Op::bit_or, Op::shl, Op::sar, Op::shr};
-    ops.insert(ops.end(), own.begin(), own.end());
-    for (const Op op : ops) {
+  for (const Type type : number_types()) {
+    for (const OpInfo& row : operations()) {
+      if (!takes(row, type)) continue;
+      const Op op = row.op;
       for (int switches = 0; switches < 4; ++switches) {
         Semantics s{{op,
                      is_comparison(op) ? Type::mask : type,
@@ -150,17 +145,39 @@ TEST(Arithmetic, TheVectorPathAgreesInEveryModeOfTheUnit) {
                      5,
                      Rounding::rint,
                      {7 + switches * 3, 8 + switches * 5}}};
-        s.flush = info(op).arithmetic && (switches & 1) != 0;
-        s.saturate = info(op).arithmetic && (switches & 2) != 0;
+        s.flush = is_arithmetic(op) && (switches & 1) != 0;
+        s.saturate = is_arithmetic(op) && (switches & 2) != 0;
         s.fused = switches == 1 || switches == 2;
         s.negate_product = is_float(type) && switches > 1;
         s.nan_is_unequal = s.integral_keeps_negative_zero = switches < 2;
         expect_bits(s);
-        if (op != Op::div && op != Op::sqrt && op != Op::exp && op != Op::ln) continue;
+        if (!has_field(row.instruction, "assumed")) continue;
         for (const AssumedRounding rounding : {AssumedRounding::toward_zero, AssumedRounding::away_from_zero}) {
           s.rounding = rounding;
           expect_bits(s);
         }
+      }
+    }
+  }
+}
+
+TEST(Arithmetic, AnOperationWithNoSimdFormRunsByItsScalarMeaning) {
+  expect_bits({{Op::mad, Type::i32, Type::i32}}, [](Bits a, Bits b, Bits c) { return a * b + c; });
+}
+
+TEST(Arithmetic, EachExactMeaningRoundsToTheScalarMeaning) {
+  std::mt19937 random(10);
+  for (const OpInfo& row : operations()) {
+    for (const Type type : number_types()) {
+      if (!takes(row, type)) continue;
+      Semantics s{{row.op, is_comparison(row.op) ? Type::mask : type, type, 5, Rounding::rint, {7, 7}}};
+      s.fused = true;
+      const auto [a, b] = operand_pairs(type, 1000, random);
+      for (size_t i = 0; i < a.size(); ++i) {
+        const Bits c = random_operand(type, random);
+        ASSERT_EQ(apply_exactly(s, Ideal::of(type, a[i]), Ideal::of(type, b[i]), Ideal::of(type, c)).bits,
+                  apply(s, a[i], b[i], c))
+            << describe(s, a[i], b[i], c);
       }
     }
   }

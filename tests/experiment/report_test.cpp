@@ -9,6 +9,7 @@
 #include "support/json.h"
 #include "ulplab/base/error.h"
 #include "ulplab/experiment/experiment.h"
+#include "ulplab/kernels/registry.h"
 
 namespace ulplab::test {
 namespace {

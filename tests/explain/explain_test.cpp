@@ -10,6 +10,7 @@
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 #include "ulplab/report/explain_report.h"
+#include "ulplab/kernels/registry.h"
 
 namespace ulplab::test {
 namespace {

@@ -24,14 +24,14 @@ FileKernel read(std::string_view text, const Target& target, Type dtype) {
 void check_round_trip(const FileKernel& file, const Target& target, Type dtype) {
   Lowered first;
   try {
-    first = lower(file.kernel.program, target);
+    first = lower(file.kernel.program, target, {}, software_routine);
   } catch (const Error&) {
     return;  // the target lacks an instruction
   }
   // A kernel near a limit may be past it once it is written out.
   if (file.kernel.function.nodes.empty() || file.kernel.program.instructions.size() > 1000) return;
   const std::string text = join(*print_kernel(file.kernel, file.source, target, dtype).lines, "\n");
-  const Lowered second = lower(read(text, target, dtype).kernel.program, target);
+  const Lowered second = lower(read(text, target, dtype).kernel.program, target, {}, software_routine);
   require(cost_of(first, target).cycles == cost_of(second, target).cycles, text);
   for (const Bits x : {Bits{0}, format_of(dtype).one() + 3, format_of(dtype).sign_bit() + 0x4321}) {
     const std::array inputs = {x, format_of(dtype).one() + 1};

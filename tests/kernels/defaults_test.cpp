@@ -9,6 +9,8 @@
 
 #include "kernels/recipe_helpers.h"
 #include "ulplab/exact/oracle.h"
+#include "ulplab/kernels/registry.h"
+#include "ulplab/ir/builder.h"
 
 namespace ulplab::test {
 namespace {
@@ -129,10 +131,22 @@ TEST(Defaults, FitTheBufferAndComeBackFromTheirFullStrings) {
       EXPECT_TRUE(candidate.cost->fits) << candidate.cost->buffer_bytes;
       const Candidate again = prepare(candidate.kernel.name(), candidate.options).at(0);
       EXPECT_EQ(again.kernel.name(), candidate.kernel.name());
-      EXPECT_TRUE(
-          std::ranges::equal(again.kernel.program.instructions, candidate.kernel.program.instructions));
+      EXPECT_TRUE(again.kernel.program == candidate.kernel.program);
     });
   }
+}
+
+TEST(Defaults, AreComparedWithTheirOperandsAndTheirResult) {
+  const auto difference = [](int minuend, int result) {
+    Program program;
+    const std::array inputs = {input(program, Type::fp32), input(program, Type::fp32)};
+    inputs.at(minuend) - inputs.at(1 - minuend);
+    program.result = result;
+    return program;
+  };
+  EXPECT_TRUE(difference(0, 2) == difference(0, 2));
+  EXPECT_FALSE(difference(0, 2) == difference(1, 2));
+  EXPECT_FALSE(difference(0, 2) == difference(0, 1));
 }
 
 TEST(Defaults, UseNoExpLnOrDivOnThe910B) {

@@ -7,6 +7,7 @@
 
 #include "kernels/recipe_helpers.h"
 #include "ulplab/exact/oracle.h"
+#include "ulplab/kernels/registry.h"
 
 namespace ulplab::test {
 namespace {

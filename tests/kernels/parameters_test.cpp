@@ -5,6 +5,7 @@
 
 #include "kernels/recipe_helpers.h"
 #include "ulplab/base/text.h"
+#include "ulplab/kernels/registry.h"
 
 namespace ulplab::test {
 namespace {

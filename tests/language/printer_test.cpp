@@ -7,6 +7,7 @@
 #include "support/programs.h"
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
+#include "ulplab/kernels/registry.h"
 
 namespace ulplab::test {
 namespace {

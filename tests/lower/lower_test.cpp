@@ -19,7 +19,7 @@ Lowered lowered(const Body& body, std::string_view target = kDefaultTarget, Type
   const Value x = input(program, type);
   const Value y = input(program, type);
   program.result = body(x, y).index;
-  return lower(program, load_target(target));
+  return lower(program, load_target(target), {}, software_routine);
 }
 
 std::vector<std::string> instructions(const Body& body, std::string_view target = kDefaultTarget) {
@@ -43,9 +43,11 @@ Lowered as_written(const Program& program, const Target& target, Modes modes) {
   Lowered literal{{}, program.result};
   for (const Instruction& instruction : program.instructions) {
     Step step{{instruction}, instruction.operands};
-    step.flush = modes.ftz && info(step.op).arithmetic;
-    step.saturate = modes.saturate && info(step.op).arithmetic;
+    step.flush = modes.ftz && is_arithmetic(step.op);
+    step.saturate = modes.saturate && is_arithmetic(step.op);
     step.fused = target.fused_multiply_add.value;
+    step.nan_is_unequal = target.nan_is_unequal.value;
+    step.integral_keeps_negative_zero = target.integral_keeps_negative_zero.value;
     literal.steps.push_back(step);
   }
   return literal;
@@ -62,9 +64,9 @@ TEST(Lowering, NeverChangesABitAndEveryVectorWidthAgrees) {
     const Target& target = targets[round % 4];
     const Type dtype = round % 12 == 2 ? Type::bf16 : round % 8 < 4 ? Type::fp16 : Type::fp32;
     const Modes modes{random() % 3 == 0, random() % 4 == 0};
-    const Program program = random_program(dtype, random);
+    const Program program = random_program(dtype, target, random);
     const Lowered literal = as_written(program, target, modes);
-    const Lowered fast = lower(program, target, modes);
+    const Lowered fast = lower(program, target, modes, software_routine);
     const auto pairs = operand_pairs(dtype, 1100, random);
     std::vector<Bits> expected;
     for (size_t i = 0; i < pairs[0].size(); ++i)
@@ -120,6 +122,19 @@ TEST(Lowering, ExpandsWhatHasNoCircuit) {
               ElementsAre("Reciprocal", "NewtonIter", "Mul", "NewtonIter", "Mul", "Mul"));
   EXPECT_THAT(lowered(quotient, "textbook").assumed(), ElementsAre());
   EXPECT_THAT(lowered(quotient).assumed(), ElementsAre("Div"));
+}
+
+TEST(Lowering, TakesASoftwareRoutineFromItsCaller) {
+  Program program;
+  program.result = exp(input(program, Type::fp32)).index;
+  const SoftwareRoutine cube = [](const Target&, Op, Type type) {
+    Program routine;
+    const Value x = input(routine, type);
+    routine.result = (x * x * x).index;
+    return routine;
+  };
+  const Lowered expanded = lower(program, load_target("textbook"), {}, cube);
+  EXPECT_EQ(expanded.trace(std::array{round_to(kFp32, 3)})[expanded.result], round_to(kFp32, 27));
 }
 
 TEST(Lowering, NamesWhatTheTargetLacks) {

@@ -4,6 +4,7 @@
 #include "support/operands.h"
 #include "ulplab/score/edges.h"
 #include "ulplab/report/reports.h"
+#include "ulplab/kernels/registry.h"
 
 namespace ulplab::test {
 namespace {

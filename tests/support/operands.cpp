@@ -33,7 +33,7 @@ Bits round_in_mode(Format format, const BigFloat& exact, mpfr_rnd_t mode) {
 std::vector<Bits> edge_operands(Type type) {
   if (type == Type::mask) return {0, ~Bits{0}};
   if (type == Type::i16) return {0, 1, 2, 257, 2049, 2051, 0x7ff0, 0x7fff, 0x8000, 0x8001, 0xf7ff, 0xffff};
-  if (type == Type::i32) {
+  if (is_integer(type)) {
     return {0,         1,         3,          32767,      32768,      65519,      65520,
             0x1000001, 0x1010001, 0x7fffffff, 0x80000000, 0xffff7fff, 0xfeffffff, 0xffffffff};
   }

@@ -9,7 +9,7 @@
 
 namespace ulplab::test {
 
-inline constexpr std::array kDtypes = {Type::fp16, Type::bf16, Type::fp32};
+inline const std::vector<Type> kDtypes = float_types();
 
 // Zeros, the ends of the subnormal and normal ranges, values near 1, infinities and NaNs; for an integer,
 // the ends of its range and values that floats cannot hold.

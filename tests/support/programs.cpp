@@ -5,7 +5,35 @@
 
 namespace ulplab::test {
 
-Program random_program(Type dtype, std::mt19937& random) {
+bool takes(const OpInfo& row, Type type) {
+  const TypeRule rule = row.meaning.rule;
+  return rule == TypeRule::numbers || rule == TypeRule::comparison ||
+         rule == (is_float(type) ? TypeRule::floats : TypeRule::integers);
+}
+
+namespace {
+
+// Any operation of the table, on the floats or on their bits. It gives the first operand back if the target
+// would not compute it as written: in one instruction that does not flush.
+Value any_operation(const Target& target, std::vector<Value> values, std::mt19937& random) {
+  const OpInfo& row = operations()[random() % operations().size()];
+  const Value first = values[0];
+  const bool on_bits = !takes(row, first.type());
+  const Type type = on_bits ? integer_like(first.type()) : first.type();
+  const InstructionSpec* spec = target.find(row.instruction, type);
+  if (!takes(row, type) || spec == nullptr || spec->expand.value || spec->flush.value) return first;
+  std::vector<Operand> operands;
+  operands.reserve(row.operands);
+  for (int k = 0; k < row.operands; ++k) operands.emplace_back(on_bits ? bits(values[k]) : values[k]);
+  const TableShape table = is_estimate(row.op) ? TableShape{7, 8} : TableShape{};
+  const Value result = append({.op = row.op, .immediate = is_shift(row.op) ? 3U : 0U, .table = table}, operands);
+  if (is_comparison(row.op)) return select(result, values[1], values[2]);
+  return on_bits ? from_bits(result, first.type()) : result;
+}
+
+}  // namespace
+
+Program random_program(Type dtype, const Target& target, std::mt19937& random) {
   Program program;
   std::vector<Value> values = {input(program, dtype), input(program, dtype)};
   // Recent values are the likeliest operands, so that most of the program is live.
@@ -22,7 +50,7 @@ Program random_program(Type dtype, std::mt19937& random) {
     const Value a = random() % 4 == 0 ? -value() : value();
     const Operand b = operand();
     const Operand c = operand();
-    switch (random() % 16) {
+    switch (random() % 22) {
       case 0: values.push_back(a + b); break;
       case 1: values.push_back(a - b); break;
       case 2: values.push_back(b - a); break;
@@ -38,7 +66,8 @@ Program random_program(Type dtype, std::mt19937& random) {
       case 12: values.push_back(from_bits((bits(a) >> 1) - bits(value()), dtype)); break;
       case 13: values.push_back(from_bits((bits(a) & 0x7ff0) | ((bits(value()) - 3) << 2), dtype)); break;
       case 14: values.push_back(random() % 2 == 0 ? rec(a, {8, 8}) : rsq(a, {7, 8})); break;
-      default: values.push_back(cast(cast(a, dtype == Type::fp32 ? Type::fp16 : Type::fp32), dtype));
+      case 15: values.push_back(cast(cast(a, dtype == Type::fp32 ? Type::fp16 : Type::fp32), dtype)); break;
+      default: values.push_back(any_operation(target, {a, value(), value()}, random));
     }
   }
   program.result = values.back().index;

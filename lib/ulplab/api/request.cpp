@@ -8,7 +8,7 @@
 #include "ulplab/base/text.h"
 #include "ulplab/language/kernel_file.h"
 #include "ulplab/meter/host_function.h"
-#include "ulplab/lower/passes.h"
+#include "ulplab/lower/lower.h"
 #include "ulplab/vector_kernel.h"
 
 namespace ulplab::api {

@@ -7,6 +7,7 @@
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 #include "ulplab/language/kernel_file.h"
+#include "ulplab/kernels/registry.h"
 
 namespace ulplab::internal {
 

@@ -306,16 +306,7 @@ CallList calls_of(const Lowered& program, const Target& target, int64_t tile) {
   return Translator(program, target, tile).run();
 }
 
-std::string cpp_type(Type type) {
-  switch (type) {
-    case Type::fp16: return "half";
-    case Type::bf16: return "bfloat16_t";
-    case Type::fp32: return "float";
-    case Type::i16: return "int16_t";
-    case Type::i32: return "int32_t";
-    default: return "uint8_t";
-  }
-}
+std::string cpp_type(Type type) { return std::string(info(type).cpp); }
 
 std::string cpp_literal(Type type, Bits bits) {
   if (is_integer(type)) {
@@ -327,7 +318,7 @@ std::string cpp_literal(Type type, Bits bits) {
     return fmt::format("FromBits<{}>(uint{}_t({}))", cpp_type(type), width_of(type), bits_text(type, bits));
   std::string text = value_text(format_of(type), bits);
   text += text.find_first_of(".e") == std::string::npos ? ".0f" : "f";
-  return type == Type::fp32 ? text : fmt::format("{}({})", type == Type::fp16 ? "half" : "ToBfloat16", text);
+  return type == Type::fp32 ? text : fmt::format("{}({})", type == Type::bf16 ? "ToBfloat16" : info(type).cpp, text);
 }
 
 }  // namespace ulplab

@@ -20,6 +20,7 @@ void decode_as(const char* bytes, std::span<Bits> values) {
 }
 
 void decode(const ArrayLayout& layout, const char* bytes, std::span<Bits> values) {
+  if (layout.element_bytes == 1) return decode_as<uint8_t, order::little>(bytes, values);
   if (layout.element_bytes == 2) {
     (layout.big_endian ? decode_as<uint16_t, order::big> : decode_as<uint16_t, order::little>)(bytes, values);
   } else {
@@ -123,6 +124,7 @@ class TransposingReader final : public ArrayReader {
     slab_start_ = position_;
     slab_end_ = position_ + box[0].length * box[0].in_c;
     bytes_.resize((slab_end_ - slab_start_) * layout_.element_bytes);
+    if (layout_.element_bytes == 1) return copy_box<1>(box, first, 0);
     layout_.element_bytes == 2 ? copy_box<2>(box, first, 0) : copy_box<4>(box, first, 0);
   }
 

@@ -17,15 +17,8 @@ constexpr size_t kMostAxes = 64;
 constexpr uint64_t kMostElements = uint64_t{1} << 56U;
 constexpr size_t kAlignment = 64;
 
-struct ElementType {
-  std::string_view name;
-  size_t bytes;
-  std::optional<Type> dtype{};
-};
-
-// NumPy has no bf16, and saves that of ml_dtypes as two opaque bytes.
-constexpr auto kElementTypes = std::to_array<ElementType>(
-    {{"f2", 2, Type::fp16}, {"V2", 2, Type::bf16}, {"f4", 4, Type::fp32}, {"u2", 2}, {"i2", 2}, {"u4", 4}});
+// Integers of these types are read as bit patterns.
+constexpr auto kPatternTypes = std::to_array<std::string_view>({"u2", "i2", "u4"});
 
 // The header is a Python dictionary: {'descr': '<f2', 'fortran_order': False, 'shape': (8, 2048), }
 class HeaderParser {
@@ -89,16 +82,16 @@ class HeaderParser {
     if (take("[")) fail("{} holds a structured array; save the one field that you mean", file_);
     const std::string_view descr = string();
     const std::string_view name = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
-    const ElementType* type = find_named(kElementTypes, name);
-    if (type == nullptr) {
+    const auto* row = std::ranges::find(kTypes, name, &TypeInfo::descr);
+    layout_.dtype = row != kTypes.end() && is_float(row->type) ? std::optional(row->type) : std::nullopt;
+    if (!layout_.dtype && std::ranges::count(kPatternTypes, name) == 0) {
       fail(
-          "{} holds dtype {}{}, which is not fp16, bf16 or fp32; save the device's own type, as with "
+          "{} holds dtype {}{}, which is not {}; save the device's own type, as with "
           ".astype(np.float32)",
-          file_, in_quotes(descr), name == "f8" ? " (float64)" : "");
+          file_, in_quotes(descr), name == "f8" ? " (float64)" : "", type_choices(float_types()));
     }
     layout_.descr = descr;
-    layout_.dtype = type->dtype;
-    layout_.element_bytes = type->bytes;
+    layout_.element_bytes = name.back() - '0';
     layout_.big_endian = descr.starts_with('>');
   }
 
@@ -164,7 +157,7 @@ ArrayLayout read_npy_header(InputFile& file) {
 std::string npy_header(Type dtype, const ArrayShape& shape) {
   const std::string dictionary =
       fmt::format("{{'descr': '<{}', 'fortran_order': False, 'shape': {}, }}",
-                  std::ranges::find(kElementTypes, dtype, &ElementType::dtype)->name, shape_text(shape));
+                  info(dtype).descr, shape_text(shape));
   const size_t before = kNpyMagic.size() + 4;
   const size_t length = (before + dictionary.size() + kAlignment) / kAlignment * kAlignment - before;
   return fmt::format("{}\x01{}{}{}{:<{}}\n", kNpyMagic, '\0', static_cast<char>(length % 256),

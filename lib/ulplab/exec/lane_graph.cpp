@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ulplab/target/seed_table.h"
+#include "ulplab/ir/seed_table.h"
 
 namespace ulplab {
 namespace {
@@ -11,6 +11,12 @@ namespace {
 using Kind = LaneNode::Kind;
 
 Bits float_bits(double value) { return round_to(kFp32, value); }
+
+// The types that lanes can hold between operations. A step in any other type runs by the scalar semantics.
+bool has_simd_form(Type type) {
+  return type == Type::fp16 || type == Type::bf16 || type == Type::fp32 || type == Type::i16 ||
+         type == Type::i32 || type == Type::mask;
+}
 
 // A step's result has two forms, each made when it is first asked for. `pattern` is its bits. `held` is what
 // arithmetic works on, and a NaN there has any payload: it is made the quiet NaN only if its bits are seen.
@@ -36,11 +42,11 @@ class Translator {
     return static_cast<int>(graph_.nodes.size()) - 1;
   }
   int constant(Bits bits) { return add({.kind = Kind::constant, .constant = bits}); }
-  int move(Code code, int a, int p = -1, int q = -1) { return add({Kind::move, code, {a, p, q}}); }
-  int with(Code code, int a, Bits bits) { return move(code, a, constant(bits)); }
-  int call(Call::Kind kind, const Semantics& semantics, std::array<int, 3> operands,
+  int micro_op(Code code, int a, int p = -1, int q = -1) { return add({Kind::micro_op, code, {a, p, q}}); }
+  int with(Code code, int a, Bits bits) { return micro_op(code, a, constant(bits)); }
+  int block_op(BlockOp::Kind kind, const Semantics& semantics, std::array<int, 3> operands,
            std::vector<Bits> table = {}) {
-    return add({Kind::call, Code::load, operands, 0, Call{kind, semantics, std::move(table)}});
+    return add({Kind::block_op, Code::load, operands, 0, BlockOp{kind, semantics, std::move(table)}});
   }
 
   int sign_extend(int value) { return with(Code::sar, with(Code::shl, value, 16), 16); }
@@ -48,18 +54,15 @@ class Translator {
   int pack(int value, Type type) {
     if (type == Type::i16) return with(Code::bit_and, value, 0xffff);
     if (!is_float(type)) return value;
-    if (type == Type::fp16) return move(Code::pack_fp16, value);
+    if (type == Type::fp16) return micro_op(Code::pack_fp16, value);
     const int quiet = with(Code::quiet, value, kFp32.quiet_nan());
     return type == Type::bf16 ? with(Code::shr, quiet, 16) : quiet;
   }
 
   int unpack(int value, Type type) {
-    switch (type) {
-      case Type::i16: return sign_extend(value);
-      case Type::fp16: return move(Code::unpack_fp16, value);
-      case Type::bf16: return with(Code::shl, value, 16);
-      default: return value;
-    }
+    if (type == Type::i16) return sign_extend(value);
+    if (type == Type::fp16) return micro_op(Code::unpack_fp16, value);
+    return type == Type::bf16 ? with(Code::shl, value, 16) : value;
   }
 
   int pattern(int index) {
@@ -89,7 +92,8 @@ class Translator {
 
   // fp32 has more than twice the precision of either 16-bit format, so rounding twice does no harm.
   int narrow(int value, Type type) {
-    return type == Type::fp32 ? value : move(type == Type::fp16 ? Code::round_fp16 : Code::round_bf16, value);
+    if (type == Type::fp16) return micro_op(Code::round_fp16, value);
+    return type == Type::bf16 ? micro_op(Code::round_bf16, value) : value;
   }
 
   int finish(const Step& step, int value) {
@@ -103,29 +107,33 @@ class Translator {
   }
 
   Forms translate(const Step& step) {
+    if (step.op == Op::input) return {add({.kind = Kind::input, .constant = step.immediate})};
+    if (step.op == Op::constant) return constant_forms(step);
+    const Forms forms = needs_scalar(step) ? Forms{} : simd_form(step);
+    if (forms.pattern >= 0 || forms.held >= 0) return forms;
+    std::array<int, 3> operands = step.operands;
+    for (int& index : operands) index = index >= 0 ? pattern(index) : -1;
+    return {block_op(BlockOp::Kind::scalar, step, operands)};
+  }
+
+  // This function and those that it calls give -1 for an operation that has no SIMD form.
+  Forms simd_form(const Step& step) {
+    const Op op = step.op;
     const auto [a, b, c] = step.operands;
-    switch (step.op) {
-      case Op::input: return {add({.kind = Kind::input, .constant = step.immediate})};
-      case Op::constant: return constant_forms(step);
-      case Op::bitcast: return {pattern(a)};
-      case Op::abs: return {with(Code::bit_and, pattern(a), format_of(step.type).sign_bit() - 1)};
-      case Op::bit_and: return {move(Code::bit_and, pattern(a), pattern(b))};
-      case Op::bit_or: return {move(Code::bit_or, pattern(a), pattern(b))};
-      case Op::shl: return {pack(with(Code::shl, pattern(a), step.immediate), step.type)};
-      case Op::sar: return {.held = with(Code::sar, held(a), step.immediate)};
-      case Op::shr: return {with(Code::shr, pattern(a), step.immediate)};
-      case Op::select: return selection(step);
-      case Op::lookup: return {call(Call::Kind::lookup, step, {pattern(a), -1, -1})};
-      default: break;
-    }
+    if (op == Op::bitcast) return {pattern(a)};
+    if (op == Op::abs) return {with(Code::bit_and, pattern(a), format_of(step.type).sign_bit() - 1)};
+    if (op == Op::bit_and) return {micro_op(Code::bit_and, pattern(a), pattern(b))};
+    if (op == Op::bit_or) return {micro_op(Code::bit_or, pattern(a), pattern(b))};
+    if (op == Op::shl) return {pack(with(Code::shl, pattern(a), step.immediate), step.type)};
+    if (op == Op::sar) return {.held = with(Code::sar, held(a), step.immediate)};
+    if (op == Op::shr) return {with(Code::shr, pattern(a), step.immediate)};
+    if (op == Op::select) return selection(step);
+    if (op == Op::lookup) return {block_op(BlockOp::Kind::lookup, step, {pattern(a), -1, -1})};
     if (step.dump) return {dump_lookup(step)};
-    if (needs_scalar(step)) {
-      return {
-          call(Call::Kind::scalar, step, {pattern(a), b >= 0 ? pattern(b) : -1, c >= 0 ? pattern(c) : -1})};
-    }
-    if (is_comparison(step.op)) return {comparison(step)};
+    if (is_comparison(op)) return {comparison(step)};
     if (is_integer(step.type)) return {.held = integer_arithmetic(step)};
-    const int value = finish(step, float_arithmetic(step));
+    const int rounded = float_arithmetic(step);
+    const int value = rounded >= 0 ? finish(step, rounded) : -1;
     return {-1, value, step.flush ? value : -1};
   }
 
@@ -133,13 +141,14 @@ class Translator {
   int dump_lookup(const Step& step) {
     Semantics lookup{{Op::lookup, step.type}};
     for (Bits x = 0; x < step.dump->size(); ++x) lookup.entries.push_back(apply(step, x));
-    return call(Call::Kind::lookup, lookup, {pattern(step.operands[0]), -1, -1});
+    return block_op(BlockOp::Kind::lookup, lookup, {pattern(step.operands[0]), -1, -1});
   }
 
   bool needs_scalar(const Step& step) const {
+    if (!has_simd_form(step.type) || !has_simd_form(step.operand_type)) return true;
+    if (step.dump) return false;
     if (step.rounding != AssumedRounding::nearest && step.slack > 0) return true;
-    if (step.op == Op::exp || step.op == Op::ln) return host_.mpfr_only;
-    return is_integer(step.type) && (step.op == Op::mad || (step.op == Op::add && step.saturate));
+    return (step.op == Op::exp || step.op == Op::ln) && host_.mpfr_only;
   }
 
   Forms constant_forms(const Step& step) {
@@ -157,15 +166,15 @@ class Translator {
     if (step.op == Op::constant)
       return !format_of(step.type).is_nan(step.immediate) ||
              step.immediate == format_of(step.type).quiet_nan();
-    return forms_[index].pattern < 0 || info(step.op).arithmetic;
+    return forms_[index].pattern < 0 || is_arithmetic(step.op);
   }
 
   Forms selection(const Step& step) {
     const auto [mask, a, b] = step.operands;
     if (is_float(step.type) && packs_exactly(a) && packs_exactly(b)) {
-      return {.held = move(Code::select, pattern(mask), held(a), held(b))};
+      return {.held = micro_op(Code::select, pattern(mask), held(a), held(b))};
     }
-    return {move(Code::select, pattern(mask), pattern(a), pattern(b))};
+    return {micro_op(Code::select, pattern(mask), pattern(a), pattern(b))};
   }
 
   int comparison(const Step& step) {
@@ -173,30 +182,26 @@ class Translator {
     const int b = operand(step, 1);
     const bool integer = is_integer(step.operand_type);
     const Code equal = integer ? Code::int_eq : Code::eq;
-    switch (step.op) {
-      case Op::lt: return move(integer ? Code::int_lt : Code::lt, a, b);
-      case Op::le:
-        return integer ? with(Code::bit_xor, move(Code::int_gt, a, b), kTrue) : move(Code::le, a, b);
-      case Op::eq: return move(equal, a, b);
-      default:
-        if (integer || step.nan_is_unequal) return with(Code::bit_xor, move(equal, a, b), kTrue);
-        return move(Code::bit_or, move(Code::lt, a, b), move(Code::gt, a, b));
-    }
+    if (step.op == Op::lt) return micro_op(integer ? Code::int_lt : Code::lt, a, b);
+    if (step.op == Op::le)
+      return integer ? with(Code::bit_xor, micro_op(Code::int_gt, a, b), kTrue) : micro_op(Code::le, a, b);
+    if (step.op == Op::eq) return micro_op(equal, a, b);
+    if (step.op != Op::ne) return -1;
+    if (integer || step.nan_is_unequal) return with(Code::bit_xor, micro_op(equal, a, b), kTrue);
+    return micro_op(Code::bit_or, micro_op(Code::lt, a, b), micro_op(Code::gt, a, b));
   }
 
   int integer_arithmetic(const Step& step) {
     const int a = operand(step, 0);
     const int b = operand(step, 1);
     const auto wrap = [&](int value) { return step.type == Type::i16 ? sign_extend(value) : value; };
-    switch (step.op) {
-      case Op::add: return wrap(move(Code::int_add, a, b));
-      case Op::sub: return wrap(move(Code::int_sub, a, b));
-      case Op::mul: return wrap(move(Code::int_mul, a, b));
-      case Op::neg: return wrap(with(Code::int_mul, a, kTrue));
-      case Op::min: return move(Code::int_min, a, b);
-      case Op::max: return move(Code::int_max, a, b);
-      default: return call(Call::Kind::through_double, step, {a, -1, -1});  // a cast
-    }
+    if (step.op == Op::add && !step.saturate) return wrap(micro_op(Code::int_add, a, b));
+    if (step.op == Op::sub) return wrap(micro_op(Code::int_sub, a, b));
+    if (step.op == Op::mul) return wrap(micro_op(Code::int_mul, a, b));
+    if (step.op == Op::neg) return wrap(with(Code::int_mul, a, kTrue));
+    if (step.op == Op::min) return micro_op(Code::int_min, a, b);
+    if (step.op == Op::max) return micro_op(Code::int_max, a, b);
+    return step.op == Op::cast ? block_op(BlockOp::Kind::through_double, step, {a, -1, -1}) : -1;
   }
 
   int float_arithmetic(const Step& step) {
@@ -205,36 +210,28 @@ class Translator {
     const int c = operand(step, 2);
     const Type type = step.type;
     const bool nearest = step.rounding == AssumedRounding::nearest && step.mode == Rounding::rint;
-    switch (step.op) {
-      case Op::add: return narrow(move(Code::add, a, b), type);
-      case Op::sub: return narrow(move(Code::sub, a, b), type);
-      case Op::mul: return narrow(move(Code::mul, a, b), type);
-      case Op::neg: return with(Code::bit_xor, a, kFp32.sign_bit());
-      case Op::min: return move(is_plain_constant(b) ? Code::at_most : Code::min, a, b);
-      case Op::max: return move(is_plain_constant(b) ? Code::at_least : Code::max, a, b);
-      case Op::mad: return multiply_add(step, a, b, c);
-      case Op::newton: {
-        Step fused = step;
-        fused.op = Op::mad;
-        fused.fused = fused.negate_product = true;
-        return multiply_add(fused, a, b, constant(float_bits(2)));
-      }
-      case Op::rec:
-      case Op::rsq: return table_estimate(step, a);
-      case Op::div:
-        if (nearest) return narrow(move(Code::div, a, b), type);
-        break;
-      case Op::sqrt:
-        if (nearest) return narrow(move(Code::sqrt, a), type);
-        break;
-      case Op::cast:
-        if (is_float(step.operand_type) && (nearest || type == Type::fp32)) return narrow(a, type);
-        if (nearest && (type == Type::fp32 || step.operand_type == Type::i16))
-          return narrow(move(Code::int_to_float, a), type);
-        break;
-      default: break;
+    const Op op = step.op;
+    if (op == Op::add) return narrow(micro_op(Code::add, a, b), type);
+    if (op == Op::sub) return narrow(micro_op(Code::sub, a, b), type);
+    if (op == Op::mul) return narrow(micro_op(Code::mul, a, b), type);
+    if (op == Op::neg) return with(Code::bit_xor, a, kFp32.sign_bit());
+    if (op == Op::min) return micro_op(is_plain_constant(b) ? Code::at_most : Code::min, a, b);
+    if (op == Op::max) return micro_op(is_plain_constant(b) ? Code::at_least : Code::max, a, b);
+    if (op == Op::mad) return multiply_add(step, a, b, c);
+    if (op == Op::newton) {
+      Step fused = step;
+      fused.op = Op::mad;
+      fused.fused = fused.negate_product = true;
+      return multiply_add(fused, a, b, constant(float_bits(2)));
     }
-    return call(Call::Kind::through_double, step, {a, b, c});
+    if (is_estimate(op)) return table_estimate(step, a);
+    if (op == Op::div && nearest) return narrow(micro_op(Code::div, a, b), type);
+    if (op == Op::sqrt && nearest) return narrow(micro_op(Code::sqrt, a), type);
+    if (op == Op::cast && is_float(step.operand_type) && (nearest || type == Type::fp32)) return narrow(a, type);
+    if (op == Op::cast && nearest && (type == Type::fp32 || step.operand_type == Type::i16))
+      return narrow(micro_op(Code::int_to_float, a), type);
+    constexpr std::array kInDouble = {Op::div, Op::sqrt, Op::exp, Op::ln, Op::cast, Op::integral};
+    return std::ranges::count(kInDouble, op) > 0 ? block_op(BlockOp::Kind::through_double, step, {a, b, c}) : -1;
   }
 
   bool is_plain_constant(int node) const {
@@ -245,13 +242,13 @@ class Translator {
   int multiply_add(const Step& step, int a, int b, int c) {
     if (step.negate_addend) c = with(Code::bit_xor, c, kFp32.sign_bit());
     if (!step.fused) {
-      const int product = finish(step, narrow(move(Code::mul, a, b), step.type));
-      return narrow(move(step.negate_product ? Code::sub_from : Code::add, product, c), step.type);
+      const int product = finish(step, narrow(micro_op(Code::mul, a, b), step.type));
+      return narrow(micro_op(step.negate_product ? Code::sub_from : Code::add, product, c), step.type);
     }
     if (step.type == Type::fp32 && host_.fused_multiply_add) {
-      return move(step.negate_product ? Code::neg_mad : Code::mad, a, b, c);
+      return micro_op(step.negate_product ? Code::neg_mad : Code::mad, a, b, c);
     }
-    return call(Call::Kind::through_double, step, {a, b, c});
+    return block_op(BlockOp::Kind::through_double, step, {a, b, c});
   }
 
   int table_estimate(const Step& step, int a) {
@@ -263,7 +260,7 @@ class Translator {
                              format.one() + (cell << (format.fraction_bits() - index_bits)));
     }
     const int x = step.type == Type::fp32 ? a : pack(a, step.type);
-    return unpack(call(Call::Kind::estimate, step, {x, -1, -1}, std::move(table)), step.type);
+    return unpack(block_op(BlockOp::Kind::estimate, step, {x, -1, -1}, std::move(table)), step.type);
   }
 
   const Lowered& program_;

@@ -2,19 +2,19 @@
 
 #include <optional>
 
-#include "ulplab/exec/plan.h"
+#include "ulplab/exec/machine_code.h"
 
 namespace ulplab {
 
 // A lowered program as operations on 32-bit lanes, before they are given slots.
 struct LaneNode {
-  enum class Kind : uint8_t { input, constant, move, call };
+  enum class Kind : uint8_t { input, constant, micro_op, block_op };
 
-  Kind kind = Kind::move;
+  Kind kind = Kind::micro_op;
   Code code = Code::load;
   std::array<int, 3> operands{-1, -1, -1};  // for a move: the accumulator, p and q
   Bits constant = 0;                        // or an input's position
-  std::optional<Call> call{};
+  std::optional<BlockOp> block_op{};
 };
 
 struct LaneGraph {

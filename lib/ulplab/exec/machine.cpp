@@ -4,17 +4,15 @@
 
 #include "ulplab/base/simd.h"
 #include "ulplab/number/float_environment.h"
-#include "ulplab/exec/calls.h"
-#include "ulplab/exec/micro_ops.h"
 
 namespace ulplab {
 
 Machine::Machine(const Lowered& program, bool mpfr_only) {
   const DefaultFloatEnvironment environment;
-  plan_ = make_plan(program, {host_fuses(), mpfr_only});
-  storage_.resize(plan_.slots * kBlockLanes);
-  slots_.resize(plan_.slots);
-  for (const auto& [slot, bits] : plan_.filled) std::fill_n(own(slot), kBlockLanes, bits);
+  code_ = machine_code_of(program, {host_fuses(), mpfr_only});
+  storage_.resize(code_.slots * kBlockLanes);
+  slots_.resize(code_.slots);
+  for (const auto& [slot, bits] : code_.filled) std::fill_n(own(slot), kBlockLanes, bits);
 }
 
 void Machine::run(std::span<const Bits> x, std::span<const Bits> y, std::span<Bits> result) {
@@ -29,26 +27,26 @@ void Machine::run(std::span<const Bits> x, std::span<const Bits> y, std::span<Bi
       slots_[slot] = whole ? const_cast<Bits*>(&input[at]) : own(slot);
       if (!whole) std::fill(std::copy_n(&input[at], count, own(slot)), own(slot) + kBlockLanes, input[at]);
     }
-    slots_[Plan::kResultSlot] = whole ? &result[at] : own(Plan::kResultSlot);
+    slots_[MachineCode::kResultSlot] = whole ? &result[at] : own(MachineCode::kResultSlot);
     run_stages(kBlockLanes);
-    if (!whole) std::copy_n(own(Plan::kResultSlot), count, &result[at]);
+    if (!whole) std::copy_n(own(MachineCode::kResultSlot), count, &result[at]);
   }
 }
 
 const Bits* Machine::run_lanes(size_t lanes) {
   use_own_slots();
   run_stages((lanes + kWidestVector - 1) / kWidestVector * kWidestVector);
-  return own(Plan::kResultSlot);
+  return own(MachineCode::kResultSlot);
 }
 
 void Machine::use_own_slots() {
-  for (int slot = 0; slot < plan_.slots; ++slot) slots_[slot] = own(slot);
+  for (int slot = 0; slot < code_.slots; ++slot) slots_[slot] = own(slot);
 }
 
 void Machine::run_stages(size_t lanes) {
-  for (const Stage& stage : plan_.stages) {
+  for (const Stage& stage : code_.stages) {
     if (!stage.micro_ops.empty()) run_micro_ops(stage.micro_ops, slots_.data(), lanes);
-    if (stage.call) run_call(*stage.call, slots_.data(), lanes);
+    if (stage.block_op) run_block_op(*stage.block_op, slots_.data(), lanes);
   }
 }
 

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "ulplab/base/aligned.h"
-#include "ulplab/exec/plan.h"
+#include "ulplab/exec/machine_code.h"
 
 namespace ulplab {
 
@@ -27,7 +27,7 @@ class Machine {
   void use_own_slots();
   void run_stages(size_t lanes);
 
-  Plan plan_;
+  MachineCode code_;
   AlignedVector<Bits> storage_;
   std::vector<Bits*> slots_;
 };

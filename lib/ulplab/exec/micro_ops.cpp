@@ -1,8 +1,7 @@
-#include "ulplab/exec/micro_ops.h"
-
 #include <type_traits>
 
 #include "ulplab/base/simd.h"
+#include "ulplab/exec/machine_code.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ulplab/exec/micro_ops.cpp"
@@ -147,35 +146,35 @@ HWY_INLINE Bits* strip_of(Bits* const* slots, int slot, size_t offset) {
 }
 
 template <Code kCode, bool kSlotP, bool kSlotQ>
-HWY_INLINE void sweep(Accumulator& acc, const MicroOp& move, Bits* const* slots, size_t offset) {
-  const Bits* p = kSlotP ? strip_of(slots, move.p.slot, offset) : nullptr;
-  const Bits* q = kSlotQ ? strip_of(slots, move.q.slot, offset) : nullptr;
-  const V p_constant = floats(int_splat(move.p.constant));
-  const V q_constant = floats(int_splat(move.q.constant));
+HWY_INLINE void sweep(Accumulator& acc, const MicroOp& op, Bits* const* slots, size_t offset) {
+  const Bits* p = kSlotP ? strip_of(slots, op.p.slot, offset) : nullptr;
+  const Bits* q = kSlotQ ? strip_of(slots, op.q.slot, offset) : nullptr;
+  const V p_constant = floats(int_splat(op.p.constant));
+  const V q_constant = floats(int_splat(op.q.constant));
 #pragma GCC unroll 16
   for (size_t i = 0; i < kRegisters; ++i) {
     acc[i] = compute<kCode>(acc[i], kSlotP ? load(p + i * kLanes) : p_constant,
-                            kSlotQ ? load(q + i * kLanes) : q_constant, static_cast<int>(move.p.constant));
+                            kSlotQ ? load(q + i * kLanes) : q_constant, static_cast<int>(op.p.constant));
   }
 }
 
 // kVarying is the number of arguments that may come from a slot.
 template <Code kCode, int kVarying>
-HWY_INLINE void execute(Accumulator& acc, const MicroOp& move, Bits* const* slots, size_t offset) {
-  const bool slot_p = kVarying >= 1 && move.p.slot >= 0;
-  if (kVarying == 2 && move.q.slot >= 0) {
-    slot_p ? sweep<kCode, true, true>(acc, move, slots, offset)
-           : sweep<kCode, false, true>(acc, move, slots, offset);
+HWY_INLINE void execute(Accumulator& acc, const MicroOp& op, Bits* const* slots, size_t offset) {
+  const bool slot_p = kVarying >= 1 && op.p.slot >= 0;
+  if (kVarying == 2 && op.q.slot >= 0) {
+    slot_p ? sweep<kCode, true, true>(acc, op, slots, offset)
+           : sweep<kCode, false, true>(acc, op, slots, offset);
   } else {
-    slot_p ? sweep<kCode, true, false>(acc, move, slots, offset)
-           : sweep<kCode, false, false>(acc, move, slots, offset);
+    slot_p ? sweep<kCode, true, false>(acc, op, slots, offset)
+           : sweep<kCode, false, false>(acc, op, slots, offset);
   }
 }
 
-HWY_INLINE void dispatch(Accumulator& acc, const MicroOp& move, Bits* const* slots, size_t offset) {
+HWY_INLINE void dispatch(Accumulator& acc, const MicroOp& op, Bits* const* slots, size_t offset) {
 #define ULPLAB_CASE(code, varying) \
-  case Code::code: return execute<Code::code, varying>(acc, move, slots, offset)
-  switch (move.code) {
+  case Code::code: return execute<Code::code, varying>(acc, op, slots, offset)
+  switch (op.code) {
     case Code::load:
       return;
       // clang-format off
@@ -206,15 +205,15 @@ void run_strips(const MicroOp* micro_ops, size_t count, Bits* const* slots, size
     Accumulator acc;
 #pragma GCC unroll 16
     for (V& v : acc) v = hn::Zero(kF);
-    for (const MicroOp* move = micro_ops; move != micro_ops + count; ++move) {
-      if (move->load >= 0) {
-        const Bits* from = strip_of(slots, move->load, offset);
+    for (const MicroOp* op = micro_ops; op != micro_ops + count; ++op) {
+      if (op->load >= 0) {
+        const Bits* from = strip_of(slots, op->load, offset);
 #pragma GCC unroll 16
         for (size_t i = 0; i < kRegisters; ++i) acc[i] = load(from + i * kLanes);
       }
-      dispatch(acc, *move, slots, offset);
-      if (move->store >= 0) {
-        Bits* to = strip_of(slots, move->store, offset);
+      dispatch(acc, *op, slots, offset);
+      if (op->store >= 0) {
+        Bits* to = strip_of(slots, op->store, offset);
 #pragma GCC unroll 16
         for (size_t i = 0; i < kRegisters; ++i) hn::StoreU(hn::BitCast(kU, acc[i]), kU, to + i * kLanes);
       }

@@ -7,6 +7,7 @@
 #include "ulplab/base/text.h"
 #include "ulplab/experiment/experiment.h"
 #include "ulplab/experiment/keys.h"
+#include "ulplab/kernels/registry.h"
 
 namespace ulplab {
 namespace {

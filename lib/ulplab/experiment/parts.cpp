@@ -7,7 +7,8 @@
 #include "ulplab/base/text.h"
 #include "ulplab/experiment/keys.h"
 #include "ulplab/meter/rows.h"
-#include "ulplab/lower/passes.h"
+#include "ulplab/lower/lower.h"
+#include "ulplab/kernels/registry.h"
 
 namespace ulplab {
 namespace {

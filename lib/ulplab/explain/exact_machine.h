@@ -5,24 +5,10 @@
 #include <optional>
 #include <vector>
 
-#include "ulplab/number/big_float.h"
+#include "ulplab/ir/ideal.h"
 #include "ulplab/lower/lower.h"
 
 namespace ulplab {
-
-// What stands for "exact". It outlasts the cancellation of the square of any fp32 value against 1.
-inline constexpr mpfr_prec_t kIdealBits = 1024;
-
-// A value in exact arithmetic. A float is `real`, and `bits` is its nearest pattern. An integer or a mask is
-// `bits`. The bits of a float that lies between two patterns are the lower one, and `real` is the share of
-// the way to the next, so taking a float apart and putting it together loses nothing.
-struct Ideal {
-  BigFloat real;
-  Bits bits = 0;
-
-  static Ideal of(Type type, Bits bits);
-  bool same_as(const Ideal& other) const;
-};
 
 // The value of each step.
 using Run = std::vector<Ideal>;
@@ -52,12 +38,6 @@ class ExactMachine {
 };
 
 constexpr bool is_sum(Op op) { return op == Op::add || op == Op::sub || op == Op::mad || op == Op::newton; }
-
-// The function that a table of Op::rec or Op::rsq estimates.
-BigFloat estimated(Op op, const BigFloat& x);
-
-BigFloat operator-(const BigFloat& a, const BigFloat& b);
-BigFloat times_power_of_two(BigFloat x, int64_t exponent);
 
 // |a - b| / max(|a|, |b|), or 1 if they differ and one is not finite.
 double relative_difference(const BigFloat& a, const BigFloat& b);

@@ -32,7 +32,7 @@ Mishap mishap_of(const Step& step, const IdealOperands& in, Bits bits, const Big
   };
   if (differs_without(&Semantics::flush)) return Mishap::flush;
   if (differs_without(&Semantics::saturate)) return Mishap::saturation;
-  if (!is_float(step.type) || (!info(step.op).arithmetic && step.op != Op::lookup)) return Mishap::none;
+  if (!is_float(step.type) || (!is_arithmetic(step.op) && step.op != Op::lookup)) return Mishap::none;
   const Format format = format_of(step.type);
   const auto any = [&](auto test) {
     return std::ranges::any_of(in, [&](const Ideal* x) { return test(x->real); });

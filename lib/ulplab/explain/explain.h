@@ -50,7 +50,7 @@ struct Loss {
   int after = -1;  // an earlier step whose error this one brings out
   // For a cancellation the bits that cancel, for a rounding how many times it is magnified, for a wrap the
   // exponent field that was meant, and for an estimate its relative error.
-  double figure = 0;
+  double amount = 0;
 };
 
 struct Explanation {

@@ -100,7 +100,7 @@ class LossFinder {
     if (!(push(*largest) > 0.5)) return std::nullopt;
     const Loss loss = blame(static_cast<int>(largest - traced_.begin()));
     const bool ordinary =
-        loss.kind == Mishap::rounding && loss.figure <= 2 && push(*largest) <= kOrdinaryError;
+        loss.kind == Mishap::rounding && loss.amount <= 2 && push(*largest) <= kOrdinaryError;
     return ordinary ? std::nullopt : std::optional(loss);
   }
 

@@ -30,27 +30,25 @@ Unbounded unbounded(const Lowered& program, int index, const Run& run,
   const Unbounded b = operand(1);
   const bool read = a.read_from_float || b.read_from_float;
   const Bits sign_bit = Bits{1} << (width_of(step.type) - 1);
-  switch (step.op) {
-    case Op::bitcast:
-      if (is_integer(step.operand_type)) return a;
-      return {static_cast<double>(run[index].bits & ~sign_bit), (run[index].bits & sign_bit) != 0, true};
-    case Op::select: return operand(bits(0) != 0 ? 1 : 2);
-    case Op::add: return {a.value + b.value, a.negative != b.negative, read, index};
-    case Op::sub: return {a.value - b.value, a.negative != b.negative, read, index};
-    case Op::mul: return {a.value * b.value, false, read, index};
-    case Op::shl:
-      return {std::ldexp(shifted_part(step.type, a, value_of(step.type, bits(0))),
-                         static_cast<int>(step.immediate)),
-              false, false, index};
-    case Op::cast: return {value_of(step.type, run[index].bits), false, false, index};
-    case Op::bit_or:
-      for (const size_t k : {0, 1}) {
-        const Unbounded other = operand(1 - k);
-        if (bits(k) == sign_bit && operand(k).step < 0) return {other.value, true, read, other.step};
-      }
-      return {a.value + b.value, a.negative || b.negative, read, std::max(a.step, b.step)};
-    default: return {value_of(step.type, run[index].bits), false, read};
+  const Op op = step.op;
+  if (op == Op::bitcast && is_integer(step.operand_type)) return a;
+  if (op == Op::bitcast)
+    return {static_cast<double>(run[index].bits & ~sign_bit), (run[index].bits & sign_bit) != 0, true};
+  if (op == Op::select) return operand(bits(0) != 0 ? 1 : 2);
+  if (op == Op::add) return {a.value + b.value, a.negative != b.negative, read, index};
+  if (op == Op::sub) return {a.value - b.value, a.negative != b.negative, read, index};
+  if (op == Op::mul) return {a.value * b.value, false, read, index};
+  if (op == Op::shl) {
+    const double part = shifted_part(step.type, a, value_of(step.type, bits(0)));
+    return {std::ldexp(part, static_cast<int>(step.immediate)), false, false, index};
   }
+  if (op == Op::cast) return {value_of(step.type, run[index].bits), false, false, index};
+  if (op != Op::bit_or) return {value_of(step.type, run[index].bits), false, read};
+  for (const size_t k : {0, 1}) {
+    const Unbounded other = operand(1 - k);
+    if (bits(k) == sign_bit && operand(k).step < 0) return {other.value, true, read, other.step};
+  }
+  return {a.value + b.value, a.negative || b.negative, read, std::max(a.step, b.step)};
 }
 
 }  // namespace

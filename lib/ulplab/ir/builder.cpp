@@ -27,43 +27,32 @@ Bits encode(Type type, double number) {
   return static_cast<Bits>(number < 0 ? number + span : number);
 }
 
-void check_operand_type(const Operation& operation) {
+// Checks the operands' type against the operation's type rule.
+Type result_type(const Operation& operation) {
   const Type type = operation.operand_type;
   const std::string_view name = info(operation.op).description;
   if (type == Type::mask) fail("the result of a comparison can only be the first argument of select");
-  switch (operation.op) {
-    case Op::div:
-    case Op::abs:
-    case Op::newton:
-    case Op::rec:
-    case Op::rsq:
-    case Op::sqrt:
-    case Op::exp:
-    case Op::ln:
-    case Op::integral:
-      if (!is_float(type))
-        fail("{} needs a floating-point operand, not {}; convert it with fp32(i)", name, name_of(type));
-      break;
-    case Op::bit_and:
-    case Op::bit_or:
-    case Op::shl:
-    case Op::sar:
-    case Op::shr:
+  switch (info(operation.op).meaning.rule) {
+    case TypeRule::leaf:
+    case TypeRule::numbers:
+    case TypeRule::selection: return type;
+    case TypeRule::comparison: return Type::mask;
+    case TypeRule::floats:
+      if (is_float(type)) return type;
+      fail("{} needs a floating-point operand, not {}; convert it with fp32(i)", name, name_of(type));
+    case TypeRule::integers:
       if (!is_integer(type)) fail("{} needs an integer operand, not {}; use bits(x)", name, name_of(type));
-      if (operation.immediate >= static_cast<Bits>(width_of(type))) {
-        fail("an {} shift takes a count from 0 to {}", name_of(type), width_of(type) - 1);
-      }
-      break;
-    case Op::lookup:
-      if (type != Type::i32) fail("a table's index is an i32, not {}; convert it with i32(x)", name_of(type));
-      break;
-    case Op::bitcast:
-      if (width_of(type) != width_of(operation.type)) {
-        fail("{} and {} differ in width", name_of(type), name_of(operation.type));
-      }
-      break;
-    default: break;
+      if (operation.immediate < static_cast<Bits>(width_of(type))) return type;
+      fail("an {} shift takes a count from 0 to {}", name_of(type), width_of(type) - 1);
+    case TypeRule::lookup:
+      if (type == Type::i32) break;
+      fail("a table's index is an i32, not {}; convert it with i32(x)", name_of(type));
+    case TypeRule::reinterpretation:
+      if (width_of(type) == width_of(operation.type)) break;
+      fail("{} and {} differ in width", name_of(type), name_of(operation.type));
+    case TypeRule::conversion: break;
   }
+  return operation.type;
 }
 
 Value shift(Op op, Value a, int count) {
@@ -97,7 +86,7 @@ Value splice(const Program& callee, std::span<const Value> inputs) {
 Value constant_like(Value like, double number) { return constant(*like.program, like.type(), number); }
 
 Value append(Operation operation, std::span<const Operand> operands) {
-  const bool selects = operation.op == Op::select;
+  const bool selects = info(operation.op).meaning.rule == TypeRule::selection;
   if (selects && (operands[0].value.program == nullptr || operands[0].value.type() != Type::mask)) {
     fail("the first argument of select is a comparison");
   }
@@ -107,10 +96,7 @@ Value append(Operation operation, std::span<const Operand> operands) {
     fail("{} has only numbers as operands, so it has no type", info(operation.op).description);
   const Value like = typed->value;
   operation.operand_type = like.type();
-  check_operand_type(operation);
-  if (operation.op != Op::cast && operation.op != Op::bitcast && operation.op != Op::lookup) {
-    operation.type = is_comparison(operation.op) ? Type::mask : like.type();
-  }
+  operation.type = result_type(operation);
   Instruction instruction{std::move(operation)};
   for (size_t i = 0; i < operands.size(); ++i) {
     const Operand& operand = operands[i];
@@ -168,6 +154,17 @@ Value lookup(Value index, Type type, std::span<const double> entries) {
   Operation operation{Op::lookup, type};
   for (const double entry : entries) operation.entries.push_back(encode(type, entry));
   return apply(std::move(operation), {index});
+}
+
+// e = 1 - x*y is the relative error of y, and adding y*e squares it. For the root, e = 1 - x*y*y is twice
+// the error. The classic form multiplies that out, and so rounds a number near 1 where the residual form
+// rounds a small one.
+Value newton_step(Op op, Form form, Value x, Value y) {
+  if (op == Op::rec) return form == Form::classic ? y * mad(-x, y, 2) : mad(y, mad(-x, y, 1), y);
+  const Value root = x * y;
+  if (form == Form::classic) return y * (0.5 * mad(-root, y, 3));
+  const Value e = mad(-root, y, 1);
+  return mad(0.5 * y, e, y);
 }
 
 }  // namespace ulplab

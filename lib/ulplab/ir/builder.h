@@ -36,8 +36,8 @@ Value constant_bits(Program& program, Type type, Bits bits);
 // Appends a copy of `callee` that reads these values as its inputs, and gives its result.
 Value splice(const Program& callee, std::span<const Value> inputs);
 
-// Checks the operands' types and appends the operation. The result's type is worked out, except for a
-// cast, a bitcast and a lookup, which take it from `operation`.
+// Appends any operation, once its operands have passed its type rule. The rule also gives the result's type,
+// except that a cast, a bitcast and a lookup take it from `operation`.
 Value append(Operation operation, std::span<const Operand> operands);
 
 Value operator+(Operand a, Operand b);
@@ -77,5 +77,10 @@ Value select(Value condition, Operand if_true, Operand if_false);
 
 // entries[index], or NaN where there is none.
 Value lookup(Value index, Type type, std::span<const double> entries);
+
+enum class Form { classic, residual };
+
+// One Newton step toward 1/x (Op::rec) or 1/sqrt(x) (Op::rsq).
+Value newton_step(Op op, Form form, Value x, Value y);
 
 }  // namespace ulplab

@@ -6,47 +6,6 @@
 #include "ulplab/base/text.h"
 
 namespace ulplab {
-namespace {
-
-// In the order of Op.
-constexpr auto kOps = std::to_array<OpInfo>({
-    {"input", "input", 0, false, "", ""},
-    {"constant", "constant", 0, false, "", ""},
-    {"bitcast", "reinterpretation", 1, false, "", ""},
-    {"add", "add", 2, true, "Add", "Adds"},
-    {"sub", "subtract", 2, true, "Sub", ""},
-    {"mul", "multiply", 2, true, "Mul", "Muls"},
-    {"div", "divide", 2, true, "Div", ""},
-    {"neg", "negation", 1, true, "", ""},
-    {"abs", "absolute value", 1, false, "Abs", ""},
-    {"min", "minimum", 2, true, "Min", "Mins"},
-    {"max", "maximum", 2, true, "Max", "Maxs"},
-    {"mad", "multiply-add", 3, true, "MulAddDst", "Axpy"},
-    {"newton", "Newton step", 2, true, "NewtonIter", ""},
-    {"rec", "reciprocal", 1, true, "Reciprocal", ""},
-    {"rsq", "reciprocal square root", 1, true, "Rsqrt", ""},
-    {"sqrt", "square root", 1, true, "Sqrt", ""},
-    {"exp", "exponential", 1, true, "Exp", ""},
-    {"ln", "logarithm", 1, true, "Ln", ""},
-    {"cast", "conversion", 1, true, "Cast", ""},
-    {"integral", "rounding to an integer", 1, true, "Cast", ""},
-    {"and", "bitwise and", 2, false, "And", ""},
-    {"or", "bitwise or", 2, false, "Or", ""},
-    {"shl", "left shift", 1, false, "ShiftLeft", ""},
-    {"sar", "right shift", 1, false, "ShiftRight", ""},
-    {"shr", "right shift", 1, false, "ShiftRight", ""},
-    {"lt", "comparison", 2, true, "Compare", "Compares"},
-    {"le", "comparison", 2, true, "Compare", "Compares"},
-    {"eq", "comparison", 2, true, "Compare", "Compares"},
-    {"ne", "comparison", 2, true, "Compare", "Compares"},
-    {"select", "selection", 3, false, "Select", ""},
-    {"lookup", "table lookup", 1, false, "Gather", ""},
-});
-static_assert(kOps.size() == static_cast<size_t>(Op::lookup) + 1);
-
-}  // namespace
-
-const OpInfo& info(Op op) { return kOps.at(static_cast<size_t>(op)); }
 
 std::string name_of(TableShape shape) { return fmt::format("{}x{}", shape.index_bits, shape.output_bits); }
 
@@ -66,6 +25,16 @@ TableShape parse_table_shape(std::string_view text) {
 
 int Program::arity() const {
   return static_cast<int>(std::ranges::count(instructions, Op::input, &Instruction::op));
+}
+
+std::vector<int> Program::use_counts() const {
+  std::vector<int> uses(instructions.size());
+  for (const Instruction& instruction : instructions) {
+    for (const int operand : instruction.operands) {
+      if (operand >= 0) ++uses[operand];
+    }
+  }
+  return uses;
 }
 
 Program without_dead_code(const Program& program) {

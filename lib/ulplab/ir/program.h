@@ -5,58 +5,10 @@
 #include <string_view>
 #include <vector>
 
-#include "ulplab/number/format.h"
+#include "ulplab/ir/operations.h"
 #include "ulplab/number/rounding.h"
 
 namespace ulplab {
-
-enum class Op : uint8_t {
-  input,
-  constant,
-  bitcast,
-  add,
-  sub,
-  mul,
-  div,
-  neg,
-  abs,
-  min,
-  max,
-  mad,     // a*b + c
-  newton,  // 2 - a*b, rounded once
-  rec,
-  rsq,
-  sqrt,
-  exp,
-  ln,
-  cast,
-  integral,  // a float rounded to an integer, as a float
-  bit_and,
-  bit_or,
-  shl,
-  sar,
-  shr,
-  lt,
-  le,
-  eq,
-  ne,
-  select,  // a ? b : c
-  lookup,
-};
-
-struct OpInfo {
-  std::string_view name;
-  std::string_view description;  // for messages: "has no bf16 multiply"
-  int operands;
-  bool arithmetic;  // subject to flushing and saturation, and gives the one quiet NaN
-  // The target's instruction, and its form with a scalar operand.
-  std::string_view instruction;
-  std::string_view scalar_instruction;
-};
-
-const OpInfo& info(Op op);
-
-constexpr bool is_comparison(Op op) { return op == Op::lt || op == Op::le || op == Op::eq || op == Op::ne; }
 
 // A seed table IxO: 2^I cells to a binade, O fraction bits to an entry. 0x0 stands for the target's own.
 struct TableShape {
@@ -91,6 +43,8 @@ struct Operation {
 struct Instruction : Operation {
   std::array<int, 3> operands{-1, -1, -1};  // positions of earlier instructions
   int origin = -1;                          // the position of the instruction that this was lowered from
+
+  bool operator==(const Instruction&) const = default;
 };
 
 // A kernel: a typed, straight-line list of vector instructions.
@@ -99,6 +53,11 @@ struct Program {
   int result = -1;
 
   int arity() const;
+
+  // For each instruction, how many operands read it.
+  std::vector<int> use_counts() const;
+
+  bool operator==(const Program&) const = default;
 };
 
 // The inputs and the instructions that the result needs.

@@ -9,7 +9,7 @@ namespace ulplab {
 // How an instruction whose bits are not known is rounded.
 enum class AssumedRounding : uint8_t { nearest, toward_zero, away_from_zero };
 
-// An operation, with all else that decides its bits on one target in one mode.
+// An operation, together with the properties of the target and its modes that decide the result's bits.
 struct Semantics : Operation {
   bool flush = false;     // subnormal operands and results become zeros
   bool saturate = false;  // 16-bit infinities become finite and NaN zero; integer Add does not wrap
@@ -17,7 +17,7 @@ struct Semantics : Operation {
   bool nan_is_unequal = true;
   bool integral_keeps_negative_zero = true;
   AssumedRounding rounding = AssumedRounding::nearest;
-  int slack = 0;                                    // further steps in the direction of `lean`
+  int slack = 0;                                    // further steps in the direction of `rounding`
   std::shared_ptr<const std::vector<Bits>> dump{};  // a device's result for each 16-bit operand
 };
 
@@ -26,7 +26,21 @@ inline constexpr Bits kTrue = ~Bits{0};
 // The definition of every instruction, one element at a time. All faster paths must give these bits.
 Bits apply(const Semantics& s, Bits a = 0, Bits b = 0, Bits c = 0);
 
-// The value of a signed integer, or of a float.
-double value_of(Type type, Bits bits);
+// Rounds an exact result to the operation's type, as its target does. An integer type saturates.
+Bits round_result(const Semantics& s, double exact);
+
+// The result of a comparison whose operands are in this order.
+bool comparison_holds(const Semantics& s, std::partial_ordering order);
+
+// The low bits of `value` that an integer type holds: as a pattern, and as a signed number.
+constexpr Bits wrap_to(Type type, int64_t value) { return value & (kTrue >> (32 - width_of(type))); }
+constexpr int64_t signed_value(Type type, int64_t value) {
+  return value << (64 - width_of(type)) >> (64 - width_of(type));
+}
+
+// The value of a float, or of a signed integer.
+constexpr double value_of(Type type, Bits bits) {
+  return is_float(type) ? format_of(type).to_double(bits) : static_cast<double>(signed_value(type, bits));
+}
 
 }  // namespace ulplab

@@ -6,6 +6,9 @@ namespace {
 // Adding this to a small number rounds it to an integer, which is then in the low bits of the sum.
 double integer_shift(Format format) { return 1.5 * power_of_two(format.fraction_bits()); }
 
+// Whether the format has too few bits to count across twice its exponent range, as bf16 has.
+bool lacks_room(Format format) { return power_of_two(format.precision - 2) < 2 * format.emax; }
+
 bool shifts(const Target& target, Value x) {
   return target.has(Op::shl, integer_like(x.type())) && target.has(Op::sar, integer_like(x.type()));
 }
@@ -23,7 +26,7 @@ Value convert(const Target& target, Value x, Type type) {
   return cast(x, type);
 }
 
-Value with_room(Value x) { return x.type() == Type::bf16 ? cast(x, Type::fp32) : x; }
+Value with_room(Value x) { return lacks_room(x.format()) ? cast(x, Type::fp32) : x; }
 
 Value nearest_integer(Value x) {
   const Value wide = with_room(x);
@@ -34,7 +37,7 @@ Value nearest_integer(Value x) {
 Value two_to_the(const Target& target, Value n, int offset) {
   const Value wide = with_room(n);
   const Format format = wide.format();
-  const int bias = format.emax + offset;
+  const int bias = format.bias + offset;
   const Value pattern = shifts(target, wide)
                             ? bits(wide + (integer_shift(format) + bias)) << format.fraction_bits()
                             : convert(target, (wide + bias) * format.min_normal(), integer_like(wide.type()));
@@ -43,13 +46,13 @@ Value two_to_the(const Target& target, Value n, int offset) {
 
 // 2^n is split into two normal factors. Only the second product rounds, unless the result is zero anyway.
 Value times_two_to_the(const Target& target, Value p, Value n) {
-  if (n.type() == Type::bf16 || !shifts(target, n)) {
+  if (lacks_room(n.format()) || !shifts(target, n)) {
     const Value half = nearest_integer(n * 0.5);
     const Value partial = p * two_to_the(target, half);
     return partial * two_to_the(target, n - half);
   }
   const Format format = n.format();
-  const Value fields = bits(n + (integer_shift(format) + 2 * format.emax));
+  const Value fields = bits(n + (integer_shift(format) + 2 * format.bias));
   const Value half = fields >> 1;
   const Value partial = p * from_bits(half << format.fraction_bits(), n.type());
   return partial * from_bits((fields - half) << format.fraction_bits(), n.type());

@@ -10,7 +10,7 @@ namespace ulplab {
 // A cast, through a 32-bit type where the target has no direct one.
 Value convert(const Target& target, Value x, Type type);
 
-// x, or x in fp32 where it is bf16, which has too few bits to count across its exponent range.
+// Widens x to fp32 if its type has too few bits to count across its exponent range, as bf16 has.
 Value with_room(Value x);
 
 // x rounded to an integer, for |x| up to 2^(precision - 2), and in bf16 for any below 2^22.

@@ -6,6 +6,8 @@
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 #include "ulplab/number/float_environment.h"
+#include "ulplab/kernels/registry.h"
+#include "ulplab/kernels/setting.h"
 
 namespace ulplab {
 namespace {
@@ -140,6 +142,11 @@ std::vector<Kernel> build_builtins(const KernelString& kernel, const Target& tar
     if (!used.contains(name)) fail("{} has no effect on {}; leave it out", name, kernels.front().name());
   }
   return kernels;
+}
+
+Program software_routine(const Target& target, Op op, Type type) {
+  const Recipe& recipe = *find_named(recipes(), op == Op::exp ? "exp" : "log");
+  return build_recipe(recipe, {{"compute", std::string(name_of(type))}}, target, type).program;
 }
 
 }  // namespace ulplab

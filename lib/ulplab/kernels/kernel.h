@@ -1,12 +1,19 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
 #include "ulplab/exact/expression.h"
-#include "ulplab/kernels/registry.h"
+#include "ulplab/target/target.h"
 
 namespace ulplab {
+
+// Both are in registry.h.
+struct Parameter;
+struct Recipe;
+
+using Parameters = std::map<std::string, std::string, std::less<>>;
 
 inline constexpr size_t kMostVariants = 1000;
 
@@ -40,5 +47,8 @@ Kernel build_recipe(const Recipe& recipe, const Parameters& given, const Target&
 
 // The distinct kernels that a built-in's string names.
 std::vector<Kernel> build_builtins(const KernelString& kernel, const Target& target, Type dtype);
+
+// The built-in for Op::exp or Op::ln, computed in `type`. It is lower()'s SoftwareRoutine.
+Program software_routine(const Target& target, Op op, Type type);
 
 }  // namespace ulplab

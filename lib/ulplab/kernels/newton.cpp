@@ -4,7 +4,7 @@
 #include <limits>
 
 #include "ulplab/kernels/float_parts.h"
-#include "ulplab/target/seed_table.h"
+#include "ulplab/ir/seed_table.h"
 
 namespace ulplab {
 namespace {
@@ -32,7 +32,7 @@ Value halved(const Target& target, Value i, Type type) {
 Seed magic_seed(const Target& target, Op op, Value x, bool specials) {
   const Format format = x.format();
   const Magic& magic = op == Op::rec ? kReciprocalMagic : kRsqrtMagic;
-  const double constant = std::round((magic.biases * format.emax - magic.offset) * format.min_normal());
+  const double constant = std::round((magic.biases * format.bias - magic.offset) * format.min_normal());
   Value y = from_bits(constant - (op == Op::rec ? bits(x) : halved(target, bits(x), x.type())), x.type());
   if (specials) {
     // Doubling changes no zero or infinity, but flushes a subnormal where everything else does.
@@ -44,17 +44,6 @@ Seed magic_seed(const Target& target, Op op, Value x, bool specials) {
 }
 
 }  // namespace
-
-// e = 1 - x*y is the relative error of y, and adding y*e squares it. For the root, e = 1 - x*y*y is twice
-// the error. The classic form multiplies that out, and so rounds a number near 1 where the residual form
-// rounds a small one.
-Value newton_step(Op op, Form form, Value x, Value y) {
-  if (op == Op::rec) return form == Form::classic ? y * mad(-x, y, 2) : mad(y, mad(-x, y, 1), y);
-  const Value root = x * y;
-  if (form == Form::classic) return y * (0.5 * mad(-root, y, 3));
-  const Value e = mad(-root, y, 1);
-  return mad(0.5 * y, e, y);
-}
 
 Seed seed(Setting& setting, Op op, Value x, bool specials) {
   const InstructionSpec* spec = setting.target().find(info(op).instruction, x.type());

@@ -4,11 +4,6 @@
 
 namespace ulplab {
 
-enum class Form { classic, residual };
-
-// One Newton step toward 1/x (Op::rec) or 1/sqrt(x) (Op::rsq).
-Value newton_step(Op op, Form form, Value x, Value y);
-
 // A first estimate, and its worst relative error.
 struct Seed {
   Value y;

@@ -14,7 +14,7 @@ using Kind = Parameter::Kind;
 using Words = std::vector<std::string>;
 
 std::vector<Parameter> between_common(Words methods, const std::vector<Parameter>& own) {
-  std::vector<Parameter> all = {{"compute", Kind::dtype, {"fp16", "bf16", "fp32"}},
+  std::vector<Parameter> all = {{"compute", Kind::dtype, type_names(float_types())},
                                 {"method", Kind::word, std::move(methods)}};
   all.insert(all.end(), own.begin(), own.end());
   all.push_back({"domain", Kind::domain, {"all", "LO..HI"}});
@@ -22,18 +22,19 @@ std::vector<Parameter> between_common(Words methods, const std::vector<Parameter
   return all;
 }
 
-std::vector<Parameter> newton_parameters(Words forms = {"residual", "classic"}) {
+}  // namespace
+
+std::vector<Parameter> newton_parameters(Words forms) {
   return {{"seed", Kind::seed, {"table", "magic", "IxO"}},
           {"steps", Kind::integer, {}, 0, kMostSteps},
           {"form", Kind::word, std::move(forms)}};
 }
 
-std::vector<Parameter> by_newton(const std::vector<Parameter>& own = newton_parameters()) {
+std::vector<Parameter> by_newton(const std::vector<Parameter>& own) {
   return between_common({"newton", "native"}, own);
 }
 
-// `division` is the parameters of a division that follows the polynomial.
-std::vector<Parameter> by_polynomial(const Words& more_methods, const std::vector<Parameter>& division = {}) {
+std::vector<Parameter> by_polynomial(const Words& more_methods, const std::vector<Parameter>& division) {
   Words methods = {"poly", "native"};
   methods.insert(methods.end(), more_methods.begin(), more_methods.end());
   std::vector<Parameter> own = {{"degree", Kind::integer, {}, 1, kLargestDegree},
@@ -43,31 +44,6 @@ std::vector<Parameter> by_polynomial(const Words& more_methods, const std::vecto
     own.insert(own.begin(), {"table_bits", Kind::integer, {}, 1, kMostTableBits});
   own.insert(own.end(), division.begin(), division.end());
   return between_common(methods, own);
-}
-
-}  // namespace
-
-std::span<const Recipe> recipes() {
-  static const std::vector<Recipe> all = {
-      {"recip", "recip", 1, recip_recipe, by_newton()},
-      {"rsqrt", "rsqrt", 1, rsqrt_recipe, by_newton()},
-      {"sqrt", "sqrt", 1, sqrt_recipe, by_newton(newton_parameters({"heron", "residual", "classic"}))},
-      {"div", "div", 2, div_recipe, by_newton()},
-      {"exp", "exp", 1, exp_recipe, by_polynomial({"table", "linear"})},
-      {"log", "log", 1, log_recipe, by_polynomial({"table", "linear"})},
-      {"sinh", "sinh", 1, sinh_recipe, by_polynomial({"vendor"})},
-      {"exp2", "exp2", 1, exp2_recipe, by_polynomial({"table", "linear"})},
-      {"expm1", "expm1", 1, expm1_recipe, by_polynomial({"table", "linear"})},
-      {"log2", "log2", 1, log2_recipe, by_polynomial({"table", "linear", "vendor"}), Op::ln},
-      {"cosh", "cosh", 1, cosh_recipe, by_polynomial({"vendor"})},
-      {"tanh", "tanh", 1, tanh_recipe, by_polynomial({"table", "linear", "vendor"}, newton_parameters())},
-      {"sigmoid", "sigmoid", 1, sigmoid_recipe,
-       by_polynomial({"table", "linear", "vendor"}, newton_parameters()), Op::exp},
-      {"silu", "silu", 1, silu_recipe, by_polynomial({"table", "linear"}, newton_parameters())},
-      {"erf", "erf", 1, erf_recipe, by_polynomial({"table", "linear"})},
-      {"gelu", "gelu", 1, gelu_recipe, by_polynomial({"table", "linear", "tanh"}, newton_parameters())},
-  };
-  return all;
 }
 
 std::string Parameter::values() const {

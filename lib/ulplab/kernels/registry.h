@@ -5,9 +5,12 @@
 #include <string>
 #include <vector>
 
-#include "ulplab/kernels/recipes.h"
+#include "ulplab/ir/builder.h"
 
 namespace ulplab {
+
+class Setting;
+using Inputs = std::span<const Value>;
 
 inline constexpr int kMostSteps = 8;
 inline constexpr int kMostTableBits = 10;
@@ -30,14 +33,21 @@ struct Parameter {
 
 struct Recipe {
   std::string_view name;
-  std::string_view function;  // what it computes, as an expression or a function's name
   int arity;
-  Value (*build)(Setting&, Inputs);
+  Value (*build)(Setting&, Inputs);   // takes its inputs in the compute type, and returns its result in it
   std::vector<Parameter> parameters;  // in the order of a kernel string
   // Where set, method=vendor computes in the dtype if the target has this instruction for it.
   std::optional<Op> vendor_instruction{};
+  std::string_view function = name;  // what it computes, as an expression or a function's name
 };
 
+// One for each file recipes/NAME.cpp, which defines `Recipe NAME_recipe()`. The build writes this list.
 std::span<const Recipe> recipes();
+
+// The usual lists of parameters. `division` holds those of a division that follows the polynomial.
+std::vector<Parameter> newton_parameters(std::vector<std::string> forms = {"residual", "classic"});
+std::vector<Parameter> by_newton(const std::vector<Parameter>& own = newton_parameters());
+std::vector<Parameter> by_polynomial(const std::vector<std::string>& more_methods,
+                                     const std::vector<Parameter>& division = {});
 
 }  // namespace ulplab

@@ -6,6 +6,7 @@
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 #include "ulplab/number/value_text.h"
+#include "ulplab/base/option_names.h"
 
 namespace ulplab {
 
@@ -37,16 +38,19 @@ Domain parse_domain(std::string_view text, Type dtype) {
   return domain;
 }
 
+std::string compute_trouble(Type compute, Type dtype) {
+  if (compute == dtype || compute == Type::fp32) return "";
+  return fmt::format("compute={} needs {}, not {}; the arithmetic is in the dtype or in fp32", name_of(compute),
+                     option_text("dtype", name_of(compute)), name_of(dtype));
+}
+
 Setting::Setting(const Target& target, Type dtype, Parameters given)
     : target_(target),
       dtype_(dtype),
       given_(std::move(given)),
       compute_(parse_dtype(word("compute", "fp32"))),
       domain_(parse_domain(word("domain", "all"), dtype)) {
-  if (compute_ != dtype && compute_ != Type::fp32) {
-    fail("compute={0} needs --dtype {0}, not {1}; the arithmetic is in the dtype or in fp32",
-         name_of(compute_), name_of(dtype));
-  }
+  if (const std::string trouble = compute_trouble(compute_, dtype); !trouble.empty()) throw Error(trouble);
 }
 
 double Setting::goal() const {

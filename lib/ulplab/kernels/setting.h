@@ -1,17 +1,14 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "ulplab/ir/builder.h"
-#include "ulplab/target/target.h"
+#include "ulplab/kernels/kernel.h"
 
 namespace ulplab {
-
-using Parameters = std::map<std::string, std::string, std::less<>>;
 
 // The inputs that a kernel is built for.
 struct Domain {
@@ -35,6 +32,9 @@ struct Domain {
 
 // "all" or "LO..HI". The ends are rounded outward to the dtype.
 Domain parse_domain(std::string_view text, Type dtype);
+
+// Why a kernel of this dtype cannot compute in that type, or nothing if it can.
+std::string compute_trouble(Type compute, Type dtype);
 
 // What a recipe is built for. A recipe reads each parameter with the default it wants, and the setting
 // records what was read: that is the kernel's full string.

@@ -7,6 +7,8 @@
 #include "ulplab/base/text.h"
 #include "ulplab/kernels/float_parts.h"
 #include "ulplab/number/value_text.h"
+#include "ulplab/ir/semantics.h"
+#include "ulplab/kernels/registry.h"
 
 namespace ulplab {
 namespace {
@@ -20,15 +22,6 @@ bool all_numbers(std::span<const Item> items) {
 bool is_condition(const Item& item) {
   return item.as<bool>() != nullptr ||
          (item.as<Value>() != nullptr && item.as<Value>()->type() == Type::mask);
-}
-
-bool holds(Op comparison, std::partial_ordering order) {
-  switch (comparison) {
-    case Op::lt: return std::is_lt(order);
-    case Op::le: return std::is_lteq(order);
-    case Op::eq: return std::is_eq(order);
-    default: return !std::is_eq(order);
-  }
 }
 
 // What happens to a number that its type has no room for.
@@ -91,31 +84,27 @@ Bits Emitter::encode(const Item& number, Type type, Rounding mode) {
       fail("{} is not an {} value; write a whole number from {} to {}, or convert the other operand",
            literal.text(), name_of(type), -span / 2, span - 1);
     }
-    return static_cast<Bits>(*whole < 0 ? *whole + span : *whole);
+    return wrap_to(type, *whole);
   }
   const Bits bits = round_to(format_of(type), literal.odd_double(), mode);
   const std::string trouble = range_trouble(literal.odd_double(), type, bits);
   if (trouble.empty() || out_.warnings.size() == kMostWarnings) return bits;
   const std::string warning =
       fmt::format("{}: the literal {} {}; {}", out_.source.where(number.place), literal.text(), trouble,
-                  type == Type::fp16 ? "widen with fp32(x) or pass compute=fp32" : "scale the computation");
+                  format_of(type).emax < kFp32.emax ? "widen with fp32(x) or pass compute=fp32" : "scale the computation");
   if (std::ranges::count(out_.warnings, warning) == 0) out_.warnings.push_back(warning);
   return bits;
 }
-
-Value Emitter::constant_of(Type type, Bits bits) { return constant_bits(program(), type, bits); }
 
 // A value keeps its own type.
 Value Emitter::typed(const Item& item, Type type) {
   if (is_condition(item)) {
     fail(
-        "a comparison can only be the first argument of select, as in select(x < 0, a, b); note that < and "
-        "== "
-        "bind tighter than & and |");
+        "a comparison can only be the first argument of select, as in select(x < 0, a, b); note that < and == bind tighter than & and |");
   }
   if (const auto* value = item.as<Value>()) return *value;
   const auto* choice = item.as<NumberChoice>();
-  if (choice == nullptr) return constant_of(type, encode(item, type));
+  if (choice == nullptr) return constant_bits(program(), type, encode(item, type));
   const std::vector<Item>& numbers = *choice->numbers;
   const Place user = std::exchange(place_, item.place);
   const Value value = choice->op == Op::lookup
@@ -165,57 +154,50 @@ Item Emitter::call(const Signature& signature, const Term& term, std::span<const
   if (signature.values == Signature::kAny ? arguments.size() < 2 : std::ssize(arguments) != signature.values)
     fail("{} has the wrong number of arguments; write {}", name, signature.usage);
   const auto mode = [&] { return term.word.empty() ? Rounding::rint : parse_rounding(term.word); };
-  switch (signature.op) {
-    case Op::mad: return name == "poly" ? horner(arguments) : apply({Op::mad}, arguments);
-    case Op::rec:
-    case Op::rsq:
-      return apply(
-          {.op = signature.op, .table = term.word.empty() ? TableShape{} : parse_table_shape(term.word)},
-          arguments);
-    case Op::cast: return convert_to(parse_type(name), mode(), arguments[0]);
-    case Op::integral:
-      return apply({.op = Op::integral, .mode = name == "floor" ? Rounding::floor : mode()}, arguments);
-    case Op::bitcast: return name == "bits" ? to_bits(arguments[0]) : to_float(arguments[0], term.word);
-    case Op::shl:
-    case Op::sar:
-    case Op::shr: return shift(signature.op, arguments);
-    case Op::select: return choose(arguments);
-    case Op::lookup: return look_up(arguments);
-    default:
-      if (name.starts_with('>')) return apply({signature.op}, std::array{arguments[1], arguments[0]});
-      return apply({signature.op}, arguments);
-  }
+  const Op op = signature.op;
+  if (name == "poly") return horner(arguments);
+  if (name == "floor") return apply({.op = op, .mode = Rounding::floor}, arguments);
+  if (op == Op::cast) return convert_to(parse_type(name), mode(), arguments[0]);
+  if (op == Op::bitcast) return name == "bits" ? to_bits(arguments[0]) : to_float(arguments[0], term.word);
+  if (op == Op::select) return choose(arguments);
+  if (op == Op::lookup) return look_up(arguments);
+  if (is_shift(op)) return shift(op, arguments);
+  if (is_estimate(op) && !term.word.empty())
+    return apply({.op = op, .table = parse_table_shape(term.word)}, arguments);
+  if (name.starts_with('>')) return apply({op}, std::array{arguments[1], arguments[0]});
+  return apply({.op = op, .mode = mode()}, arguments);
 }
 
-// The units that stand for a circuit of the target have no exact meaning, so they run even on numbers.
+// An operation that literals cannot compute, such as an estimate, runs on the target even on numbers.
 Item Emitter::apply(const Operation& operation, std::span<const Item> arguments) {
-  const bool circuit = operation.op == Op::rec || operation.op == Op::rsq || operation.op == Op::newton;
-  if (!circuit && all_numbers(arguments)) return fold(operation, arguments);
+  if (auto folded = fold(operation, arguments)) return std::move(*folded);
   const Type type = type_among(arguments);
   std::vector<Operand> operands;
   for (const Item& argument : arguments) operands.emplace_back(typed(argument, type));
   return placed(append(operation, operands));
 }
 
-Item Emitter::fold(const Operation& operation, std::span<const Item> arguments) {
+std::optional<Item> Emitter::fold(const Operation& operation, std::span<const Item> arguments) {
   constexpr size_t kTermsForAFunction = 100;
+  if (!all_numbers(arguments)) return std::nullopt;
   if (operation.op == Op::sqrt || operation.op == Op::exp || operation.op == Op::ln)
     spend(kTermsForAFunction);
   const Literal& a = *arguments.front().as<Literal>();
   const Literal& b = *arguments[arguments.size() > 1 ? 1 : 0].as<Literal>();
-  if (is_comparison(operation.op)) return {holds(operation.op, a <=> b), place_};
-  const Literal result = operation.op == Op::mad
-                             ? exactly({Op::add}, exactly({Op::mul}, a, b), *arguments[2].as<Literal>())
+  if (is_comparison(operation.op)) return Item{comparison_holds({operation}, a <=> b), place_};
+  const std::optional<Literal> result = operation.op == Op::mad
+                             ? exactly({Op::add}, *exactly({Op::mul}, a, b), *arguments[2].as<Literal>())
                              : exactly(operation, a, b);
-  spend(result.size_in_bits() / 256);
-  // It starts at its first operand, or at the name or the sign before that.
+  if (!result) return std::nullopt;
+  spend(result->size_in_bits() / 256);
+  // The result's place is that of its first operand, or of the name or the sign before that.
   const Place first = arguments.front().place;
-  return {result, first.line == place_.line && first.column < place_.column ? first : place_};
+  return Item{*result, first.line == place_.line && first.column < place_.column ? first : place_};
 }
 
 Item Emitter::shift(Op op, std::span<const Item> arguments) {
   const int64_t count = whole_number(arguments[1], "a shift's count");
-  if (all_numbers(arguments)) return fold({op}, arguments);
+  if (auto folded = fold({op}, arguments)) return std::move(*folded);
   const Item shifted{typed(arguments[0], integer_like(compute_)), place_};
   return apply({.op = op, .immediate = static_cast<Bits>(std::min<int64_t>(count, 64))}, {&shifted, 1});
 }
@@ -230,8 +212,8 @@ Item Emitter::horner(std::span<const Item> arguments) {
 
 Item Emitter::convert_to(Type type, Rounding mode, const Item& item) {
   if (item.as<Literal>() == nullptr) return placed(cast(typed(item, type), type, mode));
-  if (is_float(type)) return placed(constant_of(type, encode(item, type, mode)));
-  return placed(typed(fold({.op = Op::integral, .mode = mode}, {&item, 1}), type));
+  if (is_float(type)) return placed(constant_bits(program(), type, encode(item, type, mode)));
+  return placed(typed(apply({.op = Op::integral, .mode = mode}, {&item, 1}), type));
 }
 
 Item Emitter::to_bits(const Item& item) {
@@ -244,7 +226,7 @@ Item Emitter::to_float(const Item& item, const std::string& type_name) {
   std::optional<Type> type = type_name.empty() ? std::nullopt : std::optional(parse_dtype(type_name));
   const Type integer = integer_like(type.value_or(compute_));
   if (item.as<Literal>() != nullptr)
-    return placed(constant_of(type.value_or(compute_), encode(item, integer)));
+    return placed(constant_bits(program(), type.value_or(compute_), encode(item, integer)));
   const Value value = typed(item, integer);
   placed(value);
   if (!is_integer(value.type()))

@@ -9,7 +9,7 @@
 #include "ulplab/kernels/kernel.h"
 #include "ulplab/language/kernel_file.h"
 #include "ulplab/language/literal.h"
-#include "ulplab/language/operations.h"
+#include "ulplab/ir/builder.h"
 
 namespace ulplab {
 
@@ -59,12 +59,11 @@ class Emitter {
   Program& program() { return out_.kernel.program; }
   Item placed(Value value);
   Bits encode(const Item& number, Type type, Rounding mode = Rounding::rint);
-  Value constant_of(Type type, Bits bits);
   Value typed(const Item& item, Type type);
   Type type_among(std::span<const Item> items) const;
 
   Item apply(const Operation& operation, std::span<const Item> arguments);
-  Item fold(const Operation& operation, std::span<const Item> arguments);
+  std::optional<Item> fold(const Operation& operation, std::span<const Item> arguments);
   Item shift(Op op, std::span<const Item> arguments);
   Item horner(std::span<const Item> arguments);
   Item convert_to(Type type, Rounding mode, const Item& item);

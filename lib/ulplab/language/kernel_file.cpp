@@ -8,6 +8,8 @@
 #include "ulplab/base/text.h"
 #include "ulplab/language/emitter.h"
 #include "ulplab/number/float_environment.h"
+#include "ulplab/kernels/registry.h"
+#include "ulplab/kernels/setting.h"
 
 namespace ulplab {
 namespace {
@@ -152,7 +154,7 @@ std::vector<std::string> numbers_in(std::string_view text) {
 
 // To combinations(), a file's parameter is a word that takes just the numbers it is given.
 std::vector<Parameters> variants_of(const KernelFile& file, KernelString kernel) {
-  std::vector<Parameter> known = {{"compute", Parameter::Kind::dtype, {"fp16", "bf16", "fp32"}}};
+  std::vector<Parameter> known = {{"compute", Parameter::Kind::dtype, type_names(float_types())}};
   for (const Declaration& parameter : file.parameters) {
     if (parameter.name != "compute") known.push_back({parameter.name});
   }
@@ -180,11 +182,8 @@ FileKernel build_variant(const KernelFile& file, Parameters given, const Target&
   FileKernel out{
       {file.source.file, {{"compute", given.at("compute")}}, {}, file.function.value_or(Expression{})},
       file.source};
-  if (compute != dtype && compute != Type::fp32) {
-    fail("{0}: compute={1} needs --dtype {1}, not {2}; the arithmetic is in the dtype or in fp32",
-         own_compute != nullptr ? file.source.where(own_compute->place) : printable(file.source.file),
-         name_of(compute), name_of(dtype));
-  }
+  if (const std::string trouble = compute_trouble(compute, dtype); !trouble.empty())
+    fail("{}: {}", own_compute != nullptr ? file.source.where(own_compute->place) : printable(file.source.file), trouble);
   Emitter emitter(out, target, dtype, compute);
   Unroller unroller(out, emitter);
   try {

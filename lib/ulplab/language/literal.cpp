@@ -39,12 +39,9 @@ BigFloat big_float_of(const mpq_class& fraction, mpfr_prec_t precision) {
 
 template <class Number>
 Number combine(Op op, const Number& a, const Number& b) {
-  switch (op) {
-    case Op::add: return a + b;
-    case Op::sub: return a - b;
-    case Op::mul: return a * b;
-    default: return a / b;
-  }
+  if (op == Op::add) return a + b;
+  if (op == Op::sub) return a - b;
+  return op == Op::mul ? Number(a * b) : Number(a / b);
 }
 
 }  // namespace
@@ -163,26 +160,17 @@ Literal Literal::bitwise(Op op, const Literal& b) const {
   return Literal(mpq_class(left >> right.get_ui()));
 }
 
-Literal exactly(const Operation& operation, const Literal& a, const Literal& b) {
-  switch (operation.op) {
-    case Op::add:
-    case Op::sub:
-    case Op::mul:
-    case Op::div: return a.arithmetic(operation.op, b);
-    case Op::neg: return a.arithmetic(Op::mul, Literal(-1));
-    case Op::abs: return std::signbit(a.outline_) ? a.arithmetic(Op::mul, Literal(-1)) : a;
-    case Op::min:
-    case Op::max: {
-      if (std::isnan(a.outline_) || std::isnan(b.outline_)) return std::isnan(a.outline_) ? a : b;
-      const bool less = std::is_eq(a <=> b) ? std::signbit(a.outline_) : a < b;
-      return less == (operation.op == Op::min) ? a : b;
-    }
-    case Op::sqrt:
-    case Op::exp:
-    case Op::ln:
-    case Op::integral: return a.function(operation);
-    default: return a.bitwise(operation.op, b);
-  }
+std::optional<Literal> exactly(const Operation& operation, const Literal& a, const Literal& b) {
+  const Op op = operation.op;
+  if (op == Op::add || op == Op::sub || op == Op::mul || op == Op::div) return a.arithmetic(op, b);
+  if (op == Op::abs && !std::signbit(a.outline_)) return a;
+  if (op == Op::neg || op == Op::abs) return a.arithmetic(Op::mul, Literal(-1));
+  if (op == Op::sqrt || op == Op::exp || op == Op::ln || op == Op::integral) return a.function(operation);
+  if (op == Op::bit_and || op == Op::bit_or || is_shift(op)) return a.bitwise(op, b);
+  if (op != Op::min && op != Op::max) return std::nullopt;
+  if (std::isnan(a.outline_) || std::isnan(b.outline_)) return std::isnan(a.outline_) ? a : b;
+  const bool less = std::is_eq(a <=> b) ? std::signbit(a.outline_) : a < b;
+  return less == (op == Op::min) ? a : b;
 }
 
 }  // namespace ulplab

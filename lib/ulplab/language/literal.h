@@ -37,8 +37,8 @@ class Literal {
 
   friend std::partial_ordering operator<=>(const Literal& a, const Literal& b);
 
-  // Arithmetic, rounding to an integer, a bitwise operation or a shift. `b` is the count of a shift.
-  friend Literal exactly(const Operation& operation, const Literal& a, const Literal& b);
+  // The operation's exact result, or nothing if literals cannot compute it. For a shift, `b` is the count.
+  friend std::optional<Literal> exactly(const Operation& operation, const Literal& a, const Literal& b);
 
  private:
   explicit Literal(mpq_class value);

@@ -14,23 +14,18 @@ class Namer {
     const Instruction& it = at(index);
     const auto [a, b, c] = it.operands;
     if (is_comparison(it.op)) return condition(it);
-    switch (it.op) {
-      case Op::abs: return after(a, "abs_", "", "magnitude");
-      case Op::neg: return after(a, "minus_", "", "negated");
-      case Op::min:
-      case Op::max: return "clamped";
-      case Op::rec:
-      case Op::rsq: return "y";
-      case Op::sqrt: return "root";
-      case Op::exp: return after(a, "exp_", "", "power");
-      case Op::ln: return after(a, "ln_", "", "logarithm");
-      case Op::integral: return "n";
-      case Op::lookup: return "entry";
-      case Op::select: return chosen(b, c);
-      case Op::cast: return is_integer(it.type) ? "k" : "n";
-      case Op::bitcast: return is_integer(it.type) ? after(a, "", "_bits", "fields") : assembled(a);
-      default: return is_integer(it.type) ? integer(it) : arithmetic(index);
-    }
+    if (it.op == Op::abs) return after(a, "abs_", "", "magnitude");
+    if (it.op == Op::neg) return after(a, "minus_", "", "negated");
+    if (it.op == Op::min || it.op == Op::max) return "clamped";
+    if (is_estimate(it.op)) return "y";
+    if (it.op == Op::sqrt) return "root";
+    if (it.op == Op::exp) return after(a, "exp_", "", "power");
+    if (it.op == Op::ln) return after(a, "ln_", "", "logarithm");
+    if (it.op == Op::integral || it.op == Op::cast) return is_integer(it.type) ? "k" : "n";
+    if (it.op == Op::lookup) return "entry";
+    if (it.op == Op::select) return chosen(b, c);
+    if (it.op == Op::bitcast) return is_integer(it.type) ? after(a, "", "_bits", "fields") : assembled(a);
+    return is_integer(it.type) ? integer(it) : arithmetic(index);
   }
 
  private:

@@ -6,7 +6,6 @@
 #include "ulplab/base/text.h"
 #include "ulplab/kernels/registry.h"
 #include "ulplab/language/literal.h"
-#include "ulplab/language/operations.h"
 #include "ulplab/language/syntax.h"
 #include "ulplab/language/tokens.h"
 
@@ -146,7 +145,7 @@ class Parser {
     if (!accept("=")) expected("'=' and a default, as in 'param steps = 2'");
     const Place place = peek().place;
     if (parameter.name == "compute") {
-      parameter.value = take(Kind::name, "fp16, bf16 or fp32").text;
+      parameter.value = take(Kind::name, type_choices(float_types())).text;
       at_place(place, [&] { parameter.value = name_of(parse_dtype(parameter.value)); });
     } else {
       if (!accept("+") && accept("-")) parameter.value = "-";
@@ -316,12 +315,38 @@ class Parser {
   int depth_ = 0;
 };
 
+Signature signature_of(Op op, std::string_view spelling) {
+  const size_t open = spelling.find('(');
+  if (open == std::string_view::npos) return {std::string(spelling), op};
+  const std::string_view plain = spelling.substr(0, spelling.find(')'));
+  const int values = plain.ends_with("...") ? Signature::kAny : static_cast<int>(split(plain, ",").size());
+  return {std::string(spelling.substr(0, open)), op, values, std::string(spelling), split(spelling, " or ").size() > 1};
+}
+
+std::vector<Signature> all_signatures() {
+  std::vector<Signature> all;
+  for (const OpInfo& row : operations()) {
+    for (const std::string_view spelling : row.spellings) {
+      if (!spelling.empty()) all.push_back(signature_of(row.op, spelling));
+    }
+    if (row.op != Op::cast) continue;
+    for (const std::string& type : type_names(number_types()))
+      all.push_back(signature_of(row.op, fmt::format("{0}(x) or {0}({1}, trunc)", type, type == "fp32" ? 'i' : 'x')));
+  }
+  return all;
+}
+
 }  // namespace
 
 KernelFile parse_kernel_file(std::string_view text, const std::string& file) {
   KernelFile parsed{{file, std::make_shared<std::vector<std::string>>(lines_of(text))}};
   Parser(parsed).parse();
   return parsed;
+}
+
+const std::vector<Signature>& signatures() {
+  static const std::vector<Signature> all = all_signatures();
+  return all;
 }
 
 int precedence_of(std::string_view symbol) {

@@ -10,8 +10,8 @@
 #include "ulplab/base/text.h"
 #include "ulplab/language/kernel_file.h"
 #include "ulplab/language/naming.h"
-#include "ulplab/language/operations.h"
 #include "ulplab/number/value_text.h"
+#include "ulplab/ir/semantics.h"
 
 namespace ulplab {
 namespace {
@@ -24,7 +24,7 @@ constexpr int kAtom = 101;
 // The shortest plain way to write a constant that reads back to its bits.
 std::string number_text(Type type, Bits bits) {
   if (is_integer(type)) {
-    const int64_t value = type == Type::i16 ? static_cast<int16_t>(bits) : static_cast<int32_t>(bits);
+    const int64_t value = signed_value(type, bits);
     return std::abs(value) < 256 ? std::to_string(value) : bits_text(type, bits);
   }
   const Format format = format_of(type);
@@ -69,12 +69,7 @@ class Printer {
     for (size_t i = 0; i < out_.places.size(); ++i) program_.instructions[i].origin = static_cast<int>(i);
     program_ = without_dead_code(program_);
     names_.resize(program_.instructions.size());
-    uses_.resize(names_.size());
-    for (const Instruction& instruction : program_.instructions) {
-      for (const int operand : instruction.operands) {
-        if (operand >= 0) ++uses_[operand];
-      }
-    }
+    uses_ = program_.use_counts();
     taken_ = {"inf", "nan", "pi", "lib"};
     taken_.insert(given.inputs.begin(), given.inputs.end());
   }
@@ -228,7 +223,7 @@ class Printer {
 
   Phrase spelled(const Instruction& it, std::vector<Phrase> parts, bool mirrored) const {
     if (it.op == Op::neg) return {"-" + within(parts[0], kAtom), kSign};
-    if (it.op == Op::shl || it.op == Op::sar || it.op == Op::shr)
+    if (is_shift(it.op))
       parts.push_back({std::to_string(it.immediate)});
     std::string name(spelling_of(it.op));
     if (const int precedence = precedence_of(name); precedence > 0) {
@@ -267,8 +262,9 @@ class Printer {
   }
 
   bool only_narrow_float(Type type) const {
-    const Type other = type == Type::fp16 ? Type::bf16 : Type::fp16;
-    return type == dtype_ && std::ranges::count(program_.instructions, other, &Instruction::type) == 0;
+    return type == dtype_ && std::ranges::none_of(program_.instructions, [&](const Instruction& it) {
+      return it.type != type && is_float(it.type) && width_of(it.type) == width_of(type);
+    });
   }
 
   const Source& given_;

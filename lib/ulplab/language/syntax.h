@@ -8,6 +8,7 @@
 
 #include "ulplab/exact/expression.h"
 #include "ulplab/language/source.h"
+#include "ulplab/ir/operations.h"
 
 namespace ulplab {
 
@@ -54,6 +55,20 @@ struct KernelFile {
 
 // `file` names the text in messages. What depends on types, parameters or a target is not checked yet.
 KernelFile parse_kernel_file(std::string_view text, const std::string& file);
+
+// An operator or a named operation of the kernel language.
+struct Signature {
+  static constexpr int kAny = -1;  // two or more
+
+  std::string name;
+  Op op;
+  int values = 2;
+  std::string usage{};      // empty for an operator
+  bool takes_word = false;  // a mode, a table or a type, after its value
+};
+
+// The spellings of the operation table. An operation's first is its plain one.
+const std::vector<Signature>& signatures();
 
 // How tightly a binary operator binds, from 1, or 0 if the text is none.
 int precedence_of(std::string_view symbol);

@@ -15,7 +15,7 @@ std::vector<Type> types_that_serve(Op op, Type type) {
   if (op == Op::bit_and || op == Op::bit_or) return {type, Type::i16, Type::i32};
   if (op != Op::select && op != Op::lookup) return {type};
   if (width_of(type) == 16) return {type, Type::fp16, Type::i16};
-  return {type, Type::fp32, Type::i32};
+  return width_of(type) == 32 ? std::vector{type, Type::fp32, Type::i32} : std::vector{type};
 }
 
 bool same_bits(const Step& a, const Step& b) { return a.flush == b.flush && a.assumed == b.assumed; }
@@ -26,13 +26,11 @@ class Chooser {
       : program_(program),
         target_(target),
         modes_(modes),
-        uses_(program.instructions.size()),
+        uses_(program.use_counts()),
         last_use_(uses_.size()) {
     for (size_t i = 0; i < uses_.size(); ++i) {
       for (const int operand : program.instructions[i].operands) {
-        if (operand < 0) continue;
-        ++uses_[operand];
-        last_use_[storage_of(operand)] = i;
+        if (operand >= 0) last_use_[storage_of(operand)] = i;
       }
     }
     ++uses_[program.result];
@@ -265,7 +263,7 @@ class Chooser {
 
 Semantics semantics_on(const Target& target, const InstructionSpec& spec, const Operation& operation, Modes modes) {
   Semantics semantics{operation};
-  const bool arithmetic = info(operation.op).arithmetic;
+  const bool arithmetic = is_arithmetic(operation.op);
   if (!semantics.table) semantics.table = spec.table.value;
   const auto dump = spec.dumps.value.find(operation.type);
   if (dump != spec.dumps.value.end() && !operation.table) semantics.dump = dump->second.outputs;

@@ -2,8 +2,7 @@
 #include <optional>
 
 #include "ulplab/base/text.h"
-#include "ulplab/kernels/newton.h"
-#include "ulplab/kernels/recipes.h"
+#include "ulplab/ir/builder.h"
 #include "ulplab/lower/passes.h"
 
 namespace ulplab {
@@ -21,46 +20,36 @@ Value refined(const Target& target, Op op, Value x, double steps) {
   return y;
 }
 
-// A recipe fits its polynomial as it is built, so each is built once, however often a program needs it.
-using Built = std::map<std::pair<Op, Type>, Program>;
-
-Value by_recipe(const Target& target, Op op, Value x, Built& built) {
-  const auto [entry, is_new] = built.try_emplace({op, x.type()});
-  Program& recipe = entry->second;
-  if (is_new) {
-    Setting setting(target, x.type(), {{"compute", std::string(name_of(x.type()))}});
-    const Value own = input(recipe, x.type());
-    recipe.result = (op == Op::exp ? exp_recipe : log_recipe)(setting, {&own, 1}).index;
-  }
-  return splice(recipe, {&x, 1});
-}
+// A routine fits its polynomial as it is built, so each is built once, however often a program needs it.
+struct Routines {
+  SoftwareRoutine build;
+  std::map<std::pair<Op, Type>, Program> built{};
+};
 
 std::optional<Value> expansion(const Instruction& instruction, std::span<const Value> v, const Target& target,
-                               Built& built) {
+                               Routines& routines) {
+  const Op op = instruction.op;
   const Type type = instruction.type;
-  if (instruction.op == Op::mad && !target.fuses(type)) return v[0] * v[1] + v[2];
-  const InstructionSpec* spec = target.find(info(instruction.op).instruction, type);
-  if (spec == nullptr && instruction.op == Op::abs && target.instructions.contains("And")) {
+  if (op == Op::mad && !target.fuses(type)) return v[0] * v[1] + v[2];
+  const InstructionSpec* spec = target.find(info(op).instruction, type);
+  if (spec == nullptr && op == Op::abs && target.instructions.contains("And")) {
     return from_bits(bits(v[0]) & (format_of(type).sign_bit() - 1), type);
   }
   if (spec == nullptr || !spec->expand.value || instruction.table) return std::nullopt;
   const double steps = spec->steps.value.at(static_cast<size_t>(type));
-  switch (instruction.op) {
-    case Op::rec: return 1 / v[0];
-    case Op::rsq: return 1 / sqrt(v[0]);
-    case Op::div: return v[0] * refined(target, Op::rec, v[1], steps);
-    case Op::sqrt: return v[0] * refined(target, Op::rsq, v[0], steps);
-    case Op::exp:
-    case Op::ln: return by_recipe(target, instruction.op, v[0], built);
-    default: return std::nullopt;
-  }
+  if (op == Op::rec) return 1 / v[0];
+  if (op == Op::rsq) return 1 / sqrt(v[0]);
+  if (op == Op::div) return v[0] * refined(target, Op::rec, v[1], steps);
+  if (op == Op::sqrt) return v[0] * refined(target, Op::rsq, v[0], steps);
+  const auto [entry, is_new] = routines.built.try_emplace({op, type});
+  if (is_new) entry->second = routines.build(target, op, type);
+  return splice(entry->second, v);
 }
 
 // Returns an instruction that it expanded, if there was one.
-std::optional<Instruction> expand_once(Program& program, const Target& target) {
+std::optional<Instruction> expand_once(Program& program, const Target& target, Routines& routines) {
   Program result;
   std::vector<int> moved;
-  Built built;
   std::optional<Instruction> last;
   for (Instruction instruction : program.instructions) {
     std::vector<Value> operands;
@@ -70,7 +59,7 @@ std::optional<Instruction> expand_once(Program& program, const Target& target) {
       operands.push_back({&result, operand});
     }
     const size_t first_new = result.instructions.size();
-    if (const auto value = expansion(instruction, operands, target, built)) {
+    if (const auto value = expansion(instruction, operands, target, routines)) {
       if (instruction.op != Op::mad || !last) last = instruction;
       moved.push_back(value->index);
       for (size_t i = first_new; i < result.instructions.size(); ++i)
@@ -87,12 +76,13 @@ std::optional<Instruction> expand_once(Program& program, const Target& target) {
 
 }  // namespace
 
-Program expand(const Program& program, const Target& target) {
+Program expand(const Program& program, const Target& target, SoftwareRoutine routine) {
+  Routines routines{routine};
   Program result = program;
   for (size_t i = 0; i < result.instructions.size(); ++i) result.instructions[i].origin = static_cast<int>(i);
   result = without_dead_code(result);
   for (int round = 0;; ++round) {
-    const auto expanded = expand_once(result, target);
+    const auto expanded = expand_once(result, target, routines);
     if (!expanded) return result;
     if (round == kMostRounds) {
       throw Unsupported(

@@ -52,7 +52,7 @@ std::vector<Line> listing_of(const Lowered& program, const std::vector<std::stri
                                  operand.immediate ^ (minus ? format_of(operand.type).sign_bit() : 0))
                  : fmt::format("{}{}", minus ? "-" : "", names[step.operands.at(k)]));
     }
-    if (step.op == Op::shl || step.op == Op::sar || step.op == Op::shr)
+    if (is_shift(step.op))
       line.operands.push_back(std::to_string(step.immediate));
     // The scaling of a table's index to byte offsets is costed, but the simulated lookup reads the index.
     if (step.op == Op::bitcast && step.instruction != "Copy") {

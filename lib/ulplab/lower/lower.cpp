@@ -38,9 +38,9 @@ std::vector<Bits> Lowered::trace(std::span<const Bits> inputs) const {
   return values;
 }
 
-Lowered lower(const Program& program, const Target& target, Modes modes) {
+Lowered lower(const Program& program, const Target& target, Modes modes, SoftwareRoutine routine) {
   const DefaultFloatEnvironment environment;
-  return choose_instructions(simplify(expand(program, target), target, modes), target, modes);
+  return choose_instructions(simplify(expand(program, target, routine), target, modes), target, modes);
 }
 
 }  // namespace ulplab

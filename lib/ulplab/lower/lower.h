@@ -6,6 +6,7 @@
 
 #include "ulplab/ir/semantics.h"
 #include "ulplab/target/target.h"
+#include "ulplab/base/error.h"
 
 namespace ulplab {
 
@@ -44,7 +45,18 @@ struct Lowered {
   std::vector<Bits> trace(std::span<const Bits> inputs) const;
 };
 
-// Throws, naming the instruction, if the target cannot run the program.
-Lowered lower(const Program& program, const Target& target, Modes modes = {});
+// The target lacks what one of a program's instructions needs.
+class Unsupported : public Error {
+ public:
+  Unsupported(const std::string& message, int position) : Error(message), origin(position) {}
+
+  int origin;  // the instruction's position in the program
+};
+
+// Builds the program that stands in for Op::exp or Op::ln on a target that has no circuit for it.
+using SoftwareRoutine = Program (*)(const Target& target, Op op, Type type);
+
+// Throws Unsupported, naming the instruction, if the target cannot run the program.
+Lowered lower(const Program& program, const Target& target, Modes modes, SoftwareRoutine routine);
 
 }  // namespace ulplab

@@ -1,25 +1,14 @@
 #pragma once
 
-#include <stdexcept>
-
-#include "ulplab/base/error.h"
 #include "ulplab/lower/lower.h"
 
 namespace ulplab {
 
 // The passes of lower(), in order.
 
-// The target lacks what one of a program's instructions needs.
-class Unsupported : public Error {
- public:
-  Unsupported(const std::string& message, int position) : Error(message), origin(position) {}
-
-  int origin;  // the instruction's position in the program
-};
-
 // Writes out what the target does in several instructions: its expanded ones, and an unfused multiply-add.
 // Sets every instruction's origin.
-Program expand(const Program& program, const Target& target);
+Program expand(const Program& program, const Target& target, SoftwareRoutine routine);
 
 // Folds negations and drops dead and repeated instructions.
 Program simplify(const Program& program, const Target& target, Modes modes);

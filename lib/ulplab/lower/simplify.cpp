@@ -43,38 +43,30 @@ class Simplifier {
 
   // A saturating or flushing negation does more than change the sign, unless its user does the same anyway.
   bool signs_fold(Type type) const {
-    if (!is_float(type) || (modes_.saturate && width_of(type) == 16)) return false;
+    if (!is_float(type) || (modes_.saturate && width_of(type) <= 16)) return false;
     const InstructionSpec* multiply = target_.find("Mul", type);
     return modes_.ftz || multiply == nullptr || !multiply->flush.value;
   }
 
   // Whether negating it twice would leave its bits as they are.
-  bool settled(int value) const { return is_constant(value) || info(out_.instructions[value].op).arithmetic; }
+  bool settled(int value) const { return is_constant(value) || is_arithmetic(out_.instructions[value].op); }
 
   std::optional<Signed> fold(const Instruction& source, const Instruction& as_written) {
     const auto operand = [&](size_t i) { return signed_[source.operands.at(i)]; };
     const Type type = source.type;
-    switch (source.op) {
-      case Op::neg: return negative(operand(0), type);
-      case Op::add: return sum(operand(0), operand(1), type);
-      case Op::sub: return sum(operand(0), negative(operand(1), type), type);
-      case Op::mul: {
-        Signed a = operand(0);
-        Signed b = operand(1);
-        const bool negated = take_signs(a, b);
-        return Signed{emit(Op::mul, type, a.value, b.value), negated};
-      }
-      case Op::mad: {
-        Signed a = operand(0);
-        Signed b = operand(1);
-        Instruction fused = as_written;
-        fused.negate_product = take_signs(a, b);
-        fused.negate_addend = operand(2).negated;
-        fused.operands = {a.value, b.value, operand(2).value};
-        return Signed{emit(fused)};
-      }
-      default: return std::nullopt;
-    }
+    if (source.op == Op::neg) return negative(operand(0), type);
+    if (source.op == Op::add) return sum(operand(0), operand(1), type);
+    if (source.op == Op::sub) return sum(operand(0), negative(operand(1), type), type);
+    if (source.op != Op::mul && source.op != Op::mad) return std::nullopt;
+    Signed a = operand(0);
+    Signed b = operand(1);
+    const bool negated = take_signs(a, b);
+    if (source.op == Op::mul) return Signed{emit(Op::mul, type, a.value, b.value), negated};
+    Instruction fused = as_written;
+    fused.negate_product = negated;
+    fused.negate_addend = operand(2).negated;
+    fused.operands = {a.value, b.value, operand(2).value};
+    return Signed{emit(fused)};
   }
 
   Signed negative(Signed a, Type type) {
@@ -117,7 +109,7 @@ class Simplifier {
   bool is_constant(int value) const { return out_.instructions[value].op == Op::constant; }
 
   int constant(Type type, Bits bits) {
-    return emit({{Op::constant, type, type, width_of(type) == 16 ? bits & 0xffffU : bits}});
+    return emit({{Op::constant, type, type, wrap_to(type, bits)}});
   }
 
   int negated_constant(int value) {

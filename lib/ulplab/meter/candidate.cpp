@@ -8,7 +8,8 @@
 #include "ulplab/language/printer.h"
 #include "ulplab/request/operator_candidate.h"
 #include "ulplab/meter/rows.h"
-#include "ulplab/lower/passes.h"
+#include "ulplab/lower/lower.h"
+#include "ulplab/kernels/registry.h"
 
 namespace ulplab {
 namespace {
@@ -94,7 +95,7 @@ Candidate prepare(Kernel kernel, const KernelOptions& options) {
            printable(kernel.source));
     }
   }
-  Lowered lowered = lower(kernel.program, *options.target, options.modes);
+  Lowered lowered = lower(kernel.program, *options.target, options.modes, software_routine);
   const Cost cost = cost_of(lowered, *options.target, options.tile);
   return {std::move(kernel), options, arity, std::move(lowered), cost};
 }

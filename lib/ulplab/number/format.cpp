@@ -1,6 +1,6 @@
 #include "ulplab/number/format.h"
 
-#include <array>
+#include <algorithm>
 
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
@@ -8,54 +8,47 @@
 namespace ulplab {
 namespace {
 
-struct Spelling {
-  std::string_view name;
-  Type type;
-};
+constexpr bool is_sound(const TypeInfo& row) {
+  return &row == &info(row.type) && row.width > 0 && (!is_float(row.type) || row.format.width == row.width);
+}
+static_assert(std::ranges::all_of(kTypes, is_sound), "each Type needs a row, in order, and a float its format");
 
-// The first spelling of a type is its own.
-constexpr auto kSpellings = std::to_array<Spelling>({
-    {"fp16", Type::fp16},
-    {"bf16", Type::bf16},
-    {"fp32", Type::fp32},
-    {"i16", Type::i16},
-    {"i32", Type::i32},
-    {"half", Type::fp16},
-    {"float16", Type::fp16},
-    {"f16", Type::fp16},
-    {"binary16", Type::fp16},
-    {"bfloat", Type::bf16},
-    {"bfloat16", Type::bf16},
-    {"float", Type::fp32},
-    {"float32", Type::fp32},
-    {"f32", Type::fp32},
-    {"single", Type::fp32},
-    {"binary32", Type::fp32},
-    {"int16", Type::i16},
-    {"int32", Type::i32},
-});
+std::vector<Type> types_where(bool (*test)(Type)) {
+  std::vector<Type> types;
+  for (const TypeInfo& row : kTypes) {
+    if (test(row.type)) types.push_back(row.type);
+  }
+  return types;
+}
 
-const Spelling* find_spelling(std::string_view name) {
+Type parse_among(const std::vector<Type>& types, std::string_view kind, std::string_view name) {
   std::string text = lower_case(trim(name));
   if (text.ends_with("_t")) text.resize(text.size() - 2);
-  return find_named(kSpellings, text);
+  for (const Type type : types) {
+    const TypeInfo& row = info(type);
+    const std::string names = fmt::format("{} {} {} {}", row.name, row.numpy, row.cpp, row.aliases);
+    if (std::ranges::count(split(trim(names), " "), text) > 0) return type;
+  }
+  throw Error(unknown_name(kind, name, type_names(types)));
 }
 
 }  // namespace
 
-std::string_view name_of(Type type) {
-  return type == Type::mask ? "mask" : kSpellings.at(static_cast<size_t>(type)).name;
+std::vector<Type> float_types() { return types_where(is_float); }
+std::vector<Type> number_types() { return types_where([](Type type) { return type != Type::mask; }); }
+
+std::vector<std::string> type_names(const std::vector<Type>& types) {
+  std::vector<std::string> names(types.size());
+  std::ranges::transform(types, names.begin(), [](Type type) { return name_of(type); });
+  return names;
 }
 
-Type parse_type(std::string_view name) {
-  if (const Spelling* spelling = find_spelling(name)) return spelling->type;
-  throw Error(unknown_name("type", name, {"fp16", "bf16", "fp32", "i16", "i32"}));
+std::string type_choices(const std::vector<Type>& types) {
+  std::string text = join(type_names(types), ", ");
+  return types.size() > 1 ? text.replace(text.rfind(','), 1, " or") : text;
 }
 
-Type parse_dtype(std::string_view name) {
-  const Spelling* spelling = find_spelling(name);
-  if (spelling != nullptr && is_float(spelling->type)) return spelling->type;
-  throw Error(unknown_name("dtype", name, {"fp16", "bf16", "fp32"}));
-}
+Type parse_type(std::string_view name) { return parse_among(number_types(), "type", name); }
+Type parse_dtype(std::string_view name) { return parse_among(float_types(), "dtype", name); }
 
 }  // namespace ulplab

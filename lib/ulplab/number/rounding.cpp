@@ -60,7 +60,8 @@ Bits round_to(Format format, double value, Rounding mode) {
   }
   // The hidden bit, and a carry out of the significand, add to the exponent field.
   const auto significand = static_cast<Bits>(count_quanta(value, format.ulp_exponent(binade), mode));
-  return sign | ((static_cast<Bits>(binade - format.emin()) << format.fraction_bits()) + significand);
+  const Bits field = static_cast<Bits>(binade - format.emin()) << format.fraction_bits();
+  return sign | std::min(field + significand, format.infinity());
 }
 
 double round_to_integral(double value, Rounding mode) {

@@ -8,6 +8,7 @@
 #include "ulplab/base/text.h"
 #include "ulplab/number/big_float.h"
 #include "ulplab/number/rounding.h"
+#include "ulplab/base/option_names.h"
 
 namespace ulplab {
 namespace {
@@ -25,7 +26,7 @@ std::optional<Bits> parse_raw_bits(Format format, std::string_view text) {
     fail("{} is not a bit pattern; write it in hex, as in bits:0x3c00", in_quotes(text));
   }
   if (error != std::errc() || bits >> format.width != 0) {
-    fail("{} does not fit in {} bits; check --dtype", in_quotes(text), format.width);
+    fail("{} does not fit in {} bits; check {}", in_quotes(text), format.width, option_text("dtype"));
   }
   return static_cast<Bits>(bits);
 }
@@ -56,7 +57,7 @@ Bits parse_value(Format format, std::string_view text) {
 }
 
 std::string bits_text(Type type, Bits bits) {
-  return fmt::format("0x{:0{}x}", bits, width_of(type) == 32 ? 8 : 4);
+  return fmt::format("0x{:0{}x}", bits, (width_of(type) + 3) / 4);
 }
 
 std::string value_text(Format format, Bits bits) {

@@ -6,6 +6,8 @@
 #include "ulplab/base/text.h"
 #include "ulplab/report/json.h"
 #include "ulplab/report/reports.h"
+#include "ulplab/target/fields.h"
+#include "ulplab/kernels/registry.h"
 
 namespace ulplab {
 namespace {
@@ -20,80 +22,65 @@ std::vector<std::string> wrapped(const std::vector<std::string>& words) {
   return lines;
 }
 
-std::string text_of(double value) { return fmt::format("{}", value); }
-std::string text_of(bool value) { return value ? "true" : "false"; }
-std::string text_of(TableShape shape) { return name_of(shape); }
+// The rows of `list --target` for the chip or for one instruction, with an overload for each kind of field.
+struct FieldRows {
+  Table& table;
+  std::string owner;
+  std::vector<Type> types;
+  bool always = false;  // whether to list a value that is zero and has no mark
 
-template <class T>
-std::string text_of(const std::vector<T>& items) {
-  std::vector<std::string> names;
-  names.reserve(items.size());
-  for (const T item : items) names.emplace_back(name_of(item));
-  return join(names, " ");
-}
-
-std::string by_type_text(const ByType& numbers, const InstructionSpec& spec) {
-  std::vector<Type> types = spec.types.value;
-  if (types.empty()) types = {Type::fp16, Type::bf16, Type::fp32, Type::i16, Type::i32};
-  std::set<double> distinct;
-  std::vector<std::string> parts;
-  for (const Type type : types) {
-    distinct.insert(numbers.at(static_cast<size_t>(type)));
-    parts.push_back(fmt::format("{} {}", name_of(type), numbers.at(static_cast<size_t>(type))));
+  void row(std::string_view name, const auto& member, const std::string& value) const {
+    table.rows.push_back({owner, std::string(name), value, std::string(name_of(member.provenance)), member.source});
   }
-  return distinct.size() == 1 ? text_of(*distinct.begin()) : join(parts, ", ");
-}
+
+  template <class T>
+  void add(std::string_view name, const Sourced<T>& member) const {
+    if (!always && member.value == T{} && member.provenance == Provenance::unstated) return;
+    if constexpr (std::is_same_v<T, TableShape>) {
+      row(name, member, name_of(member.value));
+    } else {
+      row(name, member, fmt::format("{}", member.value));
+    }
+  }
+  void add(std::string_view name, const Sourced<std::vector<Type>>& member) const {
+    if (!member.value.empty()) row(name, member, join(type_names(member.value), " "));
+  }
+  void add(std::string_view name, const Sourced<ByType>& member) const {
+    std::set<double> distinct;
+    std::vector<std::string> parts;
+    for (const Type type : types) {
+      distinct.insert(member.value.at(static_cast<size_t>(type)));
+      parts.push_back(fmt::format("{} {}", name_of(type), member.value.at(static_cast<size_t>(type))));
+    }
+    row(name, member, distinct.size() == 1 ? fmt::format("{}", *distinct.begin()) : join(parts, ", "));
+  }
+  void add(std::string_view /*name*/, const Sourced<Conversions>& member) const {
+    for (const auto& [ends, modes] : member.value) {
+      std::string text;
+      for (const Rounding mode : modes) text += fmt::format("{}{}", text.empty() ? "" : " ", name_of(mode));
+      row(fmt::format("{}:{}", name_of(ends.first), name_of(ends.second)), member, text);
+    }
+  }
+  void add(std::string_view name, const Sourced<Dumps>& member) const {
+    for (const auto& [type, dump] : member.value)
+      row(fmt::format("{}.{}", name, name_of(type)), member, dump.file + ", which gives its bits in this type");
+  }
+};
 
 Table figures_of(const Target& target) {
   Table table{fmt::format("{}: {}", target.name, target.description),
               {{"of"}, {"figure"}, {"value"}, {"mark"}, {"source"}}};
-  std::string owner = "chip";
-  const auto row = [&](std::string_view name, const auto& figure, const std::string& value) {
-    table.rows.push_back({owner, std::string(name), value, std::string(name_of(figure.provenance)), figure.source});
-  };
-  const auto stated = [&](std::string_view name, const auto& figure) {
-    if (figure.value != decltype(figure.value){} || figure.provenance != Provenance::unstated)
-      row(name, figure, text_of(figure.value));
-  };
-  stated("repeat_bytes", target.repeat_bytes);
-  stated("kernel_cycles", target.kernel_cycles);
-  stated("buffer_bytes", target.buffer_bytes);
-  stated("select_scratch_bytes", target.select_scratch_bytes);
-  stated("cores", target.cores);
-  stated("clock_mhz", target.clock_mhz);
-  stated("fused_multiply_add", target.fused_multiply_add);
-  stated("nan_is_unequal", target.nan_is_unequal);
-  stated("integral_keeps_negative_zero", target.integral_keeps_negative_zero);
-  stated("values_in_registers", target.values_in_registers);
-  stated("aicore", target.aicore);
-  stated("copy_in_gb_per_s", target.copy_in_gb_per_s);
-  stated("copy_out_gb_per_s", target.copy_out_gb_per_s);
-  stated("padded_copies", target.padded_copies);
-  stated("compares_whole_repeats", target.compares_whole_repeats);
-  stated("sums_repeats_in_order", target.sums_repeats_in_order);
-  for (const auto& [name, spec] : target.instructions) {
-    owner = name;
-    stated("types", spec.types);
-    if (!spec.equality_types.value.empty()) stated("equality_types", spec.equality_types);
-    for (const auto& [ends, modes] : spec.conversions.value) {
-      row(fmt::format("{}:{}", name_of(ends.first), name_of(ends.second)), spec.conversions, text_of(modes));
-    }
-    for (const auto& [type, dump] : spec.dumps.value) {
-      row(fmt::format("dump.{}", name_of(type)), spec.dumps,
-          dump.file + ", which gives its bits in this type");
-    }
-    stated("expand", spec.expand);
-    if (spec.expand.value) {
-      if (name == "Div" || name == "Sqrt") row("steps", spec.steps, by_type_text(spec.steps.value, spec));
-      continue;
-    }
-    row("per_repeat", spec.per_repeat, by_type_text(spec.per_repeat.value, spec));
-    row("fixed", spec.fixed, text_of(spec.fixed.value));
-    stated("table", spec.table);
-    stated("flush", spec.flush);
-    stated("assumed", spec.assumed);
-    stated("slack", spec.slack);
-    stated("in_place", spec.in_place);
+  for_each_field(kChipFields, target, [&](const auto& field, const auto& member) {
+    FieldRows{table, "chip", number_types()}.add(field.name, member);
+  });
+  for (const auto& entry : target.instructions) {
+    const InstructionSpec& spec = entry.second;
+    const std::vector<Type> types = spec.types.value.empty() ? number_types() : spec.types.value;
+    for_each_field(kInstructionFields, spec, [&](const auto& field, const auto& member) {
+      const bool used = field.role == FieldRole::general || (field.role == FieldRole::expansion) == spec.expand.value;
+      if (used && has_field(entry.first, field.name))
+        FieldRows{table, entry.first, types, field.role == FieldRole::cost}.add(field.name, member);
+    });
   }
   for (const auto& [key, source] : target.sources) table.notes.push_back(fmt::format("{}: {}", key, source));
   return table;

@@ -4,20 +4,21 @@
 
 #include "ulplab/base/error.h"
 #include "ulplab/number/value_text.h"
+#include "ulplab/base/option_names.h"
 
 namespace ulplab {
 namespace {
 
-class Teller {
+class LossWriter {
  public:
-  Teller(const Lowered& program, const Explanation& explanation, const std::function<std::string(int)>& name)
+  LossWriter(const Lowered& program, const Explanation& explanation, const std::function<std::string(int)>& name)
       : program_(program),
         traced_(explanation.steps),
         loss_(*explanation.loss),
         step_(program.steps[loss_.step]),
         name_(name) {}
 
-  std::string warn() const {
+  std::string text() const {
     const std::string_view type = name_of(step_.type);
     const TracedStep& traced = traced_[loss_.step];
     switch (loss_.kind) {
@@ -41,34 +42,33 @@ class Teller {
             "a flush: {} is subnormal, and is flushed to zero. Scale the operands up, and the result back.",
             flushed());
       case Mishap::saturation:
-        return fmt::format("saturation: {} becomes {} under --saturate.", formula(), value(loss_.step));
+        return fmt::format("saturation: {} becomes {} under {}.", formula(), value(loss_.step), option_text("saturate"));
       case Mishap::cancellation:
         return fmt::format(
             "a cancellation: {} loses {} leading bits, which magnifies the {} error of {}. Use a formula "
             "that does not subtract near-equal values here.",
             formula(),
-            loss_.figure < format_of(step_.type).precision ? fmt::format("{:.0f}", loss_.figure) : "all its",
+            loss_.amount < format_of(step_.type).precision ? fmt::format("{:.0f}", loss_.amount) : "all its",
             program_.steps[loss_.after].table ? "table" : "rounding", name_(loss_.after));
       case Mishap::rounding: return rounding();
       case Mishap::wrap:
         return fmt::format(
-            "an exponent that wraps: its field would be {:.0f}, which no normal number has, so the bits read "
-            "as "
-            "another value. Clamp the input, or scale in two steps.",
-            loss_.figure);
+            "an exponent that wraps: its field would be {:.0f}, which no normal number has, so the bits read as another value. Clamp the input, or scale in two steps.",
+            loss_.amount);
       case Mishap::estimate:
         return fmt::format(
             "an estimate: the table is off by {:.3g} of the value, and too much of that reaches the result. "
             "Add a Newton step.",
-            loss_.figure);
+            loss_.amount);
       case Mishap::zero_sign:
         return fmt::format(
             "the sign of a zero: {} is {}. Copy the sign from the input, or select the input at zero.",
             formula(), value(loss_.step));
-      default:
-        return fmt::format("a lost NaN: {} is {}. Pass NaN on with select(x == x, result, x).", formula(),
-                           value(loss_.step));
+      case Mishap::lost_nan:
+      case Mishap::none: break;
     }
+    return fmt::format("a lost NaN: {} is {}. Pass NaN on with select(x == x, result, x).", formula(),
+                       value(loss_.step));
   }
 
  private:
@@ -78,23 +78,19 @@ class Teller {
   // The step, with the values of its operands.
   std::string formula() const {
     const auto operand = [&](size_t k) { return value(step_.operands.at(k)); };
-    switch (step_.op) {
-      case Op::add:
-        return operand(1).starts_with('-') ? fmt::format("{} - {}", operand(0), operand(1).substr(1))
-                                           : fmt::format("{} + {}", operand(0), operand(1));
-      case Op::sub: return fmt::format("{} - {}", operand(0), operand(1));
-      case Op::mul: return fmt::format("{} * {}", operand(0), operand(1));
-      case Op::div: return fmt::format("{} / {}", operand(0), operand(1));
-      case Op::mad:
-        return fmt::format("{}{} {} {} * {}", step_.negate_addend ? "0 - " : "", operand(2),
-                           step_.negate_product ? '-' : '+', operand(0), operand(1));
-      case Op::newton: return fmt::format("2 - {} * {}", operand(0), operand(1));
-      default: break;
+    const Op op = step_.op;
+    if (op == Op::add && operand(1).starts_with('-'))
+      return fmt::format("{} - {}", operand(0), operand(1).substr(1));
+    if (op == Op::add || op == Op::sub || op == Op::mul || op == Op::div)
+      return fmt::format("{} {} {}", operand(0), info(op).spellings[0], operand(1));
+    if (op == Op::mad) {
+      return fmt::format("{}{} {} {} * {}", step_.negate_addend ? "0 - " : "", operand(2),
+                         step_.negate_product ? '-' : '+', operand(0), operand(1));
     }
-    std::string text =
-        fmt::format("{}({}", step_.op == Op::cast ? name_of(step_.type) : info(step_.op).name, operand(0));
-    for (int k = 1; k < info(step_.op).operands; ++k) text += ", " + operand(k);
-    return text + ")";
+    if (op == Op::newton) return fmt::format("2 - {} * {}", operand(0), operand(1));
+    std::string call = fmt::format("{}({}", op == Op::cast ? name_of(step_.type) : info(op).name, operand(0));
+    for (int k = 1; k < info(op).operands; ++k) call += ", " + operand(k);
+    return call + ")";
   }
 
   std::string nan() const {
@@ -123,8 +119,8 @@ class Teller {
 
   std::string rounding() const {
     const std::string magnified =
-        loss_.figure > 2 && loss_.figure < 1e15
-            ? fmt::format(", and what follows magnifies that relative error {:.0f} times", loss_.figure)
+        loss_.amount > 2 && loss_.amount < 1e15
+            ? fmt::format(", and what follows magnifies that relative error {:.0f} times", loss_.amount)
             : "";
     return fmt::format("a rounding: {:.9g} is rounded to {} in {}{}. Keep this value in more bits.",
                        traced_[loss_.step].exact, value(loss_.step), name_of(step_.type), magnified);
@@ -141,7 +137,7 @@ class Teller {
 
 std::string loss_text(const Lowered& program, const Explanation& explanation,
                       const std::function<std::string(int)>& name) {
-  return Teller(program, explanation, name).warn();
+  return LossWriter(program, explanation, name).text();
 }
 
 std::string no_loss_text(const Explanation& explanation) {

@@ -11,6 +11,7 @@
 #include "ulplab/number/value_text.h"
 #include "ulplab/report/cells.h"
 #include "ulplab/report/json.h"
+#include "ulplab/kernels/registry.h"
 
 namespace ulplab {
 namespace {

@@ -9,6 +9,7 @@
 #include "ulplab/base/text.h"
 #include "ulplab/score/axis.h"
 #include "ulplab/number/value_text.h"
+#include "ulplab/kernels/registry.h"
 
 namespace ulplab {
 namespace {

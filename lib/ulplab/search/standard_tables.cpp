@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ulplab/lower/passes.h"
+#include "ulplab/lower/lower.h"
 
 namespace ulplab {
 namespace {

@@ -53,8 +53,8 @@ bool same_function(const Expression& a, const Expression& b) {
 }
 
 double opencl_bound(Type dtype, const Expression& function) {
-  if (dtype == Type::bf16)
-    fail("the opencl standard gives no bound in bf16, only in fp16 and fp32; choose another standard");
+  if (dtype != Type::fp16 && dtype != Type::fp32)
+    fail("the opencl standard gives no bound in {}, only in fp16 and fp32; choose another standard", name_of(dtype));
   for (const OpenClBound& bound : kOpenClBounds) {
     if (same_function(function, parse_expression(bound.name)))
       return dtype == Type::fp16 ? bound.fp16 : bound.fp32;
@@ -65,7 +65,9 @@ double opencl_bound(Type dtype, const Expression& function) {
 
 double tolerance_of(Standard standard, Type dtype, const Expression& function) {
   const auto by_dtype = [&](double fp16, double bf16, double fp32) {
-    return dtype == Type::fp16 ? fp16 : dtype == Type::bf16 ? bf16 : fp32;
+    if (dtype == Type::fp16 || dtype == Type::bf16) return dtype == Type::fp16 ? fp16 : bf16;
+    if (dtype == Type::fp32) return fp32;
+    fail("the standard gives no tolerance in {}; choose another standard", name_of(dtype));
   };
   switch (standard) {
     case Standard::ascend_sample: return 1e-3;

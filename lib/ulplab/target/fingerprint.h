@@ -4,8 +4,11 @@
 
 namespace ulplab {
 
-// A digest of every figure that bits or cycles depend on. Names, marks and sources are left out. Baselines
-// store it, so a new figure may enter it only where a target sets that figure.
+// A digest of the value of every field. Names, marks and sources are left out. So is a field at its default
+// and a type that the target does not name, so adding a field or a type to ulplab changes no fingerprint.
 uint64_t fingerprint(const Target& target);
+
+// The digest that ulplab 0.1.0 wrote into baselines, which covers fewer fields. It must never change.
+uint64_t released_fingerprint(const Target& target);
 
 }  // namespace ulplab

@@ -4,6 +4,7 @@
 
 #include "ulplab/base/text.h"
 #include "ulplab/target/embedded.h"
+#include "ulplab/target/fields.h"
 
 namespace ulplab {
 
@@ -30,6 +31,12 @@ bool Target::converts(Type from, Type to, Rounding mode) const {
 bool Target::fuses(Type type) const {
   return fused_multiply_add.value && is_float(type) &&
          (find("MulAddDst", type) != nullptr || find("FusedMulAdd", type) != nullptr);
+}
+
+bool has_field(std::string_view instruction, std::string_view name) {
+  const std::string_view only = find_named(kInstructionFields, name)->instructions;
+  if (only.empty()) return instruction != "Cast" || name != "types";
+  return std::ranges::count(split(only, " "), instruction) > 0;
 }
 
 std::vector<std::string> builtin_target_names() {

@@ -25,8 +25,8 @@ struct Sourced {
   std::string source{};
 };
 
-// A number for each type, by the type's position. NaN where there is none.
-using ByType = std::array<double, static_cast<size_t>(Type::mask)>;
+// A number for each type but mask, by the type's position. NaN where there is none.
+using ByType = std::array<double, kTypes.size() - 1>;
 
 using Conversions = std::map<std::pair<Type, Type>, std::vector<Rounding>>;
 
@@ -35,6 +35,8 @@ struct InstructionDump {
   std::string file;  // as the target file names it
   std::shared_ptr<const std::vector<Bits>> outputs;
 };
+
+using Dumps = std::map<Type, InstructionDump>;
 
 // One instruction of a chip. docs/targets.md describes each field.
 struct InstructionSpec {
@@ -50,7 +52,7 @@ struct InstructionSpec {
   Sourced<TableShape> table;
   Sourced<bool> expand;
   Sourced<ByType> steps;
-  Sourced<std::map<Type, InstructionDump>> dumps;
+  Sourced<Dumps> dumps;
 };
 
 struct Target {

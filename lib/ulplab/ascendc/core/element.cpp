@@ -1,5 +1,6 @@
 #include "ulplab/ascendc/core/element.h"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cstring>
@@ -71,14 +72,13 @@ Element element_named_by_host(std::string_view name) {
 }
 
 Element element_of(Type type) {
-  constexpr std::array kElements = {Element::fp16, Element::bf16, Element::fp32,
-                                    Element::i16,  Element::i32,  Element::u8};
-  return kElements.at(static_cast<size_t>(type));
+  const auto* row = std::ranges::find(kNames, info(type).cpp, &Names::device);
+  return row == kNames.end() ? Element::other : static_cast<Element>(row - kNames.begin());
 }
 
 std::optional<Type> dtype_of(Element type) {
-  for (const Type dtype : {Type::fp16, Type::bf16, Type::fp32}) {
-    if (element_of(dtype) == type) return dtype;
+  for (const TypeInfo& row : kTypes) {
+    if (is_float(row.type) && row.cpp == name_of(type)) return row.type;
   }
   return std::nullopt;
 }

@@ -7,6 +7,7 @@
 #include "ulplab/kernels/kernel.h"
 #include "ulplab/lower/cost.h"
 #include "ulplab/lower/passes.h"
+#include "ulplab/ir/builder.h"
 
 namespace ulplab::ascendc {
 namespace {
@@ -150,7 +151,7 @@ class Maker {
 
   // The program as the instructions that lowering gives.
   Meaning several(const Program& program) const {
-    Meaning meaning{lower(program, target_, modes_)};
+    Meaning meaning{lower(program, target_, modes_, software_routine)};
     meaning.costed = meaning.program.steps;
     return meaning;
   }

@@ -4,11 +4,12 @@
 
 #include "ulplab/kernels/hyperbolic.h"
 #include "ulplab/kernels/polynomial.h"
-#include "ulplab/kernels/recipes.h"
+#include "ulplab/kernels/registry.h"
 
 namespace ulplab {
+namespace {
 
-Value cosh_recipe(Setting& setting, Inputs inputs) {
+Value build_cosh(Setting& setting, Inputs inputs) {
   const Value x = inputs[0];
   if (setting.by("vendor")) {
     const Value t = exp(x - std::numbers::ln2);
@@ -26,5 +27,9 @@ Value cosh_recipe(Setting& setting, Inputs inputs) {
   return add_terms(setting, constant_like(x, 1), x2, x2,
                    fitted(setting, {"cosh", 0, domain.most, {1, 0}, 2}));
 }
+
+}  // namespace
+
+Recipe cosh_recipe() { return {"cosh", 1, build_cosh, by_polynomial({"vendor"})}; }
 
 }  // namespace ulplab

@@ -4,7 +4,7 @@
 
 #include "ulplab/kernels/float_parts.h"
 #include "ulplab/kernels/newton.h"
-#include "ulplab/kernels/recipes.h"
+#include "ulplab/kernels/registry.h"
 
 namespace ulplab {
 namespace {
@@ -40,9 +40,7 @@ Value divide_by_parts(Setting& setting, Value a, Value b, bool native) {
   return times_two_to_the(target, q * sign, n);
 }
 
-}  // namespace
-
-Value div_recipe(Setting& setting, Inputs inputs) {
+Value build_div(Setting& setting, Inputs inputs) {
   const Value a = inputs[0];
   const Value b = inputs[1];
   const bool native = setting.native("newton");
@@ -53,5 +51,9 @@ Value div_recipe(Setting& setting, Inputs inputs) {
     return divide_by_parts(setting, a, b, native);
   return native ? a / b : a * iterate(setting, Op::rec, b, guard && domain.has_special());
 }
+
+}  // namespace
+
+Recipe div_recipe() { return {"div", 2, build_div, by_newton()}; }
 
 }  // namespace ulplab

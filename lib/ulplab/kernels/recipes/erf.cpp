@@ -11,7 +11,7 @@
 #include "ulplab/kernels/float_parts.h"
 #include "ulplab/kernels/gaussian.h"
 #include "ulplab/kernels/polynomial.h"
-#include "ulplab/kernels/recipes.h"
+#include "ulplab/kernels/registry.h"
 #include "ulplab/kernels/table.h"
 
 namespace ulplab {
@@ -90,9 +90,7 @@ Value erf_of_magnitude(Setting& setting, Value a, bool guard) {
   return select(a < kSmallErfInput, small, y);
 }
 
-}  // namespace
-
-Value erf_recipe(Setting& setting, Inputs inputs) {
+Value build_erf(Setting& setting, Inputs inputs) {
   const Value x = inputs[0];
   const Domain& domain = setting.domain();
   const bool poly = setting.by("poly");
@@ -100,5 +98,9 @@ Value erf_recipe(Setting& setting, Inputs inputs) {
   if (poly && domain.within(-kSmallErfInput, kSmallErfInput)) return erf_near_zero(setting, x, domain.most);
   return odd_extension(setting, erf_of_magnitude(setting, magnitude_of(setting, x), guard), x);
 }
+
+}  // namespace
+
+Recipe erf_recipe() { return {"erf", 1, build_erf, by_polynomial({"table", "linear"})}; }
 
 }  // namespace ulplab

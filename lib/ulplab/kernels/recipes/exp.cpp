@@ -4,7 +4,7 @@
 
 #include "ulplab/kernels/exponential.h"
 #include "ulplab/kernels/float_parts.h"
-#include "ulplab/kernels/recipes.h"
+#include "ulplab/kernels/registry.h"
 
 namespace ulplab {
 namespace {
@@ -20,9 +20,7 @@ Value guarded_native_exp(const Setting& setting, Value x) {
   return select(low, e * e, e);
 }
 
-}  // namespace
-
-Value exp_recipe(Setting& setting, Inputs inputs) {
+Value build_exp(Setting& setting, Inputs inputs) {
   Value x = inputs[0];
   const bool native = setting.by("native");
   const bool guard = setting.guard();
@@ -36,5 +34,9 @@ Value exp_recipe(Setting& setting, Inputs inputs) {
   const auto [n, r] = reduce_by_ln2(setting, {x});
   return scale_result(setting, exp_near_zero(setting, r), n, domain.lo / ln2, domain.hi / ln2);
 }
+
+}  // namespace
+
+Recipe exp_recipe() { return {"exp", 1, build_exp, by_polynomial({"table", "linear"})}; }
 
 }  // namespace ulplab

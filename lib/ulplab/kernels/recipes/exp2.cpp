@@ -5,7 +5,7 @@
 
 #include "ulplab/kernels/exponential.h"
 #include "ulplab/kernels/float_parts.h"
-#include "ulplab/kernels/recipes.h"
+#include "ulplab/kernels/registry.h"
 
 namespace ulplab {
 namespace {
@@ -25,9 +25,7 @@ Value exp2_near_zero(Setting& setting, Value r, double lo, double hi, double sha
   return 1 + mad(r, 0.5, polynomial(setting, r, c) * r);
 }
 
-}  // namespace
-
-Value exp2_recipe(Setting& setting, Inputs inputs) {
+Value build_exp2(Setting& setting, Inputs inputs) {
   Value x = inputs[0];
   const bool native = setting.by("native");
   const bool guard = setting.guard();
@@ -41,5 +39,9 @@ Value exp2_recipe(Setting& setting, Inputs inputs) {
   const Value n = nearest_integer(x);
   return scale_result(setting, exp2_near_zero(setting, x - n, -0.5, 0.5, 1), n, domain.lo, domain.hi);
 }
+
+}  // namespace
+
+Recipe exp2_recipe() { return {"exp2", 1, build_exp2, by_polynomial({"table", "linear"})}; }
 
 }  // namespace ulplab

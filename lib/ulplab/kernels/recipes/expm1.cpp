@@ -7,7 +7,7 @@
 
 #include "ulplab/kernels/exponential.h"
 #include "ulplab/kernels/float_parts.h"
-#include "ulplab/kernels/recipes.h"
+#include "ulplab/kernels/registry.h"
 
 namespace ulplab {
 namespace {
@@ -47,9 +47,7 @@ Value without_zero_sign(Setting& setting, Value x) {
   return exp_minus_one(setting, remainder_of(x, domain.lo, domain.hi), "expm1").total();
 }
 
-}  // namespace
-
-Value expm1_recipe(Setting& setting, Inputs inputs) {
+Value build_expm1(Setting& setting, Inputs inputs) {
   const Value x = inputs[0];
   const bool native = setting.by("native");
   const bool guard = setting.guard();
@@ -57,5 +55,9 @@ Value expm1_recipe(Setting& setting, Inputs inputs) {
   const Value y = without_zero_sign(setting, x);
   return guard && setting.domain().has_zero() ? select(equal(x, 0), x, y) : y;
 }
+
+}  // namespace
+
+Recipe expm1_recipe() { return {"expm1", 1, build_expm1, by_polynomial({"table", "linear"})}; }
 
 }  // namespace ulplab

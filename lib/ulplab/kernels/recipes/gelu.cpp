@@ -9,7 +9,7 @@
 #include "ulplab/kernels/float_parts.h"
 #include "ulplab/kernels/gaussian.h"
 #include "ulplab/kernels/newton.h"
-#include "ulplab/kernels/recipes.h"
+#include "ulplab/kernels/registry.h"
 #include "ulplab/kernels/table.h"
 
 namespace ulplab {
@@ -62,9 +62,7 @@ Value by_tanh(Value x) {
   return x / (1 + exp(mad(x * x, 0.044715 * slope, slope) * x));
 }
 
-}  // namespace
-
-Value gelu_recipe(Setting& setting, Inputs inputs) {
+Value build_gelu(Setting& setting, Inputs inputs) {
   const Value x = inputs[0];
   if (setting.by("tanh")) return by_tanh(x);
   const bool guard = setting.guard();
@@ -77,5 +75,9 @@ Value gelu_recipe(Setting& setting, Inputs inputs) {
   }
   return setting.by("poly") && domain.within(-1, 1) ? gelu_near_zero(setting, x) : by_tail(setting, x, saturated);
 }
+
+}  // namespace
+
+Recipe gelu_recipe() { return {"gelu", 1, build_gelu, by_polynomial({"table", "linear", "tanh"}, newton_parameters())}; }
 
 }  // namespace ulplab

@@ -3,7 +3,7 @@
 #include <numbers>
 
 #include "ulplab/kernels/logarithm.h"
-#include "ulplab/kernels/recipes.h"
+#include "ulplab/kernels/registry.h"
 #include "ulplab/kernels/reduction.h"
 
 namespace ulplab {
@@ -24,12 +24,14 @@ Value log_of_positive(Setting& setting, Value x) {
   return sum + (mad(n, split->lo, lost) + *fraction.rest);
 }
 
-}  // namespace
-
-Value log_recipe(Setting& setting, Inputs inputs) {
+Value build_log(Setting& setting, Inputs inputs) {
   const Value x = inputs[0];
   if (setting.by("native")) return native_log(setting, x, 1);
   return with_log_specials(setting, x, log_of_positive(setting, x));
 }
+
+}  // namespace
+
+Recipe log_recipe() { return {"log", 1, build_log, by_polynomial({"table", "linear"})}; }
 
 }  // namespace ulplab

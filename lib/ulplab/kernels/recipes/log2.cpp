@@ -3,7 +3,7 @@
 #include <numbers>
 
 #include "ulplab/kernels/logarithm.h"
-#include "ulplab/kernels/recipes.h"
+#include "ulplab/kernels/registry.h"
 
 namespace ulplab {
 namespace {
@@ -19,13 +19,15 @@ Value log2_of_positive(Setting& setting, Value x) {
   return reduced.n ? *reduced.n + fraction : fraction;
 }
 
-}  // namespace
-
-Value log2_recipe(Setting& setting, Inputs inputs) {
+Value build_log2(Setting& setting, Inputs inputs) {
   const Value x = inputs[0];
   if (setting.by("vendor")) return ln(x) * log2e;
   if (setting.by("native")) return native_log(setting, x, log2e);
   return with_log_specials(setting, x, log2_of_positive(setting, x));
 }
+
+}  // namespace
+
+Recipe log2_recipe() { return {"log2", 1, build_log2, by_polynomial({"table", "linear", "vendor"}), Op::ln}; }
 
 }  // namespace ulplab

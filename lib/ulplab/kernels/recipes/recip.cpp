@@ -1,11 +1,12 @@
 // 1/x by Newton's iteration.
 
 #include "ulplab/kernels/newton.h"
-#include "ulplab/kernels/recipes.h"
+#include "ulplab/kernels/registry.h"
 
 namespace ulplab {
+namespace {
 
-Value recip_recipe(Setting& setting, Inputs inputs) {
+Value build_recip(Setting& setting, Inputs inputs) {
   const Value x = inputs[0];
   const bool native = setting.native("newton");
   const bool guard = setting.guard();
@@ -23,5 +24,9 @@ Value recip_recipe(Setting& setting, Inputs inputs) {
       select(abs(x) < 1, constant_like(x, power_of_two(half_range + 2)), power_of_two(-half_range));
   return reciprocal(x * s) * s;
 }
+
+}  // namespace
+
+Recipe recip_recipe() { return {"recip", 1, build_recip, by_newton()}; }
 
 }  // namespace ulplab

@@ -2,11 +2,12 @@
 
 #include "ulplab/kernels/float_parts.h"
 #include "ulplab/kernels/newton.h"
-#include "ulplab/kernels/recipes.h"
+#include "ulplab/kernels/registry.h"
 
 namespace ulplab {
+namespace {
 
-Value rsqrt_recipe(Setting& setting, Inputs inputs) {
+Value build_rsqrt(Setting& setting, Inputs inputs) {
   const Value x = inputs[0];
   const bool native = setting.native("newton");
   const bool guard = setting.guard();
@@ -25,5 +26,9 @@ Value rsqrt_recipe(Setting& setting, Inputs inputs) {
   const Value y = rsqrt(select(tiny, x * (s * s), x));
   return select(tiny, y * s, y);
 }
+
+}  // namespace
+
+Recipe rsqrt_recipe() { return {"rsqrt", 1, build_rsqrt, by_newton()}; }
 
 }  // namespace ulplab

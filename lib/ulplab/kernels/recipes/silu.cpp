@@ -2,11 +2,12 @@
 // before the lift is undone.
 
 #include "ulplab/kernels/logistic.h"
-#include "ulplab/kernels/recipes.h"
+#include "ulplab/kernels/registry.h"
 
 namespace ulplab {
+namespace {
 
-Value silu_recipe(Setting& setting, Inputs inputs) {
+Value build_silu(Setting& setting, Inputs inputs) {
   const Value x = inputs[0];
   const bool native = setting.by("native");
   const bool guard = setting.guard();
@@ -15,5 +16,9 @@ Value silu_recipe(Setting& setting, Inputs inputs) {
   const Value factor = guard && setting.domain().lo < sigmoid.lowest ? max(x, sigmoid.lowest) : x;
   return settled(setting, x, factor * sigmoid.lifted, sigmoid.lift);
 }
+
+}  // namespace
+
+Recipe silu_recipe() { return {"silu", 1, build_silu, by_polynomial({"table", "linear"}, newton_parameters())}; }
 
 }  // namespace ulplab

@@ -5,7 +5,7 @@
 #include "ulplab/kernels/float_parts.h"
 #include "ulplab/kernels/hyperbolic.h"
 #include "ulplab/kernels/polynomial.h"
-#include "ulplab/kernels/recipes.h"
+#include "ulplab/kernels/registry.h"
 
 namespace ulplab {
 namespace {
@@ -21,9 +21,7 @@ Value guarded_native_sinh(const Setting& setting, Value x) {
   return with_sign_of(select(a < power_of_two(1 - setting.format().precision / 5), small, large), x);
 }
 
-}  // namespace
-
-Value sinh_recipe(Setting& setting, Inputs inputs) {
+Value build_sinh(Setting& setting, Inputs inputs) {
   const Value x = inputs[0];
   if (setting.by("vendor")) {
     const Value up = exp(x - ln2);
@@ -38,5 +36,9 @@ Value sinh_recipe(Setting& setting, Inputs inputs) {
   if (setting.domain().within(-1.5, 1.5)) return odd_series(setting, "sinh", x, setting.domain().most);
   return odd_extension(setting, at_magnitude(setting, Hyperbolic::sinh, x), x);
 }
+
+}  // namespace
+
+Recipe sinh_recipe() { return {"sinh", 1, build_sinh, by_polynomial({"vendor"})}; }
 
 }  // namespace ulplab

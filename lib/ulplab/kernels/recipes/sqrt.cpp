@@ -4,7 +4,7 @@
 
 #include "ulplab/kernels/float_parts.h"
 #include "ulplab/kernels/newton.h"
-#include "ulplab/kernels/recipes.h"
+#include "ulplab/kernels/registry.h"
 
 namespace ulplab {
 namespace {
@@ -31,9 +31,7 @@ Value newton_root(Setting& setting, Value x, bool specials) {
   return select(is_positive_finite(x), s, special);
 }
 
-}  // namespace
-
-Value sqrt_recipe(Setting& setting, Inputs inputs) {
+Value build_sqrt(Setting& setting, Inputs inputs) {
   const Value x = inputs[0];
   const bool native = setting.native("newton");
   const bool guard = setting.guard();
@@ -52,5 +50,9 @@ Value sqrt_recipe(Setting& setting, Inputs inputs) {
   const Value s = root(x * select(small, constant_like(x, up * up), 0.25));
   return s * select(small, constant_like(x, 1 / up), 2);
 }
+
+}  // namespace
+
+Recipe sqrt_recipe() { return {"sqrt", 1, build_sqrt, by_newton(newton_parameters({"heron", "residual", "classic"}))}; }
 
 }  // namespace ulplab

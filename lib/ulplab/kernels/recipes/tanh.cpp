@@ -7,7 +7,7 @@
 #include "ulplab/kernels/exponential.h"
 #include "ulplab/kernels/float_parts.h"
 #include "ulplab/kernels/newton.h"
-#include "ulplab/kernels/recipes.h"
+#include "ulplab/kernels/registry.h"
 #include "ulplab/kernels/table.h"
 
 namespace ulplab {
@@ -33,9 +33,7 @@ Value tanh_of_magnitude(Setting& setting, Value a) {
   return select(a < kSmallTanhInput, small, large);
 }
 
-}  // namespace
-
-Value tanh_recipe(Setting& setting, Inputs inputs) {
+Value build_tanh(Setting& setting, Inputs inputs) {
   const Value x = inputs[0];
   if (setting.by("vendor")) {
     const Value e = exp(min(max(x, -kVendorClamp), kVendorClamp) * 2);
@@ -46,5 +44,9 @@ Value tanh_recipe(Setting& setting, Inputs inputs) {
   if (setting.by("native") && !guard) return 1 - 2 / (exp(x * 2) + 1);
   return odd_extension(setting, tanh_of_magnitude(setting, magnitude_of(setting, x)), x);
 }
+
+}  // namespace
+
+Recipe tanh_recipe() { return {"tanh", 1, build_tanh, by_polynomial({"table", "linear", "vendor"}, newton_parameters())}; }
 
 }  // namespace ulplab

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "ulplab/number/format.h"
 #include "ulplab/ir/program.h"
 
 namespace ulplab {

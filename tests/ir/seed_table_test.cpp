@@ -1,4 +1,4 @@
-#include "ulplab/target/seed_table.h"
+#include "ulplab/ir/seed_table.h"
 
 #include <cmath>
 #include <cstring>

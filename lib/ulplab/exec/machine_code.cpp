@@ -1,4 +1,4 @@
-#include "ulplab/exec/plan.h"
+#include "ulplab/exec/machine_code.h"
 
 #include <algorithm>
 #include <map>
@@ -52,10 +52,10 @@ void join_chains(LaneGraph& graph) {
     }
   }
   for (LaneNode& node : graph.nodes) {
-    if (node.kind != Kind::move || (node.code != Code::add && node.code != Code::sub)) continue;
+    if (node.kind != Kind::micro_op || (node.code != Code::add && node.code != Code::sub)) continue;
     for (const size_t side : {1, 0}) {
       const LaneNode& product = graph.nodes[node.operands.at(side)];
-      if (product.kind != Kind::move || product.code != Code::mul || uses[node.operands.at(side)] != 1)
+      if (product.kind != Kind::micro_op || product.code != Code::mul || uses[node.operands.at(side)] != 1)
         continue;
       if (node.code == Code::sub && side == 0) continue;
       node.code = node.code == Code::add ? Code::mul_add : Code::neg_mul_add;
@@ -64,46 +64,46 @@ void join_chains(LaneGraph& graph) {
     }
   }
   for (LaneNode& node : graph.nodes) {
-    if (node.kind != Kind::move || node.code != Code::mul || node.operands[0] != node.operands[1]) continue;
+    if (node.kind != Kind::micro_op || node.code != Code::mul || node.operands[0] != node.operands[1]) continue;
     node.code = Code::square;
     node.operands[1] = -1;
   }
 }
 
-class Planner {
+class Scheduler {
  public:
-  explicit Planner(LaneGraph graph) : nodes_(std::move(graph.nodes)), slot_(nodes_.size() + 1, -1) {
+  explicit Scheduler(LaneGraph graph) : nodes_(std::move(graph.nodes)), slot_(nodes_.size() + 1, -1) {
     // The result is always written by a move of its own kind, so an input or a constant needs one.
-    if (nodes_[graph.result].kind != Kind::move) {
-      nodes_.push_back({Kind::move, Code::load, {graph.result, -1, -1}});
+    if (nodes_[graph.result].kind != Kind::micro_op) {
+      nodes_.push_back({Kind::micro_op, Code::load, {graph.result, -1, -1}});
       graph.result = static_cast<int>(nodes_.size()) - 1;
     }
     result_ = graph.result;
   }
 
-  Plan run() {
+  MachineCode run() {
     const std::vector<int> order = schedule();
     // Which operand the accumulator already holds, and when each value is last read from its slot.
     std::vector<bool> chained(order.size());
     std::vector<size_t> last_read(nodes_.size());
     for (size_t i = 0; i < order.size(); ++i) {
       LaneNode& node = nodes_[order[i]];
-      const bool follows_move = i > 0 && node.kind == Kind::move && nodes_[order[i - 1]].kind == Kind::move;
-      chained[i] = follows_move && put_first(node, order[i - 1]);
-      if (!chained[i] && node.kind == Kind::move && is_constant(node.operands[0])) bring_to_front(node, 1);
+      const bool follows_micro_op = i > 0 && node.kind == Kind::micro_op && nodes_[order[i - 1]].kind == Kind::micro_op;
+      chained[i] = follows_micro_op && put_first(node, order[i - 1]);
+      if (!chained[i] && node.kind == Kind::micro_op && is_constant(node.operands[0])) bring_to_front(node, 1);
       for (size_t k = chained[i] ? 1 : 0; k < 3; ++k) {
         if (node.operands.at(k) >= 0) last_read[node.operands.at(k)] = i;
       }
     }
-    plan_.stages.emplace_back();
+    code_.stages.emplace_back();
     for (size_t i = 0; i < order.size(); ++i) emit(order[i], chained[i], last_read, i);
-    return std::move(plan_);
+    return std::move(code_);
   }
 
  private:
   bool is_constant(int node) const { return nodes_[node].kind == Kind::constant; }
   bool is_work(int node) const {
-    return node >= 0 && (nodes_[node].kind == Kind::move || nodes_[node].kind == Kind::call);
+    return node >= 0 && (nodes_[node].kind == Kind::micro_op || nodes_[node].kind == Kind::block_op);
   }
 
   // Depth first from the result, the longest chain first: each value is then made just before it is used,
@@ -144,8 +144,8 @@ class Planner {
     if (node < 0) return -1;
     if (nodes_[node].kind == Kind::input) return static_cast<int>(nodes_[node].constant);
     if (slot_[node] < 0) {
-      slot_[node] = plan_.slots++;
-      plan_.filled.emplace_back(slot_[node], nodes_[node].constant);
+      slot_[node] = code_.slots++;
+      code_.filled.emplace_back(slot_[node], nodes_[node].constant);
     }
     return slot_[node];
   }
@@ -155,7 +155,7 @@ class Planner {
   }
 
   int take_slot() {
-    if (free_.empty()) return plan_.slots++;
+    if (free_.empty()) return code_.slots++;
     const int slot = free_.back();
     free_.pop_back();
     return slot;
@@ -164,22 +164,22 @@ class Planner {
   void emit(int index, bool chained, const std::vector<size_t>& last_read, size_t position) {
     LaneNode& node = nodes_[index];
     const auto [a, p, q] = node.operands;
-    if (node.kind == Kind::call) {
-      node.call->operands = {slot_of(a), slot_of(p), slot_of(q)};
-      node.call->result = slot_[index] = take_slot();
-      plan_.stages.back().call = std::make_shared<Call>(std::move(*node.call));
-      plan_.stages.emplace_back();
+    if (node.kind == Kind::block_op) {
+      node.block_op->operands = {slot_of(a), slot_of(p), slot_of(q)};
+      node.block_op->result = slot_[index] = take_slot();
+      code_.stages.back().block_op = std::make_shared<BlockOp>(std::move(*node.block_op));
+      code_.stages.emplace_back();
     } else {
-      plan_.stages.back().micro_ops.push_back(
+      code_.stages.back().micro_ops.push_back(
           {node.code, chained ? -1 : slot_of(a), -1, argument(p), argument(q)});
     }
     for (const int operand : node.operands) {
       if (!is_work(operand) || last_read[operand] != position || slot_[operand] < 0) continue;
       free_.push_back(std::exchange(slot_[operand], -1));
     }
-    if (node.kind == Kind::move && (index == result_ || last_read[index] > position)) {
-      plan_.stages.back().micro_ops.back().store = slot_[index] =
-          index == result_ ? Plan::kResultSlot : take_slot();
+    if (node.kind == Kind::micro_op && (index == result_ || last_read[index] > position)) {
+      code_.stages.back().micro_ops.back().store = slot_[index] =
+          index == result_ ? MachineCode::kResultSlot : take_slot();
     }
   }
 
@@ -187,15 +187,15 @@ class Planner {
   std::vector<int> slot_;
   std::vector<int> free_;
   int result_ = -1;
-  Plan plan_;
+  MachineCode code_;
 };
 
 }  // namespace
 
-Plan make_plan(const Lowered& program, Host host) {
+MachineCode machine_code_of(const Lowered& program, Host host) {
   LaneGraph graph = to_lanes(program, host);
   join_chains(graph);
-  return Planner(std::move(graph)).run();
+  return Scheduler(std::move(graph)).run();
 }
 
 }  // namespace ulplab

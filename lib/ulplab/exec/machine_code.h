@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "ulplab/lower/lower.h"
@@ -85,7 +86,7 @@ struct MicroOp {
 };
 
 // An operation that works from slots to a slot.
-struct Call {
+struct BlockOp {
   enum class Kind : uint8_t {
     through_double,  // on held values: anything that needs more precision or another rounding
     estimate,        // on bit patterns
@@ -102,11 +103,11 @@ struct Call {
 
 struct Stage {
   std::vector<MicroOp> micro_ops;
-  std::shared_ptr<const Call> call{};  // after the moves
+  std::shared_ptr<const BlockOp> block_op{};  // after the moves
 };
 
 // Slots 0 to 2 are the inputs, and slot 3 is the result.
-struct Plan {
+struct MachineCode {
   static constexpr int kResultSlot = 3;
 
   std::vector<Stage> stages;
@@ -119,6 +120,14 @@ struct Host {
   bool mpfr_only = false;  // for Exp and Ln
 };
 
-Plan make_plan(const Lowered& program, Host host);
+MachineCode machine_code_of(const Lowered& program, Host host);
+
+// These run over at least `lanes` of each slot's kBlockLanes lanes, with the host's best instructions. For a
+// block operation, `lanes` is a multiple of kWidestVector, and the result's slot is none of the operands'.
+void run_micro_ops(std::span<const MicroOp> micro_ops, Bits* const* slots, size_t lanes);
+void run_block_op(const BlockOp& block_op, Bits* const* slots, size_t lanes);
+
+// Whether those instructions have a fused multiply-add.
+bool host_fuses();
 
 }  // namespace ulplab

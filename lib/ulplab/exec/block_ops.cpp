@@ -1,14 +1,13 @@
-#include "ulplab/exec/calls.h"
-
 #include <algorithm>
 #include <cstring>
 
 #include "ulplab/base/simd.h"
 #include "ulplab/exact/elementary.h"
-#include "ulplab/target/seed_table.h"
+#include "ulplab/ir/seed_table.h"
+#include "ulplab/exec/machine_code.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "ulplab/exec/calls.cpp"
+#define HWY_TARGET_INCLUDE "ulplab/exec/block_ops.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -102,8 +101,8 @@ HWY_INLINE V directed(const Semantics& s, V x) {
   const V most = splat(format.to_double(format.max_finite()));
   const V moved =
       round_in(format, hn::Abs(x), s.rounding == AssumedRounding::toward_zero ? Rounding::trunc : Rounding::ceil);
-  const auto micro_ops = hn::And(hn::Abs(nearest) >= least, hn::Abs(nearest) <= most);
-  return hn::IfThenElse(micro_ops, hn::CopySignToAbs(hn::Min(hn::Max(moved, least), most), x), nearest);
+  const auto in_range = hn::And(hn::Abs(nearest) >= least, hn::Abs(nearest) <= most);
+  return hn::IfThenElse(in_range, hn::CopySignToAbs(hn::Min(hn::Max(moved, least), most), x), nearest);
 }
 
 // The result before rounding, as a double that rounds as the exact one does.
@@ -156,8 +155,8 @@ void through_double(const Semantics& semantics, const Bits* a, const Bits* b, co
   }
 }
 
-void estimates(const Call& call, const Bits* x, Bits* result, size_t lanes) {
-  const Semantics& s = call.semantics;
+void estimates(const BlockOp& block_op, const Bits* x, Bits* result, size_t lanes) {
+  const Semantics& s = block_op.semantics;
   const Format format = format_of(s.type);
   const auto one_lane = [&](Bits value) { return estimate(s.op, s.table, format, value); };
 
@@ -191,9 +190,9 @@ void estimates(const Call& call, const Bits* x, Bits* result, size_t lanes) {
       continue;
     }
     const auto offset = size - splat_int(format.one());
-    const auto cell = hn::And(hn::ShiftRightSame(offset, dropped), splat_int(call.table.size() - 1));
+    const auto cell = hn::And(hn::ShiftRightSame(offset, dropped), splat_int(block_op.table.size() - 1));
     const auto exponent = hn::And(hn::ShiftRightSame(offset, root ? 1 : 0), splat_int(-format.min_normal()));
-    const auto entry = hn::BitCast(kI, hn::GatherIndex(kU, call.table.data(), cell));
+    const auto entry = hn::BitCast(kI, hn::GatherIndex(kU, block_op.table.data(), cell));
     hn::StoreU(hn::BitCast(kU, hn::Or(entry - exponent, sign)), kU, result + i);
   }
 }
@@ -219,18 +218,18 @@ HWY_EXPORT(through_double);
 HWY_EXPORT(estimates);
 HWY_EXPORT(look_up);
 
-void run_call(const Call& call, Bits* const* slots, size_t lanes) {
-  const Bits* a = slots[call.operands[0]];
-  const Bits* b = call.operands[1] >= 0 ? slots[call.operands[1]] : a;
-  const Bits* c = call.operands[2] >= 0 ? slots[call.operands[2]] : a;
-  Bits* result = slots[call.result];
-  switch (call.kind) {
-    case Call::Kind::through_double:
-      return HWY_DYNAMIC_DISPATCH(through_double)(call.semantics, a, b, c, result, lanes);
-    case Call::Kind::estimate: return HWY_DYNAMIC_DISPATCH(estimates)(call, a, result, lanes);
-    case Call::Kind::lookup: return HWY_DYNAMIC_DISPATCH(look_up)(call.semantics, a, result, lanes);
-    case Call::Kind::scalar:
-      for (size_t i = 0; i < lanes; ++i) result[i] = apply(call.semantics, a[i], b[i], c[i]);
+void run_block_op(const BlockOp& block_op, Bits* const* slots, size_t lanes) {
+  const Bits* a = slots[block_op.operands[0]];
+  const Bits* b = block_op.operands[1] >= 0 ? slots[block_op.operands[1]] : a;
+  const Bits* c = block_op.operands[2] >= 0 ? slots[block_op.operands[2]] : a;
+  Bits* result = slots[block_op.result];
+  switch (block_op.kind) {
+    case BlockOp::Kind::through_double:
+      return HWY_DYNAMIC_DISPATCH(through_double)(block_op.semantics, a, b, c, result, lanes);
+    case BlockOp::Kind::estimate: return HWY_DYNAMIC_DISPATCH(estimates)(block_op, a, result, lanes);
+    case BlockOp::Kind::lookup: return HWY_DYNAMIC_DISPATCH(look_up)(block_op.semantics, a, result, lanes);
+    case BlockOp::Kind::scalar:
+      for (size_t i = 0; i < lanes; ++i) result[i] = apply(block_op.semantics, a[i], b[i], c[i]);
   }
 }
 

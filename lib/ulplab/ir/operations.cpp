@@ -1,0 +1,135 @@
+// The operation table. An operation needs a row here and nothing else: exec/ runs one that has no SIMD form
+// through its scalar meaning.
+//
+// Products of two operands are exact in a double. Their quotients and square roots are not, but a double is
+// too precise to land on a value or a tie of a narrower format unless the exact result does.
+
+#include "ulplab/ir/operations.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "ulplab/exact/oracle.h"
+#include "ulplab/ir/ideal.h"
+#include "ulplab/ir/seed_table.h"
+
+namespace ulplab {
+namespace {
+
+// Each of these pairs a type rule with all the meanings that it needs. One argument serves as all of them.
+constexpr OpMeaning on_numbers(auto real, auto exact, auto integer) { return {TypeRule::numbers, real, exact, integer}; }
+constexpr OpMeaning on_numbers(auto all) { return on_numbers(all, all, all); }
+constexpr OpMeaning on_floats(auto real, auto exact) { return {TypeRule::floats, real, exact}; }
+constexpr OpMeaning on_floats(auto both) { return on_floats(both, both); }
+constexpr OpMeaning converting(auto both) { return {TypeRule::conversion, both, both}; }
+constexpr OpMeaning on_integers(auto bits) { return {.rule = TypeRule::integers, .bits = bits}; }
+constexpr OpMeaning comparing(auto holds) { return {.rule = TypeRule::comparison, .holds = holds}; }
+constexpr OpMeaning on_bits(TypeRule rule, auto bits, auto ideal) { return {.rule = rule, .bits = bits, .ideal = ideal}; }
+
+// NaN wins, and -0 is below +0.
+template <class T>
+T lesser(const T& a, const T& b) {
+  using std::isnan, std::signbit;
+  return isnan(a) || a < b || (a == b && signbit(a)) ? a : b;
+}
+
+int64_t integer_sum(const Semantics& s, int64_t a, int64_t b) {
+  return s.saturate ? round_result(s, static_cast<double>(a + b)) : a + b;
+}
+
+double multiply_add(Operands<double> v) {
+  const double product = v.s.fused ? v.a * v.b : value_of(v.s.type, round_result(v.s, v.a * v.b));
+  return odd_sum(v.s.negate_product ? -product : product, v.s.negate_addend ? -v.c : v.c);
+}
+
+double table_value(Operands<double> v) {
+  const Format format = format_of(v.s.type);
+  return format.to_double(estimate(v.s.op, v.s.table, format, round_to(format, v.a)));
+}
+
+double whole_number(const Semantics& s, double x) {
+  const double whole = round_to_integral(x, s.mode);
+  return whole == 0 && !s.integral_keeps_negative_zero ? 0.0 : whole;
+}
+
+Ideal as_on_target(Operands<const Ideal&> v) { return Ideal::of(v.s.type, apply(v.s, v.a.bits)); }
+
+// clang-format off
+constexpr std::array<OpInfo, static_cast<size_t>(Op::count)> kOps = {{
+    {Op::input, "input", "input", 0, "", "", {}, on_bits(TypeRule::leaf, [](auto v) { return v.a; }, as_on_target)},
+    {Op::constant, "constant", "constant", 0, "", "", {},
+     on_bits(TypeRule::leaf, [](auto v) { return v.s.immediate; }, as_on_target)},
+    {Op::add, "add", "add", 2, "Add", "Adds", {"+"},
+     on_numbers([](auto v) { return odd_sum(v.a, v.b); }, [](auto v) { return v.a + v.b; },
+                [](auto v) { return integer_sum(v.s, v.a, v.b); })},
+    {Op::sub, "sub", "subtract", 2, "Sub", "", {"-"},
+     on_numbers([](auto v) { return odd_sum(v.a, -v.b); }, [](auto v) { return v.a - v.b; },
+                [](auto v) { return v.a - v.b; })},
+    {Op::mul, "mul", "multiply", 2, "Mul", "Muls", {"*"}, on_numbers([](auto v) { return v.a * v.b; })},
+    {Op::div, "div", "divide", 2, "Div", "", {"/"}, on_floats([](auto v) { return v.a / v.b; })},
+    {Op::neg, "neg", "negation", 1, "", "", {"-"}, on_numbers([](auto v) { return -v.a; })},
+    {Op::abs, "abs", "absolute value", 1, "Abs", "", {"abs(x)"},
+     on_bits(TypeRule::floats, [](auto v) { return format_of(v.s.type).magnitude(v.a); },
+             [](auto v) { return Ideal{abs(v.a.real), apply(v.s, v.a.bits)}; })},
+    {Op::min, "min", "minimum", 2, "Min", "Mins", {"min(a, b)"},
+     on_numbers([](auto v) { return lesser(v.a, v.b); })},
+    {Op::max, "max", "maximum", 2, "Max", "Maxs", {"max(a, b)"},
+     on_numbers([](auto v) { return -lesser(-v.a, -v.b); })},
+    {Op::mad, "mad", "multiply-add", 3, "MulAddDst", "Axpy", {"mad(a, b, c)", "poly(x, c0, c1, ...)"},
+     on_numbers(multiply_add,
+                [](auto v) { return (v.s.negate_product ? -v.a : v.a) * v.b + (v.s.negate_addend ? -v.c : v.c); },
+                [](auto v) { return integer_sum(v.s, signed_value(v.s.type, v.a * v.b), v.c); })},
+    {Op::rec, "rec", "reciprocal", 1, "Reciprocal", "", {"rec(x) or rec(x, 6x7)"},
+     on_floats(table_value, unbounded_estimate)},
+    {Op::rsq, "rsq", "reciprocal square root", 1, "Rsqrt", "", {"rsq(x) or rsq(x, 6x7)"},
+     on_floats(table_value, unbounded_estimate)},
+    {Op::newton, "newton", "Newton step", 2, "NewtonIter", "", {"newton(a, y)"},
+     on_floats([](auto v) { return odd_sum(-(v.a * v.b), 2); }, [](auto v) { return BigFloat(2) - v.a * v.b; })},
+    {Op::sqrt, "sqrt", "square root", 1, "Sqrt", "", {"sqrt(x)"},
+     on_floats([](auto v) { return std::sqrt(v.a); }, [](auto v) { return ideally(mpfr_sqrt, v.a); })},
+    {Op::exp, "exp", "exponential", 1, "Exp", "", {"exp(x)"},
+     on_floats([](auto v) { return odd_value(mpfr_exp, v.a); }, [](auto v) { return ideally(mpfr_exp, v.a); })},
+    {Op::ln, "ln", "logarithm", 1, "Ln", "", {"ln(x)"},
+     on_floats([](auto v) { return odd_value(mpfr_log, v.a); }, [](auto v) { return ideally(mpfr_log, v.a); })},
+    // The language spells a conversion with the name of each type.
+    {Op::cast, "cast", "conversion", 1, "Cast", "", {}, converting([](auto v) { return v.a; })},
+    {Op::integral, "integral", "rounding to an integer", 1, "Cast", "", {"rint(x) or rint(x, ceil)", "floor(x)"},
+     on_floats([](auto v) { return whole_number(v.s, v.a); },
+               [](auto v) { return abs(v.a) < 0x1p50 ? BigFloat(whole_number(v.s, v.a.odd_double())) : v.a; })},
+    {Op::bitcast, "bitcast", "reinterpretation", 1, "", "", {"bits(x)", "from_bits(i) or from_bits(i, bf16)"},
+     on_bits(TypeRule::reinterpretation, [](auto v) { return v.a; }, reinterpreted)},
+    {Op::bit_and, "and", "bitwise and", 2, "And", "", {"&"}, on_integers([](auto v) { return v.a & v.b; })},
+    {Op::bit_or, "or", "bitwise or", 2, "Or", "", {"|"}, on_integers([](auto v) { return v.a | v.b; })},
+    {Op::shl, "shl", "left shift", 1, "ShiftLeft", "", {"<<"},
+     on_integers([](auto v) { return wrap_to(v.s.type, v.a << v.s.immediate); })},
+    {Op::sar, "sar", "right shift", 1, "ShiftRight", "", {">>"},
+     on_integers([](auto v) { return wrap_to(v.s.type, signed_value(v.s.type, v.a) >> v.s.immediate); })},
+    {Op::shr, "shr", "right shift", 1, "ShiftRight", "", {"shr(i, count)"},
+     on_integers([](auto v) { return v.a >> v.s.immediate; })},
+    {Op::lt, "lt", "comparison", 2, "Compare", "Compares", {"<", ">"}, comparing([](auto c) { return c < 0; })},
+    {Op::le, "le", "comparison", 2, "Compare", "Compares", {"<=", ">="}, comparing([](auto c) { return c <= 0; })},
+    {Op::eq, "eq", "comparison", 2, "Compare", "Compares", {"=="}, comparing([](auto c) { return c == 0; })},
+    {Op::ne, "ne", "comparison", 2, "Compare", "Compares", {"!="}, comparing([](auto c) { return c != 0; })},
+    {Op::select, "select", "selection", 3, "Select", "", {"select(condition, a, b)"},
+     on_bits(TypeRule::selection, [](auto v) { return v.a != 0 ? v.b : v.c; },
+             [](auto v) { return v.a.bits != 0 ? v.b : v.c; })},
+    {Op::lookup, "lookup", "table lookup", 1, "Gather", "", {"lookup(i, v0, v1, ...)"},
+     on_bits(TypeRule::lookup,
+             [](auto v) { return v.a < v.s.entries.size() ? v.s.entries[v.a] : format_of(v.s.type).quiet_nan(); },
+             as_on_target)},
+}};
+// clang-format on
+
+// Lowering makes a negation a multiplication, and a reinterpretation is free. All else needs an instruction.
+constexpr bool is_complete(const OpInfo& row) {
+  const bool free = row.operands == 0 || row.op == Op::neg || row.op == Op::bitcast;
+  return &row == &kOps[static_cast<size_t>(row.op)] && free == row.instruction.empty() &&
+         (row.meaning.rule == TypeRule::leaf) == (row.operands == 0);
+}
+static_assert(std::ranges::all_of(kOps, is_complete), "each Op needs a row, in order, with its meaning");
+
+}  // namespace
+
+std::span<const OpInfo> operations() { return kOps; }
+
+}  // namespace ulplab

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <array>
+#include <compare>
+#include <span>
+#include <string_view>
+
+#include "ulplab/number/big_float.h"
+
+namespace ulplab {
+
+// Each has a row in operations.cpp, in this order.
+enum class Op : uint8_t {
+  // clang-format off
+  input, constant,
+  add, sub, mul, div, neg, abs, min, max, mad,
+  rec, rsq, newton, sqrt, exp, ln,
+  cast, integral, bitcast,
+  bit_and, bit_or, shl, sar, shr,
+  lt, le, eq, ne, select, lookup,
+  count,  // not an operation: the number of rows that the table must have
+  // clang-format on
+};
+
+// The types that an operation takes and gives. Unless a rule says otherwise, they are all one type.
+enum class TypeRule : uint8_t {
+  leaf,  // it has no operands
+  numbers,
+  floats,
+  integers,
+  comparison,        // from numbers to a mask
+  selection,         // the first operand is a mask
+  conversion,        // to the type that the instruction states
+  reinterpretation,  // to a stated type of the same width
+  lookup,            // from an i32 to a stated type
+};
+
+struct Ideal;
+struct Semantics;
+
+// What a meaning is given. Operands that the operation does not have are zero.
+template <class T>
+struct Operands {
+  const Semantics& s;
+  T a, b, c;
+};
+
+// What an operation computes on the target (for apply) and without rounding (for apply_exactly). A row sets
+// the members that its type rule needs, through a function such as on_floats() in operations.cpp.
+struct OpMeaning {
+  TypeRule rule;
+  double (*real)(Operands<double>) = nullptr;  // the odd double (see round_to) of the result
+  BigFloat (*exact)(Operands<const BigFloat&>) = nullptr;
+  int64_t (*integer)(Operands<int64_t>) = nullptr;  // apply() wraps the result to its type
+  bool (*holds)(std::partial_ordering) = nullptr;
+  Bits (*bits)(Operands<Bits>) = nullptr;
+  Ideal (*ideal)(Operands<const Ideal&>) = nullptr;
+};
+
+struct OpInfo {
+  Op op;
+  std::string_view name;
+  std::string_view description;  // for messages: "has no bf16 multiply"
+  int operands;
+  std::string_view instruction;         // the target's mnemonic
+  std::string_view scalar_instruction;  // its form with a scalar operand, if it has one
+  // In a .ulp file: an operator, or a call as a message shows it. In a call, "..." stands for any number of
+  // further values, and a second form after " or " adds a word such as a rounding mode.
+  std::array<std::string_view, 2> spellings;
+  OpMeaning meaning;
+};
+
+std::span<const OpInfo> operations();
+inline const OpInfo& info(Op op) { return operations()[static_cast<size_t>(op)]; }
+
+// Arithmetic is subject to flushing and saturation, and gives the one quiet NaN. All else moves bits.
+inline bool is_arithmetic(Op op) { return info(op).meaning.bits == nullptr; }
+inline bool is_comparison(Op op) { return info(op).meaning.rule == TypeRule::comparison; }
+constexpr bool is_shift(Op op) { return op == Op::shl || op == Op::sar || op == Op::shr; }
+constexpr bool is_estimate(Op op) { return op == Op::rec || op == Op::rsq; }
+
+}  // namespace ulplab
