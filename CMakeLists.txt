@@ -75,6 +75,7 @@ ulplab_module(explain        USES meter)
 ulplab_module(render         USES base)
 ulplab_module(report         USES codegen search gate explain render)
 ulplab_module(experiment     USES report host)
+ulplab_module(commands       USES report)
 ulplab_module(api            USES report)
 set_source_files_properties(lib/ulplab/base/version.cpp PROPERTIES
   COMPILE_DEFINITIONS ULPLAB_VERSION="${PROJECT_VERSION}")

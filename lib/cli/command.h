@@ -1,55 +1,49 @@
 #pragma once
 
-#include <initializer_list>
-#include <map>
-#include <optional>
-#include <string>
-#include <vector>
+#include "ulplab/commands/commands.h"
+#include "ulplab/dump/dump_name.h"
 
 namespace ulplab::cli {
 
-// An option (--dtype), or a positional argument (KERNEL), which is always required.
-struct Option {
-  enum class Takes { nothing, one, several };  // an option that takes several is repeated
-
+// An argument with no flag, such as KERNEL. It is always required.
+struct Positional {
   std::string name;
-  std::string value_name;
   std::string help;
-  Takes takes = Takes::one;
+  bool several = false;
 };
 
-using Options = std::vector<Option>;
+Positional kernel_argument(bool several = false);
 
-inline Option flag(std::string name, std::string help) {
-  return {std::move(name), "", std::move(help), Option::Takes::nothing};
-}
-
-inline Options all_of(std::initializer_list<Options> groups) {
-  Options all;
-  for (const Options& group : groups) all.insert(all.end(), group.begin(), group.end());
-  return all;
-}
-
-// The command line, parsed but not yet understood. An option that the command lacks is never given.
+// The command line, once the option table has read it.
 struct Arguments {
-  std::vector<std::string> words;  // as typed, the program's name first
-  std::map<std::string, std::vector<std::string>> given;
+  Request request;
+  OptionTexts given;  // as typed, with the positional arguments
+  Style style{};
 
-  bool has(const std::string& name) const { return given.contains(name); }
-  std::vector<std::string> values(const std::string& name) const {
-    return has(name) ? given.at(name) : std::vector<std::string>();
-  }
-  std::optional<std::string> value(const std::string& name) const {
-    return has(name) ? std::optional(given.at(name).back()) : std::nullopt;
-  }
+  const std::string& positional(const std::string& name) const { return given.at(name).at(0); }
+  std::vector<Candidate> candidates() const { return request.candidates(given.at("KERNEL")); }
+  // The files that an option names. Throws if it is not given.
+  std::vector<std::string> files(std::string_view option) const;
+  std::vector<DumpName> input_files() const;
+
+  // Runs `work`, which sweeps `total` inputs, under a progress bar that is gone when it returns.
+  void with_progress(uint64_t total, const std::function<void(const Execution&)>& work) const;
+  FrontEnd front_end() const;
 };
+
+// Makes a crash name the candidate, if that runs a user's code in this process.
+void about_to_run(const Candidate& candidate);
 
 struct Command {
   std::string name;
   std::string description;
-  Options options;
-  int (*run)(const Arguments&);  // returns the exit status
+  Use use;  // which rows of the option table it takes
+  std::vector<Positional> positionals;
+  int (*run)(const Arguments&);                         // returns the exit status
+  std::map<std::string_view, std::string_view> help{};  // in place of the table's, by key
 };
+
+inline constexpr std::pair kDumpDtypeHelp = {"dtype", "fp16, bf16 or fp32 (default: that of a .npy header; fp32 for text)"};
 
 // One for each file commands/NAME.cpp, which defines `Command NAME_command()`. The build makes the list.
 std::vector<Command> commands();

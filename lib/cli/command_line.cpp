@@ -5,19 +5,21 @@
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 #include "ulplab/base/version.h"
+#include "ulplab/base/option_names.h"
+#include "cli/terminal.h"
 
 namespace ulplab::cli {
 namespace {
 
 // -D and -I as a compiler takes them, under their long names. -Inf is a number.
 std::vector<std::string> with_long_names(const Command& command, const std::vector<std::string>& words) {
-  if (find_named(command.options, "--define") == nullptr) return words;
+  const std::vector<Option> options = options_of(command.use);
   std::vector<std::string> renamed;
   for (const std::string& word : words) {
     const std::string first = lower_case(word.substr(0, word.find_first_of(":,")));
-    const bool is_option =
-        (word.starts_with("-D") || word.starts_with("-I")) && first != "-inf" && first != "-infinity";
-    if (is_option) renamed.emplace_back(word[1] == 'D' ? "--define" : "--include");
+    const auto option = std::ranges::find(options, word.substr(0, 2), &Option::short_flag);
+    const bool is_option = !word.empty() && option != options.end() && first != "-inf" && first != "-infinity";
+    if (is_option) renamed.push_back(flag_of(option->name));
     if (!is_option || word.size() > 2) renamed.push_back(word.substr(is_option ? 2 : 0));
   }
   return renamed;
@@ -34,34 +36,35 @@ std::string masked(const std::string& word) {
 
 std::string unmasked(const std::string& word) { return word.substr(word.starts_with(kMask) ? 1 : 0); }
 
-void declare(CLI::App& app, const Option& option, Arguments& arguments) {
-  const auto take = [&arguments, name = option.name](const std::string& text) {
-    arguments.given[name].push_back(unmasked(text));
-  };
-  CLI::Option* declared = nullptr;
-  switch (option.takes) {
-    case Option::Takes::nothing:
-      app.add_flag_callback(
-          option.name, [take] { take(""); }, option.help);
-      return;
-    case Option::Takes::one:
-      declared = app.add_option_function<std::string>(option.name, take, option.help);
-      break;
-    case Option::Takes::several:
-      declared = app.add_option_function<std::vector<std::string>>(
-          option.name, [take](const std::vector<std::string>& texts) { std::ranges::for_each(texts, take); },
-          option.help);
-      // --range takes one value each time, so that a kernel may follow it. --input takes all that follow.
-      if (option.name.starts_with("--") && !option.value_name.ends_with("..."))
-        declared->allow_extra_args(false);
+// Declares something that takes one value, or several, and adds what is typed to `values`.
+CLI::Option* declare(CLI::App& app, const std::string& name, bool several, std::string_view help, std::vector<std::string>& values) {
+  const auto take = [&values](const std::string& text) { values.push_back(unmasked(text)); };
+  if (!several) return app.add_option_function<std::string>(name, take, std::string(help));
+  return app.add_option_function<std::vector<std::string>>(
+      name, [take](const std::vector<std::string>& texts) { std::ranges::for_each(texts, take); }, std::string(help));
+}
+
+void declare(CLI::App& app, const Command& command, OptionTexts& given) {
+  for (const Positional& positional : command.positionals)
+    declare(app, positional.name, positional.several, positional.help, given[positional.name])->type_name("")->required();
+  for (const Option& option : options_of(command.use)) {
+    std::vector<std::string>& values = given[std::string(option.name)];
+    const std::string help(command.help.contains(option.name) ? command.help.at(option.name) : option.help);
+    if (option.kind == Option::Kind::flag) {
+      app.add_flag_callback(flag_of(option.name), [&values] { values = {"true"}; }, help);
+      continue;
+    }
+    // --range takes one value each time, so that a kernel may follow it. --input takes all that follow.
+    declare(app, flag_of(option.name), option.repeats(), help, values)
+        ->type_name(std::string(option.value_name))
+        ->allow_extra_args(option.value_name.ends_with("FILE..."));
   }
-  declared->type_name(option.value_name)->required(!option.name.starts_with("--"));
 }
 
 // Suggests the nearest option, which CLI11 does not.
 void check_options(const Command& command, const std::vector<std::string>& words) {
-  std::vector<std::string> known = names_of(command.options);
-  std::erase_if(known, [](const std::string& name) { return !name.starts_with("--"); });
+  std::vector<std::string> known;
+  for (const Option& option : options_of(command.use)) known.push_back(flag_of(option.name));
   for (const std::string& word : words) {
     if (word == "--") return;
     const std::string name = word.substr(0, word.find('='));
@@ -74,16 +77,13 @@ void check_options(const Command& command, const std::vector<std::string>& words
 }  // namespace
 
 int run_command_line(const std::vector<std::string>& words) {
-  Arguments arguments{words, {}};
+  OptionTexts given;
   CLI::App app("A numerical precision laboratory for NPU math functions", "ulplab");
   app.set_version_flag("--version", fmt::format("ulplab {}", version()));
   app.require_subcommand(0, 1);
   app.footer("Exit status: 0 done, 1 a budget is not met, 2 bad input or usage.");
   const std::vector<Command> all = commands();
-  for (const Command& command : all) {
-    CLI::App* subcommand = app.add_subcommand(command.name, command.description);
-    for (const Option& option : command.options) declare(*subcommand, option, arguments);
-  }
+  for (const Command& command : all) declare(*app.add_subcommand(command.name, command.description), command, given);
 
   std::vector<std::string> rest(words.begin() + 1, words.end());
   if (!rest.empty() && rest[0] == "help") rest[0] = "--help";
@@ -106,7 +106,11 @@ int run_command_line(const std::vector<std::string>& words) {
     std::erase(cause, kMask);
     fail("{}; see ulplab {}--help", printable(cause), command != nullptr ? command->name + " " : "");
   }
-  return command != nullptr ? command->run(arguments) : 0;
+  if (command == nullptr) return 0;
+  Arguments arguments{read_request(command->use, given, once_each(print_message)), given};
+  arguments.style = {parse_output_format(arguments.request.text("format").value_or("text")), words};
+  arguments.style.command[0] = "ulplab";
+  return command->run(arguments);
 }
 
 }  // namespace ulplab::cli

@@ -11,6 +11,7 @@
 #include <system_error>
 
 #include "ulplab/base/error.h"
+#include "ulplab/dump/dump_name.h"
 
 namespace ulplab::cli {
 namespace {
@@ -54,6 +55,14 @@ void print_result(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
     fail("cannot write the result: {}", std::generic_category().message(errno));
   }
+}
+
+void print_warnings(const std::vector<std::string>& warnings) {
+  for (const std::string& warning : warnings) print_message("warning: " + warning);
+}
+
+void print_beside(const std::vector<std::string>& files, std::string_view text) {
+  if (std::ranges::none_of(files, [](const std::string& file) { return same_file(file, "/dev/stdout"); })) print_result(text);
 }
 
 void blame_crashes_on(const std::string& subject) {

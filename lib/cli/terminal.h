@@ -4,14 +4,19 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace ulplab::cli {
 
-// "ulplab: MESSAGE" on stderr.
+// Writes "ulplab: MESSAGE" to stderr.
 void print_message(std::string_view message);
+void print_warnings(const std::vector<std::string>& warnings);
 
 // Writes a result to stdout. Throws if it cannot.
 void print_result(std::string_view text);
+
+// The same, unless one of the files that the command wrote is stdout.
+void print_beside(const std::vector<std::string>& files, std::string_view text);
 
 // From now on a crash, which a user's compiled function can cause, is reported as bad input that names it.
 void blame_crashes_on(const std::string& subject);

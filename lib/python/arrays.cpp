@@ -51,13 +51,14 @@ void screen_each(const Expression& function, Format format, Operands operands, c
 
 }  // namespace
 
-void run_on(const Subject& subject, size_t launch, Operands operands, std::span<Bits> got,
+void run_on(const Subject& subject, bool mpfr_only, Operands operands, std::span<Bits> got,
             const Execution& execution) {
+  const size_t launch = subject.launch_length();
   const size_t piece = std::max<size_t>(kChunkInputs / launch, 1) * launch;
   const size_t pieces = (got.size() + piece - 1) / piece;
   if (pieces == 0) return;
   std::vector<Runner> runners(std::min(threads_for(execution), pieces));
-  std::ranges::generate(runners, subject);
+  std::ranges::generate(runners, [&] { return subject.runner(AssumedRounding::nearest, mpfr_only); });
   in_pieces(got.size(), piece, {static_cast<int>(runners.size()), execution.progress},
             [&](size_t first, size_t count) {
               runners.at(tbb::this_task_arena::current_thread_index())(

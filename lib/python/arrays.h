@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "ulplab/meter/measure.h"
+#include "ulplab/score/sweep.h"
 
 namespace ulplab::python {
 
@@ -15,8 +15,8 @@ struct Operands {
   Input at(size_t i) const { return {x[i], y.empty() ? 0 : y[i]}; }
 };
 
-// `launch` is the number of elements that the subject must be given together.
-void run_on(const Subject& subject, size_t launch, Operands operands, std::span<Bits> got,
+
+void run_on(const Subject& subject, bool mpfr_only, Operands operands, std::span<Bits> got,
             const Execution& execution);
 
 void round_correctly(const Expression& function, Format format, Operands operands, std::span<Bits> want,

@@ -9,26 +9,21 @@
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>
+#include <cmath>
 
-#include "cli/dump_options.h"
 #include "python/arrays.h"
-#include "python/call.h"
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 #include "ulplab/base/version.h"
-#include "ulplab/request/operator_candidate.h"
 #include "ulplab/number/float_environment.h"
 #include "ulplab/report/cells.h"
+#include "ulplab/base/stop.h"
+#include "ulplab/commands/commands.h"
 #include "ulplab/kernels/registry.h"
-
-namespace ulplab::cli {
-
-Command choose_command();
-Command fit_command();
-Command measure_command();
-Command run_command();
-
-}  // namespace ulplab::cli
+#include "ulplab/report/choose_report.h"
+#include "ulplab/report/fit_report.h"
+#include "ulplab/report/json.h"
+#include "ulplab/request/prepare.h"
 
 namespace ulplab::python {
 namespace {
@@ -41,18 +36,44 @@ using Array = nb::ndarray<T, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 using Inputs = std::vector<Array<const Bits>>;
 using Given = std::map<std::string, std::vector<std::string>>;
 
-const cli::Command& command_named(const std::string& name) {
-  static const std::vector all = {cli::choose_command(), cli::fit_command(), cli::measure_command(),
-                                  cli::run_command()};
-  const cli::Command* command = find_named(all, name);
-  if (command == nullptr) throw Error(unknown_name("command", name, names_of(all)));
-  return *command;
+// One call from Python: its warnings so far, and whether Python still waits for it.
+struct Call {
+  std::stop_source stop;
+  std::vector<std::string> messages;
+};
+
+enum class Takes { nothing, one, several };
+
+Use use_of(const std::string& command) {
+  const std::map<std::string, Use> uses = {{"choose", kChoose}, {"fit", kFit}, {"measure", kMeasure}, {"run", kRun}};
+  return uses.at(command);
 }
 
-std::map<std::string, cli::Option::Takes> options_of(const std::string& command) {
-  std::map<std::string, cli::Option::Takes> options;
-  for (const cli::Option& option : command_named(command).options) options[option.name] = option.takes;
-  return options;
+std::map<std::string_view, Takes> keywords_of(const std::string& command) {
+  std::map<std::string_view, Takes> keywords;
+  for (const Option& option : options_of(use_of(command)))
+    keywords[option.name] = option.kind == Option::Kind::flag ? Takes::nothing : option.repeats() ? Takes::several : Takes::one;
+  return keywords;
+}
+
+// The value that Python's json module would read from this JSON's text.
+nb::object to_python(const Json& json) {
+  if (json.is_object()) {
+    nb::dict dict;
+    for (const auto& item : json.items()) dict[to_python(item.key())] = to_python(item.value());
+    return dict;
+  }
+  if (json.is_array()) {
+    nb::list list;
+    for (const Json& item : json) list.append(to_python(item));
+    return list;
+  }
+  if (const auto* text = json.get_ptr<const std::string*>())
+    return nb::steal(PyUnicode_DecodeUTF8(text->data(), std::ssize(*text), "replace"));
+  if (json.is_boolean()) return nb::cast(json.get<bool>());
+  if (json.is_number_unsigned()) return nb::cast(json.get<uint64_t>());
+  if (json.is_number_integer()) return nb::cast(json.get<int64_t>());
+  return json.is_number() && std::isfinite(json.get<double>()) ? nb::cast(json.get<double>()) : nb::none();
 }
 
 template <class T>
@@ -72,72 +93,72 @@ void check_arity(std::string_view name, int arity, const Inputs& inputs) {
        arity == 1 ? "one input, so give x alone" : "two inputs, so give x and y");
 }
 
-Candidate candidate_to_run(const cli::Arguments& arguments, Call& call) {
-  const std::vector<KernelOptions> all_options = cli::builds_of(arguments);
-  if (all_options.size() != 1) fail("run takes one target, not a list");
-  KernelOptions options = all_options[0];
-  options.needs_function = false;
-  options.warn = [&call](const std::string& message) { call.messages.push_back(message); };
-  const std::string kernel = arguments.value("KERNEL").value_or("");
-  std::vector<Candidate> candidates = prepare(kernel, options);
-  if (candidates.size() != 1)
-    fail("{} names {} kernels; give one value to each parameter", in_quotes(kernel), candidates.size());
-  return std::move(candidates[0]);
-}
+using Work = std::function<Json(const Request&, const FrontEnd&)>;
 
-// The command line that would give the same, for the footer of a page.
-std::vector<std::string> words_of(const cli::Command& command, const cli::Arguments& arguments) {
-  std::vector<std::string> words = {"ulplab", command.name};
-  for (const cli::Option& option : command.options) {
-    if (option.name == "--format") continue;
-    for (const std::string& value : arguments.values(option.name)) {
-      if (option.name.starts_with("--")) words.push_back(option.name);
-      if (option.takes != cli::Option::Takes::nothing) words.push_back(value);
-    }
+// Does the work while other Python threads run. It ends soon after the call is cancelled.
+nb::object serve(Call& call, const std::string& command, const std::vector<std::string>& arguments, const Given& given, const Work& work) {
+  Json result;
+  {
+    const nb::gil_scoped_release release;
+    const DefaultFloatEnvironment environment;
+    const StopScope stop(call.stop.get_token());
+    // The thread ends with the call, so MPFR's caches for it are freed.
+    const std::shared_ptr<void> caches(nullptr, [](void*) { mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE); });
+    const Request request = read_request(use_of(command), {given.begin(), given.end()},
+                                         once_each([&call](const std::string& line) { call.messages.push_back(line); }));
+    FrontEnd front_end{{"ulplab", command}, [&](uint64_t /*total*/, const auto& sweep) {
+      sweep({request.threads, [&call](uint64_t /*inputs*/) { throw_if_stopped(call.stop.get_token()); }});
+    }};
+    for (const auto& words : {arguments, flags_for(request, use_of(command))})
+      front_end.command.insert(front_end.command.end(), words.begin(), words.end());
+    result = work(request, front_end);
   }
-  return words;
+  return to_python(result);
 }
 
-// What a function of the module does while other Python threads run.
-void without_gil(Call& call, const std::function<void()>& work) {
-  const nb::gil_scoped_release release;
-  const DefaultFloatEnvironment environment;
-  const Serving serving(call);
-  work();
-}
-
-void run_command(Call& call, const std::string& name, const Given& given) {
-  without_gil(call, [&] {
-    const cli::Command& command = command_named(name);
-    command.run({words_of(command, {{}, given}), given});
+nb::object measure_call(Call& call, const std::vector<std::string>& kernels, const Given& given) {
+  return serve(call, "measure", kernels, given, [&](const Request& request, const FrontEnd& front_end) {
+    return json_measure(measure_kernels(kernels, request, front_end));
   });
 }
 
-void run_kernel(Call& call, const Given& given, const Inputs& inputs, const std::vector<uint64_t>& shape,
-                const Array<Bits>& got) {
-  without_gil(call, [&] {
-    const cli::Arguments arguments{{}, given};
-    const Candidate candidate = candidate_to_run(arguments, call);
+nb::object choose_call(Call& call, const std::string& kernel, const Given& given) {
+  return serve(call, "choose", {kernel}, given, [&](const Request& request, const FrontEnd& front_end) {
+    return json_choose(choose_kernels(kernel, request, front_end), {request.coverage, request.max_cycles});
+  });
+}
+
+nb::object fit_call(Call& call, const std::string& function, const Given& given) {
+  return serve(call, "fit", {function}, given, [&](const Request& request, const FrontEnd& front_end) {
+    const Fitted fitted = fit_function(function, request, front_end);
+    return json_fit(fitted.problem, fitted.fit, fitted.measured);
+  });
+}
+
+void run_kernel(Call& call, const std::string& kernel, const Given& given, const Inputs& inputs, const std::vector<uint64_t>& shape, const Array<Bits>& got) {
+  serve(call, "run", {}, given, [&](const Request& request, const FrontEnd& front_end) {
+    request.check_launch({kernel});
+    KernelOptions options = request.only_variant("run returns one array");
+    options.needs_function = false;
+    const Candidate candidate = prepare_one(kernel, options);
     check_arity(candidate.kernel.source, candidate.arity, inputs);
-    cli::print_warnings(candidate.warnings);
-    warn_of_other_rows(candidate, shape);
-    const Subject subject = candidate.subject(AssumedRounding::nearest, cli::coverage_of(arguments).mpfr_only);
-    cli::with_progress(arguments, got.size(), [&](const Execution& execution) {
-      run_on(subject, launch_length(candidate), operands_of(inputs), span_of(got, inputs), execution);
+    for (const std::string& warning : candidate.warnings) options.warn(warning);
+    candidate.subject->warn_of_shape(shape);
+    front_end.with_progress(got.size(), [&](const Execution& execution) {
+      run_on(*candidate.subject, request.coverage.mpfr_only, operands_of(inputs), span_of(got, inputs), execution);
     });
+    return Json();
   });
 }
 
 // `given` has the dtype, the function and perhaps the threads.
 void with_function(Call& call, const Given& given, const Inputs& inputs,
                    const std::function<void(const Expression&, Format, const Execution&)>& work) {
-  without_gil(call, [&] {
-    const cli::Arguments arguments{{}, given};
-    const Expression function = parse_expression(arguments.value("--function").value_or(""));
+  serve(call, "run", {}, given, [&](const Request& request, const FrontEnd& front_end) {
+    const Expression function = parse_expression(request.kernel.function.value());
     check_arity(function.text, function.arity, inputs);
-    const Format format = format_of(parse_dtype(arguments.value("--dtype").value_or("")));
-    cli::with_progress(arguments, inputs.at(0).size(),
-                       [&](const Execution& execution) { work(function, format, execution); });
+    front_end.with_progress(inputs.at(0).size(), [&](const Execution& execution) { work(function, format_of(request.dtypes.at(0)), execution); });
+    return Json();
   });
 }
 
@@ -177,25 +198,27 @@ void define(nb::module_& module) {
   module.attr("PARAMETERS") = parameter_names();
   const nb::exception<Error> error(module, "Error", PyExc_ValueError);
 
-  nb::enum_<cli::Option::Takes>(module, "Takes")
-      .value("NOTHING", cli::Option::Takes::nothing)
-      .value("ONE", cli::Option::Takes::one)
-      .value("SEVERAL", cli::Option::Takes::several);
+  nb::enum_<Takes>(module, "Takes")
+      .value("NOTHING", Takes::nothing)
+      .value("ONE", Takes::one)
+      .value("SEVERAL", Takes::several);
   nb::class_<Call>(module, "Call", nb::is_final())
       .def(nb::init<>())
       .def("cancel", [](Call& call) { call.stop.request_stop(); })
-      .def_ro("result", &Call::result)
+      
       .def_ro("messages", &Call::messages);
 
-  module.def("options_of", options_of, "command"_a);
+  module.def("options_of", keywords_of, "command"_a);
   module.def("unknown_name", unknown_name, "kind"_a, "name"_a, "known"_a);
   module.def(
       "value_text",
       [](std::string_view dtype, Bits bits) { return value_and_bits(parse_dtype(dtype), bits); }, "dtype"_a,
       "bits"_a);
-  module.def("run_command", run_command, "call"_a, "name"_a, "given"_a);
+  module.def("measure", measure_call, "call"_a, "kernels"_a, "given"_a);
+  module.def("choose", choose_call, "call"_a, "kernel"_a, "given"_a);
+  module.def("fit", fit_call, "call"_a, "function"_a, "given"_a);
   // An array that was converted would be a copy, and what is written to it would be lost.
-  module.def("run_kernel", run_kernel, "call"_a, "given"_a, "inputs"_a, "shape"_a, "got"_a.noconvert());
+  module.def("run_kernel", run_kernel, "call"_a, "kernel"_a, "given"_a, "inputs"_a, "shape"_a, "got"_a.noconvert());
   module.def("reference", reference, "call"_a, "given"_a, "inputs"_a, "want"_a.noconvert());
   module.def("judge", judge_outputs, "call"_a, "given"_a, "inputs"_a, "got"_a, "max_ulp"_a,
              "want"_a.noconvert(), "ulp"_a.noconvert(), "fault"_a.noconvert(), "over"_a.noconvert());

@@ -50,7 +50,7 @@ void half(benchmark::State& state, bool scoring_half) {
   const Candidate candidate = Case{"exp"}.options();
   const InputSet inputs({kRange});
   const Scoring scoring{Type::fp32, candidate.kernel.function};
-  const Runner run = candidate.subject()();
+  const Runner run = candidate.runners()();
   Chunk chunk;
   AlignedVector<Bits> got;
   for ([[maybe_unused]] auto iteration : state) {

@@ -62,7 +62,7 @@ void expect_same_bits(const std::string& file, const Candidate& kernel, size_t l
     Bits got = 0;
     std::memcpy(&got, &output[i * size], size);
     const std::array<Bits, 2> operands = {inputs.front()[i], inputs.back()[i]};
-    const Bits want = kernel.lowered->trace(operands)[kernel.lowered->result];
+    const Bits want = kernel.lowered().trace(operands)[kernel.lowered().result];
     if (format_of(dtype).is_nan(got) && format_of(dtype).is_nan(want)) continue;
     ASSERT_EQ(got, want) << "at " << i << ", for the input " << operands[0];
   }
@@ -78,7 +78,7 @@ Exported round_trip(const Candidate& candidate, const std::vector<size_t>& lengt
   for (const size_t length : lengths) expect_same_bits(file, candidate, length);
 
   const int64_t tile = exported.cost.tile_elements;
-  const int64_t listed = cost_of(*candidate.lowered, *candidate.options.target, tile).cycles;
+  const int64_t listed = cost_of(candidate.lowered(), *candidate.options.target, tile).cycles;
   const auto measured = json_from({"measure", file, "--sample", "100"});
   EXPECT_EQ(measured["dtype"], name_of(dtype));
   EXPECT_EQ(measured["cycles"]["tile_elements"], tile);

@@ -34,7 +34,7 @@ std::string loss_in(const Candidate& candidate, std::string_view x) {
   EXPECT_THAT(report_explain(std::array{Explained{candidate, explanation}}, {}),
               HasSubstr(explanation.loss ? "The result is lost at" : "step loses the result"));
   if (!explanation.loss) return "none";
-  const Step& step = candidate.lowered->steps[explanation.loss->step];
+  const Step& step = candidate.lowered().steps[explanation.loss->step];
   return fmt::format("{} at {}", name_of(explanation.loss->kind), candidate.source->places[step.origin].line);
 }
 
@@ -165,11 +165,11 @@ TEST(Explain, EveryInstructionAgreesWithItsSemantics) {
     const auto operands = operand_pairs(dtype, 1, random);
     const size_t pick = random() % operands[0].size();
     const Explanation explanation = explain(candidate, {operands[0][pick], operands[1][pick]});
-    EXPECT_EQ(explanation.steps[candidate.lowered->result].bits, explanation.evaluation.got);
+    EXPECT_EQ(explanation.steps[candidate.lowered().result].bits, explanation.evaluation.got);
     for (size_t i = 0; i < explanation.steps.size(); ++i) {
       const TracedStep& step = explanation.steps[i];
       if (step.mishap == Mishap::overflow) continue;
-      EXPECT_LE(std::abs(step.rounding), candidate.lowered->steps[i].mode == Rounding::rint ? 0.5 : 1);
+      EXPECT_LE(std::abs(step.rounding), candidate.lowered().steps[i].mode == Rounding::rint ? 0.5 : 1);
     }
     EXPECT_THAT(report_explain(std::array{Explained{candidate, explanation}}, {}), HasSubstr("the result"));
   }

@@ -128,7 +128,7 @@ TEST(Defaults, NegativeTailsPassThroughTheSubnormals) {
 TEST(Defaults, FitTheBufferAndComeBackFromTheirFullStrings) {
   for (const Recipe& recipe : recipes()) {
     for_each_default(recipe.name, [](const Candidate& candidate, Format /*format*/) {
-      EXPECT_TRUE(candidate.cost->fits) << candidate.cost->buffer_bytes;
+      EXPECT_TRUE(candidate.cost()->fits) << candidate.cost()->buffer_bytes;
       const Candidate again = prepare(candidate.kernel.name(), candidate.options).at(0);
       EXPECT_EQ(again.kernel.name(), candidate.kernel.name());
       EXPECT_TRUE(again.kernel.program == candidate.kernel.program);
@@ -159,7 +159,7 @@ TEST(Defaults, WorkOnTheOtherTargets) {
     for (const Recipe& recipe : recipes()) {
       const Candidate candidate = candidate_of(recipe.name, Type::fp16, target);
       EXPECT_TRUE(quickly_within(0.52, candidate));
-      EXPECT_TRUE(candidate_of(recipe.name, Type::fp32, target).cost->fits)
+      EXPECT_TRUE(candidate_of(recipe.name, Type::fp32, target).cost()->fits)
           << recipe.name << " on " << target;
     }
   }

@@ -17,7 +17,7 @@ constexpr std::array kWithTables = {"exp",  "exp2",    "expm1", "log", "log2",
 
 std::vector<size_t> table_sizes(const Candidate& candidate) {
   std::vector<size_t> sizes;
-  for (const Step& step : candidate.lowered->steps) {
+  for (const Step& step : candidate.lowered().steps) {
     if (step.instruction == "Gather") sizes.push_back(step.entries.size());
   }
   return sizes;
@@ -134,7 +134,7 @@ TEST(Vendor, GivesTheBitsOfTheLibrarysFormulas) {
       for (Bits pattern = 0; pattern < 0x10000; pattern += 8) {
         const std::array<Bits, 1> x = {dtype == Type::fp16 ? pattern + pattern / 8 % 7 : pattern * 0x10001};
         const Bits want = round_to(format, Model{format_of(compute)}.vendor(name, format.to_double(x[0])));
-        ASSERT_EQ(candidate.lowered->trace(x)[candidate.lowered->result], want)
+        ASSERT_EQ(candidate.lowered().trace(x)[candidate.lowered().result], want)
             << name << " at " << std::hex << x[0];
       }
     }

@@ -44,10 +44,10 @@ TEST(Domains, NarrowOnesAreCheaperAndStillRight) {
                                  {"gelu", 8, {"-1:1", "-4:4", "0:100", "-5:-4"}}};
   for (const Row& row : rows) {
     for (const Type dtype : {Type::fp16, Type::fp32}) {
-      const int64_t full = candidate_of(row.name, dtype).cost->cycles;
+      const int64_t full = candidate_of(row.name, dtype).cost()->cycles;
       for (const std::string& range : row.ranges) {
         const Candidate narrow = candidate_of(row.name + ":domain=" + join(split(range, ":"), ".."), dtype);
-        EXPECT_LT(narrow.cost->cycles, full) << narrow.kernel.name();
+        EXPECT_LT(narrow.cost()->cycles, full) << narrow.kernel.name();
         EXPECT_TRUE(quickly_within(dtype == Type::fp32 ? row.fp32_bound : 0.52, narrow, range));
       }
     }
@@ -59,7 +59,7 @@ TEST(Guard, OffIsCheaperAndFailsOnlyAtTheEnds) {
     const Candidate guarded = candidate_of(recipe.name, Type::bf16);
     const Candidate bare = candidate_of(std::string(recipe.name) + ":guard=off", Type::bf16);
     SCOPED_TRACE(recipe.name);
-    EXPECT_LT(bare.cost->cycles, guarded.cost->cycles);
+    EXPECT_LT(bare.cost()->cycles, guarded.cost()->cycles);
     EXPECT_TRUE(quickly_within(0.52, bare, "0.01:2"));
     EXPECT_GT(measure(bare, quick_coverage(bare)).accuracy.fault_count(), 0);
   }
@@ -70,7 +70,7 @@ TEST(Degree, TheDefaultIsNoHigherThanItNeedsToBe) {
     const int degree = parameter_of(name, Type::fp32, "degree");
     const std::string lower = fmt::format("{}:degree={}", name, degree - 2);
     EXPECT_GT(max_ulp_of(lower, Type::fp32), 1.2 * max_ulp_of(name, Type::fp32)) << lower;
-    EXPECT_LT(candidate_of(lower, Type::fp32).cost->cycles, candidate_of(name, Type::fp32).cost->cycles)
+    EXPECT_LT(candidate_of(lower, Type::fp32).cost()->cycles, candidate_of(name, Type::fp32).cost()->cycles)
         << lower;
   }
 }
@@ -192,7 +192,7 @@ TEST(Parameters, AnyCombinationBuildsOrNamesWhatIsMissing) {
     const std::string error = error_from([&] {
       const Kernel kernel = build_recipe(recipe, given, *options.target, options.dtype);
       const Candidate candidate = prepare(kernel, options);
-      EXPECT_EQ(prepare(kernel.name(), options).at(0).cost->cycles, candidate.cost->cycles);
+      EXPECT_EQ(prepare(kernel.name(), options).at(0).cost()->cycles, candidate.cost()->cycles);
       ++built;
     });
     EXPECT_THAT(

@@ -203,7 +203,7 @@ TEST(KernelFile, TheLibraryIsTheBuiltIns) {
         kernel_with("param n = 3\nreturn lib.exp(x, degree=n + 1, domain=-5..5, fit=taylor)", dtype);
     const Candidate builtin = candidate_of("exp:degree=4,domain=-5..5,fit=taylor", dtype);
     EXPECT_EQ(outputs_of(file), outputs_of(builtin));
-    EXPECT_EQ(file.cost->cycles, builtin.cost->cycles);
+    EXPECT_EQ(file.cost()->cycles, builtin.cost()->cycles);
   }
   EXPECT_EQ(value_at("return lib.div(3, x, seed=6x7)", "4"), 0.75);
 }

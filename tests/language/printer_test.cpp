@@ -21,8 +21,8 @@ void expect_round_trip(const Candidate& original) {
   SCOPED_TRACE(text);
   const Candidate copy = prepare_text(text, original.options).at(0);
   EXPECT_TRUE(outputs_of(copy, 1024) == outputs_of(original, 1024));
-  EXPECT_EQ(copy.cost->cycles, original.cost->cycles);
-  EXPECT_EQ(copy.cost->buffer_bytes, original.cost->buffer_bytes);
+  EXPECT_EQ(copy.cost()->cycles, original.cost()->cycles);
+  EXPECT_EQ(copy.cost()->buffer_bytes, original.cost()->buffer_bytes);
   EXPECT_EQ(copy.assumed(), original.assumed());
   EXPECT_TRUE(copy.kernel.function.nodes == original.kernel.function.nodes);
   EXPECT_THAT(copy.warnings, testing::IsEmpty());

@@ -22,7 +22,7 @@ void expect_true_bins(const Candidate& candidate, const Coverage& coverage) {
   found.push_back(profile.nan);
   std::vector<ProfileBin> expected(found.size());
   const InputSet inputs = inputs_for(candidate, coverage);
-  const Runner run = candidate.subject()();
+  const Runner run = candidate.runners()();
   Chunk chunk;
   for (size_t c = 0; c < inputs.chunks(); ++c) {
     inputs.fill(c, chunk);
@@ -58,7 +58,7 @@ TEST(Profile, EachBinHasItsTrueMaximumAndFaults) {
 
 TEST(Profile, KeepsOneWrongOutputAmongMillions) {
   constexpr Bits kSpike = 0x3fa12345;
-  const Subject spiked = [] {
+  const RunnerFactory spiked = [] {
     return [](std::span<const Bits> x, std::span<const Bits>, std::span<Bits> got) {
       std::ranges::transform(x, got.begin(), [](Bits bits) { return bits == kSpike ? bits + 77 : bits; });
     };

@@ -23,7 +23,7 @@ Accuracy by_definition(const Candidate& candidate, MpfrFunction function) {
   const Format f = format_of(candidate.options.dtype);
   Accuracy total;
   for (Bits x = 0; x < 65536; ++x) {
-    const Bits got = candidate.lowered->trace(std::array{x})[candidate.lowered->result];
+    const Bits got = candidate.lowered().trace(std::array{x})[candidate.lowered().result];
     BigFloat exact(0, 320);
     function(exact.get(), BigFloat(f.to_double(x)).get(), MPFR_RNDN);
     const Bits want = round_with_mpfr(f, exact);
@@ -208,14 +208,9 @@ TEST(Scorer, FindsOneWrongOutputAmongMillions) {
                                                                         {0x7fd45678, 0},
                                                                         {0x3f345678, 0xc0000000},
                                                                         {0xc2c45678, 0x00800000}}) {
-    Candidate candidate = candidate_of("exp:method=native", Type::fp32);
-    candidate.outside = [right = candidate.subject(), entry]() -> Runner {
-      return [run = right(), entry](auto x, auto y, auto got) {
-        run(x, y, got);
-        if (entry.first >= x.front() && entry.first <= x.back()) got[entry.first - x.front()] = entry.second;
-      };
-    };
-    candidate.lowered.reset();
+    const Candidate candidate = altered(candidate_of("exp:method=native", Type::fp32), [entry](auto x, auto /*y*/, auto got) {
+      if (entry.first >= x.front() && entry.first <= x.back()) got[entry.first - x.front()] = entry.second;
+    });
     const Accuracy found =
         measure(candidate, InputSet({slice_around(entry.first, 1 << 20)}), {}, {}).accuracy;
     EXPECT_EQ(found.misrounded() + found.fault_count(), 1) << std::hex << entry.first;

@@ -16,22 +16,16 @@ Result surveyed(const Candidate& candidate, std::vector<std::string> ranges = {}
 
 // The native exp, which is correctly rounded, with one output replaced.
 Candidate altered_exp(Bits input, Bits output) {
-  Candidate candidate = candidate_of("exp:method=native", Type::fp32);
-  candidate.outside = [right = candidate.subject(), input, output]() -> Runner {
-    return [run = right(), input, output](auto x, auto y, auto got) {
-      run(x, y, got);
-      for (size_t i = 0; i < x.size(); ++i) got[i] = x[i] == input ? output : got[i];
-    };
-  };
-  candidate.lowered.reset();
-  return candidate;
+  return altered(candidate_of("exp:method=native", Type::fp32), [=](auto x, auto /*y*/, auto got) {
+    for (size_t i = 0; i < x.size(); ++i) got[i] = x[i] == input ? output : got[i];
+  });
 }
 
 TEST(Monotonic, FindsTheFirstReversalThatAPlainLoopDoes) {
   for (const char* kernel : {"recip:compute=fp16,steps=1,form=classic", "rsqrt:compute=fp16,steps=1"}) {
     const Candidate candidate = candidate_of(kernel, Type::fp16);
     const auto got = [&](Bits x) {
-      return candidate.lowered->trace(std::array{x})[candidate.lowered->result];
+      return candidate.lowered().trace(std::array{x})[candidate.lowered().result];
     };
     Bits x = 1;
     while (got(x) <= got(x - 1)) ++x;

@@ -17,8 +17,8 @@ struct Swept {
 Swept swept(const std::string& kernel, const Coverage& coverage, size_t launch) {
   const Candidate candidate = candidate_of(kernel, Type::fp32);
   Swept result;
-  const Subject counting = [&]() -> Runner {
-    return [&, run = candidate.subject()()](auto x, auto y, auto got) {
+  const RunnerFactory counting = [&]() -> Runner {
+    return [&, run = candidate.runners()()](auto x, auto y, auto got) {
       result.runs.push_back(x.size());
       run(x, y, got);
     };

@@ -17,7 +17,7 @@ using test::json_from;
 using testing::HasSubstr;
 
 double ulp_of(const Result& result) { return result.worst().peaks[kUlp].error; }
-int64_t cycles_of(const Result& result) { return result.candidate.cost->cycles; }
+int64_t cycles_of(const Result& result) { return result.candidate.cost()->cycles; }
 
 struct Space {
   std::string open;

@@ -32,7 +32,7 @@ StandardVerdict on_dump(Standard standard, Type dtype, std::string_view function
 }
 
 StandardVerdict on_sweep(Standard standard, const Candidate& candidate, const Coverage& coverage,
-                         const Subject& subject, int threads = 1) {
+                         const RunnerFactory& subject, int threads = 1) {
   const InputSet inputs = inputs_for(candidate, coverage);
   const Scoring scoring{candidate.options.dtype, candidate.kernel.function, false, coverage.mpfr_only};
   const auto watcher = watch_sweep(standard, scoring, inputs);
@@ -41,7 +41,7 @@ StandardVerdict on_sweep(Standard standard, const Candidate& candidate, const Co
 }
 
 // Rounds what a function of doubles gives.
-Subject subject_of(Format format, double (*function)(double, double)) {
+RunnerFactory subject_of(Format format, double (*function)(double, double)) {
   return [=]() -> Runner {
     return [=](auto x, auto y, auto got) {
       for (size_t i = 0; i < x.size(); ++i)
@@ -133,7 +133,7 @@ TEST(Standards, SubnormalsCanBeIgnored) {
 
 TEST(Standards, ASweepWeighsInputsByValue) {
   const auto share = [](std::string_view kernel, Type dtype, const Coverage& coverage) {
-    const Subject wrong_below_2 = subject_of(format_of(dtype), [](double x, double y) {
+    const RunnerFactory wrong_below_2 = subject_of(format_of(dtype), [](double x, double y) {
       return (y == 0 ? 1 / x : x / y) * (x < 2 && y < 2 ? 1.5 : 1);
     });
     return *on_sweep(Standard::ascend_sample, candidate_of(kernel, dtype), coverage, wrong_below_2)
@@ -153,14 +153,14 @@ TEST(Standards, TheScreenAgreesWithMpfrOnEveryThreadCountAndSimdTarget) {
   for (const StandardInfo& info : standards()) {
     for (const char* range : {"0.6930:0.6933", "88.71:88.73"}) {
       const StandardVerdict exact =
-          on_sweep(info.standard, candidate, {.ranges = {range}, .mpfr_only = true}, candidate.subject());
-      const StandardVerdict first = on_sweep(info.standard, candidate, {{range}}, candidate.subject());
+          on_sweep(info.standard, candidate, {.ranges = {range}, .mpfr_only = true}, candidate.runners());
+      const StandardVerdict first = on_sweep(info.standard, candidate, {{range}}, candidate.runners());
       EXPECT_EQ(first.passed, exact.passed);
       EXPECT_EQ(first.faults, exact.faults);
       for (size_t i = 0; i < exact.figures.size(); ++i)
         EXPECT_NEAR(*first.figures[i].value, *exact.figures[i].value, *exact.figures[i].value * 1e-6);
       on_every_simd_target([&] {
-        const StandardVerdict again = on_sweep(info.standard, candidate, {{range}}, candidate.subject(), 2);
+        const StandardVerdict again = on_sweep(info.standard, candidate, {{range}}, candidate.runners(), 2);
         EXPECT_EQ(again.figures[0].value, first.figures[0].value);
       });
     }
@@ -169,8 +169,8 @@ TEST(Standards, TheScreenAgreesWithMpfrOnEveryThreadCountAndSimdTarget) {
 
 TEST(Standards, CountWholeBlocksOfFaults) {
   const Candidate candidate = candidate_of("exp", Type::fp32);
-  const Subject nan = subject_of(kFp32, [](double, double) -> double { return NAN; });
-  const Subject inf = subject_of(kFp32, [](double, double) -> double { return INFINITY; });
+  const RunnerFactory nan = subject_of(kFp32, [](double, double) -> double { return NAN; });
+  const RunnerFactory inf = subject_of(kFp32, [](double, double) -> double { return INFINITY; });
   EXPECT_EQ(on_sweep(Standard::torch, candidate, {{"64:65"}}, nan).faults, (1 << 17) + 1);
   EXPECT_EQ(on_sweep(Standard::torch, candidate, {{"100:101"}}, nan).faults, (1 << 17) + 1);
   EXPECT_TRUE(on_sweep(Standard::torch, candidate, {{"100:101"}}, inf).passed);

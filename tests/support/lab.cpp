@@ -17,6 +17,23 @@ Candidate candidate_of(std::string_view kernel, Type dtype, std::string_view tar
   return prepare(kernel, options_for(dtype, target)).at(0);
 }
 
+Candidate altered(Candidate candidate, const Runner& alter) {
+  struct Altered : Subject {
+    Altered(RunnerFactory runners, Runner change) : right(std::move(runners)), alter(std::move(change)) {}
+    Runner runner(AssumedRounding /*rounding*/, bool /*mpfr_only*/) const override {
+      return [run = right(), change = alter](auto x, auto y, auto got) {
+        run(x, y, got);
+        change(x, y, got);
+      };
+    }
+    Description description() const override { return {"an altered kernel", "use measure"}; }
+    RunnerFactory right;
+    Runner alter;
+  };
+  candidate.subject = std::make_shared<Altered>(candidate.runners(), alter);
+  return candidate;
+}
+
 std::string error_from(const std::function<void()>& action) {
   try {
     action();

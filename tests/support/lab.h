@@ -6,6 +6,8 @@
 #include <string>
 
 #include "ulplab/meter/measure.h"
+#include "ulplab/request/prepare.h"
+#include "ulplab/score/sweep.h"
 
 namespace ulplab::test {
 
@@ -13,6 +15,9 @@ KernelOptions options_for(Type dtype, std::string_view target = kDefaultTarget);
 
 // The one variant that the string names.
 Candidate candidate_of(std::string_view kernel, Type dtype, std::string_view target = kDefaultTarget);
+
+// The candidate, with each block of its outputs passed through `alter`.
+Candidate altered(Candidate candidate, const Runner& alter);
 
 // The message of the Error that `action` throws, or nothing.
 std::string error_from(const std::function<void()>& action);

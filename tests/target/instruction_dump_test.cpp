@@ -44,7 +44,7 @@ class InstructionDumps : public testing::Test {
   static Patterns outputs_of(const Candidate& candidate, AssumedRounding rounding = AssumedRounding::nearest) {
     const Patterns inputs = every_16_bit_pattern();
     Patterns outputs(inputs.size());
-    candidate.subject(rounding)()(inputs, {}, outputs);
+    candidate.runners(rounding)()(inputs, {}, outputs);
     return outputs;
   }
 
@@ -82,7 +82,7 @@ TEST_F(InstructionDumps, GiveTheSameBitsInScalarAndSimdInEveryMode) {
   for (const Modes modes : {Modes{}, Modes{true, false}, Modes{false, true}}) {
     const Candidate candidate = kernel("select(x < 1, exp(exp(x) * 0.5), exp(x))", chip, Type::fp16, modes);
     Patterns scalar = every_16_bit_pattern();
-    for (Bits& x : scalar) x = candidate.lowered->trace({&x, 1}).at(candidate.lowered->result);
+    for (Bits& x : scalar) x = candidate.lowered().trace({&x, 1}).at(candidate.lowered().result);
     on_every_simd_target([&] { EXPECT_TRUE(outputs_of(candidate) == scalar); });
   }
   EXPECT_EQ(outputs_of(kernel("exp(x)", chip, Type::fp16, {true, false}))[0], 0);  // the device gives 0x0007

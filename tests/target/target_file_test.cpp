@@ -35,8 +35,8 @@ TEST(TargetFile, ExtendsAFileBesideItAndChangesOnlyWhatItNames) {
   folder.write("chips/base.toml", std::string(kBase) + "[instructions]\nDiv.per_repeat = { fp32 = 10 }\n");
   const std::string path =
       folder.write("chips/mine.toml", "extends = 'base.toml'\ninstructions.Div.fixed = 7\n");
-  EXPECT_EQ(candidate_of("div:method=native", Type::fp32, path).cost->cycles, 7 + 10 * 64);
-  EXPECT_EQ(candidate_of("div:method=native,compute=fp16", Type::fp16, path).cost->cycles, 7 + 4 * 32);
+  EXPECT_EQ(candidate_of("div:method=native", Type::fp32, path).cost()->cycles, 7 + 10 * 64);
+  EXPECT_EQ(candidate_of("div:method=native,compute=fp16", Type::fp16, path).cost()->cycles, 7 + 4 * 32);
   EXPECT_EQ(load_target(path).name, "mine");
   EXPECT_EQ(load_target(path).instructions.at("Div").fixed.provenance, Provenance::unstated);
 }

@@ -1,49 +1,50 @@
 #include <algorithm>
 
-#include "cli/options.h"
 #include "cli/terminal.h"
 #include "ulplab/base/error.h"
 #include "ulplab/base/output_file.h"
 #include "ulplab/base/text.h"
 #include "ulplab/report/check_report.h"
+#include "cli/command.h"
+#include "ulplab/base/option_names.h"
+#include "ulplab/request/prepare.h"
 
 namespace ulplab::cli {
 namespace {
 
 // Opened before the sweeps, so that a path that cannot be written does not wait for them.
-std::unique_ptr<OutputFile> open_output(const Arguments& arguments, const std::string& option,
-                                        std::initializer_list<const char*> others) {
-  const auto path = arguments.value(option);
+std::unique_ptr<OutputFile> open_output(const Arguments& arguments, const char* option, std::initializer_list<const char*> others) {
+  const auto path = arguments.request.text(option);
   if (!path) return nullptr;
-  for (const char* other : others) {
-    if (arguments.has(other) && same_file(*path, arguments.value(other).value_or(""))) {
-      fail("{} {} would overwrite {}; name another file", option, in_quotes(*path),
-           other[0] == '-' ? "the baseline" : "the check file");
-    }
-  }
+  const auto spare = [&](const std::string& other, const char* what) {
+    if (same_file(*path, other)) fail("{} {} would overwrite {}; name another file", flag_of(option), in_quotes(*path), what);
+  };
+  spare(arguments.positional("FILE"), "the check file");
+  for (const char* other : others) spare(arguments.request.text(other).value_or(""), "the baseline");
   return std::make_unique<OutputFile>(*path);
 }
 
 int run_checks(const Arguments& arguments) {
-  Style style = style_of(arguments);
-  const auto warn = new_teller();
-  const CheckFile file = read_check_file(arguments.values("FILE").at(0), warn);
+  // The options that a message can name from here on are the file's keys.
+  const SpellingScope spelling(Spelling::keys);
+  Style style = arguments.style;
+  const CheckFile file = read_check_file(arguments.positional("FILE"), arguments.request.kernel.warn);
   if (file.format) {
     const OutputFormat format = parse_output_format(*file.format);
-    if (!arguments.has("--format")) style.format = format;
+    if (!arguments.request.has("format")) style.format = format;
   }
-  const auto baseline_path = arguments.value("--baseline");
+  const auto baseline_path = arguments.request.text("baseline");
   const std::vector<Record> baseline = baseline_path ? read_baseline(*baseline_path) : std::vector<Record>();
-  const auto new_baseline = open_output(arguments, "--update-baseline", {"FILE"});
-  const auto junit = open_output(arguments, "--junit", {"FILE", "--baseline", "--update-baseline"});
+  const auto new_baseline = open_output(arguments, "update_baseline", {});
+  const auto junit = open_output(arguments, "junit", {"baseline", "update_baseline"});
   for (const Check& check : file.checks) {
-    if (check.candidate) tell_warnings(*check.candidate, warn);
+    if (check.candidate) give_warnings(*check.candidate);
   }
 
   uint64_t total = 0;
   for (const Check& check : file.checks) total += check.work;
   std::vector<Checked> all;
-  with_progress(arguments, total, [&](const Execution& execution) {
+  arguments.with_progress(total, [&](const Execution& execution) {
     for (const Check& check : file.checks) {
       if (check.candidate) about_to_run(*check.candidate);
       all.push_back(run_check(check, baseline_path || new_baseline, execution));
@@ -68,16 +69,7 @@ int run_checks(const Arguments& arguments) {
 }  // namespace
 
 Command check_command() {
-  return {
-      "check",
-      "Hold kernels and dumps to the limits in a TOML file",
-      {{"FILE", "", "A file of [[check]] entries"},
-       {"--baseline", "FILE", "Compare with this baseline, and fail where error, faults or cycles got worse"},
-       {"--update-baseline", "FILE", "Record the results and a digest of the output bits"},
-       {"--junit", "FILE", "Write the results as JUnit XML"},
-       {"--threads", "N", "Threads to sweep with (default: every core)"},
-       format_option()},
-      run_checks};
+  return {"check", "Hold kernels and dumps to the limits in a TOML file", kCheck, {{"FILE", "A file of [[check]] entries"}}, run_checks};
 }
 
 }  // namespace ulplab::cli

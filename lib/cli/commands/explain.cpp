@@ -1,10 +1,10 @@
-#include "cli/options.h"
 #include "cli/terminal.h"
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
-#include "ulplab/request/operator_candidate.h"
 #include "ulplab/report/cells.h"
 #include "ulplab/report/explain_report.h"
+#include "cli/command.h"
+#include "ulplab/meter/rows.h"
 
 namespace ulplab::cli {
 namespace {
@@ -30,13 +30,12 @@ void add_worst(const Result& result, std::vector<Explained>& all) {
 }
 
 int run_explain(const Arguments& arguments) {
-  const Style style = style_of(arguments);
-  const Coverage coverage = coverage_of(arguments);
-  const std::vector<Candidate> candidates = candidates_of(arguments);
-  const std::vector<std::string> inputs = arguments.values("X");
+  const Coverage& coverage = arguments.request.coverage;
+  const std::vector<Candidate> candidates = arguments.candidates();
+  const std::vector<std::string>& inputs = arguments.given.at("X");
   uint64_t total = 0;
   for (const Candidate& candidate : candidates) {
-    if (!candidate.op) require_instructions(candidate);
+    if (!candidate.is_simulated()) candidate.lowered();  // which throws
     refuse_rows(candidate);
     for (const std::string& text : inputs) {
       if (is_worst(text)) {
@@ -47,7 +46,7 @@ int run_explain(const Arguments& arguments) {
     }
   }
   std::vector<Explained> all;
-  with_progress(arguments, total, [&](const Execution& execution) {
+  arguments.with_progress(total, [&](const Execution& execution) {
     for (const Candidate& candidate : candidates) {
       for (const std::string& text : inputs) {
         if (is_worst(text)) {
@@ -59,23 +58,14 @@ int run_explain(const Arguments& arguments) {
       }
     }
   });
-  print_result(report_explain(all, style));
+  print_result(report_explain(all, arguments.style));
   return 0;
 }
 
 }  // namespace
 
 Command explain_command() {
-  return {"explain", "Trace a kernel at one input, and name the step that loses the result",
-          all_of({{kernel_argument(),
-                   {"X", "",
-                    "Inputs: 1.5, -inf or bits:0x3e00; A,B for two; or worst, which sweeps as measure does",
-                    Option::Takes::several}},
-                  build_options(),
-                  launch_options(),
-                  coverage_options(),
-                  {format_option()}}),
-          run_explain};
+  return {"explain", "Trace a kernel at one input, and name the step that loses the result", kExplain, {kernel_argument(), {"X", "Inputs: 1.5, -inf or bits:0x3e00; A,B for two; or worst, which sweeps as measure does", true}}, run_explain};
 }
 
 }  // namespace ulplab::cli

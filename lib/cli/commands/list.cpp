@@ -1,23 +1,19 @@
-#include "cli/options.h"
 #include "cli/terminal.h"
+#include "cli/command.h"
 
 namespace ulplab::cli {
 namespace {
 
 int run_list(const Arguments& arguments) {
-  const Style style = style_of(arguments);
-  const auto target = arguments.value("--target");
-  print_result(target ? report_target(load_target(*target), style) : report_catalogue(style));
+  const Request& request = arguments.request;
+  print_result(request.targets.empty() ? report_catalogue(arguments.style) : report_target(*request.only_variant("list shows the figures of one chip").target, arguments.style));
   return 0;
 }
 
 }  // namespace
 
 Command list_command() {
-  return {"list",
-          "List the kernels with their parameters, the targets, standards and functions",
-          {{"--target", "NAME|FILE", "Give every figure of this target instead"}, format_option()},
-          run_list};
+  return {"list", "List the kernels with their parameters, the targets, standards and functions", kList, {}, run_list, {{"target", "Give every figure of this target instead"}}};
 }
 
 }  // namespace ulplab::cli

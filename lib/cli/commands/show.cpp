@@ -1,10 +1,10 @@
 #include <algorithm>
 
-#include "cli/options.h"
 #include "cli/terminal.h"
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 #include "ulplab/report/source_report.h"
+#include "cli/command.h"
 
 namespace ulplab::cli {
 namespace {
@@ -17,8 +17,8 @@ void require_one(const std::vector<Candidate>& candidates, std::string_view file
 }
 
 // A target file is named so that it is found from any folder.
-std::string target_argument(const Arguments& arguments) {
-  std::string given(trim(arguments.value("--target").value_or(std::string(kDefaultTarget))));
+std::string target_argument(const KernelOptions& options) {
+  std::string given(trim(options.target_argument));
   const bool built_in = std::ranges::count(builtin_target_names(), lower_case(given)) > 0;
   std::error_code ignored;
   if (built_in || !std::filesystem::is_regular_file(given, ignored)) return given;
@@ -26,32 +26,26 @@ std::string target_argument(const Arguments& arguments) {
 }
 
 // An operator has a layout of its own, so the warning that a listing's tile does not fit is not for it.
-std::string exported_operator(const Arguments& arguments, const Style& style) {
-  std::vector<Candidate> candidates;
-  for (const KernelOptions& options : builds_of(arguments)) {
-    for (Candidate& candidate : prepare(arguments.values("KERNEL").at(0), options))
-      candidates.push_back(std::move(candidate));
-  }
+std::string exported_operator(Arguments arguments) {
+  arguments.request.kernel.warn = nullptr;
+  const std::vector<Candidate> candidates = arguments.candidates();
   require_one(candidates, "an operator");
-  const Exported exported = export_operator(candidates.at(0), target_argument(arguments));
-  for (const std::string& warning : candidates[0].warnings) print_message("warning: " + warning);
+  const Exported exported = export_operator(candidates.at(0), target_argument(candidates[0].options));
+  print_warnings(candidates[0].warnings);
   for (const std::string& note : exported.notes) print_message("note: " + note);
-  return report_export(candidates[0], exported, style);
+  return report_export(candidates[0], exported, arguments.style);
 }
 
 int run_show(const Arguments& arguments) {
-  const Style style = style_of(arguments);
-  const std::string form = arguments.value("--as").value_or("asm");
+  const std::string form = arguments.request.text("as").value_or("asm");
   if (form == "asm") {
-    print_result(report_listing(candidates_of(arguments), style));
+    print_result(report_listing(arguments.candidates(), arguments.style));
   } else if (form == "ulp") {
-    const std::vector<Candidate> candidates = candidates_of(arguments);
+    const std::vector<Candidate> candidates = arguments.candidates();
     require_one(candidates, "a .ulp file");
-    print_result(report_source(candidates.at(0), style));
-  } else if (form == "ascendc") {
-    print_result(exported_operator(arguments, style));
+    print_result(report_source(candidates.at(0), arguments.style));
   } else {
-    throw Error(unknown_name("--as form", form, {"asm", "ulp", "ascendc"}));
+    print_result(exported_operator(arguments));
   }
   return 0;
 }
@@ -59,13 +53,7 @@ int run_show(const Arguments& arguments) {
 }  // namespace
 
 Command show_command() {
-  return {"show", "Print a kernel's costed instructions, its source, or an Ascend C operator",
-          all_of({{kernel_argument(),
-                   {"--as", "asm|ulp|ascendc",
-                    "A costed listing (the default), a kernel file to start from, or an Ascend C operator"}},
-                  build_options(),
-                  {format_option()}}),
-          run_show};
+  return {"show", "Print a kernel's costed instructions, its source, or an Ascend C operator", kShow, {kernel_argument()}, run_show};
 }
 
 }  // namespace ulplab::cli

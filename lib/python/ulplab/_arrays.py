@@ -33,9 +33,9 @@ def run(
     if "dtype" in options:
         raise TypeError("run takes its dtype from x; convert x with astype")
     layout, inputs = inputs_of(x, y)
-    given = options_for("run", {**options, "dtype": layout.dtype_name}) | {"KERNEL": [kernel_text(kernel)]}
+    text, given = kernel_text(kernel), options_for("run", {**options, "dtype": layout.dtype_name})
     got = np.empty_like(inputs[0])
-    call(lambda state: _core.run_kernel(state, given, inputs, layout.shape, got))
+    call(lambda state: _core.run_kernel(state, text, given, inputs, layout.shape, got))
     return layout.array_of(got)
 
 

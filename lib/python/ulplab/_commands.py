@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from . import _core
@@ -25,11 +24,6 @@ elif TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-def _command(name: str, argument: str, values: list[str], keywords: Mapping[str, object]) -> dict[str, Any]:
-    given = options_for(name, keywords) | {argument: values, "--format": ["json"]}
-    return call(lambda state: _core.run_command(state, name, given), stacklevel=4)
-
-
 def measure(kernel: Path, *more: Path, **options: Unpack[MeasureOptions]) -> dict[str, Any]:
     """Sweeps a kernel for its accuracy and cost, by default over every input.
 
@@ -39,7 +33,9 @@ def measure(kernel: Path, *more: Path, **options: Unpack[MeasureOptions]) -> dic
     >>> measure("recip:steps=1", dtype="fp16", range=(1, 2))["inputs"]
     1025
     """
-    return _command("measure", "KERNEL", [kernel_text(one) for one in (kernel, *more)], options)
+    kernels = [kernel_text(one) for one in (kernel, *more)]
+    given = options_for("measure", options)
+    return call(lambda state: _core.measure(state, kernels, given))
 
 
 def choose(
@@ -59,7 +55,8 @@ def choose(
     1
     """
     budget = {"max_ulp": max_ulp, "max_rel": max_rel, "max_abs": max_abs, "max_cycles": max_cycles}
-    return _command("choose", "KERNEL", [kernel_text(kernel)], {**budget, **options})
+    text, given = kernel_text(kernel), options_for("choose", {**budget, **options})
+    return call(lambda state: _core.choose(state, text, given))
 
 
 def fit(
@@ -78,4 +75,5 @@ def fit(
     [1.0, 1.0, 0.5]
     """
     problem = {"range": range, "degree": degree, "max_error": max_error}
-    return _command("fit", "EXPR", [function_text(function)], {**problem, **options})
+    text, given = function_text(function), options_for("fit", {**problem, **options})
+    return call(lambda state: _core.fit(state, text, given))

@@ -1,4 +1,4 @@
-"""Keywords as the options of a command: `max_ulp=1` is `--max-ulp 1`."""
+"""Keywords as the texts that the option table reads: `max_ulp=1` is `{"max_ulp": ["1"]}`."""
 
 import os
 import re
@@ -78,7 +78,7 @@ class FitOptions(UnitOptions, total=False):
 
 
 # These have no meaning here, where results are values and not text or files.
-_NOT_KEYWORDS = ("--format", "--input", "--output")
+_NOT_KEYWORDS = ("format", "input", "output")
 
 
 def text_of(value: object) -> str:
@@ -142,39 +142,36 @@ def _ranges(value: object) -> list[str]:
     return [":".join(map(_end_text, items))]
 
 
-def keywords_of(command: str) -> dict[str, str]:
-    """The option that each keyword stands for."""
-    options = [name for name in _core.options_of(command) if name.startswith("--")]
-    return {name[2:].replace("-", "_"): name for name in options if name not in _NOT_KEYWORDS}
+def keywords_of(command: str) -> dict[str, _core.Takes]:
+    """How many values each keyword takes."""
+    return {name: takes for name, takes in _core.options_of(command).items() if name not in _NOT_KEYWORDS}
 
 
 def options_for(command: str, keywords: Mapping[str, object]) -> dict[str, list[str]]:
     """The values of each option that the keywords give. None leaves one out."""
-    takes = _core.options_of(command)
-    options = keywords_of(command)
+    takes = keywords_of(command)
     given: dict[str, list[str]] = {}
     for keyword, value in keywords.items():
-        if keyword not in options:
+        if keyword not in takes:
             if keyword in _core.PARAMETERS and command != "fit":
                 raise TypeError(f"a kernel's parameter goes in its string, as in 'NAME:{keyword}={value}'")
-            raise TypeError(_core.unknown_name("keyword", keyword, list(options)))
-        option = options[keyword]
+            raise TypeError(_core.unknown_name("keyword", keyword, list(takes)))
         if value is None:
             continue
-        if takes[option] is _core.Takes.NOTHING:
+        if takes[keyword] is _core.Takes.NOTHING:
             if not isinstance(value, bool | np.bool_):
                 raise TypeError(f"{keyword} takes True or False, not {value!r}")
-            texts = [""] if value else []
+            texts = ["true"] if value else []
         elif keyword == "function":
             texts = [function_text(value)]
         elif keyword == "range":
             texts = _ranges(value)
         else:
             texts = [text_of(item) for item in _items(value)]
-        if takes[option] is _core.Takes.ONE:
+        if takes[keyword] is _core.Takes.ONE:
             texts = [("x" if keyword == "length" else ",").join(texts)]
         if texts:
-            given[option] = texts
+            given[keyword] = texts
     return given
 
 

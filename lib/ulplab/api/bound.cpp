@@ -5,23 +5,23 @@
 #include "ulplab/base/text.h"
 #include "ulplab/report/cells.h"
 #include "ulplab/report/check_report.h"
+#include "ulplab/meter/measure.h"
 
 namespace ulplab {
 namespace {
 
-BoundVerdict verdict_on(const api::Request& request, double max_ulp, const Sweep& sweep) {
-  Coverage coverage = api::coverage_of(sweep);
-  coverage.budgets = {api::budget_of(kUlp, max_ulp)};
-  for (const std::string& name : sweep.allow) check_allowance(name);
+template <class Kernel>
+BoundVerdict verdict_on(const Kernel& kernel, double max_ulp, const Sweep& sweep) {
+  Request request = api::request_of(sweep, {{"max_ulp", api::texts(max_ulp)}});
   BoundVerdict verdict{true, ""};
   std::vector<std::string> lines;
-  for (const Candidate& candidate : request.candidates) {
-    const Result result = measure(candidate, coverage, {request.threads});
+  for (const Candidate& candidate : api::candidates_of(kernel, request)) {
+    const Result result = measure(candidate, request.coverage, {request.threads});
     if (result.accuracy.inputs() == 0) fail("the sweep checks nothing: every input is skipped");
     lines.push_back(fmt::format("{}: max ULP {}, faults: {}, inputs: {}", heading(candidate),
                                 ulp_text(result.worst().peaks[kUlp].error), faults_text(result.worst()),
                                 inputs_text(result)));
-    for (const Breach& breach : breaches_of(result, sweep.allow)) {
+    for (const Breach& breach : breaches_of(result, request.allow)) {
       verdict.holds = false;
       lines.push_back(breach_text(result, breach));
     }
@@ -33,20 +33,20 @@ BoundVerdict verdict_on(const api::Request& request, double max_ulp, const Sweep
 }  // namespace
 
 BoundVerdict check_bound(std::string_view kernel, double max_ulp, const Sweep& sweep) {
-  return verdict_on(api::request_for(kernel, sweep), max_ulp, sweep);
+  return verdict_on(kernel, max_ulp, sweep);
 }
 
 BoundVerdict check_bound(const VectorKernel& kernel, double max_ulp, const Sweep& sweep) {
-  return verdict_on(api::request_for(kernel, sweep), max_ulp, sweep);
+  return verdict_on(kernel, max_ulp, sweep);
 }
 
 BoundVerdict check_bound(const std::function<float(float)>& function, double max_ulp, const Sweep& sweep) {
-  return verdict_on(api::request_for(function, sweep), max_ulp, sweep);
+  return verdict_on(function, max_ulp, sweep);
 }
 
 BoundVerdict check_bound(const std::function<float(float, float)>& function, double max_ulp,
                          const Sweep& sweep) {
-  return verdict_on(api::request_for(function, sweep), max_ulp, sweep);
+  return verdict_on(function, max_ulp, sweep);
 }
 
 }  // namespace ulplab

@@ -1,7 +1,6 @@
 #include "ulplab/lab.h"
 
 #include "ulplab/api/request.h"
-#include "ulplab/ascendc/operator.h"
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 #include "ulplab/report/choose_report.h"
@@ -33,55 +32,49 @@ Measurement measurement_of(const Result& result) {
         format_of(candidate.options.dtype).to_double(accuracy.peaks[kUlp].input.at(i)));
   }
   if (result.at_bounds) measurement.max_ulp_at_bounds = error_of(result.worst().peaks[kUlp]);
-  if (candidate.cost) measurement.cycles = candidate.cost->cycles;
-  if (!candidate.op) return measurement;
-  for (const ascendc::Finding& finding : candidate.op->findings())
-    (finding.warning ? measurement.warnings : measurement.mistakes).push_back(finding.text());
+  if (candidate.cost()) measurement.cycles = candidate.cost()->cycles;
+  for (const Finding& finding : candidate.subject->findings())
+    (finding.warning ? measurement.warnings : measurement.mistakes).push_back(finding.text);
   return measurement;
 }
 
-Measurement measure_one(const api::Request& request, const Sweep& sweep) {
-  if (request.candidates.size() != 1) {
-    fail("the string names {} variants of {}; give one value to each parameter", request.candidates.size(),
-         in_quotes(request.candidates.at(0).kernel.source));
+template <class Kernel>
+Measurement measure_one(const Kernel& kernel, const Sweep& sweep) {
+  Request request = api::request_of(sweep);
+  const std::vector<Candidate> candidates = api::candidates_of(kernel, request);
+  if (candidates.size() != 1) {
+    fail("the string names {} variants of {}; give one value to each parameter", candidates.size(),
+         in_quotes(candidates.at(0).kernel.source));
   }
-  Coverage coverage = api::coverage_of(sweep);
-  coverage.survey = true;
-  return measurement_of(measure(request.candidates[0], coverage, {request.threads}));
-}
-
-Constraints constraints_of(const Limits& limits, const Sweep& sweep) {
-  if (!sweep.allow.empty()) fail("choose allows no fault; narrow the range to leave those inputs out");
-  if (limits.max_cycles.value_or(0) < 0) fail("max_cycles takes a number from 0, not {}", *limits.max_cycles);
-  Constraints constraints{api::coverage_of(sweep), limits.max_cycles};
-  const std::array errors = {limits.max_ulp, limits.max_rel, limits.max_abs};
-  for (const Metric metric : kMetrics) {
-    if (const auto limit = errors.at(metric)) constraints.coverage.budgets.push_back(api::budget_of(metric, *limit));
-  }
-  return constraints;
+  request.coverage.survey = true;
+  return measurement_of(measure(candidates[0], request.coverage, {request.threads}));
 }
 
 }  // namespace
 
 Measurement measure(std::string_view kernel, const Sweep& sweep) {
-  return measure_one(api::request_for(kernel, sweep), sweep);
+  return measure_one(kernel, sweep);
 }
 
 Measurement measure(const VectorKernel& kernel, const Sweep& sweep) {
-  return measure_one(api::request_for(kernel, sweep), sweep);
+  return measure_one(kernel, sweep);
 }
 
 Measurement measure(const std::function<float(float)>& function, const Sweep& sweep) {
-  return measure_one(api::request_for(function, sweep), sweep);
+  return measure_one(function, sweep);
 }
 
 Measurement measure(const std::function<float(float, float)>& function, const Sweep& sweep) {
-  return measure_one(api::request_for(function, sweep), sweep);
+  return measure_one(function, sweep);
 }
 
 Selection choose(std::string_view kernel, const Limits& limits, const Sweep& sweep) {
-  const Constraints constraints = constraints_of(limits, sweep);
-  const Choice choice = choose(kernel, api::kernel_options_of(sweep, kernel), constraints, {api::threads_of(sweep)});
+  if (!sweep.allow.empty()) fail("choose allows no fault; narrow the range to leave those inputs out");
+  const auto& [max_ulp, max_rel, max_abs, max_cycles] = limits;
+  const Request request = api::request_of(sweep, {{"max_ulp", api::texts(max_ulp)}, {"max_rel", api::texts(max_rel)}, {"max_abs", api::texts(max_abs)}, {"max_cycles", api::texts(max_cycles)}});
+  request.check_launch({std::string(kernel)});
+  const Constraints constraints{request.coverage, request.max_cycles};
+  const Choice choice = choose(kernel, request.only_variant("a search has one result"), constraints, {request.threads});
   Selection selection{.json = report_choose({&choice, 1}, constraints, {OutputFormat::json})};
   if (choice.best) selection.best = measurement_of(*choice.best);
   if (choice.closest) selection.closest = measurement_of(*choice.closest);

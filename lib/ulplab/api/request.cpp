@@ -1,113 +1,57 @@
 #include "ulplab/api/request.h"
 
-#include <algorithm>
-#include <cmath>
-
-#include "ulplab/ascendc/core/plan.h"
-#include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
-#include "ulplab/language/kernel_file.h"
 #include "ulplab/meter/host_function.h"
-#include "ulplab/lower/lower.h"
+#include "ulplab/request/prepare.h"
 #include "ulplab/vector_kernel.h"
 
 namespace ulplab::api {
 namespace {
 
-Type dtype_of(const Sweep& sweep) { return sweep.dtype.empty() ? Type::fp32 : parse_dtype(sweep.dtype); }
-
-LaunchOptions launch_of(const OperatorLaunch& given, std::string_view kernel_string) {
-  if (given.blocks && (*given.blocks < 1 || *given.blocks > ascendc::kMostBlocks))
-    fail("blocks takes 1 to {}, not {}", ascendc::kMostBlocks, *given.blocks);
-  if (given.row && (*given.row < 1 || *given.row > ascendc::kLongestLaunch))
-    fail("row takes 1 to {}, not {}", ascendc::kLongestLaunch, *given.row);
-  LaunchOptions launch{given.tiling,  given.attr,   given.bind,   given.args,      given.define,
-                         given.include, given.length, given.blocks, given.tiling_key};
-  launch.row = given.row;
-  if (given.eps) launch.eps = fmt::format("{}", *given.eps);
-  if (launch != LaunchOptions() && (kernel_string.empty() || !is_operator(kernel_string)))
-    fail("launch is for an Ascend C operator, and none is named; give its folder or its .cpp file");
-  return launch;
-}
-
 template <class Function>
-Request request_on_host(const Function& function, int arity, const Sweep& sweep) {
-  if (sweep.function.empty())
-    fail("say what the C++ function should compute, as in {{.function = \"sinh\"}}");
-  if (sweep.ftz || sweep.saturate)
-    fail("ftz and saturate are modes of the simulated unit, and a C++ function runs on the host");
-  Candidate candidate{{"the function", {}, {}, parse_expression(sweep.function)},
-                      {.dtype = dtype_of(sweep), .target = nullptr, .launch = launch_of(sweep.launch, "")},
-                      arity};
-  if (candidate.kernel.function.arity > arity)
-    fail("function {} has two inputs, and the C++ function has one", in_quotes(sweep.function));
-  candidate.outside = on_host(function, candidate.options.dtype);
-  return {{candidate}, std::max(threads_of(sweep), 1)};
+std::vector<Candidate> on_host(const Function& function, int arity, Request& request) {
+  request.check_launch({});
+  request.threads = std::max(request.threads, 1);
+  const KernelOptions options = request.only_variant("a sweep has one result");
+  return {prepare_on_host("the function", host_runner(function, options.dtype), arity, options)};
 }
 
 }  // namespace
 
-KernelOptions kernel_options_of(const Sweep& sweep, std::string_view kernel_string) {
-  if (sweep.tile < 1 || sweep.tile > kLargestTile)
-    fail("tile takes 1 to {}, not {}", kLargestTile, sweep.tile);
-  KernelOptions options{
-      .dtype = dtype_of(sweep),
-      .target = std::make_shared<Target>(load_target(sweep.target.empty() ? kDefaultTarget : sweep.target)),
-      .modes = {sweep.ftz, sweep.saturate},
-      .tile = sweep.tile,
-      .launch = launch_of(sweep.launch, kernel_string),
-      .dtype_is_default = sweep.dtype.empty(),
-      .target_is_default = sweep.target.empty()};
-  if (!sweep.function.empty()) options.function = sweep.function;
-  return options;
-}
-
-Coverage coverage_of(const Sweep& sweep) {
-  if (sweep.sample > kMostInputs) fail("sample takes 0 to {}, not {}", kMostInputs, sweep.sample);
-  Coverage coverage{sweep.range, {}, sweep.exhaustive, sweep.ignore_subnormals, sweep.at_bounds};
-  if (sweep.sample > 0) coverage.sample = sweep.sample;
-  return coverage;
-}
-
-int threads_of(const Sweep& sweep) {
-  if (sweep.threads < 0 || sweep.threads > kMostThreads)
-    fail("threads takes 0 to {}, not {}", kMostThreads, sweep.threads);
-  return sweep.threads;
-}
-
-Budget budget_of(Metric metric, double limit) {
-  if (!(limit >= 0) || std::isinf(limit))
-    fail("a bound of {}{} checks nothing; give a number from 0", limit, metric == kUlp ? " ULP" : "");
-  return {metric, limit};
-}
-
-Request request_for(std::string_view kernel, const Sweep& sweep) {
+Request request_of(const Sweep& sweep, OptionTexts limits) {
+  // A member that is added to Sweep or OperatorLaunch stops these two lines from compiling until it is passed on.
+  const auto& [dtype, target, function, range, sample, exhaustive, ignore_subnormals, ftz, saturate, at_bounds, allow, threads, tile, launch] = sweep;
+  const auto& [length, blocks, tiling, tiling_key, attr, args, bind, define, include, row, eps] = launch;
+  // An empty string, and 0 for the sample or the threads, stand for an option that is not given.
+  const auto unless_empty = []<class T>(const T& value) { return value == T{} ? std::vector<std::string>() : texts(value); };
+  limits.insert({{"dtype", unless_empty(dtype)}, {"target", unless_empty(target)}, {"function", unless_empty(function)},
+                 {"sample", unless_empty(sample)}, {"threads", unless_empty(threads)}, {"range", range}, {"allow", allow},
+                 {"exhaustive", texts(exhaustive)}, {"ignore_subnormals", texts(ignore_subnormals)}, {"ftz", texts(ftz)},
+                 {"saturate", texts(saturate)}, {"at_bounds", texts(at_bounds)}, {"tile", texts(tile)},
+                 {"length", texts(length)}, {"blocks", texts(blocks)}, {"tiling", tiling}, {"tiling_key", texts(tiling_key)},
+                 {"attr", attr}, {"args", args}, {"bind", bind}, {"define", define}, {"include", include}, {"row", texts(row)},
+                 {"eps", texts(eps)}});
   const DefaultFloatEnvironment environment;
-  return {prepare(kernel, kernel_options_of(sweep, kernel)), threads_of(sweep)};
+  return read_request(kCheckFile, limits);
 }
 
-Request request_for(const VectorKernel& kernel, const Sweep& sweep) {
+std::vector<Candidate> candidates_of(std::string_view kernel, const Request& request) {
   const DefaultFloatEnvironment environment;
-  const std::string name = "VectorKernel";
-  const KernelOptions options = kernel_options_of(sweep);
-  const FileKernel built =
-      build_kernel_file(parse_kernel_file(kernel.source(), name), {name, {}}, *options.target, options.dtype)
-          .at(0);
-  try {
-    Candidate candidate = prepare(built.kernel, options);
-    candidate.warnings = built.warnings;
-    return {{candidate}, threads_of(sweep)};
-  } catch (const Unsupported& error) {
-    fail("{}: {}", built.source.where(built.source.places.at(error.origin)), error.what());
-  }
+  request.check_launch({std::string(kernel)});
+  return prepare(kernel, request.only_variant("a sweep has one result"));
 }
 
-Request request_for(const std::function<float(float)>& function, const Sweep& sweep) {
-  return request_on_host([&function](float x, float) { return function(x); }, 1, sweep);
+std::vector<Candidate> candidates_of(const VectorKernel& kernel, const Request& request) {
+  const DefaultFloatEnvironment environment;
+  request.check_launch({});
+  return prepare_source(kernel.source(), {"VectorKernel", {}}, request.only_variant("a sweep has one result"));
 }
 
-Request request_for(const std::function<float(float, float)>& function, const Sweep& sweep) {
-  return request_on_host(std::cref(function), 2, sweep);
+std::vector<Candidate> candidates_of(const std::function<float(float)>& function, Request& request) {
+  return on_host([&function](float x, float) { return function(x); }, 1, request);
+}
+
+std::vector<Candidate> candidates_of(const std::function<float(float, float)>& function, Request& request) {
+  return on_host(std::cref(function), 2, request);
 }
 
 }  // namespace ulplab::api

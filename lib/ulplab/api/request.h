@@ -1,24 +1,26 @@
 #pragma once
 
+#include "ulplab/base/error.h"
 #include "ulplab/bound.h"
-#include "ulplab/meter/measure.h"
+#include "ulplab/request/options.h"
 
-// What the arguments of the public API mean to the library. Each throws on a value that it cannot take.
 namespace ulplab::api {
 
-KernelOptions kernel_options_of(const Sweep& sweep, std::string_view kernel_string = "");
-Coverage coverage_of(const Sweep& sweep);
-int threads_of(const Sweep& sweep);
-Budget budget_of(Metric metric, double limit);
+// What the arguments of the public API mean to the library. Each throws on a value that it cannot take.
 
-struct Request {
-  std::vector<Candidate> candidates;
-  int threads = 0;
-};
+// A value as the text of an option. An empty optional gives no text.
+template <class T>
+std::vector<std::string> texts(const T& value) { return {fmt::format("{}", value)}; }
+template <class T>
+std::vector<std::string> texts(const std::optional<T>& value) { return value ? texts(*value) : std::vector<std::string>(); }
 
-Request request_for(std::string_view kernel, const Sweep& sweep);
-Request request_for(const VectorKernel& kernel, const Sweep& sweep);
-Request request_for(const std::function<float(float)>& function, const Sweep& sweep);
-Request request_for(const std::function<float(float, float)>& function, const Sweep& sweep);
+// `limits` holds further options of a check file.
+Request request_of(const Sweep& sweep, OptionTexts limits = {});
+
+std::vector<Candidate> candidates_of(std::string_view kernel, const Request& request);
+std::vector<Candidate> candidates_of(const VectorKernel& kernel, const Request& request);
+// These two also make the default one thread, since the function may not be safe on several.
+std::vector<Candidate> candidates_of(const std::function<float(float)>& function, Request& request);
+std::vector<Candidate> candidates_of(const std::function<float(float, float)>& function, Request& request);
 
 }  // namespace ulplab::api

@@ -72,7 +72,7 @@ struct TiledOperator {
 
 TiledOperator at_tile(const Candidate& candidate, int64_t tile) {
   const Target& target = *candidate.options.target;
-  TiledOperator tiled{tile, calls_of(*candidate.lowered, target, tile), {}};
+  TiledOperator tiled{tile, calls_of(candidate.lowered(), target, tile), {}};
   tiled.layout = assign_buffers(tiled.list);
   for (const TileBuffer& buffer : tiled.layout.buffers)
     tiled.buffer_bytes += (buffer.queued ? 2 : 1) * buffer.bytes(tile);
@@ -91,7 +91,7 @@ int64_t step_of(const Lowered& program) {
 TiledOperator at_fitting_tile(const Candidate& candidate, Lines& notes) {
   const Target& target = *candidate.options.target;
   const auto room = static_cast<int64_t>(target.buffer_bytes.value);
-  const int64_t step = step_of(*candidate.lowered);
+  const int64_t step = step_of(candidate.lowered());
   const int64_t asked = candidate.options.tile;
   TiledOperator tiled = at_tile(candidate, (asked + step - 1) / step * step);
   if (room == 0 || tiled.buffer_bytes <= room) {
@@ -140,7 +140,7 @@ class Writer {
     const bool pads = candidate_.options.target->padded_copies.value;
     return fmt::format(kOperatorText, fmt::arg("heading", indented(heading, 0)), fmt::arg("Name", name),
                        fmt::arg("entry", join(words, "_") + "_custom"),
-                       fmt::arg("step", step_of(*candidate_.lowered)), fmt::arg("tile", tiled_.tile),
+                       fmt::arg("step", step_of(candidate_.lowered())), fmt::arg("tile", tiled_.tile),
                        fmt::arg("tile_rule", tile_rule()), fmt::arg("scratch_formula", scratch_formula()),
                        fmt::arg("T", cpp_type(candidate_.options.dtype)),
                        fmt::arg("type_size", width_of(candidate_.options.dtype) / 8),
@@ -242,7 +242,7 @@ class Writer {
   Lines calls() const {
     constexpr size_t kCommentColumn = 60;
     const Source source = candidate_.source ? *candidate_.source : written_out(candidate_);
-    const std::vector<Step>& steps = candidate_.lowered->steps;
+    const std::vector<Step>& steps = candidate_.lowered().steps;
     Lines lines;
     int listed = 0;
     for (const VectorCall& call : tiled_.list.calls) {
@@ -311,7 +311,7 @@ Lines heading_of(const Candidate& candidate, const Exported& exported, std::stri
                              with_commas(exported.cost.cycles), with_commas(exported.cost.buffer_bytes)),
                  "Launch it with any number of blocks. It has not been compiled with the vendor's compiler."};
   for (const std::string& note : exported.notes) lines.push_back(fmt::format("Note: {}.", note));
-  if (std::ranges::count(candidate.lowered->steps, Op::lookup, &Step::op) > 0)
+  if (std::ranges::count(candidate.lowered().steps, Op::lookup, &Step::op) > 0)
     lines.emplace_back(
         "Gather does not check its offsets: an input that the kernel is not built for may read past a "
         "table.");
@@ -325,7 +325,7 @@ Lines heading_of(const Candidate& candidate, const Exported& exported, std::stri
 }  // namespace
 
 Exported export_operator(const Candidate& candidate, std::string_view target_argument) {
-  require_instructions(candidate);
+  candidate.lowered();
   if (candidate.options.modes.ftz || candidate.options.modes.saturate)
     fail("an exported operator does not set the unit's modes; leave out {} and {}, and give them to measure",
          option_text("ftz"), option_text("saturate"));
@@ -333,7 +333,7 @@ Exported export_operator(const Candidate& candidate, std::string_view target_arg
   const TiledOperator tiled = at_fitting_tile(candidate, exported.notes);
   const Target& target = *candidate.options.target;
   exported.cost = {tiled.tile, static_cast<int64_t>(target.kernel_cycles.value), tiled.buffer_bytes, true,
-                   candidate.cost->provenance};
+                   candidate.cost()->provenance};
   for (const VectorCall& call : tiled.list.calls) {
     exported.cost.cycles += call.cycles;
     exported.extra_calls += call.step < 0 ? 1 : 0;
@@ -343,7 +343,7 @@ Exported export_operator(const Candidate& candidate, std::string_view target_arg
         "the operator has {} more call{} than the listing, to copy or negate a tensor, so a tile takes {} "
         "cycles, not {}",
         exported.extra_calls, exported.extra_calls == 1 ? "" : "s", with_commas(exported.cost.cycles),
-        with_commas(cost_of(*candidate.lowered, target, tiled.tile).cycles)));
+        with_commas(cost_of(candidate.lowered(), target, tiled.tile).cycles)));
   }
   exported.text = Writer(candidate, tiled).text(heading_of(candidate, exported, target_argument));
   return exported;

@@ -6,7 +6,7 @@
 
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
-#include "ulplab/gate/check_file.h"
+#include "ulplab/request/options.h"
 
 namespace ulplab {
 
@@ -51,7 +51,7 @@ Condition parse_condition(std::string_view text) {
   if (error == std::errc() && stop == last && std::isfinite(number)) condition.number = number;
 
   const Field* field = find_named(fields(), condition.field);
-  const bool word = field != nullptr && field->kind == Field::Kind::word;
+  const bool word = field != nullptr && !field->is_number();
   if (word && condition.orders()) fail("{} is a word, so compare it with == or !=", condition.field);
   if (!condition.number && (condition.orders() || (field != nullptr && !word)))
     fail("in {}, {} is not a number; for several conditions write a list", in_quotes(text),

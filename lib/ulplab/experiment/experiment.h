@@ -12,6 +12,8 @@
 
 namespace ulplab {
 
+class Keys;
+
 // docs/experiments.md describes the file and its report.
 
 struct Question {
@@ -40,7 +42,11 @@ struct Experiment {
   std::vector<Question> questions{};
 };
 
-// Builds every kernel and opens every dump, so that a mistake is found before any sweep starts. `tell` is
+// Adds a part to the question for each combination of kernel, dtype, target and range that the keys name. The
+// question's conditions and plots must have been read.
+void add_parts(const Keys& keys, const std::filesystem::path& file, const WarningSink& warn, Question& question);
+
+// Builds every kernel and opens every dump, so that a mistake is found before any sweep starts. `warn` is
 // given each mistake in an operator as it is found.
 Experiment read_experiment(const std::filesystem::path& path, const WarningSink& warn = {});
 

@@ -6,7 +6,7 @@
 #include "ulplab/base/file.h"
 #include "ulplab/base/text.h"
 #include "ulplab/experiment/experiment.h"
-#include "ulplab/experiment/keys.h"
+#include "ulplab/request/keys.h"
 #include "ulplab/kernels/registry.h"
 
 namespace ulplab {
@@ -31,7 +31,7 @@ std::string one_line(const std::string& text) {
 class KnownFields {
  public:
   explicit KnownFields(const Question& question) {
-    for (const Field& field : fields()) numeric_[std::string(field.name)] = field.kind != Field::Kind::word;
+    for (const Field& field : fields()) numeric_[std::string(field.name)] = field.is_number();
     for (const Question::Part& part : question.parts) {
       const Job& job = part.job;
       if (job.constraints && job.candidates.empty()) {
@@ -57,7 +57,7 @@ class KnownFields {
     need({"cycles", "cycles_per_element", "cycles_mark", "buffer_bytes"}, "a kernel that runs on a target",
          [](const Part& part) {
            return part.job.constraints ||
-                  std::ranges::any_of(part.job.candidates, std::not_fn(&Candidate::is_on_host));
+                  std::ranges::any_of(part.job.candidates, &Candidate::is_simulated);
          });
     need({"x"}, "a kernel that is swept, not a search or a dump",
          [](const Part& part) { return part.job.coverage.profile; });
@@ -131,7 +131,7 @@ Question read_question(const Keys& keys, const fs::path& file, const WarningSink
     fail_at(keys.place("plot"), fmt::format("a question has {} plots at most", kMostPlots));
   if (!keys.has("cases")) add_parts(keys, file, warn, question);
   for (const toml::table* table : keys.tables("cases"))
-    add_parts(Keys(*table, {}, &keys), file, warn, question);
+    add_parts(Keys(*table, kExperimentFile, {}, &keys), file, warn, question);
   // A search also gives the cheaper kernels that fail, so it makes no claim: its answer is the winner.
   for (const Question::Part& part : question.parts) {
     if (part.job.constraints && question.least.empty())
@@ -145,7 +145,7 @@ Question read_question(const Keys& keys, const fs::path& file, const WarningSink
 
 Experiment read_experiment(const fs::path& path, const WarningSink& warn) {
   const toml::table table = parse_toml(read_text_file(path, "experiment file", kLargestFile), path.string());
-  const Keys top(table, {"schema", "title", "note", "question"});
+  const Keys top(table, kExperimentFile, {"schema", "title", "note", "question"});
   Experiment experiment{printable(path.stem().string()), one_line(top.text("title").value_or("")),
                         one_line(top.text("note").value_or(""))};
   if (experiment.title.empty()) experiment.title = experiment.name;
@@ -156,7 +156,7 @@ Experiment read_experiment(const fs::path& path, const WarningSink& warn) {
     fail_at(*questions[kMostQuestions],
             fmt::format("a file has {} questions at most; split it", kMostQuestions));
   for (const toml::table* question : questions) {
-    const Keys keys(*question, {"ask", "note", "want", "least", "per", "show", "plot", "cases"}, &top);
+    const Keys keys(*question, kExperimentFile, {"ask", "note", "want", "least", "per", "show", "plot", "cases"}, &top);
     experiment.questions.push_back(read_question(keys, path, warn));
   }
   return experiment;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <fstream>
 
-#include "ulplab/ascendc/operator.h"
 #include "ulplab/host/cache.h"
 #include "ulplab/base/error.h"
 #include "ulplab/base/output_file.h"
@@ -12,39 +11,15 @@
 #include "ulplab/report/json.h"
 #include "ulplab/report/result_row.h"
 #include "ulplab/target/fingerprint.h"
+#include "ulplab/request/options.h"
 
 namespace ulplab {
 namespace {
 
 namespace fs = std::filesystem;
 
-// The file of an operator as the experiment would name it, whatever the working folder.
-std::string from_folder(const std::string& file, const fs::path& folder) {
-  const fs::path start = fs::absolute(folder / ".").lexically_normal();
-  return fs::absolute(file).lexically_normal().lexically_relative(start).string();
-}
-
-void name_files_from(const fs::path& folder, Json& op) {
-  const auto rename = [&](Json& file) {
-    if (file.is_string() && !file.get<std::string>().empty()) file = from_folder(file, folder);
-  };
-  rename(op["file"]);
-  rename(op["host"]);
-  for (Json& finding : op["findings"]) rename(finding["file"]);
-}
-
-// Null for a compiled function.
-Json content_of(const Candidate& candidate) {
-  if (candidate.lowered) return *written_out(candidate).lines;
-  if (!candidate.op) return nullptr;
-  Json launch = json_identity(candidate).at("operator");
-  name_files_from(candidate.options.folder, launch);
-  return Json::array({candidate.op->fingerprint(), launch, candidate.options.launch.row.value_or(0),
-                      candidate.options.launch.eps.value_or("")});
-}
-
 bool can_be_kept(const Job& job) {
-  return !job.dump && std::ranges::none_of(job.candidates, &Candidate::is_on_host);
+  return !job.dump && std::ranges::all_of(job.candidates, [](const Candidate& one) { return one.subject->identity().has_value(); });
 }
 
 // An entry is two lines: the hash of its text, and the text. One that is missing or damaged is made again.
@@ -59,7 +34,6 @@ std::optional<Json> read_entry(const fs::path& path) {
 
 Json report_row(const Result& result) {
   Json row = json_row(result);
-  if (result.candidate.op) name_files_from(result.candidate.options.folder, row["operator"]);
   // The screen calls the host's libm, which moves the later digits of a mean.
   for (const char* place : {"/ulp/mean", "/at_bounds/ulp/mean"}) {
     const Json::json_pointer mean(place);
@@ -76,7 +50,7 @@ Json report_row(const Result& result) {
 Json dump_row(const Job& job, const Execution& execution) {
   CompareRequest request = *job.dump;
   request.coverage = job.coverage;
-  Comparison comparison = compare(request, execution);
+  Comparison comparison = compare(request, open_dumps(request), execution);
   // Without a model it is named for the file's path, which depends on where the experiment is.
   if (!request.kernel) comparison.result.candidate.kernel.source = job.got;
   Json row = report_row(comparison.result);
@@ -93,7 +67,7 @@ Json compute(const Job& job, const Execution& execution) {
     const Choice choice = choose(job.kernel, job.options, *job.constraints, {execution.threads});
     std::vector<const Result*> results = results_in(choice);
     std::ranges::stable_sort(results, {},
-                             [](const Result* result) { return result->candidate.cost->cycles; });
+                             [](const Result* result) { return result->candidate.cost()->cycles; });
     for (const Result* result : results) rows.push_back(report_row(*result));
   } else {
     rows.push_back(report_row(measure(job.candidates.at(0), job.coverage, execution)));
@@ -105,18 +79,15 @@ Json compute(const Job& job, const Execution& execution) {
 
 std::string key_of(const Job& job) {
   const KernelOptions& options = job.options;
-  const Coverage& coverage = job.constraints ? job.constraints->coverage : job.coverage;
-  Json key = Json::array({code_id(), name_of(options.dtype), options.function.value_or(""), options.modes.ftz,
-                          options.modes.saturate, options.tile, coverage.ranges,
-                          coverage.sample ? Json(*coverage.sample) : Json(), coverage.exhaustive,
-                          coverage.ignore_subnormals, coverage.at_bounds, coverage.profile,
-                          coverage.standard ? name_of(*coverage.standard) : "", job.got});
-  for (const Budget& budget : coverage.budgets) key.push_back({budget.metric, budget.limit});
-  if (job.constraints) key.push_back({job.kernel, job.constraints->most_cycles.value_or(-1)});
-  for (const DumpName& input : job.dump ? job.dump->inputs : std::vector<DumpName>())
-    key.push_back(input.text());
+  // A candidate's options are those that it has a use for. The target is known by its figures, not its path.
+  Request request = request_for(job.candidates.empty() ? options : job.candidates[0].options, job.constraints ? job.constraints->coverage : job.coverage);
+  request.targets.clear();
+  if (job.constraints) request.max_cycles = job.constraints->most_cycles;
+  Json key = Json::array({code_id(), job.constraints ? job.kernel : "", job.got, request.coverage.profile});
+  for (const auto& [option, text] : values_in(request, Option::Changes::results)) key.push_back({option->name, text});
+  for (const DumpName& input : job.dump ? job.dump->files.inputs : std::vector<DumpName>()) key.push_back(input.text());
   for (const Candidate& candidate : job.candidates)
-    key.push_back({candidate.kernel.name(), candidate.kernel.function.text, content_of(candidate)});
+    key.push_back({candidate.kernel.name(), candidate.kernel.function.text, candidate.subject->identity().value_or("")});
   // The fingerprint has the target's dumps, and the listing its name, its marks and its buffer.
   if (options.target)
     key.push_back({fingerprint(*options.target), report_target(*options.target, {OutputFormat::csv})});
@@ -143,7 +114,7 @@ Json JobRunner::run(const Job& job, const Execution& execution) {
     if (before_) before_(candidate);
   }
   // Through text, so that a first run and a rerun see the same.
-  const std::string text = compute(job, execution).dump(-1, ' ', false, Json::error_handler_t::replace);
+  const std::string text = compute(job, {execution.threads > 0 ? execution.threads : job.threads, execution.progress}).dump(-1, ' ', false, Json::error_handler_t::replace);
   if (!entry.empty()) write_file(entry, content_hash(text) + "\n" + text);
   ++computed_;
   return Json::parse(text);

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "ulplab/search/choose.h"
-#include "ulplab/meter/compare.h"
+#include "ulplab/request/dumps.h"
 
 namespace ulplab {
 
@@ -20,11 +20,12 @@ struct Job {
   std::optional<Constraints> constraints{};            // for a search
   std::optional<CompareRequest> dump{};  // or for a dump,
   std::string got{};                     // with its name as the file gives it
+  int threads = 0;  // unless the command line gives them
   std::string key{};                     // key_of() the rest
 };
 
-// Stands for everything that the job's results depend on, ulplab's own code included, but for the bytes of a
-// dump or of a shared library.
+// A hash of everything that the job's results depend on, ulplab's own code included. It leaves out the bytes
+// of a dump or of a shared library, whose results are never cached.
 std::string key_of(const Job& job);
 
 // Runs jobs, and keeps the results of each in the cache as soon as it has them. A dump is not kept, as

@@ -15,10 +15,6 @@ std::string question_id(const Json& report, size_t index) {
 
 std::string compact(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
-std::string cell_of(const Json& value) {
-  return value.is_null() ? "" : value.is_string() ? value.get<std::string>() : compact(value);
-}
-
 Words parameters_in(const Json& report) {
   Words names;
   for (const Json& question : report.at("questions")) {
@@ -72,9 +68,7 @@ Document report_document(const Json& report, int level) {
 std::string report_csv(const Json& report) {
   Table table{"", {{"question", true}}};
   for (const Field& field : fields())
-    table.columns.push_back({std::string(field.name), field.kind != Field::Kind::word ||
-                                                          field.name == "range" ||
-                                                          field.name == "worst_input"});
+    table.columns.push_back({std::string(field.name), field.kind != Field::Kind::text});
   table.columns.insert(table.columns.end(), {{"exhaustive"}, {"at_bounds"}, {"baseline"}, {"meets"}});
   const Words parameters = parameters_in(report);
   // A parameter's value is a number, a range or one of a recipe's words, and so never a formula.
@@ -92,9 +86,9 @@ std::string report_csv(const Json& report) {
       }
       for (const Json& flag :
            {Json(row.exhaustive), Json(row.at_bounds), result.at("baseline"), result.at("meets")})
-        cells.push_back(cell_of(flag));
+        cells.push_back(plain_text(flag));
       for (const std::string& name : parameters)
-        cells.push_back(cell_of(result.at("params").value(name, Json())));
+        cells.push_back(plain_text(result.at("params").value(name, Json())));
     }
   }
   return render({table}, OutputFormat::csv);
@@ -118,7 +112,7 @@ std::string report_summary(const Json& reports, const Style& style) {
       text += fmt::format("  {}\n    {}\n", printable(cells[1]), printable(cells[2]));
     }
   }
-  if (style.format == OutputFormat::json) return json_results(answers);
+  if (style.format == OutputFormat::json) return json_text(json_results(answers));
   return style.format == OutputFormat::text ? text : with_footer({table}, style);
 }
 

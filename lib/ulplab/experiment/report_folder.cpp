@@ -37,7 +37,7 @@ void check_spares_dumps(const fs::path& output, std::span<const Experiment> expe
       for (const Question::Part& part : question.parts) {
         const auto is_output = [&](const DumpName& name) { return same_file(name.path, output); };
         const auto& dump = part.job.dump;
-        if (dump && (is_output(dump->got) || std::ranges::any_of(dump->inputs, is_output)))
+        if (dump && (is_output(dump->files.got) || std::ranges::any_of(dump->files.inputs, is_output)))
           fail("{}: a report would overwrite the dump {}; name another folder with --out", part.place,
                in_quotes(output.string()));
       }

@@ -1,7 +1,5 @@
 #include <algorithm>
-#include <map>
 
-#include "ulplab/ascendc/operator.h"
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 #include "ulplab/base/version.h"
@@ -9,6 +7,7 @@
 #include "ulplab/experiment/words.h"
 #include "ulplab/report/cells.h"
 #include "ulplab/report/json.h"
+#include "ulplab/request/prepare.h"
 
 namespace ulplab {
 namespace {
@@ -113,25 +112,17 @@ class Asker {
     for (const Candidate& candidate : job.constraints ? prepare(row.text("kernel"), job.options) : job.candidates) {
       Result& outline = outlines_.emplace_back(Result{candidate, job.coverage, !row.sampled(), {}});
       if (row.at_bounds) outline.at_bounds.emplace();
-      if (candidate.op && !candidate.op->setup().host_file.empty())
-        host_files_[candidate.op->setup().host_file] = json["operator"]["host"];
-    }
+      }
     results_.push_back(std::move(json));
     rows_.push_back(std::move(row));
   }
 
   std::vector<std::string> notes() const {
     std::vector<std::string> lines = caveats(outlines_);
-    for (std::string& line : lines) {
-      for (const auto& [shown, named] : host_files_) {
-        if (const size_t at = line.find("host " + shown); at != std::string::npos)
-          line.replace(at, shown.size() + 5, "host " + named);
-      }
-    }
     if (std::ranges::any_of(rows_, &ResultRow::at_bounds))
       lines.emplace_back("The errors and faults of results marked * are at bounds.");
     for (const Result& outline : outlines_) {
-      for (const std::string& warning : outline.candidate.lowered ? outline.candidate.warnings : Words())
+      for (const std::string& warning : outline.candidate.warnings)
         add_new(lines, fmt::format("Warning: {}.", warning));
     }
     for (const Json& result : results_) {
@@ -149,7 +140,6 @@ class Asker {
   Json results_ = Json::array();
   std::vector<ResultRow> rows_;
   std::vector<size_t> first_rows_;                 // of each part
-  std::map<std::string, std::string> host_files_;  // from the working folder, and from the experiment's
   std::vector<Result> outlines_;                   // with no figures, for the caveats
 };
 

@@ -116,13 +116,14 @@ bool is_lost(const Verdict& verdict) {
 }
 
 Explanation explain(const Candidate& candidate, Input input, bool at_bounds) {
-  if (!candidate.op) require_instructions(candidate);
+  
   const DefaultFloatEnvironment environment;
   const AssumedRounding assumed_rounding = at_bounds ? worst_rounding(candidate, input) : AssumedRounding::nearest;
-  if (candidate.op) return {evaluate(candidate, input, assumed_rounding), assumed_rounding};
-  const Lowered program = candidate.lowered->with_rounding(assumed_rounding);
-  const Runs runs(program, candidate.kernel.function, input);
   Explanation explanation{evaluate(candidate, input, assumed_rounding), assumed_rounding};
+  explanation.calls = candidate.subject->calls(std::span(input).first(candidate.arity), assumed_rounding);
+  if (explanation.calls) return explanation;
+  const Lowered program = candidate.lowered().with_rounding(assumed_rounding);
+  const Runs runs(program, candidate.kernel.function, input);
   for (int i = 0; i < runs.size(); ++i) explanation.steps.push_back(traced(runs, i));
   const int turning_point = add_effects(runs, explanation.steps);
   const BigFloat& ideal = runs.result(runs.method());

@@ -63,6 +63,7 @@ struct Explanation {
   double method = 0;
   double rounding = 0;
   std::optional<Loss> loss{};
+  std::optional<CallTrace> calls{};  // in place of the steps, for a subject that makes calls
 };
 
 // With `at_bounds`, assumed instructions are rounded the way that is worst for this input. An operator

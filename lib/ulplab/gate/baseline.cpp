@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <functional>
+#include <utility>
 
-#include "ulplab/ascendc/operator.h"
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 #include "ulplab/target/fingerprint.h"
@@ -14,20 +14,22 @@ namespace {
 // A maximum is known to one part in a million, so a smaller change is none.
 constexpr double kNoise = 2e-6;
 
-std::string inputs_of(const Checked& checked) {
-  const Coverage& coverage = checked.result.coverage;
-  const KernelOptions& options = checked.result.candidate.options;
-  std::vector<std::string> parts = coverage.ranges;
+// The range, and each other option without which figures cannot be compared. Baselines store this text.
+std::string inputs_of(const Checked& checked, const std::optional<LaunchSummary>& launch) {
+  const Candidate& candidate = checked.result.candidate;
+  Request swept{.coverage = checked.result.coverage};
+  std::vector<std::string> parts = std::exchange(swept.coverage.ranges, {});
   if (parts.empty()) parts.emplace_back("all");
   if (checked.check.dump) parts.emplace_back("dump");
-  if (coverage.sample) parts.push_back(fmt::format("sample={}", *coverage.sample));
-  if (coverage.exhaustive && checked.result.candidate.arity > 1) parts.emplace_back("exhaustive");
-  if (coverage.ignore_subnormals) parts.emplace_back("ignore_subnormals");
-  if (options.launch.row) parts.push_back(fmt::format("row={}", *options.launch.row));
-  if (const auto& op = checked.result.candidate.op; op && !checked.check.dump) {
-    parts.push_back(fmt::format("length={}", op->plan().length));
-  } else if (options.tile != kDefaultTile)
-    parts.push_back(fmt::format("tile={}", options.tile));
+  // One input is swept in full without being asked, and an operator chooses its own tile.
+  if (candidate.arity == 1) swept.coverage.exhaustive = false;
+  Request built{.kernel = candidate.options};
+  if (launch) built.kernel.tile = kDefaultTile;
+  for (const Request& request : {swept, built}) {
+    for (const auto& [option, text] : values_in(request, Option::Changes::inputs))
+      parts.push_back(std::string(option->name) + (option->kind == Option::Kind::flag ? "" : "=" + text));
+  }
+  if (launch) parts.push_back(fmt::format("length={}", candidate.subject->launch_length()));
   return join(parts, " ");
 }
 
@@ -104,19 +106,20 @@ Change change_in(Checked& checked, const Record& before, const Record& after) {
 Record record_of(const Checked& checked) {
   const Result& result = checked.result;
   const Candidate& candidate = result.candidate;
-  const bool simulated = !candidate.is_on_host() && !checked.check.dump;
+  const bool simulated = candidate.is_simulated() && !checked.check.dump;
+  const auto launch = simulated ? candidate.subject->description().launch : std::nullopt;
   Record record{checked.check.name,
                 checked.check.label,
                 candidate.kernel.function.text,
                 std::string(name_of(candidate.options.dtype)),
                 simulated ? candidate.options.target->name : "",
-                inputs_of(checked)};
+                inputs_of(checked, launch)};
   for (const Metric metric : kMetrics) record.errors.at(metric) = result.worst().peaks.at(metric).error;
   record.faults = result.worst().faults;
   record.digest = fmt::format("{:016x}", result.digest);
-  if (simulated && candidate.cost) {
+  if (simulated) {
     // An operator chooses its own tile, so only its whole launch can be compared.
-    record.cycles = candidate.op ? candidate.op->timing().total_cycles : candidate.cost->cycles;
+    record.cycles = launch ? launch->cycles : candidate.cost()->cycles;
     record.target_model = fmt::format("{:016x}", fingerprint(*candidate.options.target));
   }
   return record;

@@ -2,29 +2,23 @@
 
 #include <algorithm>
 
-#include "ulplab/ascendc/operator.h"
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
-#include "ulplab/score/digest.h"
+#include "ulplab/meter/measure.h"
 
 namespace ulplab {
 namespace {
 
-Checked check_dump(const Check& check, const CompareRequest& request, const Execution& execution) {
-  DumpSet dumps = open_dumps(request);
-  DigestWatcher digest(dumps.dtype());
-  const std::array<Watcher*, 1> watchers = {&digest};
-  Comparison comparison = compare(request, dumps, execution, watchers);
-  comparison.result.digest = digest.digest();
-  return {check, std::move(comparison.result), comparison.model_mismatches};
-}
-
 Checked sweep_for(const Check& check, bool digest, const Execution& execution) {
-  if (check.dump) return check_dump(check, *check.dump, execution);
-  Coverage coverage = check.coverage;
+  if (std::optional<CompareRequest> dump = check.dump) {
+    dump->coverage.digest = digest;
+    Comparison comparison = compare(*dump, open_dumps(*dump), execution);
+    return {check, std::move(comparison.result), comparison.model_mismatches};
+  }
+  Coverage coverage = check.request.coverage;
   coverage.digest = digest;
   Checked checked{check, measure(check.candidate.value(), coverage, execution)};
-  if (check.monotonic && !checked.result.monotonicity) {
+  if (check.request.monotonic && !checked.result.monotonicity) {
     fail("{} turns within the range, so monotonic cannot be checked; narrow the range",
          in_quotes(checked.result.candidate.kernel.function.text));
   }
@@ -70,11 +64,9 @@ std::vector<Breach> breaches_of(const Result& result, const std::vector<std::str
                      where(result.accuracy.faults.at(static_cast<size_t>(fault)) > 0)),
          first != worst.fault_intervals.end() ? std::optional(first->first) : std::nullopt});
   }
-  for (const ascendc::Finding& finding :
-       result.candidate.op ? result.candidate.op->findings() : std::vector<ascendc::Finding>()) {
-    const std::string kind(name_of(finding.kind));
-    if (!finding.warning && std::ranges::count(allowed, kind) == 0)
-      breaches.push_back({kind, fmt::format("{}; allow = [\"{}\"] accepts it", finding.text(), kind)});
+  for (const auto& [kind, warning, text] : result.candidate.subject->findings()) {
+    if (!warning && std::ranges::count(allowed, kind) == 0)
+      breaches.push_back({kind, fmt::format("{}; allow = [\"{}\"] accepts it", text, kind)});
   }
   if (result.standard && !result.standard->passed) {
     breaches.push_back({"standard",
@@ -89,16 +81,16 @@ std::vector<Breach> breaches_of(const Result& result, const std::vector<std::str
 }
 
 Checked run_check(const Check& check, bool digest, Execution execution) {
-  if (execution.threads == 0) execution.threads = check.threads;
+  if (execution.threads == 0) execution.threads = check.request.threads;
   try {
     Checked checked = sweep_for(check, digest, execution);
     const Result& result = checked.result;
     if (result.accuracy.inputs() == 0) fail("this entry checks nothing: every input is skipped");
-    checked.breaches = breaches_of(result, check.allowed);
-    if (const auto& cost = result.candidate.cost;
-        cost && check.max_cycles && cost->cycles > *check.max_cycles) {
+    checked.breaches = breaches_of(result, check.request.allow);
+    if (const auto cost = result.candidate.cost();
+        cost && check.request.max_cycles && cost->cycles > *check.request.max_cycles) {
       checked.breaches.push_back(
-          {"max_cycles", fmt::format("{} cycles is over the limit of {}", cost->cycles, *check.max_cycles)});
+          {"max_cycles", fmt::format("{} cycles is over the limit of {}", cost->cycles, *check.request.max_cycles)});
     }
     return checked;
   } catch (const Error& error) {

@@ -21,8 +21,8 @@ struct Checked {
 // Throws if the check has no input to judge.
 Checked run_check(const Check& check, bool digest, Execution execution = {});
 
-// Its budgets, its standard and its monotonicity, as its coverage asks, and every fault and
-// mistake whose class is not allowed.
+// What the result does not meet: the budgets, standard and monotonicity that its coverage asks for, and every
+// fault and mistake whose class is not allowed.
 std::vector<Breach> breaches_of(const Result& result, const std::vector<std::string>& allowed = {});
 
 }  // namespace ulplab

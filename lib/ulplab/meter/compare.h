@@ -1,28 +1,14 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "ulplab/dump/dump_set.h"
-#include "ulplab/meter/measure.h"
+#include "ulplab/meter/dump_subject.h"
+#include "ulplab/meter/result.h"
+#include "ulplab/score/execution.h"
 
 namespace ulplab {
 
-// Of the outputs that differ from the model, this many are kept: the first.
+// Of the outputs that differ from the model, the first this many are kept.
 inline constexpr size_t kMostMismatches = 8;
-
-struct CompareRequest {
-  std::vector<DumpName> inputs;  // see parse_dump_name()
-  DumpName got;
-  std::optional<Type> dtype{};          // by default, that of a .npy header
-  std::optional<std::string> kernel{};  // a kernel string: what the device ran
-  // For the kernel, with the dump's dtype in place of its own. Without a kernel only `function` is used, and
-  // it is needed.
-  KernelOptions options{};
-  // Its ranges leave out the other elements. A dump has no sample, bounds, survey or digest.
-  Coverage coverage{};
-};
 
 struct Mismatch {
   uint64_t index = 0;  // in C order, from 0
@@ -32,30 +18,18 @@ struct Mismatch {
 };
 
 struct Comparison {
-  // The device's accuracy. The candidate is the kernel, or else has no program and is named for the file.
-  Result result;
-  std::vector<DumpName> inputs{};
-  DumpName got{};
-  uint64_t elements = 0;                       // in the files, whether scored or not
-  std::optional<uint64_t> model_mismatches{};  // with a kernel
+  Result result;  // the device's accuracy; its candidate is the model if there is one, and otherwise the dump
+  DumpFiles files{};
+  uint64_t elements = 0;                       // in the files, whether they are scored or not
+  std::optional<uint64_t> model_mismatches{};  // empty without a model
   std::vector<Mismatch> first_mismatches{};
   std::vector<std::string> warnings{};
 };
 
-// Scores what a device returned. The result does not depend on `execution`.
-Comparison compare(const CompareRequest& request, const Execution& execution = {},
-                   std::span<Watcher* const> watchers = {});
-
-// The same in two steps, for a caller that needs the dtype or the length first.
-DumpSet open_dumps(const CompareRequest& request);
-Comparison compare(const CompareRequest& request, DumpSet& dumps, const Execution& execution = {},
-                   std::span<Watcher* const> watchers = {});
-
-// The one kernel that the string names, which must take as many inputs as there are files.
-Candidate prepare_for_dumps(std::string_view kernel, const KernelOptions& options, size_t input_files);
-
-// An operator's own dtype, where none is given and no file's header has one.
-std::optional<Type> dtype_for_dumps(std::string_view kernel, const KernelOptions& options,
-                                    const std::vector<DumpName>& files);
+// Scores what a device returned against the candidate's function. With `is_model` it also counts the outputs
+// that differ from the candidate's. The ranges leave out other elements, and a dump has no sample, bounds or
+// survey. The result does not depend on `execution`.
+Comparison compare(const DumpFiles& files, DumpSet& dumps, const Candidate& candidate, bool is_model,
+                   const Coverage& coverage, const Execution& execution);
 
 }  // namespace ulplab

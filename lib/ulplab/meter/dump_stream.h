@@ -4,7 +4,8 @@
 #include <memory>
 
 #include "ulplab/dump/dump_set.h"
-#include "ulplab/score/sweep.h"
+#include "ulplab/score/execution.h"
+#include "ulplab/score/input_set.h"
 
 namespace ulplab {
 

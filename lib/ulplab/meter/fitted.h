@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ulplab/fit/fit.h"
-#include "ulplab/meter/measure.h"
+#include "ulplab/meter/candidate.h"
 
 namespace ulplab {
 
@@ -15,7 +15,7 @@ std::string source_of(const FitProblem& problem, const Fit& fit);
 // dtype or the coefficients are of another type.
 Candidate candidate_of(const FitProblem& problem, const Fit& fit, const KernelOptions& options);
 
-// The problem's range as --range takes it.
+// The problem's range as the option `range` takes it.
 std::string range_of(const FitProblem& problem, Type dtype);
 
 }  // namespace ulplab

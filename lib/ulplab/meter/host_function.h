@@ -1,15 +1,18 @@
 #pragma once
 
-#include "ulplab/score/subject.h"
+#include <bit>
+
+#include "ulplab/meter/candidate.h"
 #include "ulplab/number/float_environment.h"
+#include "ulplab/number/rounding.h"
 
 namespace ulplab {
 
-// A function of two floats that runs on the host; one of a single input ignores the second. A 16-bit dtype is
-// widened, and the result rounded once.
+// A runner for a function of two floats; one of a single input ignores the second. A narrower dtype is widened,
+// and the result is rounded once.
 template <class Function>
-Subject on_host(Function function, Type dtype) {
-  const Runner runner = [function, format = format_of(dtype)](auto x, auto y, auto got) {
+Runner host_runner(Function function, Type dtype) {
+  return [function, format = format_of(dtype)](auto x, auto y, auto got) {
     const bool narrow = format != kFp32;
     const auto widen = [&](Bits bits) {
       return std::bit_cast<float>(narrow ? round_to(kFp32, format.to_double(bits)) : bits);
@@ -20,7 +23,13 @@ Subject on_host(Function function, Type dtype) {
       got[i] = narrow ? round_to(format, kFp32.to_double(result)) : result;
     }
   };
-  return [runner] { return Runner(runner); };
 }
+
+// The runner of a C function `float f(float)` from a shared library, or with an arity of 2, `float f(float,
+// float)`.
+Runner library_runner(const std::string& library, const std::string& symbol, Type dtype, int arity);
+
+// A function that runs on the host. Throws if the options lack a function, or set a mode of the simulated unit.
+Candidate prepare_on_host(const std::string& name, Runner runner, int arity, KernelOptions options);
 
 }  // namespace ulplab

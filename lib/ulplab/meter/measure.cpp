@@ -6,10 +6,11 @@
 #include "ulplab/base/text.h"
 #include "ulplab/score/digest.h"
 #include "ulplab/score/edges.h"
-#include "ulplab/request/operator_candidate.h"
 #include "ulplab/meter/rows.h"
 #include "ulplab/number/float_environment.h"
 #include "ulplab/number/value_text.h"
+#include "ulplab/base/option_names.h"
+#include "ulplab/score/sweep.h"
 
 namespace ulplab {
 namespace {
@@ -48,8 +49,8 @@ Result sweep_once(const Candidate& candidate, const InputSet& inputs, const Cove
                                     coverage.digest && rounding == AssumedRounding::nearest ? &digest : nullptr};
   std::erase(watchers, nullptr);
   Result result{candidate, coverage, inputs.exhaustive(),
-                sweep(candidate.subject(rounding, coverage.mpfr_only), inputs, scoring, execution, watchers,
-                      launch_length(candidate))};
+                sweep(candidate.runners(rounding, coverage.mpfr_only), inputs, scoring, execution, watchers,
+                      candidate.subject->launch_length())};
   if (standard) result.standard = standard->verdict();
   if (monotonic) result.monotonicity = monotonic->result();
   if (profile) result.profile = profile->result(result.accuracy.peaks[kUlp]);
@@ -57,7 +58,7 @@ Result sweep_once(const Candidate& candidate, const InputSet& inputs, const Cove
   return result;
 }
 
-// One sweep, and the two more that --at-bounds asks for.
+// Runs one sweep, and two more if the coverage asks for the bounds of assumed instructions.
 Result with_bounds(const std::function<Result(AssumedRounding)>& sweep) {
   Result result = sweep(AssumedRounding::nearest);
   if (result.coverage.at_bounds) result.at_bounds = {AssumedRounding::nearest, result.accuracy};
@@ -99,34 +100,39 @@ std::vector<Evaluation> special_values(const Candidate& candidate, const std::ve
 
 }  // namespace
 
+std::vector<Axis> axes_for(const Candidate& candidate, const Coverage& coverage) {
+  if (!coverage.ranges.empty() && std::ssize(coverage.ranges) != candidate.arity) {
+    fail("{} has {}, so give {} {}", printable(candidate.kernel.source), candidate.arity == 1 ? "one input" : "two inputs",
+         option_text("range"), candidate.arity == 1 ? "once" : "twice, once for each");
+  }
+  return parse_axes(candidate.options.dtype, candidate.arity, coverage.ranges);
+}
+
+InputSet inputs_for(Type dtype, std::vector<Axis> axes, const Expression& function, const Coverage& coverage) {
+  const DefaultFloatEnvironment environment;
+  if (coverage.exhaustive && coverage.sample)
+    fail("{} and {} contradict each other; give one", option_text("sample"), option_text("exhaustive"));
+  if (coverage.exhaustive || (axes.size() == 1 && !coverage.sample)) return InputSet(std::move(axes));
+  return {axes, coverage.sample.value_or(default_pair_sample(format_of(dtype))), edge_inputs(format_of(dtype), axes, function)};
+}
+
 InputSet inputs_for(const Candidate& candidate, const Coverage& coverage) {
   const DefaultFloatEnvironment environment;
-  const Format format = format_of(candidate.options.dtype);
-  require_elementwise(candidate);
-  if (coverage.standard)
-    check_standard_applies(*coverage.standard, candidate.options.dtype, candidate.kernel.function);
-  if (coverage.exhaustive && coverage.sample)
-    fail("--sample and --exhaustive contradict each other; give one");
-  if (!coverage.ranges.empty() && std::ssize(coverage.ranges) != candidate.arity) {
-    fail("{} has {}, so give --range {}", printable(candidate.kernel.source),
-         candidate.arity == 1 ? "one input" : "two inputs",
-         candidate.arity == 1 ? "once" : "twice, once for each");
-  }
-  const std::vector<Axis> axes = parse_axes(candidate.options.dtype, candidate.arity, coverage.ranges);
-  if (coverage.exhaustive || (candidate.arity == 1 && !coverage.sample)) return InputSet(axes);
-  return {axes, coverage.sample.value_or(default_pair_sample(format)),
-          edge_inputs(format, axes, candidate.kernel.function)};
+  refuse_rows(candidate);
+  candidate.subject->require_elementwise();
+  if (coverage.standard) check_standard_applies(*coverage.standard, candidate.options.dtype, candidate.kernel.function);
+  return inputs_for(candidate.options.dtype, axes_for(candidate, coverage), candidate.kernel.function, coverage);
 }
 
 uint64_t work_of(const Candidate& candidate, const Coverage& coverage) {
   const uint64_t inputs =
-      scores_rows(candidate) ? row_inputs(candidate, coverage) : inputs_for(candidate, coverage).about();
+      candidate.rows ? row_inputs(candidate, coverage) : inputs_for(candidate, coverage).about();
   return inputs * (sweeps_bounds(candidate, coverage) ? 3 : 1);
 }
 
 Result measure(const Candidate& candidate, const Coverage& coverage, const Execution& execution) {
   const DefaultFloatEnvironment environment;
-  if (scores_rows(candidate))
+  if (candidate.rows)
     return with_bounds([&](AssumedRounding rounding) { return sweep_rows(candidate, coverage, execution, rounding); });
   return measure(candidate, inputs_for(candidate, coverage), coverage, execution);
 }
@@ -134,8 +140,7 @@ Result measure(const Candidate& candidate, const Coverage& coverage, const Execu
 Result measure(const Candidate& candidate, const InputSet& inputs, const Coverage& coverage,
                const Execution& execution) {
   const DefaultFloatEnvironment environment;
-  const Scoring scoring{candidate.options.dtype, candidate.kernel.function, coverage.ignore_subnormals,
-                        coverage.mpfr_only, coverage.budgets};
+  const Scoring scoring = candidate.scoring(coverage);
   Result result = with_bounds(
       [&](AssumedRounding rounding) { return sweep_once(candidate, inputs, coverage, scoring, execution, rounding); });
   if (coverage.survey) result.special_values = special_values(candidate, inputs.axes());
@@ -160,7 +165,7 @@ Evaluation evaluate(const Candidate& candidate, Input input, AssumedRounding rou
   refuse_rows(candidate);
   Evaluation evaluation{input, 0, {}};
   const std::span<const Bits> operands(input);
-  candidate.subject(rounding)()(operands.first(1), operands.subspan(1, candidate.arity - 1),
+  candidate.runners(rounding)()(operands.first(1), operands.subspan(1, candidate.arity - 1),
                             {&evaluation.got, 1});
   evaluation.verdict =
       judge_exactly(candidate.kernel.function, format_of(candidate.options.dtype), input, evaluation.got);

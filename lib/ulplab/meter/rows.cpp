@@ -2,16 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 
-#include "ulplab/ascendc/operator.h"
-#include "ulplab/ascendc/launch/row_launch.h"
 #include "ulplab/base/error.h"
 #include "ulplab/base/mix.h"
 #include "ulplab/base/text.h"
 #include "ulplab/score/digest.h"
 #include "ulplab/number/big_float.h"
 #include "ulplab/number/value_text.h"
+#include "ulplab/base/option_names.h"
 
 namespace ulplab {
 namespace {
@@ -23,8 +21,6 @@ constexpr uint64_t kMostElements = uint64_t{1} << 28U;
 
 // Enough that a row's sum of fp32 values is exact.
 constexpr mpfr_prec_t kPrecision = 320;
-
-uint64_t row_length(const Candidate& candidate) { return candidate.options.launch.row.value(); }
 
 Interval<double> ends_of(const Candidate& candidate, const Coverage& coverage) {
   const Format format = format_of(candidate.options.dtype);
@@ -50,45 +46,14 @@ void draw_row(Format format, Interval<double> ends, uint64_t row, std::span<Bits
     value = round_to(format, std::clamp(centre + (2 * uniform() - 1) * spread, ends.lo, ends.hi));
 }
 
-// gamma and beta, for each element of a row.
-std::array<std::vector<double>, 2> affine_of(const Candidate& candidate) {
-  const uint64_t length = row_length(candidate);
-  std::array<std::vector<double>, 2> affine = {std::vector<double>(length, 1),
-                                               std::vector<double>(length, 0)};
-  for (const ascendc::Argument& argument : candidate.op->plan().arguments) {
-    if (argument.role != ascendc::Role::bound) continue;
-    const std::optional<ascendc::Affine> part = ascendc::affine_named(argument.name);
-    const std::optional<Type> type = ascendc::dtype_of(argument.type);
-    if (!type) continue;
-    if (!part) {
-      const auto is = [&](const char* value) {
-        return argument.contents == ascendc::encode(argument.type, value);
-      };
-      if (is("0") || is("1")) continue;
-      fail("--bind {}: the name does not say whether it is gamma or beta, so it may only be 1 or 0",
-           printable(argument.name));
-    }
-    const size_t size = size_of(argument.type);
-    const size_t count = argument.contents.size() / size;
-    if (count != 1 && count != length)
-      fail("--bind {}: the file has {} elements, and a row has {}", printable(argument.name), count, length);
-    for (size_t i = 0; i < length; ++i) {
-      Bits bits = 0;
-      std::memcpy(&bits, &argument.contents[i % count * size], size);
-      affine.at(static_cast<size_t>(*part))[i] = format_of(*type).to_double(bits);
-    }
-  }
-  return affine;
-}
-
 class RowScorer {
  public:
   RowScorer(const Candidate& candidate, std::vector<Budget> budgets)
       : format_(format_of(candidate.options.dtype)),
-        eps_(parse_real(kFp32, ascendc::eps_of(candidate.options.launch))),
-        affine_(affine_of(candidate)),
-        budgets_(std::move(budgets)),
-        exact_(row_length(candidate), BigFloat(0, kPrecision)) {
+        rows_(*candidate.rows),
+ eps_(parse_real(kFp32, rows_.eps)),
+budgets_(std::move(budgets)),
+        exact_(rows_.length, BigFloat(0, kPrecision)) {
     accuracy.over_budget.resize(budgets_.size());
   }
 
@@ -103,22 +68,11 @@ class RowScorer {
 
  private:
   void compute(std::span<const Bits> x) {
-    BigFloat mean(0, kPrecision);
-    BigFloat root(0, kPrecision);
-    for (const Bits value : x) mpfr_add_d(mean.get(), mean.get(), format_.to_double(value), MPFR_RNDN);
-    mpfr_div_ui(mean.get(), mean.get(), x.size(), MPFR_RNDN);
+    for (size_t i = 0; i < x.size(); ++i) mpfr_set_d(exact_[i].get(), format_.to_double(x[i]), MPFR_RNDN);
+    rows_.function->compute(exact_, eps_);
     for (size_t i = 0; i < x.size(); ++i) {
-      mpfr_d_sub(exact_[i].get(), format_.to_double(x[i]), mean.get(), MPFR_RNDN);
-      mpfr_fma(root.get(), exact_[i].get(), exact_[i].get(), root.get(), MPFR_RNDN);
-    }
-    mpfr_div_ui(root.get(), root.get(), x.size(), MPFR_RNDN);
-    mpfr_add_d(root.get(), root.get(), eps_, MPFR_RNDN);
-    mpfr_rec_sqrt(root.get(), root.get(), MPFR_RNDN);
-    for (size_t i = 0; i < x.size(); ++i) {
-      mpfr_ptr f = exact_[i].get();
-      mpfr_mul(f, f, root.get(), MPFR_RNDN);
-      mpfr_mul_d(f, f, affine_[0][i], MPFR_RNDN);
-      mpfr_add_d(f, f, affine_[1][i], MPFR_RNDN);
+      mpfr_mul_d(exact_[i].get(), exact_[i].get(), rows_.gamma[i], MPFR_RNDN);
+      mpfr_add_d(exact_[i].get(), exact_[i].get(), rows_.beta[i], MPFR_RNDN);
     }
   }
 
@@ -141,8 +95,8 @@ class RowScorer {
   }
 
   Format format_;
+  const RowReference& rows_;
   double eps_;
-  std::array<std::vector<double>, 2> affine_;
   std::vector<Budget> budgets_;
   std::vector<BigFloat> exact_;
   BigFloat difference_;
@@ -150,25 +104,21 @@ class RowScorer {
 
 }  // namespace
 
-bool is_row_function(std::string_view function) {
-  return ascendc::letters_of(trim(function)) == kRowFunction;
+void refuse_rows(const Candidate& candidate) {
+  if (candidate.rows) fail("{} is a function of a whole row, so only measure and check score it", candidate.rows->function->name);
 }
 
 uint64_t row_inputs(const Candidate& candidate, const Coverage& coverage) {
-  const bool in_ulp = std::ranges::count(coverage.budgets, kUlp, &Budget::metric) > 0;
-  if (in_ulp)
-    fail("{} has outputs near 0, so it is not scored in ULP; limit max_abs or max_rel", kRowFunction);
+  const std::string_view name = candidate.rows.value().function->name;
+  if (std::ranges::count(coverage.budgets, kUlp, &Budget::metric) > 0)
+    fail("{} has outputs near 0, so it is not scored in ULP; limit max_abs or max_rel", name);
   if (coverage.exhaustive || coverage.ignore_subnormals || coverage.standard || coverage.ranges.size() > 1)
-    fail(
-        "{} is scored on seeded rows from one range, so it takes no --exhaustive, --ignore-subnormals, "
-        "--standard or second --range",
-        kRowFunction);
+    fail("{} is scored on seeded rows from one range, so it takes no {}, {}, {} or second {}", name, option_text("exhaustive"), option_text("ignore_subnormals"), option_text("standard"), option_text("range"));
   ends_of(candidate, coverage);
-  affine_of(candidate);
-  const uint64_t length = row_length(candidate);
+  const uint64_t length = candidate.rows->length;
   const uint64_t rows = coverage.sample.value_or(std::max(kDefaultElements / length, kFewestRows));
   if (rows == 0 || rows > kMostElements / length)
-    fail("--sample counts rows here, and takes 1 to {} of this length, not {}",
+    fail("{} counts rows here, and takes 1 to {} of this length, not {}", option_text("sample"),
          with_commas(kMostElements / length), with_commas(rows));
   return rows * length;
 }
@@ -176,10 +126,10 @@ uint64_t row_inputs(const Candidate& candidate, const Coverage& coverage) {
 Result sweep_rows(const Candidate& candidate, const Coverage& coverage, const Execution& execution,
                   AssumedRounding rounding) {
   const uint64_t total = row_inputs(candidate, coverage);
-  const uint64_t length = row_length(candidate);
-  const uint64_t launch = candidate.op->plan().length;
+  const uint64_t length = candidate.rows->length;
+  const uint64_t launch = candidate.subject->launch_length();
   const Interval<double> ends = ends_of(candidate, coverage);
-  const Runner run = candidate.subject(rounding, coverage.mpfr_only)();
+  const Runner run = candidate.subject->runner(rounding, coverage.mpfr_only);
   RowScorer scorer(candidate, coverage.budgets);
   DigestWatcher digest(candidate.options.dtype);
   Chunk chunk;

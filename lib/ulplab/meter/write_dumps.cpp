@@ -7,8 +7,8 @@
 #include "ulplab/base/text.h"
 #include "ulplab/dump/dump_writer.h"
 #include "ulplab/meter/dump_stream.h"
-#include "ulplab/request/operator_candidate.h"
 #include "ulplab/number/float_environment.h"
+#include "ulplab/meter/measure.h"
 
 namespace ulplab {
 namespace {
@@ -38,10 +38,10 @@ class OutputWorker final : public BatchWorker {
 uint64_t write_outputs(const Candidate& candidate, DumpSet& inputs, const std::filesystem::path& output,
                        bool mpfr_only, const Execution& execution) {
   DumpWriter writer(output, inputs.dtype(), inputs.shape());
-  if (const std::optional<ArrayShape> shape = inputs.shape()) warn_of_other_rows(candidate, *shape);
-  const Subject subject = candidate.subject(AssumedRounding::nearest, mpfr_only);
-  stream_dumps(inputs, candidate.arity, launch_length(candidate), execution,
-               [&] { return std::make_unique<OutputWorker>(subject(), writer); });
+  if (const std::optional<ArrayShape> shape = inputs.shape()) candidate.subject->warn_of_shape(*shape);
+  stream_dumps(inputs, candidate.arity, candidate.subject->launch_length(), execution, [&] {
+    return std::make_unique<OutputWorker>(candidate.subject->runner(AssumedRounding::nearest, mpfr_only), writer);
+  });
   writer.commit();
   return writer.count();
 }
@@ -56,7 +56,7 @@ InputSet inputs_for_device(Type dtype, int arity, const std::optional<std::strin
   }
   if (!coverage.sample && !coverage.exhaustive && (dtype == Type::fp32 || arity == 2))
     coverage.sample = kDeviceSample;
-  return inputs_for({{"the set of inputs", {}, {}, expression}, {dtype, nullptr}, arity}, coverage);
+  return inputs_for(dtype, axes_for({{"the set of inputs", {}, {}, {}}, {dtype, nullptr}, arity}, coverage), expression, coverage);
 }
 
 uint64_t write_inputs(const InputSet& inputs, Type dtype, const std::vector<std::filesystem::path>& outputs,

@@ -4,7 +4,8 @@
 #include <vector>
 
 #include "ulplab/dump/dump_set.h"
-#include "ulplab/meter/measure.h"
+#include "ulplab/meter/candidate.h"
+#include "ulplab/score/execution.h"
 
 namespace ulplab {
 
@@ -12,8 +13,8 @@ namespace ulplab {
 uint64_t write_outputs(const Candidate& candidate, DumpSet& inputs, const std::filesystem::path& output,
                        bool mpfr_only = false, const Execution& execution = {});
 
-// What a sweep of the function would visit, but that in fp32 the default is a sample. Without a function
-// there are no edges where it overflows.
+// The inputs that a sweep of the function would visit, except that fp32 is sampled by default. The points where
+// the function overflows are among the edges only if it is given.
 InputSet inputs_for_device(Type dtype, int arity, const std::optional<std::string>& function,
                            Coverage coverage);
 

@@ -1,11 +1,8 @@
-// explain, for an Ascend C operator.
+// What explain prints for a subject that makes calls, as an Ascend C operator does.
 
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
-#include "ulplab/host/source_file.h"
-#include "ulplab/ascendc/operator.h"
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 #include "ulplab/number/value_text.h"
@@ -16,62 +13,12 @@
 namespace ulplab {
 namespace {
 
-using ascendc::Element;
-using ascendc::Event;
-using History = ascendc::Operator::History;
-
-// One call, as it is printed.
-struct Row {
-  std::string file;
-  int line;
-  std::string call;
-  std::string type;
-  std::string operands;
-  std::string value;
-  std::string bits;
-  int64_t cycles;
-  std::string source;
-};
-
-// A 16-bit integer is most often half of a wider value, so its neighbour is shown too where they differ.
-std::string bits_of(const Event& event) {
-  size_t size = std::min<size_t>(size_of(event.type), event.result.size());
-  const bool halves = event.type == Element::i16 || event.type == Element::u16;
-  if (halves && event.result.size() >= 4 && event.result.substr(0, 2) != event.result.substr(2, 2)) size = 4;
-  uint64_t bits = 0;
-  std::memcpy(&bits, event.result.data(), size);
-  return fmt::format("0x{:0{}x}", bits, 2 * size);
-}
-
-History history_of(const Explained& explained) {
-  const std::span<const Bits> input(explained.explanation.evaluation.input);
-  return explained.candidate.op->history(input.first(explained.candidate.arity), explained.explanation.assumed_rounding);
-}
-
 // The first element whose output is not that of element 0, though its input is.
-std::optional<size_t> other_element(const History& history, Format format) {
+std::optional<size_t> other_element(const CallTrace& history, Format format) {
   const std::vector<Bits>& got = history.outputs;
   const auto other =
       std::ranges::find_if(got, [&](Bits bits) { return !format.same_or_both_nan(bits, got[0]); });
   return other == got.end() ? std::nullopt : std::optional<size_t>(other - got.begin());
-}
-
-std::vector<Row> rows_of(const History& history) {
-  std::map<std::string, std::vector<std::string>> files;
-  std::vector<Row> rows;
-  for (const Event& event : history.calls) {
-    std::vector<std::string>& lines = files[event.file];
-    if (lines.empty()) lines = split(bytes_of(event.file).value_or(""), "\n");
-    std::vector<std::string> operands;
-    for (const int source : event.sources) operands.push_back(fmt::format("v{}", source + 1));
-    if (!event.scalar.empty()) operands.push_back(event.scalar);
-    rows.push_back({shown_path(event.file), event.line, event.name,
-                    std::string(event.type == Element::boolean ? "mask" : ascendc::name_of(event.type)),
-                    join(operands, ", "), ascendc::decode(event.type, event.result), bits_of(event),
-                    event.cycles,
-                    event.line >= 1 && event.line <= std::ssize(lines) ? lines[event.line - 1] : ""});
-  }
-  return rows;
 }
 
 Json json_calls(const Explained& explained) {
@@ -81,22 +28,22 @@ Json json_calls(const Explained& explained) {
   json.update({{"picked", name_of(explained.pick)},
                {"assumed", candidate.assumed()},
                {"at_bounds", explained.at_bounds ? Json(name_of(explained.explanation.assumed_rounding)) : Json()}});
-  json.update(json_cost(candidate));
-  const History history = history_of(explained);
+  json.update(json_cost(candidate.cost()));
+  const CallTrace& history = explained.explanation.calls.value();
   const Type dtype = candidate.options.dtype;
   const std::optional<size_t> other = other_element(history, format_of(dtype));
   json["other_output"] =
       other ? Json{{"element", *other}, {"got", bits_text(dtype, history.outputs[*other])}} : Json();
   Json& calls = json["instructions"] = Json::array();
-  for (const Row& row : rows_of(history)) {
+  for (const TracedCall& row : history.calls) {
     calls.push_back(
         {{"result", fmt::format("v{}", calls.size() + 1)},
-         {"instruction", row.call},
+         {"instruction", row.name},
          {"file", row.file},
          {"line", row.line},
          {"source", row.source},
          {"type", row.type},
-         {"operands", row.operands.empty() ? std::vector<std::string>() : split(row.operands, ",")},
+         {"operands", row.operands},
          {"value", row.value},
          {"bits", row.bits},
          {"cycles", row.cycles}});
@@ -117,11 +64,11 @@ Table calls_table(const Explained& explained, bool whole_paths) {
                {"bits"},
                {"cycles", true},
                {"source"}}};
-  const History history = history_of(explained);
-  for (const Row& row : rows_of(history)) {
+  const CallTrace& history = explained.explanation.calls.value();
+  for (const TracedCall& row : history.calls) {
     const std::string file = whole_paths ? row.file : std::filesystem::path(row.file).filename().string();
     table.rows.push_back({fmt::format("{}:{}", file, row.line), fmt::format("v{}", table.rows.size() + 1),
-                          row.call, row.type, row.operands, row.value, row.bits, std::to_string(row.cycles),
+                          row.name, row.type, join(row.operands, ", "), row.value, row.bits, std::to_string(row.cycles),
                           row.source});
   }
   table.notes = caveats({&candidate, 1});
@@ -171,7 +118,7 @@ std::string report_calls(std::span<const Explained> all, const Style& style) {
                                           name_of(explained.explanation.assumed_rounding)));
     tables.insert(tables.end(), {calls, summary});
   }
-  if (style.format == OutputFormat::json) return json_results(results);
+  if (style.format == OutputFormat::json) return json_text(json_results(results));
   return with_footer(style.format == OutputFormat::csv ? std::vector{flat} : tables, style);
 }
 

@@ -6,9 +6,7 @@
 
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
-#include "ulplab/meter/rows.h"
 #include "ulplab/number/value_text.h"
-#include "ulplab/report/operator_report.h"
 
 namespace ulplab {
 
@@ -69,7 +67,21 @@ std::string reversal_text(const Candidate& candidate, const Reversal& reversal) 
 }
 
 std::string cycles_text(const Candidate& candidate) {
-  return candidate.cost ? std::to_string(candidate.cost->cycles) : "-";
+  return candidate.cost() ? std::to_string(candidate.cost()->cycles) : "-";
+}
+
+std::string launch_cycles_text(const Candidate& candidate) {
+  const auto launch = candidate.subject->description().launch;
+  return launch ? std::to_string(launch->cycles) : "-";
+}
+
+std::string mistakes_text(const Candidate& candidate) {
+  if (!candidate.subject->description().launch) return "-";
+  std::set<std::string> kinds;
+  for (const Finding& finding : candidate.subject->findings()) {
+    if (!finding.warning) kinds.insert(finding.kind);
+  }
+  return kinds.empty() ? "none" : join({kinds.begin(), kinds.end()}, ", ");
 }
 
 std::string target_name(const Candidate& candidate) {
@@ -96,67 +108,6 @@ std::optional<double> correct_bits(const Accuracy& accuracy) {
 
 std::string_view name_of(AssumedRounding rounding) {
   return rounding == AssumedRounding::nearest ? "nearest" : rounding == AssumedRounding::toward_zero ? "toward_zero" : "away_from_zero";
-}
-
-std::vector<std::string> caveats(std::span<const Candidate> candidates) {
-  std::set<std::string> assumed;
-  std::set<std::string> notes;
-  for (const Candidate& candidate : candidates) {
-    for (const std::string& name : candidate.assumed()) assumed.insert(name);
-    if (candidate.options.modes.ftz) notes.insert("Subnormals are flushed to zero (--ftz).");
-    if (candidate.options.modes.saturate) notes.insert("16-bit results saturate (--saturate).");
-    const auto& target = candidate.options.target;
-    if (candidate.cost && candidate.cost->provenance == Provenance::borrowed) {
-      notes.insert(fmt::format("{} has no published cycle table: its cycles are borrowed from another chip.",
-                               target->name));
-    } else if (candidate.cost && candidate.cost->provenance == Provenance::illustrative) {
-      notes.insert(fmt::format("{} is illustrative, and no real chip.", target->name));
-    }
-  }
-  std::vector<std::string> lines = launch_notes(candidates);
-  lines.insert(lines.end(), notes.begin(), notes.end());
-  if (assumed.erase("ReduceSum") > 0)
-    lines.insert(lines.begin(),
-                 "* Assumed: the order of summation in ReduceSum is the API reference's, and no device has "
-                 "confirmed it.");
-  if (!assumed.empty()) {
-    lines.insert(
-        lines.begin(),
-        fmt::format("* Assumed: the bits of {} are not known, and are simulated as correctly rounded.",
-                    join({assumed.begin(), assumed.end()}, ", ")));
-  }
-  return lines;
-}
-
-std::vector<std::string> caveats(std::span<const Result> results) {
-  std::vector<Candidate> candidates;
-  for (const Result& result : results) candidates.push_back(result.candidate);
-  std::vector<std::string> lines = caveats(candidates);
-  const auto any = [&](auto test) { return std::ranges::any_of(results, test); };
-  if (any([](const Result& r) { return r.at_bounds.has_value(); })) {
-    lines.emplace_back(
-        "At bounds is an estimate: the worst with assumed instructions rounding to nearest, toward zero and "
-        "away.");
-  }
-  if (any([](const Result& r) { return !r.exhaustive; })) {
-    lines.emplace_back(
-        scores_rows(results.front().candidate)
-            ? "Sampled: seeded rows. The true maximum may be higher."
-            : "Sampled: edges and a seeded sample, not every input. The true maximum may be higher.");
-  }
-  if (any([](const Result& r) { return r.coverage.ignore_subnormals; })) {
-    lines.emplace_back("Subnormal inputs and results are skipped (--ignore-subnormals).");
-  }
-  if (const auto costed =
-          std::ranges::find_if(candidates, [](const Candidate& c) { return c.cost.has_value(); });
-      costed != candidates.end()) {
-    const bool one_tile = std::ranges::all_of(
-        candidates, [&](const Candidate& c) { return !c.cost || c.options.tile == costed->options.tile; });
-    lines.push_back(one_tile ? fmt::format("Cycles are a model's estimate, for a tile of {} elements.",
-                                           costed->options.tile)
-                             : "Cycles are a model's estimate, each for its own tile.");
-  }
-  return lines;
 }
 
 }  // namespace ulplab

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "ulplab/meter/measure.h"
+#include "ulplab/meter/result.h"
 
 namespace ulplab {
 
@@ -38,6 +38,10 @@ std::string inputs_text(const Result& result);
 std::string reversal_text(const Candidate& candidate, const Reversal& reversal);
 
 std::string cycles_text(const Candidate& candidate);
+// Both are "-" for a subject that is not launched.
+std::string launch_cycles_text(const Candidate& candidate);
+std::string mistakes_text(const Candidate& candidate);
+
 std::string target_name(const Candidate& candidate);
 std::string worst_input_text(const Result& result);
 

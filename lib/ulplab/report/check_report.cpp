@@ -4,11 +4,10 @@
 
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
-#include "ulplab/meter/rows.h"
 #include "ulplab/report/cells.h"
 #include "ulplab/report/json.h"
-#include "ulplab/report/operator_report.h"
 #include "ulplab/report/standard_report.h"
+#include "ulplab/gate/reproduce.h"
 
 namespace ulplab {
 namespace {
@@ -19,26 +18,14 @@ std::string named(const std::string& name, const std::string& label) {
   return name.empty() ? label : fmt::format("{}: {}", name, label);
 }
 
-// The kernel string, with its path taken from the working folder and not the check file's.
-std::string kernel_word(const Candidate& candidate) {
-  const std::string& source = candidate.kernel.source;
-  const std::filesystem::path file =
-      candidate.options.folder / (candidate.lowered ? source : source.substr(0, source.rfind('#')));
-  std::error_code ignored;
-  const bool is_path = candidate.source != nullptr || candidate.op != nullptr ||
-                       (!candidate.lowered && std::filesystem::is_regular_file(file, ignored));
-  return is_path ? (candidate.options.folder / source).string() + candidate.kernel.name().substr(source.size())
-                 : candidate.kernel.name();
-}
-
-std::string limits_text(const Check& check) {
+std::string limits_text(const Request& check) {
   std::vector<std::string> parts;
   for (const Budget& budget : check.coverage.budgets)
     parts.push_back(fmt::format("{}={}", kLimitKeys.at(budget.metric), budget.limit));
   if (check.max_cycles) parts.push_back(fmt::format("max_cycles={}", *check.max_cycles));
   if (check.coverage.standard) parts.emplace_back(name_of(*check.coverage.standard));
   if (check.monotonic) parts.emplace_back("monotonic");
-  for (const std::string& name : check.allowed) parts.push_back("allow=" + name);
+  for (const std::string& name : check.allow) parts.push_back("allow=" + name);
   return join(parts, " ");
 }
 
@@ -62,7 +49,7 @@ Table verdict_table(std::span<const Checked> all) {
          named(record.name, record.kernel) + (checked.check.dump ? "" : assumed_mark(result.candidate)),
          record.dtype, record.target.empty() ? "-" : record.target, ulp_text(record.errors[kUlp]),
          faults_text(result.worst()), record.cycles ? cycles_text(result.candidate) : "-",
-         limits_text(checked.check),
+         limits_text(checked.check.request),
          (checked.check.dump ? "dump of " + with_commas(result.accuracy.inputs()) : inputs_text(result)) +
              (ranges.empty() ? "" : " in " + ranges)});
   }
@@ -153,7 +140,7 @@ std::string as_json(std::span<const Checked> all, std::span<const Change> change
           {{"limit", breach.limit},
            {"message", breach_text(checked.result, breach)},
            {"input", breach.input ? json_input(checked.result.candidate, *breach.input) : Json()},
-           {"command", reproducing_command(checked, breach)}});
+           {"command", command_line(reproducing_words(checked, breach))}});
     }
   }
   json["baseline"] = nullptr;
@@ -179,7 +166,7 @@ Table flat(std::span<const Checked> all, std::span<const Change> changes) {
     std::vector<std::string> commands;
     for (const Breach& breach : all[i].breaches) {
       causes.push_back(breach_text(all[i].result, breach));
-      commands.push_back(reproducing_command(all[i], breach));
+      commands.push_back(command_line(reproducing_words(all[i], breach)));
     }
     std::vector<std::string>& row = table.rows[i];
     row.insert(row.end(), {all[i].check.name, fmt::format("{}", passed(all[i])), join(causes, "; "),
@@ -203,7 +190,7 @@ std::string failures(std::span<const Checked> all, OutputFormat format) {
       out += render({notes_only({fmt::format("{}: {}: {}", checked.check.place, check_title(checked),
                                              breach_text(checked.result, breach))})},
                     format);
-      const std::string command = reproducing_command(checked, breach);
+      const std::string command = command_line(reproducing_words(checked, breach));
       out += fmt::format("  {}\n", format == OutputFormat::md ? code_span(command) : printable(command));
     }
   }
@@ -226,47 +213,6 @@ std::string breach_text(const Result& result, const Breach& breach) {
   if (!breach.input) return breach.cause;
   return fmt::format("{}; see {} ({})", breach.cause, input_text(result.candidate, *breach.input),
                      input_bits_text(result.candidate, *breach.input));
-}
-
-std::string reproducing_command(const Checked& checked, const Breach& breach) {
-  const Result& result = checked.result;
-  const Candidate& candidate = result.candidate;
-  const KernelOptions& options = candidate.options;
-  std::vector<std::string> words = {"ulplab"};
-  const auto option = [&](const char* name, const std::string& value) {
-    words.insert(words.end(), {name, value});
-  };
-  if (const auto& dump = checked.check.dump) {
-    words.emplace_back("compare");
-    for (const DumpName& input : dump->inputs) option("--input", input.text());
-    option("--got", dump->got.text());
-    if (dump->kernel) option("--kernel", kernel_word(candidate));
-    for (const std::string& range : result.coverage.ranges) option("--range", range);
-    if (result.standard) option("--standard", std::string(name_of(result.standard->standard)));
-    if (result.coverage.ignore_subnormals) words.emplace_back("--ignore-subnormals");
-  } else if (scores_rows(candidate)) {
-    words.insert(words.end(), {"measure", kernel_word(candidate)});
-    option("--range", result.coverage.ranges.at(0));
-    if (result.coverage.sample) option("--sample", std::to_string(*result.coverage.sample));
-    if (result.coverage.at_bounds) words.emplace_back("--at-bounds");
-  } else {
-    // Cycles are the same at any input.
-    std::vector<std::string> operands =
-        split(input_bits_text(candidate, breach.input.value_or(result.accuracy.peaks[kUlp].input)), ",");
-    for (std::string& operand : operands) operand.insert(0, "bits:");
-    words.insert(words.end(),
-                 {candidate.is_on_host() ? "eval" : "explain", kernel_word(candidate), join(operands, ",")});
-    if (result.coverage.at_bounds && !candidate.assumed().empty()) words.emplace_back("--at-bounds");
-  }
-  option("--dtype", std::string(name_of(options.dtype)));
-  if (!candidate.is_on_host() && checked.check.target != kDefaultTarget)
-    option("--target", checked.check.target);
-  if (options.function) option("--function", *options.function);
-  for (const std::string& word : launch_words(options)) words.push_back(word);
-  if (options.tile != kDefaultTile && !candidate.op) option("--tile", std::to_string(options.tile));
-  if (options.modes.ftz) words.emplace_back("--ftz");
-  if (options.modes.saturate) words.emplace_back("--saturate");
-  return command_line(words);
 }
 
 std::string report_check(std::span<const Checked> all, std::span<const Change> changes, const Style& style) {

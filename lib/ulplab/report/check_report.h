@@ -16,7 +16,4 @@ std::string check_title(const Checked& checked);
 // The cause, with the input at which it shows.
 std::string breach_text(const Result& result, const Breach& breach);
 
-// The command that shows a breach, from the folder that `check` was run in.
-std::string reproducing_command(const Checked& checked, const Breach& breach);
-
 }  // namespace ulplab

@@ -7,11 +7,12 @@
 #include "ulplab/number/value_text.h"
 #include "ulplab/report/cells.h"
 #include "ulplab/report/json.h"
+#include "ulplab/request/options.h"
+#include "ulplab/base/option_names.h"
 
 namespace ulplab {
 namespace {
 
-constexpr std::array<std::string_view, kMetrics.size()> kMetricKeys = {"max_ulp", "max_rel", "max_abs"};
 constexpr std::array<std::string_view, kMetrics.size()> kMetricUnits = {"ULP", "relative", "absolute"};
 
 std::string error_text(Metric metric, double error) {
@@ -145,7 +146,7 @@ struct ChoiceRow {
   const Failure* failure = nullptr;
 };
 
-std::vector<ChoiceRow> rows_of(std::span<const Choice> choices) {
+std::vector<ChoiceRow> choice_rows(std::span<const Choice> choices) {
   std::vector<ChoiceRow> rows;
   for (const Choice& choice : choices) {
     if (choice.best) rows.push_back({"best", &*choice.best});
@@ -194,10 +195,10 @@ std::vector<std::string> notes_of(const std::vector<ChoiceRow>& rows) {
     notes.emplace_back("The errors and faults of kernels marked * are at bounds.");
   for (const ChoiceRow& row : rows) {
     const Candidate& candidate = row.result->candidate;
-    if (row.role != "best" || candidate.cost->fits) continue;
-    notes.push_back(fmt::format("The best in {} needs {} bytes of buffer, more than {} has; lower --tile.",
-                                name_of(candidate.options.dtype), with_commas(candidate.cost->buffer_bytes),
-                                target_name(candidate)));
+    if (row.role != "best" || candidate.cost()->fits) continue;
+    notes.push_back(fmt::format("The best in {} needs {} bytes of buffer, more than {} has; lower {}.",
+                                name_of(candidate.options.dtype), with_commas(candidate.cost()->buffer_bytes),
+                                target_name(candidate), option_text("tile")));
   }
   return notes;
 }
@@ -215,7 +216,7 @@ Json json_choice(const Choice& choice, const Constraints& constraints) {
   json["dtype"] = name_of(choice.options.dtype);
   json["target"] = choice.options.target->name;
   for (const Budget& budget : constraints.coverage.budgets)
-    json["budget"][std::string(kMetricKeys.at(budget.metric))] = budget.limit;
+    json["budget"][std::string(kLimitKeys.at(budget.metric))] = budget.limit;
   if (constraints.most_cycles) json["budget"]["max_cycles"] = *constraints.most_cycles;
   json["variants"] = choice.variants;
   json["best"] = if_any(choice.best);
@@ -241,19 +242,21 @@ Json json_choice(const Choice& choice, const Constraints& constraints) {
 
 }  // namespace
 
+Json json_choose(std::span<const Choice> choices, const Constraints& constraints) {
+  Json all = Json::array();
+  for (const Choice& choice : choices) all.push_back(json_choice(choice, constraints));
+  return json_one_or_all(all);
+}
+
 std::string report_choose(std::span<const Choice> choices, const Constraints& constraints, const Style& style) {
-  if (style.format == OutputFormat::json) {
-    Json all = Json::array();
-    for (const Choice& choice : choices) all.push_back(json_choice(choice, constraints));
-    return choices.size() == 1 ? json_text(all[0]) : json_results(all);
-  }
-  if (style.format == OutputFormat::csv) return render({csv_table(rows_of(choices))}, style.format);
+  if (style.format == OutputFormat::json) return json_text(json_choose(choices, constraints));
+  if (style.format == OutputFormat::csv) return render({csv_table(choice_rows(choices))}, style.format);
   return with_footer(choose_tables(choices, constraints), style);
 }
 
 std::vector<const Result*> results_in(const Choice& choice) {
   std::vector<const Result*> results;
-  for (const ChoiceRow& row : rows_of({&choice, 1})) {
+  for (const ChoiceRow& row : choice_rows({&choice, 1})) {
     const auto same = [&](const Result* other) {
       return other->candidate.kernel.name() == row.result->candidate.kernel.name();
     };
@@ -267,7 +270,7 @@ std::vector<Table> choose_tables(std::span<const Choice> choices, const Constrai
   if (choices.size() > 1) tables.push_back(summary_table(choices, constraints));
   for (const Choice& choice : choices)
     tables.insert(tables.end(), {answer_card(choice, constraints), front_table(choice, constraints)});
-  tables.back().notes = notes_of(rows_of(choices));
+  tables.back().notes = notes_of(choice_rows(choices));
   return tables;
 }
 

@@ -10,6 +10,7 @@ namespace ulplab {
 
 // What `choose` prints: a choice for each dtype and target.
 std::string report_choose(std::span<const Choice> choices, const Constraints& constraints, const Style& style);
+nlohmann::ordered_json json_choose(std::span<const Choice> choices, const Constraints& constraints);
 
 // The same as text and Markdown have it.
 std::vector<Table> choose_tables(std::span<const Choice> choices, const Constraints& constraints);

@@ -11,7 +11,7 @@ namespace {
 
 std::vector<std::string> input_files(const Comparison& comparison) {
   std::vector<std::string> files;
-  for (const DumpName& name : comparison.inputs) files.push_back(name.text());
+  for (const DumpName& name : comparison.files.inputs) files.push_back(name.text());
   return files;
 }
 
@@ -28,7 +28,7 @@ Table dump_card(const Comparison& comparison) {
   Table card = empty_card("Dump");
   card.rows = {
       {"input", join(input_files(comparison), " and ")},
-      {"got", comparison.got.text()},
+      {"got", comparison.files.got.text()},
       {"elements",
        with_commas(comparison.elements) +
            (outside > 0 ? fmt::format(", {} of them outside the range", with_commas(outside)) : "")},
@@ -53,8 +53,7 @@ Table dump_card(const Comparison& comparison) {
 Result as_shown(const Comparison& comparison) {
   Result shown = comparison.result;
   const Candidate& model = comparison.result.candidate;
-  shown.candidate = {
-      {comparison.got.text(), {}, {}, model.kernel.function}, {model.options.dtype, nullptr}, model.arity};
+  shown.candidate = prepare_dump(comparison.files, model.options.dtype, model.kernel.function);
   shown.exhaustive = true;  // of the dump
   return shown;
 }
@@ -67,7 +66,7 @@ Table flat_comparison(const Comparison& comparison) {
   };
   if (!comparison.model_mismatches) table.rows[0][0] = "";
   add({"input_files"}, join(input_files(comparison), " "));
-  add({"got_file"}, comparison.got.text());
+  add({"got_file"}, comparison.files.got.text());
   add({"elements", true}, std::to_string(comparison.elements));
   add({"model_mismatches", true},
       comparison.model_mismatches ? std::to_string(*comparison.model_mismatches) : "");
@@ -86,10 +85,7 @@ std::string report_keys(const Json& keys, std::vector<std::string> notes, const 
   for (const auto& entry : keys.items()) {
     const Json& value = entry.value();
     if (value.is_object()) continue;
-    const std::string text = value.is_null()     ? ""
-                             : value.is_string() ? value.get<std::string>()
-                             : value.is_array()  ? join(value.get<std::vector<std::string>>(), " ")
-                                                 : value.dump();
+    const std::string text = plain_text(value);
     row.columns.push_back({entry.key(), value.is_number()});
     row.rows[0].push_back(text);
     if (!text.empty()) card.rows.push_back({entry.key(), text});
@@ -110,7 +106,7 @@ Json json_of(const Comparison& comparison) {
   Json json = json_of(comparison.result);
   if (!comparison.model_mismatches) json["kernel"] = nullptr;
   json["input_files"] = input_files(comparison);
-  json["got_file"] = comparison.got.text();
+  json["got_file"] = comparison.files.got.text();
   json["elements"] = comparison.elements;
   json["model_mismatches"] = comparison.model_mismatches ? Json(*comparison.model_mismatches) : Json();
   json["first_mismatches"] = Json::array();
@@ -133,7 +129,7 @@ std::string report_compare(const Comparison& comparison, const Style& style) {
 
 std::string report_run(const Candidate& candidate, const Written& written, const Style& style) {
   Json keys = json_identity(candidate);
-  if (candidate.op && !candidate.options.function) keys["function"] = nullptr;
+  if (candidate.subject->description().launch && !candidate.options.function) keys["function"] = nullptr;
   keys.update(written_keys(written));
   keys["assumed"] = candidate.assumed();
   return report_keys(keys, caveats({&candidate, 1}), style);

@@ -22,7 +22,7 @@ std::string as_json(std::span<const Evaluations> evaluations) {
       all.push_back(json);
     }
   }
-  return json_results(all);
+  return json_text(json_results(all));
 }
 
 Table flat_points(std::span<const Evaluations> evaluations) {

@@ -31,7 +31,7 @@ class View {
         candidate_(explained.candidate),
         explanation_(explained.explanation),
         source_(candidate_.source ? *candidate_.source : written_out(candidate_)),
-        lines_(listing_of(*candidate_.lowered, source_.inputs)) {
+        lines_(listing_of(candidate_.lowered(), source_.inputs)) {
     for (const Line& line : lines_) line_of_[line.step] = &line;
   }
 
@@ -53,7 +53,7 @@ class View {
                  {"loss", loss_json()},
                  {"assumed", candidate_.assumed()},
                  {"at_bounds", explained_.at_bounds ? Json(name_of(explanation_.assumed_rounding)) : Json()}});
-    json.update(json_cost(candidate_));
+    json.update(json_cost(candidate_.cost()));
     json["instructions"] = Json::array();
     for (const Line& line : lines_) json["instructions"].push_back(line_json(line));
     return json;
@@ -88,7 +88,7 @@ class View {
     if (!candidate_.source) steps.notes.emplace_back("The lines are those that show --as ulp prints.");
     for (std::string& caveat : caveats({&candidate_, 1})) steps.notes.push_back(std::move(caveat));
     steps.notes.push_back(fmt::format("Total: {} cycles for a tile of {} elements (a model's estimate).",
-                                      candidate_.cost->cycles, candidate_.cost->tile_elements));
+                                      candidate_.cost()->cycles, candidate_.cost()->tile_elements));
     return {steps, summary()};
   }
 
@@ -119,8 +119,8 @@ class View {
   }
 
  private:
-  const Step& step(const Line& line) const { return candidate_.lowered->steps[line.step]; }
-  Place place(int step) const { return source_.places.at(candidate_.lowered->steps[step].origin); }
+  const Step& step(const Line& line) const { return candidate_.lowered().steps[line.step]; }
+  Place place(int step) const { return source_.places.at(candidate_.lowered().steps[step].origin); }
   bool loses(const Line& line) const { return explanation_.loss && explanation_.loss->step == line.step; }
   int64_t cycles(const Line& line) const {
     return cycles_of(step(line), *candidate_.options.target, candidate_.options.tile);
@@ -170,7 +170,7 @@ class View {
   }
 
   std::string reason() const {
-    return loss_text(*candidate_.lowered, explanation_, [this](int step) { return step_name(step); });
+    return loss_text(candidate_.lowered(), explanation_, [this](int step) { return step_name(step); });
   }
 
   Json place_json(int step) const {
@@ -264,7 +264,7 @@ std::string Explained::pick_text(const std::string& input) const {
 }
 
 std::string report_explain(std::span<const Explained> all, const Style& style) {
-  if (all.front().candidate.op) return report_calls(all, style);
+  if (all.front().explanation.calls) return report_calls(all, style);
   Json results = Json::array();
   std::vector<Table> tables;
   Table flat{"",
@@ -302,7 +302,7 @@ std::string report_explain(std::span<const Explained> all, const Style& style) {
       for (Table& table : view.tables()) tables.push_back(std::move(table));
     }
   }
-  if (style.format == OutputFormat::json) return json_results(results);
+  if (style.format == OutputFormat::json) return json_text(json_results(results));
   return with_footer(style.format == OutputFormat::csv ? std::vector{flat} : tables, style);
 }
 

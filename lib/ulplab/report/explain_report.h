@@ -24,10 +24,10 @@ struct Explained {
 
 std::string_view name_of(Explained::Pick pick);
 
-// All are programs, or all are operators.
+// Either all have steps, or all have calls.
 std::string report_explain(std::span<const Explained> all, const Style& style);
 
-// The same for operators: the calls that made each output.
+// The same for those that have calls.
 std::string report_calls(std::span<const Explained> all, const Style& style);
 
 }  // namespace ulplab

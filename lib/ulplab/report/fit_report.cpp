@@ -74,6 +74,8 @@ Table coefficient_table(const Fit& fit, const std::optional<Result>& measured) {
   return table;
 }
 
+}  // namespace
+
 Json json_fit(const FitProblem& problem, const Fit& fit, const std::optional<Result>& measured) {
   Json json = json_document();
   json["function"] = problem.function.text;
@@ -90,8 +92,6 @@ Json json_fit(const FitProblem& problem, const Fit& fit, const std::optional<Res
   json["measured"] = !measured ? Json() : json_of(*measured);
   return json;
 }
-
-}  // namespace
 
 std::string report_fit(const FitProblem& problem, const Fit& fit, const std::optional<Result>& measured,
                        const Style& style) {

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
-#include "ulplab/meter/measure.h"
+#include "ulplab/meter/result.h"
 
 namespace ulplab {
 
@@ -14,17 +14,18 @@ using Json = nlohmann::ordered_json;
 // {"schema": 1}
 Json json_document();
 
-// The whole object of `measure`.
+// The whole object of `measure`, which result_fields.cpp defines.
 Json json_of(const Result& result);
 
-// The kernel, params, function, dtype and target keys, and for an Ascend C operator, the operator key.
+// The kernel, params, function, dtype and target keys, and any that the subject adds.
 Json json_identity(const Candidate& candidate);
-Json json_operator(const Candidate& candidate);
 
 // The buffer_bytes and cycles keys.
-Json json_cost(const Candidate& candidate);
+Json json_cost(const std::optional<Cost>& estimate);
 
+// An input as a list of bit patterns, and back.
 Json json_input(const Candidate& candidate, Input input);
+Input input_of(Type dtype, const Json& patterns);
 
 // The input, got, want, ulp, fault and distance keys.
 Json json_of(const Candidate& candidate, const Evaluation& evaluation);
@@ -33,7 +34,15 @@ Json json_of(const Candidate& candidate, const Evaluation& evaluation);
 Json json_error(double error);
 
 // {"schema": 1, "results": [...]}
-std::string json_results(const Json& results);
+Json json_results(const Json& results);
+// The same, but one result stands alone.
+Json json_one_or_all(const Json& results);
+
+// Gives null where there is nothing at the pointer.
+Json json_at(const Json& json, std::string_view pointer);
+
+// A value or a list of strings as a cell shows it. Null is empty.
+std::string plain_text(const Json& value, std::string_view separator = " ");
 
 std::string json_text(const Json& json);
 

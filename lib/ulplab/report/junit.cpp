@@ -4,6 +4,7 @@
 #include "ulplab/base/text.h"
 #include "ulplab/report/cells.h"
 #include "ulplab/report/check_report.h"
+#include "ulplab/gate/reproduce.h"
 
 namespace ulplab {
 namespace {
@@ -18,7 +19,7 @@ std::string test_case(const std::string& suite, const Checked& checked) {
                        markup_text(breach_text(result, first)));
     for (const Breach& breach : checked.breaches) {
       out += fmt::format("{}\n{}\n", markup_text(breach_text(result, breach)),
-                         markup_text(reproducing_command(checked, breach)));
+                         markup_text(command_line(reproducing_words(checked, breach))));
     }
     out += "</failure>\n";
   }

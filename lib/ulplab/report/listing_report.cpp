@@ -9,12 +9,12 @@ namespace ulplab {
 namespace {
 
 std::vector<Line> lines_in(const Candidate& candidate) {
-  return candidate.source ? listing_of(*candidate.lowered, candidate.source->inputs)
-                          : listing_of(*candidate.lowered);
+  return candidate.source ? listing_of(candidate.lowered(), candidate.source->inputs)
+                          : listing_of(candidate.lowered());
 }
 
 int64_t cycles_at(const Candidate& candidate, const Line& line) {
-  return cycles_of(candidate.lowered->steps[line.step], *candidate.options.target, candidate.options.tile);
+  return cycles_of(candidate.lowered().steps[line.step], *candidate.options.target, candidate.options.tile);
 }
 
 Json as_json(const Candidate& candidate) {
@@ -22,7 +22,7 @@ Json as_json(const Candidate& candidate) {
   json.update(json_identity(candidate));
   json["instructions"] = Json::array();
   for (const Line& line : lines_in(candidate)) {
-    const Step& step = candidate.lowered->steps[line.step];
+    const Step& step = candidate.lowered().steps[line.step];
     json["instructions"].push_back({{"result", line.result},
                                     {"instruction", line.instruction},
                                     {"type", line.type},
@@ -33,7 +33,7 @@ Json as_json(const Candidate& candidate) {
   }
   json["kernel_cycles"] = static_cast<int64_t>(candidate.options.target->kernel_cycles.value);
   json["assumed"] = candidate.assumed();
-  json.update(json_cost(candidate));
+  json.update(json_cost(candidate.cost()));
   return json;
 }
 
@@ -41,7 +41,7 @@ Table as_table(const Candidate& candidate) {
   Table table{heading(candidate),
               {{"result"}, {"instruction"}, {"type"}, {"operands"}, {"cycles", true}, {"mark"}, {"assumed"}}};
   for (const Line& line : lines_in(candidate)) {
-    const Step& step = candidate.lowered->steps[line.step];
+    const Step& step = candidate.lowered().steps[line.step];
     table.rows.push_back({line.result, line.instruction, line.type, join(line.operands, ", "),
                           std::to_string(cycles_at(candidate, line)), std::string(name_of(step.cost_provenance)),
                           step.assumed ? "*" : ""});
@@ -50,7 +50,7 @@ Table as_table(const Candidate& candidate) {
     table.rows.push_back(
         {"", "kernel start", "", "", fmt::format("{}", fixed.value), std::string(name_of(fixed.provenance)), ""});
   }
-  const Cost& cost = *candidate.cost;
+  const Cost cost = *candidate.cost();
   table.notes = caveats({&candidate, 1});
   table.notes.insert(
       table.notes.begin(),
@@ -67,7 +67,6 @@ std::string report_listing(std::span<const Candidate> candidates, const Style& s
   std::vector<Table> tables;
   Table flat{"", {{"kernel"}, {"dtype"}, {"target"}}};
   for (const Candidate& candidate : candidates) {
-    require_instructions(candidate);
     all.push_back(as_json(candidate));
     const Table& table = tables.emplace_back(as_table(candidate));
     if (tables.size() == 1)
@@ -78,7 +77,7 @@ std::string report_listing(std::span<const Candidate> candidates, const Style& s
       flat.rows.push_back(std::move(row));
     }
   }
-  if (style.format == OutputFormat::json) return all.size() == 1 ? json_text(all[0]) : json_results(all);
+  if (style.format == OutputFormat::json) return json_text(json_one_or_all(all));
   return with_footer(style.format == OutputFormat::csv ? std::vector{flat} : tables, style);
 }
 

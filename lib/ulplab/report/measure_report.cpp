@@ -3,10 +3,8 @@
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 #include "ulplab/base/version.h"
-#include "ulplab/meter/rows.h"
 #include "ulplab/report/cells.h"
 #include "ulplab/report/json.h"
-#include "ulplab/report/operator_report.h"
 #include "ulplab/report/reports.h"
 #include "ulplab/report/rows_report.h"
 #include "ulplab/report/standard_report.h"
@@ -82,13 +80,9 @@ Table card_of(const Result& result) {
                           : fmt::format("yes, {}", monotonicity->increasing ? "increasing" : "decreasing"));
   }
   if (result.standard) line("standard", standard_text(candidate, *result.standard));
-  if (candidate.op) {
-    add_core_lines(candidate, card);
-  } else if (const auto& cost = candidate.cost) {
-    line("cycles", fmt::format("{} a tile, {:.4f} an element", cost->cycles, cost->per_element()));
-    line("buffer",
-         fmt::format("{} bytes{}", with_commas(cost->buffer_bytes), cost->fits ? "" : " (does not fit)"));
-  }
+  const Description description = candidate.subject->description();
+  for (const auto& [label, text] : description.facts) line(label, text);
+  if (description.launch) line("mistakes", mistakes_text(candidate));
   card.notes = caveats({&result, 1});
   return card;
 }
@@ -101,8 +95,8 @@ std::string ulp_change(const Result& result, const Result& first) {
 }
 
 std::string cycles_change(const Result& result, const Result& first) {
-  const auto& now = result.candidate.cost;
-  const auto& before = first.candidate.cost;
+  const auto now = result.candidate.cost();
+  const auto before = first.candidate.cost();
   if (&result == &first || !now || !before || before->cycles == 0 ||
       now->tile_elements != before->tile_elements)
     return "";
@@ -120,7 +114,7 @@ Table comparison(std::span<const Result> results, bool changes) {
     for (size_t i = 0; i < results.size(); ++i) table.rows[i].emplace_back(cell(results[i]));
   };
   const Result& first = results.front();
-  if (scores_rows(first.candidate)) return rows_table(results);
+  if (first.candidate.rows) return rows_table(results);
   const bool assumes =
       std::ranges::any_of(results, [](const Result& r) { return !r.candidate.assumed().empty(); });
   add({"kernel"}, [](const Result& r) { return r.candidate.kernel.name(); });
@@ -138,9 +132,9 @@ Table comparison(std::span<const Result> results, bool changes) {
   add({"worst input", true}, worst_input_text);
   add({"cycles", true}, [](const Result& r) { return cycles_text(r.candidate); });
   if (changes) add({"change", true}, [&](const Result& r) { return cycles_change(r, first); });
-  if (std::ranges::any_of(results, [](const Result& r) { return r.candidate.op != nullptr; })) {
+  if (std::ranges::any_of(results, [](const Result& r) { return r.candidate.subject->description().launch.has_value(); })) {
     add({"tile", true}, [](const Result& r) {
-      return r.candidate.cost ? std::to_string(r.candidate.cost->tile_elements) : "-";
+      return r.candidate.cost() ? std::to_string(r.candidate.cost()->tile_elements) : "-";
     });
     add({"launch cycles", true}, [](const Result& r) { return launch_cycles_text(r.candidate); });
     add({"mistakes"}, [](const Result& r) { return mistakes_text(r.candidate); });
@@ -163,63 +157,6 @@ Table comparison(std::span<const Result> results, bool changes) {
 
 }  // namespace
 
-Table flat_table(std::span<const Result> results) {
-  // Each column is a place in the JSON.
-  struct Field {
-    std::string_view name;
-    std::string_view pointer;
-    bool numeric = true;
-  };
-  static constexpr auto kFields = std::to_array<Field>({
-      {"kernel", "/kernel", false},
-      {"function", "/function", false},
-      {"dtype", "/dtype"},
-      {"target", "/target", false},
-      {"range", "/range"},
-      {"inputs", "/inputs"},
-      {"skipped", "/skipped"},
-      {"exhaustive", "/exhaustive"},
-      {"max_ulp", "/ulp/max"},
-      {"mean_ulp", "/ulp/mean"},
-      {"misrounded", "/misrounded"},
-      {"max_rel", "/max_rel"},
-      {"max_abs", "/max_abs"},
-      {"worst_input", "/ulp/worst/input"},
-      {"worst_got", "/ulp/worst/got"},
-      {"worst_want", "/ulp/worst/want"},
-      {"faults_nan", "/faults/nan"},
-      {"faults_inf", "/faults/inf"},
-      {"faults_zero", "/faults/zero"},
-      {"faults_zero_sign", "/faults/zero_sign"},
-      {"assumed", "/assumed"},
-      {"at_bounds_max_ulp", "/at_bounds/ulp/max"},
-      {"standard", "/standard/name"},
-      {"standard_passed", "/standard/passed"},
-      {"monotonic", "/monotonic/holds"},
-      {"tile_elements", "/cycles/tile_elements"},
-      {"cycles", "/cycles/tile"},
-      {"cycles_per_element", "/cycles/per_element"},
-      {"buffer_bytes", "/buffer_bytes"},
-  });
-  Table table;
-  for (const Field& field : kFields) table.columns.push_back({std::string(field.name), field.numeric});
-  table.columns.push_back({"at_bounds_faults", true});
-  for (const Result& result : results) {
-    const Json json = json_of(result);
-    std::vector<std::string>& row = table.rows.emplace_back();
-    for (const Field& field : kFields) {
-      const Json::json_pointer pointer{std::string(field.pointer)};
-      const Json value = json.contains(pointer) ? json.at(pointer) : Json();
-      row.push_back(value.is_null()     ? ""
-                    : value.is_string() ? value.get<std::string>()
-                    : value.is_array()  ? join(value.get<std::vector<std::string>>(), " ")
-                                        : value.dump());
-    }
-    row.push_back(result.at_bounds ? std::to_string(result.worst().fault_count()) : "");
-  }
-  return table;
-}
-
 std::string with_footer(const std::vector<Table>& tables, const Style& style) {
   std::string out = render(tables, style.format);
   if (style.format == OutputFormat::md)
@@ -228,7 +165,7 @@ std::string with_footer(const std::vector<Table>& tables, const Style& style) {
 }
 
 std::vector<Table> measure_tables(std::span<const Result> results) {
-  if (results.size() > 1 || scores_rows(results[0].candidate)) return {comparison(results, false)};
+  if (results.size() > 1 || results[0].candidate.rows) return {comparison(results, false)};
   std::vector<Table> tables = {card_of(results[0])};
   if (!results[0].special_values.empty()) {
     tables.push_back(points_table(results[0].candidate, results[0].special_values));
@@ -237,13 +174,15 @@ std::vector<Table> measure_tables(std::span<const Result> results) {
   return tables;
 }
 
+Json json_measure(std::span<const Result> results) {
+  Json all = Json::array();
+  for (const Result& result : results) all.push_back(json_of(result));
+  return json_one_or_all(all);
+}
+
 std::string report_measure(std::span<const Result> results, const Style& style) {
   if (style.format == OutputFormat::csv) return render({flat_table(results)}, style.format);
-  if (style.format == OutputFormat::json) {
-    Json all = Json::array();
-    for (const Result& result : results) all.push_back(json_of(result));
-    return results.size() == 1 ? json_text(all[0]) : json_results(all);
-  }
+  if (style.format == OutputFormat::json) return json_text(json_measure(results));
   if (style.format == OutputFormat::md) return with_footer({comparison(results, results.size() > 1)}, style);
   return render(measure_tables(results), style.format);
 }

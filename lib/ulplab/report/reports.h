@@ -3,14 +3,17 @@
 #include <span>
 #include <string>
 #include <vector>
+#include <nlohmann/json_fwd.hpp>
 
 #include "ulplab/meter/measure.h"
-#include "ulplab/search/standard_tables.h"
 #include "ulplab/render/table.h"
+#include "ulplab/meter/result.h"
 
 namespace ulplab {
 
 // What each command prints.
+
+struct StandardTables;
 
 struct Style {
   OutputFormat format = OutputFormat::text;
@@ -19,6 +22,7 @@ struct Style {
 
 std::string report_measure(std::span<const Result> results, const Style& style);
 
+nlohmann::ordered_json json_measure(std::span<const Result> results);
 std::string report_tables(const StandardTables& tables, const Style& style);
 
 struct Evaluations {

@@ -1,14 +1,11 @@
 #include "ulplab/report/result_row.h"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
-#include <numeric>
 
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 #include "ulplab/search/choose.h"
-#include "ulplab/number/value_text.h"
 #include "ulplab/report/cells.h"
 #include "ulplab/report/json.h"
 #include "ulplab/kernels/registry.h"
@@ -16,66 +13,8 @@
 namespace ulplab {
 namespace {
 
-using enum Field::Kind;
-
-constexpr auto kFields = std::to_array<Field>({
-    {"kernel", "kernel"},
-    {"source", "source"},
-    {"function", "function"},
-    {"dtype", "dtype"},
-    {"target", "target"},
-    {"range", "range"},
-    {"got", "dump"},
-    {"ftz", "ftz"},
-    {"saturate", "saturate"},
-    {"tile", "tile", number},
-    {"max_ulp", "max ULP", error},
-    {"mean_ulp", "mean ULP", error},
-    {"bits", "correct bits", error},
-    {"max_rel", "max relative", error},
-    {"max_abs", "max absolute", error},
-    {"misrounded", "misrounded", number},
-    {"faults", "faults", number},
-    {"worst_input", "worst input"},
-    {"inputs", "inputs", number},
-    {"standard", "standard"},
-    {"mismatches", "mismatches", number},
-    {"mistakes", "mistakes", number},
-    {"assumed", "assumed"},
-    {"cycles", "cycles", number},
-    {"cycles_per_element", "cycles an element", number},
-    {"cycles_mark", "cycles mark"},
-    {"buffer_bytes", "buffer bytes", number},
-    {"rom_bits", "ROM bits", number},
-    {"ulp_ratio", "ULP ratio", error},
-    {"rel_ratio", "relative error ratio", error},
-    {"cycles_ratio", "cycles ratio", number},
-});
-
 const std::vector<std::string> kBareFields = {"source", "function", "dtype", "target",
                                               "got",    "kernel",   "method"};
-
-// Null where it is absent.
-Json at(const Json& json, const std::string& pointer) {
-  const Json::json_pointer place(pointer);
-  return json.contains(place) ? json.at(place) : Json();
-}
-
-std::string words_of(const Json& value, std::string_view separator = ", ") {
-  if (value.is_array()) return join(value.get<std::vector<std::string>>(), separator);
-  return value.is_null() ? "" : value.is_string() ? value.get<std::string>() : value.dump();
-}
-
-template <class Print>
-Cell figure(std::string name, const Json& value, Print print) {
-  if (value.is_null()) return {std::move(name)};
-  return {std::move(name), print(value.get<double>()), value.get<double>()};
-}
-
-std::string count_text(double count) { return with_commas(static_cast<uint64_t>(count)); }
-std::string two_places(double value) {
-  return fmt::format(fmt::runtime(value < 1e6 ? "{:.2f}" : "{:.2e}"), value);
-}
 
 // So that "sinh(x)" and "sinh", or "1 / x" and "recip", are one function.
 std::string name_of_function(const Expression& function) {
@@ -85,19 +24,6 @@ std::string name_of_function(const Expression& function) {
   std::string text = function.text;
   std::erase(text, ' ');
   return text;
-}
-
-Cell faults_cell(const Json& counts) {
-  std::array<uint64_t, kFaults.size()> faults{};
-  for (size_t i = 0; i < faults.size(); ++i) faults.at(i) = counts.at(std::string(name_of(kFaults.at(i))));
-  return {"faults", faults_text(faults), std::accumulate(faults.begin(), faults.end(), 0.0)};
-}
-
-Input input_of(Type dtype, const Json& patterns) {
-  Input input{};
-  for (size_t i = 0; i < patterns.size(); ++i)
-    input.at(i) = parse_value(format_of(dtype), "bits:" + patterns.at(i).get<std::string>());
-  return input;
 }
 
 Json json_bin(const Candidate& candidate, const ProfileBin& bin) {
@@ -121,65 +47,7 @@ ProfileBin bin_of(Type dtype, const Json& json) {
   return bin;
 }
 
-// Null but for an operator.
-Json mistakes_in(const Json& json) {
-  const Json findings = at(json, "/operator/findings");
-  if (findings.is_null()) return nullptr;
-  return std::count_if(findings.begin(), findings.end(),
-                       [](const Json& finding) { return finding.at("warning") == false; });
-}
-
-void add_figures(const Json& json, ResultRow& row) {
-  const Json& worst = row.at_bounds ? json.at("at_bounds") : json;
-  const Json relative = worst.at("max_rel");
-  const Json input = at(worst, "/ulp/worst/input");
-  const Json passed = at(json, "/standard/passed");
-  const std::string assumed = words_of(json.at("assumed"));
-  const auto inputs_text = [&](double count) {
-    return fmt::format("{}{}",
-                       json.contains("got") ? ""
-                       : row.exhaustive     ? "all "
-                                            : "sampled ",
-                       count_text(count));
-  };
-  row.cells.insert(
-      row.cells.end(),
-      {figure("tile", at(json, "/cycles/tile_elements"), count_text),
-       figure("max_ulp", at(worst, "/ulp/max"), ulp_text),
-       figure("mean_ulp", at(worst, "/ulp/mean"),
-              [](double mean) { return mean < 100 ? ulp_text(mean) : scientific_text(mean); }),
-       figure("bits", relative.is_null() ? Json() : Json(0.0 - std::log2(relative.get<double>())),
-              two_places),
-       figure("max_rel", relative, scientific_text),
-       figure("max_abs", worst.at("max_abs"), scientific_text),
-       figure("misrounded", worst.at("misrounded"), count_text),
-       faults_cell(worst.at("faults")),
-       {"worst_input", input.is_null() ? "" : input_text(row.dtype, row.arity, input_of(row.dtype, input))},
-       figure("inputs", json.at("inputs"), inputs_text),
-       {"standard", passed.is_null()     ? ""
-                    : passed.get<bool>() ? "passes"
-                                         : "fails"},
-       figure("mismatches", at(json, "/model_mismatches"), count_text),
-       {"assumed", assumed.empty() ? "none" : assumed},
-       figure("cycles", at(json, "/cycles/tile"), count_text),
-       {"cycles_mark", words_of(at(json, "/cycles/mark"))},
-       figure("buffer_bytes", json.at("buffer_bytes"), count_text),
-       figure("rom_bits", json.at("rom_bits"), count_text),
-       figure("ulp_ratio", at(json, "/ulp_ratio"), two_places),
-       figure("rel_ratio", at(json, "/rel_ratio"), two_places),
-       figure("mistakes", mistakes_in(json), count_text),
-       figure("cycles_per_element", at(json, "/cycles/per_element"), ulp_text),
-       figure("cycles_ratio", at(json, "/cycles_ratio"), two_places)});
-}
-
 }  // namespace
-
-std::span<const Field> fields() { return kFields; }
-
-std::string heading_of(std::string_view field) {
-  const Field* found = find_named(kFields, field);
-  return std::string(found != nullptr ? found->heading : field);
-}
 
 std::string ResultRow::text(std::string_view field) const {
   const Cell* cell = find_named(cells, field);
@@ -216,14 +84,11 @@ Json json_row(const Result& result) {
 ResultRow row_of(const Json& json) {
   ResultRow row{parse_dtype(json.at("dtype").get<std::string>()), json.at("arity"), json.at("exhaustive"),
                 !json.at("at_bounds").is_null() && !json.at("assumed").empty()};
-  for (const std::string name :
-       {"kernel", "source", "function", "dtype", "target", "range", "got", "ftz", "saturate"})
-    row.cells.push_back({name, words_of(at(json, "/" + name), " and ")});
-  add_figures(json, row);
+  row.cells = cells_of(json, row.at_bounds);
   for (const auto& parameter : json.at("params").items()) {
     const Json& value = parameter.value();
     row.parameters.push_back(parameter.key());
-    row.cells.push_back({parameter.key(), words_of(value),
+    row.cells.push_back({parameter.key(), plain_text(value),
                          value.is_number() ? std::optional(value.get<double>()) : std::nullopt});
   }
   for (size_t i = 0; i < kBucketNames.size(); ++i)
@@ -237,6 +102,12 @@ ResultRow row_of(const Json& json) {
 }
 
 ResultRow row_of(const Result& result) { return row_of(json_row(result)); }
+
+std::vector<ResultRow> rows_of(std::span<const Result> results) {
+  std::vector<ResultRow> rows;
+  for (const Result& result : results) rows.push_back(row_of(result));
+  return rows;
+}
 
 std::vector<Rows> grouped_by(const Rows& rows, const std::vector<std::string>& keys) {
   std::vector<Rows> groups;

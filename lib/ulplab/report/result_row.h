@@ -1,5 +1,7 @@
 #pragma once
 
+#include "ulplab/report/result_fields.h"
+
 #include <algorithm>
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
@@ -7,33 +9,8 @@
 #include <string>
 #include <vector>
 
-#include "ulplab/meter/measure.h"
 
 namespace ulplab {
-
-// A figure of a result that can be shown, compared and plotted. docs/experiments.md lists them.
-struct Field {
-  enum class Kind {
-    word,
-    number,
-    error,  // a number that says little of a result with faults
-  };
-
-  std::string_view name;
-  std::string_view heading;
-  Kind kind = Kind::word;
-};
-
-std::span<const Field> fields();
-
-// A parameter's heading is its name.
-std::string heading_of(std::string_view field);
-
-struct Cell {
-  std::string name;
-  std::string text{};  // empty where there is no value
-  std::optional<double> number{};
-};
 
 // One result as plots and experiments see it. Errors and faults are at bounds if it was swept so.
 struct ResultRow {
@@ -71,6 +48,7 @@ nlohmann::ordered_json json_row(const Result& result);
 
 ResultRow row_of(const nlohmann::ordered_json& json);
 ResultRow row_of(const Result& result);
+std::vector<ResultRow> rows_of(std::span<const Result> results);
 
 // The rows that agree in all these fields, in the order in which each group first appears.
 std::vector<Rows> grouped_by(const Rows& rows, const std::vector<std::string>& keys);

@@ -1,21 +1,16 @@
 #include "ulplab/report/rows_report.h"
 
-#include "ulplab/ascendc/operator.h"
-#include "ulplab/ascendc/launch/row_launch.h"
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 #include "ulplab/report/cells.h"
-#include "ulplab/report/operator_report.h"
 
 namespace ulplab {
 
 Table rows_table(std::span<const Result> results) {
   const Result& first = results.front();
-  const LaunchOptions& launch = first.candidate.options.launch;
-  const auto length = static_cast<uint64_t>(launch.row.value());
-  Table table{
-      fmt::format("layernorm with eps {}, on {} seeded rows of {} values in {}", ascendc::eps_of(launch),
-                  with_commas(first.accuracy.inputs() / length), with_commas(length),
+  const RowReference& rows = first.candidate.rows.value();
+  const uint64_t length = rows.length;
+  Table table{fmt::format("{} with eps {}, on {} seeded rows of {} values in {}", rows.function->name, rows.eps, with_commas(first.accuracy.inputs() / length), with_commas(length),
                   first.coverage.ranges.at(0)),
       {{"kernel"}, {"dtype"}, {"target"}, {"max absolute", true}, {"max relative", true}, {"faults"}}};
   if (first.at_bounds)
@@ -40,8 +35,8 @@ Table rows_table(std::span<const Result> results) {
       row.insert(row.end(),
                  {scientific_text(result.worst().peaks[kRelative].error), faults_text(result.worst())});
     row.insert(row.end(), {cycles_text(candidate), std::to_string(candidate.options.tile),
-                           launch_cycles_text(candidate), bottleneck_text(candidate),
-                           std::to_string(candidate.cost->buffer_bytes), mistakes_text(candidate),
+                           launch_cycles_text(candidate), candidate.subject->description().launch.value().bottleneck,
+                           std::to_string(candidate.cost()->buffer_bytes), mistakes_text(candidate),
                            join({assumed_mark(candidate), join(candidate.assumed(), ", ")}, " ")});
   }
   table.notes = caveats(results);

@@ -9,7 +9,7 @@
 namespace ulplab {
 namespace {
 
-std::string report_file(const Candidate& candidate, const std::string& text, const Style& style) {
+std::string report_file(const Candidate& candidate, const std::string& text, const std::optional<Cost>& cost, const Style& style) {
   if (style.format == OutputFormat::text) return text;
   // No line starts with a backtick, so none can close the fence.
   if (style.format == OutputFormat::md) return fmt::format("```\n{}```\n{}", text, with_footer({}, style));
@@ -24,19 +24,19 @@ std::string report_file(const Candidate& candidate, const std::string& text, con
   json.update(json_identity(candidate));
   json["source"] = text;
   json["assumed"] = candidate.assumed();
-  json.update(json_cost(candidate));
+  json.update(json_cost(cost));
   return json_text(json);
 }
 
 }  // namespace
 
 std::string report_source(const Candidate& candidate, const Style& style) {
-  return report_file(candidate, join(*written_out(candidate).lines, "\n") + "\n", style);
+  return report_file(candidate, join(*written_out(candidate).lines, "\n") + "\n", candidate.cost(), style);
 }
 
-std::string report_export(Candidate candidate, const Exported& exported, const Style& style) {
-  candidate.cost = exported.cost;
-  return report_file(candidate, exported.text, style);
+std::string report_export(const Candidate& candidate, const Exported& exported, const Style& style) {
+  
+  return report_file(candidate, exported.text, exported.cost, style);
 }
 
 }  // namespace ulplab

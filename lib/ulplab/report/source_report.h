@@ -11,6 +11,6 @@ namespace ulplab {
 std::string report_source(const Candidate& candidate, const Style& style);
 
 // The same for an Ascend C operator, with its own tile and cost.
-std::string report_export(Candidate candidate, const Exported& exported, const Style& style);
+std::string report_export(const Candidate& candidate, const Exported& exported, const Style& style);
 
 }  // namespace ulplab

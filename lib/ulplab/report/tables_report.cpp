@@ -6,15 +6,16 @@
 #include "ulplab/report/cells.h"
 #include "ulplab/report/json.h"
 #include "ulplab/report/reports.h"
+#include "ulplab/search/standard_tables.h"
 
 namespace ulplab {
 namespace {
 
-using Rows = std::vector<StandardTables::Row>;
+using TableRows = std::vector<StandardTables::Row>;
 
 std::string coverage_text(const Result& result) { return result.exhaustive ? "all" : "sampled"; }
 
-Table newton_table(const Rows& rows, const std::string& target) {
+Table newton_table(const TableRows& rows, const std::string& target) {
   Table table{fmt::format("Newton steps against dtype, on {}", target),
               {{"function"},
                {"dtype"},
@@ -43,7 +44,7 @@ Table newton_table(const Rows& rows, const std::string& target) {
   return table;
 }
 
-Table accuracy_table(const Rows& rows, const std::string& target) {
+Table accuracy_table(const TableRows& rows, const std::string& target) {
   Table table{fmt::format("Accuracy and cost by dtype, on {}", target),
               {{"function"},
                {"dtype"},
@@ -92,7 +93,7 @@ std::string report_tables(const StandardTables& tables, const Style& style) {
   if (style.format == OutputFormat::json) {
     Json all = Json::array();
     for (size_t i = 0; i < results.size(); ++i) all.emplace_back(json_of(results[i])).update(extras[i]);
-    return json_results(all);
+    return json_text(json_results(all));
   }
   if (style.format == OutputFormat::csv) {
     Table flat = flat_table(results);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ulplab/score/sweep.h"
+#include "ulplab/score/watcher.h"
 
 namespace ulplab {
 

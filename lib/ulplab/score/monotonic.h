@@ -4,7 +4,7 @@
 #include <memory>
 #include <optional>
 
-#include "ulplab/score/sweep.h"
+#include "ulplab/score/watcher.h"
 
 namespace ulplab {
 

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "ulplab/number/rounding.h"
+#include "ulplab/score/scorer.h"
 
 namespace ulplab {
 namespace {

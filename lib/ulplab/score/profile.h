@@ -5,7 +5,8 @@
 #include <memory>
 #include <vector>
 
-#include "ulplab/score/sweep.h"
+#include "ulplab/score/watcher.h"
+#include "ulplab/score/accuracy.h"
 
 namespace ulplab {
 

@@ -5,22 +5,14 @@
 #include <span>
 #include <vector>
 
-#include "ulplab/score/input_set.h"
 #include "ulplab/score/stretch.h"
+#include "ulplab/score/watcher.h"
 
 namespace ulplab {
 
-// See Scorer. A few inputs can afford to show MPFR more of those that all but tie.
+// The most inputs of a chunk that MPFR is shown when they tie for the largest error. A short sweep can afford more.
 inline constexpr int kTiesAmongFew = 600;
 inline constexpr int kTiesAmongMany = 4;
-
-struct Scoring {
-  Type dtype = Type::fp32;
-  Expression function;
-  bool ignore_subnormals = false;
-  bool mpfr_only = false;
-  std::vector<Budget> budgets{};
-};
 
 // The largest errors that any thread has confirmed. A chunk whose bounds are below them need not find its
 // own.

@@ -1,25 +1,57 @@
 #pragma once
 
 #include <functional>
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
-#include "ulplab/lower/lower.h"
+#include "ulplab/lower/cost.h"
+#include "ulplab/score/description.h"
 
 namespace ulplab {
 
 // Maps a block of input patterns to output patterns. `y` is empty for one input.
 using Runner = std::function<void(std::span<const Bits> x, std::span<const Bits> y, std::span<Bits> got)>;
 
-// Anything that can be measured. It makes a runner for each thread, before the threads start: an operator's
-// runner is a forked process.
-using Subject = std::function<Runner()>;
+// Makes the runner of one thread. Call it before the threads start, since a runner may be a forked process.
+using RunnerFactory = std::function<Runner()>;
 
-// With `mpfr_only`, Exp and Ln are simulated with MPFR in every lane.
-Subject simulated(const Lowered& program, bool mpfr_only = false);
+// Anything that maps inputs to outputs: a program, an Ascend C operator, a C function or a dump. The defaults
+// suit a subject that ulplab can only run.
+class Subject {
+ public:
+  virtual ~Subject() = default;
 
-// A C function `float f(float)`, or with an arity of 2 `float f(float, float)`, from a shared library. A
-// 16-bit dtype is widened, and the result rounded once.
-Subject compiled(const std::string& library, const std::string& symbol, Type dtype, int arity);
+  // With `mpfr_only`, a simulated Exp or Ln comes from MPFR in every lane.
+  virtual Runner runner(AssumedRounding rounding, bool mpfr_only) const = 0;
+  // The number of inputs that it computes at once, however few it is given.
+  virtual size_t launch_length() const { return 1; }
+  // Throws if an output depends on its position or on other elements.
+  virtual void require_elementwise() const {}
+  // Warns if an array of this shape would not be computed row by row as its shape suggests.
+  virtual void warn_of_shape(std::span<const uint64_t> /*shape*/) const {}
+
+  virtual std::optional<Cost> cost() const { return std::nullopt; }
+
+  // The instructions whose bits are not known, and the mistakes that its runs have shown so far.
+  virtual std::vector<std::string> assumed() const { return {}; }
+  virtual std::vector<Finding> findings() const { return {}; }
+
+  // A text that changes whenever the subject's own code or data does. Without one, no result is cached.
+  virtual std::optional<std::string> identity() const { return std::nullopt; }
+
+  virtual Description description() const = 0;
+  // Adds its own keys to the JSON of a result.
+  virtual void add_keys(nlohmann::ordered_json& /*result*/) const {}
+  // Its instructions, if it is a program.
+  virtual const Lowered* program() const { return nullptr; }
+  // The calls that compute one input, and the timeline of one launch in the Trace Event format.
+  virtual std::optional<CallTrace> calls(std::span<const Bits> /*input*/, AssumedRounding /*rounding*/) const {
+    return std::nullopt;
+  }
+  virtual std::optional<std::string> timeline() const { return std::nullopt; }
+};
 
 }  // namespace ulplab

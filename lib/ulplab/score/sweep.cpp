@@ -11,6 +11,7 @@
 
 #include "ulplab/score/within_budget.h"
 #include "ulplab/number/float_environment.h"
+#include "ulplab/score/scorer.h"
 
 namespace ulplab {
 namespace {
@@ -78,7 +79,7 @@ class Group {
 
 }  // namespace
 
-Accuracy sweep(const Subject& subject, const InputSet& inputs, const Scoring& scoring,
+Accuracy sweep(const RunnerFactory& new_runner, const InputSet& inputs, const Scoring& scoring,
                const Execution& execution, std::span<Watcher* const> watchers, size_t launch) {
   const DefaultFloatEnvironment environment;
   const size_t chunks = inputs.chunks();
@@ -95,7 +96,7 @@ Accuracy sweep(const Subject& subject, const InputSet& inputs, const Scoring& sc
 
   const size_t cores = execution.threads > 0 ? execution.threads : tbb::info::default_concurrency();
   std::vector<Runner> runners(std::min({cores, tasks, size_t{kMostThreads}}));
-  std::ranges::generate(runners, subject);
+  std::ranges::generate(runners, new_runner);
 
   const auto take_tasks = [&](std::span<const size_t> queue, const Runner& run) {
     const DefaultFloatEnvironment thread_environment;

@@ -7,6 +7,7 @@
 #include "ulplab/base/error.h"
 #include "ulplab/search/examiner.h"
 #include "ulplab/number/float_environment.h"
+#include "ulplab/base/option_names.h"
 
 namespace ulplab {
 namespace {
@@ -102,7 +103,7 @@ class Search {
 
   Trial* cheapest(const Filter& open) {
     const auto key = [&](const Trial& trial) {
-      return std::tuple(trial.cycles(), !trial.candidate.cost->fits, rom(trial), error(trial));
+      return std::tuple(trial.cycles(), !trial.candidate.cost()->fits, rom(trial), error(trial));
     };
     while (Trial* trial = least(open, key)) {
       if (pool_.climb_to(trial->cycles()) || examiner_.toward_figures(*trial)) continue;
@@ -196,7 +197,7 @@ class Search {
 
 SearchSpace checked_space(std::string_view kernel_string, const KernelOptions& options, const Constraints& constraints) {
   if (constraints.coverage.budgets.empty() && !constraints.most_cycles)
-    fail("choose needs a budget; give --max-ulp, --max-rel, --max-abs or --max-cycles");
+    fail("choose needs a budget; give {}, {}, {} or {}", option_text("max_ulp"), option_text("max_rel"), option_text("max_abs"), option_text("max_cycles"));
   SearchSpace space = search_space(kernel_string, options, constraints.coverage.ranges);
   inputs_for(space.example, full_coverage(space.example, constraints.coverage));
   return space;
@@ -216,9 +217,9 @@ Choice choose(std::string_view kernel_string, const KernelOptions& options, cons
 }
 
 int64_t rom_bits(const Candidate& candidate) {
-  if (!candidate.lowered) return 0;
+  if (candidate.subject->program() == nullptr) return 0;
   std::set<std::pair<Op, TableShape>> tables;
-  for (const Step& step : candidate.lowered->steps) {
+  for (const Step& step : candidate.lowered().steps) {
     if (step.table) tables.emplace(step.op, step.table);
   }
   int64_t bits = 0;

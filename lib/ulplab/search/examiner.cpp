@@ -4,6 +4,7 @@
 #include <map>
 
 #include "ulplab/base/stop.h"
+#include "ulplab/score/sweep.h"
 
 namespace ulplab {
 namespace {
@@ -123,14 +124,13 @@ bool Examiner::hunt(Trial& trial, size_t most_hunts) {
   }
   for (const Bits slice : trial.slices) worst.erase(slice);
 
-  const Scoring scoring{candidate.options.dtype, candidate.kernel.function, full_.ignore_subnormals,
-                        full_.mpfr_only, full_.budgets};
+  const Scoring scoring = candidate.scoring(full_);
   for (const size_t goal = size_t{1} << trial.hunts++; trial.slices.size() < goal && !worst.empty();) {
     const auto slice = std::ranges::max_element(worst, {}, [](const auto& entry) { return entry.second; });
     std::vector<Axis> axes = axes_;
     axes[0] = part_of(axes[0], slice->first, slice_patterns_);
     for (const AssumedRounding rounding : roundings_of(candidate))
-      trial.evidence.take(sweep(candidate.subject(rounding, full_.mpfr_only), InputSet(axes), scoring,
+      trial.evidence.take(sweep(candidate.runners(rounding, full_.mpfr_only), InputSet(axes), scoring,
                                 quietly(execution_.threads)));
     trial.slices.push_back(slice->first);
     worst.erase(slice);

@@ -68,9 +68,9 @@ void Pool::build(const std::vector<Place>& places) {
   for (size_t i = 0; i < places.size(); ++i) {
     if (!built[i]) continue;
     const Trial** known = &found[i];
-    if (built[i]->lowered) {
+    if (const Lowered* program = built[i]->subject->program()) {
       Steps steps;
-      for (const Step& step : built[i]->lowered->steps) steps.emplace_back(step, step.operands);
+      for (const Step& step : program->steps) steps.emplace_back(step, step.operands);
       known = &programs_[std::move(steps)];
     }
     if (*known == nullptr) *known = &trials_.emplace_back(Trial{std::move(*built[i])});

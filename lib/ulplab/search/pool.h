@@ -20,7 +20,7 @@ struct Trial {
   std::optional<Result> result{};  // on a sample, or in full
   bool settled = false;            // the result is in full
 
-  int64_t cycles() const { return candidate.cost->cycles; }
+  int64_t cycles() const { return candidate.cost()->cycles; }
 };
 
 // The variants that have been built and probed. Ladders are climbed lazily, because a high degree is slow to

@@ -101,7 +101,7 @@ void Probe::run(const Candidate& candidate, AssumedRounding rounding, size_t fir
   const AlignedVector<Bits> x(x_.begin() + first, x_.begin() + end);
   const AlignedVector<Bits> y = y_.empty() ? y_ : AlignedVector<Bits>(y_.begin() + first, y_.begin() + end);
   AlignedVector<Bits> got(x.size());
-  candidate.subject(rounding, coverage_.mpfr_only)()(x, y, got);
+  candidate.runners(rounding, coverage_.mpfr_only)()(x, y, got);
   for (size_t i = 0; i < got.size(); ++i) {
     const Reference& reference = references_[first + i];
     const bool finite = reference.unit[kUlp] > 0;

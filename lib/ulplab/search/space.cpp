@@ -10,6 +10,7 @@
 #include "ulplab/score/axis.h"
 #include "ulplab/number/value_text.h"
 #include "ulplab/kernels/registry.h"
+#include "ulplab/request/prepare.h"
 
 namespace ulplab {
 namespace {
@@ -164,7 +165,7 @@ SearchSpace search_space(std::string_view kernel_string, const KernelOptions& op
   const std::vector<Candidate> candidates = prepare(kernel_string, options);
   SearchSpace space{candidates.front(), {}};
   for (const Candidate& candidate : candidates) {
-    if (!candidate.cost) {
+    if (!candidate.cost()) {
       fail("{} has no cycles to choose by; ulplab measure gives its accuracy", in_quotes(kernel.source));
     }
     space.families.push_back({{}, [candidate](const std::vector<int>&) { return candidate; }});

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ulplab/lower/lower.h"
+#include "ulplab/request/prepare.h"
 
 namespace ulplab {
 namespace {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "ulplab/score/sweep.h"
+#include "ulplab/score/watcher.h"
 
 namespace ulplab {
 

@@ -2,6 +2,7 @@
 
 #include "ulplab/standards/lanes.h"
 #include "ulplab/standards/value_weights.h"
+#include "ulplab/score/accuracy.h"
 
 namespace ulplab {
 

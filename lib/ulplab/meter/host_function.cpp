@@ -1,4 +1,4 @@
-#include "ulplab/score/subject.h"
+#include "ulplab/meter/host_function.h"
 
 #include <dlfcn.h>
 #include <elf.h>
@@ -8,9 +8,8 @@
 
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
-#include "ulplab/meter/host_function.h"
 #include "ulplab/number/float_environment.h"
-#include "ulplab/exec/machine.h"
+#include "ulplab/base/option_names.h"
 
 namespace ulplab {
 namespace {
@@ -50,23 +49,38 @@ void* find_function(void* handle, const std::string& library, const std::string&
   return address;
 }
 
+class HostSubject final : public Subject {
+ public:
+  explicit HostSubject(Runner runner) : runner_(std::move(runner)) {}
+
+  Runner runner(AssumedRounding /*rounding*/, bool /*mpfr_only*/) const override { return runner_; }
+  Description description() const override { return {"compiled for the host", "use eval or measure"}; }
+
+ private:
+  Runner runner_;
+};
+
 }  // namespace
 
-Subject simulated(const Lowered& program, bool mpfr_only) {
-  return [program, mpfr_only]() -> Runner {
-    return
-        [machine = Machine(program, mpfr_only)](auto x, auto y, auto got) mutable { machine.run(x, y, got); };
-  };
+Candidate prepare_on_host(const std::string& name, Runner runner, int arity, KernelOptions options) {
+  if (options.modes.ftz || options.modes.saturate)
+    fail("{} and {} are modes of the simulated unit, and {} runs on the host", option_text("ftz"), option_text("saturate"), in_quotes(name));
+  if (!options.function) fail("say what {} should compute, as in {}", in_quotes(name), option_text("function", "sinh"));
+  const Expression function = parse_expression(*options.function);
+  if (function.arity > arity) fail("function {} has two inputs, and {} has one", in_quotes(function.text), name);
+  options.target = nullptr;
+  options.launch = {};
+  return {{name, {}, {}, function}, options, arity, std::make_shared<HostSubject>(std::move(runner))};
 }
 
-Subject compiled(const std::string& library, const std::string& symbol, Type dtype, int arity) {
+Runner library_runner(const std::string& library, const std::string& symbol, Type dtype, int arity) {
   const std::shared_ptr<void> handle = open_library(library);
   void* address = find_function(handle.get(), library, symbol);
   // Each copy of the function keeps the library loaded.
   if (arity == 1)
-    return on_host([handle, f = reinterpret_cast<float (*)(float)>(address)](float x, float) { return f(x); },
+    return host_runner([handle, f = reinterpret_cast<float (*)(float)>(address)](float x, float) { return f(x); },
                    dtype);
-  return on_host(
+  return host_runner(
       [handle, f = reinterpret_cast<float (*)(float, float)>(address)](float x, float y) { return f(x, y); },
       dtype);
 }

@@ -1,0 +1,41 @@
+#include "cli/command.h"
+
+#include "cli/terminal.h"
+#include "ulplab/base/error.h"
+#include "ulplab/base/option_names.h"
+#include "ulplab/base/text.h"
+
+namespace ulplab::cli {
+
+Positional kernel_argument(bool several) {
+  return {"KERNEL",
+          "SOURCE[:name=value,...]: a built-in such as recip:steps=2, a .ulp file, an Ascend C file or "
+          "folder, or LIBRARY#symbol",
+          several};
+}
+
+std::vector<std::string> Arguments::files(std::string_view option) const {
+  if (!request.has(option)) fail("{0} is required; give it a file, as in {0} data.npy", flag_of(option));
+  return request.texts(option);
+}
+
+std::vector<DumpName> Arguments::input_files() const {
+  std::vector<DumpName> names;
+  for (const std::string& text : files("input")) names.push_back(parse_dump_name(text));
+  return names;
+}
+
+void Arguments::with_progress(uint64_t total, const std::function<void(const Execution&)>& work) const {
+  ProgressBar bar(total);
+  work({request.threads, [&bar](uint64_t inputs) { bar.advance(inputs); }});
+}
+
+FrontEnd Arguments::front_end() const {
+  return {style.command, std::bind_front(&Arguments::with_progress, this), about_to_run};
+}
+
+void about_to_run(const Candidate& candidate) {
+  if (!candidate.is_simulated()) blame_crashes_on(in_quotes(candidate.kernel.source));
+}
+
+}  // namespace ulplab::cli

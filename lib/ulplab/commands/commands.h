@@ -1,0 +1,36 @@
+#pragma once
+
+#include "ulplab/fit/fit.h"
+#include "ulplab/report/reports.h"
+#include "ulplab/request/options.h"
+#include "ulplab/search/choose.h"
+
+// The work of the commands that the command line and Python both offer. They print nothing, and give their
+// warnings to request.kernel.warn.
+
+namespace ulplab {
+
+// What a front end does around the work.
+struct FrontEnd {
+  std::vector<std::string> command;  // the words of the command line, which a page shows
+  // Runs work that reports `total` inputs to Execution::progress, so that it can be watched or stopped.
+  std::function<void(uint64_t total, const std::function<void(const Execution&)>& work)> with_progress;
+  // Is told of each candidate before it runs, since a user's own code may crash.
+  std::function<void(const Candidate&)> before_running = [](const Candidate&) {};
+};
+
+// These two also write the files that the options plot, html and trace name.
+std::vector<Result> measure_kernels(const std::vector<std::string>& kernels, const Request& request,
+                                    const FrontEnd& front_end);
+std::vector<Choice> choose_kernels(const std::string& kernel, const Request& request, const FrontEnd& front_end);
+
+struct Fitted {
+  FitProblem problem;
+  Fit fit{};
+  std::optional<Result> measured{};  // empty if the target cannot run the polynomial
+  bool meets_limit = true;
+};
+
+Fitted fit_function(const std::string& function, Request request, const FrontEnd& front_end);
+
+}  // namespace ulplab

@@ -1,0 +1,58 @@
+#include "ulplab/base/error.h"
+#include "ulplab/base/option_names.h"
+#include "ulplab/base/text.h"
+#include "ulplab/commands/commands.h"
+#include "ulplab/meter/fitted.h"
+
+namespace ulplab {
+namespace {
+
+FitProblem problem_of(const std::string& function, const Request& request) {
+  FitProblem problem{parse_expression(function)};
+  const auto range = request.text("range");
+  if (!range) fail("fit needs {}, as in {}", option_text("range", "LO:HI"), option_text("range", "-ln2/2:ln2/2"));
+  const std::vector<std::string> ends = split(*range, ":");
+  if (ends.size() != 2 || ends[0].empty() || ends[1].empty())
+    fail("range {} is not LO:HI, as in 1:2 or -ln2/2:ln2/2", in_quotes(*range));
+  problem.lo = constant_of("the range's end", ends[0]);
+  problem.hi = constant_of("the range's end", ends[1]);
+  problem.method = request.text("method") == "taylor" ? FitMethod::taylor : FitMethod::remez;
+  problem.relative = request.text("error") != "abs";
+  const auto terms = request.text("terms");
+  problem.terms = terms == "odd" ? Terms::odd : terms == "even" ? Terms::even : Terms::all;
+  if (const auto pins = request.text("pin")) {
+    for (const std::string& pin : split(*pins, ",")) problem.pinned.push_back(constant_of(option_text("pin"), pin));
+  }
+  if (const auto type = request.text("coefficients")) problem.coefficients = parse_dtype(*type);
+  if (const auto about = request.text("about")) problem.about = constant_of(option_text("about"), *about);
+  return problem;
+}
+
+}  // namespace
+
+Fitted fit_function(const std::string& function, Request request, const FrontEnd& front_end) {
+  Fitted fitted{problem_of(function, request)};
+  const FitProblem& problem = fitted.problem;
+  if (request.dtypes.empty() && problem.coefficients) request.dtypes = {*problem.coefficients};
+  const KernelOptions options = request.only_variant("fit measures its polynomial once");
+  const auto degree = request.text("degree");
+  if (request.has("max_error") == degree.has_value())
+    fail("fit needs either {}, or {} for the least degree", option_text("degree", "N"), option_text("max_error", "E"));
+  const double limit = degree ? kInfinity : std::strtod(request.text("max_error")->c_str(), nullptr);
+  fitted.fit = degree ? fit_of_degree(problem, std::stoi(*degree)) : fit_within(problem, limit);
+  try {
+    request.coverage.ranges = {range_of(problem, options.dtype)};
+    const Candidate candidate = candidate_of(problem, fitted.fit, options);
+    front_end.with_progress(work_of(candidate, request.coverage), [&](const Execution& execution) {
+      fitted.measured = measure(candidate, request.coverage, execution);
+    });
+  } catch (const Error& error) {
+    options.warn(fmt::format("warning: the polynomial is not measured: {}", error.what()));
+  }
+  fitted.meets_limit = fitted.fit.max_error <= limit;
+  if (!fitted.meets_limit)
+    options.warn(fmt::format("no degree was found that reaches {}; the most accurate, degree {}, is shown", limit, fitted.fit.degree()));
+  return fitted;
+}
+
+}  // namespace ulplab

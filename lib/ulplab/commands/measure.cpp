@@ -1,0 +1,55 @@
+#include "ulplab/base/error.h"
+#include "ulplab/base/option_names.h"
+#include "ulplab/base/text.h"
+#include "ulplab/commands/commands.h"
+#include "ulplab/commands/pictures.h"
+#include "ulplab/dump/dump_name.h"
+#include "ulplab/request/prepare.h"
+
+namespace ulplab {
+namespace {
+
+void check_trace_path(const std::string& path, const Request& request) {
+  const std::string trace = option_text("trace") + " " + in_quotes(path);
+  if (is_operator(path)) fail("{} would replace a source file; name a .json file", trace);
+  for (const auto& [option, text] : values_in(request)) {
+    if (std::ranges::count(std::array{"target", "bind", "plot", "html"}, option->name) == 0) continue;
+    const std::filesystem::path other = option->name == "bind" ? text.substr(text.find('=') + 1) : text;
+    if (same_file(path, other) || other.lexically_normal() == std::filesystem::path(path).lexically_normal())
+      fail("{} would overwrite the file of {}; name another", trace, option_text(option->name));
+  }
+}
+
+}  // namespace
+
+std::vector<Result> measure_kernels(const std::vector<std::string>& kernels, const Request& request,
+                                    const FrontEnd& front_end) {
+  const std::vector<Candidate> candidates = request.candidates(kernels);
+  Pictures pictures(request, front_end.command);
+  Coverage coverage = request.coverage;
+  coverage.survey = true;
+  coverage.profile = coverage.profile || pictures.wanted();
+  std::optional<OutputFile> trace;
+  if (const auto path = request.text("trace")) {
+    const auto timeline = candidates.size() == 1 ? candidates[0].subject->timeline() : std::nullopt;
+    if (!timeline)
+      fail("{} is the timeline of one Ascend C operator, in one dtype on one target; `ulplab show --as ascendc` makes one of a kernel", option_text("trace"));
+    check_trace_path(*path, request);
+    trace.emplace(*path).write(*timeline);
+  }
+
+  uint64_t total = 0;
+  for (const Candidate& candidate : candidates) total += work_of(candidate, coverage);
+  std::vector<Result> results;
+  front_end.with_progress(total, [&](const Execution& execution) {
+    for (const Candidate& candidate : candidates) {
+      front_end.before_running(candidate);
+      results.push_back(measure(candidate, coverage, execution));
+    }
+  });
+  pictures.draw(results);
+  if (trace) trace->commit();
+  return results;
+}
+
+}  // namespace ulplab

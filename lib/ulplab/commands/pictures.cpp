@@ -1,0 +1,61 @@
+#include "ulplab/commands/pictures.h"
+
+
+#include <algorithm>
+
+#include "ulplab/base/error.h"
+#include "ulplab/base/text.h"
+#include "ulplab/report/choose_report.h"
+#include "ulplab/render/document.h"
+#include "ulplab/report/plots.h"
+#include "ulplab/base/option_names.h"
+
+namespace ulplab {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A forgotten value would make the next word, perhaps a kernel file, the one to overwrite.
+void check_extension(std::string_view option, const std::string& path,
+                     const std::vector<std::string>& known) {
+  const std::string extension = lower_case(fs::path(path).extension().string());
+  if (extension.empty() || std::ranges::count(known, extension) > 0) return;
+  fail("{} writes {} files, and {} is named as another kind; end the name in {}", option_text(option), known[0],
+       in_quotes(path), known[0]);
+}
+
+}  // namespace
+
+Pictures::Pictures(const Request& request, std::vector<std::string> command) : command_(std::move(command)) {
+  const auto plot = request.text("plot");
+  const auto html = request.text("html");
+  if (plot && html && fs::path(*plot).lexically_normal() == fs::path(*html).lexically_normal())
+    fail("{} and {} both name {}; give each its own file", option_text("plot"), option_text("html"), in_quotes(*plot));
+  if (plot) check_extension("plot", *plot, {".svg"});
+  if (html) check_extension("html", *html, {".html", ".htm"});
+  if (plot) plot_.emplace(*plot);
+  if (html) html_.emplace(*html);
+}
+
+void Pictures::draw(std::span<const Result> results) {
+  if (wanted()) write(measure_tables(results), measure_plots(rows_of(results)));
+}
+
+void Pictures::draw(std::span<const Choice> choices, const Constraints& constraints) {
+  if (wanted()) write(choose_tables(choices, constraints), {choose_plot(choices, constraints)});
+}
+
+void Pictures::write(const std::vector<Table>& tables, const std::vector<Plot>& plots) {
+  if (plot_) plot_->write(svg_of(stacked(plots)));
+  if (html_) {
+    Document page = {Heading{1, "ulplab " + command_.at(1)}, tables[0]};
+    for (const Plot& plot : plots) page.emplace_back(Picture{plot});
+    page.insert(page.end(), tables.begin() + 1, tables.end());
+    page.emplace_back(CodeBlock{command_line(command_)});
+    html_->write(html_of(page));
+  }
+  if (plot_) plot_->commit();
+  if (html_) html_->commit();
+}
+
+}  // namespace ulplab

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "ulplab/standards/standards.h"
+
+namespace ulplab {
+
+// Which inputs are swept, and how they are judged.
+struct Coverage {
+  std::vector<std::string> ranges{};  // none, or one for each input
+  std::optional<uint64_t> sample{};   // 0 for the edges alone
+  bool exhaustive = false;
+  bool ignore_subnormals = false;
+  bool at_bounds = false;
+  bool mpfr_only = false;
+  std::vector<Budget> budgets{};
+  std::optional<Standard> standard{};
+  bool survey = false;  // also find monotonicity and the special values
+  bool digest = false;
+  bool profile = false;  // also find the error along the first input, which scores each output twice
+};
+
+}  // namespace ulplab

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "ulplab/base/warning_sink.h"
+#include "ulplab/lower/cost.h"
+#include "ulplab/score/launch_options.h"
+
+namespace ulplab {
+
+// What a kernel string is built for.
+struct KernelOptions {
+  Type dtype = Type::fp32;
+  std::shared_ptr<const Target> target;
+  std::optional<std::string> function{};  // in place of the kernel's own
+  Modes modes{};
+  int64_t tile = kDefaultTile;
+  LaunchOptions launch{};
+  std::string target_argument{};   // the target as a command line would name it
+  std::filesystem::path folder{};  // that relative paths start from
+  // An operator has a dtype of its own and may name its target, which replace these defaults.
+  bool dtype_is_default = false;
+  bool target_is_default = false;
+  bool needs_function = true;      // false where outputs are not scored
+  bool names_from_folder = false;  // results name source files from `folder`, and not from the working folder
+  WarningSink warn{};              // is given each of a subject's findings as it is found
+};
+
+}  // namespace ulplab

@@ -1,0 +1,110 @@
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "ulplab/base/option_names.h"
+#include "ulplab/base/text.h"
+#include "ulplab/report/cells.h"
+
+namespace ulplab {
+namespace {
+
+// The values that the launches use: one sentence for each set of values.
+std::vector<std::string> launch_notes(std::span<const Candidate> candidates) {
+  std::map<std::string, std::set<std::string>> entries;
+  std::map<std::string, std::set<std::string>> variants;
+  std::set<std::string> all_variants;
+  std::set<std::string> scalar_only;
+  for (const Candidate& candidate : candidates) {
+    const auto launch = candidate.subject->description().launch;
+    if (!launch) continue;
+    const std::string variant =
+        fmt::format("{} on {}", name_of(candidate.options.dtype), candidate.options.target->name);
+    entries[launch->settings].insert(launch->entry);
+    variants[launch->settings].insert(variant);
+    all_variants.insert(variant);
+    if (launch->scalar_only)
+      scalar_only.insert(launch->entry);
+  }
+  std::vector<std::string> notes;
+  notes.reserve(entries.size());
+  for (const auto& [text, names] : entries) {
+    const std::string when =
+        variants[text] == all_variants ? "" : fmt::format(", in {},", fmt::join(variants[text], " and "));
+    notes.push_back(fmt::format("Launch{} of {}{}", when, fmt::join(names, ", "), text));
+  }
+  if (!scalar_only.empty()) {
+    notes.push_back(
+        fmt::format("No vector call is made by {}. Scalar arithmetic is this machine's C++ and C library, "
+                    "and is not timed.",
+                    fmt::join(scalar_only, ", ")));
+  }
+  return notes;
+}
+
+}  // namespace
+
+std::vector<std::string> caveats(std::span<const Candidate> candidates) {
+  std::set<std::string> assumed;
+  std::set<std::string> notes;
+  for (const Candidate& candidate : candidates) {
+    for (const std::string& name : candidate.assumed()) assumed.insert(name);
+    if (candidate.options.modes.ftz) notes.insert(fmt::format("Subnormals are flushed to zero ({}).", option_text("ftz")));
+    if (candidate.options.modes.saturate) notes.insert(fmt::format("16-bit results saturate ({}).", option_text("saturate")));
+    const auto& target = candidate.options.target;
+    if (candidate.cost() && candidate.cost()->provenance == Provenance::borrowed) {
+      notes.insert(fmt::format("{} has no published cycle table: its cycles are borrowed from another chip.",
+                               target->name));
+    } else if (candidate.cost() && candidate.cost()->provenance == Provenance::illustrative) {
+      notes.insert(fmt::format("{} is illustrative, and no real chip.", target->name));
+    }
+  }
+  std::vector<std::string> lines = launch_notes(candidates);
+  lines.insert(lines.end(), notes.begin(), notes.end());
+  if (assumed.erase("ReduceSum") > 0)
+    lines.insert(lines.begin(),
+                 "* Assumed: the order of summation in ReduceSum is the API reference's, and no device has "
+                 "confirmed it.");
+  if (!assumed.empty()) {
+    lines.insert(
+        lines.begin(),
+        fmt::format("* Assumed: the bits of {} are not known, and are simulated as correctly rounded.",
+                    join({assumed.begin(), assumed.end()}, ", ")));
+  }
+  return lines;
+}
+
+std::vector<std::string> caveats(std::span<const Result> results) {
+  std::vector<Candidate> candidates;
+  for (const Result& result : results) candidates.push_back(result.candidate);
+  std::vector<std::string> lines = caveats(candidates);
+  const auto any = [&](auto test) { return std::ranges::any_of(results, test); };
+  if (any([](const Result& r) { return r.at_bounds.has_value(); })) {
+    lines.emplace_back(
+        "At bounds is an estimate: the worst with assumed instructions rounding to nearest, toward zero and "
+        "away.");
+  }
+  if (any([](const Result& r) { return !r.exhaustive; })) {
+    lines.emplace_back(
+        results.front().candidate.rows
+            ? "Sampled: seeded rows. The true maximum may be higher."
+            : "Sampled: edges and a seeded sample, not every input. The true maximum may be higher.");
+  }
+  if (any([](const Result& r) { return r.coverage.ignore_subnormals; })) {
+    lines.emplace_back(fmt::format("Subnormal inputs and results are skipped ({}).", option_text("ignore_subnormals")));
+  }
+  if (const auto costed =
+          std::ranges::find_if(candidates, [](const Candidate& c) { return c.cost().has_value(); });
+      costed != candidates.end()) {
+    const bool one_tile = std::ranges::all_of(
+        candidates, [&](const Candidate& c) { return !c.cost() || c.options.tile == costed->options.tile; });
+    lines.push_back(one_tile ? fmt::format("Cycles are a model's estimate, for a tile of {} elements.",
+                                           costed->options.tile)
+                             : "Cycles are a model's estimate, each for its own tile.");
+  }
+  return lines;
+}
+
+}  // namespace ulplab

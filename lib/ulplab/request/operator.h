@@ -1,0 +1,10 @@
+#pragma once
+
+#include "ulplab/meter/candidate.h"
+
+namespace ulplab {
+
+// An Ascend C operator, compiled and launched once. The candidate has the dtype, target and tile that it runs with.
+Candidate prepare_operator(std::string_view kernel_string, const KernelOptions& given);
+
+}  // namespace ulplab

@@ -1,0 +1,74 @@
+#include "ulplab/request/request.h"
+
+#include <algorithm>
+
+#include "ulplab/base/error.h"
+#include "ulplab/base/option_names.h"
+#include "ulplab/request/options.h"
+#include "ulplab/request/prepare.h"
+
+namespace ulplab {
+
+std::vector<std::string> Request::texts(std::string_view option) const {
+  return has(option) ? others.find(option)->second : std::vector<std::string>();
+}
+
+std::optional<std::string> Request::text(std::string_view option) const {
+  return has(option) ? std::optional(texts(option).back()) : std::nullopt;
+}
+
+std::vector<KernelOptions> Request::variants() const {
+  Request full = *this;
+  full.kernel.dtype_is_default = dtypes.empty();
+  full.kernel.target_is_default = targets.empty();
+  if (dtypes.empty()) full.dtypes = {Type::fp32};
+  if (targets.empty()) full.targets.emplace_back(kDefaultTarget, std::make_shared<Target>(load_target(kDefaultTarget)));
+  std::vector<KernelOptions> all;
+  for (const Type dtype : full.dtypes) {
+    for (const auto& target : full.targets) {
+      KernelOptions& options = all.emplace_back(full.kernel);
+      options.dtype = dtype;
+      std::tie(options.target_argument, options.target) = target;
+    }
+  }
+  return all;
+}
+
+KernelOptions Request::only_variant(std::string_view reason) const {
+  if (dtypes.size() > 1 || targets.size() > 1)
+    fail("{}, so give one {}, not a list", reason, option_text(dtypes.size() > 1 ? "dtype" : "target"));
+  return variants()[0];
+}
+
+void Request::check_launch(const std::vector<std::string>& kernels) const {
+  if (std::ranges::any_of(kernels, [&](const std::string& text) { return is_operator(text, kernel.folder); })) return;
+  for (const OptionValue& given : values_in({.kernel = {.target = {}, .launch = kernel.launch}})) {
+    fail("{} is for an Ascend C operator, and none is named; give its folder, such as ./sinh, or its .cpp file",
+         option_text(given.option->name));
+  }
+}
+
+std::vector<Candidate> Request::candidates(const std::vector<std::string>& kernels) const {
+  check_launch(kernels);
+  const std::vector<KernelOptions> all_options = variants();
+  std::vector<Candidate> all;
+  for (const std::string& text : kernels) {
+    for (const KernelOptions& options : all_options) {
+      for (Candidate& candidate : prepare(text, options)) {
+        // A compiled function is the same on every target.
+        if (candidate.is_simulated() || options.target == all_options[0].target) all.push_back(std::move(candidate));
+      }
+    }
+  }
+  if (kernel.warn) std::ranges::for_each(all, give_warnings);
+  return all;
+}
+
+Request request_for(const KernelOptions& options, const Coverage& coverage) {
+  Request request{{options.dtype}, {}, options, coverage};
+  if (options.target && options.target_argument != kDefaultTarget)
+    request.targets = {{options.target_argument, options.target}};
+  return request;
+}
+
+}  // namespace ulplab
