@@ -45,7 +45,6 @@ target_link_libraries(ulplab_library
   PUBLIC $<BUILD_INTERFACE:fmt::fmt> $<BUILD_INTERFACE:PkgConfig::ULPLAB_MPFR>
   PRIVATE fmt::fmt PkgConfig::ULPLAB_MPFR hwy::hwy TBB::tbb tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
 
-include_directories(lib)  # TEMPORARY
 # The modules, in order. docs/architecture.md gives the job of each.
 ulplab_module(base       HOT)
 target_link_libraries(ulplab_base PUBLIC fmt::fmt PkgConfig::ULPLAB_MPFR Boost::headers hwy::hwy TBB::tbb
@@ -77,6 +76,8 @@ ulplab_module(report         USES codegen search gate explain render)
 ulplab_module(experiment     USES report host)
 ulplab_module(commands       USES report)
 ulplab_module(api            USES report)
+file(GLOB public_headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/lib lib/ulplab/*.h)
+ulplab_expose(ulplab_api PRIVATE ${public_headers})
 set_source_files_properties(lib/ulplab/base/version.cpp PROPERTIES
   COMPILE_DEFINITIONS ULPLAB_VERSION="${PROJECT_VERSION}")
 
@@ -86,6 +87,10 @@ foreach(part IN LISTS parts)
   include(${part})
 endforeach()
 
+# What the command and the Python module link. Neither can include the other, or a header of ascendc.
+add_library(ulplab_front_end INTERFACE)
+target_link_libraries(ulplab_front_end INTERFACE ulplab_commands ulplab_experiment $<LINK_ONLY:ulplab_library>)
+
 include(cmake/list_commands.cmake)
 ulplab_list_commands(${PROJECT_BINARY_DIR}/generated/commands.cpp)
 
@@ -93,7 +98,8 @@ file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS lib/cli/*.cpp)
 add_executable(ulplab ${cli_sources} ${PROJECT_BINARY_DIR}/generated/commands.cpp)
 ulplab_compile_as_one(ulplab)
 target_compile_options(ulplab PRIVATE ${ulplab_cold_flags})
-target_link_libraries(ulplab PRIVATE ulplab_library CLI11::CLI11)
+ulplab_expose(ulplab PRIVATE cli)
+target_link_libraries(ulplab PRIVATE ulplab_front_end CLI11::CLI11)
 add_executable(ulplab::command ALIAS ulplab)
 
 # For compiling an operator by itself, as an editor or a syntax check does.

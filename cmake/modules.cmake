@@ -33,7 +33,6 @@ function(ulplab_module folder)
     target_compile_options(ulplab_${name} PRIVATE ${ulplab_cold_flags})
   endif()
   target_sources(ulplab_library PRIVATE $<TARGET_OBJECTS:ulplab_${name}>)
-  set_property(GLOBAL APPEND PROPERTY ulplab_modules ulplab_${name})
 endfunction()
 
 # Lets a target include these files and folders of lib/, by the same names.

@@ -43,7 +43,8 @@ struct Command {
   std::map<std::string_view, std::string_view> help{};  // in place of the table's, by key
 };
 
-inline constexpr std::pair kDumpDtypeHelp = {"dtype", "fp16, bf16 or fp32 (default: that of a .npy header; fp32 for text)"};
+inline constexpr std::pair kDumpDtypeHelp = {
+    "dtype", "fp16, bf16 or fp32 (default: that of a .npy header; fp32 for text)"};
 
 // One for each file commands/NAME.cpp, which defines `Command NAME_command()`. The build makes the list.
 std::vector<Command> commands();

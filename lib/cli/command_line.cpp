@@ -2,11 +2,11 @@
 #include <algorithm>
 
 #include "cli/command.h"
+#include "cli/terminal.h"
 #include "ulplab/base/error.h"
+#include "ulplab/base/option_names.h"
 #include "ulplab/base/text.h"
 #include "ulplab/base/version.h"
-#include "ulplab/base/option_names.h"
-#include "cli/terminal.h"
 
 namespace ulplab::cli {
 namespace {
@@ -18,7 +18,8 @@ std::vector<std::string> with_long_names(const Command& command, const std::vect
   for (const std::string& word : words) {
     const std::string first = lower_case(word.substr(0, word.find_first_of(":,")));
     const auto option = std::ranges::find(options, word.substr(0, 2), &Option::short_flag);
-    const bool is_option = !word.empty() && option != options.end() && first != "-inf" && first != "-infinity";
+    const bool is_option =
+        !word.empty() && option != options.end() && first != "-inf" && first != "-infinity";
     if (is_option) renamed.push_back(flag_of(option->name));
     if (!is_option || word.size() > 2) renamed.push_back(word.substr(is_option ? 2 : 0));
   }
@@ -37,21 +38,26 @@ std::string masked(const std::string& word) {
 std::string unmasked(const std::string& word) { return word.substr(word.starts_with(kMask) ? 1 : 0); }
 
 // Declares something that takes one value, or several, and adds what is typed to `values`.
-CLI::Option* declare(CLI::App& app, const std::string& name, bool several, std::string_view help, std::vector<std::string>& values) {
+CLI::Option* declare(CLI::App& app, const std::string& name, bool several, std::string_view help,
+                     std::vector<std::string>& values) {
   const auto take = [&values](const std::string& text) { values.push_back(unmasked(text)); };
   if (!several) return app.add_option_function<std::string>(name, take, std::string(help));
   return app.add_option_function<std::vector<std::string>>(
-      name, [take](const std::vector<std::string>& texts) { std::ranges::for_each(texts, take); }, std::string(help));
+      name, [take](const std::vector<std::string>& texts) { std::ranges::for_each(texts, take); },
+      std::string(help));
 }
 
 void declare(CLI::App& app, const Command& command, OptionTexts& given) {
   for (const Positional& positional : command.positionals)
-    declare(app, positional.name, positional.several, positional.help, given[positional.name])->type_name("")->required();
+    declare(app, positional.name, positional.several, positional.help, given[positional.name])
+        ->type_name("")
+        ->required();
   for (const Option& option : options_of(command.use)) {
     std::vector<std::string>& values = given[std::string(option.name)];
     const std::string help(command.help.contains(option.name) ? command.help.at(option.name) : option.help);
     if (option.kind == Option::Kind::flag) {
-      app.add_flag_callback(flag_of(option.name), [&values] { values = {"true"}; }, help);
+      app.add_flag_callback(
+          flag_of(option.name), [&values] { values = {"true"}; }, help);
       continue;
     }
     // --range takes one value each time, so that a kernel may follow it. --input takes all that follow.
@@ -83,7 +89,8 @@ int run_command_line(const std::vector<std::string>& words) {
   app.require_subcommand(0, 1);
   app.footer("Exit status: 0 done, 1 a budget is not met, 2 bad input or usage.");
   const std::vector<Command> all = commands();
-  for (const Command& command : all) declare(*app.add_subcommand(command.name, command.description), command, given);
+  for (const Command& command : all)
+    declare(*app.add_subcommand(command.name, command.description), command, given);
 
   std::vector<std::string> rest(words.begin() + 1, words.end());
   if (!rest.empty() && rest[0] == "help") rest[0] = "--help";

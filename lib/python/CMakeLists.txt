@@ -4,9 +4,9 @@ find_package(nanobind CONFIG REQUIRED)
 file(GLOB module_sources CONFIGURE_DEPENDS *.cpp)
 nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS ${module_sources})
 ulplab_expose(_core PRIVATE python)
+target_link_libraries(_core PRIVATE ulplab_front_end)
 # nanobind's own sources are compiled here too, and are not held to this project's warnings.
 target_compile_options(nanobind-static PRIVATE -w)
-target_link_libraries(_core PRIVATE ulplab_library ulplab_commands)
 set_source_files_properties(module.cpp PROPERTIES COMPILE_OPTIONS "${ulplab_cold_flags}")
 target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
 

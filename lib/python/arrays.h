@@ -15,7 +15,6 @@ struct Operands {
   Input at(size_t i) const { return {x[i], y.empty() ? 0 : y[i]}; }
 };
 
-
 void run_on(const Subject& subject, bool mpfr_only, Operands operands, std::span<Bits> got,
             const Execution& execution);
 

@@ -13,13 +13,13 @@
 
 #include "python/arrays.h"
 #include "ulplab/base/error.h"
+#include "ulplab/base/stop.h"
 #include "ulplab/base/text.h"
 #include "ulplab/base/version.h"
-#include "ulplab/number/float_environment.h"
-#include "ulplab/report/cells.h"
-#include "ulplab/base/stop.h"
 #include "ulplab/commands/commands.h"
 #include "ulplab/kernels/registry.h"
+#include "ulplab/number/float_environment.h"
+#include "ulplab/report/cells.h"
 #include "ulplab/report/choose_report.h"
 #include "ulplab/report/fit_report.h"
 #include "ulplab/report/json.h"
@@ -45,14 +45,17 @@ struct Call {
 enum class Takes { nothing, one, several };
 
 Use use_of(const std::string& command) {
-  const std::map<std::string, Use> uses = {{"choose", kChoose}, {"fit", kFit}, {"measure", kMeasure}, {"run", kRun}};
+  const std::map<std::string, Use> uses = {
+      {"choose", kChoose}, {"fit", kFit}, {"measure", kMeasure}, {"run", kRun}};
   return uses.at(command);
 }
 
 std::map<std::string_view, Takes> keywords_of(const std::string& command) {
   std::map<std::string_view, Takes> keywords;
   for (const Option& option : options_of(use_of(command)))
-    keywords[option.name] = option.kind == Option::Kind::flag ? Takes::nothing : option.repeats() ? Takes::several : Takes::one;
+    keywords[option.name] = option.kind == Option::Kind::flag ? Takes::nothing
+                            : option.repeats()                ? Takes::several
+                                                              : Takes::one;
   return keywords;
 }
 
@@ -96,7 +99,8 @@ void check_arity(std::string_view name, int arity, const Inputs& inputs) {
 using Work = std::function<Json(const Request&, const FrontEnd&)>;
 
 // Does the work while other Python threads run. It ends soon after the call is cancelled.
-nb::object serve(Call& call, const std::string& command, const std::vector<std::string>& arguments, const Given& given, const Work& work) {
+nb::object serve(Call& call, const std::string& command, const std::vector<std::string>& arguments,
+                 const Given& given, const Work& work) {
   Json result;
   {
     const nb::gil_scoped_release release;
@@ -104,11 +108,13 @@ nb::object serve(Call& call, const std::string& command, const std::vector<std::
     const StopScope stop(call.stop.get_token());
     // The thread ends with the call, so MPFR's caches for it are freed.
     const std::shared_ptr<void> caches(nullptr, [](void*) { mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE); });
-    const Request request = read_request(use_of(command), {given.begin(), given.end()},
-                                         once_each([&call](const std::string& line) { call.messages.push_back(line); }));
-    FrontEnd front_end{{"ulplab", command}, [&](uint64_t /*total*/, const auto& sweep) {
-      sweep({request.threads, [&call](uint64_t /*inputs*/) { throw_if_stopped(call.stop.get_token()); }});
-    }};
+    const Request request =
+        read_request(use_of(command), {given.begin(), given.end()},
+                     once_each([&call](const std::string& line) { call.messages.push_back(line); }));
+    FrontEnd front_end{
+        {"ulplab", command}, [&](uint64_t /*total*/, const auto& sweep) {
+          sweep({request.threads, [&call](uint64_t /*inputs*/) { throw_if_stopped(call.stop.get_token()); }});
+        }};
     for (const auto& words : {arguments, flags_for(request, use_of(command))})
       front_end.command.insert(front_end.command.end(), words.begin(), words.end());
     result = work(request, front_end);
@@ -135,7 +141,8 @@ nb::object fit_call(Call& call, const std::string& function, const Given& given)
   });
 }
 
-void run_kernel(Call& call, const std::string& kernel, const Given& given, const Inputs& inputs, const std::vector<uint64_t>& shape, const Array<Bits>& got) {
+void run_kernel(Call& call, const std::string& kernel, const Given& given, const Inputs& inputs,
+                const std::vector<uint64_t>& shape, const Array<Bits>& got) {
   serve(call, "run", {}, given, [&](const Request& request, const FrontEnd& front_end) {
     request.check_launch({kernel});
     KernelOptions options = request.only_variant("run returns one array");
@@ -145,7 +152,8 @@ void run_kernel(Call& call, const std::string& kernel, const Given& given, const
     for (const std::string& warning : candidate.warnings) options.warn(warning);
     candidate.subject->warn_of_shape(shape);
     front_end.with_progress(got.size(), [&](const Execution& execution) {
-      run_on(*candidate.subject, request.coverage.mpfr_only, operands_of(inputs), span_of(got, inputs), execution);
+      run_on(*candidate.subject, request.coverage.mpfr_only, operands_of(inputs), span_of(got, inputs),
+             execution);
     });
     return Json();
   });
@@ -157,7 +165,9 @@ void with_function(Call& call, const Given& given, const Inputs& inputs,
   serve(call, "run", {}, given, [&](const Request& request, const FrontEnd& front_end) {
     const Expression function = parse_expression(request.kernel.function.value());
     check_arity(function.text, function.arity, inputs);
-    front_end.with_progress(inputs.at(0).size(), [&](const Execution& execution) { work(function, format_of(request.dtypes.at(0)), execution); });
+    front_end.with_progress(inputs.at(0).size(), [&](const Execution& execution) {
+      work(function, format_of(request.dtypes.at(0)), execution);
+    });
     return Json();
   });
 }
@@ -205,7 +215,7 @@ void define(nb::module_& module) {
   nb::class_<Call>(module, "Call", nb::is_final())
       .def(nb::init<>())
       .def("cancel", [](Call& call) { call.stop.request_stop(); })
-      
+
       .def_ro("messages", &Call::messages);
 
   module.def("options_of", keywords_of, "command"_a);
@@ -218,7 +228,8 @@ void define(nb::module_& module) {
   module.def("choose", choose_call, "call"_a, "kernel"_a, "given"_a);
   module.def("fit", fit_call, "call"_a, "function"_a, "given"_a);
   // An array that was converted would be a copy, and what is written to it would be lost.
-  module.def("run_kernel", run_kernel, "call"_a, "kernel"_a, "given"_a, "inputs"_a, "shape"_a, "got"_a.noconvert());
+  module.def("run_kernel", run_kernel, "call"_a, "kernel"_a, "given"_a, "inputs"_a, "shape"_a,
+             "got"_a.noconvert());
   module.def("reference", reference, "call"_a, "given"_a, "inputs"_a, "want"_a.noconvert());
   module.def("judge", judge_outputs, "call"_a, "given"_a, "inputs"_a, "got"_a, "max_ulp"_a,
              "want"_a.noconvert(), "ulp"_a.noconvert(), "fault"_a.noconvert(), "over"_a.noconvert());

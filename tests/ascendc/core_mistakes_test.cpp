@@ -14,7 +14,6 @@ namespace {
 
 using testing::AllOf;
 using testing::HasSubstr;
-using Words = std::vector<std::string>;
 
 // The label of the line that makes a mistake, its class, the label of the line that is blamed if that is
 // another, and some of the message.

@@ -10,7 +10,6 @@ namespace {
 
 using nlohmann::json;
 using testing::ElementsAre;
-using Words = std::vector<std::string>;
 
 class CoreTiming : public CoreTest {
  protected:

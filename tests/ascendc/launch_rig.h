@@ -10,7 +10,6 @@
 
 namespace ulplab::test {
 
-using Words = std::vector<std::string>;
 using Numbers = std::vector<double>;
 
 // Each block takes its share of `length` elements as one tile, and calls work(out, in, count).

@@ -6,9 +6,11 @@
 
 #include "bench/bench.h"
 #include "support/process.h"
+#include "ulplab/kernels/registry.h"
 #include "ulplab/meter/measure.h"
 #include "ulplab/number/value_text.h"
-#include "ulplab/kernels/registry.h"
+#include "ulplab/request/prepare.h"
+#include "ulplab/score/scorer.h"
 
 namespace ulplab::bench {
 namespace {
@@ -20,7 +22,7 @@ struct Case {
   std::optional<std::string> function{};
 
   std::string name() const { return function ? fmt::format("{}~{}", kernel, *function) : kernel; }
-  Candidate options() const {
+  Candidate build() const {
     return prepare(kernel, {Type::fp32, std::make_shared<Target>(load_target(kDefaultTarget)), function})
         .at(0);
   }
@@ -40,14 +42,14 @@ void run_sweep(const Candidate& candidate, const Axis& axis, int threads) {
 }
 
 void whole(benchmark::State& state, const Case& subject, const Axis& axis, int threads) {
-  const Candidate candidate = subject.options();
+  const Candidate candidate = subject.build();
   for ([[maybe_unused]] auto iteration : state) run_sweep(candidate, axis, threads);
   state.SetItemsProcessed(static_cast<int64_t>(axis.size()) * state.iterations());
 }
 
 // One half of the work on each chunk, with the clock stopped for the other.
 void half(benchmark::State& state, bool scoring_half) {
-  const Candidate candidate = Case{"exp"}.options();
+  const Candidate candidate = Case{"exp"}.build();
   const InputSet inputs({kRange});
   const Scoring scoring{Type::fp32, candidate.kernel.function};
   const Runner run = candidate.runners()();
@@ -75,7 +77,7 @@ void half(benchmark::State& state, bool scoring_half) {
 // The first 2^22 inputs of each sign and exponent field, which include the subnormals and the NaNs.
 void slowest_region(benchmark::State& state, const Case& subject) {
   constexpr Bits kSlice = 1U << 22U;
-  const Candidate candidate = subject.options();
+  const Candidate candidate = subject.build();
   const auto seconds_at = [&](Bits first) {
     const double start = thread_seconds();
     run_sweep(candidate, {{{first, first + kSlice - 1}}}, 1);

@@ -9,6 +9,7 @@
 #include "support/lab.h"
 #include "ulplab/meter/compare.h"
 #include "ulplab/number/rounding.h"
+#include "ulplab/request/dumps.h"
 
 namespace ulplab::test {
 namespace {
@@ -114,7 +115,8 @@ TEST_F(DumpCommands, TakeTwoInputs) {
 TEST_F(DumpCommands, ADumpIsExhaustiveOnlyIfItHoldsEveryPattern) {
   const auto exhaustive = [&](const Patterns& patterns) {
     const std::string file = folder.write("p.bin", raw_bytes(patterns));
-    return compare({{{file}}, {file}, Type::fp16, {}, {Type::fp16, nullptr, "x"}}).result.exhaustive;
+    const CompareRequest request{{{{file}}, {file}}, {}, {Type::fp16, nullptr, "x"}};
+    return compare(request, open_dumps(request)).result.exhaustive;
   };
   Patterns patterns = every_16_bit_pattern();
   std::reverse(patterns.begin(), patterns.end());
@@ -131,14 +133,13 @@ TEST_F(DumpCommands, CompareJudgesBudgetsAndDoesNotDependOnThreads) {
     inputs.push_back(kFp32.one() + i * 977 % 0x7fffff);
     outputs.push_back(round_to(kFp32, std::sqrt(kFp32.to_double(inputs.back()))) + (i == 300000 ? 3 : 0));
   }
-  const CompareRequest request{{{folder.write("a.bin", raw_bytes(inputs, 4))}},
-                               {folder.write("b.bin", raw_bytes(outputs, 4))},
-                               Type::fp32,
-                               {},
-                               {Type::fp32, nullptr, "sqrt"},
-                               {.budgets = {{kUlp, 2}, {kUlp, 4}}}};
-  const Accuracy one = compare(request, {1}).result.accuracy;
-  const Accuracy many = compare(request, {4}).result.accuracy;
+  const CompareRequest request{
+      {{{folder.write("a.bin", raw_bytes(inputs, 4))}}, {folder.write("b.bin", raw_bytes(outputs, 4))}},
+      {},
+      {Type::fp32, nullptr, "sqrt"},
+      {.budgets = {{kUlp, 2}, {kUlp, 4}}}};
+  const Accuracy one = compare(request, open_dumps(request), {1}).result.accuracy;
+  const Accuracy many = compare(request, open_dumps(request), {4}).result.accuracy;
   EXPECT_EQ(one.misrounded(), 1);
   EXPECT_THAT(one.over_budget, testing::ElementsAre(Input{inputs[300000], 0}, std::nullopt));
   EXPECT_EQ(many.over_budget, one.over_budget);

@@ -201,8 +201,10 @@ TEST(FullExport, SeededPrograms) {
   std::mt19937 random(6);
   for (int i = 0; i < 30; ++i) {
     const Type dtype = i % 2 == 0 ? Type::fp16 : Type::fp32;
-    const Kernel kernel{
-        fmt::format("seeded{}", i), {}, random_program(dtype, random), parse_expression("x + y")};
+    const Kernel kernel{fmt::format("seeded{}", i),
+                        {},
+                        random_program(dtype, load_target("ascend-910b"), random),
+                        parse_expression("x + y")};
     round_trip(prepare(kernel, options_for(dtype, "ascend-910b")));
     const auto has_table = [](const Instruction& instruction) {
       return static_cast<bool>(instruction.table);

@@ -6,8 +6,8 @@
 #include "support/lab.h"
 #include "support/operands.h"
 #include "support/programs.h"
-#include "ulplab/target/fields.h"
 #include "ulplab/ir/ideal.h"
+#include "ulplab/target/fields.h"
 
 namespace ulplab::test {
 namespace {
@@ -17,8 +17,8 @@ using HostModel = std::function<Bits(Bits, Bits, Bits)>;
 std::string describe(const Semantics& s, Bits a, Bits b, Bits c) {
   return (testing::Message() << info(s.op).name << " " << name_of(s.operand_type) << ">" << name_of(s.type)
                              << " " << name_of(s.mode) << " flush " << s.flush << " saturate " << s.saturate
-                             << " fused " << s.fused << " assumed " << static_cast<int>(s.rounding) << std::hex
-                             << " of " << a << " " << b << " " << c)
+                             << " fused " << s.fused << " assumed " << static_cast<int>(s.rounding)
+                             << std::hex << " of " << a << " " << b << " " << c)
       .GetString();
 }
 
@@ -152,7 +152,8 @@ TEST(Arithmetic, TheVectorPathAgreesInEveryModeOfTheUnit) {
         s.nan_is_unequal = s.integral_keeps_negative_zero = switches < 2;
         expect_bits(s);
         if (!has_field(row.instruction, "assumed")) continue;
-        for (const AssumedRounding rounding : {AssumedRounding::toward_zero, AssumedRounding::away_from_zero}) {
+        for (const AssumedRounding rounding :
+             {AssumedRounding::toward_zero, AssumedRounding::away_from_zero}) {
           s.rounding = rounding;
           expect_bits(s);
         }

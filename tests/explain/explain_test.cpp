@@ -9,8 +9,8 @@
 #include "support/programs.h"
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
-#include "ulplab/report/explain_report.h"
 #include "ulplab/kernels/registry.h"
+#include "ulplab/report/explain_report.h"
 
 namespace ulplab::test {
 namespace {
@@ -67,7 +67,8 @@ TEST(Explain, AStepsRoundingIsInUlpOfItsOwnType) {
 
 TEST(Explain, RoundingOnPurposeIsMethodAndBitsLoseNothing) {
   const KernelOptions options = options_for(Type::fp32);
-  const Explanation shifted = explain_at(kernel_for("x", "return (x + 0x1.8p23) - 0x1.8p23", options), "2.25");
+  const Explanation shifted =
+      explain_at(kernel_for("x", "return (x + 0x1.8p23) - 0x1.8p23", options), "2.25");
   EXPECT_EQ(shifted.method_result, 2);
   EXPECT_EQ(shifted.rounding, 0);
   EXPECT_EQ(explain_at(kernel_for("x", "return (x + 1e7) - 1e7", options), "2.25").method, 0);
@@ -135,8 +136,8 @@ TEST(Explain, ALongProgramStillHasItsStepNamed) {
 // Bit tricks, tables and selects must not turn a built-in's rounding into method error, or the reverse.
 TEST(Explain, TheBuiltInsHaveLittleMethodErrorAndLoseNothing) {
   for (const Recipe& recipe : recipes()) {
-    for (const KernelOptions& options :
-         {options_for(Type::fp32), options_for(Type::fp16, "ascend-310p"), options_for(Type::bf16, "textbook")}) {
+    for (const KernelOptions& options : {options_for(Type::fp32), options_for(Type::fp16, "ascend-310p"),
+                                         options_for(Type::bf16, "textbook")}) {
       const Candidate candidate = prepare(recipe.name, options).at(0);
       for (const std::string x : {"0", "-0", "inf", "-inf", "nan", "1e-40", "3e-7", "-0.013", "0.34",
                                   "0.9999", "1.7", "-2.5", "9.1", "-12.2", "88.5", "-101", "1e30"}) {
@@ -159,9 +160,9 @@ TEST(Explain, EveryInstructionAgreesWithItsSemantics) {
   std::mt19937 random(11);
   for (int round = 0; round < 300; ++round) {
     const Type dtype = std::array{Type::fp16, Type::bf16, Type::fp32}.at(round % 3);
-    const Candidate candidate =
-        prepare({"jumble", {}, random_program(dtype, random), parse_expression("x + y")},
-                options_for(dtype, "textbook"));
+    const Candidate candidate = prepare(
+        {"jumble", {}, random_program(dtype, load_target("textbook"), random), parse_expression("x + y")},
+        options_for(dtype, "textbook"));
     const auto operands = operand_pairs(dtype, 1, random);
     const size_t pick = random() % operands[0].size();
     const Explanation explanation = explain(candidate, {operands[0][pick], operands[1][pick]});

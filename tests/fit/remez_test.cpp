@@ -96,7 +96,8 @@ TEST(Remez, RoundsToTheFormatAskedFor) {
 
 TEST(Remez, RefusesAFunctionWithNoValueEachTimeItIsAsked) {
   for (int time = 0; time < 2; ++time)
-    EXPECT_THAT(test::error_from([] { remez(absolute_problem("sqrt", -1, 1, 3)); }), HasSubstr("no finite value"));
+    EXPECT_THAT(test::error_from([] { remez(absolute_problem("sqrt", -1, 1, 3)); }),
+                HasSubstr("no finite value"));
 }
 
 }  // namespace

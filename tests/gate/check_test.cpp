@@ -112,8 +112,8 @@ TEST_F(Gate, WhatChecksNothingOrIsMisspeltIsAnError) {
 }
 
 TEST_F(Gate, WritesJUnitWithTextKeptAsText) {
-  const std::string path =
-      folder_.write("c.toml", kRecipFile + "name = 'a<b & \"c\"'\nmax_ulp = 1\n" + kRecipFile + "max_ulp = 2");
+  const std::string path = folder_.write(
+      "c.toml", kRecipFile + "name = 'a<b & \"c\"'\nmax_ulp = 1\n" + kRecipFile + "max_ulp = 2");
   EXPECT_EQ(run_ulplab({"check", path, "--junit", folder_.path("out.xml")}).status, 1);
   const std::string xml = contents_of(folder_.path("out.xml"));
   for (const char* part : {R"(tests="2" failures="1")", "a&lt;b &amp; &quot;c&quot;",
@@ -171,6 +171,23 @@ TEST_F(Baseline, ChangedBitsAndAChangedModelAloneDoNotFail) {
   const json change = changes(0)[0];
   EXPECT_EQ(change["change"], "better");
   EXPECT_EQ(change["bits_changed"], true);
+}
+
+TEST_F(Baseline, AChipFieldThatOnlyOperatorsUseIsPartOfTheTarget) {
+  for (const std::string line : {"cores = 3", "copy_in_gb_per_s = 1", "padded_copies = false"}) {
+    folder_.write("chip.toml", "extends = 'ascend-910b'\nchip." + line);
+    EXPECT_EQ(changes(0)[0]["target_changed"], true) << line;
+  }
+}
+
+TEST_F(Baseline, OneFromTheFirstReleaseSeesAChangedTargetAndNoOther) {
+  // This is the target_model of ascend-910b in tests/released/files/baseline.toml.
+  std::string text = contents_of(folder_.path("base.toml"));
+  text.replace(text.find("target_model = ") + 16, 16, "734d8fcd31d5f58b");
+  folder_.write("base.toml", text);
+  EXPECT_EQ(changes(0)[0]["target_changed"], false);
+  folder_.write("chip.toml", "extends = 'ascend-910b'\ninstructions.Exp.fixed = 99");
+  EXPECT_EQ(changes(0)[0]["target_changed"], true);
 }
 
 TEST_F(Baseline, AnEditedKernelStringStillMeetsItsRecord) {

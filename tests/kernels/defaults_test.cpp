@@ -9,8 +9,8 @@
 
 #include "kernels/recipe_helpers.h"
 #include "ulplab/exact/oracle.h"
-#include "ulplab/kernels/registry.h"
 #include "ulplab/ir/builder.h"
+#include "ulplab/kernels/registry.h"
 
 namespace ulplab::test {
 namespace {

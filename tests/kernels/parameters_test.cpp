@@ -6,6 +6,7 @@
 #include "kernels/recipe_helpers.h"
 #include "ulplab/base/text.h"
 #include "ulplab/kernels/registry.h"
+#include "ulplab/kernels/setting.h"
 
 namespace ulplab::test {
 namespace {
@@ -195,8 +196,8 @@ TEST(Parameters, AnyCombinationBuildsOrNamesWhatIsMissing) {
       EXPECT_EQ(prepare(kernel.name(), options).at(0).cost()->cycles, candidate.cost()->cycles);
       ++built;
     });
-    EXPECT_THAT(
-        error, testing::AnyOf("", HasSubstr(options.target->name + " has no "), HasSubstr("lower the degree")));
+    EXPECT_THAT(error, testing::AnyOf("", HasSubstr(options.target->name + " has no "),
+                                      HasSubstr("lower the degree")));
   }
   EXPECT_GT(built, 450);
 }
@@ -207,7 +208,8 @@ TEST(Parameters, AnyGuardedMethodHoldsOverAnyDomain) {
   for (int round = 0; round < 360; ++round) {
     const Recipe& recipe = *find_named(recipes(), kPolynomials.at(round % kPolynomials.size()));
     const Type dtype = kDtypes.at(random() % kDtypes.size());
-    const KernelOptions options = options_for(dtype, dtype == Type::bf16 ? "textbook" : kMainTargets.at(random() % 2));
+    const KernelOptions options =
+        options_for(dtype, dtype == Type::bf16 ? "textbook" : kMainTargets.at(random() % 2));
     Parameters given = {{"guard", "on"},
                         {"compute", random() % 2 == 0 ? "fp32" : std::string(name_of(dtype))}};
     for (const Parameter& parameter : recipe.parameters) {
@@ -219,7 +221,8 @@ TEST(Parameters, AnyGuardedMethodHoldsOverAnyDomain) {
     const Domain domain = parse_domain(given["domain"], dtype);
     const Coverage coverage = quick_coverage(candidate, fmt::format("{}:{}", domain.lo, domain.hi));
     const Accuracy accuracy = measure(candidate, coverage).accuracy;
-    SCOPED_TRACE(fmt::format("{} in {} on {}", candidate.kernel.name(), name_of(dtype), options.target->name));
+    SCOPED_TRACE(
+        fmt::format("{} in {} on {}", candidate.kernel.name(), name_of(dtype), options.target->name));
     EXPECT_EQ(accuracy.faults[static_cast<size_t>(Fault::nan)], 0);
     if (given["method"] == "poly" || given["method"] == "table") {
       EXPECT_EQ(accuracy.fault_count(), 0);

@@ -11,7 +11,6 @@
 
 namespace ulplab::test {
 
-
 // The targets on which the defaults have stated bounds.
 inline constexpr std::array kMainTargets = {"ascend-910b", "ascend-950", "textbook"};
 

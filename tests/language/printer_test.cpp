@@ -76,8 +76,9 @@ TEST(Printer, SoDoesAJumbleOfEveryInstruction) {
   std::mt19937 random(7);
   for (int round = 0; round < 150; ++round) {
     const Type dtype = std::array{Type::fp16, Type::bf16, Type::fp32}.at(round % 3);
-    expect_round_trip(prepare({"jumble", {}, random_program(dtype, random), parse_expression("x + y")},
-                              options_for(dtype, "textbook")));
+    expect_round_trip(prepare(
+        {"jumble", {}, random_program(dtype, load_target("textbook"), random), parse_expression("x + y")},
+        options_for(dtype, "textbook")));
   }
 }
 

@@ -34,8 +34,6 @@ extern "C" __global__ __aicore__ void in_double(GM_ADDR x, GM_ADDR gamma, GM_ADD
 }
 )";
 
-using Words = std::vector<std::string>;
-
 Words with(Words words, const Words& more) {
   words.insert(words.end(), more.begin(), more.end());
   return words;
@@ -118,9 +116,9 @@ extern "C" __global__ __aicore__ void copy_rows(GM_ADDR x, GM_ADDR y, uint32_t r
 }
 
 TEST(Rows, NewtonStepsSquareTheSeedsError) {
-  const json results = json_from({"measure", example_entry("rsqrt0"), example_entry("rsqrt1"), example_entry("rsqrt2"),
-                                  example_entry("div"), "--function", "layernorm", "--row", "100", "--sample",
-                                  "1000", "--dtype", "fp32,fp16"})["results"];
+  const json results = json_from({"measure", example_entry("rsqrt0"), example_entry("rsqrt1"),
+                                  example_entry("rsqrt2"), example_entry("div"), "--function", "layernorm",
+                                  "--row", "100", "--sample", "1000", "--dtype", "fp32,fp16"})["results"];
   const auto error = [&](int kernel, int dtype) {
     return results[2 * kernel + dtype]["max_rel"].get<double>();
   };
@@ -141,8 +139,8 @@ TEST(Rows, NewtonStepsSquareTheSeedsError) {
 }
 
 TEST(Rows, SayWhatIsAssumedAndSampled) {
-  const Outcome outcome = run_ulplab(
-      {"measure", example_entry("div"), "--function", "LayerNorm", "--row", "64", "--sample", "8", "--at-bounds"});
+  const Outcome outcome = run_ulplab({"measure", example_entry("div"), "--function", "LayerNorm", "--row",
+                                      "64", "--sample", "8", "--at-bounds"});
   EXPECT_THAT(outcome.out, HasSubstr("8 seeded rows of 64"));
   EXPECT_THAT(outcome.out, HasSubstr("Assumed: the order of summation"));
   EXPECT_THAT(outcome.out, HasSubstr("relative at bounds"));
@@ -175,7 +173,8 @@ TEST(Rows, RefuseWhatDoesNotApply) {
   EXPECT_TRUE(is_refused({"explain", example_entry("div"), "worst", "--function", "layernorm", "--row", "64"},
                          "whole row"));
   EXPECT_TRUE(is_refused({"measure", "rsqrt", "--function", "layernorm"}, "only an Ascend C operator"));
-  EXPECT_TRUE(is_refused({"measure", example_entry("div"), "--function", "x", "--row", "64"}, "--row is for"));
+  EXPECT_TRUE(
+      is_refused({"measure", example_entry("div"), "--function", "x", "--row", "64"}, "--row is for"));
 }
 
 }  // namespace

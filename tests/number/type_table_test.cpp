@@ -75,7 +75,8 @@ TEST(OtherFormats, RoundBetweenEveryPairOfNeighbours) {
       ASSERT_EQ(round_to(format, -tie, Rounding::floor), (x + 1) | format.sign_bit());
     }
     const Bits overflow = values.size() - (format.has_infinity ? 0 : 1);
-    for (const double factor : {1.07, 1.1, 4.0, HUGE_VAL}) EXPECT_EQ(round_to(format, other.largest * factor, Rounding::ceil), overflow);
+    for (const double factor : {1.07, 1.1, 4.0, HUGE_VAL})
+      EXPECT_EQ(round_to(format, other.largest * factor, Rounding::ceil), overflow);
     EXPECT_TRUE(std::isnan(format.to_double(round_to(format, NAN))));
   }
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/lab.h"
+#include "ulplab/meter/host_function.h"
 
 namespace ulplab::test {
 namespace {
@@ -58,13 +59,10 @@ TEST(Profile, EachBinHasItsTrueMaximumAndFaults) {
 
 TEST(Profile, KeepsOneWrongOutputAmongMillions) {
   constexpr Bits kSpike = 0x3fa12345;
-  const RunnerFactory spiked = [] {
-    return [](std::span<const Bits> x, std::span<const Bits>, std::span<Bits> got) {
-      std::ranges::transform(x, got.begin(), [](Bits bits) { return bits == kSpike ? bits + 77 : bits; });
-    };
+  const Runner spiked = [](std::span<const Bits> x, std::span<const Bits>, std::span<Bits> got) {
+    std::ranges::transform(x, got.begin(), [](Bits bits) { return bits == kSpike ? bits + 77 : bits; });
   };
-  const Candidate candidate{
-      {"spiked", {}, {}, parse_expression("x")}, {Type::fp32, nullptr}, 1, {}, {}, spiked};
+  const Candidate candidate = prepare_on_host("spiked", spiked, 1, {Type::fp32, nullptr, "x"});
   const Profile profile = *measure(candidate, profiled({"1:2"})).profile;
   for (const ProfileBin& bin : profile.bins)
     EXPECT_EQ(bin.peak.error, bin.first <= kSpike && kSpike <= bin.last ? 77 : 0);

@@ -2,9 +2,9 @@
 
 #include "support/lab.h"
 #include "support/operands.h"
-#include "ulplab/score/edges.h"
-#include "ulplab/report/reports.h"
 #include "ulplab/kernels/registry.h"
+#include "ulplab/report/reports.h"
+#include "ulplab/score/edges.h"
 
 namespace ulplab::test {
 namespace {
@@ -208,9 +208,11 @@ TEST(Scorer, FindsOneWrongOutputAmongMillions) {
                                                                         {0x7fd45678, 0},
                                                                         {0x3f345678, 0xc0000000},
                                                                         {0xc2c45678, 0x00800000}}) {
-    const Candidate candidate = altered(candidate_of("exp:method=native", Type::fp32), [entry](auto x, auto /*y*/, auto got) {
-      if (entry.first >= x.front() && entry.first <= x.back()) got[entry.first - x.front()] = entry.second;
-    });
+    const Candidate candidate =
+        altered(candidate_of("exp:method=native", Type::fp32), [entry](auto x, auto /*y*/, auto got) {
+          if (entry.first >= x.front() && entry.first <= x.back())
+            got[entry.first - x.front()] = entry.second;
+        });
     const Accuracy found =
         measure(candidate, InputSet({slice_around(entry.first, 1 << 20)}), {}, {}).accuracy;
     EXPECT_EQ(found.misrounded() + found.fault_count(), 1) << std::hex << entry.first;

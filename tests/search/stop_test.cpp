@@ -3,8 +3,8 @@
 #include <gtest/gtest.h>
 
 #include "support/lab.h"
-#include "ulplab/search/choose.h"
 #include "ulplab/fit/fit.h"
+#include "ulplab/search/choose.h"
 
 namespace ulplab {
 namespace {

@@ -8,6 +8,8 @@
 
 namespace ulplab::test {
 
+using Words = std::vector<std::string>;
+
 struct Outcome {
   int status = 0;  // the exit status, or minus the signal that ended it
   std::string out;

@@ -26,7 +26,8 @@ Value any_operation(const Target& target, std::vector<Value> values, std::mt1993
   operands.reserve(row.operands);
   for (int k = 0; k < row.operands; ++k) operands.emplace_back(on_bits ? bits(values[k]) : values[k]);
   const TableShape table = is_estimate(row.op) ? TableShape{7, 8} : TableShape{};
-  const Value result = append({.op = row.op, .immediate = is_shift(row.op) ? 3U : 0U, .table = table}, operands);
+  const Value result =
+      append({.op = row.op, .immediate = is_shift(row.op) ? 3U : 0U, .table = table}, operands);
   if (is_comparison(row.op)) return select(result, values[1], values[2]);
   return on_bits ? from_bits(result, first.type()) : result;
 }

@@ -57,7 +57,8 @@ TEST(Fingerprint, OfTheReleaseIsWhatItsBaselinesHold) {
   EXPECT_EQ(released_fingerprint(load_target("ascend-910b")), 0x734d8fcd31d5f58b);
   EXPECT_EQ(released_fingerprint(load_target("ascend-950")), 0x1aca058bdc2ee519);
   EXPECT_EQ(released_fingerprint(load_target("textbook")), 0x0d9bbdd7fe7049cb);
-  EXPECT_EQ(released_fingerprint(load_target("chip.toml", source_path("tests/released/files"))), 0xfcdec7ba22ba7674);
+  EXPECT_EQ(released_fingerprint(load_target("chip.toml", source_path("tests/released/files"))),
+            0xfcdec7ba22ba7674);
 }
 
 }  // namespace

@@ -41,7 +41,8 @@ class InstructionDumps : public testing::Test {
     return error_from([&] { load_target(target(instructions)); });
   }
 
-  static Patterns outputs_of(const Candidate& candidate, AssumedRounding rounding = AssumedRounding::nearest) {
+  static Patterns outputs_of(const Candidate& candidate,
+                             AssumedRounding rounding = AssumedRounding::nearest) {
     const Patterns inputs = every_16_bit_pattern();
     Patterns outputs(inputs.size());
     candidate.runners(rounding)()(inputs, {}, outputs);
@@ -66,7 +67,8 @@ TEST_F(InstructionDumps, DefineTheInstructionEvenWhereItWasExpandedOrFlushed) {
                                      {"Rsqrt", "rsq(x)"}}) {
       const Candidate candidate = kernel(call, target(fmt::format("{}.dump.fp16 = \"got.bin\"", name), base));
       EXPECT_THAT(candidate.assumed(), IsEmpty());
-      EXPECT_TRUE(outputs_of(candidate, AssumedRounding::away_from_zero) == expected()) << base << " " << name;
+      EXPECT_TRUE(outputs_of(candidate, AssumedRounding::away_from_zero) == expected())
+          << base << " " << name;
     }
   }
 }

@@ -18,9 +18,10 @@ TEST(TargetFile, EveryBuiltInFigureHasAMarkAndASource) {
     EXPECT_EQ(target.name, name);
     for (const auto& [instruction, spec] : target.instructions) {
       SCOPED_TRACE(testing::Message() << name << " " << instruction);
-      EXPECT_NE(instruction == "Cast" ? spec.conversions.provenance : spec.types.provenance, Provenance::unstated);
+      EXPECT_NE(instruction == "Cast" ? spec.conversions.provenance : spec.types.provenance,
+                Provenance::unstated);
       for (const auto& [provenance, source] : {std::pair{spec.per_repeat.provenance, spec.per_repeat.source},
-                                         std::pair{spec.fixed.provenance, spec.fixed.source}}) {
+                                               std::pair{spec.fixed.provenance, spec.fixed.source}}) {
         EXPECT_NE(provenance, Provenance::unstated);
         EXPECT_NE(source, "");
         EXPECT_EQ(provenance == Provenance::borrowed, name.starts_with("ascend-310"));

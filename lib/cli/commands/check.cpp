@@ -1,23 +1,25 @@
 #include <algorithm>
 
+#include "cli/command.h"
 #include "cli/terminal.h"
 #include "ulplab/base/error.h"
+#include "ulplab/base/option_names.h"
 #include "ulplab/base/output_file.h"
 #include "ulplab/base/text.h"
 #include "ulplab/report/check_report.h"
-#include "cli/command.h"
-#include "ulplab/base/option_names.h"
 #include "ulplab/request/prepare.h"
 
 namespace ulplab::cli {
 namespace {
 
 // Opened before the sweeps, so that a path that cannot be written does not wait for them.
-std::unique_ptr<OutputFile> open_output(const Arguments& arguments, const char* option, std::initializer_list<const char*> others) {
+std::unique_ptr<OutputFile> open_output(const Arguments& arguments, const char* option,
+                                        std::initializer_list<const char*> others) {
   const auto path = arguments.request.text(option);
   if (!path) return nullptr;
   const auto spare = [&](const std::string& other, const char* what) {
-    if (same_file(*path, other)) fail("{} {} would overwrite {}; name another file", flag_of(option), in_quotes(*path), what);
+    if (same_file(*path, other))
+      fail("{} {} would overwrite {}; name another file", flag_of(option), in_quotes(*path), what);
   };
   spare(arguments.positional("FILE"), "the check file");
   for (const char* other : others) spare(arguments.request.text(other).value_or(""), "the baseline");
@@ -69,7 +71,11 @@ int run_checks(const Arguments& arguments) {
 }  // namespace
 
 Command check_command() {
-  return {"check", "Hold kernels and dumps to the limits in a TOML file", kCheck, {{"FILE", "A file of [[check]] entries"}}, run_checks};
+  return {"check",
+          "Hold kernels and dumps to the limits in a TOML file",
+          kCheck,
+          {{"FILE", "A file of [[check]] entries"}},
+          run_checks};
 }
 
 }  // namespace ulplab::cli

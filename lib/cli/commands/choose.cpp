@@ -1,15 +1,16 @@
 #include <algorithm>
 
+#include "cli/command.h"
 #include "cli/terminal.h"
 #include "ulplab/report/choose_report.h"
-#include "cli/command.h"
 
 namespace ulplab::cli {
 namespace {
 
 int run_choose(const Arguments& arguments) {
   const Request& request = arguments.request;
-  const std::vector<Choice> choices = choose_kernels(arguments.positional("KERNEL"), request, arguments.front_end());
+  const std::vector<Choice> choices =
+      choose_kernels(arguments.positional("KERNEL"), request, arguments.front_end());
   print_result(report_choose(choices, {request.coverage, request.max_cycles}, arguments.style));
   return std::ranges::all_of(choices, [](const Choice& choice) { return choice.best.has_value(); }) ? 0 : 1;
 }
@@ -17,7 +18,12 @@ int run_choose(const Arguments& arguments) {
 }  // namespace
 
 Command choose_command() {
-  return {"choose", "Find the cheapest parameters that meet an accuracy budget", kChoose, {{"KERNEL", "A built-in, whose open parameters are searched, or alternatives as in my.ulp:steps=0..4"}}, run_choose};
+  return {
+      "choose",
+      "Find the cheapest parameters that meet an accuracy budget",
+      kChoose,
+      {{"KERNEL", "A built-in, whose open parameters are searched, or alternatives as in my.ulp:steps=0..4"}},
+      run_choose};
 }
 
 }  // namespace ulplab::cli

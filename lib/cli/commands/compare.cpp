@@ -1,7 +1,7 @@
+#include "cli/command.h"
 #include "cli/terminal.h"
 #include "ulplab/base/text.h"
 #include "ulplab/report/dump_report.h"
-#include "cli/command.h"
 #include "ulplab/request/dumps.h"
 #include "ulplab/request/prepare.h"
 
@@ -9,14 +9,18 @@ namespace ulplab::cli {
 namespace {
 
 int run_compare(const Arguments& arguments) {
-  const CompareRequest request{{arguments.input_files(), parse_dump_name(arguments.files("got").back())}, arguments.request.text("kernel"), arguments.request.only_variant("a file holds one run"), arguments.request.coverage};
+  const CompareRequest request{{arguments.input_files(), parse_dump_name(arguments.files("got").back())},
+                               arguments.request.text("kernel"),
+                               arguments.request.only_variant("a file holds one run"),
+                               arguments.request.coverage};
   arguments.request.check_launch(arguments.request.texts("kernel"));
   if (request.kernel && request.kernel->find('#') != std::string::npos && !is_operator(*request.kernel))
     blame_crashes_on(in_quotes(*request.kernel));
   DumpSet dumps = open_dumps(request);
   Comparison comparison;
-  arguments.with_progress(dumps.size().value_or(0),
-                [&](const Execution& execution) { comparison = compare(request, std::move(dumps), execution); });
+  arguments.with_progress(dumps.size().value_or(0), [&](const Execution& execution) {
+    comparison = compare(request, std::move(dumps), execution);
+  });
   print_warnings(comparison.result.candidate.warnings);
   print_warnings(comparison.warnings);
   print_result(report_compare(comparison, arguments.style));
@@ -26,7 +30,9 @@ int run_compare(const Arguments& arguments) {
 }  // namespace
 
 Command compare_command() {
-  return {"compare", "Score what a device returned", kCompare, {}, run_compare, {kDumpDtypeHelp, {"range", "Score only these values, once for each input"}}};
+  return {"compare",   "Score what a device returned",
+          kCompare,    {},
+          run_compare, {kDumpDtypeHelp, {"range", "Score only these values, once for each input"}}};
 }
 
 }  // namespace ulplab::cli

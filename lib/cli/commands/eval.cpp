@@ -1,5 +1,5 @@
-#include "cli/terminal.h"
 #include "cli/command.h"
+#include "cli/terminal.h"
 
 namespace ulplab::cli {
 namespace {
@@ -19,7 +19,11 @@ int run_eval(const Arguments& arguments) {
 }  // namespace
 
 Command eval_command() {
-  return {"eval", "Show got, want and the error at single inputs", kEval, {kernel_argument(), {"X", "Inputs: 1.5, 0x1.8p+0, -inf, nan or bits:0x3e00; A,B for two", true}}, run_eval};
+  return {"eval",
+          "Show got, want and the error at single inputs",
+          kEval,
+          {kernel_argument(), {"X", "Inputs: 1.5, 0x1.8p+0, -inf, nan or bits:0x3e00; A,B for two", true}},
+          run_eval};
 }
 
 }  // namespace ulplab::cli

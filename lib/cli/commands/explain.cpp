@@ -1,10 +1,10 @@
+#include "cli/command.h"
 #include "cli/terminal.h"
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
+#include "ulplab/meter/rows.h"
 #include "ulplab/report/cells.h"
 #include "ulplab/report/explain_report.h"
-#include "cli/command.h"
-#include "ulplab/meter/rows.h"
 
 namespace ulplab::cli {
 namespace {
@@ -65,7 +65,13 @@ int run_explain(const Arguments& arguments) {
 }  // namespace
 
 Command explain_command() {
-  return {"explain", "Trace a kernel at one input, and name the step that loses the result", kExplain, {kernel_argument(), {"X", "Inputs: 1.5, -inf or bits:0x3e00; A,B for two; or worst, which sweeps as measure does", true}}, run_explain};
+  return {
+      "explain",
+      "Trace a kernel at one input, and name the step that loses the result",
+      kExplain,
+      {kernel_argument(),
+       {"X", "Inputs: 1.5, -inf or bits:0x3e00; A,B for two; or worst, which sweeps as measure does", true}},
+      run_explain};
 }
 
 }  // namespace ulplab::cli

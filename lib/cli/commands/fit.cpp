@@ -1,7 +1,7 @@
 
+#include "cli/command.h"
 #include "cli/terminal.h"
 #include "ulplab/report/fit_report.h"
-#include "cli/command.h"
 
 namespace ulplab::cli {
 namespace {
@@ -15,7 +15,13 @@ int run_fit(const Arguments& arguments) {
 }  // namespace
 
 Command fit_command() {
-  return {"fit", "Fit a polynomial to a function", kFit, {{"EXPR", "A function of x: exp, or 'log(1+x)'"}}, run_fit, {{"dtype", "The dtype to measure in (default: that of --coefficients, or fp32)"}, {"sample", "Measure on edges and N seeded inputs, in place of every input"}}};
+  return {"fit",
+          "Fit a polynomial to a function",
+          kFit,
+          {{"EXPR", "A function of x: exp, or 'log(1+x)'"}},
+          run_fit,
+          {{"dtype", "The dtype to measure in (default: that of --coefficients, or fp32)"},
+           {"sample", "Measure on edges and N seeded inputs, in place of every input"}}};
 }
 
 }  // namespace ulplab::cli

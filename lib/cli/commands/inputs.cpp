@@ -1,6 +1,6 @@
+#include "cli/command.h"
 #include "ulplab/meter/write_dumps.h"
 #include "ulplab/report/dump_report.h"
-#include "cli/command.h"
 
 namespace ulplab::cli {
 namespace {
@@ -20,7 +20,13 @@ int run_inputs(const Arguments& arguments) {
 }  // namespace
 
 Command inputs_command() {
-  return {"inputs", "Write the inputs worth running on a device", kInputs, {}, run_inputs, {{"function", "Add the edges where this function overflows or underflows"}, {"sample", "Edges and N seeded inputs (default: all of a 16-bit dtype, or else 1048576)"}}};
+  return {"inputs",
+          "Write the inputs worth running on a device",
+          kInputs,
+          {},
+          run_inputs,
+          {{"function", "Add the edges where this function overflows or underflows"},
+           {"sample", "Edges and N seeded inputs (default: all of a 16-bit dtype, or else 1048576)"}}};
 }
 
 }  // namespace ulplab::cli

@@ -1,14 +1,14 @@
 #include <map>
 #include <set>
 
+#include "cli/command.h"
 #include "cli/terminal.h"
 #include "ulplab/base/error.h"
+#include "ulplab/base/option_names.h"
 #include "ulplab/base/text.h"
 #include "ulplab/experiment/pages.h"
 #include "ulplab/experiment/report_folder.h"
 #include "ulplab/report/json.h"
-#include "cli/command.h"
-#include "ulplab/base/option_names.h"
 #include "ulplab/request/prepare.h"
 
 namespace ulplab::cli {
@@ -46,7 +46,8 @@ uint64_t work_left(const std::vector<Experiment>& experiments, const JobRunner& 
 int run_report(const Arguments& arguments) {
   // The options that a message can name from here on are the files' keys.
   const SpellingScope spelling(Spelling::keys);
-  const std::vector<Experiment> experiments = read_all(arguments.given.at("FILE"), arguments.request.kernel.warn);
+  const std::vector<Experiment> experiments =
+      read_all(arguments.given.at("FILE"), arguments.request.kernel.warn);
   JobRunner runner(about_to_run);
   const std::filesystem::path out = arguments.request.text("out").value_or("reports");
   ReportFolder folder(out, experiments);
@@ -66,7 +67,11 @@ int run_report(const Arguments& arguments) {
 }  // namespace
 
 Command report_command() {
-  return {"report", "Turn experiment files into tables, plots and answers", kReport, {{"FILE", "A TOML file of [[question]] entries", true}}, run_report};
+  return {"report",
+          "Turn experiment files into tables, plots and answers",
+          kReport,
+          {{"FILE", "A TOML file of [[question]] entries", true}},
+          run_report};
 }
 
 }  // namespace ulplab::cli

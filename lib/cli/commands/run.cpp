@@ -1,8 +1,8 @@
+#include "cli/command.h"
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 #include "ulplab/meter/write_dumps.h"
 #include "ulplab/report/dump_report.h"
-#include "cli/command.h"
 #include "ulplab/request/dumps.h"
 
 namespace ulplab::cli {
@@ -26,7 +26,8 @@ int run_run(const Arguments& arguments) {
   print_warnings(candidate.warnings);
   about_to_run(candidate);
   arguments.with_progress(inputs.size().value_or(0), [&](const Execution& execution) {
-    written.elements = write_outputs(candidate, inputs, output, arguments.request.coverage.mpfr_only, execution);
+    written.elements =
+        write_outputs(candidate, inputs, output, arguments.request.coverage.mpfr_only, execution);
   });
   print_warnings(inputs.warnings());
   print_beside(written.files, report_run(candidate, written, arguments.style));
@@ -36,7 +37,9 @@ int run_run(const Arguments& arguments) {
 }  // namespace
 
 Command run_command() {
-  return {"run", "Write a kernel's outputs for the inputs in a file", kRun, {kernel_argument()}, run_run, {kDumpDtypeHelp}};
+  return {"run",   "Write a kernel's outputs for the inputs in a file",
+          kRun,    {kernel_argument()},
+          run_run, {kDumpDtypeHelp}};
 }
 
 }  // namespace ulplab::cli

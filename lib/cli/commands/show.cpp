@@ -1,10 +1,10 @@
 #include <algorithm>
 
+#include "cli/command.h"
 #include "cli/terminal.h"
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 #include "ulplab/report/source_report.h"
-#include "cli/command.h"
 
 namespace ulplab::cli {
 namespace {
@@ -53,7 +53,11 @@ int run_show(const Arguments& arguments) {
 }  // namespace
 
 Command show_command() {
-  return {"show", "Print a kernel's costed instructions, its source, or an Ascend C operator", kShow, {kernel_argument()}, run_show};
+  return {"show",
+          "Print a kernel's costed instructions, its source, or an Ascend C operator",
+          kShow,
+          {kernel_argument()},
+          run_show};
 }
 
 }  // namespace ulplab::cli

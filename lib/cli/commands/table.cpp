@@ -1,13 +1,14 @@
+#include "cli/command.h"
 #include "cli/terminal.h"
 #include "ulplab/base/error.h"
-#include "cli/command.h"
 #include "ulplab/search/standard_tables.h"
 
 namespace ulplab::cli {
 namespace {
 
 int run_table(const Arguments& arguments) {
-  const KernelOptions options = arguments.request.only_variant("table is for one chip, while measure compares several");
+  const KernelOptions options =
+      arguments.request.only_variant("table is for one chip, while measure compares several");
   StandardTables tables =
       plan_standard_tables(options, arguments.request.has("full"), arguments.request.coverage.mpfr_only);
   if (tables.newton.empty() && tables.accuracy.empty()) throw Error(tables.left_out.at(0));

@@ -3,9 +3,9 @@
 #include "ulplab/api/request.h"
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
+#include "ulplab/meter/measure.h"
 #include "ulplab/report/cells.h"
 #include "ulplab/report/check_report.h"
-#include "ulplab/meter/measure.h"
 
 namespace ulplab {
 namespace {

@@ -52,13 +52,9 @@ Measurement measure_one(const Kernel& kernel, const Sweep& sweep) {
 
 }  // namespace
 
-Measurement measure(std::string_view kernel, const Sweep& sweep) {
-  return measure_one(kernel, sweep);
-}
+Measurement measure(std::string_view kernel, const Sweep& sweep) { return measure_one(kernel, sweep); }
 
-Measurement measure(const VectorKernel& kernel, const Sweep& sweep) {
-  return measure_one(kernel, sweep);
-}
+Measurement measure(const VectorKernel& kernel, const Sweep& sweep) { return measure_one(kernel, sweep); }
 
 Measurement measure(const std::function<float(float)>& function, const Sweep& sweep) {
   return measure_one(function, sweep);
@@ -71,10 +67,14 @@ Measurement measure(const std::function<float(float, float)>& function, const Sw
 Selection choose(std::string_view kernel, const Limits& limits, const Sweep& sweep) {
   if (!sweep.allow.empty()) fail("choose allows no fault; narrow the range to leave those inputs out");
   const auto& [max_ulp, max_rel, max_abs, max_cycles] = limits;
-  const Request request = api::request_of(sweep, {{"max_ulp", api::texts(max_ulp)}, {"max_rel", api::texts(max_rel)}, {"max_abs", api::texts(max_abs)}, {"max_cycles", api::texts(max_cycles)}});
+  const Request request = api::request_of(sweep, {{"max_ulp", api::texts(max_ulp)},
+                                                  {"max_rel", api::texts(max_rel)},
+                                                  {"max_abs", api::texts(max_abs)},
+                                                  {"max_cycles", api::texts(max_cycles)}});
   request.check_launch({std::string(kernel)});
   const Constraints constraints{request.coverage, request.max_cycles};
-  const Choice choice = choose(kernel, request.only_variant("a search has one result"), constraints, {request.threads});
+  const Choice choice =
+      choose(kernel, request.only_variant("a search has one result"), constraints, {request.threads});
   Selection selection{.json = report_choose({&choice, 1}, constraints, {OutputFormat::json})};
   if (choice.best) selection.best = measurement_of(*choice.best);
   if (choice.closest) selection.closest = measurement_of(*choice.closest);

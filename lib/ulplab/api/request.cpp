@@ -18,17 +18,38 @@ std::vector<Candidate> on_host(const Function& function, int arity, Request& req
 }  // namespace
 
 Request request_of(const Sweep& sweep, OptionTexts limits) {
-  // A member that is added to Sweep or OperatorLaunch stops these two lines from compiling until it is passed on.
-  const auto& [dtype, target, function, range, sample, exhaustive, ignore_subnormals, ftz, saturate, at_bounds, allow, threads, tile, launch] = sweep;
+  // A member that is added to Sweep or OperatorLaunch stops these two lines from compiling until it is passed
+  // on.
+  const auto& [dtype, target, function, range, sample, exhaustive, ignore_subnormals, ftz, saturate,
+               at_bounds, allow, threads, tile, launch] = sweep;
   const auto& [length, blocks, tiling, tiling_key, attr, args, bind, define, include, row, eps] = launch;
   // An empty string, and 0 for the sample or the threads, stand for an option that is not given.
-  const auto unless_empty = []<class T>(const T& value) { return value == T{} ? std::vector<std::string>() : texts(value); };
-  limits.insert({{"dtype", unless_empty(dtype)}, {"target", unless_empty(target)}, {"function", unless_empty(function)},
-                 {"sample", unless_empty(sample)}, {"threads", unless_empty(threads)}, {"range", range}, {"allow", allow},
-                 {"exhaustive", texts(exhaustive)}, {"ignore_subnormals", texts(ignore_subnormals)}, {"ftz", texts(ftz)},
-                 {"saturate", texts(saturate)}, {"at_bounds", texts(at_bounds)}, {"tile", texts(tile)},
-                 {"length", texts(length)}, {"blocks", texts(blocks)}, {"tiling", tiling}, {"tiling_key", texts(tiling_key)},
-                 {"attr", attr}, {"args", args}, {"bind", bind}, {"define", define}, {"include", include}, {"row", texts(row)},
+  const auto unless_empty = []<class T>(const T& value) {
+    return value == T{} ? std::vector<std::string>() : texts(value);
+  };
+  limits.insert({{"dtype", unless_empty(dtype)},
+                 {"target", unless_empty(target)},
+                 {"function", unless_empty(function)},
+                 {"sample", unless_empty(sample)},
+                 {"threads", unless_empty(threads)},
+                 {"range", range},
+                 {"allow", allow},
+                 {"exhaustive", texts(exhaustive)},
+                 {"ignore_subnormals", texts(ignore_subnormals)},
+                 {"ftz", texts(ftz)},
+                 {"saturate", texts(saturate)},
+                 {"at_bounds", texts(at_bounds)},
+                 {"tile", texts(tile)},
+                 {"length", texts(length)},
+                 {"blocks", texts(blocks)},
+                 {"tiling", tiling},
+                 {"tiling_key", texts(tiling_key)},
+                 {"attr", attr},
+                 {"args", args},
+                 {"bind", bind},
+                 {"define", define},
+                 {"include", include},
+                 {"row", texts(row)},
                  {"eps", texts(eps)}});
   const DefaultFloatEnvironment environment;
   return read_request(kCheckFile, limits);
@@ -43,7 +64,8 @@ std::vector<Candidate> candidates_of(std::string_view kernel, const Request& req
 std::vector<Candidate> candidates_of(const VectorKernel& kernel, const Request& request) {
   const DefaultFloatEnvironment environment;
   request.check_launch({});
-  return prepare_source(kernel.source(), {"VectorKernel", {}}, request.only_variant("a sweep has one result"));
+  return prepare_source(kernel.source(), {"VectorKernel", {}},
+                        request.only_variant("a sweep has one result"));
 }
 
 std::vector<Candidate> candidates_of(const std::function<float(float)>& function, Request& request) {

@@ -10,9 +10,13 @@ namespace ulplab::api {
 
 // A value as the text of an option. An empty optional gives no text.
 template <class T>
-std::vector<std::string> texts(const T& value) { return {fmt::format("{}", value)}; }
+std::vector<std::string> texts(const T& value) {
+  return {fmt::format("{}", value)};
+}
 template <class T>
-std::vector<std::string> texts(const std::optional<T>& value) { return value ? texts(*value) : std::vector<std::string>(); }
+std::vector<std::string> texts(const std::optional<T>& value) {
+  return value ? texts(*value) : std::vector<std::string>();
+}
 
 // `limits` holds further options of a check file.
 Request request_of(const Sweep& sweep, OptionTexts limits = {});

@@ -6,8 +6,8 @@
 
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
-#include "ulplab/language/kernel_file.h"
 #include "ulplab/kernels/registry.h"
+#include "ulplab/language/kernel_file.h"
 
 namespace ulplab::internal {
 

@@ -2,12 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <fmt/ranges.h>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "ulplab/ascendc/roles.h"
 #include "ulplab/ascendc/subject.h"
 #include "ulplab/base/text.h"
+#include "ulplab/host/source_file.h"
 
 namespace ulplab::ascendc {
 namespace {
@@ -90,13 +91,22 @@ Description OperatorSubject::description() const {
   const auto time = microseconds(timing.total_cycles);
   const auto capacity = static_cast<uint64_t>(op_->plan().target->buffer_bytes.value);
   const std::string bottleneck = spoken(timing.bottleneck());
-  return {"an Ascend C operator",
-          "explain lists its calls, and measure can write its timeline",
-          {{"cycles", fmt::format("{}, for a tile of {}; vector {:.4f} an element", pipelines_text(timing.tile_cycles), with_commas(timing.tile_elements), tile.per_element())},
-           {"total time", fmt::format("{} cycles{} for {} elements on {} core{}", with_commas(timing.total_cycles), time ? fmt::format(" ({:.3f} us)", *time) : "", with_commas(op_->plan().length), timing.cores, timing.cores == 1 ? "" : "s")},
-           {"bottleneck", fmt::format("{} (busy cycles: {})", bottleneck, pipelines_text(timing.busy_cycles))},
-           {"peak buffer", fmt::format("{}{} bytes{}", with_commas(timing.buffer_bytes), capacity > 0 ? " of " + with_commas(capacity) : "", tile.fits ? "" : " (does not fit)")}},
-          LaunchSummary{op_->setup().entry, settings_text(), timing.total_cycles, bottleneck, timing.busy_cycles[kVectorPipeline] == 0}};
+  return {
+      "an Ascend C operator",
+      "explain lists its calls, and measure can write its timeline",
+      {{"cycles",
+        fmt::format("{}, for a tile of {}; vector {:.4f} an element", pipelines_text(timing.tile_cycles),
+                    with_commas(timing.tile_elements), tile.per_element())},
+       {"total time",
+        fmt::format("{} cycles{} for {} elements on {} core{}", with_commas(timing.total_cycles),
+                    time ? fmt::format(" ({:.3f} us)", *time) : "", with_commas(op_->plan().length),
+                    timing.cores, timing.cores == 1 ? "" : "s")},
+       {"bottleneck", fmt::format("{} (busy cycles: {})", bottleneck, pipelines_text(timing.busy_cycles))},
+       {"peak buffer",
+        fmt::format("{}{} bytes{}", with_commas(timing.buffer_bytes),
+                    capacity > 0 ? " of " + with_commas(capacity) : "", tile.fits ? "" : " (does not fit)")}},
+      LaunchSummary{op_->setup().entry, settings_text(), timing.total_cycles, bottleneck,
+                    timing.busy_cycles[kVectorPipeline] == 0}};
 }
 
 std::optional<std::string> OperatorSubject::identity() const {
@@ -122,27 +132,27 @@ void OperatorSubject::add_keys(Json& result) const {
                         {"message", finding.message}});
   }
   result["operator"] = {{"entry", setup.entry},
-          {"file", file_name(shown_path(plan.file))},
-          {"host", setup.host_file.empty() ? Json() : Json(file_name(setup.host_file))},
-          {"arguments", arguments},
-          {"length", plan.length},
-          {"shape", setup.shape},
-          {"row", launch_.row ? Json(*launch_.row) : Json()},
-          {"eps", launch_.row ? json_value(eps_of(launch_)) : Json()},
-          {"blocks", plan.blocks},
-          {"tiling_key", plan.key},
-          {"workspace_bytes", setup.workspace_bytes},
-          {"tiling", json_values(setup.tiling)},
-          {"attributes", json_values(setup.attributes)},
-          {"bound", json_values(setup.bindings)},
-          {"cores", timing.cores},
-          {"tile_cycles", json_pipelines(timing.tile_cycles)},
-          {"busy_cycles", json_pipelines(timing.busy_cycles)},
-          {"total_cycles", timing.total_cycles},
-          {"total_us", time ? Json(*time) : Json()},
-          {"bottleneck", timing.bottleneck()},
-          {"peak_buffer_bytes", timing.buffer_bytes},
-          {"findings", findings}};
+                        {"file", file_name(shown_path(plan.file))},
+                        {"host", setup.host_file.empty() ? Json() : Json(file_name(setup.host_file))},
+                        {"arguments", arguments},
+                        {"length", plan.length},
+                        {"shape", setup.shape},
+                        {"row", launch_.row ? Json(*launch_.row) : Json()},
+                        {"eps", launch_.row ? json_value(eps_of(launch_)) : Json()},
+                        {"blocks", plan.blocks},
+                        {"tiling_key", plan.key},
+                        {"workspace_bytes", setup.workspace_bytes},
+                        {"tiling", json_values(setup.tiling)},
+                        {"attributes", json_values(setup.attributes)},
+                        {"bound", json_values(setup.bindings)},
+                        {"cores", timing.cores},
+                        {"tile_cycles", json_pipelines(timing.tile_cycles)},
+                        {"busy_cycles", json_pipelines(timing.busy_cycles)},
+                        {"total_cycles", timing.total_cycles},
+                        {"total_us", time ? Json(*time) : Json()},
+                        {"bottleneck", timing.bottleneck()},
+                        {"peak_buffer_bytes", timing.buffer_bytes},
+                        {"findings", findings}};
 }
 
 std::optional<std::string> OperatorSubject::timeline() const {
@@ -164,7 +174,8 @@ std::optional<std::string> OperatorSubject::timeline() const {
            {"tid", thread_of(core, i)},
            {"args", {{"name", spoken(kPipelineNames.at(i))}}}});
   }
-  // Perfetto holds whole nanoseconds, so times are rounded to those and neighbours never overlap. Without a clock, a cycle counts as one nanosecond.
+  // Perfetto holds whole nanoseconds, so times are rounded to those and neighbours never overlap. Without a
+  // clock, a cycle counts as one nanosecond.
   const auto nanoseconds = [&](int64_t cycles) {
     const auto time = microseconds(cycles);
     return time ? std::round(*time * 1000) : static_cast<double>(cycles);

@@ -15,7 +15,7 @@ class Operator : public std::enable_shared_from_this<Operator> {
  public:
   using Runner = std::function<void(std::span<const Bits> x, std::span<const Bits> y, std::span<Bits> got)>;
 
-  // `tell` is given each finding's text as it is found, by one thread at a time.
+  // `warn` is given each finding's text as it is found, by one thread at a time.
   Operator(const Request& request, WarningSink warn);
 
   const Plan& plan() const { return plan_; }

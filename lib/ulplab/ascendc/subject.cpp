@@ -1,13 +1,13 @@
 #include "ulplab/ascendc/subject.h"
 
-#include <cstring>
 #include <fmt/ranges.h>
+#include <cstring>
 #include <map>
 
-#include "ulplab/ascendc/build_cache.h"
 #include "ulplab/base/error.h"
 #include "ulplab/base/option_names.h"
 #include "ulplab/base/text.h"
+#include "ulplab/host/build_cache.h"
 
 namespace ulplab::ascendc {
 namespace {
@@ -53,14 +53,16 @@ std::vector<double> OperatorSubject::affine(Affine part) const {
   return values;
 }
 
-// An operator over rows takes their length from the launch's shape, which the shape of its input does not set.
+// An operator over rows takes their length from the launch's shape, which the shape of its input does not
+// set.
 void OperatorSubject::warn_of_shape(std::span<const uint64_t> shape) const {
   if (!warn_ || launch_.length || launch_.row || shape.size() < 2) return;
   const std::vector<int64_t>& launched = op_->setup().shape;
   if (std::cmp_equal(shape.back(), launched.back()) || op_->is_elementwise()) return;
-  warn_(fmt::format("warning: the operator's outputs depend on their position, and it is launched with the shape {}, "
-                    "not the input's; pass {}",
-                    fmt::join(launched, "x"), option_text("length", fmt::to_string(fmt::join(shape, "x")))));
+  warn_(fmt::format(
+      "warning: the operator's outputs depend on their position, and it is launched with the shape {}, "
+      "not the input's; pass {}",
+      fmt::join(launched, "x"), option_text("length", fmt::to_string(fmt::join(shape, "x")))));
 }
 
 std::vector<ulplab::Finding> OperatorSubject::findings() const {
@@ -81,8 +83,8 @@ std::optional<CallTrace> OperatorSubject::calls(std::span<const Bits> input, Ass
     for (const int source : event.sources) operands.push_back(fmt::format("v{}", source + 1));
     if (!event.scalar.empty()) operands.push_back(event.scalar);
     trace.calls.push_back({shown_path(event.file), event.line, event.name,
-                           std::string(event.type == Element::boolean ? "mask" : name_of(event.type)), operands,
-                           decode(event.type, event.result), result_bits(event), event.cycles,
+                           std::string(event.type == Element::boolean ? "mask" : name_of(event.type)),
+                           operands, decode(event.type, event.result), result_bits(event), event.cycles,
                            event.line >= 1 && event.line <= std::ssize(lines) ? lines[event.line - 1] : ""});
   }
   return trace;

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "ulplab/ascendc/launch/row_launch.h"
 #include "ulplab/ascendc/operator.h"
 #include "ulplab/score/subject.h"
-#include "ulplab/ascendc/row_launch.h"
 
 namespace ulplab::ascendc {
 
@@ -16,7 +16,9 @@ class OperatorSubject final : public Subject {
   // The values that an input named like gamma or beta is bound to, for each element of a row.
   std::vector<double> affine(Affine part) const;
 
-  Runner runner(AssumedRounding rounding, bool mpfr_only) const override { return op_->runner(rounding, mpfr_only); }
+  Runner runner(AssumedRounding rounding, bool mpfr_only) const override {
+    return op_->runner(rounding, mpfr_only);
+  }
   size_t launch_length() const override { return op_->plan().length; }
   void require_elementwise() const override { op_->require_elementwise(); }
   void warn_of_shape(std::span<const uint64_t> shape) const override;

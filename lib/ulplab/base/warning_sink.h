@@ -1,9 +1,9 @@
 #pragma once
 
 #include <functional>
-#include <string>
 #include <memory>
 #include <set>
+#include <string>
 
 namespace ulplab {
 

@@ -318,7 +318,8 @@ std::string cpp_literal(Type type, Bits bits) {
     return fmt::format("FromBits<{}>(uint{}_t({}))", cpp_type(type), width_of(type), bits_text(type, bits));
   std::string text = value_text(format_of(type), bits);
   text += text.find_first_of(".e") == std::string::npos ? ".0f" : "f";
-  return type == Type::fp32 ? text : fmt::format("{}({})", type == Type::bf16 ? "ToBfloat16" : info(type).cpp, text);
+  return type == Type::fp32 ? text
+                            : fmt::format("{}({})", type == Type::bf16 ? "ToBfloat16" : info(type).cpp, text);
 }
 
 }  // namespace ulplab

@@ -3,7 +3,8 @@
 
 namespace ulplab {
 
-std::vector<Choice> choose_kernels(const std::string& kernel, const Request& request, const FrontEnd& front_end) {
+std::vector<Choice> choose_kernels(const std::string& kernel, const Request& request,
+                                   const FrontEnd& front_end) {
   const Constraints constraints{request.coverage, request.max_cycles};
   const std::vector<KernelOptions> variants = request.variants();
   // A mistake in a later variant should not wait for the searches before it.
@@ -13,7 +14,8 @@ std::vector<Choice> choose_kernels(const std::string& kernel, const Request& req
   choices.reserve(variants.size());
   for (const KernelOptions& options : variants)
     choices.push_back(choose(kernel, options, constraints, {request.threads, front_end.with_progress}));
-  for (const std::string& warning : choices[0].front[0].candidate.warnings) request.kernel.warn("warning: " + warning);
+  for (const std::string& warning : choices[0].front[0].candidate.warnings)
+    request.kernel.warn("warning: " + warning);
   pictures.draw(choices, constraints);
   return choices;
 }

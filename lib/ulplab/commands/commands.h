@@ -22,7 +22,8 @@ struct FrontEnd {
 // These two also write the files that the options plot, html and trace name.
 std::vector<Result> measure_kernels(const std::vector<std::string>& kernels, const Request& request,
                                     const FrontEnd& front_end);
-std::vector<Choice> choose_kernels(const std::string& kernel, const Request& request, const FrontEnd& front_end);
+std::vector<Choice> choose_kernels(const std::string& kernel, const Request& request,
+                                   const FrontEnd& front_end);
 
 struct Fitted {
   FitProblem problem;

@@ -10,7 +10,8 @@ namespace {
 FitProblem problem_of(const std::string& function, const Request& request) {
   FitProblem problem{parse_expression(function)};
   const auto range = request.text("range");
-  if (!range) fail("fit needs {}, as in {}", option_text("range", "LO:HI"), option_text("range", "-ln2/2:ln2/2"));
+  if (!range)
+    fail("fit needs {}, as in {}", option_text("range", "LO:HI"), option_text("range", "-ln2/2:ln2/2"));
   const std::vector<std::string> ends = split(*range, ":");
   if (ends.size() != 2 || ends[0].empty() || ends[1].empty())
     fail("range {} is not LO:HI, as in 1:2 or -ln2/2:ln2/2", in_quotes(*range));
@@ -21,7 +22,8 @@ FitProblem problem_of(const std::string& function, const Request& request) {
   const auto terms = request.text("terms");
   problem.terms = terms == "odd" ? Terms::odd : terms == "even" ? Terms::even : Terms::all;
   if (const auto pins = request.text("pin")) {
-    for (const std::string& pin : split(*pins, ",")) problem.pinned.push_back(constant_of(option_text("pin"), pin));
+    for (const std::string& pin : split(*pins, ","))
+      problem.pinned.push_back(constant_of(option_text("pin"), pin));
   }
   if (const auto type = request.text("coefficients")) problem.coefficients = parse_dtype(*type);
   if (const auto about = request.text("about")) problem.about = constant_of(option_text("about"), *about);
@@ -37,7 +39,8 @@ Fitted fit_function(const std::string& function, Request request, const FrontEnd
   const KernelOptions options = request.only_variant("fit measures its polynomial once");
   const auto degree = request.text("degree");
   if (request.has("max_error") == degree.has_value())
-    fail("fit needs either {}, or {} for the least degree", option_text("degree", "N"), option_text("max_error", "E"));
+    fail("fit needs either {}, or {} for the least degree", option_text("degree", "N"),
+         option_text("max_error", "E"));
   const double limit = degree ? kInfinity : std::strtod(request.text("max_error")->c_str(), nullptr);
   fitted.fit = degree ? fit_of_degree(problem, std::stoi(*degree)) : fit_within(problem, limit);
   try {
@@ -51,7 +54,8 @@ Fitted fit_function(const std::string& function, Request request, const FrontEnd
   }
   fitted.meets_limit = fitted.fit.max_error <= limit;
   if (!fitted.meets_limit)
-    options.warn(fmt::format("no degree was found that reaches {}; the most accurate, degree {}, is shown", limit, fitted.fit.degree()));
+    options.warn(fmt::format("no degree was found that reaches {}; the most accurate, degree {}, is shown",
+                             limit, fitted.fit.degree()));
   return fitted;
 }
 

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include "ulplab/base/error.h"
 #include "ulplab/base/option_names.h"
 #include "ulplab/base/text.h"
@@ -33,7 +34,10 @@ std::vector<Result> measure_kernels(const std::vector<std::string>& kernels, con
   if (const auto path = request.text("trace")) {
     const auto timeline = candidates.size() == 1 ? candidates[0].subject->timeline() : std::nullopt;
     if (!timeline)
-      fail("{} is the timeline of one Ascend C operator, in one dtype on one target; `ulplab show --as ascendc` makes one of a kernel", option_text("trace"));
+      fail(
+          "{} is the timeline of one Ascend C operator, in one dtype on one target; `ulplab show --as "
+          "ascendc` makes one of a kernel",
+          option_text("trace"));
     check_trace_path(*path, request);
     trace.emplace(*path).write(*timeline);
   }

@@ -1,14 +1,13 @@
 #include "ulplab/commands/pictures.h"
 
-
 #include <algorithm>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
-#include "ulplab/report/choose_report.h"
-#include "ulplab/render/document.h"
-#include "ulplab/report/plots.h"
 #include "ulplab/base/option_names.h"
+#include "ulplab/base/text.h"
+#include "ulplab/render/document.h"
+#include "ulplab/report/choose_report.h"
+#include "ulplab/report/plots.h"
 
 namespace ulplab {
 namespace {
@@ -20,8 +19,8 @@ void check_extension(std::string_view option, const std::string& path,
                      const std::vector<std::string>& known) {
   const std::string extension = lower_case(fs::path(path).extension().string());
   if (extension.empty() || std::ranges::count(known, extension) > 0) return;
-  fail("{} writes {} files, and {} is named as another kind; end the name in {}", option_text(option), known[0],
-       in_quotes(path), known[0]);
+  fail("{} writes {} files, and {} is named as another kind; end the name in {}", option_text(option),
+       known[0], in_quotes(path), known[0]);
 }
 
 }  // namespace
@@ -30,7 +29,8 @@ Pictures::Pictures(const Request& request, std::vector<std::string> command) : c
   const auto plot = request.text("plot");
   const auto html = request.text("html");
   if (plot && html && fs::path(*plot).lexically_normal() == fs::path(*html).lexically_normal())
-    fail("{} and {} both name {}; give each its own file", option_text("plot"), option_text("html"), in_quotes(*plot));
+    fail("{} and {} both name {}; give each its own file", option_text("plot"), option_text("html"),
+         in_quotes(*plot));
   if (plot) check_extension("plot", *plot, {".svg"});
   if (html) check_extension("html", *html, {".html", ".htm"});
   if (plot) plot_.emplace(*plot);

@@ -52,7 +52,9 @@ DumpWriter::DumpWriter(const std::filesystem::path& path, Type dtype, std::optio
 
 std::string DumpWriter::encode(std::span<const Bits> values) const {
   if (format_ != DumpFormat::text)
-    return (width_of(dtype_) == 32 ? little_endian<4> : width_of(dtype_) == 16 ? little_endian<2> : little_endian<1>)(values);
+    return (width_of(dtype_) == 32   ? little_endian<4>
+            : width_of(dtype_) == 16 ? little_endian<2>
+                                     : little_endian<1>)(values);
   std::string text;
   for (const Bits value : values) append_line(dtype_, value, text);
   return text;

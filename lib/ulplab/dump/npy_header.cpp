@@ -155,9 +155,8 @@ ArrayLayout read_npy_header(InputFile& file) {
 }
 
 std::string npy_header(Type dtype, const ArrayShape& shape) {
-  const std::string dictionary =
-      fmt::format("{{'descr': '<{}', 'fortran_order': False, 'shape': {}, }}",
-                  info(dtype).descr, shape_text(shape));
+  const std::string dictionary = fmt::format("{{'descr': '<{}', 'fortran_order': False, 'shape': {}, }}",
+                                             info(dtype).descr, shape_text(shape));
   const size_t before = kNpyMagic.size() + 4;
   const size_t length = (before + dictionary.size() + kAlignment) / kAlignment * kAlignment - before;
   return fmt::format("{}\x01{}{}{}{:<{}}\n", kNpyMagic, '\0', static_cast<char>(length % 256),

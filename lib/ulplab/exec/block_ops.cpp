@@ -3,8 +3,8 @@
 
 #include "ulplab/base/simd.h"
 #include "ulplab/exact/elementary.h"
-#include "ulplab/ir/seed_table.h"
 #include "ulplab/exec/machine_code.h"
+#include "ulplab/ir/seed_table.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ulplab/exec/block_ops.cpp"
@@ -99,8 +99,8 @@ HWY_INLINE V directed(const Semantics& s, V x) {
   const V nearest = round_in(format, x, Rounding::rint);
   const V least = splat(format.to_double(s.flush ? format.min_normal() : 1));
   const V most = splat(format.to_double(format.max_finite()));
-  const V moved =
-      round_in(format, hn::Abs(x), s.rounding == AssumedRounding::toward_zero ? Rounding::trunc : Rounding::ceil);
+  const V moved = round_in(format, hn::Abs(x),
+                           s.rounding == AssumedRounding::toward_zero ? Rounding::trunc : Rounding::ceil);
   const auto in_range = hn::And(hn::Abs(nearest) >= least, hn::Abs(nearest) <= most);
   return hn::IfThenElse(in_range, hn::CopySignToAbs(hn::Min(hn::Max(moved, least), most), x), nearest);
 }

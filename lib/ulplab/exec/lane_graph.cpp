@@ -45,7 +45,7 @@ class Translator {
   int micro_op(Code code, int a, int p = -1, int q = -1) { return add({Kind::micro_op, code, {a, p, q}}); }
   int with(Code code, int a, Bits bits) { return micro_op(code, a, constant(bits)); }
   int block_op(BlockOp::Kind kind, const Semantics& semantics, std::array<int, 3> operands,
-           std::vector<Bits> table = {}) {
+               std::vector<Bits> table = {}) {
     return add({Kind::block_op, Code::load, operands, 0, BlockOp{kind, semantics, std::move(table)}});
   }
 
@@ -227,11 +227,13 @@ class Translator {
     if (is_estimate(op)) return table_estimate(step, a);
     if (op == Op::div && nearest) return narrow(micro_op(Code::div, a, b), type);
     if (op == Op::sqrt && nearest) return narrow(micro_op(Code::sqrt, a), type);
-    if (op == Op::cast && is_float(step.operand_type) && (nearest || type == Type::fp32)) return narrow(a, type);
+    if (op == Op::cast && is_float(step.operand_type) && (nearest || type == Type::fp32))
+      return narrow(a, type);
     if (op == Op::cast && nearest && (type == Type::fp32 || step.operand_type == Type::i16))
       return narrow(micro_op(Code::int_to_float, a), type);
     constexpr std::array kInDouble = {Op::div, Op::sqrt, Op::exp, Op::ln, Op::cast, Op::integral};
-    return std::ranges::count(kInDouble, op) > 0 ? block_op(BlockOp::Kind::through_double, step, {a, b, c}) : -1;
+    return std::ranges::count(kInDouble, op) > 0 ? block_op(BlockOp::Kind::through_double, step, {a, b, c})
+                                                 : -1;
   }
 
   bool is_plain_constant(int node) const {

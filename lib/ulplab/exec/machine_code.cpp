@@ -64,7 +64,8 @@ void join_chains(LaneGraph& graph) {
     }
   }
   for (LaneNode& node : graph.nodes) {
-    if (node.kind != Kind::micro_op || node.code != Code::mul || node.operands[0] != node.operands[1]) continue;
+    if (node.kind != Kind::micro_op || node.code != Code::mul || node.operands[0] != node.operands[1])
+      continue;
     node.code = Code::square;
     node.operands[1] = -1;
   }
@@ -88,9 +89,11 @@ class Scheduler {
     std::vector<size_t> last_read(nodes_.size());
     for (size_t i = 0; i < order.size(); ++i) {
       LaneNode& node = nodes_[order[i]];
-      const bool follows_micro_op = i > 0 && node.kind == Kind::micro_op && nodes_[order[i - 1]].kind == Kind::micro_op;
+      const bool follows_micro_op =
+          i > 0 && node.kind == Kind::micro_op && nodes_[order[i - 1]].kind == Kind::micro_op;
       chained[i] = follows_micro_op && put_first(node, order[i - 1]);
-      if (!chained[i] && node.kind == Kind::micro_op && is_constant(node.operands[0])) bring_to_front(node, 1);
+      if (!chained[i] && node.kind == Kind::micro_op && is_constant(node.operands[0]))
+        bring_to_front(node, 1);
       for (size_t k = chained[i] ? 1 : 0; k < 3; ++k) {
         if (node.operands.at(k) >= 0) last_read[node.operands.at(k)] = i;
       }

@@ -44,7 +44,8 @@ struct Experiment {
 
 // Adds a part to the question for each combination of kernel, dtype, target and range that the keys name. The
 // question's conditions and plots must have been read.
-void add_parts(const Keys& keys, const std::filesystem::path& file, const WarningSink& warn, Question& question);
+void add_parts(const Keys& keys, const std::filesystem::path& file, const WarningSink& warn,
+               Question& question);
 
 // Builds every kernel and opens every dump, so that a mistake is found before any sweep starts. `warn` is
 // given each mistake in an operator as it is found.

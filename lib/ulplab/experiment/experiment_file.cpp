@@ -6,8 +6,8 @@
 #include "ulplab/base/file.h"
 #include "ulplab/base/text.h"
 #include "ulplab/experiment/experiment.h"
-#include "ulplab/request/keys.h"
 #include "ulplab/kernels/registry.h"
+#include "ulplab/request/keys.h"
 
 namespace ulplab {
 namespace {
@@ -56,8 +56,7 @@ class KnownFields {
          [](const Part& part) { return part.job.dump && part.job.dump->kernel; });
     need({"cycles", "cycles_per_element", "cycles_mark", "buffer_bytes"}, "a kernel that runs on a target",
          [](const Part& part) {
-           return part.job.constraints ||
-                  std::ranges::any_of(part.job.candidates, &Candidate::is_simulated);
+           return part.job.constraints || std::ranges::any_of(part.job.candidates, &Candidate::is_simulated);
          });
     need({"x"}, "a kernel that is swept, not a search or a dump",
          [](const Part& part) { return part.job.coverage.profile; });
@@ -156,7 +155,8 @@ Experiment read_experiment(const fs::path& path, const WarningSink& warn) {
     fail_at(*questions[kMostQuestions],
             fmt::format("a file has {} questions at most; split it", kMostQuestions));
   for (const toml::table* question : questions) {
-    const Keys keys(*question, kExperimentFile, {"ask", "note", "want", "least", "per", "show", "plot", "cases"}, &top);
+    const Keys keys(*question, kExperimentFile,
+                    {"ask", "note", "want", "least", "per", "show", "plot", "cases"}, &top);
     experiment.questions.push_back(read_question(keys, path, warn));
   }
   return experiment;

@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <fstream>
 
-#include "ulplab/host/cache.h"
 #include "ulplab/base/error.h"
 #include "ulplab/base/output_file.h"
 #include "ulplab/experiment/code_id.h"
+#include "ulplab/host/cache.h"
 #include "ulplab/report/choose_report.h"
 #include "ulplab/report/json.h"
 #include "ulplab/report/result_row.h"
-#include "ulplab/target/fingerprint.h"
 #include "ulplab/request/options.h"
+#include "ulplab/target/fingerprint.h"
 
 namespace ulplab {
 namespace {
@@ -19,7 +19,9 @@ namespace {
 namespace fs = std::filesystem;
 
 bool can_be_kept(const Job& job) {
-  return !job.dump && std::ranges::all_of(job.candidates, [](const Candidate& one) { return one.subject->identity().has_value(); });
+  return !job.dump && std::ranges::all_of(job.candidates, [](const Candidate& one) {
+    return one.subject->identity().has_value();
+  });
 }
 
 // An entry is two lines: the hash of its text, and the text. One that is missing or damaged is made again.
@@ -80,14 +82,18 @@ Json compute(const Job& job, const Execution& execution) {
 std::string key_of(const Job& job) {
   const KernelOptions& options = job.options;
   // A candidate's options are those that it has a use for. The target is known by its figures, not its path.
-  Request request = request_for(job.candidates.empty() ? options : job.candidates[0].options, job.constraints ? job.constraints->coverage : job.coverage);
+  Request request = request_for(job.candidates.empty() ? options : job.candidates[0].options,
+                                job.constraints ? job.constraints->coverage : job.coverage);
   request.targets.clear();
   if (job.constraints) request.max_cycles = job.constraints->most_cycles;
   Json key = Json::array({code_id(), job.constraints ? job.kernel : "", job.got, request.coverage.profile});
-  for (const auto& [option, text] : values_in(request, Option::Changes::results)) key.push_back({option->name, text});
-  for (const DumpName& input : job.dump ? job.dump->files.inputs : std::vector<DumpName>()) key.push_back(input.text());
+  for (const auto& [option, text] : values_in(request, Option::Changes::results))
+    key.push_back({option->name, text});
+  for (const DumpName& input : job.dump ? job.dump->files.inputs : std::vector<DumpName>())
+    key.push_back(input.text());
   for (const Candidate& candidate : job.candidates)
-    key.push_back({candidate.kernel.name(), candidate.kernel.function.text, candidate.subject->identity().value_or("")});
+    key.push_back({candidate.kernel.name(), candidate.kernel.function.text,
+                   candidate.subject->identity().value_or("")});
   // The fingerprint has the target's dumps, and the listing its name, its marks and its buffer.
   if (options.target)
     key.push_back({fingerprint(*options.target), report_target(*options.target, {OutputFormat::csv})});
@@ -114,7 +120,9 @@ Json JobRunner::run(const Job& job, const Execution& execution) {
     if (before_) before_(candidate);
   }
   // Through text, so that a first run and a rerun see the same.
-  const std::string text = compute(job, {execution.threads > 0 ? execution.threads : job.threads, execution.progress}).dump(-1, ' ', false, Json::error_handler_t::replace);
+  const std::string text =
+      compute(job, {execution.threads > 0 ? execution.threads : job.threads, execution.progress})
+          .dump(-1, ' ', false, Json::error_handler_t::replace);
   if (!entry.empty()) write_file(entry, content_hash(text) + "\n" + text);
   ++computed_;
   return Json::parse(text);

@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "ulplab/search/choose.h"
 #include "ulplab/request/dumps.h"
+#include "ulplab/search/choose.h"
 
 namespace ulplab {
 
@@ -17,11 +17,11 @@ struct Job {
   Coverage coverage;
   // What is swept. For a search, the kernels of the string as it stands.
   std::vector<Candidate> candidates{};
-  std::optional<Constraints> constraints{};            // for a search
-  std::optional<CompareRequest> dump{};  // or for a dump,
-  std::string got{};                     // with its name as the file gives it
-  int threads = 0;  // unless the command line gives them
-  std::string key{};                     // key_of() the rest
+  std::optional<Constraints> constraints{};  // for a search
+  std::optional<CompareRequest> dump{};      // or for a dump,
+  std::string got{};                         // with its name as the file gives it
+  int threads = 0;                           // unless the command line gives them
+  std::string key{};                         // key_of() the rest
 };
 
 // A hash of everything that the job's results depend on, ulplab's own code included. It leaves out the bytes

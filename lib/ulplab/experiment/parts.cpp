@@ -5,11 +5,11 @@
 
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
+#include "ulplab/experiment/experiment.h"
+#include "ulplab/kernels/registry.h"
 #include "ulplab/lower/lower.h"
 #include "ulplab/request/keys.h"
 #include "ulplab/request/prepare.h"
-#include "ulplab/experiment/experiment.h"
-#include "ulplab/kernels/registry.h"
 
 namespace ulplab {
 namespace {
@@ -34,9 +34,12 @@ class Grid {
  public:
   Grid(const Keys& keys, const fs::path& file, const WarningSink& warn, Question& question)
       : keys_(keys),
-        
+
         question_(question),
-        request_(keys.request({.kernel = {.target = {}, .folder = file.parent_path(), .names_from_folder = true, .warn = warn}})),
+        request_(keys.request({.kernel = {.target = {},
+                                          .folder = file.parent_path(),
+                                          .names_from_folder = true,
+                                          .warn = warn}})),
         place_(fmt::format("{}:{}", printable(file.string()), keys.place().source().begin.line)),
         is_dump_(keys.is_dump()),
         is_search_(keys.flag("search")) {}
@@ -50,13 +53,14 @@ class Grid {
       at_node(keys_.place("function"), [&] { return parse_expression(*function); });
     const Coverage coverage = read_coverage();
     const std::vector<KernelOptions> all_options = request_.variants();
-    for (const std::string& kernel :
-         keys_.kernels()) {
+    for (const std::string& kernel : keys_.kernels()) {
       std::string refusal;
       bool runs = false;
       for (const KernelOptions& options : all_options) {
         try {
-          add_variants({.kernel = kernel, .options = options, .coverage = coverage, .threads = request_.threads}, options.target == all_options[0].target);
+          add_variants(
+              {.kernel = kernel, .options = options, .coverage = coverage, .threads = request_.threads},
+              options.target == all_options[0].target);
           runs = true;
         } catch (const Unsupported& error) {
           refusal = error.what();
@@ -142,7 +146,8 @@ class Grid {
     for (const auto& ranges :
          ranges_for(job.options.dtype, recipe != nullptr ? recipe->arity : job.candidates[0].arity)) {
       job.coverage.ranges = constraints.coverage.ranges = ranges;
-      at_place(keys_.place("kernel", job.kernel), [&] { check_search(job.kernel, job.options, constraints); });
+      at_place(keys_.place("kernel", job.kernel),
+               [&] { check_search(job.kernel, job.options, constraints); });
       job.constraints = constraints;
       add(job);
     }
@@ -186,7 +191,8 @@ class Grid {
   void add(const Job& job) {
     std::optional<size_t> against;
     if (const auto kernel = keys_.text("against")) {
-      Job baseline{.kernel = *kernel, .options = job.options, .coverage = job.coverage, .threads = job.threads};
+      Job baseline{
+          .kernel = *kernel, .options = job.options, .coverage = job.coverage, .threads = job.threads};
       at_place(keys_.place("against"), [&] {
         baseline.candidates = prepare(*kernel, job.options);
         if (baseline.candidates.size() > 1)
@@ -199,7 +205,7 @@ class Grid {
   }
 
   const Keys& keys_;
-  
+
   Question& question_;
   Request request_;
   std::string place_;

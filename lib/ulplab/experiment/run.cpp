@@ -109,10 +109,11 @@ class Asker {
     for (const char* unused : {"schema", "over_budget", "monotonic", "special_values"}) json.erase(unused);
 
     const Job& job = part.job;
-    for (const Candidate& candidate : job.constraints ? prepare(row.text("kernel"), job.options) : job.candidates) {
+    for (const Candidate& candidate :
+         job.constraints ? prepare(row.text("kernel"), job.options) : job.candidates) {
       Result& outline = outlines_.emplace_back(Result{candidate, job.coverage, !row.sampled(), {}});
       if (row.at_bounds) outline.at_bounds.emplace();
-      }
+    }
     results_.push_back(std::move(json));
     rows_.push_back(std::move(row));
   }
@@ -139,8 +140,8 @@ class Asker {
   const Execution& execution_;
   Json results_ = Json::array();
   std::vector<ResultRow> rows_;
-  std::vector<size_t> first_rows_;                 // of each part
-  std::vector<Result> outlines_;                   // with no figures, for the caveats
+  std::vector<size_t> first_rows_;  // of each part
+  std::vector<Result> outlines_;    // with no figures, for the caveats
 };
 
 }  // namespace

@@ -116,9 +116,9 @@ bool is_lost(const Verdict& verdict) {
 }
 
 Explanation explain(const Candidate& candidate, Input input, bool at_bounds) {
-  
   const DefaultFloatEnvironment environment;
-  const AssumedRounding assumed_rounding = at_bounds ? worst_rounding(candidate, input) : AssumedRounding::nearest;
+  const AssumedRounding assumed_rounding =
+      at_bounds ? worst_rounding(candidate, input) : AssumedRounding::nearest;
   Explanation explanation{evaluate(candidate, input, assumed_rounding), assumed_rounding};
   explanation.calls = candidate.subject->calls(std::span(input).first(candidate.arity), assumed_rounding);
   if (explanation.calls) return explanation;

@@ -14,6 +14,8 @@ namespace {
 // A maximum is known to one part in a million, so a smaller change is none.
 constexpr double kNoise = 2e-6;
 
+std::string hex_digest(uint64_t digest) { return fmt::format("{:016x}", digest); }
+
 // The range, and each other option without which figures cannot be compared. Baselines store this text.
 std::string inputs_of(const Checked& checked, const std::optional<LaunchSummary>& launch) {
   const Candidate& candidate = checked.result.candidate;
@@ -97,7 +99,11 @@ Change change_in(Checked& checked, const Record& before, const Record& after) {
          *after.cycles, std::nullopt);
   }
   change.bits_changed = before.digest != after.digest;
-  change.target_changed = before.target_model != after.target_model;
+  // A baseline that ulplab 0.1.0 wrote has the digest of fewer fields.
+  change.target_changed =
+      before.target_model != after.target_model &&
+      (after.target_model.empty() ||
+       before.target_model != hex_digest(released_fingerprint(*checked.result.candidate.options.target)));
   return change;
 }
 
@@ -116,11 +122,11 @@ Record record_of(const Checked& checked) {
                 inputs_of(checked, launch)};
   for (const Metric metric : kMetrics) record.errors.at(metric) = result.worst().peaks.at(metric).error;
   record.faults = result.worst().faults;
-  record.digest = fmt::format("{:016x}", result.digest);
+  record.digest = hex_digest(result.digest);
   if (simulated) {
     // An operator chooses its own tile, so only its whole launch can be compared.
     record.cycles = launch ? launch->cycles : candidate.cost()->cycles;
-    record.target_model = fmt::format("{:016x}", fingerprint(*candidate.options.target));
+    record.target_model = hex_digest(fingerprint(*candidate.options.target));
   }
   return record;
 }

@@ -89,8 +89,8 @@ Checked run_check(const Check& check, bool digest, Execution execution) {
     checked.breaches = breaches_of(result, check.request.allow);
     if (const auto cost = result.candidate.cost();
         cost && check.request.max_cycles && cost->cycles > *check.request.max_cycles) {
-      checked.breaches.push_back(
-          {"max_cycles", fmt::format("{} cycles is over the limit of {}", cost->cycles, *check.request.max_cycles)});
+      checked.breaches.push_back({"max_cycles", fmt::format("{} cycles is over the limit of {}", cost->cycles,
+                                                            *check.request.max_cycles)});
     }
     return checked;
   } catch (const Error& error) {

@@ -27,7 +27,8 @@ std::string label_of(const std::string& typed, const Kernel& kernel) {
   return shown.name();
 }
 
-void add_kernel(const Keys& entry, Check check, const std::string& kernel, const KernelOptions& options, std::vector<Check>& checks) {
+void add_kernel(const Keys& entry, Check check, const std::string& kernel, const KernelOptions& options,
+                std::vector<Check>& checks) {
   const Coverage& coverage = check.request.coverage;
   for (Candidate& candidate : at_node(entry.place("kernel"), [&] { return prepare(kernel, options); })) {
     if (check.request.max_cycles && !candidate.cost())
@@ -35,10 +36,12 @@ void add_kernel(const Keys& entry, Check check, const std::string& kernel, const
     at_node(entry.place(), [&] {
       check.work = work_of(candidate, coverage);
       const Scoring scoring = candidate.scoring(coverage);
-      if (check.request.monotonic && !MonotonicWatcher::make(scoring, inputs_for(candidate, coverage).axes())) {
-        fail("monotonic needs a function of one input that only rises or only falls, and here {} is not one; "
-             "narrow the range",
-             in_quotes(candidate.kernel.function.text));
+      if (check.request.monotonic &&
+          !MonotonicWatcher::make(scoring, inputs_for(candidate, coverage).axes())) {
+        fail(
+            "monotonic needs a function of one input that only rises or only falls, and here {} is not one; "
+            "narrow the range",
+            in_quotes(candidate.kernel.function.text));
       }
     });
     check.label = label_of(kernel, candidate.kernel);
@@ -47,7 +50,8 @@ void add_kernel(const Keys& entry, Check check, const std::string& kernel, const
   }
 }
 
-void add_dump(const Keys& entry, Check check, const std::string& kernel, const KernelOptions& options, std::vector<Check>& checks) {
+void add_dump(const Keys& entry, Check check, const std::string& kernel, const KernelOptions& options,
+              std::vector<Check>& checks) {
   for (const char* key : {"max_cycles", "sample", "monotonic"}) {
     if (entry.has(key) && entry.place(key).value_exact<bool>() != false)
       fail_at(entry.place(key), fmt::format("{} does not apply to a dump", key));
@@ -60,18 +64,24 @@ void add_dump(const Keys& entry, Check check, const std::string& kernel, const K
 
 void read_entry(const Keys& entry, const WarningSink& warn, CheckFile& file) {
   const auto add = entry.is_dump() ? add_dump : add_kernel;
-  Request request = entry.request({.kernel = {.target = {}, .folder = file.path.parent_path(), .warn = warn}, .coverage = {.at_bounds = true}});
+  Request request = entry.request({.kernel = {.target = {}, .folder = file.path.parent_path(), .warn = warn},
+                                   .coverage = {.at_bounds = true}});
   request.coverage.survey = request.monotonic;
-  if (request.coverage.budgets.empty() && !request.max_cycles && !request.monotonic && !request.coverage.standard) {
-    fail_at(entry.place(), "this entry checks nothing; give it max_ulp, max_rel, max_abs, max_cycles, standard or monotonic = true");
+  if (request.coverage.budgets.empty() && !request.max_cycles && !request.monotonic &&
+      !request.coverage.standard) {
+    fail_at(entry.place(),
+            "this entry checks nothing; give it max_ulp, max_rel, max_abs, max_cycles, standard or monotonic "
+            "= true");
   }
   if (!file.format) file.format = request.text("format");
-  const Check check{entry.text("name").value_or(""), fmt::format("{}:{}", file.path.string(), entry.place().source().begin.line), "", request};
+  const Check check{entry.text("name").value_or(""),
+                    fmt::format("{}:{}", file.path.string(), entry.place().source().begin.line), "", request};
   for (const std::string& kernel : entry.kernels()) {
     at_node(entry.place("kernel"), [&] { request.check_launch({kernel}); });
     for (const KernelOptions& options : request.variants()) {
       add(entry, check, kernel, options, file.checks);
-      if (file.checks.size() > kMostChecks) fail_at(entry.place(), fmt::format("the file makes more than {} checks", kMostChecks));
+      if (file.checks.size() > kMostChecks)
+        fail_at(entry.place(), fmt::format("the file makes more than {} checks", kMostChecks));
     }
   }
 }

@@ -36,7 +36,8 @@ std::vector<std::string> reproducing_words(const Checked& checked, const Breach&
   if (const auto& dump = checked.check.dump) {
     command = kCompare;
     words.emplace_back("compare");
-    for (const DumpName& input : dump->files.inputs) words.insert(words.end(), {flag_of("input"), input.text()});
+    for (const DumpName& input : dump->files.inputs)
+      words.insert(words.end(), {flag_of("input"), input.text()});
     words.insert(words.end(), {flag_of("got"), dump->files.got.text()});
     if (dump->kernel) words.insert(words.end(), {flag_of("kernel"), kernel_word(candidate)});
   } else if (candidate.rows) {
@@ -45,9 +46,11 @@ std::vector<std::string> reproducing_words(const Checked& checked, const Breach&
     // A breach of cycles has no input of its own, and any input shows it.
     const Input input = breach.input.value_or(result.accuracy.peaks[kUlp].input);
     std::vector<std::string> operands(candidate.arity);
-    for (int i = 0; i < candidate.arity; ++i) operands[i] = "bits:" + bits_text(candidate.options.dtype, input.at(i));
+    for (int i = 0; i < candidate.arity; ++i)
+      operands[i] = "bits:" + bits_text(candidate.options.dtype, input.at(i));
     command = candidate.is_simulated() ? kExplain : kEval;
-    words.insert(words.end(), {command == kExplain ? "explain" : "eval", kernel_word(candidate), join(operands, ",")});
+    words.insert(words.end(),
+                 {command == kExplain ? "explain" : "eval", kernel_word(candidate), join(operands, ",")});
     swept.coverage = {.at_bounds = result.coverage.at_bounds && !candidate.assumed().empty()};
   }
   Request built = request_for(from_working_folder(candidate.options));

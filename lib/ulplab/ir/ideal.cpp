@@ -63,7 +63,9 @@ BigFloat times_power_of_two(BigFloat x, int64_t exponent) {
 }
 
 // 1/sqrt(-0) is -inf, which MPFR's own reciprocal root does not give.
-BigFloat estimated(Op op, const BigFloat& x) { return BigFloat(1) / (op == Op::rec ? x : ideally(mpfr_sqrt, x)); }
+BigFloat estimated(Op op, const BigFloat& x) {
+  return BigFloat(1) / (op == Op::rec ? x : ideally(mpfr_sqrt, x));
+}
 
 BigFloat unbounded_estimate(Operands<const BigFloat&> v) {
   if (!v.s.table || mpfr_regular_p(v.a.get()) == 0) return estimated(v.s.op, v.a);

@@ -16,7 +16,9 @@ struct Ideal {
   BigFloat real;
   Bits bits = 0;
 
-  static Ideal of(Type type, Bits bits) { return {BigFloat(is_float(type) ? value_of(type, bits) : 0), bits}; }
+  static Ideal of(Type type, Bits bits) {
+    return {BigFloat(is_float(type) ? value_of(type, bits) : 0), bits};
+  }
   bool same_as(const Ideal& other) const {
     return bits == other.bits && (isnan(real) ? isnan(other.real) : real == other.real);
   }

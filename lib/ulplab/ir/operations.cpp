@@ -17,14 +17,18 @@ namespace ulplab {
 namespace {
 
 // Each of these pairs a type rule with all the meanings that it needs. One argument serves as all of them.
-constexpr OpMeaning on_numbers(auto real, auto exact, auto integer) { return {TypeRule::numbers, real, exact, integer}; }
+constexpr OpMeaning on_numbers(auto real, auto exact, auto integer) {
+  return {TypeRule::numbers, real, exact, integer};
+}
 constexpr OpMeaning on_numbers(auto all) { return on_numbers(all, all, all); }
 constexpr OpMeaning on_floats(auto real, auto exact) { return {TypeRule::floats, real, exact}; }
 constexpr OpMeaning on_floats(auto both) { return on_floats(both, both); }
 constexpr OpMeaning converting(auto both) { return {TypeRule::conversion, both, both}; }
 constexpr OpMeaning on_integers(auto bits) { return {.rule = TypeRule::integers, .bits = bits}; }
 constexpr OpMeaning comparing(auto holds) { return {.rule = TypeRule::comparison, .holds = holds}; }
-constexpr OpMeaning on_bits(TypeRule rule, auto bits, auto ideal) { return {.rule = rule, .bits = bits, .ideal = ideal}; }
+constexpr OpMeaning on_bits(TypeRule rule, auto bits, auto ideal) {
+  return {.rule = rule, .bits = bits, .ideal = ideal};
+}
 
 // NaN wins, and -0 is below +0.
 template <class T>

@@ -5,9 +5,9 @@
 
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
-#include "ulplab/number/float_environment.h"
 #include "ulplab/kernels/registry.h"
 #include "ulplab/kernels/setting.h"
+#include "ulplab/number/float_environment.h"
 
 namespace ulplab {
 namespace {

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <limits>
 
-#include "ulplab/kernels/float_parts.h"
 #include "ulplab/ir/seed_table.h"
+#include "ulplab/kernels/float_parts.h"
 
 namespace ulplab {
 namespace {

@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include "ulplab/base/error.h"
+#include "ulplab/base/option_names.h"
 #include "ulplab/base/text.h"
 #include "ulplab/number/value_text.h"
-#include "ulplab/base/option_names.h"
 
 namespace ulplab {
 
@@ -40,8 +40,8 @@ Domain parse_domain(std::string_view text, Type dtype) {
 
 std::string compute_trouble(Type compute, Type dtype) {
   if (compute == dtype || compute == Type::fp32) return "";
-  return fmt::format("compute={} needs {}, not {}; the arithmetic is in the dtype or in fp32", name_of(compute),
-                     option_text("dtype", name_of(compute)), name_of(dtype));
+  return fmt::format("compute={} needs {}, not {}; the arithmetic is in the dtype or in fp32",
+                     name_of(compute), option_text("dtype", name_of(compute)), name_of(dtype));
 }
 
 Setting::Setting(const Target& target, Type dtype, Parameters given)

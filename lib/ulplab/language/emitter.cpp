@@ -5,10 +5,10 @@
 
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
-#include "ulplab/kernels/float_parts.h"
-#include "ulplab/number/value_text.h"
 #include "ulplab/ir/semantics.h"
+#include "ulplab/kernels/float_parts.h"
 #include "ulplab/kernels/registry.h"
+#include "ulplab/number/value_text.h"
 
 namespace ulplab {
 namespace {
@@ -91,7 +91,8 @@ Bits Emitter::encode(const Item& number, Type type, Rounding mode) {
   if (trouble.empty() || out_.warnings.size() == kMostWarnings) return bits;
   const std::string warning =
       fmt::format("{}: the literal {} {}; {}", out_.source.where(number.place), literal.text(), trouble,
-                  format_of(type).emax < kFp32.emax ? "widen with fp32(x) or pass compute=fp32" : "scale the computation");
+                  format_of(type).emax < kFp32.emax ? "widen with fp32(x) or pass compute=fp32"
+                                                    : "scale the computation");
   if (std::ranges::count(out_.warnings, warning) == 0) out_.warnings.push_back(warning);
   return bits;
 }
@@ -100,7 +101,8 @@ Bits Emitter::encode(const Item& number, Type type, Rounding mode) {
 Value Emitter::typed(const Item& item, Type type) {
   if (is_condition(item)) {
     fail(
-        "a comparison can only be the first argument of select, as in select(x < 0, a, b); note that < and == bind tighter than & and |");
+        "a comparison can only be the first argument of select, as in select(x < 0, a, b); note that < and "
+        "== bind tighter than & and |");
   }
   if (const auto* value = item.as<Value>()) return *value;
   const auto* choice = item.as<NumberChoice>();
@@ -185,9 +187,9 @@ std::optional<Item> Emitter::fold(const Operation& operation, std::span<const It
   const Literal& a = *arguments.front().as<Literal>();
   const Literal& b = *arguments[arguments.size() > 1 ? 1 : 0].as<Literal>();
   if (is_comparison(operation.op)) return Item{comparison_holds({operation}, a <=> b), place_};
-  const std::optional<Literal> result = operation.op == Op::mad
-                             ? exactly({Op::add}, *exactly({Op::mul}, a, b), *arguments[2].as<Literal>())
-                             : exactly(operation, a, b);
+  const std::optional<Literal> result =
+      operation.op == Op::mad ? exactly({Op::add}, *exactly({Op::mul}, a, b), *arguments[2].as<Literal>())
+                              : exactly(operation, a, b);
   if (!result) return std::nullopt;
   spend(result->size_in_bits() / 256);
   // The result's place is that of its first operand, or of the name or the sign before that.

@@ -6,10 +6,10 @@
 #include <span>
 #include <variant>
 
+#include "ulplab/ir/builder.h"
 #include "ulplab/kernels/kernel.h"
 #include "ulplab/language/kernel_file.h"
 #include "ulplab/language/literal.h"
-#include "ulplab/ir/builder.h"
 
 namespace ulplab {
 

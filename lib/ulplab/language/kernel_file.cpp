@@ -6,10 +6,10 @@
 
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
-#include "ulplab/language/emitter.h"
-#include "ulplab/number/float_environment.h"
 #include "ulplab/kernels/registry.h"
 #include "ulplab/kernels/setting.h"
+#include "ulplab/language/emitter.h"
+#include "ulplab/number/float_environment.h"
 
 namespace ulplab {
 namespace {
@@ -183,7 +183,9 @@ FileKernel build_variant(const KernelFile& file, Parameters given, const Target&
       {file.source.file, {{"compute", given.at("compute")}}, {}, file.function.value_or(Expression{})},
       file.source};
   if (const std::string trouble = compute_trouble(compute, dtype); !trouble.empty())
-    fail("{}: {}", own_compute != nullptr ? file.source.where(own_compute->place) : printable(file.source.file), trouble);
+    fail("{}: {}",
+         own_compute != nullptr ? file.source.where(own_compute->place) : printable(file.source.file),
+         trouble);
   Emitter emitter(out, target, dtype, compute);
   Unroller unroller(out, emitter);
   try {

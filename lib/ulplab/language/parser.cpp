@@ -320,7 +320,8 @@ Signature signature_of(Op op, std::string_view spelling) {
   if (open == std::string_view::npos) return {std::string(spelling), op};
   const std::string_view plain = spelling.substr(0, spelling.find(')'));
   const int values = plain.ends_with("...") ? Signature::kAny : static_cast<int>(split(plain, ",").size());
-  return {std::string(spelling.substr(0, open)), op, values, std::string(spelling), split(spelling, " or ").size() > 1};
+  return {std::string(spelling.substr(0, open)), op, values, std::string(spelling),
+          split(spelling, " or ").size() > 1};
 }
 
 std::vector<Signature> all_signatures() {
@@ -331,7 +332,8 @@ std::vector<Signature> all_signatures() {
     }
     if (row.op != Op::cast) continue;
     for (const std::string& type : type_names(number_types()))
-      all.push_back(signature_of(row.op, fmt::format("{0}(x) or {0}({1}, trunc)", type, type == "fp32" ? 'i' : 'x')));
+      all.push_back(
+          signature_of(row.op, fmt::format("{0}(x) or {0}({1}, trunc)", type, type == "fp32" ? 'i' : 'x')));
   }
   return all;
 }

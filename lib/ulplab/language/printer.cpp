@@ -8,10 +8,10 @@
 
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
+#include "ulplab/ir/semantics.h"
 #include "ulplab/language/kernel_file.h"
 #include "ulplab/language/naming.h"
 #include "ulplab/number/value_text.h"
-#include "ulplab/ir/semantics.h"
 
 namespace ulplab {
 namespace {
@@ -223,8 +223,7 @@ class Printer {
 
   Phrase spelled(const Instruction& it, std::vector<Phrase> parts, bool mirrored) const {
     if (it.op == Op::neg) return {"-" + within(parts[0], kAtom), kSign};
-    if (is_shift(it.op))
-      parts.push_back({std::to_string(it.immediate)});
+    if (is_shift(it.op)) parts.push_back({std::to_string(it.immediate)});
     std::string name(spelling_of(it.op));
     if (const int precedence = precedence_of(name); precedence > 0) {
       if (mirrored) name[0] = '>';
@@ -263,8 +262,8 @@ class Printer {
 
   bool only_narrow_float(Type type) const {
     return type == dtype_ && std::ranges::none_of(program_.instructions, [&](const Instruction& it) {
-      return it.type != type && is_float(it.type) && width_of(it.type) == width_of(type);
-    });
+             return it.type != type && is_float(it.type) && width_of(it.type) == width_of(type);
+           });
   }
 
   const Source& given_;

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "ulplab/exact/expression.h"
-#include "ulplab/language/source.h"
 #include "ulplab/ir/operations.h"
+#include "ulplab/language/source.h"
 
 namespace ulplab {
 

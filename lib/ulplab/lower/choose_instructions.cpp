@@ -101,7 +101,8 @@ class Chooser {
   std::optional<Step> try_step(std::string_view name, const Instruction& instruction) const {
     const Type type = instruction.op == Op::lookup ? instruction.type : instruction.operand_type;
     for (const Type serving : types_that_serve(instruction.op, type)) {
-      if (const InstructionSpec* spec = target_.find(name, serving)) return step_on(name, *spec, instruction, serving);
+      if (const InstructionSpec* spec = target_.find(name, serving))
+        return step_on(name, *spec, instruction, serving);
     }
     const auto spec = target_.instructions.find(name);
     if (instruction.op == Op::eq && spec != target_.instructions.end() &&
@@ -261,7 +262,8 @@ class Chooser {
 
 }  // namespace
 
-Semantics semantics_on(const Target& target, const InstructionSpec& spec, const Operation& operation, Modes modes) {
+Semantics semantics_on(const Target& target, const InstructionSpec& spec, const Operation& operation,
+                       Modes modes) {
   Semantics semantics{operation};
   const bool arithmetic = is_arithmetic(operation.op);
   if (!semantics.table) semantics.table = spec.table.value;
@@ -277,8 +279,8 @@ Semantics semantics_on(const Target& target, const InstructionSpec& spec, const 
   return semantics;
 }
 
-Step step_on(const Target& target, std::string_view name, const InstructionSpec& spec, const Operation& operation,
-             Type costed_as, Modes modes) {
+Step step_on(const Target& target, std::string_view name, const InstructionSpec& spec,
+             const Operation& operation, Type costed_as, Modes modes) {
   Step step{semantics_on(target, spec, operation, modes)};
   step.instruction = name;
   step.assumed = spec.assumed.value;

@@ -90,7 +90,8 @@ bool fits_buffer(const Target& target, int64_t bytes) {
 }
 
 Cost cost_of(const Lowered& program, const Target& target, int64_t tile) {
-  if (tile < 1 || tile > kLargestTile) fail("{} takes 1 to {} elements, not {}", option_text("tile"), kLargestTile, tile);
+  if (tile < 1 || tile > kLargestTile)
+    fail("{} takes 1 to {} elements, not {}", option_text("tile"), kLargestTile, tile);
   Cost cost{tile, static_cast<int64_t>(target.kernel_cycles.value)};
   if (cost.cycles > 0) cost.provenance = target.kernel_cycles.provenance;
   bool selects = false;

@@ -14,7 +14,7 @@ struct Cost {
   int64_t tile_elements = 0;
   int64_t cycles = 0;
   int64_t buffer_bytes = 0;
-  bool fits = true;              // in the target's buffer
+  bool fits = true;                                // in the target's buffer
   Provenance provenance = Provenance::documented;  // of the least sure figure in it
 
   double per_element() const { return static_cast<double>(cycles) / static_cast<double>(tile_elements); }

@@ -52,8 +52,7 @@ std::vector<Line> listing_of(const Lowered& program, const std::vector<std::stri
                                  operand.immediate ^ (minus ? format_of(operand.type).sign_bit() : 0))
                  : fmt::format("{}{}", minus ? "-" : "", names[step.operands.at(k)]));
     }
-    if (is_shift(step.op))
-      line.operands.push_back(std::to_string(step.immediate));
+    if (is_shift(step.op)) line.operands.push_back(std::to_string(step.immediate));
     // The scaling of a table's index to byte offsets is costed, but the simulated lookup reads the index.
     if (step.op == Op::bitcast && step.instruction != "Copy") {
       const int bytes = width_of(program.steps[names.size() + 1].type) / 8;

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "ulplab/number/float_environment.h"
 #include "ulplab/lower/passes.h"
+#include "ulplab/number/float_environment.h"
 
 namespace ulplab {
 

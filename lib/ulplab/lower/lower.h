@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "ulplab/base/error.h"
 #include "ulplab/ir/semantics.h"
 #include "ulplab/target/target.h"
-#include "ulplab/base/error.h"
 
 namespace ulplab {
 

@@ -17,11 +17,12 @@ Program simplify(const Program& program, const Target& target, Modes modes);
 Lowered choose_instructions(const Program& program, const Target& target, Modes modes);
 
 // The operation as this instruction of the target does it.
-Semantics semantics_on(const Target& target, const InstructionSpec& spec, const Operation& operation, Modes modes);
+Semantics semantics_on(const Target& target, const InstructionSpec& spec, const Operation& operation,
+                       Modes modes);
 
 // The same with its cost, and no operands yet.
-Step step_on(const Target& target, std::string_view name, const InstructionSpec& spec, const Operation& operation,
-             Type costed_as, Modes modes);
+Step step_on(const Target& target, std::string_view name, const InstructionSpec& spec,
+             const Operation& operation, Type costed_as, Modes modes);
 
 // Of a conversion's two types, the one that it is costed as.
 Type costlier_type(const InstructionSpec& cast, Type from, Type to);

@@ -108,9 +108,7 @@ class Simplifier {
 
   bool is_constant(int value) const { return out_.instructions[value].op == Op::constant; }
 
-  int constant(Type type, Bits bits) {
-    return emit({{Op::constant, type, type, wrap_to(type, bits)}});
-  }
+  int constant(Type type, Bits bits) { return emit({{Op::constant, type, type, wrap_to(type, bits)}}); }
 
   int negated_constant(int value) {
     const Instruction original = out_.instructions[value];

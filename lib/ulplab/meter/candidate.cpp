@@ -22,13 +22,12 @@ class ProgramSubject final : public Subject {
       : kernel_(candidate.kernel),
         options_(candidate.options),
         source_(candidate.source),
-        lowered_(lower(kernel_.program, *options_.target, options_.modes)),
+        lowered_(lower(kernel_.program, *options_.target, options_.modes, software_routine)),
         cost_(cost_of(lowered_, *options_.target, options_.tile)) {}
 
   Runner runner(AssumedRounding rounding, bool mpfr_only) const override {
-    return [machine = Machine(lowered_.with_rounding(rounding), mpfr_only)](auto x, auto y, auto got) mutable {
-      machine.run(x, y, got);
-    };
+    return [machine = Machine(lowered_.with_rounding(rounding), mpfr_only)](
+               auto x, auto y, auto got) mutable { machine.run(x, y, got); };
   }
   std::optional<Cost> cost() const override { return cost_; }
   std::vector<std::string> assumed() const override { return lowered_.assumed(); }
@@ -36,10 +35,11 @@ class ProgramSubject final : public Subject {
     return join(*print(kernel_, options_, source_.get()).lines, "\n");
   }
   Description description() const override {
-    return {"a program",
-            "use show or explain",
-            {{"cycles", fmt::format("{} a tile, {:.4f} an element", cost_.cycles, cost_.per_element())},
-             {"buffer", with_commas(cost_.buffer_bytes) + (cost_.fits ? " bytes" : " bytes (does not fit)")}}};
+    return {
+        "a program",
+        "use show or explain",
+        {{"cycles", fmt::format("{} a tile, {:.4f} an element", cost_.cycles, cost_.per_element())},
+         {"buffer", with_commas(cost_.buffer_bytes) + (cost_.fits ? " bytes" : " bytes (does not fit)")}}};
   }
   const Lowered* program() const override { return &lowered_; }
 
@@ -64,15 +64,18 @@ Scoring Candidate::scoring(const Coverage& coverage) const {
 const Lowered& Candidate::lowered() const {
   if (const Lowered* program = subject->program()) return *program;
   const Description is = subject->description();
-  fail("{} is {}, not a program, so it has no instructions to show; {}", in_quotes(kernel.source), is.kind, is.use);
+  fail("{} is {}, not a program, so it has no instructions to show; {}", in_quotes(kernel.source), is.kind,
+       is.use);
 }
 
 Candidate prepare(Kernel kernel, const KernelOptions& options, std::shared_ptr<const Source> source) {
   const int arity = kernel.program.arity();
   if (options.function) kernel.function = parse_expression(*options.function);
   if (options.function && kernel.function.arity > arity)
-    fail("function {} has two inputs, and {} has one", in_quotes(*options.function), printable(kernel.source));
-  Candidate candidate{.kernel = std::move(kernel), .options = options, .arity = arity, .source = std::move(source)};
+    fail("function {} has two inputs, and {} has one", in_quotes(*options.function),
+         printable(kernel.source));
+  Candidate candidate{
+      .kernel = std::move(kernel), .options = options, .arity = arity, .source = std::move(source)};
   candidate.options.launch = {};
   candidate.subject = std::make_shared<ProgramSubject>(candidate);
   return candidate;

@@ -5,13 +5,13 @@
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 #include "ulplab/meter/dump_stream.h"
-#include "ulplab/score/seen_inputs.h"
-#include "ulplab/score/within_budget.h"
-#include "ulplab/number/float_environment.h"
 #include "ulplab/meter/measure.h"
 #include "ulplab/meter/rows.h"
+#include "ulplab/number/float_environment.h"
 #include "ulplab/score/digest.h"
 #include "ulplab/score/scorer.h"
+#include "ulplab/score/seen_inputs.h"
+#include "ulplab/score/within_budget.h"
 
 namespace ulplab {
 namespace {
@@ -124,7 +124,8 @@ Comparison compare(const DumpFiles& files, DumpSet& dumps, const Candidate& cand
   if (standard) shared.watchers.push_back(standard.get());
   if (coverage.digest) shared.watchers.push_back(&digest);
 
-  // An element keeps its place in its launch only if a batch holds whole launches and no range leaves any out.
+  // An element keeps its place in its launch only if a batch holds whole launches and no range leaves any
+  // out.
   const size_t launch = candidate.subject->launch_length();
   const bool in_launches = launch <= kChunkInputs && coverage.ranges.empty();
   refuse_rows(candidate);

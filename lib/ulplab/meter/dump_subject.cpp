@@ -28,12 +28,14 @@ class DumpSubject final : public Subject {
     DumpSet dumps(files_.inputs, files_.got, dtype_);
     const auto next = [&](size_t file, Bits& value) { return dumps.read(file, {&value, 1}) == 1; };
     Input input{};
-    for (Bits output = 0; next(0, input[0]) && (y.empty() || next(1, input[1])) && next(files_.inputs.size(), output);) {
+    for (Bits output = 0;
+         next(0, input[0]) && (y.empty() || next(1, input[1])) && next(files_.inputs.size(), output);) {
       while (const auto entry = wanted.extract(input)) got[entry.mapped()] = output;
     }
     dumps.finish();
     if (!wanted.empty())
-      fail("{} has no output for the input {}", in_quotes(files_.got.text()), bits_text(dtype_, wanted.begin()->first[0]));
+      fail("{} has no output for the input {}", in_quotes(files_.got.text()),
+           bits_text(dtype_, wanted.begin()->first[0]));
   }
 
   DumpFiles files_;

@@ -4,21 +4,22 @@
 
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
+#include "ulplab/ir/builder.h"
 #include "ulplab/number/value_text.h"
 
 namespace ulplab {
 namespace {
 
 // x^0 or x^1 times a polynomial in x or its square. The factor keeps the sign of a zero.
-struct Form {
+struct Factored {
   bool times_x = false;
   bool squared = false;
   std::vector<double> coefficients{};
 };
 
-Form form_of(const FitProblem& problem, const Fit& fit) {
+Factored factored(const FitProblem& problem, const Fit& fit) {
   const bool no_constant = problem.terms != Terms::even && fit.degree() > 0 && fit.coefficients[0] == 0;
-  Form form{no_constant, problem.terms != Terms::all};
+  Factored form{no_constant, problem.terms != Terms::all};
   for (int power = no_constant ? 1 : 0; power <= fit.degree(); power += form.squared ? 2 : 1)
     form.coefficients.push_back(fit.coefficients[power]);
   while (form.coefficients.size() > 1 && form.coefficients.back() == 0) form.coefficients.pop_back();
@@ -28,18 +29,18 @@ Form form_of(const FitProblem& problem, const Fit& fit) {
 }  // namespace
 
 std::string source_of(const FitProblem& problem, const Fit& fit) {
-  const Form form = form_of(problem, fit);
+  const Factored form = factored(problem, fit);
   std::string text = fmt::format("{}poly({}", form.times_x ? "x * " : "", form.squared ? "x * x" : "x");
   for (const double c : form.coefficients) text += fmt::format(", {:a}", c);
   return text + ")";
 }
 
 Candidate candidate_of(const FitProblem& problem, const Fit& fit, const KernelOptions& options) {
-  const bool narrow =
-      options.target->has(Op::mul, options.dtype) && problem.coefficients.value_or(options.dtype) == options.dtype;
+  const bool narrow = options.target->has(Op::mul, options.dtype) &&
+                      problem.coefficients.value_or(options.dtype) == options.dtype;
   const Type compute = narrow ? options.dtype : Type::fp32;
   Kernel kernel{"poly", {{"compute", std::string(name_of(compute))}}, {}, problem.function};
-  const Form form = form_of(problem, fit);
+  const Factored form = factored(problem, fit);
   const Value x = cast(input(kernel.program, options.dtype), compute);
   const Value u = form.squared ? x * x : x;
   Value sum = constant_like(x, form.coefficients.back());

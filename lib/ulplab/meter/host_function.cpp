@@ -7,9 +7,9 @@
 #include <memory>
 
 #include "ulplab/base/error.h"
+#include "ulplab/base/option_names.h"
 #include "ulplab/base/text.h"
 #include "ulplab/number/float_environment.h"
-#include "ulplab/base/option_names.h"
 
 namespace ulplab {
 namespace {
@@ -64,10 +64,13 @@ class HostSubject final : public Subject {
 
 Candidate prepare_on_host(const std::string& name, Runner runner, int arity, KernelOptions options) {
   if (options.modes.ftz || options.modes.saturate)
-    fail("{} and {} are modes of the simulated unit, and {} runs on the host", option_text("ftz"), option_text("saturate"), in_quotes(name));
-  if (!options.function) fail("say what {} should compute, as in {}", in_quotes(name), option_text("function", "sinh"));
+    fail("{} and {} are modes of the simulated unit, and {} runs on the host", option_text("ftz"),
+         option_text("saturate"), in_quotes(name));
+  if (!options.function)
+    fail("say what {} should compute, as in {}", in_quotes(name), option_text("function", "sinh"));
   const Expression function = parse_expression(*options.function);
-  if (function.arity > arity) fail("function {} has two inputs, and {} has one", in_quotes(function.text), name);
+  if (function.arity > arity)
+    fail("function {} has two inputs, and {} has one", in_quotes(function.text), name);
   options.target = nullptr;
   options.launch = {};
   return {{name, {}, {}, function}, options, arity, std::make_shared<HostSubject>(std::move(runner))};
@@ -78,8 +81,8 @@ Runner library_runner(const std::string& library, const std::string& symbol, Typ
   void* address = find_function(handle.get(), library, symbol);
   // Each copy of the function keeps the library loaded.
   if (arity == 1)
-    return host_runner([handle, f = reinterpret_cast<float (*)(float)>(address)](float x, float) { return f(x); },
-                   dtype);
+    return host_runner(
+        [handle, f = reinterpret_cast<float (*)(float)>(address)](float x, float) { return f(x); }, dtype);
   return host_runner(
       [handle, f = reinterpret_cast<float (*)(float, float)>(address)](float x, float y) { return f(x, y); },
       dtype);

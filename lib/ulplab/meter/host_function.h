@@ -8,8 +8,8 @@
 
 namespace ulplab {
 
-// A runner for a function of two floats; one of a single input ignores the second. A narrower dtype is widened,
-// and the result is rounded once.
+// A runner for a function of two floats; one of a single input ignores the second. A narrower dtype is
+// widened, and the result is rounded once.
 template <class Function>
 Runner host_runner(Function function, Type dtype) {
   return [function, format = format_of(dtype)](auto x, auto y, auto got) {
@@ -29,7 +29,8 @@ Runner host_runner(Function function, Type dtype) {
 // float)`.
 Runner library_runner(const std::string& library, const std::string& symbol, Type dtype, int arity);
 
-// A function that runs on the host. Throws if the options lack a function, or set a mode of the simulated unit.
+// A function that runs on the host. Throws if the options lack a function, or set a mode of the simulated
+// unit.
 Candidate prepare_on_host(const std::string& name, Runner runner, int arity, KernelOptions options);
 
 }  // namespace ulplab

@@ -3,13 +3,13 @@
 #include <algorithm>
 
 #include "ulplab/base/error.h"
+#include "ulplab/base/option_names.h"
 #include "ulplab/base/text.h"
-#include "ulplab/score/digest.h"
-#include "ulplab/score/edges.h"
 #include "ulplab/meter/rows.h"
 #include "ulplab/number/float_environment.h"
 #include "ulplab/number/value_text.h"
-#include "ulplab/base/option_names.h"
+#include "ulplab/score/digest.h"
+#include "ulplab/score/edges.h"
 #include "ulplab/score/sweep.h"
 
 namespace ulplab {
@@ -39,14 +39,14 @@ void take_worse(AtBounds& worst, AtBounds other) {
 
 Result sweep_once(const Candidate& candidate, const InputSet& inputs, const Coverage& coverage,
                   const Scoring& scoring, const Execution& execution, AssumedRounding rounding) {
-  const auto standard =
-      coverage.standard ? watch_sweep(*coverage.standard, scoring, inputs) : nullptr;
+  const auto standard = coverage.standard ? watch_sweep(*coverage.standard, scoring, inputs) : nullptr;
   const auto monotonic = coverage.survey ? MonotonicWatcher::make(scoring, inputs.axes()) : nullptr;
   const auto profile =
       coverage.profile ? std::make_unique<ProfileWatcher>(scoring, inputs.axes()[0]) : nullptr;
   DigestWatcher digest(scoring.dtype);
-  std::vector<Watcher*> watchers = {standard.get(), monotonic.get(), profile.get(),
-                                    coverage.digest && rounding == AssumedRounding::nearest ? &digest : nullptr};
+  std::vector<Watcher*> watchers = {
+      standard.get(), monotonic.get(), profile.get(),
+      coverage.digest && rounding == AssumedRounding::nearest ? &digest : nullptr};
   std::erase(watchers, nullptr);
   Result result{candidate, coverage, inputs.exhaustive(),
                 sweep(candidate.runners(rounding, coverage.mpfr_only), inputs, scoring, execution, watchers,
@@ -102,26 +102,31 @@ std::vector<Evaluation> special_values(const Candidate& candidate, const std::ve
 
 std::vector<Axis> axes_for(const Candidate& candidate, const Coverage& coverage) {
   if (!coverage.ranges.empty() && std::ssize(coverage.ranges) != candidate.arity) {
-    fail("{} has {}, so give {} {}", printable(candidate.kernel.source), candidate.arity == 1 ? "one input" : "two inputs",
-         option_text("range"), candidate.arity == 1 ? "once" : "twice, once for each");
+    fail("{} has {}, so give {} {}", printable(candidate.kernel.source),
+         candidate.arity == 1 ? "one input" : "two inputs", option_text("range"),
+         candidate.arity == 1 ? "once" : "twice, once for each");
   }
   return parse_axes(candidate.options.dtype, candidate.arity, coverage.ranges);
 }
 
-InputSet inputs_for(Type dtype, std::vector<Axis> axes, const Expression& function, const Coverage& coverage) {
+InputSet inputs_for(Type dtype, std::vector<Axis> axes, const Expression& function,
+                    const Coverage& coverage) {
   const DefaultFloatEnvironment environment;
   if (coverage.exhaustive && coverage.sample)
     fail("{} and {} contradict each other; give one", option_text("sample"), option_text("exhaustive"));
   if (coverage.exhaustive || (axes.size() == 1 && !coverage.sample)) return InputSet(std::move(axes));
-  return {axes, coverage.sample.value_or(default_pair_sample(format_of(dtype))), edge_inputs(format_of(dtype), axes, function)};
+  return {axes, coverage.sample.value_or(default_pair_sample(format_of(dtype))),
+          edge_inputs(format_of(dtype), axes, function)};
 }
 
 InputSet inputs_for(const Candidate& candidate, const Coverage& coverage) {
   const DefaultFloatEnvironment environment;
   refuse_rows(candidate);
   candidate.subject->require_elementwise();
-  if (coverage.standard) check_standard_applies(*coverage.standard, candidate.options.dtype, candidate.kernel.function);
-  return inputs_for(candidate.options.dtype, axes_for(candidate, coverage), candidate.kernel.function, coverage);
+  if (coverage.standard)
+    check_standard_applies(*coverage.standard, candidate.options.dtype, candidate.kernel.function);
+  return inputs_for(candidate.options.dtype, axes_for(candidate, coverage), candidate.kernel.function,
+                    coverage);
 }
 
 uint64_t work_of(const Candidate& candidate, const Coverage& coverage) {
@@ -133,7 +138,8 @@ uint64_t work_of(const Candidate& candidate, const Coverage& coverage) {
 Result measure(const Candidate& candidate, const Coverage& coverage, const Execution& execution) {
   const DefaultFloatEnvironment environment;
   if (candidate.rows)
-    return with_bounds([&](AssumedRounding rounding) { return sweep_rows(candidate, coverage, execution, rounding); });
+    return with_bounds(
+        [&](AssumedRounding rounding) { return sweep_rows(candidate, coverage, execution, rounding); });
   return measure(candidate, inputs_for(candidate, coverage), coverage, execution);
 }
 
@@ -141,8 +147,9 @@ Result measure(const Candidate& candidate, const InputSet& inputs, const Coverag
                const Execution& execution) {
   const DefaultFloatEnvironment environment;
   const Scoring scoring = candidate.scoring(coverage);
-  Result result = with_bounds(
-      [&](AssumedRounding rounding) { return sweep_once(candidate, inputs, coverage, scoring, execution, rounding); });
+  Result result = with_bounds([&](AssumedRounding rounding) {
+    return sweep_once(candidate, inputs, coverage, scoring, execution, rounding);
+  });
   if (coverage.survey) result.special_values = special_values(candidate, inputs.axes());
   return result;
 }
@@ -166,7 +173,7 @@ Evaluation evaluate(const Candidate& candidate, Input input, AssumedRounding rou
   Evaluation evaluation{input, 0, {}};
   const std::span<const Bits> operands(input);
   candidate.runners(rounding)()(operands.first(1), operands.subspan(1, candidate.arity - 1),
-                            {&evaluation.got, 1});
+                                {&evaluation.got, 1});
   evaluation.verdict =
       judge_exactly(candidate.kernel.function, format_of(candidate.options.dtype), input, evaluation.got);
   return evaluation;

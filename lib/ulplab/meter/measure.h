@@ -24,6 +24,7 @@ Result measure(const Candidate& candidate, const InputSet& inputs, const Coverag
 // "1.5", or "1,3" for two inputs.
 Input parse_input(const Candidate& candidate, std::string_view text);
 
-Evaluation evaluate(const Candidate& candidate, Input input, AssumedRounding rounding = AssumedRounding::nearest);
+Evaluation evaluate(const Candidate& candidate, Input input,
+                    AssumedRounding rounding = AssumedRounding::nearest);
 
 }  // namespace ulplab

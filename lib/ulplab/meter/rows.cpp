@@ -5,11 +5,11 @@
 
 #include "ulplab/base/error.h"
 #include "ulplab/base/mix.h"
+#include "ulplab/base/option_names.h"
 #include "ulplab/base/text.h"
-#include "ulplab/score/digest.h"
 #include "ulplab/number/big_float.h"
 #include "ulplab/number/value_text.h"
-#include "ulplab/base/option_names.h"
+#include "ulplab/score/digest.h"
 
 namespace ulplab {
 namespace {
@@ -51,8 +51,8 @@ class RowScorer {
   RowScorer(const Candidate& candidate, std::vector<Budget> budgets)
       : format_(format_of(candidate.options.dtype)),
         rows_(*candidate.rows),
- eps_(parse_real(kFp32, rows_.eps)),
-budgets_(std::move(budgets)),
+        eps_(parse_real(kFp32, rows_.eps)),
+        budgets_(std::move(budgets)),
         exact_(rows_.length, BigFloat(0, kPrecision)) {
     accuracy.over_budget.resize(budgets_.size());
   }
@@ -105,7 +105,9 @@ budgets_(std::move(budgets)),
 }  // namespace
 
 void refuse_rows(const Candidate& candidate) {
-  if (candidate.rows) fail("{} is a function of a whole row, so only measure and check score it", candidate.rows->function->name);
+  if (candidate.rows)
+    fail("{} is a function of a whole row, so only measure and check score it",
+         candidate.rows->function->name);
 }
 
 uint64_t row_inputs(const Candidate& candidate, const Coverage& coverage) {
@@ -113,7 +115,9 @@ uint64_t row_inputs(const Candidate& candidate, const Coverage& coverage) {
   if (std::ranges::count(coverage.budgets, kUlp, &Budget::metric) > 0)
     fail("{} has outputs near 0, so it is not scored in ULP; limit max_abs or max_rel", name);
   if (coverage.exhaustive || coverage.ignore_subnormals || coverage.standard || coverage.ranges.size() > 1)
-    fail("{} is scored on seeded rows from one range, so it takes no {}, {}, {} or second {}", name, option_text("exhaustive"), option_text("ignore_subnormals"), option_text("standard"), option_text("range"));
+    fail("{} is scored on seeded rows from one range, so it takes no {}, {}, {} or second {}", name,
+         option_text("exhaustive"), option_text("ignore_subnormals"), option_text("standard"),
+         option_text("range"));
   ends_of(candidate, coverage);
   const uint64_t length = candidate.rows->length;
   const uint64_t rows = coverage.sample.value_or(std::max(kDefaultElements / length, kFewestRows));

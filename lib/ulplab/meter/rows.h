@@ -3,9 +3,9 @@
 #include "ulplab/meter/result.h"
 #include "ulplab/score/execution.h"
 
-// A candidate with a function of rows is scored on seeded rows. Coverage::sample counts them, and the one range
-// holds their values. The result has no ULP, and its relative error is the absolute error over the largest
-// exact output of the row.
+// A candidate with a function of rows is scored on seeded rows. Coverage::sample counts them, and the one
+// range holds their values. The result has no ULP, and its relative error is the absolute error over the
+// largest exact output of the row.
 
 namespace ulplab {
 

@@ -7,8 +7,8 @@
 #include "ulplab/base/text.h"
 #include "ulplab/dump/dump_writer.h"
 #include "ulplab/meter/dump_stream.h"
-#include "ulplab/number/float_environment.h"
 #include "ulplab/meter/measure.h"
+#include "ulplab/number/float_environment.h"
 
 namespace ulplab {
 namespace {
@@ -40,7 +40,8 @@ uint64_t write_outputs(const Candidate& candidate, DumpSet& inputs, const std::f
   DumpWriter writer(output, inputs.dtype(), inputs.shape());
   if (const std::optional<ArrayShape> shape = inputs.shape()) candidate.subject->warn_of_shape(*shape);
   stream_dumps(inputs, candidate.arity, candidate.subject->launch_length(), execution, [&] {
-    return std::make_unique<OutputWorker>(candidate.subject->runner(AssumedRounding::nearest, mpfr_only), writer);
+    return std::make_unique<OutputWorker>(candidate.subject->runner(AssumedRounding::nearest, mpfr_only),
+                                          writer);
   });
   writer.commit();
   return writer.count();
@@ -56,7 +57,8 @@ InputSet inputs_for_device(Type dtype, int arity, const std::optional<std::strin
   }
   if (!coverage.sample && !coverage.exhaustive && (dtype == Type::fp32 || arity == 2))
     coverage.sample = kDeviceSample;
-  return inputs_for(dtype, axes_for({{"the set of inputs", {}, {}, {}}, {dtype, nullptr}, arity}, coverage), expression, coverage);
+  return inputs_for(dtype, axes_for({{"the set of inputs", {}, {}, {}}, {dtype, nullptr}, arity}, coverage),
+                    expression, coverage);
 }
 
 uint64_t write_inputs(const InputSet& inputs, Type dtype, const std::vector<std::filesystem::path>& outputs,

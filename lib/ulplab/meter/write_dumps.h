@@ -13,8 +13,8 @@ namespace ulplab {
 uint64_t write_outputs(const Candidate& candidate, DumpSet& inputs, const std::filesystem::path& output,
                        bool mpfr_only = false, const Execution& execution = {});
 
-// The inputs that a sweep of the function would visit, except that fp32 is sampled by default. The points where
-// the function overflows are among the edges only if it is given.
+// The inputs that a sweep of the function would visit, except that fp32 is sampled by default. The points
+// where the function overflows are among the edges only if it is given.
 InputSet inputs_for_device(Type dtype, int arity, const std::optional<std::string>& function,
                            Coverage coverage);
 

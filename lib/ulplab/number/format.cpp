@@ -11,7 +11,8 @@ namespace {
 constexpr bool is_sound(const TypeInfo& row) {
   return &row == &info(row.type) && row.width > 0 && (!is_float(row.type) || row.format.width == row.width);
 }
-static_assert(std::ranges::all_of(kTypes, is_sound), "each Type needs a row, in order, and a float its format");
+static_assert(std::ranges::all_of(kTypes, is_sound),
+              "each Type needs a row, in order, and a float its format");
 
 std::vector<Type> types_where(bool (*test)(Type)) {
   std::vector<Type> types;
@@ -35,7 +36,9 @@ Type parse_among(const std::vector<Type>& types, std::string_view kind, std::str
 }  // namespace
 
 std::vector<Type> float_types() { return types_where(is_float); }
-std::vector<Type> number_types() { return types_where([](Type type) { return type != Type::mask; }); }
+std::vector<Type> number_types() {
+  return types_where([](Type type) { return type != Type::mask; });
+}
 
 std::vector<std::string> type_names(const std::vector<Type>& types) {
   std::vector<std::string> names(types.size());

@@ -5,10 +5,10 @@
 #include <optional>
 
 #include "ulplab/base/error.h"
+#include "ulplab/base/option_names.h"
 #include "ulplab/base/text.h"
 #include "ulplab/number/big_float.h"
 #include "ulplab/number/rounding.h"
-#include "ulplab/base/option_names.h"
 
 namespace ulplab {
 namespace {

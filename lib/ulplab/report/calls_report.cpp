@@ -25,9 +25,10 @@ Json json_calls(const Explained& explained) {
   const Candidate& candidate = explained.candidate;
   Json json = json_identity(candidate);
   json.update(json_of(candidate, explained.explanation.evaluation));
-  json.update({{"picked", name_of(explained.pick)},
-               {"assumed", candidate.assumed()},
-               {"at_bounds", explained.at_bounds ? Json(name_of(explained.explanation.assumed_rounding)) : Json()}});
+  json.update(
+      {{"picked", name_of(explained.pick)},
+       {"assumed", candidate.assumed()},
+       {"at_bounds", explained.at_bounds ? Json(name_of(explained.explanation.assumed_rounding)) : Json()}});
   json.update(json_cost(candidate.cost()));
   const CallTrace& history = explained.explanation.calls.value();
   const Type dtype = candidate.options.dtype;
@@ -36,17 +37,16 @@ Json json_calls(const Explained& explained) {
       other ? Json{{"element", *other}, {"got", bits_text(dtype, history.outputs[*other])}} : Json();
   Json& calls = json["instructions"] = Json::array();
   for (const TracedCall& row : history.calls) {
-    calls.push_back(
-        {{"result", fmt::format("v{}", calls.size() + 1)},
-         {"instruction", row.name},
-         {"file", row.file},
-         {"line", row.line},
-         {"source", row.source},
-         {"type", row.type},
-         {"operands", row.operands},
-         {"value", row.value},
-         {"bits", row.bits},
-         {"cycles", row.cycles}});
+    calls.push_back({{"result", fmt::format("v{}", calls.size() + 1)},
+                     {"instruction", row.name},
+                     {"file", row.file},
+                     {"line", row.line},
+                     {"source", row.source},
+                     {"type", row.type},
+                     {"operands", row.operands},
+                     {"value", row.value},
+                     {"bits", row.bits},
+                     {"cycles", row.cycles}});
   }
   return json;
 }
@@ -68,8 +68,8 @@ Table calls_table(const Explained& explained, bool whole_paths) {
   for (const TracedCall& row : history.calls) {
     const std::string file = whole_paths ? row.file : std::filesystem::path(row.file).filename().string();
     table.rows.push_back({fmt::format("{}:{}", file, row.line), fmt::format("v{}", table.rows.size() + 1),
-                          row.name, row.type, join(row.operands, ", "), row.value, row.bits, std::to_string(row.cycles),
-                          row.source});
+                          row.name, row.type, join(row.operands, ", "), row.value, row.bits,
+                          std::to_string(row.cycles), row.source});
   }
   table.notes = caveats({&candidate, 1});
   const Format format = format_of(candidate.options.dtype);

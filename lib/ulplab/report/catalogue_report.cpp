@@ -4,10 +4,10 @@
 #include <set>
 
 #include "ulplab/base/text.h"
+#include "ulplab/kernels/registry.h"
 #include "ulplab/report/json.h"
 #include "ulplab/report/reports.h"
 #include "ulplab/target/fields.h"
-#include "ulplab/kernels/registry.h"
 
 namespace ulplab {
 namespace {
@@ -30,7 +30,8 @@ struct FieldRows {
   bool always = false;  // whether to list a value that is zero and has no mark
 
   void row(std::string_view name, const auto& member, const std::string& value) const {
-    table.rows.push_back({owner, std::string(name), value, std::string(name_of(member.provenance)), member.source});
+    table.rows.push_back(
+        {owner, std::string(name), value, std::string(name_of(member.provenance)), member.source});
   }
 
   template <class T>
@@ -63,7 +64,8 @@ struct FieldRows {
   }
   void add(std::string_view name, const Sourced<Dumps>& member) const {
     for (const auto& [type, dump] : member.value)
-      row(fmt::format("{}.{}", name, name_of(type)), member, dump.file + ", which gives its bits in this type");
+      row(fmt::format("{}.{}", name, name_of(type)), member,
+          dump.file + ", which gives its bits in this type");
   }
 };
 
@@ -77,7 +79,8 @@ Table figures_of(const Target& target) {
     const InstructionSpec& spec = entry.second;
     const std::vector<Type> types = spec.types.value.empty() ? number_types() : spec.types.value;
     for_each_field(kInstructionFields, spec, [&](const auto& field, const auto& member) {
-      const bool used = field.role == FieldRole::general || (field.role == FieldRole::expansion) == spec.expand.value;
+      const bool used =
+          field.role == FieldRole::general || (field.role == FieldRole::expansion) == spec.expand.value;
       if (used && has_field(entry.first, field.name))
         FieldRows{table, entry.first, types, field.role == FieldRole::cost}.add(field.name, member);
     });

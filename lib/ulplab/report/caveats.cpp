@@ -25,8 +25,7 @@ std::vector<std::string> launch_notes(std::span<const Candidate> candidates) {
     entries[launch->settings].insert(launch->entry);
     variants[launch->settings].insert(variant);
     all_variants.insert(variant);
-    if (launch->scalar_only)
-      scalar_only.insert(launch->entry);
+    if (launch->scalar_only) scalar_only.insert(launch->entry);
   }
   std::vector<std::string> notes;
   notes.reserve(entries.size());
@@ -51,8 +50,10 @@ std::vector<std::string> caveats(std::span<const Candidate> candidates) {
   std::set<std::string> notes;
   for (const Candidate& candidate : candidates) {
     for (const std::string& name : candidate.assumed()) assumed.insert(name);
-    if (candidate.options.modes.ftz) notes.insert(fmt::format("Subnormals are flushed to zero ({}).", option_text("ftz")));
-    if (candidate.options.modes.saturate) notes.insert(fmt::format("16-bit results saturate ({}).", option_text("saturate")));
+    if (candidate.options.modes.ftz)
+      notes.insert(fmt::format("Subnormals are flushed to zero ({}).", option_text("ftz")));
+    if (candidate.options.modes.saturate)
+      notes.insert(fmt::format("16-bit results saturate ({}).", option_text("saturate")));
     const auto& target = candidate.options.target;
     if (candidate.cost() && candidate.cost()->provenance == Provenance::borrowed) {
       notes.insert(fmt::format("{} has no published cycle table: its cycles are borrowed from another chip.",
@@ -93,7 +94,8 @@ std::vector<std::string> caveats(std::span<const Result> results) {
             : "Sampled: edges and a seeded sample, not every input. The true maximum may be higher.");
   }
   if (any([](const Result& r) { return r.coverage.ignore_subnormals; })) {
-    lines.emplace_back(fmt::format("Subnormal inputs and results are skipped ({}).", option_text("ignore_subnormals")));
+    lines.emplace_back(
+        fmt::format("Subnormal inputs and results are skipped ({}).", option_text("ignore_subnormals")));
   }
   if (const auto costed =
           std::ranges::find_if(candidates, [](const Candidate& c) { return c.cost().has_value(); });

@@ -107,7 +107,9 @@ std::optional<double> correct_bits(const Accuracy& accuracy) {
 }
 
 std::string_view name_of(AssumedRounding rounding) {
-  return rounding == AssumedRounding::nearest ? "nearest" : rounding == AssumedRounding::toward_zero ? "toward_zero" : "away_from_zero";
+  return rounding == AssumedRounding::nearest       ? "nearest"
+         : rounding == AssumedRounding::toward_zero ? "toward_zero"
+                                                    : "away_from_zero";
 }
 
 }  // namespace ulplab

@@ -4,10 +4,10 @@
 
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
+#include "ulplab/gate/reproduce.h"
 #include "ulplab/report/cells.h"
 #include "ulplab/report/json.h"
 #include "ulplab/report/standard_report.h"
-#include "ulplab/gate/reproduce.h"
 
 namespace ulplab {
 namespace {

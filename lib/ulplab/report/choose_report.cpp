@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "ulplab/base/error.h"
+#include "ulplab/base/option_names.h"
 #include "ulplab/base/text.h"
 #include "ulplab/number/value_text.h"
 #include "ulplab/report/cells.h"
 #include "ulplab/report/json.h"
 #include "ulplab/request/options.h"
-#include "ulplab/base/option_names.h"
 
 namespace ulplab {
 namespace {
@@ -69,11 +69,11 @@ std::string failure_text(const Failure& failure, const Constraints& constraints)
 }
 
 Table answer_card(const Choice& choice, const Constraints& constraints) {
-  const std::string_view verdict = !choice.best                    ? "Nothing is"
+  const std::string_view verdict = !choice.best                           ? "Nothing is"
                                    : constraints.coverage.budgets.empty() ? "The most accurate"
-                                                                   : "The cheapest";
-  Table card{fmt::format("{} within {}, in {} on {}", verdict, constraints_text(constraints), name_of(choice.options.dtype),
-                         choice.options.target->name),
+                                                                          : "The cheapest";
+  Table card{fmt::format("{} within {}, in {} on {}", verdict, constraints_text(constraints),
+                         name_of(choice.options.dtype), choice.options.target->name),
              {{"answer"}, {"kernel and figures"}}};
   card.header = false;
   const auto add = [&](std::string label, const Result& result) {
@@ -95,7 +95,8 @@ Table answer_card(const Choice& choice, const Constraints& constraints) {
 }
 
 // The columns that the front and the summary share, after their own.
-void add_figure_columns(Table& table, const std::vector<const Result*>& results, const Constraints& constraints, bool what_if) {
+void add_figure_columns(Table& table, const std::vector<const Result*>& results,
+                        const Constraints& constraints, bool what_if) {
   const auto add = [&](Column column, auto cell) {
     table.columns.push_back(std::move(column));
     for (size_t i = 0; i < results.size(); ++i) table.rows[i].push_back(cell(*results[i]));
@@ -133,8 +134,8 @@ Table summary_table(std::span<const Choice> choices, const Constraints& constrai
   std::vector<const Result*> results;
   for (const Choice& choice : choices) {
     results.push_back(choice.best ? &*choice.best : &*choice.closest);
-    table.rows.push_back(
-        {std::string(name_of(choice.options.dtype)), choice.options.target->name, choice.best ? "yes" : "no"});
+    table.rows.push_back({std::string(name_of(choice.options.dtype)), choice.options.target->name,
+                          choice.best ? "yes" : "no"});
   }
   add_figure_columns(table, results, constraints, std::ranges::any_of(choices, &Choice::what_if));
   return table;
@@ -248,7 +249,8 @@ Json json_choose(std::span<const Choice> choices, const Constraints& constraints
   return json_one_or_all(all);
 }
 
-std::string report_choose(std::span<const Choice> choices, const Constraints& constraints, const Style& style) {
+std::string report_choose(std::span<const Choice> choices, const Constraints& constraints,
+                          const Style& style) {
   if (style.format == OutputFormat::json) return json_text(json_choose(choices, constraints));
   if (style.format == OutputFormat::csv) return render({csv_table(choice_rows(choices))}, style.format);
   return with_footer(choose_tables(choices, constraints), style);

@@ -3,13 +3,14 @@
 #include <span>
 #include <string>
 
-#include "ulplab/search/choose.h"
 #include "ulplab/report/reports.h"
+#include "ulplab/search/choose.h"
 
 namespace ulplab {
 
 // What `choose` prints: a choice for each dtype and target.
-std::string report_choose(std::span<const Choice> choices, const Constraints& constraints, const Style& style);
+std::string report_choose(std::span<const Choice> choices, const Constraints& constraints,
+                          const Style& style);
 nlohmann::ordered_json json_choose(std::span<const Choice> choices, const Constraints& constraints);
 
 // The same as text and Markdown have it.

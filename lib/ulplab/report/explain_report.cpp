@@ -5,11 +5,11 @@
 
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
+#include "ulplab/lower/listing.h"
 #include "ulplab/number/value_text.h"
 #include "ulplab/report/cells.h"
 #include "ulplab/report/json.h"
 #include "ulplab/report/loss_text.h"
-#include "ulplab/lower/listing.h"
 
 namespace ulplab {
 namespace {
@@ -39,20 +39,21 @@ class View {
     const Type dtype = candidate_.options.dtype;
     const auto& [input, got, verdict] = explanation_.evaluation;
     Json json = json_identity(candidate_);
-    json.update({{"input", json_input(candidate_, input)},
-                 {"picked", name_of(explained_.pick)},
-                 {"got", bits_text(dtype, got)},
-                 {"want", bits_text(dtype, verdict.want)},
-                 {"ulp", json_error(verdict.error[kUlp])},
-                 {"fault", verdict.fault == Fault::none ? Json() : Json(name_of(verdict.fault))},
-                 {"error",
-                  {{"total", explanation_.total},
-                   {"method", explanation_.method},
-                   {"rounding", explanation_.rounding}}},
-                 {"method_result", fmt::format("{}", explanation_.method_result)},
-                 {"loss", loss_json()},
-                 {"assumed", candidate_.assumed()},
-                 {"at_bounds", explained_.at_bounds ? Json(name_of(explanation_.assumed_rounding)) : Json()}});
+    json.update(
+        {{"input", json_input(candidate_, input)},
+         {"picked", name_of(explained_.pick)},
+         {"got", bits_text(dtype, got)},
+         {"want", bits_text(dtype, verdict.want)},
+         {"ulp", json_error(verdict.error[kUlp])},
+         {"fault", verdict.fault == Fault::none ? Json() : Json(name_of(verdict.fault))},
+         {"error",
+          {{"total", explanation_.total},
+           {"method", explanation_.method},
+           {"rounding", explanation_.rounding}}},
+         {"method_result", fmt::format("{}", explanation_.method_result)},
+         {"loss", loss_json()},
+         {"assumed", candidate_.assumed()},
+         {"at_bounds", explained_.at_bounds ? Json(name_of(explanation_.assumed_rounding)) : Json()}});
     json.update(json_cost(candidate_.cost()));
     json["instructions"] = Json::array();
     for (const Line& line : lines_) json["instructions"].push_back(line_json(line));

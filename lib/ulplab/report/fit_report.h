@@ -11,6 +11,7 @@ namespace ulplab {
 // What `fit` prints. `measured` is the polynomial on the target, if it can run there.
 std::string report_fit(const FitProblem& problem, const Fit& fit, const std::optional<Result>& measured,
                        const Style& style);
-nlohmann::ordered_json json_fit(const FitProblem& problem, const Fit& fit, const std::optional<Result>& measured);
+nlohmann::ordered_json json_fit(const FitProblem& problem, const Fit& fit,
+                                const std::optional<Result>& measured);
 
 }  // namespace ulplab

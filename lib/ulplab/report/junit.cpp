@@ -2,9 +2,9 @@
 
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
+#include "ulplab/gate/reproduce.h"
 #include "ulplab/report/cells.h"
 #include "ulplab/report/check_report.h"
-#include "ulplab/gate/reproduce.h"
 
 namespace ulplab {
 namespace {

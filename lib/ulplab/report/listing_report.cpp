@@ -1,9 +1,9 @@
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
+#include "ulplab/lower/listing.h"
 #include "ulplab/report/cells.h"
 #include "ulplab/report/json.h"
 #include "ulplab/report/reports.h"
-#include "ulplab/lower/listing.h"
 
 namespace ulplab {
 namespace {
@@ -43,12 +43,12 @@ Table as_table(const Candidate& candidate) {
   for (const Line& line : lines_in(candidate)) {
     const Step& step = candidate.lowered().steps[line.step];
     table.rows.push_back({line.result, line.instruction, line.type, join(line.operands, ", "),
-                          std::to_string(cycles_at(candidate, line)), std::string(name_of(step.cost_provenance)),
-                          step.assumed ? "*" : ""});
+                          std::to_string(cycles_at(candidate, line)),
+                          std::string(name_of(step.cost_provenance)), step.assumed ? "*" : ""});
   }
   if (const Sourced<double>& fixed = candidate.options.target->kernel_cycles; fixed.value > 0) {
-    table.rows.push_back(
-        {"", "kernel start", "", "", fmt::format("{}", fixed.value), std::string(name_of(fixed.provenance)), ""});
+    table.rows.push_back({"", "kernel start", "", "", fmt::format("{}", fixed.value),
+                          std::string(name_of(fixed.provenance)), ""});
   }
   const Cost cost = *candidate.cost();
   table.notes = caveats({&candidate, 1});

@@ -3,15 +3,16 @@
 #include <cmath>
 
 #include "ulplab/base/error.h"
-#include "ulplab/number/value_text.h"
 #include "ulplab/base/option_names.h"
+#include "ulplab/number/value_text.h"
 
 namespace ulplab {
 namespace {
 
 class LossWriter {
  public:
-  LossWriter(const Lowered& program, const Explanation& explanation, const std::function<std::string(int)>& name)
+  LossWriter(const Lowered& program, const Explanation& explanation,
+             const std::function<std::string(int)>& name)
       : program_(program),
         traced_(explanation.steps),
         loss_(*explanation.loss),
@@ -42,7 +43,8 @@ class LossWriter {
             "a flush: {} is subnormal, and is flushed to zero. Scale the operands up, and the result back.",
             flushed());
       case Mishap::saturation:
-        return fmt::format("saturation: {} becomes {} under {}.", formula(), value(loss_.step), option_text("saturate"));
+        return fmt::format("saturation: {} becomes {} under {}.", formula(), value(loss_.step),
+                           option_text("saturate"));
       case Mishap::cancellation:
         return fmt::format(
             "a cancellation: {} loses {} leading bits, which magnifies the {} error of {}. Use a formula "
@@ -53,7 +55,8 @@ class LossWriter {
       case Mishap::rounding: return rounding();
       case Mishap::wrap:
         return fmt::format(
-            "an exponent that wraps: its field would be {:.0f}, which no normal number has, so the bits read as another value. Clamp the input, or scale in two steps.",
+            "an exponent that wraps: its field would be {:.0f}, which no normal number has, so the bits read "
+            "as another value. Clamp the input, or scale in two steps.",
             loss_.amount);
       case Mishap::estimate:
         return fmt::format(

@@ -359,8 +359,8 @@ Plot choose_plot(std::span<const Choice> choices, const Constraints& constraints
     if (budget.metric == kUlp) rules.push_back({budget.limit, fmt::format("budget, {} ULP", budget.limit)});
   }
   if (constraints.most_cycles)
-    rules.push_back(
-        {static_cast<double>(*constraints.most_cycles), fmt::format("budget, {} cycles", *constraints.most_cycles), true});
+    rules.push_back({static_cast<double>(*constraints.most_cycles),
+                     fmt::format("budget, {} cycles", *constraints.most_cycles), true});
   return front_plot(pointers_to(rows), "max_ulp", chosen, rules);
 }
 

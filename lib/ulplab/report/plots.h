@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "ulplab/search/choose.h"
 #include "ulplab/render/chart.h"
 #include "ulplab/report/result_row.h"
+#include "ulplab/search/choose.h"
 
 namespace ulplab {
 

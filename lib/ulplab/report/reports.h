@@ -1,13 +1,13 @@
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
 #include <span>
 #include <string>
 #include <vector>
-#include <nlohmann/json_fwd.hpp>
 
 #include "ulplab/meter/measure.h"
-#include "ulplab/render/table.h"
 #include "ulplab/meter/result.h"
+#include "ulplab/render/table.h"
 
 namespace ulplab {
 

@@ -27,21 +27,27 @@ Json ulp_json(Scored s) {
   if (!peak) return {{"max", nullptr}, {"mean", nullptr}, {"worst", nullptr}};
   const Type dtype = s.candidate.options.dtype;
   // The mean comes from the screen, so its last digits mean nothing.
-  const double mean = std::min(Json::parse(fmt::format("{:.9e}", s.accuracy.mean_ulp().value_or(0))).get<double>(), peak.error);
+  const double mean = std::min(
+      Json::parse(fmt::format("{:.9e}", s.accuracy.mean_ulp().value_or(0))).get<double>(), peak.error);
   return {{"max", peak.error},
           {"mean", mean},
-          {"worst", {{"input", json_input(s.candidate, peak.input)}, {"got", bits_text(dtype, peak.got)}, {"want", bits_text(dtype, peak.want)}}}};
+          {"worst",
+           {{"input", json_input(s.candidate, peak.input)},
+            {"got", bits_text(dtype, peak.got)},
+            {"want", bits_text(dtype, peak.want)}}}};
 }
 
 Json distance_json(Scored s) {
   Json counts;
-  for (size_t i = 0; i < kBucketNames.size(); ++i) counts[std::string(kBucketNames.at(i))] = s.accuracy.distance.at(i);
+  for (size_t i = 0; i < kBucketNames.size(); ++i)
+    counts[std::string(kBucketNames.at(i))] = s.accuracy.distance.at(i);
   return counts;
 }
 
 Json faults_json(Scored s) {
   Json counts;
-  for (const Fault fault : kFaults) counts[std::string(name_of(fault))] = s.accuracy.faults.at(static_cast<size_t>(fault));
+  for (const Fault fault : kFaults)
+    counts[std::string(name_of(fault))] = s.accuracy.faults.at(static_cast<size_t>(fault));
   return counts;
 }
 
@@ -59,7 +65,9 @@ Json intervals_json(Scored s) {
 Json monotonic_json(Scored s) {
   const auto& found = s.result.monotonicity;
   if (!found) return nullptr;
-  Json json = {{"direction", found->increasing ? "increasing" : "decreasing"}, {"holds", !found->first}, {"first_violation", nullptr}};
+  Json json = {{"direction", found->increasing ? "increasing" : "decreasing"},
+               {"holds", !found->first},
+               {"first_violation", nullptr}};
   if (const auto& reversal = found->first) {
     const Type dtype = s.candidate.options.dtype;
     json["first_violation"] = {{"input", json_input(s.candidate, {reversal->input[1], 0})},
@@ -72,7 +80,8 @@ Json monotonic_json(Scored s) {
 
 Json special_values_json(Scored s) {
   Json values = Json::array();
-  for (const Evaluation& evaluation : s.result.special_values) values.push_back(json_of(s.candidate, evaluation));
+  for (const Evaluation& evaluation : s.result.special_values)
+    values.push_back(json_of(s.candidate, evaluation));
   return values;
 }
 
@@ -89,11 +98,15 @@ Cell as_figure(const Json& value, const Json& /*result*/) {
 
 std::string count_text(double count) { return with_commas(static_cast<uint64_t>(count)); }
 std::string mean_text(double mean) { return mean < 100 ? ulp_text(mean) : scientific_text(mean); }
-std::string two_places(double value) { return fmt::format(fmt::runtime(value < 1e6 ? "{:.2f}" : "{:.2e}"), value); }
+std::string two_places(double value) {
+  return fmt::format(fmt::runtime(value < 1e6 ? "{:.2f}" : "{:.2e}"), value);
+}
 constexpr auto kCount = as_figure<count_text>;
 constexpr auto kRatio = as_figure<two_places>;
 
-Cell as_bits(const Json& value, const Json& result) { return kRatio(0.0 - std::log2(value.get<double>()), result); }
+Cell as_bits(const Json& value, const Json& result) {
+  return kRatio(0.0 - std::log2(value.get<double>()), result);
+}
 
 Cell as_faults(const Json& value, const Json& /*result*/) {
   std::array<uint64_t, kFaults.size()> faults{};
@@ -111,11 +124,17 @@ Cell as_inputs(const Json& value, const Json& result) {
   return {"", lead + count_text(value), value.get<double>()};
 }
 
-Cell as_verdict(const Json& value, const Json& /*result*/) { return {"", value == true ? "passes" : "fails"}; }
-Cell as_names(const Json& value, const Json& /*result*/) { return {"", value.empty() ? "none" : plain_text(value, ", ")}; }
+Cell as_verdict(const Json& value, const Json& /*result*/) {
+  return {"", value == true ? "passes" : "fails"};
+}
+Cell as_names(const Json& value, const Json& /*result*/) {
+  return {"", value.empty() ? "none" : plain_text(value, ", ")};
+}
 
 Cell as_mistakes(const Json& value, const Json& result) {
-  return kCount(std::ranges::count_if(value, [](const Json& finding) { return finding.at("warning") == false; }), result);
+  return kCount(
+      std::ranges::count_if(value, [](const Json& finding) { return finding.at("warning") == false; }),
+      result);
 }
 
 struct ResultField {
@@ -198,9 +217,12 @@ std::span<const ResultField> result_fields() {
 
 // Released columns keep their order. A new column needs no entry here, and comes after them.
 constexpr std::string_view kMeasureColumns =
-    "kernel function dtype target range inputs skipped exhaustive max_ulp mean_ulp misrounded max_rel max_abs "
-    "worst_input worst_got worst_want faults_nan faults_inf faults_zero faults_zero_sign assumed at_bounds_max_ulp "
-    "standard standard_passed monotonic tile_elements cycles cycles_per_element buffer_bytes at_bounds_faults";
+    "kernel function dtype target range inputs skipped exhaustive max_ulp mean_ulp misrounded max_rel "
+    "max_abs "
+    "worst_input worst_got worst_want faults_nan faults_inf faults_zero faults_zero_sign assumed "
+    "at_bounds_max_ulp "
+    "standard standard_passed monotonic tile_elements cycles cycles_per_element buffer_bytes "
+    "at_bounds_faults";
 constexpr std::string_view kReportColumns =
     "kernel source function dtype target range got ftz saturate tile max_ulp mean_ulp bits max_rel max_abs "
     "misrounded faults worst_input inputs standard mismatches mistakes assumed cycles cycles_per_element "
@@ -212,14 +234,16 @@ std::vector<ResultField> in_column_order(std::string_view released, Name name) {
   std::vector<ResultField> rows(result_fields().begin(), result_fields().end());
   std::erase_if(rows, [&](const ResultField& row) { return name(row).empty(); });
   const std::vector<std::string> order = split(released, " ");
-  std::ranges::stable_sort(rows, {}, [&](const ResultField& row) { return std::ranges::find(order, name(row)); });
+  std::ranges::stable_sort(rows, {},
+                           [&](const ResultField& row) { return std::ranges::find(order, name(row)); });
   return rows;
 }
 
 void add_values(Json& json, const Result& result, bool at_bounds) {
   for (const ResultField& row : result_fields()) {
     if (row.value == nullptr || (at_bounds && !row.at_bounds)) continue;
-    json[std::string(row.pointer.substr(1))] = row.value({result, result.candidate, at_bounds ? result.worst() : result.accuracy});
+    json[std::string(row.pointer.substr(1))] =
+        row.value({result, result.candidate, at_bounds ? result.worst() : result.accuracy});
   }
 }
 
@@ -242,7 +266,8 @@ Json json_of(const Result& result) {
 Table flat_table(std::span<const Result> results) {
   const auto columns = in_column_order(kMeasureColumns, [](const ResultField& row) { return row.column; });
   Table table;
-  for (const ResultField& row : columns) table.columns.push_back({std::string(row.column), row.field.kind != Field::Kind::text});
+  for (const ResultField& row : columns)
+    table.columns.push_back({std::string(row.column), row.field.kind != Field::Kind::text});
   for (const Result& result : results) {
     const Json json = json_of(result);
     std::vector<std::string>& cells = table.rows.emplace_back();
@@ -250,7 +275,8 @@ Table flat_table(std::span<const Result> results) {
       // An object of counts is shown as their sum.
       const Json value = json_at(json, row.pointer);
       const auto add = [](uint64_t sum, const Json& count) { return sum + count.get<uint64_t>(); };
-      cells.push_back(plain_text(value.is_object() ? Json(std::accumulate(value.begin(), value.end(), uint64_t{0}, add)) : value));
+      cells.push_back(plain_text(
+          value.is_object() ? Json(std::accumulate(value.begin(), value.end(), uint64_t{0}, add)) : value));
     }
   }
   return table;
@@ -259,7 +285,8 @@ Table flat_table(std::span<const Result> results) {
 std::span<const Field> fields() {
   static const std::vector<Field> all = [] {
     std::vector<Field> named;
-    for (const ResultField& row : in_column_order(kReportColumns, [](const ResultField& one) { return one.field.name; }))
+    for (const ResultField& row :
+         in_column_order(kReportColumns, [](const ResultField& one) { return one.field.name; }))
       named.push_back(row.field);
     return named;
   }();

@@ -4,8 +4,8 @@
 
 #include "ulplab/meter/result.h"
 
-// The table of result fields. The JSON and the CSV of `measure`, and the fields that experiments and plots show and
-// compare, all follow from it.
+// The table of result fields. The JSON and the CSV of `measure`, and the fields that experiments and plots
+// show and compare, all follow from it.
 
 namespace ulplab {
 

@@ -5,10 +5,10 @@
 
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
-#include "ulplab/search/choose.h"
+#include "ulplab/kernels/registry.h"
 #include "ulplab/report/cells.h"
 #include "ulplab/report/json.h"
-#include "ulplab/kernels/registry.h"
+#include "ulplab/search/choose.h"
 
 namespace ulplab {
 namespace {

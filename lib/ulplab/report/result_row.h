@@ -9,7 +9,6 @@
 #include <string>
 #include <vector>
 
-
 namespace ulplab {
 
 // One result as plots and experiments see it. Errors and faults are at bounds if it was swept so.

@@ -10,7 +10,9 @@ Table rows_table(std::span<const Result> results) {
   const Result& first = results.front();
   const RowReference& rows = first.candidate.rows.value();
   const uint64_t length = rows.length;
-  Table table{fmt::format("{} with eps {}, on {} seeded rows of {} values in {}", rows.function->name, rows.eps, with_commas(first.accuracy.inputs() / length), with_commas(length),
+  Table table{
+      fmt::format("{} with eps {}, on {} seeded rows of {} values in {}", rows.function->name, rows.eps,
+                  with_commas(first.accuracy.inputs() / length), with_commas(length),
                   first.coverage.ranges.at(0)),
       {{"kernel"}, {"dtype"}, {"target"}, {"max absolute", true}, {"max relative", true}, {"faults"}}};
   if (first.at_bounds)
@@ -34,10 +36,11 @@ Table rows_table(std::span<const Result> results) {
     if (first.at_bounds)
       row.insert(row.end(),
                  {scientific_text(result.worst().peaks[kRelative].error), faults_text(result.worst())});
-    row.insert(row.end(), {cycles_text(candidate), std::to_string(candidate.options.tile),
-                           launch_cycles_text(candidate), candidate.subject->description().launch.value().bottleneck,
-                           std::to_string(candidate.cost()->buffer_bytes), mistakes_text(candidate),
-                           join({assumed_mark(candidate), join(candidate.assumed(), ", ")}, " ")});
+    row.insert(row.end(),
+               {cycles_text(candidate), std::to_string(candidate.options.tile), launch_cycles_text(candidate),
+                candidate.subject->description().launch.value().bottleneck,
+                std::to_string(candidate.cost()->buffer_bytes), mistakes_text(candidate),
+                join({assumed_mark(candidate), join(candidate.assumed(), ", ")}, " ")});
   }
   table.notes = caveats(results);
   table.notes.insert(table.notes.begin(), "Relative error is against the largest exact output of the row.");

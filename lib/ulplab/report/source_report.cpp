@@ -9,7 +9,8 @@
 namespace ulplab {
 namespace {
 
-std::string report_file(const Candidate& candidate, const std::string& text, const std::optional<Cost>& cost, const Style& style) {
+std::string report_file(const Candidate& candidate, const std::string& text, const std::optional<Cost>& cost,
+                        const Style& style) {
   if (style.format == OutputFormat::text) return text;
   // No line starts with a backtick, so none can close the fence.
   if (style.format == OutputFormat::md) return fmt::format("```\n{}```\n{}", text, with_footer({}, style));
@@ -35,7 +36,6 @@ std::string report_source(const Candidate& candidate, const Style& style) {
 }
 
 std::string report_export(const Candidate& candidate, const Exported& exported, const Style& style) {
-  
   return report_file(candidate, exported.text, exported.cost, style);
 }
 

@@ -32,7 +32,9 @@ Candidate candidate_for(const CompareRequest& request, Type dtype) {
 DumpSet open_dumps(const std::vector<DumpName>& inputs, const std::optional<DumpName>& got,
                    const std::optional<std::string>& kernel, const KernelOptions& options) {
   if (!options.dtype_is_default) return {inputs, got, options.dtype};
-  const auto has_header = [](const DumpName& file) { return format_by_extension(file.path) == DumpFormat::npy; };
+  const auto has_header = [](const DumpName& file) {
+    return format_by_extension(file.path) == DumpFormat::npy;
+  };
   if (!kernel || !is_operator(*kernel, options.folder) || std::ranges::any_of(inputs, has_header) ||
       (got && has_header(*got)))
     return {inputs, got, std::nullopt};

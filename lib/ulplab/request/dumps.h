@@ -12,8 +12,8 @@ struct CompareRequest {
   Coverage coverage{};
 };
 
-// Opens the files of a kernel's inputs, and of its outputs if there is one. Where the dtype is the default, it is
-// taken from a .npy header, or else from an operator.
+// Opens the files of a kernel's inputs, and of its outputs if there is one. Where the dtype is the default,
+// it is taken from a .npy header, or else from an operator.
 DumpSet open_dumps(const std::vector<DumpName>& inputs, const std::optional<DumpName>& got,
                    const std::optional<std::string>& kernel, const KernelOptions& options);
 DumpSet open_dumps(const CompareRequest& request);

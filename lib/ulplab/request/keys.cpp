@@ -25,7 +25,8 @@ std::string as_typed(const toml::node& node, std::string_view key) {
 std::vector<std::string> as_assignments(const toml::node& node, std::string_view key) {
   if (!node.is_table()) return as_strings(node, key);
   std::vector<std::string> items;
-  for (const auto& [name, item] : *node.as_table()) items.push_back(fmt::format("{}={}", name.str(), as_typed(item, key)));
+  for (const auto& [name, item] : *node.as_table())
+    items.push_back(fmt::format("{}={}", name.str(), as_typed(item, key)));
   return items;
 }
 
@@ -92,9 +93,10 @@ std::vector<const toml::table*> Keys::tables(std::string_view key) const {
   std::vector<const toml::table*> found;
   if (!has(key)) return found;
   if (!place(key).is_array_of_tables()) {
-    fail_at(place(key), key == "question"
-                            ? "each question starts with [[question]], in double brackets"
-                            : fmt::format("{0} must be a list of tables, as in {0} = [{{ kernel = \"exp\" }}]", key));
+    fail_at(place(key),
+            key == "question"
+                ? "each question starts with [[question]], in double brackets"
+                : fmt::format("{0} must be a list of tables, as in {0} = [{{ kernel = \"exp\" }}]", key));
   }
   for (const toml::node& node : *place(key).as_array()) found.push_back(node.as_table());
   return found;
@@ -117,7 +119,8 @@ std::vector<std::string> Keys::texts_of(const Option& option) const {
 }
 
 Request Keys::request(Request defaults) const {
-  // An outer table's launch options are meant for the operators among its kernels, so only our own are checked.
+  // An outer table's launch options are meant for the operators among its kernels, so only our own are
+  // checked.
   Request own = defaults;
   for (const Option& option : options_of(use_)) {
     if (!has(option.name)) continue;
@@ -135,15 +138,20 @@ Request Keys::request(Request defaults) const {
 bool Keys::is_dump() const {
   const bool dump = has("input") || has("got");
   if (dump ? !has("input") || !has("got") : !has("kernel"))
-    fail_at(place(), "this names nothing to measure; give kernel = \"...\", or both input and got for a dump");
+    fail_at(place(),
+            "this names nothing to measure; give kernel = \"...\", or both input and got for a dump");
   return dump;
 }
 
-std::vector<std::string> Keys::kernels() const { return has("kernel") ? list("kernel") : std::vector<std::string>{""}; }
+std::vector<std::string> Keys::kernels() const {
+  return has("kernel") ? list("kernel") : std::vector<std::string>{""};
+}
 
-CompareRequest Keys::dump(const std::string& kernel, const KernelOptions& options, const Coverage& coverage) const {
+CompareRequest Keys::dump(const std::string& kernel, const KernelOptions& options,
+                          const Coverage& coverage) const {
   CompareRequest asked{{{}, parse_dump_name(text("got").value(), options.folder)}, {}, options, coverage};
-  for (const std::string& input : list("input")) asked.files.inputs.push_back(parse_dump_name(input, options.folder));
+  for (const std::string& input : list("input"))
+    asked.files.inputs.push_back(parse_dump_name(input, options.folder));
   if (!kernel.empty()) asked.kernel = kernel;
   asked.coverage.at_bounds = false;
   return asked;

@@ -9,8 +9,8 @@ namespace ulplab {
 // The keys of one table of a check or experiment file. A key may have dashes for its underscores.
 class Keys {
  public:
-  // The table may have the options of `use`, the keys that name a subject, and `own`. It takes all but `own` from
-  // `outer` where it lacks them. Throws on any other key.
+  // The table may have the options of `use`, the keys that name a subject, and `own`. It takes all but `own`
+  // from `outer` where it lacks them. Throws on any other key.
   Keys(const toml::table& table, Use use, std::vector<std::string> own, const Keys* outer = nullptr);
 
   const toml::node* find(std::string_view key) const;
@@ -38,7 +38,8 @@ class Keys {
   bool is_dump() const;
   // The kernel strings. A dump with no kernel has one empty string.
   std::vector<std::string> kernels() const;
-  CompareRequest dump(const std::string& kernel, const KernelOptions& options, const Coverage& coverage) const;
+  CompareRequest dump(const std::string& kernel, const KernelOptions& options,
+                      const Coverage& coverage) const;
 
  private:
   std::vector<std::string> texts_of(const Option& option) const;

@@ -17,7 +17,8 @@ KernelOptions with_defaults(KernelOptions options, const ascendc::OperatorFiles&
   try {
     for (const auto& [key, value] : files.defaults) {
       if (key == "function" && !options.function) options.function = value;
-      if (key == "dtype" && std::exchange(options.dtype_is_default, false)) options.dtype = parse_dtype(value);
+      if (key == "dtype" && std::exchange(options.dtype_is_default, false))
+        options.dtype = parse_dtype(value);
       if (key == "target" && options.target_is_default)
         options.target = std::make_shared<Target>(load_target(value, files.kernel.parent_path()));
     }
@@ -29,24 +30,28 @@ KernelOptions with_defaults(KernelOptions options, const ascendc::OperatorFiles&
 
 void check_rows(const KernelOptions& options, const RowFunction* rows) {
   const LaunchOptions& launch = options.launch;
-  if (rows != nullptr && !launch.row) fail("{} needs the length of a row, as in {}", rows->name, option_text("row", "1024"));
+  if (rows != nullptr && !launch.row)
+    fail("{} needs the length of a row, as in {}", rows->name, option_text("row", "1024"));
   if (launch.eps && !launch.row)
     fail("{} is for an operator over rows; give {} too, or pass it with {} or {}", option_text("eps"),
          option_text("row"), option_text("attr"), option_text("tiling"));
   if (launch.row && options.function && rows == nullptr)
-    fail("{} is for a function of rows, such as layernorm, not {}", option_text("row"), in_quotes(*options.function));
+    fail("{} is for a function of rows, such as layernorm, not {}", option_text("row"),
+         in_quotes(*options.function));
   const double eps = parse_real(kFp32, ascendc::eps_of(launch));
   if (!(eps >= 0) || std::isinf(eps))
     fail("{} takes a finite number from 0, not {}", option_text("eps"), in_quotes(ascendc::eps_of(launch)));
 }
 
-void check_inputs(const std::string& name, const std::vector<std::string>& inputs, const Expression& function) {
+void check_inputs(const std::string& name, const std::vector<std::string>& inputs,
+                  const Expression& function) {
   if (function.arity > std::ssize(inputs))
     fail("function {} has two inputs, and {} has one to sweep", in_quotes(function.text), printable(name));
   if (function.arity < std::ssize(inputs)) {
-    fail("{} has two inputs ({}), and function {} has one; fix the other, as in {}, or give the roles with {}",
-         printable(name), printable(join(inputs, ", ")), in_quotes(function.text),
-         option_text("bind", printable(inputs.back()) + "=1"), option_text("args"));
+    fail(
+        "{} has two inputs ({}), and function {} has one; fix the other, as in {}, or give the roles with {}",
+        printable(name), printable(join(inputs, ", ")), in_quotes(function.text),
+        option_text("bind", printable(inputs.back()) + "=1"), option_text("args"));
   }
 }
 
@@ -62,11 +67,13 @@ Candidate prepare_operator(std::string_view kernel_string, const KernelOptions& 
   const RowFunction* rows = find_row_function(options.function.value_or(""));
   check_rows(options, rows);
   Expression& function = candidate.kernel.function;
-  function = rows != nullptr ? Expression{std::string(rows->name), 1, {}} : parse_expression(options.function.value_or("x"));
+  function = rows != nullptr ? Expression{std::string(rows->name), 1, {}}
+                             : parse_expression(options.function.value_or("x"));
 
   const auto subject = std::make_shared<ascendc::OperatorSubject>(
       ascendc::Request{std::move(files), options.launch, options.target, options.modes,
-                       options.dtype_is_default ? std::nullopt : std::optional(options.dtype), options.folder},
+                       options.dtype_is_default ? std::nullopt : std::optional(options.dtype),
+                       options.folder},
       options.warn, options.names_from_folder);
   const std::vector<std::string> inputs = subject->op().inputs();
   // As in a kernel file, the function that an operator names for itself may leave an input unused.

@@ -4,7 +4,8 @@
 
 namespace ulplab {
 
-// An Ascend C operator, compiled and launched once. The candidate has the dtype, target and tile that it runs with.
+// An Ascend C operator, compiled and launched once. The candidate has the dtype, target and tile that it runs
+// with.
 Candidate prepare_operator(std::string_view kernel_string, const KernelOptions& given);
 
 }  // namespace ulplab

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "ulplab/ascendc/finding.h"
-#include "ulplab/ascendc/plan.h"
+#include "ulplab/ascendc/core/finding.h"
+#include "ulplab/ascendc/core/plan.h"
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 #include "ulplab/fit/fit.h"
@@ -16,7 +16,6 @@ namespace {
 
 using Texts = std::vector<std::string>;
 
-
 // How a member of each type takes a value that has been checked, and gives it back.
 
 void assign(bool& member, const std::string& value) { member = value == "true"; }
@@ -25,9 +24,13 @@ void assign(Type& member, const std::string& value) { member = parse_dtype(value
 void assign(Standard& member, const std::string& value) { member = parse_standard(value); }
 void assign(std::integral auto& member, const std::string& value) { member = std::stoll(value); }
 template <class T>
-void assign(std::optional<T>& member, const std::string& value) { assign(member.emplace(), value); }
+void assign(std::optional<T>& member, const std::string& value) {
+  assign(member.emplace(), value);
+}
 template <class T>
-void assign(std::vector<T>& member, const std::string& value) { assign(member.emplace_back(), value); }
+void assign(std::vector<T>& member, const std::string& value) {
+  assign(member.emplace_back(), value);
+}
 
 template <class T>
 Texts texts_of(const T& member) {
@@ -38,7 +41,9 @@ Texts texts_of(const T& member) {
   }
 }
 template <class T>
-Texts texts_of(const std::optional<T>& member) { return member ? texts_of(*member) : Texts(); }
+Texts texts_of(const std::optional<T>& member) {
+  return member ? texts_of(*member) : Texts();
+}
 template <class T>
 Texts texts_of(const std::vector<T>& member) {
   Texts texts;
@@ -48,8 +53,8 @@ Texts texts_of(const std::vector<T>& member) {
 
 template <auto... path>
 constexpr Option::Accessor kMember = {
-    [](const std::string& value, Request& request) { assign((request .* ... .* path), value); },
-    [](const Request& request) { return texts_of((request .* ... .* path)); }};
+    [](const std::string& value, Request& request) { assign((request.*....*path), value); },
+    [](const Request& request) { return texts_of((request.*....*path)); }};
 template <auto... path>
 constexpr Option::Accessor kKernel = kMember<&Request::kernel, path...>;
 template <auto member>
@@ -87,14 +92,15 @@ constexpr Option::Accessor kOracle = {
     [](const std::string& value, Request& request) { request.coverage.mpfr_only = value == "mpfr"; },
     [](const Request& request) { return Texts{request.coverage.mpfr_only ? "mpfr" : "screen"}; }};
 
-constexpr Option::Accessor kAllow = {
-    [](const std::string& value, Request& request) {
-      Texts known = texts_of(std::vector(kFaults.begin(), kFaults.end()));
-      known.insert(known.end(), ascendc::kMistakeNames.begin(), ascendc::kMistakeNames.end());
-      if (std::ranges::count(known, value) == 0) throw Error(unknown_name("fault class", value, known));
-      request.allow.push_back(value);
-    },
-    kMember<&Request::allow>.load};
+constexpr Option::Accessor kAllow = {[](const std::string& value, Request& request) {
+                                       Texts known = texts_of(std::vector(kFaults.begin(), kFaults.end()));
+                                       known.insert(known.end(), ascendc::kMistakeNames.begin(),
+                                                    ascendc::kMistakeNames.end());
+                                       if (std::ranges::count(known, value) == 0)
+                                         throw Error(unknown_name("fault class", value, known));
+                                       request.allow.push_back(value);
+                                     },
+                                     kMember<&Request::allow>.load};
 
 constexpr uint32_t kFiles = kCheckFile | kExperimentFile;
 constexpr uint32_t kSweeping = kFiles | kMeasure | kExplain | kChoose;
@@ -109,7 +115,7 @@ constexpr uint32_t kLimiting = kChoose | kCheckFile;
 std::span<const Option> option_table() {
   using enum Option::Kind;
   using enum Option::Changes;
-// clang-format off
+  // clang-format off
 static constexpr auto kOptions = std::to_array<Option>({
     {"dtype", names, kMember<&Request::dtypes>, results, kBuilding | kFit | kInputs,
      "TYPE", "fp16, bf16 or fp32 (the default)"},
@@ -205,7 +211,7 @@ static constexpr auto kOptions = std::to_array<Option>({
      "FILE.html", "Also write the tables and plots as one page that works offline"},
     {"format", text, {}, nothing, ~kExperimentFile, "FORMAT", "text (the default), json, csv or md"},
 });
-// clang-format on
+  // clang-format on
   return kOptions;
 }
 

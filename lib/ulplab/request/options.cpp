@@ -17,8 +17,8 @@ int64_t whole_number(const Option& option, const std::string& typed) {
   std::optional<int64_t> number = parse_integer(typed);
   char* stop = nullptr;
   const double real = std::strtod(typed.c_str(), &stop);
-  if (!number && !typed.empty() && typed.find_first_not_of("0123456789.e+") == std::string::npos && *stop == '\0' &&
-      real == std::floor(real) && real < 0x1p53)
+  if (!number && !typed.empty() && typed.find_first_not_of("0123456789.e+") == std::string::npos &&
+      *stop == '\0' && real == std::floor(real) && real < 0x1p53)
     number = static_cast<int64_t>(real);
   if (!number || *number < option.least || *number > option.most)
     fail("{} takes a whole number from {} to {}, not {}", option_text(option.name), option.least, option.most,
@@ -32,19 +32,22 @@ std::string error_limit(const Option& option, const std::string& typed) {
   char* stop = nullptr;
   const double bound = std::strtod(number.c_str(), &stop);
   if (number.empty() || *stop != '\0' || !std::isfinite(bound) || bound < 0)
-    fail("{} takes a number from 0 up, such as 1, 0.52 or 1e-3, not {}", option_text(option.name), in_quotes(typed));
+    fail("{} takes a number from 0 up, such as 1, 0.52 or 1e-3, not {}", option_text(option.name),
+         in_quotes(typed));
   return number;
 }
 
 std::string known_word(const Option& option, const std::string& typed) {
   const std::vector<std::string> words = split(option.value_name, "|");
   std::string lower = lower_case(trim(typed));
-  if (std::ranges::count(words, lower) == 0) throw Error(unknown_name(option_text(option.name) + " value", typed, words));
+  if (std::ranges::count(words, lower) == 0)
+    throw Error(unknown_name(option_text(option.name) + " value", typed, words));
   return lower;
 }
 
 // The items of what was typed, checked and in their plain form.
-std::vector<std::string> items_in(const Option& option, const std::string& typed, const std::filesystem::path& folder) {
+std::vector<std::string> items_in(const Option& option, const std::string& typed,
+                                  const std::filesystem::path& folder) {
   std::error_code ignored;
   switch (option.kind) {
     case Option::Kind::word: return {known_word(option, typed)};
@@ -52,7 +55,8 @@ std::vector<std::string> items_in(const Option& option, const std::string& typed
     case Option::Kind::limit: return {error_limit(option, typed)};
     case Option::Kind::names:
       // A file whose name holds a comma is one item.
-      return std::filesystem::is_regular_file(folder / typed, ignored) ? std::vector{typed} : split(typed, ",");
+      return std::filesystem::is_regular_file(folder / typed, ignored) ? std::vector{typed}
+                                                                       : split(typed, ",");
     case Option::Kind::flag:
     case Option::Kind::text:
     case Option::Kind::value:

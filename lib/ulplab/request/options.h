@@ -2,8 +2,8 @@
 
 #include "ulplab/request/request.h"
 
-// The option table. The command line, check and experiment files, C++ and Python all read their options through
-// it, and cache keys, baselines and reproducing commands are written from it.
+// The option table. The command line, check and experiment files, C++ and Python all read their options
+// through it, and cache keys, baselines and reproducing commands are written from it.
 
 namespace ulplab {
 
@@ -31,8 +31,8 @@ inline constexpr std::array<std::string_view, kMetrics.size()> kLimitKeys = {"ma
 
 struct Option {
   enum class Kind : uint8_t {
-    flag,         // "true" or "false"
-    word,         // one of those in `value_name`, in any case; the first is the default
+    flag,  // "true" or "false"
+    word,  // one of those in `value_name`, in any case; the first is the default
     text,
     value,        // a text that a file may also give as a number or a list of numbers
     whole,        // from `least` to `most`

@@ -1,6 +1,6 @@
 #include "ulplab/request/prepare.h"
 
-#include "ulplab/ascendc/files.h"
+#include "ulplab/ascendc/source/files.h"
 #include "ulplab/base/error.h"
 #include "ulplab/base/file.h"
 #include "ulplab/base/option_names.h"
@@ -21,14 +21,17 @@ bool is_file(const std::filesystem::path& path) {
 
 // LIBRARY#symbol. A bare name that is not in the folder is left for the loader to find.
 Candidate prepare_compiled(const KernelString& kernel, const KernelOptions& options) {
-  if (!kernel.parameters.empty()) fail("{} is a compiled function and takes no parameters", in_quotes(kernel.source));
+  if (!kernel.parameters.empty())
+    fail("{} is a compiled function and takes no parameters", in_quotes(kernel.source));
   const size_t hash = kernel.source.rfind('#');
   const std::string name = kernel.source.substr(0, hash);
   const bool local = is_file(options.folder / name);
-  const std::string library = local || name.find('/') != std::string::npos ? (options.folder / name).string() : name;
+  const std::string library =
+      local || name.find('/') != std::string::npos ? (options.folder / name).string() : name;
   const int arity = parse_expression(options.function.value_or("x")).arity;
   Candidate candidate = prepare_on_host(
-      kernel.source, library_runner(library, kernel.source.substr(hash + 1), options.dtype, arity), arity, options);
+      kernel.source, library_runner(library, kernel.source.substr(hash + 1), options.dtype, arity), arity,
+      options);
   candidate.is_file = local;
   return candidate;
 }
@@ -55,9 +58,10 @@ std::vector<Candidate> prepare_source(const std::string& text, const KernelStrin
                                       const KernelOptions& options) {
   const KernelFile file = parse_kernel_file(text, kernel.source);
   if (!file.function && !options.function) {
-    fail("{}: the kernel does not say what it should compute; add '~' and the exact function, as in 'kernel "
-         "my_recip(x) ~ 1 / x', or pass {}",
-         file.source.where(file.header), option_text("function"));
+    fail(
+        "{}: the kernel does not say what it should compute; add '~' and the exact function, as in 'kernel "
+        "my_recip(x) ~ 1 / x', or pass {}",
+        file.source.where(file.header), option_text("function"));
   }
   std::vector<Candidate> candidates;
   for (FileKernel& built : build_kernel_file(file, kernel, *options.target, options.dtype)) {
@@ -79,12 +83,13 @@ std::vector<Candidate> prepare(std::string_view kernel_string, const KernelOptio
     fail("{} is a function of rows, which only an Ascend C operator can compute, and {} is none", rows->name,
          in_quotes(kernel_string));
   if (const auto file = as_kernel_file(kernel_string))
-    return prepare_source(read_text_file(options.folder / file->source, "kernel file", kLargestKernelFile), *file,
-                          options);
+    return prepare_source(read_text_file(options.folder / file->source, "kernel file", kLargestKernelFile),
+                          *file, options);
   const KernelString parsed = parse_kernel_string(kernel_string);
   if (parsed.source.find('#') != std::string::npos) return {prepare_compiled(parsed, options)};
   if (find_named(recipes(), parsed.source) == nullptr && is_file(options.folder / parsed.source))
-    fail("{} is no built-in, and the name of a kernel file ends in .ulp; rename it", in_quotes(parsed.source));
+    fail("{} is no built-in, and the name of a kernel file ends in .ulp; rename it",
+         in_quotes(parsed.source));
   std::vector<Candidate> candidates;
   for (Kernel& kernel : build_builtins(parsed, *options.target, options.dtype))
     candidates.push_back(prepare(std::move(kernel), options));
@@ -94,7 +99,8 @@ std::vector<Candidate> prepare(std::string_view kernel_string, const KernelOptio
 Candidate prepare_one(std::string_view kernel_string, const KernelOptions& options) {
   std::vector<Candidate> candidates = prepare(kernel_string, options);
   if (candidates.size() != 1)
-    fail("{} names {} kernels; give one value to each parameter", in_quotes(kernel_string), candidates.size());
+    fail("{} names {} kernels; give one value to each parameter", in_quotes(kernel_string),
+         candidates.size());
   return std::move(candidates[0]);
 }
 
@@ -104,7 +110,8 @@ void give_warnings(const Candidate& candidate) {
   // Only a program's tile is the user's to choose.
   if (candidate.subject->program() == nullptr || candidate.cost()->fits) return;
   options.warn(fmt::format(
-      "warning: a tile of {} elements does not fit: {} in {} needs {} bytes of buffer, and {} has {}; lower {}",
+      "warning: a tile of {} elements does not fit: {} in {} needs {} bytes of buffer, and {} has {}; lower "
+      "{}",
       options.tile, printable(candidate.kernel.source), name_of(options.dtype),
       with_commas(candidate.cost()->buffer_bytes), printable(options.target->name),
       with_commas(static_cast<uint64_t>(options.target->buffer_bytes.value)), option_text("tile")));

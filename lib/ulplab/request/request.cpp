@@ -22,7 +22,8 @@ std::vector<KernelOptions> Request::variants() const {
   full.kernel.dtype_is_default = dtypes.empty();
   full.kernel.target_is_default = targets.empty();
   if (dtypes.empty()) full.dtypes = {Type::fp32};
-  if (targets.empty()) full.targets.emplace_back(kDefaultTarget, std::make_shared<Target>(load_target(kDefaultTarget)));
+  if (targets.empty())
+    full.targets.emplace_back(kDefaultTarget, std::make_shared<Target>(load_target(kDefaultTarget)));
   std::vector<KernelOptions> all;
   for (const Type dtype : full.dtypes) {
     for (const auto& target : full.targets) {
@@ -41,10 +42,13 @@ KernelOptions Request::only_variant(std::string_view reason) const {
 }
 
 void Request::check_launch(const std::vector<std::string>& kernels) const {
-  if (std::ranges::any_of(kernels, [&](const std::string& text) { return is_operator(text, kernel.folder); })) return;
+  if (std::ranges::any_of(kernels, [&](const std::string& text) { return is_operator(text, kernel.folder); }))
+    return;
   for (const OptionValue& given : values_in({.kernel = {.target = {}, .launch = kernel.launch}})) {
-    fail("{} is for an Ascend C operator, and none is named; give its folder, such as ./sinh, or its .cpp file",
-         option_text(given.option->name));
+    fail(
+        "{} is for an Ascend C operator, and none is named; give its folder, such as ./sinh, or its .cpp "
+        "file",
+        option_text(given.option->name));
   }
 }
 
@@ -56,7 +60,8 @@ std::vector<Candidate> Request::candidates(const std::vector<std::string>& kerne
     for (const KernelOptions& options : all_options) {
       for (Candidate& candidate : prepare(text, options)) {
         // A compiled function is the same on every target.
-        if (candidate.is_simulated() || options.target == all_options[0].target) all.push_back(std::move(candidate));
+        if (candidate.is_simulated() || options.target == all_options[0].target)
+          all.push_back(std::move(candidate));
       }
     }
   }

@@ -8,7 +8,7 @@ namespace ulplab {
 
 // Everything that options can ask for, whichever front end they come from.
 struct Request {
-  std::vector<Type> dtypes{};                                                       // empty for the default
+  std::vector<Type> dtypes{};                                                    // empty for the default
   std::vector<std::pair<std::string, std::shared_ptr<const Target>>> targets{};  // each with its argument
   KernelOptions kernel{};  // all but the dtype and the target
   Coverage coverage{};

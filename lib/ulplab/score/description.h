@@ -29,7 +29,8 @@ struct LaunchSummary {
 struct Description {
   std::string kind;  // "an Ascend C operator"
   std::string use;   // the commands that suit it: "use eval or measure"
-  std::vector<std::pair<std::string, std::string>> facts{};  // a label and a text for each line about its cost
+  std::vector<std::pair<std::string, std::string>>
+      facts{};  // a label and a text for each line about its cost
   std::optional<LaunchSummary> launch{};
 };
 

@@ -5,8 +5,8 @@
 #include <memory>
 #include <vector>
 
-#include "ulplab/score/watcher.h"
 #include "ulplab/score/accuracy.h"
+#include "ulplab/score/watcher.h"
 
 namespace ulplab {
 

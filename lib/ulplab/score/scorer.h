@@ -10,7 +10,8 @@
 
 namespace ulplab {
 
-// The most inputs of a chunk that MPFR is shown when they tie for the largest error. A short sweep can afford more.
+// The most inputs of a chunk that MPFR is shown when they tie for the largest error. A short sweep can afford
+// more.
 inline constexpr int kTiesAmongFew = 600;
 inline constexpr int kTiesAmongMany = 4;
 

@@ -48,7 +48,8 @@ class Subject {
   // Its instructions, if it is a program.
   virtual const Lowered* program() const { return nullptr; }
   // The calls that compute one input, and the timeline of one launch in the Trace Event format.
-  virtual std::optional<CallTrace> calls(std::span<const Bits> /*input*/, AssumedRounding /*rounding*/) const {
+  virtual std::optional<CallTrace> calls(std::span<const Bits> /*input*/,
+                                         AssumedRounding /*rounding*/) const {
     return std::nullopt;
   }
   virtual std::optional<std::string> timeline() const { return std::nullopt; }

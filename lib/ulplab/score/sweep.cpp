@@ -9,9 +9,9 @@
 #include <mutex>
 #include <numeric>
 
-#include "ulplab/score/within_budget.h"
 #include "ulplab/number/float_environment.h"
 #include "ulplab/score/scorer.h"
+#include "ulplab/score/within_budget.h"
 
 namespace ulplab {
 namespace {

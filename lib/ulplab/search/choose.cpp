@@ -5,9 +5,9 @@
 #include <tuple>
 
 #include "ulplab/base/error.h"
-#include "ulplab/search/examiner.h"
-#include "ulplab/number/float_environment.h"
 #include "ulplab/base/option_names.h"
+#include "ulplab/number/float_environment.h"
+#include "ulplab/search/examiner.h"
 
 namespace ulplab {
 namespace {
@@ -71,7 +71,8 @@ class Search {
     if (best == nullptr) choice.closest = examiner_.figures(*closest(any));
     const std::vector<Trial*> points = front(best);
     for (Trial* trial : points) choice.front.push_back(examiner_.figures(*trial));
-    if (best != nullptr && !constraints_.coverage.budgets.empty()) choice.next_cheaper = next_cheaper(*best, points);
+    if (best != nullptr && !constraints_.coverage.budgets.empty())
+      choice.next_cheaper = next_cheaper(*best, points);
     choice.variants = pool_.trials().size();
     choice.what_if = what_if_;
     return choice;
@@ -181,7 +182,8 @@ class Search {
     for (const AssumedRounding rounding : roundings_of(candidate)) {
       for (const Input& input : trial->evidence.inputs()) {
         const Evaluation evaluation = evaluate(candidate, input, rounding);
-        if (fails(candidate, evaluation, constraints_.coverage.budgets)) return Failure{result, evaluation, rounding};
+        if (fails(candidate, evaluation, constraints_.coverage.budgets))
+          return Failure{result, evaluation, rounding};
       }
     }
     throw std::logic_error(
@@ -195,9 +197,11 @@ class Search {
   bool what_if_;
 };
 
-SearchSpace checked_space(std::string_view kernel_string, const KernelOptions& options, const Constraints& constraints) {
+SearchSpace checked_space(std::string_view kernel_string, const KernelOptions& options,
+                          const Constraints& constraints) {
   if (constraints.coverage.budgets.empty() && !constraints.most_cycles)
-    fail("choose needs a budget; give {}, {}, {} or {}", option_text("max_ulp"), option_text("max_rel"), option_text("max_abs"), option_text("max_cycles"));
+    fail("choose needs a budget; give {}, {}, {} or {}", option_text("max_ulp"), option_text("max_rel"),
+         option_text("max_abs"), option_text("max_cycles"));
   SearchSpace space = search_space(kernel_string, options, constraints.coverage.ranges);
   inputs_for(space.example, full_coverage(space.example, constraints.coverage));
   return space;
@@ -205,7 +209,8 @@ SearchSpace checked_space(std::string_view kernel_string, const KernelOptions& o
 
 }  // namespace
 
-void check_search(std::string_view kernel_string, const KernelOptions& options, const Constraints& constraints) {
+void check_search(std::string_view kernel_string, const KernelOptions& options,
+                  const Constraints& constraints) {
   const DefaultFloatEnvironment environment;
   checked_space(kernel_string, options, constraints);
 }

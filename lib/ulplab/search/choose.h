@@ -48,7 +48,8 @@ struct SearchExecution {
 };
 
 // Throws on every mistake that choose() would find in the kernel string or the wish, without searching.
-void check_search(std::string_view kernel_string, const KernelOptions& options, const Constraints& constraints);
+void check_search(std::string_view kernel_string, const KernelOptions& options,
+                  const Constraints& constraints);
 
 // Searches the parameters that a built-in's string leaves open, and the alternatives that any string names.
 Choice choose(std::string_view kernel_string, const KernelOptions& options, const Constraints& constraints,

@@ -97,7 +97,8 @@ Result Examiner::figures(Trial& trial) {
     for (const AssumedRounding rounding : roundings_of(trial.candidate)) {
       const Evaluation evaluation = evaluate(trial.candidate, input, rounding);
       if (rounding == AssumedRounding::nearest) include_if_worse(result.accuracy, evaluation);
-      if (evaluation.verdict.error[kUlp] > result.worst().peaks[kUlp].error) result.at_bounds->rounding = rounding;
+      if (evaluation.verdict.error[kUlp] > result.worst().peaks[kUlp].error)
+        result.at_bounds->rounding = rounding;
       include_if_worse(result.at_bounds->accuracy, evaluation);
     }
   }

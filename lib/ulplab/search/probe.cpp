@@ -97,7 +97,8 @@ void Probe::add(Input input) {
 }
 
 template <class Visit>
-void Probe::run(const Candidate& candidate, AssumedRounding rounding, size_t first, size_t end, Visit visit) const {
+void Probe::run(const Candidate& candidate, AssumedRounding rounding, size_t first, size_t end,
+                Visit visit) const {
   const AlignedVector<Bits> x(x_.begin() + first, x_.begin() + end);
   const AlignedVector<Bits> y = y_.empty() ? y_ : AlignedVector<Bits>(y_.begin() + first, y_.begin() + end);
   AlignedVector<Bits> got(x.size());

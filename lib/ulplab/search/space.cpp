@@ -7,10 +7,11 @@
 #include "ulplab/base/error.h"
 #include "ulplab/base/stop.h"
 #include "ulplab/base/text.h"
-#include "ulplab/score/axis.h"
-#include "ulplab/number/value_text.h"
 #include "ulplab/kernels/registry.h"
+#include "ulplab/kernels/setting.h"
+#include "ulplab/number/value_text.h"
 #include "ulplab/request/prepare.h"
+#include "ulplab/score/axis.h"
 
 namespace ulplab {
 namespace {

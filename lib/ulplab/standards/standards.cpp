@@ -54,7 +54,8 @@ bool same_function(const Expression& a, const Expression& b) {
 
 double opencl_bound(Type dtype, const Expression& function) {
   if (dtype != Type::fp16 && dtype != Type::fp32)
-    fail("the opencl standard gives no bound in {}, only in fp16 and fp32; choose another standard", name_of(dtype));
+    fail("the opencl standard gives no bound in {}, only in fp16 and fp32; choose another standard",
+         name_of(dtype));
   for (const OpenClBound& bound : kOpenClBounds) {
     if (same_function(function, parse_expression(bound.name)))
       return dtype == Type::fp16 ? bound.fp16 : bound.fp32;

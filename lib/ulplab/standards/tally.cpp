@@ -5,6 +5,7 @@
 
 #include "ulplab/base/simd.h"
 #include "ulplab/exact/oracle.h"
+#include "ulplab/score/stretch.h"
 
 namespace ulplab {
 namespace {

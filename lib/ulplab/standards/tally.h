@@ -1,8 +1,8 @@
 #pragma once
 
+#include "ulplab/score/accuracy.h"
 #include "ulplab/standards/lanes.h"
 #include "ulplab/standards/value_weights.h"
-#include "ulplab/score/accuracy.h"
 
 namespace ulplab {
 

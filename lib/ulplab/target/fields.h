@@ -66,7 +66,8 @@ inline constexpr auto kInstructionFields = std::to_array<TargetField<Instruction
 
 // Calls action(field, member) for each row of a table, with the member of `owner` that the row names.
 void for_each_field(const auto& fields, auto& owner, const auto& action) {
-  for (const auto& field : fields) std::visit([&](auto member) { action(field, owner.*member); }, field.member);
+  for (const auto& field : fields)
+    std::visit([&](auto member) { action(field, owner.*member); }, field.member);
 }
 
 // Whether a target file may give this instruction a field of this name.

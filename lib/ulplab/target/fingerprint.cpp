@@ -89,8 +89,10 @@ uint64_t released_set(const auto& released, const auto& items) {
 uint64_t fingerprint(const Target& target) {
   FieldDigest digest;
   for (const auto& [name, spec] : target.instructions) {
-    for (const auto& types : {spec.types.value, spec.equality_types.value}) digest.named_types.insert(types.begin(), types.end());
-    for (const auto& [ends, modes] : spec.conversions.value) digest.named_types.insert({ends.first, ends.second});
+    for (const auto& types : {spec.types.value, spec.equality_types.value})
+      digest.named_types.insert(types.begin(), types.end());
+    for (const auto& [ends, modes] : spec.conversions.value)
+      digest.named_types.insert({ends.first, ends.second});
   }
   uint64_t total = digest.of_fields(kChipFields, target);
   for (const auto& [name, spec] : target.instructions)
@@ -115,7 +117,8 @@ uint64_t released_fingerprint(const Target& target) {
     for (size_t from = 0; from < kReleasedTypes.size(); ++from) {
       for (size_t to = 0; to < kReleasedTypes.size(); ++to) {
         const auto modes = spec.conversions.value.find({kReleasedTypes.at(from), kReleasedTypes.at(to)});
-        if (modes != spec.conversions.value.end()) absorb(digest, from, to, released_set(kReleasedModes, modes->second));
+        if (modes != spec.conversions.value.end())
+          absorb(digest, from, to, released_set(kReleasedModes, modes->second));
       }
     }
     for (size_t type = 0; type < kReleasedTypes.size(); ++type) {

@@ -21,8 +21,10 @@ constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
 
 // The instructions that no operation names as its own, and then those that one does.
 std::vector<std::string> instruction_names() {
-  std::vector<std::string> names = split("Copy Duplicate FusedMulAdd LeakyRelu Not ReduceMax ReduceMin ReduceSum Relu", " ");
-  for (const OpInfo& row : operations()) names.insert(names.end(), {std::string(row.instruction), std::string(row.scalar_instruction)});
+  std::vector<std::string> names =
+      split("Copy Duplicate FusedMulAdd LeakyRelu Not ReduceMax ReduceMin ReduceSum Relu", " ");
+  for (const OpInfo& row : operations())
+    names.insert(names.end(), {std::string(row.instruction), std::string(row.scalar_instruction)});
   std::erase(names, "");
   return names;
 }
@@ -75,7 +77,8 @@ struct FieldReader {
 
   double number(const toml::node& from) const {
     if (!field.whole) return as_number(from, field.name, field.least, field.most);
-    return static_cast<double>(as_integer(from, field.name, std::llround(field.least), std::llround(field.most)));
+    return static_cast<double>(
+        as_integer(from, field.name, std::llround(field.least), std::llround(field.most)));
   }
 
   void read(bool& value) const { value = as_bool(node, field.name); }
@@ -121,7 +124,8 @@ struct FieldReader {
     value.clear();
     for (const auto& entry : *node.as_table()) {
       const Type type = at_node(entry.second, [&] { return parse_dtype(entry.first.str()); });
-      if (width_of(type) != 16) fail_at(entry.second, "a dump can define an instruction only in fp16 or bf16");
+      if (width_of(type) != 16)
+        fail_at(entry.second, "a dump can define an instruction only in fp16 or bf16");
       value[type] = read_dump(entry.second, type, folder);
     }
   }

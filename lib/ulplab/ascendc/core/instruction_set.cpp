@@ -4,10 +4,11 @@
 #include <numbers>
 
 #include "ulplab/base/text.h"
+#include "ulplab/ir/builder.h"
 #include "ulplab/kernels/kernel.h"
+#include "ulplab/kernels/registry.h"
 #include "ulplab/lower/cost.h"
 #include "ulplab/lower/passes.h"
-#include "ulplab/ir/builder.h"
 
 namespace ulplab::ascendc {
 namespace {

@@ -24,8 +24,8 @@ struct Parts {
   UnifiedBuffer buffer;
   GlobalMemory global;
   InstructionSet instructions;
-  Timeline* timeline = nullptr;  // null where a launch is not timed
-  std::set<uint8_t> tainted_reads;     // the readers whose unwritten memory the scalar unit has taken
+  Timeline* timeline = nullptr;     // null where a launch is not timed
+  std::set<uint8_t> tainted_reads;  // the readers whose unwritten memory the scalar unit has taken
 };
 
 // The first bytes of a result, for an Action.

@@ -73,11 +73,14 @@ Value build_gelu(Setting& setting, Inputs inputs) {
     const Value phi = interpolate_saturating(setting, "erfc(-x/sqrt(2))/2", x, domain, -saturated, saturated);
     return (guard && domain.lo < -saturated ? max(x, -saturated) : x) * phi;
   }
-  return setting.by("poly") && domain.within(-1, 1) ? gelu_near_zero(setting, x) : by_tail(setting, x, saturated);
+  return setting.by("poly") && domain.within(-1, 1) ? gelu_near_zero(setting, x)
+                                                    : by_tail(setting, x, saturated);
 }
 
 }  // namespace
 
-Recipe gelu_recipe() { return {"gelu", 1, build_gelu, by_polynomial({"table", "linear", "tanh"}, newton_parameters())}; }
+Recipe gelu_recipe() {
+  return {"gelu", 1, build_gelu, by_polynomial({"table", "linear", "tanh"}, newton_parameters())};
+}
 
 }  // namespace ulplab

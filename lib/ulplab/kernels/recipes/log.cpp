@@ -3,8 +3,8 @@
 #include <numbers>
 
 #include "ulplab/kernels/logarithm.h"
-#include "ulplab/kernels/registry.h"
 #include "ulplab/kernels/reduction.h"
+#include "ulplab/kernels/registry.h"
 
 namespace ulplab {
 namespace {

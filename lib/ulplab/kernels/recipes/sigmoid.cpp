@@ -16,6 +16,9 @@ Value build_sigmoid(Setting& setting, Inputs inputs) {
 
 }  // namespace
 
-Recipe sigmoid_recipe() { return {"sigmoid", 1, build_sigmoid, by_polynomial({"table", "linear", "vendor"}, newton_parameters()), Op::exp}; }
+Recipe sigmoid_recipe() {
+  return {"sigmoid", 1, build_sigmoid, by_polynomial({"table", "linear", "vendor"}, newton_parameters()),
+          Op::exp};
+}
 
 }  // namespace ulplab

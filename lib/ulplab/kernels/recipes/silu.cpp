@@ -19,6 +19,8 @@ Value build_silu(Setting& setting, Inputs inputs) {
 
 }  // namespace
 
-Recipe silu_recipe() { return {"silu", 1, build_silu, by_polynomial({"table", "linear"}, newton_parameters())}; }
+Recipe silu_recipe() {
+  return {"silu", 1, build_silu, by_polynomial({"table", "linear"}, newton_parameters())};
+}
 
 }  // namespace ulplab

@@ -53,6 +53,8 @@ Value build_sqrt(Setting& setting, Inputs inputs) {
 
 }  // namespace
 
-Recipe sqrt_recipe() { return {"sqrt", 1, build_sqrt, by_newton(newton_parameters({"heron", "residual", "classic"}))}; }
+Recipe sqrt_recipe() {
+  return {"sqrt", 1, build_sqrt, by_newton(newton_parameters({"heron", "residual", "classic"}))};
+}
 
 }  // namespace ulplab

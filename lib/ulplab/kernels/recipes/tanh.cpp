@@ -47,6 +47,8 @@ Value build_tanh(Setting& setting, Inputs inputs) {
 
 }  // namespace
 
-Recipe tanh_recipe() { return {"tanh", 1, build_tanh, by_polynomial({"table", "linear", "vendor"}, newton_parameters())}; }
+Recipe tanh_recipe() {
+  return {"tanh", 1, build_tanh, by_polynomial({"table", "linear", "vendor"}, newton_parameters())};
+}
 
 }  // namespace ulplab
