@@ -61,7 +61,7 @@ TEST(PublicMeasure, LaunchesAnOperatorAndGivesItsMistakes) {
   sweep.launch = {.length = "3072", .blocks = 2, .tiling = {"blockLength=1536", "tileLength=24"}};
   EXPECT_THAT(measure(folder, sweep).mistakes, testing::Contains(HasSubstr(": dropped_tail: ")));
   EXPECT_THAT(check_bound(folder, 2, sweep).explanation, HasSubstr("dropped_tail"));
-  EXPECT_THAT(error_from([&] { measure("sinh", sweep); }), HasSubstr("launch is for an Ascend C operator"));
+  EXPECT_THAT(error_from([&] { measure("sinh", sweep); }), HasSubstr("'length' is for an Ascend C operator"));
 }
 
 TEST(PublicMeasure, ALayerNormHasNoUlpToBound) {
@@ -88,10 +88,13 @@ TEST(PublicChoose, FindsTheLeastNumberOfSteps) {
 
 TEST(PublicApi, RefusesBadInput) {
   EXPECT_THAT(error_from([] { measure("recip:steps=0..2"); }), HasSubstr("names 3 variants"));
-  EXPECT_THAT(error_from([] { measure("recip", {.tile = 0}); }), HasSubstr("tile takes 1"));
-  EXPECT_THAT(error_from([] { measure("recip", {.threads = -1}); }), HasSubstr("threads takes 0"));
+  EXPECT_THAT(error_from([] { measure("recip", {.tile = 0}); }),
+              HasSubstr("'tile' takes a whole number from 1"));
+  EXPECT_THAT(error_from([] { measure("recip", {.threads = -1}); }),
+              HasSubstr("'threads' takes a whole number"));
   EXPECT_THAT(error_from([] { choose("recip", Limits{}); }), HasSubstr("needs a budget"));
-  EXPECT_THAT(error_from([] { choose("recip", {.max_rel = -1}); }), HasSubstr("checks nothing"));
+  EXPECT_THAT(error_from([] { choose("recip", {.max_rel = -1}); }),
+              HasSubstr("'max_rel' takes a number from 0"));
   EXPECT_THAT(error_from([] { choose("recip", {.max_ulp = 1}, {.allow = {"nan"}}); }),
               HasSubstr("allows no fault"));
 }

@@ -45,7 +45,7 @@ TEST(Usage, BadInputGetsOneLineAndStatusTwo) {
            {"measure exp --sample -1", "--sample takes"},
            {"measure exp --tile 0", "--tile takes"},
            {"measure exp --threads 0", "--threads takes"},
-           {"measure exp --oracle libm", "unknown oracle"},
+           {"measure exp --oracle libm", "--oracle: unknown value"},
            {"measure exp --format jsno", "did you mean 'json'"},
            {"measure exp --rnage 1:2", "did you mean '--range'"},
            {"measure exp --function x/y", "has two inputs"},
@@ -53,7 +53,7 @@ TEST(Usage, BadInputGetsOneLineAndStatusTwo) {
            {"eval exp one", "not a value"},
            {"eval div 1", "A,B"},
            {"eval exp bits:0x3f800000 --dtype fp16", "does not fit in 16 bits"},
-           {"show exp --as c", "unknown --as form"}}) {
+           {"show exp --as c", "--as: unknown value"}}) {
     EXPECT_TRUE(is_refused(split(command, " "), cause)) << command;
   }
   EXPECT_TRUE(is_refused({"measure", "two\nlines"}, "two\\x0alines"));

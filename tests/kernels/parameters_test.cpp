@@ -151,7 +151,7 @@ TEST(Parameters, PastALimitOrOfNoUseAreRefused) {
   EXPECT_THAT(error("exp:table_bits=4"), HasSubstr("table_bits has no effect"));
   EXPECT_THAT(error("exp:method=linear,degree=2"), HasSubstr("degree has no effect"));
   EXPECT_THAT(error("exp:method=vendor"), HasSubstr("unknown method"));
-  EXPECT_THAT(error("erf:compute=bf16"), HasSubstr("needs --dtype bf16"));
+  EXPECT_THAT(error("erf:compute=bf16"), HasSubstr("needs dtype = \"bf16\""));
 }
 
 std::string random_value(const Parameter& parameter, std::mt19937& random) {

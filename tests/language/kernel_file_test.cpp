@@ -194,7 +194,7 @@ TEST(KernelFile, ParametersAndTheirAlternatives) {
   EXPECT_THAT(refused(":steps=3..1"), HasSubstr("reversed"));
   EXPECT_THAT(refused(":steps=-1"), StartsWith("k.ulp:5:1: a repeat's count is a whole number"));
   EXPECT_THAT(refused(":steps=0..999999999999"), HasSubstr("more than 1000 kernels"));
-  EXPECT_THAT(refused(":compute=fp16"), HasSubstr("needs --dtype fp16"));
+  EXPECT_THAT(refused(":compute=fp16"), HasSubstr("needs dtype = \"fp16\""));
 }
 
 TEST(KernelFile, TheLibraryIsTheBuiltIns) {
@@ -277,7 +277,8 @@ TEST(KernelFile, ErrorsGiveThePlaceAndTheWayOut) {
               AllOf(StartsWith("k.ulp:1:19: "), HasSubstr("'sinh'")));
   EXPECT_THAT(header("kernel k(a, b, c) ~ a\nreturn a"),
               StartsWith("k.ulp:1:16: a kernel has one or two inputs"));
-  EXPECT_THAT(header("kernel k(x)\nreturn x"), AllOf(StartsWith("k.ulp:1:1: "), HasSubstr("--function")));
+  EXPECT_THAT(header("kernel k(x)\nreturn x"),
+              AllOf(StartsWith("k.ulp:1:1: "), HasSubstr("pass 'function'")));
 }
 
 TEST(KernelFile, Limits) {

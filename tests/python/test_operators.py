@@ -47,7 +47,7 @@ def test_run_cuts_a_long_array_into_whole_launches(reverse):
 
 
 def test_run_says_where_the_arrays_rows_are_not_the_launchs(reverse):
-    with pytest.warns(ulplab.KernelWarning, match="8x2048, not the input's; pass --length 3x64"):
+    with pytest.warns(ulplab.KernelWarning, match='8x2048, not the input.s; pass length = "3x64"'):
         ulplab.run(reverse, np.ones((3, 64), np.float32), tiling={"reverse": 1}, **LAUNCH)
 
 

@@ -59,8 +59,8 @@ TEST_F(BothFiles, TakeAnOracleInAnyCase) {
   for (const json& result : results(kernel + "oracle = 'MPFR'\nthreads = 1"))
     EXPECT_NEAR(result["ulp"]["max"].get<double>(), 1.6675, 5e-5);
   EXPECT_TRUE(read_request(kExperimentFile, {{"oracle", {"MPFR"}}}).coverage.mpfr_only);
-  EXPECT_TRUE(is_refused(check(kernel + "oracle = 'libm'"), "unknown oracle value 'libm'"));
-  EXPECT_TRUE(is_refused(experiment(kernel + "oracle = 'libm'"), "unknown oracle value 'libm'"));
+  EXPECT_TRUE(is_refused(check(kernel + "oracle = 'libm'"), "'oracle': unknown value 'libm'"));
+  EXPECT_TRUE(is_refused(experiment(kernel + "oracle = 'libm'"), "'oracle': unknown value 'libm'"));
 }
 
 TEST_F(BothFiles, ASampleOfZeroIsTheEdgesAndInCppItIsEveryInput) {
@@ -96,9 +96,9 @@ TEST_F(BothFiles, AMessageNamesTheKeyThereAndInCppAndTheFlagOnTheCommandLine) {
            {"tiling_key", "exp", "tiling_key = 1", {"--tiling-key", "1"}, {.launch = {.tiling_key = 1}}},
            {"tiling",
             sinh,
-            "tiling = 'nothing=1'",
-            {"--tiling", "nothing=1"},
-            {.launch = {.tiling = {"nothing=1"}}}},
+            "function = 'sinh'\ntiling = 'nothing=1'",
+            {"--function", "sinh", "--tiling", "nothing=1"},
+            {.function = "sinh", .launch = {.tiling = {"nothing=1"}}}},
        }) {
     const std::string lines = fmt::format("kernel = '{}'\n{}", mistake.kernel, mistake.lines);
     for (const std::string& message :

@@ -31,7 +31,7 @@ TEST(Subjects, EachKindRunsAndSaysWhatItHas) {
            {"a program", candidate_of("exp", Type::fp16), 0x4170, true},
            {"an Ascend C operator",
             prepare_one(source_path("examples/ascendc/SinhCustom").string(), with_function), 0x3cb4, true},
-           {"a compiled function", prepare_one("libm.so.6#expf", with_function), 0x4170, false},
+           {"a function compiled for the host", prepare_one("libm.so.6#expf", with_function), 0x4170, false},
            {"a dump", prepare_dump(files, Type::fp16, parse_expression("exp")), 0x4170, false},
        }) {
     const Subject& subject = *candidate.subject;

@@ -27,7 +27,7 @@ Spelling current_spelling() { return thread_spelling; }
 std::string flag_of(std::string_view key) { return "--" + join(split(key, "_"), "-"); }
 
 std::string option_text(std::string_view key) {
-  return thread_spelling == Spelling::flags ? usual_flag(key) : std::string(key);
+  return thread_spelling == Spelling::flags ? usual_flag(key) : in_quotes(key);
 }
 
 std::string option_text(std::string_view key, std::string_view value) {

@@ -23,7 +23,7 @@ class SpellingScope {
 // This thread's spelling. Work that goes to another thread opens a scope with it there.
 Spelling current_spelling();
 
-// An option as a message names it: `--tiling-key`, or `tiling_key`.
+// An option as a message names it: --tiling-key, or 'tiling_key' with its quotes.
 std::string option_text(std::string_view key);
 
 // An option with a value: `--bind y=1`, or `bind = "y=1"`.

@@ -7,19 +7,10 @@
 #include "ulplab/base/text.h"
 
 namespace ulplab {
-namespace {
-
-// The parser recurses once for each part of a dotted key.
-constexpr size_t kMostDotsInALine = 1000;
-
-[[noreturn]] void fail_in(const toml::source_region& place, std::string_view cause) {
-  fail("{}:{}:{}: {}", printable(place.path ? *place.path : ""), place.begin.line, place.begin.column,
-       printable(cause));
-}
-
-}  // namespace
 
 toml::table parse_toml(std::string_view text, const std::string& file) {
+  // The parser recurses once for each part of a dotted key.
+  constexpr size_t kMostDotsInALine = 1000;
   const std::vector<std::string> lines = split(text, "\n");
   for (size_t i = 0; i < lines.size(); ++i) {
     if (static_cast<size_t>(std::ranges::count(lines[i], '.')) > kMostDotsInALine) {
@@ -34,15 +25,18 @@ toml::table parse_toml(std::string_view text, const std::string& file) {
     }
     return table;
   } catch (const toml::parse_error& error) {
-    fail_in(error.source(), error.description());
+    fail_at(error.source(), error.description());
   }
 }
 
-void fail_at(const toml::node& node, std::string_view cause) { fail_in(node.source(), cause); }
+void fail_at(const toml::source_region& place, std::string_view cause) {
+  fail("{}:{}:{}: {}", printable(place.path ? *place.path : ""), place.begin.line, place.begin.column,
+       printable(cause));
+}
 
 void check_keys(const toml::table& table, std::string_view kind, const std::vector<std::string>& known) {
   for (const auto& [key, value] : table) {
-    if (!has_item(known, key.str())) fail_in(key.source(), unknown_name(kind, key.str(), known));
+    if (!has_item(known, key.str())) fail_at(key.source(), unknown_name(kind, key.str(), known));
   }
 }
 

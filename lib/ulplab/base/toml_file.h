@@ -13,7 +13,10 @@ namespace ulplab {
 // Parses the text and checks that its `schema`, if any, is one this version reads.
 toml::table parse_toml(std::string_view text, const std::string& file);
 
-[[noreturn]] void fail_at(const toml::node& node, std::string_view cause);
+[[noreturn]] void fail_at(const toml::source_region& place, std::string_view cause);
+[[noreturn]] inline void fail_at(const toml::node& node, std::string_view cause) {
+  fail_at(node.source(), cause);
+}
 
 // Runs `read`, and prefixes any error that it throws with the node's file, line and column.
 template <class Read>

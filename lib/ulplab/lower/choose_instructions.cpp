@@ -7,7 +7,7 @@
 namespace ulplab {
 namespace {
 
-// Forms are ranked at the default tile, so that --tile never changes a listing.
+// Forms are ranked at the default tile, so that the tile never changes a listing.
 constexpr double kRankedRepeatBytes = 4096;
 
 // Select moves bits, so it takes any type of a width that it has. And and Or take any integers.

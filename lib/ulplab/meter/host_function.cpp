@@ -54,7 +54,9 @@ class HostSubject final : public Subject {
   explicit HostSubject(Runner runner) : runner_(std::move(runner)) {}
 
   Runner runner(AssumedRounding /*rounding*/, bool /*mpfr_only*/) const override { return runner_; }
-  Description description() const override { return {"compiled for the host", "use eval or measure"}; }
+  Description description() const override {
+    return {"a function compiled for the host", "use eval or measure"};
+  }
 
  private:
   Runner runner_;

@@ -40,7 +40,7 @@ Keys::Keys(const toml::table& table, Use use, std::vector<std::string> own, cons
   for (const Option& option : options_of(use)) known.emplace_back(option.name);
   for (const auto& [key, node] : table) {
     const std::string name = join(split(key.str(), "-"), "_");
-    if (std::ranges::count(known, name) == 0) fail_at(node, unknown_name("key", key.str(), known));
+    if (std::ranges::count(known, name) == 0) fail_at(key.source(), unknown_name("key", key.str(), known));
     if (!nodes_.emplace(name, &node).second) fail_at(node, fmt::format("{} is given twice", name));
   }
 }

@@ -41,7 +41,7 @@ std::string known_word(const Option& option, const std::string& typed) {
   const std::vector<std::string> words = split(option.value_name, "|");
   std::string lower = lower_case(trim(typed));
   if (std::ranges::count(words, lower) == 0)
-    throw Error(unknown_name(option_text(option.name) + " value", typed, words));
+    throw Error(option_text(option.name) + ": " + unknown_name("value", typed, words));
   return lower;
 }
 
