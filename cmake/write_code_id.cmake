@@ -7,4 +7,4 @@ foreach(source IN LISTS sources)
 endforeach()
 string(SHA256 id "${digests}")
 file(WRITE ${OUTPUT} "#include \"ulplab/experiment/code_id.h\"\n\n"
-                     "std::string_view ulplab::code_id() { return \"${id}\"; }\n")
+                     "std::string_view ulplab::experiment::code_id() { return \"${id}\"; }\n")

@@ -11,7 +11,7 @@ function(ulplab_embed_targets output)
   file(CONFIGURE OUTPUT ${output} @ONLY CONTENT [[
 #include "ulplab/target/embedded.h"
 
-namespace ulplab {
+namespace ulplab::target {
 
 std::span<const EmbeddedTarget> embedded_targets() {
   static constexpr EmbeddedTarget kTargets[] = {
@@ -19,7 +19,7 @@ std::span<const EmbeddedTarget> embedded_targets() {
   return kTargets;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::target
 ]])
 endfunction()
 

@@ -13,7 +13,7 @@ function(ulplab_list_recipes output)
   file(CONFIGURE OUTPUT ${output} @ONLY CONTENT [[
 #include "ulplab/kernels/registry.h"
 
-namespace ulplab {
+namespace ulplab::kernels {
 
 Recipe @declarations@;
 
@@ -22,7 +22,7 @@ std::span<const Recipe> recipes() {
   return all;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::kernels
 ]])
 endfunction()
 

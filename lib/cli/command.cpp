@@ -19,22 +19,23 @@ std::vector<std::string> Arguments::files(std::string_view option) const {
   return request.texts(option);
 }
 
-std::vector<DumpName> Arguments::input_files() const {
-  std::vector<DumpName> names;
-  for (const std::string& text : files("input")) names.push_back(parse_dump_name(text));
+std::vector<dump::DumpName> Arguments::input_files() const {
+  std::vector<dump::DumpName> names;
+  for (const std::string& text : files("input")) names.push_back(dump::parse_dump_name(text));
   return names;
 }
 
-void Arguments::with_progress(uint64_t total, const std::function<void(const Execution&)>& work) const {
+void Arguments::with_progress(uint64_t total,
+                              const std::function<void(const score::Execution&)>& work) const {
   ProgressBar bar(total);
   work({request.threads, [&bar](uint64_t inputs) { bar.advance(inputs); }});
 }
 
-FrontEnd Arguments::front_end() const {
+commands::FrontEnd Arguments::front_end() const {
   return {style.command, std::bind_front(&Arguments::with_progress, this), about_to_run};
 }
 
-void about_to_run(const Candidate& candidate) {
+void about_to_run(const meter::Candidate& candidate) {
   if (!candidate.is_simulated()) blame_crashes_on(in_quotes(candidate.kernel.source));
 }
 

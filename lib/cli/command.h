@@ -16,28 +16,28 @@ Positional kernel_argument(bool several = false);
 
 // The command line, once the option table has read it.
 struct Arguments {
-  Request request;
-  OptionTexts given;  // as typed, with the positional arguments
-  Style style{};
+  request::Request request;
+  request::OptionTexts given;  // as typed, with the positional arguments
+  report::Style style{};
 
   const std::string& positional(const std::string& name) const { return given.at(name).at(0); }
-  std::vector<Candidate> candidates() const { return request.candidates(given.at("KERNEL")); }
+  std::vector<meter::Candidate> candidates() const { return request.candidates(given.at("KERNEL")); }
   // The files that an option names. Throws if it is not given.
   std::vector<std::string> files(std::string_view option) const;
-  std::vector<DumpName> input_files() const;
+  std::vector<dump::DumpName> input_files() const;
 
   // Runs `work`, which sweeps `total` inputs, under a progress bar that is gone when it returns.
-  void with_progress(uint64_t total, const std::function<void(const Execution&)>& work) const;
-  FrontEnd front_end() const;
+  void with_progress(uint64_t total, const std::function<void(const score::Execution&)>& work) const;
+  commands::FrontEnd front_end() const;
 };
 
 // Makes a crash name the candidate, if that runs a user's code in this process.
-void about_to_run(const Candidate& candidate);
+void about_to_run(const meter::Candidate& candidate);
 
 struct Command {
   std::string name;
   std::string description;
-  Use use;  // which rows of the option table it takes
+  request::Use use;  // which rows of the option table it takes
   std::vector<Positional> positionals;
   int (*run)(const Arguments&);                         // returns the exit status
   std::map<std::string_view, std::string_view> help{};  // in place of the table's, by key

@@ -13,11 +13,11 @@ namespace {
 
 // -D and -I as a compiler takes them, under their long names. -Inf is a number.
 std::vector<std::string> with_long_names(const Command& command, const std::vector<std::string>& words) {
-  const std::vector<Option> options = options_of(command.use);
+  const std::vector<request::Option> options = request::options_of(command.use);
   std::vector<std::string> renamed;
   for (const std::string& word : words) {
     const std::string first = lower_case(word.substr(0, word.find_first_of(":,")));
-    const auto option = std::ranges::find(options, word.substr(0, 2), &Option::short_flag);
+    const auto option = std::ranges::find(options, word.substr(0, 2), &request::Option::short_flag);
     const bool is_option =
         !word.empty() && option != options.end() && first != "-inf" && first != "-infinity";
     if (is_option) renamed.push_back(flag_of(option->name));
@@ -47,15 +47,15 @@ CLI::Option* declare(CLI::App& app, const std::string& name, bool several, std::
       std::string(help));
 }
 
-void declare(CLI::App& app, const Command& command, OptionTexts& given) {
+void declare(CLI::App& app, const Command& command, request::OptionTexts& given) {
   for (const Positional& positional : command.positionals)
     declare(app, positional.name, positional.several, positional.help, given[positional.name])
         ->type_name("")
         ->required();
-  for (const Option& option : options_of(command.use)) {
+  for (const request::Option& option : request::options_of(command.use)) {
     std::vector<std::string>& values = given[std::string(option.name)];
     const std::string help(command.help.contains(option.name) ? command.help.at(option.name) : option.help);
-    if (option.kind == Option::Kind::flag) {
+    if (option.kind == request::Option::Kind::flag) {
       app.add_flag_callback(
           flag_of(option.name), [&values] { values = {"true"}; }, help);
       continue;
@@ -70,7 +70,8 @@ void declare(CLI::App& app, const Command& command, OptionTexts& given) {
 // Suggests the nearest option, which CLI11 does not.
 void check_options(const Command& command, const std::vector<std::string>& words) {
   std::vector<std::string> known;
-  for (const Option& option : options_of(command.use)) known.push_back(flag_of(option.name));
+  for (const request::Option& option : request::options_of(command.use))
+    known.push_back(flag_of(option.name));
   for (const std::string& word : words) {
     if (word == "--") return;
     const std::string name = word.substr(0, word.find('='));
@@ -83,7 +84,7 @@ void check_options(const Command& command, const std::vector<std::string>& words
 }  // namespace
 
 int run_command_line(const std::vector<std::string>& words) {
-  OptionTexts given;
+  request::OptionTexts given;
   CLI::App app("A numerical precision laboratory for NPU math functions", "ulplab");
   app.set_version_flag("--version", fmt::format("ulplab {}", version()));
   app.require_subcommand(0, 1);
@@ -115,7 +116,7 @@ int run_command_line(const std::vector<std::string>& words) {
   }
   if (command == nullptr) return 0;
   Arguments arguments{read_request(command->use, given, once_each(print_message)), given};
-  arguments.style = {parse_output_format(arguments.request.text("format").value_or("text")), words};
+  arguments.style = {render::parse_output_format(arguments.request.text("format").value_or("text")), words};
   arguments.style.command[0] = "ulplab";
   return command->run(arguments);
 }

@@ -62,7 +62,8 @@ void print_warnings(const std::vector<std::string>& warnings) {
 }
 
 void print_beside(const std::vector<std::string>& files, std::string_view text) {
-  if (std::ranges::none_of(files, [](const std::string& file) { return same_file(file, "/dev/stdout"); }))
+  if (std::ranges::none_of(files,
+                           [](const std::string& file) { return dump::same_file(file, "/dev/stdout"); }))
     print_result(text);
 }
 

@@ -16,13 +16,13 @@ namespace {
 // Short enough that Ctrl-C is felt at once even if every element goes to MPFR.
 constexpr size_t kJudgedAtOnce = 2048;
 
-size_t threads_for(const Execution& execution) {
+size_t threads_for(const score::Execution& execution) {
   const int cores = tbb::this_task_arena::max_concurrency();
   return execution.threads > 0 ? std::min(execution.threads, cores) : cores;
 }
 
 // Calls `work` with the first element and the length of each piece.
-void in_pieces(size_t size, size_t piece, const Execution& execution,
+void in_pieces(size_t size, size_t piece, const score::Execution& execution,
                const std::function<void(size_t, size_t)>& work) {
   std::mutex progress_mutex;
   tbb::task_arena(static_cast<int>(threads_for(execution))).execute([&] {
@@ -38,10 +38,10 @@ void in_pieces(size_t size, size_t piece, const Execution& execution,
 
 // Calls `work` with each element's position and the screen's bounds on its exact value.
 template <class Work>
-void screen_each(const Expression& function, Format format, Operands operands, const Execution& execution,
-                 const Work& work) {
+void screen_each(const exact::Expression& function, Format format, Operands operands,
+                 const score::Execution& execution, const Work& work) {
   in_pieces(operands.x.size(), kJudgedAtOnce, execution, [&](size_t first, size_t count) {
-    Screen screen(function);
+    exact::Screen screen(function);
     for (size_t i = first; i < first + count; ++i) {
       const auto [x, y] = operands.at(i);
       work(i, screen.at(format.to_double(x), format.to_double(y)));
@@ -51,14 +51,14 @@ void screen_each(const Expression& function, Format format, Operands operands, c
 
 }  // namespace
 
-void run_on(const Subject& subject, bool mpfr_only, Operands operands, std::span<Bits> got,
-            const Execution& execution) {
+void run_on(const score::Subject& subject, bool mpfr_only, Operands operands, std::span<Bits> got,
+            const score::Execution& execution) {
   const size_t launch = subject.launch_length();
-  const size_t piece = std::max<size_t>(kChunkInputs / launch, 1) * launch;
+  const size_t piece = std::max<size_t>(score::kChunkInputs / launch, 1) * launch;
   const size_t pieces = (got.size() + piece - 1) / piece;
   if (pieces == 0) return;
-  std::vector<Runner> runners(std::min(threads_for(execution), pieces));
-  std::ranges::generate(runners, [&] { return subject.runner(AssumedRounding::nearest, mpfr_only); });
+  std::vector<score::Runner> runners(std::min(threads_for(execution), pieces));
+  std::ranges::generate(runners, [&] { return subject.runner(ir::AssumedRounding::nearest, mpfr_only); });
   in_pieces(got.size(), piece, {static_cast<int>(runners.size()), execution.progress},
             [&](size_t first, size_t count) {
               runners.at(tbb::this_task_arena::current_thread_index())(
@@ -68,29 +68,30 @@ void run_on(const Subject& subject, bool mpfr_only, Operands operands, std::span
             });
 }
 
-void round_correctly(const Expression& function, Format format, Operands operands, std::span<Bits> want,
-                     const Execution& execution) {
-  screen_each(function, format, operands, execution, [&](size_t i, Interval<double> f) {
+void round_correctly(const exact::Expression& function, Format format, Operands operands,
+                     std::span<Bits> want, const score::Execution& execution) {
+  screen_each(function, format, operands, execution, [&](size_t i, exact::Interval<double> f) {
     const auto [x, y] = operands.at(i);
-    const std::optional<Bits> screened = want_within(format, f);
+    const std::optional<Bits> screened = score::want_within(format, f);
     want[i] = screened ? *screened : decide(function, format, format.to_double(x), format.to_double(y)).want;
   });
 }
 
-void judge(const Expression& function, Format format, Operands operands, std::span<const Bits> got,
-           double max_ulp, Judgements judgements, const Execution& execution) {
-  screen_each(function, format, operands, execution, [&](size_t i, Interval<double> f) {
-    const std::optional<Verdict> screened = judge_within(format, f, got[i]);
-    const Verdict verdict = screened ? *screened : judge_exactly(function, format, operands.at(i), got[i]);
-    const double error = verdict.error[kUlp];
+void judge(const exact::Expression& function, Format format, Operands operands, std::span<const Bits> got,
+           double max_ulp, Judgements judgements, const score::Execution& execution) {
+  screen_each(function, format, operands, execution, [&](size_t i, exact::Interval<double> f) {
+    const std::optional<score::Verdict> screened = score::judge_within(format, f, got[i]);
+    const score::Verdict verdict =
+        screened ? *screened : score::judge_exactly(function, format, operands.at(i), got[i]);
+    const double error = verdict.error[score::kUlp];
     judgements.want[i] = verdict.want;
-    judgements.ulp[i] = verdict.fault == Fault::none ? std::max(error, 0.0) : kInfinity;
+    judgements.ulp[i] = verdict.fault == score::Fault::none ? std::max(error, 0.0) : exact::kInfinity;
     judgements.fault[i] = static_cast<uint8_t>(verdict.fault);
     // Only an error next to the limit needs a closer look.
-    const double margin = 2 * kWidestBounds * std::max(1.0, error);
-    judgements.over[i] =
-        error >= 0 && error + margin >= max_ulp &&
-        (error - margin > max_ulp || exceeds({kUlp, max_ulp}, function, format, operands.at(i), got[i], f));
+    const double margin = 2 * score::kWidestBounds * std::max(1.0, error);
+    judgements.over[i] = error >= 0 && error + margin >= max_ulp &&
+                         (error - margin > max_ulp || score::exceeds({score::kUlp, max_ulp}, function, format,
+                                                                     operands.at(i), got[i], f));
   });
 }
 

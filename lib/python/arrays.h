@@ -12,14 +12,14 @@ struct Operands {
   std::span<const Bits> x;
   std::span<const Bits> y;
 
-  Input at(size_t i) const { return {x[i], y.empty() ? 0 : y[i]}; }
+  score::Input at(size_t i) const { return {x[i], y.empty() ? 0 : y[i]}; }
 };
 
-void run_on(const Subject& subject, bool mpfr_only, Operands operands, std::span<Bits> got,
-            const Execution& execution);
+void run_on(const score::Subject& subject, bool mpfr_only, Operands operands, std::span<Bits> got,
+            const score::Execution& execution);
 
-void round_correctly(const Expression& function, Format format, Operands operands, std::span<Bits> want,
-                     const Execution& execution);
+void round_correctly(const exact::Expression& function, Format format, Operands operands,
+                     std::span<Bits> want, const score::Execution& execution);
 
 struct Judgements {
   std::span<Bits> want;
@@ -28,7 +28,7 @@ struct Judgements {
   std::span<bool> over;      // exactly whether it has a ULP error above the limit
 };
 
-void judge(const Expression& function, Format format, Operands operands, std::span<const Bits> got,
-           double max_ulp, Judgements judgements, const Execution& execution);
+void judge(const exact::Expression& function, Format format, Operands operands, std::span<const Bits> got,
+           double max_ulp, Judgements judgements, const score::Execution& execution);
 
 }  // namespace ulplab::python

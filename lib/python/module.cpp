@@ -30,6 +30,9 @@ namespace {
 
 namespace nb = nanobind;
 using namespace nb::literals;
+using commands::FrontEnd;
+using report::Json;
+using request::Request;
 
 template <class T>
 using Array = nb::ndarray<T, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
@@ -44,18 +47,20 @@ struct Call {
 
 enum class Takes { nothing, one, several };
 
-Use use_of(const std::string& command) {
-  const std::map<std::string, Use> uses = {
-      {"choose", kChoose}, {"fit", kFit}, {"measure", kMeasure}, {"run", kRun}};
+request::Use use_of(const std::string& command) {
+  const std::map<std::string, request::Use> uses = {{"choose", request::kChoose},
+                                                    {"fit", request::kFit},
+                                                    {"measure", request::kMeasure},
+                                                    {"run", request::kRun}};
   return uses.at(command);
 }
 
 std::map<std::string_view, Takes> keywords_of(const std::string& command) {
   std::map<std::string_view, Takes> keywords;
-  for (const Option& option : options_of(use_of(command)))
-    keywords[option.name] = option.kind == Option::Kind::flag ? Takes::nothing
-                            : option.repeats()                ? Takes::several
-                                                              : Takes::one;
+  for (const request::Option& option : options_of(use_of(command)))
+    keywords[option.name] = option.kind == request::Option::Kind::flag ? Takes::nothing
+                            : option.repeats()                         ? Takes::several
+                                                                       : Takes::one;
   return keywords;
 }
 
@@ -124,20 +129,21 @@ nb::object serve(Call& call, const std::string& command, const std::vector<std::
 
 nb::object measure_call(Call& call, const std::vector<std::string>& kernels, const Given& given) {
   return serve(call, "measure", kernels, given, [&](const Request& request, const FrontEnd& front_end) {
-    return json_measure(measure_kernels(kernels, request, front_end));
+    return report::json_measure(measure_kernels(kernels, request, front_end));
   });
 }
 
 nb::object choose_call(Call& call, const std::string& kernel, const Given& given) {
   return serve(call, "choose", {kernel}, given, [&](const Request& request, const FrontEnd& front_end) {
-    return json_choose(choose_kernels(kernel, request, front_end), {request.coverage, request.max_cycles});
+    return report::json_choose(choose_kernels(kernel, request, front_end),
+                               {request.coverage, request.max_cycles});
   });
 }
 
 nb::object fit_call(Call& call, const std::string& function, const Given& given) {
   return serve(call, "fit", {function}, given, [&](const Request& request, const FrontEnd& front_end) {
-    const Fitted fitted = fit_function(function, request, front_end);
-    return json_fit(fitted.problem, fitted.fit, fitted.measured);
+    const commands::Fitted fitted = fit_function(function, request, front_end);
+    return report::json_fit(fitted.problem, fitted.fit, fitted.measured);
   });
 }
 
@@ -145,13 +151,13 @@ void run_kernel(Call& call, const std::string& kernel, const Given& given, const
                 const std::vector<uint64_t>& shape, const Array<Bits>& got) {
   serve(call, "run", {}, given, [&](const Request& request, const FrontEnd& front_end) {
     request.check_launch({kernel});
-    KernelOptions options = request.only_variant("run returns one array");
+    meter::KernelOptions options = request.only_variant("run returns one array");
     options.needs_function = false;
-    const Candidate candidate = prepare_one(kernel, options);
+    const meter::Candidate candidate = request::prepare_one(kernel, options);
     check_arity(candidate.kernel.source, candidate.arity, inputs);
     for (const std::string& warning : candidate.warnings) options.warn(warning);
     candidate.subject->warn_of_shape(shape);
-    front_end.with_progress(got.size(), [&](const Execution& execution) {
+    front_end.with_progress(got.size(), [&](const score::Execution& execution) {
       run_on(*candidate.subject, request.coverage.mpfr_only, operands_of(inputs), span_of(got, inputs),
              execution);
     });
@@ -160,12 +166,13 @@ void run_kernel(Call& call, const std::string& kernel, const Given& given, const
 }
 
 // `given` has the dtype, the function and perhaps the threads.
-void with_function(Call& call, const Given& given, const Inputs& inputs,
-                   const std::function<void(const Expression&, Format, const Execution&)>& work) {
+void with_function(
+    Call& call, const Given& given, const Inputs& inputs,
+    const std::function<void(const exact::Expression&, Format, const score::Execution&)>& work) {
   serve(call, "run", {}, given, [&](const Request& request, const FrontEnd& front_end) {
-    const Expression function = parse_expression(request.kernel.function.value());
+    const exact::Expression function = exact::parse_expression(request.kernel.function.value());
     check_arity(function.text, function.arity, inputs);
-    front_end.with_progress(inputs.at(0).size(), [&](const Execution& execution) {
+    front_end.with_progress(inputs.at(0).size(), [&](const score::Execution& execution) {
       work(function, format_of(request.dtypes.at(0)), execution);
     });
     return Json();
@@ -173,31 +180,33 @@ void with_function(Call& call, const Given& given, const Inputs& inputs,
 }
 
 void reference(Call& call, const Given& given, const Inputs& inputs, const Array<Bits>& want) {
-  with_function(call, given, inputs, [&](const Expression& function, Format format, const auto& execution) {
-    round_correctly(function, format, operands_of(inputs), span_of(want, inputs), execution);
-  });
+  with_function(call, given, inputs,
+                [&](const exact::Expression& function, Format format, const auto& execution) {
+                  round_correctly(function, format, operands_of(inputs), span_of(want, inputs), execution);
+                });
 }
 
 void judge_outputs(Call& call, const Given& given, const Inputs& inputs, const Array<const Bits>& got,
                    double max_ulp, const Array<Bits>& want, const Array<double>& ulp,
                    const Array<uint8_t>& fault, const Array<bool>& over) {
-  with_function(call, given, inputs, [&](const Expression& function, Format format, const auto& execution) {
-    judge(function, format, operands_of(inputs), span_of(got, inputs), max_ulp,
-          {span_of(want, inputs), span_of(ulp, inputs), span_of(fault, inputs), span_of(over, inputs)},
-          execution);
-  });
+  with_function(
+      call, given, inputs, [&](const exact::Expression& function, Format format, const auto& execution) {
+        judge(function, format, operands_of(inputs), span_of(got, inputs), max_ulp,
+              {span_of(want, inputs), span_of(ulp, inputs), span_of(fault, inputs), span_of(over, inputs)},
+              execution);
+      });
 }
 
 std::vector<std::string_view> fault_names() {
-  std::vector<std::string_view> names(kFaults.size());
-  std::ranges::transform(kFaults, names.begin(), [](Fault fault) { return name_of(fault); });
+  std::vector<std::string_view> names(score::kFaults.size());
+  std::ranges::transform(score::kFaults, names.begin(), [](score::Fault fault) { return name_of(fault); });
   return names;
 }
 
 // Those of every built-in.
 std::vector<std::string> parameter_names() {
   std::vector<std::string> names;
-  for (const Recipe& recipe : recipes())
+  for (const kernels::Recipe& recipe : kernels::recipes())
     std::ranges::copy(names_of(recipe.parameters), std::back_inserter(names));
   return names;
 }
@@ -215,15 +224,14 @@ void define(nb::module_& module) {
   nb::class_<Call>(module, "Call", nb::is_final())
       .def(nb::init<>())
       .def("cancel", [](Call& call) { call.stop.request_stop(); })
-
       .def_ro("messages", &Call::messages);
 
   module.def("options_of", keywords_of, "command"_a);
   module.def("unknown_name", unknown_name, "kind"_a, "name"_a, "known"_a);
   module.def(
       "value_text",
-      [](std::string_view dtype, Bits bits) { return value_and_bits(parse_dtype(dtype), bits); }, "dtype"_a,
-      "bits"_a);
+      [](std::string_view dtype, Bits bits) { return report::value_and_bits(parse_dtype(dtype), bits); },
+      "dtype"_a, "bits"_a);
   module.def("measure", measure_call, "call"_a, "kernels"_a, "given"_a);
   module.def("choose", choose_call, "call"_a, "kernel"_a, "given"_a);
   module.def("fit", fit_call, "call"_a, "function"_a, "given"_a);

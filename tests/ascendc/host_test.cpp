@@ -109,9 +109,10 @@ const Host& scale_host() {
   return host;
 }
 
-Tiling tile(const std::map<std::string, std::string>& attributes, std::string_view target = kDefaultTarget) {
+Tiling tile(const std::map<std::string, std::string>& attributes,
+            std::string_view target = target::kDefaultTarget) {
   const Tensor x{"DT_FLOAT16", {8, 2048}};
-  return run_tiling(scale_host(), {{x, {}}, {x}, attributes}, load_target(target));
+  return run_tiling(scale_host(), {{x, {}}, {x}, attributes}, target::load_target(target));
 }
 
 struct Scale {
@@ -231,7 +232,8 @@ TEST(Host, TakesSeparateFilesAPlainStructAndATemplateKey) {
   EXPECT_EQ(host.tiling_type, "");
   EXPECT_THAT(host.inputs.at(0).dtypes, ElementsAre("DT_FLOAT", "DT_FLOAT16", "DT_FLOAT", "DT_FLOAT16"));
   EXPECT_THAT(host.outputs.at(0).dtypes, ElementsAre("DT_FLOAT", "DT_FLOAT", "DT_BF16", "DT_BF16"));
-  const Tiling tiling = run_tiling(host, {{{"DT_FLOAT16", {100}}}, {}}, load_target(kDefaultTarget));
+  const Tiling tiling =
+      run_tiling(host, {{{"DT_FLOAT16", {100}}}, {}}, target::load_target(target::kDefaultTarget));
   EXPECT_EQ(fields_of<int64_t>(tiling), 3);
   EXPECT_EQ(tiling.key, 0x401);  // 20 is fifth of 2, 3, 4, 10, 20
   EXPECT_THAT(tiling.template_arguments, ElementsAre("half", "20"));

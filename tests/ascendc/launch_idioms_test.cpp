@@ -198,7 +198,7 @@ TEST_F(Idioms, WhatOnlyClangTakesGoesToClang) {
 };
 ENTRY op(GM_ADDR x, GM_ADDR y) { scale(x, y, 64, Factor().of<int>()); })");
   const Variable unset("CXX", "");
-  if (!can_turn_to_clang()) GTEST_SKIP() << "clang++ is absent";
+  if (!host::can_turn_to_clang()) GTEST_SKIP() << "clang++ is absent";
   EXPECT_THAT(run(file).outputs, ElementsAre(2, -4));
 }
 

@@ -265,7 +265,8 @@ TEST_F(Launching, RunSaysWhereTheFilesRowsAreNotTheLaunchs) {
   const std::string file = kernel(R"(
 ENTRY by_block(GM_ADDR x, GM_ADDR y, uint32_t n) { scale(x, y, n, AscendC::GetBlockIdx() + 1); }
 ENTRY plain(GM_ADDR x, GM_ADDR y, uint32_t n) { scale(x, y, n, 2); })");
-  const std::string rows = folder.write("x.npy", npy_header(Type::fp32, {3, 64}) + std::string(768, '\0'));
+  const std::string rows =
+      folder.write("x.npy", dump::npy_header(Type::fp32, {3, 64}) + std::string(768, '\0'));
   const auto said = [&](const std::string& entry, const Words& options) {
     Words command = {"run", file + entry, "--input", rows, "--output", folder.path("y.npy")};
     command.insert(command.end(), options.begin(), options.end());

@@ -25,12 +25,13 @@ using testing::StartsWith;
 
 class Toolchain : public testing::Test {
  protected:
-  Compilation program(const std::string& name, std::string_view text) const {
-    return {Compilation::Product::program, include_line(folder.write(name, text))};
+  host::Compilation program(const std::string& name, std::string_view text) const {
+    return {host::Compilation::Product::program, host::include_line(folder.write(name, text))};
   }
 
   std::string error_in(std::string_view text) const {
-    const Compilation library{.text = include_line(folder.write("op.cpp", text)), .subject = "Op"};
+    const host::Compilation library{.text = host::include_line(folder.write("op.cpp", text)),
+                                    .subject = "Op"};
     return test::error_from([&] { compile_ascendc(library); });
   }
 
@@ -41,11 +42,14 @@ class Toolchain : public testing::Test {
   Variable cache_variable{"ULPLAB_CACHE", cache.path("a cache")};
 };
 
-Ending run(const Compilation& compilation) { return run_child({{compile_ascendc(compilation)}, 60s}); }
+host::Ending run(const host::Compilation& compilation) {
+  return host::run_child({{compile_ascendc(compilation)}, 60s});
+}
 
 TEST_F(Toolchain, CompilesOnceUntilAnIncludedFileChanges) {
   folder.write("value.h", "#define VALUE 3\n");
-  const Compilation compilation = program("main.cpp", "#include \"value.h\"\nint main() { return VALUE; }");
+  const host::Compilation compilation =
+      program("main.cpp", "#include \"value.h\"\nint main() { return VALUE; }");
   const fs::path first = compile_ascendc(compilation);
   const auto written = fs::last_write_time(first);
   folder.write("value.h", "#define VALUE 3\n");
@@ -61,7 +65,7 @@ TEST_F(Toolchain, SeesANewFileThatShadowsAnIncludedOne) {
   const Folder near;
   const Folder far;
   far.write("value.h", "#define VALUE 1\n");
-  Compilation compilation = program("main.cpp", "#include \"value.h\"\nint main() { return VALUE; }");
+  host::Compilation compilation = program("main.cpp", "#include \"value.h\"\nint main() { return VALUE; }");
   compilation.include_folders = {near.path(), far.path()};
   EXPECT_EQ(run(compilation).code, 1);
   near.write("value.h", "#define VALUE 2\n");
@@ -71,7 +75,8 @@ TEST_F(Toolchain, SeesANewFileThatShadowsAnIncludedOne) {
 }
 
 TEST_F(Toolchain, SurvivesConcurrentRunsAndDamageToEveryFile) {
-  Compilation compilation = program("main.cpp", "#include <securec.h>\nint main() { return EOK + VALUE; }");
+  host::Compilation compilation =
+      program("main.cpp", "#include <securec.h>\nint main() { return EOK + VALUE; }");
   compilation.definitions = {"VALUE=2 + 5"};
   auto other = std::async(std::launch::async, [&] { return compile_ascendc(compilation); });
   const fs::path product = compile_ascendc(compilation);
@@ -86,7 +91,7 @@ TEST_F(Toolchain, SurvivesConcurrentRunsAndDamageToEveryFile) {
 
 TEST_F(Toolchain, TakesAnyFileNameAndEncoding) {
   for (const std::string name : {"a b:c'$(x)#\\算子>.cpp", "say \"x\".cpp"}) {
-    const Compilation compilation = program(
+    const host::Compilation compilation = program(
         name,
         "\xef\xbb\xbf// \xcb\xe3\xd7\xd3\r\nint main() {\r\n  __builtin_printf(\"%s\", __FILE__);\r\n}\r\n");
     const auto written = fs::last_write_time(compile_ascendc(compilation));
@@ -107,9 +112,9 @@ TEST_F(Toolchain, MakesALibraryThatCallsItsOwnFunctions) {
 
 TEST_F(Toolchain, KeepsLineMarkers) {
   const std::string file = folder.write("op.cpp", "int x = N;");
-  EXPECT_THAT(
-      test::contents_of(compile_ascendc({Compilation::Product::preprocessed, include_line(file), {"N=5"}})),
-      HasSubstr("# 1 \"" + file + "\" 1\nint x = 5;"));
+  EXPECT_THAT(test::contents_of(compile_ascendc(
+                  {host::Compilation::Product::preprocessed, host::include_line(file), {"N=5"}})),
+              HasSubstr("# 1 \"" + file + "\" 1\nint x = 5;"));
 }
 
 TEST_F(Toolchain, NamesWhatIsMissing) {
@@ -152,11 +157,11 @@ TEST_F(Toolchain, ReportsHowAChildEnded) {
         if (count == 2) __builtin_abort();
         for (;;) __builtin_printf("again");
       })"));
-  const Ending crashed = run_child({{child, "crash"}, 60s});
-  EXPECT_EQ(crashed.how, Ending::How::signalled);
+  const host::Ending crashed = host::run_child({{child, "crash"}, 60s});
+  EXPECT_EQ(crashed.how, host::Ending::How::signalled);
   EXPECT_EQ(crashed.code, SIGABRT);
-  EXPECT_EQ(run_child({{child}, 50ms}).how, Ending::How::timed_out);
-  EXPECT_EQ(run_child({{folder.path("absent")}, 60s}).how, Ending::How::not_started);
+  EXPECT_EQ(host::run_child({{child}, 50ms}).how, host::Ending::How::timed_out);
+  EXPECT_EQ(host::run_child({{folder.path("absent")}, 60s}).how, host::Ending::How::not_started);
 }
 
 }  // namespace

@@ -35,8 +35,8 @@ class RatioReporter : public benchmark::BenchmarkReporter {
   }
 
   void Finalize() override {
-    Table table{"",
-                {{"benchmark"}, {"median", true}, {"x libm loop", true}, {"x MPFR loop", true}, {"note"}}};
+    render::Table table{
+        "", {{"benchmark"}, {"median", true}, {"x libm loop", true}, {"x MPFR loop", true}, {"note"}}};
     for (const auto& [name, samples] : samples_) {
       const double seconds = median(name);
       const auto ratio = [&](std::string_view baseline, int decimals) {
@@ -50,7 +50,7 @@ class RatioReporter : public benchmark::BenchmarkReporter {
                             ratio(kMpfrLoop, 0), note}
               : std::vector<std::string>{name, fmt::format("{:.1f} ms", seconds * 1e3), "", "", ""});
     }
-    GetOutputStream() << render({table}, OutputFormat::text);
+    GetOutputStream() << render::render({table}, render::OutputFormat::text);
   }
 
  private:

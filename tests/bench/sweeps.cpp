@@ -15,15 +15,18 @@
 namespace ulplab::bench {
 namespace {
 
-const Axis kRange{{{kFirst, kLast}}};
+const score::Axis kRange{{{kFirst, kLast}}};
 
 struct Case {
   std::string kernel;
   std::optional<std::string> function{};
 
   std::string name() const { return function ? fmt::format("{}~{}", kernel, *function) : kernel; }
-  Candidate build() const {
-    return prepare(kernel, {Type::fp32, std::make_shared<Target>(load_target(kDefaultTarget)), function})
+  meter::Candidate build() const {
+    return request::prepare(
+               kernel,
+               {Type::fp32, std::make_shared<target::Target>(target::load_target(target::kDefaultTarget)),
+                function})
         .at(0);
   }
 };
@@ -35,30 +38,30 @@ double thread_seconds() {
 }
 
 // What `measure` does, with every statistic on.
-void run_sweep(const Candidate& candidate, const Axis& axis, int threads) {
-  Coverage coverage;
+void run_sweep(const meter::Candidate& candidate, const score::Axis& axis, int threads) {
+  meter::Coverage coverage;
   coverage.survey = true;
-  benchmark::DoNotOptimize(measure(candidate, InputSet({axis}), coverage, {threads}));
+  benchmark::DoNotOptimize(measure(candidate, score::InputSet({axis}), coverage, {threads}));
 }
 
-void whole(benchmark::State& state, const Case& subject, const Axis& axis, int threads) {
-  const Candidate candidate = subject.build();
+void whole(benchmark::State& state, const Case& subject, const score::Axis& axis, int threads) {
+  const meter::Candidate candidate = subject.build();
   for ([[maybe_unused]] auto iteration : state) run_sweep(candidate, axis, threads);
   state.SetItemsProcessed(static_cast<int64_t>(axis.size()) * state.iterations());
 }
 
 // One half of the work on each chunk, with the clock stopped for the other.
 void half(benchmark::State& state, bool scoring_half) {
-  const Candidate candidate = Case{"exp"}.build();
-  const InputSet inputs({kRange});
-  const Scoring scoring{Type::fp32, candidate.kernel.function};
-  const Runner run = candidate.runners()();
-  Chunk chunk;
+  const meter::Candidate candidate = Case{"exp"}.build();
+  const score::InputSet inputs({kRange});
+  const score::Scoring scoring{Type::fp32, candidate.kernel.function};
+  const score::Runner run = candidate.runners()();
+  score::Chunk chunk;
   AlignedVector<Bits> got;
   for ([[maybe_unused]] auto iteration : state) {
-    Records records;
-    Scorer scorer(scoring, records, 4);
-    Accuracy total;
+    score::Records records;
+    score::Scorer scorer(scoring, records, 4);
+    score::Accuracy total;
     std::chrono::duration<double> spent{};
     for (size_t i = 0; i < inputs.chunks(); ++i) {
       inputs.fill(i * 1109 % inputs.chunks(), chunk);  // scattered, as a sweep takes them
@@ -77,7 +80,7 @@ void half(benchmark::State& state, bool scoring_half) {
 // The first 2^22 inputs of each sign and exponent field, which include the subnormals and the NaNs.
 void slowest_region(benchmark::State& state, const Case& subject) {
   constexpr Bits kSlice = 1U << 22U;
-  const Candidate candidate = subject.build();
+  const meter::Candidate candidate = subject.build();
   const auto seconds_at = [&](Bits first) {
     const double start = thread_seconds();
     run_sweep(candidate, {{{first, first + kSlice - 1}}}, 1);
@@ -110,14 +113,14 @@ void register_sweeps() {
   const auto add = [](const std::string& name, auto... arguments) {
     return benchmark::RegisterBenchmark(name.c_str(), arguments...);
   };
-  const Axis all = every_pattern(kFp32);
+  const score::Axis all = score::every_pattern(kFp32);
   add("range/exp", whole, Case{"exp"}, kRange, 1);
   add("range/exp/simulation", half, false)->UseManualTime()->Iterations(2);
   add("range/exp/scoring", half, true)->UseManualTime()->Iterations(2);
   add("threads/1", whole, Case{"exp"}, all, 1)->UseRealTime();
   add("threads/2", whole, Case{"exp"}, all, 2)->UseRealTime();
   std::vector<Case> cases;
-  for (const Recipe& recipe : recipes()) {
+  for (const kernels::Recipe& recipe : kernels::recipes()) {
     add(fmt::format("process/{}", recipe.name), process, std::string(recipe.name))
         ->UseRealTime()
         ->Iterations(10);

@@ -115,7 +115,7 @@ TEST_F(DumpCommands, TakeTwoInputs) {
 TEST_F(DumpCommands, ADumpIsExhaustiveOnlyIfItHoldsEveryPattern) {
   const auto exhaustive = [&](const Patterns& patterns) {
     const std::string file = folder.write("p.bin", raw_bytes(patterns));
-    const CompareRequest request{{{{file}}, {file}}, {}, {Type::fp16, nullptr, "x"}};
+    const request::CompareRequest request{{{{file}}, {file}}, {}, {Type::fp16, nullptr, "x"}};
     return compare(request, open_dumps(request)).result.exhaustive;
   };
   Patterns patterns = every_16_bit_pattern();
@@ -129,19 +129,19 @@ TEST_F(DumpCommands, ADumpIsExhaustiveOnlyIfItHoldsEveryPattern) {
 TEST_F(DumpCommands, CompareJudgesBudgetsAndDoesNotDependOnThreads) {
   Patterns inputs;
   Patterns outputs;
-  for (Bits i = 0; i < 5 * kChunkInputs + 3; ++i) {
+  for (Bits i = 0; i < 5 * score::kChunkInputs + 3; ++i) {
     inputs.push_back(kFp32.one() + i * 977 % 0x7fffff);
     outputs.push_back(round_to(kFp32, std::sqrt(kFp32.to_double(inputs.back()))) + (i == 300000 ? 3 : 0));
   }
-  const CompareRequest request{
+  const request::CompareRequest request{
       {{{folder.write("a.bin", raw_bytes(inputs, 4))}}, {folder.write("b.bin", raw_bytes(outputs, 4))}},
       {},
       {Type::fp32, nullptr, "sqrt"},
-      {.budgets = {{kUlp, 2}, {kUlp, 4}}}};
-  const Accuracy one = compare(request, open_dumps(request), {1}).result.accuracy;
-  const Accuracy many = compare(request, open_dumps(request), {4}).result.accuracy;
+      {.budgets = {{score::kUlp, 2}, {score::kUlp, 4}}}};
+  const score::Accuracy one = compare(request, open_dumps(request), {1}).result.accuracy;
+  const score::Accuracy many = compare(request, open_dumps(request), {4}).result.accuracy;
   EXPECT_EQ(one.misrounded(), 1);
-  EXPECT_THAT(one.over_budget, testing::ElementsAre(Input{inputs[300000], 0}, std::nullopt));
+  EXPECT_THAT(one.over_budget, testing::ElementsAre(score::Input{inputs[300000], 0}, std::nullopt));
   EXPECT_EQ(many.over_budget, one.over_budget);
   EXPECT_EQ(many.ulp_sum, one.ulp_sum);
 }
@@ -176,7 +176,7 @@ TEST_F(DumpCommands, CompareWarnsIfTheOutputIsTheInput) {
 
 TEST_F(DumpCommands, RunLeavesFilesAloneOnAnError) {
   std::string text;
-  for (size_t i = 0; i < 3 * kChunkInputs; ++i) text += "1.5\n";
+  for (size_t i = 0; i < 3 * score::kChunkInputs; ++i) text += "1.5\n";
   const std::string before = contents_of(got);
   EXPECT_TRUE(is_refused({"run", "recip", "--input", folder.write("x.txt", text + "oops"), "--output", got},
                          "x.txt:196609"));

@@ -25,7 +25,7 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 
 // Two whole tiles, and a tail that is no whole block.
-constexpr size_t kLength = 2 * kDefaultTile + 77;
+constexpr size_t kLength = 2 * lower::kDefaultTile + 77;
 
 std::vector<Bits> inputs_for(Type dtype, size_t length, unsigned seed) {
   std::mt19937 random(seed);
@@ -40,7 +40,7 @@ std::vector<Bits> inputs_for(Type dtype, size_t length, unsigned seed) {
 }
 
 // Runs the exported file with no flag but the length, and holds each output against the scalar semantics.
-void expect_same_bits(const std::string& file, const Candidate& kernel, size_t length) {
+void expect_same_bits(const std::string& file, const meter::Candidate& kernel, size_t length) {
   const Folder folder;
   const Type dtype = kernel.options.dtype;
   const size_t size = width_of(dtype) / 8;
@@ -68,11 +68,12 @@ void expect_same_bits(const std::string& file, const Candidate& kernel, size_t l
   }
 }
 
-Exported round_trip(const Candidate& candidate, const std::vector<size_t>& lengths = {kLength}) {
+codegen::Exported round_trip(const meter::Candidate& candidate,
+                             const std::vector<size_t>& lengths = {kLength}) {
   const Type dtype = candidate.options.dtype;
   const std::string& target = candidate.options.target->name;
   SCOPED_TRACE(fmt::format("{} in {} on {}", candidate.kernel.name(), name_of(dtype), target));
-  Exported exported = export_operator(candidate, target);
+  codegen::Exported exported = codegen::export_operator(candidate, target);
   const Folder folder;
   const std::string file = folder.write("exported.cpp", exported.text);
   for (const size_t length : lengths) expect_same_bits(file, candidate, length);
@@ -91,21 +92,22 @@ Exported round_trip(const Candidate& candidate, const std::vector<size_t>& lengt
   return exported;
 }
 
-Exported round_trip(const std::string& kernel, Type dtype, const std::string& target,
-                    const std::vector<size_t>& lengths = {kLength}) {
+codegen::Exported round_trip(const std::string& kernel, Type dtype, const std::string& target,
+                             const std::vector<size_t>& lengths = {kLength}) {
   return round_trip(candidate_of(kernel, dtype, target), lengths);
 }
 
 TEST(Export, EveryBuiltInKeepsItsBitsAndCycles) {
   constexpr Type kDtypes[] = {Type::fp16, Type::fp32, Type::bf16};
   size_t turn = 0;
-  for (const Recipe& recipe : recipes())
+  for (const kernels::Recipe& recipe : kernels::recipes())
     EXPECT_THAT(round_trip(std::string(recipe.name), kDtypes[turn++ % 3], "ascend-910b").notes, IsEmpty());
 }
 
 TEST(Export, TakesAnyLengthWithAndWithoutPaddedCopies) {
   EXPECT_THAT(round_trip("tanh:method=linear", Type::fp16, "ascend-910b", {1, 129, 4096}).notes, IsEmpty());
-  const Exported blocks = round_trip("exp:method=table", Type::fp16, "ascend-310p", {1, 16, 4097, kLength});
+  const codegen::Exported blocks =
+      round_trip("exp:method=table", Type::fp16, "ascend-310p", {1, 16, 4097, kLength});
   EXPECT_THAT(blocks.text, testing::Not(HasSubstr("DataCopyPad")));
   round_trip("div", Type::fp32, "ascend-310p", {7, kLength});
 }
@@ -122,7 +124,7 @@ TEST(Export, TakesAKernelFileOfAnyName) {
       kept = from_bits((bits(small) >> 1 << 1) | (bits(y) & 1))
       return mad(select(y != b, 0.1, floor(kept)), 3, y)
   )");
-  const Exported exported = round_trip(file, Type::fp32, "ascend-910b");
+  const codegen::Exported exported = round_trip(file, Type::fp32, "ascend-910b");
   EXPECT_THAT(exported.text, HasSubstr("// ulplab: function = x + y * 1e-1\n"));
   EXPECT_THAT(exported.text, HasSubstr("void op_3_custom("));
   EXPECT_THAT(exported.notes, ElementsAre(HasSubstr("1 more call")));
@@ -145,7 +147,8 @@ TEST(Export, GivesTheScratchForAShape) {
   const Folder folder;
   const std::string kernel =
       folder.write("cube.ulp", "kernel cube(x) ~ x^3\nw = fp32(x)\nreturn w * w * w\n");
-  const std::string text = export_operator(candidate_of(kernel, Type::fp16), kDefaultTarget).text + R"(
+  const std::string text =
+      codegen::export_operator(candidate_of(kernel, Type::fp16), target::kDefaultTarget).text + R"(
       struct Shape { long GetShapeSize() const { return 1000; } };
       int main() {
         uint32_t most, least;
@@ -153,10 +156,10 @@ TEST(Export, GivesTheScratchForAShape) {
         GetCubeMaxMinTmpSize(Shape(), 2, false, most, least);
         __builtin_printf("%u %u", most, least);
       })";
-  EXPECT_EQ(
-      run_child({{ascendc::compile_ascendc({Compilation::Product::program, text})}, std::chrono::seconds(60)})
-          .output,
-      "0 8192 1024");
+  EXPECT_EQ(host::run_child({{ascendc::compile_ascendc({host::Compilation::Product::program, text})},
+                             std::chrono::seconds(60)})
+                .output,
+            "0 8192 1024");
 }
 
 TEST(Export, RefusesWhatAscendCOrTheChipLacks) {
@@ -176,10 +179,11 @@ TEST(Export, RefusesWhatAscendCOrTheChipLacks) {
 }
 
 TEST(FullExport, EveryBuiltInOnEveryTarget) {
-  for (const std::string& target : builtin_target_names()) {
+  for (const std::string& target : target::builtin_target_names()) {
     for (const Type dtype : {Type::fp16, Type::bf16, Type::fp32}) {
       if (target == "ascend-910b-peak" || (target == "ascend-310p" && dtype == Type::bf16)) continue;
-      for (const Recipe& recipe : recipes()) round_trip(std::string(recipe.name), dtype, target);
+      for (const kernels::Recipe& recipe : kernels::recipes())
+        round_trip(std::string(recipe.name), dtype, target);
     }
   }
 }
@@ -190,8 +194,8 @@ TEST(FullExport, OtherMethods) {
         "log:method=native+table+linear", "log2:method=vendor", "sinh:method=vendor", "expm1:method=table",
         "sigmoid:method=table+linear", "erf:method=table,table_bits=10", "gelu:method=tanh+linear"}) {
     for (const char* compute : {"fp16", "fp32"}) {
-      for (const Candidate& candidate :
-           prepare(fmt::format("{},compute={}", kernels, compute), options_for(Type::fp16)))
+      for (const meter::Candidate& candidate :
+           request::prepare(fmt::format("{},compute={}", kernels, compute), options_for(Type::fp16)))
         round_trip(candidate);
     }
   }
@@ -201,12 +205,12 @@ TEST(FullExport, SeededPrograms) {
   std::mt19937 random(6);
   for (int i = 0; i < 30; ++i) {
     const Type dtype = i % 2 == 0 ? Type::fp16 : Type::fp32;
-    const Kernel kernel{fmt::format("seeded{}", i),
-                        {},
-                        random_program(dtype, load_target("ascend-910b"), random),
-                        parse_expression("x + y")};
+    const kernels::Kernel kernel{fmt::format("seeded{}", i),
+                                 {},
+                                 random_program(dtype, target::load_target("ascend-910b"), random),
+                                 exact::parse_expression("x + y")};
     round_trip(prepare(kernel, options_for(dtype, "ascend-910b")));
-    const auto has_table = [](const Instruction& instruction) {
+    const auto has_table = [](const ir::Instruction& instruction) {
       return static_cast<bool>(instruction.table);
     };
     if (std::ranges::none_of(kernel.program.instructions, has_table))

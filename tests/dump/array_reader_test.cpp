@@ -54,7 +54,8 @@ TEST(NpyDump, TakesBf16AsOpaqueBytesOrIntegers) {
   for (const char* descr : {"<V2", "|V2", "<u2", "<i2"})
     EXPECT_EQ(read_bytes("a.npy", npy_bytes(descr, "(6,)", raw_bytes(kSix)), Type::bf16), kSix) << descr;
   const Folder folder;
-  EXPECT_EQ(DumpFile({folder.write("a.npy", npy_bytes("|V2", "(6,)", raw_bytes(kSix)))}).dtype(), Type::bf16);
+  EXPECT_EQ(dump::DumpFile({folder.write("a.npy", npy_bytes("|V2", "(6,)", raw_bytes(kSix)))}).dtype(),
+            Type::bf16);
   EXPECT_THAT(array_refusal("a.npy", npy_bytes("<u2", "(6,)", raw_bytes(kSix))),
               HasSubstr("give dtype fp16 or bf16"));
 }
@@ -100,8 +101,8 @@ TEST(NpyDump, GivesFortranOrderInCOrderWhateverTheSlab) {
     const std::string path = folder.write(
         "a.npy", npy_bytes(width == 2 ? "<f2" : "<f4", "(3, 1, 5, 7)", raw_bytes(in_file, width), true));
     for (const size_t slab : {1, 4, 7, 20, 35, 80, 1000}) {
-      InputFile file(path);
-      const ArrayLayout layout = read_npy_header(file);
+      dump::InputFile file(path);
+      const dump::ArrayLayout layout = read_npy_header(file);
       Patterns read(200);
       read.resize(read_array(std::move(file), layout, slab * width)->read(read));
       EXPECT_EQ(read, expected) << slab;
@@ -111,11 +112,11 @@ TEST(NpyDump, GivesFortranOrderInCOrderWhateverTheSlab) {
 
 TEST(DumpWriter, LaysOutANpyFileAsNumPyDoes) {
   const Folder folder;
-  DumpWriter flat(folder.path("a.npy"), Type::bf16);
+  dump::DumpWriter flat(folder.path("a.npy"), Type::bf16);
   flat.write(kSix);
   flat.commit();
   EXPECT_EQ(contents_of(folder.path("a.npy")), npy_bytes("<V2", "(6,)", raw_bytes(kSix)));
-  DumpWriter shaped(folder.path("b.npy"), Type::fp32, ArrayShape{2, 3});
+  dump::DumpWriter shaped(folder.path("b.npy"), Type::fp32, dump::ArrayShape{2, 3});
   shaped.write(kSix);
   shaped.commit();
   EXPECT_EQ(contents_of(folder.path("b.npy")), npy_bytes("<f4", "(2, 3)", raw_bytes(kSix, 4)));
@@ -127,7 +128,7 @@ TEST(DumpWriter, KeepsEveryBitInEveryFormat) {
     Patterns patterns = every_16_bit_pattern();
     for (Bits& pattern : patterns) pattern *= dtype == Type::fp32 ? 0x10001 : 1;
     for (const char* name : {"a.bin", "a.npy", "a.txt"}) {
-      DumpWriter writer(folder.path(name), dtype);
+      dump::DumpWriter writer(folder.path(name), dtype);
       writer.write(patterns);
       writer.commit();
       std::vector<std::string> warnings;

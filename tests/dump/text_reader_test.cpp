@@ -152,7 +152,7 @@ TEST(TextDump, WarnsWhereTheTextIsNotTheDevicesBits) {
 
 TEST(TextDump, ReadsAcrossItsPieces) {
   for (const std::string_view unit : {"1.5, ", "\"1.5\"\r\n", "1.5 #c\n"}) {
-    const size_t count = kTextPiece / unit.size() + 3;
+    const size_t count = dump::kTextPiece / unit.size() + 3;
     std::string text;
     for (size_t i = 0; i < count; ++i) text += unit;
     for (size_t shift = 0; shift < unit.size(); ++shift, text.insert(0, " ")) {
@@ -161,7 +161,7 @@ TEST(TextDump, ReadsAcrossItsPieces) {
                   HasSubstr(fmt::format(":{}: 'x'", unit.ends_with('\n') ? count + 1 : 1)));
     }
   }
-  EXPECT_THAT(text_refusal("1.5\n" + std::string(3 * kTextPiece, '1')), HasSubstr("limit of 256 KiB"));
+  EXPECT_THAT(text_refusal("1.5\n" + std::string(3 * dump::kTextPiece, '1')), HasSubstr("limit of 256 KiB"));
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ namespace {
 using testing::HasSubstr;
 
 Bits want(std::string_view function, double x, double y = 0) {
-  return decide(parse_expression(function), kFp32, x, y).want;
+  return decide(exact::parse_expression(function), kFp32, x, y).want;
 }
 Bits pattern(float value) { return std::bit_cast<Bits>(value); }
 
@@ -25,12 +25,14 @@ TEST(Expression, FollowsTheUsualPrecedence) {
   EXPECT_EQ(want("x - y - 1", 8, 2), pattern(5));
   EXPECT_EQ(want("min(x, y) + max(abs(x), 0x1p1)", -3, 1), pattern(0));
   EXPECT_EQ(want("pi", 0), 0x40490fdb);
-  EXPECT_EQ(parse_expression("div").arity, 2);
-  EXPECT_EQ(parse_expression("sinh").arity, 1);
+  EXPECT_EQ(exact::parse_expression("div").arity, 2);
+  EXPECT_EQ(exact::parse_expression("sinh").arity, 1);
 }
 
 TEST(Expression, SaysWhereAndWhatIsWrong) {
-  const auto error = [](const std::string& text) { return error_from([&] { parse_expression(text); }); };
+  const auto error = [](const std::string& text) {
+    return error_from([&] { exact::parse_expression(text); });
+  };
   EXPECT_THAT(error("sihn"), HasSubstr("did you mean 'sinh'"));
   EXPECT_THAT(error("x + z"), HasSubstr("column 5: unknown input 'z'"));
   EXPECT_THAT(error("exp(x"), HasSubstr("expected ')'"));
@@ -43,8 +45,8 @@ TEST(Expression, SaysWhereAndWhatIsWrong) {
 
 TEST(Oracle, AgreesWithEachOfMpfrsFunctions) {
   std::mt19937 random(4);
-  for (const RealFunction& function : real_functions()) {
-    const Expression expression = parse_expression(function.name);
+  for (const exact::RealFunction& function : exact::real_functions()) {
+    const exact::Expression expression = exact::parse_expression(function.name);
     for (int i = 0; i < 40; ++i) {
       const double x = kFp16.to_double(random_operand(Type::fp16, random));
       BigFloat exact(0, 400);
@@ -139,20 +141,20 @@ TEST(Oracle, RewritesKeepTheValue) {
 TEST(Oracle, RaisesThePrecisionWhereTermsCancel) {
   // erfc(9) = 4.13703174651381e-37 (Abramowitz and Stegun's expansion); erfc(10) = 2.09e-45 is 1.49 steps.
   EXPECT_EQ(want("1 + 1*erf(x)", -9), pattern(4.13703174651381e-37F));
-  const Exact exact = decide(parse_expression("1 + 1*erf(x)"), kFp32, -10);
+  const exact::Exact exact = decide(exact::parse_expression("1 + 1*erf(x)"), kFp32, -10);
   EXPECT_EQ(exact.want, 1);
-  EXPECT_GT(exact.precision, kFirstPrecision);
+  EXPECT_GT(exact.precision, exact::kFirstPrecision);
 }
 
 TEST(Oracle, APlateauBelowOneIsInTheBinadeBelowOne) {
   for (const auto& [function, x] :
        {std::pair{"exp", -0x1p-149}, std::pair{"tanh", 3e38}, std::pair{"sigmoid", 1e30}}) {
-    const Exact exact = decide(parse_expression(function), kFp32, x);
+    const exact::Exact exact = decide(exact::parse_expression(function), kFp32, x);
     EXPECT_EQ(exact.want, pattern(1));
     EXPECT_EQ(exact.binade, -1) << function;
-    EXPECT_EQ(exact.precision, kFirstPrecision) << function;
+    EXPECT_EQ(exact.precision, exact::kFirstPrecision) << function;
   }
-  EXPECT_EQ(decide(parse_expression("exp"), kFp32, 0x1p-149).binade, 0);
+  EXPECT_EQ(decide(exact::parse_expression("exp"), kFp32, 0x1p-149).binade, 0);
 }
 
 TEST(Oracle, DecidesATieThatADecimalFactorMakes) {

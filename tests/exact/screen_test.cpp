@@ -22,14 +22,14 @@ std::vector<std::string> functions_to_try() {
                                   "abs(x-1)*cosh(x-2)",
                                   "min(x*x, 6) - 1/3",
                                   "(x-1)*(x+1)/(x*x+pi)"};
-  for (const std::string& name : function_names()) {
-    const bool binary = name == "min" || name == "max" || parse_expression(name).arity == 2;
-    if (!binary && !Screen(parse_expression(name)).at(0.75).is_unknown()) all.push_back(name);
+  for (const std::string& name : exact::function_names()) {
+    const bool binary = name == "min" || name == "max" || exact::parse_expression(name).arity == 2;
+    if (!binary && !exact::Screen(exact::parse_expression(name)).at(0.75).is_unknown()) all.push_back(name);
   }
   return all;
 }
 
-testing::AssertionResult holds(Interval<double> bounds, const BigFloat& f) {
+testing::AssertionResult holds(exact::Interval<double> bounds, const BigFloat& f) {
   const bool inside = bounds.is_unknown() || (isnan(f) ? true : f >= bounds.lo && f <= bounds.hi);
   if (inside) return testing::AssertionSuccess();
   return testing::AssertionFailure() << std::hexfloat << f.to_double() << " is outside " << bounds.lo << ", "
@@ -39,14 +39,14 @@ testing::AssertionResult holds(Interval<double> bounds, const BigFloat& f) {
 TEST(Screen, BoundsHoldMpfrsValue) {
   std::mt19937 random(5);
   for (const std::string& text : functions_to_try()) {
-    const Expression function = parse_expression(text);
-    Screen screen(function);
+    const exact::Expression function = exact::parse_expression(text);
+    exact::Screen screen(function);
     std::vector<Bits> inputs = edge_operands(Type::fp16);
     while (inputs.size() < 300) inputs.push_back(random_operand(Type::fp16, random));
     int known = 0;
     for (const Bits bits : inputs) {
       const double x = kFp16.to_double(bits);
-      const Interval<double> bounds = screen.at(x);
+      const exact::Interval<double> bounds = screen.at(x);
       if (bounds.is_unknown()) continue;
       ++known;
       ASSERT_TRUE(holds(bounds, approximate(function, x, 100))) << text << " at " << x;
@@ -59,20 +59,20 @@ TEST(Screen, BoundsHoldMpfrsValue) {
 TEST(Screen, AModelStaysWithinItsErrorOfMpfr) {
   std::mt19937 random(6);
   for (const std::string& text : functions_to_try()) {
-    const Expression function = parse_expression(text);
-    Screen screen(function);
+    const exact::Expression function = exact::parse_expression(text);
+    exact::Screen screen(function);
     int tight = 0;
     for (int i = 0; i < 40; ++i) {
       const double centre = std::ldexp(1 + random() % 1024 / 1024.0, static_cast<int>(random() % 8) - 4) *
                             (i % 4 == 0 ? -1 : 1);
       const double radius = std::ldexp(centre, -2 - static_cast<int>(random() % 14));
-      const Segment segment = screen.over(centre - radius, centre + radius);
+      const exact::Segment segment = screen.over(centre - radius, centre + radius);
       for (const double t : {-1.0, -0.625, 0.0, 0.375, 1.0}) {
         const BigFloat f = approximate(function, centre + radius * t, 100);
         ASSERT_TRUE(holds(segment.bounds, f)) << text << " around " << centre;
         if (!segment.model.known() || isnan(f)) continue;
         BigFloat p(0, 200);
-        for (int k = TaylorModel::kDegree; k >= 0; --k) {
+        for (int k = exact::TaylorModel::kDegree; k >= 0; --k) {
           mpfr_mul_d(p.get(), p.get(), t, MPFR_RNDN);
           mpfr_add_d(p.get(), p.get(), segment.model.c[k], MPFR_RNDN);
         }
@@ -91,15 +91,15 @@ TEST(Screen, AModelStaysWithinItsErrorOfMpfr) {
 TEST(Screen, DoesNotModelAcrossAKinkOrAPole) {
   for (const char* text :
        {"max(0, 1e-9 - abs(x - 1.3))", "1/(x - 1.3)", "log(abs(x - 1.3))", "tan(x + 0.27)"}) {
-    EXPECT_GT(Screen(parse_expression(text)).over(1.25, 1.375).model.error, 4e-10) << text;
+    EXPECT_GT(exact::Screen(exact::parse_expression(text)).over(1.25, 1.375).model.error, 4e-10) << text;
   }
 }
 
 TEST(Screen, KnowsTheSideOfAPlateau) {
-  EXPECT_LE(Screen(parse_expression("exp")).over(-0x1p-100, -0x1p-99).bounds.hi, 1);
-  EXPECT_GE(Screen(parse_expression("exp")).over(0x1p-100, 0x1p-99).bounds.lo, 1);
-  EXPECT_LE(Screen(parse_expression("sigmoid")).over(0x1p100, 0x1p101).bounds.hi, 1);
-  EXPECT_LE(Screen(parse_expression("cos")).over(0x1p-100, 0x1p-99).bounds.hi, 1);
+  EXPECT_LE(exact::Screen(exact::parse_expression("exp")).over(-0x1p-100, -0x1p-99).bounds.hi, 1);
+  EXPECT_GE(exact::Screen(exact::parse_expression("exp")).over(0x1p-100, 0x1p-99).bounds.lo, 1);
+  EXPECT_LE(exact::Screen(exact::parse_expression("sigmoid")).over(0x1p100, 0x1p101).bounds.hi, 1);
+  EXPECT_LE(exact::Screen(exact::parse_expression("cos")).over(0x1p-100, 0x1p-99).bounds.hi, 1);
 }
 
 TEST(Elementary, RoundsAsMpfrDoesInEveryModeAndFormat) {
@@ -115,10 +115,10 @@ TEST(Elementary, RoundsAsMpfrDoesInEveryModeAndFormat) {
   for (const bool log : {false, true}) {
     std::vector<double> exact(x.size());
     std::ranges::transform(x, exact.begin(),
-                           [&](float v) { return odd_value(log ? mpfr_log : mpfr_exp, v); });
+                           [&](float v) { return exact::odd_value(log ? mpfr_log : mpfr_exp, v); });
     on_every_simd_target([&] {
       std::vector<double> y(x.size());
-      (log ? roundable_log : roundable_exp)(x, y.data());
+      (log ? exact::roundable_log : exact::roundable_exp)(x, y.data());
       for (size_t i = 0; i < x.size(); ++i) {
         for (const Rounding mode : {Rounding::rint, Rounding::floor, Rounding::ceil}) {
           ASSERT_EQ(round_to(kFp32, y[i], mode), round_to(kFp32, exact[i], mode)) << std::hexfloat << x[i];

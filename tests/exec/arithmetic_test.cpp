@@ -14,7 +14,7 @@ namespace {
 
 using HostModel = std::function<Bits(Bits, Bits, Bits)>;
 
-std::string describe(const Semantics& s, Bits a, Bits b, Bits c) {
+std::string describe(const ir::Semantics& s, Bits a, Bits b, Bits c) {
   return (testing::Message() << info(s.op).name << " " << name_of(s.operand_type) << ">" << name_of(s.type)
                              << " " << name_of(s.mode) << " flush " << s.flush << " saturate " << s.saturate
                              << " fused " << s.fused << " assumed " << static_cast<int>(s.rounding)
@@ -23,7 +23,7 @@ std::string describe(const Semantics& s, Bits a, Bits b, Bits c) {
 }
 
 // The scalar semantics and every vector width must give what `model` does, or with none, agree.
-void expect_bits(const Semantics& s, const HostModel& model = {}, size_t count = 1500) {
+void expect_bits(const ir::Semantics& s, const HostModel& model = {}, size_t count = 1500) {
   std::mt19937 random(8);
   const auto pairs = operand_pairs(s.operand_type, count, random);
   const std::vector<Bits>& a = pairs[0];
@@ -61,14 +61,14 @@ Bits with_mpfr(Format format, Function function, Operands... operands) {
 TEST(Arithmetic, BasicOperationsAreMpfrs) {
   for (const Type type : kDtypes) {
     const Format f = format_of(type);
-    for (const auto& entry : {std::pair{Op::add, &mpfr_add}, std::pair{Op::sub, &mpfr_sub},
-                              std::pair{Op::mul, &mpfr_mul}, std::pair{Op::div, &mpfr_div}}) {
+    for (const auto& entry : {std::pair{ir::Op::add, &mpfr_add}, std::pair{ir::Op::sub, &mpfr_sub},
+                              std::pair{ir::Op::mul, &mpfr_mul}, std::pair{ir::Op::div, &mpfr_div}}) {
       expect_bits(
           {{entry.first, type, type}}, [&](Bits a, Bits b, Bits) { return with_mpfr(f, entry.second, a, b); },
           20000);
     }
-    for (const auto& entry :
-         {std::pair{Op::sqrt, &mpfr_sqrt}, std::pair{Op::exp, &mpfr_exp}, std::pair{Op::ln, &mpfr_log}}) {
+    for (const auto& entry : {std::pair{ir::Op::sqrt, &mpfr_sqrt}, std::pair{ir::Op::exp, &mpfr_exp},
+                              std::pair{ir::Op::ln, &mpfr_log}}) {
       expect_bits({{entry.first, type, type}},
                   [&](Bits a, Bits, Bits) { return with_mpfr(f, entry.second, a); });
     }
@@ -78,7 +78,7 @@ TEST(Arithmetic, BasicOperationsAreMpfrs) {
 TEST(Arithmetic, MultiplyAddRoundsOnceOrTwice) {
   for (const Type type : kDtypes) {
     const Format f = format_of(type);
-    Semantics s{{Op::mad, type, type}};
+    ir::Semantics s{{ir::Op::mad, type, type}};
     expect_bits(
         s, [&](Bits a, Bits b, Bits c) { return with_mpfr(f, mpfr_add, with_mpfr(f, mpfr_mul, a, b), c); });
     s.fused = true;
@@ -87,7 +87,7 @@ TEST(Arithmetic, MultiplyAddRoundsOnceOrTwice) {
     s.negate_addend = true;
     expect_bits(s, [&](Bits a, Bits b, Bits c) { return with_mpfr(f, mpfr_fms, a, b, c); });
     const Bits two = f.one() + f.min_normal();
-    expect_bits({{Op::newton, type, type}},
+    expect_bits({{ir::Op::newton, type, type}},
                 [&](Bits a, Bits b, Bits) { return with_mpfr(f, mpfr_fma, a ^ f.sign_bit(), b, two); });
   }
 }
@@ -96,7 +96,7 @@ TEST(Arithmetic, AFusedTieIsBrokenByTheSmallestAddend) {
   // 1.5 (1 + 3 ulp) is a tie that goes down to even. A wider type would lose the addend that lifts it.
   for (const Type type : kDtypes) {
     const Format f = format_of(type);
-    Semantics s{{Op::mad, type, type}};
+    ir::Semantics s{{ir::Op::mad, type, type}};
     s.fused = true;
     const Bits half_more = f.one() + f.min_normal() / 2;
     on_every_simd_target(
@@ -126,7 +126,7 @@ TEST(Arithmetic, EveryCastInEveryModeIsMpfrs) {
       for (const Rounding mode : kRoundings) {
         if (from == to && is_integer(to)) continue;
         expect_bits(
-            {{from == to ? Op::integral : Op::cast, to, from, 0, mode}},
+            {{from == to ? ir::Op::integral : ir::Op::cast, to, from, 0, mode}},
             [&](Bits a, Bits, Bits) { return cast_with_mpfr(from, to, mode, a); }, 3000);
       }
     }
@@ -135,25 +135,25 @@ TEST(Arithmetic, EveryCastInEveryModeIsMpfrs) {
 
 TEST(Arithmetic, TheVectorPathAgreesInEveryModeOfTheUnit) {
   for (const Type type : number_types()) {
-    for (const OpInfo& row : operations()) {
+    for (const ir::OpInfo& row : ir::operations()) {
       if (!takes(row, type)) continue;
-      const Op op = row.op;
+      const ir::Op op = row.op;
       for (int switches = 0; switches < 4; ++switches) {
-        Semantics s{{op,
-                     is_comparison(op) ? Type::mask : type,
-                     type,
-                     5,
-                     Rounding::rint,
-                     {7 + switches * 3, 8 + switches * 5}}};
+        ir::Semantics s{{op,
+                         is_comparison(op) ? Type::mask : type,
+                         type,
+                         5,
+                         Rounding::rint,
+                         {7 + switches * 3, 8 + switches * 5}}};
         s.flush = is_arithmetic(op) && (switches & 1) != 0;
         s.saturate = is_arithmetic(op) && (switches & 2) != 0;
         s.fused = switches == 1 || switches == 2;
         s.negate_product = is_float(type) && switches > 1;
         s.nan_is_unequal = s.integral_keeps_negative_zero = switches < 2;
         expect_bits(s);
-        if (!has_field(row.instruction, "assumed")) continue;
-        for (const AssumedRounding rounding :
-             {AssumedRounding::toward_zero, AssumedRounding::away_from_zero}) {
+        if (!target::has_field(row.instruction, "assumed")) continue;
+        for (const ir::AssumedRounding rounding :
+             {ir::AssumedRounding::toward_zero, ir::AssumedRounding::away_from_zero}) {
           s.rounding = rounding;
           expect_bits(s);
         }
@@ -163,21 +163,23 @@ TEST(Arithmetic, TheVectorPathAgreesInEveryModeOfTheUnit) {
 }
 
 TEST(Arithmetic, AnOperationWithNoSimdFormRunsByItsScalarMeaning) {
-  expect_bits({{Op::mad, Type::i32, Type::i32}}, [](Bits a, Bits b, Bits c) { return a * b + c; });
+  expect_bits({{ir::Op::mad, Type::i32, Type::i32}}, [](Bits a, Bits b, Bits c) { return a * b + c; });
 }
 
 TEST(Arithmetic, EachExactMeaningRoundsToTheScalarMeaning) {
   std::mt19937 random(10);
-  for (const OpInfo& row : operations()) {
+  for (const ir::OpInfo& row : ir::operations()) {
     for (const Type type : number_types()) {
       if (!takes(row, type)) continue;
-      Semantics s{{row.op, is_comparison(row.op) ? Type::mask : type, type, 5, Rounding::rint, {7, 7}}};
+      ir::Semantics s{{row.op, is_comparison(row.op) ? Type::mask : type, type, 5, Rounding::rint, {7, 7}}};
       s.fused = true;
       const auto [a, b] = operand_pairs(type, 1000, random);
       for (size_t i = 0; i < a.size(); ++i) {
         const Bits c = random_operand(type, random);
-        ASSERT_EQ(apply_exactly(s, Ideal::of(type, a[i]), Ideal::of(type, b[i]), Ideal::of(type, c)).bits,
-                  apply(s, a[i], b[i], c))
+        ASSERT_EQ(
+            apply_exactly(s, ir::Ideal::of(type, a[i]), ir::Ideal::of(type, b[i]), ir::Ideal::of(type, c))
+                .bits,
+            apply(s, a[i], b[i], c))
             << describe(s, a[i], b[i], c);
       }
     }
@@ -185,7 +187,7 @@ TEST(Arithmetic, EachExactMeaningRoundsToTheScalarMeaning) {
 }
 
 TEST(Arithmetic, DoesWhatTheReferenceDocuments) {
-  Semantics add{{Op::add, Type::fp16, Type::fp16}};
+  ir::Semantics add{{ir::Op::add, Type::fp16, Type::fp16}};
   add.saturate = true;
   EXPECT_EQ(apply(add, 0xfbff, 0xfbff), 0xfbff);
   EXPECT_EQ(apply(add, 0x7c00, 0xfc00), 0);
@@ -193,33 +195,33 @@ TEST(Arithmetic, DoesWhatTheReferenceDocuments) {
   EXPECT_EQ(apply(add, 0x7f7fffff, 0x7f7fffff), 0x7f800000);
   add.type = add.operand_type = Type::i16;
   EXPECT_EQ(apply(add, 0x7fff, 1), 0x7fff);
-  EXPECT_EQ(apply({{Op::max, Type::fp16, Type::fp16}}, 0xfd01, 0x3c00), 0x7e00);
-  EXPECT_EQ(apply({{Op::abs, Type::fp16, Type::fp16}}, 0xfd01), 0x7d01);
-  Semantics ascend{{Op::ne, Type::mask, Type::fp16}};
+  EXPECT_EQ(ir::apply({{ir::Op::max, Type::fp16, Type::fp16}}, 0xfd01, 0x3c00), 0x7e00);
+  EXPECT_EQ(ir::apply({{ir::Op::abs, Type::fp16, Type::fp16}}, 0xfd01), 0x7d01);
+  ir::Semantics ascend{{ir::Op::ne, Type::mask, Type::fp16}};
   ascend.nan_is_unequal = ascend.integral_keeps_negative_zero = false;
   EXPECT_EQ(apply(ascend, 0x7e00, 0x3c00), 0);
-  ascend.op = Op::integral;
+  ascend.op = ir::Op::integral;
   ascend.type = Type::fp16;
   EXPECT_EQ(apply(ascend, 0x8000), 0);
 }
 
 TEST(Arithmetic, FlushingTakesOperandsResultsAndAnUnfusedProduct) {
-  Semantics s{{Op::mul, Type::fp16, Type::fp16}};
+  ir::Semantics s{{ir::Op::mul, Type::fp16, Type::fp16}};
   s.flush = true;
   EXPECT_EQ(apply(s, 0x8001, 0x7800), 0x8000);
   EXPECT_EQ(apply(s, 0x8400, 0x3800), 0x8000);
-  s.op = Op::mad;
+  s.op = ir::Op::mad;
   EXPECT_EQ(apply(s, 0x0400, 0x3800, 0x0400), 0x0400);
   s.fused = true;
   EXPECT_EQ(apply(s, 0x0400, 0x3800, 0x0400), 0x0600);
 }
 
 TEST(Arithmetic, AtItsBoundsAnInstructionMovesOnlyWhatIsInexactAndInRange) {
-  Semantics s{{Op::div, Type::fp16, Type::fp16}};
+  ir::Semantics s{{ir::Op::div, Type::fp16, Type::fp16}};
   const auto both_ways = [&](Bits a, Bits b) {
-    s.rounding = AssumedRounding::toward_zero;
+    s.rounding = ir::AssumedRounding::toward_zero;
     const Bits inward = apply(s, a, b);
-    s.rounding = AssumedRounding::away_from_zero;
+    s.rounding = ir::AssumedRounding::away_from_zero;
     return std::pair{inward, apply(s, a, b)};
   };
   using Pair = std::pair<Bits, Bits>;
@@ -233,7 +235,7 @@ TEST(Arithmetic, AtItsBoundsAnInstructionMovesOnlyWhatIsInexactAndInRange) {
 }
 
 TEST(Arithmetic, ALookupOutsideItsTableIsNan) {
-  Semantics s{{Op::lookup, Type::fp16, Type::i32}};
+  ir::Semantics s{{ir::Op::lookup, Type::fp16, Type::i32}};
   s.entries = {0x3c00, 0x4000, 0x4200};
   expect_bits(s,
               [&](Bits i, Bits, Bits) { return i < 3 ? 0x3c00 + 0x400 * i - (i == 2 ? 0x200 : 0) : 0x7e00; });
@@ -241,7 +243,7 @@ TEST(Arithmetic, ALookupOutsideItsTableIsNan) {
 
 TEST(Arithmetic, TheHostsRoundingModeDoesNotLeakIn) {
   std::fesetround(FE_UPWARD);
-  const Bits sum = run_instruction({{Op::add, Type::fp32, Type::fp32}}, {0x3f800000}, {0x30000000}, 0)[0];
+  const Bits sum = run_instruction({{ir::Op::add, Type::fp32, Type::fp32}}, {0x3f800000}, {0x30000000}, 0)[0];
   const int afterwards = std::fegetround();
   std::fesetround(FE_TONEAREST);
   EXPECT_EQ(sum, 0x3f800000);

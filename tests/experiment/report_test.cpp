@@ -441,10 +441,12 @@ TEST_F(Report, AUsersTextStaysTextInEveryFile) {
 
 TEST(Experiments, TheTableOfBuiltInsLeavesNoneOut) {
   std::set<std::string> named;
-  const Experiment experiment = read_experiment(source_path("experiments/builtins.toml"));
-  for (const Question::Part& part : experiment.questions.at(0).parts)
+  const experiment::Experiment experiment =
+      experiment::read_experiment(source_path("experiments/builtins.toml"));
+  for (const experiment::Question::Part& part : experiment.questions.at(0).parts)
     named.insert(part.job.candidates.at(0).kernel.source);
-  for (const Recipe& recipe : recipes()) EXPECT_TRUE(named.contains(std::string(recipe.name))) << recipe.name;
+  for (const kernels::Recipe& recipe : kernels::recipes())
+    EXPECT_TRUE(named.contains(std::string(recipe.name))) << recipe.name;
 }
 
 TEST(Experiments, ThePublishedOutputsAreThoseOfTheDataFolder) {

@@ -19,38 +19,40 @@ using testing::AllOf;
 using testing::HasSubstr;
 
 // The body starts on line 2, and "; " starts a new line.
-Candidate kernel_for(const std::string& function, const std::string& body, const KernelOptions& options) {
+meter::Candidate kernel_for(const std::string& function, const std::string& body,
+                            const meter::KernelOptions& options) {
   return prepare_text(fmt::format("kernel k(x) ~ {}\n{}", function, join(split(body, "; "), "\n")), options)
       .at(0);
 }
 
-Explanation explain_at(const Candidate& candidate, std::string_view x, bool at_bounds = false) {
-  return explain(candidate, parse_input(candidate, x), at_bounds);
+explain::Explanation explain_at(const meter::Candidate& candidate, std::string_view x,
+                                bool at_bounds = false) {
+  return explain::explain(candidate, parse_input(candidate, x), at_bounds);
 }
 
 // "overflow at 3", or "none".
-std::string loss_in(const Candidate& candidate, std::string_view x) {
-  const Explanation explanation = explain_at(candidate, x);
-  EXPECT_THAT(report_explain(std::array{Explained{candidate, explanation}}, {}),
+std::string loss_in(const meter::Candidate& candidate, std::string_view x) {
+  const explain::Explanation explanation = explain_at(candidate, x);
+  EXPECT_THAT(report_explain(std::array{report::Explained{candidate, explanation}}, {}),
               HasSubstr(explanation.loss ? "The result is lost at" : "step loses the result"));
   if (!explanation.loss) return "none";
-  const Step& step = candidate.lowered().steps[explanation.loss->step];
+  const lower::Step& step = candidate.lowered().steps[explanation.loss->step];
   return fmt::format("{} at {}", name_of(explanation.loss->kind), candidate.source->places[step.origin].line);
 }
 
 TEST(Explain, TheMethodErrorOfNewtonIsTheSquareOfTheSeeds) {
   // The table gives 1 - 2^-9 at 1, and one exact step gives 1 - 2^-18. Above 1 a ULP is 2^-23, or 2^-10.
-  const Explanation wide = explain_at(candidate_of("recip:steps=1,guard=off", Type::fp32), "1");
+  const explain::Explanation wide = explain_at(candidate_of("recip:steps=1,guard=off", Type::fp32), "1");
   EXPECT_EQ(wide.method, -32);
   EXPECT_EQ(wide.rounding, 0);
-  const Explanation narrow = explain_at(candidate_of("recip:steps=1,guard=off", Type::fp16), "1");
+  const explain::Explanation narrow = explain_at(candidate_of("recip:steps=1,guard=off", Type::fp16), "1");
   EXPECT_EQ(narrow.method, -0x1p-8);
   EXPECT_EQ(narrow.rounding, 0x1p-8);
   EXPECT_EQ(narrow.total, 0);
 }
 
 TEST(Explain, TheMethodErrorOfAPolynomialIsItsRemainder) {
-  const Explanation taylor =
+  const explain::Explanation taylor =
       explain_at(kernel_for("exp", "return poly(x, 1, 1, 0.5)", options_for(Type::fp16)), "0.3");
   const double x = 1229.0 / 4096;
   EXPECT_NEAR(taylor.method, (1 + x + x * x / 2 - std::exp(x)) * 1024, 1e-9);
@@ -59,20 +61,20 @@ TEST(Explain, TheMethodErrorOfAPolynomialIsItsRemainder) {
 
 TEST(Explain, AStepsRoundingIsInUlpOfItsOwnType) {
   // 1 + 2^-12 is a quarter of the way to fp16's next value, and 2^11 steps of fp32 above 1.
-  const Candidate candidate = kernel_for("x", "return fp16(x)", options_for(Type::fp32));
-  const Explanation explanation = explain_at(candidate, "0x1.001p0");
+  const meter::Candidate candidate = kernel_for("x", "return fp16(x)", options_for(Type::fp32));
+  const explain::Explanation explanation = explain_at(candidate, "0x1.001p0");
   EXPECT_EQ(explanation.steps.at(1).rounding, -0.25);
   EXPECT_EQ(explanation.steps.at(1).effect, -2048);
 }
 
 TEST(Explain, RoundingOnPurposeIsMethodAndBitsLoseNothing) {
-  const KernelOptions options = options_for(Type::fp32);
-  const Explanation shifted =
+  const meter::KernelOptions options = options_for(Type::fp32);
+  const explain::Explanation shifted =
       explain_at(kernel_for("x", "return (x + 0x1.8p23) - 0x1.8p23", options), "2.25");
   EXPECT_EQ(shifted.method_result, 2);
   EXPECT_EQ(shifted.rounding, 0);
   EXPECT_EQ(explain_at(kernel_for("x", "return (x + 1e7) - 1e7", options), "2.25").method, 0);
-  const Candidate scaled =
+  const meter::Candidate scaled =
       kernel_for("-4 * x / 3", "return from_bits(bits(x / 3) + (2 << 23) | 0x80000000)", options);
   EXPECT_NEAR(explain_at(scaled, "1").method, 0, 1e-12);
   EXPECT_NEAR(explain_at(scaled, "1").rounding, -1.0 / 3, 1e-12);
@@ -116,18 +118,18 @@ TEST(Explain, NamesEachKindOfLoss) {
       {"sqrt", "return sqrt(x)", "-1", "none"},
       {"recip", "y = rec(x); z = y * (2 - x * y); return select(z == z, z, y)", "0", "none"},
   };
-  const KernelOptions options = options_for(Type::fp32);
+  const meter::KernelOptions options = options_for(Type::fp32);
   for (const Row& row : rows)
     EXPECT_EQ(loss_in(kernel_for(row.function, row.body, options), row.x), row.loss) << row.body;
 
-  KernelOptions modes = options_for(Type::fp16);
+  meter::KernelOptions modes = options_for(Type::fp16);
   modes.modes = {true, true};
   EXPECT_EQ(loss_in(kernel_for("abs(x)", "s = x * x; return sqrt(s)", modes), "1000"), "saturation at 2");
   EXPECT_EQ(loss_in(kernel_for("64 * x", "return x * 64", modes), "1e-6"), "flush at 2");
 }
 
 TEST(Explain, ALongProgramStillHasItsStepNamed) {
-  const Candidate candidate = kernel_for(
+  const meter::Candidate candidate = kernel_for(
       "x", "repeat 700 { x = x / 3 * 3 }; x = fp32(bf16(x)); repeat 700 { x = x / 7 * 7 }; return x",
       options_for(Type::fp32));
   EXPECT_EQ(loss_in(candidate, "1.7"), "rounding at 3");
@@ -135,20 +137,21 @@ TEST(Explain, ALongProgramStillHasItsStepNamed) {
 
 // Bit tricks, tables and selects must not turn a built-in's rounding into method error, or the reverse.
 TEST(Explain, TheBuiltInsHaveLittleMethodErrorAndLoseNothing) {
-  for (const Recipe& recipe : recipes()) {
-    for (const KernelOptions& options : {options_for(Type::fp32), options_for(Type::fp16, "ascend-310p"),
-                                         options_for(Type::bf16, "textbook")}) {
-      const Candidate candidate = prepare(recipe.name, options).at(0);
+  for (const kernels::Recipe& recipe : kernels::recipes()) {
+    for (const meter::KernelOptions& options :
+         {options_for(Type::fp32), options_for(Type::fp16, "ascend-310p"),
+          options_for(Type::bf16, "textbook")}) {
+      const meter::Candidate candidate = request::prepare(recipe.name, options).at(0);
       for (const std::string x : {"0", "-0", "inf", "-inf", "nan", "1e-40", "3e-7", "-0.013", "0.34",
                                   "0.9999", "1.7", "-2.5", "9.1", "-12.2", "88.5", "-101", "1e30"}) {
         SCOPED_TRACE(fmt::format("{} in {} at {}", recipe.name, name_of(options.dtype), x));
-        const Explanation explanation = explain_at(candidate, recipe.arity == 1 ? x : x + ",0.3");
+        const explain::Explanation explanation = explain_at(candidate, recipe.arity == 1 ? x : x + ",0.3");
         EXPECT_FALSE(explanation.loss);
-        if (explanation.evaluation.verdict.error[kUlp] < 0) continue;
+        if (explanation.evaluation.verdict.error[score::kUlp] < 0) continue;
         EXPECT_LT(std::abs(explanation.method), 1);
-        EXPECT_NEAR(std::abs(explanation.total), explanation.evaluation.verdict.error[kUlp], 1e-9);
+        EXPECT_NEAR(std::abs(explanation.total), explanation.evaluation.verdict.error[score::kUlp], 1e-9);
         double effects = 0;
-        for (const TracedStep& step : explanation.steps) effects += step.effect;
+        for (const explain::TracedStep& step : explanation.steps) effects += step.effect;
         EXPECT_NEAR(explanation.method + effects, explanation.total, 1e-9);
       }
     }
@@ -160,28 +163,33 @@ TEST(Explain, EveryInstructionAgreesWithItsSemantics) {
   std::mt19937 random(11);
   for (int round = 0; round < 300; ++round) {
     const Type dtype = std::array{Type::fp16, Type::bf16, Type::fp32}.at(round % 3);
-    const Candidate candidate = prepare(
-        {"jumble", {}, random_program(dtype, load_target("textbook"), random), parse_expression("x + y")},
-        options_for(dtype, "textbook"));
+    const meter::Candidate candidate =
+        prepare({"jumble",
+                 {},
+                 random_program(dtype, target::load_target("textbook"), random),
+                 exact::parse_expression("x + y")},
+                options_for(dtype, "textbook"));
     const auto operands = operand_pairs(dtype, 1, random);
     const size_t pick = random() % operands[0].size();
-    const Explanation explanation = explain(candidate, {operands[0][pick], operands[1][pick]});
+    const explain::Explanation explanation =
+        explain::explain(candidate, {operands[0][pick], operands[1][pick]});
     EXPECT_EQ(explanation.steps[candidate.lowered().result].bits, explanation.evaluation.got);
     for (size_t i = 0; i < explanation.steps.size(); ++i) {
-      const TracedStep& step = explanation.steps[i];
-      if (step.mishap == Mishap::overflow) continue;
+      const explain::TracedStep& step = explanation.steps[i];
+      if (step.mishap == explain::Mishap::overflow) continue;
       EXPECT_LE(std::abs(step.rounding), candidate.lowered().steps[i].mode == Rounding::rint ? 0.5 : 1);
     }
-    EXPECT_THAT(report_explain(std::array{Explained{candidate, explanation}}, {}), HasSubstr("the result"));
+    EXPECT_THAT(report_explain(std::array{report::Explained{candidate, explanation}}, {}),
+                HasSubstr("the result"));
   }
 }
 
 TEST(Explain, AtBoundsTakesTheWorstRounding) {
   // sqrt(2) is 1448.15 steps of fp16.
-  const Candidate candidate = candidate_of("sqrt:method=native,compute=fp16", Type::fp16);
+  const meter::Candidate candidate = candidate_of("sqrt:method=native,compute=fp16", Type::fp16);
   EXPECT_NEAR(explain_at(candidate, "2").total, 1448 - 1024 * std::sqrt(2), 1e-9);
-  const Explanation worst = explain_at(candidate, "2", true);
-  EXPECT_EQ(worst.assumed_rounding, AssumedRounding::away_from_zero);
+  const explain::Explanation worst = explain_at(candidate, "2", true);
+  EXPECT_EQ(worst.assumed_rounding, ir::AssumedRounding::away_from_zero);
   EXPECT_NEAR(worst.total, 1449 - 1024 * std::sqrt(2), 1e-9);
 }
 

@@ -20,8 +20,9 @@ using testing::Pointwise;
 
 constexpr double kHalfLn2 = std::numbers::ln2 / 2;
 
-FitProblem absolute(std::string_view function, double lo, double hi, FitMethod method = FitMethod::remez) {
-  return {parse_expression(function), lo, hi, method, false};
+fit::FitProblem absolute(std::string_view function, double lo, double hi,
+                         fit::FitMethod method = fit::FitMethod::remez) {
+  return {exact::parse_expression(function), lo, hi, method, false};
 }
 
 // By the C library, at evenly spaced points.
@@ -46,11 +47,11 @@ TEST(Fit, MatchesOrBeatsSollyaOnExp) {
   for (const Row& row :
        {Row{3, 7.478143e-5, 7.479722e-5, 1.285125e-4}, Row{4, 2.593370e-6, 2.607570e-6, 7.567427e-6},
         Row{5, 7.493647e-8, 1.217493e-7, 6.521748e-7}}) {
-    FitProblem problem{parse_expression("exp"), -kHalfLn2, kHalfLn2};
+    fit::FitProblem problem{exact::parse_expression("exp"), -kHalfLn2, kHalfLn2};
     EXPECT_NEAR(fit_of_degree(problem, row.degree).max_error / row.remez, 1, 1e-6);
     for (const auto& [type, sollya] : {std::pair{Type::fp32, row.fp32}, std::pair{Type::fp16, row.fp16}}) {
       problem.coefficients = type;
-      const Fit fit = fit_of_degree(problem, row.degree);
+      const fit::Fit fit = fit_of_degree(problem, row.degree);
       EXPECT_LE(fit.max_error, sollya * (1 + 1e-6));
       EXPECT_NEAR(relative_error_for_exp(fit.coefficients) / fit.max_error, 1, 1e-6);
       for (const double c : fit.coefficients)
@@ -60,8 +61,11 @@ TEST(Fit, MatchesOrBeatsSollyaOnExp) {
 }
 
 TEST(Fit, NoNearbyRoundedCoefficientsDoBetter) {
-  const Fit fit = fit_of_degree(
-      {.function = parse_expression("exp"), .lo = -kHalfLn2, .hi = kHalfLn2, .coefficients = Type::bf16}, 3);
+  const fit::Fit fit = fit::fit_of_degree({.function = exact::parse_expression("exp"),
+                                           .lo = -kHalfLn2,
+                                           .hi = kHalfLn2,
+                                           .coefficients = Type::bf16},
+                                          3);
   for (int way = 0; way < 7 * 7 * 7 * 7; ++way) {
     std::vector<double> other = fit.coefficients;
     int digits = way;
@@ -74,7 +78,7 @@ TEST(Fit, NoNearbyRoundedCoefficientsDoBetter) {
 }
 
 TEST(Fit, FindsClosedFormsWithAKinkOrASteepEnd) {
-  const Fit kink = fit_of_degree(absolute("abs", -1, 1), 2);
+  const fit::Fit kink = fit_of_degree(absolute("abs", -1, 1), 2);
   EXPECT_THAT(kink.coefficients, Pointwise(DoubleNear(1e-9), {0.125, 0.0, 1.0}));
   EXPECT_NEAR(kink.max_error, 0.125, 1e-9);
   EXPECT_THAT(fit_of_degree(absolute("sqrt", 0, 1), 1).coefficients,
@@ -82,7 +86,7 @@ TEST(Fit, FindsClosedFormsWithAKinkOrASteepEnd) {
 }
 
 TEST(Fit, GivesAPolynomialBackExactly) {
-  const Fit fit = fit_of_degree({parse_expression("x^2+1"), -1, 2}, 4);
+  const fit::Fit fit = fit::fit_of_degree({exact::parse_expression("x^2+1"), -1, 2}, 4);
   EXPECT_EQ(fit.coefficients, (std::vector<double>{1, 0, 1, 0, 0}));
   EXPECT_EQ(fit.max_error, 0);
 }
@@ -93,24 +97,24 @@ TEST(Fit, SeesASpikeBetweenAnyFixedPoints) {
 
 TEST(Fit, AbsorbsAZeroAtTheOrigin) {
   // The relative error of x p(x) for sin x is that of p for sin(x)/x.
-  const Fit quotient = fit_of_degree({parse_expression("sin(x)/x"), -1, 1}, 4);
-  for (const Terms terms : {Terms::all, Terms::odd}) {
-    const Fit fit =
-        fit_of_degree({.function = parse_expression("sin"), .lo = -1, .hi = 1, .terms = terms}, 5);
+  const fit::Fit quotient = fit::fit_of_degree({exact::parse_expression("sin(x)/x"), -1, 1}, 4);
+  for (const fit::Terms terms : {fit::Terms::all, fit::Terms::odd}) {
+    const fit::Fit fit = fit::fit_of_degree(
+        {.function = exact::parse_expression("sin"), .lo = -1, .hi = 1, .terms = terms}, 5);
     EXPECT_NEAR(fit.max_error / quotient.max_error, 1, 1e-6);
     for (const int power : {0, 2, 4}) EXPECT_EQ(fit.coefficients[power], 0);
   }
 }
 
 TEST(Fit, EvenTermsServeTheLongerSideOfTheRange) {
-  FitProblem problem = absolute("x^4", -1, 0.5);
-  problem.terms = Terms::even;
+  fit::FitProblem problem = absolute("x^4", -1, 0.5);
+  problem.terms = fit::Terms::even;
   // x^4 - T4(x)/8
   EXPECT_THAT(fit_of_degree(problem, 2).coefficients, Pointwise(DoubleNear(1e-9), {-0.125, 0.0, 1.0}));
 }
 
 TEST(Fit, PinsTheLowestTerms) {
-  FitProblem problem = absolute("x^2", 0, 1);
+  fit::FitProblem problem = absolute("x^2", 0, 1);
   problem.pinned = {0};
   // The best c x has c^2/4 = 1 - c.
   EXPECT_THAT(fit_of_degree(problem, 1).coefficients,
@@ -118,13 +122,13 @@ TEST(Fit, PinsTheLowestTerms) {
 }
 
 TEST(Fit, AHigherDegreeIsNoWorseWhereTermsCancel) {
-  const FitProblem problem{parse_expression("exp"), 100, 101};
+  const fit::FitProblem problem{exact::parse_expression("exp"), 100, 101};
   EXPECT_LE(fit_of_degree(problem, 12).max_error, fit_of_degree(problem, 9).max_error);
 }
 
 TEST(Fit, TaylorServesAnyExpression) {
   const auto series = [](std::string_view function, double lo, double hi, int degree) {
-    return fit_of_degree(absolute(function, lo, hi, FitMethod::taylor), degree);
+    return fit_of_degree(absolute(function, lo, hi, fit::FitMethod::taylor), degree);
   };
   EXPECT_EQ(series("tan", -1, 1, 7).coefficients,
             (std::vector<double>{0, 1, 0, 1.0 / 3, 0, 2.0 / 15, 0, 17.0 / 315}));

@@ -14,12 +14,13 @@ using testing::DoubleNear;
 using testing::HasSubstr;
 using testing::Pointwise;
 
-FitRequest absolute_problem(std::string_view function, double lo, double hi, int degree) {
-  return {.function = parse_expression(function), .lo = lo, .hi = hi, .degree = degree, .relative = false};
+fit::FitRequest absolute_problem(std::string_view function, double lo, double hi, int degree) {
+  return {
+      .function = exact::parse_expression(function), .lo = lo, .hi = hi, .degree = degree, .relative = false};
 }
 
 // How often the error comes within 1% of its largest size with alternating signs, by the C library.
-int alternations(const FitRequest& request, const Polynomial& p, long double (*f)(long double)) {
+int alternations(const fit::FitRequest& request, const fit::Polynomial& p, long double (*f)(long double)) {
   int count = 0;
   long double last = 0;
   for (int i = 0; i <= 4001; ++i) {
@@ -38,7 +39,7 @@ int alternations(const FitRequest& request, const Polynomial& p, long double (*f
 
 TEST(Remez, GivesChebyshevsPolynomialForAPower) {
   // x^5 - T5(x)/16
-  const Polynomial p = remez(absolute_problem("x^5", -1, 1, 4));
+  const fit::Polynomial p = remez(absolute_problem("x^5", -1, 1, 4));
   EXPECT_THAT(p.coefficients, Pointwise(DoubleNear(1e-4), {0.0, -5.0 / 16, 0.0, 20.0 / 16, 0.0}));
   EXPECT_NEAR(p.max_error, 1.0 / 16, 1e-4);
 }
@@ -47,49 +48,49 @@ TEST(Remez, GivesTheBestLineForExp) {
   // The chord's slope, halfway between the chord and the tangent.
   const double slope = std::numbers::e - 1;
   const double gap = 1 - slope + slope * std::log(slope);
-  const Polynomial p = remez(absolute_problem("exp", 0, 1, 1));
+  const fit::Polynomial p = remez(absolute_problem("exp", 0, 1, 1));
   EXPECT_THAT(p.coefficients, Pointwise(DoubleNear(1e-4), {1 - gap / 2, slope}));
   EXPECT_NEAR(p.max_error, gap / 2, 1e-4);
 }
 
 TEST(Remez, GivesTheClassicSeedForAReciprocal) {
-  const Polynomial p = remez({parse_expression("1/x"), 0.5, 1, 1});
+  const fit::Polynomial p = fit::remez({exact::parse_expression("1/x"), 0.5, 1, 1});
   EXPECT_THAT(p.coefficients, Pointwise(DoubleNear(1e-4), {48.0 / 17, -32.0 / 17}));
   EXPECT_NEAR(p.max_error, 1.0 / 17, 1e-5);
 }
 
 TEST(Remez, EquioscillatesOnceMoreThanItHasTerms) {
   for (int degree = 1; degree <= 8; ++degree) {
-    const FitRequest request{parse_expression("exp"), -0.5, 1, degree};
+    const fit::FitRequest request{exact::parse_expression("exp"), -0.5, 1, degree};
     EXPECT_GE(alternations(request, remez(request), expl), degree + 2) << degree;
   }
 }
 
 TEST(Remez, EquioscillatesWhereTheFunctionIsInterpolated) {
-  const FitRequest request = absolute_problem("erfc", 1, 4, 12);
+  const fit::FitRequest request = absolute_problem("erfc", 1, 4, 12);
   EXPECT_GE(alternations(request, remez(request), erfcl), 14);
 }
 
 TEST(Remez, KeepsPinnedAndAbsentTerms) {
-  const FitRequest request{parse_expression("sin"), 0, 1, 7, 3, 2, {0, 1}};
-  const Polynomial p = remez(request);
+  const fit::FitRequest request{exact::parse_expression("sin"), 0, 1, 7, 3, 2, {0, 1}};
+  const fit::Polynomial p = remez(request);
   EXPECT_EQ(p.coefficients[1], 1);
   for (const int power : {0, 2, 4, 6}) EXPECT_EQ(p.coefficients[power], 0);
   EXPECT_GE(alternations(request, p, sinl), 4);
 }
 
 TEST(Remez, MeasuresAPolynomialWithNoFreeTerm) {
-  FitRequest request = absolute_problem("exp", 0, 1, 1);
+  fit::FitRequest request = absolute_problem("exp", 0, 1, 1);
   request.first = 2;
   request.pinned = {1, 1};
   EXPECT_NEAR(remez(request).max_error, std::numbers::e - 2, 1e-15);
 }
 
 TEST(Remez, RoundsToTheFormatAskedFor) {
-  FitRequest request{parse_expression("exp"), 0, 1, 4};
-  const Polynomial real = remez(request);
+  fit::FitRequest request{exact::parse_expression("exp"), 0, 1, 4};
+  const fit::Polynomial real = remez(request);
   request.coefficients = kFp16;
-  const Polynomial rounded = remez(request);
+  const fit::Polynomial rounded = remez(request);
   for (const double c : rounded.coefficients) EXPECT_EQ(kFp16.to_double(round_to(kFp16, c)), c);
   EXPECT_GT(rounded.max_error, real.max_error);
 }

@@ -26,7 +26,7 @@ inline std::string file_holding(std::string_view bytes) {
 template <class Open>
 void read_or_refuse(Type dtype, Open open) {
   try {
-    const std::unique_ptr<DumpReader> reader = open();
+    const std::unique_ptr<dump::DumpReader> reader = open();
     std::vector<Bits> piece(5);
     uint64_t total = 0;
     while (piece.size() == 5) {

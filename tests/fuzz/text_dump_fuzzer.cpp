@@ -8,6 +8,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const std::string path = test::file_holding({reinterpret_cast<const char*>(data), size});
   const Type dtype = std::array{Type::fp16, Type::bf16, Type::fp32}.at(size % 3);
   for (const char* column : {"", "2", "x"})
-    test::read_or_refuse(dtype, [&] { return read_text(InputFile(path), {path, column}, dtype, {"got"}); });
+    test::read_or_refuse(dtype, [&] {
+      return read_text(dump::InputFile(path), {path, column}, dtype, {"got"});
+    });
   return 0;
 }

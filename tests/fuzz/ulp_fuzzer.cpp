@@ -17,21 +17,22 @@ void require(bool holds, std::string_view what) {
   std::abort();
 }
 
-FileKernel read(std::string_view text, const Target& target, Type dtype) {
-  return build_kernel_file(parse_kernel_file(text, "f.ulp"), {"f.ulp", {}}, target, dtype).at(0);
+language::FileKernel read(std::string_view text, const target::Target& target, Type dtype) {
+  return build_kernel_file(language::parse_kernel_file(text, "f.ulp"), {"f.ulp", {}}, target, dtype).at(0);
 }
 
-void check_round_trip(const FileKernel& file, const Target& target, Type dtype) {
-  Lowered first;
+void check_round_trip(const language::FileKernel& file, const target::Target& target, Type dtype) {
+  lower::Lowered first;
   try {
-    first = lower(file.kernel.program, target, {}, software_routine);
+    first = lower::lower(file.kernel.program, target, {}, kernels::software_routine);
   } catch (const Error&) {
     return;  // the target lacks an instruction
   }
   // A kernel near a limit may be past it once it is written out.
   if (file.kernel.function.nodes.empty() || file.kernel.program.instructions.size() > 1000) return;
   const std::string text = join(*print_kernel(file.kernel, file.source, target, dtype).lines, "\n");
-  const Lowered second = lower(read(text, target, dtype).kernel.program, target, {}, software_routine);
+  const lower::Lowered second =
+      lower::lower(read(text, target, dtype).kernel.program, target, {}, kernels::software_routine);
   require(cost_of(first, target).cycles == cost_of(second, target).cycles, text);
   for (const Bits x : {Bits{0}, format_of(dtype).one() + 3, format_of(dtype).sign_bit() + 0x4321}) {
     const std::array inputs = {x, format_of(dtype).one() + 1};
@@ -40,10 +41,10 @@ void check_round_trip(const FileKernel& file, const Target& target, Type dtype) 
 }
 
 void check(std::string_view text) {
-  static const std::array targets = {load_target("ascend-910b"), load_target("textbook")};
-  const Target& target = targets.at(text.size() % 2);
+  static const std::array targets = {target::load_target("ascend-910b"), target::load_target("textbook")};
+  const target::Target& target = targets.at(text.size() % 2);
   const Type dtype = std::array{Type::fp16, Type::bf16, Type::fp32}.at(text.size() % 3);
-  std::optional<FileKernel> file;
+  std::optional<language::FileKernel> file;
   try {
     file = read(text, target, dtype);
   } catch (const Error& error) {

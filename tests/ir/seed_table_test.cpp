@@ -13,14 +13,14 @@ namespace {
 
 struct Estimator {
   const char* column;
-  Op op;
-  TableShape shape;
+  ir::Op op;
+  ir::TableShape shape;
 };
 
-constexpr std::array<Estimator, 4> kEstimators = {{{"frecpe", Op::rec, {8, 8}},
-                                                   {"frsqrte", Op::rsq, {7, 8}},
-                                                   {"vfrec7", Op::rec, {7, 7}},
-                                                   {"vfrsqrt7", Op::rsq, {6, 7}}}};
+constexpr std::array<Estimator, 4> kEstimators = {{{"frecpe", ir::Op::rec, {8, 8}},
+                                                   {"frsqrte", ir::Op::rsq, {7, 8}},
+                                                   {"vfrec7", ir::Op::rec, {7, 7}},
+                                                   {"vfrsqrt7", ir::Op::rsq, {6, 7}}}};
 
 // By the scalar definition, and by a kernel on every vector width.
 void expect_estimates(const Estimator& spec, Type dtype, const std::vector<Bits>& inputs,
@@ -31,10 +31,10 @@ void expect_estimates(const Estimator& spec, Type dtype, const std::vector<Bits>
     if (format.is_nan(expected[i])) expected[i] = format.quiet_nan();
     ASSERT_EQ(estimate(spec.op, spec.shape, format, inputs[i]), expected[i]) << bits_text(dtype, inputs[i]);
   }
-  const Candidate candidate = candidate_of(std::string(spec.op == Op::rec ? "recip" : "rsqrt") +
-                                               ":guard=off,steps=0,seed=" + name_of(spec.shape) +
-                                               ",compute=" + std::string(name_of(dtype)),
-                                           dtype);
+  const meter::Candidate candidate = candidate_of(std::string(spec.op == ir::Op::rec ? "recip" : "rsqrt") +
+                                                      ":guard=off,steps=0,seed=" + name_of(spec.shape) +
+                                                      ",compute=" + std::string(name_of(dtype)),
+                                                  dtype);
   on_every_simd_target([&] {
     std::vector<Bits> got(inputs.size());
     candidate.runners()()(inputs, {}, got);
@@ -72,10 +72,10 @@ TEST(SeedTable, GivesTheirFp32Estimates) {
 }
 
 TEST(SeedTable, HasThePublishedWorstErrors) {
-  EXPECT_NEAR(estimate_error(Op::rec, {8, 8}), 2.853e-3, 1e-6);
-  EXPECT_NEAR(estimate_error(Op::rsq, {7, 8}), 3.277e-3, 1e-6);
-  EXPECT_NEAR(std::log2(estimate_error(Op::rec, {7, 7})), -7.48, 0.01);
-  EXPECT_NEAR(std::log2(estimate_error(Op::rsq, {6, 7})), -7.31, 0.01);
+  EXPECT_NEAR(estimate_error(ir::Op::rec, {8, 8}), 2.853e-3, 1e-6);
+  EXPECT_NEAR(estimate_error(ir::Op::rsq, {7, 8}), 3.277e-3, 1e-6);
+  EXPECT_NEAR(std::log2(estimate_error(ir::Op::rec, {7, 7})), -7.48, 0.01);
+  EXPECT_NEAR(std::log2(estimate_error(ir::Op::rsq, {6, 7})), -7.31, 0.01);
 }
 
 }  // namespace

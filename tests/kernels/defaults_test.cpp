@@ -18,7 +18,8 @@ namespace {
 constexpr double kInf = std::numeric_limits<double>::infinity();
 constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
 
-void for_each_default(std::string_view name, const std::function<void(const Candidate&, Format)>& action) {
+void for_each_default(std::string_view name,
+                      const std::function<void(const meter::Candidate&, Format)>& action) {
   for (const char* target : kMainTargets) {
     for (const Type dtype : kDtypes) {
       SCOPED_TRACE(fmt::format("{} in {} on {}", name, name_of(dtype), target));
@@ -27,7 +28,7 @@ void for_each_default(std::string_view name, const std::function<void(const Cand
   }
 }
 
-void expect_result(const Candidate& candidate, Format format, double x, double y, double want) {
+void expect_result(const meter::Candidate& candidate, Format format, double x, double y, double want) {
   const Bits got = evaluate(candidate, {round_to(format, x), round_to(format, y)}).got;
   EXPECT_TRUE(std::isnan(want) ? format.is_nan(got) : got == round_to(format, want))
       << "at " << x << ", " << y << " got " << format.to_double(got) << ", not " << want;
@@ -44,9 +45,9 @@ TEST(Defaults, ZerosInfinitiesAndNanGiveWhatIeeeSays) {
       {"tanh", {0, -0.0, 1, -1, kNan}},          {"sigmoid", {0.5, 0.5, 1, 0, kNan}},
       {"silu", {0, -0.0, kInf, -0.0, kNan}},     {"erf", {0, -0.0, 1, -1, kNan}},
       {"gelu", {0, -0.0, kInf, -0.0, kNan}}};
-  ASSERT_EQ(results.size() + 1, recipes().size());
+  ASSERT_EQ(results.size() + 1, kernels::recipes().size());
   for (const auto& row : results) {
-    for_each_default(row.first, [&](const Candidate& candidate, Format format) {
+    for_each_default(row.first, [&](const meter::Candidate& candidate, Format format) {
       for (size_t i = 0; i < kInputs.size(); ++i)
         expect_result(candidate, format, kInputs.at(i), 0, row.second.at(i));
     });
@@ -55,7 +56,7 @@ TEST(Defaults, ZerosInfinitiesAndNanGiveWhatIeeeSays) {
 
 TEST(Defaults, DivTreatsSpecialOperandsAsTheHostDoes) {
   constexpr std::array kOperands = {0.0, -0.0, 2.0, -2.0, kInf, -kInf, kNan};
-  for_each_default("div", [&](const Candidate& candidate, Format format) {
+  for_each_default("div", [&](const meter::Candidate& candidate, Format format) {
     for (const double a : kOperands) {
       for (const double b : kOperands) expect_result(candidate, format, a, b, a / b);
     }
@@ -64,7 +65,7 @@ TEST(Defaults, DivTreatsSpecialOperandsAsTheHostDoes) {
 
 TEST(Defaults, PowersOfTwoAreExactInExp2AndLog2) {
   for (const std::string name : {"exp2", "log2"}) {
-    for_each_default(name, [&](const Candidate& candidate, Format format) {
+    for_each_default(name, [&](const meter::Candidate& candidate, Format format) {
       for (int n = format.ulp_exponent(format.emin()); n <= format.emax; ++n) {
         const double power = power_of_two(n);
         expect_result(candidate, format, name == "exp2" ? n : power, 0, name == "exp2" ? power : n);
@@ -73,15 +74,15 @@ TEST(Defaults, PowersOfTwoAreExactInExp2AndLog2) {
   }
 }
 
-void expect_near(const Candidate& candidate, Bits x, int64_t distance) {
-  const Verdict verdict = evaluate(candidate, {x, format_of(candidate.options.dtype).one()}).verdict;
-  EXPECT_EQ(verdict.fault, Fault::none) << std::hex << x;
+void expect_near(const meter::Candidate& candidate, Bits x, int64_t distance) {
+  const score::Verdict verdict = evaluate(candidate, {x, format_of(candidate.options.dtype).one()}).verdict;
+  EXPECT_EQ(verdict.fault, score::Fault::none) << std::hex << x;
   EXPECT_LE(verdict.distance, distance) << std::hex << x;
 }
 
 TEST(Defaults, SubnormalInputsAreOrdinaryOnes) {
-  for (const Recipe& recipe : recipes()) {
-    for_each_default(recipe.name, [](const Candidate& candidate, Format format) {
+  for (const kernels::Recipe& recipe : kernels::recipes()) {
+    for_each_default(recipe.name, [](const meter::Candidate& candidate, Format format) {
       for (const Bits x : {Bits{1}, Bits{3}, format.min_normal() / 2 + 1, format.min_normal() - 1}) {
         expect_near(candidate, x, 2);
         expect_near(candidate, x | format.sign_bit(), 2);
@@ -91,7 +92,7 @@ TEST(Defaults, SubnormalInputsAreOrdinaryOnes) {
 }
 
 // The last pattern from `inside` toward `outside` whose correctly rounded result passes the test.
-Bits last_input(const Candidate& candidate, Bits inside, Bits outside,
+Bits last_input(const meter::Candidate& candidate, Bits inside, Bits outside,
                 const std::function<bool(Bits)>& test) {
   const Format format = format_of(candidate.options.dtype);
   while (inside + 1 < outside) {
@@ -104,7 +105,7 @@ Bits last_input(const Candidate& candidate, Bits inside, Bits outside,
 
 TEST(Defaults, OverflowComesJustAfterTheLastFiniteResult) {
   for (const char* name : {"exp", "exp2", "expm1", "sinh", "cosh"}) {
-    for_each_default(name, [](const Candidate& candidate, Format format) {
+    for_each_default(name, [](const meter::Candidate& candidate, Format format) {
       const Bits last =
           last_input(candidate, format.one(), format.infinity(), [&](Bits y) { return format.is_finite(y); });
       expect_near(candidate, last, 2);
@@ -115,7 +116,7 @@ TEST(Defaults, OverflowComesJustAfterTheLastFiniteResult) {
 
 TEST(Defaults, NegativeTailsPassThroughTheSubnormals) {
   for (const char* name : {"exp", "exp2", "sigmoid", "silu", "gelu"}) {
-    for_each_default(name, [](const Candidate& candidate, Format format) {
+    for_each_default(name, [](const meter::Candidate& candidate, Format format) {
       for (const Bits size : {format.min_normal(), Bits{20}, Bits{2}}) {
         const Bits x = last_input(candidate, round_to(format, -1), round_to(format, -256),
                                   [&](Bits y) { return format.magnitude(y) >= size; });
@@ -126,10 +127,10 @@ TEST(Defaults, NegativeTailsPassThroughTheSubnormals) {
 }
 
 TEST(Defaults, FitTheBufferAndComeBackFromTheirFullStrings) {
-  for (const Recipe& recipe : recipes()) {
-    for_each_default(recipe.name, [](const Candidate& candidate, Format /*format*/) {
+  for (const kernels::Recipe& recipe : kernels::recipes()) {
+    for_each_default(recipe.name, [](const meter::Candidate& candidate, Format /*format*/) {
       EXPECT_TRUE(candidate.cost()->fits) << candidate.cost()->buffer_bytes;
-      const Candidate again = prepare(candidate.kernel.name(), candidate.options).at(0);
+      const meter::Candidate again = request::prepare(candidate.kernel.name(), candidate.options).at(0);
       EXPECT_EQ(again.kernel.name(), candidate.kernel.name());
       EXPECT_TRUE(again.kernel.program == candidate.kernel.program);
     });
@@ -138,7 +139,7 @@ TEST(Defaults, FitTheBufferAndComeBackFromTheirFullStrings) {
 
 TEST(Defaults, AreComparedWithTheirOperandsAndTheirResult) {
   const auto difference = [](int minuend, int result) {
-    Program program;
+    ir::Program program;
     const std::array inputs = {input(program, Type::fp32), input(program, Type::fp32)};
     inputs.at(minuend) - inputs.at(1 - minuend);
     program.result = result;
@@ -150,14 +151,14 @@ TEST(Defaults, AreComparedWithTheirOperandsAndTheirResult) {
 }
 
 TEST(Defaults, UseNoExpLnOrDivOnThe910B) {
-  for (const Recipe& recipe : recipes())
+  for (const kernels::Recipe& recipe : kernels::recipes())
     EXPECT_TRUE(candidate_of(recipe.name, Type::fp32).assumed().empty()) << recipe.name;
 }
 
 TEST(Defaults, WorkOnTheOtherTargets) {
   for (const char* target : {"ascend-310p", "ascend-310b"}) {
-    for (const Recipe& recipe : recipes()) {
-      const Candidate candidate = candidate_of(recipe.name, Type::fp16, target);
+    for (const kernels::Recipe& recipe : kernels::recipes()) {
+      const meter::Candidate candidate = candidate_of(recipe.name, Type::fp16, target);
       EXPECT_TRUE(quickly_within(0.52, candidate));
       EXPECT_TRUE(candidate_of(recipe.name, Type::fp32, target).cost()->fits)
           << recipe.name << " on " << target;
@@ -166,7 +167,7 @@ TEST(Defaults, WorkOnTheOtherTargets) {
 }
 
 TEST(Defaults, AreRefusedByNameWhereATypeIsMissing) {
-  for (const Recipe& recipe : recipes()) {
+  for (const kernels::Recipe& recipe : kernels::recipes()) {
     const std::string name(recipe.name);
     EXPECT_THAT(error_from([&] { candidate_of(name, Type::bf16, "ascend-310p"); }),
                 testing::HasSubstr("ascend-310p has no Cast from bf16"));

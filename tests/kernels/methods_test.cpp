@@ -15,18 +15,18 @@ namespace {
 constexpr std::array kWithTables = {"exp",  "exp2",    "expm1", "log", "log2",
                                     "tanh", "sigmoid", "silu",  "erf", "gelu"};
 
-std::vector<size_t> table_sizes(const Candidate& candidate) {
+std::vector<size_t> table_sizes(const meter::Candidate& candidate) {
   std::vector<size_t> sizes;
-  for (const Step& step : candidate.lowered().steps) {
+  for (const lower::Step& step : candidate.lowered().steps) {
     if (step.instruction == "Gather") sizes.push_back(step.entries.size());
   }
   return sizes;
 }
 
 TEST(Native, IsRightInOrdinaryRangesAndGuardedEverywhere) {
-  for (const Recipe& recipe : recipes()) {
+  for (const kernels::Recipe& recipe : kernels::recipes()) {
     const std::string native = std::string(recipe.name) + ":method=native";
-    const Candidate plain = candidate_of(native, Type::fp16);
+    const meter::Candidate plain = candidate_of(native, Type::fp16);
     EXPECT_EQ(plain.kernel.parameter("guard"), "off");
     EXPECT_FALSE(plain.assumed().empty()) << native;
     EXPECT_TRUE(quickly_within(0.52, plain, "0.25:4"));
@@ -91,7 +91,7 @@ TEST(LinearMethod, HasTheErrorOfAChord) {
     const std::string kernel = fmt::format("{}:method=linear,table_bits=6,domain={}", row.name,
                                            std::string(row.range).replace(1, 1, ".."));
     const double chord = row.step * row.step * row.curvature / 8;
-    EXPECT_NEAR(accuracy_of(kernel, Type::fp32, row.range).peaks[kAbsolute].error, chord, 0.04 * chord)
+    EXPECT_NEAR(accuracy_of(kernel, Type::fp32, row.range).peaks[score::kAbsolute].error, chord, 0.04 * chord)
         << kernel;
   }
 }
@@ -109,14 +109,14 @@ struct Model {
   double add(double a, double b) const { return round(odd_sum(a, round(b))); }
   double times(double a, double b) const { return round(a * round(b)); }
   double over(double a, double b) const { return round(a / b); }
-  double exp(double x) const { return round(odd_value(mpfr_exp, x)); }
+  double exp(double x) const { return round(exact::odd_value(mpfr_exp, x)); }
 
   double vendor(const std::string& name, double x) const {
     using std::numbers::ln2;
     if (name == "sinh") return add(exp(add(x, -ln2)), -exp(add(-x, -ln2)));
     if (name == "cosh") return add(exp(add(x, -ln2)), over(0.25, exp(add(x, -ln2))));
     if (name == "sigmoid") return over(1, add(exp(-x), 1));
-    if (name == "log2") return times(round(odd_value(mpfr_log, x)), std::numbers::log2e);
+    if (name == "log2") return times(round(exact::odd_value(mpfr_log, x)), std::numbers::log2e);
     const double e = exp(2 * std::clamp(x, round(-8.8), round(8.8)));
     return over(add(e, -1), add(e, 1));
   }
@@ -128,7 +128,7 @@ TEST(Vendor, GivesTheBitsOfTheLibrarysFormulas) {
   for (const auto& [name, in_fp32] : widens) {
     for (const Type dtype : {Type::fp16, Type::fp32}) {
       const Type compute = in_fp32 ? Type::fp32 : dtype;
-      const Candidate candidate = candidate_of(name + ":method=vendor", dtype);
+      const meter::Candidate candidate = candidate_of(name + ":method=vendor", dtype);
       EXPECT_EQ(candidate.kernel.parameter("compute"), name_of(compute));
       const Format format = format_of(dtype);
       for (Bits pattern = 0; pattern < 0x10000; pattern += 8) {
@@ -147,10 +147,10 @@ TEST(Vendor, ComputesInFp32WhereAskedOrWhereTheTargetMust) {
 }
 
 TEST(Gelu, TheTanhFormIsRightForGeluTanhAndNotForGelu) {
-  KernelOptions options = options_for(Type::fp16);
-  EXPECT_FALSE(quickly_within(100, prepare("gelu:method=tanh", options).at(0), "-4:4"));
+  meter::KernelOptions options = options_for(Type::fp16);
+  EXPECT_FALSE(quickly_within(100, request::prepare("gelu:method=tanh", options).at(0), "-4:4"));
   options.function = "gelu_tanh";
-  EXPECT_TRUE(quickly_within(0.52, prepare("gelu:method=tanh", options).at(0), "-100:100"));
+  EXPECT_TRUE(quickly_within(0.52, request::prepare("gelu:method=tanh", options).at(0), "-100:100"));
 }
 
 }  // namespace

@@ -47,7 +47,8 @@ TEST(Domains, NarrowOnesAreCheaperAndStillRight) {
     for (const Type dtype : {Type::fp16, Type::fp32}) {
       const int64_t full = candidate_of(row.name, dtype).cost()->cycles;
       for (const std::string& range : row.ranges) {
-        const Candidate narrow = candidate_of(row.name + ":domain=" + join(split(range, ":"), ".."), dtype);
+        const meter::Candidate narrow =
+            candidate_of(row.name + ":domain=" + join(split(range, ":"), ".."), dtype);
         EXPECT_LT(narrow.cost()->cycles, full) << narrow.kernel.name();
         EXPECT_TRUE(quickly_within(dtype == Type::fp32 ? row.fp32_bound : 0.52, narrow, range));
       }
@@ -56,9 +57,9 @@ TEST(Domains, NarrowOnesAreCheaperAndStillRight) {
 }
 
 TEST(Guard, OffIsCheaperAndFailsOnlyAtTheEnds) {
-  for (const Recipe& recipe : recipes()) {
-    const Candidate guarded = candidate_of(recipe.name, Type::bf16);
-    const Candidate bare = candidate_of(std::string(recipe.name) + ":guard=off", Type::bf16);
+  for (const kernels::Recipe& recipe : kernels::recipes()) {
+    const meter::Candidate guarded = candidate_of(recipe.name, Type::bf16);
+    const meter::Candidate bare = candidate_of(std::string(recipe.name) + ":guard=off", Type::bf16);
     SCOPED_TRACE(recipe.name);
     EXPECT_LT(bare.cost()->cycles, guarded.cost()->cycles);
     EXPECT_TRUE(quickly_within(0.52, bare, "0.01:2"));
@@ -87,7 +88,7 @@ TEST(FitParameter, RemezBeatsTaylorAtOneDegreeAndTaylorCatchesUp) {
 
 TEST(FitParameter, TaylorHasTheTextbookCoefficients) {
   const auto at_half = [](const std::string& kernel) {
-    const Candidate candidate = candidate_of(kernel + ",fit=taylor", Type::fp32);
+    const meter::Candidate candidate = candidate_of(kernel + ",fit=taylor", Type::fp32);
     return kFp32.to_double(evaluate(candidate, {round_to(kFp32, 0.5), 0}).got);
   };
   const double x = 0.5;
@@ -100,8 +101,8 @@ TEST(FitParameter, TaylorHasTheTextbookCoefficients) {
 
 TEST(Scheme, EstrinIsAnotherProgramOfLikeAccuracy) {
   for (const std::string name : kPolynomials) {
-    const Candidate estrin = candidate_of(name + ":scheme=estrin", Type::fp32);
-    const auto operands = [](const Instruction& instruction) { return instruction.operands; };
+    const meter::Candidate estrin = candidate_of(name + ":scheme=estrin", Type::fp32);
+    const auto operands = [](const ir::Instruction& instruction) { return instruction.operands; };
     EXPECT_FALSE(std::ranges::equal(estrin.kernel.program.instructions,
                                     candidate_of(name, Type::fp32).kernel.program.instructions, {}, operands,
                                     operands))
@@ -134,7 +135,7 @@ TEST(Steps, EachOneCutsTheError) {
 }
 
 TEST(Compute, SixteenBitArithmeticHasNoFault) {
-  for (const Recipe& recipe : recipes()) {
+  for (const kernels::Recipe& recipe : kernels::recipes()) {
     const std::string name(recipe.name);
     const double bound = name == "gelu" ? 4 : 2.5;
     for (const char* target : {"ascend-910b", "ascend-950", "ascend-310p"})
@@ -154,16 +155,16 @@ TEST(Parameters, PastALimitOrOfNoUseAreRefused) {
   EXPECT_THAT(error("erf:compute=bf16"), HasSubstr("needs dtype = \"bf16\""));
 }
 
-std::string random_value(const Parameter& parameter, std::mt19937& random) {
+std::string random_value(const kernels::Parameter& parameter, std::mt19937& random) {
   const auto one_of = [&](const std::vector<std::string>& words) { return words[random() % words.size()]; };
   switch (parameter.kind) {
-    case Parameter::Kind::integer: {
+    case kernels::Parameter::Kind::integer: {
       // High degrees are slow to fit, so they come up less often.
       const int most = random() % 8 == 0 ? parameter.most : std::min(parameter.most, 10);
       return std::to_string(parameter.least + random() % (most - parameter.least + 1));
     }
-    case Parameter::Kind::seed: return one_of({"table", "magic", "1x1", "6x7", "12x23"});
-    case Parameter::Kind::domain: {
+    case kernels::Parameter::Kind::seed: return one_of({"table", "magic", "1x1", "6x7", "12x23"});
+    case kernels::Parameter::Kind::domain: {
       const std::vector<std::string> ends = {"-inf",   "-1e30", "-200",  "-20",  "-3",   "-1", "-0.25",
                                              "-1e-30", "0",     "1e-40", "1e-4", "0.75", "1",  "1.001",
                                              "2",      "9",     "100",   "1e30", "inf"};
@@ -177,23 +178,24 @@ std::string random_value(const Parameter& parameter, std::mt19937& random) {
 // Anything but an Error escapes, and fails the test.
 TEST(Parameters, AnyCombinationBuildsOrNamesWhatIsMissing) {
   std::mt19937 random(1);
-  std::vector<std::shared_ptr<const Target>> targets;
-  for (const std::string& name : builtin_target_names())
+  std::vector<std::shared_ptr<const target::Target>> targets;
+  for (const std::string& name : target::builtin_target_names())
     targets.push_back(options_for(Type::fp32, name).target);
   int built = 0;
   for (int round = 0; round < 640; ++round) {
-    const Recipe& recipe = recipes()[round % recipes().size()];
-    const KernelOptions options{kDtypes.at(random() % kDtypes.size()), targets[random() % targets.size()]};
-    Parameters given;
-    for (const Parameter& parameter : recipe.parameters) {
+    const kernels::Recipe& recipe = kernels::recipes()[round % kernels::recipes().size()];
+    const meter::KernelOptions options{kDtypes.at(random() % kDtypes.size()),
+                                       targets[random() % targets.size()]};
+    kernels::Parameters given;
+    for (const kernels::Parameter& parameter : recipe.parameters) {
       if (random() % 3 != 0) given[parameter.name] = random_value(parameter, random);
     }
     if (given.contains("compute")) given["compute"] = name_of(options.dtype);
     SCOPED_TRACE(fmt::format("{} {} {}", recipe.name, name_of(options.dtype), testing::PrintToString(given)));
     const std::string error = error_from([&] {
-      const Kernel kernel = build_recipe(recipe, given, *options.target, options.dtype);
-      const Candidate candidate = prepare(kernel, options);
-      EXPECT_EQ(prepare(kernel.name(), options).at(0).cost()->cycles, candidate.cost()->cycles);
+      const kernels::Kernel kernel = build_recipe(recipe, given, *options.target, options.dtype);
+      const meter::Candidate candidate = prepare(kernel, options);
+      EXPECT_EQ(request::prepare(kernel.name(), options).at(0).cost()->cycles, candidate.cost()->cycles);
       ++built;
     });
     EXPECT_THAT(error, testing::AnyOf("", HasSubstr(options.target->name + " has no "),
@@ -206,27 +208,28 @@ TEST(Parameters, AnyCombinationBuildsOrNamesWhatIsMissing) {
 TEST(Parameters, AnyGuardedMethodHoldsOverAnyDomain) {
   std::mt19937 random(2);
   for (int round = 0; round < 360; ++round) {
-    const Recipe& recipe = *find_named(recipes(), kPolynomials.at(round % kPolynomials.size()));
+    const kernels::Recipe& recipe =
+        *find_named(kernels::recipes(), kPolynomials.at(round % kPolynomials.size()));
     const Type dtype = kDtypes.at(random() % kDtypes.size());
-    const KernelOptions options =
+    const meter::KernelOptions options =
         options_for(dtype, dtype == Type::bf16 ? "textbook" : kMainTargets.at(random() % 2));
-    Parameters given = {{"guard", "on"},
-                        {"compute", random() % 2 == 0 ? "fp32" : std::string(name_of(dtype))}};
-    for (const Parameter& parameter : recipe.parameters) {
+    kernels::Parameters given = {{"guard", "on"},
+                                 {"compute", random() % 2 == 0 ? "fp32" : std::string(name_of(dtype))}};
+    for (const kernels::Parameter& parameter : recipe.parameters) {
       if (parameter.name == "method" || parameter.name == "domain" || parameter.name == "table_bits")
         given[parameter.name] = random_value(parameter, random);
     }
     if (given["method"] == "vendor" || given["method"] == "tanh") given["method"] = "poly";
-    const Candidate candidate = prepare(build_recipe(recipe, given, *options.target, dtype), options);
-    const Domain domain = parse_domain(given["domain"], dtype);
-    const Coverage coverage = quick_coverage(candidate, fmt::format("{}:{}", domain.lo, domain.hi));
-    const Accuracy accuracy = measure(candidate, coverage).accuracy;
+    const meter::Candidate candidate = prepare(build_recipe(recipe, given, *options.target, dtype), options);
+    const kernels::Domain domain = kernels::parse_domain(given["domain"], dtype);
+    const meter::Coverage coverage = quick_coverage(candidate, fmt::format("{}:{}", domain.lo, domain.hi));
+    const score::Accuracy accuracy = measure(candidate, coverage).accuracy;
     SCOPED_TRACE(
         fmt::format("{} in {} on {}", candidate.kernel.name(), name_of(dtype), options.target->name));
-    EXPECT_EQ(accuracy.faults[static_cast<size_t>(Fault::nan)], 0);
+    EXPECT_EQ(accuracy.faults[static_cast<size_t>(score::Fault::nan)], 0);
     if (given["method"] == "poly" || given["method"] == "table") {
       EXPECT_EQ(accuracy.fault_count(), 0);
-      EXPECT_LE(accuracy.peaks[kUlp].error,
+      EXPECT_LE(accuracy.peaks[score::kUlp].error,
                 candidate.kernel.parameter("compute") == name_of(dtype) ? 8 : 0.52);
     }
   }

@@ -15,23 +15,23 @@ namespace ulplab::test {
 inline constexpr std::array kMainTargets = {"ascend-910b", "ascend-950", "textbook"};
 
 // Every input of a 16-bit function of one input, and otherwise the edges and a small sample.
-inline Coverage quick_coverage(const Candidate& candidate, const std::string& range = "") {
-  Coverage coverage;
+inline meter::Coverage quick_coverage(const meter::Candidate& candidate, const std::string& range = "") {
+  meter::Coverage coverage;
   if (!range.empty()) coverage.ranges.assign(candidate.arity, range);
   if (candidate.arity == 2 || candidate.options.dtype == Type::fp32) coverage.sample = 20000;
   return coverage;
 }
 
-inline Accuracy accuracy_of(const std::string& kernel, Type dtype, const std::string& range = "") {
-  const Candidate candidate = candidate_of(kernel, dtype);
+inline score::Accuracy accuracy_of(const std::string& kernel, Type dtype, const std::string& range = "") {
+  const meter::Candidate candidate = candidate_of(kernel, dtype);
   return measure(candidate, quick_coverage(candidate, range)).accuracy;
 }
 
 inline double max_ulp_of(const std::string& kernel, Type dtype, const std::string& range = "") {
-  return accuracy_of(kernel, dtype, range).peaks[kUlp].error;
+  return accuracy_of(kernel, dtype, range).peaks[score::kUlp].error;
 }
 
-inline testing::AssertionResult quickly_within(double max_ulp, const Candidate& candidate,
+inline testing::AssertionResult quickly_within(double max_ulp, const meter::Candidate& candidate,
                                                const std::string& range = "") {
   return stays_within(max_ulp, candidate, quick_coverage(candidate, range));
 }

@@ -29,7 +29,7 @@ return y
 
 Bits bits_at(const std::string& body, std::string_view x, Type dtype = Type::fp32,
              std::string_view target = "textbook") {
-  const Candidate candidate = kernel_with(body, dtype, target);
+  const meter::Candidate candidate = kernel_with(body, dtype, target);
   return evaluate(candidate, parse_input(candidate, x)).got;
 }
 
@@ -38,7 +38,7 @@ double value_at(const std::string& body, std::string_view x, Type dtype = Type::
 }
 
 std::string refusal(const std::string& body, Type dtype = Type::fp32,
-                    std::string_view target = kDefaultTarget) {
+                    std::string_view target = target::kDefaultTarget) {
   return error_from([&] { kernel_with(body, dtype, target); });
 }
 
@@ -57,8 +57,8 @@ TEST(KernelFile, MatchesTheIndependentNewtonModel) {
     }
     const auto candidates = prepare_text(kRecip, options_for(parse_dtype(row["dtype"])),
                                          fmt::format(":steps={},compute={}", row["steps"], row["compute"]));
-    const Accuracy accuracy = measure(candidates.at(0), {{row["range"]}}).accuracy;
-    EXPECT_EQ(fmt::format("{:.4f}", accuracy.peaks[kUlp].error), row["max_ulp"]);
+    const score::Accuracy accuracy = measure(candidates.at(0), {{row["range"]}}).accuracy;
+    EXPECT_EQ(fmt::format("{:.4f}", accuracy.peaks[score::kUlp].error), row["max_ulp"]);
     EXPECT_EQ(std::to_string(accuracy.misrounded()), row["misrounded"]);
     ++compared;
   }
@@ -164,9 +164,9 @@ TEST(KernelFile, LocalNamesShadowOperations) {
 }
 
 TEST(KernelFile, TwoInputsKeepTheirOrder) {
-  const Candidate candidate =
+  const meter::Candidate candidate =
       prepare_text("kernel k(y, x) ~ y / x\nreturn y / x", options_for(Type::fp16)).at(0);
-  const Evaluation evaluation = evaluate(candidate, parse_input(candidate, "1,4"));
+  const meter::Evaluation evaluation = evaluate(candidate, parse_input(candidate, "1,4"));
   EXPECT_EQ(evaluation.got, 0x3400);
   EXPECT_EQ(evaluation.verdict.want, 0x3400);
 }
@@ -174,7 +174,7 @@ TEST(KernelFile, TwoInputsKeepTheirOrder) {
 TEST(KernelFile, ParametersAndTheirAlternatives) {
   const auto names = [](std::string_view text, Type dtype, const std::string& parameters) {
     std::vector<std::string> all;
-    for (const Candidate& candidate : prepare_text(text, options_for(dtype), parameters))
+    for (const meter::Candidate& candidate : prepare_text(text, options_for(dtype), parameters))
       all.push_back(candidate.kernel.name());
     return all;
   };
@@ -199,9 +199,9 @@ TEST(KernelFile, ParametersAndTheirAlternatives) {
 
 TEST(KernelFile, TheLibraryIsTheBuiltIns) {
   for (const Type dtype : {Type::fp16, Type::fp32}) {
-    const Candidate file =
+    const meter::Candidate file =
         kernel_with("param n = 3\nreturn lib.exp(x, degree=n + 1, domain=-5..5, fit=taylor)", dtype);
-    const Candidate builtin = candidate_of("exp:degree=4,domain=-5..5,fit=taylor", dtype);
+    const meter::Candidate builtin = candidate_of("exp:degree=4,domain=-5..5,fit=taylor", dtype);
     EXPECT_EQ(outputs_of(file), outputs_of(builtin));
     EXPECT_EQ(file.cost()->cycles, builtin.cost()->cycles);
   }
@@ -296,7 +296,8 @@ TEST(KernelFile, Limits) {
   EXPECT_THAT(refusal("c = 3\nrepeat 99 { c = c * c }\nreturn x"), HasSubstr("limit of 8192 bits"));
   EXPECT_THAT(refusal("return x * 1e99999999999999999999"), HasSubstr("limit of 8192 bits"));
   EXPECT_THAT(refusal(std::string(201, 'a') + " = x\nreturn x"), HasSubstr("limit of 200 characters"));
-  EXPECT_THAT(refusal("return x #" + std::string(kLargestKernelFile, '.')), HasSubstr("limit of 1024 KiB"));
+  EXPECT_THAT(refusal("return x #" + std::string(language::kLargestKernelFile, '.')),
+              HasSubstr("limit of 1024 KiB"));
 }
 
 TEST(KernelFile, PathsAreTakenAsTheyAreTyped) {

@@ -8,22 +8,22 @@
 namespace ulplab::test {
 
 // The variants of a kernel file k.ulp with this text. `parameters` is empty, or as in ":steps=2".
-inline std::vector<Candidate> prepare_text(std::string_view text, KernelOptions options,
-                                           const std::string& parameters = "") {
+inline std::vector<meter::Candidate> prepare_text(std::string_view text, meter::KernelOptions options,
+                                                  const std::string& parameters = "") {
   const Folder folder;
   folder.write("k.ulp", text);
   options.folder = folder.path();
-  return prepare("k.ulp" + parameters, options);
+  return request::prepare("k.ulp" + parameters, options);
 }
 
 // A kernel of x whose body starts on line 2.
-inline Candidate kernel_with(const std::string& body, Type dtype = Type::fp32,
-                             std::string_view target = kDefaultTarget) {
+inline meter::Candidate kernel_with(const std::string& body, Type dtype = Type::fp32,
+                                    std::string_view target = target::kDefaultTarget) {
   return prepare_text("kernel k(x) ~ x\n" + body, options_for(dtype, target)).at(0);
 }
 
 // The outputs at `count` inputs, a power of two, spread over all patterns. 65,536 is all of a 16-bit dtype.
-inline std::vector<Bits> outputs_of(const Candidate& candidate, Bits count = 1U << 16U) {
+inline std::vector<Bits> outputs_of(const meter::Candidate& candidate, Bits count = 1U << 16U) {
   const uint64_t stride = (uint64_t{1} << width_of(candidate.options.dtype)) / count;
   std::vector<Bits> x(count);
   std::vector<Bits> y(candidate.arity == 2 ? count : 0);

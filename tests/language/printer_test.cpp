@@ -14,12 +14,12 @@ namespace {
 
 using testing::HasSubstr;
 
-std::string text_of(const Candidate& candidate) { return join(*written_out(candidate).lines, "\n"); }
+std::string text_of(const meter::Candidate& candidate) { return join(*written_out(candidate).lines, "\n"); }
 
-void expect_round_trip(const Candidate& original) {
+void expect_round_trip(const meter::Candidate& original) {
   const std::string text = text_of(original);
   SCOPED_TRACE(text);
-  const Candidate copy = prepare_text(text, original.options).at(0);
+  const meter::Candidate copy = prepare_text(text, original.options).at(0);
   EXPECT_TRUE(outputs_of(copy, 1024) == outputs_of(original, 1024));
   EXPECT_EQ(copy.cost()->cycles, original.cost()->cycles);
   EXPECT_EQ(copy.cost()->buffer_bytes, original.cost()->buffer_bytes);
@@ -29,7 +29,7 @@ void expect_round_trip(const Candidate& original) {
 }
 
 // The defaults first. Then each other method, and other values that change a program's shape.
-std::vector<std::string> variants_of(const Recipe& recipe, Type dtype) {
+std::vector<std::string> variants_of(const kernels::Recipe& recipe, Type dtype) {
   std::vector<std::string> settings;
   for (const std::string& method : find_named(recipe.parameters, "method")->words)
     settings.push_back("method=" + method);
@@ -44,18 +44,18 @@ std::vector<std::string> variants_of(const Recipe& recipe, Type dtype) {
 }
 
 // In every dtype on every target: the defaults, and one in `stride` of the other variants.
-void expect_round_trips(const Recipe& recipe, int stride) {
+void expect_round_trips(const kernels::Recipe& recipe, int stride) {
   int compared = 0;
   int seen = 0;
-  for (const std::string& target : builtin_target_names()) {
+  for (const std::string& target : target::builtin_target_names()) {
     for (const Type dtype : {Type::fp16, Type::bf16, Type::fp32}) {
-      const KernelOptions options = options_for(dtype, target);
+      const meter::KernelOptions options = options_for(dtype, target);
       const std::vector<std::string> kernels = variants_of(recipe, dtype);
       for (const std::string& kernel : kernels) {
         if (kernel != kernels[0] && ++seen % stride != 0) continue;
-        std::vector<Candidate> built;
+        std::vector<meter::Candidate> built;
         // Not every recipe has every parameter, and not every target every instruction.
-        if (!error_from([&] { built = prepare(kernel, options); }).empty()) continue;
+        if (!error_from([&] { built = request::prepare(kernel, options); }).empty()) continue;
         expect_round_trip(built.at(0));
         ++compared;
       }
@@ -65,20 +65,22 @@ void expect_round_trips(const Recipe& recipe, int stride) {
 }
 
 TEST(Printer, EveryBuiltInGivesTheSameBitsAndCycles) {
-  for (const Recipe& recipe : recipes()) expect_round_trips(recipe, 7);
+  for (const kernels::Recipe& recipe : kernels::recipes()) expect_round_trips(recipe, 7);
 }
 
 TEST(FullPrinter, EveryBuiltInGivesTheSameBitsAndCycles) {
-  for (const Recipe& recipe : recipes()) expect_round_trips(recipe, 1);
+  for (const kernels::Recipe& recipe : kernels::recipes()) expect_round_trips(recipe, 1);
 }
 
 TEST(Printer, SoDoesAJumbleOfEveryInstruction) {
   std::mt19937 random(7);
   for (int round = 0; round < 150; ++round) {
     const Type dtype = std::array{Type::fp16, Type::bf16, Type::fp32}.at(round % 3);
-    expect_round_trip(prepare(
-        {"jumble", {}, random_program(dtype, load_target("textbook"), random), parse_expression("x + y")},
-        options_for(dtype, "textbook")));
+    expect_round_trip(prepare({"jumble",
+                               {},
+                               random_program(dtype, target::load_target("textbook"), random),
+                               exact::parse_expression("x + y")},
+                              options_for(dtype, "textbook")));
   }
 }
 

@@ -12,37 +12,38 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-using Body = std::function<Value(Value, Value)>;
+using Body = std::function<ir::Value(ir::Value, ir::Value)>;
 
-Lowered lowered(const Body& body, std::string_view target = kDefaultTarget, Type type = Type::fp32) {
-  Program program;
-  const Value x = input(program, type);
-  const Value y = input(program, type);
+lower::Lowered lowered(const Body& body, std::string_view target = target::kDefaultTarget,
+                       Type type = Type::fp32) {
+  ir::Program program;
+  const ir::Value x = input(program, type);
+  const ir::Value y = input(program, type);
   program.result = body(x, y).index;
-  return lower(program, load_target(target), {}, software_routine);
+  return lower::lower(program, target::load_target(target), {}, kernels::software_routine);
 }
 
-std::vector<std::string> instructions(const Body& body, std::string_view target = kDefaultTarget) {
+std::vector<std::string> instructions(const Body& body, std::string_view target = target::kDefaultTarget) {
   std::vector<std::string> names;
-  for (const Step& step : lowered(body, target).steps) {
+  for (const lower::Step& step : lowered(body, target).steps) {
     if (!step.instruction.empty()) names.push_back(step.instruction);
   }
   return names;
 }
 
-Cost cost(const Body& body, std::string_view target = kDefaultTarget, Type type = Type::fp32,
-          int64_t tile = 4096) {
-  return cost_of(lowered(body, target, type), load_target(target), tile);
+lower::Cost cost(const Body& body, std::string_view target = target::kDefaultTarget, Type type = Type::fp32,
+                 int64_t tile = 4096) {
+  return cost_of(lowered(body, target, type), target::load_target(target), tile);
 }
 
-Value product(Value x, Value y) { return x * y; }
-Value quotient(Value x, Value y) { return x / y; }
+ir::Value product(ir::Value x, ir::Value y) { return x * y; }
+ir::Value quotient(ir::Value x, ir::Value y) { return x / y; }
 
 // The program as written, one instruction at a time, with nothing folded.
-Lowered as_written(const Program& program, const Target& target, Modes modes) {
-  Lowered literal{{}, program.result};
-  for (const Instruction& instruction : program.instructions) {
-    Step step{{instruction}, instruction.operands};
+lower::Lowered as_written(const ir::Program& program, const target::Target& target, lower::Modes modes) {
+  lower::Lowered literal{{}, program.result};
+  for (const ir::Instruction& instruction : program.instructions) {
+    lower::Step step{{instruction}, instruction.operands};
     step.flush = modes.ftz && is_arithmetic(step.op);
     step.saturate = modes.saturate && is_arithmetic(step.op);
     step.fused = target.fused_multiply_add.value;
@@ -56,24 +57,24 @@ Lowered as_written(const Program& program, const Target& target, Modes modes) {
 TEST(Lowering, NeverChangesABitAndEveryVectorWidthAgrees) {
   std::mt19937 random(9);
   const Folder folder;
-  const std::vector<Target> targets = {
-      load_target("ascend-910b"), load_target("ascend-950"), load_target("textbook"),
-      load_target(folder.write("f.toml", "extends='ascend-910b'\nchip.fused_multiply_add=true"))};
+  const std::vector<target::Target> targets = {
+      target::load_target("ascend-910b"), target::load_target("ascend-950"), target::load_target("textbook"),
+      target::load_target(folder.write("f.toml", "extends='ascend-910b'\nchip.fused_multiply_add=true"))};
   for (int round = 0; round < 1200; ++round) {
     SCOPED_TRACE(round);
-    const Target& target = targets[round % 4];
+    const target::Target& target = targets[round % 4];
     const Type dtype = round % 12 == 2 ? Type::bf16 : round % 8 < 4 ? Type::fp16 : Type::fp32;
-    const Modes modes{random() % 3 == 0, random() % 4 == 0};
-    const Program program = random_program(dtype, target, random);
-    const Lowered literal = as_written(program, target, modes);
-    const Lowered fast = lower(program, target, modes, software_routine);
+    const lower::Modes modes{random() % 3 == 0, random() % 4 == 0};
+    const ir::Program program = random_program(dtype, target, random);
+    const lower::Lowered literal = as_written(program, target, modes);
+    const lower::Lowered fast = lower::lower(program, target, modes, kernels::software_routine);
     const auto pairs = operand_pairs(dtype, 1100, random);
     std::vector<Bits> expected;
     for (size_t i = 0; i < pairs[0].size(); ++i)
       expected.push_back(literal.trace(std::array{pairs[0][i], pairs[1][i]})[literal.result]);
     on_every_simd_target([&] {
       std::vector<Bits> got(expected.size());
-      Machine(fast).run(pairs[0], pairs[1], got);
+      exec::Machine(fast).run(pairs[0], pairs[1], got);
       const size_t i = std::ranges::mismatch(got, expected).in1 - got.begin();
       ASSERT_EQ(i, got.size()) << std::hex << pairs[0][i] << " " << pairs[1][i] << ": " << got[i] << ", not "
                                << expected[i];
@@ -83,7 +84,7 @@ TEST(Lowering, NeverChangesABitAndEveryVectorWidthAgrees) {
 }
 
 TEST(Lowering, DropsDeadAndRepeatedInstructions) {
-  EXPECT_THAT(instructions([](Value x, Value y) {
+  EXPECT_THAT(instructions([](ir::Value x, ir::Value y) {
                 exp(x);
                 return x * y + y * x;
               }),
@@ -91,33 +92,35 @@ TEST(Lowering, DropsDeadAndRepeatedInstructions) {
 }
 
 TEST(Lowering, FoldsANegation) {
-  EXPECT_THAT(instructions([](Value x, Value y) { return mad(-x, y, 2); }), ElementsAre("Mul", "Sub"));
-  EXPECT_THAT(instructions([](Value x, Value) { return -x * 3; }), ElementsAre("Muls"));
-  EXPECT_THAT(instructions([](Value x, Value) { return -(x * 3); }), ElementsAre("Muls"));
-  EXPECT_THAT(instructions([](Value x, Value y) { return x - -y; }), ElementsAre("Add"));
-  EXPECT_THAT(instructions([](Value x, Value y) { return mad(-x, y, -x); }, "textbook"),
+  EXPECT_THAT(instructions([](ir::Value x, ir::Value y) { return mad(-x, y, 2); }),
+              ElementsAre("Mul", "Sub"));
+  EXPECT_THAT(instructions([](ir::Value x, ir::Value) { return -x * 3; }), ElementsAre("Muls"));
+  EXPECT_THAT(instructions([](ir::Value x, ir::Value) { return -(x * 3); }), ElementsAre("Muls"));
+  EXPECT_THAT(instructions([](ir::Value x, ir::Value y) { return x - -y; }), ElementsAre("Add"));
+  EXPECT_THAT(instructions([](ir::Value x, ir::Value y) { return mad(-x, y, -x); }, "textbook"),
               ElementsAre("FusedMulAdd"));
 }
 
 TEST(Lowering, TakesTheCheapestForm) {
-  EXPECT_THAT(instructions([](Value x, Value) { return 2 * x - 1; }), ElementsAre("Muls", "Adds"));
-  EXPECT_THAT(instructions([](Value x, Value y) { return mad(x, 3, y); }), ElementsAre("Axpy"));
-  EXPECT_THAT(instructions([](Value x, Value y) { return y - 3 * x; }), ElementsAre("Axpy"));
+  EXPECT_THAT(instructions([](ir::Value x, ir::Value) { return 2 * x - 1; }), ElementsAre("Muls", "Adds"));
+  EXPECT_THAT(instructions([](ir::Value x, ir::Value y) { return mad(x, 3, y); }), ElementsAre("Axpy"));
+  EXPECT_THAT(instructions([](ir::Value x, ir::Value y) { return y - 3 * x; }), ElementsAre("Axpy"));
   // Axpy would overwrite y.
-  EXPECT_THAT(instructions([](Value x, Value y) { return mad(x, 3, y) * y; }),
+  EXPECT_THAT(instructions([](ir::Value x, ir::Value y) { return mad(x, 3, y) * y; }),
               ElementsAre("Muls", "Add", "Mul"));
-  const Body square_onto = [](Value x, Value y) { return mad(x, x, y); };
+  const Body square_onto = [](ir::Value x, ir::Value y) { return mad(x, x, y); };
   EXPECT_THAT(instructions(square_onto), ElementsAre("Mul", "Add"));
   EXPECT_THAT(instructions(square_onto, "ascend-910b-peak"), ElementsAre("MulAddDst"));
 }
 
 TEST(Lowering, NeverContractsWhereThatWouldFuse) {
-  EXPECT_THAT(instructions([](Value x, Value y) { return x * 3 + y; }, "ascend-950"),
+  EXPECT_THAT(instructions([](ir::Value x, ir::Value y) { return x * 3 + y; }, "ascend-950"),
               ElementsAre("Muls", "Add"));
 }
 
 TEST(Lowering, ExpandsWhatHasNoCircuit) {
-  EXPECT_THAT(instructions([](Value x, Value) { return rsq(x); }, "ascend-950"), ElementsAre("Sqrt", "Div"));
+  EXPECT_THAT(instructions([](ir::Value x, ir::Value) { return rsq(x); }, "ascend-950"),
+              ElementsAre("Sqrt", "Div"));
   EXPECT_THAT(instructions(quotient, "textbook"),
               ElementsAre("Reciprocal", "NewtonIter", "Mul", "NewtonIter", "Mul", "Mul"));
   EXPECT_THAT(lowered(quotient, "textbook").assumed(), ElementsAre());
@@ -125,15 +128,15 @@ TEST(Lowering, ExpandsWhatHasNoCircuit) {
 }
 
 TEST(Lowering, TakesASoftwareRoutineFromItsCaller) {
-  Program program;
+  ir::Program program;
   program.result = exp(input(program, Type::fp32)).index;
-  const SoftwareRoutine cube = [](const Target&, Op, Type type) {
-    Program routine;
-    const Value x = input(routine, type);
+  const lower::SoftwareRoutine cube = [](const target::Target&, ir::Op, Type type) {
+    ir::Program routine;
+    const ir::Value x = input(routine, type);
     routine.result = (x * x * x).index;
     return routine;
   };
-  const Lowered expanded = lower(program, load_target("textbook"), {}, cube);
+  const lower::Lowered expanded = lower::lower(program, target::load_target("textbook"), {}, cube);
   EXPECT_EQ(expanded.trace(std::array{round_to(kFp32, 3)})[expanded.result], round_to(kFp32, 27));
 }
 
@@ -143,16 +146,16 @@ TEST(Lowering, NamesWhatTheTargetLacks) {
   };
   EXPECT_EQ(error(product, "ascend-910b", Type::bf16),
             "ascend-910b has no bf16 multiply (Mul); widen with fp32(x) or pass compute=fp32");
-  EXPECT_THAT(error([](Value x, Value) { return bits(x) << 1; }, "ascend-310p", Type::fp32),
+  EXPECT_THAT(error([](ir::Value x, ir::Value) { return bits(x) << 1; }, "ascend-310p", Type::fp32),
               HasSubstr("ShiftLeft"));
-  EXPECT_THAT(
-      error([](Value x, Value) { return cast(x, Type::fp16, Rounding::floor); }, "ascend-310p", Type::fp32),
-      HasSubstr("in mode floor; it has rint, odd"));
-  EXPECT_THAT(error([](Value x, Value y) { return newton(x, y); }, "ascend-910b", Type::fp32),
+  EXPECT_THAT(error([](ir::Value x, ir::Value) { return cast(x, Type::fp16, Rounding::floor); },
+                    "ascend-310p", Type::fp32),
+              HasSubstr("in mode floor; it has rint, odd"));
+  EXPECT_THAT(error([](ir::Value x, ir::Value y) { return newton(x, y); }, "ascend-910b", Type::fp32),
               HasSubstr("NewtonIter"));
-  EXPECT_THAT(
-      error([](Value x, Value y) { return select(bits(x) < bits(y), x, y); }, "ascend-910b", Type::fp32),
-      HasSubstr("i32 comparison"));
+  EXPECT_THAT(error([](ir::Value x, ir::Value y) { return select(bits(x) < bits(y), x, y); }, "ascend-910b",
+                    Type::fp32),
+              HasSubstr("i32 comparison"));
 }
 
 TEST(Cost, HasTheFiguresOfTheCostTables) {
@@ -165,23 +168,25 @@ TEST(Cost, HasTheFiguresOfTheCostTables) {
   EXPECT_EQ(cost(quotient, "ascend-910b-peak").cycles, 31 + 2 * 64);
   EXPECT_EQ(cost(quotient, "ascend-950").cycles, 35 + 4096 / 16);
   EXPECT_EQ(cost(quotient, "ascend-310b").cycles, 287);
-  EXPECT_EQ(cost(quotient, "ascend-310b").provenance, Provenance::borrowed);
+  EXPECT_EQ(cost(quotient, "ascend-310b").provenance, target::Provenance::borrowed);
 }
 
 TEST(Cost, CountsWholeRepeatsAndAConversionInItsWiderType) {
-  EXPECT_EQ(cost(product, kDefaultTarget, Type::fp32, 65).cycles, 25 + 2 * 2);
-  EXPECT_EQ(cost([](Value x, Value) { return cast(x, Type::fp32); }, kDefaultTarget, Type::fp16).cycles,
-            32 + 64);
+  EXPECT_EQ(cost(product, target::kDefaultTarget, Type::fp32, 65).cycles, 25 + 2 * 2);
+  EXPECT_EQ(
+      cost([](ir::Value x, ir::Value) { return cast(x, Type::fp32); }, target::kDefaultTarget, Type::fp16)
+          .cycles,
+      32 + 64);
 }
 
 TEST(Cost, AConstantVectorTakesSpaceAndNoTime) {
   constexpr int64_t kVector = 4096 * 4;
   EXPECT_EQ(cost(product).buffer_bytes, 2 * kVector);
-  const Cost with_constant = cost([](Value x, Value y) { return 2 - x * y; });
+  const lower::Cost with_constant = cost([](ir::Value x, ir::Value y) { return 2 - x * y; });
   EXPECT_EQ(with_constant.cycles, 153 + 152);
   EXPECT_EQ(with_constant.buffer_bytes, 3 * kVector);
-  EXPECT_TRUE(cost(product, kDefaultTarget, Type::fp32, 24576).fits);
-  EXPECT_FALSE(cost(product, kDefaultTarget, Type::fp32, 24577).fits);
+  EXPECT_TRUE(cost(product, target::kDefaultTarget, Type::fp32, 24576).fits);
+  EXPECT_FALSE(cost(product, target::kDefaultTarget, Type::fp32, 24577).fits);
 }
 
 }  // namespace

@@ -86,7 +86,7 @@ TEST(OtherFormats, TakeAnEstimateInTheirOwnPrecision) {
   const std::array thirds = {0x1.4p-2, 0x1.6p-2, 0x1.558p-2};
   for (size_t i = 0; i < thirds.size(); ++i) {
     const Format format = kOtherFormats.at(i).format;
-    EXPECT_EQ(format.to_double(estimate(Op::rec, {16, 23}, format, round_to(format, 3))), thirds.at(i));
+    EXPECT_EQ(format.to_double(estimate(ir::Op::rec, {16, 23}, format, round_to(format, 3))), thirds.at(i));
   }
 }
 

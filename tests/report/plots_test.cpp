@@ -116,11 +116,11 @@ TEST(Plots, NoLabelCoversAnotherOrAMarker) {
 
 TEST(Scale, TicksAreRoundAndShort) {
   std::vector<std::string> texts;
-  for (const Tick& tick : linear_scale("", -0.35, 0.35).ticks) texts.push_back(tick.text);
+  for (const render::Tick& tick : render::linear_scale("", -0.35, 0.35).ticks) texts.push_back(tick.text);
   EXPECT_THAT(texts, testing::ElementsAre("-0.3", "-0.2", "-0.1", "0", "0.1", "0.2", "0.3"));
-  EXPECT_EQ(tick_text(2.5e-20), "2.5e-20");
-  EXPECT_EQ(tick_text(1e6), "1e6");
-  EXPECT_DOUBLE_EQ(log_scale("", 0.1, 500).share(10), 0.5);
+  EXPECT_EQ(render::tick_text(2.5e-20), "2.5e-20");
+  EXPECT_EQ(render::tick_text(1e6), "1e6");
+  EXPECT_DOUBLE_EQ(render::log_scale("", 0.1, 500).share(10), 0.5);
 }
 
 TEST(Html, SortsByValueShowsValuesOnHoverAndKeepsNamesAsText) {

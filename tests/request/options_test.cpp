@@ -58,7 +58,7 @@ TEST_F(BothFiles, TakeAnOracleInAnyCase) {
       "kernel = 'recip:compute=fp16,steps=1,form=classic,guard=off'\ndtype = 'fp16'\nrange = '1:2'\n";
   for (const json& result : results(kernel + "oracle = 'MPFR'\nthreads = 1"))
     EXPECT_NEAR(result["ulp"]["max"].get<double>(), 1.6675, 5e-5);
-  EXPECT_TRUE(read_request(kExperimentFile, {{"oracle", {"MPFR"}}}).coverage.mpfr_only);
+  EXPECT_TRUE(read_request(request::kExperimentFile, {{"oracle", {"MPFR"}}}).coverage.mpfr_only);
   EXPECT_TRUE(is_refused(check(kernel + "oracle = 'libm'"), "'oracle': unknown value 'libm'"));
   EXPECT_TRUE(is_refused(experiment(kernel + "oracle = 'libm'"), "'oracle': unknown value 'libm'"));
 }
@@ -116,7 +116,8 @@ TEST_F(BothFiles, AMessageNamesTheKeyThereAndInCppAndTheFlagOnTheCommandLine) {
 // A message that spells a flag out would name it to the user of a file too. A whole command may be quoted.
 TEST(OptionTable, NoMessageBelowTheReportsSpellsOutTheFlagOfAFilesKey) {
   Words flags;
-  for (const Option& option : options_of(kCheckFile | kExperimentFile)) flags.push_back(flag_of(option.name));
+  for (const request::Option& option : request::options_of(request::kCheckFile | request::kExperimentFile))
+    flags.push_back(flag_of(option.name));
   const std::regex spelled("(" + join(flags, "|") + R"()\b)");
   size_t files = 0;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(source_path("lib/ulplab"))) {
@@ -134,35 +135,35 @@ TEST(OptionTable, NoMessageBelowTheReportsSpellsOutTheFlagOfAFilesKey) {
 }
 
 // A value that is not the default. An option of a new kind, or with few valid texts, needs an entry.
-std::string other_value(const Option& option) {
+std::string other_value(const request::Option& option) {
   const std::map<std::string_view, std::string> special = {
       {"dtype", "bf16"}, {"target", "textbook"}, {"standard", "torch"}, {"oracle", "mpfr"}};
   if (special.contains(option.name)) return special.at(option.name);
-  return option.kind == Option::Kind::flag ? "true" : "7";
+  return option.kind == request::Option::Kind::flag ? "true" : "7";
 }
 
 TEST(OptionTable, EachOptionOfAnExperimentButTheThreadsIsInTheCacheKey) {
-  const auto key_with = [](const OptionTexts& given) {
-    const Request request = read_request(kExperimentFile, given);
-    return key_of({.kernel = "exp",
-                   .options = request.variants()[0],
-                   .coverage = request.coverage,
-                   .threads = request.threads});
+  const auto key_with = [](const request::OptionTexts& given) {
+    const request::Request request = read_request(request::kExperimentFile, given);
+    return experiment::key_of({.kernel = "exp",
+                               .options = request.variants()[0],
+                               .coverage = request.coverage,
+                               .threads = request.threads});
   };
   std::set<std::string> keys = {key_with({})};
-  for (const Option& option : options_of(kExperimentFile)) {
+  for (const request::Option& option : request::options_of(request::kExperimentFile)) {
     const bool is_new = keys.insert(key_with({{std::string(option.name), {other_value(option)}}})).second;
     EXPECT_EQ(is_new, option.name != "threads") << option.name;
   }
 }
 
 TEST(OptionTable, EachOptionOfMeasureComesBackAsItsFlag) {
-  for (const Option& option : options_of(kMeasure)) {
+  for (const request::Option& option : request::options_of(request::kMeasure)) {
     Words want = {option.short_flag.empty() ? flag_of(option.name) : std::string(option.short_flag)};
-    if (option.kind != Option::Kind::flag) want.push_back(other_value(option));
-    EXPECT_EQ(
-        flags_for(read_request(kMeasure, {{std::string(option.name), {other_value(option)}}}), kMeasure),
-        want);
+    if (option.kind != request::Option::Kind::flag) want.push_back(other_value(option));
+    EXPECT_EQ(flags_for(read_request(request::kMeasure, {{std::string(option.name), {other_value(option)}}}),
+                        request::kMeasure),
+              want);
   }
 }
 

@@ -17,24 +17,26 @@ using testing::HasSubstr;
 // to 2.35156.
 TEST(Subjects, EachKindRunsAndSaysWhatItHas) {
   const Folder folder;
-  const DumpFiles files{{{folder.write("x.bin", raw_bytes({0x4000, 0x3c00}))}},
-                        {folder.write("y.bin", raw_bytes({0x4764, 0x4170}))}};
-  KernelOptions with_function = options_for(Type::fp16);
+  const meter::DumpFiles files{{{folder.write("x.bin", raw_bytes({0x4000, 0x3c00}))}},
+                               {folder.write("y.bin", raw_bytes({0x4764, 0x4170}))}};
+  meter::KernelOptions with_function = options_for(Type::fp16);
   with_function.function = "exp";
   struct Kind {
     std::string_view name;
-    Candidate candidate;
+    meter::Candidate candidate;
     Bits at_one;
     bool simulated;
   };
   for (const auto& [name, candidate, at_one, simulated] : std::initializer_list<Kind>{
            {"a program", candidate_of("exp", Type::fp16), 0x4170, true},
            {"an Ascend C operator",
-            prepare_one(source_path("examples/ascendc/SinhCustom").string(), with_function), 0x3cb4, true},
-           {"a function compiled for the host", prepare_one("libm.so.6#expf", with_function), 0x4170, false},
-           {"a dump", prepare_dump(files, Type::fp16, parse_expression("exp")), 0x4170, false},
+            request::prepare_one(source_path("examples/ascendc/SinhCustom").string(), with_function), 0x3cb4,
+            true},
+           {"a function compiled for the host", request::prepare_one("libm.so.6#expf", with_function), 0x4170,
+            false},
+           {"a dump", prepare_dump(files, Type::fp16, exact::parse_expression("exp")), 0x4170, false},
        }) {
-    const Subject& subject = *candidate.subject;
+    const score::Subject& subject = *candidate.subject;
     EXPECT_EQ(subject.description().kind, name);
     EXPECT_EQ(evaluate(candidate, {0x3c00}).got, at_one) << name;
     EXPECT_EQ(subject.cost().has_value(), simulated) << name;
@@ -46,14 +48,15 @@ TEST(Subjects, EachKindRunsAndSaysWhatItHas) {
 TEST(Subjects, ADumpHasNoOutputForAnInputThatItLacks) {
   const Folder folder;
   const std::string file = folder.write("x.bin", raw_bytes({0x4000}));
-  const Candidate dump = prepare_dump({{{file}}, {file}}, Type::fp16, parse_expression("x"));
+  const meter::Candidate dump =
+      meter::prepare_dump({{{file}}, {file}}, Type::fp16, exact::parse_expression("x"));
   EXPECT_THAT(error_from([&] { evaluate(dump, {0x3c00}); }), HasSubstr("has no output for the input 0x3c00"));
 }
 
 TEST(Subjects, AFunctionOfRowsIsFoundByAnySpelling) {
   for (const char* name : {"layernorm", "layer_norm", "LayerNorm"})
-    EXPECT_EQ(find_row_function(name)->name, "layernorm");
-  EXPECT_EQ(find_row_function("exp"), nullptr);
+    EXPECT_EQ(meter::find_row_function(name)->name, "layernorm");
+  EXPECT_EQ(meter::find_row_function("exp"), nullptr);
 }
 
 }  // namespace

@@ -9,9 +9,9 @@ namespace {
 
 using testing::HasSubstr;
 
-std::vector<Input> all_of(const InputSet& inputs) {
-  std::vector<Input> all;
-  Chunk chunk;
+std::vector<score::Input> all_of(const score::InputSet& inputs) {
+  std::vector<score::Input> all;
+  score::Chunk chunk;
   for (size_t i = 0; i < inputs.chunks(); ++i) {
     inputs.fill(i, chunk);
     for (size_t k = 0; k < chunk.x.size(); ++k) all.push_back(chunk.input(k));
@@ -19,16 +19,16 @@ std::vector<Input> all_of(const InputSet& inputs) {
   return all;
 }
 
-bool strictly_rises(const std::vector<Input>& inputs) {
+bool strictly_rises(const std::vector<score::Input>& inputs) {
   return std::ranges::adjacent_find(inputs, std::greater_equal()) == inputs.end();
 }
 
-Coverage sample_of(uint64_t count, std::vector<std::string> ranges = {}) {
+meter::Coverage sample_of(uint64_t count, std::vector<std::string> ranges = {}) {
   return {std::move(ranges), count};
 }
 
 TEST(Range, SelectsTheValuesBetweenItsEnds) {
-  const auto size = [](const char* text) { return parse_range(Type::fp16, text).size(); };
+  const auto size = [](const char* text) { return score::parse_range(Type::fp16, text).size(); };
   EXPECT_EQ(size("1:2"), 1025);
   EXPECT_EQ(size("-2:-1"), 1025);
   EXPECT_EQ(size("0:0"), 2);
@@ -43,7 +43,9 @@ TEST(Range, SelectsTheValuesBetweenItsEnds) {
 }
 
 TEST(Range, RefusesOneThatSelectsNothing) {
-  const auto error = [](const char* text) { return error_from([&] { parse_range(Type::fp16, text); }); };
+  const auto error = [](const char* text) {
+    return error_from([&] { score::parse_range(Type::fp16, text); });
+  };
   EXPECT_THAT(error("2:1"), HasSubstr("reversed"));
   EXPECT_THAT(error("1.0001:1.0002"), HasSubstr("empty"));
   EXPECT_THAT(error("1e-30:1e-29"), HasSubstr("empty"));
@@ -54,30 +56,31 @@ TEST(Range, RefusesOneThatSelectsNothing) {
 }
 
 TEST(InputSet, AnExhaustiveOneHasEachInputOnce) {
-  const std::vector<Input> one = all_of(InputSet({parse_range(Type::fp32, "-1e-40:2e-40")}));
+  const std::vector<score::Input> one =
+      all_of(score::InputSet({score::parse_range(Type::fp32, "-1e-40:2e-40")}));
   EXPECT_EQ(one.size(), 71362 + 142724 + 2);
   EXPECT_TRUE(strictly_rises(one));
-  const std::vector<Input> two =
-      all_of(InputSet({parse_range(Type::fp16, "1:2"), parse_range(Type::fp16, "-0x1p-18:0x1p-18")}));
+  const std::vector<score::Input> two = all_of(score::InputSet(
+      {score::parse_range(Type::fp16, "1:2"), score::parse_range(Type::fp16, "-0x1p-18:0x1p-18")}));
   EXPECT_EQ(two.size(), 1025 * 130);
   EXPECT_TRUE(strictly_rises(two));
 }
 
 TEST(InputSet, ASampleHasTheEdgesAndTheFunctionsThresholds) {
-  const InputSet inputs = inputs_for(candidate_of("sinh", Type::fp32), sample_of(200000));
-  const std::vector<Input> all = all_of(inputs);
+  const score::InputSet inputs = inputs_for(candidate_of("sinh", Type::fp32), sample_of(200000));
+  const std::vector<score::Input> all = all_of(inputs);
   EXPECT_FALSE(inputs.exhaustive());
   EXPECT_TRUE(strictly_rises(all));
   EXPECT_GT(all.size(), 200000);
   // 0x42b2d4fc is the last input with a finite sinh.
   for (const Bits x : {0x0U, 0x80000000U, 0x1U, 0x7fffffU, 0x3f800000U, 0x7f7fffffU, 0xff800000U, 0x7fc00000U,
                        0x42b2d4fcU, 0xc2b2d4fdU}) {
-    EXPECT_TRUE(std::ranges::binary_search(all, Input{x, 0})) << std::hex << x;
+    EXPECT_TRUE(std::ranges::binary_search(all, score::Input{x, 0})) << std::hex << x;
   }
 }
 
 TEST(InputSet, ASampleKeepsToItsRange) {
-  const std::vector<Input> all =
+  const std::vector<score::Input> all =
       all_of(inputs_for(candidate_of("exp", Type::fp32), sample_of(1000, {"3:5"})));
   EXPECT_EQ(all.front()[0], 0x40400000);
   EXPECT_EQ(all.back()[0], 0x40a00000);
@@ -85,25 +88,25 @@ TEST(InputSet, ASampleKeepsToItsRange) {
 }
 
 TEST(InputSet, ASampleOfEverythingIsExhaustive) {
-  const InputSet inputs = inputs_for(candidate_of("exp", Type::fp16), sample_of(100000));
+  const score::InputSet inputs = inputs_for(candidate_of("exp", Type::fp16), sample_of(100000));
   EXPECT_TRUE(inputs.exhaustive());
   EXPECT_EQ(all_of(inputs).size(), 65536);
 }
 
 TEST(InputSet, PairsIncludeEqualAndAdjacentSignificandsAtTheEndsOfTheRange) {
-  const InputSet inputs = inputs_for(candidate_of("div", Type::fp32), sample_of(1000));
-  const std::vector<Input> all = all_of(inputs);
+  const score::InputSet inputs = inputs_for(candidate_of("div", Type::fp32), sample_of(1000));
+  const std::vector<score::Input> all = all_of(inputs);
   EXPECT_FALSE(inputs.exhaustive());
   EXPECT_TRUE(strictly_rises(all));
   // 2^128, the quotient below it, half the least subnormal, and 0/0.
-  for (const Input pair : {Input{0x7f400000, 0x3f400000}, Input{0x7f3fffff, 0x3f400000},
-                           Input{0x00c00000, 0x4cc00000}, Input{0, 0x80000000}}) {
+  for (const score::Input pair : {score::Input{0x7f400000, 0x3f400000}, score::Input{0x7f3fffff, 0x3f400000},
+                                  score::Input{0x00c00000, 0x4cc00000}, score::Input{0, 0x80000000}}) {
     EXPECT_TRUE(std::ranges::binary_search(all, pair)) << std::hex << pair[0] << " " << pair[1];
   }
 }
 
 TEST(InputSet, AllPairsAreOfferedOnlyUpTo2To32) {
-  Coverage coverage;
+  meter::Coverage coverage;
   coverage.exhaustive = true;
   EXPECT_EQ(inputs_for(candidate_of("div", Type::bf16), coverage).about(), uint64_t{1} << 32U);
   EXPECT_THAT(error_from([&] { inputs_for(candidate_of("div", Type::fp32), coverage); }),

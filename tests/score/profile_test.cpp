@@ -8,36 +8,37 @@
 namespace ulplab::test {
 namespace {
 
-Coverage profiled(std::vector<std::string> ranges = {}, std::optional<uint64_t> sample = {}) {
-  Coverage coverage{std::move(ranges), sample};
+meter::Coverage profiled(std::vector<std::string> ranges = {}, std::optional<uint64_t> sample = {}) {
+  meter::Coverage coverage{std::move(ranges), sample};
   coverage.profile = true;
   return coverage;
 }
 
 // Against MPFR at each input of the sweep, one at a time.
-void expect_true_bins(const Candidate& candidate, const Coverage& coverage) {
+void expect_true_bins(const meter::Candidate& candidate, const meter::Coverage& coverage) {
   SCOPED_TRACE(candidate.kernel.name());
   const Format format = format_of(candidate.options.dtype);
-  const Profile profile = *measure(candidate, coverage).profile;
-  std::vector<ProfileBin> found = profile.bins;
+  const score::Profile profile = *measure(candidate, coverage).profile;
+  std::vector<score::ProfileBin> found = profile.bins;
   found.push_back(profile.nan);
-  std::vector<ProfileBin> expected(found.size());
-  const InputSet inputs = inputs_for(candidate, coverage);
-  const Runner run = candidate.runners()();
-  Chunk chunk;
+  std::vector<score::ProfileBin> expected(found.size());
+  const score::InputSet inputs = inputs_for(candidate, coverage);
+  const score::Runner run = candidate.runners()();
+  score::Chunk chunk;
   for (size_t c = 0; c < inputs.chunks(); ++c) {
     inputs.fill(c, chunk);
     std::vector<Bits> got(chunk.x.size());
     run(chunk.x, chunk.y, got);
     for (size_t i = 0; i < got.size(); ++i) {
       const double x = format.to_double(chunk.x[i]);
-      const auto below = [&](const ProfileBin& bin) { return !(x <= format.to_double(bin.last)); };
+      const auto below = [&](const score::ProfileBin& bin) { return !(x <= format.to_double(bin.last)); };
       const size_t bin = std::ranges::partition_point(profile.bins, below) - profile.bins.begin();
       ASSERT_FALSE(x < format.to_double(found[bin].first));
-      const Verdict verdict = judge_exactly(candidate.kernel.function, format, chunk.input(i), got[i]);
+      const score::Verdict verdict =
+          score::judge_exactly(candidate.kernel.function, format, chunk.input(i), got[i]);
       ++expected[bin].inputs;
-      expected[bin].peak.consider({verdict.error[kUlp]});
-      if (verdict.fault != Fault::none) ++expected[bin].faults.at(static_cast<size_t>(verdict.fault));
+      expected[bin].peak.consider({verdict.error[score::kUlp]});
+      if (verdict.fault != score::Fault::none) ++expected[bin].faults.at(static_cast<size_t>(verdict.fault));
     }
   }
   for (size_t i = 0; i < found.size(); ++i) {
@@ -59,19 +60,19 @@ TEST(Profile, EachBinHasItsTrueMaximumAndFaults) {
 
 TEST(Profile, KeepsOneWrongOutputAmongMillions) {
   constexpr Bits kSpike = 0x3fa12345;
-  const Runner spiked = [](std::span<const Bits> x, std::span<const Bits>, std::span<Bits> got) {
+  const score::Runner spiked = [](std::span<const Bits> x, std::span<const Bits>, std::span<Bits> got) {
     std::ranges::transform(x, got.begin(), [](Bits bits) { return bits == kSpike ? bits + 77 : bits; });
   };
-  const Candidate candidate = prepare_on_host("spiked", spiked, 1, {Type::fp32, nullptr, "x"});
-  const Profile profile = *measure(candidate, profiled({"1:2"})).profile;
-  for (const ProfileBin& bin : profile.bins)
+  const meter::Candidate candidate = meter::prepare_on_host("spiked", spiked, 1, {Type::fp32, nullptr, "x"});
+  const score::Profile profile = *measure(candidate, profiled({"1:2"})).profile;
+  for (const score::ProfileBin& bin : profile.bins)
     EXPECT_EQ(bin.peak.error, bin.first <= kSpike && kSpike <= bin.last ? 77 : 0);
 }
 
 TEST(Profile, DoesNotDependOnTheThreads) {
-  const Candidate candidate = candidate_of("tanh", Type::fp32);
-  const Profile one = *measure(candidate, profiled({"4:16"}), {1}).profile;
-  const Profile five = *measure(candidate, profiled({"4:16"}), {5}).profile;
+  const meter::Candidate candidate = candidate_of("tanh", Type::fp32);
+  const score::Profile one = *measure(candidate, profiled({"4:16"}), {1}).profile;
+  const score::Profile five = *measure(candidate, profiled({"4:16"}), {5}).profile;
   ASSERT_EQ(one.bins.size(), five.bins.size());
   for (size_t i = 0; i < one.bins.size(); ++i) {
     EXPECT_EQ(one.bins[i].peak.error, five.bins[i].peak.error);
@@ -80,12 +81,13 @@ TEST(Profile, DoesNotDependOnTheThreads) {
 }
 
 TEST(Profile, AtBoundsHoldsTheWorstSweep) {
-  Coverage coverage = profiled();
+  meter::Coverage coverage = profiled();
   coverage.at_bounds = true;
-  const Result result = measure(candidate_of("exp:method=native,compute=fp16", Type::fp16), coverage);
-  const auto error = [](const ProfileBin& bin) { return bin.peak.error; };
-  EXPECT_EQ(error(std::ranges::max(result.profile->bins, {}, error)), result.worst().peaks[kUlp].error);
-  EXPECT_GT(result.worst().peaks[kUlp].error, 0.9);
+  const meter::Result result = measure(candidate_of("exp:method=native,compute=fp16", Type::fp16), coverage);
+  const auto error = [](const score::ProfileBin& bin) { return bin.peak.error; };
+  EXPECT_EQ(error(std::ranges::max(result.profile->bins, {}, error)),
+            result.worst().peaks[score::kUlp].error);
+  EXPECT_GT(result.worst().peaks[score::kUlp].error, 0.9);
 }
 
 }  // namespace

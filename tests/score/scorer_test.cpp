@@ -11,17 +11,18 @@ namespace {
 
 using MpfrFunction = int (*)(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t);
 
-Candidate with_function(std::string_view kernel, Type dtype, const std::string& function, Modes modes = {}) {
-  KernelOptions options = options_for(dtype);
+meter::Candidate with_function(std::string_view kernel, Type dtype, const std::string& function,
+                               lower::Modes modes = {}) {
+  meter::KernelOptions options = options_for(dtype);
   if (!function.empty()) options.function = function;
   options.modes = modes;
-  return prepare(kernel, options).at(0);
+  return request::prepare(kernel, options).at(0);
 }
 
 // The definitions, written out as a plain loop over MPFR that shares nothing with the scorer.
-Accuracy by_definition(const Candidate& candidate, MpfrFunction function) {
+score::Accuracy by_definition(const meter::Candidate& candidate, MpfrFunction function) {
   const Format f = format_of(candidate.options.dtype);
-  Accuracy total;
+  score::Accuracy total;
   for (Bits x = 0; x < 65536; ++x) {
     const Bits got = candidate.lowered().trace(std::array{x})[candidate.lowered().result];
     BigFloat exact(0, 320);
@@ -44,11 +45,11 @@ Accuracy by_definition(const Candidate& candidate, MpfrFunction function) {
       const double size = std::abs(exact.to_double());
       mpfr_sub_d(exact.get(), exact.get(), f.to_double(got), MPFR_RNDN);
       const double error = std::abs(exact.to_double());
-      const Errors errors = {std::ldexp(error, static_cast<int>(f.precision - 1 - e)),
-                             f.is_normal(want) ? error / size : -1, error};
+      const score::Errors errors = {std::ldexp(error, static_cast<int>(f.precision - 1 - e)),
+                                    f.is_normal(want) ? error / size : -1, error};
       ++total.with_ulp;
-      total.ulp_sum += errors[kUlp];
-      for (const Metric m : kMetrics) {
+      total.ulp_sum += errors[score::kUlp];
+      for (const score::Metric m : score::kMetrics) {
         if (errors[m] > total.peaks[m].error) total.peaks[m] = {errors[m], {x, 0}, got, want};
       }
     }
@@ -56,15 +57,15 @@ Accuracy by_definition(const Candidate& candidate, MpfrFunction function) {
   return total;
 }
 
-void expect_same(const Accuracy& fast, const Accuracy& exact, Format format) {
+void expect_same(const score::Accuracy& fast, const score::Accuracy& exact, Format format) {
   EXPECT_EQ(fast.distance, exact.distance);
   EXPECT_EQ(fast.faults, exact.faults);
   EXPECT_EQ(fast.skipped, exact.skipped);
   EXPECT_EQ(fast.with_ulp, exact.with_ulp);
-  const Errors one_ulp = {
+  const score::Errors one_ulp = {
       1, power_of_two(-format.precision),
-      power_of_two(format.ulp_exponent(exponent_of(format.to_double(exact.peaks[kAbsolute].want))))};
-  for (const Metric m : kMetrics) {
+      power_of_two(format.ulp_exponent(exponent_of(format.to_double(exact.peaks[score::kAbsolute].want))))};
+  for (const score::Metric m : score::kMetrics) {
     EXPECT_NEAR(fast.peaks[m].error, exact.peaks[m].error, 1e-6 * std::max(one_ulp[m], exact.peaks[m].error))
         << m;
   }
@@ -72,13 +73,14 @@ void expect_same(const Accuracy& fast, const Accuracy& exact, Format format) {
   EXPECT_NEAR(fast.mean_ulp().value_or(0), mean, 1e-6 * std::max(1.0, mean));
 }
 
-void expect_screen_agrees(const Candidate& candidate, const Axis& axis, Coverage coverage = {}) {
+void expect_screen_agrees(const meter::Candidate& candidate, const score::Axis& axis,
+                          meter::Coverage coverage = {}) {
   SCOPED_TRACE(testing::Message() << candidate.kernel.name() << " ~ " << candidate.kernel.function.text
                                   << " in " << name_of(candidate.options.dtype) << " from " << std::hex
                                   << axis.runs[0].first);
-  const Accuracy fast = measure(candidate, InputSet({axis}), coverage, {}).accuracy;
+  const score::Accuracy fast = measure(candidate, score::InputSet({axis}), coverage, {}).accuracy;
   coverage.mpfr_only = true;
-  const Accuracy exact = measure(candidate, InputSet({axis}), coverage, {}).accuracy;
+  const score::Accuracy exact = measure(candidate, score::InputSet({axis}), coverage, {}).accuracy;
   expect_same(fast, exact, format_of(candidate.options.dtype));
   ASSERT_EQ(fast.fault_intervals.size(), exact.fault_intervals.size());
   for (size_t i = 0; i < fast.fault_intervals.size(); ++i) {
@@ -86,7 +88,7 @@ void expect_screen_agrees(const Candidate& candidate, const Axis& axis, Coverage
     EXPECT_EQ(fast.fault_intervals[i].last, exact.fault_intervals[i].last);
   }
   if (axis.size() == 65536 && candidate.options.dtype != Type::fp32) {
-    EXPECT_EQ(fast.peaks[kUlp].input, exact.peaks[kUlp].input);
+    EXPECT_EQ(fast.peaks[score::kUlp].input, exact.peaks[score::kUlp].input);
   }
 }
 
@@ -102,12 +104,12 @@ TEST(Scorer, FollowsTheDefinitions) {
            {"log:guard=off,degree=2", Type::bf16, mpfr_log},
            {"exp:compute=fp16,guard=off,degree=2", Type::fp16, mpfr_exp}}) {
     SCOPED_TRACE(kernel);
-    const Candidate candidate = candidate_of(kernel, dtype);
-    const Accuracy expected = by_definition(candidate, function);
-    const Accuracy found = measure(candidate, {}).accuracy;
+    const meter::Candidate candidate = candidate_of(kernel, dtype);
+    const score::Accuracy expected = by_definition(candidate, function);
+    const score::Accuracy found = measure(candidate, {}).accuracy;
     expect_same(found, expected, format_of(dtype));
-    EXPECT_EQ(found.peaks[kUlp].input, expected.peaks[kUlp].input);
-    EXPECT_DOUBLE_EQ(found.peaks[kUlp].error, expected.peaks[kUlp].error);
+    EXPECT_EQ(found.peaks[score::kUlp].input, expected.peaks[score::kUlp].input);
+    EXPECT_DOUBLE_EQ(found.peaks[score::kUlp].error, expected.peaks[score::kUlp].error);
     EXPECT_EQ(found.inputs(), 65536);
   }
 }
@@ -116,7 +118,7 @@ class EachBuiltIn : public testing::TestWithParam<std::string> {};
 
 std::vector<std::string> one_input_recipes() {
   std::vector<std::string> names;
-  for (const Recipe& recipe : recipes()) {
+  for (const kernels::Recipe& recipe : kernels::recipes()) {
     if (recipe.arity == 1) names.emplace_back(recipe.name);
   }
   return names;
@@ -128,18 +130,18 @@ INSTANTIATE_TEST_SUITE_P(Screen, EachBuiltIn, testing::ValuesIn(one_input_recipe
 TEST_P(EachBuiltIn, AgreesWithMpfrOnEvery16BitInput) {
   for (const Type dtype : {Type::fp16, Type::bf16}) {
     for (const char* variant : {"", ":method=native"})
-      expect_screen_agrees(candidate_of(GetParam() + variant, dtype), every_pattern(kFp16));
+      expect_screen_agrees(candidate_of(GetParam() + variant, dtype), score::every_pattern(kFp16));
   }
 }
 
 // Where inputs or results turn subnormal, zero, infinite or NaN, at 1, and where plateaus begin.
-std::vector<Bits> thresholds_of(const Expression& function) {
+std::vector<Bits> thresholds_of(const exact::Expression& function) {
   std::vector<Bits> sizes = {0,           kFp32.min_normal(), 0x33000000, 0x39800000,      0x3eb17218,
                              kFp32.one(), 0x41100000,         0x418aa123, kFp32.infinity()};
   std::vector<Bits> centres;
   for (const Bits size : sizes) centres.insert(centres.end(), {size, size | kFp32.sign_bit()});
   // Edges that are far from a power of two are the function's own thresholds.
-  for (const Input& edge : edge_inputs(kFp32, {every_pattern(kFp32)}, function)) {
+  for (const score::Input& edge : score::edge_inputs(kFp32, {score::every_pattern(kFp32)}, function)) {
     const bool new_place =
         std::ranges::none_of(centres, [&](Bits c) { return std::abs(int64_t{c} - edge[0]) < 64; });
     if (new_place && kFp32.is_normal(edge[0]) && (edge[0] + 16) % kFp32.min_normal() > 32)
@@ -148,13 +150,13 @@ std::vector<Bits> thresholds_of(const Expression& function) {
   return centres;
 }
 
-Axis slice_around(Bits centre, Bits reach) {
+score::Axis slice_around(Bits centre, Bits reach) {
   return {{{centre < reach ? 0 : centre - reach, centre + reach}}};
 }
 
 TEST_P(EachBuiltIn, AgreesWithMpfrAroundEveryFp32Threshold) {
   for (const char* variant : {"", ":guard=off", ":method=native"}) {
-    const Candidate candidate = candidate_of(GetParam() + variant, Type::fp32);
+    const meter::Candidate candidate = candidate_of(GetParam() + variant, Type::fp32);
     for (const Bits centre : thresholds_of(candidate.kernel.function))
       expect_screen_agrees(candidate, slice_around(centre, 1100));
   }
@@ -180,7 +182,7 @@ TEST(Scorer, AgreesWithMpfrOnSeededFp32Slices) {
                                                    {"sinh", "tanh"}}) {
     for (int i = 0; i < 10; ++i) {
       const Bits centre = i < 2 ? 0x00654321U << i : random_operand(Type::fp32, random) | 0x5000;
-      Coverage coverage;
+      meter::Coverage coverage;
       coverage.ignore_subnormals = i % 3 == 1;
       expect_screen_agrees(with_function(c.kernel, Type::fp32, c.function, {i % 4 == 3, false}),
                            slice_around(centre & ~0x8000U, 4000), coverage);
@@ -190,10 +192,10 @@ TEST(Scorer, AgreesWithMpfrOnSeededFp32Slices) {
 
 TEST(Scorer, AgreesWithMpfrOnPairs) {
   for (const Type dtype : kDtypes) {
-    Coverage coverage;
+    meter::Coverage coverage;
     coverage.sample = 10000;
-    const Candidate candidate = candidate_of("div:guard=off", dtype);
-    const Accuracy fast = measure(candidate, coverage).accuracy;
+    const meter::Candidate candidate = candidate_of("div:guard=off", dtype);
+    const score::Accuracy fast = measure(candidate, coverage).accuracy;
     coverage.mpfr_only = true;
     expect_same(fast, measure(candidate, coverage).accuracy, format_of(dtype));
   }
@@ -208,15 +210,15 @@ TEST(Scorer, FindsOneWrongOutputAmongMillions) {
                                                                         {0x7fd45678, 0},
                                                                         {0x3f345678, 0xc0000000},
                                                                         {0xc2c45678, 0x00800000}}) {
-    const Candidate candidate =
+    const meter::Candidate candidate =
         altered(candidate_of("exp:method=native", Type::fp32), [entry](auto x, auto /*y*/, auto got) {
           if (entry.first >= x.front() && entry.first <= x.back())
             got[entry.first - x.front()] = entry.second;
         });
-    const Accuracy found =
-        measure(candidate, InputSet({slice_around(entry.first, 1 << 20)}), {}, {}).accuracy;
+    const score::Accuracy found =
+        measure(candidate, score::InputSet({slice_around(entry.first, 1 << 20)}), {}, {}).accuracy;
     EXPECT_EQ(found.misrounded() + found.fault_count(), 1) << std::hex << entry.first;
-    EXPECT_EQ(found.fault_count() > 0 ? found.fault_intervals[0].first[0] : found.peaks[kUlp].input[0],
+    EXPECT_EQ(found.fault_count() > 0 ? found.fault_intervals[0].first[0] : found.peaks[score::kUlp].input[0],
               entry.first);
   }
 }
@@ -225,11 +227,11 @@ TEST(Scorer, PrintsTheSameOnAnyThreadCountAndVectorWidth) {
   for (const auto& [kernel, range] :
        {std::pair{"exp", "-104:-80"}, std::pair{"sinh:method=native", "0.0001:0.0002"},
         std::pair{"recip:guard=off", "2e-39:2e-38"}, std::pair{"exp", "1e-30:1.3e-30"}}) {
-    const Candidate candidate = candidate_of(kernel, Type::fp32, "ascend-950");
-    const Coverage coverage{{range}};
+    const meter::Candidate candidate = candidate_of(kernel, Type::fp32, "ascend-950");
+    const meter::Coverage coverage{{range}};
     const auto printed = [&](int threads) {
-      const Result result = measure(candidate, coverage, {threads});
-      return report_measure({&result, 1}, {OutputFormat::json});
+      const meter::Result result = measure(candidate, coverage, {threads});
+      return report::report_measure({&result, 1}, {render::OutputFormat::json});
     };
     const std::string first = printed(1);
     EXPECT_EQ(printed(7), first);
@@ -239,31 +241,31 @@ TEST(Scorer, PrintsTheSameOnAnyThreadCountAndVectorWidth) {
 
 TEST(Scorer, ATieGoesToTheLowestPattern) {
   // An unguarded reciprocal makes the same error in every binade and for both signs.
-  const Peak once =
-      measure(candidate_of("recip:guard=off", Type::fp32), {{"0x1p-4:0x1p-3"}}).accuracy.peaks[kUlp];
-  const Peak often =
-      measure(candidate_of("recip:guard=off", Type::fp32), {{"0x1p-4:16"}}).accuracy.peaks[kUlp];
+  const score::Peak once =
+      measure(candidate_of("recip:guard=off", Type::fp32), {{"0x1p-4:0x1p-3"}}).accuracy.peaks[score::kUlp];
+  const score::Peak often =
+      measure(candidate_of("recip:guard=off", Type::fp32), {{"0x1p-4:16"}}).accuracy.peaks[score::kUlp];
   EXPECT_EQ(often.input, once.input);
-  const Peak negative =
-      measure(candidate_of("recip:guard=off", Type::fp32), {{"-16:-0x1p-4"}}).accuracy.peaks[kUlp];
+  const score::Peak negative =
+      measure(candidate_of("recip:guard=off", Type::fp32), {{"-16:-0x1p-4"}}).accuracy.peaks[score::kUlp];
   EXPECT_EQ(negative.input[0], once.input[0] | kFp32.sign_bit());
 }
 
 TEST(Scorer, TheVerdictOnABudgetIsExact) {
   // exp of a tiny x gives 1. Each reference is at the budget from that, or 1e-30 to one side of it.
-  const auto over = [](const std::string& function, const std::string& range, Budget budget) {
-    Coverage coverage{{range}};
+  const auto over = [](const std::string& function, const std::string& range, score::Budget budget) {
+    meter::Coverage coverage{{range}};
     coverage.budgets = {budget};
     return measure(with_function("exp", Type::fp32, function), coverage).accuracy.over_budget[0].has_value();
   };
-  EXPECT_TRUE(over("1 + 0x1p-23 + x", "1e-30:1.0001e-30", {kUlp, 1}));
-  EXPECT_FALSE(over("1 + 0x1p-23 - x", "1e-30:1.0001e-30", {kUlp, 1}));
-  EXPECT_FALSE(over("1 + 0x1p-23", "1e-30:1.0001e-30", {kUlp, 1}));
-  EXPECT_TRUE(over("1.25 + x", "1e-30:1.0001e-30", {kAbsolute, 0.25}));
-  EXPECT_FALSE(over("2 - x", "1e-30:1.0001e-30", {kRelative, 0.5}));
-  EXPECT_TRUE(over("2 + x", "1e-30:1.0001e-30", {kRelative, 0.5}));
-  EXPECT_TRUE(over("exp", "1e-30:1.0001e-30", {kUlp, 0}));
-  EXPECT_FALSE(over("exp", "0:0", {kUlp, 0}));
+  EXPECT_TRUE(over("1 + 0x1p-23 + x", "1e-30:1.0001e-30", {score::kUlp, 1}));
+  EXPECT_FALSE(over("1 + 0x1p-23 - x", "1e-30:1.0001e-30", {score::kUlp, 1}));
+  EXPECT_FALSE(over("1 + 0x1p-23", "1e-30:1.0001e-30", {score::kUlp, 1}));
+  EXPECT_TRUE(over("1.25 + x", "1e-30:1.0001e-30", {score::kAbsolute, 0.25}));
+  EXPECT_FALSE(over("2 - x", "1e-30:1.0001e-30", {score::kRelative, 0.5}));
+  EXPECT_TRUE(over("2 + x", "1e-30:1.0001e-30", {score::kRelative, 0.5}));
+  EXPECT_TRUE(over("exp", "1e-30:1.0001e-30", {score::kUlp, 0}));
+  EXPECT_FALSE(over("exp", "0:0", {score::kUlp, 0}));
 }
 
 }  // namespace

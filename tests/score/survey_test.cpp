@@ -8,14 +8,15 @@ namespace {
 
 using nlohmann::json;
 
-Result surveyed(const Candidate& candidate, std::vector<std::string> ranges = {}, int threads = 0) {
-  Coverage coverage{std::move(ranges)};
+meter::Result surveyed(const meter::Candidate& candidate, std::vector<std::string> ranges = {},
+                       int threads = 0) {
+  meter::Coverage coverage{std::move(ranges)};
   coverage.survey = coverage.digest = true;
   return measure(candidate, coverage, {threads});
 }
 
 // The native exp, which is correctly rounded, with one output replaced.
-Candidate altered_exp(Bits input, Bits output) {
+meter::Candidate altered_exp(Bits input, Bits output) {
   return altered(candidate_of("exp:method=native", Type::fp32), [=](auto x, auto /*y*/, auto got) {
     for (size_t i = 0; i < x.size(); ++i) got[i] = x[i] == input ? output : got[i];
   });
@@ -23,7 +24,7 @@ Candidate altered_exp(Bits input, Bits output) {
 
 TEST(Monotonic, FindsTheFirstReversalThatAPlainLoopDoes) {
   for (const char* kernel : {"recip:compute=fp16,steps=1,form=classic", "rsqrt:compute=fp16,steps=1"}) {
-    const Candidate candidate = candidate_of(kernel, Type::fp16);
+    const meter::Candidate candidate = candidate_of(kernel, Type::fp16);
     const auto got = [&](Bits x) {
       return candidate.lowered().trace(std::array{x})[candidate.lowered().result];
     };

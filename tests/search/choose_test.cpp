@@ -16,8 +16,8 @@ using test::is_refused;
 using test::json_from;
 using testing::HasSubstr;
 
-double ulp_of(const Result& result) { return result.worst().peaks[kUlp].error; }
-int64_t cycles_of(const Result& result) { return result.candidate.cost()->cycles; }
+double ulp_of(const meter::Result& result) { return result.worst().peaks[score::kUlp].error; }
+int64_t cycles_of(const meter::Result& result) { return result.candidate.cost()->cycles; }
 
 struct Space {
   std::string open;
@@ -28,45 +28,47 @@ struct Space {
 };
 
 // Measures every variant in full, and checks each kind of answer against them.
-void expect_as_brute_force(const Space& space, const std::vector<Budget>& budgets) {
+void expect_as_brute_force(const Space& space, const std::vector<score::Budget>& budgets) {
   SCOPED_TRACE(space.open);
-  const KernelOptions options = test::options_for(space.dtype, space.target);
-  std::vector<Result> all;
-  for (const Candidate& candidate : prepare(space.spelled_out, options))
+  const meter::KernelOptions options = test::options_for(space.dtype, space.target);
+  std::vector<meter::Result> all;
+  for (const meter::Candidate& candidate : request::prepare(space.spelled_out, options))
     all.push_back(measure(candidate, {.ranges = space.ranges, .at_bounds = true, .budgets = budgets}));
-  std::erase_if(all, [](const Result& result) { return result.worst().fault_count() > 0; });
+  std::erase_if(all, [](const meter::Result& result) { return result.worst().fault_count() > 0; });
   std::ranges::sort(all, {},
-                    [](const Result& result) { return std::pair(cycles_of(result), ulp_of(result)); });
-  std::vector<Result> front;
-  for (const Result& result : all) {
+                    [](const meter::Result& result) { return std::pair(cycles_of(result), ulp_of(result)); });
+  std::vector<meter::Result> front;
+  for (const meter::Result& result : all) {
     if (front.empty() || ulp_of(result) < ulp_of(front.back()) - 1e-6 * std::max(1.0, ulp_of(front.back())))
       front.push_back(result);
   }
 
   for (size_t i = 0; i < budgets.size(); ++i) {
-    const Choice choice = choose(space.open, options, {{.ranges = space.ranges, .budgets = {budgets[i]}}});
-    const auto best =
-        std::ranges::find_if(all, [&](const Result& result) { return !result.worst().over_budget[i]; });
+    const search::Choice choice =
+        search::choose(space.open, options, {{.ranges = space.ranges, .budgets = {budgets[i]}}});
+    const auto best = std::ranges::find_if(
+        all, [&](const meter::Result& result) { return !result.worst().over_budget[i]; });
     ASSERT_EQ(choice.best.has_value(), best != all.end()) << budgets[i].limit;
     if (choice.best) {
       EXPECT_EQ(cycles_of(*choice.best), cycles_of(*best)) << budgets[i].limit;
     }
-    if (budgets[i].metric != kUlp) continue;
+    if (budgets[i].metric != score::kUlp) continue;
     ASSERT_EQ(choice.front.size(), front.size());
     for (size_t k = 0; k < front.size(); ++k) {
       EXPECT_EQ(cycles_of(choice.front[k]), cycles_of(front[k]));
       EXPECT_NEAR(ulp_of(choice.front[k]) / ulp_of(front[k]), 1, 2e-6);
     }
   }
-  const Result& middle = front[front.size() / 2];
-  const Choice within = choose(space.open, options, {{space.ranges}, cycles_of(middle)});
+  const meter::Result& middle = front[front.size() / 2];
+  const search::Choice within = search::choose(space.open, options, {{space.ranges}, cycles_of(middle)});
   EXPECT_NEAR(ulp_of(within.best.value()) / ulp_of(middle), 1, 2e-6);
 }
 
 TEST(Choose, ReturnsWhatBruteForceDoesForNewtonRecipes) {
   const std::string rest =
       "method=newton+native,seed=table+magic,steps=0..8,form=residual+classic,guard=on+off";
-  const std::vector<Budget> budgets = {{kUlp, 0.4}, {kUlp, 0.51}, {kUlp, 1}, {kUlp, 6}, {kRelative, 1e-3}};
+  const std::vector<score::Budget> budgets = {
+      {score::kUlp, 0.4}, {score::kUlp, 0.51}, {score::kUlp, 1}, {score::kUlp, 6}, {score::kRelative, 1e-3}};
   expect_as_brute_force({"recip", "recip:compute=fp16+fp32," + rest, Type::fp16, "ascend-910b"}, budgets);
   expect_as_brute_force(
       {"rsqrt", "rsqrt:compute=bf16+fp32,domain=all+1..4," + rest, Type::bf16, "textbook", {"1:4"}}, budgets);
@@ -80,7 +82,7 @@ TEST(Choose, ReturnsWhatBruteForceDoesForPolynomials) {
        Type::fp16,
        "ascend-950",
        {"-4:4"}},
-      {{kUlp, 0.5}, {kUlp, 0.6}, {kUlp, 3}, {kAbsolute, 0.02}});
+      {{score::kUlp, 0.5}, {score::kUlp, 0.6}, {score::kUlp, 3}, {score::kAbsolute, 0.02}});
 }
 
 TEST(Choose, ReturnsWhatBruteForceDoesForATableAndADegree) {
@@ -89,7 +91,7 @@ TEST(Choose, ReturnsWhatBruteForceDoesForATableAndADegree) {
                          Type::fp16,
                          "textbook",
                          {"-4:4"}},
-                        {{kUlp, 0.501}, {kUlp, 1}});
+                        {{score::kUlp, 0.501}, {score::kUlp, 1}});
 }
 
 TEST(Choose, ReturnsWhatBruteForceDoesInFp32) {
@@ -98,7 +100,7 @@ TEST(Choose, ReturnsWhatBruteForceDoesInFp32) {
                          Type::fp32,
                          "textbook",
                          {"1:1.25"}},
-                        {{kUlp, 0.5}, {kUlp, 1}});
+                        {{score::kUlp, 0.5}, {score::kUlp, 1}});
 }
 
 TEST(Choose, FindsTheOneBadInputThatNoSampleHolds) {

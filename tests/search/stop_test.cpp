@@ -10,13 +10,14 @@ namespace ulplab {
 namespace {
 
 TEST(Stop, EndsASearchBetweenItsSweepsAndLeavesTheNextOneWhole) {
-  const KernelOptions options = test::options_for(Type::fp16, "ascend-910b");
-  const Constraints constraints{{.budgets = {{kUlp, 1}}}};
+  const meter::KernelOptions options = test::options_for(Type::fp16, "ascend-910b");
+  const search::Constraints constraints{{.budgets = {{score::kUlp, 1}}}};
   {
     std::stop_source source;
     const StopScope scope(source.get_token());
     int sweeps = 0;
-    const auto stop_after = [&](uint64_t /*inputs*/, const std::function<void(const Execution&)>& sweep) {
+    const auto stop_after = [&](uint64_t /*inputs*/,
+                                const std::function<void(const score::Execution&)>& sweep) {
       sweep({});
       ++sweeps;
       source.request_stop();
@@ -29,7 +30,7 @@ TEST(Stop, EndsASearchBetweenItsSweepsAndLeavesTheNextOneWhole) {
 }
 
 TEST(Stop, EndsAFit) {
-  const FitProblem problem{parse_expression("exp"), -1, 1};
+  const fit::FitProblem problem{exact::parse_expression("exp"), -1, 1};
   {
     std::stop_source source;
     const StopScope scope(source.get_token());

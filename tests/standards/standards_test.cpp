@@ -18,31 +18,32 @@ struct Element {
   size_t times = 1;
 };
 
-StandardVerdict on_dump(Standard standard, Type dtype, std::string_view function,
-                        const std::vector<Element>& elements, bool ignore_subnormals = false) {
-  Chunk chunk;
+standards::StandardVerdict on_dump(standards::Standard standard, Type dtype, std::string_view function,
+                                   const std::vector<Element>& elements, bool ignore_subnormals = false) {
+  score::Chunk chunk;
   std::vector<Bits> got;
   for (const Element& element : elements) {
     chunk.x.insert(chunk.x.end(), element.times, round_to(format_of(dtype), element.x));
     got.insert(got.end(), element.times, round_to(format_of(dtype), element.got));
   }
-  const auto watcher = watch_dump(standard, {dtype, parse_expression(function), ignore_subnormals});
+  const auto watcher = watch_dump(standard, {dtype, exact::parse_expression(function), ignore_subnormals});
   watcher->see(chunk, got);
   return watcher->verdict();
 }
 
-StandardVerdict on_sweep(Standard standard, const Candidate& candidate, const Coverage& coverage,
-                         const RunnerFactory& subject, int threads = 1) {
-  const InputSet inputs = inputs_for(candidate, coverage);
-  const Scoring scoring{candidate.options.dtype, candidate.kernel.function, false, coverage.mpfr_only};
+standards::StandardVerdict on_sweep(standards::Standard standard, const meter::Candidate& candidate,
+                                    const meter::Coverage& coverage, const score::RunnerFactory& subject,
+                                    int threads = 1) {
+  const score::InputSet inputs = inputs_for(candidate, coverage);
+  const score::Scoring scoring{candidate.options.dtype, candidate.kernel.function, false, coverage.mpfr_only};
   const auto watcher = watch_sweep(standard, scoring, inputs);
-  sweep(subject, inputs, scoring, {threads}, std::array<Watcher*, 1>{watcher.get()});
+  sweep(subject, inputs, scoring, {threads}, std::array<score::Watcher*, 1>{watcher.get()});
   return watcher->verdict();
 }
 
 // Rounds what a function of doubles gives.
-RunnerFactory subject_of(Format format, double (*function)(double, double)) {
-  return [=]() -> Runner {
+score::RunnerFactory subject_of(Format format, double (*function)(double, double)) {
+  return [=]() -> score::Runner {
     return [=](auto x, auto y, auto got) {
       for (size_t i = 0; i < x.size(); ++i)
         got[i] = round_to(format, function(format.to_double(x[i]), y.empty() ? 0 : format.to_double(y[i])));
@@ -51,14 +52,17 @@ RunnerFactory subject_of(Format format, double (*function)(double, double)) {
 }
 
 TEST(Standards, AreFoundByName) {
-  for (const StandardInfo& info : standards()) EXPECT_EQ(parse_standard(info.name), info.standard);
-  EXPECT_EQ(parse_standard("OpenCL"), Standard::opencl);
-  EXPECT_THAT(error_from([] { parse_standard("pytorch"); }), HasSubstr("did you mean 'torch'"));
+  for (const standards::StandardInfo& info : standards::standards())
+    EXPECT_EQ(standards::parse_standard(info.name), info.standard);
+  EXPECT_EQ(standards::parse_standard("OpenCL"), standards::Standard::opencl);
+  EXPECT_THAT(error_from([] { standards::parse_standard("pytorch"); }), HasSubstr("did you mean 'torch'"));
 }
 
 TEST(Standards, OpenClRefusesWhatItDoesNotList) {
   const auto refusal = [](Type dtype, std::string_view function) {
-    return error_from([&] { check_standard_applies(Standard::opencl, dtype, parse_expression(function)); });
+    return error_from([&] {
+      check_standard_applies(standards::Standard::opencl, dtype, exact::parse_expression(function));
+    });
   };
   EXPECT_THAT(refusal(Type::bf16, "exp"), HasSubstr("bf16"));
   EXPECT_THAT(refusal(Type::fp32, "gelu"), HasSubstr("'gelu'"));
@@ -69,7 +73,7 @@ TEST(Standards, OpenClRefusesWhatItDoesNotList) {
 
 TEST(Standards, AscendSampleFailsOnlyIfBothSharesAreOver) {
   const auto passes = [](const std::vector<Element>& elements) {
-    return on_dump(Standard::ascend_sample, Type::fp32, "x", elements).passed;
+    return on_dump(standards::Standard::ascend_sample, Type::fp32, "x", elements).passed;
   };
   EXPECT_TRUE(passes({{1, 1, 999}, {1, 2}}));
   EXPECT_FALSE(passes({{1, 1, 998}, {1, 2}}));
@@ -79,10 +83,11 @@ TEST(Standards, AscendSampleFailsOnlyIfBothSharesAreOver) {
 }
 
 TEST(Standards, CannTakesTheMeanAndTheMaxAgainstTheExactValue) {
-  const StandardVerdict third = on_dump(Standard::cann, Type::fp16, "recip", {{3, 1.0 / 3}});
+  const standards::StandardVerdict third =
+      on_dump(standards::Standard::cann, Type::fp16, "recip", {{3, 1.0 / 3}});
   EXPECT_NEAR(*third.figures[1].value, (1.0 / 3 - 0x1.554p-2) / (1.0 / 3 + 1e-7), 1e-15);
   const auto passes = [](const std::vector<Element>& elements) {
-    return on_dump(Standard::cann, Type::fp16, "x", elements).passed;
+    return on_dump(standards::Standard::cann, Type::fp16, "x", elements).passed;
   };
   EXPECT_TRUE(passes({{1, 1, 99}, {1, 1 + 10 * 0x1p-10}}));
   EXPECT_FALSE(passes({{1, 1, 99}, {1, 1 + 11 * 0x1p-10}}));
@@ -91,52 +96,57 @@ TEST(Standards, CannTakesTheMeanAndTheMaxAgainstTheExactValue) {
 
 TEST(Standards, TorchAllowsItsToleranceAndNoMore) {
   // 1e-5 + 1.3e-6 is 94.8 steps of 2^-23.
-  EXPECT_TRUE(on_dump(Standard::torch, Type::fp32, "x", {{1, 1 + 94 * 0x1p-23}, {9e-6, 0}}).passed);
-  const StandardVerdict over = on_dump(Standard::torch, Type::fp32, "x", {{2, 2}, {1, 1 + 95 * 0x1p-23}});
+  EXPECT_TRUE(
+      on_dump(standards::Standard::torch, Type::fp32, "x", {{1, 1 + 94 * 0x1p-23}, {9e-6, 0}}).passed);
+  const standards::StandardVerdict over =
+      on_dump(standards::Standard::torch, Type::fp32, "x", {{2, 2}, {1, 1 + 95 * 0x1p-23}});
   EXPECT_FALSE(over.passed);
-  EXPECT_EQ(over.failing_input, (Input{0x3f800000, 0}));
-  EXPECT_TRUE(on_dump(Standard::torch, Type::bf16, "x", {{1, 1 + 2 * 0x1p-7}}).passed);
-  EXPECT_FALSE(on_dump(Standard::torch, Type::bf16, "x", {{1, 1 + 3 * 0x1p-7}}).passed);
+  EXPECT_EQ(over.failing_input, (score::Input{0x3f800000, 0}));
+  EXPECT_TRUE(on_dump(standards::Standard::torch, Type::bf16, "x", {{1, 1 + 2 * 0x1p-7}}).passed);
+  EXPECT_FALSE(on_dump(standards::Standard::torch, Type::bf16, "x", {{1, 1 + 3 * 0x1p-7}}).passed);
 }
 
 TEST(Standards, OpenClUsesTheSmallerUlpAtAnExactPowerOfTwo) {
   const auto ulp = [](std::string_view function, double x, double got) {
-    return *on_dump(Standard::opencl, Type::fp32, function, {{x, got}}).figures[0].value;
+    return *on_dump(standards::Standard::opencl, Type::fp32, function, {{x, got}}).figures[0].value;
   };
   EXPECT_EQ(ulp("recip", 1, 1 + 0x1p-23), 2);
   EXPECT_EQ(ulp("exp", 0, 1 + 0x1p-23), 2);
   EXPECT_NEAR(ulp("exp", 1e-30, 1 + 0x1p-23), 1, 1e-8);
   // tanh(20) is just below 1, so one of these is just inside 2 ULP and the other just outside.
-  EXPECT_TRUE(on_dump(Standard::opencl, Type::fp16, "tanh", {{20, 1 - 0x1p-10}}).passed);
-  EXPECT_FALSE(on_dump(Standard::opencl, Type::fp16, "tanh", {{20, 1 + 0x1p-10}}).passed);
+  EXPECT_TRUE(on_dump(standards::Standard::opencl, Type::fp16, "tanh", {{20, 1 - 0x1p-10}}).passed);
+  EXPECT_FALSE(on_dump(standards::Standard::opencl, Type::fp16, "tanh", {{20, 1 + 0x1p-10}}).passed);
   // sinh(x) is just above x.
-  EXPECT_TRUE(on_dump(Standard::opencl, Type::fp32, "sinh", {{0x1.8p-60, 0x1.800008p-60}}).passed);
-  EXPECT_FALSE(on_dump(Standard::opencl, Type::fp32, "sinh", {{0x1.8p-60, 0x1.7ffff8p-60}}).passed);
+  EXPECT_TRUE(on_dump(standards::Standard::opencl, Type::fp32, "sinh", {{0x1.8p-60, 0x1.800008p-60}}).passed);
+  EXPECT_FALSE(
+      on_dump(standards::Standard::opencl, Type::fp32, "sinh", {{0x1.8p-60, 0x1.7ffff8p-60}}).passed);
 }
 
 TEST(Standards, NanAndInfFaultsFailAllAndMatchingPairsAreLeftOut) {
-  for (const StandardInfo& info : standards()) {
+  for (const standards::StandardInfo& info : standards::standards()) {
     EXPECT_TRUE(on_dump(info.standard, Type::fp16, "exp", {{NAN, NAN}, {20, INFINITY}, {0, 1}}).passed);
-    const StandardVerdict verdict = on_dump(info.standard, Type::fp16, "exp", {{0, 1, 5000}, {20, 65504}});
+    const standards::StandardVerdict verdict =
+        on_dump(info.standard, Type::fp16, "exp", {{0, 1, 5000}, {20, 65504}});
     EXPECT_FALSE(verdict.passed);
     EXPECT_EQ(verdict.faults, 1);
-    EXPECT_EQ(verdict.failing_input, (Input{0x4d00, 0}));
+    EXPECT_EQ(verdict.failing_input, (score::Input{0x4d00, 0}));
   }
-  EXPECT_FALSE(on_dump(Standard::ascend_sample, Type::fp32, "x", {{NAN, NAN, 5000}, {1, 2}}).passed);
+  EXPECT_FALSE(
+      on_dump(standards::Standard::ascend_sample, Type::fp32, "x", {{NAN, NAN, 5000}, {1, 2}}).passed);
 }
 
 TEST(Standards, SubnormalsCanBeIgnored) {
   const std::vector<Element> flushed = {{0x1p127, 0}, {0x1p-127, INFINITY}, {2, 0.5}};
-  EXPECT_FALSE(on_dump(Standard::opencl, Type::fp32, "recip", flushed).passed);
-  EXPECT_TRUE(on_dump(Standard::opencl, Type::fp32, "recip", flushed, true).passed);
+  EXPECT_FALSE(on_dump(standards::Standard::opencl, Type::fp32, "recip", flushed).passed);
+  EXPECT_TRUE(on_dump(standards::Standard::opencl, Type::fp32, "recip", flushed, true).passed);
 }
 
 TEST(Standards, ASweepWeighsInputsByValue) {
-  const auto share = [](std::string_view kernel, Type dtype, const Coverage& coverage) {
-    const RunnerFactory wrong_below_2 = subject_of(format_of(dtype), [](double x, double y) {
+  const auto share = [](std::string_view kernel, Type dtype, const meter::Coverage& coverage) {
+    const score::RunnerFactory wrong_below_2 = subject_of(format_of(dtype), [](double x, double y) {
       return (y == 0 ? 1 / x : x / y) * (x < 2 && y < 2 ? 1.5 : 1);
     });
-    return *on_sweep(Standard::ascend_sample, candidate_of(kernel, dtype), coverage, wrong_below_2)
+    return *on_sweep(standards::Standard::ascend_sample, candidate_of(kernel, dtype), coverage, wrong_below_2)
                 .figures[1]
                 .value;
   };
@@ -149,18 +159,20 @@ TEST(Standards, ASweepWeighsInputsByValue) {
 }
 
 TEST(Standards, TheScreenAgreesWithMpfrOnEveryThreadCountAndSimdTarget) {
-  const Candidate candidate = candidate_of("exp:degree=3", Type::fp32);
-  for (const StandardInfo& info : standards()) {
+  const meter::Candidate candidate = candidate_of("exp:degree=3", Type::fp32);
+  for (const standards::StandardInfo& info : standards::standards()) {
     for (const char* range : {"0.6930:0.6933", "88.71:88.73"}) {
-      const StandardVerdict exact =
+      const standards::StandardVerdict exact =
           on_sweep(info.standard, candidate, {.ranges = {range}, .mpfr_only = true}, candidate.runners());
-      const StandardVerdict first = on_sweep(info.standard, candidate, {{range}}, candidate.runners());
+      const standards::StandardVerdict first =
+          on_sweep(info.standard, candidate, {{range}}, candidate.runners());
       EXPECT_EQ(first.passed, exact.passed);
       EXPECT_EQ(first.faults, exact.faults);
       for (size_t i = 0; i < exact.figures.size(); ++i)
         EXPECT_NEAR(*first.figures[i].value, *exact.figures[i].value, *exact.figures[i].value * 1e-6);
       on_every_simd_target([&] {
-        const StandardVerdict again = on_sweep(info.standard, candidate, {{range}}, candidate.runners(), 2);
+        const standards::StandardVerdict again =
+            on_sweep(info.standard, candidate, {{range}}, candidate.runners(), 2);
         EXPECT_EQ(again.figures[0].value, first.figures[0].value);
       });
     }
@@ -168,12 +180,12 @@ TEST(Standards, TheScreenAgreesWithMpfrOnEveryThreadCountAndSimdTarget) {
 }
 
 TEST(Standards, CountWholeBlocksOfFaults) {
-  const Candidate candidate = candidate_of("exp", Type::fp32);
-  const RunnerFactory nan = subject_of(kFp32, [](double, double) -> double { return NAN; });
-  const RunnerFactory inf = subject_of(kFp32, [](double, double) -> double { return INFINITY; });
-  EXPECT_EQ(on_sweep(Standard::torch, candidate, {{"64:65"}}, nan).faults, (1 << 17) + 1);
-  EXPECT_EQ(on_sweep(Standard::torch, candidate, {{"100:101"}}, nan).faults, (1 << 17) + 1);
-  EXPECT_TRUE(on_sweep(Standard::torch, candidate, {{"100:101"}}, inf).passed);
+  const meter::Candidate candidate = candidate_of("exp", Type::fp32);
+  const score::RunnerFactory nan = subject_of(kFp32, [](double, double) -> double { return NAN; });
+  const score::RunnerFactory inf = subject_of(kFp32, [](double, double) -> double { return INFINITY; });
+  EXPECT_EQ(on_sweep(standards::Standard::torch, candidate, {{"64:65"}}, nan).faults, (1 << 17) + 1);
+  EXPECT_EQ(on_sweep(standards::Standard::torch, candidate, {{"100:101"}}, nan).faults, (1 << 17) + 1);
+  EXPECT_TRUE(on_sweep(standards::Standard::torch, candidate, {{"100:101"}}, inf).passed);
 }
 
 }  // namespace

@@ -36,7 +36,7 @@ Patterns every_16_bit_pattern() {
 }
 
 Patterns read_dump(std::string_view name, std::optional<Type> dtype, std::vector<std::string>* warnings) {
-  DumpSet dumps({}, parse_dump_name(name), dtype);
+  dump::DumpSet dumps({}, dump::parse_dump_name(name), dtype);
   Patterns all;
   std::array<Bits, 7> piece{};
   for (size_t count = piece.size(); count == piece.size();) {

@@ -9,26 +9,27 @@
 
 namespace ulplab::test {
 
-KernelOptions options_for(Type dtype, std::string_view target) {
-  return {dtype, std::make_shared<Target>(load_target(target))};
+meter::KernelOptions options_for(Type dtype, std::string_view target) {
+  return {dtype, std::make_shared<target::Target>(target::load_target(target))};
 }
 
-Candidate candidate_of(std::string_view kernel, Type dtype, std::string_view target) {
-  return prepare(kernel, options_for(dtype, target)).at(0);
+meter::Candidate candidate_of(std::string_view kernel, Type dtype, std::string_view target) {
+  return request::prepare(kernel, options_for(dtype, target)).at(0);
 }
 
-Candidate altered(Candidate candidate, const Runner& alter) {
-  struct Altered : Subject {
-    Altered(RunnerFactory runners, Runner change) : right(std::move(runners)), alter(std::move(change)) {}
-    Runner runner(AssumedRounding /*rounding*/, bool /*mpfr_only*/) const override {
+meter::Candidate altered(meter::Candidate candidate, const score::Runner& alter) {
+  struct Altered : score::Subject {
+    Altered(score::RunnerFactory runners, score::Runner change)
+        : right(std::move(runners)), alter(std::move(change)) {}
+    score::Runner runner(ir::AssumedRounding /*rounding*/, bool /*mpfr_only*/) const override {
       return [run = right(), change = alter](auto x, auto y, auto got) {
         run(x, y, got);
         change(x, y, got);
       };
     }
-    Description description() const override { return {"an altered kernel", "use measure"}; }
-    RunnerFactory right;
-    Runner alter;
+    score::Description description() const override { return {"an altered kernel", "use measure"}; }
+    score::RunnerFactory right;
+    score::Runner alter;
   };
   candidate.subject = std::make_shared<Altered>(candidate.runners(), alter);
   return candidate;
@@ -52,14 +53,15 @@ void on_every_simd_target(const std::function<void()>& action) {
   hwy::SetSupportedTargetsForTest(0);
 }
 
-testing::AssertionResult stays_within(double max_ulp, const Candidate& candidate, Coverage coverage) {
-  coverage.budgets = {{kUlp, max_ulp}};
-  const Result result = measure(candidate, coverage);
+testing::AssertionResult stays_within(double max_ulp, const meter::Candidate& candidate,
+                                      meter::Coverage coverage) {
+  coverage.budgets = {{score::kUlp, max_ulp}};
+  const meter::Result result = measure(candidate, coverage);
   if (result.accuracy.inputs() > 0 && result.worst().fault_count() == 0 && !result.worst().over_budget[0]) {
     return testing::AssertionSuccess();
   }
   return testing::AssertionFailure() << "the bound is " << max_ulp << " ULP\n"
-                                     << report_measure({&result, 1}, {});
+                                     << report::report_measure({&result, 1}, {});
 }
 
 }  // namespace ulplab::test

@@ -5,10 +5,9 @@
 
 #include <string>
 #include <vector>
+#include "ulplab/base/text.h"
 
 namespace ulplab::test {
-
-using Words = std::vector<std::string>;
 
 struct Outcome {
   int status = 0;  // the exit status, or minus the signal that ended it

@@ -5,28 +5,28 @@
 
 namespace ulplab::test {
 
-bool takes(const OpInfo& row, Type type) {
-  const TypeRule rule = row.meaning.rule;
-  return rule == TypeRule::numbers || rule == TypeRule::comparison ||
-         rule == (is_float(type) ? TypeRule::floats : TypeRule::integers);
+bool takes(const ir::OpInfo& row, Type type) {
+  const ir::TypeRule rule = row.meaning.rule;
+  return rule == ir::TypeRule::numbers || rule == ir::TypeRule::comparison ||
+         rule == (is_float(type) ? ir::TypeRule::floats : ir::TypeRule::integers);
 }
 
 namespace {
 
 // Any operation of the table, on the floats or on their bits. It gives the first operand back if the target
 // would not compute it as written: in one instruction that does not flush.
-Value any_operation(const Target& target, std::vector<Value> values, std::mt19937& random) {
-  const OpInfo& row = operations()[random() % operations().size()];
-  const Value first = values[0];
+ir::Value any_operation(const target::Target& target, std::vector<ir::Value> values, std::mt19937& random) {
+  const ir::OpInfo& row = ir::operations()[random() % ir::operations().size()];
+  const ir::Value first = values[0];
   const bool on_bits = !takes(row, first.type());
   const Type type = on_bits ? integer_like(first.type()) : first.type();
-  const InstructionSpec* spec = target.find(row.instruction, type);
+  const target::InstructionSpec* spec = target.find(row.instruction, type);
   if (!takes(row, type) || spec == nullptr || spec->expand.value || spec->flush.value) return first;
-  std::vector<Operand> operands;
+  std::vector<ir::Operand> operands;
   operands.reserve(row.operands);
   for (int k = 0; k < row.operands; ++k) operands.emplace_back(on_bits ? bits(values[k]) : values[k]);
-  const TableShape table = is_estimate(row.op) ? TableShape{7, 8} : TableShape{};
-  const Value result =
+  const ir::TableShape table = is_estimate(row.op) ? ir::TableShape{7, 8} : ir::TableShape{};
+  const ir::Value result =
       append({.op = row.op, .immediate = is_shift(row.op) ? 3U : 0U, .table = table}, operands);
   if (is_comparison(row.op)) return select(result, values[1], values[2]);
   return on_bits ? from_bits(result, first.type()) : result;
@@ -34,23 +34,23 @@ Value any_operation(const Target& target, std::vector<Value> values, std::mt1993
 
 }  // namespace
 
-Program random_program(Type dtype, const Target& target, std::mt19937& random) {
-  Program program;
-  std::vector<Value> values = {input(program, dtype), input(program, dtype)};
+ir::Program random_program(Type dtype, const target::Target& target, std::mt19937& random) {
+  ir::Program program;
+  std::vector<ir::Value> values = {input(program, dtype), input(program, dtype)};
   // Recent values are the likeliest operands, so that most of the program is live.
   const auto value = [&] {
     return values[values.size() - 1 - random() % std::min<size_t>(values.size(), 4)];
   };
-  const auto operand = [&]() -> Operand {
+  const auto operand = [&]() -> ir::Operand {
     constexpr std::array kNumbers = {0.0, -0.0, 1.0, -1.0, 2.0, 0.3, -7.5, 0x1p-20, 0x1p-130};
     const size_t choice = random() % 8;
     if (choice < 2) return kNumbers[random() % kNumbers.size()];
     return choice < 4 ? -value() : value();
   };
   for (int length = 2 + static_cast<int>(random() % 8); length > 0; --length) {
-    const Value a = random() % 4 == 0 ? -value() : value();
-    const Operand b = operand();
-    const Operand c = operand();
+    const ir::Value a = random() % 4 == 0 ? -value() : value();
+    const ir::Operand b = operand();
+    const ir::Operand c = operand();
     switch (random() % 22) {
       case 0: values.push_back(a + b); break;
       case 1: values.push_back(a - b); break;
@@ -75,18 +75,18 @@ Program random_program(Type dtype, const Target& target, std::mt19937& random) {
   return program;
 }
 
-std::vector<Bits> run_instruction(const Semantics& semantics, const std::vector<Bits>& a,
+std::vector<Bits> run_instruction(const ir::Semantics& semantics, const std::vector<Bits>& a,
                                   const std::vector<Bits>& b, Bits c) {
   const Type type = semantics.operand_type;
-  Step step{semantics, {0, 1, 2}};
+  lower::Step step{semantics, {0, 1, 2}};
   std::fill(step.operands.begin() + info(semantics.op).operands, step.operands.end(), -1);
-  const Lowered program{{{{{Op::input, type, type, 0}}},
-                         {{{Op::input, type, type, 1}}},
-                         {{{Op::constant, type, type, c}}},
-                         step},
-                        3};
+  const lower::Lowered program{{{{{ir::Op::input, type, type, 0}}},
+                                {{{ir::Op::input, type, type, 1}}},
+                                {{{ir::Op::constant, type, type, c}}},
+                                step},
+                               3};
   std::vector<Bits> result(a.size());
-  Machine(program).run(a, b, result);
+  exec::Machine(program).run(a, b, result);
   return result;
 }
 

@@ -30,19 +30,20 @@ class InstructionDumps : public testing::Test {
                         fmt::format("extends = \"{}\"\n[instructions]\n{}\n", base, instructions));
   }
 
-  Candidate kernel(std::string_view body, const std::string& chip, Type dtype = Type::fp16,
-                   Modes modes = {}) const {
-    KernelOptions options = options_for(dtype, chip);
+  meter::Candidate kernel(std::string_view body, const std::string& chip, Type dtype = Type::fp16,
+                          lower::Modes modes = {}) const {
+    meter::KernelOptions options = options_for(dtype, chip);
     options.modes = modes;
-    return prepare(folder.write("k.ulp", fmt::format("kernel k(x) ~ x\nreturn {}\n", body)), options).at(0);
+    return request::prepare(folder.write("k.ulp", fmt::format("kernel k(x) ~ x\nreturn {}\n", body)), options)
+        .at(0);
   }
 
   std::string refusal(std::string_view instructions) const {
-    return error_from([&] { load_target(target(instructions)); });
+    return error_from([&] { target::load_target(target(instructions)); });
   }
 
-  static Patterns outputs_of(const Candidate& candidate,
-                             AssumedRounding rounding = AssumedRounding::nearest) {
+  static Patterns outputs_of(const meter::Candidate& candidate,
+                             ir::AssumedRounding rounding = ir::AssumedRounding::nearest) {
     const Patterns inputs = every_16_bit_pattern();
     Patterns outputs(inputs.size());
     candidate.runners(rounding)()(inputs, {}, outputs);
@@ -65,9 +66,10 @@ TEST_F(InstructionDumps, DefineTheInstructionEvenWhereItWasExpandedOrFlushed) {
                                      {"Sqrt", "sqrt(x)"},
                                      {"Reciprocal", "rec(x)"},
                                      {"Rsqrt", "rsq(x)"}}) {
-      const Candidate candidate = kernel(call, target(fmt::format("{}.dump.fp16 = \"got.bin\"", name), base));
+      const meter::Candidate candidate =
+          kernel(call, target(fmt::format("{}.dump.fp16 = \"got.bin\"", name), base));
       EXPECT_THAT(candidate.assumed(), IsEmpty());
-      EXPECT_TRUE(outputs_of(candidate, AssumedRounding::away_from_zero) == expected())
+      EXPECT_TRUE(outputs_of(candidate, ir::AssumedRounding::away_from_zero) == expected())
           << base << " " << name;
     }
   }
@@ -81,8 +83,9 @@ TEST_F(InstructionDumps, LeaveOtherTypesAndWhatIfTablesAlone) {
 
 TEST_F(InstructionDumps, GiveTheSameBitsInScalarAndSimdInEveryMode) {
   const std::string chip = target("Exp.dump.fp16 = \"got.bin\"");
-  for (const Modes modes : {Modes{}, Modes{true, false}, Modes{false, true}}) {
-    const Candidate candidate = kernel("select(x < 1, exp(exp(x) * 0.5), exp(x))", chip, Type::fp16, modes);
+  for (const lower::Modes modes : {lower::Modes{}, lower::Modes{true, false}, lower::Modes{false, true}}) {
+    const meter::Candidate candidate =
+        kernel("select(x < 1, exp(exp(x) * 0.5), exp(x))", chip, Type::fp16, modes);
     Patterns scalar = every_16_bit_pattern();
     for (Bits& x : scalar) x = candidate.lowered().trace({&x, 1}).at(candidate.lowered().result);
     on_every_simd_target([&] { EXPECT_TRUE(outputs_of(candidate) == scalar); });

@@ -11,21 +11,23 @@ using testing::HasSubstr;
 constexpr std::string_view kBase = "extends = \"ascend-910b\"\n";
 
 TEST(TargetFile, EveryBuiltInFigureHasAMarkAndASource) {
-  EXPECT_THAT(builtin_target_names(), testing::ElementsAre("ascend-310b", "ascend-310p", "ascend-910b",
-                                                           "ascend-910b-peak", "ascend-950", "textbook"));
-  for (const std::string& name : builtin_target_names()) {
-    const Target target = load_target(name);
+  EXPECT_THAT(target::builtin_target_names(),
+              testing::ElementsAre("ascend-310b", "ascend-310p", "ascend-910b", "ascend-910b-peak",
+                                   "ascend-950", "textbook"));
+  for (const std::string& name : target::builtin_target_names()) {
+    const target::Target target = target::load_target(name);
     EXPECT_EQ(target.name, name);
     for (const auto& [instruction, spec] : target.instructions) {
       SCOPED_TRACE(testing::Message() << name << " " << instruction);
       EXPECT_NE(instruction == "Cast" ? spec.conversions.provenance : spec.types.provenance,
-                Provenance::unstated);
+                target::Provenance::unstated);
       for (const auto& [provenance, source] : {std::pair{spec.per_repeat.provenance, spec.per_repeat.source},
                                                std::pair{spec.fixed.provenance, spec.fixed.source}}) {
-        EXPECT_NE(provenance, Provenance::unstated);
+        EXPECT_NE(provenance, target::Provenance::unstated);
         EXPECT_NE(source, "");
-        EXPECT_EQ(provenance == Provenance::borrowed, name.starts_with("ascend-310"));
-        EXPECT_TRUE(name != "textbook" || spec.expand.value || provenance == Provenance::illustrative);
+        EXPECT_EQ(provenance == target::Provenance::borrowed, name.starts_with("ascend-310"));
+        EXPECT_TRUE(name != "textbook" || spec.expand.value ||
+                    provenance == target::Provenance::illustrative);
       }
     }
   }
@@ -38,8 +40,8 @@ TEST(TargetFile, ExtendsAFileBesideItAndChangesOnlyWhatItNames) {
       folder.write("chips/mine.toml", "extends = 'base.toml'\ninstructions.Div.fixed = 7\n");
   EXPECT_EQ(candidate_of("div:method=native", Type::fp32, path).cost()->cycles, 7 + 10 * 64);
   EXPECT_EQ(candidate_of("div:method=native,compute=fp16", Type::fp16, path).cost()->cycles, 7 + 4 * 32);
-  EXPECT_EQ(load_target(path).name, "mine");
-  EXPECT_EQ(load_target(path).instructions.at("Div").fixed.provenance, Provenance::unstated);
+  EXPECT_EQ(target::load_target(path).name, "mine");
+  EXPECT_EQ(target::load_target(path).instructions.at("Div").fixed.provenance, target::Provenance::unstated);
 }
 
 TEST(TargetFile, ATableAndFusionChangeTheBits) {
@@ -58,12 +60,12 @@ TEST(TargetFile, ATableAndFusionChangeTheBits) {
 
 TEST(TargetFile, AnInstructionWithNoCostIsCostedAsAdd) {
   const Folder folder;
-  const Target target =
-      load_target(folder.write("t.toml", std::string(kBase) + "instructions.NewtonIter.types = ['fp32']\n"));
-  const InstructionSpec& spec = target.instructions.at("NewtonIter");
+  const target::Target target = target::load_target(
+      folder.write("t.toml", std::string(kBase) + "instructions.NewtonIter.types = ['fp32']\n"));
+  const target::InstructionSpec& spec = target.instructions.at("NewtonIter");
   EXPECT_EQ(spec.fixed.value, 24);
   EXPECT_EQ(spec.per_repeat.value[static_cast<size_t>(Type::fp32)], 2);
-  EXPECT_EQ(spec.per_repeat.provenance, Provenance::inferred);
+  EXPECT_EQ(spec.per_repeat.provenance, target::Provenance::inferred);
 }
 
 TEST(TargetFile, ReadsWhatWindowsEditorsSave) {
@@ -72,14 +74,14 @@ TEST(TargetFile, ReadsWhatWindowsEditorsSave) {
   std::string utf16 = "\xff\xfe";
   for (const char c : text) utf16 += {c, '\0'};
   for (const std::string& bytes : {"\xef\xbb\xbf" + text, utf16}) {
-    EXPECT_EQ(load_target(folder.write("t.toml", bytes)).instructions.at("Div").fixed.value, 1);
+    EXPECT_EQ(target::load_target(folder.write("t.toml", bytes)).instructions.at("Div").fixed.value, 1);
   }
 }
 
 TEST(TargetFile, ABrokenOneGetsItsLineAndTheCause) {
   const Folder folder;
   const auto error = [&](const std::string& text) {
-    return error_from([&] { load_target(folder.write("t.toml", text)); });
+    return error_from([&] { target::load_target(folder.write("t.toml", text)); });
   };
   for (const auto& [line, cause] : std::initializer_list<std::pair<const char*, const char*>>{
            {"[instructions.Mul", "t.toml:2:"},
@@ -104,7 +106,7 @@ TEST(TargetFile, ABrokenOneGetsItsLineAndTheCause) {
   EXPECT_THAT(error("extends = 'gone.toml'"), HasSubstr("t.toml:1:11: cannot read target file"));
   EXPECT_THAT(error(""), HasSubstr("has no Add"));
   EXPECT_THAT(error(std::string(300000, '\n')), HasSubstr("larger than the limit"));
-  EXPECT_THAT(error_from([&] { load_target(folder.path()); }), HasSubstr("Is a directory"));
+  EXPECT_THAT(error_from([&] { target::load_target(folder.path()); }), HasSubstr("Is a directory"));
 }
 
 TEST(TargetFile, ExpansionsThatUseEachOtherAreRefused) {

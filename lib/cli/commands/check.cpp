@@ -18,7 +18,7 @@ std::unique_ptr<OutputFile> open_output(const Arguments& arguments, const char* 
   const auto path = arguments.request.text(option);
   if (!path) return nullptr;
   const auto spare = [&](const std::string& other, const char* what) {
-    if (same_file(*path, other))
+    if (dump::same_file(*path, other))
       fail("{} {} would overwrite {}; name another file", flag_of(option), in_quotes(*path), what);
   };
   spare(arguments.positional("FILE"), "the check file");
@@ -29,43 +29,47 @@ std::unique_ptr<OutputFile> open_output(const Arguments& arguments, const char* 
 int run_checks(const Arguments& arguments) {
   // The options that a message can name from here on are the file's keys.
   const SpellingScope spelling(Spelling::keys);
-  Style style = arguments.style;
-  const CheckFile file = read_check_file(arguments.positional("FILE"), arguments.request.kernel.warn);
+  report::Style style = arguments.style;
+  const gate::CheckFile file =
+      gate::read_check_file(arguments.positional("FILE"), arguments.request.kernel.warn);
   if (file.format) {
-    const OutputFormat format = parse_output_format(*file.format);
+    const render::OutputFormat format = render::parse_output_format(*file.format);
     if (!arguments.request.has("format")) style.format = format;
   }
   const auto baseline_path = arguments.request.text("baseline");
-  const std::vector<Record> baseline = baseline_path ? read_baseline(*baseline_path) : std::vector<Record>();
+  const std::vector<gate::Record> baseline =
+      baseline_path ? gate::read_baseline(*baseline_path) : std::vector<gate::Record>();
   const auto new_baseline = open_output(arguments, "update_baseline", {});
   const auto junit = open_output(arguments, "junit", {"baseline", "update_baseline"});
-  for (const Check& check : file.checks) {
-    if (check.candidate) give_warnings(*check.candidate);
+  for (const gate::Check& check : file.checks) {
+    if (check.candidate) request::give_warnings(*check.candidate);
   }
 
   uint64_t total = 0;
-  for (const Check& check : file.checks) total += check.work;
-  std::vector<Checked> all;
-  arguments.with_progress(total, [&](const Execution& execution) {
-    for (const Check& check : file.checks) {
+  for (const gate::Check& check : file.checks) total += check.work;
+  std::vector<gate::Checked> all;
+  arguments.with_progress(total, [&](const score::Execution& execution) {
+    for (const gate::Check& check : file.checks) {
       if (check.candidate) about_to_run(*check.candidate);
       all.push_back(run_check(check, baseline_path || new_baseline, execution));
     }
   });
-  const std::vector<Change> changes =
-      baseline_path ? compare_with_baseline(all, baseline) : std::vector<Change>();
-  if (baseline_path &&
-      std::ranges::none_of(changes, [](const Change& change) { return change.before && change.after; })) {
+  const std::vector<gate::Change> changes =
+      baseline_path ? compare_with_baseline(all, baseline) : std::vector<gate::Change>();
+  if (baseline_path && std::ranges::none_of(changes, [](const gate::Change& change) {
+        return change.before && change.after;
+      })) {
     print_message(fmt::format("warning: no check is in baseline {}, so nothing is compared",
                               in_quotes(*baseline_path)));
   }
 
   if (new_baseline) new_baseline->write(baseline_text(all));
-  if (junit) junit->write(report_junit(file.path, all));
+  if (junit) junit->write(report::report_junit(file.path, all));
   if (new_baseline) new_baseline->commit();
   if (junit) junit->commit();
   print_result(report_check(all, changes, style));
-  return std::ranges::all_of(all, [](const Checked& checked) { return checked.breaches.empty(); }) ? 0 : 1;
+  return std::ranges::all_of(all, [](const gate::Checked& checked) { return checked.breaches.empty(); }) ? 0
+                                                                                                         : 1;
 }
 
 }  // namespace
@@ -73,7 +77,7 @@ int run_checks(const Arguments& arguments) {
 Command check_command() {
   return {"check",
           "Hold kernels and dumps to the limits in a TOML file",
-          kCheck,
+          request::kCheck,
           {{"FILE", "A file of [[check]] entries"}},
           run_checks};
 }

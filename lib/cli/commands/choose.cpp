@@ -8,11 +8,13 @@ namespace ulplab::cli {
 namespace {
 
 int run_choose(const Arguments& arguments) {
-  const Request& request = arguments.request;
-  const std::vector<Choice> choices =
+  const request::Request& request = arguments.request;
+  const std::vector<search::Choice> choices =
       choose_kernels(arguments.positional("KERNEL"), request, arguments.front_end());
   print_result(report_choose(choices, {request.coverage, request.max_cycles}, arguments.style));
-  return std::ranges::all_of(choices, [](const Choice& choice) { return choice.best.has_value(); }) ? 0 : 1;
+  return std::ranges::all_of(choices, [](const search::Choice& choice) { return choice.best.has_value(); })
+             ? 0
+             : 1;
 }
 
 }  // namespace
@@ -21,7 +23,7 @@ Command choose_command() {
   return {
       "choose",
       "Find the cheapest parameters that meet an accuracy budget",
-      kChoose,
+      request::kChoose,
       {{"KERNEL", "A built-in, whose open parameters are searched, or alternatives as in my.ulp:steps=0..4"}},
       run_choose};
 }

@@ -9,16 +9,18 @@ namespace ulplab::cli {
 namespace {
 
 int run_compare(const Arguments& arguments) {
-  const CompareRequest request{{arguments.input_files(), parse_dump_name(arguments.files("got").back())},
-                               arguments.request.text("kernel"),
-                               arguments.request.only_variant("a file holds one run"),
-                               arguments.request.coverage};
+  const request::CompareRequest request{
+      {arguments.input_files(), dump::parse_dump_name(arguments.files("got").back())},
+      arguments.request.text("kernel"),
+      arguments.request.only_variant("a file holds one run"),
+      arguments.request.coverage};
   arguments.request.check_launch(arguments.request.texts("kernel"));
-  if (request.kernel && request.kernel->find('#') != std::string::npos && !is_operator(*request.kernel))
+  if (request.kernel && request.kernel->find('#') != std::string::npos &&
+      !request::is_operator(*request.kernel))
     blame_crashes_on(in_quotes(*request.kernel));
-  DumpSet dumps = open_dumps(request);
-  Comparison comparison;
-  arguments.with_progress(dumps.size().value_or(0), [&](const Execution& execution) {
+  dump::DumpSet dumps = open_dumps(request);
+  meter::Comparison comparison;
+  arguments.with_progress(dumps.size().value_or(0), [&](const score::Execution& execution) {
     comparison = compare(request, std::move(dumps), execution);
   });
   print_warnings(comparison.result.candidate.warnings);
@@ -30,9 +32,9 @@ int run_compare(const Arguments& arguments) {
 }  // namespace
 
 Command compare_command() {
-  return {"compare",   "Score what a device returned",
-          kCompare,    {},
-          run_compare, {kDumpDtypeHelp, {"range", "Score only these values, once for each input"}}};
+  return {"compare",         "Score what a device returned",
+          request::kCompare, {},
+          run_compare,       {kDumpDtypeHelp, {"range", "Score only these values, once for each input"}}};
 }
 
 }  // namespace ulplab::cli

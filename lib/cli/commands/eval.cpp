@@ -5,8 +5,8 @@ namespace ulplab::cli {
 namespace {
 
 int run_eval(const Arguments& arguments) {
-  std::vector<Evaluations> all;
-  for (const Candidate& candidate : arguments.candidates()) {
+  std::vector<report::Evaluations> all;
+  for (const meter::Candidate& candidate : arguments.candidates()) {
     about_to_run(candidate);
     all.push_back({candidate, {}});
     for (const std::string& text : arguments.given.at("X"))
@@ -21,7 +21,7 @@ int run_eval(const Arguments& arguments) {
 Command eval_command() {
   return {"eval",
           "Show got, want and the error at single inputs",
-          kEval,
+          request::kEval,
           {kernel_argument(), {"X", "Inputs: 1.5, 0x1.8p+0, -inf, nan or bits:0x3e00; A,B for two", true}},
           run_eval};
 }

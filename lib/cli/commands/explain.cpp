@@ -9,32 +9,32 @@
 namespace ulplab::cli {
 namespace {
 
-using Pick = Explained::Pick;
+using Pick = report::Explained::Pick;
 
 bool is_worst(const std::string& text) { return lower_case(trim(text)) == "worst"; }
 
 // A fault has no ULP, so the largest error does not stand for it: both are explained.
-void add_worst(const Result& result, std::vector<Explained>& all) {
-  const Accuracy& accuracy = result.worst();
-  const auto add = [&](Input input, Pick pick) {
+void add_worst(const meter::Result& result, std::vector<report::Explained>& all) {
+  const score::Accuracy& accuracy = result.worst();
+  const auto add = [&](score::Input input, Pick pick) {
     const bool at_bounds = result.coverage.at_bounds;
-    all.push_back({result.candidate, explain(result.candidate, input, at_bounds), pick, at_bounds,
-                   inputs_text(result)});
+    all.push_back({result.candidate, explain::explain(result.candidate, input, at_bounds), pick, at_bounds,
+                   report::inputs_text(result)});
   };
-  if (!accuracy.peaks[kUlp] && accuracy.fault_intervals.empty()) {
+  if (!accuracy.peaks[score::kUlp] && accuracy.fault_intervals.empty()) {
     fail("{} has no worst input here, since none has a ULP error or a fault; widen --range, or give an input",
          in_quotes(result.candidate.kernel.name()));
   }
-  if (accuracy.peaks[kUlp]) add(accuracy.peaks[kUlp].input, Pick::worst);
+  if (accuracy.peaks[score::kUlp]) add(accuracy.peaks[score::kUlp].input, Pick::worst);
   if (!accuracy.fault_intervals.empty()) add(accuracy.fault_intervals.front().first, Pick::fault);
 }
 
 int run_explain(const Arguments& arguments) {
-  const Coverage& coverage = arguments.request.coverage;
-  const std::vector<Candidate> candidates = arguments.candidates();
+  const meter::Coverage& coverage = arguments.request.coverage;
+  const std::vector<meter::Candidate> candidates = arguments.candidates();
   const std::vector<std::string>& inputs = arguments.given.at("X");
   uint64_t total = 0;
-  for (const Candidate& candidate : candidates) {
+  for (const meter::Candidate& candidate : candidates) {
     if (!candidate.is_simulated()) candidate.lowered();  // which throws
     refuse_rows(candidate);
     for (const std::string& text : inputs) {
@@ -45,14 +45,15 @@ int run_explain(const Arguments& arguments) {
       }
     }
   }
-  std::vector<Explained> all;
-  arguments.with_progress(total, [&](const Execution& execution) {
-    for (const Candidate& candidate : candidates) {
+  std::vector<report::Explained> all;
+  arguments.with_progress(total, [&](const score::Execution& execution) {
+    for (const meter::Candidate& candidate : candidates) {
       for (const std::string& text : inputs) {
         if (is_worst(text)) {
           add_worst(measure(candidate, coverage, execution), all);
         } else {
-          all.push_back({candidate, explain(candidate, parse_input(candidate, text), coverage.at_bounds),
+          all.push_back({candidate,
+                         explain::explain(candidate, parse_input(candidate, text), coverage.at_bounds),
                          Pick::given, coverage.at_bounds});
         }
       }
@@ -68,7 +69,7 @@ Command explain_command() {
   return {
       "explain",
       "Trace a kernel at one input, and name the step that loses the result",
-      kExplain,
+      request::kExplain,
       {kernel_argument(),
        {"X", "Inputs: 1.5, -inf or bits:0x3e00; A,B for two; or worst, which sweeps as measure does", true}},
       run_explain};

@@ -7,7 +7,8 @@ namespace ulplab::cli {
 namespace {
 
 int run_fit(const Arguments& arguments) {
-  const Fitted fitted = fit_function(arguments.positional("EXPR"), arguments.request, arguments.front_end());
+  const commands::Fitted fitted =
+      fit_function(arguments.positional("EXPR"), arguments.request, arguments.front_end());
   print_result(report_fit(fitted.problem, fitted.fit, fitted.measured, arguments.style));
   return fitted.meets_limit ? 0 : 1;
 }
@@ -17,7 +18,7 @@ int run_fit(const Arguments& arguments) {
 Command fit_command() {
   return {"fit",
           "Fit a polynomial to a function",
-          kFit,
+          request::kFit,
           {{"EXPR", "A function of x: exp, or 'log(1+x)'"}},
           run_fit,
           {{"dtype", "The dtype to measure in (default: that of --coefficients, or fp32)"},

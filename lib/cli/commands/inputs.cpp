@@ -6,12 +6,14 @@ namespace ulplab::cli {
 namespace {
 
 int run_inputs(const Arguments& arguments) {
-  Written written{arguments.files("output"), arguments.request.only_variant("a file holds one run").dtype};
-  const InputSet inputs = inputs_for_device(written.dtype, static_cast<int>(written.files.size()),
-                                            arguments.request.kernel.function, arguments.request.coverage);
-  arguments.with_progress(inputs.about(), [&](const Execution& execution) {
+  report::Written written{arguments.files("output"),
+                          arguments.request.only_variant("a file holds one run").dtype};
+  const score::InputSet inputs =
+      inputs_for_device(written.dtype, static_cast<int>(written.files.size()),
+                        arguments.request.kernel.function, arguments.request.coverage);
+  arguments.with_progress(inputs.about(), [&](const score::Execution& execution) {
     written.elements =
-        write_inputs(inputs, written.dtype, {written.files.begin(), written.files.end()}, execution);
+        meter::write_inputs(inputs, written.dtype, {written.files.begin(), written.files.end()}, execution);
   });
   print_beside(written.files, report_inputs(inputs.exhaustive(), written, arguments.style));
   return 0;
@@ -22,7 +24,7 @@ int run_inputs(const Arguments& arguments) {
 Command inputs_command() {
   return {"inputs",
           "Write the inputs worth running on a device",
-          kInputs,
+          request::kInputs,
           {},
           run_inputs,
           {{"function", "Add the edges where this function overflows or underflows"},

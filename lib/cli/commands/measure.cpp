@@ -9,12 +9,12 @@ namespace {
 
 int run_measure(const Arguments& arguments) {
   // Text on a terminal ends with each result's error profile.
-  const bool on_terminal = arguments.style.format == OutputFormat::text && isatty(STDOUT_FILENO) != 0;
-  Request request = arguments.request;
+  const bool on_terminal = arguments.style.format == render::OutputFormat::text && isatty(STDOUT_FILENO) != 0;
+  request::Request request = arguments.request;
   request.coverage.profile = on_terminal;
-  const std::vector<Result> results =
+  const std::vector<meter::Result> results =
       measure_kernels(arguments.given.at("KERNEL"), request, arguments.front_end());
-  const std::string profiles = on_terminal ? terminal_profiles(pointers_to(rows_of(results))) : "";
+  const std::string profiles = on_terminal ? terminal_profiles(pointers_to(report::rows_of(results))) : "";
   print_result(report_measure(results, arguments.style) + profiles);
   return 0;
 }
@@ -22,8 +22,11 @@ int run_measure(const Arguments& arguments) {
 }  // namespace
 
 Command measure_command() {
-  return {
-      "measure", "Sweep kernels for their accuracy and cost", kMeasure, {kernel_argument(true)}, run_measure};
+  return {"measure",
+          "Sweep kernels for their accuracy and cost",
+          request::kMeasure,
+          {kernel_argument(true)},
+          run_measure};
 }
 
 }  // namespace ulplab::cli

@@ -14,13 +14,13 @@
 namespace ulplab::cli {
 namespace {
 
-std::vector<Experiment> read_all(const std::vector<std::string>& files, const WarningSink& warn) {
-  std::vector<Experiment> experiments;
+std::vector<experiment::Experiment> read_all(const std::vector<std::string>& files, const WarningSink& warn) {
+  std::vector<experiment::Experiment> experiments;
   std::map<std::string, std::string> file_by_name;
   for (const std::string& file : files) {
-    Experiment experiment = read_experiment(file, warn);
+    experiment::Experiment experiment = experiment::read_experiment(file, warn);
     const auto [first, fresh] = file_by_name.emplace(experiment.name, file);
-    if (!fresh && !same_file(first->second, file))
+    if (!fresh && !dump::same_file(first->second, file))
       fail("{} and {} would have reports of the same name; rename one", in_quotes(first->second),
            in_quotes(file));
     if (fresh) experiments.push_back(std::move(experiment));
@@ -29,14 +29,15 @@ std::vector<Experiment> read_all(const std::vector<std::string>& files, const Wa
 }
 
 // Also prints the kernels' warnings.
-uint64_t work_left(const std::vector<Experiment>& experiments, const JobRunner& runner) {
+uint64_t work_left(const std::vector<experiment::Experiment>& experiments,
+                   const experiment::JobRunner& runner) {
   uint64_t total = 0;
   std::set<std::string> seen;
-  for (const Experiment& experiment : experiments) {
-    for (const Question& question : experiment.questions) {
-      for (const Question::Part& part : question.parts) {
+  for (const experiment::Experiment& experiment : experiments) {
+    for (const experiment::Question& question : experiment.questions) {
+      for (const experiment::Question::Part& part : question.parts) {
         if (seen.insert(part.job.key).second) total += runner.work_left(part.job);
-        std::ranges::for_each(part.job.candidates, give_warnings);
+        std::ranges::for_each(part.job.candidates, request::give_warnings);
       }
     }
   }
@@ -46,18 +47,18 @@ uint64_t work_left(const std::vector<Experiment>& experiments, const JobRunner& 
 int run_report(const Arguments& arguments) {
   // The options that a message can name from here on are the files' keys.
   const SpellingScope spelling(Spelling::keys);
-  const std::vector<Experiment> experiments =
+  const std::vector<experiment::Experiment> experiments =
       read_all(arguments.given.at("FILE"), arguments.request.kernel.warn);
-  JobRunner runner(about_to_run);
+  experiment::JobRunner runner(about_to_run);
   const std::filesystem::path out = arguments.request.text("out").value_or("reports");
-  ReportFolder folder(out, experiments);
-  Json reports = Json::array();
-  arguments.with_progress(work_left(experiments, runner), [&](const Execution& execution) {
-    for (const Experiment& experiment : experiments)
+  experiment::ReportFolder folder(out, experiments);
+  report::Json reports = report::Json::array();
+  arguments.with_progress(work_left(experiments, runner), [&](const score::Execution& execution) {
+    for (const experiment::Experiment& experiment : experiments)
       reports.push_back(run_experiment(experiment, runner, execution));
   });
   print_warnings(folder.write(reports));
-  print_result(report_summary(reports, arguments.style));
+  print_result(experiment::report_summary(reports, arguments.style));
   print_message(fmt::format("wrote {} ({} computed, {} from the cache)",
                             printable((out / "index.html").string()), runner.computed(),
                             runner.from_cache()));
@@ -69,7 +70,7 @@ int run_report(const Arguments& arguments) {
 Command report_command() {
   return {"report",
           "Turn experiment files into tables, plots and answers",
-          kReport,
+          request::kReport,
           {{"FILE", "A TOML file of [[question]] entries", true}},
           run_report};
 }

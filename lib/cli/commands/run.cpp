@@ -9,23 +9,24 @@ namespace ulplab::cli {
 namespace {
 
 int run_run(const Arguments& arguments) {
-  const std::vector<DumpName> names = arguments.input_files();
-  Written written{arguments.files("output")};
+  const std::vector<dump::DumpName> names = arguments.input_files();
+  report::Written written{arguments.files("output")};
   const std::string& output = written.files.back();
-  for (const DumpName& name : names) {
-    if (same_file(name.path, output))
+  for (const dump::DumpName& name : names) {
+    if (dump::same_file(name.path, output))
       fail("--output {} would replace an input; name another file", in_quotes(output));
   }
-  KernelOptions options = arguments.request.only_variant("a file holds one run");
+  meter::KernelOptions options = arguments.request.only_variant("a file holds one run");
   options.needs_function = false;
   const std::string& kernel = arguments.positional("KERNEL");
   arguments.request.check_launch({kernel});
-  DumpSet inputs = open_dumps(names, std::nullopt, kernel, options);
+  dump::DumpSet inputs = request::open_dumps(names, std::nullopt, kernel, options);
   written.dtype = inputs.dtype();
-  const Candidate candidate = prepare_for_dumps(kernel, options, inputs.dtype(), names.size());
+  const meter::Candidate candidate =
+      request::prepare_for_dumps(kernel, options, inputs.dtype(), names.size());
   print_warnings(candidate.warnings);
   about_to_run(candidate);
-  arguments.with_progress(inputs.size().value_or(0), [&](const Execution& execution) {
+  arguments.with_progress(inputs.size().value_or(0), [&](const score::Execution& execution) {
     written.elements =
         write_outputs(candidate, inputs, output, arguments.request.coverage.mpfr_only, execution);
   });
@@ -37,9 +38,9 @@ int run_run(const Arguments& arguments) {
 }  // namespace
 
 Command run_command() {
-  return {"run",   "Write a kernel's outputs for the inputs in a file",
-          kRun,    {kernel_argument()},
-          run_run, {kDumpDtypeHelp}};
+  return {"run",         "Write a kernel's outputs for the inputs in a file",
+          request::kRun, {kernel_argument()},
+          run_run,       {kDumpDtypeHelp}};
 }
 
 }  // namespace ulplab::cli

@@ -9,7 +9,7 @@
 namespace ulplab::cli {
 namespace {
 
-void require_one(const std::vector<Candidate>& candidates, std::string_view file) {
+void require_one(const std::vector<meter::Candidate>& candidates, std::string_view file) {
   if (candidates.size() > 1) {
     fail("{} holds one kernel, and this names {}; give one dtype, one target and no alternatives", file,
          candidates.size());
@@ -17,9 +17,9 @@ void require_one(const std::vector<Candidate>& candidates, std::string_view file
 }
 
 // A target file is named so that it is found from any folder.
-std::string target_argument(const KernelOptions& options) {
+std::string target_argument(const meter::KernelOptions& options) {
   std::string given(trim(options.target_argument));
-  const bool built_in = std::ranges::count(builtin_target_names(), lower_case(given)) > 0;
+  const bool built_in = std::ranges::count(target::builtin_target_names(), lower_case(given)) > 0;
   std::error_code ignored;
   if (built_in || !std::filesystem::is_regular_file(given, ignored)) return given;
   return std::filesystem::absolute(given).string();
@@ -28,9 +28,10 @@ std::string target_argument(const KernelOptions& options) {
 // An operator has a layout of its own, so the warning that a listing's tile does not fit is not for it.
 std::string exported_operator(Arguments arguments) {
   arguments.request.kernel.warn = nullptr;
-  const std::vector<Candidate> candidates = arguments.candidates();
+  const std::vector<meter::Candidate> candidates = arguments.candidates();
   require_one(candidates, "an operator");
-  const Exported exported = export_operator(candidates.at(0), target_argument(candidates[0].options));
+  const codegen::Exported exported =
+      codegen::export_operator(candidates.at(0), target_argument(candidates[0].options));
   print_warnings(candidates[0].warnings);
   for (const std::string& note : exported.notes) print_message("note: " + note);
   return report_export(candidates[0], exported, arguments.style);
@@ -41,7 +42,7 @@ int run_show(const Arguments& arguments) {
   if (form == "asm") {
     print_result(report_listing(arguments.candidates(), arguments.style));
   } else if (form == "ulp") {
-    const std::vector<Candidate> candidates = arguments.candidates();
+    const std::vector<meter::Candidate> candidates = arguments.candidates();
     require_one(candidates, "a .ulp file");
     print_result(report_source(candidates.at(0), arguments.style));
   } else {
@@ -55,7 +56,7 @@ int run_show(const Arguments& arguments) {
 Command show_command() {
   return {"show",
           "Print a kernel's costed instructions, its source, or an Ascend C operator",
-          kShow,
+          request::kShow,
           {kernel_argument()},
           run_show};
 }

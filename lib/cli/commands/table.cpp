@@ -7,14 +7,16 @@ namespace ulplab::cli {
 namespace {
 
 int run_table(const Arguments& arguments) {
-  const KernelOptions options =
+  const meter::KernelOptions options =
       arguments.request.only_variant("table is for one chip, while measure compares several");
-  StandardTables tables =
-      plan_standard_tables(options, arguments.request.has("full"), arguments.request.coverage.mpfr_only);
+  search::StandardTables tables = search::plan_standard_tables(options, arguments.request.has("full"),
+                                                               arguments.request.coverage.mpfr_only);
   if (tables.newton.empty() && tables.accuracy.empty()) throw Error(tables.left_out.at(0));
-  arguments.with_progress(work_of(tables), [&](const Execution& execution) { measure(tables, execution); });
+  arguments.with_progress(work_of(tables),
+                          [&](const score::Execution& execution) { measure(tables, execution); });
   print_result(report_tables(tables, arguments.style));
-  if (arguments.style.format == OutputFormat::json || arguments.style.format == OutputFormat::csv) {
+  if (arguments.style.format == render::OutputFormat::json ||
+      arguments.style.format == render::OutputFormat::csv) {
     for (const std::string& cause : tables.left_out) print_message("rows are left out: " + cause);
   }
   return 0;
@@ -23,7 +25,7 @@ int run_table(const Arguments& arguments) {
 }  // namespace
 
 Command table_command() {
-  return {"table", "Print the two standard tables (the default command)", kTable, {}, run_table};
+  return {"table", "Print the two standard tables (the default command)", request::kTable, {}, run_table};
 }
 
 }  // namespace ulplab::cli

@@ -12,18 +12,18 @@ namespace {
 
 template <class Kernel>
 BoundVerdict verdict_on(const Kernel& kernel, double max_ulp, const Sweep& sweep) {
-  Request request = api::request_of(sweep, {{"max_ulp", api::texts(max_ulp)}});
+  request::Request request = api::request_of(sweep, {{"max_ulp", api::texts(max_ulp)}});
   BoundVerdict verdict{true, ""};
   std::vector<std::string> lines;
-  for (const Candidate& candidate : api::candidates_of(kernel, request)) {
-    const Result result = measure(candidate, request.coverage, {request.threads});
+  for (const meter::Candidate& candidate : api::candidates_of(kernel, request)) {
+    const meter::Result result = measure(candidate, request.coverage, {request.threads});
     if (result.accuracy.inputs() == 0) fail("the sweep checks nothing: every input is skipped");
-    lines.push_back(fmt::format("{}: max ULP {}, faults: {}, inputs: {}", heading(candidate),
-                                ulp_text(result.worst().peaks[kUlp].error), faults_text(result.worst()),
-                                inputs_text(result)));
-    for (const Breach& breach : breaches_of(result, request.allow)) {
+    lines.push_back(fmt::format("{}: max ULP {}, faults: {}, inputs: {}", report::heading(candidate),
+                                report::ulp_text(result.worst().peaks[score::kUlp].error),
+                                report::faults_text(result.worst()), report::inputs_text(result)));
+    for (const gate::Breach& breach : gate::breaches_of(result, request.allow)) {
       verdict.holds = false;
-      lines.push_back(breach_text(result, breach));
+      lines.push_back(report::breach_text(result, breach));
     }
   }
   verdict.explanation = join(lines, "\n");

@@ -8,40 +8,42 @@
 namespace ulplab {
 namespace {
 
-std::optional<double> error_of(const Peak& peak) { return peak ? std::optional(peak.error) : std::nullopt; }
+std::optional<double> error_of(const score::Peak& peak) {
+  return peak ? std::optional(peak.error) : std::nullopt;
+}
 
-Measurement measurement_of(const Result& result) {
-  const Candidate& candidate = result.candidate;
-  const Accuracy& accuracy = result.accuracy;
-  const auto count = [&](Fault fault) { return accuracy.faults.at(static_cast<size_t>(fault)); };
-  Measurement measurement{
-      .kernel = candidate.kernel.name(),
-      .inputs = accuracy.inputs(),
-      .exhaustive = result.exhaustive,
-      .misrounded = accuracy.misrounded(),
-      .faults = {count(Fault::nan), count(Fault::inf), count(Fault::zero), count(Fault::zero_sign)},
-      .max_ulp = error_of(accuracy.peaks[kUlp]),
-      .mean_ulp = accuracy.mean_ulp(),
-      .max_rel = error_of(accuracy.peaks[kRelative]),
-      .max_abs = error_of(accuracy.peaks[kAbsolute]),
-      .assumed = candidate.assumed(),
-      .warnings = candidate.warnings,
-      .json = report_measure({&result, 1}, {OutputFormat::json})};
-  for (int i = 0; accuracy.peaks[kUlp] && i < candidate.arity; ++i) {
+Measurement measurement_of(const meter::Result& result) {
+  const meter::Candidate& candidate = result.candidate;
+  const score::Accuracy& accuracy = result.accuracy;
+  const auto count = [&](score::Fault fault) { return accuracy.faults.at(static_cast<size_t>(fault)); };
+  Measurement measurement{.kernel = candidate.kernel.name(),
+                          .inputs = accuracy.inputs(),
+                          .exhaustive = result.exhaustive,
+                          .misrounded = accuracy.misrounded(),
+                          .faults = {count(score::Fault::nan), count(score::Fault::inf),
+                                     count(score::Fault::zero), count(score::Fault::zero_sign)},
+                          .max_ulp = error_of(accuracy.peaks[score::kUlp]),
+                          .mean_ulp = accuracy.mean_ulp(),
+                          .max_rel = error_of(accuracy.peaks[score::kRelative]),
+                          .max_abs = error_of(accuracy.peaks[score::kAbsolute]),
+                          .assumed = candidate.assumed(),
+                          .warnings = candidate.warnings,
+                          .json = report::report_measure({&result, 1}, {render::OutputFormat::json})};
+  for (int i = 0; accuracy.peaks[score::kUlp] && i < candidate.arity; ++i) {
     measurement.worst_input.push_back(
-        format_of(candidate.options.dtype).to_double(accuracy.peaks[kUlp].input.at(i)));
+        format_of(candidate.options.dtype).to_double(accuracy.peaks[score::kUlp].input.at(i)));
   }
-  if (result.at_bounds) measurement.max_ulp_at_bounds = error_of(result.worst().peaks[kUlp]);
+  if (result.at_bounds) measurement.max_ulp_at_bounds = error_of(result.worst().peaks[score::kUlp]);
   if (candidate.cost()) measurement.cycles = candidate.cost()->cycles;
-  for (const Finding& finding : candidate.subject->findings())
+  for (const score::Finding& finding : candidate.subject->findings())
     (finding.warning ? measurement.warnings : measurement.mistakes).push_back(finding.text);
   return measurement;
 }
 
 template <class Kernel>
 Measurement measure_one(const Kernel& kernel, const Sweep& sweep) {
-  Request request = api::request_of(sweep);
-  const std::vector<Candidate> candidates = api::candidates_of(kernel, request);
+  request::Request request = api::request_of(sweep);
+  const std::vector<meter::Candidate> candidates = api::candidates_of(kernel, request);
   if (candidates.size() != 1) {
     fail("the string names {} variants of {}; give one value to each parameter", candidates.size(),
          in_quotes(candidates.at(0).kernel.source));
@@ -67,18 +69,18 @@ Measurement measure(const std::function<float(float, float)>& function, const Sw
 Selection choose(std::string_view kernel, const Limits& limits, const Sweep& sweep) {
   if (!sweep.allow.empty()) fail("choose allows no fault; narrow the range to leave those inputs out");
   const auto& [max_ulp, max_rel, max_abs, max_cycles] = limits;
-  const Request request = api::request_of(sweep, {{"max_ulp", api::texts(max_ulp)},
-                                                  {"max_rel", api::texts(max_rel)},
-                                                  {"max_abs", api::texts(max_abs)},
-                                                  {"max_cycles", api::texts(max_cycles)}});
+  const request::Request request = api::request_of(sweep, {{"max_ulp", api::texts(max_ulp)},
+                                                           {"max_rel", api::texts(max_rel)},
+                                                           {"max_abs", api::texts(max_abs)},
+                                                           {"max_cycles", api::texts(max_cycles)}});
   request.check_launch({std::string(kernel)});
-  const Constraints constraints{request.coverage, request.max_cycles};
-  const Choice choice =
+  const search::Constraints constraints{request.coverage, request.max_cycles};
+  const search::Choice choice =
       choose(kernel, request.only_variant("a search has one result"), constraints, {request.threads});
-  Selection selection{.json = report_choose({&choice, 1}, constraints, {OutputFormat::json})};
+  Selection selection{.json = report::report_choose({&choice, 1}, constraints, {render::OutputFormat::json})};
   if (choice.best) selection.best = measurement_of(*choice.best);
   if (choice.closest) selection.closest = measurement_of(*choice.closest);
-  for (const Result& result : choice.front) selection.front.push_back(measurement_of(result));
+  for (const meter::Result& result : choice.front) selection.front.push_back(measurement_of(result));
   return selection;
 }
 

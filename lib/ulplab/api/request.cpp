@@ -8,16 +8,16 @@ namespace ulplab::api {
 namespace {
 
 template <class Function>
-std::vector<Candidate> on_host(const Function& function, int arity, Request& request) {
+std::vector<meter::Candidate> on_host(const Function& function, int arity, request::Request& request) {
   request.check_launch({});
   request.threads = std::max(request.threads, 1);
-  const KernelOptions options = request.only_variant("a sweep has one result");
-  return {prepare_on_host("the function", host_runner(function, options.dtype), arity, options)};
+  const meter::KernelOptions options = request.only_variant("a sweep has one result");
+  return {prepare_on_host("the function", meter::host_runner(function, options.dtype), arity, options)};
 }
 
 }  // namespace
 
-Request request_of(const Sweep& sweep, OptionTexts limits) {
+request::Request request_of(const Sweep& sweep, request::OptionTexts limits) {
   // A member that is added to Sweep or OperatorLaunch stops these two lines from compiling until it is passed
   // on.
   const auto& [dtype, target, function, range, sample, exhaustive, ignore_subnormals, ftz, saturate,
@@ -52,27 +52,29 @@ Request request_of(const Sweep& sweep, OptionTexts limits) {
                  {"row", texts(row)},
                  {"eps", texts(eps)}});
   const DefaultFloatEnvironment environment;
-  return read_request(kCheckFile, limits);
+  return read_request(request::kCheckFile, limits);
 }
 
-std::vector<Candidate> candidates_of(std::string_view kernel, const Request& request) {
+std::vector<meter::Candidate> candidates_of(std::string_view kernel, const request::Request& request) {
   const DefaultFloatEnvironment environment;
   request.check_launch({std::string(kernel)});
-  return prepare(kernel, request.only_variant("a sweep has one result"));
+  return request::prepare(kernel, request.only_variant("a sweep has one result"));
 }
 
-std::vector<Candidate> candidates_of(const VectorKernel& kernel, const Request& request) {
+std::vector<meter::Candidate> candidates_of(const VectorKernel& kernel, const request::Request& request) {
   const DefaultFloatEnvironment environment;
   request.check_launch({});
-  return prepare_source(kernel.source(), {"VectorKernel", {}},
-                        request.only_variant("a sweep has one result"));
+  return request::prepare_source(kernel.source(), {"VectorKernel", {}},
+                                 request.only_variant("a sweep has one result"));
 }
 
-std::vector<Candidate> candidates_of(const std::function<float(float)>& function, Request& request) {
+std::vector<meter::Candidate> candidates_of(const std::function<float(float)>& function,
+                                            request::Request& request) {
   return on_host([&function](float x, float) { return function(x); }, 1, request);
 }
 
-std::vector<Candidate> candidates_of(const std::function<float(float, float)>& function, Request& request) {
+std::vector<meter::Candidate> candidates_of(const std::function<float(float, float)>& function,
+                                            request::Request& request) {
   return on_host(std::cref(function), 2, request);
 }
 

@@ -19,12 +19,14 @@ std::vector<std::string> texts(const std::optional<T>& value) {
 }
 
 // `limits` holds further options of a check file.
-Request request_of(const Sweep& sweep, OptionTexts limits = {});
+request::Request request_of(const Sweep& sweep, request::OptionTexts limits = {});
 
-std::vector<Candidate> candidates_of(std::string_view kernel, const Request& request);
-std::vector<Candidate> candidates_of(const VectorKernel& kernel, const Request& request);
+std::vector<meter::Candidate> candidates_of(std::string_view kernel, const request::Request& request);
+std::vector<meter::Candidate> candidates_of(const VectorKernel& kernel, const request::Request& request);
 // These two also make the default one thread, since the function may not be safe on several.
-std::vector<Candidate> candidates_of(const std::function<float(float)>& function, Request& request);
-std::vector<Candidate> candidates_of(const std::function<float(float, float)>& function, Request& request);
+std::vector<meter::Candidate> candidates_of(const std::function<float(float)>& function,
+                                            request::Request& request);
+std::vector<meter::Candidate> candidates_of(const std::function<float(float, float)>& function,
+                                            request::Request& request);
 
 }  // namespace ulplab::api

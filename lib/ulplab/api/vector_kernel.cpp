@@ -32,8 +32,8 @@ using Node = internal::VectorNode;
 
 Vector make(Node node) {
   for (const Vector& operand : node.operands) node.depth = std::max(node.depth, Node::of(operand).depth + 1);
-  if (node.depth > kMostUnrolledOperations)
-    fail("a kernel has at most {} operations", with_commas(kMostUnrolledOperations));
+  if (node.depth > language::kMostUnrolledOperations)
+    fail("a kernel has at most {} operations", with_commas(language::kMostUnrolledOperations));
   return Node::wrap(std::move(node));
 }
 
@@ -54,9 +54,9 @@ Vector call_with_numbers(std::string_view name, const Vector& first, const std::
 }
 
 Vector call_builtin(std::string_view kernel, std::vector<Vector> operands) {
-  const KernelString parsed = parse_kernel_string(kernel);
-  if (find_named(recipes(), parsed.source) == nullptr)
-    throw Error(unknown_name("built-in", parsed.source, names_of(recipes())));
+  const kernels::KernelString parsed = kernels::parse_kernel_string(kernel);
+  if (find_named(kernels::recipes(), parsed.source) == nullptr)
+    throw Error(unknown_name("built-in", parsed.source, names_of(kernels::recipes())));
   std::vector<std::string> settings;
   for (const auto& [name, value] : parsed.parameters) settings.push_back(fmt::format("{}={}", name, value));
   return call("lib." + parsed.source, std::move(operands), join(settings, ", "));
@@ -97,7 +97,7 @@ std::string statements_for(const Vector& result) {
 }
 
 std::string file_for(std::string_view function, int arity, const Vector& result) {
-  if (parse_expression(function).arity > arity)
+  if (exact::parse_expression(function).arity > arity)
     fail("function {} has two inputs, and the kernel has one", in_quotes(function));
   return fmt::format("kernel from_cpp({}) ~ {}\n{}", arity == 1 ? "x" : "x, y", trim(function),
                      statements_for(result));

@@ -85,9 +85,9 @@ std::string OperatorSubject::settings_text() const {
   return text + (setup.host_file.empty() ? "." : fmt::format("; host {}.", file_name(setup.host_file)));
 }
 
-Description OperatorSubject::description() const {
+score::Description OperatorSubject::description() const {
   const Timing& timing = op_->timing();
-  const Cost tile = op_->cost();
+  const lower::Cost tile = op_->cost();
   const auto time = microseconds(timing.total_cycles);
   const auto capacity = static_cast<uint64_t>(op_->plan().target->buffer_bytes.value);
   const std::string bottleneck = spoken(timing.bottleneck());
@@ -105,8 +105,8 @@ Description OperatorSubject::description() const {
        {"peak buffer",
         fmt::format("{}{} bytes{}", with_commas(timing.buffer_bytes),
                     capacity > 0 ? " of " + with_commas(capacity) : "", tile.fits ? "" : " (does not fit)")}},
-      LaunchSummary{op_->setup().entry, settings_text(), timing.total_cycles, bottleneck,
-                    timing.busy_cycles[kVectorPipeline] == 0}};
+      score::LaunchSummary{op_->setup().entry, settings_text(), timing.total_cycles, bottleneck,
+                           timing.busy_cycles[kVectorPipeline] == 0}};
 }
 
 std::optional<std::string> OperatorSubject::identity() const {
@@ -132,7 +132,7 @@ void OperatorSubject::add_keys(Json& result) const {
                         {"message", finding.message}});
   }
   result["operator"] = {{"entry", setup.entry},
-                        {"file", file_name(shown_path(plan.file))},
+                        {"file", file_name(host::shown_path(plan.file))},
                         {"host", setup.host_file.empty() ? Json() : Json(file_name(setup.host_file))},
                         {"arguments", arguments},
                         {"length", plan.length},
@@ -184,7 +184,7 @@ std::optional<std::string> OperatorSubject::timeline() const {
   std::string shown;
   for (const Event& event : op_->timeline()) {
     if (event.pipeline < 0) continue;
-    if (event.file != last_file) shown = shown_path(last_file = event.file);
+    if (event.file != last_file) shown = host::shown_path(last_file = event.file);
     const double start = nanoseconds(event.start);
     add({{"name", event.name},
          {"cat", kPipelineNames.at(event.pipeline)},

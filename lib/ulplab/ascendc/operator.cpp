@@ -67,7 +67,7 @@ void Operator::survey() {
     if (differs != got.end() && std::ranges::none_of(outcome.findings, reached)) {
       for (Finding& finding : outcome.findings) {
         if (finding.kind != Mistake::unwritten ||
-            std::ranges::count(outcome.tainted_reads, file_and_line(finding.file, finding.line)) == 0)
+            std::ranges::count(outcome.tainted_reads, host::file_and_line(finding.file, finding.line)) == 0)
           continue;
         finding.warning = false;
         finding.message = fmt::format(
@@ -143,9 +143,9 @@ std::vector<std::string> Operator::inputs() const {
   return names;
 }
 
-Cost Operator::cost() const {
+lower::Cost Operator::cost() const {
   return {timing_.tile_elements, timing_.tile_cycles[kVectorPipeline], timing_.buffer_bytes,
-          fits_buffer(*plan_.target, timing_.buffer_bytes), timing_.provenance};
+          lower::fits_buffer(*plan_.target, timing_.buffer_bytes), timing_.provenance};
 }
 
 std::vector<Finding> Operator::findings() const {
@@ -166,12 +166,12 @@ std::string Operator::fingerprint() const {
       fmt::format("{} {} {} {}\n", plan_.library.filename().string(), plan_.length, plan_.blocks, plan_.key);
   for (const Argument& argument : plan_.arguments) {
     all += fmt::format("{} {} {} {} {}\n", static_cast<int>(argument.role), name_of(argument.type),
-                       argument.bytes, argument.zeroed, content_hash(argument.contents));
+                       argument.bytes, argument.zeroed, host::content_hash(argument.contents));
   }
-  return content_hash(all);
+  return host::content_hash(all);
 }
 
-Operator::Runner Operator::runner(AssumedRounding rounding, bool mpfr_only) const {
+Operator::Runner Operator::runner(ir::AssumedRounding rounding, bool mpfr_only) const {
   return [self = shared_from_this(), worker = std::make_shared<Worker>(plan_, rounding, mpfr_only)](
              auto x, auto y, auto got) {
     for (size_t at = 0; at < x.size(); at += worker->capacity()) {
@@ -188,7 +188,7 @@ std::vector<Event> Operator::timeline() const {
   return Worker(plan_).run(x[0], x[1], got, Watch::timeline).events;
 }
 
-Operator::History Operator::history(std::span<const Bits> input, AssumedRounding rounding) const {
+Operator::History Operator::history(std::span<const Bits> input, ir::AssumedRounding rounding) const {
   Columns x(2);
   for (size_t k = 0; k < input.size(); ++k) x[k].assign(plan_.length, input[k]);
   std::vector<Bits> got(plan_.length);

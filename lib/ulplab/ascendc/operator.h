@@ -26,7 +26,7 @@ class Operator : public std::enable_shared_from_this<Operator> {
   std::vector<std::string> inputs() const;
 
   // The vector pipeline's, at the operator's own tile.
-  Cost cost() const;
+  lower::Cost cost() const;
 
   // Those of all its launches so far.
   std::vector<Finding> findings() const;
@@ -37,7 +37,7 @@ class Operator : public std::enable_shared_from_this<Operator> {
 
   // Starts a process of its own, as Forked does. Input i is element i % length of launch i / length, and the
   // last launch is padded with copies of its own inputs.
-  Runner runner(AssumedRounding rounding = AssumedRounding::nearest, bool mpfr_only = false) const;
+  Runner runner(ir::AssumedRounding rounding = ir::AssumedRounding::nearest, bool mpfr_only = false) const;
 
   // Whether no output is seen to depend on its position, or on other elements' inputs.
   bool is_elementwise() const;
@@ -53,7 +53,7 @@ class Operator : public std::enable_shared_from_this<Operator> {
     std::vector<Event> calls;  // that the first output comes from
     std::vector<Bits> outputs;
   };
-  History history(std::span<const Bits> input, AssumedRounding rounding) const;
+  History history(std::span<const Bits> input, ir::AssumedRounding rounding) const;
 
  private:
   void take_in(const Outcome& outcome) const;

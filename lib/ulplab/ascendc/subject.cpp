@@ -65,24 +65,25 @@ void OperatorSubject::warn_of_shape(std::span<const uint64_t> shape) const {
       fmt::join(launched, "x"), option_text("length", fmt::to_string(fmt::join(shape, "x")))));
 }
 
-std::vector<ulplab::Finding> OperatorSubject::findings() const {
-  std::vector<ulplab::Finding> all;
+std::vector<score::Finding> OperatorSubject::findings() const {
+  std::vector<score::Finding> all;
   for (const Finding& found : op_->findings())
     all.push_back({std::string(name_of(found.kind)), found.warning, found.text()});
   return all;
 }
 
-std::optional<CallTrace> OperatorSubject::calls(std::span<const Bits> input, AssumedRounding rounding) const {
+std::optional<score::CallTrace> OperatorSubject::calls(std::span<const Bits> input,
+                                                       ir::AssumedRounding rounding) const {
   const Operator::History history = op_->history(input, rounding);
   std::map<std::string, std::vector<std::string>> files;
-  CallTrace trace{{}, history.outputs};
+  score::CallTrace trace{{}, history.outputs};
   for (const Event& event : history.calls) {
     std::vector<std::string>& lines = files[event.file];
-    if (lines.empty()) lines = split(bytes_of(event.file).value_or(""), "\n");
+    if (lines.empty()) lines = split(host::bytes_of(event.file).value_or(""), "\n");
     std::vector<std::string> operands;
     for (const int source : event.sources) operands.push_back(fmt::format("v{}", source + 1));
     if (!event.scalar.empty()) operands.push_back(event.scalar);
-    trace.calls.push_back({shown_path(event.file), event.line, event.name,
+    trace.calls.push_back({host::shown_path(event.file), event.line, event.name,
                            std::string(event.type == Element::boolean ? "mask" : name_of(event.type)),
                            operands, decode(event.type, event.result), result_bits(event), event.cycles,
                            event.line >= 1 && event.line <= std::ssize(lines) ? lines[event.line - 1] : ""});

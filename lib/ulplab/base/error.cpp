@@ -4,7 +4,7 @@
 
 #include "ulplab/base/text.h"
 
-namespace ulplab {
+namespace ulplab::inline base {
 namespace {
 
 // The fewest insertions, deletions, substitutions and swaps of neighbours that turn `a` into `b`.
@@ -56,4 +56,4 @@ std::string unknown_name(std::string_view kind, std::string_view name, const Wor
   return message;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::inline base

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-namespace ulplab {
+namespace ulplab::inline base {
 
 // Bad input or usage. The message is one line that names the input, the cause and the way out.
 class Error : public std::runtime_error {
@@ -24,4 +24,4 @@ template <class... Args>
 // "unknown dtype 'fp61'; did you mean 'fp16'? (known: fp16, bf16, fp32)"
 std::string unknown_name(std::string_view kind, std::string_view name, const std::vector<std::string>& known);
 
-}  // namespace ulplab
+}  // namespace ulplab::inline base

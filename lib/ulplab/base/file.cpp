@@ -9,7 +9,7 @@
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 
-namespace ulplab {
+namespace ulplab::inline base {
 
 std::filesystem::file_status status_of(const std::filesystem::path& path) {
   std::error_code ignored;
@@ -48,4 +48,4 @@ std::string read_text_file(const std::filesystem::path& path, std::string_view w
   return bytes.substr(bytes.starts_with("\xef\xbb\xbf") ? 3 : 0);
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::inline base

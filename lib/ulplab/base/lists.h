@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-namespace ulplab {
+namespace ulplab::inline base {
 
 template <class Range, class Item>
 bool has_item(const Range& range, const Item& item) {
@@ -17,4 +17,4 @@ void sort_unique(std::vector<T>& items) {
   items.erase(std::unique(items.begin(), items.end()), items.end());
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::inline base

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-namespace ulplab {
+namespace ulplab::inline base {
 
 // The n-th number of SplitMix64's sequence: a bijection that scatters bits, with no state to share.
 constexpr uint64_t mix(uint64_t n) {
@@ -12,4 +12,4 @@ constexpr uint64_t mix(uint64_t n) {
   return z ^ (z >> 31U);
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::inline base

@@ -6,7 +6,7 @@
 
 #include "ulplab/base/text.h"
 
-namespace ulplab {
+namespace ulplab::inline base {
 namespace {
 
 thread_local Spelling thread_spelling = Spelling::keys;
@@ -35,4 +35,4 @@ std::string option_text(std::string_view key, std::string_view value) {
   return fmt::format("{0} = {1}{2}{1}", key, parse_integer(value) ? "" : "\"", value);
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::inline base

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-namespace ulplab {
+namespace ulplab::inline base {
 
 // How the user writes options: as flags on the command line, or as keys in a file, in C++ and in Python.
 enum class Spelling { keys, flags };
@@ -32,4 +32,4 @@ std::string option_text(std::string_view key, std::string_view value);
 // The flag of a key, whatever the spelling.
 std::string flag_of(std::string_view key);
 
-}  // namespace ulplab
+}  // namespace ulplab::inline base

@@ -10,7 +10,7 @@
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 
-namespace ulplab {
+namespace ulplab::inline base {
 
 namespace fs = std::filesystem;
 
@@ -79,4 +79,4 @@ void write_file(const fs::path& path, std::string_view bytes) {
   file.commit();
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::inline base

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string_view>
 
-namespace ulplab {
+namespace ulplab::inline base {
 
 // A file that is written whole or not at all. Until commit(), the bytes go to a file with no name, so an
 // error or a signal leaves nothing behind and does not harm an existing file. A device or a pipe, such as
@@ -36,4 +36,4 @@ class OutputFile {
 
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
-}  // namespace ulplab
+}  // namespace ulplab::inline base

@@ -7,9 +7,9 @@
 
 #include <cstddef>
 
-namespace ulplab {
+namespace ulplab::inline base {
 
 // No vector holds more 32-bit lanes than this. Block functions take multiples of it.
 inline constexpr size_t kWidestVector = 16;
 
-}  // namespace ulplab
+}  // namespace ulplab::inline base

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace ulplab {
+namespace ulplab::inline base {
 namespace {
 
 thread_local std::stop_token current;
@@ -19,4 +19,4 @@ void throw_if_stopped(const std::stop_token& token) {
   if (token.stop_requested()) throw Stopped();
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::inline base

@@ -3,7 +3,7 @@
 #include <stdexcept>
 #include <stop_token>
 
-namespace ulplab {
+namespace ulplab::inline base {
 
 // Lets another thread stop a long search, in a host such as Python where a signal cannot end the process.
 
@@ -31,4 +31,4 @@ const std::stop_token& thread_stop_token();
 // Never call this while a Memo computes an answer, because the Memo would cache the exception.
 void throw_if_stopped(const std::stop_token& token = thread_stop_token());
 
-}  // namespace ulplab
+}  // namespace ulplab::inline base

@@ -4,7 +4,7 @@
 
 #include <charconv>
 
-namespace ulplab {
+namespace ulplab::inline base {
 namespace {
 
 // The length in bytes of the printable character that starts the text, or 0 if there is none.
@@ -88,4 +88,4 @@ std::string count_text(uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::inline base

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace ulplab {
+namespace ulplab::inline base {
 
 using Words = std::vector<std::string>;
 
@@ -56,4 +56,4 @@ auto find_named(const Rows& rows, std::string_view name) -> decltype(&*std::begi
   return nullptr;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::inline base

@@ -6,7 +6,7 @@
 #include "ulplab/base/lists.h"
 #include "ulplab/base/text.h"
 
-namespace ulplab {
+namespace ulplab::inline base {
 
 toml::table parse_toml(std::string_view text, const std::string& file) {
   // The parser recurses once for each part of a dotted key.
@@ -78,4 +78,4 @@ std::vector<std::string> as_strings(const toml::node& node, std::string_view key
   return strings;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::inline base

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace ulplab {
+namespace ulplab::inline base {
 
 // Reading TOML with errors that give file, line and column.
 
@@ -40,4 +40,4 @@ int64_t as_integer(const toml::node& node, std::string_view key, int64_t least, 
 // A list of strings, or one string.
 std::vector<std::string> as_strings(const toml::node& node, std::string_view key);
 
-}  // namespace ulplab
+}  // namespace ulplab::inline base

@@ -1,7 +1,7 @@
 #include "ulplab/base/version.h"
 
-namespace ulplab {
+namespace ulplab::inline base {
 
 std::string_view version() { return ULPLAB_VERSION; }
 
-}  // namespace ulplab
+}  // namespace ulplab::inline base

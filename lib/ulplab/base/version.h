@@ -2,8 +2,8 @@
 
 #include <string_view>
 
-namespace ulplab {
+namespace ulplab::inline base {
 
 std::string_view version();
 
-}  // namespace ulplab
+}  // namespace ulplab::inline base

@@ -5,7 +5,7 @@
 #include <set>
 #include <string>
 
-namespace ulplab {
+namespace ulplab::inline base {
 
 // Receives a line for the user, such as a warning, while the work goes on. The function may be empty.
 using WarningSink = std::function<void(const std::string&)>;
@@ -17,4 +17,4 @@ inline WarningSink once_each(WarningSink sink) {
   };
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::inline base

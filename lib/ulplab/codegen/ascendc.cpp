@@ -10,7 +10,7 @@
 #include "ulplab/codegen/ascendc_text.h"
 #include "ulplab/number/value_text.h"
 
-namespace ulplab {
+namespace ulplab::codegen {
 namespace {
 
 using Kind = TileTensor::Kind;
@@ -33,7 +33,7 @@ std::string indented(const Lines& lines, size_t depth) {
 }
 
 // The ASCII words of the kernel's name, the first starting with a letter.
-Lines name_words(const Candidate& candidate) {
+Lines name_words(const meter::Candidate& candidate) {
   std::string stem = lower_case(std::filesystem::path(candidate.kernel.source).stem().string());
   std::ranges::replace_if(
       stem, [](unsigned char c) { return c > 127 || std::isalnum(c) == 0; }, ' ');
@@ -45,7 +45,7 @@ Lines name_words(const Candidate& candidate) {
 }
 
 // On one line and over x and y, whatever a kernel file calls its inputs.
-std::string function_text(const Candidate& candidate) {
+std::string function_text(const meter::Candidate& candidate) {
   const std::string& text = candidate.kernel.function.text;
   const Lines inputs = candidate.source && !candidate.options.function ? candidate.source->inputs : Lines();
   std::string renamed;
@@ -70,8 +70,8 @@ struct TiledOperator {
   int64_t buffer_bytes = 0;
 };
 
-TiledOperator at_tile(const Candidate& candidate, int64_t tile) {
-  const Target& target = *candidate.options.target;
+TiledOperator at_tile(const meter::Candidate& candidate, int64_t tile) {
+  const target::Target& target = *candidate.options.target;
   TiledOperator tiled{tile, calls_of(candidate.lowered(), target, tile), {}};
   tiled.layout = assign_buffers(tiled.list);
   for (const TileBuffer& buffer : tiled.layout.buffers)
@@ -82,14 +82,15 @@ TiledOperator at_tile(const Candidate& candidate, int64_t tile) {
 }
 
 // The elements in a repeat of the narrowest type.
-int64_t step_of(const Lowered& program) {
-  return std::ranges::any_of(program.steps, [](const Step& step) { return width_of(step.type) == 16; }) ? 128
-                                                                                                        : 64;
+int64_t step_of(const lower::Lowered& program) {
+  return std::ranges::any_of(program.steps, [](const lower::Step& step) { return width_of(step.type) == 16; })
+             ? 128
+             : 64;
 }
 
 // At the tile that was asked for, or the largest that fits.
-TiledOperator at_fitting_tile(const Candidate& candidate, Lines& notes) {
-  const Target& target = *candidate.options.target;
+TiledOperator at_fitting_tile(const meter::Candidate& candidate, Lines& notes) {
+  const target::Target& target = *candidate.options.target;
   const auto room = static_cast<int64_t>(target.buffer_bytes.value);
   const int64_t step = step_of(candidate.lowered());
   const int64_t asked = candidate.options.tile;
@@ -118,7 +119,8 @@ TiledOperator at_fitting_tile(const Candidate& candidate, Lines& notes) {
 
 class Writer {
  public:
-  Writer(const Candidate& candidate, const TiledOperator& tiled) : candidate_(candidate), tiled_(tiled) {}
+  Writer(const meter::Candidate& candidate, const TiledOperator& tiled)
+      : candidate_(candidate), tiled_(tiled) {}
 
   std::string text(const Lines& heading) const {
     const Lines words = name_words(candidate_);
@@ -241,8 +243,8 @@ class Writer {
   // Each call is marked with its value in the kernel's listing, and with the name that its source gives that.
   Lines calls() const {
     constexpr size_t kCommentColumn = 60;
-    const Source source = candidate_.source ? *candidate_.source : written_out(candidate_);
-    const std::vector<Step>& steps = candidate_.lowered().steps;
+    const language::Source source = candidate_.source ? *candidate_.source : written_out(candidate_);
+    const std::vector<lower::Step>& steps = candidate_.lowered().steps;
     Lines lines;
     int listed = 0;
     for (const VectorCall& call : tiled_.list.calls) {
@@ -301,17 +303,18 @@ class Writer {
     return lines;
   }
 
-  const Candidate& candidate_;
+  const meter::Candidate& candidate_;
   const TiledOperator& tiled_;
 };
 
-Lines heading_of(const Candidate& candidate, const Exported& exported, std::string_view target_argument) {
+Lines heading_of(const meter::Candidate& candidate, const Exported& exported,
+                 std::string_view target_argument) {
   Lines lines = {"Exported by ulplab from " + candidate.kernel.name(),
                  fmt::format("A tile takes an estimated {} vector cycles and {} bytes of the Unified Buffer.",
                              with_commas(exported.cost.cycles), with_commas(exported.cost.buffer_bytes)),
                  "Launch it with any number of blocks. It has not been compiled with the vendor's compiler."};
   for (const std::string& note : exported.notes) lines.push_back(fmt::format("Note: {}.", note));
-  if (std::ranges::count(candidate.lowered().steps, Op::lookup, &Step::op) > 0)
+  if (std::ranges::count(candidate.lowered().steps, ir::Op::lookup, &lower::Step::op) > 0)
     lines.emplace_back(
         "Gather does not check its offsets: an input that the kernel is not built for may read past a "
         "table.");
@@ -324,14 +327,14 @@ Lines heading_of(const Candidate& candidate, const Exported& exported, std::stri
 
 }  // namespace
 
-Exported export_operator(const Candidate& candidate, std::string_view target_argument) {
+Exported export_operator(const meter::Candidate& candidate, std::string_view target_argument) {
   candidate.lowered();
   if (candidate.options.modes.ftz || candidate.options.modes.saturate)
     fail("an exported operator does not set the unit's modes; leave out {} and {}, and give them to measure",
          option_text("ftz"), option_text("saturate"));
   Exported exported;
   const TiledOperator tiled = at_fitting_tile(candidate, exported.notes);
-  const Target& target = *candidate.options.target;
+  const target::Target& target = *candidate.options.target;
   exported.cost = {tiled.tile, static_cast<int64_t>(target.kernel_cycles.value), tiled.buffer_bytes, true,
                    candidate.cost()->provenance};
   for (const VectorCall& call : tiled.list.calls) {
@@ -349,4 +352,4 @@ Exported export_operator(const Candidate& candidate, std::string_view target_arg
   return exported;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::codegen

@@ -5,17 +5,17 @@
 
 #include "ulplab/meter/candidate.h"
 
-namespace ulplab {
+namespace ulplab::codegen {
 
 struct Exported {
   std::string text;
-  Cost cost;                       // of the operator as it is written, at its own tile
+  lower::Cost cost;                // of the operator as it is written, at its own tile
   int extra_calls = 0;             // those that the kernel's listing does not have
   std::vector<std::string> notes;  // where it differs from what was asked for
 };
 
 // The kernel as one Ascend C operator file. `target_argument` is the name or path that loads its target.
 // Throws if the kernel needs something that Ascend C has no call for.
-Exported export_operator(const Candidate& candidate, std::string_view target_argument);
+Exported export_operator(const meter::Candidate& candidate, std::string_view target_argument);
 
-}  // namespace ulplab
+}  // namespace ulplab::codegen

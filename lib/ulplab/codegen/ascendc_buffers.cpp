@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-namespace ulplab {
+namespace ulplab::codegen {
 namespace {
 
 using Kind = TileTensor::Kind;
@@ -116,4 +116,4 @@ int64_t TileBuffer::bytes(int64_t tile) const {
 
 BufferLayout assign_buffers(const CallList& list) { return Allocator(list).run(); }
 
-}  // namespace ulplab
+}  // namespace ulplab::codegen

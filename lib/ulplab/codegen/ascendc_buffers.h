@@ -2,7 +2,7 @@
 
 #include "ulplab/codegen/ascendc_calls.h"
 
-namespace ulplab {
+namespace ulplab::codegen {
 
 // Memory that tensors take turns in.
 struct TileBuffer {
@@ -23,4 +23,4 @@ struct BufferLayout {
 // Values share a buffer where their live ranges do not meet, the buffers of the queues included.
 BufferLayout assign_buffers(const CallList& list);
 
-}  // namespace ulplab
+}  // namespace ulplab::codegen

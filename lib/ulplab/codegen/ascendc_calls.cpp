@@ -8,7 +8,7 @@
 #include "ulplab/lower/cost.h"
 #include "ulplab/number/value_text.h"
 
-namespace ulplab {
+namespace ulplab::codegen {
 namespace {
 
 using Kind = TileTensor::Kind;
@@ -17,7 +17,7 @@ using Arguments = std::vector<CallArgument>;
 constexpr int kRepeatBits = 2048;
 
 // Exact conversions take only CAST_NONE, and it is the one way to round to half that every chip has.
-std::string cast_mode(const Step& step) {
+std::string cast_mode(const lower::Step& step) {
   const Type from = step.operand_type;
   const Type to = step.type;
   const bool exact = (to == Type::fp32 && width_of(from) == 16) || (is_integer(from) && is_integer(to));
@@ -29,7 +29,7 @@ std::string cast_mode(const Step& step) {
 
 class Translator {
  public:
-  Translator(const Lowered& program, const Target& target, int64_t tile)
+  Translator(const lower::Lowered& program, const target::Target& target, int64_t tile)
       : program_(program), target_(target), tile_(tile), last_use_(program.steps.size()) {
     for (size_t i = 0; i < last_use_.size(); ++i) {
       for (const int operand : program.steps[i].operands) {
@@ -67,11 +67,11 @@ class Translator {
   };
 
   int storage_of(int index) const {
-    const Step& step = program_.steps[index];
-    return step.op == Op::bitcast && step.instruction.empty() ? storage_of(step.operands[0]) : index;
+    const lower::Step& step = program_.steps[index];
+    return step.op == ir::Op::bitcast && step.instruction.empty() ? storage_of(step.operands[0]) : index;
   }
 
-  Value operand(const Step& step, size_t position) const {
+  Value operand(const lower::Step& step, size_t position) const {
     Value value = values_[step.operands.at(position)];
     value.spare = !value.is_constant() && last_use_[storage_of(step.operands.at(position))] <= at_;
     return value;
@@ -114,8 +114,8 @@ class Translator {
   }
 
   int64_t cost_of_call(const std::string& instruction, Type as, Type type) const {
-    const InstructionSpec& spec = *target_.find(instruction, serving_type(instruction, {as}));
-    Step step{{{Op::add, type, type}}};
+    const target::InstructionSpec& spec = *target_.find(instruction, serving_type(instruction, {as}));
+    lower::Step step{{{ir::Op::add, type, type}}};
     step.instruction = instruction;
     step.fixed = spec.fixed.value;
     step.per_repeat = spec.per_repeat.value.at(static_cast<size_t>(as));
@@ -147,22 +147,22 @@ class Translator {
     arguments.push_back({!b.is_constant() ? "sameSrc0" : !a.is_constant() ? "sameSrc1" : "sameSources"});
   }
 
-  Value translate(const Step& step) {
-    if (step.op == Op::input) return {step.type, static_cast<int>(step.immediate)};
-    if (step.op == Op::constant) return {step.type, -1, step.immediate};
+  Value translate(const lower::Step& step) {
+    if (step.op == ir::Op::input) return {step.type, static_cast<int>(step.immediate)};
+    if (step.op == ir::Op::constant) return {step.type, -1, step.immediate};
     if (step.instruction.empty()) return {step.type, operand(step, 0).tensor, operand(step, 0).bits};
-    if (step.op == Op::mad) return multiply_add(step);
-    if (step.op == Op::newton) {
+    if (step.op == ir::Op::mad) return multiply_add(step);
+    if (step.op == ir::Op::newton) {
       fail("Ascend C has no call for NewtonIter, which {} uses here; choose a real chip as the target",
            printable(target_.name));
     }
-    if (step.op == Op::rec || step.op == Op::rsq) check_table(step);
+    if (step.op == ir::Op::rec || step.op == ir::Op::rsq) check_table(step);
     const Value result = fresh(step.type);
     if (is_comparison(step.op)) {
       compare(step, result);
-    } else if (step.op == Op::select) {
+    } else if (step.op == ir::Op::select) {
       select(step, result);
-    } else if (step.op == Op::lookup) {
+    } else if (step.op == ir::Op::lookup) {
       gather(step, result);
     } else if (info(step.op).operands == 1) {
       unary(step, result);
@@ -172,8 +172,8 @@ class Translator {
     return result;
   }
 
-  void check_table(const Step& step) const {
-    const InstructionSpec* spec = target_.find(step.instruction, step.type);
+  void check_table(const lower::Step& step) const {
+    const target::InstructionSpec* spec = target_.find(step.instruction, step.type);
     if (spec != nullptr && !spec->expand.value &&
         (spec->dumps.value.contains(step.type) ? step.dump != nullptr : spec->table.value == step.table))
       return;
@@ -183,15 +183,15 @@ class Translator {
         printable(target_.name), step.instruction, name_of(step.table));
   }
 
-  void unary(const Step& step, const Value& result) {
+  void unary(const lower::Step& step, const Value& result) {
     Arguments arguments = {view(result), view(operand(step, 0))};
     // A bitcast that costs something, and is no Copy, scales the index of the next step to bytes.
-    const bool scales = step.op == Op::bitcast && step.instruction != "Copy";
+    const bool scales = step.op == ir::Op::bitcast && step.instruction != "Copy";
     const Bits bytes = scales ? width_of(program_.steps[at_ + 1].type) / 8 : 0;
-    if (step.op == Op::cast || step.op == Op::integral) arguments.push_back({cast_mode(step)});
+    if (step.op == ir::Op::cast || step.op == ir::Op::integral) arguments.push_back({cast_mode(step)});
     if (step.instruction == "Muls") arguments.push_back(scalar({Type::i32, -1, bytes}));
     if (step.instruction.starts_with("Shift")) {
-      const std::string type = (step.op == Op::sar ? "" : "u") + cpp_type(step.type);
+      const std::string type = (step.op == ir::Op::sar ? "" : "u") + cpp_type(step.type);
       arguments[0].text = arguments[1].text = type;
       arguments.push_back({fmt::format("{}({})", type, scales ? bytes / 2 : step.immediate)});
       serving_type(step.instruction, {step.type});
@@ -200,7 +200,7 @@ class Translator {
     add_step(step.instruction, arguments);
   }
 
-  void binary(const Step& step, const Value& result) {
+  void binary(const lower::Step& step, const Value& result) {
     if (step.scalar_operand >= 0) {
       return add_step(step.instruction, {view(result),
                                          view(operand(step, 1 - step.scalar_operand)),
@@ -213,7 +213,7 @@ class Translator {
     add_step(step.instruction, arguments);
   }
 
-  void compare(const Step& step, const Value& result) {
+  void compare(const lower::Step& step, const Value& result) {
     const bool swapped = step.scalar_operand == 0;
     const Value a = operand(step, swapped ? 1 : 0);
     const Value b = operand(step, swapped ? 0 : 1);
@@ -224,7 +224,7 @@ class Translator {
              {view(result), view(a), with_scalar ? scalar(b) : view(b), {"CMPMODE::" + mode}, {"count"}});
   }
 
-  void select(const Step& step, const Value& result) {
+  void select(const lower::Step& step, const Value& result) {
     const Type as = serving_type(
         "Select", {step.type, width_of(step.type) == 16 ? Type::fp16 : Type::fp32, integer_like(step.type)});
     const Value yes = operand(step, 1);
@@ -240,7 +240,7 @@ class Translator {
     add_step("Select", arguments);
   }
 
-  void gather(const Step& step, const Value& result) {
+  void gather(const lower::Step& step, const Value& result) {
     const Type as = serving_type(
         "Gather", {step.type, width_of(step.type) == 16 ? Type::fp16 : Type::fp32, integer_like(step.type)});
     const CallArgument table{cpp_type(as), shared({Kind::table, as, step.entries})};
@@ -264,7 +264,7 @@ class Translator {
 
   // Each call overwrites an operand and takes no signs. A target that keeps values in registers is costed
   // without those limits, and there they can take extra calls.
-  Value multiply_add(const Step& step) {
+  Value multiply_add(const lower::Step& step) {
     std::array<Value, 3> v = {operand(step, 0), operand(step, 1), operand(step, 2)};
     const size_t signed_factor = v[1].is_constant() || (v[1].spare && !v[0].is_constant()) ? 1 : 0;
     if (step.negate_product) v.at(signed_factor) = negative(v.at(signed_factor));
@@ -291,8 +291,8 @@ class Translator {
     return result;
   }
 
-  const Lowered& program_;
-  const Target& target_;
+  const lower::Lowered& program_;
+  const target::Target& target_;
   int64_t tile_;
   std::vector<size_t> last_use_;  // of a step's value or any reinterpretation of it
   std::vector<Value> values_;     // of the steps so far
@@ -302,7 +302,7 @@ class Translator {
 
 }  // namespace
 
-CallList calls_of(const Lowered& program, const Target& target, int64_t tile) {
+CallList calls_of(const lower::Lowered& program, const target::Target& target, int64_t tile) {
   return Translator(program, target, tile).run();
 }
 
@@ -310,7 +310,7 @@ std::string cpp_type(Type type) { return std::string(info(type).cpp); }
 
 std::string cpp_literal(Type type, Bits bits) {
   if (is_integer(type)) {
-    const auto value = static_cast<int64_t>(value_of(type, bits));
+    const auto value = static_cast<int64_t>(ir::value_of(type, bits));
     return fmt::format("{}({})", cpp_type(type),
                        std::abs(value) < 1024 ? std::to_string(value) : bits_text(type, bits));
   }
@@ -322,4 +322,4 @@ std::string cpp_literal(Type type, Bits bits) {
                             : fmt::format("{}({})", type == Type::bf16 ? "ToBfloat16" : info(type).cpp, text);
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::codegen

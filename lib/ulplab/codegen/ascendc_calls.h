@@ -5,7 +5,7 @@
 
 #include "ulplab/lower/lower.h"
 
-namespace ulplab {
+namespace ulplab::codegen {
 
 // A lowered program as Ascend C calls on tensors that have no memory yet.
 
@@ -40,7 +40,7 @@ struct CallList {
 // The most repeats that one call in the repeat form takes.
 inline constexpr int64_t kMostRepeats = 255;
 
-CallList calls_of(const Lowered& program, const Target& target, int64_t tile);
+CallList calls_of(const lower::Lowered& program, const target::Target& target, int64_t tile);
 
 // "half", "int32_t"; for a mask, "uint8_t".
 std::string cpp_type(Type type);
@@ -48,4 +48,4 @@ std::string cpp_type(Type type);
 // A C++ expression of that type with exactly these bits.
 std::string cpp_literal(Type type, Bits bits);
 
-}  // namespace ulplab
+}  // namespace ulplab::codegen

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-namespace ulplab {
+namespace ulplab::codegen {
 
 // The parts of an exported operator that no kernel changes. Each {name} is filled in by fmt.
 
@@ -195,4 +195,4 @@ inline constexpr HelperText kHelpers[] = {
 inline constexpr HelperText kStrides[] = {
     {"sameSrc0", "1, 1, 1, 8, 0, 8"}, {"sameSrc1", "1, 1, 1, 8, 8, 0"}, {"sameSources", "1, 1, 1, 8, 0, 0"}};
 
-}  // namespace ulplab
+}  // namespace ulplab::codegen

@@ -1,18 +1,18 @@
 #include "ulplab/commands/commands.h"
 #include "ulplab/commands/pictures.h"
 
-namespace ulplab {
+namespace ulplab::commands {
 
-std::vector<Choice> choose_kernels(const std::string& kernel, const Request& request,
-                                   const FrontEnd& front_end) {
-  const Constraints constraints{request.coverage, request.max_cycles};
-  const std::vector<KernelOptions> variants = request.variants();
+std::vector<search::Choice> choose_kernels(const std::string& kernel, const request::Request& request,
+                                           const FrontEnd& front_end) {
+  const search::Constraints constraints{request.coverage, request.max_cycles};
+  const std::vector<meter::KernelOptions> variants = request.variants();
   // A mistake in a later variant should not wait for the searches before it.
   for (size_t i = 1; i < variants.size(); ++i) check_search(kernel, variants[i], constraints);
   Pictures pictures(request, front_end.command);
-  std::vector<Choice> choices;
+  std::vector<search::Choice> choices;
   choices.reserve(variants.size());
-  for (const KernelOptions& options : variants)
+  for (const meter::KernelOptions& options : variants)
     choices.push_back(choose(kernel, options, constraints, {request.threads, front_end.with_progress}));
   for (const std::string& warning : choices[0].front[0].candidate.warnings)
     request.kernel.warn("warning: " + warning);
@@ -20,4 +20,4 @@ std::vector<Choice> choose_kernels(const std::string& kernel, const Request& req
   return choices;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::commands

@@ -8,30 +8,30 @@
 // The work of the commands that the command line and Python both offer. They print nothing, and give their
 // warnings to request.kernel.warn.
 
-namespace ulplab {
+namespace ulplab::commands {
 
 // What a front end does around the work.
 struct FrontEnd {
   std::vector<std::string> command;  // the words of the command line, which a page shows
   // Runs work that reports `total` inputs to Execution::progress, so that it can be watched or stopped.
-  std::function<void(uint64_t total, const std::function<void(const Execution&)>& work)> with_progress;
+  std::function<void(uint64_t total, const std::function<void(const score::Execution&)>& work)> with_progress;
   // Is told of each candidate before it runs, since a user's own code may crash.
-  std::function<void(const Candidate&)> before_running = [](const Candidate&) {};
+  std::function<void(const meter::Candidate&)> before_running = [](const meter::Candidate&) {};
 };
 
 // These two also write the files that the options plot, html and trace name.
-std::vector<Result> measure_kernels(const std::vector<std::string>& kernels, const Request& request,
-                                    const FrontEnd& front_end);
-std::vector<Choice> choose_kernels(const std::string& kernel, const Request& request,
-                                   const FrontEnd& front_end);
+std::vector<meter::Result> measure_kernels(const std::vector<std::string>& kernels,
+                                           const request::Request& request, const FrontEnd& front_end);
+std::vector<search::Choice> choose_kernels(const std::string& kernel, const request::Request& request,
+                                           const FrontEnd& front_end);
 
 struct Fitted {
-  FitProblem problem;
-  Fit fit{};
-  std::optional<Result> measured{};  // empty if the target cannot run the polynomial
+  fit::FitProblem problem;
+  fit::Fit fit{};
+  std::optional<meter::Result> measured{};  // empty if the target cannot run the polynomial
   bool meets_limit = true;
 };
 
-Fitted fit_function(const std::string& function, Request request, const FrontEnd& front_end);
+Fitted fit_function(const std::string& function, request::Request request, const FrontEnd& front_end);
 
-}  // namespace ulplab
+}  // namespace ulplab::commands

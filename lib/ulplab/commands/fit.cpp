@@ -4,49 +4,50 @@
 #include "ulplab/commands/commands.h"
 #include "ulplab/meter/fitted.h"
 
-namespace ulplab {
+namespace ulplab::commands {
 namespace {
 
-FitProblem problem_of(const std::string& function, const Request& request) {
-  FitProblem problem{parse_expression(function)};
+fit::FitProblem problem_of(const std::string& function, const request::Request& request) {
+  fit::FitProblem problem{exact::parse_expression(function)};
   const auto range = request.text("range");
   if (!range)
     fail("fit needs {}, as in {}", option_text("range", "LO:HI"), option_text("range", "-ln2/2:ln2/2"));
   const std::vector<std::string> ends = split(*range, ":");
   if (ends.size() != 2 || ends[0].empty() || ends[1].empty())
     fail("range {} is not LO:HI, as in 1:2 or -ln2/2:ln2/2", in_quotes(*range));
-  problem.lo = constant_of("the range's end", ends[0]);
-  problem.hi = constant_of("the range's end", ends[1]);
-  problem.method = request.text("method") == "taylor" ? FitMethod::taylor : FitMethod::remez;
+  problem.lo = fit::constant_of("the range's end", ends[0]);
+  problem.hi = fit::constant_of("the range's end", ends[1]);
+  problem.method = request.text("method") == "taylor" ? fit::FitMethod::taylor : fit::FitMethod::remez;
   problem.relative = request.text("error") != "abs";
   const auto terms = request.text("terms");
-  problem.terms = terms == "odd" ? Terms::odd : terms == "even" ? Terms::even : Terms::all;
+  problem.terms = terms == "odd" ? fit::Terms::odd : terms == "even" ? fit::Terms::even : fit::Terms::all;
   if (const auto pins = request.text("pin")) {
     for (const std::string& pin : split(*pins, ","))
-      problem.pinned.push_back(constant_of(option_text("pin"), pin));
+      problem.pinned.push_back(fit::constant_of(option_text("pin"), pin));
   }
   if (const auto type = request.text("coefficients")) problem.coefficients = parse_dtype(*type);
-  if (const auto about = request.text("about")) problem.about = constant_of(option_text("about"), *about);
+  if (const auto about = request.text("about"))
+    problem.about = fit::constant_of(option_text("about"), *about);
   return problem;
 }
 
 }  // namespace
 
-Fitted fit_function(const std::string& function, Request request, const FrontEnd& front_end) {
+Fitted fit_function(const std::string& function, request::Request request, const FrontEnd& front_end) {
   Fitted fitted{problem_of(function, request)};
-  const FitProblem& problem = fitted.problem;
+  const fit::FitProblem& problem = fitted.problem;
   if (request.dtypes.empty() && problem.coefficients) request.dtypes = {*problem.coefficients};
-  const KernelOptions options = request.only_variant("fit measures its polynomial once");
+  const meter::KernelOptions options = request.only_variant("fit measures its polynomial once");
   const auto degree = request.text("degree");
   if (request.has("max_error") == degree.has_value())
     fail("fit needs either {}, or {} for the least degree", option_text("degree", "N"),
          option_text("max_error", "E"));
-  const double limit = degree ? kInfinity : std::strtod(request.text("max_error")->c_str(), nullptr);
+  const double limit = degree ? exact::kInfinity : std::strtod(request.text("max_error")->c_str(), nullptr);
   fitted.fit = degree ? fit_of_degree(problem, std::stoi(*degree)) : fit_within(problem, limit);
   try {
-    request.coverage.ranges = {range_of(problem, options.dtype)};
-    const Candidate candidate = candidate_of(problem, fitted.fit, options);
-    front_end.with_progress(work_of(candidate, request.coverage), [&](const Execution& execution) {
+    request.coverage.ranges = {meter::range_of(problem, options.dtype)};
+    const meter::Candidate candidate = candidate_of(problem, fitted.fit, options);
+    front_end.with_progress(work_of(candidate, request.coverage), [&](const score::Execution& execution) {
       fitted.measured = measure(candidate, request.coverage, execution);
     });
   } catch (const Error& error) {
@@ -59,4 +60,4 @@ Fitted fit_function(const std::string& function, Request request, const FrontEnd
   return fitted;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::commands

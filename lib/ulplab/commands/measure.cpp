@@ -7,27 +7,28 @@
 #include "ulplab/dump/dump_name.h"
 #include "ulplab/request/prepare.h"
 
-namespace ulplab {
+namespace ulplab::commands {
 namespace {
 
-void check_trace_path(const std::string& path, const Request& request) {
+void check_trace_path(const std::string& path, const request::Request& request) {
   const std::string trace = option_text("trace") + " " + in_quotes(path);
-  if (is_operator(path)) fail("{} would replace a source file; name a .json file", trace);
+  if (request::is_operator(path)) fail("{} would replace a source file; name a .json file", trace);
   for (const auto& [option, text] : values_in(request)) {
     if (std::ranges::count(std::array{"target", "bind", "plot", "html"}, option->name) == 0) continue;
     const std::filesystem::path other = option->name == "bind" ? text.substr(text.find('=') + 1) : text;
-    if (same_file(path, other) || other.lexically_normal() == std::filesystem::path(path).lexically_normal())
+    if (dump::same_file(path, other) ||
+        other.lexically_normal() == std::filesystem::path(path).lexically_normal())
       fail("{} would overwrite the file of {}; name another", trace, option_text(option->name));
   }
 }
 
 }  // namespace
 
-std::vector<Result> measure_kernels(const std::vector<std::string>& kernels, const Request& request,
-                                    const FrontEnd& front_end) {
-  const std::vector<Candidate> candidates = request.candidates(kernels);
+std::vector<meter::Result> measure_kernels(const std::vector<std::string>& kernels,
+                                           const request::Request& request, const FrontEnd& front_end) {
+  const std::vector<meter::Candidate> candidates = request.candidates(kernels);
   Pictures pictures(request, front_end.command);
-  Coverage coverage = request.coverage;
+  meter::Coverage coverage = request.coverage;
   coverage.survey = true;
   coverage.profile = coverage.profile || pictures.wanted();
   std::optional<OutputFile> trace;
@@ -43,10 +44,10 @@ std::vector<Result> measure_kernels(const std::vector<std::string>& kernels, con
   }
 
   uint64_t total = 0;
-  for (const Candidate& candidate : candidates) total += work_of(candidate, coverage);
-  std::vector<Result> results;
-  front_end.with_progress(total, [&](const Execution& execution) {
-    for (const Candidate& candidate : candidates) {
+  for (const meter::Candidate& candidate : candidates) total += work_of(candidate, coverage);
+  std::vector<meter::Result> results;
+  front_end.with_progress(total, [&](const score::Execution& execution) {
+    for (const meter::Candidate& candidate : candidates) {
       front_end.before_running(candidate);
       results.push_back(measure(candidate, coverage, execution));
     }
@@ -56,4 +57,4 @@ std::vector<Result> measure_kernels(const std::vector<std::string>& kernels, con
   return results;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::commands

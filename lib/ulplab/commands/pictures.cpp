@@ -9,7 +9,7 @@
 #include "ulplab/report/choose_report.h"
 #include "ulplab/report/plots.h"
 
-namespace ulplab {
+namespace ulplab::commands {
 namespace {
 
 namespace fs = std::filesystem;
@@ -25,7 +25,8 @@ void check_extension(std::string_view option, const std::string& path,
 
 }  // namespace
 
-Pictures::Pictures(const Request& request, std::vector<std::string> command) : command_(std::move(command)) {
+Pictures::Pictures(const request::Request& request, std::vector<std::string> command)
+    : command_(std::move(command)) {
   const auto plot = request.text("plot");
   const auto html = request.text("html");
   if (plot && html && fs::path(*plot).lexically_normal() == fs::path(*html).lexically_normal())
@@ -37,25 +38,26 @@ Pictures::Pictures(const Request& request, std::vector<std::string> command) : c
   if (html) html_.emplace(*html);
 }
 
-void Pictures::draw(std::span<const Result> results) {
-  if (wanted()) write(measure_tables(results), measure_plots(rows_of(results)));
+void Pictures::draw(std::span<const meter::Result> results) {
+  if (wanted()) write(report::measure_tables(results), measure_plots(report::rows_of(results)));
 }
 
-void Pictures::draw(std::span<const Choice> choices, const Constraints& constraints) {
-  if (wanted()) write(choose_tables(choices, constraints), {choose_plot(choices, constraints)});
+void Pictures::draw(std::span<const search::Choice> choices, const search::Constraints& constraints) {
+  if (wanted())
+    write(report::choose_tables(choices, constraints), {report::choose_plot(choices, constraints)});
 }
 
-void Pictures::write(const std::vector<Table>& tables, const std::vector<Plot>& plots) {
+void Pictures::write(const std::vector<render::Table>& tables, const std::vector<render::Plot>& plots) {
   if (plot_) plot_->write(svg_of(stacked(plots)));
   if (html_) {
-    Document page = {Heading{1, "ulplab " + command_.at(1)}, tables[0]};
-    for (const Plot& plot : plots) page.emplace_back(Picture{plot});
+    render::Document page = {render::Heading{1, "ulplab " + command_.at(1)}, tables[0]};
+    for (const render::Plot& plot : plots) page.emplace_back(render::Picture{plot});
     page.insert(page.end(), tables.begin() + 1, tables.end());
-    page.emplace_back(CodeBlock{command_line(command_)});
+    page.emplace_back(render::CodeBlock{render::command_line(command_)});
     html_->write(html_of(page));
   }
   if (plot_) plot_->commit();
   if (html_) html_->commit();
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::commands

@@ -6,24 +6,24 @@
 #include "ulplab/request/request.h"
 #include "ulplab/search/choose.h"
 
-namespace ulplab {
+namespace ulplab::commands {
 
 // The files that the options plot and html name.
 class Pictures {
  public:
   // Throws at once, before any sweep, if a file cannot be written.
-  Pictures(const Request& request, std::vector<std::string> command);
+  Pictures(const request::Request& request, std::vector<std::string> command);
 
   bool wanted() const { return plot_ || html_; }
-  void draw(std::span<const Result> results);
-  void draw(std::span<const Choice> choices, const Constraints& constraints);
+  void draw(std::span<const meter::Result> results);
+  void draw(std::span<const search::Choice> choices, const search::Constraints& constraints);
 
  private:
-  void write(const std::vector<Table>& tables, const std::vector<Plot>& plots);
+  void write(const std::vector<render::Table>& tables, const std::vector<render::Plot>& plots);
 
   std::vector<std::string> command_;
   std::optional<OutputFile> plot_;
   std::optional<OutputFile> html_;
 };
 
-}  // namespace ulplab
+}  // namespace ulplab::commands

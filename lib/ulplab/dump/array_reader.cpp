@@ -6,7 +6,7 @@
 #include "ulplab/base/text.h"
 #include "ulplab/dump/dump_reader.h"
 
-namespace ulplab {
+namespace ulplab::dump {
 namespace {
 
 using boost::endian::order;
@@ -171,4 +171,4 @@ std::unique_ptr<DumpReader> read_array(InputFile file, ArrayLayout layout, size_
   return std::make_unique<TransposingReader>(std::move(file), std::move(layout), slab_bytes);
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::dump

@@ -5,7 +5,7 @@
 #include "ulplab/base/file.h"
 #include "ulplab/base/text.h"
 
-namespace ulplab {
+namespace ulplab::dump {
 
 namespace fs = std::filesystem;
 
@@ -36,4 +36,4 @@ bool same_file(const fs::path& a, const fs::path& b) {
          first.st_ino == second.st_ino;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::dump

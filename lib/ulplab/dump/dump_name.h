@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace ulplab {
+namespace ulplab::dump {
 
 // A file of values, or one column of a text file.
 struct DumpName {
@@ -26,4 +26,4 @@ std::optional<DumpFormat> format_by_extension(const std::filesystem::path& path)
 
 bool same_file(const std::filesystem::path& a, const std::filesystem::path& b);
 
-}  // namespace ulplab
+}  // namespace ulplab::dump

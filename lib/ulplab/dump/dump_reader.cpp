@@ -6,7 +6,7 @@
 #include "ulplab/base/file.h"
 #include "ulplab/base/option_names.h"
 
-namespace ulplab {
+namespace ulplab::dump {
 namespace {
 
 constexpr size_t kSniffedBytes = 4096;
@@ -79,4 +79,4 @@ std::unique_ptr<DumpReader> DumpFile::read_as(Type dtype, const Words& usual_col
   return read_array(std::move(file_), std::move(layout_));
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::dump

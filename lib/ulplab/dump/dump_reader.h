@@ -8,7 +8,7 @@
 #include "ulplab/dump/dump_name.h"
 #include "ulplab/dump/npy_header.h"
 
-namespace ulplab {
+namespace ulplab::dump {
 
 // Which cells of a line of text are read.
 struct TextCells {
@@ -69,4 +69,4 @@ class DumpFile {
   ArrayLayout layout_;
 };
 
-}  // namespace ulplab
+}  // namespace ulplab::dump

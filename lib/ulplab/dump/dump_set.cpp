@@ -6,7 +6,7 @@
 #include "ulplab/base/lists.h"
 #include "ulplab/base/text.h"
 
-namespace ulplab {
+namespace ulplab::dump {
 namespace {
 
 // The names that a table's header may have for each file's column.
@@ -140,4 +140,4 @@ void DumpSet::check_not_transposed() const {
   }
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::dump

@@ -2,7 +2,7 @@
 
 #include "ulplab/dump/dump_reader.h"
 
-namespace ulplab {
+namespace ulplab::dump {
 
 // Files whose values correspond element by element: one or two inputs, and optionally a device's output.
 class DumpSet {
@@ -38,4 +38,4 @@ class DumpSet {
   Words warnings_;
 };
 
-}  // namespace ulplab
+}  // namespace ulplab::dump

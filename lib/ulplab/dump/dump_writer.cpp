@@ -8,7 +8,7 @@
 #include "ulplab/base/text.h"
 #include "ulplab/number/value_text.h"
 
-namespace ulplab {
+namespace ulplab::dump {
 namespace {
 
 DumpFormat format_to_write(const std::filesystem::path& path) {
@@ -70,4 +70,4 @@ void DumpWriter::commit() {
   file_.commit();
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::dump

@@ -6,7 +6,7 @@
 #include "ulplab/dump/dump_name.h"
 #include "ulplab/dump/npy_header.h"
 
-namespace ulplab {
+namespace ulplab::dump {
 
 // Writes values in the format that the path's extension names, whole or not at all. Every format keeps every
 // bit.
@@ -33,4 +33,4 @@ class DumpWriter {
   uint64_t count_ = 0;
 };
 
-}  // namespace ulplab
+}  // namespace ulplab::dump

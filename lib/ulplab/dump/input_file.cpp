@@ -9,7 +9,7 @@
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 
-namespace ulplab {
+namespace ulplab::dump {
 
 InputFile::InputFile(const std::filesystem::path& path)
     : name_(in_quotes(path.string())), file_(std::fopen(path.c_str(), "rbe"), std::fclose) {
@@ -48,4 +48,4 @@ void InputFile::fail_with_errno() const {
   fail("cannot read {}: {}", name_, std::generic_category().message(errno));
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::dump

@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-namespace ulplab {
+namespace ulplab::dump {
 
 // A file or a pipe that is read a piece at a time.
 class InputFile {
@@ -39,4 +39,4 @@ class InputFile {
   std::string peeked_;
 };
 
-}  // namespace ulplab
+}  // namespace ulplab::dump

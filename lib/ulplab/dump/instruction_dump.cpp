@@ -9,7 +9,7 @@
 #include "ulplab/number/float_environment.h"
 #include "ulplab/number/value_text.h"
 
-namespace ulplab {
+namespace ulplab::dump {
 
 std::vector<Bits> read_instruction_dump(Type dtype, const std::optional<DumpName>& input,
                                         const DumpName& got) {
@@ -53,4 +53,4 @@ std::vector<Bits> read_instruction_dump(Type dtype, const std::optional<DumpName
   return outputs;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::dump

@@ -9,7 +9,7 @@
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 
-namespace ulplab {
+namespace ulplab::dump {
 namespace {
 
 constexpr size_t kLongestHeader = size_t{1} << 20U;
@@ -163,4 +163,4 @@ std::string npy_header(Type dtype, const ArrayShape& shape) {
                      static_cast<char>(length / 256), dictionary, length - 1);
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::dump

@@ -7,7 +7,7 @@
 #include "ulplab/dump/input_file.h"
 #include "ulplab/number/format.h"
 
-namespace ulplab {
+namespace ulplab::dump {
 
 inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
 
@@ -35,4 +35,4 @@ ArrayLayout read_npy_header(InputFile& file);
 // The header's length is the same for every one-axis shape, so a writer can fill in the count afterwards.
 std::string npy_header(Type dtype, const ArrayShape& shape);
 
-}  // namespace ulplab
+}  // namespace ulplab::dump

@@ -5,7 +5,7 @@
 
 #include "ulplab/base/text.h"
 
-namespace ulplab {
+namespace ulplab::dump {
 
 bool starts_with_spreadsheet_error(std::string_view text) {
   if (!text.starts_with('#')) return false;
@@ -71,4 +71,4 @@ CellScanner::Found CellScanner::take_cell(std::string_view& text, bool whole, st
   return Found::cell;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::dump

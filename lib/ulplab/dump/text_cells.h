@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-namespace ulplab {
+namespace ulplab::dump {
 
 // Cuts text into cells and lines. Brackets count as spaces, double quotes hold a cell together, and # starts
 // a comment.
@@ -33,4 +33,4 @@ class CellScanner {
 // Recognises #N/A, #DIV/0! and the like, which take the place of a value and are not comments.
 bool starts_with_spreadsheet_error(std::string_view text);
 
-}  // namespace ulplab
+}  // namespace ulplab::dump

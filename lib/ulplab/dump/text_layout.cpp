@@ -9,7 +9,7 @@
 #include "ulplab/dump/text_cells.h"
 #include "ulplab/dump/text_values.h"
 
-namespace ulplab {
+namespace ulplab::dump {
 namespace {
 
 using Cells = std::vector<std::string_view>;
@@ -337,4 +337,4 @@ TextLayout find_text_layout(std::string_view start, const DumpName& name, const 
   return LayoutFinder(start, name).find(usual_columns);
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::dump

@@ -6,7 +6,7 @@
 #include "ulplab/base/text.h"
 #include "ulplab/dump/dump_name.h"
 
-namespace ulplab {
+namespace ulplab::dump {
 
 // Where the values of a text file are.
 struct TextLayout {
@@ -27,4 +27,4 @@ struct TextLayout {
 // Finds the layout from the `start` of a file, which must end with a whole cell. Throws if it is ambiguous.
 TextLayout find_text_layout(std::string_view start, const DumpName& name, const Words& usual_columns);
 
-}  // namespace ulplab
+}  // namespace ulplab::dump

@@ -8,7 +8,7 @@
 #include "ulplab/dump/text_layout.h"
 #include "ulplab/dump/text_values.h"
 
-namespace ulplab {
+namespace ulplab::dump {
 namespace {
 
 using Found = CellScanner::Found;
@@ -159,4 +159,4 @@ std::unique_ptr<DumpReader> read_text(InputFile file, const DumpName& name, Type
   return std::make_unique<TextReader>(std::move(file), name, dtype, usual_columns);
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::dump

@@ -10,7 +10,7 @@
 #include "ulplab/number/rounding.h"
 #include "ulplab/number/value_text.h"
 
-namespace ulplab {
+namespace ulplab::dump {
 namespace {
 
 constexpr std::string_view kHexDigits = "0123456789abcdefABCDEF";
@@ -244,4 +244,4 @@ std::vector<std::string> TextValues::warnings() const {
   return lines;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::dump

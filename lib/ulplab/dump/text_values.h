@@ -7,7 +7,7 @@
 
 #include "ulplab/number/format.h"
 
-namespace ulplab {
+namespace ulplab::dump {
 
 // Whether the cell is a value in any of the spellings that TextValues takes, in any dtype.
 bool spells_value(std::string_view cell);
@@ -75,4 +75,4 @@ class TextValues {
   double least_inexact_ = std::numeric_limits<double>::infinity();
 };
 
-}  // namespace ulplab
+}  // namespace ulplab::dump

@@ -2,7 +2,7 @@
 
 #include "ulplab/number/big_float.h"
 
-namespace ulplab {
+namespace ulplab::exact {
 namespace {
 
 // At zeros, infinities and the ends of a domain, a function gives one of these exactly or a multiple of pi.
@@ -55,4 +55,4 @@ Interval<double> DoubleNumbers::literal(const std::string& text) {
   return {lo.to_double(MPFR_RNDD), hi.to_double(MPFR_RNDU)};
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::exact

@@ -10,7 +10,7 @@
 #include "ulplab/exact/functions.h"
 #include "ulplab/exact/interval.h"
 
-namespace ulplab {
+namespace ulplab::exact {
 
 // The screen's arithmetic. Each operation on doubles returns an interval that holds the exact result.
 struct DoubleNumbers {
@@ -67,4 +67,4 @@ struct DoubleNumbers {
   }
 };
 
-}  // namespace ulplab
+}  // namespace ulplab::exact

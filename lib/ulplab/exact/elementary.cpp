@@ -12,7 +12,7 @@
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
-namespace ulplab::HWY_NAMESPACE {
+namespace ulplab::exact::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
@@ -101,11 +101,11 @@ void log_block(const float* operands, double* result, size_t count) {
   }
 }
 
-}  // namespace ulplab::HWY_NAMESPACE
+}  // namespace ulplab::exact::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace ulplab {
+namespace ulplab::exact {
 
 HWY_EXPORT(exp_block);
 HWY_EXPORT(log_block);
@@ -118,5 +118,5 @@ void roundable_log(std::span<const float> x, double* result) {
   HWY_DYNAMIC_DISPATCH(log_block)(x.data(), result, x.size());
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::exact
 #endif

@@ -9,7 +9,7 @@
 #include "ulplab/exact/expression_builder.h"
 #include "ulplab/number/big_float.h"
 
-namespace ulplab {
+namespace ulplab::exact {
 namespace {
 
 using Kind = Expression::Kind;
@@ -247,4 +247,4 @@ std::vector<std::string> function_names() {
   return names;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::exact

@@ -6,7 +6,7 @@
 
 #include "ulplab/exact/functions.h"
 
-namespace ulplab {
+namespace ulplab::exact {
 
 // An exact real function of one or two inputs. Nodes come after their operands, and the last is the result.
 struct Expression {
@@ -48,4 +48,4 @@ Expression parse_expression(std::string_view text, const std::vector<std::string
 // Every function that an expression may call.
 std::vector<std::string> function_names();
 
-}  // namespace ulplab
+}  // namespace ulplab::exact

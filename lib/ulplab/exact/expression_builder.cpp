@@ -7,7 +7,7 @@
 #include "ulplab/base/text.h"
 #include "ulplab/number/big_float.h"
 
-namespace ulplab {
+namespace ulplab::exact {
 
 int ExpressionBuilder::node(const Expression::Node& node) {
   constexpr size_t kMostNodes = 4000;
@@ -210,4 +210,4 @@ std::optional<std::pair<int, int>> ExpressionBuilder::decimal_fraction(int index
   return std::pair{top, literal("1e" + std::to_string(places))};
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::exact

@@ -7,7 +7,7 @@
 
 #include "ulplab/exact/expression.h"
 
-namespace ulplab {
+namespace ulplab::exact {
 
 // Builds the nodes of an expression, and shares equal ones. To keep intervals narrow, it rewrites forms that
 // cancel or overflow, such as 1 + erf(u) and log(1 + exp(u)), into equivalent forms that do not.
@@ -39,4 +39,4 @@ class ExpressionBuilder {
   std::vector<Expression::Node> nodes_;
 };
 
-}  // namespace ulplab
+}  // namespace ulplab::exact

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-namespace ulplab {
+namespace ulplab::exact {
 namespace {
 
 using Model = TaylorModel;
@@ -109,4 +109,4 @@ const auto kFunctions2 = std::to_array<RealFunction2>({
 std::span<const RealFunction> real_functions() { return kFunctions; }
 std::span<const RealFunction2> real_functions2() { return kFunctions2; }
 
-}  // namespace ulplab
+}  // namespace ulplab::exact

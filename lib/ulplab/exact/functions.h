@@ -8,7 +8,7 @@
 
 #include "ulplab/exact/taylor_model.h"
 
-namespace ulplab {
+namespace ulplab::exact {
 
 inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
@@ -52,4 +52,4 @@ struct RealFunction2 {
 std::span<const RealFunction> real_functions();
 std::span<const RealFunction2> real_functions2();
 
-}  // namespace ulplab
+}  // namespace ulplab::exact

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-namespace ulplab {
+namespace ulplab::exact {
 
 // What is known of an exact value. One of:
 //  - a *point*, lo == hi: exactly that number, signed zero, infinity or NaN;
@@ -48,4 +48,4 @@ struct Interval {
   Interval operator-() const { return {-hi, -lo}; }
 };
 
-}  // namespace ulplab
+}  // namespace ulplab::exact

@@ -6,7 +6,7 @@
 #include "ulplab/exact/expression.h"
 #include "ulplab/exact/interval.h"
 
-namespace ulplab {
+namespace ulplab::exact {
 
 // The operations of an expression on intervals, with IEEE 754's rules at zeros, infinities and NaN.
 //
@@ -179,4 +179,4 @@ class IntervalArithmetic {
   Numbers numbers_;
 };
 
-}  // namespace ulplab
+}  // namespace ulplab::exact

@@ -7,7 +7,7 @@
 #include "ulplab/exact/interval_arithmetic.h"
 #include "ulplab/number/rounding.h"
 
-namespace ulplab {
+namespace ulplab::exact {
 namespace {
 
 using I = Interval<BigFloat>;
@@ -153,4 +153,4 @@ double odd_value(int (*function)(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t), double x) {
   return value.odd_double(ternary == 0 ? 0 : ternary < 0 ? 1 : -1);
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::exact

@@ -4,7 +4,7 @@
 #include "ulplab/exact/interval.h"
 #include "ulplab/number/big_float.h"
 
-namespace ulplab {
+namespace ulplab::exact {
 
 // Precisions in bits. The oracle doubles the first until it has an answer, and gives up past the last.
 inline constexpr mpfr_prec_t kFirstPrecision = 128;
@@ -31,4 +31,4 @@ BigFloat approximate(const Expression& function, double x, mpfr_prec_t bits);
 // The result of an MPFR function at x, as an odd double (see round_to).
 double odd_value(int (*function)(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t), double x);
 
-}  // namespace ulplab
+}  // namespace ulplab::exact

@@ -4,7 +4,7 @@
 #include "ulplab/exact/double_numbers.h"
 #include "ulplab/exact/interval_arithmetic.h"
 
-namespace ulplab {
+namespace ulplab::exact {
 namespace {
 
 using Kind = Expression::Kind;
@@ -127,4 +127,4 @@ TaylorModel Screen::model_of(size_t index) const {
   return TaylorModel::unknown();
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::exact

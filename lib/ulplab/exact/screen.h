@@ -6,7 +6,7 @@
 #include "ulplab/exact/interval.h"
 #include "ulplab/exact/taylor_model.h"
 
-namespace ulplab {
+namespace ulplab::exact {
 
 // What the screen knows of f over a range of its one input.
 struct Segment {
@@ -39,4 +39,4 @@ class Screen {
   std::vector<TaylorModel> models_;
 };
 
-}  // namespace ulplab
+}  // namespace ulplab::exact

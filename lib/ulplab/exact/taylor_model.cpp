@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-namespace ulplab {
+namespace ulplab::exact {
 namespace {
 
 constexpr int kDegree = TaylorModel::kDegree;
@@ -142,4 +142,4 @@ TaylorModel integrate(const TaylorModel& a, double (*g)(double),
   return compose(series, a, radius);
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::exact

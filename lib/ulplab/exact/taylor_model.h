@@ -3,7 +3,7 @@
 #include <array>
 #include <limits>
 
-namespace ulplab {
+namespace ulplab::exact {
 
 // A function of t on [-1, 1], known to lie within `error` of a polynomial. Every operation adds what it
 // truncates and what double arithmetic rounds away to `error`, so the bound is rigorous given library_error.
@@ -46,4 +46,4 @@ TaylorModel cos(const TaylorModel& a);
 TaylorModel integrate(const TaylorModel& a, double (*g)(double),
                       TaylorModel (*derivative)(const TaylorModel&));
 
-}  // namespace ulplab
+}  // namespace ulplab::exact

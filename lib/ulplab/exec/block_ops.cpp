@@ -12,7 +12,7 @@
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
-namespace ulplab::HWY_NAMESPACE {
+namespace ulplab::exec::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
@@ -94,41 +94,42 @@ HWY_INLINE V round_in(Format format, V x, Rounding mode) {
                         hn::CopySignToAbs(hn::IfThenElse(rounded > most, overflow, rounded), x), x);
 }
 
-HWY_INLINE V directed(const Semantics& s, V x) {
+HWY_INLINE V directed(const ir::Semantics& s, V x) {
   const Format format = format_of(s.type);
   const V nearest = round_in(format, x, Rounding::rint);
   const V least = splat(format.to_double(s.flush ? format.min_normal() : 1));
   const V most = splat(format.to_double(format.max_finite()));
   const V moved = round_in(format, hn::Abs(x),
-                           s.rounding == AssumedRounding::toward_zero ? Rounding::trunc : Rounding::ceil);
+                           s.rounding == ir::AssumedRounding::toward_zero ? Rounding::trunc : Rounding::ceil);
   const auto in_range = hn::And(hn::Abs(nearest) >= least, hn::Abs(nearest) <= most);
   return hn::IfThenElse(in_range, hn::CopySignToAbs(hn::Min(hn::Max(moved, least), most), x), nearest);
 }
 
 // The result before rounding, as a double that rounds as the exact one does.
-void unrounded(const Semantics& s, const Bits* a, const Bits* b, const Bits* c, double* out, size_t lanes) {
-  if (s.op == Op::exp || s.op == Op::ln) {
+void unrounded(const ir::Semantics& s, const Bits* a, const Bits* b, const Bits* c, double* out,
+               size_t lanes) {
+  if (s.op == ir::Op::exp || s.op == ir::Op::ln) {
     alignas(64) std::array<float, kBlockLanes> x;
     std::memcpy(x.data(), a, lanes * sizeof(float));
-    (s.op == Op::exp ? roundable_exp : roundable_log)({x.data(), lanes}, out);
+    (s.op == ir::Op::exp ? exact::roundable_exp : exact::roundable_log)({x.data(), lanes}, out);
     return;
   }
-  const Op op = s.op;
+  const ir::Op op = s.op;
   const Rounding mode = s.mode;
   const bool from_integer = is_integer(s.operand_type);
   const V product_sign = splat(s.negate_product ? -1 : 1);
   const V zero = splat(s.integral_keeps_negative_zero ? -0.0 : 0.0);
   for (size_t i = 0; i < lanes; i += hn::Lanes(kD)) {
     V x = from_integer ? load_int(a + i) : load_float(a + i);
-    if (op == Op::mad) x = odd_sum(x * load_float(b + i) * product_sign, load_float(c + i));
-    if (op == Op::div) x = x / load_float(b + i);
-    if (op == Op::sqrt) x = hn::Sqrt(x);
-    if (op == Op::integral) x = integral(x, mode) + zero;
+    if (op == ir::Op::mad) x = odd_sum(x * load_float(b + i) * product_sign, load_float(c + i));
+    if (op == ir::Op::div) x = x / load_float(b + i);
+    if (op == ir::Op::sqrt) x = hn::Sqrt(x);
+    if (op == ir::Op::integral) x = integral(x, mode) + zero;
     hn::Store(x, kD, out + i);
   }
 }
 
-void to_integers(const Semantics& s, const double* values, Bits* result, size_t lanes) {
+void to_integers(const ir::Semantics& s, const double* values, Bits* result, size_t lanes) {
   const double limit = power_of_two(width_of(s.type) - 1);
   for (size_t i = 0; i < lanes; i += hn::Lanes(kD)) {
     const V x = hn::Load(kD, values + i);
@@ -140,14 +141,14 @@ void to_integers(const Semantics& s, const double* values, Bits* result, size_t 
 
 }  // namespace
 
-void through_double(const Semantics& semantics, const Bits* a, const Bits* b, const Bits* c, Bits* result,
+void through_double(const ir::Semantics& semantics, const Bits* a, const Bits* b, const Bits* c, Bits* result,
                     size_t lanes) {
   alignas(64) std::array<double, kBlockLanes> values;
   unrounded(semantics, a, b, c, values.data(), lanes);
   if (is_integer(semantics.type)) return to_integers(semantics, values.data(), result, lanes);
   const Format format = format_of(semantics.type);
   const Rounding mode = semantics.mode;
-  const bool is_directed = semantics.rounding != AssumedRounding::nearest;
+  const bool is_directed = semantics.rounding != ir::AssumedRounding::nearest;
   const bool converts = format == kFp32 && mode == Rounding::rint && !is_directed;
   for (size_t i = 0; i < lanes; i += hn::Lanes(kD)) {
     const V x = hn::Load(kD, values.data() + i);
@@ -156,7 +157,7 @@ void through_double(const Semantics& semantics, const Bits* a, const Bits* b, co
 }
 
 void estimates(const BlockOp& block_op, const Bits* x, Bits* result, size_t lanes) {
-  const Semantics& s = block_op.semantics;
+  const ir::Semantics& s = block_op.semantics;
   const Format format = format_of(s.type);
   const auto one_lane = [&](Bits value) { return estimate(s.op, s.table, format, value); };
 
@@ -176,7 +177,7 @@ void estimates(const BlockOp& block_op, const Bits* x, Bits* result, size_t lane
   }
 
   // The table's entry, with the exponent put in. Lanes whose input or result is not normal go one by one.
-  const bool root = s.op == Op::rsq;
+  const bool root = s.op == ir::Op::rsq;
   const int fraction_bits = format.fraction_bits();
   const int dropped = fraction_bits - std::min(s.table.index_bits, fraction_bits);
   const auto splat_int = [](Bits bits) HWY_ATTR { return hn::Set(kI, static_cast<int32_t>(bits)); };
@@ -197,7 +198,7 @@ void estimates(const BlockOp& block_op, const Bits* x, Bits* result, size_t lane
   }
 }
 
-void look_up(const Semantics& s, const Bits* index, Bits* result, size_t lanes) {
+void look_up(const ir::Semantics& s, const Bits* index, Bits* result, size_t lanes) {
   const auto size = hn::Set(kI, static_cast<int32_t>(s.entries.size()));
   const auto missing = hn::Set(kU, format_of(s.type).quiet_nan());
   for (size_t i = 0; i < lanes; i += hn::Lanes(kU)) {
@@ -208,11 +209,11 @@ void look_up(const Semantics& s, const Bits* index, Bits* result, size_t lanes) 
   }
 }
 
-}  // namespace ulplab::HWY_NAMESPACE
+}  // namespace ulplab::exec::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace ulplab {
+namespace ulplab::exec {
 
 HWY_EXPORT(through_double);
 HWY_EXPORT(estimates);
@@ -233,5 +234,5 @@ void run_block_op(const BlockOp& block_op, Bits* const* slots, size_t lanes) {
   }
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::exec
 #endif

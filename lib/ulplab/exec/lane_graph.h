@@ -4,7 +4,7 @@
 
 #include "ulplab/exec/machine_code.h"
 
-namespace ulplab {
+namespace ulplab::exec {
 
 // A lowered program as operations on 32-bit lanes, before they are given slots.
 struct LaneNode {
@@ -22,6 +22,6 @@ struct LaneGraph {
   int result = -1;
 };
 
-LaneGraph to_lanes(const Lowered& program, Host host);
+LaneGraph to_lanes(const lower::Lowered& program, Host host);
 
-}  // namespace ulplab
+}  // namespace ulplab::exec

@@ -5,9 +5,9 @@
 #include "ulplab/base/simd.h"
 #include "ulplab/number/float_environment.h"
 
-namespace ulplab {
+namespace ulplab::exec {
 
-Machine::Machine(const Lowered& program, bool mpfr_only) {
+Machine::Machine(const lower::Lowered& program, bool mpfr_only) {
   const DefaultFloatEnvironment environment;
   code_ = machine_code_of(program, {host_fuses(), mpfr_only});
   storage_.resize(code_.slots * kBlockLanes);
@@ -50,4 +50,4 @@ void Machine::run_stages(size_t lanes) {
   }
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::exec

@@ -5,14 +5,14 @@
 #include "ulplab/base/aligned.h"
 #include "ulplab/exec/machine_code.h"
 
-namespace ulplab {
+namespace ulplab::exec {
 
 // Runs a lowered program on blocks of inputs, with the bits of the scalar semantics. A machine holds scratch
 // space: copy it for each thread.
 class Machine {
  public:
   // With `mpfr_only`, Exp and Ln come from MPFR in every lane.
-  explicit Machine(const Lowered& program, bool mpfr_only = false);
+  explicit Machine(const lower::Lowered& program, bool mpfr_only = false);
 
   // `y` is empty for a program of one input. `result` overlaps neither.
   void run(std::span<const Bits> x, std::span<const Bits> y, std::span<Bits> result);
@@ -32,4 +32,4 @@ class Machine {
   std::vector<Bits*> slots_;
 };
 
-}  // namespace ulplab
+}  // namespace ulplab::exec

@@ -6,7 +6,7 @@
 
 #include "ulplab/exec/lane_graph.h"
 
-namespace ulplab {
+namespace ulplab::exec {
 namespace {
 
 using Kind = LaneNode::Kind;
@@ -195,10 +195,10 @@ class Scheduler {
 
 }  // namespace
 
-MachineCode machine_code_of(const Lowered& program, Host host) {
+MachineCode machine_code_of(const lower::Lowered& program, Host host) {
   LaneGraph graph = to_lanes(program, host);
   join_chains(graph);
   return Scheduler(std::move(graph)).run();
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::exec

@@ -6,7 +6,7 @@
 
 #include "ulplab/lower/lower.h"
 
-namespace ulplab {
+namespace ulplab::exec {
 
 // How the host runs a lowered program: a list of moves of an accumulator machine.
 //
@@ -95,7 +95,7 @@ struct BlockOp {
   };
 
   Kind kind = Kind::scalar;
-  Semantics semantics;
+  ir::Semantics semantics;
   std::vector<Bits> table{};  // for an estimate: the result in each cell of [1, 2), and for rsq of [2, 4)
   std::array<int, 3> operands{-1, -1, -1};
   int result = -1;
@@ -120,7 +120,7 @@ struct Host {
   bool mpfr_only = false;  // for Exp and Ln
 };
 
-MachineCode machine_code_of(const Lowered& program, Host host);
+MachineCode machine_code_of(const lower::Lowered& program, Host host);
 
 // These run over at least `lanes` of each slot's kBlockLanes lanes, with the host's best instructions. For a
 // block operation, `lanes` is a multiple of kWidestVector, and the result's slot is none of the operands'.
@@ -130,4 +130,4 @@ void run_block_op(const BlockOp& block_op, Bits* const* slots, size_t lanes);
 // Whether those instructions have a fused multiply-add.
 bool host_fuses();
 
-}  // namespace ulplab
+}  // namespace ulplab::exec

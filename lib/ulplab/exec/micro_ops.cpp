@@ -9,7 +9,7 @@
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
-namespace ulplab::HWY_NAMESPACE {
+namespace ulplab::exec::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
@@ -226,11 +226,11 @@ bool has_fma() {
          (HWY_ARCH_ARM_A64 && HWY_TARGET == HWY_NEON);
 }
 
-}  // namespace ulplab::HWY_NAMESPACE
+}  // namespace ulplab::exec::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace ulplab {
+namespace ulplab::exec {
 
 HWY_EXPORT(run_strips);
 HWY_EXPORT(has_fma);
@@ -241,5 +241,5 @@ void run_micro_ops(std::span<const MicroOp> micro_ops, Bits* const* slots, size_
 
 bool host_fuses() { return HWY_DYNAMIC_DISPATCH(has_fma)(); }
 
-}  // namespace ulplab
+}  // namespace ulplab::exec
 #endif

@@ -6,14 +6,14 @@
 
 #include "ulplab/experiment/experiment.h"
 
-namespace ulplab {
+namespace ulplab::experiment {
 
 struct Answer {
   // The results that agree in the fields of `per`.
   struct Group {
     bool met = false;
     // With `least`, the winner or else the closest. Otherwise the result that is hardest on the claim.
-    const ResultRow* row = nullptr;
+    const report::ResultRow* row = nullptr;
     std::string text{};  // its own answer, short enough for a cell
   };
 
@@ -23,7 +23,7 @@ struct Answer {
 };
 
 // From the rows that are judged, those of them that meet what the question wants, and the rows of `against`.
-Answer answer_of(const Question& question, const Rows& rows, const std::set<const ResultRow*>& meeting,
-                 const Rows& baselines);
+Answer answer_of(const Question& question, const report::Rows& rows,
+                 const std::set<const report::ResultRow*>& meeting, const report::Rows& baselines);
 
-}  // namespace ulplab
+}  // namespace ulplab::experiment

@@ -8,16 +8,16 @@
 #include "ulplab/base/text.h"
 #include "ulplab/request/options.h"
 
-namespace ulplab {
+namespace ulplab::experiment {
 
 bool is_error(std::string_view field) {
-  const Field* found = find_named(fields(), field);
-  return found != nullptr && found->kind == Field::Kind::error;
+  const report::Field* found = find_named(report::fields(), field);
+  return found != nullptr && found->kind == report::Field::Kind::error;
 }
 
 std::string Condition::text() const { return fmt::format("{} {} {}", field, relation, value); }
 
-bool Condition::holds_for(const ResultRow& row) const {
+bool Condition::holds_for(const report::ResultRow& row) const {
   if (is_error(field) && (row.faulty() || row.number("mistakes") > 0)) return false;
   // Outputs that are all rightly NaN or infinite have no error, and are within any budget.
   if (row.text(field).empty())
@@ -28,10 +28,10 @@ bool Condition::holds_for(const ResultRow& row) const {
   return relation == "!=" || relation.starts_with(*figure < *number ? '<' : '>');
 }
 
-std::optional<Budget> Condition::budget() const {
-  const auto* key = std::ranges::find(kLimitKeys, field);
-  if (key == kLimitKeys.end() || relation != "<=" || !number || *number < 0) return std::nullopt;
-  return Budget{kMetrics.at(key - kLimitKeys.begin()), *number};
+std::optional<score::Budget> Condition::budget() const {
+  const auto* key = std::ranges::find(request::kLimitKeys, field);
+  if (key == request::kLimitKeys.end() || relation != "<=" || !number || *number < 0) return std::nullopt;
+  return score::Budget{score::kMetrics.at(key - request::kLimitKeys.begin()), *number};
 }
 
 Condition parse_condition(std::string_view text) {
@@ -50,7 +50,7 @@ Condition parse_condition(std::string_view text) {
   const auto [stop, error] = std::from_chars(condition.value.data(), last, number);
   if (error == std::errc() && stop == last && std::isfinite(number)) condition.number = number;
 
-  const Field* field = find_named(fields(), condition.field);
+  const report::Field* field = find_named(report::fields(), condition.field);
   const bool word = field != nullptr && !field->is_number();
   if (word && condition.orders()) fail("{} is a word, so compare it with == or !=", condition.field);
   if (!condition.number && (condition.orders() || (field != nullptr && !word)))
@@ -62,4 +62,4 @@ Condition parse_condition(std::string_view text) {
   return condition;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::experiment

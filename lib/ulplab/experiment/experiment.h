@@ -9,10 +9,9 @@
 #include "ulplab/base/warning_sink.h"
 #include "ulplab/experiment/condition.h"
 #include "ulplab/experiment/job.h"
+#include "ulplab/request/keys.h"
 
-namespace ulplab {
-
-class Keys;
+namespace ulplab::experiment {
 
 // docs/experiments.md describes the file and its report.
 
@@ -44,7 +43,7 @@ struct Experiment {
 
 // Adds a part to the question for each combination of kernel, dtype, target and range that the keys name. The
 // question's conditions and plots must have been read.
-void add_parts(const Keys& keys, const std::filesystem::path& file, const WarningSink& warn,
+void add_parts(const request::Keys& keys, const std::filesystem::path& file, const WarningSink& warn,
                Question& question);
 
 // Builds every kernel and opens every dump, so that a mistake is found before any sweep starts. `warn` is
@@ -53,6 +52,6 @@ Experiment read_experiment(const std::filesystem::path& path, const WarningSink&
 
 // The JSON of its report, from which every other form is made.
 nlohmann::ordered_json run_experiment(const Experiment& experiment, JobRunner& runner,
-                                      const Execution& execution);
+                                      const score::Execution& execution);
 
-}  // namespace ulplab
+}  // namespace ulplab::experiment

@@ -9,7 +9,7 @@
 #include "ulplab/kernels/registry.h"
 #include "ulplab/request/keys.h"
 
-namespace ulplab {
+namespace ulplab::experiment {
 namespace {
 
 namespace fs = std::filesystem;
@@ -31,14 +31,15 @@ std::string one_line(const std::string& text) {
 class KnownFields {
  public:
   explicit KnownFields(const Question& question) {
-    for (const Field& field : fields()) numeric_[std::string(field.name)] = field.is_number();
+    for (const report::Field& field : report::fields()) numeric_[std::string(field.name)] = field.is_number();
     for (const Question::Part& part : question.parts) {
       const Job& job = part.job;
       if (job.constraints && job.candidates.empty()) {
-        for (const Parameter& parameter : find_named(recipes(), split(job.kernel, ":")[0])->parameters)
-          numeric_.emplace(parameter.name, parameter.kind == Parameter::Kind::integer);
+        for (const kernels::Parameter& parameter :
+             find_named(kernels::recipes(), split(job.kernel, ":")[0])->parameters)
+          numeric_.emplace(parameter.name, parameter.kind == kernels::Parameter::Kind::integer);
       }
-      for (const Candidate& candidate : job.candidates) {
+      for (const meter::Candidate& candidate : job.candidates) {
         for (const auto& [name, value] : candidate.kernel.parameters)
           numeric_.emplace(name, parse_integer(value).has_value());
       }
@@ -56,7 +57,8 @@ class KnownFields {
          [](const Part& part) { return part.job.dump && part.job.dump->kernel; });
     need({"cycles", "cycles_per_element", "cycles_mark", "buffer_bytes"}, "a kernel that runs on a target",
          [](const Part& part) {
-           return part.job.constraints || std::ranges::any_of(part.job.candidates, &Candidate::is_simulated);
+           return part.job.constraints ||
+                  std::ranges::any_of(part.job.candidates, &meter::Candidate::is_simulated);
          });
     need({"x"}, "a kernel that is swept, not a search or a dump",
          [](const Part& part) { return part.job.coverage.profile; });
@@ -100,7 +102,7 @@ void check_plot(const std::string& plot, const KnownFields& known) {
   known.check_given("x");
 }
 
-void check_fields(const Keys& keys, const Question& question) {
+void check_fields(const request::Keys& keys, const Question& question) {
   const KnownFields known(question);
   for (const std::string& text : keys.list("want"))
     at_node(keys.place("want", text), [&] { known.check(parse_condition(text)); });
@@ -113,7 +115,7 @@ void check_fields(const Keys& keys, const Question& question) {
     at_node(keys.place("plot", plot), [&] { check_plot(plot, known); });
 }
 
-Question read_question(const Keys& keys, const fs::path& file, const WarningSink& warn) {
+Question read_question(const request::Keys& keys, const fs::path& file, const WarningSink& warn) {
   Question question{one_line(keys.text("ask").value_or("")), one_line(keys.text("note").value_or(""))};
   if (question.ask.empty())
     fail_at(keys.place("ask"), "a question needs ask = \"...\": what is asked or claimed");
@@ -130,7 +132,7 @@ Question read_question(const Keys& keys, const fs::path& file, const WarningSink
     fail_at(keys.place("plot"), fmt::format("a question has {} plots at most", kMostPlots));
   if (!keys.has("cases")) add_parts(keys, file, warn, question);
   for (const toml::table* table : keys.tables("cases"))
-    add_parts(Keys(*table, kExperimentFile, {}, &keys), file, warn, question);
+    add_parts(request::Keys(*table, request::kExperimentFile, {}, &keys), file, warn, question);
   // A search also gives the cheaper kernels that fail, so it makes no claim: its answer is the winner.
   for (const Question::Part& part : question.parts) {
     if (part.job.constraints && question.least.empty())
@@ -144,7 +146,7 @@ Question read_question(const Keys& keys, const fs::path& file, const WarningSink
 
 Experiment read_experiment(const fs::path& path, const WarningSink& warn) {
   const toml::table table = parse_toml(read_text_file(path, "experiment file", kLargestFile), path.string());
-  const Keys top(table, kExperimentFile, {"schema", "title", "note", "question"});
+  const request::Keys top(table, request::kExperimentFile, {"schema", "title", "note", "question"});
   Experiment experiment{printable(path.stem().string()), one_line(top.text("title").value_or("")),
                         one_line(top.text("note").value_or(""))};
   if (experiment.title.empty()) experiment.title = experiment.name;
@@ -155,11 +157,11 @@ Experiment read_experiment(const fs::path& path, const WarningSink& warn) {
     fail_at(*questions[kMostQuestions],
             fmt::format("a file has {} questions at most; split it", kMostQuestions));
   for (const toml::table* question : questions) {
-    const Keys keys(*question, kExperimentFile,
-                    {"ask", "note", "want", "least", "per", "show", "plot", "cases"}, &top);
+    const request::Keys keys(*question, request::kExperimentFile,
+                             {"ask", "note", "want", "least", "per", "show", "plot", "cases"}, &top);
     experiment.questions.push_back(read_question(keys, path, warn));
   }
   return experiment;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::experiment

@@ -5,7 +5,7 @@
 #include <bit>
 #include <set>
 
-namespace ulplab {
+namespace ulplab::experiment {
 namespace {
 
 // The groups that have one of these values in each of these fields.
@@ -29,7 +29,8 @@ struct Slice {
       const std::string& key = keys[i];
       if (i > 0) words += key == "dtype" ? " in " : key == "target" ? " on " : " with ";
       const auto has_slash = [](const std::string& value) { return value.find('/') != std::string::npos; };
-      words += labelled(key, join(values[i], std::ranges::any_of(values[i], has_slash) ? " or " : "/"));
+      words +=
+          report::labelled(key, join(values[i], std::ranges::any_of(values[i], has_slash) ? " or " : "/"));
     }
     return words;
   }
@@ -37,21 +38,21 @@ struct Slice {
 
 }  // namespace
 
-GroupNamer::GroupNamer(const Words& per, Rows groups) : groups_(std::move(groups)) {
+GroupNamer::GroupNamer(const Words& per, report::Rows groups) : groups_(std::move(groups)) {
   std::ranges::copy_if(per, std::back_inserter(keys_),
                        [&](const std::string& key) { return grouped_by(groups_, {key}).size() > 1; });
 }
 
-Words GroupNamer::names(const Rows& some) const {
-  const std::set<const ResultRow*> wanted(some.begin(), some.end());
-  std::vector<std::pair<Words, Rows>> slices;
+Words GroupNamer::names(const report::Rows& some) const {
+  const std::set<const report::ResultRow*> wanted(some.begin(), some.end());
+  std::vector<std::pair<Words, report::Rows>> slices;
   for (int size = 1; size <= std::ssize(keys_); ++size) {
     for (unsigned mask = 1; mask < 1U << keys_.size(); ++mask) {
       if (std::popcount(mask) != size) continue;
       const Words keys = keys_in(mask);
-      for (Rows& slice : grouped_by(groups_, keys)) {
+      for (report::Rows& slice : grouped_by(groups_, keys)) {
         const bool inside =
-            std::ranges::all_of(slice, [&](const ResultRow* row) { return wanted.contains(row); });
+            std::ranges::all_of(slice, [&](const report::ResultRow* row) { return wanted.contains(row); });
         const auto has = [&](const std::string& key) { return !slice[0]->text(key).empty(); };
         if (inside && std::ranges::all_of(keys, has)) slices.emplace_back(keys, std::move(slice));
       }
@@ -61,7 +62,8 @@ Words GroupNamer::names(const Rows& some) const {
   size_t steps = 0;
   for (auto left = wanted; !left.empty();) {
     const auto gain = [&](const auto& slice) {
-      return std::ranges::count_if(slice.second, [&](const ResultRow* row) { return left.contains(row); });
+      return std::ranges::count_if(slice.second,
+                                   [&](const report::ResultRow* row) { return left.contains(row); });
     };
     const auto best = std::ranges::max_element(slices, {}, gain);
     if (best == slices.end() || gain(*best) == 0 || ++steps > 4 * kMostNames) return {};
@@ -70,7 +72,7 @@ Words GroupNamer::names(const Rows& some) const {
     // A list of single words reads better than one word with slashes.
     const auto absorbs = [&](Slice& other) { return slice.keys.size() > 1 && other.absorb(slice); };
     if (std::ranges::none_of(named, absorbs)) named.push_back(slice);
-    for (const ResultRow* row : best->second) left.erase(row);
+    for (const report::ResultRow* row : best->second) left.erase(row);
   }
   Words words;
   // "fp16 and textbook" would read as one case.
@@ -80,12 +82,12 @@ Words GroupNamer::names(const Rows& some) const {
   return words;
 }
 
-bool GroupNamer::is_wordy(const Rows& some) const {
+bool GroupNamer::is_wordy(const report::Rows& some) const {
   const size_t words = names(some).size();
   return words == 0 || words > kMostNames;
 }
 
-std::string GroupNamer::for_text(const Rows& some, bool last) const {
+std::string GroupNamer::for_text(const report::Rows& some, bool last) const {
   if (some.size() == groups_.size()) return "";
   const Words words = names(some);
   if (last && is_wordy(some)) return fmt::format(" for the other {} of {}", some.size(), groups_.size());
@@ -101,4 +103,4 @@ Words GroupNamer::keys_in(unsigned mask) const {
   return keys;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::experiment

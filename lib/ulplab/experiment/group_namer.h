@@ -3,7 +3,7 @@
 #include "ulplab/experiment/words.h"
 #include "ulplab/report/result_row.h"
 
-namespace ulplab {
+namespace ulplab::experiment {
 
 // Past this many a sentence gives a count, and leaves the names to the table.
 inline constexpr size_t kMostNames = 6;
@@ -12,20 +12,20 @@ inline constexpr size_t kMostNames = 6;
 class GroupNamer {
  public:
   // One row stands for each group.
-  GroupNamer(const Words& per, Rows groups);
+  GroupNamer(const Words& per, report::Rows groups);
 
-  bool is_wordy(const Rows& some) const;
+  bool is_wordy(const report::Rows& some) const;
 
   // " for fp16 and bf16", or nothing if it is every group. `last` says that all the others are named before.
-  std::string for_text(const Rows& some, bool last = false) const;
+  std::string for_text(const report::Rows& some, bool last = false) const;
 
  private:
   // Empty if it takes too many words.
-  Words names(const Rows& some) const;
+  Words names(const report::Rows& some) const;
   Words keys_in(unsigned mask) const;
 
-  Rows groups_;
+  report::Rows groups_;
   Words keys_;
 };
 
-}  // namespace ulplab
+}  // namespace ulplab::experiment

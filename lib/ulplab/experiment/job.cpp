@@ -13,35 +13,35 @@
 #include "ulplab/request/options.h"
 #include "ulplab/target/fingerprint.h"
 
-namespace ulplab {
+namespace ulplab::experiment {
 namespace {
 
 namespace fs = std::filesystem;
 
 bool can_be_kept(const Job& job) {
-  return !job.dump && std::ranges::all_of(job.candidates, [](const Candidate& one) {
+  return !job.dump && std::ranges::all_of(job.candidates, [](const meter::Candidate& one) {
     return one.subject->identity().has_value();
   });
 }
 
 // An entry is two lines: the hash of its text, and the text. One that is missing or damaged is made again.
-std::optional<Json> read_entry(const fs::path& path) {
+std::optional<report::Json> read_entry(const fs::path& path) {
   std::ifstream entry(path);
   std::string hash;
   std::string text;
-  if (!std::getline(entry, hash) || !std::getline(entry, text) || hash != content_hash(text))
+  if (!std::getline(entry, hash) || !std::getline(entry, text) || hash != host::content_hash(text))
     return std::nullopt;
-  return Json::parse(text);
+  return report::Json::parse(text);
 }
 
-Json report_row(const Result& result) {
-  Json row = json_row(result);
+report::Json report_row(const meter::Result& result) {
+  report::Json row = report::json_row(result);
   // The screen calls the host's libm, which moves the later digits of a mean.
   for (const char* place : {"/ulp/mean", "/at_bounds/ulp/mean"}) {
-    const Json::json_pointer mean(place);
+    const report::Json::json_pointer mean(place);
     if (!row.contains(mean) || row[mean].is_null()) continue;
     const double value = row[mean];
-    row[mean] = Json::parse(value < 1 ? fmt::format("{:.5f}", value) : fmt::format("{:.5e}", value));
+    row[mean] = report::Json::parse(value < 1 ? fmt::format("{:.5f}", value) : fmt::format("{:.5e}", value));
   }
   if (!result.coverage.budgets.empty())
     row["over_budget"] =
@@ -49,28 +49,29 @@ Json report_row(const Result& result) {
   return row;
 }
 
-Json dump_row(const Job& job, const Execution& execution) {
-  CompareRequest request = *job.dump;
+report::Json dump_row(const Job& job, const score::Execution& execution) {
+  request::CompareRequest request = *job.dump;
   request.coverage = job.coverage;
-  Comparison comparison = compare(request, open_dumps(request), execution);
+  meter::Comparison comparison = compare(request, open_dumps(request), execution);
   // Without a model it is named for the file's path, which depends on where the experiment is.
   if (!request.kernel) comparison.result.candidate.kernel.source = job.got;
-  Json row = report_row(comparison.result);
+  report::Json row = report_row(comparison.result);
   row["got"] = job.got;
-  row["model_mismatches"] = comparison.model_mismatches ? Json(*comparison.model_mismatches) : Json();
+  row["model_mismatches"] =
+      comparison.model_mismatches ? report::Json(*comparison.model_mismatches) : report::Json();
   return row;
 }
 
-Json compute(const Job& job, const Execution& execution) {
-  Json rows = Json::array();
+report::Json compute(const Job& job, const score::Execution& execution) {
+  report::Json rows = report::Json::array();
   if (job.dump) {
     rows.push_back(dump_row(job, execution));
   } else if (job.constraints) {
-    const Choice choice = choose(job.kernel, job.options, *job.constraints, {execution.threads});
-    std::vector<const Result*> results = results_in(choice);
+    const search::Choice choice = choose(job.kernel, job.options, *job.constraints, {execution.threads});
+    std::vector<const meter::Result*> results = report::results_in(choice);
     std::ranges::stable_sort(results, {},
-                             [](const Result* result) { return result->candidate.cost()->cycles; });
-    for (const Result* result : results) rows.push_back(report_row(*result));
+                             [](const meter::Result* result) { return result->candidate.cost()->cycles; });
+    for (const meter::Result* result : results) rows.push_back(report_row(*result));
   } else {
     rows.push_back(report_row(measure(job.candidates.at(0), job.coverage, execution)));
   }
@@ -80,29 +81,32 @@ Json compute(const Job& job, const Execution& execution) {
 }  // namespace
 
 std::string key_of(const Job& job) {
-  const KernelOptions& options = job.options;
+  const meter::KernelOptions& options = job.options;
   // A candidate's options are those that it has a use for. The target is known by its figures, not its path.
-  Request request = request_for(job.candidates.empty() ? options : job.candidates[0].options,
-                                job.constraints ? job.constraints->coverage : job.coverage);
+  request::Request request =
+      request::request_for(job.candidates.empty() ? options : job.candidates[0].options,
+                           job.constraints ? job.constraints->coverage : job.coverage);
   request.targets.clear();
   if (job.constraints) request.max_cycles = job.constraints->most_cycles;
-  Json key = Json::array({code_id(), job.constraints ? job.kernel : "", job.got, request.coverage.profile});
-  for (const auto& [option, text] : values_in(request, Option::Changes::results))
+  report::Json key =
+      report::Json::array({code_id(), job.constraints ? job.kernel : "", job.got, request.coverage.profile});
+  for (const auto& [option, text] : values_in(request, request::Option::Changes::results))
     key.push_back({option->name, text});
-  for (const DumpName& input : job.dump ? job.dump->files.inputs : std::vector<DumpName>())
+  for (const dump::DumpName& input : job.dump ? job.dump->files.inputs : std::vector<dump::DumpName>())
     key.push_back(input.text());
-  for (const Candidate& candidate : job.candidates)
+  for (const meter::Candidate& candidate : job.candidates)
     key.push_back({candidate.kernel.name(), candidate.kernel.function.text,
                    candidate.subject->identity().value_or("")});
   // The fingerprint has the target's dumps, and the listing its name, its marks and its buffer.
   if (options.target)
-    key.push_back({fingerprint(*options.target), report_target(*options.target, {OutputFormat::csv})});
-  const std::vector<uint8_t> bytes = Json::to_msgpack(key);
-  return content_hash(std::string(bytes.begin(), bytes.end()));
+    key.push_back(
+        {fingerprint(*options.target), report::report_target(*options.target, {render::OutputFormat::csv})});
+  const std::vector<uint8_t> bytes = report::Json::to_msgpack(key);
+  return host::content_hash(std::string(bytes.begin(), bytes.end()));
 }
 
-JobRunner::JobRunner(std::function<void(const Candidate&)> before)
-    : before_(std::move(before)), folder_(cache_folder("results")) {}
+JobRunner::JobRunner(std::function<void(const meter::Candidate&)> before)
+    : before_(std::move(before)), folder_(host::cache_folder("results")) {}
 
 uint64_t JobRunner::work_left(const Job& job) const {
   std::error_code ignored;
@@ -110,22 +114,22 @@ uint64_t JobRunner::work_left(const Job& job) const {
   return work_of(job.candidates.at(0), job.coverage);
 }
 
-Json JobRunner::run(const Job& job, const Execution& execution) {
+report::Json JobRunner::run(const Job& job, const score::Execution& execution) {
   const fs::path entry = can_be_kept(job) ? folder_ / job.key : fs::path();
   if (auto rows = entry.empty() ? std::nullopt : read_entry(entry)) {
     ++from_cache_;
     return *rows;
   }
-  for (const Candidate& candidate : job.candidates) {
+  for (const meter::Candidate& candidate : job.candidates) {
     if (before_) before_(candidate);
   }
   // Through text, so that a first run and a rerun see the same.
   const std::string text =
       compute(job, {execution.threads > 0 ? execution.threads : job.threads, execution.progress})
-          .dump(-1, ' ', false, Json::error_handler_t::replace);
-  if (!entry.empty()) write_file(entry, content_hash(text) + "\n" + text);
+          .dump(-1, ' ', false, report::Json::error_handler_t::replace);
+  if (!entry.empty()) write_file(entry, host::content_hash(text) + "\n" + text);
   ++computed_;
-  return Json::parse(text);
+  return report::Json::parse(text);
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::experiment

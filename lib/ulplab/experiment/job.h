@@ -8,20 +8,20 @@
 #include "ulplab/request/dumps.h"
 #include "ulplab/search/choose.h"
 
-namespace ulplab {
+namespace ulplab::experiment {
 
 // One sweep, search or dump of an experiment, checked and ready to run.
 struct Job {
   std::string kernel;  // as the file gives it; empty for a dump with no model
-  KernelOptions options;
-  Coverage coverage;
+  meter::KernelOptions options;
+  meter::Coverage coverage;
   // What is swept. For a search, the kernels of the string as it stands.
-  std::vector<Candidate> candidates{};
-  std::optional<Constraints> constraints{};  // for a search
-  std::optional<CompareRequest> dump{};      // or for a dump,
-  std::string got{};                         // with its name as the file gives it
-  int threads = 0;                           // unless the command line gives them
-  std::string key{};                         // key_of() the rest
+  std::vector<meter::Candidate> candidates{};
+  std::optional<search::Constraints> constraints{};  // for a search
+  std::optional<request::CompareRequest> dump{};     // or for a dump,
+  std::string got{};                                 // with its name as the file gives it
+  int threads = 0;                                   // unless the command line gives them
+  std::string key{};                                 // key_of() the rest
 };
 
 // A hash of everything that the job's results depend on, ulplab's own code included. It leaves out the bytes
@@ -33,22 +33,22 @@ std::string key_of(const Job& job);
 class JobRunner {
  public:
   // `before` is told each candidate that is about to run.
-  explicit JobRunner(std::function<void(const Candidate&)> before = {});
+  explicit JobRunner(std::function<void(const meter::Candidate&)> before = {});
 
   // About how many inputs run() will report to Execution::progress.
   uint64_t work_left(const Job& job) const;
 
   // An array of rows: see json_row(). With budgets, each also has `over_budget`.
-  nlohmann::ordered_json run(const Job& job, const Execution& execution);
+  nlohmann::ordered_json run(const Job& job, const score::Execution& execution);
 
   size_t from_cache() const { return from_cache_; }
   size_t computed() const { return computed_; }
 
  private:
-  std::function<void(const Candidate&)> before_;
+  std::function<void(const meter::Candidate&)> before_;
   std::filesystem::path folder_;
   size_t from_cache_ = 0;
   size_t computed_ = 0;
 };
 
-}  // namespace ulplab
+}  // namespace ulplab::experiment

@@ -6,19 +6,21 @@
 #include "ulplab/report/json.h"
 #include "ulplab/report/result_row.h"
 
-namespace ulplab {
+namespace ulplab::experiment {
 namespace {
 
-std::string question_id(const Json& report, size_t index) {
+std::string question_id(const report::Json& report, size_t index) {
   return fmt::format("{}.{}", report.at("experiment").get<std::string>(), index + 1);
 }
 
-std::string compact(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+std::string compact(const report::Json& json) {
+  return json.dump(-1, ' ', false, report::Json::error_handler_t::replace);
+}
 
-Words parameters_in(const Json& report) {
+Words parameters_in(const report::Json& report) {
   Words names;
-  for (const Json& question : report.at("questions")) {
-    for (const Json& result : question.at("results")) {
+  for (const report::Json& question : report.at("questions")) {
+    for (const report::Json& result : question.at("results")) {
       for (const auto& parameter : result.at("params").items()) add_new(names, parameter.key());
     }
   }
@@ -26,7 +28,7 @@ Words parameters_in(const Json& report) {
 }
 
 // Objects and lists of objects are opened down to `depth` levels.
-std::string indented(const Json& json, int depth, const std::string& indent) {
+std::string indented(const report::Json& json, int depth, const std::string& indent) {
   if (depth == 0 || !(json.is_object() || (json.is_array() && !json.empty() && json[0].is_object())))
     return compact(json);
   const std::string inner = indent + "  ";
@@ -40,69 +42,71 @@ std::string indented(const Json& json, int depth, const std::string& indent) {
 
 }  // namespace
 
-Bullets report_answers(const Json& report) {
-  Bullets answers;
-  for (const Json& question : report.at("questions"))
+render::Bullets report_answers(const report::Json& report) {
+  render::Bullets answers;
+  for (const report::Json& question : report.at("questions"))
     answers.items.push_back(
         {question.at("ask"), question.at("answer"), question_id(report, answers.items.size())});
   return answers;
 }
 
-Document report_document(const Json& report, int level) {
-  Document document = {Heading{level, report.at("title"), report.at("experiment")}, report_answers(report)};
-  const auto add_note = [&](const Json& owner) {
-    if (const std::string note = owner.at("note"); !note.empty()) document.emplace_back(Paragraph{note});
+render::Document report_document(const report::Json& report, int level) {
+  render::Document document = {render::Heading{level, report.at("title"), report.at("experiment")},
+                               report_answers(report)};
+  const auto add_note = [&](const report::Json& owner) {
+    if (const std::string note = owner.at("note"); !note.empty())
+      document.emplace_back(render::Paragraph{note});
   };
   add_note(report);
   size_t index = 0;
-  for (const Json& question : report.at("questions")) {
+  for (const report::Json& question : report.at("questions")) {
     const std::string id = question_id(report, index++);
-    document.insert(document.end(),
-                    {Heading{level + 1, question.at("ask"), id}, Paragraph{question.at("answer"), true}});
+    document.insert(document.end(), {render::Heading{level + 1, question.at("ask"), id},
+                                     render::Paragraph{question.at("answer"), true}});
     add_note(question);
     add_section(document, question, id);
   }
   return document;
 }
 
-std::string report_csv(const Json& report) {
-  Table table{"", {{"question", true}}};
-  for (const Field& field : fields())
-    table.columns.push_back({std::string(field.name), field.kind != Field::Kind::text});
+std::string report_csv(const report::Json& report) {
+  render::Table table{"", {{"question", true}}};
+  for (const report::Field& field : report::fields())
+    table.columns.push_back({std::string(field.name), field.kind != report::Field::Kind::text});
   table.columns.insert(table.columns.end(), {{"exhaustive"}, {"at_bounds"}, {"baseline"}, {"meets"}});
   const Words parameters = parameters_in(report);
   // A parameter's value is a number, a range or one of a recipe's words, and so never a formula.
   for (const std::string& name : parameters) table.columns.push_back({"params." + name, true});
   int index = 0;
-  for (const Json& question : report.at("questions")) {
+  for (const report::Json& question : report.at("questions")) {
     ++index;
-    for (const Json& result : question.at("results")) {
-      const ResultRow row = row_of(result);
+    for (const report::Json& result : question.at("results")) {
+      const report::ResultRow row = report::row_of(result);
       Words& cells = table.rows.emplace_back(Words{std::to_string(index)});
-      for (const Field& field : fields()) {
+      for (const report::Field& field : report::fields()) {
         // The last digits of a logarithm depend on the host.
         const auto number = field.name == "bits" ? std::nullopt : row.number(field.name);
         cells.push_back(number ? fmt::format("{}", *number) : row.text(field.name));
       }
-      for (const Json& flag :
-           {Json(row.exhaustive), Json(row.at_bounds), result.at("baseline"), result.at("meets")})
-        cells.push_back(plain_text(flag));
+      for (const report::Json& flag : {report::Json(row.exhaustive), report::Json(row.at_bounds),
+                                       result.at("baseline"), result.at("meets")})
+        cells.push_back(report::plain_text(flag));
       for (const std::string& name : parameters)
-        cells.push_back(plain_text(result.at("params").value(name, Json())));
+        cells.push_back(report::plain_text(result.at("params").value(name, report::Json())));
     }
   }
-  return render({table}, OutputFormat::csv);
+  return render::render({table}, render::OutputFormat::csv);
 }
 
-std::string report_json(const Json& report) { return indented(report, 4, "") + "\n"; }
+std::string report_json(const report::Json& report) { return indented(report, 4, "") + "\n"; }
 
-std::string report_summary(const Json& reports, const Style& style) {
-  Json answers = Json::array();
-  Table table{"", {{"experiment"}, {"ask"}, {"answer"}}};
+std::string report_summary(const report::Json& reports, const report::Style& style) {
+  report::Json answers = report::Json::array();
+  render::Table table{"", {{"experiment"}, {"ask"}, {"answer"}}};
   std::string text;
-  for (const Json& report : reports) {
+  for (const report::Json& report : reports) {
     text += fmt::format("{}{}\n", text.empty() ? "" : "\n", printable(report.at("title").get<std::string>()));
-    for (const Json& question : report.at("questions")) {
+    for (const report::Json& question : report.at("questions")) {
       const Words& cells =
           table.rows.emplace_back(Words{report.at("experiment"), question.at("ask"), question.at("answer")});
       answers.push_back({{"experiment", cells[0]},
@@ -112,8 +116,8 @@ std::string report_summary(const Json& reports, const Style& style) {
       text += fmt::format("  {}\n    {}\n", printable(cells[1]), printable(cells[2]));
     }
   }
-  if (style.format == OutputFormat::json) return json_text(json_results(answers));
-  return style.format == OutputFormat::text ? text : with_footer({table}, style);
+  if (style.format == render::OutputFormat::json) return report::json_text(report::json_results(answers));
+  return style.format == render::OutputFormat::text ? text : with_footer({table}, style);
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::experiment

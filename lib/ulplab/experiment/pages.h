@@ -6,15 +6,15 @@
 #include "ulplab/render/document.h"
 #include "ulplab/report/reports.h"
 
-namespace ulplab {
+namespace ulplab::experiment {
 
 // The forms of a report, each made from the JSON that run_experiment() gives.
 
 // Its answers, then each question. Its title is a heading of this level.
-Document report_document(const nlohmann::ordered_json& report, int level);
+render::Document report_document(const nlohmann::ordered_json& report, int level);
 
 // Each question with its answer.
-Bullets report_answers(const nlohmann::ordered_json& report);
+render::Bullets report_answers(const nlohmann::ordered_json& report);
 
 // Every result, a row each.
 std::string report_csv(const nlohmann::ordered_json& report);
@@ -23,6 +23,6 @@ std::string report_csv(const nlohmann::ordered_json& report);
 std::string report_json(const nlohmann::ordered_json& report);
 
 // What `report` prints, from an array of reports.
-std::string report_summary(const nlohmann::ordered_json& reports, const Style& style);
+std::string report_summary(const nlohmann::ordered_json& reports, const report::Style& style);
 
-}  // namespace ulplab
+}  // namespace ulplab::experiment

@@ -11,7 +11,7 @@
 #include "ulplab/request/keys.h"
 #include "ulplab/request/prepare.h"
 
-namespace ulplab {
+namespace ulplab::experiment {
 namespace {
 
 namespace fs = std::filesystem;
@@ -23,7 +23,7 @@ template <class Read>
 auto at_place(const toml::node& place, Read read) {
   try {
     return read();
-  } catch (const Unsupported&) {
+  } catch (const lower::Unsupported&) {
     throw;
   } catch (const Error& error) {
     fail_at(place, error.what());
@@ -32,7 +32,7 @@ auto at_place(const toml::node& place, Read read) {
 
 class Grid {
  public:
-  Grid(const Keys& keys, const fs::path& file, const WarningSink& warn, Question& question)
+  Grid(const request::Keys& keys, const fs::path& file, const WarningSink& warn, Question& question)
       : keys_(keys),
 
         question_(question),
@@ -49,20 +49,21 @@ class Grid {
     if (is_search_) refuse_with("a search", {"standard"});
     if (is_search_ && keys_.has("at_bounds") && !keys_.flag("at_bounds"))
       fail_at(keys_.place("at_bounds"), "a search always judges at bounds; leave at_bounds out");
-    if (const auto function = request_.kernel.function; function && find_row_function(*function) == nullptr)
-      at_node(keys_.place("function"), [&] { return parse_expression(*function); });
-    const Coverage coverage = read_coverage();
-    const std::vector<KernelOptions> all_options = request_.variants();
+    if (const auto function = request_.kernel.function;
+        function && meter::find_row_function(*function) == nullptr)
+      at_node(keys_.place("function"), [&] { return exact::parse_expression(*function); });
+    const meter::Coverage coverage = read_coverage();
+    const std::vector<meter::KernelOptions> all_options = request_.variants();
     for (const std::string& kernel : keys_.kernels()) {
       std::string refusal;
       bool runs = false;
-      for (const KernelOptions& options : all_options) {
+      for (const meter::KernelOptions& options : all_options) {
         try {
           add_variants(
               {.kernel = kernel, .options = options, .coverage = coverage, .threads = request_.threads},
               options.target == all_options[0].target);
           runs = true;
-        } catch (const Unsupported& error) {
+        } catch (const lower::Unsupported& error) {
           refusal = error.what();
           question_.left_out.push_back(fmt::format("{} in {}: {}", kernel, name_of(options.dtype), refusal));
         }
@@ -80,8 +81,8 @@ class Grid {
     }
   }
 
-  Coverage read_coverage() const {
-    Coverage coverage = request_.coverage;
+  meter::Coverage read_coverage() const {
+    meter::Coverage coverage = request_.coverage;
     coverage.at_bounds = !is_dump_ && (coverage.at_bounds || is_search_);
     // Of two keys that contradict each other, the inner one wins.
     if (keys_.is_outside("sample", "got") ||
@@ -103,7 +104,7 @@ class Grid {
               R"(a kernel with two inputs needs a range for each, as in ["1:2", "1:2"])");
     std::vector<std::vector<std::string>> sets;
     for (size_t i = 0; i < all.size(); ++i) {
-      at_place(keys_.place("range", all[i]), [&] { return parse_range(dtype, all[i]); });
+      at_place(keys_.place("range", all[i]), [&] { return score::parse_range(dtype, all[i]); });
       if (i % arity == 0) sets.emplace_back();
       sets.back().push_back(all[i]);
     }
@@ -113,8 +114,8 @@ class Grid {
   void add_variants(Job job, bool first_target) {
     if (is_dump_) return add_dump(std::move(job));
     if (is_search_) return add_search(std::move(job));
-    for (Candidate& candidate :
-         at_place(keys_.place("kernel", job.kernel), [&] { return prepare(job.kernel, job.options); })) {
+    for (meter::Candidate& candidate : at_place(keys_.place("kernel", job.kernel),
+                                                [&] { return request::prepare(job.kernel, job.options); })) {
       // A compiled function is the same on every target.
       if (!candidate.is_simulated() && !first_target) continue;
       // An operator may have its own dtype, target, function and tile, and its baseline takes them too.
@@ -129,7 +130,7 @@ class Grid {
   }
 
   void add_search(Job job) {
-    Constraints constraints{job.coverage};
+    search::Constraints constraints{job.coverage};
     for (const Condition& condition : question_.want) {
       if (const auto budget = condition.budget()) constraints.coverage.budgets.push_back(*budget);
       if (condition.field == "cycles" && condition.relation == "<=")
@@ -139,10 +140,10 @@ class Grid {
       fail_at(keys_.place("search"),
               "a search needs a budget: a want of max_ulp, max_rel, max_abs or cycles, with <=");
     // A built-in's open parameters may allow what its defaults do not.
-    const Recipe* recipe = find_named(recipes(), split(job.kernel, ":")[0]);
+    const kernels::Recipe* recipe = find_named(kernels::recipes(), split(job.kernel, ":")[0]);
     if (recipe == nullptr)
-      job.candidates =
-          at_place(keys_.place("kernel", job.kernel), [&] { return prepare(job.kernel, job.options); });
+      job.candidates = at_place(keys_.place("kernel", job.kernel),
+                                [&] { return request::prepare(job.kernel, job.options); });
     for (const auto& ranges :
          ranges_for(job.options.dtype, recipe != nullptr ? recipe->arity : job.candidates[0].arity)) {
       job.coverage.ranges = constraints.coverage.ranges = ranges;
@@ -155,13 +156,14 @@ class Grid {
 
   void add_dump(Job job) {
     job.got = *keys_.text("got");
-    CompareRequest request = keys_.dump(job.kernel, job.options, job.coverage);
+    request::CompareRequest request = keys_.dump(job.kernel, job.options, job.coverage);
     job.options.dtype = at_place(keys_.place("got"), [&] { return open_dumps(request).dtype(); });
     if (job.kernel.empty()) {
       job.options.target = nullptr;
     } else {
       job.candidates = {at_place(keys_.place("kernel", job.kernel), [&] {
-        return prepare_for_dumps(job.kernel, job.options, job.options.dtype, request.files.inputs.size());
+        return request::prepare_for_dumps(job.kernel, job.options, job.options.dtype,
+                                          request.files.inputs.size());
       })};
     }
     for (const auto& ranges : ranges_for(job.options.dtype, request.files.inputs.size())) {
@@ -194,7 +196,7 @@ class Grid {
       Job baseline{
           .kernel = *kernel, .options = job.options, .coverage = job.coverage, .threads = job.threads};
       at_place(keys_.place("against"), [&] {
-        baseline.candidates = prepare(*kernel, job.options);
+        baseline.candidates = request::prepare(*kernel, job.options);
         if (baseline.candidates.size() > 1)
           fail("against names {} kernels; give one", baseline.candidates.size());
         work_of(baseline.candidates[0], job.coverage);
@@ -204,10 +206,10 @@ class Grid {
     add_once({job, place_, false, against});
   }
 
-  const Keys& keys_;
+  const request::Keys& keys_;
 
   Question& question_;
-  Request request_;
+  request::Request request_;
   std::string place_;
   bool is_dump_;
   bool is_search_;
@@ -215,8 +217,8 @@ class Grid {
 
 }  // namespace
 
-void add_parts(const Keys& keys, const fs::path& file, const WarningSink& warn, Question& question) {
+void add_parts(const request::Keys& keys, const fs::path& file, const WarningSink& warn, Question& question) {
   Grid(keys, file, warn, question).expand();
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::experiment

@@ -10,7 +10,7 @@
 #include "ulplab/experiment/pages.h"
 #include "ulplab/report/json.h"
 
-namespace ulplab {
+namespace ulplab::experiment {
 namespace {
 
 namespace fs = std::filesystem;
@@ -35,7 +35,7 @@ void check_spares_dumps(const fs::path& output, std::span<const Experiment> expe
   for (const Experiment& experiment : experiments) {
     for (const Question& question : experiment.questions) {
       for (const Question::Part& part : question.parts) {
-        const auto is_output = [&](const DumpName& name) { return same_file(name.path, output); };
+        const auto is_output = [&](const dump::DumpName& name) { return dump::same_file(name.path, output); };
         const auto& dump = part.job.dump;
         if (dump && (is_output(dump->files.got) || std::ranges::any_of(dump->files.inputs, is_output)))
           fail("{}: a report would overwrite the dump {}; name another folder with --out", part.place,
@@ -92,16 +92,18 @@ ReportFolder::ReportFolder(const fs::path& path, std::span<const Experiment> exp
   }
 }
 
-void ReportFolder::write_one(const Json& report) const {
+void ReportFolder::write_one(const report::Json& report) const {
   const std::string name = report.at("experiment");
-  Document document = report_document(report, 1);
-  document.emplace_back(Paragraph{fmt::format("Made by ulplab {} from the experiment {}. Do not edit.",
-                                              report.at("ulplab").get<std::string>(), name)});
+  render::Document document = report_document(report, 1);
+  document.emplace_back(
+      render::Paragraph{fmt::format("Made by ulplab {} from the experiment {}. Do not edit.",
+                                    report.at("ulplab").get<std::string>(), name)});
   std::map<std::string, std::string> texts = {{name + ".md", markdown_of(document)},
                                               {name + ".csv", report_csv(report)},
                                               {name + ".json", report_json(report)}};
   for (const auto& block : document) {
-    if (const auto* picture = std::get_if<Picture>(&block)) texts[picture->file] = svg_of(picture->plot);
+    if (const auto* picture = std::get_if<render::Picture>(&block))
+      texts[picture->file] = svg_of(picture->plot);
   }
   // None replaces its old file until all are written.
   std::list<OutputFile> files;
@@ -114,26 +116,26 @@ void ReportFolder::write_one(const Json& report) const {
   }
 }
 
-std::vector<std::string> ReportFolder::write(const Json& reports) {
+std::vector<std::string> ReportFolder::write(const report::Json& reports) {
   std::vector<std::string> warnings;
   keep_if_foreign(path_ / "index.html", warnings);
-  for (const Json& report : reports) {
+  for (const report::Json& report : reports) {
     for (const char* extension : kExtensions)
       keep_if_foreign(path_ / (report.at("experiment").get<std::string>() + extension), warnings);
   }
-  for (const Json& report : reports) write_one(report);
-  Document index = {Heading{1, "ulplab reports"}, Bullets{}};
+  for (const report::Json& report : reports) write_one(report);
+  render::Document index = {render::Heading{1, "ulplab reports"}, render::Bullets{}};
   for (const fs::path& file : files_in(path_)) {
     std::error_code ignored;
     if (file.extension() != ".json" || !fs::exists(fs::path(file).replace_extension(".md"), ignored))
       continue;
     try {
-      const Json report = Json::parse(std::ifstream(file));
-      const Document document = report_document(report, 2);
+      const report::Json report = report::Json::parse(std::ifstream(file));
+      const render::Document document = report_document(report, 2);
       const size_t count = report.at("questions").size();
-      std::get<Bullets>(index[1]).items.push_back({report.at("title"),
-                                                   fmt::format("{} question{}", count, count == 1 ? "" : "s"),
-                                                   report.at("experiment")});
+      std::get<render::Bullets>(index[1]).items.push_back(
+          {report.at("title"), fmt::format("{} question{}", count, count == 1 ? "" : "s"),
+           report.at("experiment")});
       index.insert(index.end(), document.begin(), document.end());
     } catch (const std::exception&) {
       warnings.push_back(
@@ -146,4 +148,4 @@ std::vector<std::string> ReportFolder::write(const Json& reports) {
   return warnings;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::experiment

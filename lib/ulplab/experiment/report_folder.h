@@ -9,7 +9,7 @@
 #include "ulplab/base/output_file.h"
 #include "ulplab/experiment/experiment.h"
 
-namespace ulplab {
+namespace ulplab::experiment {
 
 // The folder that reports are written to.
 class ReportFolder {
@@ -28,4 +28,4 @@ class ReportFolder {
   OutputFile index_;
 };
 
-}  // namespace ulplab
+}  // namespace ulplab::experiment

@@ -9,13 +9,13 @@
 #include "ulplab/report/json.h"
 #include "ulplab/request/prepare.h"
 
-namespace ulplab {
+namespace ulplab::experiment {
 namespace {
 
 // A sweep's largest error is this near the true one: in ULP, or as a share of a larger error.
 constexpr double kPeakTolerance = 2e-6;
 
-Json ratio(const ResultRow& row, const ResultRow& baseline, std::string_view field) {
+report::Json ratio(const report::ResultRow& row, const report::ResultRow& baseline, std::string_view field) {
   const auto above = row.number(field);
   const auto below = baseline.number(field);
   if (!above || !below || (*below == 0 && *above != 0)) return nullptr;
@@ -23,7 +23,7 @@ Json ratio(const ResultRow& row, const ResultRow& baseline, std::string_view fie
 }
 
 // Whether only a sweep with the budget can tell that no input is over it.
-bool too_close_to_call(const ResultRow& row, const Condition& condition) {
+bool too_close_to_call(const report::ResultRow& row, const Condition& condition) {
   const auto budget = condition.budget();
   if (!budget || !row.number(condition.field)) return false;
   const double error = *row.number(condition.field);
@@ -31,7 +31,7 @@ bool too_close_to_call(const ResultRow& row, const Condition& condition) {
   return error * (1 + kPeakTolerance * std::max(1.0, 1 / ulps)) >= budget->limit && error > 0;
 }
 
-std::string finding_note(const Json& found) {
+std::string finding_note(const report::Json& found) {
   const std::string kind = found.at("warning") == true
                                ? "Warning"
                                : fmt::format("Mistake ({})", found.at("class").get<std::string>());
@@ -41,29 +41,31 @@ std::string finding_note(const Json& found) {
 
 class Asker {
  public:
-  Asker(const Question& question, JobRunner& runner, const Execution& execution)
+  Asker(const Question& question, JobRunner& runner, const score::Execution& execution)
       : question_(question), runner_(runner), execution_(execution) {
     for (const Question::Part& part : question.parts) {
       first_rows_.push_back(rows_.size());
-      for (const Json& row : run(part, part.job)) add(part, row);
+      for (const report::Json& row : run(part, part.job)) add(part, row);
     }
   }
 
-  Json json() const {
-    Rows judged;
-    Rows baselines;
-    std::set<const ResultRow*> meeting;
+  report::Json json() const {
+    report::Rows judged;
+    report::Rows baselines;
+    std::set<const report::ResultRow*> meeting;
     for (size_t i = 0; i < rows_.size(); ++i) {
       (results_[i]["baseline"] == true ? baselines : judged).push_back(&rows_[i]);
       if (results_[i]["meets"] == true) meeting.insert(&rows_[i]);
     }
     const Answer answer = answer_of(question_, judged, meeting, baselines);
-    Json groups = Json::array();
+    report::Json groups = report::Json::array();
     for (const auto& [met, row, text] : answer.groups)
       groups.push_back({{"met", met}, {"answer", text}, {"result", row - rows_.data()}});
-    Json want = Json::array();
+    report::Json want = report::Json::array();
     for (const Condition& condition : question_.want) want.push_back(condition.text());
-    const auto or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
+    const auto or_null = [](const std::string& text) {
+      return text.empty() ? report::Json() : report::Json(text);
+    };
     return {{"ask", question_.ask},   {"answer", answer.text},  {"verdict", or_null(answer.verdict)},
             {"note", question_.note}, {"want", want},           {"least", or_null(question_.least)},
             {"per", question_.per},   {"show", question_.show}, {"plot", question_.plots},
@@ -71,7 +73,7 @@ class Asker {
   }
 
  private:
-  Json run(const Question::Part& part, const Job& job) {
+  report::Json run(const Question::Part& part, const Job& job) {
     try {
       return runner_.run(job, execution_);
     } catch (const Error& error) {
@@ -79,7 +81,7 @@ class Asker {
     }
   }
 
-  bool meets(const Question::Part& part, const Json& json, const ResultRow& row) {
+  bool meets(const Question::Part& part, const report::Json& json, const report::ResultRow& row) {
     const std::vector<Condition>& want = question_.want;
     if (row.number("inputs") == 0) return false;
     if (!std::ranges::all_of(want, [&](const Condition& condition) { return condition.holds_for(row); }))
@@ -95,23 +97,24 @@ class Asker {
     return run(part, exact).at(0).at("over_budget") == false;
   }
 
-  void add(const Question::Part& part, Json json) {
-    ResultRow row = row_of(json);
+  void add(const Question::Part& part, report::Json json) {
+    report::ResultRow row = report::row_of(json);
     if (part.against) {
-      const ResultRow& baseline = rows_.at(first_rows_.at(*part.against));
+      const report::ResultRow& baseline = rows_.at(first_rows_.at(*part.against));
       json["ulp_ratio"] = ratio(row, baseline, "max_ulp");
       json["rel_ratio"] = ratio(row, baseline, "max_rel");
       json["cycles_ratio"] = ratio(row, baseline, "cycles_per_element");
-      row = row_of(json);
+      row = report::row_of(json);
     }
     json["baseline"] = part.baseline;
-    json["meets"] = part.baseline ? Json() : Json(meets(part, json, row));
+    json["meets"] = part.baseline ? report::Json() : report::Json(meets(part, json, row));
     for (const char* unused : {"schema", "over_budget", "monotonic", "special_values"}) json.erase(unused);
 
     const Job& job = part.job;
-    for (const Candidate& candidate :
-         job.constraints ? prepare(row.text("kernel"), job.options) : job.candidates) {
-      Result& outline = outlines_.emplace_back(Result{candidate, job.coverage, !row.sampled(), {}});
+    for (const meter::Candidate& candidate :
+         job.constraints ? request::prepare(row.text("kernel"), job.options) : job.candidates) {
+      meter::Result& outline =
+          outlines_.emplace_back(meter::Result{candidate, job.coverage, !row.sampled(), {}});
       if (row.at_bounds) outline.at_bounds.emplace();
     }
     results_.push_back(std::move(json));
@@ -119,15 +122,16 @@ class Asker {
   }
 
   std::vector<std::string> notes() const {
-    std::vector<std::string> lines = caveats(outlines_);
-    if (std::ranges::any_of(rows_, &ResultRow::at_bounds))
+    std::vector<std::string> lines = report::caveats(outlines_);
+    if (std::ranges::any_of(rows_, &report::ResultRow::at_bounds))
       lines.emplace_back("The errors and faults of results marked * are at bounds.");
-    for (const Result& outline : outlines_) {
+    for (const meter::Result& outline : outlines_) {
       for (const std::string& warning : outline.candidate.warnings)
         add_new(lines, fmt::format("Warning: {}.", warning));
     }
-    for (const Json& result : results_) {
-      for (const Json& found : result.value(Json::json_pointer("/operator/findings"), Json::array()))
+    for (const report::Json& result : results_) {
+      for (const report::Json& found :
+           result.value(report::Json::json_pointer("/operator/findings"), report::Json::array()))
         add_new(lines, finding_note(found));
     }
     for (const std::string& reason : question_.left_out)
@@ -137,17 +141,18 @@ class Asker {
 
   const Question& question_;
   JobRunner& runner_;
-  const Execution& execution_;
-  Json results_ = Json::array();
-  std::vector<ResultRow> rows_;
-  std::vector<size_t> first_rows_;  // of each part
-  std::vector<Result> outlines_;    // with no figures, for the caveats
+  const score::Execution& execution_;
+  report::Json results_ = report::Json::array();
+  std::vector<report::ResultRow> rows_;
+  std::vector<size_t> first_rows_;       // of each part
+  std::vector<meter::Result> outlines_;  // with no figures, for the caveats
 };
 
 }  // namespace
 
-Json run_experiment(const Experiment& experiment, JobRunner& runner, const Execution& execution) {
-  Json json = json_document();
+report::Json run_experiment(const Experiment& experiment, JobRunner& runner,
+                            const score::Execution& execution) {
+  report::Json json = report::json_document();
   json.update({{"ulplab", version()},
                {"experiment", experiment.name},
                {"title", experiment.title},
@@ -157,4 +162,4 @@ Json run_experiment(const Experiment& experiment, JobRunner& runner, const Execu
   return json;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::experiment

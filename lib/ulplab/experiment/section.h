@@ -5,10 +5,10 @@
 
 #include "ulplab/render/document.h"
 
-namespace ulplab {
+namespace ulplab::experiment {
 
 // Adds the tables and plots of one question of a report's JSON. The names of its plots' files start with
 // `id`.
-void add_section(Document& document, const nlohmann::ordered_json& question, const std::string& id);
+void add_section(render::Document& document, const nlohmann::ordered_json& question, const std::string& id);
 
-}  // namespace ulplab
+}  // namespace ulplab::experiment

@@ -6,9 +6,7 @@
 
 #include "ulplab/base/text.h"
 
-namespace ulplab {
-
-using Words = std::vector<std::string>;
+namespace ulplab::experiment {
 
 // Unless it is empty or there already.
 inline void add_new(Words& words, const std::string& word) {
@@ -21,4 +19,4 @@ inline std::string listed(const Words& words) {
   return join({words.begin(), words.end() - 1}, ", ") + " and " + words.back();
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::experiment

@@ -8,23 +8,25 @@
 #include "ulplab/ir/ideal.h"
 #include "ulplab/lower/lower.h"
 
-namespace ulplab {
+namespace ulplab::explain {
+
+using ir::operator-, ir::operator/;
 
 // The value of each step.
-using Run = std::vector<Ideal>;
-using IdealOperands = std::array<const Ideal*, 3>;
+using Run = std::vector<ir::Ideal>;
+using IdealOperands = std::array<const ir::Ideal*, 3>;
 
 // Gives a step another value than its own, or nothing.
-using Patch = std::function<std::optional<Ideal>(int step, const Run&)>;
+using Patch = std::function<std::optional<ir::Ideal>(int step, const Run&)>;
 
 // Runs a lowered program with no rounding, no limits to the range and no flushing. What a method does on
 // purpose stays: its constants, its tables, its integer arithmetic and its rounding to integers.
 class ExactMachine {
  public:
-  explicit ExactMachine(const Lowered& program);
+  explicit ExactMachine(const lower::Lowered& program);
 
   IdealOperands operands(int step, const Run& run) const;
-  Ideal value(int step, const IdealOperands& operands) const;
+  ir::Ideal value(int step, const IdealOperands& operands) const;
 
   // Works out the steps from `first` on, but for the inputs.
   void finish(Run& run, int first, const Patch& patch = {}) const;
@@ -33,13 +35,15 @@ class ExactMachine {
   bool rounds_to_integer(int step) const;
 
  private:
-  const Lowered& program_;
+  const lower::Lowered& program_;
   std::vector<bool> shifts_out_fraction_;
 };
 
-constexpr bool is_sum(Op op) { return op == Op::add || op == Op::sub || op == Op::mad || op == Op::newton; }
+constexpr bool is_sum(ir::Op op) {
+  return op == ir::Op::add || op == ir::Op::sub || op == ir::Op::mad || op == ir::Op::newton;
+}
 
 // |a - b| / max(|a|, |b|), or 1 if they differ and one is not finite.
 double relative_difference(const BigFloat& a, const BigFloat& b);
 
-}  // namespace ulplab
+}  // namespace ulplab::explain

@@ -7,7 +7,7 @@
 #include "ulplab/explain/loss.h"
 #include "ulplab/number/float_environment.h"
 
-namespace ulplab {
+namespace ulplab::explain {
 namespace {
 
 constexpr double kNoValue = std::numeric_limits<double>::quiet_NaN();
@@ -15,44 +15,45 @@ constexpr double kNoValue = std::numeric_limits<double>::quiet_NaN();
 // Each effect takes a run of the program. Together they take about this many steps at most.
 constexpr int kMostEffectSteps = 1'000'000;
 
-AssumedRounding worst_rounding(const Candidate& candidate, Input input) {
-  const auto badness = [&](AssumedRounding assumed_rounding) {
-    const Verdict verdict = evaluate(candidate, input, assumed_rounding).verdict;
-    return verdict.fault != Fault::none ? kInfinity : verdict.error[kUlp];
+ir::AssumedRounding worst_rounding(const meter::Candidate& candidate, score::Input input) {
+  const auto badness = [&](ir::AssumedRounding assumed_rounding) {
+    const score::Verdict verdict = evaluate(candidate, input, assumed_rounding).verdict;
+    return verdict.fault != score::Fault::none ? exact::kInfinity : verdict.error[score::kUlp];
   };
-  return std::max({AssumedRounding::nearest, AssumedRounding::toward_zero, AssumedRounding::away_from_zero},
-                  [&](AssumedRounding a, AssumedRounding b) { return badness(a) < badness(b); });
+  return std::max(
+      {ir::AssumedRounding::nearest, ir::AssumedRounding::toward_zero, ir::AssumedRounding::away_from_zero},
+      [&](ir::AssumedRounding a, ir::AssumedRounding b) { return badness(a) < badness(b); });
 }
 
-Mishap mishap_of(const Step& step, const IdealOperands& in, Bits bits, const BigFloat& exact) {
-  const auto differs_without = [&](bool Semantics::*mode) {
-    Semantics plain = step;
+Mishap mishap_of(const lower::Step& step, const IdealOperands& in, Bits bits, const BigFloat& exact) {
+  const auto differs_without = [&](bool ir::Semantics::*mode) {
+    ir::Semantics plain = step;
     plain.*mode = false;
     return step.*mode && apply(plain, in[0]->bits, in[1]->bits, in[2]->bits) != bits;
   };
-  if (differs_without(&Semantics::flush)) return Mishap::flush;
-  if (differs_without(&Semantics::saturate)) return Mishap::saturation;
-  if (!is_float(step.type) || (!is_arithmetic(step.op) && step.op != Op::lookup)) return Mishap::none;
+  if (differs_without(&ir::Semantics::flush)) return Mishap::flush;
+  if (differs_without(&ir::Semantics::saturate)) return Mishap::saturation;
+  if (!is_float(step.type) || (!is_arithmetic(step.op) && step.op != ir::Op::lookup)) return Mishap::none;
   const Format format = format_of(step.type);
   const auto any = [&](auto test) {
-    return std::ranges::any_of(in, [&](const Ideal* x) { return test(x->real); });
+    return std::ranges::any_of(in, [&](const ir::Ideal* x) { return test(x->real); });
   };
   if (format.is_nan(bits))
     return any([](const BigFloat& x) { return isnan(x); }) ? Mishap::none : Mishap::nan;
-  if (step.op == Op::lookup || any([](const BigFloat& x) { return isinf(x); })) return Mishap::none;
+  if (step.op == ir::Op::lookup || any([](const BigFloat& x) { return isinf(x); })) return Mishap::none;
   // The exponential of a large number is past even MPFR's range.
-  if (isinf(exact) && step.op != Op::exp) return Mishap::pole;
+  if (isinf(exact) && step.op != ir::Op::exp) return Mishap::pole;
   if (format.is_inf(bits) || abs(exact) >= power_of_two(format.emax + 1)) return Mishap::overflow;
-  const bool inexact = exact != format.to_double(bits) || step.op == Op::exp;
+  const bool inexact = exact != format.to_double(bits) || step.op == ir::Op::exp;
   return !format.is_normal(bits) && inexact ? Mishap::underflow : Mishap::none;
 }
 
 // All but its effect.
 TracedStep traced(const Runs& runs, int index) {
-  const Step& step = runs.program().steps[index];
-  const Ideal& real = runs.real()[index];
+  const lower::Step& step = runs.program().steps[index];
+  const ir::Ideal& real = runs.real()[index];
   const IdealOperands operands = runs.machine().operands(index, runs.real());
-  const Ideal exact = step.op == Op::input ? real : runs.machine().value(index, operands);
+  const ir::Ideal exact = step.op == ir::Op::input ? real : runs.machine().value(index, operands);
   TracedStep out{real.bits, exact.real.to_double()};
   out.mishap = mishap_of(step, operands, real.bits, exact.real);
   out.rounds_to_integer = runs.machine().rounds_to_integer(index);
@@ -60,7 +61,7 @@ TracedStep traced(const Runs& runs, int index) {
   out.effect = kNoValue;
   if (!is_float(step.type)) return out;
   const int spacing = format_of(step.type).ulp_exponent(exponent_of(exact.real.to_double(MPFR_RNDZ)));
-  const double rounding = times_power_of_two(real.real - exact.real, -spacing).to_double();
+  const double rounding = ir::times_power_of_two(real.real - exact.real, -spacing).to_double();
   out.rounding = std::isfinite(rounding) ? rounding : kNoValue;
   return out;
 }
@@ -111,18 +112,18 @@ std::string_view name_of(Mishap mishap) {
   return kNames.at(static_cast<size_t>(mishap));
 }
 
-bool is_lost(const Verdict& verdict) {
-  return verdict.fault != Fault::none || verdict.error[kUlp] > kOrdinaryError;
+bool is_lost(const score::Verdict& verdict) {
+  return verdict.fault != score::Fault::none || verdict.error[score::kUlp] > kOrdinaryError;
 }
 
-Explanation explain(const Candidate& candidate, Input input, bool at_bounds) {
+Explanation explain(const meter::Candidate& candidate, score::Input input, bool at_bounds) {
   const DefaultFloatEnvironment environment;
-  const AssumedRounding assumed_rounding =
-      at_bounds ? worst_rounding(candidate, input) : AssumedRounding::nearest;
+  const ir::AssumedRounding assumed_rounding =
+      at_bounds ? worst_rounding(candidate, input) : ir::AssumedRounding::nearest;
   Explanation explanation{evaluate(candidate, input, assumed_rounding), assumed_rounding};
   explanation.calls = candidate.subject->calls(std::span(input).first(candidate.arity), assumed_rounding);
   if (explanation.calls) return explanation;
-  const Lowered program = candidate.lowered().with_rounding(assumed_rounding);
+  const lower::Lowered program = candidate.lowered().with_rounding(assumed_rounding);
   const Runs runs(program, candidate.kernel.function, input);
   for (int i = 0; i < runs.size(); ++i) explanation.steps.push_back(traced(runs, i));
   const int turning_point = add_effects(runs, explanation.steps);
@@ -136,4 +137,4 @@ Explanation explain(const Candidate& candidate, Input input, bool at_bounds) {
   return explanation;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::explain

@@ -6,7 +6,7 @@
 
 #include "ulplab/meter/measure.h"
 
-namespace ulplab {
+namespace ulplab::explain {
 
 // Why one output is what it is. docs/explain.md has the definitions.
 
@@ -54,8 +54,8 @@ struct Loss {
 };
 
 struct Explanation {
-  Evaluation evaluation;
-  AssumedRounding assumed_rounding = AssumedRounding::nearest;
+  meter::Evaluation evaluation;
+  ir::AssumedRounding assumed_rounding = ir::AssumedRounding::nearest;
   std::vector<TracedStep> steps{};
   double method_result = 0;  // of the program in exact arithmetic
   // total = method + rounding, in ULP of the exact function.
@@ -63,14 +63,14 @@ struct Explanation {
   double method = 0;
   double rounding = 0;
   std::optional<Loss> loss{};
-  std::optional<CallTrace> calls{};  // in place of the steps, for a subject that makes calls
+  std::optional<score::CallTrace> calls{};  // in place of the steps, for a subject that makes calls
 };
 
 // With `at_bounds`, assumed instructions are rounded the way that is worst for this input. An operator
 // has no steps. Throws for a compiled function.
-Explanation explain(const Candidate& candidate, Input input, bool at_bounds = false);
+Explanation explain(const meter::Candidate& candidate, score::Input input, bool at_bounds = false);
 
 // Whether the output is a fault, or further off than kOrdinaryError.
-bool is_lost(const Verdict& verdict);
+bool is_lost(const score::Verdict& verdict);
 
-}  // namespace ulplab
+}  // namespace ulplab::explain

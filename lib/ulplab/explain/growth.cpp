@@ -3,19 +3,19 @@
 #include <algorithm>
 #include <cmath>
 
-namespace ulplab {
+namespace ulplab::explain {
 namespace {
 
 // Marks the whole numbers that come from rounding, and their multiples. Subtracting one is a range reduction:
 // it is meant to cancel, and an error that shows there was made before it.
 std::vector<bool> counts_in(const Runs& runs) {
-  const std::vector<Step>& steps = runs.program().steps;
+  const std::vector<lower::Step>& steps = runs.program().steps;
   std::vector<bool> counts(steps.size());
   for (int i = 0; i < runs.size(); ++i) {
     const auto& operands = steps[i].operands;
     const auto is_count = [&](int operand) { return operand >= 0 && counts[operand]; };
     const auto is_fixed = [&](int operand) {
-      return operand < 0 || counts[operand] || steps[operand].op == Op::constant;
+      return operand < 0 || counts[operand] || steps[operand].op == ir::Op::constant;
     };
     counts[i] = runs.machine().rounds_to_integer(i) ||
                 (std::ranges::any_of(operands, is_count) && std::ranges::all_of(operands, is_fixed));
@@ -40,9 +40,9 @@ int carrier(const Runs& runs, const Run& clean, const Run& perturbed, int step) 
 }
 
 double cancelled_bits(const Runs& runs, const Run& run, int step) {
-  const Step& sum = runs.program().steps[step];
+  const lower::Step& sum = runs.program().steps[step];
   const BigFloat term =
-      sum.op == Op::newton ? BigFloat(2) : run[sum.operands[sum.op == Op::mad ? 2 : 0]].real;
+      sum.op == ir::Op::newton ? BigFloat(2) : run[sum.operands[sum.op == ir::Op::mad ? 2 : 0]].real;
   return std::log2(std::abs(term.to_double())) - std::log2(std::abs(run[step].real.to_double()));
 }
 
@@ -51,7 +51,7 @@ double cancelled_bits(const Runs& runs, const Run& run, int step) {
 // Walks from the result back to the source. Only the part of a relative error that lasts to the result
 // counts, so a Newton residual, which cancels and is then scaled down, is passed over.
 Growth growth_of(const Runs& runs, const Run& clean, const Run& perturbed, int source) {
-  const std::vector<Step>& steps = runs.program().steps;
+  const std::vector<lower::Step>& steps = runs.program().steps;
   const auto difference = [&](int step) {
     return relative_difference(clean[step].real, perturbed[step].real);
   };
@@ -81,4 +81,4 @@ Growth growth_of(const Runs& runs, const Run& clean, const Run& perturbed, int s
   return growth;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::explain

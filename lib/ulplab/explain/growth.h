@@ -2,7 +2,7 @@
 
 #include "ulplab/explain/runs.h"
 
-namespace ulplab {
+namespace ulplab::explain {
 
 // How an error that one step makes grows on its way to the result.
 struct Growth {
@@ -14,4 +14,4 @@ struct Growth {
 // The two runs first differ at `source`, and `clean` is the one without its error.
 Growth growth_of(const Runs& runs, const Run& clean, const Run& perturbed, int source);
 
-}  // namespace ulplab
+}  // namespace ulplab::explain

@@ -6,7 +6,7 @@
 #include "ulplab/explain/growth.h"
 #include "ulplab/explain/wraps.h"
 
-namespace ulplab {
+namespace ulplab::explain {
 namespace {
 
 // Of the suspects of one kind, this many are repaired one at a time.
@@ -51,8 +51,8 @@ class LossFinder {
   int origin(Test test) const {
     std::vector<bool> passes(steps_.size());
     for (size_t i = 0; i < passes.size(); ++i) {
-      const bool copies =
-          steps_[i].op == Op::bitcast || steps_[i].op == Op::bit_or || steps_[i].op == Op::bit_and;
+      const bool copies = steps_[i].op == ir::Op::bitcast || steps_[i].op == ir::Op::bit_or ||
+                          steps_[i].op == ir::Op::bit_and;
       passes[i] =
           is_float(steps_[i].type) ? test(runs_.real()[i].real) : copies && passing_operand(i, passes) >= 0;
     }
@@ -60,7 +60,7 @@ class LossFinder {
     if (!passes[step]) return -1;
     while (traced_[step].mishap == Mishap::none && passing_operand(step, passes) >= 0) {
       const int operand = passing_operand(step, passes);
-      if (steps_[operand].op == Op::constant) break;
+      if (steps_[operand].op == ir::Op::constant) break;
       step = operand;
     }
     return steps_[step].instruction.empty() ? -1 : step;
@@ -68,7 +68,7 @@ class LossFinder {
 
   int passing_operand(size_t step, const std::vector<bool>& passes) const {
     const auto& operands = steps_[step].operands;
-    if (steps_[step].op == Op::select) {
+    if (steps_[step].op == ir::Op::select) {
       const int chosen = operands.at(traced_[operands[0]].bits != 0 ? 1 : 2);
       return passes[chosen] ? chosen : -1;
     }
@@ -86,7 +86,7 @@ class LossFinder {
   Loss blame(int step) const {
     if (traced_[step].mishap != Mishap::none) return {traced_[step].mishap, step};
     const Growth growth = growth_of(runs_, runs_.real_until(step), runs_.real_until(step + 1), step);
-    const bool narrows = steps_[step].op == Op::cast;
+    const bool narrows = steps_[step].op == ir::Op::cast;
     if (growth.cancellation < 0 || narrows) return {Mishap::rounding, step, -1, growth.gain};
     return {Mishap::cancellation, growth.cancellation, step, growth.cancelled_bits};
   }
@@ -114,10 +114,10 @@ class LossFinder {
 
   std::optional<Loss> in_specials() const {
     if (auto loss = first_nan()) return loss;
-    const Fault fault = runs_.fault(runs_.real());
-    if (fault == Fault::nan && !isnan(runs_.result(runs_.real()))) return lost_nan();
-    if (fault == Fault::zero_sign) return lost_sign();
-    const int infinity = fault == Fault::inf ? origin([](const BigFloat& x) { return isinf(x); }) : -1;
+    const score::Fault fault = runs_.fault(runs_.real());
+    if (fault == score::Fault::nan && !isnan(runs_.result(runs_.real()))) return lost_nan();
+    if (fault == score::Fault::zero_sign) return lost_sign();
+    const int infinity = fault == score::Fault::inf ? origin([](const BigFloat& x) { return isinf(x); }) : -1;
     if (infinity < 0) return std::nullopt;
     return Loss{traced_[infinity].mishap == Mishap::none ? Mishap::overflow : traced_[infinity].mishap,
                 infinity};
@@ -127,12 +127,12 @@ class LossFinder {
   std::optional<Repair> best_repair(const std::vector<int>& suspects,
                                     const std::function<BigFloat(size_t, const Run&)>& right_value) const {
     const auto repaired = [&](size_t first, size_t last) {
-      return runs_.patched([&](int step, const Run& run) -> std::optional<Ideal> {
+      return runs_.patched([&](int step, const Run& run) -> std::optional<ir::Ideal> {
         const size_t k = std::ranges::lower_bound(suspects, step) - suspects.begin();
         if (k < first || k >= last || suspects[k] != step) return std::nullopt;
         BigFloat value = right_value(k, run);
         const Bits bits = round_to(format_of(steps_[step].type), value.odd_double());
-        return Ideal{std::move(value), bits};
+        return ir::Ideal{std::move(value), bits};
       });
     };
     std::optional<Repair> best;
@@ -162,7 +162,7 @@ class LossFinder {
   std::optional<Loss> any_wrap(std::span<const Wrap> wraps) const {
     for (const Wrap& wrap : wraps.first(std::min(wraps.size(), kMostSuspects))) {
       const Run run = runs_.patched([&](int step, const Run&) {
-        return step == wrap.reinterpretation ? std::optional(Ideal{wrap.meant}) : std::nullopt;
+        return step == wrap.reinterpretation ? std::optional(ir::Ideal{wrap.meant}) : std::nullopt;
       });
       if (relative_difference(runs_.result(run), runs_.result(runs_.method())) > 0)
         return Loss{Mishap::wrap, wrap.step, -1, wrap.field};
@@ -204,15 +204,15 @@ class LossFinder {
     for (int i = 0; i < runs_.size(); ++i)
       zero.push_back(is_float(steps_[i].type) && runs_.real()[i].real == 0);
     for (int step = runs_.program().result; step >= 0; step = passing_operand(step, zero)) {
-      const Op op = steps_[step].op;
-      if (is_sum(op) || op == Op::abs || op == Op::integral || op == Op::min || op == Op::max)
+      const ir::Op op = steps_[step].op;
+      if (is_sum(op) || op == ir::Op::abs || op == ir::Op::integral || op == ir::Op::min || op == ir::Op::max)
         return Loss{Mishap::zero_sign, step};
     }
     return std::nullopt;
   }
 
   const Runs& runs_;
-  const std::vector<Step>& steps_;
+  const std::vector<lower::Step>& steps_;
   std::span<const TracedStep> traced_;
 };
 
@@ -222,4 +222,4 @@ std::optional<Loss> find_loss(const Runs& runs, std::span<const TracedStep> step
   return LossFinder(runs, steps).find(turning_point);
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::explain

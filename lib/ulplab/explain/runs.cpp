@@ -3,15 +3,15 @@
 #include <cmath>
 #include <limits>
 
-namespace ulplab {
+namespace ulplab::explain {
 
-Runs::Runs(const Lowered& program, const Expression& function, Input input)
+Runs::Runs(const lower::Lowered& program, const exact::Expression& function, score::Input input)
     : program_(program),
       machine_(program),
       format_(format_of(program.steps[program.result].type)),
       exact_(decide(function, format_, format_.to_double(input[0]), format_.to_double(input[1]))) {
   for (const Bits bits : program.trace(input))
-    real_.push_back(Ideal::of(program.steps[real_.size()].type, bits));
+    real_.push_back(ir::Ideal::of(program.steps[real_.size()].type, bits));
   method_ = real_until(0);
 }
 
@@ -28,18 +28,18 @@ Run Runs::patched(const Patch& patch) const {
 }
 
 double Runs::ulps(const BigFloat& a, const BigFloat& b) const {
-  const double ulps = times_power_of_two(a - b, -format_.ulp_exponent(exact_.binade)).to_double();
+  const double ulps = ir::times_power_of_two(a - b, -format_.ulp_exponent(exact_.binade)).to_double();
   return format_.is_finite(exact_.want) && std::isfinite(ulps) ? ulps + 0.0
                                                                : std::numeric_limits<double>::quiet_NaN();
 }
 
-Fault Runs::fault(const Run& run) const {
-  return fault_of(format_, round_to(format_, result(run).odd_double()), exact_.want);
+score::Fault Runs::fault(const Run& run) const {
+  return score::fault_of(format_, round_to(format_, result(run).odd_double()), exact_.want);
 }
 
 double Runs::badness(const Run& run) const {
-  if (fault(run) != Fault::none && fault(run) != Fault::zero) return kInfinity;
+  if (fault(run) != score::Fault::none && fault(run) != score::Fault::zero) return exact::kInfinity;
   return format_.is_finite(exact_.want) ? std::abs(error(run)) : 0;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::explain

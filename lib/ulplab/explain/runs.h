@@ -4,14 +4,14 @@
 #include "ulplab/explain/exact_machine.h"
 #include "ulplab/score/verdict.h"
 
-namespace ulplab {
+namespace ulplab::explain {
 
 // A program at one input: as the target runs it, in exact arithmetic, and anywhere between.
 class Runs {
  public:
-  Runs(const Lowered& program, const Expression& function, Input input);
+  Runs(const lower::Lowered& program, const exact::Expression& function, score::Input input);
 
-  const Lowered& program() const { return program_; }
+  const lower::Lowered& program() const { return program_; }
   const ExactMachine& machine() const { return machine_; }
   int size() const { return static_cast<int>(real_.size()); }
 
@@ -31,18 +31,18 @@ class Runs {
   double error(const Run& run) const { return ulps(result(run), exact_.f.lo); }
 
   // Of the result, once it is rounded.
-  Fault fault(const Run& run) const;
+  score::Fault fault(const Run& run) const;
 
   // How far off the result is: its error in ULP, or infinity for a fault that no ULP can express.
   double badness(const Run& run) const;
 
  private:
-  const Lowered& program_;
+  const lower::Lowered& program_;
   ExactMachine machine_;
   Format format_;
-  Exact exact_;
+  exact::Exact exact_;
   Run real_;
   Run method_;
 };
 
-}  // namespace ulplab
+}  // namespace ulplab::explain

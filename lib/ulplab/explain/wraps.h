@@ -4,7 +4,7 @@
 
 #include "ulplab/explain/exact_machine.h"
 
-namespace ulplab {
+namespace ulplab::explain {
 
 // A float that integer arithmetic builds with an exponent field outside that of the normal numbers.
 struct Wrap {
@@ -15,6 +15,6 @@ struct Wrap {
 };
 
 // Some are on purpose, such as a field of 0 for a zero.
-std::vector<Wrap> wraps_in(const Lowered& program, const Run& run);
+std::vector<Wrap> wraps_in(const lower::Lowered& program, const Run& run);
 
-}  // namespace ulplab
+}  // namespace ulplab::explain

@@ -7,12 +7,12 @@
 #include "ulplab/base/stop.h"
 #include "ulplab/fit/exchange.h"
 
-namespace ulplab {
+namespace ulplab::fit {
 
-std::vector<Subinterval> subdivide(const Expression& function, double lo, double hi, int deepest,
-                                   const std::function<bool(const Segment&)>& enough) {
+std::vector<Subinterval> subdivide(const exact::Expression& function, double lo, double hi, int deepest,
+                                   const std::function<bool(const exact::Segment&)>& enough) {
   constexpr size_t kMostCells = 4096;
-  Screen screen(function);
+  exact::Screen screen(function);
   std::vector<Subinterval> cells;
   std::vector<Subinterval> open = {{lo, hi, false}};
   if (lo < 0 && hi > 0) open = {{lo, 0, false}, {0, hi, false}};
@@ -73,4 +73,4 @@ std::vector<size_t> highest_peaks(const std::vector<double>& heights, size_t mos
   return peaks;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::fit

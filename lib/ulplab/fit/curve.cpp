@@ -10,7 +10,7 @@
 #include "ulplab/base/text.h"
 #include "ulplab/fit/cells.h"
 
-namespace ulplab {
+namespace ulplab::fit {
 namespace {
 
 constexpr int kGridPoints = 2048;
@@ -24,13 +24,13 @@ constexpr int kStepsToPeak = 44;
 
 }  // namespace
 
-SampledCurve::SampledCurve(Expression function, double lo, double hi, bool relative)
+SampledCurve::SampledCurve(exact::Expression function, double lo, double hi, bool relative)
     : function_(std::move(function)), lo_(lo), hi_(hi), relative_(relative) {
   for (const double x : spread(lo, hi, kGridPoints)) add(x);
-  const auto smooth = [&](const Segment& segment) {
-    const TaylorModel& model = segment.model;
+  const auto smooth = [&](const exact::Segment& segment) {
+    const exact::TaylorModel& model = segment.model;
     const double least_size = relative ? 0 : std::max(largest_, 0x1p-800);
-    const Interval<double>& bounds = segment.bounds;
+    const exact::Interval<double>& bounds = segment.bounds;
     if (!bounds.is_unknown() && bounds.hi - bounds.lo <= kSmooth * least_size) return true;
     return model.known() &&
            model.error <= kSmooth * std::max(std::abs(model.c[0]) + model.radius(), least_size);
@@ -49,8 +49,8 @@ Real SampledCurve::at(double x) const {
   if (isnan(f) && x != 0) f = real_at(function_, std::nextafter(x, x == hi_ ? lo_ : hi_));
   if (isnan(f)) {
     // The value may exist, and only be too small for MPFR's exponent range.
-    const Interval<double> bounds = Screen(function_).at(x);
-    if (bounds.is_open() && std::max(-bounds.lo, bounds.hi) < 0x1p-900) f = relative_ ? kInfinity : 0;
+    const exact::Interval<double> bounds = exact::Screen(function_).at(x);
+    if (bounds.is_open() && std::max(-bounds.lo, bounds.hi) < 0x1p-900) f = relative_ ? exact::kInfinity : 0;
   }
   if (!std::isfinite(static_cast<double>(f))) {
     fail("{} {} at {:.9g}; narrow {}", in_quotes(function_.text),
@@ -97,4 +97,4 @@ SampledCurve::Peak SampledCurve::worst(const Reals& coefficients) {
   return worst;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::fit

@@ -4,7 +4,7 @@
 
 #include "ulplab/fit/real.h"
 
-namespace ulplab {
+namespace ulplab::fit {
 
 // Samples of a function over a range, denser where it bends. Polynomials are measured against them.
 class SampledCurve {
@@ -18,7 +18,7 @@ class SampledCurve {
   };
 
   // Throws where the function has no real value.
-  SampledCurve(Expression function, double lo, double hi, bool relative);
+  SampledCurve(exact::Expression function, double lo, double hi, bool relative);
 
   // The function at each point.
   const std::map<double, Real>& values() const { return values_; }
@@ -37,7 +37,7 @@ class SampledCurve {
   void add(double x);
   double error(const Reals& coefficients, double x, const Real& f) const;
 
-  Expression function_;
+  exact::Expression function_;
   double lo_;
   double hi_;
   bool relative_;
@@ -45,4 +45,4 @@ class SampledCurve {
   std::map<double, Real> values_;
 };
 
-}  // namespace ulplab
+}  // namespace ulplab::fit

@@ -5,7 +5,7 @@
 #include <boost/multiprecision/eigen.hpp>
 #include <cmath>
 
-namespace ulplab {
+namespace ulplab::fit {
 
 int free_terms(const FitRequest& request) {
   return request.degree < request.first ? 0 : (request.degree - request.first) / request.stride + 1;
@@ -93,4 +93,4 @@ std::vector<size_t> alternating_peaks(const std::vector<double>& errors, size_t 
   return peaks;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::fit

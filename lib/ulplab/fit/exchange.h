@@ -5,7 +5,7 @@
 #include "ulplab/fit/real.h"
 #include "ulplab/fit/remez.h"
 
-namespace ulplab {
+namespace ulplab::fit {
 
 // The steps of Remez's exchange on a grid.
 
@@ -63,4 +63,4 @@ Levelled level(const std::vector<Point>& points, const std::vector<size_t>& refe
 // include the largest. Errors smaller than `least` are ignored.
 std::vector<size_t> alternating_peaks(const std::vector<double>& errors, size_t count, double least = 0);
 
-}  // namespace ulplab
+}  // namespace ulplab::fit

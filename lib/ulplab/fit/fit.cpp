@@ -13,7 +13,7 @@
 #include "ulplab/fit/taylor.h"
 #include "ulplab/number/float_environment.h"
 
-namespace ulplab {
+namespace ulplab::fit {
 namespace {
 
 constexpr double kLargestEnd = 0x1p128;
@@ -70,7 +70,7 @@ class Fitter {
   int stride() const { return form_.stride; }
 
   // Returns nothing if it is certain that no polynomial of this degree has an error within `useful`.
-  std::optional<Fit> fit(int degree, double useful = kInfinity) {
+  std::optional<Fit> fit(int degree, double useful = exact::kInfinity) {
     if (degree < least_degree_)
       fail("degree {} is too low for these terms of {}; it takes at least {}", degree, name_, least_degree_);
     if (degree > kLargestDegree) fail("degree {} is above the limit of {}", degree, kLargestDegree);
@@ -212,7 +212,7 @@ Fit fit_within(const FitProblem& problem, double max_error) {
   int idle = 0;
   for (int degree = fitter.least_degree();; degree += fitter.stride()) {
     const bool last = degree + fitter.stride() > kLargestDegree;
-    const double useful = last ? kInfinity : max_error;
+    const double useful = last ? exact::kInfinity : max_error;
     const std::optional<Fit> fit = best ? fitter.attempt(degree, useful) : fitter.fit(degree, useful);
     if (!fit && best) return *best;
     if (!fit) continue;
@@ -225,10 +225,10 @@ Fit fit_within(const FitProblem& problem, double max_error) {
 
 double constant_of(std::string_view what, std::string_view text) {
   const std::string lower = lower_case(text);
-  double value = kInfinity;
+  double value = exact::kInfinity;
   if (lower.find("inf") == std::string::npos && lower.find("nan") == std::string::npos) {
     try {
-      const Expression expression = parse_expression(text, {});
+      const exact::Expression expression = exact::parse_expression(text, {});
       value = approximate(expression, 0, kFunctionBits).to_double() + 0.0;
     } catch (const Error&) {
       fail("{} {} is not a constant; write a number, or an expression such as -ln2/2", what, in_quotes(text));
@@ -238,4 +238,4 @@ double constant_of(std::string_view what, std::string_view text) {
   return value;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::fit

@@ -6,14 +6,14 @@
 
 #include "ulplab/fit/remez.h"
 
-namespace ulplab {
+namespace ulplab::fit {
 
 enum class FitMethod : uint8_t { remez, taylor };
 enum class Terms : uint8_t { all, odd, even };
 
 // A request to fit any expression. Unlike remez(), the functions below check the request and the result.
 struct FitProblem {
-  Expression function;
+  exact::Expression function;
   double lo = 0;
   double hi = 0;
   FitMethod method = FitMethod::remez;
@@ -42,4 +42,4 @@ Fit fit_within(const FitProblem& problem, double max_error);
 // The nearest double to an expression with no input, such as -ln2/2. `what` names it in a message.
 double constant_of(std::string_view what, std::string_view text);
 
-}  // namespace ulplab
+}  // namespace ulplab::fit

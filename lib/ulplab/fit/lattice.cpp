@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-namespace ulplab {
+namespace ulplab::fit {
 namespace {
 
 constexpr double kLovasz = 0.99;
@@ -110,4 +110,4 @@ std::vector<Reals> Lattice::near(const Reals& multiples, size_t count) const {
   return points;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::fit

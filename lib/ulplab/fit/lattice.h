@@ -4,7 +4,7 @@
 
 #include "ulplab/fit/real.h"
 
-namespace ulplab {
+namespace ulplab::fit {
 
 // The integer combinations of some independent vectors. The LLL algorithm (Lenstra, Lenstra and Lovász) finds
 // a short, nearly orthogonal basis, in which rounding a point's coordinates moves the point little.
@@ -32,4 +32,4 @@ class Lattice {
 // sum += factor * vector
 void add_multiple(Reals& sum, const Real& factor, const Reals& vector);
 
-}  // namespace ulplab
+}  // namespace ulplab::fit

@@ -4,7 +4,7 @@
 #include <map>
 #include <mutex>
 
-namespace ulplab {
+namespace ulplab::fit {
 
 // Caches the results of a pure function. Each is computed once, however many threads ask for it.
 template <class Key, class Value>
@@ -26,4 +26,4 @@ class Memo {
   std::map<Key, std::shared_future<Value>> answers_;
 };
 
-}  // namespace ulplab
+}  // namespace ulplab::fit

@@ -5,7 +5,7 @@
 
 #include "ulplab/base/stop.h"
 
-namespace ulplab {
+namespace ulplab::fit {
 namespace {
 
 constexpr int kMostMinimaxExchanges = 100;
@@ -99,4 +99,4 @@ Minimax minimax(SampledCurve& curve, const FitRequest& form) {
   return result;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::fit

@@ -5,7 +5,7 @@
 #include "ulplab/fit/curve.h"
 #include "ulplab/fit/exchange.h"
 
-namespace ulplab {
+namespace ulplab::fit {
 
 struct Minimax {
   Reals free;              // the coefficients of the form's free terms
@@ -23,4 +23,4 @@ Reals with_pinned(const FitRequest& form, const Reals& free);
 // Remez's exchange over the whole range. Error peaks between the samples are added until none is higher.
 Minimax minimax(SampledCurve& curve, const FitRequest& form);
 
-}  // namespace ulplab
+}  // namespace ulplab::fit

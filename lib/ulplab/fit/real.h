@@ -5,7 +5,7 @@
 
 #include "ulplab/exact/oracle.h"
 
-namespace ulplab {
+namespace ulplab::fit {
 
 // The fitter's numbers have 56 digits, and the function is evaluated to 48.
 using Real = boost::multiprecision::number<
@@ -17,7 +17,7 @@ inline constexpr mpfr_prec_t kFunctionBits = 160;
 
 // The function at x, or NaN where it has no value.
 template <class Number = Real>
-Number real_at(const Expression& function, double x, mpfr_prec_t bits = kFunctionBits) {
+Number real_at(const exact::Expression& function, double x, mpfr_prec_t bits = kFunctionBits) {
   const BigFloat value = approximate(function, x, bits);
   Number f;
   mpfr_set(f.backend().data(), value.get(), MPFR_RNDN);
@@ -35,4 +35,4 @@ Real horner(const Coefficients& c, const Real& x) {
   return sum;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::fit

@@ -11,7 +11,7 @@
 #include "ulplab/fit/sampler.h"
 #include "ulplab/number/rounding.h"
 
-namespace ulplab {
+namespace ulplab::fit {
 namespace {
 
 constexpr int kPointsPerExtremum = 64;
@@ -58,7 +58,7 @@ Reals minimax(const std::vector<Point>& points, int terms) {
   const GridErrors grid_errors(points);
   std::set<std::vector<size_t>> tried;
   Reals best;
-  double least = kInfinity;
+  double least = exact::kInfinity;
   for (int round = 0; round < kMostExchanges && tried.insert(reference).second; ++round) {
     Reals c = level(points, reference).coefficients;
     const std::vector<double> errors = grid_errors.of(c);
@@ -108,4 +108,4 @@ Polynomial remez(const FitRequest& request) {
   return answers.find(key, [request] { return solve(request); }).get();
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::fit

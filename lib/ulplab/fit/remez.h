@@ -6,13 +6,13 @@
 #include "ulplab/exact/expression.h"
 #include "ulplab/number/format.h"
 
-namespace ulplab {
+namespace ulplab::fit {
 
 inline constexpr int kLargestDegree = 24;
 
 // Asks for p(x) = pinned(x) + the terms x^first, x^(first + stride), ... up to x^degree.
 struct FitRequest {
-  Expression function;
+  exact::Expression function;
   double lo = 0;
   double hi = 0;
   int degree = 0;
@@ -32,4 +32,4 @@ struct Polynomial {
 // the rest are fitted again to compensate. With no free term, it only measures the pinned polynomial.
 Polynomial remez(const FitRequest& request);
 
-}  // namespace ulplab
+}  // namespace ulplab::fit

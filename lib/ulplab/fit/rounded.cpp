@@ -12,7 +12,7 @@
 #include "ulplab/fit/lattice.h"
 #include "ulplab/number/rounding.h"
 
-namespace ulplab {
+namespace ulplab::fit {
 namespace {
 
 constexpr size_t kNearPoints = 128;
@@ -175,4 +175,4 @@ Reals search_rounded(const std::vector<Point>& points, const Reals& best, std::o
   return Search(points, best, type).run();
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::fit

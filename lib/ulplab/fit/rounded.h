@@ -4,7 +4,7 @@
 
 #include "ulplab/fit/exchange.h"
 
-namespace ulplab {
+namespace ulplab::fit {
 
 // The nearest number of the type, or the nearest double. It is infinite where that overflows.
 double rounded(const Real& value, std::optional<Type> type);
@@ -13,4 +13,4 @@ double rounded(const Real& value, std::optional<Type> type);
 // points. The result is never worse than rounding each coefficient on its own.
 Reals search_rounded(const std::vector<Point>& points, const Reals& best, std::optional<Type> type);
 
-}  // namespace ulplab
+}  // namespace ulplab::fit

@@ -4,7 +4,7 @@
 
 #include "ulplab/fit/cells.h"
 
-namespace ulplab {
+namespace ulplab::fit {
 namespace {
 
 constexpr int kCandidates = 1024;
@@ -15,7 +15,7 @@ constexpr double kAgreement = 1e-40;
 // Below this fraction of the function's largest value, the polynomial has too few correct digits to be used.
 constexpr double kLeastShare = 1e-4;
 
-bool is_slow(const Expression::Node& node) {
+bool is_slow(const exact::Expression::Node& node) {
   return node.function != nullptr && node.function->name.starts_with("erf");
 }
 
@@ -23,7 +23,7 @@ bool is_slow(const Expression::Node& node) {
 
 // Each new node maximises the product of its distances to the earlier nodes (Leja's order). This keeps
 // Newton's form stable. The error is also largest there, so a few well predicted nodes in a row end the loop.
-Sampler::Sampler(Expression function, double lo, double hi) : function_(std::move(function)) {
+Sampler::Sampler(exact::Expression function, double lo, double hi) : function_(std::move(function)) {
   if (std::ranges::none_of(function_.nodes, is_slow)) return;
   const std::vector<double> candidates = spread(lo, hi, kCandidates);
   std::vector<double> distances(candidates.size(), 1);
@@ -63,4 +63,4 @@ Real Sampler::at(double x) const {
   return abs(f) > largest_ * kLeastShare ? f : real_at(function_, x);
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::fit

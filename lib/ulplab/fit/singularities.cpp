@@ -7,7 +7,7 @@
 #include "ulplab/fit/cells.h"
 #include "ulplab/fit/real.h"
 
-namespace ulplab {
+namespace ulplab::fit {
 namespace {
 
 constexpr int kMostHalvings = 160;
@@ -15,15 +15,15 @@ constexpr int kScanPoints = 1024;
 constexpr size_t kMostSuspects = 32;
 constexpr int kStepsToOneDouble = 90;
 
-Expression reciprocal_of(Expression function) {
+exact::Expression reciprocal_of(exact::Expression function) {
   const int result = static_cast<int>(function.nodes.size()) - 1;
   function.nodes.push_back({.literal = "1"});
-  function.nodes.push_back({Expression::Kind::divide, result + 1, result});
+  function.nodes.push_back({exact::Expression::Kind::divide, result + 1, result});
   return function;
 }
 
 // Approaches x from one side, by equal factors. Only at a pole do the increases in |f| fail to shrink.
-bool blows_up(const Expression& function, double x, double side) {
+bool blows_up(const exact::Expression& function, double x, double side) {
   const auto size = [&](int step) {
     const double distance = x == 0 ? power_of_two(-200 * step) : std::abs(x) * power_of_two(-32 - 5 * step);
     return Real(abs(real_at(function, x + side * distance)));
@@ -35,13 +35,14 @@ bool blows_up(const Expression& function, double x, double side) {
 }
 
 // Possible poles: where the screen finds no bound and, for functions that it lacks, the highest peaks of |f|.
-std::vector<double> suspects(const Expression& function, double lo, double hi) {
+std::vector<double> suspects(const exact::Expression& function, double lo, double hi) {
   std::vector<double> xs = {lo, hi};
   if (lo < 0 && hi > 0) xs.push_back(0);
-  std::vector<Subinterval> cells = subdivide(function, lo, hi, kMostHalvings, [](const Segment& segment) {
-    return !segment.bounds.is_unknown() && std::isfinite(segment.bounds.lo) &&
-           std::isfinite(segment.bounds.hi);
-  });
+  std::vector<Subinterval> cells =
+      subdivide(function, lo, hi, kMostHalvings, [](const exact::Segment& segment) {
+        return !segment.bounds.is_unknown() && std::isfinite(segment.bounds.lo) &&
+               std::isfinite(segment.bounds.hi);
+      });
   std::erase_if(cells, [](const Subinterval& cell) {
     return cell.resolved || cell.hi - cell.lo > std::abs(cell.lo) * 0x1p-50;
   });
@@ -51,7 +52,7 @@ std::vector<double> suspects(const Expression& function, double lo, double hi) {
   const auto height = [&](double x) {
     throw_if_stopped();
     const Real f = real_at(function, x);
-    return isnan(f) ? -kInfinity : static_cast<double>(log(abs(f)));
+    return isnan(f) ? -exact::kInfinity : static_cast<double>(log(abs(f)));
   };
   const std::vector<double> grid = spread(lo, hi, kScanPoints);
   std::vector<double> heights(grid.size());
@@ -62,7 +63,7 @@ std::vector<double> suspects(const Expression& function, double lo, double hi) {
   return xs;
 }
 
-std::optional<double> first_pole(const Expression& function, double lo, double hi, bool but_zero) {
+std::optional<double> first_pole(const exact::Expression& function, double lo, double hi, bool but_zero) {
   for (const double x : suspects(function, lo, hi)) {
     if (x == 0 && but_zero) continue;
     if (isinf(real_at(function, x)) || (x < hi && blows_up(function, x, 1)) ||
@@ -74,15 +75,15 @@ std::optional<double> first_pole(const Expression& function, double lo, double h
 
 }  // namespace
 
-std::optional<double> find_pole(const Expression& function, double lo, double hi) {
+std::optional<double> find_pole(const exact::Expression& function, double lo, double hi) {
   return first_pole(function, lo, hi, false);
 }
 
-std::optional<double> find_zero(const Expression& function, double lo, double hi) {
+std::optional<double> find_zero(const exact::Expression& function, double lo, double hi) {
   return first_pole(reciprocal_of(function), lo, hi, true);
 }
 
-std::optional<int> order_at_zero(const Expression& function, double lo, double hi) {
+std::optional<int> order_at_zero(const exact::Expression& function, double lo, double hi) {
   if (lo > 0 || hi < 0) return 0;
   std::optional<int> order;
   Real leading;
@@ -102,4 +103,4 @@ std::optional<int> order_at_zero(const Expression& function, double lo, double h
   return order;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::fit

@@ -9,7 +9,7 @@
 #include "ulplab/base/option_names.h"
 #include "ulplab/base/text.h"
 
-namespace ulplab {
+namespace ulplab::fit {
 namespace {
 
 using Wide = boost::multiprecision::number<boost::multiprecision::mpfr_float_backend<620>,
@@ -29,7 +29,7 @@ std::vector<Wide> multiplied_out(std::vector<Wide> c, const std::vector<Wide>& z
 }
 
 // Returns coefficients in powers of x - about. The centre is not a node, since the function may be 0/0 there.
-std::vector<Wide> interpolate(const Expression& function, double about, double spacing, int count) {
+std::vector<Wide> interpolate(const exact::Expression& function, double about, double spacing, int count) {
   std::vector<Wide> offsets;
   std::vector<Wide> c;
   for (int i = 0; i < count; ++i) {
@@ -46,7 +46,7 @@ std::vector<Wide> interpolate(const Expression& function, double about, double s
 
 }  // namespace
 
-Reals taylor(const Expression& function, double about, int degree) {
+Reals taylor(const exact::Expression& function, double about, int degree) {
   const double scale = about == 0 ? 1 : power_of_two(exponent_of(about));
   const int count = degree + 1 + kSparePoints;
   const std::vector<Wide> coarse = interpolate(function, about, scale * 0x1p-36, count);
@@ -71,4 +71,4 @@ Reals taylor(const Expression& function, double about, int degree) {
   return coefficients;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::fit

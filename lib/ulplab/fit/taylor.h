@@ -2,9 +2,9 @@
 
 #include "ulplab/fit/real.h"
 
-namespace ulplab {
+namespace ulplab::fit {
 
 // The Taylor polynomial about a point, in powers of x. Throws if the function has none there.
-Reals taylor(const Expression& function, double about, int degree);
+Reals taylor(const exact::Expression& function, double about, int degree);
 
-}  // namespace ulplab
+}  // namespace ulplab::fit

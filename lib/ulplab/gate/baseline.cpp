@@ -8,7 +8,7 @@
 #include "ulplab/base/text.h"
 #include "ulplab/target/fingerprint.h"
 
-namespace ulplab {
+namespace ulplab::gate {
 namespace {
 
 // A maximum is known to one part in a million, so a smaller change is none.
@@ -17,19 +17,20 @@ constexpr double kNoise = 2e-6;
 std::string hex_digest(uint64_t digest) { return fmt::format("{:016x}", digest); }
 
 // The range, and each other option without which figures cannot be compared. Baselines store this text.
-std::string inputs_of(const Checked& checked, const std::optional<LaunchSummary>& launch) {
-  const Candidate& candidate = checked.result.candidate;
-  Request swept{.coverage = checked.result.coverage};
+std::string inputs_of(const Checked& checked, const std::optional<score::LaunchSummary>& launch) {
+  const meter::Candidate& candidate = checked.result.candidate;
+  request::Request swept{.coverage = checked.result.coverage};
   std::vector<std::string> parts = std::exchange(swept.coverage.ranges, {});
   if (parts.empty()) parts.emplace_back("all");
   if (checked.check.dump) parts.emplace_back("dump");
   // One input is swept in full without being asked, and an operator chooses its own tile.
   if (candidate.arity == 1) swept.coverage.exhaustive = false;
-  Request built{.kernel = candidate.options};
-  if (launch) built.kernel.tile = kDefaultTile;
-  for (const Request& request : {swept, built}) {
-    for (const auto& [option, text] : values_in(request, Option::Changes::inputs))
-      parts.push_back(std::string(option->name) + (option->kind == Option::Kind::flag ? "" : "=" + text));
+  request::Request built{.kernel = candidate.options};
+  if (launch) built.kernel.tile = lower::kDefaultTile;
+  for (const request::Request& request : {swept, built}) {
+    for (const auto& [option, text] : values_in(request, request::Option::Changes::inputs))
+      parts.push_back(std::string(option->name) +
+                      (option->kind == request::Option::Kind::flag ? "" : "=" + text));
   }
   if (launch) parts.push_back(fmt::format("length={}", candidate.subject->launch_length()));
   return join(parts, " ");
@@ -69,28 +70,28 @@ std::vector<std::optional<size_t>> pair_up(const std::vector<Record>& now,
 
 Change change_in(Checked& checked, const Record& before, const Record& after) {
   Change change{before, after};
-  const Accuracy& worst = checked.result.worst();
+  const score::Accuracy& worst = checked.result.worst();
   const auto note = [&](bool worse, bool better, const std::string& what, auto from, auto to,
-                        std::optional<Input> input) {
+                        std::optional<score::Input> input) {
     change.better = change.better || better;
     change.worse = change.worse || worse;
     if (worse)
       checked.breaches.push_back(
           {"baseline", fmt::format("{} rose from {} to {} since the baseline", what, from, to), input});
   };
-  for (const Metric metric : kMetrics) {
-    const std::vector<Budget>& budgets = checked.result.coverage.budgets;
-    if (metric != kUlp && std::ranges::count(budgets, metric, &Budget::metric) == 0) continue;
+  for (const score::Metric metric : score::kMetrics) {
+    const std::vector<score::Budget>& budgets = checked.result.coverage.budgets;
+    if (metric != score::kUlp && std::ranges::count(budgets, metric, &score::Budget::metric) == 0) continue;
     const double from = std::max(before.errors.at(metric), 0.0);
     const double to = std::max(after.errors.at(metric), 0.0);
-    const double noise = kNoise * std::max(from, metric == kUlp ? 1.0 : 0.0);
-    note(to > from + noise, to < from - noise, std::string(kLimitKeys.at(metric)),
+    const double noise = kNoise * std::max(from, metric == score::kUlp ? 1.0 : 0.0);
+    note(to > from + noise, to < from - noise, std::string(request::kLimitKeys.at(metric)),
          fmt::format("{:.7g}", from), fmt::format("{:.7g}", to), worst.peaks.at(metric).input);
   }
-  for (const Fault fault : kFaults) {
+  for (const score::Fault fault : score::kFaults) {
     const uint64_t from = before.faults.at(static_cast<size_t>(fault));
     const uint64_t to = after.faults.at(static_cast<size_t>(fault));
-    const auto first = std::ranges::find(worst.fault_intervals, fault, &FaultInterval::fault);
+    const auto first = std::ranges::find(worst.fault_intervals, fault, &score::FaultInterval::fault);
     note(to > from, to < from, fmt::format("{} faults", name_of(fault)), from, to,
          first != worst.fault_intervals.end() ? std::optional(first->first) : std::nullopt);
   }
@@ -110,8 +111,8 @@ Change change_in(Checked& checked, const Record& before, const Record& after) {
 }  // namespace
 
 Record record_of(const Checked& checked) {
-  const Result& result = checked.result;
-  const Candidate& candidate = result.candidate;
+  const meter::Result& result = checked.result;
+  const meter::Candidate& candidate = result.candidate;
   const bool simulated = candidate.is_simulated() && !checked.check.dump;
   const auto launch = simulated ? candidate.subject->description().launch : std::nullopt;
   Record record{checked.check.name,
@@ -120,7 +121,8 @@ Record record_of(const Checked& checked) {
                 std::string(name_of(candidate.options.dtype)),
                 simulated ? candidate.options.target->name : "",
                 inputs_of(checked, launch)};
-  for (const Metric metric : kMetrics) record.errors.at(metric) = result.worst().peaks.at(metric).error;
+  for (const score::Metric metric : score::kMetrics)
+    record.errors.at(metric) = result.worst().peaks.at(metric).error;
   record.faults = result.worst().faults;
   record.digest = hex_digest(result.digest);
   if (simulated) {
@@ -146,4 +148,4 @@ std::vector<Change> compare_with_baseline(std::span<Checked> all, const std::vec
   return changes;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::gate

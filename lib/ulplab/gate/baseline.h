@@ -4,7 +4,7 @@
 
 #include "ulplab/gate/check.h"
 
-namespace ulplab {
+namespace ulplab::gate {
 
 // What a baseline keeps of one check. docs/check.md gives the file's format.
 struct Record {
@@ -16,8 +16,8 @@ struct Record {
   std::string target;
   std::string inputs;  // the range, the sample, and all else that makes figures incomparable
 
-  Errors errors = kNoErrors;  // at bounds, where the check is judged there
-  std::array<uint64_t, kFaults.size()> faults{};
+  score::Errors errors = score::kNoErrors;  // at bounds, where the check is judged there
+  std::array<uint64_t, score::kFaults.size()> faults{};
   std::optional<int64_t> cycles{};
   std::string digest{};        // of the output bits
   std::string target_model{};  // a digest of the target's figures
@@ -42,4 +42,4 @@ struct Change {
 // given a breach.
 std::vector<Change> compare_with_baseline(std::span<Checked> all, const std::vector<Record>& baseline);
 
-}  // namespace ulplab
+}  // namespace ulplab::gate

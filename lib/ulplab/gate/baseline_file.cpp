@@ -7,7 +7,7 @@
 #include "ulplab/base/toml_file.h"
 #include "ulplab/gate/baseline.h"
 
-namespace ulplab {
+namespace ulplab::gate {
 namespace {
 
 constexpr size_t kLargestBaseline = size_t{8} * 1024 * 1024;
@@ -39,7 +39,7 @@ const toml::node& required(const toml::table& table, std::string_view key) {
 
 Record read_record(const toml::table& table) {
   std::vector<std::string> keys = names_of(kTextFields);
-  keys.insert(keys.end(), kLimitKeys.begin(), kLimitKeys.end());
+  keys.insert(keys.end(), request::kLimitKeys.begin(), request::kLimitKeys.end());
   keys.insert(keys.end(), {"cycles", "faults"});
   check_keys(table, "baseline key", keys);
   Record record;
@@ -47,14 +47,14 @@ Record read_record(const toml::table& table) {
     if (field.required || table.contains(field.name))
       record.*field.member = as_string(required(table, field.name), field.name);
   }
-  for (const Metric metric : kMetrics) {
-    const std::string_view key = kLimitKeys.at(metric);
+  for (const score::Metric metric : score::kMetrics) {
+    const std::string_view key = request::kLimitKeys.at(metric);
     if (const toml::node* node = table.get(key)) record.errors.at(metric) = as_number(*node, key, 0, 1e100);
   }
   if (const toml::node* node = table.get("cycles"))
     record.cycles = as_integer(*node, "cycles", 0, kMostCount);
   const toml::table& faults = as_table(required(table, "faults"), "faults");
-  for (const Fault fault : kFaults) {
+  for (const score::Fault fault : score::kFaults) {
     record.faults.at(static_cast<size_t>(fault)) =
         as_integer(required(faults, name_of(fault)), name_of(fault), 0, kMostCount);
   }
@@ -99,18 +99,18 @@ std::string baseline_text(std::span<const Checked> all) {
       if (field.required || !(record.*field.member).empty())
         text += fmt::format("{} = {}\n", field.name, toml_string(record.*field.member));
     }
-    for (const Metric metric : kMetrics) {
+    for (const score::Metric metric : score::kMetrics) {
       if (record.errors.at(metric) >= 0)
-        text += fmt::format("{} = {:.9e}\n", kLimitKeys.at(metric), record.errors.at(metric));
+        text += fmt::format("{} = {:.9e}\n", request::kLimitKeys.at(metric), record.errors.at(metric));
     }
     if (record.cycles) text += fmt::format("cycles = {}\n", *record.cycles);
     std::vector<std::string> faults;
-    faults.reserve(kFaults.size());
-    for (const Fault fault : kFaults)
+    faults.reserve(score::kFaults.size());
+    for (const score::Fault fault : score::kFaults)
       faults.push_back(fmt::format("{} = {}", name_of(fault), record.faults.at(static_cast<size_t>(fault))));
     text += fmt::format("faults = {{ {} }}\n", join(faults, ", "));
   }
   return text;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::gate

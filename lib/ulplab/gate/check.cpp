@@ -6,16 +6,16 @@
 #include "ulplab/base/text.h"
 #include "ulplab/meter/measure.h"
 
-namespace ulplab {
+namespace ulplab::gate {
 namespace {
 
-Checked sweep_for(const Check& check, bool digest, const Execution& execution) {
-  if (std::optional<CompareRequest> dump = check.dump) {
+Checked sweep_for(const Check& check, bool digest, const score::Execution& execution) {
+  if (std::optional<request::CompareRequest> dump = check.dump) {
     dump->coverage.digest = digest;
-    Comparison comparison = compare(*dump, open_dumps(*dump), execution);
+    meter::Comparison comparison = compare(*dump, open_dumps(*dump), execution);
     return {check, std::move(comparison.result), comparison.model_mismatches};
   }
-  Coverage coverage = check.request.coverage;
+  meter::Coverage coverage = check.request.coverage;
   coverage.digest = digest;
   Checked checked{check, measure(check.candidate.value(), coverage, execution)};
   if (check.request.monotonic && !checked.result.monotonicity) {
@@ -37,10 +37,10 @@ std::string over_text(double error, double limit) {
 
 }  // namespace
 
-std::vector<Breach> breaches_of(const Result& result, const std::vector<std::string>& allowed) {
-  constexpr std::array<std::string_view, kMetrics.size()> kErrorNames = {
+std::vector<Breach> breaches_of(const meter::Result& result, const std::vector<std::string>& allowed) {
+  constexpr std::array<std::string_view, score::kMetrics.size()> kErrorNames = {
       "the ULP error", "the relative error", "the absolute error"};
-  const Accuracy& worst = result.worst();
+  const score::Accuracy& worst = result.worst();
   const auto where = [](bool nominal_too) {
     return nominal_too ? "" : ", at the bounds of assumed instructions";
   };
@@ -48,16 +48,16 @@ std::vector<Breach> breaches_of(const Result& result, const std::vector<std::str
   for (size_t i = 0; i < result.coverage.budgets.size(); ++i) {
     const auto [metric, limit] = result.coverage.budgets[i];
     if (!worst.over_budget[i]) continue;
-    const Peak& peak = worst.peaks.at(metric);
-    breaches.push_back({std::string(kLimitKeys.at(metric)),
+    const score::Peak& peak = worst.peaks.at(metric);
+    breaches.push_back({std::string(request::kLimitKeys.at(metric)),
                         fmt::format("{} {}{}", kErrorNames.at(metric), over_text(peak.error, limit),
                                     where(result.accuracy.over_budget[i].has_value())),
                         peak.error > limit ? peak.input : worst.over_budget[i]});
   }
-  for (const Fault fault : kFaults) {
+  for (const score::Fault fault : score::kFaults) {
     const uint64_t count = worst.faults.at(static_cast<size_t>(fault));
     if (count == 0 || std::ranges::count(allowed, name_of(fault)) > 0) continue;
-    const auto first = std::ranges::find(worst.fault_intervals, fault, &FaultInterval::fault);
+    const auto first = std::ranges::find(worst.fault_intervals, fault, &score::FaultInterval::fault);
     breaches.push_back(
         {std::string(name_of(fault)),
          fmt::format("{} {} fault{}{}", with_commas(count), name_of(fault), count == 1 ? "" : "s",
@@ -75,16 +75,16 @@ std::vector<Breach> breaches_of(const Result& result, const std::vector<std::str
   }
   if (result.monotonicity && result.monotonicity->first) {
     breaches.push_back({"monotonic", "the output is not monotonic: it turns back",
-                        Input{result.monotonicity->first->input[1], 0}});
+                        score::Input{result.monotonicity->first->input[1], 0}});
   }
   return breaches;
 }
 
-Checked run_check(const Check& check, bool digest, Execution execution) {
+Checked run_check(const Check& check, bool digest, score::Execution execution) {
   if (execution.threads == 0) execution.threads = check.request.threads;
   try {
     Checked checked = sweep_for(check, digest, execution);
-    const Result& result = checked.result;
+    const meter::Result& result = checked.result;
     if (result.accuracy.inputs() == 0) fail("this entry checks nothing: every input is skipped");
     checked.breaches = breaches_of(result, check.request.allow);
     if (const auto cost = result.candidate.cost();
@@ -98,4 +98,4 @@ Checked run_check(const Check& check, bool digest, Execution execution) {
   }
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::gate

@@ -2,27 +2,27 @@
 
 #include "ulplab/gate/check_file.h"
 
-namespace ulplab {
+namespace ulplab::gate {
 
 // One thing that a result does not meet.
 struct Breach {
   std::string limit;  // a check file's key, a class of fault or mistake, or "baseline"
   std::string cause;
-  std::optional<Input> input{};
+  std::optional<score::Input> input{};
 };
 
 struct Checked {
   Check check;
-  Result result;
+  meter::Result result;
   std::optional<uint64_t> model_mismatches{};  // of a dump that names its kernel
   std::vector<Breach> breaches{};
 };
 
 // Throws if the check has no input to judge.
-Checked run_check(const Check& check, bool digest, Execution execution = {});
+Checked run_check(const Check& check, bool digest, score::Execution execution = {});
 
 // What the result does not meet: the budgets, standard and monotonicity that its coverage asks for, and every
 // fault and mistake whose class is not allowed.
-std::vector<Breach> breaches_of(const Result& result, const std::vector<std::string>& allowed = {});
+std::vector<Breach> breaches_of(const meter::Result& result, const std::vector<std::string>& allowed = {});
 
-}  // namespace ulplab
+}  // namespace ulplab::gate

@@ -9,7 +9,7 @@
 #include "ulplab/request/keys.h"
 #include "ulplab/request/prepare.h"
 
-namespace ulplab {
+namespace ulplab::gate {
 namespace {
 
 namespace fs = std::filesystem;
@@ -17,8 +17,8 @@ namespace fs = std::filesystem;
 constexpr size_t kLargestFile = size_t{1024} * 1024;
 constexpr size_t kMostChecks = 10000;
 
-std::string label_of(const std::string& typed, const Kernel& kernel) {
-  Kernel shown{kernel.source, {}, {}, {}};
+std::string label_of(const std::string& typed, const kernels::Kernel& kernel) {
+  kernels::Kernel shown{kernel.source, {}, {}, {}};
   for (const std::string& piece :
        split(trim(typed).substr(std::min(kernel.source.size() + 1, trim(typed).size())), ",")) {
     const std::string name = split(piece, "=")[0];
@@ -27,17 +27,18 @@ std::string label_of(const std::string& typed, const Kernel& kernel) {
   return shown.name();
 }
 
-void add_kernel(const Keys& entry, Check check, const std::string& kernel, const KernelOptions& options,
-                std::vector<Check>& checks) {
-  const Coverage& coverage = check.request.coverage;
-  for (Candidate& candidate : at_node(entry.place("kernel"), [&] { return prepare(kernel, options); })) {
+void add_kernel(const request::Keys& entry, Check check, const std::string& kernel,
+                const meter::KernelOptions& options, std::vector<Check>& checks) {
+  const meter::Coverage& coverage = check.request.coverage;
+  for (meter::Candidate& candidate :
+       at_node(entry.place("kernel"), [&] { return request::prepare(kernel, options); })) {
     if (check.request.max_cycles && !candidate.cost())
       fail_at(entry.place("max_cycles"), "a compiled function has no cycles to check");
     at_node(entry.place(), [&] {
       check.work = work_of(candidate, coverage);
-      const Scoring scoring = candidate.scoring(coverage);
+      const score::Scoring scoring = candidate.scoring(coverage);
       if (check.request.monotonic &&
-          !MonotonicWatcher::make(scoring, inputs_for(candidate, coverage).axes())) {
+          !score::MonotonicWatcher::make(scoring, inputs_for(candidate, coverage).axes())) {
         fail(
             "monotonic needs a function of one input that only rises or only falls, and here {} is not one; "
             "narrow the range",
@@ -50,8 +51,8 @@ void add_kernel(const Keys& entry, Check check, const std::string& kernel, const
   }
 }
 
-void add_dump(const Keys& entry, Check check, const std::string& kernel, const KernelOptions& options,
-              std::vector<Check>& checks) {
+void add_dump(const request::Keys& entry, Check check, const std::string& kernel,
+              const meter::KernelOptions& options, std::vector<Check>& checks) {
   for (const char* key : {"max_cycles", "sample", "monotonic"}) {
     if (entry.has(key) && entry.place(key).value_exact<bool>() != false)
       fail_at(entry.place(key), fmt::format("{} does not apply to a dump", key));
@@ -62,10 +63,11 @@ void add_dump(const Keys& entry, Check check, const std::string& kernel, const K
   checks.push_back(std::move(check));
 }
 
-void read_entry(const Keys& entry, const WarningSink& warn, CheckFile& file) {
+void read_entry(const request::Keys& entry, const WarningSink& warn, CheckFile& file) {
   const auto add = entry.is_dump() ? add_dump : add_kernel;
-  Request request = entry.request({.kernel = {.target = {}, .folder = file.path.parent_path(), .warn = warn},
-                                   .coverage = {.at_bounds = true}});
+  request::Request request =
+      entry.request({.kernel = {.target = {}, .folder = file.path.parent_path(), .warn = warn},
+                     .coverage = {.at_bounds = true}});
   request.coverage.survey = request.monotonic;
   if (request.coverage.budgets.empty() && !request.max_cycles && !request.monotonic &&
       !request.coverage.standard) {
@@ -78,7 +80,7 @@ void read_entry(const Keys& entry, const WarningSink& warn, CheckFile& file) {
                     fmt::format("{}:{}", file.path.string(), entry.place().source().begin.line), "", request};
   for (const std::string& kernel : entry.kernels()) {
     at_node(entry.place("kernel"), [&] { request.check_launch({kernel}); });
-    for (const KernelOptions& options : request.variants()) {
+    for (const meter::KernelOptions& options : request.variants()) {
       add(entry, check, kernel, options, file.checks);
       if (file.checks.size() > kMostChecks)
         fail_at(entry.place(), fmt::format("the file makes more than {} checks", kMostChecks));
@@ -99,8 +101,8 @@ CheckFile read_check_file(const fs::path& path, const WarningSink& warn) {
   }
   CheckFile file{path};
   for (const toml::node& entry : *entries->as_array())
-    read_entry(Keys(as_table(entry, "check"), kCheckFile, {"name"}), warn, file);
+    read_entry(request::Keys(as_table(entry, "check"), request::kCheckFile, {"name"}), warn, file);
   return file;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::gate

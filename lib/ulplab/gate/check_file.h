@@ -10,17 +10,17 @@
 #include "ulplab/request/dumps.h"
 #include "ulplab/request/options.h"
 
-namespace ulplab {
+namespace ulplab::gate {
 
 // One variant of an entry's kernel in one dtype on one target, or one dump.
 struct Check {
   std::string name;   // the entry's, if it has one
   std::string place;  // FILE:LINE
   std::string label;  // the kernel as the entry gives it, with one value for each alternative; or the dump
-  Request request;    // the entry's options
-  uint64_t work = 0;  // about how many inputs
-  std::optional<Candidate> candidate{};  // one of these two
-  std::optional<CompareRequest> dump{};
+  request::Request request;                     // the entry's options
+  uint64_t work = 0;                            // about how many inputs
+  std::optional<meter::Candidate> candidate{};  // one of these two
+  std::optional<request::CompareRequest> dump{};
 };
 
 struct CheckFile {
@@ -33,4 +33,4 @@ struct CheckFile {
 // `warn` is given each of a subject's findings.
 CheckFile read_check_file(const std::filesystem::path& path, const WarningSink& warn = {});
 
-}  // namespace ulplab
+}  // namespace ulplab::gate

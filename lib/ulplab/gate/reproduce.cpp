@@ -4,17 +4,17 @@
 #include "ulplab/base/text.h"
 #include "ulplab/number/value_text.h"
 
-namespace ulplab {
+namespace ulplab::gate {
 namespace {
 
 // A check file's paths start from its own folder, and a command's from the working folder.
-std::string kernel_word(const Candidate& candidate) {
+std::string kernel_word(const meter::Candidate& candidate) {
   const std::string& source = candidate.kernel.source;
   const std::string name = candidate.kernel.name();
   return candidate.is_file ? (candidate.options.folder / source).string() + name.substr(source.size()) : name;
 }
 
-KernelOptions from_working_folder(KernelOptions options) {
+meter::KernelOptions from_working_folder(meter::KernelOptions options) {
   for (std::string& folder : options.launch.include_folders) folder = (options.folder / folder).string();
   for (std::string& binding : options.launch.bindings) {
     const size_t start = binding.find('=') + 1;
@@ -28,15 +28,15 @@ KernelOptions from_working_folder(KernelOptions options) {
 }  // namespace
 
 std::vector<std::string> reproducing_words(const Checked& checked, const Breach& breach) {
-  const Result& result = checked.result;
-  const Candidate& candidate = result.candidate;
+  const meter::Result& result = checked.result;
+  const meter::Candidate& candidate = result.candidate;
   std::vector<std::string> words = {"ulplab"};
-  Use command = kMeasure;
-  Request swept{.coverage = result.coverage};
+  request::Use command = request::kMeasure;
+  request::Request swept{.coverage = result.coverage};
   if (const auto& dump = checked.check.dump) {
-    command = kCompare;
+    command = request::kCompare;
     words.emplace_back("compare");
-    for (const DumpName& input : dump->files.inputs)
+    for (const dump::DumpName& input : dump->files.inputs)
       words.insert(words.end(), {flag_of("input"), input.text()});
     words.insert(words.end(), {flag_of("got"), dump->files.got.text()});
     if (dump->kernel) words.insert(words.end(), {flag_of("kernel"), kernel_word(candidate)});
@@ -44,20 +44,21 @@ std::vector<std::string> reproducing_words(const Checked& checked, const Breach&
     words.insert(words.end(), {"measure", kernel_word(candidate)});
   } else {
     // A breach of cycles has no input of its own, and any input shows it.
-    const Input input = breach.input.value_or(result.accuracy.peaks[kUlp].input);
+    const score::Input input = breach.input.value_or(result.accuracy.peaks[score::kUlp].input);
     std::vector<std::string> operands(candidate.arity);
     for (int i = 0; i < candidate.arity; ++i)
       operands[i] = "bits:" + bits_text(candidate.options.dtype, input.at(i));
-    command = candidate.is_simulated() ? kExplain : kEval;
-    words.insert(words.end(),
-                 {command == kExplain ? "explain" : "eval", kernel_word(candidate), join(operands, ",")});
+    command = candidate.is_simulated() ? request::kExplain : request::kEval;
+    words.insert(words.end(), {command == request::kExplain ? "explain" : "eval", kernel_word(candidate),
+                               join(operands, ",")});
     swept.coverage = {.at_bounds = result.coverage.at_bounds && !candidate.assumed().empty()};
   }
-  Request built = request_for(from_working_folder(candidate.options));
-  if (candidate.subject->description().launch) built.kernel.tile = kDefaultTile;
-  for (const Request& request : {swept, built})
-    std::ranges::copy(flags_for(request, command, Option::Changes::results), std::back_inserter(words));
+  request::Request built = request::request_for(from_working_folder(candidate.options));
+  if (candidate.subject->description().launch) built.kernel.tile = lower::kDefaultTile;
+  for (const request::Request& request : {swept, built})
+    std::ranges::copy(flags_for(request, command, request::Option::Changes::results),
+                      std::back_inserter(words));
   return words;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::gate

@@ -15,7 +15,7 @@
 #include "ulplab/host/cache.h"
 #include "ulplab/host/source_file.h"
 
-namespace ulplab {
+namespace ulplab::host {
 namespace {
 
 namespace fs = std::filesystem;
@@ -185,4 +185,4 @@ std::optional<fs::path> find_product(const std::string& key) {
   return files.front().file;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::host

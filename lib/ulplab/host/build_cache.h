@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace ulplab {
+namespace ulplab::host {
 
 // The cache of what the compiler has made. A file enters it whole, by a rename, and is checked before each
 // use. So concurrent runs need no lock, and a damaged file is simply made again.
@@ -50,4 +50,4 @@ std::filesystem::path keep_product(const std::string& key, const BuildResult& bu
 // The product, unless an included file has changed or a new file would now be included in its place.
 std::optional<std::filesystem::path> find_product(const std::string& key);
 
-}  // namespace ulplab
+}  // namespace ulplab::host

@@ -10,7 +10,7 @@
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 
-namespace ulplab {
+namespace ulplab::host {
 namespace {
 
 namespace fs = std::filesystem;
@@ -56,4 +56,4 @@ std::string content_hash(std::string_view bytes) {
   return fmt::format("{:02x}", fmt::join(id.begin(), id.end(), ""));
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::host

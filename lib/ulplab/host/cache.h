@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace ulplab {
+namespace ulplab::host {
 
 // The cache's folder for one kind of file, created if need be. It is under $ULPLAB_CACHE,
 // $XDG_CACHE_HOME/ulplab or ~/.cache/ulplab. If the last two cannot be written, it is under a private
@@ -14,4 +14,4 @@ std::filesystem::path cache_folder(std::string_view kind);
 // A hash of these bytes, as 32 hex digits.
 std::string content_hash(std::string_view bytes);
 
-}  // namespace ulplab
+}  // namespace ulplab::host

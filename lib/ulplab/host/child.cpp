@@ -15,7 +15,7 @@
 
 #include "ulplab/base/error.h"
 
-namespace ulplab {
+namespace ulplab::host {
 namespace {
 
 using Clock = std::chrono::steady_clock;
@@ -115,4 +115,4 @@ std::string ending_text(const Ending& ending, const Child& child) {
   return fmt::format("could not be started ({})", std::generic_category().message(ending.code));
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::host

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace ulplab {
+namespace ulplab::host {
 
 struct Child {
   std::vector<std::string> arguments;  // the first is the program's path
@@ -28,4 +28,4 @@ Ending run_child(const Child& child);
 // "crashed (Segmentation fault)", "exited with status 3" and the like.
 std::string ending_text(const Ending& ending, const Child& child);
 
-}  // namespace ulplab
+}  // namespace ulplab::host

@@ -13,7 +13,7 @@
 #include "ulplab/host/child.h"
 #include "ulplab/host/source_file.h"
 
-namespace ulplab {
+namespace ulplab::host {
 namespace {
 
 namespace fs = std::filesystem;
@@ -177,4 +177,4 @@ std::string include_line(const fs::path& file) {
   fail("C++ cannot include {}, as its path has a line break, or both \" and >; rename it", in_quotes(name));
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::host

@@ -7,7 +7,7 @@
 
 #include "ulplab/base/error.h"
 
-namespace ulplab {
+namespace ulplab::host {
 
 // What line markers and the compiler's messages call the text of a Compilation.
 inline constexpr std::string_view kUnitName = "<ulplab>";
@@ -45,4 +45,4 @@ bool can_turn_to_clang();
 // The line that includes this file, with its line break.
 std::string include_line(const std::filesystem::path& file);
 
-}  // namespace ulplab
+}  // namespace ulplab::host

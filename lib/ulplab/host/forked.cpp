@@ -19,7 +19,7 @@
 #include "ulplab/base/text.h"
 #include "ulplab/host/source_file.h"
 
-namespace ulplab {
+namespace ulplab::host {
 namespace {
 
 constexpr int kChildSocket = 3;
@@ -229,4 +229,4 @@ std::string Forked::cause_of_death() {
   return fmt::format("{}: {}'s process was killed by signal {}", place, noun_, WTERMSIG(status));
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::host

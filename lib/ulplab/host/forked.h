@@ -7,7 +7,7 @@
 
 #include "ulplab/host/mapping.h"
 
-namespace ulplab {
+namespace ulplab::host {
 
 // The child's own side of a Forked process: it limits and watches the user's code.
 struct Guard {
@@ -54,4 +54,4 @@ class Forked {
   pid_t child_ = -1;
 };
 
-}  // namespace ulplab
+}  // namespace ulplab::host

@@ -5,7 +5,7 @@
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 
-namespace ulplab {
+namespace ulplab::host {
 
 Mapping::Mapping(size_t bytes, bool shared) : bytes_(bytes) {
   const int kind = (shared ? MAP_SHARED : MAP_PRIVATE) | MAP_ANONYMOUS | MAP_NORESERVE;
@@ -19,4 +19,4 @@ Mapping::~Mapping() { munmap(start_, bytes_ + 2 * kGuard); }
 
 void Mapping::zero() const { madvise(data(), bytes_, MADV_DONTNEED); }
 
-}  // namespace ulplab
+}  // namespace ulplab::host

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-namespace ulplab {
+namespace ulplab::host {
 
 // Zeroed pages that take no memory until they are touched. An access just outside them is a crash.
 class Mapping {
@@ -26,4 +26,4 @@ class Mapping {
   uint8_t* start_;
 };
 
-}  // namespace ulplab
+}  // namespace ulplab::host

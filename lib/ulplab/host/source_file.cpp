@@ -8,7 +8,7 @@
 
 #include "ulplab/base/text.h"
 
-namespace ulplab {
+namespace ulplab::host {
 
 std::optional<std::string> bytes_of(const std::filesystem::path& file) {
   if (std::error_code ignored; !std::filesystem::is_regular_file(file, ignored)) return {};
@@ -35,4 +35,4 @@ std::string file_and_line(std::string_view file, int64_t line) {
   return fmt::format("{}:{}", printable(shown_path(file)), line);
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::host

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-namespace ulplab {
+namespace ulplab::host {
 
 // All the bytes of a regular file, or nothing if it cannot be read.
 std::optional<std::string> bytes_of(const std::filesystem::path& file);
@@ -19,4 +19,4 @@ std::string shown_path(std::string_view file);
 // "FILE:LINE", with the file as shown_path gives it.
 std::string file_and_line(std::string_view file, int64_t line);
 
-}  // namespace ulplab
+}  // namespace ulplab::host

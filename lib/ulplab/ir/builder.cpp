@@ -6,7 +6,7 @@
 
 #include "ulplab/base/error.h"
 
-namespace ulplab {
+namespace ulplab::ir {
 namespace {
 
 Value push(Program& program, Instruction instruction) {
@@ -167,4 +167,4 @@ Value newton_step(Op op, Form form, Value x, Value y) {
   return mad(0.5 * y, e, y);
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::ir

@@ -4,7 +4,7 @@
 
 #include "ulplab/ir/program.h"
 
-namespace ulplab {
+namespace ulplab::ir {
 
 // The result of an instruction. Each operator and function below appends one instruction to its program,
 // which must outlive it and stay where it is.
@@ -83,4 +83,4 @@ enum class Form { classic, residual };
 // One Newton step toward 1/x (Op::rec) or 1/sqrt(x) (Op::rsq).
 Value newton_step(Op op, Form form, Value x, Value y);
 
-}  // namespace ulplab
+}  // namespace ulplab::ir

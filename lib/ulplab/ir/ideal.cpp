@@ -4,7 +4,7 @@
 
 #include "ulplab/ir/seed_table.h"
 
-namespace ulplab {
+namespace ulplab::ir {
 namespace {
 
 int spacing_exponent(Format format, Bits bits) {
@@ -81,4 +81,4 @@ Ideal reinterpreted(Operands<const Ideal&> v) {
   return is_float(v.s.type) ? float_of(v.s.type, v.a) : pattern_of(format_of(v.s.operand_type), v.a);
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::ir

@@ -3,7 +3,7 @@
 #include "ulplab/ir/semantics.h"
 #include "ulplab/number/big_float.h"
 
-namespace ulplab {
+namespace ulplab::ir {
 
 // The precision that counts as exact. It keeps the square of any fp32 value when that is added to 1.
 inline constexpr mpfr_prec_t kIdealBits = 1024;
@@ -48,4 +48,4 @@ BigFloat estimated(Op op, const BigFloat& x);
 BigFloat unbounded_estimate(Operands<const BigFloat&> v);
 Ideal reinterpreted(Operands<const Ideal&> v);
 
-}  // namespace ulplab
+}  // namespace ulplab::ir

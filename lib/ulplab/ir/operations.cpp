@@ -13,7 +13,7 @@
 #include "ulplab/ir/ideal.h"
 #include "ulplab/ir/seed_table.h"
 
-namespace ulplab {
+namespace ulplab::ir {
 namespace {
 
 // Each of these pairs a type rule with all the meanings that it needs. One argument serves as all of them.
@@ -92,9 +92,9 @@ constexpr std::array<OpInfo, static_cast<size_t>(Op::count)> kOps = {{
     {Op::sqrt, "sqrt", "square root", 1, "Sqrt", "", {"sqrt(x)"},
      on_floats([](auto v) { return std::sqrt(v.a); }, [](auto v) { return ideally(mpfr_sqrt, v.a); })},
     {Op::exp, "exp", "exponential", 1, "Exp", "", {"exp(x)"},
-     on_floats([](auto v) { return odd_value(mpfr_exp, v.a); }, [](auto v) { return ideally(mpfr_exp, v.a); })},
+     on_floats([](auto v) { return exact::odd_value(mpfr_exp, v.a); }, [](auto v) { return ideally(mpfr_exp, v.a); })},
     {Op::ln, "ln", "logarithm", 1, "Ln", "", {"ln(x)"},
-     on_floats([](auto v) { return odd_value(mpfr_log, v.a); }, [](auto v) { return ideally(mpfr_log, v.a); })},
+     on_floats([](auto v) { return exact::odd_value(mpfr_log, v.a); }, [](auto v) { return ideally(mpfr_log, v.a); })},
     // The language spells a conversion with the name of each type.
     {Op::cast, "cast", "conversion", 1, "Cast", "", {}, converting([](auto v) { return v.a; })},
     {Op::integral, "integral", "rounding to an integer", 1, "Cast", "", {"rint(x) or rint(x, ceil)", "floor(x)"},
@@ -136,4 +136,4 @@ static_assert(std::ranges::all_of(kOps, is_complete), "each Op needs a row, in o
 
 std::span<const OpInfo> operations() { return kOps; }
 
-}  // namespace ulplab
+}  // namespace ulplab::ir

@@ -7,7 +7,7 @@
 
 #include "ulplab/number/big_float.h"
 
-namespace ulplab {
+namespace ulplab::ir {
 
 // Each has a row in operations.cpp, in this order.
 enum class Op : uint8_t {
@@ -79,4 +79,4 @@ inline bool is_comparison(Op op) { return info(op).meaning.rule == TypeRule::com
 constexpr bool is_shift(Op op) { return op == Op::shl || op == Op::sar || op == Op::shr; }
 constexpr bool is_estimate(Op op) { return op == Op::rec || op == Op::rsq; }
 
-}  // namespace ulplab
+}  // namespace ulplab::ir

@@ -5,7 +5,7 @@
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 
-namespace ulplab {
+namespace ulplab::ir {
 
 std::string name_of(TableShape shape) { return fmt::format("{}x{}", shape.index_bits, shape.output_bits); }
 
@@ -59,4 +59,4 @@ Program without_dead_code(const Program& program) {
   return kept;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::ir

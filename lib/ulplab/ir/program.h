@@ -8,7 +8,7 @@
 #include "ulplab/ir/operations.h"
 #include "ulplab/number/rounding.h"
 
-namespace ulplab {
+namespace ulplab::ir {
 
 // A seed table IxO: 2^I cells to a binade, O fraction bits to an entry. 0x0 stands for the target's own.
 struct TableShape {
@@ -63,4 +63,4 @@ struct Program {
 // The inputs and the instructions that the result needs.
 Program without_dead_code(const Program& program);
 
-}  // namespace ulplab
+}  // namespace ulplab::ir

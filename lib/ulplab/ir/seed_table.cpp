@@ -5,7 +5,7 @@
 
 #include "ulplab/number/rounding.h"
 
-namespace ulplab {
+namespace ulplab::ir {
 namespace {
 
 __extension__ using Wide = unsigned __int128;
@@ -55,4 +55,4 @@ double estimate_error(Op op, TableShape shape) {
   return worst;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::ir

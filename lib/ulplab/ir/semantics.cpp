@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace ulplab {
+namespace ulplab::ir {
 namespace {
 
 Bits flushed(const Semantics& s, Type type, Bits x) {
@@ -55,4 +55,4 @@ Bits apply(const Semantics& s, Bits a, Bits b, Bits c) {
   return wrap_to(s.type, meaning.integer({s, whole(a), whole(b), whole(c)}));
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::ir

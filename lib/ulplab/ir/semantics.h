@@ -4,7 +4,7 @@
 
 #include "ulplab/ir/program.h"
 
-namespace ulplab {
+namespace ulplab::ir {
 
 // How an instruction whose bits are not known is rounded.
 enum class AssumedRounding : uint8_t { nearest, toward_zero, away_from_zero };
@@ -43,4 +43,4 @@ constexpr double value_of(Type type, Bits bits) {
   return is_float(type) ? format_of(type).to_double(bits) : static_cast<double>(signed_value(type, bits));
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::ir

@@ -6,7 +6,7 @@
 #include "ulplab/kernels/float_parts.h"
 #include "ulplab/kernels/table.h"
 
-namespace ulplab {
+namespace ulplab::kernels {
 namespace {
 
 // head + (tail + r^2 P(r)): adding the small terms first leaves one rounding of any size.
@@ -72,4 +72,4 @@ Value scale_result(Setting& setting, Value p, Value n, double lo, double hi) {
   return p * two_to_the(setting.target(), n);
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::kernels

@@ -2,7 +2,7 @@
 
 #include "ulplab/kernels/reduction.h"
 
-namespace ulplab {
+namespace ulplab::kernels {
 
 // What the recipes that rest on e^x share. Each goes by the `method` parameter, and takes `share` of the
 // goal.
@@ -37,4 +37,4 @@ ExponentRange exponent_range(const Setting& setting);
 // p * 2^n for n from about lo to hi. Where that may not be normal and `guard` is on, it takes two steps.
 Value scale_result(Setting& setting, Value p, Value n, double lo, double hi);
 
-}  // namespace ulplab
+}  // namespace ulplab::kernels

@@ -1,6 +1,6 @@
 #include "ulplab/kernels/float_parts.h"
 
-namespace ulplab {
+namespace ulplab::kernels {
 namespace {
 
 // Adding this to a small number rounds it to an integer, which is then in the low bits of the sum.
@@ -9,13 +9,13 @@ double integer_shift(Format format) { return 1.5 * power_of_two(format.fraction_
 // Whether the format has too few bits to count across twice its exponent range, as bf16 has.
 bool lacks_room(Format format) { return power_of_two(format.precision - 2) < 2 * format.emax; }
 
-bool shifts(const Target& target, Value x) {
-  return target.has(Op::shl, integer_like(x.type())) && target.has(Op::sar, integer_like(x.type()));
+bool shifts(const target::Target& target, Value x) {
+  return target.has(ir::Op::shl, integer_like(x.type())) && target.has(ir::Op::sar, integer_like(x.type()));
 }
 
 }  // namespace
 
-Value convert(const Target& target, Value x, Type type) {
+Value convert(const target::Target& target, Value x, Type type) {
   const Type from = x.type();
   if (target.converts(from, type)) return cast(x, type);
   for (const Type middle : {Type::fp32, Type::i32}) {
@@ -34,7 +34,7 @@ Value nearest_integer(Value x) {
   return cast((wide + shift) - shift, x.type());
 }
 
-Value two_to_the(const Target& target, Value n, int offset) {
+Value two_to_the(const target::Target& target, Value n, int offset) {
   const Value wide = with_room(n);
   const Format format = wide.format();
   const int bias = format.bias + offset;
@@ -45,7 +45,7 @@ Value two_to_the(const Target& target, Value n, int offset) {
 }
 
 // 2^n is split into two normal factors. Only the second product rounds, unless the result is zero anyway.
-Value times_two_to_the(const Target& target, Value p, Value n) {
+Value times_two_to_the(const target::Target& target, Value p, Value n) {
   if (lacks_room(n.format()) || !shifts(target, n)) {
     const Value half = nearest_integer(n * 0.5);
     const Value partial = p * two_to_the(target, half);
@@ -58,7 +58,7 @@ Value times_two_to_the(const Target& target, Value p, Value n) {
   return partial * from_bits((fields - half) << format.fraction_bits(), n.type());
 }
 
-Parts decompose(const Target& target, Value x, double lowest, bool subnormals) {
+Parts decompose(const target::Target& target, Value x, double lowest, bool subnormals) {
   const Format format = x.format();
   if (subnormals) {
     const Value tiny = x < power_of_two(format.emin());
@@ -82,7 +82,7 @@ Value odd_extension(const Setting& setting, Value at_magnitude, Value x) {
   return setting.domain().lo > 0 ? at_magnitude : with_sign_of(at_magnitude, x);
 }
 
-Value by_sign(const Setting& setting, Value x, Value below, Operand above) {
+Value by_sign(const Setting& setting, Value x, Value below, ir::Operand above) {
   if (setting.domain().hi < 0) return below;
   if (setting.domain().lo < 0) return select(x < 0, below, above);
   return above.value.program != nullptr ? above.value : constant_like(x, above.number);
@@ -92,15 +92,15 @@ Value is_positive_finite(Value x) { return x < x * 2; }
 
 Value swap_zero_and_infinity(Value x) { return from_bits(x.format().infinity() - bits(x), x.type()); }
 
-Value unless_nan(Value x, Operand otherwise) { return select(equal(x, x), x, otherwise); }
+Value unless_nan(Value x, ir::Operand otherwise) { return select(equal(x, x), x, otherwise); }
 
 Value clamp(Value x, const Domain& domain, double lo, double hi) {
   if (domain.lo < lo) x = max(x, lo);
   return domain.hi > hi ? min(x, hi) : x;
 }
 
-bool flushes(const Target& target, Op op, Type type) {
-  const InstructionSpec* spec = target.find(info(op).instruction, type);
+bool flushes(const target::Target& target, ir::Op op, Type type) {
+  const target::InstructionSpec* spec = target.find(info(op).instruction, type);
   return spec != nullptr && spec->flush.value;
 }
 
@@ -108,4 +108,4 @@ bool has_subnormals(const Setting& setting) {
   return setting.domain().least < power_of_two(setting.format().emin());
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::kernels

@@ -2,13 +2,13 @@
 
 #include "ulplab/kernels/setting.h"
 
-namespace ulplab {
+namespace ulplab::kernels {
 
 // Taking floats apart and putting them together, with whatever the target has. Exponents are held as
 // integral floats, since every target can add, compare and select those.
 
 // A cast, through a 32-bit type where the target has no direct one.
-Value convert(const Target& target, Value x, Type type);
+Value convert(const target::Target& target, Value x, Type type);
 
 // Widens x to fp32 if its type has too few bits to count across its exponent range, as bf16 has.
 Value with_room(Value x);
@@ -17,10 +17,10 @@ Value with_room(Value x);
 Value nearest_integer(Value x);
 
 // 2^(n + offset), where that is a normal number.
-Value two_to_the(const Target& target, Value n, int offset = 0);
+Value two_to_the(const target::Target& target, Value n, int offset = 0);
 
 // p * 2^n, for n from 2 emin to 2 emax, so the result may overflow or be subnormal.
-Value times_two_to_the(const Target& target, Value p, Value n);
+Value times_two_to_the(const target::Target& target, Value p, Value n);
 
 // x = significand * 2^exponent
 struct Parts {
@@ -30,7 +30,7 @@ struct Parts {
 
 // The parts of a positive x, with the significand in [lowest, 2 lowest). x must be normal unless
 // `subnormals` is set.
-Parts decompose(const Target& target, Value x, double lowest, bool subnormals);
+Parts decompose(const target::Target& target, Value x, double lowest, bool subnormals);
 
 // A positive `magnitude` with the sign of x.
 Value with_sign_of(Value magnitude, Value x);
@@ -42,7 +42,7 @@ Value magnitude_of(const Setting& setting, Value x);
 Value odd_extension(const Setting& setting, Value at_magnitude, Value x);
 
 // `below` where x is negative and `above` elsewhere, NaN included. A domain of one sign needs only one.
-Value by_sign(const Setting& setting, Value x, Value below, Operand above);
+Value by_sign(const Setting& setting, Value x, Value below, ir::Operand above);
 
 // True for positive finite x, and for nothing else.
 Value is_positive_finite(Value x);
@@ -51,15 +51,15 @@ Value is_positive_finite(Value x);
 Value swap_zero_and_infinity(Value x);
 
 // x, or `otherwise` where x is NaN.
-Value unless_nan(Value x, Operand otherwise);
+Value unless_nan(Value x, ir::Operand otherwise);
 
 // x, held between lo and hi at the ends that the domain passes. NaN stays.
 Value clamp(Value x, const Domain& domain, double lo, double hi);
 
 // Whether the target's instruction turns subnormals of this type into zeros.
-bool flushes(const Target& target, Op op, Type type);
+bool flushes(const target::Target& target, ir::Op op, Type type);
 
 // Whether the domain has inputs that are subnormal in the compute type.
 bool has_subnormals(const Setting& setting);
 
-}  // namespace ulplab
+}  // namespace ulplab::kernels

@@ -5,7 +5,7 @@
 #include "ulplab/kernels/newton.h"
 #include "ulplab/kernels/polynomial.h"
 
-namespace ulplab {
+namespace ulplab::kernels {
 namespace {
 
 // A larger c lowers the degree, and makes P steeper and so its rounding errors larger.
@@ -25,4 +25,4 @@ Value tail_ratio(Setting& setting, Value a, double k, double factor, double lo, 
   return polynomial(setting, mad(a, y, -0.5), c) * y;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::kernels

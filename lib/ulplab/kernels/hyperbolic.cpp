@@ -6,11 +6,11 @@
 #include "ulplab/kernels/float_parts.h"
 #include "ulplab/kernels/reduction.h"
 
-namespace ulplab {
+namespace ulplab::kernels {
 
 Value at_magnitude(Setting& setting, Hyperbolic function, Value x) {
   using std::numbers::ln2;
-  const Target& target = setting.target();
+  const target::Target& target = setting.target();
   const Domain domain = setting.domain().magnitudes();
   const bool guard = setting.guard();
 
@@ -47,4 +47,4 @@ Value half_exp(Value a) {
   return (h * 0.5) * h;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::kernels

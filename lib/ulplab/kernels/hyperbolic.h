@@ -2,7 +2,7 @@
 
 #include "ulplab/kernels/setting.h"
 
-namespace ulplab {
+namespace ulplab::kernels {
 
 enum class Hyperbolic { sinh, cosh };
 
@@ -18,4 +18,4 @@ Value at_magnitude(Setting& setting, Hyperbolic function, Value x);
 // e^a / 2 by Exp, as (h/2) h with h = e^(a/2), which is finite for as long as sinh and cosh are.
 Value half_exp(Value a);
 
-}  // namespace ulplab
+}  // namespace ulplab::kernels

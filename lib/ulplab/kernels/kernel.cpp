@@ -9,7 +9,7 @@
 #include "ulplab/kernels/setting.h"
 #include "ulplab/number/float_environment.h"
 
-namespace ulplab {
+namespace ulplab::kernels {
 namespace {
 
 std::vector<std::string> alternatives(const Parameter& parameter, std::string_view text) {
@@ -45,7 +45,8 @@ std::vector<std::string> alternatives(const Parameter& parameter, std::string_vi
   return values;
 }
 
-Parameters with_vendor_compute(const Recipe& recipe, Parameters given, const Target& target, Type dtype) {
+Parameters with_vendor_compute(const Recipe& recipe, Parameters given, const target::Target& target,
+                               Type dtype) {
   const auto method = given.find("method");
   const bool vendor = method != given.end() && method->second == "vendor";
   if (vendor && recipe.vendor_instruction && target.has(*recipe.vendor_instruction, dtype))
@@ -111,9 +112,9 @@ std::vector<Parameters> combinations(const KernelString& kernel, const std::vect
   return all;
 }
 
-Kernel build_recipe(const Recipe& recipe, const Parameters& given, const Target& target, Type dtype) {
+Kernel build_recipe(const Recipe& recipe, const Parameters& given, const target::Target& target, Type dtype) {
   const DefaultFloatEnvironment environment;
-  Kernel kernel{std::string(recipe.name), {}, {}, parse_expression(recipe.function)};
+  Kernel kernel{std::string(recipe.name), {}, {}, exact::parse_expression(recipe.function)};
   Setting setting(target, dtype, with_vendor_compute(recipe, given, target, dtype));
   std::vector<Value> inputs;
   inputs.reserve(recipe.arity);
@@ -127,7 +128,7 @@ Kernel build_recipe(const Recipe& recipe, const Parameters& given, const Target&
   return kernel;
 }
 
-std::vector<Kernel> build_builtins(const KernelString& kernel, const Target& target, Type dtype) {
+std::vector<Kernel> build_builtins(const KernelString& kernel, const target::Target& target, Type dtype) {
   const Recipe* recipe = find_named(recipes(), kernel.source);
   if (recipe == nullptr) throw Error(unknown_name("kernel", kernel.source, names_of(recipes())));
   std::vector<Kernel> kernels;
@@ -144,9 +145,9 @@ std::vector<Kernel> build_builtins(const KernelString& kernel, const Target& tar
   return kernels;
 }
 
-Program software_routine(const Target& target, Op op, Type type) {
-  const Recipe& recipe = *find_named(recipes(), op == Op::exp ? "exp" : "log");
+ir::Program software_routine(const target::Target& target, ir::Op op, Type type) {
+  const Recipe& recipe = *find_named(recipes(), op == ir::Op::exp ? "exp" : "log");
   return build_recipe(recipe, {{"compute", std::string(name_of(type))}}, target, type).program;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::kernels

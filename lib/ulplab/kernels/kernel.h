@@ -7,7 +7,7 @@
 #include "ulplab/exact/expression.h"
 #include "ulplab/target/target.h"
 
-namespace ulplab {
+namespace ulplab::kernels {
 
 // Both are in registry.h.
 struct Parameter;
@@ -21,8 +21,8 @@ inline constexpr size_t kMostVariants = 1000;
 struct Kernel {
   std::string source;
   std::vector<std::pair<std::string, std::string>> parameters;  // defaults included
-  Program program;
-  Expression function;
+  ir::Program program;
+  exact::Expression function;
 
   // SOURCE:name=value,...
   std::string name() const;
@@ -43,12 +43,12 @@ KernelString parse_kernel_string(std::string_view text);
 std::vector<Parameters> combinations(const KernelString& kernel, const std::vector<Parameter>& known);
 
 // A recipe with single, normalised values. Those that its method has no use for are ignored.
-Kernel build_recipe(const Recipe& recipe, const Parameters& given, const Target& target, Type dtype);
+Kernel build_recipe(const Recipe& recipe, const Parameters& given, const target::Target& target, Type dtype);
 
 // The distinct kernels that a built-in's string names.
-std::vector<Kernel> build_builtins(const KernelString& kernel, const Target& target, Type dtype);
+std::vector<Kernel> build_builtins(const KernelString& kernel, const target::Target& target, Type dtype);
 
 // The built-in for Op::exp or Op::ln, computed in `type`. It is lower()'s SoftwareRoutine.
-Program software_routine(const Target& target, Op op, Type type);
+ir::Program software_routine(const target::Target& target, ir::Op op, Type type);
 
-}  // namespace ulplab
+}  // namespace ulplab::kernels

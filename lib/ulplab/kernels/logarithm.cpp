@@ -7,7 +7,7 @@
 #include "ulplab/kernels/reduction.h"
 #include "ulplab/kernels/table.h"
 
-namespace ulplab {
+namespace ulplab::kernels {
 namespace {
 
 using std::numbers::ln2;
@@ -65,7 +65,7 @@ Value with_log_specials(Setting& setting, Value x, Value y) {
 
 Value native_log(Setting& setting, Value x, double factor) {
   const auto scaled_ln = [&](Value v) { return factor == 1 ? ln(v) : ln(v) * factor; };
-  if (!setting.guard() || !flushes(setting.target(), Op::ln, x.type()) || !has_subnormals(setting))
+  if (!setting.guard() || !flushes(setting.target(), ir::Op::ln, x.type()) || !has_subnormals(setting))
     return scaled_ln(x);
   const Format format = setting.format();
   const Value tiny = x < power_of_two(format.emin());
@@ -73,4 +73,4 @@ Value native_log(Setting& setting, Value x, double factor) {
   return select(tiny, y - format.precision * ln2 * factor, y);
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::kernels

@@ -4,7 +4,7 @@
 
 #include "ulplab/kernels/polynomial.h"
 
-namespace ulplab {
+namespace ulplab::kernels {
 
 // x = 2^n (1 + f), with f from lo to hi. A domain near 1 needs no n.
 struct LogArgument {
@@ -26,4 +26,4 @@ Value with_log_specials(Setting& setting, Value x, Value y);
 // Ln(x) * factor. Where Ln would flush x and `guard` is on, log x = log(2^p x) - p ln 2.
 Value native_log(Setting& setting, Value x, double factor);
 
-}  // namespace ulplab
+}  // namespace ulplab::kernels

@@ -9,7 +9,7 @@
 #include "ulplab/kernels/newton.h"
 #include "ulplab/kernels/table.h"
 
-namespace ulplab {
+namespace ulplab::kernels {
 namespace {
 
 using std::numbers::ln2;
@@ -50,4 +50,4 @@ Value settled(const Setting& setting, Value x, Value y, int lift) {
   return lift == 0 ? y : by_sign(setting, x, lowered(y, lift), y);
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::kernels

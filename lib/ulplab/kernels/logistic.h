@@ -2,7 +2,7 @@
 
 #include "ulplab/kernels/setting.h"
 
-namespace ulplab {
+namespace ulplab::kernels {
 
 // sigmoid(x), by the `method` parameter. With e = e^-|x|, it is e/(1 + e) for negative x and 1/(1 + e)
 // otherwise, so nothing overflows or cancels.
@@ -17,4 +17,4 @@ Logistic logistic(Setting& setting, Value x);
 // Undoes the lift, in y or in a multiple of it.
 Value settled(const Setting& setting, Value x, Value y, int lift);
 
-}  // namespace ulplab
+}  // namespace ulplab::kernels

@@ -6,7 +6,7 @@
 #include "ulplab/ir/seed_table.h"
 #include "ulplab/kernels/float_parts.h"
 
-namespace ulplab {
+namespace ulplab::kernels {
 namespace {
 
 constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
@@ -24,50 +24,51 @@ constexpr Magic kReciprocalMagic{2, 0.101021, 0.0506};
 constexpr Magic kRsqrtMagic{1.5, 0.067255, 0.0343};
 
 // Where there is no shift, the integer goes through floating point.
-Value halved(const Target& target, Value i, Type type) {
-  if (target.has(Op::shr, i.type())) return shr(i, 1);
+Value halved(const target::Target& target, Value i, Type type) {
+  if (target.has(ir::Op::shr, i.type())) return shr(i, 1);
   return convert(target, convert(target, i, type) * 0.5, i.type());
 }
 
-Seed magic_seed(const Target& target, Op op, Value x, bool specials) {
+Seed magic_seed(const target::Target& target, ir::Op op, Value x, bool specials) {
   const Format format = x.format();
-  const Magic& magic = op == Op::rec ? kReciprocalMagic : kRsqrtMagic;
+  const Magic& magic = op == ir::Op::rec ? kReciprocalMagic : kRsqrtMagic;
   const double constant = std::round((magic.biases * format.bias - magic.offset) * format.min_normal());
-  Value y = from_bits(constant - (op == Op::rec ? bits(x) : halved(target, bits(x), x.type())), x.type());
+  Value y = from_bits(constant - (op == ir::Op::rec ? bits(x) : halved(target, bits(x), x.type())), x.type());
   if (specials) {
     // Doubling changes no zero or infinity, but flushes a subnormal where everything else does.
     const Value swapped = swap_zero_and_infinity(x * 2);
-    const Value special = select(op == Op::rec ? equal(x, x) : x >= 0, swapped, kNan);
-    y = select(is_positive_finite(op == Op::rec ? abs(x) : x), y, special);
+    const Value special = select(op == ir::Op::rec ? equal(x, x) : x >= 0, swapped, kNan);
+    y = select(is_positive_finite(op == ir::Op::rec ? abs(x) : x), y, special);
   }
   return {y, magic.error};
 }
 
 }  // namespace
 
-Seed seed(Setting& setting, Op op, Value x, bool specials) {
-  const InstructionSpec* spec = setting.target().find(info(op).instruction, x.type());
+Seed seed(Setting& setting, ir::Op op, Value x, bool specials) {
+  const target::InstructionSpec* spec = setting.target().find(info(op).instruction, x.type());
   const std::string kind = setting.word("seed", spec != nullptr ? "table" : "magic");
   if (kind == "magic") return magic_seed(setting.target(), op, x, specials);
-  const TableShape what_if = kind == "table" ? TableShape{} : parse_table_shape(kind);
-  const TableShape shape = what_if || spec == nullptr || spec->expand.value ? what_if : spec->table.value;
+  const ir::TableShape what_if = kind == "table" ? ir::TableShape{} : ir::parse_table_shape(kind);
+  const ir::TableShape shape = what_if || spec == nullptr || spec->expand.value ? what_if : spec->table.value;
   // A unit with no table divides, to within a step or two.
   const double error = shape ? estimate_error(op, shape) : power_of_two(2 - x.format().precision);
-  return {op == Op::rec ? rec(x, what_if) : rsq(x, what_if), error};
+  return {op == ir::Op::rec ? rec(x, what_if) : rsq(x, what_if), error};
 }
 
-int step_count(Setting& setting, Op op, const Seed& seed) {
+int step_count(Setting& setting, ir::Op op, const Seed& seed) {
   return setting.integer("steps", [&] {
     int steps = 0;
     for (double error = seed.error; error > setting.goal(); ++steps)
-      error *= op == Op::rec ? error : 1.5 * error;
+      error *= op == ir::Op::rec ? error : 1.5 * error;
     return steps;
   });
 }
 
-Value iterate(Setting& setting, Op op, Value x, bool specials) {
+Value iterate(Setting& setting, ir::Op op, Value x, bool specials) {
   const Seed first = seed(setting, op, x, specials);
-  const Form form = setting.word("form", "residual") == "classic" ? Form::classic : Form::residual;
+  const ir::Form form =
+      setting.word("form", "residual") == "classic" ? ir::Form::classic : ir::Form::residual;
   const int steps = step_count(setting, op, first);
   Value y = first.y;
   for (int i = 0; i < steps; ++i) y = newton_step(op, form, x, y);
@@ -76,7 +77,7 @@ Value iterate(Setting& setting, Op op, Value x, bool specials) {
 }
 
 Value reciprocal(Setting& setting, Value d) {
-  return setting.by("native") ? 1 / d : iterate(setting, Op::rec, d, false);
+  return setting.by("native") ? 1 / d : iterate(setting, ir::Op::rec, d, false);
 }
 
 // The last step corrects the quotient itself. n - q is exact, so it also makes up for the rounding of 1 + e.
@@ -84,14 +85,14 @@ Value over_one_plus(Setting& setting, Value n, Value e) {
   const Value d = 1 + e;
   if (setting.by("native")) return n / d;
   if (setting.word("form", "residual") == "classic") return n * reciprocal(setting, d);
-  const Seed first = seed(setting, Op::rec, d, false);
-  const int steps = step_count(setting, Op::rec, first);
+  const Seed first = seed(setting, ir::Op::rec, d, false);
+  const int steps = step_count(setting, ir::Op::rec, first);
   Value y = first.y;
-  for (int i = 1; i < steps; ++i) y = newton_step(Op::rec, Form::residual, d, y);
+  for (int i = 1; i < steps; ++i) y = newton_step(ir::Op::rec, ir::Form::residual, d, y);
   const Value q = n * y;
   return steps == 0 ? q : mad(mad(-q, e, n - q), y, q);
 }
 
 double share_beside_division(const Setting& setting) { return setting.widened() ? 0.125 : 1; }
 
-}  // namespace ulplab
+}  // namespace ulplab::kernels

@@ -2,7 +2,7 @@
 
 #include "ulplab/kernels/setting.h"
 
-namespace ulplab {
+namespace ulplab::kernels {
 
 // A first estimate, and its worst relative error.
 struct Seed {
@@ -12,13 +12,13 @@ struct Seed {
 
 // The estimate that the `seed` parameter asks for. With `specials` it is the exact result at zeros,
 // infinities, NaN and, for Op::rsq, negative inputs.
-Seed seed(Setting& setting, Op op, Value x, bool specials);
+Seed seed(Setting& setting, ir::Op op, Value x, bool specials);
 
 // The `steps` parameter. Its default is the fewest steps that bring the seed's error to the setting's goal.
-int step_count(Setting& setting, Op op, const Seed& seed);
+int step_count(Setting& setting, ir::Op op, const Seed& seed);
 
 // The seed, then Newton steps, as the parameters ask. With `specials`, as for seed().
-Value iterate(Setting& setting, Op op, Value x, bool specials);
+Value iterate(Setting& setting, ir::Op op, Value x, bool specials);
 
 // 1/d for an ordinary d, in a recipe that divides on its way to something else: by Div where the method is
 // native, and otherwise by iterate().
@@ -31,4 +31,4 @@ Value over_one_plus(Setting& setting, Value n, Value e);
 // Newton steps may have taken nearly all of it.
 double share_beside_division(const Setting& setting);
 
-}  // namespace ulplab
+}  // namespace ulplab::kernels

@@ -1,17 +1,17 @@
 #include "ulplab/kernels/polynomial.h"
 
-namespace ulplab {
+namespace ulplab::kernels {
 
-Operand polynomial(Setting& setting, Value x, std::span<const double> c) {
-  std::vector<Operand> terms(c.begin(), c.end());
+ir::Operand polynomial(Setting& setting, Value x, std::span<const double> c) {
+  std::vector<ir::Operand> terms(c.begin(), c.end());
   if (setting.word("scheme", "horner") == "horner") {
-    Operand sum = terms.back();
+    ir::Operand sum = terms.back();
     for (size_t k = terms.size() - 1; k-- > 0;) sum = mad(sum, x, terms[k]);
     return sum;
   }
   // Estrin: pair the terms, square x, and repeat.
   for (; terms.size() > 1; x = x * x) {
-    std::vector<Operand> pairs;
+    std::vector<ir::Operand> pairs;
     for (size_t k = 0; k < terms.size(); k += 2) {
       pairs.push_back(k + 1 < terms.size() ? mad(terms[k + 1], x, terms[k]) : terms[k]);
     }
@@ -36,4 +36,4 @@ Value odd_series(Setting& setting, const std::string& function, Value x, double 
   return add_terms(setting, x, x2 * x, x2, fitted(setting, {function, 0, reach, {0, 1, 0}, 2}));
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::kernels

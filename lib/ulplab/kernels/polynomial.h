@@ -5,7 +5,7 @@
 
 #include "ulplab/kernels/series.h"
 
-namespace ulplab {
+namespace ulplab::kernels {
 
 // head + rest, kept apart so that a recipe can add the small rest to other small terms first.
 struct Sum {
@@ -16,7 +16,7 @@ struct Sum {
 };
 
 // c[0] + c[1] x + ..., as the `scheme` parameter asks. With one coefficient it is that number.
-Operand polynomial(Setting& setting, Value x, std::span<const double> c);
+ir::Operand polynomial(Setting& setting, Value x, std::span<const double> c);
 
 // sum + factor * polynomial(x), or sum alone where there is no coefficient.
 Value add_terms(Setting& setting, Value sum, Value factor, Value x, std::span<const double> c);
@@ -28,4 +28,4 @@ std::optional<Value> small_terms(Setting& setting, std::optional<Value> tail, Va
 // x + x^3 P(x^2), fitted for |x| <= reach to an odd function whose slope at zero is 1.
 Value odd_series(Setting& setting, const std::string& function, Value x, double reach);
 
-}  // namespace ulplab
+}  // namespace ulplab::kernels

@@ -5,7 +5,7 @@
 
 #include "ulplab/kernels/float_parts.h"
 
-namespace ulplab {
+namespace ulplab::kernels {
 namespace {
 
 using std::numbers::ln2;
@@ -48,4 +48,4 @@ Reduced reduce_by_ln2(const Setting& setting, const Sum& x) {
   return {n, {head + tail, {head, tail}, -reach, reach}};
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::kernels

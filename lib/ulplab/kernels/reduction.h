@@ -4,7 +4,7 @@
 
 #include "ulplab/kernels/polynomial.h"
 
-namespace ulplab {
+namespace ulplab::kernels {
 
 // ln 2 = hi + lo, where hi is so short that its product with any exponent is exact (Cody and Waite).
 struct SplitLn2 {
@@ -38,4 +38,4 @@ struct Reduced {
 // x's rest, if it has one, is what rounding its head lost.
 Reduced reduce_by_ln2(const Setting& setting, const Sum& x);
 
-}  // namespace ulplab
+}  // namespace ulplab::kernels

@@ -7,7 +7,7 @@
 #include "ulplab/base/text.h"
 #include "ulplab/fit/remez.h"
 
-namespace ulplab {
+namespace ulplab::kernels {
 namespace {
 
 using Kind = Parameter::Kind;
@@ -37,7 +37,7 @@ std::vector<Parameter> by_newton(const std::vector<Parameter>& own) {
 std::vector<Parameter> by_polynomial(const Words& more_methods, const std::vector<Parameter>& division) {
   Words methods = {"poly", "native"};
   methods.insert(methods.end(), more_methods.begin(), more_methods.end());
-  std::vector<Parameter> own = {{"degree", Kind::integer, {}, 1, kLargestDegree},
+  std::vector<Parameter> own = {{"degree", Kind::integer, {}, 1, fit::kLargestDegree},
                                 {"fit", Kind::word, {"remez", "taylor"}},
                                 {"scheme", Kind::word, {"horner", "estrin"}}};
   if (std::ranges::count(methods, "table") > 0)
@@ -64,7 +64,7 @@ std::string Parameter::normalise(std::string_view value) const {
       return std::to_string(*number);
     }
     case Kind::seed:
-      if (std::isdigit(static_cast<unsigned char>(text[0])) != 0) return name_of(parse_table_shape(text));
+      if (std::isdigit(static_cast<unsigned char>(text[0])) != 0) return name_of(ir::parse_table_shape(text));
       break;
     case Kind::word: break;
   }
@@ -72,4 +72,4 @@ std::string Parameter::normalise(std::string_view value) const {
   return text;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::kernels

@@ -7,10 +7,10 @@
 
 #include "ulplab/ir/builder.h"
 
-namespace ulplab {
+namespace ulplab::kernels {
 
 class Setting;
-using Inputs = std::span<const Value>;
+using Inputs = std::span<const ir::Value>;
 
 inline constexpr int kMostSteps = 8;
 inline constexpr int kMostTableBits = 10;
@@ -34,10 +34,10 @@ struct Parameter {
 struct Recipe {
   std::string_view name;
   int arity;
-  Value (*build)(Setting&, Inputs);   // takes its inputs in the compute type, and returns its result in it
-  std::vector<Parameter> parameters;  // in the order of a kernel string
+  ir::Value (*build)(Setting&, Inputs);  // takes its inputs in the compute type, and returns its result in it
+  std::vector<Parameter> parameters;     // in the order of a kernel string
   // Where set, method=vendor computes in the dtype if the target has this instruction for it.
-  std::optional<Op> vendor_instruction{};
+  std::optional<ir::Op> vendor_instruction{};
   std::string_view function = name;  // what it computes, as an expression or a function's name
 };
 
@@ -50,4 +50,4 @@ std::vector<Parameter> by_newton(const std::vector<Parameter>& own = newton_para
 std::vector<Parameter> by_polynomial(const std::vector<std::string>& more_methods,
                                      const std::vector<Parameter>& division = {});
 
-}  // namespace ulplab
+}  // namespace ulplab::kernels

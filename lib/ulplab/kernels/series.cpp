@@ -10,17 +10,17 @@
 #include "ulplab/fit/memo.h"
 #include "ulplab/fit/remez.h"
 
-namespace ulplab {
+namespace ulplab::kernels {
 namespace {
 
 using Vector = std::vector<double>;
 
 // The k-th forward difference over k! h^k. With h = 2^-64 the error is beyond a double's last bit.
-Vector by_differences(const Expression& function) {
+Vector by_differences(const exact::Expression& function) {
   constexpr int kStepBits = 64;
-  constexpr mpfr_prec_t kBits = kStepBits * (kLargestDegree + 2);
+  constexpr mpfr_prec_t kBits = kStepBits * (fit::kLargestDegree + 2);
   std::vector<BigFloat> differences;
-  for (int k = 0; k <= kLargestDegree; ++k) {
+  for (int k = 0; k <= fit::kLargestDegree; ++k) {
     const BigFloat value = approximate(function, (k + 1) * power_of_two(-kStepBits), kBits);
     mpfr_set(differences.emplace_back(0, kBits).get(), value.get(), MPFR_RNDN);
   }
@@ -38,8 +38,8 @@ Vector by_differences(const Expression& function) {
   return c;
 }
 
-Vector taylor_coefficients(const Expression& function) {
-  static Memo<std::string, Vector> memo;
+Vector taylor_coefficients(const exact::Expression& function) {
+  static fit::Memo<std::string, Vector> memo;
   return memo.find(function.text, [function] { return by_differences(function); }).get();
 }
 
@@ -64,7 +64,7 @@ class Fitter {
       : series_(series), format_(setting.format()), goal_(series.share * setting.goal()) {
     // A narrow domain still gets a range that a fit can see.
     const double margin = std::max(0.0, 0x1p-10 - (series.hi - series.lo)) / 2;
-    request_ = {parse_expression(series.function), series.lo - margin, series.hi + margin};
+    request_ = {exact::parse_expression(series.function), series.lo - margin, series.hi + margin};
     request_.first = static_cast<int>(series.pinned.size());
     request_.stride = series.stride;
     request_.pinned = series.pinned;
@@ -77,10 +77,10 @@ class Fitter {
   double shortfall(int degree) { return at(degree).max_error / goal_; }
 
   int least_degree(double allowed_shortfall) {
-    const Vector bounds = taylor_.empty() ? lower_bounds() : Vector(kLargestDegree + 2);
+    const Vector bounds = taylor_.empty() ? lower_bounds() : Vector(fit::kLargestDegree + 2);
     // The pinned terms count toward the degree.
     int degree = std::max(1, request_.first - request_.stride);
-    while (degree < kLargestDegree &&
+    while (degree < fit::kLargestDegree &&
            (bounds[terms(degree)] > allowed_shortfall * goal_ || shortfall(degree) > allowed_shortfall)) {
       ++degree;
     }
@@ -109,7 +109,7 @@ class Fitter {
     return degree < request_.first ? 0 : (degree - request_.first) / request_.stride + 1;
   }
 
-  const Polynomial& at(int degree) {
+  const fit::Polynomial& at(int degree) {
     if (!fits_.contains(terms(degree))) {
       request_.degree = degree;
       fits_[terms(degree)] = taylor_.empty() ? remez(request_) : taylor(degree);
@@ -132,8 +132,8 @@ class Fitter {
     return samples_;
   }
 
-  Polynomial taylor(int degree) {
-    Polynomial p{series_.pinned};
+  fit::Polynomial taylor(int degree) {
+    fit::Polynomial p{series_.pinned};
     p.coefficients.resize(std::max(degree + 1, request_.first));
     for (int power = request_.first; power <= degree; power += request_.stride)
       p.coefficients[power] = taylor_[power];
@@ -155,7 +155,7 @@ class Fitter {
     }
     Vector bounds;
     std::vector<Vector> basis;
-    while (std::ssize(bounds) <= terms(kLargestDegree)) {
+    while (std::ssize(bounds) <= terms(fit::kLargestDegree)) {
       bounds.push_back(kPeakOverMean * std::sqrt(dot(residual, residual) / residual.size()));
       for (const Vector& earlier : basis) project_out(next, earlier);
       project_out(residual, basis.emplace_back(next));
@@ -168,10 +168,10 @@ class Fitter {
   PowerSeries series_;
   Format format_;
   double goal_;
-  FitRequest request_;
+  fit::FitRequest request_;
   Vector taylor_;
   std::vector<Sample> samples_;
-  std::map<int, Polynomial> fits_;  // by the number of free terms
+  std::map<int, fit::Polynomial> fits_;  // by the number of free terms
 };
 
 }  // namespace
@@ -194,9 +194,9 @@ std::pair<Vector, Vector> fitted(Setting& setting, const PowerSeries& odd, const
 
 // A search builds thousands of kernels that ask for the same values.
 Vector values_at(const std::string& function, const Vector& positions) {
-  static Memo<std::pair<std::string, Vector>, Vector> memo;
+  static fit::Memo<std::pair<std::string, Vector>, Vector> memo;
   const auto evaluate = [function, positions] {
-    const Expression expression = parse_expression(function);
+    const exact::Expression expression = exact::parse_expression(function);
     Vector values = positions;
     for (double& value : values) value = approximate(expression, value, 64).to_double();
     return values;
@@ -204,4 +204,4 @@ Vector values_at(const std::string& function, const Vector& positions) {
   return memo.find({function, positions}, evaluate).get();
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::kernels

@@ -6,7 +6,7 @@
 
 #include "ulplab/kernels/setting.h"
 
-namespace ulplab {
+namespace ulplab::kernels {
 
 // A function of x to approximate by a polynomial in x. Taylor's is about zero.
 struct PowerSeries {
@@ -32,4 +32,4 @@ std::pair<std::vector<double>, std::vector<double>> fitted(Setting& setting, con
 // A function's values, from MPFR.
 std::vector<double> values_at(const std::string& function, const std::vector<double>& positions);
 
-}  // namespace ulplab
+}  // namespace ulplab::kernels

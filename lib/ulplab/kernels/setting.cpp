@@ -8,7 +8,7 @@
 #include "ulplab/base/text.h"
 #include "ulplab/number/value_text.h"
 
-namespace ulplab {
+namespace ulplab::kernels {
 
 bool Domain::has_infinity() const { return std::isinf(lo) || std::isinf(hi); }
 
@@ -44,7 +44,7 @@ std::string compute_trouble(Type compute, Type dtype) {
                      name_of(compute), option_text("dtype", name_of(compute)), name_of(dtype));
 }
 
-Setting::Setting(const Target& target, Type dtype, Parameters given)
+Setting::Setting(const target::Target& target, Type dtype, Parameters given)
     : target_(target),
       dtype_(dtype),
       given_(std::move(given)),
@@ -74,4 +74,4 @@ int Setting::integer(std::string_view name, const std::function<int()>& fallback
   return std::stoi(word(name, known ? "" : std::to_string(fallback())));
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::kernels

@@ -8,7 +8,9 @@
 #include "ulplab/ir/builder.h"
 #include "ulplab/kernels/kernel.h"
 
-namespace ulplab {
+namespace ulplab::kernels {
+
+using ir::Value;
 
 // The inputs that a kernel is built for.
 struct Domain {
@@ -40,9 +42,9 @@ std::string compute_trouble(Type compute, Type dtype);
 // records what was read: that is the kernel's full string.
 class Setting {
  public:
-  Setting(const Target& target, Type dtype, Parameters given);
+  Setting(const target::Target& target, Type dtype, Parameters given);
 
-  const Target& target() const { return target_; }
+  const target::Target& target() const { return target_; }
   Type dtype() const { return dtype_; }
   Type compute() const { return compute_; }
   Format format() const { return format_of(compute_); }
@@ -71,7 +73,7 @@ class Setting {
   const Parameters& used() const { return used_; }
 
  private:
-  const Target& target_;
+  const target::Target& target_;
   Type dtype_;
   Parameters given_;
   Parameters used_;
@@ -80,4 +82,4 @@ class Setting {
   std::optional<double> shortfall_;
 };
 
-}  // namespace ulplab
+}  // namespace ulplab::kernels

@@ -6,7 +6,7 @@
 #include "ulplab/kernels/float_parts.h"
 #include "ulplab/kernels/series.h"
 
-namespace ulplab {
+namespace ulplab::kernels {
 namespace {
 
 constexpr int kDefaultTableBits = 5;
@@ -79,4 +79,4 @@ Value interpolate_saturating(Setting& setting, const std::string& function, Valu
                      range.hi);
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::kernels

@@ -6,7 +6,7 @@
 
 #include "ulplab/kernels/setting.h"
 
-namespace ulplab {
+namespace ulplab::kernels {
 
 // The nodes of a table are the multiples of a power of two, so finding a node rounds nothing. The step is
 // the finest that splits the range into at most 2^table_bits cells and that the compute type resolves.
@@ -35,4 +35,4 @@ Value interpolate(Setting& setting, const std::string& function, Value x, double
 Value interpolate_saturating(Setting& setting, const std::string& function, Value x, const Domain& domain,
                              double first, double last);
 
-}  // namespace ulplab
+}  // namespace ulplab::kernels

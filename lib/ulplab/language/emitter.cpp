@@ -10,7 +10,7 @@
 #include "ulplab/kernels/registry.h"
 #include "ulplab/number/value_text.h"
 
-namespace ulplab {
+namespace ulplab::language {
 namespace {
 
 constexpr size_t kMostWarnings = 20;
@@ -21,7 +21,7 @@ bool all_numbers(std::span<const Item> items) {
 
 bool is_condition(const Item& item) {
   return item.as<bool>() != nullptr ||
-         (item.as<Value>() != nullptr && item.as<Value>()->type() == Type::mask);
+         (item.as<ir::Value>() != nullptr && item.as<ir::Value>()->type() == Type::mask);
 }
 
 // What happens to a number that its type has no room for.
@@ -54,18 +54,18 @@ int64_t Emitter::whole_number(const Item& item, std::string_view what) {
 }
 
 // Gives the instructions appended since the last call their place.
-Item Emitter::placed(Value value) {
+Item Emitter::placed(ir::Value value) {
   for (size_t i = made_from_.size(); i < program().instructions.size(); ++i) {
-    const Instruction& instruction = program().instructions[i];
+    const ir::Instruction& instruction = program().instructions[i];
     std::optional<Type> from;
-    if (instruction.type == Type::i16 && instruction.op == Op::bitcast) from = instruction.operand_type;
+    if (instruction.type == Type::i16 && instruction.op == ir::Op::bitcast) from = instruction.operand_type;
     for (const int operand : instruction.operands) {
       if (!from && operand >= 0 && instruction.type == Type::i16) from = made_from_[operand];
     }
     made_from_.push_back(from);
     out_.source.places.push_back(place_);
     out_.source.names.emplace_back();
-    if (instruction.op != Op::constant && instruction.op != Op::input) ++operations_;
+    if (instruction.op != ir::Op::constant && instruction.op != ir::Op::input) ++operations_;
   }
   if (operations_ > kMostUnrolledOperations) {
     fail("unrolled, the kernel is longer than the limit of {} operations; repeat less",
@@ -84,7 +84,7 @@ Bits Emitter::encode(const Item& number, Type type, Rounding mode) {
       fail("{} is not an {} value; write a whole number from {} to {}, or convert the other operand",
            literal.text(), name_of(type), -span / 2, span - 1);
     }
-    return wrap_to(type, *whole);
+    return ir::wrap_to(type, *whole);
   }
   const Bits bits = round_to(format_of(type), literal.odd_double(), mode);
   const std::string trouble = range_trouble(literal.odd_double(), type, bits);
@@ -98,20 +98,20 @@ Bits Emitter::encode(const Item& number, Type type, Rounding mode) {
 }
 
 // A value keeps its own type.
-Value Emitter::typed(const Item& item, Type type) {
+ir::Value Emitter::typed(const Item& item, Type type) {
   if (is_condition(item)) {
     fail(
         "a comparison can only be the first argument of select, as in select(x < 0, a, b); note that < and "
         "== bind tighter than & and |");
   }
-  if (const auto* value = item.as<Value>()) return *value;
+  if (const auto* value = item.as<ir::Value>()) return *value;
   const auto* choice = item.as<NumberChoice>();
   if (choice == nullptr) return constant_bits(program(), type, encode(item, type));
   const std::vector<Item>& numbers = *choice->numbers;
   const Place user = std::exchange(place_, item.place);
-  const Value value = choice->op == Op::lookup
-                          ? table(choice->chooser, numbers, type)
-                          : select(choice->chooser, typed(numbers[0], type), typed(numbers[1], type));
+  const ir::Value value = choice->op == ir::Op::lookup
+                              ? table(choice->chooser, numbers, type)
+                              : select(choice->chooser, typed(numbers[0], type), typed(numbers[1], type));
   placed(value);
   place_ = user;
   return value;
@@ -119,7 +119,7 @@ Value Emitter::typed(const Item& item, Type type) {
 
 Type Emitter::type_among(std::span<const Item> items) const {
   for (const Item& item : items) {
-    if (item.as<Value>() != nullptr && !is_condition(item)) return item.as<Value>()->type();
+    if (item.as<ir::Value>() != nullptr && !is_condition(item)) return item.as<ir::Value>()->type();
   }
   return compute_;
 }
@@ -132,13 +132,13 @@ std::vector<Item> Emitter::inputs(std::span<const Declaration> declarations) {
   }
   for (Item& item : items) {
     place_ = item.place;
-    item = placed(cast(*item.as<Value>(), compute_));
+    item = placed(cast(*item.as<ir::Value>(), compute_));
   }
   return items;
 }
 
 void Emitter::finish(const Item& result) {
-  Value value = typed(result, dtype_);
+  ir::Value value = typed(result, dtype_);
   if (!is_float(value.type())) {
     fail("the result is an {}; return from_bits(i) for the float with those bits, or fp32(i) for its value",
          name_of(value.type()));
@@ -152,44 +152,46 @@ void Emitter::finish(const Item& result) {
 
 Item Emitter::call(const Signature& signature, const Term& term, std::span<const Item> arguments) {
   const std::string_view name = signature.name;
-  if (name == "-" && arguments.size() == 1) return apply({Op::neg}, arguments);
+  if (name == "-" && arguments.size() == 1) return apply({ir::Op::neg}, arguments);
   if (signature.values == Signature::kAny ? arguments.size() < 2 : std::ssize(arguments) != signature.values)
     fail("{} has the wrong number of arguments; write {}", name, signature.usage);
   const auto mode = [&] { return term.word.empty() ? Rounding::rint : parse_rounding(term.word); };
-  const Op op = signature.op;
+  const ir::Op op = signature.op;
   if (name == "poly") return horner(arguments);
   if (name == "floor") return apply({.op = op, .mode = Rounding::floor}, arguments);
-  if (op == Op::cast) return convert_to(parse_type(name), mode(), arguments[0]);
-  if (op == Op::bitcast) return name == "bits" ? to_bits(arguments[0]) : to_float(arguments[0], term.word);
-  if (op == Op::select) return choose(arguments);
-  if (op == Op::lookup) return look_up(arguments);
+  if (op == ir::Op::cast) return convert_to(parse_type(name), mode(), arguments[0]);
+  if (op == ir::Op::bitcast)
+    return name == "bits" ? to_bits(arguments[0]) : to_float(arguments[0], term.word);
+  if (op == ir::Op::select) return choose(arguments);
+  if (op == ir::Op::lookup) return look_up(arguments);
   if (is_shift(op)) return shift(op, arguments);
   if (is_estimate(op) && !term.word.empty())
-    return apply({.op = op, .table = parse_table_shape(term.word)}, arguments);
+    return apply({.op = op, .table = ir::parse_table_shape(term.word)}, arguments);
   if (name.starts_with('>')) return apply({op}, std::array{arguments[1], arguments[0]});
   return apply({.op = op, .mode = mode()}, arguments);
 }
 
 // An operation that literals cannot compute, such as an estimate, runs on the target even on numbers.
-Item Emitter::apply(const Operation& operation, std::span<const Item> arguments) {
+Item Emitter::apply(const ir::Operation& operation, std::span<const Item> arguments) {
   if (auto folded = fold(operation, arguments)) return std::move(*folded);
   const Type type = type_among(arguments);
-  std::vector<Operand> operands;
+  std::vector<ir::Operand> operands;
   for (const Item& argument : arguments) operands.emplace_back(typed(argument, type));
   return placed(append(operation, operands));
 }
 
-std::optional<Item> Emitter::fold(const Operation& operation, std::span<const Item> arguments) {
+std::optional<Item> Emitter::fold(const ir::Operation& operation, std::span<const Item> arguments) {
   constexpr size_t kTermsForAFunction = 100;
   if (!all_numbers(arguments)) return std::nullopt;
-  if (operation.op == Op::sqrt || operation.op == Op::exp || operation.op == Op::ln)
+  if (operation.op == ir::Op::sqrt || operation.op == ir::Op::exp || operation.op == ir::Op::ln)
     spend(kTermsForAFunction);
   const Literal& a = *arguments.front().as<Literal>();
   const Literal& b = *arguments[arguments.size() > 1 ? 1 : 0].as<Literal>();
-  if (is_comparison(operation.op)) return Item{comparison_holds({operation}, a <=> b), place_};
+  if (is_comparison(operation.op)) return Item{ir::comparison_holds({operation}, a <=> b), place_};
   const std::optional<Literal> result =
-      operation.op == Op::mad ? exactly({Op::add}, *exactly({Op::mul}, a, b), *arguments[2].as<Literal>())
-                              : exactly(operation, a, b);
+      operation.op == ir::Op::mad
+          ? exactly({ir::Op::add}, *exactly({ir::Op::mul}, a, b), *arguments[2].as<Literal>())
+          : exactly(operation, a, b);
   if (!result) return std::nullopt;
   spend(result->size_in_bits() / 256);
   // The result's place is that of its first operand, or of the name or the sign before that.
@@ -197,7 +199,7 @@ std::optional<Item> Emitter::fold(const Operation& operation, std::span<const It
   return Item{*result, first.line == place_.line && first.column < place_.column ? first : place_};
 }
 
-Item Emitter::shift(Op op, std::span<const Item> arguments) {
+Item Emitter::shift(ir::Op op, std::span<const Item> arguments) {
   const int64_t count = whole_number(arguments[1], "a shift's count");
   if (auto folded = fold({op}, arguments)) return std::move(*folded);
   const Item shifted{typed(arguments[0], integer_like(compute_)), place_};
@@ -208,18 +210,19 @@ Item Emitter::horner(std::span<const Item> arguments) {
   Item x = arguments[0];
   if (!all_numbers(arguments)) x = placed(typed(x, type_among(arguments)));
   Item sum = arguments.back();
-  for (size_t k = arguments.size() - 2; k > 0; --k) sum = apply({Op::mad}, std::array{sum, x, arguments[k]});
+  for (size_t k = arguments.size() - 2; k > 0; --k)
+    sum = apply({ir::Op::mad}, std::array{sum, x, arguments[k]});
   return sum;
 }
 
 Item Emitter::convert_to(Type type, Rounding mode, const Item& item) {
   if (item.as<Literal>() == nullptr) return placed(cast(typed(item, type), type, mode));
   if (is_float(type)) return placed(constant_bits(program(), type, encode(item, type, mode)));
-  return placed(typed(apply({.op = Op::integral, .mode = mode}, {&item, 1}), type));
+  return placed(typed(apply({.op = ir::Op::integral, .mode = mode}, {&item, 1}), type));
 }
 
 Item Emitter::to_bits(const Item& item) {
-  const Value value = typed(item, compute_);
+  const ir::Value value = typed(item, compute_);
   if (!is_float(value.type())) fail("bits takes a float, and this is an {} already", name_of(value.type()));
   return placed(bits(value));
 }
@@ -229,7 +232,7 @@ Item Emitter::to_float(const Item& item, const std::string& type_name) {
   const Type integer = integer_like(type.value_or(compute_));
   if (item.as<Literal>() != nullptr)
     return placed(constant_bits(program(), type.value_or(compute_), encode(item, integer)));
-  const Value value = typed(item, integer);
+  const ir::Value value = typed(item, integer);
   placed(value);
   if (!is_integer(value.type()))
     fail("from_bits takes an integer, not {}; convert it with i32(x) or bits(x)", name_of(value.type()));
@@ -243,14 +246,14 @@ Item Emitter::choose(std::span<const Item> arguments) {
   if (!is_condition(arguments[0]))
     fail("the first argument of select is a comparison, as in select(x < 0, a, b)");
   if (const auto* known = arguments[0].as<bool>()) return arguments[*known ? 1 : 2];
-  const Value condition = *arguments[0].as<Value>();
+  const ir::Value condition = *arguments[0].as<ir::Value>();
   const std::span<const Item> branches = arguments.subspan(1);
   if (all_numbers(branches))
-    return {NumberChoice{Op::select, condition,
+    return {NumberChoice{ir::Op::select, condition,
                          std::make_shared<std::vector<Item>>(branches.begin(), branches.end())},
             place_};
   const Type type = type_among(branches);
-  const Value if_true = typed(branches[0], type);
+  const ir::Value if_true = typed(branches[0], type);
   return placed(select(condition, if_true, typed(branches[1], type)));
 }
 
@@ -262,43 +265,44 @@ Item Emitter::look_up(std::span<const Item> arguments) {
       fail("there is no entry {}; the last is entry {}", index, entries.size() - 1);
     return entries[index];
   }
-  Value index = typed(arguments[0], Type::i32);
+  ir::Value index = typed(arguments[0], Type::i32);
   if (is_float(index.type()))
     fail("a table's index is an integer, not {}; convert it with i32(x)", name_of(index.type()));
-  if (index.type() == Type::i16) index = convert(target_, index, Type::i32);  // Gather takes 32-bit offsets
+  if (index.type() == Type::i16)
+    index = kernels::convert(target_, index, Type::i32);  // Gather takes 32-bit offsets
   placed(index);
   if (!all_numbers(entries)) return placed(table(index, entries, type_among(entries)));
-  return {
-      NumberChoice{Op::lookup, index, std::make_shared<std::vector<Item>>(entries.begin(), entries.end())},
-      place_};
+  return {NumberChoice{ir::Op::lookup, index,
+                       std::make_shared<std::vector<Item>>(entries.begin(), entries.end())},
+          place_};
 }
 
-Value Emitter::table(Value index, std::span<const Item> entries, Type type) {
+ir::Value Emitter::table(ir::Value index, std::span<const Item> entries, Type type) {
   spend(entries.size());
-  Operation operation{Op::lookup, type};
+  ir::Operation operation{ir::Op::lookup, type};
   for (const Item& entry : entries) {
-    const auto* value = entry.as<Value>();
-    const Instruction* constant = value != nullptr ? &program().instructions[value->index] : nullptr;
-    if (entry.as<Literal>() == nullptr && (constant == nullptr || constant->op != Op::constant))
+    const auto* value = entry.as<ir::Value>();
+    const ir::Instruction* constant = value != nullptr ? &program().instructions[value->index] : nullptr;
+    if (entry.as<Literal>() == nullptr && (constant == nullptr || constant->op != ir::Op::constant))
       fail("a table's entries are numbers; choose between computed values with select");
     if (constant != nullptr && constant->type != type)
       fail("the table mixes {} and {}; give its entries one type", name_of(type), name_of(constant->type));
     operation.entries.push_back(constant != nullptr ? constant->immediate : encode(entry, type));
   }
-  return append(std::move(operation), std::array{Operand(index)});
+  return append(std::move(operation), std::array{ir::Operand(index)});
 }
 
 Item Emitter::library(const Term& term, std::span<const Item> arguments) {
-  const size_t arity = find_named(recipes(), term.text)->arity;
+  const size_t arity = find_named(kernels::recipes(), term.text)->arity;
   const Type type = type_among(arguments.first(arity));
-  std::vector<Value> inputs;
+  std::vector<ir::Value> inputs;
   for (const Item& argument : arguments.first(arity)) {
     const Type own = inputs.emplace_back(typed(argument, type)).type();
     if (!is_float(own)) fail("lib.{} takes floats, not {}; convert it with fp32(i)", term.text, name_of(own));
     if (own != type)
       fail("lib.{} mixes {} and {}; convert one of them", term.text, name_of(type), name_of(own));
   }
-  KernelString kernel{term.text, term.settings};
+  kernels::KernelString kernel{term.text, term.settings};
   std::string key = fmt::format("{} {}", name_of(type), term.text);
   size_t next = arity;
   for (auto& [name, value] : kernel.parameters) {
@@ -308,7 +312,7 @@ Item Emitter::library(const Term& term, std::span<const Item> arguments) {
   if (!built_.contains(key)) {
     if (built_.size() == kMostLibraryVariants)
       fail("the kernel calls more than the limit of {} different built-ins", kMostLibraryVariants);
-    if (combinations(kernel, find_named(recipes(), term.text)->parameters).size() > 1)
+    if (combinations(kernel, find_named(kernels::recipes(), term.text)->parameters).size() > 1)
       fail("a parameter of lib.{} takes one value; put alternatives in the kernel string, through a param",
            term.text);
     built_[key] = without_dead_code(build_builtins(kernel, target_, type).at(0).program);
@@ -316,4 +320,4 @@ Item Emitter::library(const Term& term, std::span<const Item> arguments) {
   return placed(splice(built_.at(key), inputs));
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::language

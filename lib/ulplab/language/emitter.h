@@ -11,21 +11,21 @@
 #include "ulplab/language/kernel_file.h"
 #include "ulplab/language/literal.h"
 
-namespace ulplab {
+namespace ulplab::language {
 
 struct Item;
 
 // A select or a lookup whose alternatives are all numbers. Like them, it waits for a type.
 struct NumberChoice {
-  Op op;
-  Value chooser;
+  ir::Op op;
+  ir::Value chooser;
   std::shared_ptr<const std::vector<Item>> numbers;
 };
 
 // What an expression stands for. A bool is a comparison of two numbers.
 // NOLINTNEXTLINE(bugprone-exception-escape): it misreads std::variant's assignment
 struct Item {
-  std::variant<Value, Literal, NumberChoice, bool> content;
+  std::variant<ir::Value, Literal, NumberChoice, bool> content;
   Place place;
 
   template <class T>
@@ -38,7 +38,7 @@ struct Item {
 // throws has no place yet: that is `place()`.
 class Emitter {
  public:
-  Emitter(FileKernel& out, const Target& target, Type dtype, Type compute)
+  Emitter(FileKernel& out, const target::Target& target, Type dtype, Type compute)
       : out_(out), target_(target), dtype_(dtype), compute_(compute) {}
 
   Place place() const { return place_; }
@@ -56,25 +56,25 @@ class Emitter {
   static int64_t whole_number(const Item& item, std::string_view what);
 
  private:
-  Program& program() { return out_.kernel.program; }
-  Item placed(Value value);
+  ir::Program& program() { return out_.kernel.program; }
+  Item placed(ir::Value value);
   Bits encode(const Item& number, Type type, Rounding mode = Rounding::rint);
-  Value typed(const Item& item, Type type);
+  ir::Value typed(const Item& item, Type type);
   Type type_among(std::span<const Item> items) const;
 
-  Item apply(const Operation& operation, std::span<const Item> arguments);
-  std::optional<Item> fold(const Operation& operation, std::span<const Item> arguments);
-  Item shift(Op op, std::span<const Item> arguments);
+  Item apply(const ir::Operation& operation, std::span<const Item> arguments);
+  std::optional<Item> fold(const ir::Operation& operation, std::span<const Item> arguments);
+  Item shift(ir::Op op, std::span<const Item> arguments);
   Item horner(std::span<const Item> arguments);
   Item convert_to(Type type, Rounding mode, const Item& item);
   Item to_bits(const Item& item);
   Item to_float(const Item& item, const std::string& type_name);
   Item choose(std::span<const Item> arguments);
   Item look_up(std::span<const Item> arguments);
-  Value table(Value index, std::span<const Item> entries, Type type);
+  ir::Value table(ir::Value index, std::span<const Item> entries, Type type);
 
   FileKernel& out_;
-  const Target& target_;
+  const target::Target& target_;
   Type dtype_;
   Type compute_;
   Place place_;
@@ -82,7 +82,7 @@ class Emitter {
   size_t operations_ = 0;
   // For each instruction that is an i16: the float type whose bits it was made from.
   std::vector<std::optional<Type>> made_from_;
-  std::map<std::string, Program> built_;  // calls of the library, by type and kernel string
+  std::map<std::string, ir::Program> built_;  // calls of the library, by type and kernel string
 };
 
-}  // namespace ulplab
+}  // namespace ulplab::language

@@ -11,7 +11,7 @@
 #include "ulplab/language/emitter.h"
 #include "ulplab/number/float_environment.h"
 
-namespace ulplab {
+namespace ulplab::language {
 namespace {
 
 std::optional<Literal> named_constant(std::string_view name) {
@@ -31,7 +31,7 @@ std::optional<Literal> named_constant(std::string_view name) {
                                                       {"round", "rint(x, round)"}};
   std::vector<std::string> ways;
   if (spelled.contains(name)) ways.push_back(spelled.at(name));
-  if (find_named(recipes(), name) != nullptr)
+  if (find_named(kernels::recipes(), name) != nullptr)
     ways.push_back(fmt::format("lib.{}(...) for the built-in", name));
   if (!ways.empty()) fail("unknown operation '{}'; write {}", name, join(ways, ", or "));
   fail("{} (known: {})", unknown_name("operation", name, known), join(known, ", "));
@@ -43,7 +43,7 @@ class Unroller {
   Unroller(FileKernel& out, Emitter& emitter) : out_(out), emitter_(emitter) {}
 
   void define(const std::string& name, Item item) {
-    if (const auto* value = item.as<Value>(); value != nullptr && out_.source.names[value->index].empty())
+    if (const auto* value = item.as<ir::Value>(); value != nullptr && out_.source.names[value->index].empty())
       out_.source.names[value->index] = name;
     names_.insert_or_assign(name, std::move(item));
   }
@@ -146,21 +146,22 @@ std::vector<std::string> numbers_in(std::string_view text) {
     const auto last = Literal::parse(ends[1]).whole();
     if (!first || !last) fail("a range such as 0..4 takes whole numbers; join others with +, as in 0.5+0.75");
     if (*first > *last) fail("{} is reversed; write {}..{}", piece, *last, *first);
-    for (int64_t value = *first; value <= *last && numbers.size() <= kMostVariants; ++value)
+    for (int64_t value = *first; value <= *last && numbers.size() <= kernels::kMostVariants; ++value)
       numbers.push_back(std::to_string(value));
   }
   return numbers;
 }
 
 // To combinations(), a file's parameter is a word that takes just the numbers it is given.
-std::vector<Parameters> variants_of(const KernelFile& file, KernelString kernel) {
-  std::vector<Parameter> known = {{"compute", Parameter::Kind::dtype, type_names(float_types())}};
+std::vector<kernels::Parameters> variants_of(const KernelFile& file, kernels::KernelString kernel) {
+  std::vector<kernels::Parameter> known = {
+      {"compute", kernels::Parameter::Kind::dtype, type_names(float_types())}};
   for (const Declaration& parameter : file.parameters) {
     if (parameter.name != "compute") known.push_back({parameter.name});
   }
   for (auto& entry : kernel.parameters) {
     const std::string& name = entry.first;
-    const auto parameter = std::ranges::find(known, name, &Parameter::name);
+    const auto parameter = std::ranges::find(known, name, &kernels::Parameter::name);
     if (parameter == known.begin() || parameter == known.end()) continue;
     try {
       parameter->words = numbers_in(entry.second);
@@ -172,7 +173,8 @@ std::vector<Parameters> variants_of(const KernelFile& file, KernelString kernel)
   return combinations(kernel, known);
 }
 
-FileKernel build_variant(const KernelFile& file, Parameters given, const Target& target, Type dtype) {
+FileKernel build_variant(const KernelFile& file, kernels::Parameters given, const target::Target& target,
+                         Type dtype) {
   const Declaration* own_compute =
       given.contains("compute") ? nullptr : find_named(file.parameters, "compute");
   for (const Declaration& parameter : file.parameters)
@@ -180,9 +182,9 @@ FileKernel build_variant(const KernelFile& file, Parameters given, const Target&
   const Type compute =
       parse_dtype(given.try_emplace("compute", name_of(default_compute(target, dtype))).first->second);
   FileKernel out{
-      {file.source.file, {{"compute", given.at("compute")}}, {}, file.function.value_or(Expression{})},
+      {file.source.file, {{"compute", given.at("compute")}}, {}, file.function.value_or(exact::Expression{})},
       file.source};
-  if (const std::string trouble = compute_trouble(compute, dtype); !trouble.empty())
+  if (const std::string trouble = kernels::compute_trouble(compute, dtype); !trouble.empty())
     fail("{}: {}",
          own_compute != nullptr ? file.source.where(own_compute->place) : printable(file.source.file),
          trouble);
@@ -206,20 +208,20 @@ FileKernel build_variant(const KernelFile& file, Parameters given, const Target&
 
 }  // namespace
 
-Type default_compute(const Target& target, Type dtype) {
-  return target.has(Op::add, dtype) || target.has(Op::mul, dtype) ? dtype : Type::fp32;
+Type default_compute(const target::Target& target, Type dtype) {
+  return target.has(ir::Op::add, dtype) || target.has(ir::Op::mul, dtype) ? dtype : Type::fp32;
 }
 
-std::vector<FileKernel> build_kernel_file(const KernelFile& file, const KernelString& kernel,
-                                          const Target& target, Type dtype) {
+std::vector<FileKernel> build_kernel_file(const KernelFile& file, const kernels::KernelString& kernel,
+                                          const target::Target& target, Type dtype) {
   const DefaultFloatEnvironment environment;
   std::vector<FileKernel> kernels;
   std::set<std::string> names;
-  for (const Parameters& given : variants_of(file, kernel)) {
+  for (const kernels::Parameters& given : variants_of(file, kernel)) {
     FileKernel built = build_variant(file, given, target, dtype);
     if (names.insert(built.kernel.name()).second) kernels.push_back(std::move(built));
   }
   return kernels;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::language

@@ -6,7 +6,7 @@
 #include "ulplab/kernels/kernel.h"
 #include "ulplab/language/syntax.h"
 
-namespace ulplab {
+namespace ulplab::language {
 
 // With every repeat written out: the operations on vectors, and all the terms that are read.
 inline constexpr size_t kMostUnrolledOperations = 10'000;
@@ -17,16 +17,16 @@ inline constexpr size_t kMostLibraryVariants = 64;
 
 // One variant of a kernel file.
 struct FileKernel {
-  Kernel kernel;  // its function is empty if the file gives none
+  kernels::Kernel kernel;  // its function is empty if the file gives none
   Source source;
   std::vector<std::string> warnings{};
 };
 
 // The dtype, or fp32 where the target has no arithmetic in it.
-Type default_compute(const Target& target, Type dtype);
+Type default_compute(const target::Target& target, Type dtype);
 
 // The distinct kernels that the parameters of `kernel` name.
-std::vector<FileKernel> build_kernel_file(const KernelFile& file, const KernelString& kernel,
-                                          const Target& target, Type dtype);
+std::vector<FileKernel> build_kernel_file(const KernelFile& file, const kernels::KernelString& kernel,
+                                          const target::Target& target, Type dtype);
 
-}  // namespace ulplab
+}  // namespace ulplab::language

@@ -9,7 +9,7 @@
 
 #include "ulplab/ir/program.h"
 
-namespace ulplab {
+namespace ulplab::language {
 
 // The most bits in a literal's numerator and denominator together.
 inline constexpr size_t kMostLiteralBits = 8192;
@@ -38,19 +38,19 @@ class Literal {
   friend std::partial_ordering operator<=>(const Literal& a, const Literal& b);
 
   // The operation's exact result, or nothing if literals cannot compute it. For a shift, `b` is the count.
-  friend std::optional<Literal> exactly(const Operation& operation, const Literal& a, const Literal& b);
+  friend std::optional<Literal> exactly(const ir::Operation& operation, const Literal& a, const Literal& b);
 
  private:
   explicit Literal(mpq_class value);
 
   bool is_finite() const;
-  mpz_class integer(Op op) const;
-  Literal arithmetic(Op op, const Literal& b) const;
-  Literal function(const Operation& operation) const;
-  Literal bitwise(Op op, const Literal& b) const;
+  mpz_class integer(ir::Op op) const;
+  Literal arithmetic(ir::Op op, const Literal& b) const;
+  Literal function(const ir::Operation& operation) const;
+  Literal bitwise(ir::Op op, const Literal& b) const;
 
   mpq_class fraction_;
   double outline_ = 0;  // 1 or -1 for a fraction other than zero, and otherwise the value itself
 };
 
-}  // namespace ulplab
+}  // namespace ulplab::language

@@ -5,10 +5,10 @@
 
 #include "ulplab/ir/program.h"
 
-namespace ulplab {
+namespace ulplab::language {
 
 // What a person might call an instruction's value, from the idiom that it ends. `names` holds those of
 // earlier instructions, and is empty for the ones that have none.
-std::string suggest_name(const Program& program, int index, std::span<const std::string> names);
+std::string suggest_name(const ir::Program& program, int index, std::span<const std::string> names);
 
-}  // namespace ulplab
+}  // namespace ulplab::language

@@ -9,7 +9,7 @@
 #include "ulplab/language/syntax.h"
 #include "ulplab/language/tokens.h"
 
-namespace ulplab {
+namespace ulplab::language {
 namespace {
 
 using Kind = Token::Kind;
@@ -129,7 +129,7 @@ class Parser {
   void function(const Token& token) {
     const std::string_view text = token.text.substr(1);
     try {
-      file_.function = parse_expression(text, file_.source.inputs);
+      file_.function = exact::parse_expression(text, file_.source.inputs);
     } catch (const Error& cause) {
       // Its message counts columns in the function alone.
       const std::string prefix = fmt::format("function {}, column ", in_quotes(text));
@@ -269,8 +269,9 @@ class Parser {
 
   void library_call(Term& term, std::vector<Term>& terms) {
     const Token& name = take(Kind::name, "a built-in's name, as in lib.exp(x)");
-    const Recipe* recipe = find_named(recipes(), name.text);
-    if (recipe == nullptr) error(name.place, unknown_name("built-in", name.text, names_of(recipes())));
+    const kernels::Recipe* recipe = find_named(kernels::recipes(), name.text);
+    if (recipe == nullptr)
+      error(name.place, unknown_name("built-in", name.text, names_of(kernels::recipes())));
     term.kind = Term::Kind::library;
     term.text = name.text;
     if (!accept("(")) expected("'(' and the arguments");
@@ -291,9 +292,9 @@ class Parser {
     }
   }
 
-  void setting(const Recipe& recipe, Term& term, std::vector<Term>& terms) {
+  void setting(const kernels::Recipe& recipe, Term& term, std::vector<Term>& terms) {
     const Token& name = take(Kind::name, "a parameter's name");
-    const Parameter* parameter = find_named(recipe.parameters, name.text);
+    const kernels::Parameter* parameter = find_named(recipe.parameters, name.text);
     if (parameter == nullptr) {
       error(name.place,
             unknown_name(fmt::format("{} parameter", recipe.name), name.text, names_of(recipe.parameters)));
@@ -301,7 +302,7 @@ class Parser {
     if (std::ranges::any_of(term.settings, [&](const auto& given) { return given.first == name.text; }))
       error(name.place, fmt::format("{} is given twice; leave one out", name.text));
     ++at_;
-    const bool number = parameter->kind == Parameter::Kind::integer;
+    const bool number = parameter->kind == kernels::Parameter::Kind::integer;
     term.settings.emplace_back(name.text, number ? "" : word());
     if (!number) return;
     nested_expression(terms);
@@ -315,7 +316,7 @@ class Parser {
   int depth_ = 0;
 };
 
-Signature signature_of(Op op, std::string_view spelling) {
+Signature signature_of(ir::Op op, std::string_view spelling) {
   const size_t open = spelling.find('(');
   if (open == std::string_view::npos) return {std::string(spelling), op};
   const std::string_view plain = spelling.substr(0, spelling.find(')'));
@@ -326,11 +327,11 @@ Signature signature_of(Op op, std::string_view spelling) {
 
 std::vector<Signature> all_signatures() {
   std::vector<Signature> all;
-  for (const OpInfo& row : operations()) {
+  for (const ir::OpInfo& row : ir::operations()) {
     for (const std::string_view spelling : row.spellings) {
       if (!spelling.empty()) all.push_back(signature_of(row.op, spelling));
     }
-    if (row.op != Op::cast) continue;
+    if (row.op != ir::Op::cast) continue;
     for (const std::string& type : type_names(number_types()))
       all.push_back(
           signature_of(row.op, fmt::format("{0}(x) or {0}({1}, trunc)", type, type == "fp32" ? 'i' : 'x')));
@@ -364,4 +365,4 @@ bool is_keyword(std::string_view name) {
   return name == "kernel" || name == "param" || name == "repeat" || name == "return";
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::language

@@ -13,7 +13,7 @@
 #include "ulplab/language/naming.h"
 #include "ulplab/number/value_text.h"
 
-namespace ulplab {
+namespace ulplab::language {
 namespace {
 
 constexpr size_t kLongestOperand = 44;  // characters; a longer one gets a name
@@ -24,7 +24,7 @@ constexpr int kAtom = 101;
 // The shortest plain way to write a constant that reads back to its bits.
 std::string number_text(Type type, Bits bits) {
   if (is_integer(type)) {
-    const int64_t value = signed_value(type, bits);
+    const int64_t value = ir::signed_value(type, bits);
     return std::abs(value) < 256 ? std::to_string(value) : bits_text(type, bits);
   }
   const Format format = format_of(type);
@@ -45,7 +45,7 @@ std::string number_text(Type type, Bits bits) {
   return decimal;
 }
 
-std::string_view spelling_of(Op op) { return std::ranges::find(signatures(), op, &Signature::op)->name; }
+std::string_view spelling_of(ir::Op op) { return std::ranges::find(signatures(), op, &Signature::op)->name; }
 
 bool is_identifier(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
 
@@ -61,7 +61,7 @@ struct Phrase {
 // that order decides which operands an instruction may overwrite, and so the cycles.
 class Printer {
  public:
-  Printer(const Kernel& kernel, const Source& given, Type dtype)
+  Printer(const kernels::Kernel& kernel, const Source& given, Type dtype)
       : given_(given), dtype_(dtype), program_(kernel.program) {
     out_.places.resize(program_.instructions.size());
     out_.names.resize(out_.places.size());
@@ -76,11 +76,13 @@ class Printer {
 
   // Whether the program does nothing with an input but widen it.
   bool widens_inputs() const {
-    return at(program_.result).op != Op::input &&
-           std::ranges::all_of(program_.instructions, [&](const Instruction& it) {
-             const auto is_input = [&](int operand) { return operand >= 0 && at(operand).op == Op::input; };
+    return at(program_.result).op != ir::Op::input &&
+           std::ranges::all_of(program_.instructions, [&](const ir::Instruction& it) {
+             const auto is_input = [&](int operand) {
+               return operand >= 0 && at(operand).op == ir::Op::input;
+             };
              return std::ranges::none_of(it.operands, is_input) ||
-                    (it.op == Op::cast && it.type == Type::fp32);
+                    (it.op == ir::Op::cast && it.type == Type::fp32);
            });
   }
 
@@ -88,12 +90,12 @@ class Printer {
     lines_ = std::move(header);
     for (int i = 0; i < program_.result; ++i) visit(i);
     for (int i = program_.result; i < std::ssize(names_); ++i) {
-      if (at(i).op == Op::input) visit(i);
+      if (at(i).op == ir::Op::input) visit(i);
     }
-    const Instruction& last = at(program_.result);
-    const bool implied = last.op == Op::cast && last.operand_type == Type::fp32 &&
-                         last.mode == Rounding::rint && at(last.operands[0]).op != Op::constant;
-    const bool leaf = last.op == Op::input || last.op == Op::constant;
+    const ir::Instruction& last = at(program_.result);
+    const bool implied = last.op == ir::Op::cast && last.operand_type == Type::fp32 &&
+                         last.mode == Rounding::rint && at(last.operands[0]).op != ir::Op::constant;
+    const bool leaf = last.op == ir::Op::input || last.op == ir::Op::constant;
     Phrase result = implied ? operands_of({last.operands[0]}, std::string::npos).at(0)
                     : leaf  ? operands_of({program_.result}).at(0)
                             : phrase_of(program_.result);
@@ -104,16 +106,17 @@ class Printer {
   }
 
  private:
-  const Instruction& at(int index) const { return program_.instructions[index]; }
-  bool is_constant(int index) const { return at(index).op == Op::constant; }
+  const ir::Instruction& at(int index) const { return program_.instructions[index]; }
+  bool is_constant(int index) const { return at(index).op == ir::Op::constant; }
   bool is_pending(int index) const { return names_[index].empty() && !is_constant(index); }
 
   void visit(int index) {
-    const Instruction& it = at(index);
-    if (it.op == Op::input) names_[index] = given_.inputs.at(it.immediate);
-    if (it.op == Op::input || it.op == Op::constant) return;
+    const ir::Instruction& it = at(index);
+    if (it.op == ir::Op::input) names_[index] = given_.inputs.at(it.immediate);
+    if (it.op == ir::Op::input || it.op == ir::Op::constant) return;
     Phrase phrase = phrase_of(index);
-    const bool widens = it.op == Op::cast && it.type == Type::fp32 && at(it.operands[0]).op == Op::input;
+    const bool widens =
+        it.op == ir::Op::cast && it.type == Type::fp32 && at(it.operands[0]).op == ir::Op::input;
     if (widens && uses_[it.operands[0]] == 1) names_[index] = names_[it.operands[0]];
     pending_.push_back(std::move(phrase));
     if (uses_[index] > 1 || widens || !given_name(index).empty()) flush();
@@ -179,7 +182,7 @@ class Printer {
 
   std::optional<Phrase> polynomial(int index) {
     const auto [sum, x, c] = at(index).operands;
-    if (at(index).op != Op::mad || !is_constant(c) || !is_pending(sum) || names_[x].empty())
+    if (at(index).op != ir::Op::mad || !is_constant(c) || !is_pending(sum) || names_[x].empty())
       return std::nullopt;
     const Phrase& inner = pending_.back();
     if (inner.instructions.back() != sum || inner.coefficients.empty() || at(sum).operands[1] != x)
@@ -194,17 +197,18 @@ class Printer {
 
   Phrase phrase_of(int index) {
     if (auto longer = polynomial(index)) return std::move(*longer);
-    const Instruction& it = at(index);
+    const ir::Instruction& it = at(index);
     std::vector<int> operands(it.operands.begin(), it.operands.begin() + info(it.op).operands);
     // 0 < x reads better as x > 0, and a sum or a product nests in the order that it was computed.
-    const bool mirrored = (it.op == Op::lt || it.op == Op::le) && is_constant(operands[0]);
-    const bool commutes = it.op == Op::add || it.op == Op::mul || it.op == Op::bit_and || it.op == Op::bit_or;
+    const bool mirrored = (it.op == ir::Op::lt || it.op == ir::Op::le) && is_constant(operands[0]);
+    const bool commutes =
+        it.op == ir::Op::add || it.op == ir::Op::mul || it.op == ir::Op::bit_and || it.op == ir::Op::bit_or;
     if (mirrored ||
         (commutes && is_pending(operands[0]) && is_pending(operands[1]) && operands[0] > operands[1]))
       std::swap(operands[0], operands[1]);
     std::vector<Phrase> parts = operands_of(operands);
     // Numbers alone would have no type, and would be folded.
-    if (it.op != Op::select &&
+    if (it.op != ir::Op::select &&
         std::ranges::all_of(operands, [&](int operand) { return is_constant(operand); }))
       parts[0] = {fmt::format("{}({})", name_of(it.operand_type), parts[0].text)};
     Phrase phrase = spelled(it, parts, mirrored);
@@ -212,7 +216,7 @@ class Printer {
       phrase.instructions.insert(phrase.instructions.end(), part.instructions.begin(),
                                  part.instructions.end());
     phrase.instructions.push_back(index);
-    if (it.op == Op::mad && is_constant(operands[0]) && is_constant(operands[2]))
+    if (it.op == ir::Op::mad && is_constant(operands[0]) && is_constant(operands[2]))
       phrase.coefficients = {parts[2].text, parts[0].text};
     return phrase;
   }
@@ -221,8 +225,8 @@ class Printer {
     return phrase.precedence < least ? fmt::format("({})", phrase.text) : phrase.text;
   }
 
-  Phrase spelled(const Instruction& it, std::vector<Phrase> parts, bool mirrored) const {
-    if (it.op == Op::neg) return {"-" + within(parts[0], kAtom), kSign};
+  Phrase spelled(const ir::Instruction& it, std::vector<Phrase> parts, bool mirrored) const {
+    if (it.op == ir::Op::neg) return {"-" + within(parts[0], kAtom), kSign};
     if (is_shift(it.op)) parts.push_back({std::to_string(it.immediate)});
     std::string name(spelling_of(it.op));
     if (const int precedence = precedence_of(name); precedence > 0) {
@@ -230,7 +234,7 @@ class Printer {
       // Few people know how the bitwise operators bind.
       const bool bitwise = precedence < precedence_of("+") && !is_comparison(it.op);
       // The order of sums matters, so it is shown.
-      const bool sum = it.op == Op::add || it.op == Op::sub;
+      const bool sum = it.op == ir::Op::add || it.op == ir::Op::sub;
       return {fmt::format("{} {} {}", within(parts[0], bitwise ? kSign : precedence + (sum ? 1 : 0)), name,
                           within(parts[1], bitwise ? kSign : precedence + 1)),
               precedence};
@@ -241,34 +245,34 @@ class Printer {
     return {called(it, name, std::move(arguments))};
   }
 
-  std::string called(const Instruction& it, std::string name, std::vector<std::string> arguments) const {
-    if (it.op == Op::cast) name = name_of(it.type);
-    if (it.op == Op::integral && it.mode == Rounding::floor) {
+  std::string called(const ir::Instruction& it, std::string name, std::vector<std::string> arguments) const {
+    if (it.op == ir::Op::cast) name = name_of(it.type);
+    if (it.op == ir::Op::integral && it.mode == Rounding::floor) {
       name = "floor";
     } else if (it.mode != Rounding::rint) {
       arguments.emplace_back(name_of(it.mode));
     }
     if (it.table) arguments.push_back(name_of(it.table));
-    if (it.op == Op::bitcast && is_float(it.type)) {
+    if (it.op == ir::Op::bitcast && is_float(it.type)) {
       name = "from_bits";
       if (it.type != Type::fp32 && !only_narrow_float(it.type)) arguments.emplace_back(name_of(it.type));
     }
     for (const Bits entry : it.entries) arguments.push_back(number_text(it.type, entry));
     const std::string text = fmt::format("{}({})", name, join(arguments, ", "));
-    const bool untyped = it.op == Op::lookup ||
-                         (it.op == Op::select && is_constant(it.operands[1]) && is_constant(it.operands[2]));
+    const bool untyped = it.op == ir::Op::lookup || (it.op == ir::Op::select && is_constant(it.operands[1]) &&
+                                                     is_constant(it.operands[2]));
     return untyped ? fmt::format("{}({})", name_of(it.type), text) : text;
   }
 
   bool only_narrow_float(Type type) const {
-    return type == dtype_ && std::ranges::none_of(program_.instructions, [&](const Instruction& it) {
+    return type == dtype_ && std::ranges::none_of(program_.instructions, [&](const ir::Instruction& it) {
              return it.type != type && is_float(it.type) && width_of(it.type) == width_of(type);
            });
   }
 
   const Source& given_;
   Type dtype_;
-  Program program_;
+  ir::Program program_;
   Source out_;
   std::vector<std::string> lines_;
   std::vector<std::string> names_;
@@ -279,18 +283,20 @@ class Printer {
 };
 
 // "sinh" as sinh(x), and anything else on one line.
-std::string function_text(const Expression& function, std::vector<std::string> inputs) {
+std::string function_text(const exact::Expression& function, std::vector<std::string> inputs) {
   std::string text = function.text;
   std::ranges::replace_if(
       text, [](char c) { return std::isspace(static_cast<unsigned char>(c)) != 0; }, ' ');
-  if (std::ranges::count(function_names(), text) == 0 || std::ranges::count(inputs, text) > 0) return text;
+  if (std::ranges::count(exact::function_names(), text) == 0 || std::ranges::count(inputs, text) > 0)
+    return text;
   inputs.resize(function.arity);
   return fmt::format("{}({})", text, join(inputs, ", "));
 }
 
 }  // namespace
 
-Source print_kernel(const Kernel& kernel, const Source& names, const Target& target, Type dtype) {
+Source print_kernel(const kernels::Kernel& kernel, const Source& names, const target::Target& target,
+                    Type dtype) {
   std::string title = "my_" + std::filesystem::path(kernel.source).stem().string();
   std::ranges::replace_if(
       title, [](char c) { return !is_identifier(c); }, '_');
@@ -306,4 +312,4 @@ Source print_kernel(const Kernel& kernel, const Source& names, const Target& tar
   return printer.print(std::move(header));
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::language

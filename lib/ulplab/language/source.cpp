@@ -3,10 +3,10 @@
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 
-namespace ulplab {
+namespace ulplab::language {
 
 std::string Source::where(Place place) const {
   return fmt::format("{}:{}:{}", printable(file), place.line, place.column);
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::language

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace ulplab {
+namespace ulplab::language {
 
 // Both count from 1. Zero is "not known".
 struct Place {
@@ -25,4 +25,4 @@ struct Source {
   std::string where(Place place) const;
 };
 
-}  // namespace ulplab
+}  // namespace ulplab::language

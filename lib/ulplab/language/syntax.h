@@ -10,7 +10,7 @@
 #include "ulplab/ir/operations.h"
 #include "ulplab/language/source.h"
 
-namespace ulplab {
+namespace ulplab::language {
 
 inline constexpr size_t kLargestKernelFile = size_t{1} << 20U;  // bytes
 inline constexpr size_t kLongestName = 200;
@@ -47,7 +47,7 @@ struct KernelFile {
   Source source;
   Place header{};
   std::vector<Declaration> inputs{};
-  std::optional<Expression> function{};
+  std::optional<exact::Expression> function{};
   std::vector<Declaration> parameters{};
   std::vector<Statement> statements{};
   Statement result{};
@@ -61,7 +61,7 @@ struct Signature {
   static constexpr int kAny = -1;  // two or more
 
   std::string name;
-  Op op;
+  ir::Op op;
   int values = 2;
   std::string usage{};      // empty for an operator
   bool takes_word = false;  // a mode, a table or a type, after its value
@@ -75,4 +75,4 @@ int precedence_of(std::string_view symbol);
 
 bool is_keyword(std::string_view name);
 
-}  // namespace ulplab
+}  // namespace ulplab::language

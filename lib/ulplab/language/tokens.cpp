@@ -8,7 +8,7 @@
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 
-namespace ulplab {
+namespace ulplab::language {
 namespace {
 
 using Kind = Token::Kind;
@@ -121,4 +121,4 @@ std::vector<Token> tokens_of(const Source& source) {
   return tokens;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::language

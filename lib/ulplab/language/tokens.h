@@ -6,7 +6,7 @@
 
 #include "ulplab/language/source.h"
 
-namespace ulplab {
+namespace ulplab::language {
 
 struct Token {
   enum class Kind {
@@ -29,4 +29,4 @@ std::vector<std::string> lines_of(std::string_view text);
 // The last token is the end of the file. A line's end inside parentheses is no token.
 std::vector<Token> tokens_of(const Source& source);
 
-}  // namespace ulplab
+}  // namespace ulplab::language

@@ -4,16 +4,16 @@
 #include "ulplab/base/text.h"
 #include "ulplab/lower/passes.h"
 
-namespace ulplab {
+namespace ulplab::lower {
 namespace {
 
 // Forms are ranked at the default tile, so that the tile never changes a listing.
 constexpr double kRankedRepeatBytes = 4096;
 
 // Select moves bits, so it takes any type of a width that it has. And and Or take any integers.
-std::vector<Type> types_that_serve(Op op, Type type) {
-  if (op == Op::bit_and || op == Op::bit_or) return {type, Type::i16, Type::i32};
-  if (op != Op::select && op != Op::lookup) return {type};
+std::vector<Type> types_that_serve(ir::Op op, Type type) {
+  if (op == ir::Op::bit_and || op == ir::Op::bit_or) return {type, Type::i16, Type::i32};
+  if (op != ir::Op::select && op != ir::Op::lookup) return {type};
   if (width_of(type) == 16) return {type, Type::fp16, Type::i16};
   return width_of(type) == 32 ? std::vector{type, Type::fp32, Type::i32} : std::vector{type};
 }
@@ -22,7 +22,7 @@ bool same_bits(const Step& a, const Step& b) { return a.flush == b.flush && a.as
 
 class Chooser {
  public:
-  Chooser(const Program& program, const Target& target, Modes modes)
+  Chooser(const ir::Program& program, const target::Target& target, Modes modes)
       : program_(program),
         target_(target),
         modes_(modes),
@@ -63,10 +63,10 @@ class Chooser {
   using Form = std::vector<Step>;
   static constexpr int kPrevious = -2;  // an operand that is the step before, in the same form
 
-  const Instruction& at(size_t index) const { return program_.instructions[index]; }
-  bool is_constant(int index) const { return index >= 0 && at(index).op == Op::constant; }
+  const ir::Instruction& at(size_t index) const { return program_.instructions[index]; }
+  bool is_constant(int index) const { return index >= 0 && at(index).op == ir::Op::constant; }
   int storage_of(int index) const {
-    return at(index).op == Op::bitcast ? storage_of(at(index).operands[0]) : index;
+    return at(index).op == ir::Op::bitcast ? storage_of(at(index).operands[0]) : index;
   }
 
   double rank(const Form& form) const {
@@ -82,40 +82,40 @@ class Chooser {
     return *std::ranges::min_element(forms, {}, [&](const Form& form) { return rank(form); });
   }
 
-  Step step_on(std::string_view name, const InstructionSpec& spec, const Instruction& instruction,
+  Step step_on(std::string_view name, const target::InstructionSpec& spec, const ir::Instruction& instruction,
                Type costed_as) const {
-    Step step = ulplab::step_on(target_, name, spec, instruction, costed_as, modes_);
+    Step step = lower::step_on(target_, name, spec, instruction, costed_as, modes_);
     step.operands = instruction.operands;
     step.origin = instruction.origin;
     return step;
   }
 
   // Something that the target does not list, costed as Add.
-  Step step_like_add(std::string_view name, const Instruction& instruction) const {
-    InstructionSpec spec = target_.instructions.at("Add");
+  Step step_like_add(std::string_view name, const ir::Instruction& instruction) const {
+    target::InstructionSpec spec = target_.instructions.at("Add");
     spec.flush = {};
-    spec.per_repeat.provenance = std::max(spec.per_repeat.provenance, Provenance::inferred);
+    spec.per_repeat.provenance = std::max(spec.per_repeat.provenance, target::Provenance::inferred);
     return step_on(name, spec, instruction, instruction.type);
   }
 
-  std::optional<Step> try_step(std::string_view name, const Instruction& instruction) const {
-    const Type type = instruction.op == Op::lookup ? instruction.type : instruction.operand_type;
+  std::optional<Step> try_step(std::string_view name, const ir::Instruction& instruction) const {
+    const Type type = instruction.op == ir::Op::lookup ? instruction.type : instruction.operand_type;
     for (const Type serving : types_that_serve(instruction.op, type)) {
-      if (const InstructionSpec* spec = target_.find(name, serving))
+      if (const target::InstructionSpec* spec = target_.find(name, serving))
         return step_on(name, *spec, instruction, serving);
     }
     const auto spec = target_.instructions.find(name);
-    if (instruction.op == Op::eq && spec != target_.instructions.end() &&
+    if (instruction.op == ir::Op::eq && spec != target_.instructions.end() &&
         std::ranges::count(spec->second.equality_types.value, type) > 0) {
       return step_on(name, spec->second, instruction, type);
     }
     return std::nullopt;
   }
 
-  [[noreturn]] void lacks(const Instruction& instruction) const {
-    const Type type = instruction.op == Op::lookup ? instruction.type : instruction.operand_type;
-    const OpInfo& op = info(instruction.op);
-    const InstructionSpec* wide = is_float(type) ? target_.find(op.instruction, Type::fp32) : nullptr;
+  [[noreturn]] void lacks(const ir::Instruction& instruction) const {
+    const Type type = instruction.op == ir::Op::lookup ? instruction.type : instruction.operand_type;
+    const ir::OpInfo& op = info(instruction.op);
+    const target::InstructionSpec* wide = is_float(type) ? target_.find(op.instruction, Type::fp32) : nullptr;
     throw Unsupported(fmt::format("{} has no {} {} ({}); {}", printable(target_.name), name_of(type),
                                   op.description, op.instruction,
                                   wide != nullptr ? "widen with fp32(x) or pass compute=fp32"
@@ -124,19 +124,20 @@ class Chooser {
   }
 
   Form forms_of(size_t index) const {
-    const Instruction& instruction = at(index);
-    const OpInfo& op = info(instruction.op);
+    const ir::Instruction& instruction = at(index);
+    const ir::OpInfo& op = info(instruction.op);
     if (op.instruction.empty()) return {Step{{instruction}, instruction.operands, instruction.origin}};
-    if (instruction.op == Op::cast || instruction.op == Op::integral) return {conversion(instruction)};
-    if (instruction.op == Op::lookup) return gather(instruction);
+    if (instruction.op == ir::Op::cast || instruction.op == ir::Op::integral)
+      return {conversion(instruction)};
+    if (instruction.op == ir::Op::lookup) return gather(instruction);
     if (instruction.table) return {what_if_table(instruction)};
     std::vector<Form> forms =
-        instruction.op == Op::mad ? multiply_adds(instruction, index) : simple_forms(instruction);
+        instruction.op == ir::Op::mad ? multiply_adds(instruction, index) : simple_forms(instruction);
     if (forms.empty()) lacks(instruction);
     return cheapest(forms);
   }
 
-  std::vector<Form> simple_forms(const Instruction& instruction) const {
+  std::vector<Form> simple_forms(const ir::Instruction& instruction) const {
     std::vector<Form> forms;
     const std::optional<Step> vector = try_step(info(instruction.op).instruction, instruction);
     for (const int i : {1, 0}) {
@@ -152,7 +153,7 @@ class Chooser {
   }
 
   // Axpy and MulAddDst overwrite the addend, and FusedMulAdd a factor. One that is needed later is copied.
-  std::vector<Form> multiply_adds(const Instruction& instruction, size_t index) const {
+  std::vector<Form> multiply_adds(const ir::Instruction& instruction, size_t index) const {
     std::vector<Form> forms;
     const auto consider = [&](std::string_view name, size_t overwritten, int scalar) {
       std::optional<Step> step = try_step(name, instruction);
@@ -163,9 +164,9 @@ class Chooser {
           (!is_constant(storage) && last_use_[storage] <= index)) {
         forms.push_back({*step});
       } else if (target_.fuses(instruction.type)) {
-        const Instruction copy{{Op::bitcast, instruction.type, instruction.type},
-                               {instruction.operands.at(overwritten), -1, -1},
-                               instruction.origin};
+        const ir::Instruction copy{{ir::Op::bitcast, instruction.type, instruction.type},
+                                   {instruction.operands.at(overwritten), -1, -1},
+                                   instruction.origin};
         step->operands.at(overwritten) = kPrevious;
         forms.push_back({try_step("Copy", copy).value_or(step_like_add("Copy", copy)), *step});
       }
@@ -179,16 +180,18 @@ class Chooser {
 
   // Where a multiply-add rounds twice, it is a cheaper way to write a Mul whose only use is an Add.
   void merge_product(size_t index, std::vector<Form>& forms) {
-    const Instruction& sum = at(index);
-    if ((sum.op != Op::add && sum.op != Op::sub) || !is_float(sum.type) || target_.fused_multiply_add.value)
+    const ir::Instruction& sum = at(index);
+    if ((sum.op != ir::Op::add && sum.op != ir::Op::sub) || !is_float(sum.type) ||
+        target_.fused_multiply_add.value)
       return;
     for (const size_t side : {1, 0}) {
       const int product = sum.operands.at(side);
-      if (at(product).op != Op::mul || uses_[product] != 1 || (sum.op == Op::sub && side == 0)) continue;
-      Instruction merged = sum;
-      merged.op = Op::mad;
+      if (at(product).op != ir::Op::mul || uses_[product] != 1 || (sum.op == ir::Op::sub && side == 0))
+        continue;
+      ir::Instruction merged = sum;
+      merged.op = ir::Op::mad;
       merged.operands = {at(product).operands[0], at(product).operands[1], sum.operands.at(1 - side)};
-      merged.negate_product = sum.op == Op::sub;
+      merged.negate_product = sum.op == ir::Op::sub;
       // Only a scalar factor can take a minus. The factors are read later than before, so nothing between
       // may have overwritten them.
       if (merged.negate_product && !is_constant(merged.operands[1])) continue;
@@ -205,15 +208,15 @@ class Chooser {
     }
   }
 
-  bool overwritten_since(int product, const Instruction& merged, const std::vector<Form>& forms) const {
+  bool overwritten_since(int product, const ir::Instruction& merged, const std::vector<Form>& forms) const {
     return std::any_of(forms.begin() + product + 1, forms.end() - 1, [&](const Form& form) {
-      if (form.empty() || form[0].op != Op::mad) return false;
+      if (form.empty() || form[0].op != ir::Op::mad) return false;
       const int overwritten = storage_of(form[0].operands[2]);
       return overwritten == storage_of(merged.operands[0]) || overwritten == storage_of(merged.operands[1]);
     });
   }
 
-  Step conversion(const Instruction& instruction) const {
+  Step conversion(const ir::Instruction& instruction) const {
     const Type from = instruction.operand_type;
     const Type to = instruction.type;
     if (!target_.converts(from, to, instruction.mode)) {
@@ -230,15 +233,16 @@ class Chooser {
                             name_of(instruction.mode), join(modes, ", ")),
           instruction.origin);
     }
-    const InstructionSpec& spec = target_.instructions.at("Cast");
+    const target::InstructionSpec& spec = target_.instructions.at("Cast");
     return step_on("Cast", spec, instruction, costlier_type(spec, from, to));
   }
 
   // Gather takes byte offsets, so the index is scaled first. That step is costed; the lookup reads the index.
-  Form gather(const Instruction& instruction) const {
+  Form gather(const ir::Instruction& instruction) const {
     std::optional<Step> step = try_step("Gather", instruction);
     if (!step) lacks(instruction);
-    const Instruction offsets{{Op::bitcast, Type::i32, Type::i32}, instruction.operands, instruction.origin};
+    const ir::Instruction offsets{
+        {ir::Op::bitcast, Type::i32, Type::i32}, instruction.operands, instruction.origin};
     std::optional<Step> scale = try_step("ShiftLeft", offsets);
     if (!scale) scale = try_step("Muls", offsets);
     step->operands[0] = kPrevious;
@@ -246,15 +250,15 @@ class Chooser {
   }
 
   // It costs what the target's own table does.
-  Step what_if_table(const Instruction& instruction) const {
+  Step what_if_table(const ir::Instruction& instruction) const {
     const std::string_view name = info(instruction.op).instruction;
-    const InstructionSpec* spec = target_.find(name, instruction.type);
+    const target::InstructionSpec* spec = target_.find(name, instruction.type);
     if (spec != nullptr && !spec->expand.value) return step_on(name, *spec, instruction, instruction.type);
     return step_like_add(name, instruction);
   }
 
-  const Program& program_;
-  const Target& target_;
+  const ir::Program& program_;
+  const target::Target& target_;
   Modes modes_;
   std::vector<int> uses_;
   std::vector<size_t> last_use_;  // of a value or any reinterpretation of it
@@ -262,9 +266,9 @@ class Chooser {
 
 }  // namespace
 
-Semantics semantics_on(const Target& target, const InstructionSpec& spec, const Operation& operation,
-                       Modes modes) {
-  Semantics semantics{operation};
+ir::Semantics semantics_on(const target::Target& target, const target::InstructionSpec& spec,
+                           const ir::Operation& operation, Modes modes) {
+  ir::Semantics semantics{operation};
   const bool arithmetic = is_arithmetic(operation.op);
   if (!semantics.table) semantics.table = spec.table.value;
   const auto dump = spec.dumps.value.find(operation.type);
@@ -279,8 +283,8 @@ Semantics semantics_on(const Target& target, const InstructionSpec& spec, const 
   return semantics;
 }
 
-Step step_on(const Target& target, std::string_view name, const InstructionSpec& spec,
-             const Operation& operation, Type costed_as, Modes modes) {
+Step step_on(const target::Target& target, std::string_view name, const target::InstructionSpec& spec,
+             const ir::Operation& operation, Type costed_as, Modes modes) {
   Step step{semantics_on(target, spec, operation, modes)};
   step.instruction = name;
   step.assumed = spec.assumed.value;
@@ -290,13 +294,13 @@ Step step_on(const Target& target, std::string_view name, const InstructionSpec&
   return step;
 }
 
-Type costlier_type(const InstructionSpec& cast, Type from, Type to) {
+Type costlier_type(const target::InstructionSpec& cast, Type from, Type to) {
   const auto cost = [&](Type type) { return cast.per_repeat.value.at(static_cast<size_t>(type)); };
   return cost(from) > cost(to) ? from : to;
 }
 
-Lowered choose_instructions(const Program& program, const Target& target, Modes modes) {
+Lowered choose_instructions(const ir::Program& program, const target::Target& target, Modes modes) {
   return Chooser(program, target, modes).run();
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::lower

@@ -5,7 +5,7 @@
 
 #include "ulplab/lower/lower.h"
 
-namespace ulplab {
+namespace ulplab::lower {
 
 // One costed step, as an assembler would write it.
 struct Line {
@@ -21,4 +21,4 @@ std::vector<Line> listing_of(const Lowered& program, const std::vector<std::stri
 // A float's value, or an integer in hex.
 std::string constant_text(Type type, Bits bits);
 
-}  // namespace ulplab
+}  // namespace ulplab::lower

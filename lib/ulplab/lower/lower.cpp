@@ -6,9 +6,9 @@
 #include "ulplab/lower/passes.h"
 #include "ulplab/number/float_environment.h"
 
-namespace ulplab {
+namespace ulplab::lower {
 
-int Lowered::arity() const { return static_cast<int>(std::ranges::count(steps, Op::input, &Step::op)); }
+int Lowered::arity() const { return static_cast<int>(std::ranges::count(steps, ir::Op::input, &Step::op)); }
 
 std::vector<std::string> Lowered::assumed() const {
   std::set<std::string> names;
@@ -18,7 +18,7 @@ std::vector<std::string> Lowered::assumed() const {
   return {names.begin(), names.end()};
 }
 
-Lowered Lowered::with_rounding(AssumedRounding rounding) const {
+Lowered Lowered::with_rounding(ir::AssumedRounding rounding) const {
   Lowered copy = *this;
   for (Step& step : copy.steps) {
     if (step.assumed) step.rounding = rounding;
@@ -32,15 +32,16 @@ std::vector<Bits> Lowered::trace(std::span<const Bits> inputs) const {
   values.reserve(steps.size());
   for (const Step& step : steps) {
     const auto operand = [&](size_t i) { return step.operands.at(i) >= 0 ? values[step.operands.at(i)] : 0; };
-    values.push_back(step.op == Op::input ? inputs[step.immediate]
-                                          : apply(step, operand(0), operand(1), operand(2)));
+    values.push_back(step.op == ir::Op::input ? inputs[step.immediate]
+                                              : apply(step, operand(0), operand(1), operand(2)));
   }
   return values;
 }
 
-Lowered lower(const Program& program, const Target& target, Modes modes, SoftwareRoutine routine) {
+Lowered lower(const ir::Program& program, const target::Target& target, Modes modes,
+              SoftwareRoutine routine) {
   const DefaultFloatEnvironment environment;
   return choose_instructions(simplify(expand(program, target, routine), target, modes), target, modes);
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::lower

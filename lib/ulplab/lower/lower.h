@@ -8,7 +8,7 @@
 #include "ulplab/ir/semantics.h"
 #include "ulplab/target/target.h"
 
-namespace ulplab {
+namespace ulplab::lower {
 
 // Switches of the vector unit that hold for a whole kernel.
 struct Modes {
@@ -17,7 +17,7 @@ struct Modes {
 };
 
 // One of the target's instructions, or something free: an input, a constant or a reinterpretation.
-struct Step : Semantics {
+struct Step : ir::Semantics {
   std::array<int, 3> operands{-1, -1, -1};
   int origin = -1;            // in the kernel's program
   std::string instruction{};  // empty if it is free
@@ -25,7 +25,8 @@ struct Step : Semantics {
   bool assumed = false;
   double fixed = 0;
   double per_repeat = 0;
-  Provenance cost_provenance = Provenance::unstated;  // the less sure of the two figures' marks
+  target::Provenance cost_provenance =
+      target::Provenance::unstated;  // the less sure of the two figures' marks
 };
 
 // A program as one target runs it.
@@ -39,7 +40,7 @@ struct Lowered {
   std::vector<std::string> assumed() const;
 
   // The same program, with those instructions rounded this way.
-  Lowered with_rounding(AssumedRounding rounding) const;
+  Lowered with_rounding(ir::AssumedRounding rounding) const;
 
   // The value of every step at one input, by the scalar semantics.
   std::vector<Bits> trace(std::span<const Bits> inputs) const;
@@ -54,9 +55,9 @@ class Unsupported : public Error {
 };
 
 // Builds the program that stands in for Op::exp or Op::ln on a target that has no circuit for it.
-using SoftwareRoutine = Program (*)(const Target& target, Op op, Type type);
+using SoftwareRoutine = ir::Program (*)(const target::Target& target, ir::Op op, Type type);
 
 // Throws Unsupported, naming the instruction, if the target cannot run the program.
-Lowered lower(const Program& program, const Target& target, Modes modes, SoftwareRoutine routine);
+Lowered lower(const ir::Program& program, const target::Target& target, Modes modes, SoftwareRoutine routine);
 
-}  // namespace ulplab
+}  // namespace ulplab::lower

@@ -3,7 +3,7 @@
 
 #include "ulplab/lower/passes.h"
 
-namespace ulplab {
+namespace ulplab::lower {
 namespace {
 
 // A value, or its negative, that has not been negated yet. Rounding to nearest is symmetric, so arithmetic
@@ -15,10 +15,10 @@ struct Signed {
 
 class Simplifier {
  public:
-  Simplifier(const Target& target, Modes modes) : target_(target), modes_(modes) {}
+  Simplifier(const target::Target& target, Modes modes) : target_(target), modes_(modes) {}
 
-  Program run(const Program& program) {
-    for (const Instruction& instruction : program.instructions) visit(instruction);
+  ir::Program run(const ir::Program& program) {
+    for (const ir::Instruction& instruction : program.instructions) visit(instruction);
     out_.result = plain_[program.result];
     return without_dead_code(out_);
   }
@@ -26,17 +26,17 @@ class Simplifier {
  private:
   // Each instruction is emitted as written, for uses that see its bits, and with its sign held back, for
   // arithmetic. What is not used is dropped at the end.
-  void visit(const Instruction& source) {
+  void visit(const ir::Instruction& source) {
     origin_ = source.origin;
-    Instruction as_written = source;
+    ir::Instruction as_written = source;
     for (int& operand : as_written.operands) operand = operand >= 0 ? plain_[operand] : -1;
-    if (source.op == Op::neg) {
-      as_written.op = Op::mul;
+    if (source.op == ir::Op::neg) {
+      as_written.op = ir::Op::mul;
       as_written.operands[1] =
-          constant(source.type, is_float(source.type) ? round_to(format_of(source.type), -1) : kTrue);
+          constant(source.type, is_float(source.type) ? round_to(format_of(source.type), -1) : ir::kTrue);
     }
     const std::optional<Signed> folded = signs_fold(source.type) ? fold(source, as_written) : std::nullopt;
-    const bool same = folded && !folded->negated && (source.op != Op::neg || settled(folded->value));
+    const bool same = folded && !folded->negated && (source.op != ir::Op::neg || settled(folded->value));
     plain_.push_back(same ? folded->value : emit(as_written));
     signed_.push_back(folded.value_or(Signed{plain_.back()}));
   }
@@ -44,25 +44,25 @@ class Simplifier {
   // A saturating or flushing negation does more than change the sign, unless its user does the same anyway.
   bool signs_fold(Type type) const {
     if (!is_float(type) || (modes_.saturate && width_of(type) <= 16)) return false;
-    const InstructionSpec* multiply = target_.find("Mul", type);
+    const target::InstructionSpec* multiply = target_.find("Mul", type);
     return modes_.ftz || multiply == nullptr || !multiply->flush.value;
   }
 
   // Whether negating it twice would leave its bits as they are.
   bool settled(int value) const { return is_constant(value) || is_arithmetic(out_.instructions[value].op); }
 
-  std::optional<Signed> fold(const Instruction& source, const Instruction& as_written) {
+  std::optional<Signed> fold(const ir::Instruction& source, const ir::Instruction& as_written) {
     const auto operand = [&](size_t i) { return signed_[source.operands.at(i)]; };
     const Type type = source.type;
-    if (source.op == Op::neg) return negative(operand(0), type);
-    if (source.op == Op::add) return sum(operand(0), operand(1), type);
-    if (source.op == Op::sub) return sum(operand(0), negative(operand(1), type), type);
-    if (source.op != Op::mul && source.op != Op::mad) return std::nullopt;
+    if (source.op == ir::Op::neg) return negative(operand(0), type);
+    if (source.op == ir::Op::add) return sum(operand(0), operand(1), type);
+    if (source.op == ir::Op::sub) return sum(operand(0), negative(operand(1), type), type);
+    if (source.op != ir::Op::mul && source.op != ir::Op::mad) return std::nullopt;
     Signed a = operand(0);
     Signed b = operand(1);
     const bool negated = take_signs(a, b);
-    if (source.op == Op::mul) return Signed{emit(Op::mul, type, a.value, b.value), negated};
-    Instruction fused = as_written;
+    if (source.op == ir::Op::mul) return Signed{emit(ir::Op::mul, type, a.value, b.value), negated};
+    ir::Instruction fused = as_written;
     fused.negate_product = negated;
     fused.negate_addend = operand(2).negated;
     fused.operands = {a.value, b.value, operand(2).value};
@@ -74,11 +74,12 @@ class Simplifier {
         format_of(type).is_normal(out_.instructions[a.value].immediate)) {
       return {negated_constant(a.value)};
     }
-    const Instruction product = out_.instructions[a.value];
-    if (!a.negated && product.op == Op::mul) {
+    const ir::Instruction product = out_.instructions[a.value];
+    if (!a.negated && product.op == ir::Op::mul) {
       for (const size_t i : {0, 1}) {
         if (is_constant(product.operands.at(i))) {
-          return {emit(Op::mul, type, product.operands.at(1 - i), negated_constant(product.operands.at(i)))};
+          return {
+              emit(ir::Op::mul, type, product.operands.at(1 - i), negated_constant(product.operands.at(i)))};
         }
       }
     }
@@ -103,27 +104,29 @@ class Simplifier {
     }
     if (a.negated && b.negated) return std::nullopt;
     if (a.negated) std::swap(a, b);
-    return Signed{emit(b.negated ? Op::sub : Op::add, type, a.value, b.value)};
+    return Signed{emit(b.negated ? ir::Op::sub : ir::Op::add, type, a.value, b.value)};
   }
 
-  bool is_constant(int value) const { return out_.instructions[value].op == Op::constant; }
+  bool is_constant(int value) const { return out_.instructions[value].op == ir::Op::constant; }
 
-  int constant(Type type, Bits bits) { return emit({{Op::constant, type, type, wrap_to(type, bits)}}); }
+  int constant(Type type, Bits bits) {
+    return emit({{ir::Op::constant, type, type, ir::wrap_to(type, bits)}});
+  }
 
   int negated_constant(int value) {
-    const Instruction original = out_.instructions[value];
+    const ir::Instruction original = out_.instructions[value];
     return constant(original.type, original.immediate ^ format_of(original.type).sign_bit());
   }
 
-  int emit(Op op, Type type, int a, int b) { return emit({{op, type, type}, {a, b, -1}}); }
+  int emit(ir::Op op, Type type, int a, int b) { return emit({{op, type, type}, {a, b, -1}}); }
 
-  int emit(Instruction instruction) {
+  int emit(ir::Instruction instruction) {
     auto& [a, b, c] = instruction.operands;
-    if (instruction.op == Op::bitcast && is_constant(a))
+    if (instruction.op == ir::Op::bitcast && is_constant(a))
       return constant(instruction.type, out_.instructions[a].immediate);
     // x - 2 is x + -2, which has a scalar form. Of integers, only Add saturates.
-    if (instruction.op == Op::sub && is_constant(b) && (is_float(instruction.type) || !modes_.saturate)) {
-      instruction.op = Op::add;
+    if (instruction.op == ir::Op::sub && is_constant(b) && (is_float(instruction.type) || !modes_.saturate)) {
+      instruction.op = ir::Op::add;
       b = is_float(instruction.type) ? negated_constant(b)
                                      : constant(instruction.type, -out_.instructions[b].immediate);
     }
@@ -136,15 +139,16 @@ class Simplifier {
     return entry->second;
   }
 
-  static bool commutes(Op op) {
-    return op == Op::add || op == Op::mul || op == Op::mad || op == Op::min || op == Op::max ||
-           op == Op::eq || op == Op::ne || op == Op::bit_and || op == Op::bit_or;
+  static bool commutes(ir::Op op) {
+    return op == ir::Op::add || op == ir::Op::mul || op == ir::Op::mad || op == ir::Op::min ||
+           op == ir::Op::max || op == ir::Op::eq || op == ir::Op::ne || op == ir::Op::bit_and ||
+           op == ir::Op::bit_or;
   }
 
-  const Target& target_;
+  const target::Target& target_;
   Modes modes_;
-  Program out_;
-  std::map<std::pair<Operation, std::array<int, 3>>, int> known_;
+  ir::Program out_;
+  std::map<std::pair<ir::Operation, std::array<int, 3>>, int> known_;
   std::vector<int> plain_;
   std::vector<Signed> signed_;
   int origin_ = -1;
@@ -152,8 +156,8 @@ class Simplifier {
 
 }  // namespace
 
-Program simplify(const Program& program, const Target& target, Modes modes) {
+ir::Program simplify(const ir::Program& program, const target::Target& target, Modes modes) {
   return Simplifier(target, modes).run(program);
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::lower

@@ -5,72 +5,74 @@
 #include "ulplab/exec/machine.h"
 #include "ulplab/language/printer.h"
 
-namespace ulplab {
+namespace ulplab::meter {
 namespace {
 
-Source print(const Kernel& kernel, const KernelOptions& options, const Source* source) {
-  Source names = source != nullptr ? *source : Source{};
+language::Source print(const kernels::Kernel& kernel, const KernelOptions& options,
+                       const language::Source* source) {
+  language::Source names = source != nullptr ? *source : language::Source{};
   // A built-in's function is written in x and y, and so is one that the user gives.
   if (source == nullptr || options.function) names.inputs = {"x", "y"};
   names.inputs.resize(kernel.program.arity());
   return print_kernel(kernel, names, *options.target, options.dtype);
 }
 
-class ProgramSubject final : public Subject {
+class ProgramSubject final : public score::Subject {
  public:
   explicit ProgramSubject(const Candidate& candidate)
       : kernel_(candidate.kernel),
         options_(candidate.options),
         source_(candidate.source),
-        lowered_(lower(kernel_.program, *options_.target, options_.modes, software_routine)),
+        lowered_(lower::lower(kernel_.program, *options_.target, options_.modes, kernels::software_routine)),
         cost_(cost_of(lowered_, *options_.target, options_.tile)) {}
 
-  Runner runner(AssumedRounding rounding, bool mpfr_only) const override {
-    return [machine = Machine(lowered_.with_rounding(rounding), mpfr_only)](
+  score::Runner runner(ir::AssumedRounding rounding, bool mpfr_only) const override {
+    return [machine = exec::Machine(lowered_.with_rounding(rounding), mpfr_only)](
                auto x, auto y, auto got) mutable { machine.run(x, y, got); };
   }
-  std::optional<Cost> cost() const override { return cost_; }
+  std::optional<lower::Cost> cost() const override { return cost_; }
   std::vector<std::string> assumed() const override { return lowered_.assumed(); }
   std::optional<std::string> identity() const override {
     return join(*print(kernel_, options_, source_.get()).lines, "\n");
   }
-  Description description() const override {
+  score::Description description() const override {
     return {
         "a program",
         "use show or explain",
         {{"cycles", fmt::format("{} a tile, {:.4f} an element", cost_.cycles, cost_.per_element())},
          {"buffer", with_commas(cost_.buffer_bytes) + (cost_.fits ? " bytes" : " bytes (does not fit)")}}};
   }
-  const Lowered* program() const override { return &lowered_; }
+  const lower::Lowered* program() const override { return &lowered_; }
 
  private:
-  Kernel kernel_;
+  kernels::Kernel kernel_;
   KernelOptions options_;
-  std::shared_ptr<const Source> source_;
-  Lowered lowered_;
-  Cost cost_;
+  std::shared_ptr<const language::Source> source_;
+  lower::Lowered lowered_;
+  lower::Cost cost_;
 };
 
 }  // namespace
 
-RunnerFactory Candidate::runners(AssumedRounding rounding, bool mpfr_only) const {
+score::RunnerFactory Candidate::runners(ir::AssumedRounding rounding, bool mpfr_only) const {
   return [kept = subject, rounding, mpfr_only] { return kept->runner(rounding, mpfr_only); };
 }
 
-Scoring Candidate::scoring(const Coverage& coverage) const {
+score::Scoring Candidate::scoring(const Coverage& coverage) const {
   return {options.dtype, kernel.function, coverage.ignore_subnormals, coverage.mpfr_only, coverage.budgets};
 }
 
-const Lowered& Candidate::lowered() const {
-  if (const Lowered* program = subject->program()) return *program;
-  const Description is = subject->description();
+const lower::Lowered& Candidate::lowered() const {
+  if (const lower::Lowered* program = subject->program()) return *program;
+  const score::Description is = subject->description();
   fail("{} is {}, not a program, so it has no instructions to show; {}", in_quotes(kernel.source), is.kind,
        is.use);
 }
 
-Candidate prepare(Kernel kernel, const KernelOptions& options, std::shared_ptr<const Source> source) {
+Candidate prepare(kernels::Kernel kernel, const KernelOptions& options,
+                  std::shared_ptr<const language::Source> source) {
   const int arity = kernel.program.arity();
-  if (options.function) kernel.function = parse_expression(*options.function);
+  if (options.function) kernel.function = exact::parse_expression(*options.function);
   if (options.function && kernel.function.arity > arity)
     fail("function {} has two inputs, and {} has one", in_quotes(*options.function),
          printable(kernel.source));
@@ -81,9 +83,9 @@ Candidate prepare(Kernel kernel, const KernelOptions& options, std::shared_ptr<c
   return candidate;
 }
 
-Source written_out(const Candidate& candidate) {
+language::Source written_out(const Candidate& candidate) {
   candidate.lowered();
   return print(candidate.kernel, candidate.options, candidate.source.get());
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::meter

@@ -7,32 +7,34 @@
 #include "ulplab/meter/row_function.h"
 #include "ulplab/score/subject.h"
 
-namespace ulplab {
+namespace ulplab::meter {
 
 // A subject in one dtype, with its name and the function that it should compute.
 struct Candidate {
-  Kernel kernel;          // its program is empty unless the subject is one
-  KernelOptions options;  // without a target if the subject is not simulated
+  kernels::Kernel kernel;  // its program is empty unless the subject is one
+  KernelOptions options;   // without a target if the subject is not simulated
   int arity = 1;
-  std::shared_ptr<const Subject> subject{};
-  std::optional<RowReference> rows{};      // set if the function is one of a whole row
-  std::shared_ptr<const Source> source{};  // of a kernel file
-  bool is_file = false;                    // whether its name is a path from options.folder
-  std::vector<std::string> warnings{};     // for the user, each a line that starts with its place
+  std::shared_ptr<const score::Subject> subject{};
+  std::optional<RowReference> rows{};                // set if the function is one of a whole row
+  std::shared_ptr<const language::Source> source{};  // of a kernel file
+  bool is_file = false;                              // whether its name is a path from options.folder
+  std::vector<std::string> warnings{};               // for the user, each a line that starts with its place
 
   bool is_simulated() const { return options.target != nullptr; }
-  std::optional<Cost> cost() const { return subject->cost(); }
+  std::optional<lower::Cost> cost() const { return subject->cost(); }
   std::vector<std::string> assumed() const { return subject->assumed(); }
-  RunnerFactory runners(AssumedRounding rounding = AssumedRounding::nearest, bool mpfr_only = false) const;
-  Scoring scoring(const Coverage& coverage) const;
+  score::RunnerFactory runners(ir::AssumedRounding rounding = ir::AssumedRounding::nearest,
+                               bool mpfr_only = false) const;
+  score::Scoring scoring(const Coverage& coverage) const;
   // Throws if the subject is not a program.
-  const Lowered& lowered() const;
+  const lower::Lowered& lowered() const;
 };
 
 // Lowers a kernel onto the target. Throws Unsupported if the target cannot run it.
-Candidate prepare(Kernel kernel, const KernelOptions& options, std::shared_ptr<const Source> source = {});
+Candidate prepare(kernels::Kernel kernel, const KernelOptions& options,
+                  std::shared_ptr<const language::Source> source = {});
 
 // The candidate's program as a .ulp file that gives the same bits and cycles with the same options.
-Source written_out(const Candidate& candidate);
+language::Source written_out(const Candidate& candidate);
 
-}  // namespace ulplab
+}  // namespace ulplab::meter

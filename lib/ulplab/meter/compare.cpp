@@ -13,25 +13,25 @@
 #include "ulplab/score/seen_inputs.h"
 #include "ulplab/score/within_budget.h"
 
-namespace ulplab {
+namespace ulplab::meter {
 namespace {
 
-constexpr uint64_t kShortDump = 4 * kChunkInputs;
+constexpr uint64_t kShortDump = 4 * score::kChunkInputs;
 
 // The scorer can follow f over consecutive inputs with a polynomial.
-bool is_consecutive(const Chunk& chunk) {
-  return chunk.y.empty() && chunk.x.front() / kChunkInputs == chunk.x.back() / kChunkInputs &&
+bool is_consecutive(const score::Chunk& chunk) {
+  return chunk.y.empty() && chunk.x.front() / score::kChunkInputs == chunk.x.back() / score::kChunkInputs &&
          std::ranges::adjacent_find(chunk.x, [](Bits a, Bits b) { return b != a + 1; }) == chunk.x.end();
 }
 
 // What the workers share.
 struct Shared {
   Comparison& comparison;
-  Scoring scoring;
-  std::vector<Axis> axes;
-  SeenInputs seen;
-  std::vector<Watcher*> watchers;
-  Records records{};
+  score::Scoring scoring;
+  std::vector<score::Axis> axes;
+  score::SeenInputs seen;
+  std::vector<score::Watcher*> watchers;
+  score::Records records{};
 };
 
 class Comparer final : public BatchWorker {
@@ -39,7 +39,7 @@ class Comparer final : public BatchWorker {
   explicit Comparer(Shared& shared) : shared_(shared) {
     const Result& result = shared.comparison.result;
     if (shared.comparison.model_mismatches)
-      model_ = result.candidate.subject->runner(AssumedRounding::nearest, result.coverage.mpfr_only);
+      model_ = result.candidate.subject->runner(ir::AssumedRounding::nearest, result.coverage.mpfr_only);
   }
 
   void work(Batch& batch) override {
@@ -49,10 +49,11 @@ class Comparer final : public BatchWorker {
     if (!shared_.comparison.result.coverage.ranges.empty()) keep_those_in_range(batch);
     if (batch.got.empty()) return;
     batch.chunk.consecutive = is_consecutive(batch.chunk);
-    Scorer(shared_.scoring, shared_.records, batch.first < kShortDump ? kTiesAmongFew : kTiesAmongMany)
+    score::Scorer(shared_.scoring, shared_.records,
+                  batch.first < kShortDump ? score::kTiesAmongFew : score::kTiesAmongMany)
         .score(batch.chunk, batch.got, accuracy_);
     watched_.clear();
-    for (const Watcher* watcher : shared_.watchers)
+    for (const score::Watcher* watcher : shared_.watchers)
       watched_.emplace_back(watcher->fresh())->see(batch.chunk, batch.got);
     if (model_) find_mismatches(batch);
   }
@@ -71,7 +72,7 @@ class Comparer final : public BatchWorker {
 
  private:
   void keep_those_in_range(Batch& batch) {
-    Chunk& chunk = batch.chunk;
+    score::Chunk& chunk = batch.chunk;
     const bool pairs = !chunk.y.empty();
     kept_.clear();
     for (size_t i = 0; i < chunk.x.size(); ++i) {
@@ -99,35 +100,35 @@ class Comparer final : public BatchWorker {
   }
 
   Shared& shared_;
-  Runner model_;
+  score::Runner model_;
   AlignedVector<Bits> modelled_;
   std::vector<size_t> kept_;  // with ranges: where in the batch each element was
-  Accuracy accuracy_;
-  std::vector<std::unique_ptr<Watcher>> watched_;
+  score::Accuracy accuracy_;
+  std::vector<std::unique_ptr<score::Watcher>> watched_;
   uint64_t mismatches_ = 0;
   std::vector<Mismatch> first_mismatches_;
 };
 
 }  // namespace
 
-Comparison compare(const DumpFiles& files, DumpSet& dumps, const Candidate& candidate, bool is_model,
-                   const Coverage& coverage, const Execution& execution) {
+Comparison compare(const DumpFiles& files, dump::DumpSet& dumps, const Candidate& candidate, bool is_model,
+                   const Coverage& coverage, const score::Execution& execution) {
   const DefaultFloatEnvironment environment;
   if (coverage.sample) fail("a dump is scored whole, and takes no sample");
   Comparison comparison{{candidate, coverage, false, {}}, files};
   Result& result = comparison.result;
   if (is_model) comparison.model_mismatches = 0;
-  const std::vector<Axis> axes = axes_for(candidate, coverage);
+  const std::vector<score::Axis> axes = axes_for(candidate, coverage);
   Shared shared{comparison, candidate.scoring(coverage), axes, {axes, dumps.size()}, {}};
   const auto standard = coverage.standard ? watch_dump(*coverage.standard, shared.scoring) : nullptr;
-  DigestWatcher digest(dumps.dtype());
+  score::DigestWatcher digest(dumps.dtype());
   if (standard) shared.watchers.push_back(standard.get());
   if (coverage.digest) shared.watchers.push_back(&digest);
 
   // An element keeps its place in its launch only if a batch holds whole launches and no range leaves any
   // out.
   const size_t launch = candidate.subject->launch_length();
-  const bool in_launches = launch <= kChunkInputs && coverage.ranges.empty();
+  const bool in_launches = launch <= score::kChunkInputs && coverage.ranges.empty();
   refuse_rows(candidate);
   if (!in_launches) candidate.subject->require_elementwise();
   comparison.elements = stream_dumps(dumps, candidate.arity, in_launches ? launch : 1, execution,
@@ -144,4 +145,4 @@ Comparison compare(const DumpFiles& files, DumpSet& dumps, const Candidate& cand
   return comparison;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::meter

@@ -5,14 +5,14 @@
 #include "ulplab/meter/result.h"
 #include "ulplab/score/execution.h"
 
-namespace ulplab {
+namespace ulplab::meter {
 
 // Of the outputs that differ from the model, the first this many are kept.
 inline constexpr size_t kMostMismatches = 8;
 
 struct Mismatch {
   uint64_t index = 0;  // in C order, from 0
-  Input input{};
+  score::Input input{};
   Bits got = 0;
   Bits model = 0;
 };
@@ -29,7 +29,7 @@ struct Comparison {
 // Scores what a device returned against the candidate's function. With `is_model` it also counts the outputs
 // that differ from the candidate's. The ranges leave out other elements, and a dump has no sample, bounds or
 // survey. The result does not depend on `execution`.
-Comparison compare(const DumpFiles& files, DumpSet& dumps, const Candidate& candidate, bool is_model,
-                   const Coverage& coverage, const Execution& execution);
+Comparison compare(const DumpFiles& files, dump::DumpSet& dumps, const Candidate& candidate, bool is_model,
+                   const Coverage& coverage, const score::Execution& execution);
 
-}  // namespace ulplab
+}  // namespace ulplab::meter

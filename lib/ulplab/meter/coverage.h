@@ -2,7 +2,7 @@
 
 #include "ulplab/standards/standards.h"
 
-namespace ulplab {
+namespace ulplab::meter {
 
 // Which inputs are swept, and how they are judged.
 struct Coverage {
@@ -12,11 +12,11 @@ struct Coverage {
   bool ignore_subnormals = false;
   bool at_bounds = false;
   bool mpfr_only = false;
-  std::vector<Budget> budgets{};
-  std::optional<Standard> standard{};
+  std::vector<score::Budget> budgets{};
+  std::optional<standards::Standard> standard{};
   bool survey = false;  // also find monotonicity and the special values
   bool digest = false;
   bool profile = false;  // also find the error along the first input, which scores each output twice
 };
 
-}  // namespace ulplab
+}  // namespace ulplab::meter

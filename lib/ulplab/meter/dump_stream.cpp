@@ -9,7 +9,7 @@
 
 #include "ulplab/number/float_environment.h"
 
-namespace ulplab {
+namespace ulplab::meter {
 namespace {
 
 // Reading is serial, so more threads would gain little, and each batch in flight takes memory.
@@ -27,13 +27,13 @@ AlignedVector<Bits>& column_of(Batch& batch, size_t file, size_t arity) {
 
 }  // namespace
 
-uint64_t stream_dumps(DumpSet& dumps, int arity, size_t launch, const Execution& execution,
+uint64_t stream_dumps(dump::DumpSet& dumps, int arity, size_t launch, const score::Execution& execution,
                       const std::function<std::unique_ptr<BatchWorker>()>& new_worker) {
-  const int threads = std::min({execution.threads > 0 ? execution.threads : kMostThreads,
+  const int threads = std::min({execution.threads > 0 ? execution.threads : score::kMostThreads,
                                 tbb::info::default_concurrency(), kMostStreamThreads});
   std::vector<Slot> slots(size_t{2} * threads);
   for (Slot& slot : slots) slot.worker = new_worker();
-  const size_t size = std::max<size_t>(kChunkInputs / launch, 1) * launch;
+  const size_t size = std::max<size_t>(score::kChunkInputs / launch, 1) * launch;
   uint64_t batches = 0;
   std::atomic<bool> ended = false;
 
@@ -84,4 +84,4 @@ uint64_t stream_dumps(DumpSet& dumps, int arity, size_t launch, const Execution&
   return dumps.finish();
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::meter

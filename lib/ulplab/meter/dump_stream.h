@@ -7,12 +7,12 @@
 #include "ulplab/score/execution.h"
 #include "ulplab/score/input_set.h"
 
-namespace ulplab {
+namespace ulplab::meter {
 
 // Some elements of a set of dumps.
 struct Batch {
   uint64_t first = 0;  // the index of the first
-  Chunk chunk;
+  score::Chunk chunk;
   AlignedVector<Bits> got;  // empty if the set has only inputs
 };
 
@@ -30,7 +30,7 @@ class BatchWorker {
 
 // Passes every element through a worker, in bounded memory. Returns their number. Each batch but the last is
 // whole launches of `launch` elements, and has at most kChunkInputs unless one launch has more.
-uint64_t stream_dumps(DumpSet& dumps, int arity, size_t launch, const Execution& execution,
+uint64_t stream_dumps(dump::DumpSet& dumps, int arity, size_t launch, const score::Execution& execution,
                       const std::function<std::unique_ptr<BatchWorker>()>& new_worker);
 
-}  // namespace ulplab
+}  // namespace ulplab::meter

@@ -7,27 +7,27 @@
 #include "ulplab/dump/dump_set.h"
 #include "ulplab/number/value_text.h"
 
-namespace ulplab {
+namespace ulplab::meter {
 namespace {
 
-class DumpSubject final : public Subject {
+class DumpSubject final : public score::Subject {
  public:
   DumpSubject(DumpFiles files, Type dtype) : files_(std::move(files)), dtype_(dtype) {}
 
   // Each run reads the files through. compare() scores a whole dump in one reading, and has no need of it.
-  Runner runner(AssumedRounding /*rounding*/, bool /*mpfr_only*/) const override {
+  score::Runner runner(ir::AssumedRounding /*rounding*/, bool /*mpfr_only*/) const override {
     return [copy = *this](auto x, auto y, auto got) { copy.look_up(x, y, got); };
   }
-  Description description() const override { return {"a dump", "use compare"}; }
+  score::Description description() const override { return {"a dump", "use compare"}; }
 
  private:
   // Gives each input the output of the first element that has it.
   void look_up(std::span<const Bits> x, std::span<const Bits> y, std::span<Bits> got) const {
-    std::multimap<Input, size_t> wanted;
-    for (size_t i = 0; i < x.size(); ++i) wanted.emplace(Input{x[i], y.empty() ? 0 : y[i]}, i);
-    DumpSet dumps(files_.inputs, files_.got, dtype_);
+    std::multimap<score::Input, size_t> wanted;
+    for (size_t i = 0; i < x.size(); ++i) wanted.emplace(score::Input{x[i], y.empty() ? 0 : y[i]}, i);
+    dump::DumpSet dumps(files_.inputs, files_.got, dtype_);
     const auto next = [&](size_t file, Bits& value) { return dumps.read(file, {&value, 1}) == 1; };
-    Input input{};
+    score::Input input{};
     for (Bits output = 0;
          next(0, input[0]) && (y.empty() || next(1, input[1])) && next(files_.inputs.size(), output);) {
       while (const auto entry = wanted.extract(input)) got[entry.mapped()] = output;
@@ -44,11 +44,11 @@ class DumpSubject final : public Subject {
 
 }  // namespace
 
-Candidate prepare_dump(const DumpFiles& files, Type dtype, const Expression& function) {
+Candidate prepare_dump(const DumpFiles& files, Type dtype, const exact::Expression& function) {
   return {{files.got.text(), {}, {}, function},
           {dtype, nullptr},
           static_cast<int>(files.inputs.size()),
           std::make_shared<DumpSubject>(files, dtype)};
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::meter

@@ -3,15 +3,15 @@
 #include "ulplab/dump/dump_name.h"
 #include "ulplab/meter/candidate.h"
 
-namespace ulplab {
+namespace ulplab::meter {
 
 // What a device was given, and what it returned.
 struct DumpFiles {
-  std::vector<DumpName> inputs;
-  DumpName got;
+  std::vector<dump::DumpName> inputs;
+  dump::DumpName got;
 };
 
 // The device as a subject, named for the file of its outputs. It runs only the inputs that the files hold.
-Candidate prepare_dump(const DumpFiles& files, Type dtype, const Expression& function);
+Candidate prepare_dump(const DumpFiles& files, Type dtype, const exact::Expression& function);
 
-}  // namespace ulplab
+}  // namespace ulplab::meter

@@ -7,7 +7,7 @@
 #include "ulplab/ir/builder.h"
 #include "ulplab/number/value_text.h"
 
-namespace ulplab {
+namespace ulplab::meter {
 namespace {
 
 // x^0 or x^1 times a polynomial in x or its square. The factor keeps the sign of a zero.
@@ -17,9 +17,9 @@ struct Factored {
   std::vector<double> coefficients{};
 };
 
-Factored factored(const FitProblem& problem, const Fit& fit) {
-  const bool no_constant = problem.terms != Terms::even && fit.degree() > 0 && fit.coefficients[0] == 0;
-  Factored form{no_constant, problem.terms != Terms::all};
+Factored factored(const fit::FitProblem& problem, const fit::Fit& fit) {
+  const bool no_constant = problem.terms != fit::Terms::even && fit.degree() > 0 && fit.coefficients[0] == 0;
+  Factored form{no_constant, problem.terms != fit::Terms::all};
   for (int power = no_constant ? 1 : 0; power <= fit.degree(); power += form.squared ? 2 : 1)
     form.coefficients.push_back(fit.coefficients[power]);
   while (form.coefficients.size() > 1 && form.coefficients.back() == 0) form.coefficients.pop_back();
@@ -28,28 +28,28 @@ Factored factored(const FitProblem& problem, const Fit& fit) {
 
 }  // namespace
 
-std::string source_of(const FitProblem& problem, const Fit& fit) {
+std::string source_of(const fit::FitProblem& problem, const fit::Fit& fit) {
   const Factored form = factored(problem, fit);
   std::string text = fmt::format("{}poly({}", form.times_x ? "x * " : "", form.squared ? "x * x" : "x");
   for (const double c : form.coefficients) text += fmt::format(", {:a}", c);
   return text + ")";
 }
 
-Candidate candidate_of(const FitProblem& problem, const Fit& fit, const KernelOptions& options) {
-  const bool narrow = options.target->has(Op::mul, options.dtype) &&
+Candidate candidate_of(const fit::FitProblem& problem, const fit::Fit& fit, const KernelOptions& options) {
+  const bool narrow = options.target->has(ir::Op::mul, options.dtype) &&
                       problem.coefficients.value_or(options.dtype) == options.dtype;
   const Type compute = narrow ? options.dtype : Type::fp32;
-  Kernel kernel{"poly", {{"compute", std::string(name_of(compute))}}, {}, problem.function};
+  kernels::Kernel kernel{"poly", {{"compute", std::string(name_of(compute))}}, {}, problem.function};
   const Factored form = factored(problem, fit);
-  const Value x = cast(input(kernel.program, options.dtype), compute);
-  const Value u = form.squared ? x * x : x;
-  Value sum = constant_like(x, form.coefficients.back());
+  const ir::Value x = cast(input(kernel.program, options.dtype), compute);
+  const ir::Value u = form.squared ? x * x : x;
+  ir::Value sum = constant_like(x, form.coefficients.back());
   for (size_t k = form.coefficients.size() - 1; k-- > 0;) sum = mad(sum, u, form.coefficients[k]);
   kernel.program.result = cast(form.times_x ? x * sum : sum, options.dtype).index;
   return prepare(std::move(kernel), options);
 }
 
-std::string range_of(const FitProblem& problem, Type dtype) {
+std::string range_of(const fit::FitProblem& problem, Type dtype) {
   const Format format = format_of(dtype);
   // The shortest decimal of an end that the dtype holds could leave that end out.
   const auto text = [&](double end) {
@@ -60,4 +60,4 @@ std::string range_of(const FitProblem& problem, Type dtype) {
   return fmt::format("{}:{}", text(problem.lo), text(problem.hi));
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::meter

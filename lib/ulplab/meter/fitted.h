@@ -3,19 +3,19 @@
 #include "ulplab/fit/fit.h"
 #include "ulplab/meter/candidate.h"
 
-namespace ulplab {
+namespace ulplab::meter {
 
 // A fitted polynomial as a kernel.
 
 // Its expression in the .ulp language: poly(x, c0, c1, ...), or with terms left out x * poly(x * x, c1, c3,
 // ...).
-std::string source_of(const FitProblem& problem, const Fit& fit);
+std::string source_of(const fit::FitProblem& problem, const fit::Fit& fit);
 
 // The program of that expression. Its arithmetic is in the dtype, or in fp32 where the target has none in the
 // dtype or the coefficients are of another type.
-Candidate candidate_of(const FitProblem& problem, const Fit& fit, const KernelOptions& options);
+Candidate candidate_of(const fit::FitProblem& problem, const fit::Fit& fit, const KernelOptions& options);
 
 // The problem's range as the option `range` takes it.
-std::string range_of(const FitProblem& problem, Type dtype);
+std::string range_of(const fit::FitProblem& problem, Type dtype);
 
-}  // namespace ulplab
+}  // namespace ulplab::meter

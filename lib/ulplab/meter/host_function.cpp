@@ -11,7 +11,7 @@
 #include "ulplab/base/text.h"
 #include "ulplab/number/float_environment.h"
 
-namespace ulplab {
+namespace ulplab::meter {
 namespace {
 
 std::shared_ptr<void> open_library(const std::string& library) {
@@ -49,28 +49,30 @@ void* find_function(void* handle, const std::string& library, const std::string&
   return address;
 }
 
-class HostSubject final : public Subject {
+class HostSubject final : public score::Subject {
  public:
-  explicit HostSubject(Runner runner) : runner_(std::move(runner)) {}
+  explicit HostSubject(score::Runner runner) : runner_(std::move(runner)) {}
 
-  Runner runner(AssumedRounding /*rounding*/, bool /*mpfr_only*/) const override { return runner_; }
-  Description description() const override {
+  score::Runner runner(ir::AssumedRounding /*rounding*/, bool /*mpfr_only*/) const override {
+    return runner_;
+  }
+  score::Description description() const override {
     return {"a function compiled for the host", "use eval or measure"};
   }
 
  private:
-  Runner runner_;
+  score::Runner runner_;
 };
 
 }  // namespace
 
-Candidate prepare_on_host(const std::string& name, Runner runner, int arity, KernelOptions options) {
+Candidate prepare_on_host(const std::string& name, score::Runner runner, int arity, KernelOptions options) {
   if (options.modes.ftz || options.modes.saturate)
     fail("{} and {} are modes of the simulated unit, and {} runs on the host", option_text("ftz"),
          option_text("saturate"), in_quotes(name));
   if (!options.function)
     fail("say what {} should compute, as in {}", in_quotes(name), option_text("function", "sinh"));
-  const Expression function = parse_expression(*options.function);
+  const exact::Expression function = exact::parse_expression(*options.function);
   if (function.arity > arity)
     fail("function {} has two inputs, and {} has one", in_quotes(function.text), name);
   options.target = nullptr;
@@ -78,7 +80,7 @@ Candidate prepare_on_host(const std::string& name, Runner runner, int arity, Ker
   return {{name, {}, {}, function}, options, arity, std::make_shared<HostSubject>(std::move(runner))};
 }
 
-Runner library_runner(const std::string& library, const std::string& symbol, Type dtype, int arity) {
+score::Runner library_runner(const std::string& library, const std::string& symbol, Type dtype, int arity) {
   const std::shared_ptr<void> handle = open_library(library);
   void* address = find_function(handle.get(), library, symbol);
   // Each copy of the function keeps the library loaded.
@@ -90,4 +92,4 @@ Runner library_runner(const std::string& library, const std::string& symbol, Typ
       dtype);
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::meter

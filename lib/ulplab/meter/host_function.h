@@ -6,12 +6,12 @@
 #include "ulplab/number/float_environment.h"
 #include "ulplab/number/rounding.h"
 
-namespace ulplab {
+namespace ulplab::meter {
 
 // A runner for a function of two floats; one of a single input ignores the second. A narrower dtype is
 // widened, and the result is rounded once.
 template <class Function>
-Runner host_runner(Function function, Type dtype) {
+score::Runner host_runner(Function function, Type dtype) {
   return [function, format = format_of(dtype)](auto x, auto y, auto got) {
     const bool narrow = format != kFp32;
     const auto widen = [&](Bits bits) {
@@ -27,10 +27,10 @@ Runner host_runner(Function function, Type dtype) {
 
 // The runner of a C function `float f(float)` from a shared library, or with an arity of 2, `float f(float,
 // float)`.
-Runner library_runner(const std::string& library, const std::string& symbol, Type dtype, int arity);
+score::Runner library_runner(const std::string& library, const std::string& symbol, Type dtype, int arity);
 
 // A function that runs on the host. Throws if the options lack a function, or set a mode of the simulated
 // unit.
-Candidate prepare_on_host(const std::string& name, Runner runner, int arity, KernelOptions options);
+Candidate prepare_on_host(const std::string& name, score::Runner runner, int arity, KernelOptions options);
 
-}  // namespace ulplab
+}  // namespace ulplab::meter

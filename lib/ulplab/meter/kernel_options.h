@@ -7,16 +7,16 @@
 #include "ulplab/lower/cost.h"
 #include "ulplab/score/launch_options.h"
 
-namespace ulplab {
+namespace ulplab::meter {
 
 // What a kernel string is built for.
 struct KernelOptions {
   Type dtype = Type::fp32;
-  std::shared_ptr<const Target> target;
+  std::shared_ptr<const target::Target> target;
   std::optional<std::string> function{};  // in place of the kernel's own
-  Modes modes{};
-  int64_t tile = kDefaultTile;
-  LaunchOptions launch{};
+  lower::Modes modes{};
+  int64_t tile = lower::kDefaultTile;
+  score::LaunchOptions launch{};
   std::string target_argument{};   // the target as a command line would name it
   std::filesystem::path folder{};  // that relative paths start from
   // An operator has a dtype of its own and may name its target, which replace these defaults.
@@ -27,4 +27,4 @@ struct KernelOptions {
   WarningSink warn{};              // is given each of a subject's findings as it is found
 };
 
-}  // namespace ulplab
+}  // namespace ulplab::meter

@@ -12,7 +12,7 @@
 #include "ulplab/score/edges.h"
 #include "ulplab/score/sweep.h"
 
-namespace ulplab {
+namespace ulplab::meter {
 namespace {
 
 uint64_t default_pair_sample(Format format) { return uint64_t{1} << (format.width == 16 ? 18U : 24U); }
@@ -22,48 +22,52 @@ bool sweeps_bounds(const Candidate& candidate, const Coverage& coverage) {
 }
 
 void take_worse(AtBounds& worst, AtBounds other) {
-  if (other.accuracy.peaks[kUlp].error > worst.accuracy.peaks[kUlp].error) std::swap(worst, other);
-  Accuracy& into = worst.accuracy;
-  const Accuracy& from = other.accuracy;
+  if (other.accuracy.peaks[score::kUlp].error > worst.accuracy.peaks[score::kUlp].error)
+    std::swap(worst, other);
+  score::Accuracy& into = worst.accuracy;
+  const score::Accuracy& from = other.accuracy;
   if (from.fault_count() > into.fault_count()) {
     into.fault_intervals = from.fault_intervals;
     into.more_fault_intervals = from.more_fault_intervals;
   }
   for (size_t i = 0; i < into.faults.size(); ++i)
     into.faults.at(i) = std::max(into.faults.at(i), from.faults.at(i));
-  for (const Metric metric : {kRelative, kAbsolute}) into.peaks.at(metric).consider(from.peaks.at(metric));
+  for (const score::Metric metric : {score::kRelative, score::kAbsolute})
+    into.peaks.at(metric).consider(from.peaks.at(metric));
   for (size_t i = 0; i < into.over_budget.size(); ++i) {
     if (!into.over_budget[i]) into.over_budget[i] = from.over_budget[i];
   }
 }
 
-Result sweep_once(const Candidate& candidate, const InputSet& inputs, const Coverage& coverage,
-                  const Scoring& scoring, const Execution& execution, AssumedRounding rounding) {
+Result sweep_once(const Candidate& candidate, const score::InputSet& inputs, const Coverage& coverage,
+                  const score::Scoring& scoring, const score::Execution& execution,
+                  ir::AssumedRounding rounding) {
   const auto standard = coverage.standard ? watch_sweep(*coverage.standard, scoring, inputs) : nullptr;
-  const auto monotonic = coverage.survey ? MonotonicWatcher::make(scoring, inputs.axes()) : nullptr;
+  const auto monotonic = coverage.survey ? score::MonotonicWatcher::make(scoring, inputs.axes()) : nullptr;
   const auto profile =
-      coverage.profile ? std::make_unique<ProfileWatcher>(scoring, inputs.axes()[0]) : nullptr;
-  DigestWatcher digest(scoring.dtype);
-  std::vector<Watcher*> watchers = {
+      coverage.profile ? std::make_unique<score::ProfileWatcher>(scoring, inputs.axes()[0]) : nullptr;
+  score::DigestWatcher digest(scoring.dtype);
+  std::vector<score::Watcher*> watchers = {
       standard.get(), monotonic.get(), profile.get(),
-      coverage.digest && rounding == AssumedRounding::nearest ? &digest : nullptr};
+      coverage.digest && rounding == ir::AssumedRounding::nearest ? &digest : nullptr};
   std::erase(watchers, nullptr);
   Result result{candidate, coverage, inputs.exhaustive(),
                 sweep(candidate.runners(rounding, coverage.mpfr_only), inputs, scoring, execution, watchers,
                       candidate.subject->launch_length())};
   if (standard) result.standard = standard->verdict();
   if (monotonic) result.monotonicity = monotonic->result();
-  if (profile) result.profile = profile->result(result.accuracy.peaks[kUlp]);
+  if (profile) result.profile = profile->result(result.accuracy.peaks[score::kUlp]);
   result.digest = digest.digest();
   return result;
 }
 
 // Runs one sweep, and two more if the coverage asks for the bounds of assumed instructions.
-Result with_bounds(const std::function<Result(AssumedRounding)>& sweep) {
-  Result result = sweep(AssumedRounding::nearest);
-  if (result.coverage.at_bounds) result.at_bounds = {AssumedRounding::nearest, result.accuracy};
+Result with_bounds(const std::function<Result(ir::AssumedRounding)>& sweep) {
+  Result result = sweep(ir::AssumedRounding::nearest);
+  if (result.coverage.at_bounds) result.at_bounds = {ir::AssumedRounding::nearest, result.accuracy};
   if (!sweeps_bounds(result.candidate, result.coverage)) return result;
-  for (const AssumedRounding rounding : {AssumedRounding::toward_zero, AssumedRounding::away_from_zero}) {
+  for (const ir::AssumedRounding rounding :
+       {ir::AssumedRounding::toward_zero, ir::AssumedRounding::away_from_zero}) {
     Result other = sweep(rounding);
     take_worse(*result.at_bounds, {rounding, std::move(other.accuracy)});
     if (result.profile) result.profile->take_worse(*other.profile);
@@ -76,7 +80,7 @@ Result with_bounds(const std::function<Result(AssumedRounding)>& sweep) {
 }
 
 // For two inputs, each value is paired with 1, both ways round, and with itself.
-std::vector<Evaluation> special_values(const Candidate& candidate, const std::vector<Axis>& axes) {
+std::vector<Evaluation> special_values(const Candidate& candidate, const std::vector<score::Axis>& axes) {
   const Format format = format_of(candidate.options.dtype);
   std::vector<Bits> values;
   for (const Bits size : {Bits{0}, Bits{1}, format.min_normal() - 1, format.min_normal(), format.one(),
@@ -84,14 +88,14 @@ std::vector<Evaluation> special_values(const Candidate& candidate, const std::ve
     values.insert(values.end(), {size, size | format.sign_bit()});
   }
   values.push_back(format.quiet_nan());
-  std::vector<Input> inputs;
+  std::vector<score::Input> inputs;
   for (const Bits value : values) {
     inputs.push_back({value, axes.size() == 1 ? 0 : value});
     if (axes.size() > 1 && value != format.one())
       inputs.insert(inputs.end(), {{value, format.one()}, {format.one(), value}});
   }
   std::vector<Evaluation> evaluations;
-  for (const Input& input : inputs) {
+  for (const score::Input& input : inputs) {
     if (axes[0].index_of(input[0]) && (axes.size() == 1 || axes[1].index_of(input[1])))
       evaluations.push_back(evaluate(candidate, input));
   }
@@ -100,26 +104,26 @@ std::vector<Evaluation> special_values(const Candidate& candidate, const std::ve
 
 }  // namespace
 
-std::vector<Axis> axes_for(const Candidate& candidate, const Coverage& coverage) {
+std::vector<score::Axis> axes_for(const Candidate& candidate, const Coverage& coverage) {
   if (!coverage.ranges.empty() && std::ssize(coverage.ranges) != candidate.arity) {
     fail("{} has {}, so give {} {}", printable(candidate.kernel.source),
          candidate.arity == 1 ? "one input" : "two inputs", option_text("range"),
          candidate.arity == 1 ? "once" : "twice, once for each");
   }
-  return parse_axes(candidate.options.dtype, candidate.arity, coverage.ranges);
+  return score::parse_axes(candidate.options.dtype, candidate.arity, coverage.ranges);
 }
 
-InputSet inputs_for(Type dtype, std::vector<Axis> axes, const Expression& function,
-                    const Coverage& coverage) {
+score::InputSet inputs_for(Type dtype, std::vector<score::Axis> axes, const exact::Expression& function,
+                           const Coverage& coverage) {
   const DefaultFloatEnvironment environment;
   if (coverage.exhaustive && coverage.sample)
     fail("{} and {} contradict each other; give one", option_text("sample"), option_text("exhaustive"));
-  if (coverage.exhaustive || (axes.size() == 1 && !coverage.sample)) return InputSet(std::move(axes));
+  if (coverage.exhaustive || (axes.size() == 1 && !coverage.sample)) return score::InputSet(std::move(axes));
   return {axes, coverage.sample.value_or(default_pair_sample(format_of(dtype))),
           edge_inputs(format_of(dtype), axes, function)};
 }
 
-InputSet inputs_for(const Candidate& candidate, const Coverage& coverage) {
+score::InputSet inputs_for(const Candidate& candidate, const Coverage& coverage) {
   const DefaultFloatEnvironment environment;
   refuse_rows(candidate);
   candidate.subject->require_elementwise();
@@ -135,48 +139,48 @@ uint64_t work_of(const Candidate& candidate, const Coverage& coverage) {
   return inputs * (sweeps_bounds(candidate, coverage) ? 3 : 1);
 }
 
-Result measure(const Candidate& candidate, const Coverage& coverage, const Execution& execution) {
+Result measure(const Candidate& candidate, const Coverage& coverage, const score::Execution& execution) {
   const DefaultFloatEnvironment environment;
   if (candidate.rows)
     return with_bounds(
-        [&](AssumedRounding rounding) { return sweep_rows(candidate, coverage, execution, rounding); });
+        [&](ir::AssumedRounding rounding) { return sweep_rows(candidate, coverage, execution, rounding); });
   return measure(candidate, inputs_for(candidate, coverage), coverage, execution);
 }
 
-Result measure(const Candidate& candidate, const InputSet& inputs, const Coverage& coverage,
-               const Execution& execution) {
+Result measure(const Candidate& candidate, const score::InputSet& inputs, const Coverage& coverage,
+               const score::Execution& execution) {
   const DefaultFloatEnvironment environment;
-  const Scoring scoring = candidate.scoring(coverage);
-  Result result = with_bounds([&](AssumedRounding rounding) {
+  const score::Scoring scoring = candidate.scoring(coverage);
+  Result result = with_bounds([&](ir::AssumedRounding rounding) {
     return sweep_once(candidate, inputs, coverage, scoring, execution, rounding);
   });
   if (coverage.survey) result.special_values = special_values(candidate, inputs.axes());
   return result;
 }
 
-Input parse_input(const Candidate& candidate, std::string_view text) {
+score::Input parse_input(const Candidate& candidate, std::string_view text) {
   const std::vector<std::string> values = split(text, ",");
   if (std::ssize(values) != candidate.arity) {
     fail("{} has {}, and {} is {} value{}", printable(candidate.kernel.source),
          candidate.arity == 1 ? "one input" : "two inputs, written A,B", in_quotes(trim(text)), values.size(),
          values.size() == 1 ? "" : "s");
   }
-  Input input{};
+  score::Input input{};
   for (size_t i = 0; i < values.size(); ++i)
     input.at(i) = parse_value(format_of(candidate.options.dtype), values[i]);
   return input;
 }
 
-Evaluation evaluate(const Candidate& candidate, Input input, AssumedRounding rounding) {
+Evaluation evaluate(const Candidate& candidate, score::Input input, ir::AssumedRounding rounding) {
   const DefaultFloatEnvironment environment;
   refuse_rows(candidate);
   Evaluation evaluation{input, 0, {}};
   const std::span<const Bits> operands(input);
   candidate.runners(rounding)()(operands.first(1), operands.subspan(1, candidate.arity - 1),
                                 {&evaluation.got, 1});
-  evaluation.verdict =
-      judge_exactly(candidate.kernel.function, format_of(candidate.options.dtype), input, evaluation.got);
+  evaluation.verdict = score::judge_exactly(candidate.kernel.function, format_of(candidate.options.dtype),
+                                            input, evaluation.got);
   return evaluation;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::meter

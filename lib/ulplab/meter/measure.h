@@ -3,28 +3,29 @@
 #include "ulplab/meter/result.h"
 #include "ulplab/score/execution.h"
 
-namespace ulplab {
+namespace ulplab::meter {
 
 // The values that each input takes. Throws unless there is no range, or one for each input.
-std::vector<Axis> axes_for(const Candidate& candidate, const Coverage& coverage);
+std::vector<score::Axis> axes_for(const Candidate& candidate, const Coverage& coverage);
 
 // Throws if the coverage does not suit the candidate.
-InputSet inputs_for(const Candidate& candidate, const Coverage& coverage);
-InputSet inputs_for(Type dtype, std::vector<Axis> axes, const Expression& function, const Coverage& coverage);
+score::InputSet inputs_for(const Candidate& candidate, const Coverage& coverage);
+score::InputSet inputs_for(Type dtype, std::vector<score::Axis> axes, const exact::Expression& function,
+                           const Coverage& coverage);
 
 // About how many inputs measure() will report to Execution::progress.
 uint64_t work_of(const Candidate& candidate, const Coverage& coverage);
 
-Result measure(const Candidate& candidate, const Coverage& coverage, const Execution& execution = {});
+Result measure(const Candidate& candidate, const Coverage& coverage, const score::Execution& execution = {});
 
 // The same over any inputs, in place of those that the coverage names.
-Result measure(const Candidate& candidate, const InputSet& inputs, const Coverage& coverage,
-               const Execution& execution);
+Result measure(const Candidate& candidate, const score::InputSet& inputs, const Coverage& coverage,
+               const score::Execution& execution);
 
 // "1.5", or "1,3" for two inputs.
-Input parse_input(const Candidate& candidate, std::string_view text);
+score::Input parse_input(const Candidate& candidate, std::string_view text);
 
-Evaluation evaluate(const Candidate& candidate, Input input,
-                    AssumedRounding rounding = AssumedRounding::nearest);
+Evaluation evaluate(const Candidate& candidate, score::Input input,
+                    ir::AssumedRounding rounding = ir::AssumedRounding::nearest);
 
-}  // namespace ulplab
+}  // namespace ulplab::meter

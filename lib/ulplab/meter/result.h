@@ -5,37 +5,37 @@
 #include "ulplab/score/monotonic.h"
 #include "ulplab/score/profile.h"
 
-namespace ulplab {
+namespace ulplab::meter {
 
 // The worst of three sweeps, with assumed instructions rounding to nearest, toward zero and away from zero.
 // `accuracy` is that of the sweep with the largest ULP error. Its faults, peaks and budgets are replaced by
 // another sweep's where those are worse.
 struct AtBounds {
-  AssumedRounding rounding = AssumedRounding::nearest;
-  Accuracy accuracy;
+  ir::AssumedRounding rounding = ir::AssumedRounding::nearest;
+  score::Accuracy accuracy;
 };
 
 struct Evaluation {
-  Input input{};
+  score::Input input{};
   Bits got = 0;
-  Verdict verdict;
+  score::Verdict verdict;
 };
 
 struct Result {
   Candidate candidate;
   Coverage coverage;
   bool exhaustive = true;
-  Accuracy accuracy;
+  score::Accuracy accuracy;
   std::optional<AtBounds> at_bounds{};
   // At bounds, each of these two comes from the first sweep that fails it.
-  std::optional<StandardVerdict> standard{};
-  std::optional<Monotonicity> monotonicity{};  // empty if the function both rises and falls
-  std::vector<Evaluation> special_values{};    // those in the range
+  std::optional<standards::StandardVerdict> standard{};
+  std::optional<score::Monotonicity> monotonicity{};  // empty if the function both rises and falls
+  std::vector<Evaluation> special_values{};           // those in the range
   uint64_t digest = 0;
-  std::optional<Profile> profile{};  // at bounds, the worst of the three sweeps
+  std::optional<score::Profile> profile{};  // at bounds, the worst of the three sweeps
 
   // The accuracy that a budget is judged by.
-  const Accuracy& worst() const { return at_bounds ? at_bounds->accuracy : accuracy; }
+  const score::Accuracy& worst() const { return at_bounds ? at_bounds->accuracy : accuracy; }
 };
 
-}  // namespace ulplab
+}  // namespace ulplab::meter

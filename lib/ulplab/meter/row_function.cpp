@@ -5,7 +5,7 @@
 
 #include "ulplab/base/text.h"
 
-namespace ulplab {
+namespace ulplab::meter {
 namespace {
 
 // (x - mean) / sqrt(variance + eps)
@@ -34,4 +34,4 @@ const RowFunction* find_row_function(std::string_view name) {
   return find_named(kRowFunctions, letters);
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::meter

@@ -6,7 +6,7 @@
 
 #include "ulplab/number/big_float.h"
 
-namespace ulplab {
+namespace ulplab::meter {
 
 // A function whose output depends on a whole row of inputs.
 struct RowFunction {
@@ -27,4 +27,4 @@ struct RowReference {
   std::vector<double> beta{};
 };
 
-}  // namespace ulplab
+}  // namespace ulplab::meter

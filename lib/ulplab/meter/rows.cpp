@@ -11,7 +11,7 @@
 #include "ulplab/number/value_text.h"
 #include "ulplab/score/digest.h"
 
-namespace ulplab {
+namespace ulplab::meter {
 namespace {
 
 constexpr std::string_view kDefaultRange = "-4:4";
@@ -22,11 +22,11 @@ constexpr uint64_t kMostElements = uint64_t{1} << 28U;
 // Enough that a row's sum of fp32 values is exact.
 constexpr mpfr_prec_t kPrecision = 320;
 
-Interval<double> ends_of(const Candidate& candidate, const Coverage& coverage) {
+exact::Interval<double> ends_of(const Candidate& candidate, const Coverage& coverage) {
   const Format format = format_of(candidate.options.dtype);
   const std::string range = coverage.ranges.empty() ? std::string(kDefaultRange) : coverage.ranges[0];
   std::vector<double> values;
-  for (const Axis::Run& run : parse_range(candidate.options.dtype, range).runs)
+  for (const score::Axis::Run& run : score::parse_range(candidate.options.dtype, range).runs)
     values.insert(values.end(), {format.to_double(run.first), format.to_double(run.last)});
   const auto [lo, hi] = std::ranges::minmax(values);
   if (std::isinf(lo) || std::isinf(hi))
@@ -35,7 +35,7 @@ Interval<double> ends_of(const Candidate& candidate, const Coverage& coverage) {
 }
 
 // Rows differ in spread by up to 8 times, so that their variances meet every cell of a seed table.
-void draw_row(Format format, Interval<double> ends, uint64_t row, std::span<Bits> x) {
+void draw_row(Format format, exact::Interval<double> ends, uint64_t row, std::span<Bits> x) {
   uint64_t drawn = 0;
   const auto uniform = [&] { return static_cast<double>(mix(mix(row + 1) + drawn++) >> 11U) * 0x1p-53; };
   const double reach = (ends.hi - ends.lo) / 2;
@@ -48,7 +48,7 @@ void draw_row(Format format, Interval<double> ends, uint64_t row, std::span<Bits
 
 class RowScorer {
  public:
-  RowScorer(const Candidate& candidate, std::vector<Budget> budgets)
+  RowScorer(const Candidate& candidate, std::vector<score::Budget> budgets)
       : format_(format_of(candidate.options.dtype)),
         rows_(*candidate.rows),
         eps_(parse_real(kFp32, rows_.eps)),
@@ -64,7 +64,7 @@ class RowScorer {
     for (size_t i = 0; i < x.size(); ++i) judge({x[i], 0}, got[i], exact_[i], largest);
   }
 
-  Accuracy accuracy;
+  score::Accuracy accuracy;
 
  private:
   void compute(std::span<const Bits> x) {
@@ -76,17 +76,19 @@ class RowScorer {
     }
   }
 
-  void judge(Input input, Bits got, const BigFloat& f, double largest) {
+  void judge(score::Input input, Bits got, const BigFloat& f, double largest) {
     const Bits want = round_to(format_, f.odd_double());
     // Near the mean an output may cancel to zero, which is a small error like any other.
-    if (const Fault fault = fault_of(format_, got, want); fault == Fault::nan || fault == Fault::inf)
-      return accuracy.count(FaultInterval{fault, input, input, accuracy.positions(), 1});
-    if (!format_.is_finite(want)) return accuracy.count(Verdict{want});
-    accuracy.count(Verdict{want, Fault::none, std::abs(format_.ordinal(got) - format_.ordinal(want))});
+    if (const score::Fault fault = score::fault_of(format_, got, want);
+        fault == score::Fault::nan || fault == score::Fault::inf)
+      return accuracy.count(score::FaultInterval{fault, input, input, accuracy.positions(), 1});
+    if (!format_.is_finite(want)) return accuracy.count(score::Verdict{want});
+    accuracy.count(
+        score::Verdict{want, score::Fault::none, std::abs(format_.ordinal(got) - format_.ordinal(want))});
     mpfr_sub_d(difference_.get(), f.get(), format_.to_double(got), MPFR_RNDN);
     const double error = std::abs(difference_.to_double());
-    const Errors errors = {-1, largest > 0 ? error / largest : -1, error};
-    for (const Metric metric : {kRelative, kAbsolute})
+    const score::Errors errors = {-1, largest > 0 ? error / largest : -1, error};
+    for (const score::Metric metric : {score::kRelative, score::kAbsolute})
       accuracy.peaks.at(metric).consider({errors.at(metric), input, got, want});
     for (size_t k = 0; k < budgets_.size(); ++k) {
       if (errors.at(budgets_[k].metric) > budgets_[k].limit && !accuracy.over_budget[k])
@@ -97,7 +99,7 @@ class RowScorer {
   Format format_;
   const RowReference& rows_;
   double eps_;
-  std::vector<Budget> budgets_;
+  std::vector<score::Budget> budgets_;
   std::vector<BigFloat> exact_;
   BigFloat difference_;
 };
@@ -112,7 +114,7 @@ void refuse_rows(const Candidate& candidate) {
 
 uint64_t row_inputs(const Candidate& candidate, const Coverage& coverage) {
   const std::string_view name = candidate.rows.value().function->name;
-  if (std::ranges::count(coverage.budgets, kUlp, &Budget::metric) > 0)
+  if (std::ranges::count(coverage.budgets, score::kUlp, &score::Budget::metric) > 0)
     fail("{} has outputs near 0, so it is not scored in ULP; limit max_abs or max_rel", name);
   if (coverage.exhaustive || coverage.ignore_subnormals || coverage.standard || coverage.ranges.size() > 1)
     fail("{} is scored on seeded rows from one range, so it takes no {}, {}, {} or second {}", name,
@@ -127,16 +129,16 @@ uint64_t row_inputs(const Candidate& candidate, const Coverage& coverage) {
   return rows * length;
 }
 
-Result sweep_rows(const Candidate& candidate, const Coverage& coverage, const Execution& execution,
-                  AssumedRounding rounding) {
+Result sweep_rows(const Candidate& candidate, const Coverage& coverage, const score::Execution& execution,
+                  ir::AssumedRounding rounding) {
   const uint64_t total = row_inputs(candidate, coverage);
   const uint64_t length = candidate.rows->length;
   const uint64_t launch = candidate.subject->launch_length();
-  const Interval<double> ends = ends_of(candidate, coverage);
-  const Runner run = candidate.subject->runner(rounding, coverage.mpfr_only);
+  const exact::Interval<double> ends = ends_of(candidate, coverage);
+  const score::Runner run = candidate.subject->runner(rounding, coverage.mpfr_only);
   RowScorer scorer(candidate, coverage.budgets);
-  DigestWatcher digest(candidate.options.dtype);
-  Chunk chunk;
+  score::DigestWatcher digest(candidate.options.dtype);
+  score::Chunk chunk;
   std::vector<Bits> got;
   for (uint64_t first = 0; first < total; first += launch) {
     chunk.x.resize(std::min(launch, total - first));
@@ -155,4 +157,4 @@ Result sweep_rows(const Candidate& candidate, const Coverage& coverage, const Ex
   return result;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::meter

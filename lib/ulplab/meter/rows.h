@@ -7,16 +7,16 @@
 // range holds their values. The result has no ULP, and its relative error is the absolute error over the
 // largest exact output of the row.
 
-namespace ulplab {
+namespace ulplab::meter {
 
 // The number of elements that a coverage comes to. Throws if the coverage does not suit rows.
 uint64_t row_inputs(const Candidate& candidate, const Coverage& coverage);
 
 // One pass over the rows. The result has its accuracy and its digest.
-Result sweep_rows(const Candidate& candidate, const Coverage& coverage, const Execution& execution,
-                  AssumedRounding rounding);
+Result sweep_rows(const Candidate& candidate, const Coverage& coverage, const score::Execution& execution,
+                  ir::AssumedRounding rounding);
 
 // Throws if the candidate's function is one of rows.
 void refuse_rows(const Candidate& candidate);
 
-}  // namespace ulplab
+}  // namespace ulplab::meter

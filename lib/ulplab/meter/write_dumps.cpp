@@ -10,14 +10,15 @@
 #include "ulplab/meter/measure.h"
 #include "ulplab/number/float_environment.h"
 
-namespace ulplab {
+namespace ulplab::meter {
 namespace {
 
 constexpr uint64_t kDeviceSample = uint64_t{1} << 20U;
 
 class OutputWorker final : public BatchWorker {
  public:
-  OutputWorker(Runner runner, DumpWriter& writer) : runner_(std::move(runner)), writer_(writer) {}
+  OutputWorker(score::Runner runner, dump::DumpWriter& writer)
+      : runner_(std::move(runner)), writer_(writer) {}
 
   void work(Batch& batch) override {
     batch.got.resize(batch.chunk.x.size());
@@ -28,28 +29,28 @@ class OutputWorker final : public BatchWorker {
   void finish(const Batch& batch) override { writer_.write_encoded(bytes_, batch.got.size()); }
 
  private:
-  Runner runner_;
-  DumpWriter& writer_;
+  score::Runner runner_;
+  dump::DumpWriter& writer_;
   std::string bytes_;
 };
 
 }  // namespace
 
-uint64_t write_outputs(const Candidate& candidate, DumpSet& inputs, const std::filesystem::path& output,
-                       bool mpfr_only, const Execution& execution) {
-  DumpWriter writer(output, inputs.dtype(), inputs.shape());
-  if (const std::optional<ArrayShape> shape = inputs.shape()) candidate.subject->warn_of_shape(*shape);
+uint64_t write_outputs(const Candidate& candidate, dump::DumpSet& inputs, const std::filesystem::path& output,
+                       bool mpfr_only, const score::Execution& execution) {
+  dump::DumpWriter writer(output, inputs.dtype(), inputs.shape());
+  if (const std::optional<dump::ArrayShape> shape = inputs.shape()) candidate.subject->warn_of_shape(*shape);
   stream_dumps(inputs, candidate.arity, candidate.subject->launch_length(), execution, [&] {
-    return std::make_unique<OutputWorker>(candidate.subject->runner(AssumedRounding::nearest, mpfr_only),
+    return std::make_unique<OutputWorker>(candidate.subject->runner(ir::AssumedRounding::nearest, mpfr_only),
                                           writer);
   });
   writer.commit();
   return writer.count();
 }
 
-InputSet inputs_for_device(Type dtype, int arity, const std::optional<std::string>& function,
-                           Coverage coverage) {
-  const Expression expression = parse_expression(function.value_or("x"));
+score::InputSet inputs_for_device(Type dtype, int arity, const std::optional<std::string>& function,
+                                  Coverage coverage) {
+  const exact::Expression expression = exact::parse_expression(function.value_or("x"));
   if (arity > 2) fail("a function has one input or two, and {} output files are given", arity);
   if (function && expression.arity != arity) {
     fail("function {} has {}", in_quotes(expression.text),
@@ -61,8 +62,8 @@ InputSet inputs_for_device(Type dtype, int arity, const std::optional<std::strin
                     expression, coverage);
 }
 
-uint64_t write_inputs(const InputSet& inputs, Type dtype, const std::vector<std::filesystem::path>& outputs,
-                      const Execution& execution) {
+uint64_t write_inputs(const score::InputSet& inputs, Type dtype,
+                      const std::vector<std::filesystem::path>& outputs, const score::Execution& execution) {
   const DefaultFloatEnvironment environment;
   std::error_code ignored;
   const auto place = [&](size_t i) {
@@ -70,16 +71,16 @@ uint64_t write_inputs(const InputSet& inputs, Type dtype, const std::vector<std:
   };
   if (outputs.size() == 2 && place(0) == place(1))
     fail("{} is given for both inputs; name two files", in_quotes(outputs[0].string()));
-  std::deque<DumpWriter> writers;
+  std::deque<dump::DumpWriter> writers;
   for (const auto& path : outputs) writers.emplace_back(path, dtype);
-  Chunk chunk;
+  score::Chunk chunk;
   for (size_t i = 0; i < inputs.chunks(); ++i) {
     inputs.fill(i, chunk);
     for (size_t k = 0; k < writers.size(); ++k) writers[k].write(k == 0 ? chunk.x : chunk.y);
     if (execution.progress) execution.progress(chunk.x.size());
   }
-  for (DumpWriter& writer : writers) writer.commit();
+  for (dump::DumpWriter& writer : writers) writer.commit();
   return writers.front().count();
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::meter

@@ -7,19 +7,20 @@
 #include "ulplab/meter/candidate.h"
 #include "ulplab/score/execution.h"
 
-namespace ulplab {
+namespace ulplab::meter {
 
 // Writes the candidate's output for each element of the files. Returns their number.
-uint64_t write_outputs(const Candidate& candidate, DumpSet& inputs, const std::filesystem::path& output,
-                       bool mpfr_only = false, const Execution& execution = {});
+uint64_t write_outputs(const Candidate& candidate, dump::DumpSet& inputs, const std::filesystem::path& output,
+                       bool mpfr_only = false, const score::Execution& execution = {});
 
 // The inputs that a sweep of the function would visit, except that fp32 is sampled by default. The points
 // where the function overflows are among the edges only if it is given.
-InputSet inputs_for_device(Type dtype, int arity, const std::optional<std::string>& function,
-                           Coverage coverage);
+score::InputSet inputs_for_device(Type dtype, int arity, const std::optional<std::string>& function,
+                                  Coverage coverage);
 
 // Writes one file for each input. Returns the number of elements.
-uint64_t write_inputs(const InputSet& inputs, Type dtype, const std::vector<std::filesystem::path>& outputs,
-                      const Execution& execution = {});
+uint64_t write_inputs(const score::InputSet& inputs, Type dtype,
+                      const std::vector<std::filesystem::path>& outputs,
+                      const score::Execution& execution = {});
 
-}  // namespace ulplab
+}  // namespace ulplab::meter

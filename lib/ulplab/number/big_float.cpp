@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-namespace ulplab {
+namespace ulplab::inline number {
 
 double BigFloat::odd_double(int side) const {
   const double truncated = to_double(MPFR_RNDZ);
@@ -15,4 +15,4 @@ double BigFloat::odd_double(int side) const {
   return std::bit_cast<double>((outward ? bits : bits - 1) | 1U);
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::inline number

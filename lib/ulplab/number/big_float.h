@@ -6,7 +6,7 @@
 
 #include "ulplab/number/format.h"
 
-namespace ulplab {
+namespace ulplab::inline number {
 
 // An MPFR number with value semantics. Arithmetic is done with MPFR's own functions on get().
 class BigFloat {
@@ -66,4 +66,4 @@ class BigFloat {
   bool owner_ = true;
 };
 
-}  // namespace ulplab
+}  // namespace ulplab::inline number

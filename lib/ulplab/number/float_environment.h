@@ -2,7 +2,7 @@
 
 #include <cfenv>
 
-namespace ulplab {
+namespace ulplab::inline number {
 
 // While it lives, this thread rounds to nearest and keeps subnormals, whatever the host program or a
 // library built with -ffast-math has set.
@@ -20,4 +20,4 @@ class DefaultFloatEnvironment {
   std::fenv_t saved_{};
 };
 
-}  // namespace ulplab
+}  // namespace ulplab::inline number

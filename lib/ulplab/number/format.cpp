@@ -5,7 +5,7 @@
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 
-namespace ulplab {
+namespace ulplab::inline number {
 namespace {
 
 constexpr bool is_sound(const TypeInfo& row) {
@@ -54,4 +54,4 @@ std::string type_choices(const std::vector<Type>& types) {
 Type parse_type(std::string_view name) { return parse_among(number_types(), "type", name); }
 Type parse_dtype(std::string_view name) { return parse_among(float_types(), "dtype", name); }
 
-}  // namespace ulplab
+}  // namespace ulplab::inline number

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace ulplab {
+namespace ulplab::inline number {
 
 // A value's bit pattern. 16-bit values are zero-extended.
 using Bits = uint32_t;
@@ -128,4 +128,4 @@ std::string type_choices(const std::vector<Type>& types);
 Type parse_type(std::string_view name);
 Type parse_dtype(std::string_view name);
 
-}  // namespace ulplab
+}  // namespace ulplab::inline number

@@ -6,7 +6,7 @@
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 
-namespace ulplab {
+namespace ulplab::inline number {
 namespace {
 
 constexpr std::array<std::string_view, 6> kNames = {"rint", "round", "floor", "ceil", "trunc", "odd"};
@@ -80,4 +80,4 @@ double odd_sum(double a, double b) {
   return std::bit_cast<double>(toward_zero | 1U);
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::inline number

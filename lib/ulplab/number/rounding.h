@@ -5,7 +5,7 @@
 
 #include "ulplab/number/format.h"
 
-namespace ulplab {
+namespace ulplab::inline number {
 
 // The modes of Ascend's Cast: to nearest with ties to even, to nearest with ties away from zero, down, up,
 // toward zero, and to the odd neighbour.
@@ -29,4 +29,4 @@ double round_to_integral(double value, Rounding mode);
 // The odd double of a + b.
 double odd_sum(double a, double b);
 
-}  // namespace ulplab
+}  // namespace ulplab::inline number

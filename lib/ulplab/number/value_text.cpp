@@ -10,7 +10,7 @@
 #include "ulplab/number/big_float.h"
 #include "ulplab/number/rounding.h"
 
-namespace ulplab {
+namespace ulplab::inline number {
 namespace {
 
 std::optional<Bits> parse_raw_bits(Format format, std::string_view text) {
@@ -74,4 +74,4 @@ std::string value_text(Format format, Bits bits) {
 
 std::string hex_float_text(Format format, Bits bits) { return fmt::format("{:a}", format.to_double(bits)); }
 
-}  // namespace ulplab
+}  // namespace ulplab::inline number

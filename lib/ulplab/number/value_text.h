@@ -5,7 +5,7 @@
 
 #include "ulplab/number/format.h"
 
-namespace ulplab {
+namespace ulplab::inline number {
 
 // Reads a decimal, a hex float, inf, nan or bits:0x... and gives the odd double of the exact value (see
 // round_to), so that rounding it in any mode rounds the text once.
@@ -24,4 +24,4 @@ std::string value_text(Format format, Bits bits);
 // "0x1.8p+1"
 std::string hex_float_text(Format format, Bits bits);
 
-}  // namespace ulplab
+}  // namespace ulplab::inline number

@@ -9,7 +9,7 @@
 #include "ulplab/base/text.h"
 #include "ulplab/render/table.h"
 
-namespace ulplab {
+namespace ulplab::render {
 namespace {
 
 // Sizes in pixels. The viewer's font is not known, so text gets the room that a wide font needs.
@@ -384,4 +384,4 @@ std::string svg_of(const Plot& plot) {
       kWidth, top + 10, markup_text(plot.title), body);
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::render

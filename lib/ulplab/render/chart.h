@@ -5,7 +5,7 @@
 
 #include "ulplab/render/scale.h"
 
-namespace ulplab {
+namespace ulplab::render {
 
 // The parts of a chart. Positions are in the units of its scales, and all text is plain text.
 
@@ -62,4 +62,4 @@ Plot stacked(const std::vector<Plot>& plots);
 // A whole SVG file, with no script and no reference outside itself. It can also stand inside HTML.
 std::string svg_of(const Plot& plot);
 
-}  // namespace ulplab
+}  // namespace ulplab::render

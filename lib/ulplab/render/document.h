@@ -7,7 +7,7 @@
 #include "ulplab/render/chart.h"
 #include "ulplab/render/table.h"
 
-namespace ulplab {
+namespace ulplab::render {
 
 // A report's parts, for Markdown and HTML alike. All their text is plain text.
 
@@ -61,4 +61,4 @@ std::string markdown_of(const Document& document);
 // Its title is the first heading.
 std::string html_of(const Document& document);
 
-}  // namespace ulplab
+}  // namespace ulplab::render

@@ -3,7 +3,7 @@
 #include "ulplab/base/version.h"
 #include "ulplab/render/document.h"
 
-namespace ulplab {
+namespace ulplab::render {
 namespace {
 
 constexpr size_t kLongestUnwrapped = 60;
@@ -155,4 +155,4 @@ std::string html_of(const Document& document) {
                      markup_text(std::get<Heading>(document.at(0)).text), kStyle, body, version(), kScript);
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::render

@@ -4,7 +4,7 @@
 #include "ulplab/base/text.h"
 #include "ulplab/render/document.h"
 
-namespace ulplab {
+namespace ulplab::render {
 namespace {
 
 std::string url_text(std::string_view name) {
@@ -63,4 +63,4 @@ std::string markdown_of(const Document& document) {
   return join(blocks, "\n");
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::render

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace ulplab {
+namespace ulplab::render {
 namespace {
 
 constexpr double kWidestLinearRatio = 30;
@@ -77,4 +77,4 @@ Scale scale_for(std::string title, std::span<const double> values, bool may_log,
   return linear_scale(std::move(title), std::floor(lo / step) * step, std::ceil(hi / step + 0.1) * step, 8);
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::render

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace ulplab {
+namespace ulplab::render {
 
 struct Tick {
   double at = 0;
@@ -36,4 +36,4 @@ Scale scale_for(std::string title, std::span<const double> values, bool may_log,
 // A logarithmic scale of whole decades that holds `least` and `most`.
 Scale log_scale(std::string title, double least, double most);
 
-}  // namespace ulplab
+}  // namespace ulplab::render

@@ -7,7 +7,7 @@
 #include "ulplab/base/lists.h"
 #include "ulplab/base/text.h"
 
-namespace ulplab {
+namespace ulplab::render {
 namespace {
 
 bool is_alphanumeric(char c) { return is_ascii_letter(c) || is_decimal_digit(c); }
@@ -144,4 +144,4 @@ std::string command_line(const Words& words) {
   return join(typed, " ");
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::render

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-namespace ulplab {
+namespace ulplab::render {
 
 enum class OutputFormat { text, json, csv, md };
 
@@ -39,4 +39,4 @@ std::string code_span(std::string_view text);
 // Words as they would be typed into a POSIX shell.
 std::string command_line(const std::vector<std::string>& words);
 
-}  // namespace ulplab
+}  // namespace ulplab::render

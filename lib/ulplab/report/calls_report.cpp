@@ -10,11 +10,11 @@
 #include "ulplab/report/explain_report.h"
 #include "ulplab/report/json.h"
 
-namespace ulplab {
+namespace ulplab::report {
 namespace {
 
 // The first element whose output is not that of element 0, though its input is.
-std::optional<size_t> other_element(const CallTrace& history, Format format) {
+std::optional<size_t> other_element(const score::CallTrace& history, Format format) {
   const std::vector<Bits>& got = history.outputs;
   const auto other =
       std::ranges::find_if(got, [&](Bits bits) { return !format.same_or_both_nan(bits, got[0]); });
@@ -22,7 +22,7 @@ std::optional<size_t> other_element(const CallTrace& history, Format format) {
 }
 
 Json json_calls(const Explained& explained) {
-  const Candidate& candidate = explained.candidate;
+  const meter::Candidate& candidate = explained.candidate;
   Json json = json_identity(candidate);
   json.update(json_of(candidate, explained.explanation.evaluation));
   json.update(
@@ -30,13 +30,13 @@ Json json_calls(const Explained& explained) {
        {"assumed", candidate.assumed()},
        {"at_bounds", explained.at_bounds ? Json(name_of(explained.explanation.assumed_rounding)) : Json()}});
   json.update(json_cost(candidate.cost()));
-  const CallTrace& history = explained.explanation.calls.value();
+  const score::CallTrace& history = explained.explanation.calls.value();
   const Type dtype = candidate.options.dtype;
   const std::optional<size_t> other = other_element(history, format_of(dtype));
   json["other_output"] =
       other ? Json{{"element", *other}, {"got", bits_text(dtype, history.outputs[*other])}} : Json();
   Json& calls = json["instructions"] = Json::array();
-  for (const TracedCall& row : history.calls) {
+  for (const score::TracedCall& row : history.calls) {
     calls.push_back({{"result", fmt::format("v{}", calls.size() + 1)},
                      {"instruction", row.name},
                      {"file", row.file},
@@ -51,21 +51,21 @@ Json json_calls(const Explained& explained) {
   return json;
 }
 
-Table calls_table(const Explained& explained, bool whole_paths) {
-  const Candidate& candidate = explained.candidate;
-  Table table{fmt::format("{}, at {}", heading(candidate),
-                          input_text(candidate, explained.explanation.evaluation.input)),
-              {{"place"},
-               {"result"},
-               {"call"},
-               {"type"},
-               {"operands"},
-               {"value"},
-               {"bits"},
-               {"cycles", true},
-               {"source"}}};
-  const CallTrace& history = explained.explanation.calls.value();
-  for (const TracedCall& row : history.calls) {
+render::Table calls_table(const Explained& explained, bool whole_paths) {
+  const meter::Candidate& candidate = explained.candidate;
+  render::Table table{fmt::format("{}, at {}", heading(candidate),
+                                  input_text(candidate, explained.explanation.evaluation.input)),
+                      {{"place"},
+                       {"result"},
+                       {"call"},
+                       {"type"},
+                       {"operands"},
+                       {"value"},
+                       {"bits"},
+                       {"cycles", true},
+                       {"source"}}};
+  const score::CallTrace& history = explained.explanation.calls.value();
+  for (const score::TracedCall& row : history.calls) {
     const std::string file = whole_paths ? row.file : std::filesystem::path(row.file).filename().string();
     table.rows.push_back({fmt::format("{}:{}", file, row.line), fmt::format("v{}", table.rows.size() + 1),
                           row.name, row.type, join(row.operands, ", "), row.value, row.bits,
@@ -90,16 +90,16 @@ Table calls_table(const Explained& explained, bool whole_paths) {
 
 std::string report_calls(std::span<const Explained> all, const Style& style) {
   Json results = Json::array();
-  std::vector<Table> tables;
-  Table flat;
+  std::vector<render::Table> tables;
+  render::Table flat;
   for (const Explained& explained : all) {
-    const Candidate& candidate = explained.candidate;
-    const Evaluation& evaluation = explained.explanation.evaluation;
-    if (style.format == OutputFormat::json) {
+    const meter::Candidate& candidate = explained.candidate;
+    const meter::Evaluation& evaluation = explained.explanation.evaluation;
+    if (style.format == render::OutputFormat::json) {
       results.push_back(json_calls(explained));
       continue;
     }
-    Table calls = calls_table(explained, style.format == OutputFormat::csv);
+    render::Table calls = calls_table(explained, style.format == render::OutputFormat::csv);
     flat.columns = {{"kernel"}, {"dtype"}, {"target"}, {"input"}};
     flat.columns.insert(flat.columns.end(), calls.columns.begin(), calls.columns.end());
     for (std::vector<std::string> row : calls.rows) {
@@ -108,7 +108,7 @@ std::string report_calls(std::span<const Explained> all, const Style& style) {
                                join(split(input_bits_text(candidate, evaluation.input), ","), " ")});
       flat.rows.push_back(std::move(row));
     }
-    Table summary = points_table(candidate, {&evaluation, 1});
+    render::Table summary = points_table(candidate, {&evaluation, 1});
     summary.notes = std::exchange(calls.notes, {});
     if (explained.pick != Explained::Pick::given)
       summary.notes.insert(summary.notes.begin(),
@@ -118,8 +118,8 @@ std::string report_calls(std::span<const Explained> all, const Style& style) {
                                           name_of(explained.explanation.assumed_rounding)));
     tables.insert(tables.end(), {calls, summary});
   }
-  if (style.format == OutputFormat::json) return json_text(json_results(results));
-  return with_footer(style.format == OutputFormat::csv ? std::vector{flat} : tables, style);
+  if (style.format == render::OutputFormat::json) return json_text(json_results(results));
+  return with_footer(style.format == render::OutputFormat::csv ? std::vector{flat} : tables, style);
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::report

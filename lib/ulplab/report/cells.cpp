@@ -8,7 +8,7 @@
 #include "ulplab/base/text.h"
 #include "ulplab/number/value_text.h"
 
-namespace ulplab {
+namespace ulplab::report {
 
 std::string ulp_text(double error) {
   return error < 0 ? "-" : error < 1e7 ? fmt::format("{:.4f}", error) : fmt::format("{:.4e}", error);
@@ -16,17 +16,17 @@ std::string ulp_text(double error) {
 
 std::string scientific_text(double error) { return error < 0 ? "-" : fmt::format("{:.4e}", error); }
 
-std::string input_text(const Candidate& candidate, Input input) {
+std::string input_text(const meter::Candidate& candidate, score::Input input) {
   return input_text(candidate.options.dtype, candidate.arity, input);
 }
 
-std::string input_text(Type dtype, int arity, Input input) {
+std::string input_text(Type dtype, int arity, score::Input input) {
   const Format format = format_of(dtype);
   if (arity == 1) return value_text(format, input[0]);
   return fmt::format("{},{}", value_text(format, input[0]), value_text(format, input[1]));
 }
 
-std::string input_bits_text(const Candidate& candidate, Input input) {
+std::string input_bits_text(const meter::Candidate& candidate, score::Input input) {
   const Type dtype = candidate.options.dtype;
   if (candidate.arity == 1) return bits_text(dtype, input[0]);
   return fmt::format("{},{}", bits_text(dtype, input[0]), bits_text(dtype, input[1]));
@@ -36,29 +36,29 @@ std::string value_and_bits(Type dtype, Bits bits) {
   return fmt::format("{} ({})", value_text(format_of(dtype), bits), bits_text(dtype, bits));
 }
 
-std::string faults_text(const Accuracy& accuracy) { return faults_text(accuracy.faults); }
+std::string faults_text(const score::Accuracy& accuracy) { return faults_text(accuracy.faults); }
 
-std::string faults_text(const std::array<uint64_t, kFaults.size()>& faults) {
+std::string faults_text(const std::array<uint64_t, score::kFaults.size()>& faults) {
   std::vector<std::string> parts;
-  for (const Fault fault : kFaults) {
+  for (const score::Fault fault : score::kFaults) {
     const uint64_t count = faults.at(static_cast<size_t>(fault));
     if (count > 0) parts.push_back(fmt::format("{} {}", with_commas(count), name_of(fault)));
   }
   return parts.empty() ? "0" : join(parts, ", ");
 }
 
-std::string correct_share_text(const Accuracy& accuracy) {
+std::string correct_share_text(const score::Accuracy& accuracy) {
   if (accuracy.inputs() == 0) return "-";
   if (accuracy.distance[0] == accuracy.inputs()) return "100%";
   const uint64_t hundredths = accuracy.distance[0] * 10000 / accuracy.inputs();
   return fmt::format("{}.{:02}%", hundredths / 100, hundredths % 100);
 }
 
-std::string inputs_text(const Result& result) {
+std::string inputs_text(const meter::Result& result) {
   return fmt::format("{} {}", result.exhaustive ? "all" : "sampled", with_commas(result.accuracy.inputs()));
 }
 
-std::string reversal_text(const Candidate& candidate, const Reversal& reversal) {
+std::string reversal_text(const meter::Candidate& candidate, const score::Reversal& reversal) {
   const Type dtype = candidate.options.dtype;
   return fmt::format("the output turns back at {}: it is {}, and {} at {}",
                      value_and_bits(dtype, reversal.input[1]), value_text(format_of(dtype), reversal.got[1]),
@@ -66,50 +66,50 @@ std::string reversal_text(const Candidate& candidate, const Reversal& reversal) 
                      value_text(format_of(dtype), reversal.input[0]));
 }
 
-std::string cycles_text(const Candidate& candidate) {
+std::string cycles_text(const meter::Candidate& candidate) {
   return candidate.cost() ? std::to_string(candidate.cost()->cycles) : "-";
 }
 
-std::string launch_cycles_text(const Candidate& candidate) {
+std::string launch_cycles_text(const meter::Candidate& candidate) {
   const auto launch = candidate.subject->description().launch;
   return launch ? std::to_string(launch->cycles) : "-";
 }
 
-std::string mistakes_text(const Candidate& candidate) {
+std::string mistakes_text(const meter::Candidate& candidate) {
   if (!candidate.subject->description().launch) return "-";
   std::set<std::string> kinds;
-  for (const Finding& finding : candidate.subject->findings()) {
+  for (const score::Finding& finding : candidate.subject->findings()) {
     if (!finding.warning) kinds.insert(finding.kind);
   }
   return kinds.empty() ? "none" : join({kinds.begin(), kinds.end()}, ", ");
 }
 
-std::string target_name(const Candidate& candidate) {
+std::string target_name(const meter::Candidate& candidate) {
   return candidate.options.target ? candidate.options.target->name : "-";
 }
 
-std::string worst_input_text(const Result& result) {
-  const Peak& peak = result.accuracy.peaks[kUlp];
+std::string worst_input_text(const meter::Result& result) {
+  const score::Peak& peak = result.accuracy.peaks[score::kUlp];
   return peak ? input_text(result.candidate, peak.input) : "-";
 }
 
-std::string assumed_mark(const Candidate& candidate) { return candidate.assumed().empty() ? "" : "*"; }
+std::string assumed_mark(const meter::Candidate& candidate) { return candidate.assumed().empty() ? "" : "*"; }
 
-std::string heading(const Candidate& candidate) {
+std::string heading(const meter::Candidate& candidate) {
   return fmt::format("{} in {}{}{}", candidate.kernel.name(), name_of(candidate.options.dtype),
                      candidate.options.target ? " on " + target_name(candidate) : "",
                      candidate.assumed().empty() ? "" : " *");
 }
 
-std::optional<double> correct_bits(const Accuracy& accuracy) {
-  const double error = accuracy.peaks[kRelative].error;
+std::optional<double> correct_bits(const score::Accuracy& accuracy) {
+  const double error = accuracy.peaks[score::kRelative].error;
   return error > 0 ? std::optional(0.0 - std::log2(error)) : std::nullopt;
 }
 
-std::string_view name_of(AssumedRounding rounding) {
-  return rounding == AssumedRounding::nearest       ? "nearest"
-         : rounding == AssumedRounding::toward_zero ? "toward_zero"
-                                                    : "away_from_zero";
+std::string_view name_of(ir::AssumedRounding rounding) {
+  return rounding == ir::AssumedRounding::nearest       ? "nearest"
+         : rounding == ir::AssumedRounding::toward_zero ? "toward_zero"
+                                                        : "away_from_zero";
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::report

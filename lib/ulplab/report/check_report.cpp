@@ -9,19 +9,19 @@
 #include "ulplab/report/json.h"
 #include "ulplab/report/standard_report.h"
 
-namespace ulplab {
+namespace ulplab::report {
 namespace {
 
-bool passed(const Checked& checked) { return checked.breaches.empty(); }
+bool passed(const gate::Checked& checked) { return checked.breaches.empty(); }
 
 std::string named(const std::string& name, const std::string& label) {
   return name.empty() ? label : fmt::format("{}: {}", name, label);
 }
 
-std::string limits_text(const Request& check) {
+std::string limits_text(const request::Request& check) {
   std::vector<std::string> parts;
-  for (const Budget& budget : check.coverage.budgets)
-    parts.push_back(fmt::format("{}={}", kLimitKeys.at(budget.metric), budget.limit));
+  for (const score::Budget& budget : check.coverage.budgets)
+    parts.push_back(fmt::format("{}={}", request::kLimitKeys.at(budget.metric), budget.limit));
   if (check.max_cycles) parts.push_back(fmt::format("max_cycles={}", *check.max_cycles));
   if (check.coverage.standard) parts.emplace_back(name_of(*check.coverage.standard));
   if (check.monotonic) parts.emplace_back("monotonic");
@@ -29,25 +29,25 @@ std::string limits_text(const Request& check) {
   return join(parts, " ");
 }
 
-Table verdict_table(std::span<const Checked> all) {
-  Table table{"",
-              {{"result"},
-               {"check"},
-               {"dtype"},
-               {"target"},
-               {"max ULP", true},
-               {"faults"},
-               {"cycles", true},
-               {"limits"},
-               {"inputs"}}};
-  for (const Checked& checked : all) {
-    const Record record = record_of(checked);
-    const Result& result = checked.result;
+render::Table verdict_table(std::span<const gate::Checked> all) {
+  render::Table table{"",
+                      {{"result"},
+                       {"check"},
+                       {"dtype"},
+                       {"target"},
+                       {"max ULP", true},
+                       {"faults"},
+                       {"cycles", true},
+                       {"limits"},
+                       {"inputs"}}};
+  for (const gate::Checked& checked : all) {
+    const gate::Record record = record_of(checked);
+    const meter::Result& result = checked.result;
     const std::string ranges = join(result.coverage.ranges, " and ");
     table.rows.push_back(
         {passed(checked) ? "pass" : "FAIL",
          named(record.name, record.kernel) + (checked.check.dump ? "" : assumed_mark(result.candidate)),
-         record.dtype, record.target.empty() ? "-" : record.target, ulp_text(record.errors[kUlp]),
+         record.dtype, record.target.empty() ? "-" : record.target, ulp_text(record.errors[score::kUlp]),
          faults_text(result.worst()), record.cycles ? cycles_text(result.candidate) : "-",
          limits_text(checked.check.request),
          (checked.check.dump ? "dump of " + with_commas(result.accuracy.inputs()) : inputs_text(result)) +
@@ -56,7 +56,7 @@ Table verdict_table(std::span<const Checked> all) {
   return table;
 }
 
-std::string verdict_on(const Change& change) {
+std::string verdict_on(const gate::Change& change) {
   return !change.before  ? "new"
          : !change.after ? "removed"
          : change.worse  ? "WORSE"
@@ -64,109 +64,109 @@ std::string verdict_on(const Change& change) {
                          : "same";
 }
 
-std::string fault_total(const Record& record) {
+std::string fault_total(const gate::Record& record) {
   uint64_t total = 0;
   for (const uint64_t count : record.faults) total += count;
   return with_commas(total);
 }
 
-Table change_table(std::span<const Change> changes) {
-  Table table{"Against the baseline",
-              {{"change"},
-               {"check"},
-               {"dtype"},
-               {"target"},
-               {"max ULP before", true},
-               {"after", true},
-               {"faults before", true},
-               {"after", true},
-               {"cycles before", true},
-               {"after", true},
-               {"bits"},
-               {"target model"}}};
-  for (const Change& change : changes) {
-    const Record& record = change.after ? *change.after : change.before.value();
+render::Table change_table(std::span<const gate::Change> changes) {
+  render::Table table{"Against the baseline",
+                      {{"change"},
+                       {"check"},
+                       {"dtype"},
+                       {"target"},
+                       {"max ULP before", true},
+                       {"after", true},
+                       {"faults before", true},
+                       {"after", true},
+                       {"cycles before", true},
+                       {"after", true},
+                       {"bits"},
+                       {"target model"}}};
+  for (const gate::Change& change : changes) {
+    const gate::Record& record = change.after ? *change.after : change.before.value();
     std::vector<std::string> row = {verdict_on(change), named(record.name, record.kernel), record.dtype,
                                     record.target};
     const auto both = [&](auto cell) {
       for (const auto& side : {change.before, change.after}) row.push_back(side ? cell(*side) : "-");
     };
-    both([](const Record& r) { return ulp_text(r.errors[kUlp]); });
+    both([](const gate::Record& r) { return ulp_text(r.errors[score::kUlp]); });
     both(fault_total);
-    both([](const Record& r) { return r.cycles ? std::to_string(*r.cycles) : "-"; });
+    both([](const gate::Record& r) { return r.cycles ? std::to_string(*r.cycles) : "-"; });
     for (const bool changed : {change.bits_changed, change.target_changed}) {
       row.emplace_back(!change.before || !change.after ? "-" : changed ? "changed" : "same");
     }
     table.rows.push_back(row);
   }
-  const auto count = [&](bool Change::*what) { return std::ranges::count(changes, true, what); };
-  if (count(&Change::bits_changed) > 0) {
+  const auto count = [&](bool gate::Change::*what) { return std::ranges::count(changes, true, what); };
+  if (count(&gate::Change::bits_changed) > 0) {
     table.notes.push_back(fmt::format("The output bits changed in {} of these, which alone fails nothing.",
-                                      count(&Change::bits_changed)));
+                                      count(&gate::Change::bits_changed)));
   }
-  if (count(&Change::target_changed) > 0) {
+  if (count(&gate::Change::target_changed) > 0) {
     table.notes.push_back(
         fmt::format("The target model changed in {} of these: there a difference may not be the kernel's.",
-                    count(&Change::target_changed)));
+                    count(&gate::Change::target_changed)));
   }
   return table;
 }
 
-Json json_of(const Record& record) {
+Json json_record(const gate::Record& record) {
   Json json = {{"name", record.name.empty() ? Json() : Json(record.name)},
                {"kernel", record.kernel},
                {"dtype", record.dtype},
                {"target", record.target.empty() ? Json() : Json(record.target)}};
-  for (const Metric metric : kMetrics)
-    json[std::string(kLimitKeys.at(metric))] = json_error(record.errors.at(metric));
-  for (const Fault fault : kFaults)
+  for (const score::Metric metric : score::kMetrics)
+    json[std::string(request::kLimitKeys.at(metric))] = json_error(record.errors.at(metric));
+  for (const score::Fault fault : score::kFaults)
     json["faults"][std::string(name_of(fault))] = record.faults.at(static_cast<size_t>(fault));
   json["cycles"] = record.cycles ? Json(*record.cycles) : Json();
   json["digest"] = record.digest;
   return json;
 }
 
-std::string as_json(std::span<const Checked> all, std::span<const Change> changes) {
+std::string as_json(std::span<const gate::Checked> all, std::span<const gate::Change> changes) {
   Json json = json_document();
   json["passed"] = std::ranges::all_of(all, passed);
-  for (const Checked& checked : all) {
+  for (const gate::Checked& checked : all) {
     Json& result = json["results"].emplace_back(json_of(checked.result));
     result["name"] = checked.check.name.empty() ? Json() : Json(checked.check.name);
     result["model_mismatches"] = checked.model_mismatches ? Json(*checked.model_mismatches) : Json();
     result["passed"] = passed(checked);
     result["failures"] = Json::array();
-    for (const Breach& breach : checked.breaches) {
+    for (const gate::Breach& breach : checked.breaches) {
       result["failures"].push_back(
           {{"limit", breach.limit},
            {"message", breach_text(checked.result, breach)},
            {"input", breach.input ? json_input(checked.result.candidate, *breach.input) : Json()},
-           {"command", command_line(reproducing_words(checked, breach))}});
+           {"command", render::command_line(reproducing_words(checked, breach))}});
     }
   }
   json["baseline"] = nullptr;
-  for (const Change& change : changes) {
+  for (const gate::Change& change : changes) {
     json["baseline"].push_back({{"change", lower_case(verdict_on(change))},
                                 {"bits_changed", change.bits_changed},
                                 {"target_changed", change.target_changed},
-                                {"before", change.before ? json_of(*change.before) : Json()},
-                                {"after", change.after ? json_of(*change.after) : Json()}});
+                                {"before", change.before ? json_record(*change.before) : Json()},
+                                {"after", change.after ? json_record(*change.after) : Json()}});
   }
   return json_text(json);
 }
 
-Table flat(std::span<const Checked> all, std::span<const Change> changes) {
-  std::vector<Result> results;
-  for (const Checked& checked : all) results.push_back(checked.result);
-  Table table = flat_table(results);
+render::Table flat(std::span<const gate::Checked> all, std::span<const gate::Change> changes) {
+  std::vector<meter::Result> results;
+  for (const gate::Checked& checked : all) results.push_back(checked.result);
+  render::Table table = flat_table(results);
   table.columns.insert(
       table.columns.end(),
       {{"name"}, {"passed"}, {"failures"}, {"commands"}, {"change"}, {"bits_changed"}, {"target_changed"}});
   for (size_t i = 0; i < all.size(); ++i) {
     std::vector<std::string> causes;
     std::vector<std::string> commands;
-    for (const Breach& breach : all[i].breaches) {
+    for (const gate::Breach& breach : all[i].breaches) {
       causes.push_back(breach_text(all[i].result, breach));
-      commands.push_back(command_line(reproducing_words(all[i], breach)));
+      commands.push_back(render::command_line(reproducing_words(all[i], breach)));
     }
     std::vector<std::string>& row = table.rows[i];
     row.insert(row.end(), {all[i].check.name, fmt::format("{}", passed(all[i])), join(causes, "; "),
@@ -180,18 +180,19 @@ Table flat(std::span<const Checked> all, std::span<const Change> changes) {
   return table;
 }
 
-Table notes_only(std::vector<std::string> notes) { return {"", {}, {}, std::move(notes), false}; }
+render::Table notes_only(std::vector<std::string> notes) { return {"", {}, {}, std::move(notes), false}; }
 
 // Each breach, with its command below it.
-std::string failures(std::span<const Checked> all, OutputFormat format) {
+std::string failures(std::span<const gate::Checked> all, render::OutputFormat format) {
   std::string out;
-  for (const Checked& checked : all) {
-    for (const Breach& breach : checked.breaches) {
-      out += render({notes_only({fmt::format("{}: {}: {}", checked.check.place, check_title(checked),
-                                             breach_text(checked.result, breach))})},
-                    format);
-      const std::string command = command_line(reproducing_words(checked, breach));
-      out += fmt::format("  {}\n", format == OutputFormat::md ? code_span(command) : printable(command));
+  for (const gate::Checked& checked : all) {
+    for (const gate::Breach& breach : checked.breaches) {
+      out += render::render({notes_only({fmt::format("{}: {}: {}", checked.check.place, check_title(checked),
+                                                     breach_text(checked.result, breach))})},
+                            format);
+      const std::string command = render::command_line(reproducing_words(checked, breach));
+      out += fmt::format(
+          "  {}\n", format == render::OutputFormat::md ? render::code_span(command) : printable(command));
     }
   }
   return out.empty() ? out : out + "\n";
@@ -199,15 +200,15 @@ std::string failures(std::span<const Checked> all, OutputFormat format) {
 
 }  // namespace
 
-std::string check_title(const Checked& checked) {
-  const Record record = record_of(checked);
+std::string check_title(const gate::Checked& checked) {
+  const gate::Record record = record_of(checked);
   const std::vector<std::string>& ranges = checked.result.coverage.ranges;
   return fmt::format("{} in {}{}{}", named(record.name, record.kernel), record.dtype,
                      record.target.empty() ? "" : " on " + record.target,
                      ranges.empty() ? "" : " over " + join(ranges, " and "));
 }
 
-std::string breach_text(const Result& result, const Breach& breach) {
+std::string breach_text(const meter::Result& result, const gate::Breach& breach) {
   if (breach.limit == "standard" && result.standard)
     return "it " + standard_text(result.candidate, *result.standard);
   if (!breach.input) return breach.cause;
@@ -215,13 +216,14 @@ std::string breach_text(const Result& result, const Breach& breach) {
                      input_bits_text(result.candidate, *breach.input));
 }
 
-std::string report_check(std::span<const Checked> all, std::span<const Change> changes, const Style& style) {
-  if (style.format == OutputFormat::json) return as_json(all, changes);
-  if (style.format == OutputFormat::csv) return render({flat(all, changes)}, style.format);
-  std::vector<Result> swept;
-  std::vector<Table> tables = {verdict_table(all)};
+std::string report_check(std::span<const gate::Checked> all, std::span<const gate::Change> changes,
+                         const Style& style) {
+  if (style.format == render::OutputFormat::json) return as_json(all, changes);
+  if (style.format == render::OutputFormat::csv) return render::render({flat(all, changes)}, style.format);
+  std::vector<meter::Result> swept;
+  std::vector<render::Table> tables = {verdict_table(all)};
   std::vector<std::string>& notes = tables[0].notes;
-  for (const Checked& checked : all) {
+  for (const gate::Checked& checked : all) {
     if (checked.model_mismatches) {
       notes.push_back(fmt::format("{}: {} outputs differ from the simulation.", check_title(checked),
                                   with_commas(*checked.model_mismatches)));
@@ -233,8 +235,8 @@ std::string report_check(std::span<const Checked> all, std::span<const Change> c
   for (const std::string& note : caveats(swept)) notes.push_back(note);
   if (!changes.empty()) tables.push_back(change_table(changes));
   const auto passes = static_cast<size_t>(std::ranges::count_if(all, passed));
-  return render(tables, style.format) + "\n" + failures(all, style.format) +
+  return render::render(tables, style.format) + "\n" + failures(all, style.format) +
          with_footer({notes_only({fmt::format("{} passed, {} failed", passes, all.size() - passes)})}, style);
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::report

@@ -10,41 +10,41 @@
 #include "ulplab/report/json.h"
 #include "ulplab/request/options.h"
 
-namespace ulplab {
+namespace ulplab::report {
 namespace {
 
-constexpr std::array<std::string_view, kMetrics.size()> kMetricUnits = {"ULP", "relative", "absolute"};
+constexpr std::array<std::string_view, score::kMetrics.size()> kMetricUnits = {"ULP", "relative", "absolute"};
 
-std::string error_text(Metric metric, double error) {
-  return metric == kUlp || error < 0 ? ulp_text(error) : fmt::format("{:.4e}", error);
+std::string error_text(score::Metric metric, double error) {
+  return metric == score::kUlp || error < 0 ? ulp_text(error) : fmt::format("{:.4e}", error);
 }
 
 // Max ULP, and the metrics of the budgets.
-std::vector<Metric> shown_metrics(const Constraints& constraints) {
-  std::vector<Metric> metrics = {kUlp};
-  for (const Budget& budget : constraints.coverage.budgets) {
-    if (budget.metric != kUlp) metrics.push_back(budget.metric);
+std::vector<score::Metric> shown_metrics(const search::Constraints& constraints) {
+  std::vector<score::Metric> metrics = {score::kUlp};
+  for (const score::Budget& budget : constraints.coverage.budgets) {
+    if (budget.metric != score::kUlp) metrics.push_back(budget.metric);
   }
   return metrics;
 }
 
 // "1 ULP and 500 cycles over 1:2"
-std::string constraints_text(const Constraints& constraints) {
+std::string constraints_text(const search::Constraints& constraints) {
   std::vector<std::string> parts;
-  for (const Budget& budget : constraints.coverage.budgets)
+  for (const score::Budget& budget : constraints.coverage.budgets)
     parts.push_back(fmt::format("{} {}", budget.limit, kMetricUnits.at(budget.metric)));
   if (constraints.most_cycles) parts.push_back(fmt::format("{} cycles", *constraints.most_cycles));
   const std::vector<std::string>& ranges = constraints.coverage.ranges;
   return join(parts, " and ") + (ranges.empty() ? "" : " over " + join(ranges, " and "));
 }
 
-std::string marked_name(const Result& result) {
+std::string marked_name(const meter::Result& result) {
   return result.candidate.kernel.name() + (result.candidate.assumed().empty() ? "" : " *");
 }
 
-std::string figures_text(const Result& result, const Constraints& constraints) {
+std::string figures_text(const meter::Result& result, const search::Constraints& constraints) {
   std::string text = cycles_text(result.candidate) + " cycles";
-  for (const Metric metric : shown_metrics(constraints))
+  for (const score::Metric metric : shown_metrics(constraints))
     text += fmt::format(", {} {}", error_text(metric, result.worst().peaks.at(metric).error),
                         kMetricUnits.at(metric));
   return fmt::format("{}{}; faults: {}; inputs: {}", text,
@@ -52,31 +52,31 @@ std::string figures_text(const Result& result, const Constraints& constraints) {
                      inputs_text(result));
 }
 
-std::string failure_text(const Failure& failure, const Constraints& constraints) {
-  const Candidate& candidate = failure.result.candidate;
+std::string failure_text(const search::Failure& failure, const search::Constraints& constraints) {
+  const meter::Candidate& candidate = failure.result.candidate;
   const auto& [input, got, verdict] = failure.evaluation;
   std::string text = fmt::format(
       "fails at {} ({}): got {}, want {}", input_text(candidate, input), input_bits_text(candidate, input),
       value_and_bits(candidate.options.dtype, got), value_and_bits(candidate.options.dtype, verdict.want));
-  if (verdict.fault != Fault::none) text += fmt::format(", fault {}", name_of(verdict.fault));
-  for (const Metric metric : shown_metrics(constraints)) {
+  if (verdict.fault != score::Fault::none) text += fmt::format(", fault {}", name_of(verdict.fault));
+  for (const score::Metric metric : shown_metrics(constraints)) {
     if (verdict.error.at(metric) >= 0)
       text += fmt::format(", {} {}", error_text(metric, verdict.error.at(metric)), kMetricUnits.at(metric));
   }
-  if (failure.rounding == AssumedRounding::nearest) return text;
+  if (failure.rounding == ir::AssumedRounding::nearest) return text;
   return fmt::format("{}, with {} rounding {} zero", text, join(candidate.assumed(), ", "),
-                     failure.rounding == AssumedRounding::toward_zero ? "toward" : "away from");
+                     failure.rounding == ir::AssumedRounding::toward_zero ? "toward" : "away from");
 }
 
-Table answer_card(const Choice& choice, const Constraints& constraints) {
+render::Table answer_card(const search::Choice& choice, const search::Constraints& constraints) {
   const std::string_view verdict = !choice.best                           ? "Nothing is"
                                    : constraints.coverage.budgets.empty() ? "The most accurate"
                                                                           : "The cheapest";
-  Table card{fmt::format("{} within {}, in {} on {}", verdict, constraints_text(constraints),
-                         name_of(choice.options.dtype), choice.options.target->name),
-             {{"answer"}, {"kernel and figures"}}};
+  render::Table card{fmt::format("{} within {}, in {} on {}", verdict, constraints_text(constraints),
+                                 name_of(choice.options.dtype), choice.options.target->name),
+                     {{"answer"}, {"kernel and figures"}}};
   card.header = false;
-  const auto add = [&](std::string label, const Result& result) {
+  const auto add = [&](std::string label, const meter::Result& result) {
     card.rows.push_back({std::move(label), marked_name(result)});
     card.rows.push_back({"", figures_text(result, constraints)});
   };
@@ -95,33 +95,35 @@ Table answer_card(const Choice& choice, const Constraints& constraints) {
 }
 
 // The columns that the front and the summary share, after their own.
-void add_figure_columns(Table& table, const std::vector<const Result*>& results,
-                        const Constraints& constraints, bool what_if) {
-  const auto add = [&](Column column, auto cell) {
+void add_figure_columns(render::Table& table, const std::vector<const meter::Result*>& results,
+                        const search::Constraints& constraints, bool what_if) {
+  const auto add = [&](render::Column column, auto cell) {
     table.columns.push_back(std::move(column));
     for (size_t i = 0; i < results.size(); ++i) table.rows[i].push_back(cell(*results[i]));
   };
-  add({"cycles", true}, [](const Result& r) { return cycles_text(r.candidate); });
-  if (what_if) add({"ROM bits", true}, [](const Result& r) { return with_commas(rom_bits(r.candidate)); });
-  for (const Metric metric : shown_metrics(constraints)) {
+  add({"cycles", true}, [](const meter::Result& r) { return cycles_text(r.candidate); });
+  if (what_if)
+    add({"ROM bits", true},
+        [](const meter::Result& r) { return with_commas(search::rom_bits(r.candidate)); });
+  for (const score::Metric metric : shown_metrics(constraints)) {
     add({fmt::format("max {}", kMetricUnits.at(metric)), true},
-        [&](const Result& r) { return error_text(metric, r.worst().peaks.at(metric).error); });
+        [&](const meter::Result& r) { return error_text(metric, r.worst().peaks.at(metric).error); });
   }
-  add({"faults"}, [](const Result& r) { return faults_text(r.worst()); });
+  add({"faults"}, [](const meter::Result& r) { return faults_text(r.worst()); });
   add({"inputs"}, inputs_text);
   add({"kernel"}, marked_name);
 }
 
-bool same_kernel(const Result& result, const std::optional<Result>& other) {
+bool same_kernel(const meter::Result& result, const std::optional<meter::Result>& other) {
   return other && other->candidate.kernel.name() == result.candidate.kernel.name();
 }
 
-Table front_table(const Choice& choice, const Constraints& constraints) {
-  Table table{fmt::format("The front of cycles against max ULP, from {} variant{}", choice.variants,
-                          choice.variants == 1 ? "" : "s"),
-              {{""}}};
-  std::vector<const Result*> results;
-  for (const Result& result : choice.front) {
+render::Table front_table(const search::Choice& choice, const search::Constraints& constraints) {
+  render::Table table{fmt::format("The front of cycles against max ULP, from {} variant{}", choice.variants,
+                                  choice.variants == 1 ? "" : "s"),
+                      {{""}}};
+  std::vector<const meter::Result*> results;
+  for (const meter::Result& result : choice.front) {
     results.push_back(&result);
     table.rows.push_back({same_kernel(result, choice.best) ? "best" : ""});
   }
@@ -129,27 +131,28 @@ Table front_table(const Choice& choice, const Constraints& constraints) {
   return table;
 }
 
-Table summary_table(std::span<const Choice> choices, const Constraints& constraints) {
-  Table table{fmt::format("Within {}", constraints_text(constraints)), {{"dtype"}, {"target"}, {"met"}}};
-  std::vector<const Result*> results;
-  for (const Choice& choice : choices) {
+render::Table summary_table(std::span<const search::Choice> choices, const search::Constraints& constraints) {
+  render::Table table{fmt::format("Within {}", constraints_text(constraints)),
+                      {{"dtype"}, {"target"}, {"met"}}};
+  std::vector<const meter::Result*> results;
+  for (const search::Choice& choice : choices) {
     results.push_back(choice.best ? &*choice.best : &*choice.closest);
     table.rows.push_back({std::string(name_of(choice.options.dtype)), choice.options.target->name,
                           choice.best ? "yes" : "no"});
   }
-  add_figure_columns(table, results, constraints, std::ranges::any_of(choices, &Choice::what_if));
+  add_figure_columns(table, results, constraints, std::ranges::any_of(choices, &search::Choice::what_if));
   return table;
 }
 
 struct ChoiceRow {
   std::string role;
-  const Result* result;
-  const Failure* failure = nullptr;
+  const meter::Result* result;
+  const search::Failure* failure = nullptr;
 };
 
-std::vector<ChoiceRow> choice_rows(std::span<const Choice> choices) {
+std::vector<ChoiceRow> choice_rows(std::span<const search::Choice> choices) {
   std::vector<ChoiceRow> rows;
-  for (const Choice& choice : choices) {
+  for (const search::Choice& choice : choices) {
     if (choice.best) rows.push_back({"best", &*choice.best});
     if (choice.closest) rows.push_back({"closest", &*choice.closest});
     if (choice.without_native) {
@@ -158,27 +161,27 @@ std::vector<ChoiceRow> choice_rows(std::span<const Choice> choices) {
     }
     if (choice.next_cheaper)
       rows.push_back({"next_cheaper", &choice.next_cheaper->result, &*choice.next_cheaper});
-    for (const Result& result : choice.front) rows.push_back({"front", &result});
+    for (const meter::Result& result : choice.front) rows.push_back({"front", &result});
   }
   return rows;
 }
 
-std::vector<Result> results_of(const std::vector<ChoiceRow>& rows) {
-  std::vector<Result> results;
+std::vector<meter::Result> results_of(const std::vector<ChoiceRow>& rows) {
+  std::vector<meter::Result> results;
   results.reserve(rows.size());
   for (const ChoiceRow& row : rows) results.push_back(*row.result);
   return results;
 }
 
-Table csv_table(const std::vector<ChoiceRow>& rows) {
-  Table table = flat_table(results_of(rows));
+render::Table csv_table(const std::vector<ChoiceRow>& rows) {
+  render::Table table = flat_table(results_of(rows));
   table.columns.insert(table.columns.end(), {{"role"}, {"rom_bits", true}, {"fails_at", true}});
   for (size_t i = 0; i < rows.size(); ++i) {
-    const Candidate& candidate = rows[i].result->candidate;
-    const Failure* failure = rows[i].failure;
+    const meter::Candidate& candidate = rows[i].result->candidate;
+    const search::Failure* failure = rows[i].failure;
     table.rows[i].insert(
         table.rows[i].end(),
-        {rows[i].role, std::to_string(rom_bits(candidate)),
+        {rows[i].role, std::to_string(search::rom_bits(candidate)),
          failure != nullptr ? join(split(input_bits_text(candidate, failure->evaluation.input), ","), " ")
                             : ""});
   }
@@ -186,16 +189,16 @@ Table csv_table(const std::vector<ChoiceRow>& rows) {
 }
 
 std::vector<std::string> notes_of(const std::vector<ChoiceRow>& rows) {
-  std::vector<Result> results = results_of(rows);
-  const auto assumes = [](const Result& result) { return !result.candidate.assumed().empty(); };
-  for (Result& result : results) {
+  std::vector<meter::Result> results = results_of(rows);
+  const auto assumes = [](const meter::Result& result) { return !result.candidate.assumed().empty(); };
+  for (meter::Result& result : results) {
     if (!assumes(result)) result.at_bounds.reset();
   }
   std::vector<std::string> notes = caveats(results);
   if (std::ranges::any_of(results, assumes))
     notes.emplace_back("The errors and faults of kernels marked * are at bounds.");
   for (const ChoiceRow& row : rows) {
-    const Candidate& candidate = row.result->candidate;
+    const meter::Candidate& candidate = row.result->candidate;
     if (row.role != "best" || candidate.cost()->fits) continue;
     notes.push_back(fmt::format("The best in {} needs {} bytes of buffer, more than {} has; lower {}.",
                                 name_of(candidate.options.dtype), with_commas(candidate.cost()->buffer_bytes),
@@ -204,20 +207,20 @@ std::vector<std::string> notes_of(const std::vector<ChoiceRow>& rows) {
   return notes;
 }
 
-Json json_choice(const Choice& choice, const Constraints& constraints) {
-  const auto measured = [&](const Result& result) {
+Json json_choice(const search::Choice& choice, const search::Constraints& constraints) {
+  const auto measured = [&](const meter::Result& result) {
     Json json = json_of(result);
-    if (choice.what_if) json["rom_bits"] = rom_bits(result.candidate);
+    if (choice.what_if) json["rom_bits"] = search::rom_bits(result.candidate);
     return json;
   };
-  const auto if_any = [&](const std::optional<Result>& result) {
+  const auto if_any = [&](const std::optional<meter::Result>& result) {
     return result ? measured(*result) : Json();
   };
   Json json = json_document();
   json["dtype"] = name_of(choice.options.dtype);
   json["target"] = choice.options.target->name;
-  for (const Budget& budget : constraints.coverage.budgets)
-    json["budget"][std::string(kLimitKeys.at(budget.metric))] = budget.limit;
+  for (const score::Budget& budget : constraints.coverage.budgets)
+    json["budget"][std::string(request::kLimitKeys.at(budget.metric))] = budget.limit;
   if (constraints.most_cycles) json["budget"]["max_cycles"] = *constraints.most_cycles;
   json["variants"] = choice.variants;
   json["best"] = if_any(choice.best);
@@ -232,34 +235,35 @@ Json json_choice(const Choice& choice, const Constraints& constraints) {
         {"input", json_input(failure->result.candidate, input)},
         {"got", bits_text(choice.options.dtype, got)},
         {"want", bits_text(choice.options.dtype, verdict.want)},
-        {"ulp", json_error(verdict.error[kUlp])},
-        {"fault", verdict.fault == Fault::none ? Json() : Json(name_of(verdict.fault))},
+        {"ulp", json_error(verdict.error[score::kUlp])},
+        {"fault", verdict.fault == score::Fault::none ? Json() : Json(name_of(verdict.fault))},
         {"rounding", name_of(failure->rounding)}};
   }
   json["front"] = Json::array();
-  for (const Result& result : choice.front) json["front"].push_back(measured(result));
+  for (const meter::Result& result : choice.front) json["front"].push_back(measured(result));
   return json;
 }
 
 }  // namespace
 
-Json json_choose(std::span<const Choice> choices, const Constraints& constraints) {
+Json json_choose(std::span<const search::Choice> choices, const search::Constraints& constraints) {
   Json all = Json::array();
-  for (const Choice& choice : choices) all.push_back(json_choice(choice, constraints));
+  for (const search::Choice& choice : choices) all.push_back(json_choice(choice, constraints));
   return json_one_or_all(all);
 }
 
-std::string report_choose(std::span<const Choice> choices, const Constraints& constraints,
+std::string report_choose(std::span<const search::Choice> choices, const search::Constraints& constraints,
                           const Style& style) {
-  if (style.format == OutputFormat::json) return json_text(json_choose(choices, constraints));
-  if (style.format == OutputFormat::csv) return render({csv_table(choice_rows(choices))}, style.format);
+  if (style.format == render::OutputFormat::json) return json_text(json_choose(choices, constraints));
+  if (style.format == render::OutputFormat::csv)
+    return render::render({csv_table(choice_rows(choices))}, style.format);
   return with_footer(choose_tables(choices, constraints), style);
 }
 
-std::vector<const Result*> results_in(const Choice& choice) {
-  std::vector<const Result*> results;
+std::vector<const meter::Result*> results_in(const search::Choice& choice) {
+  std::vector<const meter::Result*> results;
   for (const ChoiceRow& row : choice_rows({&choice, 1})) {
-    const auto same = [&](const Result* other) {
+    const auto same = [&](const meter::Result* other) {
       return other->candidate.kernel.name() == row.result->candidate.kernel.name();
     };
     if (std::ranges::none_of(results, same)) results.push_back(row.result);
@@ -267,13 +271,14 @@ std::vector<const Result*> results_in(const Choice& choice) {
   return results;
 }
 
-std::vector<Table> choose_tables(std::span<const Choice> choices, const Constraints& constraints) {
-  std::vector<Table> tables;
+std::vector<render::Table> choose_tables(std::span<const search::Choice> choices,
+                                         const search::Constraints& constraints) {
+  std::vector<render::Table> tables;
   if (choices.size() > 1) tables.push_back(summary_table(choices, constraints));
-  for (const Choice& choice : choices)
+  for (const search::Choice& choice : choices)
     tables.insert(tables.end(), {answer_card(choice, constraints), front_table(choice, constraints)});
   tables.back().notes = notes_of(choice_rows(choices));
   return tables;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::report

@@ -6,26 +6,26 @@
 #include "ulplab/report/cells.h"
 #include "ulplab/report/json.h"
 
-namespace ulplab {
+namespace ulplab::report {
 namespace {
 
-std::vector<std::string> input_files(const Comparison& comparison) {
+std::vector<std::string> input_files(const meter::Comparison& comparison) {
   std::vector<std::string> files;
-  for (const DumpName& name : comparison.files.inputs) files.push_back(name.text());
+  for (const dump::DumpName& name : comparison.files.inputs) files.push_back(name.text());
   return files;
 }
 
-Table empty_card(std::string title) {
-  Table card{std::move(title), {{""}, {""}}};
+render::Table empty_card(std::string title) {
+  render::Table card{std::move(title), {{""}, {""}}};
   card.header = false;
   return card;
 }
 
-Table dump_card(const Comparison& comparison) {
-  const Result& result = comparison.result;
-  const Candidate& candidate = result.candidate;
+render::Table dump_card(const meter::Comparison& comparison) {
+  const meter::Result& result = comparison.result;
+  const meter::Candidate& candidate = result.candidate;
   const uint64_t outside = comparison.elements - result.accuracy.positions();
-  Table card = empty_card("Dump");
+  render::Table card = empty_card("Dump");
   card.rows = {
       {"input", join(input_files(comparison), " and ")},
       {"got", comparison.files.got.text()},
@@ -36,7 +36,7 @@ Table dump_card(const Comparison& comparison) {
   if (!comparison.model_mismatches) return card;
   card.rows.push_back({"model", heading(candidate)});
   card.rows.push_back({"mismatches", with_commas(*comparison.model_mismatches)});
-  for (const Mismatch& mismatch : comparison.first_mismatches) {
+  for (const meter::Mismatch& mismatch : comparison.first_mismatches) {
     card.rows.push_back(
         {"", fmt::format("element {} at {} ({}): got {}, model {}", mismatch.index,
                          input_text(candidate, mismatch.input), input_bits_text(candidate, mismatch.input),
@@ -50,17 +50,17 @@ Table dump_card(const Comparison& comparison) {
 }
 
 // The figures are the device's, and owe nothing to the model or to a seeded sample.
-Result as_shown(const Comparison& comparison) {
-  Result shown = comparison.result;
-  const Candidate& model = comparison.result.candidate;
+meter::Result as_shown(const meter::Comparison& comparison) {
+  meter::Result shown = comparison.result;
+  const meter::Candidate& model = comparison.result.candidate;
   shown.candidate = prepare_dump(comparison.files, model.options.dtype, model.kernel.function);
   shown.exhaustive = true;  // of the dump
   return shown;
 }
 
-Table flat_comparison(const Comparison& comparison) {
-  Table table = flat_table({&comparison.result, 1});
-  const auto add = [&](Column column, std::string cell) {
+render::Table flat_comparison(const meter::Comparison& comparison) {
+  render::Table table = flat_table({&comparison.result, 1});
+  const auto add = [&](render::Column column, std::string cell) {
     table.columns.push_back(std::move(column));
     table.rows[0].push_back(std::move(cell));
   };
@@ -75,13 +75,13 @@ Table flat_comparison(const Comparison& comparison) {
 
 // Flat keys, as JSON, as one row of CSV, or a key to a line.
 std::string report_keys(const Json& keys, std::vector<std::string> notes, const Style& style) {
-  if (style.format == OutputFormat::json) {
+  if (style.format == render::OutputFormat::json) {
     Json json = json_document();
     json.update(keys);
     return json_text(json);
   }
-  Table row{"", {}, {{}}};
-  Table card = empty_card("");
+  render::Table row{"", {}, {{}}};
+  render::Table card = empty_card("");
   for (const auto& entry : keys.items()) {
     const Json& value = entry.value();
     if (value.is_object()) continue;
@@ -91,7 +91,7 @@ std::string report_keys(const Json& keys, std::vector<std::string> notes, const 
     if (!text.empty()) card.rows.push_back({entry.key(), text});
   }
   row.notes = card.notes = std::move(notes);
-  return with_footer({style.format == OutputFormat::text ? card : row}, style);
+  return with_footer({style.format == render::OutputFormat::text ? card : row}, style);
 }
 
 Json written_keys(const Written& written) {
@@ -100,8 +100,8 @@ Json written_keys(const Written& written) {
 
 }  // namespace
 
-Json json_of(const Comparison& comparison) {
-  const Candidate& candidate = comparison.result.candidate;
+Json json_of(const meter::Comparison& comparison) {
+  const meter::Candidate& candidate = comparison.result.candidate;
   const Type dtype = candidate.options.dtype;
   Json json = json_of(comparison.result);
   if (!comparison.model_mismatches) json["kernel"] = nullptr;
@@ -110,7 +110,7 @@ Json json_of(const Comparison& comparison) {
   json["elements"] = comparison.elements;
   json["model_mismatches"] = comparison.model_mismatches ? Json(*comparison.model_mismatches) : Json();
   json["first_mismatches"] = Json::array();
-  for (const Mismatch& mismatch : comparison.first_mismatches) {
+  for (const meter::Mismatch& mismatch : comparison.first_mismatches) {
     json["first_mismatches"].push_back({{"index", mismatch.index},
                                         {"input", json_input(candidate, mismatch.input)},
                                         {"got", bits_text(dtype, mismatch.got)},
@@ -120,14 +120,15 @@ Json json_of(const Comparison& comparison) {
   return json;
 }
 
-std::string report_compare(const Comparison& comparison, const Style& style) {
-  if (style.format == OutputFormat::json) return json_text(json_of(comparison));
-  if (style.format == OutputFormat::csv) return render({flat_comparison(comparison)}, style.format);
-  const Result shown = as_shown(comparison);
-  return render({dump_card(comparison)}, style.format) + "\n" + report_measure({&shown, 1}, style);
+std::string report_compare(const meter::Comparison& comparison, const Style& style) {
+  if (style.format == render::OutputFormat::json) return json_text(json_of(comparison));
+  if (style.format == render::OutputFormat::csv)
+    return render::render({flat_comparison(comparison)}, style.format);
+  const meter::Result shown = as_shown(comparison);
+  return render::render({dump_card(comparison)}, style.format) + "\n" + report_measure({&shown, 1}, style);
 }
 
-std::string report_run(const Candidate& candidate, const Written& written, const Style& style) {
+std::string report_run(const meter::Candidate& candidate, const Written& written, const Style& style) {
   Json keys = json_identity(candidate);
   if (candidate.subject->description().launch && !candidate.options.function) keys["function"] = nullptr;
   keys.update(written_keys(written));
@@ -141,4 +142,4 @@ std::string report_inputs(bool exhaustive, const Written& written, const Style& 
   return report_keys(keys, {}, style);
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::report

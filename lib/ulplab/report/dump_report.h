@@ -7,12 +7,12 @@
 #include "ulplab/meter/compare.h"
 #include "ulplab/report/reports.h"
 
-namespace ulplab {
+namespace ulplab::report {
 
 // The object of `measure`, and what `compare` adds to it.
-nlohmann::ordered_json json_of(const Comparison& comparison);
+nlohmann::ordered_json json_of(const meter::Comparison& comparison);
 
-std::string report_compare(const Comparison& comparison, const Style& style);
+std::string report_compare(const meter::Comparison& comparison, const Style& style);
 
 // What `run` or `inputs` wrote.
 struct Written {
@@ -21,7 +21,7 @@ struct Written {
   uint64_t elements = 0;
 };
 
-std::string report_run(const Candidate& candidate, const Written& written, const Style& style);
+std::string report_run(const meter::Candidate& candidate, const Written& written, const Style& style);
 std::string report_inputs(bool exhaustive, const Written& written, const Style& style);
 
-}  // namespace ulplab
+}  // namespace ulplab::report

@@ -5,17 +5,17 @@
 #include "ulplab/report/json.h"
 #include "ulplab/report/reports.h"
 
-namespace ulplab {
+namespace ulplab::report {
 namespace {
 
-std::string fault_name(const Verdict& verdict) {
-  return std::string(verdict.fault == Fault::none ? "" : name_of(verdict.fault));
+std::string fault_name(const score::Verdict& verdict) {
+  return std::string(verdict.fault == score::Fault::none ? "" : name_of(verdict.fault));
 }
 
 std::string as_json(std::span<const Evaluations> evaluations) {
   Json all = Json::array();
   for (const auto& [candidate, points] : evaluations) {
-    for (const Evaluation& point : points) {
+    for (const meter::Evaluation& point : points) {
       Json json = json_of(candidate, point);
       json["assumed"] = candidate.assumed();
       json.update(json_identity(candidate));
@@ -25,26 +25,27 @@ std::string as_json(std::span<const Evaluations> evaluations) {
   return json_text(json_results(all));
 }
 
-Table flat_points(std::span<const Evaluations> evaluations) {
-  Table table{"",
-              {{"kernel"},
-               {"dtype"},
-               {"target"},
-               {"input"},
-               {"got"},
-               {"want"},
-               {"ulp", true},
-               {"fault"},
-               {"assumed"}}};
+render::Table flat_points(std::span<const Evaluations> evaluations) {
+  render::Table table{"",
+                      {{"kernel"},
+                       {"dtype"},
+                       {"target"},
+                       {"input"},
+                       {"got"},
+                       {"want"},
+                       {"ulp", true},
+                       {"fault"},
+                       {"assumed"}}};
   for (const auto& [candidate, points] : evaluations) {
     const Type dtype = candidate.options.dtype;
     for (const auto& [input, got, verdict] : points) {
-      table.rows.push_back({candidate.kernel.name(), std::string(name_of(dtype)),
-                            candidate.options.target ? target_name(candidate) : "",
-                            join(split(input_bits_text(candidate, input), ","), " "), bits_text(dtype, got),
-                            bits_text(dtype, verdict.want),
-                            verdict.error[kUlp] < 0 ? "" : fmt::format("{}", verdict.error[kUlp]),
-                            fault_name(verdict), join(candidate.assumed(), " ")});
+      table.rows.push_back(
+          {candidate.kernel.name(), std::string(name_of(dtype)),
+           candidate.options.target ? target_name(candidate) : "",
+           join(split(input_bits_text(candidate, input), ","), " "), bits_text(dtype, got),
+           bits_text(dtype, verdict.want),
+           verdict.error[score::kUlp] < 0 ? "" : fmt::format("{}", verdict.error[score::kUlp]),
+           fault_name(verdict), join(candidate.assumed(), " ")});
     }
   }
   return table;
@@ -52,28 +53,29 @@ Table flat_points(std::span<const Evaluations> evaluations) {
 
 }  // namespace
 
-Table points_table(const Candidate& candidate, std::span<const Evaluation> points) {
+render::Table points_table(const meter::Candidate& candidate, std::span<const meter::Evaluation> points) {
   const Type dtype = candidate.options.dtype;
-  Table table{"", {{"input"}, {"got"}, {"want"}, {"ULP", true}, {"fault"}}};
+  render::Table table{"", {{"input"}, {"got"}, {"want"}, {"ULP", true}, {"fault"}}};
   for (const auto& [input, got, verdict] : points) {
     table.rows.push_back(
         {fmt::format("{} ({})", input_text(candidate, input), input_bits_text(candidate, input)),
-         value_and_bits(dtype, got), value_and_bits(dtype, verdict.want), ulp_text(verdict.error[kUlp]),
-         fault_name(verdict)});
+         value_and_bits(dtype, got), value_and_bits(dtype, verdict.want),
+         ulp_text(verdict.error[score::kUlp]), fault_name(verdict)});
   }
   return table;
 }
 
 std::string report_eval(std::span<const Evaluations> evaluations, const Style& style) {
-  if (style.format == OutputFormat::json) return as_json(evaluations);
-  if (style.format == OutputFormat::csv) return render({flat_points(evaluations)}, style.format);
-  std::vector<Table> tables;
+  if (style.format == render::OutputFormat::json) return as_json(evaluations);
+  if (style.format == render::OutputFormat::csv)
+    return render::render({flat_points(evaluations)}, style.format);
+  std::vector<render::Table> tables;
   for (const auto& [candidate, points] : evaluations) {
-    Table& table = tables.emplace_back(points_table(candidate, points));
+    render::Table& table = tables.emplace_back(points_table(candidate, points));
     table.title = heading(candidate);
     table.notes = caveats({&candidate, 1});
   }
   return with_footer(tables, style);
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::report

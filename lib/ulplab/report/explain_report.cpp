@@ -11,7 +11,7 @@
 #include "ulplab/report/json.h"
 #include "ulplab/report/loss_text.h"
 
-namespace ulplab {
+namespace ulplab::report {
 namespace {
 
 using Pick = Explained::Pick;
@@ -32,7 +32,7 @@ class View {
         explanation_(explained.explanation),
         source_(candidate_.source ? *candidate_.source : written_out(candidate_)),
         lines_(listing_of(candidate_.lowered(), source_.inputs)) {
-    for (const Line& line : lines_) line_of_[line.step] = &line;
+    for (const lower::Line& line : lines_) line_of_[line.step] = &line;
   }
 
   Json json() const {
@@ -44,8 +44,8 @@ class View {
          {"picked", name_of(explained_.pick)},
          {"got", bits_text(dtype, got)},
          {"want", bits_text(dtype, verdict.want)},
-         {"ulp", json_error(verdict.error[kUlp])},
-         {"fault", verdict.fault == Fault::none ? Json() : Json(name_of(verdict.fault))},
+         {"ulp", json_error(verdict.error[score::kUlp])},
+         {"fault", verdict.fault == score::Fault::none ? Json() : Json(name_of(verdict.fault))},
          {"error",
           {{"total", explanation_.total},
            {"method", explanation_.method},
@@ -56,27 +56,27 @@ class View {
          {"at_bounds", explained_.at_bounds ? Json(name_of(explanation_.assumed_rounding)) : Json()}});
     json.update(json_cost(candidate_.cost()));
     json["instructions"] = Json::array();
-    for (const Line& line : lines_) json["instructions"].push_back(line_json(line));
+    for (const lower::Line& line : lines_) json["instructions"].push_back(line_json(line));
     return json;
   }
 
-  std::vector<Table> tables() const {
-    Table steps{fmt::format("{}, at {}", heading(candidate_), inputs()),
-                {{"line", true},
-                 {"result"},
-                 {"instruction"},
-                 {"type"},
-                 {"operands"},
-                 {"value"},
-                 {"bits"},
-                 {"cycles", true},
-                 {"rounding", true},
-                 {"effect", true},
-                 {"note"},
-                 {"source"}}};
+  std::vector<render::Table> tables() const {
+    render::Table steps{fmt::format("{}, at {}", heading(candidate_), inputs()),
+                        {{"line", true},
+                         {"result"},
+                         {"instruction"},
+                         {"type"},
+                         {"operands"},
+                         {"value"},
+                         {"bits"},
+                         {"cycles", true},
+                         {"rounding", true},
+                         {"effect", true},
+                         {"note"},
+                         {"source"}}};
     int last = 0;
-    for (const Line& line : lines_) {
-      const TracedStep& traced = explanation_.steps[line.step];
+    for (const lower::Line& line : lines_) {
+      const explain::TracedStep& traced = explanation_.steps[line.step];
       const int number = place(line.step).line;
       steps.rows.push_back({std::to_string(number), line.result,
                             line.instruction + (step(line).assumed ? "*" : ""), line.type,
@@ -94,43 +94,45 @@ class View {
   }
 
   // One row for each instruction, and the result's figures again in each.
-  void add_rows(Table& table) const {
+  void add_rows(render::Table& table) const {
     const Type dtype = candidate_.options.dtype;
     const auto& [input, got, verdict] = explanation_.evaluation;
     const auto add = [&, input = input, got = got, verdict = verdict](std::vector<std::string> own) {
       own.insert(own.begin(), {candidate_.kernel.name(), std::string(name_of(dtype)), target_name(candidate_),
                                join(split(input_bits_text(candidate_, input), ","), " "),
                                bits_text(dtype, got), bits_text(dtype, verdict.want),
-                               std::string(verdict.fault == Fault::none ? "" : name_of(verdict.fault)),
+                               std::string(verdict.fault == score::Fault::none ? "" : name_of(verdict.fault)),
                                plain_number(explanation_.total), plain_number(explanation_.method),
                                plain_number(explanation_.rounding)});
       own.resize(table.columns.size());
       table.rows.push_back(std::move(own));
     };
     if (lines_.empty()) add({});
-    for (const Line& line : lines_) {
-      const TracedStep& traced = explanation_.steps[line.step];
+    for (const lower::Line& line : lines_) {
+      const explain::TracedStep& traced = explanation_.steps[line.step];
       add({std::to_string(place(line.step).line), line.result, line.instruction, line.type,
            join(line.operands, ", "), value(line), bits(line), std::to_string(cycles(line)),
            plain_number(traced.rounding), plain_number(traced.effect),
-           std::string(traced.mishap == Mishap::none ? "" : name_of(traced.mishap)),
+           std::string(traced.mishap == explain::Mishap::none ? "" : name_of(traced.mishap)),
            std::string(loses(line) ? name_of(explanation_.loss->kind) : ""), step(line).assumed ? "*" : "",
            code(line.step)});
     }
   }
 
  private:
-  const Step& step(const Line& line) const { return candidate_.lowered().steps[line.step]; }
-  Place place(int step) const { return source_.places.at(candidate_.lowered().steps[step].origin); }
-  bool loses(const Line& line) const { return explanation_.loss && explanation_.loss->step == line.step; }
-  int64_t cycles(const Line& line) const {
+  const lower::Step& step(const lower::Line& line) const { return candidate_.lowered().steps[line.step]; }
+  language::Place place(int step) const { return source_.places.at(candidate_.lowered().steps[step].origin); }
+  bool loses(const lower::Line& line) const {
+    return explanation_.loss && explanation_.loss->step == line.step;
+  }
+  int64_t cycles(const lower::Line& line) const {
     return cycles_of(step(line), *candidate_.options.target, candidate_.options.tile);
   }
-  std::string value(const Line& line) const {
+  std::string value(const lower::Line& line) const {
     return step_value_text(step(line).type, explanation_.steps[line.step].bits);
   }
 
-  std::string bits(const Line& line) const {
+  std::string bits(const lower::Line& line) const {
     const Bits held = explanation_.steps[line.step].bits;
     return step(line).type == Type::mask ? fmt::format("0x{}", held % 2) : bits_text(step(line).type, held);
   }
@@ -147,10 +149,10 @@ class View {
     return text.size() <= longest ? std::string(text) : fmt::format("{}...", text.substr(0, longest - 3));
   }
 
-  std::string note(const Line& line) const {
-    const TracedStep& traced = explanation_.steps[line.step];
+  std::string note(const lower::Line& line) const {
+    const explain::TracedStep& traced = explanation_.steps[line.step];
     if (loses(line)) return fmt::format("LOST: {}", name_of(explanation_.loss->kind));
-    if (traced.mishap != Mishap::none) return std::string(name_of(traced.mishap));
+    if (traced.mishap != explain::Mishap::none) return std::string(name_of(traced.mishap));
     return step(line).table ? "table" : traced.rounds_to_integer ? "to integer" : "";
   }
 
@@ -166,7 +168,7 @@ class View {
 
   // "v3 (Sub, line 4)"
   std::string step_name(int step) const {
-    const Line& line = *line_of_.at(step);
+    const lower::Line& line = *line_of_.at(step);
     return fmt::format("{} ({}, line {})", line.result, line.instruction, place(step).line);
   }
 
@@ -175,7 +177,7 @@ class View {
   }
 
   Json place_json(int step) const {
-    const Place where = place(step);
+    const language::Place where = place(step);
     return {{"result", line_of_.at(step)->result},
             {"instruction", line_of_.at(step)->instruction},
             {"line", where.line},
@@ -185,7 +187,7 @@ class View {
 
   Json loss_json() const {
     if (!explanation_.loss) return nullptr;
-    const Loss& loss = *explanation_.loss;
+    const explain::Loss& loss = *explanation_.loss;
     Json json = {{"kind", name_of(loss.kind)}};
     json.update(place_json(loss.step));
     json["after"] = loss.after < 0 ? Json() : place_json(loss.after);
@@ -193,8 +195,8 @@ class View {
     return json;
   }
 
-  Json line_json(const Line& line) const {
-    const TracedStep& traced = explanation_.steps[line.step];
+  Json line_json(const lower::Line& line) const {
+    const explain::TracedStep& traced = explanation_.steps[line.step];
     Json json = place_json(line.step);
     json.update({{"type", line.type},
                  {"operands", line.operands},
@@ -203,25 +205,26 @@ class View {
                  {"cycles", cycles(line)},
                  {"rounding", traced.rounding},
                  {"effect", traced.effect},
-                 {"event", traced.mishap == Mishap::none ? Json() : Json(name_of(traced.mishap))},
+                 {"event", traced.mishap == explain::Mishap::none ? Json() : Json(name_of(traced.mishap))},
                  {"assumed", step(line).assumed}});
     return json;
   }
 
-  Table summary() const {
+  render::Table summary() const {
     const Type dtype = candidate_.options.dtype;
     const auto& [input, got, verdict] = explanation_.evaluation;
     const auto in_ulp = [](double ulps) {
       return std::isnan(ulps) ? "no value in ULP" : signed_text(ulps) + " ULP";
     };
-    Table table{"", {{"figure"}, {"value"}}};
+    render::Table table{"", {{"figure"}, {"value"}}};
     table.header = false;
     if (explained_.pick != Pick::given) {
       table.rows.push_back({"input", explained_.pick_text(inputs())});
     }
     table.rows.push_back({"got", value_and_bits(dtype, got)});
     table.rows.push_back({"want", value_and_bits(dtype, verdict.want)});
-    if (verdict.fault != Fault::none) table.rows.push_back({"fault", std::string(name_of(verdict.fault))});
+    if (verdict.fault != score::Fault::none)
+      table.rows.push_back({"fault", std::string(name_of(verdict.fault))});
     table.rows.push_back({"total error", in_ulp(explanation_.total)});
     table.rows.push_back(
         {"method error", fmt::format("{} (in exact arithmetic the program gives {:.12g})",
@@ -246,11 +249,11 @@ class View {
   }
 
   const Explained& explained_;
-  const Candidate& candidate_;
-  const Explanation& explanation_;
-  Source source_;
-  std::vector<Line> lines_;
-  std::map<int, const Line*> line_of_;
+  const meter::Candidate& candidate_;
+  const explain::Explanation& explanation_;
+  language::Source source_;
+  std::vector<lower::Line> lines_;
+  std::map<int, const lower::Line*> line_of_;
 };
 
 }  // namespace
@@ -267,44 +270,44 @@ std::string Explained::pick_text(const std::string& input) const {
 std::string report_explain(std::span<const Explained> all, const Style& style) {
   if (all.front().explanation.calls) return report_calls(all, style);
   Json results = Json::array();
-  std::vector<Table> tables;
-  Table flat{"",
-             {{"kernel"},
-              {"dtype"},
-              {"target"},
-              {"input"},
-              {"got"},
-              {"want"},
-              {"fault"},
-              {"total_error", true},
-              {"method_error", true},
-              {"rounding_error", true},
-              {"line", true},
-              {"result"},
-              {"instruction"},
-              {"type"},
-              {"operands"},
-              {"value", true},
-              {"bits"},
-              {"cycles", true},
-              {"rounding", true},
-              {"effect", true},
-              {"event"},
-              {"loss"},
-              {"assumed"},
-              {"source"}}};
+  std::vector<render::Table> tables;
+  render::Table flat{"",
+                     {{"kernel"},
+                      {"dtype"},
+                      {"target"},
+                      {"input"},
+                      {"got"},
+                      {"want"},
+                      {"fault"},
+                      {"total_error", true},
+                      {"method_error", true},
+                      {"rounding_error", true},
+                      {"line", true},
+                      {"result"},
+                      {"instruction"},
+                      {"type"},
+                      {"operands"},
+                      {"value", true},
+                      {"bits"},
+                      {"cycles", true},
+                      {"rounding", true},
+                      {"effect", true},
+                      {"event"},
+                      {"loss"},
+                      {"assumed"},
+                      {"source"}}};
   for (const Explained& explained : all) {
     const View view(explained);
-    if (style.format == OutputFormat::json) {
+    if (style.format == render::OutputFormat::json) {
       results.push_back(view.json());
-    } else if (style.format == OutputFormat::csv) {
+    } else if (style.format == render::OutputFormat::csv) {
       view.add_rows(flat);
     } else {
-      for (Table& table : view.tables()) tables.push_back(std::move(table));
+      for (render::Table& table : view.tables()) tables.push_back(std::move(table));
     }
   }
-  if (style.format == OutputFormat::json) return json_text(json_results(results));
-  return with_footer(style.format == OutputFormat::csv ? std::vector{flat} : tables, style);
+  if (style.format == render::OutputFormat::json) return json_text(json_results(results));
+  return with_footer(style.format == render::OutputFormat::csv ? std::vector{flat} : tables, style);
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::report

@@ -6,14 +6,14 @@
 #include "ulplab/explain/explain.h"
 #include "ulplab/report/reports.h"
 
-namespace ulplab {
+namespace ulplab::report {
 
 struct Explained {
   // How the input was found.
   enum class Pick { given, worst, fault };
 
-  Candidate candidate;
-  Explanation explanation;
+  meter::Candidate candidate;
+  explain::Explanation explanation;
   Pick pick = Pick::given;
   bool at_bounds = false;
   std::string swept{};  // for worst and fault: "all 65,536"
@@ -30,4 +30,4 @@ std::string report_explain(std::span<const Explained> all, const Style& style);
 // The same for those that have calls.
 std::string report_calls(std::span<const Explained> all, const Style& style);
 
-}  // namespace ulplab
+}  // namespace ulplab::report

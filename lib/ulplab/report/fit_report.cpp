@@ -7,15 +7,15 @@
 #include "ulplab/report/cells.h"
 #include "ulplab/report/json.h"
 
-namespace ulplab {
+namespace ulplab::report {
 namespace {
 
-std::string_view type_name(const FitProblem& problem) {
+std::string_view type_name(const fit::FitProblem& problem) {
   return problem.coefficients ? name_of(*problem.coefficients) : "double";
 }
 
-Table coefficient_table(const Fit& fit) {
-  Table table{"", {{"power", true}, {"coefficient", true}, {"decimal", true}}};
+render::Table coefficient_table(const fit::Fit& fit) {
+  render::Table table{"", {{"power", true}, {"coefficient", true}, {"decimal", true}}};
   for (int power = 0; power <= fit.degree(); ++power) {
     const double c = fit.coefficients[power];
     table.rows.push_back({std::to_string(power), fmt::format("{:a}", c), fmt::format("{}", c)});
@@ -23,11 +23,12 @@ Table coefficient_table(const Fit& fit) {
   return table;
 }
 
-Table fit_card(const FitProblem& problem, const Fit& fit) {
-  Table card{fmt::format("{} on [{:.9g}, {:.9g}]: degree {} by {}, with {} coefficients",
-                         problem.function.text, problem.lo, problem.hi, fit.degree(),
-                         problem.method == FitMethod::remez ? "Remez" : "Taylor", type_name(problem)),
-             {{"figure"}, {"value"}}};
+render::Table fit_card(const fit::FitProblem& problem, const fit::Fit& fit) {
+  render::Table card{
+      fmt::format("{} on [{:.9g}, {:.9g}]: degree {} by {}, with {} coefficients", problem.function.text,
+                  problem.lo, problem.hi, fit.degree(),
+                  problem.method == fit::FitMethod::remez ? "Remez" : "Taylor", type_name(problem)),
+      {{"figure"}, {"value"}}};
   card.header = false;
   const bool has_bits = problem.relative && fit.max_error > 0 && fit.max_error < 1;
   card.rows = {
@@ -36,23 +37,23 @@ Table fit_card(const FitProblem& problem, const Fit& fit) {
                    has_bits ? fmt::format(" ({:.1f} bits)", -std::log2(fit.max_error)) : "", fit.worst_x)}};
   if (problem.coefficients || fit.max_error > fit.unrounded_error * 1.001)
     card.rows.push_back({"before rounding", fmt::format("{:.6e}", fit.unrounded_error)});
-  card.rows.push_back({"to paste", "y = " + source_of(problem, fit)});
+  card.rows.push_back({"to paste", "y = " + meter::source_of(problem, fit)});
   return card;
 }
 
-Table measured_table(const Result& result) {
-  Table table{"On the target",
-              {{"dtype"},
-               {"compute"},
-               {"target"},
-               {"max ULP", true},
-               {"faults"},
-               {"worst input", true},
-               {"cycles", true},
-               {"inputs"}}};
-  const Candidate& candidate = result.candidate;
+render::Table measured_table(const meter::Result& result) {
+  render::Table table{"On the target",
+                      {{"dtype"},
+                       {"compute"},
+                       {"target"},
+                       {"max ULP", true},
+                       {"faults"},
+                       {"worst input", true},
+                       {"cycles", true},
+                       {"inputs"}}};
+  const meter::Candidate& candidate = result.candidate;
   table.rows.push_back({std::string(name_of(candidate.options.dtype)), candidate.kernel.parameter("compute"),
-                        target_name(candidate), ulp_text(result.accuracy.peaks[kUlp].error),
+                        target_name(candidate), ulp_text(result.accuracy.peaks[score::kUlp].error),
                         faults_text(result.accuracy), worst_input_text(result), cycles_text(candidate),
                         inputs_text(result)});
   table.notes = caveats({&result, 1});
@@ -60,14 +61,14 @@ Table measured_table(const Result& result) {
 }
 
 // A row for each coefficient, with the fit's figures beside each.
-Table coefficient_table(const Fit& fit, const std::optional<Result>& measured) {
-  Table table = coefficient_table(fit);
+render::Table coefficient_table(const fit::Fit& fit, const std::optional<meter::Result>& measured) {
+  render::Table table = coefficient_table(fit);
   const auto add = [&](std::string name, const std::string& cell) {
     table.columns.push_back({std::move(name), true});
     for (std::vector<std::string>& row : table.rows) row.push_back(cell);
   };
   add("max_error", fmt::format("{}", fit.max_error));
-  const double ulp = !measured ? -1 : measured->accuracy.peaks[kUlp].error;
+  const double ulp = !measured ? -1 : measured->accuracy.peaks[score::kUlp].error;
   add("max_ulp", ulp < 0 ? "" : fmt::format("{}", ulp));
   add("faults", !measured ? "" : std::to_string(measured->accuracy.fault_count()));
   add("exhaustive", !measured ? "" : fmt::format("{}", measured->exhaustive));
@@ -76,11 +77,12 @@ Table coefficient_table(const Fit& fit, const std::optional<Result>& measured) {
 
 }  // namespace
 
-Json json_fit(const FitProblem& problem, const Fit& fit, const std::optional<Result>& measured) {
+Json json_fit(const fit::FitProblem& problem, const fit::Fit& fit,
+              const std::optional<meter::Result>& measured) {
   Json json = json_document();
   json["function"] = problem.function.text;
   json["range"] = {problem.lo, problem.hi};
-  json["method"] = problem.method == FitMethod::remez ? "remez" : "taylor";
+  json["method"] = problem.method == fit::FitMethod::remez ? "remez" : "taylor";
   json["degree"] = fit.degree();
   json["coefficient_type"] = type_name(problem);
   for (const double c : fit.coefficients) json["coefficients"].push_back(fmt::format("{:a}", c));
@@ -88,18 +90,19 @@ Json json_fit(const FitProblem& problem, const Fit& fit, const std::optional<Res
   json["max_error"] = fit.max_error;
   json["worst_x"] = fit.worst_x;
   json["unrounded_error"] = fit.unrounded_error;
-  json["source"] = source_of(problem, fit);
+  json["source"] = meter::source_of(problem, fit);
   json["measured"] = !measured ? Json() : json_of(*measured);
   return json;
 }
 
-std::string report_fit(const FitProblem& problem, const Fit& fit, const std::optional<Result>& measured,
-                       const Style& style) {
-  if (style.format == OutputFormat::json) return json_text(json_fit(problem, fit, measured));
-  if (style.format == OutputFormat::csv) return render({coefficient_table(fit, measured)}, style.format);
-  std::vector<Table> tables = {fit_card(problem, fit), coefficient_table(fit)};
+std::string report_fit(const fit::FitProblem& problem, const fit::Fit& fit,
+                       const std::optional<meter::Result>& measured, const Style& style) {
+  if (style.format == render::OutputFormat::json) return json_text(json_fit(problem, fit, measured));
+  if (style.format == render::OutputFormat::csv)
+    return render::render({coefficient_table(fit, measured)}, style.format);
+  std::vector<render::Table> tables = {fit_card(problem, fit), coefficient_table(fit)};
   if (measured) tables.push_back(measured_table(*measured));
-  if (measured && !problem.coefficients && problem.method == FitMethod::remez) {
+  if (measured && !problem.coefficients && problem.method == fit::FitMethod::remez) {
     tables.back().notes.push_back(
         fmt::format("A kernel rounds each double by itself; --coefficients {} searches for better ones.",
                     measured->candidate.kernel.parameter("compute")));
@@ -107,4 +110,4 @@ std::string report_fit(const FitProblem& problem, const Fit& fit, const std::opt
   return with_footer(tables, style);
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::report

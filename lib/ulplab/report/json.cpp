@@ -5,35 +5,35 @@
 #include "ulplab/number/value_text.h"
 #include "ulplab/report/cells.h"
 
-namespace ulplab {
+namespace ulplab::report {
 
 Json json_document() { return {{"schema", 1}}; }
 
 Json json_error(double error) { return error < 0 ? Json() : Json(error); }
 
-Input input_of(Type dtype, const Json& patterns) {
-  Input input{};
+score::Input input_of(Type dtype, const Json& patterns) {
+  score::Input input{};
   for (size_t i = 0; i < patterns.size(); ++i)
     input.at(i) = parse_value(format_of(dtype), "bits:" + patterns.at(i).get<std::string>());
   return input;
 }
 
-Json json_input(const Candidate& candidate, Input input) {
+Json json_input(const meter::Candidate& candidate, score::Input input) {
   return split(input_bits_text(candidate, input), ",");
 }
 
-Json json_of(const Candidate& candidate, const Evaluation& evaluation) {
-  const Verdict& verdict = evaluation.verdict;
-  const bool faulty = verdict.fault != Fault::none;
+Json json_of(const meter::Candidate& candidate, const meter::Evaluation& evaluation) {
+  const score::Verdict& verdict = evaluation.verdict;
+  const bool faulty = verdict.fault != score::Fault::none;
   return {{"input", json_input(candidate, evaluation.input)},
           {"got", bits_text(candidate.options.dtype, evaluation.got)},
           {"want", bits_text(candidate.options.dtype, verdict.want)},
-          {"ulp", json_error(verdict.error[kUlp])},
+          {"ulp", json_error(verdict.error[score::kUlp])},
           {"fault", faulty ? Json(name_of(verdict.fault)) : Json()},
           {"distance", faulty ? Json() : Json(verdict.distance)}};
 }
 
-Json json_identity(const Candidate& candidate) {
+Json json_identity(const meter::Candidate& candidate) {
   Json parameters = Json::object();
   for (const auto& [name, value] : candidate.kernel.parameters) {
     const auto number = parse_integer(value);
@@ -48,9 +48,9 @@ Json json_identity(const Candidate& candidate) {
   return json;
 }
 
-Json json_cost(const std::optional<Cost>& estimate) {
+Json json_cost(const std::optional<lower::Cost>& estimate) {
   if (!estimate) return {{"buffer_bytes", nullptr}, {"cycles", nullptr}};
-  const Cost& cost = *estimate;
+  const lower::Cost& cost = *estimate;
   return {{"buffer_bytes", cost.buffer_bytes},
           {"cycles",
            {{"tile_elements", cost.tile_elements},
@@ -82,4 +82,4 @@ std::string json_text(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::report

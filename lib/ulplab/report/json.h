@@ -5,7 +5,7 @@
 
 #include "ulplab/meter/result.h"
 
-namespace ulplab {
+namespace ulplab::report {
 
 // The pieces that the JSON of several commands shares. docs/command-line.md lists the keys.
 
@@ -15,20 +15,20 @@ using Json = nlohmann::ordered_json;
 Json json_document();
 
 // The whole object of `measure`, which result_fields.cpp defines.
-Json json_of(const Result& result);
+Json json_of(const meter::Result& result);
 
 // The kernel, params, function, dtype and target keys, and any that the subject adds.
-Json json_identity(const Candidate& candidate);
+Json json_identity(const meter::Candidate& candidate);
 
 // The buffer_bytes and cycles keys.
-Json json_cost(const std::optional<Cost>& estimate);
+Json json_cost(const std::optional<lower::Cost>& estimate);
 
 // An input as a list of bit patterns, and back.
-Json json_input(const Candidate& candidate, Input input);
-Input input_of(Type dtype, const Json& patterns);
+Json json_input(const meter::Candidate& candidate, score::Input input);
+score::Input input_of(Type dtype, const Json& patterns);
 
 // The input, got, want, ulp, fault and distance keys.
-Json json_of(const Candidate& candidate, const Evaluation& evaluation);
+Json json_of(const meter::Candidate& candidate, const meter::Evaluation& evaluation);
 
 // null for an error that has no value.
 Json json_error(double error);
@@ -46,4 +46,4 @@ std::string plain_text(const Json& value, std::string_view separator = " ");
 
 std::string json_text(const Json& json);
 
-}  // namespace ulplab
+}  // namespace ulplab::report

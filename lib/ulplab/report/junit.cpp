@@ -6,41 +6,42 @@
 #include "ulplab/report/cells.h"
 #include "ulplab/report/check_report.h"
 
-namespace ulplab {
+namespace ulplab::report {
 namespace {
 
-std::string test_case(const std::string& suite, const Checked& checked) {
-  const Result& result = checked.result;
-  std::string out =
-      fmt::format("    <testcase classname=\"{}\" name=\"{}\">\n", suite, markup_text(check_title(checked)));
+std::string test_case(const std::string& suite, const gate::Checked& checked) {
+  const meter::Result& result = checked.result;
+  std::string out = fmt::format("    <testcase classname=\"{}\" name=\"{}\">\n", suite,
+                                render::markup_text(check_title(checked)));
   if (!checked.breaches.empty()) {
-    const Breach& first = checked.breaches.front();
-    out += fmt::format(R"(      <failure type="{}" message="{}">)", markup_text(first.limit),
-                       markup_text(breach_text(result, first)));
-    for (const Breach& breach : checked.breaches) {
-      out += fmt::format("{}\n{}\n", markup_text(breach_text(result, breach)),
-                         markup_text(command_line(reproducing_words(checked, breach))));
+    const gate::Breach& first = checked.breaches.front();
+    out += fmt::format(R"(      <failure type="{}" message="{}">)", render::markup_text(first.limit),
+                       render::markup_text(breach_text(result, first)));
+    for (const gate::Breach& breach : checked.breaches) {
+      out += fmt::format("{}\n{}\n", render::markup_text(breach_text(result, breach)),
+                         render::markup_text(render::command_line(reproducing_words(checked, breach))));
     }
     out += "</failure>\n";
   }
   return out + fmt::format(
                    "      <system-out>max ULP {}; faults: {}; cycles: {}; inputs: {}</system-out>\n    "
                    "</testcase>\n",
-                   ulp_text(result.worst().peaks[kUlp].error), faults_text(result.worst()),
+                   ulp_text(result.worst().peaks[score::kUlp].error), faults_text(result.worst()),
                    cycles_text(result.candidate), inputs_text(result));
 }
 
 }  // namespace
 
-std::string report_junit(const std::filesystem::path& file, std::span<const Checked> all) {
+std::string report_junit(const std::filesystem::path& file, std::span<const gate::Checked> all) {
   const auto failures =
-      std::ranges::count_if(all, [](const Checked& checked) { return !checked.breaches.empty(); });
+      std::ranges::count_if(all, [](const gate::Checked& checked) { return !checked.breaches.empty(); });
   const std::string counts = fmt::format(R"(tests="{}" failures="{}" errors="0")", all.size(), failures);
   std::string out = fmt::format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n  <testsuite name=\"{1}\" {0}>\n",
-      counts, markup_text(file.string()));
-  for (const Checked& checked : all) out += test_case(markup_text(file.stem().string()), checked);
+      counts, render::markup_text(file.string()));
+  for (const gate::Checked& checked : all)
+    out += test_case(render::markup_text(file.stem().string()), checked);
   return out + "  </testsuite>\n</testsuites>\n";
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::report

@@ -5,24 +5,24 @@
 #include "ulplab/report/json.h"
 #include "ulplab/report/reports.h"
 
-namespace ulplab {
+namespace ulplab::report {
 namespace {
 
-std::vector<Line> lines_in(const Candidate& candidate) {
+std::vector<lower::Line> lines_in(const meter::Candidate& candidate) {
   return candidate.source ? listing_of(candidate.lowered(), candidate.source->inputs)
                           : listing_of(candidate.lowered());
 }
 
-int64_t cycles_at(const Candidate& candidate, const Line& line) {
+int64_t cycles_at(const meter::Candidate& candidate, const lower::Line& line) {
   return cycles_of(candidate.lowered().steps[line.step], *candidate.options.target, candidate.options.tile);
 }
 
-Json as_json(const Candidate& candidate) {
+Json as_json(const meter::Candidate& candidate) {
   Json json = json_document();
   json.update(json_identity(candidate));
   json["instructions"] = Json::array();
-  for (const Line& line : lines_in(candidate)) {
-    const Step& step = candidate.lowered().steps[line.step];
+  for (const lower::Line& line : lines_in(candidate)) {
+    const lower::Step& step = candidate.lowered().steps[line.step];
     json["instructions"].push_back({{"result", line.result},
                                     {"instruction", line.instruction},
                                     {"type", line.type},
@@ -37,20 +37,21 @@ Json as_json(const Candidate& candidate) {
   return json;
 }
 
-Table as_table(const Candidate& candidate) {
-  Table table{heading(candidate),
-              {{"result"}, {"instruction"}, {"type"}, {"operands"}, {"cycles", true}, {"mark"}, {"assumed"}}};
-  for (const Line& line : lines_in(candidate)) {
-    const Step& step = candidate.lowered().steps[line.step];
+render::Table as_table(const meter::Candidate& candidate) {
+  render::Table table{
+      heading(candidate),
+      {{"result"}, {"instruction"}, {"type"}, {"operands"}, {"cycles", true}, {"mark"}, {"assumed"}}};
+  for (const lower::Line& line : lines_in(candidate)) {
+    const lower::Step& step = candidate.lowered().steps[line.step];
     table.rows.push_back({line.result, line.instruction, line.type, join(line.operands, ", "),
                           std::to_string(cycles_at(candidate, line)),
                           std::string(name_of(step.cost_provenance)), step.assumed ? "*" : ""});
   }
-  if (const Sourced<double>& fixed = candidate.options.target->kernel_cycles; fixed.value > 0) {
+  if (const target::Sourced<double>& fixed = candidate.options.target->kernel_cycles; fixed.value > 0) {
     table.rows.push_back({"", "kernel start", "", "", fmt::format("{}", fixed.value),
                           std::string(name_of(fixed.provenance)), ""});
   }
-  const Cost cost = *candidate.cost();
+  const lower::Cost cost = *candidate.cost();
   table.notes = caveats({&candidate, 1});
   table.notes.insert(
       table.notes.begin(),
@@ -62,13 +63,13 @@ Table as_table(const Candidate& candidate) {
 
 }  // namespace
 
-std::string report_listing(std::span<const Candidate> candidates, const Style& style) {
+std::string report_listing(std::span<const meter::Candidate> candidates, const Style& style) {
   Json all = Json::array();
-  std::vector<Table> tables;
-  Table flat{"", {{"kernel"}, {"dtype"}, {"target"}}};
-  for (const Candidate& candidate : candidates) {
+  std::vector<render::Table> tables;
+  render::Table flat{"", {{"kernel"}, {"dtype"}, {"target"}}};
+  for (const meter::Candidate& candidate : candidates) {
     all.push_back(as_json(candidate));
-    const Table& table = tables.emplace_back(as_table(candidate));
+    const render::Table& table = tables.emplace_back(as_table(candidate));
     if (tables.size() == 1)
       flat.columns.insert(flat.columns.end(), table.columns.begin(), table.columns.end());
     for (std::vector<std::string> row : table.rows) {
@@ -77,8 +78,8 @@ std::string report_listing(std::span<const Candidate> candidates, const Style& s
       flat.rows.push_back(std::move(row));
     }
   }
-  if (style.format == OutputFormat::json) return json_text(json_one_or_all(all));
-  return with_footer(style.format == OutputFormat::csv ? std::vector{flat} : tables, style);
+  if (style.format == render::OutputFormat::json) return json_text(json_one_or_all(all));
+  return with_footer(style.format == render::OutputFormat::csv ? std::vector{flat} : tables, style);
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::report

@@ -9,7 +9,7 @@
 #include "ulplab/report/choose_report.h"
 #include "ulplab/report/profile_chart.h"
 
-namespace ulplab {
+namespace ulplab::report {
 namespace {
 
 using Keys = std::vector<std::string>;
@@ -63,8 +63,9 @@ Keys notes_for(const Rows& rows, bool cycles) {
 
 // A chart for each part. `make` takes the part's rows.
 template <class Make>
-Plot plot_of(std::string title, const Rows& rows, const std::vector<Rows>& parts, bool cycles, Make make) {
-  Plot plot{std::move(title), {}, notes_for(rows, cycles)};
+render::Plot plot_of(std::string title, const Rows& rows, const std::vector<Rows>& parts, bool cycles,
+                     Make make) {
+  render::Plot plot{std::move(title), {}, notes_for(rows, cycles)};
   for (size_t i = 0; i < std::min(parts.size(), kMostCharts); ++i) plot.charts.push_back(make(parts[i]));
   if (parts.size() > kMostCharts)
     plot.notes.push_back(
@@ -73,8 +74,8 @@ Plot plot_of(std::string title, const Rows& rows, const std::vector<Rows>& parts
   return plot;
 }
 
-void set_side_by_side(Plot& plot) {
-  for (Chart& chart : plot.charts) chart.wide = plot.charts.size() == 1;
+void set_side_by_side(render::Plot& plot) {
+  for (render::Chart& chart : plot.charts) chart.wide = plot.charts.size() == 1;
 }
 
 // Split by `always`, and then by function, dtype and target for as long as a part has more than `most`
@@ -114,26 +115,28 @@ Keys names_in(const Rows& all, const Rows& part) {
 }
 
 // Gives a name the same colour in every chart of a plot, for as long as colours last.
-void share_colours(Plot& plot) {
+void share_colours(render::Plot& plot) {
   Keys names;
-  for (const Chart& chart : plot.charts) {
-    for (const Series& series : chart.series) {
-      if (series.kind != Series::Kind::front && std::ranges::count(names, series.name) == 0)
+  for (const render::Chart& chart : plot.charts) {
+    for (const render::Series& series : chart.series) {
+      if (series.kind != render::Series::Kind::front && std::ranges::count(names, series.name) == 0)
         names.push_back(series.name);
     }
   }
-  if (names.size() > kMostSeries) return;
-  for (Chart& chart : plot.charts) {
-    for (Series& series : chart.series) series.colour = std::ranges::find(names, series.name) - names.begin();
+  if (names.size() > render::kMostSeries) return;
+  for (render::Chart& chart : plot.charts) {
+    for (render::Series& series : chart.series)
+      series.colour = std::ranges::find(names, series.name) - names.begin();
   }
 }
 
-Chart distance_chart(const Rows& rows, const Keys& names) {
-  Chart chart{titled("Distance from the correctly rounded result", rows),
-              {"representable values away", 0, kBucketNames.size() + 1}};
-  for (size_t i = 0; i <= kBucketNames.size(); ++i)
-    chart.x.ticks.push_back(
-        {static_cast<double>(i) + 0.5, i < kBucketNames.size() ? std::string(kBucketNames.at(i)) : "faults"});
+render::Chart distance_chart(const Rows& rows, const Keys& names) {
+  render::Chart chart{titled("Distance from the correctly rounded result", rows),
+                      {"representable values away", 0, score::kBucketNames.size() + 1}};
+  for (size_t i = 0; i <= score::kBucketNames.size(); ++i)
+    chart.x.ticks.push_back({static_cast<double>(i) + 0.5, i < score::kBucketNames.size()
+                                                               ? std::string(score::kBucketNames.at(i))
+                                                               : "faults"});
   const double width = 0.8 / static_cast<double>(rows.size());
   double most = 1;
   for (size_t k = 0; k < rows.size(); ++k) {
@@ -141,12 +144,12 @@ Chart distance_chart(const Rows& rows, const Keys& names) {
     std::vector<uint64_t> counts(row.distance.begin(), row.distance.end());
     const auto inputs = static_cast<uint64_t>(*row.number("inputs"));
     counts.push_back(inputs - std::accumulate(counts.begin(), counts.end(), uint64_t{0}));
-    Series series{Series::Kind::bars, names[k], k};
+    render::Series series{render::Series::Kind::bars, names[k], k};
     for (size_t i = 0; i < counts.size(); ++i) {
       if (counts[i] == 0) continue;
       const auto count = static_cast<double>(counts[i]);
       const double left = static_cast<double>(i) + 0.1 + static_cast<double>(k) * width;
-      const bool faults = i == kBucketNames.size();
+      const bool faults = i == score::kBucketNames.size();
       const std::string tip =
           fmt::format("{}\n{}{}: {} of {} inputs", printable(shared_text({&row})), faults ? "" : "distance ",
                       chart.x.ticks[i].text, with_commas(counts[i]), row.text("inputs"));
@@ -156,39 +159,40 @@ Chart distance_chart(const Rows& rows, const Keys& names) {
     }
     chart.series.push_back(std::move(series));
   }
-  chart.y = log_scale("inputs", 1, std::pow(most, 1.06) * 1.2);
+  chart.y = render::log_scale("inputs", 1, std::pow(most, 1.06) * 1.2);
   chart.y.lo = 0.5;  // so that a count of one has a bar
   return chart;
 }
 
 // With the places of the rules that cross the field's axis.
-std::vector<double> values_of(const Rows& rows, const std::string& field, const std::vector<Rule>& rules = {},
-                              bool upright = false) {
+std::vector<double> values_of(const Rows& rows, const std::string& field,
+                              const std::vector<render::Rule>& rules = {}, bool upright = false) {
   std::vector<double> values;
-  for (const Rule& rule : rules) {
+  for (const render::Rule& rule : rules) {
     if (rule.upright == upright) values.push_back(rule.at);
   }
   for (const ResultRow* row : rows) values.push_back(*row->number(field));
   return values;
 }
 
-Scale field_scale(const std::string& field, const std::vector<double>& values) {
+render::Scale field_scale(const std::string& field, const std::vector<double>& values) {
   // Bits are logarithms already, so zero is no natural start, and the last of them is the one that matters.
   if (field == "bits") {
     const auto [least, most] = std::ranges::minmax(values);
     const double pad = std::max(0.25, (most - least) / 20);
-    return linear_scale(heading_of(field), std::floor(least - pad), std::ceil(most + pad));
+    return render::linear_scale(heading_of(field), std::floor(least - pad), std::ceil(most + pad));
   }
   const bool in_ulp = field.ends_with("_ulp");
-  return scale_for(heading_of(field), values, true, in_ulp ? 0.01 : 1e-300);
+  return render::scale_for(heading_of(field), values, true, in_ulp ? 0.01 : 1e-300);
 }
 
 // A parameter takes few whole values, and each gets a tick.
-Scale parameter_scale(const std::string& field, const std::vector<double>& values) {
+render::Scale parameter_scale(const std::string& field, const std::vector<double>& values) {
   const auto [least, most] = std::ranges::minmax(values);
   const double pad = std::max(0.25, (most - least) / 25);
-  Scale scale = linear_scale(field, least - pad, most + pad, 14);
-  std::erase_if(scale.ticks, [](const Tick& tick) { return std::abs(tick.at - std::round(tick.at)) > 1e-9; });
+  render::Scale scale = render::linear_scale(field, least - pad, most + pad, 14);
+  std::erase_if(scale.ticks,
+                [](const render::Tick& tick) { return std::abs(tick.at - std::round(tick.at)) > 1e-9; });
   return scale;
 }
 
@@ -198,7 +202,7 @@ Rows with_figures(const Rows& rows, const std::string& y, const std::string& x) 
   });
 }
 
-Dot dot_of(const ResultRow& row, const std::string& y, const std::string& x) {
+render::Dot dot_of(const ResultRow& row, const std::string& y, const std::string& x) {
   return {*row.number(x), *row.number(y), row_tip(row, {x, y}), "", row.faulty()};
 }
 
@@ -222,20 +226,20 @@ Rows front_of(const Rows& rows, const std::string& y) {
   return front;
 }
 
-Chart front_chart(const Rows& rows, const std::string& y, const Rows& chosen,
-                  const std::vector<Rule>& rules) {
+render::Chart front_chart(const Rows& rows, const std::string& y, const Rows& chosen,
+                          const std::vector<render::Rule>& rules) {
   const std::vector<double> xs = values_of(rows, "cycles", rules, true);
-  Chart chart{titled(against(y, "cycles"), rows),
-              field_scale("cycles", xs),
-              field_scale(y, values_of(rows, y, rules)),
-              {},
-              rules};
+  render::Chart chart{titled(against(y, "cycles"), rows),
+                      field_scale("cycles", xs),
+                      field_scale(y, values_of(rows, y, rules)),
+                      {},
+                      rules};
   if (const auto [least, most] = std::ranges::minmax(xs); most > least && most < 100 * least) {
     const double pad = (most - least) / 8;
-    chart.x = linear_scale("cycles", std::max(0.0, least - pad), most + pad, 6);
+    chart.x = render::linear_scale("cycles", std::max(0.0, least - pad), most + pad, 6);
   }
   const Rows front = front_of(rows, y);
-  chart.series.push_back({Series::Kind::front, "the front"});
+  chart.series.push_back({render::Series::Kind::front, "the front"});
   for (const ResultRow* row : front)
     chart.series[0].dots.push_back({*row->number("cycles"), *row->number(y)});
   if (front.size() == 1) chart.series.clear();
@@ -245,7 +249,7 @@ Chart front_chart(const Rows& rows, const std::string& y, const Rows& chosen,
   Keys coloured;
   for (const std::string& key : keys) {
     coloured.push_back(key);
-    const size_t most = coloured.size() == 1 ? kMostSeries : kMostOverlaid;
+    const size_t most = coloured.size() == 1 ? render::kMostSeries : kMostOverlaid;
     if (grouped_by(rows, coloured).size() <= most && with_figures(rows, key, key).empty()) continue;
     coloured.pop_back();
     break;
@@ -253,11 +257,11 @@ Chart front_chart(const Rows& rows, const std::string& y, const Rows& chosen,
   const Keys labelled(keys.begin() + std::ssize(coloured), keys.end());
   size_t colour = 0;
   for (const Rows& group : grouped_by(rows, coloured)) {
-    Series series{Series::Kind::dots, label_of(*group[0], coloured), colour++};
+    render::Series series{render::Series::Kind::dots, label_of(*group[0], coloured), colour++};
     for (const ResultRow* row : group) {
-      Dot& dot = series.dots.emplace_back(dot_of(*row, y, "cycles"));
+      render::Dot& dot = series.dots.emplace_back(dot_of(*row, y, "cycles"));
       dot.ringed = std::ranges::count(chosen, row) > 0;
-      if (dot.ringed || rows.size() <= kMostSeries || std::ranges::count(front, row) > 0)
+      if (dot.ringed || rows.size() <= render::kMostSeries || std::ranges::count(front, row) > 0)
         dot.label = label_of(*row, labelled);
     }
     chart.series.push_back(std::move(series));
@@ -267,9 +271,9 @@ Chart front_chart(const Rows& rows, const std::string& y, const Rows& chosen,
 
 }  // namespace
 
-Plot error_plot(const Rows& rows) {
+render::Plot error_plot(const Rows& rows) {
   const Rows drawn = those_of(rows, &ResultRow::has_profile);
-  Plot plot =
+  render::Plot plot =
       plot_of("Max ULP against x", drawn, parts_of(drawn, {"function", "dtype", "range"}, kMostOverlaid),
               false, [&](const Rows& part) {
                 return profile_chart(titled("Max ULP against x", part), part, names_in(drawn, part));
@@ -280,8 +284,8 @@ Plot error_plot(const Rows& rows) {
   return plot;
 }
 
-Plot distance_plot(const Rows& rows) {
-  Plot plot =
+render::Plot distance_plot(const Rows& rows) {
+  render::Plot plot =
       plot_of("Histogram of distances", rows, parts_of(rows, {"function", "dtype", "range"}, kMostOverlaid),
               false, [&](const Rows& part) { return distance_chart(part, names_in(rows, part)); });
   if (std::ranges::any_of(rows, &ResultRow::at_bounds))
@@ -290,50 +294,52 @@ Plot distance_plot(const Rows& rows) {
   return plot;
 }
 
-Plot line_plot(const Rows& rows, const std::string& y, const std::string& x, const std::vector<Rule>& rules) {
+render::Plot line_plot(const Rows& rows, const std::string& y, const std::string& x,
+                       const std::vector<render::Rule>& rules) {
   const Rows drawn = with_figures(rows, y, x);
-  Plot plot =
-      plot_of(against(y, x), drawn, parts_of(drawn, {"function"}, kMostSeries, {x}), y == "cycles",
-              [&](const Rows& part) {
-                const std::vector<double> xs = values_of(part, x, rules, true);
-                Chart chart{titled(against(y, x), part),
+  render::Plot plot = plot_of(
+      against(y, x), drawn, parts_of(drawn, {"function"}, render::kMostSeries, {x}), y == "cycles",
+      [&](const Rows& part) {
+        const std::vector<double> xs = values_of(part, x, rules, true);
+        render::Chart chart{titled(against(y, x), part),
                             find_named(fields(), x) != nullptr ? field_scale(x, xs) : parameter_scale(x, xs),
                             field_scale(y, values_of(part, y, rules)),
                             {},
                             rules};
-                const Keys keys = series_keys(drawn, part, {x});
-                for (const Rows& group : grouped_by(part, keys)) {
-                  Series series{Series::Kind::line, label_of(*group[0], keys), chart.series.size()};
-                  for (const ResultRow* row : group) series.dots.push_back(dot_of(*row, y, x));
-                  std::ranges::stable_sort(series.dots, {}, &Dot::x);
-                  chart.series.push_back(std::move(series));
-                }
-                return chart;
-              });
+        const Keys keys = series_keys(drawn, part, {x});
+        for (const Rows& group : grouped_by(part, keys)) {
+          render::Series series{render::Series::Kind::line, label_of(*group[0], keys), chart.series.size()};
+          for (const ResultRow* row : group) series.dots.push_back(dot_of(*row, y, x));
+          std::ranges::stable_sort(series.dots, {}, &render::Dot::x);
+          chart.series.push_back(std::move(series));
+        }
+        return chart;
+      });
   share_colours(plot);
   set_side_by_side(plot);
   return plot;
 }
 
-Plot front_plot(const Rows& rows, const std::string& y, const Rows& chosen, const std::vector<Rule>& rules) {
+render::Plot front_plot(const Rows& rows, const std::string& y, const Rows& chosen,
+                        const std::vector<render::Rule>& rules) {
   const Rows drawn = with_figures(rows, y, "cycles");
   const bool mixes_tiles = grouped_by(drawn, {"tile"}).size() > 1;
-  Plot plot = plot_of(against(y, "cycles"), drawn,
-                      grouped_by(drawn, {"function", "dtype", "target", "range", "tile"}), true,
-                      [&](const Rows& part) {
-                        Chart chart = front_chart(part, y, chosen, rules);
-                        if (mixes_tiles) chart.x.title += " for a tile of " + part[0]->text("tile");
-                        return chart;
-                      });
+  render::Plot plot = plot_of(against(y, "cycles"), drawn,
+                              grouped_by(drawn, {"function", "dtype", "target", "range", "tile"}), true,
+                              [&](const Rows& part) {
+                                render::Chart chart = front_chart(part, y, chosen, rules);
+                                if (mixes_tiles) chart.x.title += " for a tile of " + part[0]->text("tile");
+                                return chart;
+                              });
   if (!chosen.empty()) plot.notes.insert(plot.notes.begin(), "A ring marks the answer.");
   share_colours(plot);
   set_side_by_side(plot);
   return plot;
 }
 
-std::vector<Plot> measure_plots(std::span<const ResultRow> results) {
+std::vector<render::Plot> measure_plots(std::span<const ResultRow> results) {
   const Rows rows = pointers_to(results);
-  std::vector<Plot> plots = {error_plot(rows), distance_plot(rows)};
+  std::vector<render::Plot> plots = {error_plot(rows), distance_plot(rows)};
   const Keys keys = telling_fields(rows);
   for (const std::string& key : keys) {
     if (with_figures(rows, "bits", key).size() > 1) plots.push_back(line_plot(rows, "bits", key));
@@ -341,22 +347,23 @@ std::vector<Plot> measure_plots(std::span<const ResultRow> results) {
   const Rows costed = with_figures(rows, "max_ulp", "cycles");
   if (grouped_by(costed, {"function", "dtype", "target", "tile"}).size() < costed.size())
     plots.push_back(front_plot(rows, "max_ulp"));
-  std::erase_if(plots, [](const Plot& plot) { return plot.charts.empty(); });
+  std::erase_if(plots, [](const render::Plot& plot) { return plot.charts.empty(); });
   return plots;
 }
 
-Plot choose_plot(std::span<const Choice> choices, const Constraints& constraints) {
+render::Plot choose_plot(std::span<const search::Choice> choices, const search::Constraints& constraints) {
   std::vector<ResultRow> rows;
   std::vector<size_t> best;
-  for (const Choice& choice : choices) {
+  for (const search::Choice& choice : choices) {
     if (choice.best) best.push_back(rows.size());
-    for (const Result* result : results_in(choice)) rows.push_back(row_of(*result));
+    for (const meter::Result* result : results_in(choice)) rows.push_back(row_of(*result));
   }
   Rows chosen;
   for (const size_t i : best) chosen.push_back(&rows[i]);
-  std::vector<Rule> rules;
-  for (const Budget& budget : constraints.coverage.budgets) {
-    if (budget.metric == kUlp) rules.push_back({budget.limit, fmt::format("budget, {} ULP", budget.limit)});
+  std::vector<render::Rule> rules;
+  for (const score::Budget& budget : constraints.coverage.budgets) {
+    if (budget.metric == score::kUlp)
+      rules.push_back({budget.limit, fmt::format("budget, {} ULP", budget.limit)});
   }
   if (constraints.most_cycles)
     rules.push_back({static_cast<double>(*constraints.most_cycles),
@@ -364,4 +371,4 @@ Plot choose_plot(std::span<const Choice> choices, const Constraints& constraints
   return front_plot(pointers_to(rows), "max_ulp", chosen, rules);
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::report

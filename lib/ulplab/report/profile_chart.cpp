@@ -9,7 +9,7 @@
 #include "ulplab/number/value_text.h"
 #include "ulplab/report/cells.h"
 
-namespace ulplab {
+namespace ulplab::report {
 namespace {
 
 constexpr double kCorrectRounding = 0.5;
@@ -23,35 +23,38 @@ class Ruler {
   // Bin i runs from edge(i) to edge(i + 1).
   double edge(size_t i) const {
     if (i < profile_.bins.size()) return place(profile_.bins[i].first);
-    const ProfileBin& last = profile_.bins.back();
+    const score::ProfileBin& last = profile_.bins.back();
     return profile_.linear ? place(last.last) : place(last.last) + 1;
   }
 
   double end() const { return edge(profile_.bins.size()); }
 
   // `room` is the least share of the axis between two ticks.
-  Scale scale(double room) const {
-    if (profile_.linear) return linear_scale("x", edge(0), end(), std::max(1, static_cast<int>(0.9 / room)));
-    Scale scale{"x (each representable value is equally wide)", edge(0), end()};
+  render::Scale scale(double room) const {
+    if (profile_.linear)
+      return render::linear_scale("x", edge(0), end(), std::max(1, static_cast<int>(0.9 / room)));
+    render::Scale scale{"x (each representable value is equally wide)", edge(0), end()};
     const auto offer = [&](double value, std::string text) {
       const double at = place(round_to(format_, value));
-      const auto crowds = [&](const Tick& tick) {
+      const auto crowds = [&](const render::Tick& tick) {
         return std::abs(tick.at - at) < room * (scale.hi - scale.lo);
       };
       if (at >= scale.lo && at < scale.hi && std::ranges::none_of(scale.ticks, crowds))
         scale.ticks.push_back({at, std::move(text)});
     };
-    for (const double value : {0.0, 1.0, -1.0, kInfinity, -kInfinity}) offer(value, tick_text(value));
+    for (const double value : {0.0, 1.0, -1.0, exact::kInfinity, -exact::kInfinity})
+      offer(value, render::tick_text(value));
     for (const int step : {10, 5, 2, 1}) {
       for (int decade = -40; decade <= 38; ++decade) {
         const double value = std::pow(10.0, decade);
         if (decade % step != 0 || !format_.is_normal(round_to(format_, value))) continue;
-        for (const double signed_value : {value, -value}) offer(signed_value, tick_text(signed_value));
+        for (const double signed_value : {value, -value})
+          offer(signed_value, render::tick_text(signed_value));
       }
     }
     for (const Bits x : {profile_.bins.front().first, profile_.bins.back().last})
       offer(format_.to_double(x), fmt::format("{:.4g}", format_.to_double(x)));
-    std::ranges::sort(scale.ticks, {}, &Tick::at);
+    std::ranges::sort(scale.ticks, {}, &render::Tick::at);
     return scale;
   }
 
@@ -61,31 +64,31 @@ class Ruler {
   }
 
   Format format_;
-  const Profile& profile_;
+  const score::Profile& profile_;
 };
 
-std::string fault_tip(const ResultRow& row, const ProfileBin& bin) {
+std::string fault_tip(const ResultRow& row, const score::ProfileBin& bin) {
   return fmt::format("faults: {}, such as at {}", faults_text(bin.faults),
                      input_text(row.dtype, row.arity, bin.first_fault));
 }
 
-std::string peak_tip(const ResultRow& row, const ProfileBin& bin) {
+std::string peak_tip(const ResultRow& row, const score::ProfileBin& bin) {
   return fmt::format("{} ULP at {}", ulp_text(bin.peak.error),
                      input_text(row.dtype, row.arity, bin.peak.input));
 }
 
 // The bin past the last is that of NaN.
-const ProfileBin& bin_at(const ResultRow& row, size_t i) {
+const score::ProfileBin& bin_at(const ResultRow& row, size_t i) {
   return i < row.profile->bins.size() ? row.profile->bins[i] : row.profile->nan;
 }
 
 std::string bin_tip(const Rows& rows, const std::vector<std::string>& names, size_t i) {
   const Format format = format_of(rows[0]->dtype);
-  const ProfileBin& ends = bin_at(*rows[0], i);
+  const score::ProfileBin& ends = bin_at(*rows[0], i);
   std::string tip = "x = " + value_text(format, ends.first);
   if (ends.last != ends.first) tip += " to " + value_text(format, ends.last);
   for (size_t k = 0; k < rows.size(); ++k) {
-    const ProfileBin& bin = bin_at(*rows[k], i);
+    const score::ProfileBin& bin = bin_at(*rows[k], i);
     std::vector<std::string> parts;
     if (bin.peak) parts.push_back(peak_tip(*rows[k], bin));
     if (bin.fault_count() > 0) parts.push_back(fault_tip(*rows[k], bin));
@@ -95,10 +98,10 @@ std::string bin_tip(const Rows& rows, const std::vector<std::string>& names, siz
   return tip;
 }
 
-Scale error_scale(double most) {
+render::Scale error_scale(double most) {
   constexpr double kMostOnLinear = 12;
-  if (most > kMostOnLinear) return log_scale("max ULP in each bin", kLeastShownUlp, most);
-  return scale_for("max ULP in each bin", std::array{std::max(most, kCorrectRounding)}, false);
+  if (most > kMostOnLinear) return render::log_scale("max ULP in each bin", kLeastShownUlp, most);
+  return render::scale_for("max ULP in each bin", std::array{std::max(most, kCorrectRounding)}, false);
 }
 
 constexpr size_t kColumns = 64;
@@ -108,11 +111,11 @@ constexpr size_t kGutter = 10;
 std::string bars_of(const ResultRow& row, int height) {
   static constexpr std::array<std::string_view, 9> kBlocks = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
   const Ruler ruler(row);
-  const Scale x = ruler.scale(1);
+  const render::Scale x = ruler.scale(1);
   std::vector<double> errors(kColumns, -1);
   std::string faults(kColumns, ' ');
   for (size_t i = 0; i < row.profile->bins.size(); ++i) {
-    const ProfileBin& bin = row.profile->bins[i];
+    const score::ProfileBin& bin = row.profile->bins[i];
     const size_t first = std::min(static_cast<size_t>(x.share(ruler.edge(i)) * kColumns), kColumns - 1);
     const auto end = std::max(first + 1, static_cast<size_t>(x.share(ruler.edge(i + 1)) * kColumns));
     for (size_t column = first; column < end; ++column) {
@@ -121,12 +124,12 @@ std::string bars_of(const ResultRow& row, int height) {
     }
   }
   const double most = std::ranges::max(errors);
-  Scale y = error_scale(most);
+  render::Scale y = error_scale(most);
   y.hi = std::max(most, kCorrectRounding);
   std::string out;
   for (int line = height - 1; line >= 0; --line) {
     const std::string label = line == height - 1 ? fmt::format("{:.3g}", y.hi)
-                              : line == 0        ? tick_text(y.lo)
+                              : line == 0        ? render::tick_text(y.lo)
                                                  : "";
     out += fmt::format("{:>{}} │", label, kGutter - 2);
     for (const double error : errors) {
@@ -143,9 +146,9 @@ std::string bars_of(const ResultRow& row, int height) {
 }
 
 std::string tick_line(const ResultRow& row) {
-  const Scale x = Ruler(row).scale(0.11);
+  const render::Scale x = Ruler(row).scale(0.11);
   std::string line = fmt::format("{:>{}}", "x", kGutter - 2);
-  for (const Tick& tick : x.ticks) {
+  for (const render::Tick& tick : x.ticks) {
     const size_t start = kGutter + std::min(static_cast<size_t>(x.share(tick.at) * kColumns), kColumns - 1) -
                          (tick.at == x.lo ? 0 : tick.text.size() / 2);
     if (start > line.size()) line += std::string(start - line.size(), ' ') + tick.text;
@@ -155,9 +158,9 @@ std::string tick_line(const ResultRow& row) {
 
 }  // namespace
 
-Chart profile_chart(std::string title, const Rows& rows, const std::vector<std::string>& names) {
+render::Chart profile_chart(std::string title, const Rows& rows, const std::vector<std::string>& names) {
   const Ruler ruler(*rows[0]);
-  Chart chart{std::move(title), ruler.scale(0.06)};
+  render::Chart chart{std::move(title), ruler.scale(0.06)};
   const size_t bins = rows[0]->profile->bins.size();
   std::vector<std::array<double, 2>> places;
   for (size_t i = 0; i < bins; ++i) places.push_back({ruler.edge(i), ruler.edge(i + 1)});
@@ -170,13 +173,13 @@ Chart profile_chart(std::string title, const Rows& rows, const std::vector<std::
   double most = 0;
   for (size_t k = 0; k < rows.size(); ++k) {
     const ResultRow& row = *rows[k];
-    Series series{Series::Kind::bins, names[k], k};
+    render::Series series{render::Series::Kind::bins, names[k], k};
     if (rows.size() > 1 && row.number("max_ulp"))
       series.suffix = fmt::format(" (max {})", row.text("max_ulp"));
-    Peak peak;
-    for (const ProfileBin& bin : row.profile->bins) peak.consider(bin.peak);
+    score::Peak peak;
+    for (const score::ProfileBin& bin : row.profile->bins) peak.consider(bin.peak);
     for (size_t i = 0; i < places.size(); ++i) {
-      const ProfileBin& bin = bin_at(row, i);
+      const score::ProfileBin& bin = bin_at(row, i);
       const auto [from, to] = places[i];
       if (bin.peak) {
         const bool worst = bin.peak.input == peak.input;
@@ -214,4 +217,4 @@ std::string terminal_profiles(const Rows& rows) {
   return out;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::report

@@ -8,49 +8,48 @@
 #include "ulplab/meter/measure.h"
 #include "ulplab/meter/result.h"
 #include "ulplab/render/table.h"
+#include "ulplab/search/standard_tables.h"
 
-namespace ulplab {
+namespace ulplab::report {
 
 // What each command prints.
 
-struct StandardTables;
-
 struct Style {
-  OutputFormat format = OutputFormat::text;
+  render::OutputFormat format = render::OutputFormat::text;
   std::vector<std::string> command{};  // for the footer of Markdown
 };
 
-std::string report_measure(std::span<const Result> results, const Style& style);
+std::string report_measure(std::span<const meter::Result> results, const Style& style);
 
-nlohmann::ordered_json json_measure(std::span<const Result> results);
-std::string report_tables(const StandardTables& tables, const Style& style);
+nlohmann::ordered_json json_measure(std::span<const meter::Result> results);
+std::string report_tables(const search::StandardTables& tables, const Style& style);
 
 struct Evaluations {
-  Candidate candidate;
-  std::vector<Evaluation> points;
+  meter::Candidate candidate;
+  std::vector<meter::Evaluation> points;
 };
 
 std::string report_eval(std::span<const Evaluations> evaluations, const Style& style);
 
 // The costed listing of each.
-std::string report_listing(std::span<const Candidate> candidates, const Style& style);
+std::string report_listing(std::span<const meter::Candidate> candidates, const Style& style);
 
 // The kernels, targets and functions.
 std::string report_catalogue(const Style& style);
 
 // Every figure of a target, with its mark and source.
-std::string report_target(const Target& target, const Style& style);
+std::string report_target(const target::Target& target, const Style& style);
 
 // The tables, and in Markdown the command and the version below them.
-std::string with_footer(const std::vector<Table>& tables, const Style& style);
+std::string with_footer(const std::vector<render::Table>& tables, const Style& style);
 
 // Got, want and the error at each input.
-Table points_table(const Candidate& candidate, std::span<const Evaluation> points);
+render::Table points_table(const meter::Candidate& candidate, std::span<const meter::Evaluation> points);
 
 // What `measure` prints as text.
-std::vector<Table> measure_tables(std::span<const Result> results);
+std::vector<render::Table> measure_tables(std::span<const meter::Result> results);
 
 // One row for each result, with plain numbers: the CSV of `measure`.
-Table flat_table(std::span<const Result> results);
+render::Table flat_table(std::span<const meter::Result> results);
 
-}  // namespace ulplab
+}  // namespace ulplab::report

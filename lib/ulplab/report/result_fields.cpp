@@ -12,18 +12,18 @@
 #include "ulplab/report/reports.h"
 #include "ulplab/report/standard_report.h"
 
-namespace ulplab {
+namespace ulplab::report {
 namespace {
 
 // A result with one of its accuracies: the nominal one, or the one at the bounds of assumed instructions.
 struct Scored {
-  const Result& result;
-  const Candidate& candidate;
-  const Accuracy& accuracy;
+  const meter::Result& result;
+  const meter::Candidate& candidate;
+  const score::Accuracy& accuracy;
 };
 
 Json ulp_json(Scored s) {
-  const Peak& peak = s.accuracy.peaks[kUlp];
+  const score::Peak& peak = s.accuracy.peaks[score::kUlp];
   if (!peak) return {{"max", nullptr}, {"mean", nullptr}, {"worst", nullptr}};
   const Type dtype = s.candidate.options.dtype;
   // The mean comes from the screen, so its last digits mean nothing.
@@ -39,21 +39,21 @@ Json ulp_json(Scored s) {
 
 Json distance_json(Scored s) {
   Json counts;
-  for (size_t i = 0; i < kBucketNames.size(); ++i)
-    counts[std::string(kBucketNames.at(i))] = s.accuracy.distance.at(i);
+  for (size_t i = 0; i < score::kBucketNames.size(); ++i)
+    counts[std::string(score::kBucketNames.at(i))] = s.accuracy.distance.at(i);
   return counts;
 }
 
 Json faults_json(Scored s) {
   Json counts;
-  for (const Fault fault : kFaults)
+  for (const score::Fault fault : score::kFaults)
     counts[std::string(name_of(fault))] = s.accuracy.faults.at(static_cast<size_t>(fault));
   return counts;
 }
 
 Json intervals_json(Scored s) {
   Json intervals = Json::array();
-  for (const FaultInterval& interval : s.accuracy.fault_intervals) {
+  for (const score::FaultInterval& interval : s.accuracy.fault_intervals) {
     intervals.push_back({{"fault", name_of(interval.fault)},
                          {"first", json_input(s.candidate, interval.first)},
                          {"last", json_input(s.candidate, interval.last)},
@@ -80,7 +80,7 @@ Json monotonic_json(Scored s) {
 
 Json special_values_json(Scored s) {
   Json values = Json::array();
-  for (const Evaluation& evaluation : s.result.special_values)
+  for (const meter::Evaluation& evaluation : s.result.special_values)
     values.push_back(json_of(s.candidate, evaluation));
   return values;
 }
@@ -109,8 +109,9 @@ Cell as_bits(const Json& value, const Json& result) {
 }
 
 Cell as_faults(const Json& value, const Json& /*result*/) {
-  std::array<uint64_t, kFaults.size()> faults{};
-  for (size_t i = 0; i < faults.size(); ++i) faults.at(i) = value.at(std::string(name_of(kFaults.at(i))));
+  std::array<uint64_t, score::kFaults.size()> faults{};
+  for (size_t i = 0; i < faults.size(); ++i)
+    faults.at(i) = value.at(std::string(name_of(score::kFaults.at(i))));
   return {"", faults_text(faults), std::accumulate(faults.begin(), faults.end(), 0.0)};
 }
 
@@ -167,10 +168,10 @@ std::span<const ResultField> result_fields() {
       {"/exhaustive", [](Scored s) { return Json(s.result.exhaustive); }, "exhaustive"},
       {"/misrounded", [](Scored s) { return Json(s.accuracy.misrounded()); },
        "misrounded", {"misrounded", "misrounded", number}, kCount, true},
-      {"/max_rel", [](Scored s) { return json_error(s.accuracy.peaks[kRelative].error); },
+      {"/max_rel", [](Scored s) { return json_error(s.accuracy.peaks[score::kRelative].error); },
        "max_rel", {"max_rel", "max relative", error}, as_figure<scientific_text>, true},
       {"/max_rel", nullptr, "", {"bits", "correct bits", error}, as_bits, true},
-      {"/max_abs", [](Scored s) { return json_error(s.accuracy.peaks[kAbsolute].error); },
+      {"/max_abs", [](Scored s) { return json_error(s.accuracy.peaks[score::kAbsolute].error); },
        "max_abs", {"max_abs", "max absolute", error}, as_figure<scientific_text>, true},
       {"/ulp", ulp_json, "", {}, nullptr, true},
       {"/ulp/max", nullptr, "max_ulp", {"max_ulp", "max ULP", error}, as_figure<ulp_text>, true},
@@ -239,7 +240,7 @@ std::vector<ResultField> in_column_order(std::string_view released, Name name) {
   return rows;
 }
 
-void add_values(Json& json, const Result& result, bool at_bounds) {
+void add_values(Json& json, const meter::Result& result, bool at_bounds) {
   for (const ResultField& row : result_fields()) {
     if (row.value == nullptr || (at_bounds && !row.at_bounds)) continue;
     json[std::string(row.pointer.substr(1))] =
@@ -256,19 +257,19 @@ Json at_bounds_json(Scored s) {
 
 }  // namespace
 
-Json json_of(const Result& result) {
+Json json_of(const meter::Result& result) {
   Json json = json_document();
   json.update(json_identity(result.candidate));
   add_values(json, result, false);
   return json;
 }
 
-Table flat_table(std::span<const Result> results) {
+render::Table flat_table(std::span<const meter::Result> results) {
   const auto columns = in_column_order(kMeasureColumns, [](const ResultField& row) { return row.column; });
-  Table table;
+  render::Table table;
   for (const ResultField& row : columns)
     table.columns.push_back({std::string(row.column), row.field.kind != Field::Kind::text});
-  for (const Result& result : results) {
+  for (const meter::Result& result : results) {
     const Json json = json_of(result);
     std::vector<std::string>& cells = table.rows.emplace_back();
     for (const ResultField& row : columns) {
@@ -309,4 +310,4 @@ std::vector<Cell> cells_of(const Json& result, bool at_bounds) {
   return cells;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::report

@@ -7,7 +7,7 @@
 // The table of result fields. The JSON and the CSV of `measure`, and the fields that experiments and plots
 // show and compare, all follow from it.
 
-namespace ulplab {
+namespace ulplab::report {
 
 // A figure of a result that can be shown, compared and plotted. docs/experiments.md lists them.
 struct Field {
@@ -39,4 +39,4 @@ struct Cell {
 // Each field of a result, from its JSON. With `at_bounds`, errors and faults are those at the bounds.
 std::vector<Cell> cells_of(const nlohmann::ordered_json& result, bool at_bounds);
 
-}  // namespace ulplab
+}  // namespace ulplab::report

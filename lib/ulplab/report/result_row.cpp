@@ -10,23 +10,23 @@
 #include "ulplab/report/json.h"
 #include "ulplab/search/choose.h"
 
-namespace ulplab {
+namespace ulplab::report {
 namespace {
 
 const std::vector<std::string> kBareFields = {"source", "function", "dtype", "target",
                                               "got",    "kernel",   "method"};
 
 // So that "sinh(x)" and "sinh", or "1 / x" and "recip", are one function.
-std::string name_of_function(const Expression& function) {
-  for (const Recipe& recipe : recipes()) {
-    if (parse_expression(recipe.function).nodes == function.nodes) return std::string(recipe.name);
+std::string name_of_function(const exact::Expression& function) {
+  for (const kernels::Recipe& recipe : kernels::recipes()) {
+    if (exact::parse_expression(recipe.function).nodes == function.nodes) return std::string(recipe.name);
   }
   std::string text = function.text;
   std::erase(text, ' ');
   return text;
 }
 
-Json json_bin(const Candidate& candidate, const ProfileBin& bin) {
+Json json_bin(const meter::Candidate& candidate, const score::ProfileBin& bin) {
   const Type dtype = candidate.options.dtype;
   Json json = {{"x", Json::array({bits_text(dtype, bin.first), bits_text(dtype, bin.last)})},
                {"inputs", bin.inputs}};
@@ -36,9 +36,9 @@ Json json_bin(const Candidate& candidate, const ProfileBin& bin) {
   return json;
 }
 
-ProfileBin bin_of(Type dtype, const Json& json) {
-  const Input ends = input_of(dtype, json.at("x"));
-  ProfileBin bin{ends[0], ends[1], json.at("inputs")};
+score::ProfileBin bin_of(Type dtype, const Json& json) {
+  const score::Input ends = input_of(dtype, json.at("x"));
+  score::ProfileBin bin{ends[0], ends[1], json.at("inputs")};
   if (json.contains("max")) bin.peak = {json.at("max"), input_of(dtype, json.at("worst"))};
   if (json.contains("faults")) {
     bin.faults = json.at("faults");
@@ -65,16 +65,16 @@ Rows pointers_to(std::span<const ResultRow> rows) {
   return pointers;
 }
 
-Json json_row(const Result& result) {
-  const Candidate& candidate = result.candidate;
+Json json_row(const meter::Result& result) {
+  const meter::Candidate& candidate = result.candidate;
   Json json = json_of(result);
   json["source"] = candidate.kernel.source;
   json["function"] = name_of_function(candidate.kernel.function);
   json["arity"] = candidate.arity;
-  json["rom_bits"] = rom_bits(candidate);
+  json["rom_bits"] = search::rom_bits(candidate);
   if (const auto& profile = result.profile) {
     Json bins = Json::array();
-    for (const ProfileBin& bin : profile->bins) bins.push_back(json_bin(candidate, bin));
+    for (const score::ProfileBin& bin : profile->bins) bins.push_back(json_bin(candidate, bin));
     json["profile"] = {
         {"linear", profile->linear}, {"bins", bins}, {"nan", json_bin(candidate, profile->nan)}};
   }
@@ -91,8 +91,8 @@ ResultRow row_of(const Json& json) {
     row.cells.push_back({parameter.key(), plain_text(value),
                          value.is_number() ? std::optional(value.get<double>()) : std::nullopt});
   }
-  for (size_t i = 0; i < kBucketNames.size(); ++i)
-    row.distance.at(i) = json.at("distance").at(std::string(kBucketNames.at(i)));
+  for (size_t i = 0; i < score::kBucketNames.size(); ++i)
+    row.distance.at(i) = json.at("distance").at(std::string(score::kBucketNames.at(i)));
   if (json.contains("profile")) {
     const Json& profile = json.at("profile");
     row.profile = {profile.at("linear"), {}, bin_of(row.dtype, profile.at("nan"))};
@@ -101,11 +101,11 @@ ResultRow row_of(const Json& json) {
   return row;
 }
 
-ResultRow row_of(const Result& result) { return row_of(json_row(result)); }
+ResultRow row_of(const meter::Result& result) { return row_of(json_row(result)); }
 
-std::vector<ResultRow> rows_of(std::span<const Result> results) {
+std::vector<ResultRow> rows_of(std::span<const meter::Result> results) {
   std::vector<ResultRow> rows;
-  for (const Result& result : results) rows.push_back(row_of(result));
+  for (const meter::Result& result : results) rows.push_back(row_of(result));
   return rows;
 }
 
@@ -160,4 +160,4 @@ std::string label_of(const ResultRow& row, const std::vector<std::string>& keys)
   return join(parts, " ");
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::report

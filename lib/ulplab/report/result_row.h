@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-namespace ulplab {
+namespace ulplab::report {
 
 // One result as plots and experiments see it. Errors and faults are at bounds if it was swept so.
 struct ResultRow {
@@ -19,8 +19,8 @@ struct ResultRow {
   bool at_bounds = false;                 // and it has an assumed instruction
   std::vector<Cell> cells{};              // the fields, then the kernel's parameters
   std::vector<std::string> parameters{};  // their names
-  std::array<uint64_t, kBucketNames.size()> distance{};
-  std::optional<Profile> profile{};
+  std::array<uint64_t, score::kBucketNames.size()> distance{};
+  std::optional<score::Profile> profile{};
 
   std::string text(std::string_view field) const;
   std::optional<double> number(std::string_view field) const;
@@ -43,11 +43,11 @@ Rows those_of(const Rows& rows, Test test) {
 
 // The object of `measure`, with `source`, `arity`, `rom_bits` and any `profile` added. A built-in's function
 // goes by its name, however it was written.
-nlohmann::ordered_json json_row(const Result& result);
+nlohmann::ordered_json json_row(const meter::Result& result);
 
 ResultRow row_of(const nlohmann::ordered_json& json);
-ResultRow row_of(const Result& result);
-std::vector<ResultRow> rows_of(std::span<const Result> results);
+ResultRow row_of(const meter::Result& result);
+std::vector<ResultRow> rows_of(std::span<const meter::Result> results);
 
 // The rows that agree in all these fields, in the order in which each group first appears.
 std::vector<Rows> grouped_by(const Rows& rows, const std::vector<std::string>& keys);
@@ -61,4 +61,4 @@ std::string labelled(const std::string& field, const std::string& value);
 // "exp fp16 degree=3"
 std::string label_of(const ResultRow& row, const std::vector<std::string>& keys);
 
-}  // namespace ulplab
+}  // namespace ulplab::report

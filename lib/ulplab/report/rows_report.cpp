@@ -4,13 +4,13 @@
 #include "ulplab/base/text.h"
 #include "ulplab/report/cells.h"
 
-namespace ulplab {
+namespace ulplab::report {
 
-Table rows_table(std::span<const Result> results) {
-  const Result& first = results.front();
-  const RowReference& rows = first.candidate.rows.value();
+render::Table rows_table(std::span<const meter::Result> results) {
+  const meter::Result& first = results.front();
+  const meter::RowReference& rows = first.candidate.rows.value();
   const uint64_t length = rows.length;
-  Table table{
+  render::Table table{
       fmt::format("{} with eps {}, on {} seeded rows of {} values in {}", rows.function->name, rows.eps,
                   with_commas(first.accuracy.inputs() / length), with_commas(length),
                   first.coverage.ranges.at(0)),
@@ -24,18 +24,18 @@ Table rows_table(std::span<const Result> results) {
                                              {"buffer", true},
                                              {"mistakes"},
                                              {"assumed"}});
-  for (const Result& result : results) {
-    const Candidate& candidate = result.candidate;
+  for (const meter::Result& result : results) {
+    const meter::Candidate& candidate = result.candidate;
     std::vector<std::string>& row = table.rows.emplace_back();
     row = {candidate.kernel.name(),
            std::string(name_of(candidate.options.dtype)),
            target_name(candidate),
-           scientific_text(result.accuracy.peaks[kAbsolute].error),
-           scientific_text(result.accuracy.peaks[kRelative].error),
+           scientific_text(result.accuracy.peaks[score::kAbsolute].error),
+           scientific_text(result.accuracy.peaks[score::kRelative].error),
            faults_text(result.accuracy)};
     if (first.at_bounds)
-      row.insert(row.end(),
-                 {scientific_text(result.worst().peaks[kRelative].error), faults_text(result.worst())});
+      row.insert(row.end(), {scientific_text(result.worst().peaks[score::kRelative].error),
+                             faults_text(result.worst())});
     row.insert(row.end(),
                {cycles_text(candidate), std::to_string(candidate.options.tile), launch_cycles_text(candidate),
                 candidate.subject->description().launch.value().bottleneck,
@@ -47,4 +47,4 @@ Table rows_table(std::span<const Result> results) {
   return table;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::report

@@ -5,9 +5,9 @@
 #include "ulplab/meter/measure.h"
 #include "ulplab/render/table.h"
 
-namespace ulplab {
+namespace ulplab::report {
 
 // Results of an operator over rows, one to a line.
-Table rows_table(std::span<const Result> results);
+render::Table rows_table(std::span<const meter::Result> results);
 
-}  // namespace ulplab
+}  // namespace ulplab::report

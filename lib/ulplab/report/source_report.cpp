@@ -6,20 +6,21 @@
 #include "ulplab/base/text.h"
 #include "ulplab/report/json.h"
 
-namespace ulplab {
+namespace ulplab::report {
 namespace {
 
-std::string report_file(const Candidate& candidate, const std::string& text, const std::optional<Cost>& cost,
-                        const Style& style) {
-  if (style.format == OutputFormat::text) return text;
+std::string report_file(const meter::Candidate& candidate, const std::string& text,
+                        const std::optional<lower::Cost>& cost, const Style& style) {
+  if (style.format == render::OutputFormat::text) return text;
   // No line starts with a backtick, so none can close the fence.
-  if (style.format == OutputFormat::md) return fmt::format("```\n{}```\n{}", text, with_footer({}, style));
-  if (style.format == OutputFormat::csv) {
-    Table table{"", {{"line", true}, {"source"}}};
+  if (style.format == render::OutputFormat::md)
+    return fmt::format("```\n{}```\n{}", text, with_footer({}, style));
+  if (style.format == render::OutputFormat::csv) {
+    render::Table table{"", {{"line", true}, {"source"}}};
     std::istringstream lines(text);
     for (std::string line; std::getline(lines, line);)
       table.rows.push_back({std::to_string(table.rows.size() + 1), line});
-    return render({table}, style.format);
+    return render::render({table}, style.format);
   }
   Json json = json_document();
   json.update(json_identity(candidate));
@@ -31,12 +32,13 @@ std::string report_file(const Candidate& candidate, const std::string& text, con
 
 }  // namespace
 
-std::string report_source(const Candidate& candidate, const Style& style) {
+std::string report_source(const meter::Candidate& candidate, const Style& style) {
   return report_file(candidate, join(*written_out(candidate).lines, "\n") + "\n", candidate.cost(), style);
 }
 
-std::string report_export(const Candidate& candidate, const Exported& exported, const Style& style) {
+std::string report_export(const meter::Candidate& candidate, const codegen::Exported& exported,
+                          const Style& style) {
   return report_file(candidate, exported.text, exported.cost, style);
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::report

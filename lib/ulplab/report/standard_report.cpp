@@ -5,12 +5,13 @@
 #include "ulplab/report/cells.h"
 #include "ulplab/report/json.h"
 
-namespace ulplab {
+namespace ulplab::report {
 
-Json json_standard(const Candidate& candidate, const std::optional<StandardVerdict>& verdict) {
+Json json_standard(const meter::Candidate& candidate,
+                   const std::optional<standards::StandardVerdict>& verdict) {
   if (!verdict) return nullptr;
   Json figures = Json::object();
-  for (const StandardFigure& figure : verdict->figures) {
+  for (const standards::StandardFigure& figure : verdict->figures) {
     figures[std::string(figure.name)] = {
         {"value", json_error(figure.value.value_or(-1))}, {"limit", figure.limit}, {"met", figure.met}};
   }
@@ -23,13 +24,13 @@ Json json_standard(const Candidate& candidate, const std::optional<StandardVerdi
       {"failing_input", verdict->failing_input ? json_input(candidate, *verdict->failing_input) : Json()}};
 }
 
-std::string standard_text(const Candidate& candidate, const StandardVerdict& verdict) {
+std::string standard_text(const meter::Candidate& candidate, const standards::StandardVerdict& verdict) {
   std::vector<std::string> parts;
   if (verdict.faults > 0) {
     parts.push_back(
         fmt::format("{} nan or inf fault{}", with_commas(verdict.faults), verdict.faults == 1 ? "" : "s"));
   }
-  for (const StandardFigure& figure : verdict.figures) {
+  for (const standards::StandardFigure& figure : verdict.figures) {
     parts.push_back(fmt::format("{} {} ({}limit {:.5g})", figure.name,
                                 figure.value ? fmt::format("{:.5g}", *figure.value) : "-",
                                 figure.met ? "" : "over the ", figure.limit));
@@ -43,4 +44,4 @@ std::string standard_text(const Candidate& candidate, const StandardVerdict& ver
   return text;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::report

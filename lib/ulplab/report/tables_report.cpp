@@ -8,32 +8,33 @@
 #include "ulplab/report/reports.h"
 #include "ulplab/search/standard_tables.h"
 
-namespace ulplab {
+namespace ulplab::report {
 namespace {
 
-using TableRows = std::vector<StandardTables::Row>;
+using TableRows = std::vector<search::StandardTables::Row>;
 
-std::string coverage_text(const Result& result) { return result.exhaustive ? "all" : "sampled"; }
+std::string coverage_text(const meter::Result& result) { return result.exhaustive ? "all" : "sampled"; }
 
-Table newton_table(const TableRows& rows, const std::string& target) {
-  Table table{fmt::format("Newton steps against dtype, on {}", target),
-              {{"function"},
-               {"dtype"},
-               {"compute"},
-               {"steps", true},
-               {"max ULP", true},
-               {"faults"},
-               {"correct bits", true},
-               {"cycles", true},
-               {"inputs"},
-               {"fewest steps for"}}};
+render::Table newton_table(const TableRows& rows, const std::string& target) {
+  render::Table table{fmt::format("Newton steps against dtype, on {}", target),
+                      {{"function"},
+                       {"dtype"},
+                       {"compute"},
+                       {"steps", true},
+                       {"max ULP", true},
+                       {"faults"},
+                       {"correct bits", true},
+                       {"cycles", true},
+                       {"inputs"},
+                       {"fewest steps for"}}};
   for (const auto& [result, fewest_for] : rows) {
-    const Kernel& kernel = result.candidate.kernel;
+    const kernels::Kernel& kernel = result.candidate.kernel;
     table.rows.push_back(
         {kernel.source + assumed_mark(result.candidate), std::string(name_of(result.candidate.options.dtype)),
-         kernel.parameter("compute"), kernel.parameter("steps"), ulp_text(result.accuracy.peaks[kUlp].error),
-         faults_text(result.accuracy), fmt::format("{:.1f}", correct_bits(result.accuracy).value_or(0)),
-         cycles_text(result.candidate), coverage_text(result),
+         kernel.parameter("compute"), kernel.parameter("steps"),
+         ulp_text(result.accuracy.peaks[score::kUlp].error), faults_text(result.accuracy),
+         fmt::format("{:.1f}", correct_bits(result.accuracy).value_or(0)), cycles_text(result.candidate),
+         coverage_text(result),
          fewest_for.empty() ? "" : fmt::format("<= {} ULP", fmt::join(fewest_for, " and "))});
   }
   if (!rows.empty()) {
@@ -44,28 +45,28 @@ Table newton_table(const TableRows& rows, const std::string& target) {
   return table;
 }
 
-Table accuracy_table(const TableRows& rows, const std::string& target) {
-  Table table{fmt::format("Accuracy and cost by dtype, on {}", target),
-              {{"function"},
-               {"dtype"},
-               {"method"},
-               {"max ULP", true},
-               {"mean ULP", true},
-               {"correctly rounded", true},
-               {"worst input", true},
-               {"cycles", true},
-               {"inputs"},
-               {"faults"}}};
-  for (const StandardTables::Row& row : rows) {
-    const Result& result = row.result;
-    const Kernel& kernel = result.candidate.kernel;
+render::Table accuracy_table(const TableRows& rows, const std::string& target) {
+  render::Table table{fmt::format("Accuracy and cost by dtype, on {}", target),
+                      {{"function"},
+                       {"dtype"},
+                       {"method"},
+                       {"max ULP", true},
+                       {"mean ULP", true},
+                       {"correctly rounded", true},
+                       {"worst input", true},
+                       {"cycles", true},
+                       {"inputs"},
+                       {"faults"}}};
+  for (const search::StandardTables::Row& row : rows) {
+    const meter::Result& result = row.result;
+    const kernels::Kernel& kernel = result.candidate.kernel;
     std::string method = kernel.parameter("method");
     for (const char* size : {"steps", "degree"}) {
       if (!kernel.parameter(size).empty()) method += fmt::format(", {}={}", size, kernel.parameter(size));
     }
     table.rows.push_back(
         {kernel.source, std::string(name_of(result.candidate.options.dtype)),
-         method + assumed_mark(result.candidate), ulp_text(result.accuracy.peaks[kUlp].error),
+         method + assumed_mark(result.candidate), ulp_text(result.accuracy.peaks[score::kUlp].error),
          ulp_text(result.accuracy.mean_ulp().value_or(-1)), correct_share_text(result.accuracy),
          worst_input_text(result), cycles_text(result.candidate), coverage_text(result),
          faults_text(result.accuracy)});
@@ -77,8 +78,8 @@ Table accuracy_table(const TableRows& rows, const std::string& target) {
 
 }  // namespace
 
-std::string report_tables(const StandardTables& tables, const Style& style) {
-  std::vector<Result> results;
+std::string report_tables(const search::StandardTables& tables, const Style& style) {
+  std::vector<meter::Result> results;
   std::vector<Json> extras;
   for (const auto& [name, rows] :
        {std::pair{"newton", &tables.newton}, std::pair{"accuracy", &tables.accuracy}}) {
@@ -90,13 +91,13 @@ std::string report_tables(const StandardTables& tables, const Style& style) {
                         {"fewest_steps_for_ulp", fewest_for}});
     }
   }
-  if (style.format == OutputFormat::json) {
+  if (style.format == render::OutputFormat::json) {
     Json all = Json::array();
     for (size_t i = 0; i < results.size(); ++i) all.emplace_back(json_of(results[i])).update(extras[i]);
     return json_text(json_results(all));
   }
-  if (style.format == OutputFormat::csv) {
-    Table flat = flat_table(results);
+  if (style.format == render::OutputFormat::csv) {
+    render::Table flat = flat_table(results);
     flat.columns.insert(flat.columns.end(),
                         {{"table"}, {"correct_bits", true}, {"fewest_steps_for_ulp", true}});
     for (size_t i = 0; i < results.size(); ++i) {
@@ -107,15 +108,15 @@ std::string report_tables(const StandardTables& tables, const Style& style) {
            extra["correct_bits"].is_null() ? "" : extra["correct_bits"].dump(),
            fmt::format("{}", fmt::join(extra["fewest_steps_for_ulp"].get<std::vector<int>>(), " "))});
     }
-    return render({flat}, style.format);
+    return render::render({flat}, style.format);
   }
   const std::string target = results.empty() ? "" : target_name(results[0].candidate);
-  Table notes{"", {}, {}, caveats(results), false};
-  if (!std::ranges::all_of(results, &Result::exhaustive))
+  render::Table notes{"", {}, {}, caveats(results), false};
+  if (!std::ranges::all_of(results, &meter::Result::exhaustive))
     notes.notes.emplace_back("--full sweeps every fp32 input too.");
   for (const std::string& cause : tables.left_out) notes.notes.push_back("Rows are left out: " + cause);
   return with_footer({newton_table(tables.newton, target), accuracy_table(tables.accuracy, target), notes},
                      style);
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::report

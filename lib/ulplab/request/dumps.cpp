@@ -7,7 +7,7 @@
 #include "ulplab/base/text.h"
 #include "ulplab/request/prepare.h"
 
-namespace ulplab {
+namespace ulplab::request {
 namespace {
 
 void check_file_count(std::string_view what, size_t arity, size_t files) {
@@ -17,23 +17,23 @@ void check_file_count(std::string_view what, size_t arity, size_t files) {
                   : "one input, so give one input file");
 }
 
-Candidate candidate_for(const CompareRequest& request, Type dtype) {
-  const DumpFiles& files = request.files;
+meter::Candidate candidate_for(const CompareRequest& request, Type dtype) {
+  const meter::DumpFiles& files = request.files;
   if (request.kernel) return prepare_for_dumps(*request.kernel, request.options, dtype, files.inputs.size());
-  const Expression function = parse_expression(*request.options.function);
+  const exact::Expression function = exact::parse_expression(*request.options.function);
   check_file_count("function " + in_quotes(function.text), function.arity, files.inputs.size());
-  Candidate candidate = prepare_dump(files, dtype, function);
+  meter::Candidate candidate = prepare_dump(files, dtype, function);
   candidate.options.function = request.options.function;
   return candidate;
 }
 
 }  // namespace
 
-DumpSet open_dumps(const std::vector<DumpName>& inputs, const std::optional<DumpName>& got,
-                   const std::optional<std::string>& kernel, const KernelOptions& options) {
+dump::DumpSet open_dumps(const std::vector<dump::DumpName>& inputs, const std::optional<dump::DumpName>& got,
+                         const std::optional<std::string>& kernel, const meter::KernelOptions& options) {
   if (!options.dtype_is_default) return {inputs, got, options.dtype};
-  const auto has_header = [](const DumpName& file) {
-    return format_by_extension(file.path) == DumpFormat::npy;
+  const auto has_header = [](const dump::DumpName& file) {
+    return dump::format_by_extension(file.path) == dump::DumpFormat::npy;
   };
   if (!kernel || !is_operator(*kernel, options.folder) || std::ranges::any_of(inputs, has_header) ||
       (got && has_header(*got)))
@@ -41,24 +41,26 @@ DumpSet open_dumps(const std::vector<DumpName>& inputs, const std::optional<Dump
   return {inputs, got, prepare_one(*kernel, options).options.dtype};
 }
 
-DumpSet open_dumps(const CompareRequest& request) {
+dump::DumpSet open_dumps(const CompareRequest& request) {
   if (!request.kernel && !request.options.function)
     fail("a dump needs the function that {} should hold, as in {}, or the kernel that the device ran, in {}",
          in_quotes(request.files.got.text()), option_text("function", "sinh"), option_text("kernel"));
   return open_dumps(request.files.inputs, request.files.got, request.kernel, request.options);
 }
 
-Candidate prepare_for_dumps(std::string_view kernel, KernelOptions options, Type dtype, size_t input_files) {
+meter::Candidate prepare_for_dumps(std::string_view kernel, meter::KernelOptions options, Type dtype,
+                                   size_t input_files) {
   options.dtype = dtype;
   options.dtype_is_default = false;
-  Candidate candidate = prepare_one(kernel, options);
+  meter::Candidate candidate = prepare_one(kernel, options);
   check_file_count(in_quotes(candidate.kernel.source), candidate.arity, input_files);
   return candidate;
 }
 
-Comparison compare(const CompareRequest& request, DumpSet dumps, const Execution& execution) {
+meter::Comparison compare(const CompareRequest& request, dump::DumpSet dumps,
+                          const score::Execution& execution) {
   return compare(request.files, dumps, candidate_for(request, dumps.dtype()), request.kernel.has_value(),
                  request.coverage, execution);
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::request

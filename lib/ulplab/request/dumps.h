@@ -2,26 +2,28 @@
 
 #include "ulplab/meter/compare.h"
 
-namespace ulplab {
+namespace ulplab::request {
 
 struct CompareRequest {
-  DumpFiles files;
+  meter::DumpFiles files;
   std::optional<std::string> kernel{};  // a kernel string: what the device ran
   // Without a kernel only the dtype and the function are used. A default dtype gives way to a .npy header's.
-  KernelOptions options{};
-  Coverage coverage{};
+  meter::KernelOptions options{};
+  meter::Coverage coverage{};
 };
 
 // Opens the files of a kernel's inputs, and of its outputs if there is one. Where the dtype is the default,
 // it is taken from a .npy header, or else from an operator.
-DumpSet open_dumps(const std::vector<DumpName>& inputs, const std::optional<DumpName>& got,
-                   const std::optional<std::string>& kernel, const KernelOptions& options);
-DumpSet open_dumps(const CompareRequest& request);
+dump::DumpSet open_dumps(const std::vector<dump::DumpName>& inputs, const std::optional<dump::DumpName>& got,
+                         const std::optional<std::string>& kernel, const meter::KernelOptions& options);
+dump::DumpSet open_dumps(const CompareRequest& request);
 
 // The one kernel that the string names, in the files' dtype. It must take one input for each file.
-Candidate prepare_for_dumps(std::string_view kernel, KernelOptions options, Type dtype, size_t input_files);
+meter::Candidate prepare_for_dumps(std::string_view kernel, meter::KernelOptions options, Type dtype,
+                                   size_t input_files);
 
 // `dumps` comes from open_dumps().
-Comparison compare(const CompareRequest& request, DumpSet dumps, const Execution& execution = {});
+meter::Comparison compare(const CompareRequest& request, dump::DumpSet dumps,
+                          const score::Execution& execution = {});
 
-}  // namespace ulplab
+}  // namespace ulplab::request

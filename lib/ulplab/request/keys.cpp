@@ -7,7 +7,7 @@
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 
-namespace ulplab {
+namespace ulplab::request {
 namespace {
 
 // A value as it would be typed on the command line.
@@ -147,14 +147,15 @@ std::vector<std::string> Keys::kernels() const {
   return has("kernel") ? list("kernel") : std::vector<std::string>{""};
 }
 
-CompareRequest Keys::dump(const std::string& kernel, const KernelOptions& options,
-                          const Coverage& coverage) const {
-  CompareRequest asked{{{}, parse_dump_name(text("got").value(), options.folder)}, {}, options, coverage};
+CompareRequest Keys::dump(const std::string& kernel, const meter::KernelOptions& options,
+                          const meter::Coverage& coverage) const {
+  CompareRequest asked{
+      {{}, dump::parse_dump_name(text("got").value(), options.folder)}, {}, options, coverage};
   for (const std::string& input : list("input"))
-    asked.files.inputs.push_back(parse_dump_name(input, options.folder));
+    asked.files.inputs.push_back(dump::parse_dump_name(input, options.folder));
   if (!kernel.empty()) asked.kernel = kernel;
   asked.coverage.at_bounds = false;
   return asked;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::request

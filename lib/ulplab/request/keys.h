@@ -4,7 +4,7 @@
 #include "ulplab/request/dumps.h"
 #include "ulplab/request/options.h"
 
-namespace ulplab {
+namespace ulplab::request {
 
 // The keys of one table of a check or experiment file. A key may have dashes for its underscores.
 class Keys {
@@ -38,8 +38,8 @@ class Keys {
   bool is_dump() const;
   // The kernel strings. A dump with no kernel has one empty string.
   std::vector<std::string> kernels() const;
-  CompareRequest dump(const std::string& kernel, const KernelOptions& options,
-                      const Coverage& coverage) const;
+  CompareRequest dump(const std::string& kernel, const meter::KernelOptions& options,
+                      const meter::Coverage& coverage) const;
 
  private:
   std::vector<std::string> texts_of(const Option& option) const;
@@ -51,4 +51,4 @@ class Keys {
   std::map<std::string, const toml::node*, std::less<>> nodes_;
 };
 
-}  // namespace ulplab
+}  // namespace ulplab::request

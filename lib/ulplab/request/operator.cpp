@@ -9,18 +9,19 @@
 #include "ulplab/base/text.h"
 #include "ulplab/number/value_text.h"
 
-namespace ulplab {
+namespace ulplab::request {
 namespace {
 
 // Fills in what the options leave open from the kernel file's own lines.
-KernelOptions with_defaults(KernelOptions options, const ascendc::OperatorFiles& files) {
+meter::KernelOptions with_defaults(meter::KernelOptions options, const ascendc::OperatorFiles& files) {
   try {
     for (const auto& [key, value] : files.defaults) {
       if (key == "function" && !options.function) options.function = value;
       if (key == "dtype" && std::exchange(options.dtype_is_default, false))
         options.dtype = parse_dtype(value);
       if (key == "target" && options.target_is_default)
-        options.target = std::make_shared<Target>(load_target(value, files.kernel.parent_path()));
+        options.target =
+            std::make_shared<target::Target>(target::load_target(value, files.kernel.parent_path()));
     }
   } catch (const Error& error) {
     fail("{}: {}", printable(files.kernel.string()), error.what());
@@ -28,8 +29,8 @@ KernelOptions with_defaults(KernelOptions options, const ascendc::OperatorFiles&
   return options;
 }
 
-void check_rows(const KernelOptions& options, const RowFunction* rows) {
-  const LaunchOptions& launch = options.launch;
+void check_rows(const meter::KernelOptions& options, const meter::RowFunction* rows) {
+  const score::LaunchOptions& launch = options.launch;
   if (rows != nullptr && !launch.row)
     fail("{} needs the length of a row, as in {}", rows->name, option_text("row", "1024"));
   if (launch.eps && !launch.row)
@@ -44,7 +45,7 @@ void check_rows(const KernelOptions& options, const RowFunction* rows) {
 }
 
 void check_inputs(const std::string& name, const std::vector<std::string>& inputs,
-                  const Expression& function) {
+                  const exact::Expression& function) {
   if (function.arity > std::ssize(inputs))
     fail("function {} has two inputs, and {} has one to sweep", in_quotes(function.text), printable(name));
   if (function.arity < std::ssize(inputs)) {
@@ -57,18 +58,19 @@ void check_inputs(const std::string& name, const std::vector<std::string>& input
 
 }  // namespace
 
-Candidate prepare_operator(std::string_view kernel_string, const KernelOptions& given) {
+meter::Candidate prepare_operator(std::string_view kernel_string, const meter::KernelOptions& given) {
   const std::string name(trim(kernel_string));
   ascendc::OperatorFiles files = ascendc::find_operator(name, given.folder);
-  Candidate candidate{.kernel = {name, {}, {}, {}}, .options = with_defaults(given, files), .is_file = true};
-  KernelOptions& options = candidate.options;
+  meter::Candidate candidate{
+      .kernel = {name, {}, {}, {}}, .options = with_defaults(given, files), .is_file = true};
+  meter::KernelOptions& options = candidate.options;
   if (!options.function && options.needs_function)
     fail("say what {} should compute, as in {}", in_quotes(name), option_text("function", "sinh"));
-  const RowFunction* rows = find_row_function(options.function.value_or(""));
+  const meter::RowFunction* rows = meter::find_row_function(options.function.value_or(""));
   check_rows(options, rows);
-  Expression& function = candidate.kernel.function;
-  function = rows != nullptr ? Expression{std::string(rows->name), 1, {}}
-                             : parse_expression(options.function.value_or("x"));
+  exact::Expression& function = candidate.kernel.function;
+  function = rows != nullptr ? exact::Expression{std::string(rows->name), 1, {}}
+                             : exact::parse_expression(options.function.value_or("x"));
 
   const auto subject = std::make_shared<ascendc::OperatorSubject>(
       ascendc::Request{std::move(files), options.launch, options.target, options.modes,
@@ -89,4 +91,4 @@ Candidate prepare_operator(std::string_view kernel_string, const KernelOptions& 
   return candidate;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::request

@@ -11,7 +11,7 @@
 #include "ulplab/fit/fit.h"
 #include "ulplab/score/execution.h"
 
-namespace ulplab {
+namespace ulplab::request {
 namespace {
 
 using Texts = std::vector<std::string>;
@@ -21,7 +21,9 @@ using Texts = std::vector<std::string>;
 void assign(bool& member, const std::string& value) { member = value == "true"; }
 void assign(std::string& member, const std::string& value) { member = value; }
 void assign(Type& member, const std::string& value) { member = parse_dtype(value); }
-void assign(Standard& member, const std::string& value) { member = parse_standard(value); }
+void assign(standards::Standard& member, const std::string& value) {
+  member = standards::parse_standard(value);
+}
 void assign(std::integral auto& member, const std::string& value) { member = std::stoll(value); }
 template <class T>
 void assign(std::optional<T>& member, const std::string& value) {
@@ -58,18 +60,18 @@ constexpr Option::Accessor kMember = {
 template <auto... path>
 constexpr Option::Accessor kKernel = kMember<&Request::kernel, path...>;
 template <auto member>
-constexpr Option::Accessor kLaunch = kKernel<&KernelOptions::launch, member>;
+constexpr Option::Accessor kLaunch = kKernel<&meter::KernelOptions::launch, member>;
 template <auto member>
 constexpr Option::Accessor kCoverage = kMember<&Request::coverage, member>;
 
-template <Metric metric>
+template <score::Metric metric>
 constexpr Option::Accessor kBudget = {
     [](const std::string& value, Request& request) {
       request.coverage.budgets.push_back({metric, std::strtod(value.c_str(), nullptr)});
     },
     [](const Request& request) {
       Texts texts;
-      for (const Budget& budget : request.coverage.budgets) {
+      for (const score::Budget& budget : request.coverage.budgets) {
         if (budget.metric == metric) texts.push_back(fmt::to_string(budget.limit));
       }
       return texts;
@@ -78,9 +80,9 @@ constexpr Option::Accessor kBudget = {
 constexpr Option::Accessor kTargets = {
     [](const std::string& value, Request& request) {
       const std::filesystem::path& folder = request.kernel.folder;
-      const bool built_in = std::ranges::count(builtin_target_names(), lower_case(trim(value))) > 0;
+      const bool built_in = std::ranges::count(target::builtin_target_names(), lower_case(trim(value))) > 0;
       request.targets.emplace_back(built_in ? value : (folder / value).string(),
-                                   std::make_shared<Target>(load_target(value, folder)));
+                                   std::make_shared<target::Target>(target::load_target(value, folder)));
     },
     [](const Request& request) {
       Texts texts;
@@ -92,15 +94,14 @@ constexpr Option::Accessor kOracle = {
     [](const std::string& value, Request& request) { request.coverage.mpfr_only = value == "mpfr"; },
     [](const Request& request) { return Texts{request.coverage.mpfr_only ? "mpfr" : "screen"}; }};
 
-constexpr Option::Accessor kAllow = {[](const std::string& value, Request& request) {
-                                       Texts known = texts_of(std::vector(kFaults.begin(), kFaults.end()));
-                                       known.insert(known.end(), ascendc::kMistakeNames.begin(),
-                                                    ascendc::kMistakeNames.end());
-                                       if (std::ranges::count(known, value) == 0)
-                                         throw Error(unknown_name("fault class", value, known));
-                                       request.allow.push_back(value);
-                                     },
-                                     kMember<&Request::allow>.load};
+constexpr Option::Accessor kAllow = {
+    [](const std::string& value, Request& request) {
+      Texts known = texts_of(std::vector(score::kFaults.begin(), score::kFaults.end()));
+      known.insert(known.end(), ascendc::kMistakeNames.begin(), ascendc::kMistakeNames.end());
+      if (std::ranges::count(known, value) == 0) throw Error(unknown_name("fault class", value, known));
+      request.allow.push_back(value);
+    },
+    kMember<&Request::allow>.load};
 
 constexpr uint32_t kFiles = kCheckFile | kExperimentFile;
 constexpr uint32_t kSweeping = kFiles | kMeasure | kExplain | kChoose;
@@ -121,66 +122,66 @@ static constexpr auto kOptions = std::to_array<Option>({
      "TYPE", "fp16, bf16 or fp32 (the default)"},
     {"target", names, kTargets, results, kSimulating | kList,
      "NAME|FILE", "A chip, or a TOML file (default ascend-910b)"},
-    {"function", text, kKernel<&KernelOptions::function>, results, kBuilding | kInputs,
+    {"function", text, kKernel<&meter::KernelOptions::function>, results, kBuilding | kInputs,
      "NAME|EXPR", "What the kernel should compute: sinh, or 'x/(1+exp(-x))'"},
 
-    {"length", value, kLaunch<&LaunchOptions::length>, results, kLaunching,
+    {"length", value, kLaunch<&score::LaunchOptions::length>, results, kLaunching,
      "N|SHAPE", "An operator's elements in one launch: 16384 (the default), or 8x2048"},
-    {"blocks", whole, kLaunch<&LaunchOptions::blocks>, results, kLaunching,
+    {"blocks", whole, kLaunch<&score::LaunchOptions::blocks>, results, kLaunching,
      "N", "An operator's blocks (default: its tiling function's, or 8)", 1, ascendc::kMostBlocks},
-    {"tiling_key", whole, kLaunch<&LaunchOptions::tiling_key>, results, kLaunching,
+    {"tiling_key", whole, kLaunch<&score::LaunchOptions::tiling_key>, results, kLaunching,
      "N", "An operator's tiling key", 0, INT64_MAX},
-    {"row", whole, kLaunch<&LaunchOptions::row>, inputs, kLaunching,
+    {"row", whole, kLaunch<&score::LaunchOptions::row>, inputs, kLaunching,
      "N", "The length of a row, for --function layernorm", 1, ascendc::kLongestLaunch},
-    {"eps", value, kLaunch<&LaunchOptions::eps>, results, kLaunching,
+    {"eps", value, kLaunch<&score::LaunchOptions::eps>, results, kLaunching,
      "E", "What layernorm adds to the variance (default 1e-5)"},
-    {"tiling", assignments, kLaunch<&LaunchOptions::tiling>, results, kLaunching,
+    {"tiling", assignments, kLaunch<&score::LaunchOptions::tiling>, results, kLaunching,
      "NAME=V,..", "An operator's tiling fields, and its arguments that are passed by value"},
-    {"attr", assignments, kLaunch<&LaunchOptions::attributes>, results, kLaunching,
+    {"attr", assignments, kLaunch<&score::LaunchOptions::attributes>, results, kLaunching,
      "NAME=V", "An attribute for an operator's tiling function"},
-    {"args", assignments, kLaunch<&LaunchOptions::arguments>, results, kLaunching,
+    {"args", assignments, kLaunch<&score::LaunchOptions::arguments>, results, kLaunching,
      "ROLE,..", "The role of each of an operator's arguments, or NAME=ROLE: input, output, workspace, tiling"},
-    {"define", assignments, kLaunch<&LaunchOptions::definitions>, results, kLaunching,
+    {"define", assignments, kLaunch<&score::LaunchOptions::definitions>, results, kLaunching,
      "NAME[=V]", "Also -D: a macro for compiling an operator", 0, 0, "-D"},
-    {"include", assignments, kLaunch<&LaunchOptions::include_folders>, results, kLaunching,
+    {"include", assignments, kLaunch<&score::LaunchOptions::include_folders>, results, kLaunching,
      "FOLDER", "Also -I: a folder of headers for compiling an operator", 0, 0, "-I"},
-    {"bind", assignments, kLaunch<&LaunchOptions::bindings>, results, kLaunching,
+    {"bind", assignments, kLaunch<&score::LaunchOptions::bindings>, results, kLaunching,
      "NAME=V|FILE", "Fix one of an operator's inputs"},
 
-    {"tile", whole, kKernel<&KernelOptions::tile>, inputs, kSimulating,
-     "N", "Elements in the tile that cycles are given for (default 4096)", 1, kLargestTile},
-    {"ftz", flag, kKernel<&KernelOptions::modes, &Modes::ftz>, results, kSimulating,
+    {"tile", whole, kKernel<&meter::KernelOptions::tile>, inputs, kSimulating,
+     "N", "Elements in the tile that cycles are given for (default 4096)", 1, lower::kLargestTile},
+    {"ftz", flag, kKernel<&meter::KernelOptions::modes, &lower::Modes::ftz>, results, kSimulating,
      "", "Flush subnormal operands and results to zero"},
-    {"saturate", flag, kKernel<&KernelOptions::modes, &Modes::saturate>, results, kSimulating,
+    {"saturate", flag, kKernel<&meter::KernelOptions::modes, &lower::Modes::saturate>, results, kSimulating,
      "", "Saturate 16-bit results and integer Add"},
 
-    {"range", list, kCoverage<&Coverage::ranges>, inputs, kSweeping | kCompare | kInputs,
+    {"range", list, kCoverage<&meter::Coverage::ranges>, inputs, kSweeping | kCompare | kInputs,
      "LO:HI", "The values to take, once for each input (default: every bit pattern)"},
-    {"sample", whole, kCoverage<&Coverage::sample>, inputs, kSweeping | kFit | kInputs,
-     "N", "Edges and N seeded inputs, in place of every input", 0, kMostInputs},
-    {"exhaustive", flag, kCoverage<&Coverage::exhaustive>, inputs, kSweeping | kInputs,
+    {"sample", whole, kCoverage<&meter::Coverage::sample>, inputs, kSweeping | kFit | kInputs,
+     "N", "Edges and N seeded inputs, in place of every input", 0, score::kMostInputs},
+    {"exhaustive", flag, kCoverage<&meter::Coverage::exhaustive>, inputs, kSweeping | kInputs,
      "", "Every input, or every pair of a two-input kernel, up to 2^32"},
-    {"standard", text, kCoverage<&Coverage::standard>, results, kFiles | kMeasure | kCompare,
+    {"standard", text, kCoverage<&meter::Coverage::standard>, results, kFiles | kMeasure | kCompare,
      "NAME", "Add the verdict of ascend-sample, cann, torch or opencl"},
-    {"ignore_subnormals", flag, kCoverage<&Coverage::ignore_subnormals>, inputs, kSweeping | kCompare | kFit,
+    {"ignore_subnormals", flag, kCoverage<&meter::Coverage::ignore_subnormals>, inputs, kSweeping | kCompare | kFit,
      "", "Skip inputs that are subnormal or whose result is"},
-    {"at_bounds", flag, kCoverage<&Coverage::at_bounds>, results, kSweeping,
+    {"at_bounds", flag, kCoverage<&meter::Coverage::at_bounds>, results, kSweeping,
      "", "Also sweep with assumed instructions rounding toward zero and away"},
     {"oracle", word, kOracle, results, kRunning,
      "screen|mpfr", "mpfr sends every input to MPFR, which is far slower"},
     {"threads", whole, kMember<&Request::threads>, nothing, kRunning | kCheck | kReport,
-     "N", "Threads to sweep with (default: every core)", 1, kMostThreads},
+     "N", "Threads to sweep with (default: every core)", 1, score::kMostThreads},
 
-    {"max_ulp", limit, kBudget<kUlp>, results, kLimiting, "U", "The largest error allowed, in ULP"},
-    {"max_rel", limit, kBudget<kRelative>, results, kLimiting, "E", "The largest relative error allowed"},
-    {"max_abs", limit, kBudget<kAbsolute>, results, kLimiting, "E", "The largest absolute error allowed"},
+    {"max_ulp", limit, kBudget<score::kUlp>, results, kLimiting, "U", "The largest error allowed, in ULP"},
+    {"max_rel", limit, kBudget<score::kRelative>, results, kLimiting, "E", "The largest relative error allowed"},
+    {"max_abs", limit, kBudget<score::kAbsolute>, results, kLimiting, "E", "The largest absolute error allowed"},
     {"max_cycles", whole, kMember<&Request::max_cycles>, results, kLimiting,
      "N", "The most cycles a tile; alone, it asks for the most accurate", 0, int64_t{1} << 50},
     {"monotonic", flag, kMember<&Request::monotonic>, results, kCheckFile, "", "The output must not turn back"},
     {"allow", list, kAllow, results, kCheckFile, "CLASS", "A class of fault or mistake that fails no check"},
 
     {"range", text, {}, results, kFit, "LO:HI", "Where to fit it; the ends may be expressions, as in -ln2/2:ln2/2"},
-    {"degree", whole, {}, results, kFit, "N", "The highest power, up to 24", 0, kLargestDegree},
+    {"degree", whole, {}, results, kFit, "N", "The highest power, up to 24", 0, fit::kLargestDegree},
     {"max_error", limit, {}, results, kFit, "E", "In place of --degree: the least degree with this error"},
     {"method", word, {}, results, kFit, "remez|taylor", "The minimax polynomial (the default), or Taylor's"},
     {"about", text, {}, results, kFit, "X", "Taylor's centre (default 0 if the range holds it, or else its middle)"},
@@ -215,4 +216,4 @@ static constexpr auto kOptions = std::to_array<Option>({
   return kOptions;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::request

@@ -9,7 +9,7 @@
 #include "ulplab/number/value_text.h"
 #include "ulplab/request/option_table.h"
 
-namespace ulplab {
+namespace ulplab::request {
 namespace {
 
 // 4096, or 1e6.
@@ -118,4 +118,4 @@ std::vector<std::string> flags_for(const Request& request, Use command, Option::
   return words;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::request

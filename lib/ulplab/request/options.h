@@ -5,7 +5,7 @@
 // The option table. The command line, check and experiment files, C++ and Python all read their options
 // through it, and cache keys, baselines and reproducing commands are written from it.
 
-namespace ulplab {
+namespace ulplab::request {
 
 // The commands and the kinds of file that take options, one bit each.
 enum Use : uint32_t {
@@ -27,7 +27,8 @@ enum Use : uint32_t {
 };
 
 // The keys of the error limits, by metric.
-inline constexpr std::array<std::string_view, kMetrics.size()> kLimitKeys = {"max_ulp", "max_rel", "max_abs"};
+inline constexpr std::array<std::string_view, score::kMetrics.size()> kLimitKeys = {"max_ulp", "max_rel",
+                                                                                    "max_abs"};
 
 struct Option {
   enum class Kind : uint8_t {
@@ -88,4 +89,4 @@ std::vector<OptionValue> values_in(const Request& request, Option::Changes least
 std::vector<std::string> flags_for(const Request& request, Use command,
                                    Option::Changes least = Option::Changes::nothing);
 
-}  // namespace ulplab
+}  // namespace ulplab::request

@@ -11,7 +11,7 @@
 #include "ulplab/meter/host_function.h"
 #include "ulplab/request/operator.h"
 
-namespace ulplab {
+namespace ulplab::request {
 namespace {
 
 bool is_file(const std::filesystem::path& path) {
@@ -20,7 +20,7 @@ bool is_file(const std::filesystem::path& path) {
 }
 
 // LIBRARY#symbol. A bare name that is not in the folder is left for the loader to find.
-Candidate prepare_compiled(const KernelString& kernel, const KernelOptions& options) {
+meter::Candidate prepare_compiled(const kernels::KernelString& kernel, const meter::KernelOptions& options) {
   if (!kernel.parameters.empty())
     fail("{} is a compiled function and takes no parameters", in_quotes(kernel.source));
   const size_t hash = kernel.source.rfind('#');
@@ -28,21 +28,21 @@ Candidate prepare_compiled(const KernelString& kernel, const KernelOptions& opti
   const bool local = is_file(options.folder / name);
   const std::string library =
       local || name.find('/') != std::string::npos ? (options.folder / name).string() : name;
-  const int arity = parse_expression(options.function.value_or("x")).arity;
-  Candidate candidate = prepare_on_host(
-      kernel.source, library_runner(library, kernel.source.substr(hash + 1), options.dtype, arity), arity,
-      options);
+  const int arity = exact::parse_expression(options.function.value_or("x")).arity;
+  meter::Candidate candidate = prepare_on_host(
+      kernel.source, meter::library_runner(library, kernel.source.substr(hash + 1), options.dtype, arity),
+      arity, options);
   candidate.is_file = local;
   return candidate;
 }
 
 // Splits the string after a path that ends in .ulp, which may itself hold colons.
-std::optional<KernelString> as_kernel_file(std::string_view text) {
+std::optional<kernels::KernelString> as_kernel_file(std::string_view text) {
   constexpr std::string_view kExtension = ".ulp";
   text = trim(text);
   const size_t dot = (lower_case(text) + ':').rfind(fmt::format("{}:", kExtension));
   if (dot == std::string::npos) return std::nullopt;
-  KernelString kernel = parse_kernel_string(text.substr(text.find_last_of(":/", dot) + 1));
+  kernels::KernelString kernel = kernels::parse_kernel_string(text.substr(text.find_last_of(":/", dot) + 1));
   kernel.source = text.substr(0, dot + kExtension.size());
   return kernel;
 }
@@ -50,25 +50,25 @@ std::optional<KernelString> as_kernel_file(std::string_view text) {
 }  // namespace
 
 bool is_operator(std::string_view kernel_string, const std::filesystem::path& folder) {
-  return find_named(recipes(), trim(kernel_string)) == nullptr && !as_kernel_file(kernel_string) &&
+  return find_named(kernels::recipes(), trim(kernel_string)) == nullptr && !as_kernel_file(kernel_string) &&
          ascendc::names_an_operator(kernel_string, folder);
 }
 
-std::vector<Candidate> prepare_source(const std::string& text, const KernelString& kernel,
-                                      const KernelOptions& options) {
-  const KernelFile file = parse_kernel_file(text, kernel.source);
+std::vector<meter::Candidate> prepare_source(const std::string& text, const kernels::KernelString& kernel,
+                                             const meter::KernelOptions& options) {
+  const language::KernelFile file = language::parse_kernel_file(text, kernel.source);
   if (!file.function && !options.function) {
     fail(
         "{}: the kernel does not say what it should compute; add '~' and the exact function, as in 'kernel "
         "my_recip(x) ~ 1 / x', or pass {}",
         file.source.where(file.header), option_text("function"));
   }
-  std::vector<Candidate> candidates;
-  for (FileKernel& built : build_kernel_file(file, kernel, *options.target, options.dtype)) {
-    const auto source = std::make_shared<Source>(std::move(built.source));
+  std::vector<meter::Candidate> candidates;
+  for (language::FileKernel& built : build_kernel_file(file, kernel, *options.target, options.dtype)) {
+    const auto source = std::make_shared<language::Source>(std::move(built.source));
     try {
       candidates.push_back(prepare(std::move(built.kernel), options, source));
-    } catch (const Unsupported& error) {
+    } catch (const lower::Unsupported& error) {
       fail("{}: {}", source->where(source->places.at(error.origin)), error.what());
     }
     candidates.back().is_file = true;
@@ -77,35 +77,36 @@ std::vector<Candidate> prepare_source(const std::string& text, const KernelStrin
   return candidates;
 }
 
-std::vector<Candidate> prepare(std::string_view kernel_string, const KernelOptions& options) {
+std::vector<meter::Candidate> prepare(std::string_view kernel_string, const meter::KernelOptions& options) {
   if (is_operator(kernel_string, options.folder)) return {prepare_operator(kernel_string, options)};
-  if (const RowFunction* rows = find_row_function(options.function.value_or("")))
+  if (const meter::RowFunction* rows = meter::find_row_function(options.function.value_or("")))
     fail("{} is a function of rows, which only an Ascend C operator can compute, and {} is none", rows->name,
          in_quotes(kernel_string));
   if (const auto file = as_kernel_file(kernel_string))
-    return prepare_source(read_text_file(options.folder / file->source, "kernel file", kLargestKernelFile),
-                          *file, options);
-  const KernelString parsed = parse_kernel_string(kernel_string);
+    return prepare_source(
+        read_text_file(options.folder / file->source, "kernel file", language::kLargestKernelFile), *file,
+        options);
+  const kernels::KernelString parsed = kernels::parse_kernel_string(kernel_string);
   if (parsed.source.find('#') != std::string::npos) return {prepare_compiled(parsed, options)};
-  if (find_named(recipes(), parsed.source) == nullptr && is_file(options.folder / parsed.source))
+  if (find_named(kernels::recipes(), parsed.source) == nullptr && is_file(options.folder / parsed.source))
     fail("{} is no built-in, and the name of a kernel file ends in .ulp; rename it",
          in_quotes(parsed.source));
-  std::vector<Candidate> candidates;
-  for (Kernel& kernel : build_builtins(parsed, *options.target, options.dtype))
+  std::vector<meter::Candidate> candidates;
+  for (kernels::Kernel& kernel : build_builtins(parsed, *options.target, options.dtype))
     candidates.push_back(prepare(std::move(kernel), options));
   return candidates;
 }
 
-Candidate prepare_one(std::string_view kernel_string, const KernelOptions& options) {
-  std::vector<Candidate> candidates = prepare(kernel_string, options);
+meter::Candidate prepare_one(std::string_view kernel_string, const meter::KernelOptions& options) {
+  std::vector<meter::Candidate> candidates = prepare(kernel_string, options);
   if (candidates.size() != 1)
     fail("{} names {} kernels; give one value to each parameter", in_quotes(kernel_string),
          candidates.size());
   return std::move(candidates[0]);
 }
 
-void give_warnings(const Candidate& candidate) {
-  const KernelOptions& options = candidate.options;
+void give_warnings(const meter::Candidate& candidate) {
+  const meter::KernelOptions& options = candidate.options;
   for (const std::string& warning : candidate.warnings) options.warn("warning: " + warning);
   // Only a program's tile is the user's to choose.
   if (candidate.subject->program() == nullptr || candidate.cost()->fits) return;
@@ -117,4 +118,4 @@ void give_warnings(const Candidate& candidate) {
       with_commas(static_cast<uint64_t>(options.target->buffer_bytes.value)), option_text("tile")));
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::request

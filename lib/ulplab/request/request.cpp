@@ -7,7 +7,7 @@
 #include "ulplab/request/options.h"
 #include "ulplab/request/prepare.h"
 
-namespace ulplab {
+namespace ulplab::request {
 
 std::vector<std::string> Request::texts(std::string_view option) const {
   return has(option) ? others.find(option)->second : std::vector<std::string>();
@@ -17,17 +17,18 @@ std::optional<std::string> Request::text(std::string_view option) const {
   return has(option) ? std::optional(texts(option).back()) : std::nullopt;
 }
 
-std::vector<KernelOptions> Request::variants() const {
+std::vector<meter::KernelOptions> Request::variants() const {
   Request full = *this;
   full.kernel.dtype_is_default = dtypes.empty();
   full.kernel.target_is_default = targets.empty();
   if (dtypes.empty()) full.dtypes = {Type::fp32};
   if (targets.empty())
-    full.targets.emplace_back(kDefaultTarget, std::make_shared<Target>(load_target(kDefaultTarget)));
-  std::vector<KernelOptions> all;
+    full.targets.emplace_back(target::kDefaultTarget,
+                              std::make_shared<target::Target>(target::load_target(target::kDefaultTarget)));
+  std::vector<meter::KernelOptions> all;
   for (const Type dtype : full.dtypes) {
     for (const auto& target : full.targets) {
-      KernelOptions& options = all.emplace_back(full.kernel);
+      meter::KernelOptions& options = all.emplace_back(full.kernel);
       options.dtype = dtype;
       std::tie(options.target_argument, options.target) = target;
     }
@@ -35,7 +36,7 @@ std::vector<KernelOptions> Request::variants() const {
   return all;
 }
 
-KernelOptions Request::only_variant(std::string_view reason) const {
+meter::KernelOptions Request::only_variant(std::string_view reason) const {
   if (dtypes.size() > 1 || targets.size() > 1)
     fail("{}, so give one {}, not a list", reason, option_text(dtypes.size() > 1 ? "dtype" : "target"));
   return variants()[0];
@@ -52,13 +53,13 @@ void Request::check_launch(const std::vector<std::string>& kernels) const {
   }
 }
 
-std::vector<Candidate> Request::candidates(const std::vector<std::string>& kernels) const {
+std::vector<meter::Candidate> Request::candidates(const std::vector<std::string>& kernels) const {
   check_launch(kernels);
-  const std::vector<KernelOptions> all_options = variants();
-  std::vector<Candidate> all;
+  const std::vector<meter::KernelOptions> all_options = variants();
+  std::vector<meter::Candidate> all;
   for (const std::string& text : kernels) {
-    for (const KernelOptions& options : all_options) {
-      for (Candidate& candidate : prepare(text, options)) {
+    for (const meter::KernelOptions& options : all_options) {
+      for (meter::Candidate& candidate : prepare(text, options)) {
         // A compiled function is the same on every target.
         if (candidate.is_simulated() || options.target == all_options[0].target)
           all.push_back(std::move(candidate));
@@ -69,11 +70,11 @@ std::vector<Candidate> Request::candidates(const std::vector<std::string>& kerne
   return all;
 }
 
-Request request_for(const KernelOptions& options, const Coverage& coverage) {
+Request request_for(const meter::KernelOptions& options, const meter::Coverage& coverage) {
   Request request{{options.dtype}, {}, options, coverage};
-  if (options.target && options.target_argument != kDefaultTarget)
+  if (options.target && options.target_argument != target::kDefaultTarget)
     request.targets = {{options.target_argument, options.target}};
   return request;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::request

@@ -4,14 +4,15 @@
 
 #include "ulplab/meter/candidate.h"
 
-namespace ulplab {
+namespace ulplab::request {
 
 // Everything that options can ask for, whichever front end they come from.
 struct Request {
-  std::vector<Type> dtypes{};                                                    // empty for the default
-  std::vector<std::pair<std::string, std::shared_ptr<const Target>>> targets{};  // each with its argument
-  KernelOptions kernel{};  // all but the dtype and the target
-  Coverage coverage{};
+  std::vector<Type> dtypes{};  // empty for the default
+  std::vector<std::pair<std::string, std::shared_ptr<const target::Target>>>
+      targets{};                  // each with its argument
+  meter::KernelOptions kernel{};  // all but the dtype and the target
+  meter::Coverage coverage{};
   std::optional<int64_t> max_cycles{};
   bool monotonic = false;
   std::vector<std::string> allow{};
@@ -24,18 +25,18 @@ struct Request {
   std::optional<std::string> text(std::string_view option) const;
 
   // The options for each dtype and target. The targets vary fastest.
-  std::vector<KernelOptions> variants() const;
+  std::vector<meter::KernelOptions> variants() const;
   // The same where there must be one. `reason` starts the message if there are more.
-  KernelOptions only_variant(std::string_view reason) const;
+  meter::KernelOptions only_variant(std::string_view reason) const;
 
   // Throws if an option launches an operator, and none of these kernel strings names one.
   void check_launch(const std::vector<std::string>& kernels) const;
 
   // Each kernel's candidates for each dtype and target. It gives their warnings.
-  std::vector<Candidate> candidates(const std::vector<std::string>& kernels) const;
+  std::vector<meter::Candidate> candidates(const std::vector<std::string>& kernels) const;
 };
 
 // The request for exactly these options.
-Request request_for(const KernelOptions& options, const Coverage& coverage = {});
+Request request_for(const meter::KernelOptions& options, const meter::Coverage& coverage = {});
 
-}  // namespace ulplab
+}  // namespace ulplab::request

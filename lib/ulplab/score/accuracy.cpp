@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-namespace ulplab {
+namespace ulplab::score {
 
 void Peak::consider(const Peak& other) {
   if (other.error > error || (other && other.error == error && other.input < input)) *this = other;
@@ -68,4 +68,4 @@ void Accuracy::append(const Accuracy& next) {
   }
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::score

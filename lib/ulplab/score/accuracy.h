@@ -8,7 +8,7 @@
 
 #include "ulplab/score/verdict.h"
 
-namespace ulplab {
+namespace ulplab::score {
 
 // The buckets of distances: each one's name and the greatest distance in it.
 inline constexpr std::array<std::string_view, 6> kBucketNames = {"0", "1", "2", "3-10", "11-100", ">100"};
@@ -74,4 +74,4 @@ struct Accuracy {
   std::array<size_t, kFaults.size()> intervals_kept_{};
 };
 
-}  // namespace ulplab
+}  // namespace ulplab::score

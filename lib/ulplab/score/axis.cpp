@@ -8,7 +8,7 @@
 #include "ulplab/number/rounding.h"
 #include "ulplab/number/value_text.h"
 
-namespace ulplab {
+namespace ulplab::score {
 
 std::optional<uint64_t> Axis::index_of(Bits bits) const {
   uint64_t before = 0;
@@ -55,4 +55,4 @@ std::vector<Axis> parse_axes(Type dtype, int arity, std::span<const std::string>
   return axes;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::score

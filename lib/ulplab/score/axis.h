@@ -8,7 +8,7 @@
 
 #include "ulplab/number/format.h"
 
-namespace ulplab {
+namespace ulplab::score {
 
 // The values that one input takes, in the order of their bit patterns.
 struct Axis {
@@ -39,4 +39,4 @@ Axis parse_range(Type dtype, std::string_view text);
 // One axis for each input: its range, or every bit pattern if no ranges are given.
 std::vector<Axis> parse_axes(Type dtype, int arity, std::span<const std::string> ranges);
 
-}  // namespace ulplab
+}  // namespace ulplab::score

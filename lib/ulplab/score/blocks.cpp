@@ -10,7 +10,7 @@
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
-namespace ulplab::HWY_NAMESPACE {
+namespace ulplab::score::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
@@ -130,20 +130,20 @@ std::array<size_t, 2> counts_above(const float* errors, size_t count, float low,
   return {both & 0xffffU, both >> 16U};
 }
 
-void model_bounds(const TaylorModel& model, double first, Interval<double> limits, size_t count,
+void model_bounds(const exact::TaylorModel& model, double first, exact::Interval<double> limits, size_t count,
                   LaneBounds& f) {
-  const TaylorModel m = model;
+  const exact::TaylorModel m = model;
   V j = hn::Iota(kD, 0) + splat(first);
   for (size_t i = 0; i < count; i += kDoubles, j = j + splat(kDoubles)) {
-    V value = splat(m.c[TaylorModel::kDegree]);
+    V value = splat(m.c[exact::TaylorModel::kDegree]);
 #pragma GCC unroll 8
-    for (int k = TaylorModel::kDegree - 1; k >= 0; --k) value = value * j + splat(m.c[k]);
+    for (int k = exact::TaylorModel::kDegree - 1; k >= 0; --k) value = value * j + splat(m.c[k]);
     hn::Store(hn::Max(value - splat(m.error), splat(limits.lo)), kD, &f.lo[i]);
     hn::Store(hn::Min(value + splat(m.error), splat(limits.hi)), kD, &f.hi[i]);
   }
 }
 
-void ratio_bounds(Interval<double> ratio, double first, double step, size_t count, LaneBounds& f) {
+void ratio_bounds(exact::Interval<double> ratio, double first, double step, size_t count, LaneBounds& f) {
   const V lower = splat(first > 0 ? ratio.lo : ratio.hi);
   const V upper = splat(first > 0 ? ratio.hi : ratio.lo);
   V x = hn::Iota(kD, 0) * splat(step) + splat(first);
@@ -188,7 +188,7 @@ LaneTotals lane_scores(Format format, const LaneBounds& f, const Bits* got, size
       const V steps =
           hn::PromoteTo(kD, hn::BitCast(kHalfI, hn::And(hn::LoadU(kHalfU, got + i), magnitude_mask)));
 
-      const V binade = hn::Max(hn::And(lo, splat(kInfinity)), least_binade);
+      const V binade = hn::Max(hn::And(lo, splat(exact::kInfinity)), least_binade);
       const V per_ulp = hn::BitCast(kD, inverse_bias - hn::BitCast(kLong, binade));
       const V lo_ulps = lo * per_ulp;
       const V hi_ulps = hi * per_ulp;
@@ -236,11 +236,11 @@ LaneTotals lane_scores(Format format, const LaneBounds& f, const Bits* got, size
           {largest(most_ulp), largest(most_relative), largest(most_absolute)}};
 }
 
-}  // namespace ulplab::HWY_NAMESPACE
+}  // namespace ulplab::score::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace ulplab {
+namespace ulplab::score {
 
 HWY_EXPORT(count_up_from);
 HWY_EXPORT(pattern_range);
@@ -271,12 +271,12 @@ std::array<size_t, 2> count_above(std::span<const float> errors, float low, floa
   return HWY_DYNAMIC_DISPATCH(counts_above)(errors.data(), errors.size(), low, high);
 }
 
-void bounds_from_model(const TaylorModel& model, double first, Interval<double> limits, size_t count,
-                       LaneBounds& f) {
+void bounds_from_model(const exact::TaylorModel& model, double first, exact::Interval<double> limits,
+                       size_t count, LaneBounds& f) {
   HWY_DYNAMIC_DISPATCH(model_bounds)(model, first, limits, count, f);
 }
 
-void narrow_by_ratio(Interval<double> ratio, double first, double step, size_t count, LaneBounds& f) {
+void narrow_by_ratio(exact::Interval<double> ratio, double first, double step, size_t count, LaneBounds& f) {
   HWY_DYNAMIC_DISPATCH(ratio_bounds)(ratio, first, step, count, f);
 }
 
@@ -285,5 +285,5 @@ LaneTotals score_lanes(Format format, const LaneBounds& f, std::span<const Bits>
   return HWY_DYNAMIC_DISPATCH(lane_scores)(format, f, got.data(), got.size(), values, normal_only, errors);
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::score
 #endif

@@ -6,7 +6,7 @@
 #include "ulplab/exact/taylor_model.h"
 #include "ulplab/score/accuracy.h"
 
-namespace ulplab {
+namespace ulplab::score {
 
 // The scorer's inner loops. They use no fused multiply-add and add up in a fixed order, so every vector
 // width gives the same bits. Unless it says otherwise, a block's length is a multiple of kWidestVector.
@@ -53,11 +53,11 @@ struct LaneBounds {
 };
 
 // Sets the bounds from a model in j, for j = first, first + 1, ..., and clamps them to `limits`.
-void bounds_from_model(const TaylorModel& model, double first, Interval<double> limits, size_t count,
-                       LaneBounds& f);
+void bounds_from_model(const exact::TaylorModel& model, double first, exact::Interval<double> limits,
+                       size_t count, LaneBounds& f);
 
 // Narrows the bounds to `ratio` times x, for x = first, first + step, ..., all of one sign.
-void narrow_by_ratio(Interval<double> ratio, double first, double step, size_t count, LaneBounds& f);
+void narrow_by_ratio(exact::Interval<double> ratio, double first, double step, size_t count, LaneBounds& f);
 
 // Bounds on the errors, lane by lane and by metric. A lane that is left to the scalar path has kLeftOver.
 using LaneErrors = std::array<std::array<double, kLongestBlock>, kMetrics.size()>;
@@ -75,4 +75,4 @@ struct LaneTotals {
 LaneTotals score_lanes(Format format, const LaneBounds& f, std::span<const Bits> got, const Bits* values,
                        bool normal_only, LaneErrors& errors);
 
-}  // namespace ulplab
+}  // namespace ulplab::score

@@ -8,7 +8,7 @@
 
 #include "ulplab/number/format.h"
 
-namespace ulplab {
+namespace ulplab::score {
 
 // A mistake in a subject's source code.
 struct Finding {
@@ -53,4 +53,4 @@ struct CallTrace {
   std::vector<Bits> outputs;
 };
 
-}  // namespace ulplab
+}  // namespace ulplab::score

@@ -2,7 +2,7 @@
 
 #include "ulplab/base/mix.h"
 
-namespace ulplab {
+namespace ulplab::score {
 
 void DigestWatcher::see(const Chunk& chunk, std::span<const Bits> got) {
   const Format format = format_of(dtype_);
@@ -14,4 +14,4 @@ void DigestWatcher::see(const Chunk& chunk, std::span<const Bits> got) {
   sum_ += sum;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::score

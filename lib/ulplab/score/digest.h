@@ -2,7 +2,7 @@
 
 #include "ulplab/score/watcher.h"
 
-namespace ulplab {
+namespace ulplab::score {
 
 // A 64-bit digest of which input gave which output, with all NaNs counted as equal. It detects changed bits,
 // but is not cryptographic. Baselines store it, so its definition must never change.
@@ -21,4 +21,4 @@ class DigestWatcher : public Watcher {
   uint64_t sum_ = 0;
 };
 
-}  // namespace ulplab
+}  // namespace ulplab::score

@@ -8,7 +8,7 @@
 #include "ulplab/exact/screen.h"
 #include "ulplab/number/rounding.h"
 
-namespace ulplab {
+namespace ulplab::score {
 namespace {
 
 void add_around(std::vector<Bits>& values, Format format, Bits magnitude, int reach) {
@@ -33,8 +33,8 @@ std::vector<Bits> edge_values(Format format, const Axis& axis, const std::vector
 }
 
 // Finds by bisection where the result changes sign or class: zero, subnormal, normal, infinite or NaN.
-void add_thresholds(std::vector<Bits>& values, Format format, const Expression& function) {
-  Screen screen(function);
+void add_thresholds(std::vector<Bits>& values, Format format, const exact::Expression& function) {
+  exact::Screen screen(function);
   const auto kind = [&](Bits x) {
     const auto screened = want_within(format, screen.at(format.to_double(x)));
     const Bits want = screened ? *screened : decide(function, format, format.to_double(x)).want;
@@ -78,7 +78,8 @@ void add_quotient_edges(std::vector<Input>& inputs, Format format) {
 
 }  // namespace
 
-std::vector<Input> edge_inputs(Format format, const std::vector<Axis>& axes, const Expression& function) {
+std::vector<Input> edge_inputs(Format format, const std::vector<Axis>& axes,
+                               const exact::Expression& function) {
   std::vector<Input> inputs;
   const int emin = format.emin();
   const int emax = format.emax;
@@ -100,4 +101,4 @@ std::vector<Input> edge_inputs(Format format, const std::vector<Axis>& axes, con
   return inputs;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::score

@@ -5,13 +5,14 @@
 #include "ulplab/score/axis.h"
 #include "ulplab/score/verdict.h"
 
-namespace ulplab {
+namespace ulplab::score {
 
 // The inputs that a sample always includes. Some may be off the axes, and some repeat.
 //
 // For one input: zeros, infinities, NaNs, every power of two, the ends of the range, each point where the
 // function overflows, turns subnormal or underflows, and the neighbours of all those. For two: a grid of
 // such values, and equal and adjacent significands wherever a quotient is about to overflow or underflow.
-std::vector<Input> edge_inputs(Format format, const std::vector<Axis>& axes, const Expression& function);
+std::vector<Input> edge_inputs(Format format, const std::vector<Axis>& axes,
+                               const exact::Expression& function);
 
-}  // namespace ulplab
+}  // namespace ulplab::score

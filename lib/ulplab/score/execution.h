@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <functional>
 
-namespace ulplab {
+namespace ulplab::score {
 
 inline constexpr int kMostThreads = 256;
 
@@ -13,4 +13,4 @@ struct Execution {
   std::function<void(uint64_t)> progress{};
 };
 
-}  // namespace ulplab
+}  // namespace ulplab::score

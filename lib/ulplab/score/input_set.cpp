@@ -10,7 +10,7 @@
 #include "ulplab/base/text.h"
 #include "ulplab/score/blocks.h"
 
-namespace ulplab {
+namespace ulplab::score {
 namespace {
 
 __extension__ using Wide = unsigned __int128;
@@ -127,4 +127,4 @@ void InputSet::fill_sample(size_t index, Chunk& chunk) const {
   for (; edge != last_edge; ++edge) push(*edge, chunk);
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::score

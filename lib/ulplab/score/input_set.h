@@ -6,7 +6,7 @@
 #include "ulplab/score/axis.h"
 #include "ulplab/score/verdict.h"
 
-namespace ulplab {
+namespace ulplab::score {
 
 inline constexpr size_t kChunkInputs = size_t{1} << 16U;
 inline constexpr uint64_t kMostInputs = uint64_t{1} << 32U;
@@ -62,4 +62,4 @@ class InputSet {
   std::vector<uint64_t> edges_;  // their positions among the combinations
 };
 
-}  // namespace ulplab
+}  // namespace ulplab::score

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace ulplab {
+namespace ulplab::score {
 
 // What a user says about an operator's launch, as typed. Each overrides what ulplab would find.
 struct LaunchOptions {
@@ -24,4 +24,4 @@ struct LaunchOptions {
   bool operator==(const LaunchOptions&) const = default;
 };
 
-}  // namespace ulplab
+}  // namespace ulplab::score

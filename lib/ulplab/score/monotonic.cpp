@@ -5,19 +5,19 @@
 #include "ulplab/exact/oracle.h"
 #include "ulplab/score/edges.h"
 
-namespace ulplab {
+namespace ulplab::score {
 namespace {
 
 constexpr uint64_t kProbes = 512;
 
 // Bounds on f at an input, as tight as is needed to round it.
-Interval<double> bounds_at(Screen& screen, const Scoring& scoring, Bits x) {
+exact::Interval<double> bounds_at(exact::Screen& screen, const Scoring& scoring, Bits x) {
   const Format format = format_of(scoring.dtype);
-  const Interval<double> screened = screen.at(format.to_double(x));
+  const exact::Interval<double> screened = screen.at(format.to_double(x));
   if (want_within(format, screened)) return screened;
-  const Exact exact = decide(scoring.function, format, format.to_double(x));
+  const exact::Exact exact = decide(scoring.function, format, format.to_double(x));
   if (format.is_finite(exact.want)) return {exact.f.lo.to_double(MPFR_RNDD), exact.f.hi.to_double(MPFR_RNDU)};
-  return Interval<double>::point(format.to_double(exact.want));
+  return exact::Interval<double>::point(format.to_double(exact.want));
 }
 
 // Which ways a function has been seen to move as x rises.
@@ -26,7 +26,7 @@ struct Moves {
   bool down = false;
 
   template <class T>
-  void note(const Interval<T>& at_lower_x, const Interval<T>& at_higher_x) {
+  void note(const exact::Interval<T>& at_lower_x, const exact::Interval<T>& at_higher_x) {
     up = up || at_higher_x.lo > at_lower_x.hi;
     down = down || at_higher_x.hi < at_lower_x.lo;
   }
@@ -41,13 +41,13 @@ std::unique_ptr<MonotonicWatcher> MonotonicWatcher::make(const Scoring& scoring,
   const Format format = watcher->format_;
   Chunk probes;
   InputSet(axes, kProbes, edge_inputs(format, axes, scoring.function)).fill(0, probes);
-  Screen screen(scoring.function);
+  exact::Screen screen(scoring.function);
   Moves moves;
-  Interval<double> previous{};
+  exact::Interval<double> previous{};
   for (const Bits x : probes.x) {
     if (format.is_nan(x) || (scoring.ignore_subnormals && !format.is_normal(x) && !format.is_inf(x)))
       continue;
-    const Interval<double> f = bounds_at(screen, scoring, x);
+    const exact::Interval<double> f = bounds_at(screen, scoring, x);
     if (f.is_nan()) continue;
     const bool negative = format.sign(x) != 0;
     Axis::Run& span = watcher->sides_.at(negative ? 1 : 0).span;
@@ -63,7 +63,7 @@ std::unique_ptr<MonotonicWatcher> MonotonicWatcher::make(const Scoring& scoring,
   for (const Side& side : watcher->sides_) {
     if (moves.up || moves.down || side.span.first >= side.span.last) continue;
     const auto f = [&](Bits x) {
-      return decide(scoring.function, format, format.to_double(x), 0, 4 * kFirstPrecision).f;
+      return decide(scoring.function, format, format.to_double(x), 0, 4 * exact::kFirstPrecision).f;
     };
     const bool negative = format.sign(side.span.first) != 0;
     moves.note(f(negative ? side.span.last : side.span.first),
@@ -140,4 +140,4 @@ std::optional<Monotonicity> MonotonicWatcher::result() const {
   return Monotonicity{increasing_};
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::score

@@ -6,7 +6,7 @@
 
 #include "ulplab/score/watcher.h"
 
-namespace ulplab {
+namespace ulplab::score {
 
 // Two successive inputs of a sweep, between which the output moves against the function.
 struct Reversal {
@@ -59,4 +59,4 @@ class MonotonicWatcher : public Watcher {
   std::array<Side, 2> sides_{};  // positive, negative
 };
 
-}  // namespace ulplab
+}  // namespace ulplab::score

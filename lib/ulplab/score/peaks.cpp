@@ -11,7 +11,7 @@
 #include "ulplab/score/scorer.h"
 #include "ulplab/score/within_budget.h"
 
-namespace ulplab {
+namespace ulplab::score {
 namespace {
 
 // No input's error exceeds the reported one by more than this: in ULP, or relatively for errors above 1 ULP.
@@ -147,7 +147,8 @@ void Scorer::check_budget(size_t which, Accuracy& total) {
     for (size_t lane = 0; lane < lanes.size(); ++lane) {
       if (lanes[lane] * kBoundPadding < budget.limit) continue;
       const size_t index = block.offset + lane;
-      const Interval<double> screened = scoring_.mpfr_only ? Interval<double>::unknown() : screen_at(index);
+      const exact::Interval<double> screened =
+          scoring_.mpfr_only ? exact::Interval<double>::unknown() : screen_at(index);
       if (exceeds(budget, scoring_.function, format_, chunk_->input(index), got_[index], screened)) {
         total.over_budget[which] = chunk_->input(index);
         return;
@@ -156,4 +157,4 @@ void Scorer::check_budget(size_t which, Accuracy& total) {
   }
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::score

@@ -7,7 +7,7 @@
 #include "ulplab/number/rounding.h"
 #include "ulplab/score/scorer.h"
 
-namespace ulplab {
+namespace ulplab::score {
 namespace {
 
 constexpr int64_t kMostBins = 512;
@@ -101,7 +101,7 @@ ProfileWatcher::ProfileWatcher(const Scoring& scoring, const Axis& axis)
   layout.records = std::vector<Records>(layout.bins() + 1);
   // Only the ULP peak is needed. Infinite records make the scorer skip its search in the other metrics.
   for (Records& records : layout.records) {
-    for (const Metric metric : {kRelative, kAbsolute}) records.raise(metric, kInfinity);
+    for (const Metric metric : {kRelative, kAbsolute}) records.raise(metric, exact::kInfinity);
   }
 }
 
@@ -154,4 +154,4 @@ Profile ProfileWatcher::result(const Peak& peak) const {
   return profile;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::score

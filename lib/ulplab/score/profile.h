@@ -8,7 +8,7 @@
 #include "ulplab/score/accuracy.h"
 #include "ulplab/score/watcher.h"
 
-namespace ulplab {
+namespace ulplab::score {
 
 // The inputs whose first operand lies from `first` to `last` in value.
 struct ProfileBin {
@@ -50,4 +50,4 @@ class ProfileWatcher : public Watcher {
   std::map<size_t, ProfileBin> seen_;
 };
 
-}  // namespace ulplab
+}  // namespace ulplab::score

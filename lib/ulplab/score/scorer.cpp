@@ -6,10 +6,10 @@
 #include "ulplab/base/simd.h"
 #include "ulplab/number/rounding.h"
 
-namespace ulplab {
+namespace ulplab::score {
 namespace {
 
-using I = Interval<double>;
+using I = exact::Interval<double>;
 
 // Faults depend only on the kinds of got and want: the sign, and zero, the least subnormal, another finite
 // number, infinity or NaN. Patterns between two of one kind are of that kind.
@@ -227,4 +227,4 @@ I Scorer::screen_at(size_t index) {
   return screen_.at(format_.to_double(input[0]), format_.to_double(input[1]));
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::score

@@ -8,7 +8,7 @@
 #include "ulplab/score/stretch.h"
 #include "ulplab/score/watcher.h"
 
-namespace ulplab {
+namespace ulplab::score {
 
 // The most inputs of a chunk that MPFR is shown when they tie for the largest error. A short sweep can afford
 // more.
@@ -52,12 +52,12 @@ class Scorer {
   // In scorer.cpp: the counts and the sum, and bounds on each block's errors.
   void score_stretch(const Stretch& stretch, Accuracy& total);
   bool score_by_curve(Block& block, const BlockCurve& curve, Accuracy& total);
-  bool score_by_patterns(const Block& block, Interval<double> f, Accuracy& total);
+  bool score_by_patterns(const Block& block, exact::Interval<double> f, Accuracy& total);
   void score_by_lanes(Block& block, Accuracy& total);
   void bound_lanes(const Block& block);
-  Errors score_one(size_t index, Interval<double> f, bool screened, Accuracy& total);
+  Errors score_one(size_t index, exact::Interval<double> f, bool screened, Accuracy& total);
   bool skips_input(size_t index) const;
-  Interval<double> screen_at(size_t index);
+  exact::Interval<double> screen_at(size_t index);
 
   // In peaks.cpp: MPFR's value of the largest errors, and the verdict on each budget.
   void find_peak(Metric metric, Accuracy& total);
@@ -76,7 +76,7 @@ class Scorer {
   Records& records_;
   int ties_;
   Format format_;
-  Screen screen_;
+  exact::Screen screen_;
   std::unique_ptr<Scratch> scratch_;
   std::vector<Stretch> stretches_;
   std::vector<Block> blocks_;
@@ -85,4 +85,4 @@ class Scorer {
   uint64_t position_ = 0;  // of the chunk in the sweep
 };
 
-}  // namespace ulplab
+}  // namespace ulplab::score

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace ulplab {
+namespace ulplab::score {
 
 SeenInputs::SeenInputs(std::vector<Axis> axes, std::optional<uint64_t> elements) : axes_(std::move(axes)) {
   if (combinations_ <= kMostInputs && elements.value_or(combinations_) >= combinations_)
@@ -28,4 +28,4 @@ void SeenInputs::see_position(uint64_t position) {
   ++full_pages_;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::score

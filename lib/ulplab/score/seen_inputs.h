@@ -4,7 +4,7 @@
 
 #include "ulplab/score/input_set.h"
 
-namespace ulplab {
+namespace ulplab::score {
 
 // Finds whether a dump holds every combination of the axes' values. To bound its memory, it gives up and
 // answers no once partly seen pages cover more than 2^28 combinations.
@@ -37,4 +37,4 @@ class SeenInputs {
   size_t full_pages_ = 0;
 };
 
-}  // namespace ulplab
+}  // namespace ulplab::score

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-namespace ulplab {
+namespace ulplab::score {
 namespace {
 
-constexpr int kDegree = TaylorModel::kDegree;
+constexpr int kDegree = exact::TaylorModel::kDegree;
 
 // In ULP: the error that a model should meet, and the looser limit for a short stretch, which is needed where
 // the function cancels.
@@ -24,12 +24,12 @@ constexpr double kCurveLimit = 1e-4;
 
 constexpr double kFloatRoundoff = 0x1p-24;
 
-double least_ulp(const TaylorModel& model) {
+double least_ulp(const exact::TaylorModel& model) {
   return power_of_two(kFp32.ulp_exponent(exponent_of(std::max(std::abs(model.c[0]) - model.radius(), 0.0))));
 }
 
 // Changes the variable from t in [-1, 1] to the position, and chooses the block length.
-void take_model(Stretch& stretch, const TaylorModel& model) {
+void take_model(Stretch& stretch, const exact::TaylorModel& model) {
   constexpr std::array<double, kDegree + 1> kChooseFour = {0, 0, 0, 0, 1, 5, 15};
   const double per_input = 2 / static_cast<double>(stretch.count - 1);
   stretch.model = model;
@@ -54,18 +54,18 @@ void take_model(Stretch& stretch, const TaylorModel& model) {
 }
 
 // Rounds the ends outward to 28 bits. Returns unknown unless one of the ends already had so few bits.
-Interval<double> short_ratio(Interval<double> ratio) {
-  if (ratio.is_unknown() || ratio.straddles_zero()) return Interval<double>::unknown();
+exact::Interval<double> short_ratio(exact::Interval<double> ratio) {
+  if (ratio.is_unknown() || ratio.straddles_zero()) return exact::Interval<double>::unknown();
   constexpr uint64_t kLowBits = (uint64_t{1} << 25U) - 1;
-  const Interval<double> size = ratio.magnitude();
-  const Interval<double> wider{
+  const exact::Interval<double> size = ratio.magnitude();
+  const exact::Interval<double> wider{
       std::bit_cast<double>(std::bit_cast<uint64_t>(size.lo) & ~kLowBits),
       std::bit_cast<double>((std::bit_cast<uint64_t>(size.hi) + kLowBits) & ~kLowBits)};
   const bool useful = size.lo > 0x1p-200 && size.hi < 0x1p200 && (wider.lo == size.lo || wider.hi == size.hi);
-  return !useful ? Interval<double>::unknown() : ratio.is_negative() ? -wider : wider;
+  return !useful ? exact::Interval<double>::unknown() : ratio.is_negative() ? -wider : wider;
 }
 
-void split(Screen& screen, Bits first, size_t offset, size_t count, std::vector<Stretch>& stretches) {
+void split(exact::Screen& screen, Bits first, size_t offset, size_t count, std::vector<Stretch>& stretches) {
   Stretch stretch{offset, count};
   const Bits start = first + offset;
   const double x = kFp32.to_double(start);
@@ -75,7 +75,7 @@ void split(Screen& screen, Bits first, size_t offset, size_t count, std::vector<
     return stretches.push_back(stretch);
   }
   if (count > 1 && !kFp32.is_zero(start) && !kFp32.is_inf(start)) {
-    const Segment segment = screen.over(x, kFp32.to_double(start + count - 1));
+    const exact::Segment segment = screen.over(x, kFp32.to_double(start + count - 1));
     stretch.bounds = segment.bounds;
     const auto want = want_within(kFp32, segment.bounds);
     stretch.overflows = want && !kFp32.is_finite(*want);
@@ -99,7 +99,7 @@ void split(Screen& screen, Bits first, size_t offset, size_t count, std::vector<
 
 }  // namespace
 
-void find_stretches(Screen& screen, Bits first, size_t count, std::vector<Stretch>& stretches) {
+void find_stretches(exact::Screen& screen, Bits first, size_t count, std::vector<Stretch>& stretches) {
   stretches.clear();
   split(screen, first, 0, count, stretches);
 }
@@ -115,10 +115,10 @@ std::optional<BlockCurve> curve_of(const Stretch& stretch, size_t offset, size_t
   const double model_error = stretch.model.error + stretch.quartic * h * h * h * h;
   const double swing =
       (h * (std::abs(c[1]) + h * (std::abs(c[2]) + h * std::abs(c[3]))) + model_error) * (1 + 0x1p-40);
-  const Interval<double> f{std::max(c[0] - swing, stretch.bounds.lo),
-                           std::min(c[0] + swing, stretch.bounds.hi)};
+  const exact::Interval<double> f{std::max(c[0] - swing, stretch.bounds.lo),
+                                  std::min(c[0] + swing, stretch.bounds.hi)};
   if (f.is_unknown() || f.straddles_zero()) return std::nullopt;
-  const Interval<double> size = f.magnitude();
+  const exact::Interval<double> size = f.magnitude();
   const int binade = std::max(exponent_of(size.lo), kFp32.emin());
   if (size.hi > power_of_two(binade + 1) || size.hi > kFp32.to_double(kFp32.max_finite()))
     return std::nullopt;
@@ -154,4 +154,4 @@ std::optional<BlockCurve> curve_of(const Stretch& stretch, size_t offset, size_t
   return result.error <= kCurveLimit ? std::optional(result) : std::nullopt;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::score

@@ -6,19 +6,19 @@
 #include "ulplab/exact/screen.h"
 #include "ulplab/score/blocks.h"
 
-namespace ulplab {
+namespace ulplab::score {
 
 // Consecutive fp32 inputs for which one result of the screen describes f.
 struct Stretch {
   size_t offset = 0;  // in the chunk
   size_t count = 0;
-  Interval<double> bounds = Interval<double>::unknown();
+  exact::Interval<double> bounds = exact::Interval<double>::unknown();
   // Bounds on f / x, if they are tight, with so few bits that their products with x are exact. For tiny x,
   // silu is just above x/2. The ratio shows on which side of that tie f lies; a polynomial in doubles cannot.
-  Interval<double> ratio = Interval<double>::unknown();
+  exact::Interval<double> ratio = exact::Interval<double>::unknown();
   bool overflows = false;  // whether want is the same infinity, or NaN, throughout
   // A model in j, the position from the stretch's middle. Its error includes the rounding in evaluating it.
-  TaylorModel model = TaylorModel::unknown();
+  exact::TaylorModel model = exact::TaylorModel::unknown();
   double quartic = 0;            // bounds the fourth Taylor coefficient anywhere in the stretch
   size_t block = kLongestBlock;  // a length over which a cubic in floats follows the model
 
@@ -28,7 +28,7 @@ struct Stretch {
 };
 
 // Cuts `count` patterns from `first` on, all of one exponent field, into stretches.
-void find_stretches(Screen& screen, Bits first, size_t count, std::vector<Stretch>& stretches);
+void find_stretches(exact::Screen& screen, Bits first, size_t count, std::vector<Stretch>& stretches);
 
 // f over a block of a stretch in which f keeps one sign and one binade.
 struct BlockCurve {
@@ -42,4 +42,4 @@ struct BlockCurve {
 
 std::optional<BlockCurve> curve_of(const Stretch& stretch, size_t offset, size_t count);
 
-}  // namespace ulplab
+}  // namespace ulplab::score

@@ -10,7 +10,7 @@
 #include "ulplab/lower/cost.h"
 #include "ulplab/score/description.h"
 
-namespace ulplab {
+namespace ulplab::score {
 
 // Maps a block of input patterns to output patterns. `y` is empty for one input.
 using Runner = std::function<void(std::span<const Bits> x, std::span<const Bits> y, std::span<Bits> got)>;
@@ -25,7 +25,7 @@ class Subject {
   virtual ~Subject() = default;
 
   // With `mpfr_only`, a simulated Exp or Ln comes from MPFR in every lane.
-  virtual Runner runner(AssumedRounding rounding, bool mpfr_only) const = 0;
+  virtual Runner runner(ir::AssumedRounding rounding, bool mpfr_only) const = 0;
   // The number of inputs that it computes at once, however few it is given.
   virtual size_t launch_length() const { return 1; }
   // Throws if an output depends on its position or on other elements.
@@ -33,7 +33,7 @@ class Subject {
   // Warns if an array of this shape would not be computed row by row as its shape suggests.
   virtual void warn_of_shape(std::span<const uint64_t> /*shape*/) const {}
 
-  virtual std::optional<Cost> cost() const { return std::nullopt; }
+  virtual std::optional<lower::Cost> cost() const { return std::nullopt; }
 
   // The instructions whose bits are not known, and the mistakes that its runs have shown so far.
   virtual std::vector<std::string> assumed() const { return {}; }
@@ -46,13 +46,13 @@ class Subject {
   // Adds its own keys to the JSON of a result.
   virtual void add_keys(nlohmann::ordered_json& /*result*/) const {}
   // Its instructions, if it is a program.
-  virtual const Lowered* program() const { return nullptr; }
+  virtual const lower::Lowered* program() const { return nullptr; }
   // The calls that compute one input, and the timeline of one launch in the Trace Event format.
   virtual std::optional<CallTrace> calls(std::span<const Bits> /*input*/,
-                                         AssumedRounding /*rounding*/) const {
+                                         ir::AssumedRounding /*rounding*/) const {
     return std::nullopt;
   }
   virtual std::optional<std::string> timeline() const { return std::nullopt; }
 };
 
-}  // namespace ulplab
+}  // namespace ulplab::score

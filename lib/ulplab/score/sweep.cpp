@@ -13,7 +13,7 @@
 #include "ulplab/score/scorer.h"
 #include "ulplab/score/within_budget.h"
 
-namespace ulplab {
+namespace ulplab::score {
 namespace {
 
 // A task is a run of chunks with one partial result. How chunks are grouped depends on the inputs alone, and
@@ -146,4 +146,4 @@ Accuracy sweep(const RunnerFactory& new_runner, const InputSet& inputs, const Sc
   return total;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::score

@@ -7,12 +7,12 @@
 #include "ulplab/number/rounding.h"
 #include "ulplab/score/within_budget.h"
 
-namespace ulplab {
+namespace ulplab::score {
 namespace {
 
 // Moves each open end inward to an odd double. It then rounds as the numbers just inside that end do, even if
 // the end itself is a tie.
-Interval<double> inside(Interval<double> f) {
+exact::Interval<double> inside(exact::Interval<double> f) {
   if (!f.is_open()) return f;
   const auto step = [](double end, bool up) {
     if (end == 0) return up ? 0x1p-1000 : -0x1p-1000;
@@ -30,7 +30,7 @@ bool classify(Format format, Bits got, Verdict& verdict) {
 }
 
 // Bounds on the error in one metric.
-Interval<BigFloat> error_bounds(Metric metric, const Exact& exact, Format format, double got) {
+exact::Interval<BigFloat> error_bounds(Metric metric, const exact::Exact& exact, Format format, double got) {
   const mpfr_prec_t precision = exact.precision + 512;
   const auto at = [&](const BigFloat& f, mpfr_rnd_t mode) {
     BigFloat error(0, precision);
@@ -44,7 +44,7 @@ Interval<BigFloat> error_bounds(Metric metric, const Exact& exact, Format format
           std::max(at(exact.f.lo, MPFR_RNDA), at(exact.f.hi, MPFR_RNDA))};
 }
 
-Exact decide_at(const Expression& function, Format format, Input input, mpfr_prec_t precision) {
+exact::Exact decide_at(const exact::Expression& function, Format format, Input input, mpfr_prec_t precision) {
   return decide(function, format, format.to_double(input[0]), format.to_double(input[1]), precision);
 }
 
@@ -55,21 +55,21 @@ std::string_view name_of(Fault fault) {
   return kNames.at(static_cast<size_t>(fault));
 }
 
-std::optional<Bits> want_within(Format format, Interval<double> f) {
+std::optional<Bits> want_within(Format format, exact::Interval<double> f) {
   if (f.is_unknown()) return std::nullopt;
   const auto [lo, hi] = inside(f);
   const Bits want = round_to(format, lo);
   return want == round_to(format, hi) ? std::optional(want) : std::nullopt;
 }
 
-std::optional<Verdict> judge_within(Format format, Interval<double> f, Bits got) {
+std::optional<Verdict> judge_within(Format format, exact::Interval<double> f, Bits got) {
   const auto want = want_within(format, f);
   if (!want) return std::nullopt;
   Verdict verdict{*want};
   if (!classify(format, got, verdict)) return verdict;
 
   const double value = format.to_double(got);
-  const Interval<double> size = f.magnitude();
+  const exact::Interval<double> size = f.magnitude();
   const int binade = std::max(exponent_of(size.lo), format.emin());
   // If the output is a power of two, it does not matter on which side of that power f lies.
   if (size.hi > power_of_two(binade + 1) && verdict.distance != 0) return std::nullopt;
@@ -83,10 +83,10 @@ std::optional<Verdict> judge_within(Format format, Interval<double> f, Bits got)
   return verdict;
 }
 
-Verdict judge_exactly(const Expression& function, Format format, Input input, Bits got) {
+Verdict judge_exactly(const exact::Expression& function, Format format, Input input, Bits got) {
   constexpr mpfr_prec_t kEnoughForTinyErrors = 512;
-  for (mpfr_prec_t precision = kFirstPrecision;;) {
-    const Exact exact = decide_at(function, format, input, precision);
+  for (mpfr_prec_t precision = exact::kFirstPrecision;;) {
+    const exact::Exact exact = decide_at(function, format, input, precision);
     Verdict verdict{exact.want};
     if (!classify(format, got, verdict)) return verdict;
     // Raise the precision until both ends of f give the same error, then take the end nearer to the output.
@@ -108,13 +108,13 @@ Verdict judge_exactly(const Expression& function, Format format, Input input, Bi
   }
 }
 
-bool exceeds(Budget budget, const Expression& function, Format format, Input input, Bits got,
-             Interval<double> screened) {
+bool exceeds(Budget budget, const exact::Expression& function, Format format, Input input, Bits got,
+             exact::Interval<double> screened) {
   const double value = format.to_double(got);
   if (surely_within(budget, format, got, screened)) return false;
-  for (mpfr_prec_t precision = kFirstPrecision; precision <= kLastPrecision;) {
-    const Exact exact = decide_at(function, format, input, precision);
-    const Interval<BigFloat> error = error_bounds(budget.metric, exact, format, value);
+  for (mpfr_prec_t precision = exact::kFirstPrecision; precision <= exact::kLastPrecision;) {
+    const exact::Exact exact = decide_at(function, format, input, precision);
+    const exact::Interval<BigFloat> error = error_bounds(budget.metric, exact, format, value);
     if (error.hi <= budget.limit) return false;
     const bool around = exact.f.lo < value && exact.f.hi > value;
     if (error.lo > budget.limit || (error.lo == budget.limit && error.is_open() && !around)) return true;
@@ -123,4 +123,4 @@ bool exceeds(Budget budget, const Expression& function, Format format, Input inp
   return false;  // even the last precision cannot tell the error from the limit
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::score

@@ -8,7 +8,7 @@
 #include "ulplab/exact/interval.h"
 #include "ulplab/number/format.h"
 
-namespace ulplab {
+namespace ulplab::score {
 
 // The judgement of one output. docs/error-and-cost.md has the definitions.
 
@@ -51,13 +51,13 @@ constexpr Fault fault_of(Format format, Bits got, Bits want) {
 }
 
 // The correctly rounded value of everything within the bounds, if that is one value.
-std::optional<Bits> want_within(Format format, Interval<double> f);
+std::optional<Bits> want_within(Format format, exact::Interval<double> f);
 
 // Judges an output from the screen's bounds on f. Returns nothing if they are too wide to decide.
-std::optional<Verdict> judge_within(Format format, Interval<double> f, Bits got);
+std::optional<Verdict> judge_within(Format format, exact::Interval<double> f, Bits got);
 
 // Judges an output with MPFR.
-Verdict judge_exactly(const Expression& function, Format format, Input input, Bits got);
+Verdict judge_exactly(const exact::Expression& function, Format format, Input input, Bits got);
 
 struct Budget {
   Metric metric = kUlp;
@@ -66,7 +66,7 @@ struct Budget {
 
 // Whether the output's error is over the budget, decided exactly however close the two are. The output must
 // have an error in the budget's metric. `screened` is the screen's bounds on f.
-bool exceeds(Budget budget, const Expression& function, Format format, Input input, Bits got,
-             Interval<double> screened);
+bool exceeds(Budget budget, const exact::Expression& function, Format format, Input input, Bits got,
+             exact::Interval<double> screened);
 
-}  // namespace ulplab
+}  // namespace ulplab::score

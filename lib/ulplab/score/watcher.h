@@ -5,12 +5,12 @@
 
 #include "ulplab/score/input_set.h"
 
-namespace ulplab {
+namespace ulplab::score {
 
 // What outputs are judged against, and how.
 struct Scoring {
   Type dtype = Type::fp32;
-  Expression function;
+  exact::Expression function;
   bool ignore_subnormals = false;
   bool mpfr_only = false;
   std::vector<Budget> budgets{};
@@ -31,4 +31,4 @@ class Watcher {
   virtual void append(const Watcher& next) = 0;
 };
 
-}  // namespace ulplab
+}  // namespace ulplab::score

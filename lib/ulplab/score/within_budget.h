@@ -5,17 +5,18 @@
 #include "ulplab/exact/double_numbers.h"
 #include "ulplab/score/accuracy.h"
 
-namespace ulplab {
+namespace ulplab::score {
 
 // Whether an output is within the budget for every f within the bounds. The arithmetic rounds outward, and is
 // exact where it can be. So a plateau whose error is almost at the limit is decided without MPFR.
-inline bool surely_within(Budget budget, Format format, Bits got, Interval<double> f) {
+inline bool surely_within(Budget budget, Format format, Bits got, exact::Interval<double> f) {
   if (f.is_unknown() || f.straddles_zero() || !format.is_finite(got)) return false;
   const double value = format.to_double(got);
-  const double most = std::max(DoubleNumbers::add(value, -f.lo).hi, DoubleNumbers::add(f.hi, -value).hi);
+  const double most =
+      std::max(exact::DoubleNumbers::add(value, -f.lo).hi, exact::DoubleNumbers::add(f.hi, -value).hi);
   const double size = f.magnitude().lo;
   const Errors units = {power_of_two(format.ulp_exponent(exponent_of(size))), size, 1};
-  return most <= DoubleNumbers::multiply(budget.limit, units.at(budget.metric)).lo;
+  return most <= exact::DoubleNumbers::multiply(budget.limit, units.at(budget.metric)).lo;
 }
 
 // A scorer stops checking a budget once a peak exceeds it. This records that peak's input as the witness.
@@ -26,4 +27,4 @@ inline void take_peaks_as_witnesses(const std::vector<Budget>& budgets, Accuracy
   }
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::score

@@ -9,7 +9,7 @@
 #include "ulplab/number/float_environment.h"
 #include "ulplab/search/examiner.h"
 
-namespace ulplab {
+namespace ulplab::search {
 namespace {
 
 using Filter = std::function<bool(const Trial&)>;
@@ -23,27 +23,28 @@ bool is_native(const Trial& trial) {
 }
 
 bool has_what_if_table(const Trial& trial) {
-  return std::ranges::any_of(trial.candidate.kernel.program.instructions, [](const Instruction& instruction) {
-    return static_cast<bool>(instruction.table);
-  });
+  return std::ranges::any_of(
+      trial.candidate.kernel.program.instructions,
+      [](const ir::Instruction& instruction) { return static_cast<bool>(instruction.table); });
 }
 
 // Max ULP is only known to within 1e-6, so a smaller gain is none.
 bool clearly_below(double ulp, double other) { return ulp < other - 1e-6 * std::max(1.0, other); }
 
-bool fails(const Candidate& candidate, const Evaluation& evaluation, const std::vector<Budget>& budgets) {
-  const auto over = [&](const Budget& budget) {
+bool fails(const meter::Candidate& candidate, const meter::Evaluation& evaluation,
+           const std::vector<score::Budget>& budgets) {
+  const auto over = [&](const score::Budget& budget) {
     return evaluation.verdict.error.at(budget.metric) >= 0 &&
            exceeds(budget, candidate.kernel.function, format_of(candidate.options.dtype), evaluation.input,
-                   evaluation.got, Interval<double>::unknown());
+                   evaluation.got, exact::Interval<double>::unknown());
   };
-  return evaluation.verdict.fault != Fault::none || std::ranges::any_of(budgets, over);
+  return evaluation.verdict.fault != score::Fault::none || std::ranges::any_of(budgets, over);
 }
 
-std::vector<Metric> metrics_of(const Constraints& constraints) {
-  std::vector<Metric> metrics;
-  for (const Budget& budget : constraints.coverage.budgets) metrics.push_back(budget.metric);
-  metrics.push_back(kUlp);
+std::vector<score::Metric> metrics_of(const Constraints& constraints) {
+  std::vector<score::Metric> metrics;
+  for (const score::Budget& budget : constraints.coverage.budgets) metrics.push_back(budget.metric);
+  metrics.push_back(score::kUlp);
   return metrics;
 }
 
@@ -58,7 +59,7 @@ class Search {
         pool_(std::move(space.families), examiner_.probe(), metrics_of(constraints), execution.threads),
         what_if_(std::ranges::any_of(pool_.trials(), has_what_if_table)) {}
 
-  Choice run(const KernelOptions& options) {
+  Choice run(const meter::KernelOptions& options) {
     Choice choice{options};
     Trial* best = winner(any);
     if (best != nullptr) choice.best = best->result;
@@ -152,7 +153,7 @@ class Search {
     for (Trial& trial : pool_.trials()) {
       if (trial.evidence.faults == faults) all.push_back(&trial);
     }
-    const auto ulp = [](const Trial* trial) { return trial->evidence.error[kUlp]; };
+    const auto ulp = [](const Trial* trial) { return trial->evidence.error[score::kUlp]; };
     // The winner stands for all of its cost: a sample would flatter the others.
     const auto cost = [&](const Trial* trial) { return std::pair(trial->cycles(), rom(*trial)); };
     std::ranges::stable_sort(
@@ -176,12 +177,12 @@ class Search {
                                              one.evidence.faults, error(one));
                          });
     if (trial == nullptr) return std::nullopt;
-    const Result result = examiner_.figures(*trial);
-    const Candidate& candidate = trial->candidate;
+    const meter::Result result = examiner_.figures(*trial);
+    const meter::Candidate& candidate = trial->candidate;
     // An input that fails with no leaning is the better witness.
-    for (const AssumedRounding rounding : roundings_of(candidate)) {
-      for (const Input& input : trial->evidence.inputs()) {
-        const Evaluation evaluation = evaluate(candidate, input, rounding);
+    for (const ir::AssumedRounding rounding : roundings_of(candidate)) {
+      for (const score::Input& input : trial->evidence.inputs()) {
+        const meter::Evaluation evaluation = evaluate(candidate, input, rounding);
         if (fails(candidate, evaluation, constraints_.coverage.budgets))
           return Failure{result, evaluation, rounding};
       }
@@ -191,13 +192,13 @@ class Search {
   }
 
   const Constraints& constraints_;
-  Metric metric_;
+  score::Metric metric_;
   Examiner examiner_;
   Pool pool_;
   bool what_if_;
 };
 
-SearchSpace checked_space(std::string_view kernel_string, const KernelOptions& options,
+SearchSpace checked_space(std::string_view kernel_string, const meter::KernelOptions& options,
                           const Constraints& constraints) {
   if (constraints.coverage.budgets.empty() && !constraints.most_cycles)
     fail("choose needs a budget; give {}, {}, {} or {}", option_text("max_ulp"), option_text("max_rel"),
@@ -209,29 +210,29 @@ SearchSpace checked_space(std::string_view kernel_string, const KernelOptions& o
 
 }  // namespace
 
-void check_search(std::string_view kernel_string, const KernelOptions& options,
+void check_search(std::string_view kernel_string, const meter::KernelOptions& options,
                   const Constraints& constraints) {
   const DefaultFloatEnvironment environment;
   checked_space(kernel_string, options, constraints);
 }
 
-Choice choose(std::string_view kernel_string, const KernelOptions& options, const Constraints& constraints,
-              const SearchExecution& execution) {
+Choice choose(std::string_view kernel_string, const meter::KernelOptions& options,
+              const Constraints& constraints, const SearchExecution& execution) {
   const DefaultFloatEnvironment environment;
   return Search(checked_space(kernel_string, options, constraints), constraints, execution).run(options);
 }
 
-int64_t rom_bits(const Candidate& candidate) {
+int64_t rom_bits(const meter::Candidate& candidate) {
   if (candidate.subject->program() == nullptr) return 0;
-  std::set<std::pair<Op, TableShape>> tables;
-  for (const Step& step : candidate.lowered().steps) {
+  std::set<std::pair<ir::Op, ir::TableShape>> tables;
+  for (const lower::Step& step : candidate.lowered().steps) {
     if (step.table) tables.emplace(step.op, step.table);
   }
   int64_t bits = 0;
   // The root's table has a half for each parity of the exponent.
   for (const auto& [op, shape] : tables)
-    bits += int64_t{shape.output_bits} << (shape.index_bits + (op == Op::rsq ? 1 : 0));
+    bits += int64_t{shape.output_bits} << (shape.index_bits + (op == ir::Op::rsq ? 1 : 0));
   return bits;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::search

@@ -7,55 +7,55 @@
 
 #include "ulplab/meter/measure.h"
 
-namespace ulplab {
+namespace ulplab::search {
 
 // What a kernel must do. With budgets the cheapest that meets them all wins, and with a cost alone the most
 // accurate within it.
 struct Constraints {
-  Coverage coverage;  // its budgets are the accuracy asked for; at_bounds is always taken as set
+  meter::Coverage coverage;  // its budgets are the accuracy asked for; at_bounds is always taken as set
   std::optional<int64_t> most_cycles{};
 };
 
 // An input on which a variant has a fault or is over a budget.
 struct Failure {
-  Result result;
-  Evaluation evaluation;
-  AssumedRounding rounding = AssumedRounding::nearest;
+  meter::Result result;
+  meter::Evaluation evaluation;
+  ir::AssumedRounding rounding = ir::AssumedRounding::nearest;
 };
 
 struct Choice {
-  KernelOptions options;
+  meter::KernelOptions options;
   size_t variants = 0;   // the distinct programs that were tried
   bool what_if = false;  // whether any has a what-if table
 
-  std::optional<Result> best{};
+  std::optional<meter::Result> best{};
   // Where there is no best: the variant that comes nearest.
-  std::optional<Result> closest{};
+  std::optional<meter::Result> closest{};
   // Where a native formula is best: the best of the other methods, or failing that the nearest.
-  std::optional<Result> without_native{};
+  std::optional<meter::Result> without_native{};
   bool without_native_meets = false;
   std::optional<Failure> next_cheaper{};
 
   // By rising cycles, the variants that no other beats in cycles, max ULP at bounds and, with what-if tables,
   // ROM bits. It is drawn among those with no fault, or if there is none, with the fewest.
-  std::vector<Result> front{};
+  std::vector<meter::Result> front{};
 };
 
 struct SearchExecution {
   int threads = 0;  // 0 for every core
   // If set, it is handed each long sweep to run, with the number of inputs in it.
-  std::function<void(uint64_t, const std::function<void(const Execution&)>&)> run_long_sweep{};
+  std::function<void(uint64_t, const std::function<void(const score::Execution&)>&)> run_long_sweep{};
 };
 
 // Throws on every mistake that choose() would find in the kernel string or the wish, without searching.
-void check_search(std::string_view kernel_string, const KernelOptions& options,
+void check_search(std::string_view kernel_string, const meter::KernelOptions& options,
                   const Constraints& constraints);
 
 // Searches the parameters that a built-in's string leaves open, and the alternatives that any string names.
-Choice choose(std::string_view kernel_string, const KernelOptions& options, const Constraints& constraints,
-              const SearchExecution& execution = {});
+Choice choose(std::string_view kernel_string, const meter::KernelOptions& options,
+              const Constraints& constraints, const SearchExecution& execution = {});
 
 // The bits of the seed tables that the program reads, each counted once.
-int64_t rom_bits(const Candidate& candidate);
+int64_t rom_bits(const meter::Candidate& candidate);
 
-}  // namespace ulplab
+}  // namespace ulplab::search

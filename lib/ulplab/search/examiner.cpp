@@ -6,7 +6,7 @@
 #include "ulplab/base/stop.h"
 #include "ulplab/score/sweep.h"
 
-namespace ulplab {
+namespace ulplab::search {
 namespace {
 
 constexpr uint64_t kFrontSample = uint64_t{1} << 18U;
@@ -16,54 +16,55 @@ constexpr size_t kMostHunts = 6;  // 32 slices
 uint64_t slice_inputs(int arity) { return uint64_t{1} << (arity == 1 ? 23U : 19U); }
 
 // The values of the axis among the `count` patterns from `first`.
-Axis part_of(const Axis& axis, Bits first, Bits count) {
-  Axis part;
-  for (const Axis::Run& run : axis.runs) {
-    const Axis::Run shared{std::max(run.first, first), std::min(run.last, first + (count - 1))};
+score::Axis part_of(const score::Axis& axis, Bits first, Bits count) {
+  score::Axis part;
+  for (const score::Axis::Run& run : axis.runs) {
+    const score::Axis::Run shared{std::max(run.first, first), std::min(run.last, first + (count - 1))};
     if (shared.first <= shared.last) part.runs.push_back(shared);
   }
   return part;
 }
 
 // For a sweep that is too short to show its progress.
-Execution quietly(int threads) {
+score::Execution quietly(int threads) {
   return {threads, [stop = thread_stop_token()](uint64_t /*inputs*/) { throw_if_stopped(stop); }};
 }
 
 // An output that is worse than all in a sample was not among them, so it can be counted in.
-void include_if_worse(Accuracy& accuracy, const Evaluation& evaluation) {
-  const Verdict& verdict = evaluation.verdict;
-  if (verdict.fault != Fault::none) {
+void include_if_worse(score::Accuracy& accuracy, const meter::Evaluation& evaluation) {
+  const score::Verdict& verdict = evaluation.verdict;
+  if (verdict.fault != score::Fault::none) {
     if (accuracy.fault_count() == 0)
       accuracy.count({verdict.fault, evaluation.input, evaluation.input, 0, 1});
     return;
   }
-  const auto worse = [&](Metric metric) {
+  const auto worse = [&](score::Metric metric) {
     return verdict.error.at(metric) > accuracy.peaks.at(metric).error;
   };
-  if (std::ranges::none_of(kMetrics, worse)) return;
+  if (std::ranges::none_of(score::kMetrics, worse)) return;
   accuracy.count(verdict);
-  for (const Metric metric : kMetrics)
+  for (const score::Metric metric : score::kMetrics)
     accuracy.peaks.at(metric).consider(
         {verdict.error.at(metric), evaluation.input, evaluation.got, verdict.want});
 }
 
 }  // namespace
 
-Coverage full_coverage(const Candidate& candidate, Coverage coverage) {
+meter::Coverage full_coverage(const meter::Candidate& candidate, meter::Coverage coverage) {
   coverage.at_bounds = true;
   coverage.survey = true;
   if (!coverage.sample && width_of(candidate.options.dtype) == 16) coverage.exhaustive = true;
   return coverage;
 }
 
-Examiner::Examiner(const Candidate& example, const Coverage& coverage, SearchExecution execution)
+Examiner::Examiner(const meter::Candidate& example, const meter::Coverage& coverage,
+                   SearchExecution execution)
     : full_(full_coverage(example, coverage)),
       sampled_(full_),
       execution_(std::move(execution)),
       probe_(example, coverage),
-      axes_(parse_axes(example.options.dtype, example.arity, coverage.ranges)) {
-  const InputSet inputs = inputs_for(example, full_);
+      axes_(score::parse_axes(example.options.dtype, example.arity, coverage.ranges)) {
+  const score::InputSet inputs = inputs_for(example, full_);
   const uint64_t slice = slice_inputs(example.arity);
   small_ = coverage.exhaustive || inputs.about() <= (inputs.exhaustive() ? 3 * slice : kFrontSample);
   sampled_.exhaustive = false;
@@ -88,16 +89,16 @@ bool Examiner::toward_figures(Trial& trial) {
   return true;
 }
 
-Result Examiner::figures(Trial& trial) {
+meter::Result Examiner::figures(Trial& trial) {
   while (toward_figures(trial)) {
   }
-  Result result = *trial.result;
+  meter::Result result = *trial.result;
   if (trial.settled && (result.exhaustive || !trial.evidence.fails())) return result;
-  for (const Input& input : trial.evidence.inputs()) {
-    for (const AssumedRounding rounding : roundings_of(trial.candidate)) {
-      const Evaluation evaluation = evaluate(trial.candidate, input, rounding);
-      if (rounding == AssumedRounding::nearest) include_if_worse(result.accuracy, evaluation);
-      if (evaluation.verdict.error[kUlp] > result.worst().peaks[kUlp].error)
+  for (const score::Input& input : trial.evidence.inputs()) {
+    for (const ir::AssumedRounding rounding : roundings_of(trial.candidate)) {
+      const meter::Evaluation evaluation = evaluate(trial.candidate, input, rounding);
+      if (rounding == ir::AssumedRounding::nearest) include_if_worse(result.accuracy, evaluation);
+      if (evaluation.verdict.error[score::kUlp] > result.worst().peaks[score::kUlp].error)
         result.at_bounds->rounding = rounding;
       include_if_worse(result.at_bounds->accuracy, evaluation);
     }
@@ -115,9 +116,9 @@ bool Examiner::catch_up(Trial& trial) {
 
 bool Examiner::hunt(Trial& trial, size_t most_hunts) {
   if (trial.hunts >= most_hunts) return false;
-  const Candidate& candidate = trial.candidate;
+  const meter::Candidate& candidate = trial.candidate;
   const std::vector<double> errors =
-      probe_.errors(candidate, full_.budgets.empty() ? kUlp : full_.budgets[0].metric);
+      probe_.errors(candidate, full_.budgets.empty() ? score::kUlp : full_.budgets[0].metric);
   std::map<Bits, double> worst;
   for (size_t i = 0; i < errors.size(); ++i) {
     double& error = worst[probe_.input(i)[0] & ~(slice_patterns_ - 1)];
@@ -125,13 +126,13 @@ bool Examiner::hunt(Trial& trial, size_t most_hunts) {
   }
   for (const Bits slice : trial.slices) worst.erase(slice);
 
-  const Scoring scoring = candidate.scoring(full_);
+  const score::Scoring scoring = candidate.scoring(full_);
   for (const size_t goal = size_t{1} << trial.hunts++; trial.slices.size() < goal && !worst.empty();) {
     const auto slice = std::ranges::max_element(worst, {}, [](const auto& entry) { return entry.second; });
-    std::vector<Axis> axes = axes_;
+    std::vector<score::Axis> axes = axes_;
     axes[0] = part_of(axes[0], slice->first, slice_patterns_);
-    for (const AssumedRounding rounding : roundings_of(candidate))
-      trial.evidence.take(sweep(candidate.runners(rounding, full_.mpfr_only), InputSet(axes), scoring,
+    for (const ir::AssumedRounding rounding : roundings_of(candidate))
+      trial.evidence.take(sweep(candidate.runners(rounding, full_.mpfr_only), score::InputSet(axes), scoring,
                                 quietly(execution_.threads)));
     trial.slices.push_back(slice->first);
     worst.erase(slice);
@@ -142,9 +143,9 @@ bool Examiner::hunt(Trial& trial, size_t most_hunts) {
 }
 
 void Examiner::measure(Trial& trial, bool in_full) {
-  const Coverage& coverage = in_full ? full_ : sampled_;
-  const auto run = [&](const Execution& execution) {
-    trial.result = ulplab::measure(trial.candidate, coverage, execution);
+  const meter::Coverage& coverage = in_full ? full_ : sampled_;
+  const auto run = [&](const score::Execution& execution) {
+    trial.result = meter::measure(trial.candidate, coverage, execution);
   };
   if (in_full && execution_.run_long_sweep) {
     execution_.run_long_sweep(work_of(trial.candidate, coverage), run);
@@ -157,9 +158,9 @@ void Examiner::measure(Trial& trial, bool in_full) {
 }
 
 void Examiner::share(const Trial& trial) {
-  for (const Input& input : trial.evidence.inputs()) {
+  for (const score::Input& input : trial.evidence.inputs()) {
     if (hard_.insert(input).second) probe_.add(input);
   }
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::search

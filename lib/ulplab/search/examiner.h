@@ -6,14 +6,14 @@
 #include "ulplab/search/choose.h"
 #include "ulplab/search/pool.h"
 
-namespace ulplab {
+namespace ulplab::search {
 
 // Learns more of a trial, by the cheapest means left: the hard inputs that other trials have met, then
 // hunts, then a whole sweep. A hunt sweeps the slices of the inputs (binades, for fp32) where the probe saw
 // the trial's largest errors, and each hunt doubles their number.
 class Examiner {
  public:
-  Examiner(const Candidate& example, const Coverage& coverage, SearchExecution execution);
+  Examiner(const meter::Candidate& example, const meter::Coverage& coverage, SearchExecution execution);
 
   const Probe& probe() const { return probe_; }
 
@@ -24,7 +24,7 @@ class Examiner {
   bool toward_figures(Trial& trial);
 
   // The trial's result. A sample is made to include the inputs on which the trial is known to do worst.
-  Result figures(Trial& trial);
+  meter::Result figures(Trial& trial);
 
  private:
   bool catch_up(Trial& trial);
@@ -32,18 +32,18 @@ class Examiner {
   void measure(Trial& trial, bool in_full);
   void share(const Trial& trial);
 
-  Coverage full_;
-  Coverage sampled_;
+  meter::Coverage full_;
+  meter::Coverage sampled_;
   SearchExecution execution_;
   Probe probe_;
-  std::set<Input> hard_;
-  std::vector<Axis> axes_;
+  std::set<score::Input> hard_;
+  std::vector<score::Axis> axes_;
   Bits slice_patterns_ = 0;  // of the first input
   size_t most_hunts_ = 0;
   bool small_ = false;  // a whole sweep is as quick as a sample
 };
 
 // The coverage that a winner is judged on.
-Coverage full_coverage(const Candidate& candidate, Coverage coverage);
+meter::Coverage full_coverage(const meter::Candidate& candidate, meter::Coverage coverage);
 
-}  // namespace ulplab
+}  // namespace ulplab::search

@@ -9,7 +9,7 @@
 #include "ulplab/base/stop.h"
 #include "ulplab/number/float_environment.h"
 
-namespace ulplab {
+namespace ulplab::search {
 namespace {
 
 // A single ladder is left after four rungs with no gain at all. Several multiply, so they are left after two
@@ -23,7 +23,7 @@ Patience patience_for(size_t ladders) { return ladders == 1 ? Patience{4, 0} : P
 
 }  // namespace
 
-Pool::Pool(std::vector<Family> families, const Probe& probe, std::vector<Metric> metrics, int threads)
+Pool::Pool(std::vector<Family> families, const Probe& probe, std::vector<score::Metric> metrics, int threads)
     : families_(std::move(families)), probe_(probe), metrics_(std::move(metrics)), threads_(threads) {
   for (const auto start : {&Ladder::least, &Ladder::usual}) {
     std::vector<Place> places;
@@ -59,7 +59,7 @@ std::vector<Pool::Place> Pool::next_places(int64_t cycles) const {
 }
 
 void Pool::build(const std::vector<Place>& places) {
-  std::vector<std::optional<Candidate>> built(places.size());
+  std::vector<std::optional<meter::Candidate>> built(places.size());
   in_parallel(places.size(),
               [&](size_t i) { built[i] = families_[places[i].first].build(places[i].second); });
 
@@ -68,9 +68,9 @@ void Pool::build(const std::vector<Place>& places) {
   for (size_t i = 0; i < places.size(); ++i) {
     if (!built[i]) continue;
     const Trial** known = &found[i];
-    if (const Lowered* program = built[i]->subject->program()) {
+    if (const lower::Lowered* program = built[i]->subject->program()) {
       Steps steps;
-      for (const Step& step : program->steps) steps.emplace_back(step, step.operands);
+      for (const lower::Step& step : program->steps) steps.emplace_back(step, step.operands);
       known = &programs_[std::move(steps)];
     }
     if (*known == nullptr) *known = &trials_.emplace_back(Trial{std::move(*built[i])});
@@ -85,10 +85,11 @@ void Pool::build(const std::vector<Place>& places) {
 }
 
 Pool::Rung Pool::rung_at(const Place& place, const Trial* trial) const {
-  Rung rung{trial, {.error = {kInfinity, kInfinity, kInfinity}, .faults = kMostInputs}};
+  Rung rung{trial,
+            {.error = {exact::kInfinity, exact::kInfinity, exact::kInfinity}, .faults = score::kMostInputs}};
   const auto take = [&](const Evidence& evidence) {
     rung.best.faults = std::min(rung.best.faults, evidence.faults);
-    for (const Metric metric : metrics_)
+    for (const score::Metric metric : metrics_)
       rung.best.error.at(metric) = std::min(rung.best.error.at(metric), evidence.error.at(metric));
   };
   bool free = false;  // a step that costs no cycles, as to a larger table, is worth any gain
@@ -107,9 +108,9 @@ Pool::Rung Pool::rung_at(const Place& place, const Trial* trial) const {
   if (trial == nullptr) return rung;
   const double kept = free ? 1 : 1 - patience_for(place.second.size()).gain;
   const Evidence& now = trial->evidence;
-  const auto gains = [&](Metric metric) {
+  const auto gains = [&](score::Metric metric) {
     // Half a ULP is no variant's doing.
-    const double floor = metric == kUlp && now.error[kUlp] > 0.5 ? 0.5 : 0;
+    const double floor = metric == score::kUlp && now.error[score::kUlp] > 0.5 ? 0.5 : 0;
     return now.error.at(metric) - floor < (rung.best.error.at(metric) - floor) * kept;
   };
   if (static_cast<double>(now.faults) < static_cast<double>(rung.best.faults) * kept ||
@@ -131,4 +132,4 @@ void Pool::in_parallel(size_t count, const std::function<void(size_t)>& work) co
   });
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::search

@@ -8,17 +8,17 @@
 #include "ulplab/search/probe.h"
 #include "ulplab/search/space.h"
 
-namespace ulplab {
+namespace ulplab::search {
 
 // One distinct program, and what is known of it so far.
 struct Trial {
-  Candidate candidate;
+  meter::Candidate candidate;
   Evidence evidence{};
-  size_t probed = 0;               // inputs of the probe
-  size_t hunts = 0;                // see Examiner
-  std::vector<Bits> slices{};      // those that its hunts have swept
-  std::optional<Result> result{};  // on a sample, or in full
-  bool settled = false;            // the result is in full
+  size_t probed = 0;                      // inputs of the probe
+  size_t hunts = 0;                       // see Examiner
+  std::vector<Bits> slices{};             // those that its hunts have swept
+  std::optional<meter::Result> result{};  // on a sample, or in full
+  bool settled = false;                   // the result is in full
 
   int64_t cycles() const { return candidate.cost()->cycles; }
 };
@@ -28,7 +28,7 @@ struct Trial {
 class Pool {
  public:
   // Climbs from the foot of the ladders and from their defaults, while that gains in any of the metrics.
-  Pool(std::vector<Family> families, const Probe& probe, std::vector<Metric> metrics, int threads);
+  Pool(std::vector<Family> families, const Probe& probe, std::vector<score::Metric> metrics, int threads);
 
   // Climbs every single ladder on, gain or no gain, until it costs more than this. Says if it found a
   // variant.
@@ -39,7 +39,7 @@ class Pool {
 
  private:
   using Place = std::pair<size_t, std::vector<int>>;  // a family, and a value for each of its ladders
-  using Steps = std::vector<std::pair<Operation, std::array<int, 3>>>;
+  using Steps = std::vector<std::pair<ir::Operation, std::array<int, 3>>>;
 
   struct Rung {
     const Trial* trial = nullptr;
@@ -54,11 +54,11 @@ class Pool {
 
   std::vector<Family> families_;
   const Probe& probe_;
-  std::vector<Metric> metrics_;
+  std::vector<score::Metric> metrics_;
   int threads_;
   std::deque<Trial> trials_;
   std::map<Steps, const Trial*> programs_;
   std::map<Place, Rung> rungs_;
 };
 
-}  // namespace ulplab
+}  // namespace ulplab::search

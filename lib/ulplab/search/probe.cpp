@@ -6,7 +6,7 @@
 #include "ulplab/base/stop.h"
 #include "ulplab/exact/oracle.h"
 
-namespace ulplab {
+namespace ulplab::search {
 namespace {
 
 constexpr uint64_t kFirstSample = uint64_t{1} << 13U;
@@ -17,9 +17,9 @@ constexpr double kWidestReference = 2e-7;
 
 }  // namespace
 
-std::vector<Input> Evidence::inputs() const {
-  std::vector<Input> all;
-  for (const Metric metric : kMetrics) {
+std::vector<score::Input> Evidence::inputs() const {
+  std::vector<score::Input> all;
+  for (const score::Metric metric : score::kMetrics) {
     if (error.at(metric) >= 0) all.push_back(worst.at(metric));
   }
   for (const auto& input : {faulty, over_budget}) {
@@ -28,9 +28,9 @@ std::vector<Input> Evidence::inputs() const {
   return all;
 }
 
-void Evidence::take(const Accuracy& accuracy) {
-  for (const Metric metric : kMetrics) {
-    const Peak& peak = accuracy.peaks.at(metric);
+void Evidence::take(const score::Accuracy& accuracy) {
+  for (const score::Metric metric : score::kMetrics) {
+    const score::Peak& peak = accuracy.peaks.at(metric);
     if (peak.error <= error.at(metric)) continue;
     error.at(metric) = peak.error;
     worst.at(metric) = peak.input;
@@ -42,12 +42,13 @@ void Evidence::take(const Accuracy& accuracy) {
   }
 }
 
-std::vector<AssumedRounding> roundings_of(const Candidate& candidate) {
-  if (candidate.assumed().empty()) return {AssumedRounding::nearest};
-  return {AssumedRounding::nearest, AssumedRounding::toward_zero, AssumedRounding::away_from_zero};
+std::vector<ir::AssumedRounding> roundings_of(const meter::Candidate& candidate) {
+  if (candidate.assumed().empty()) return {ir::AssumedRounding::nearest};
+  return {ir::AssumedRounding::nearest, ir::AssumedRounding::toward_zero,
+          ir::AssumedRounding::away_from_zero};
 }
 
-Probe::Probe(const Candidate& example, const Coverage& coverage)
+Probe::Probe(const meter::Candidate& example, const meter::Coverage& coverage)
     : function_(example.kernel.function),
       format_(format_of(example.options.dtype)),
       arity_(example.arity),
@@ -55,8 +56,8 @@ Probe::Probe(const Candidate& example, const Coverage& coverage)
       screen_(function_) {
   for (const uint64_t sample : {kFirstSample, kProbeSample}) {
     first_look_ = size();
-    const InputSet inputs = inputs_for(example, {coverage.ranges, sample});
-    Chunk chunk;
+    const score::InputSet inputs = inputs_for(example, {coverage.ranges, sample});
+    score::Chunk chunk;
     for (size_t index = 0; index < inputs.chunks(); ++index) {
       inputs.fill(index, chunk);
       for (size_t i = 0; i < chunk.x.size(); ++i) add(chunk.input(i));
@@ -64,16 +65,16 @@ Probe::Probe(const Candidate& example, const Coverage& coverage)
   }
 }
 
-Probe::Reference Probe::reference_at(Input input) {
+Probe::Reference Probe::reference_at(score::Input input) {
   const double x = format_.to_double(input[0]);
   const double y = format_.to_double(input[1]);
-  Interval<double> f = coverage_.mpfr_only ? Interval<double>::unknown() : screen_.at(x, y);
-  std::optional<Bits> want = want_within(format_, f);
+  exact::Interval<double> f = coverage_.mpfr_only ? exact::Interval<double>::unknown() : screen_.at(x, y);
+  std::optional<Bits> want = score::want_within(format_, f);
   if (want && !format_.is_finite(*want)) return {*want};
   int binade = std::max(exponent_of(f.magnitude().lo), format_.emin());
   if (!want || f.magnitude().hi > power_of_two(binade + 1) ||
       f.hi - f.lo > kWidestReference * power_of_two(format_.ulp_exponent(binade))) {
-    const Exact exact = decide(function_, format_, x, y);
+    const exact::Exact exact = decide(function_, format_, x, y);
     if (!format_.is_finite(exact.want)) return {exact.want};
     want = exact.want;
     f = {exact.f.lo.to_double(MPFR_RNDD), exact.f.hi.to_double(MPFR_RNDU)};
@@ -85,7 +86,7 @@ Probe::Reference Probe::reference_at(Input input) {
       {power_of_two(-format_.ulp_exponent(binade)), format_.is_normal(*want) ? 1 / f.magnitude().hi : -1, 1}};
 }
 
-void Probe::add(Input input) {
+void Probe::add(score::Input input) {
   throw_if_stopped();
   const Reference reference = reference_at(input);
   const bool subnormal = format_.is_subnormal(input[0]) || format_.is_subnormal(input[1]) ||
@@ -97,7 +98,7 @@ void Probe::add(Input input) {
 }
 
 template <class Visit>
-void Probe::run(const Candidate& candidate, AssumedRounding rounding, size_t first, size_t end,
+void Probe::run(const meter::Candidate& candidate, ir::AssumedRounding rounding, size_t first, size_t end,
                 Visit visit) const {
   const AlignedVector<Bits> x(x_.begin() + first, x_.begin() + end);
   const AlignedVector<Bits> y = y_.empty() ? y_ : AlignedVector<Bits>(y_.begin() + first, y_.begin() + end);
@@ -105,28 +106,29 @@ void Probe::run(const Candidate& candidate, AssumedRounding rounding, size_t fir
   candidate.runners(rounding, coverage_.mpfr_only)()(x, y, got);
   for (size_t i = 0; i < got.size(); ++i) {
     const Reference& reference = references_[first + i];
-    const bool finite = reference.unit[kUlp] > 0;
+    const bool finite = reference.unit[score::kUlp] > 0;
     const bool plain = finite && format_.is_finite(got[i]) && !format_.is_zero(got[i]);
-    if (!plain && fault_of(format_, got[i], reference.want) != Fault::none) {
-      visit(first + i, true, kNoErrors);
+    if (!plain && score::fault_of(format_, got[i], reference.want) != score::Fault::none) {
+      visit(first + i, true, score::kNoErrors);
     } else if (finite) {
       const double value = format_.to_double(got[i]);
       const double gap =
-          std::max({reference.f.lo - value, value - reference.f.hi, 0.0}) * (2 - kBoundPadding);
-      const Errors& unit = reference.unit;
+          std::max({reference.f.lo - value, value - reference.f.hi, 0.0}) * (2 - score::kBoundPadding);
+      const score::Errors& unit = reference.unit;
       visit(first + i, false,
-            Errors{gap * unit[kUlp], unit[kRelative] < 0 ? -1 : gap * unit[kRelative], gap});
+            score::Errors{gap * unit[score::kUlp],
+                          unit[score::kRelative] < 0 ? -1 : gap * unit[score::kRelative], gap});
     }
   }
 }
 
-void Probe::test(const Candidate& candidate, size_t first, size_t end, Evidence& evidence) const {
+void Probe::test(const meter::Candidate& candidate, size_t first, size_t end, Evidence& evidence) const {
   if (first == end) return;
-  for (const AssumedRounding rounding : roundings_of(candidate)) {
+  for (const ir::AssumedRounding rounding : roundings_of(candidate)) {
     uint64_t faults = 0;
-    run(candidate, rounding, first, end, [&](size_t index, bool fault, const Errors& errors) {
+    run(candidate, rounding, first, end, [&](size_t index, bool fault, const score::Errors& errors) {
       if (fault && faults++ == 0 && !evidence.faulty) evidence.faulty = input(index);
-      for (const Metric metric : kMetrics) {
+      for (const score::Metric metric : score::kMetrics) {
         if (errors[metric] <= evidence.error[metric]) continue;
         evidence.error[metric] = errors[metric];
         evidence.worst[metric] = input(index);
@@ -134,21 +136,21 @@ void Probe::test(const Candidate& candidate, size_t first, size_t end, Evidence&
     });
     evidence.faults = std::max(evidence.faults, first == 0 ? faults : std::min<uint64_t>(faults, 1));
     // An input that fails without any leaning is the better witness.
-    for (const Budget& budget : coverage_.budgets) {
+    for (const score::Budget& budget : coverage_.budgets) {
       if (!evidence.over_budget && evidence.error.at(budget.metric) > budget.limit)
         evidence.over_budget = evidence.worst.at(budget.metric);
     }
   }
 }
 
-std::vector<double> Probe::errors(const Candidate& candidate, Metric metric) const {
+std::vector<double> Probe::errors(const meter::Candidate& candidate, score::Metric metric) const {
   std::vector<double> all(size(), -1);
-  for (const AssumedRounding rounding : roundings_of(candidate)) {
-    run(candidate, rounding, 0, size(), [&](size_t index, bool, const Errors& errors) {
+  for (const ir::AssumedRounding rounding : roundings_of(candidate)) {
+    run(candidate, rounding, 0, size(), [&](size_t index, bool, const score::Errors& errors) {
       all[index] = std::max(all[index], errors.at(metric));
     });
   }
   return all;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::search

@@ -7,69 +7,70 @@
 #include "ulplab/exact/screen.h"
 #include "ulplab/meter/measure.h"
 
-namespace ulplab {
+namespace ulplab::search {
 
 // What some inputs show of a variant, at the bounds of its assumed instructions. The truth is no better.
 struct Evidence {
-  Errors error = kNoErrors;
-  std::array<Input, kMetrics.size()> worst{};
+  score::Errors error = score::kNoErrors;
+  std::array<score::Input, score::kMetrics.size()> worst{};
   uint64_t faults = 0;  // in the probe's first look, so that variants can be compared
-  std::optional<Input> faulty{};
-  std::optional<Input> over_budget{};
+  std::optional<score::Input> faulty{};
+  std::optional<score::Input> over_budget{};
 
   bool fails() const { return faulty || over_budget; }
 
   // The inputs named above.
-  std::vector<Input> inputs() const;
+  std::vector<score::Input> inputs() const;
 
-  void take(const Accuracy& accuracy);
+  void take(const score::Accuracy& accuracy);
 };
 
 // The ways of rounding that a candidate is judged under.
-std::vector<AssumedRounding> roundings_of(const Candidate& candidate);
+std::vector<ir::AssumedRounding> roundings_of(const meter::Candidate& candidate);
 
 // Inputs whose exact values are worked out once, so that a variant is tried on them in a millisecond: every
 // input of a 16-bit dtype, or else the edges and a sample. Inputs on which any variant did badly join them.
 class Probe {
  public:
-  Probe(const Candidate& example, const Coverage& coverage);
+  Probe(const meter::Candidate& example, const meter::Coverage& coverage);
 
   size_t size() const { return x_.size(); }
-  Input input(size_t index) const { return {x_[index], y_.empty() ? 0 : y_[index]}; }
+  score::Input input(size_t index) const { return {x_[index], y_.empty() ? 0 : y_[index]}; }
 
   // The first this many are the edges and a small sample, which tell most variants apart.
   size_t first_look() const { return first_look_; }
 
-  void add(Input input);
+  void add(score::Input input);
 
   // Adds what the inputs from `first` up to `end` show. It may run on several threads at once.
-  void test(const Candidate& candidate, size_t first, size_t end, Evidence& evidence) const;
+  void test(const meter::Candidate& candidate, size_t first, size_t end, Evidence& evidence) const;
 
   // The error at each input.
-  std::vector<double> errors(const Candidate& candidate, Metric metric) const;
+  std::vector<double> errors(const meter::Candidate& candidate, score::Metric metric) const;
 
  private:
   struct Reference {
     Bits want = 0;
-    Interval<double> f{};
-    Errors unit = kNoErrors;  // turns a difference into an error
+    exact::Interval<double> f{};
+    score::Errors unit = score::kNoErrors;  // turns a difference into an error
   };
 
-  Reference reference_at(Input input);
+  Reference reference_at(score::Input input);
 
   // Calls visit(index, fault, errors), with errors that are never too large.
   template <class Visit>
-  void run(const Candidate& candidate, AssumedRounding rounding, size_t first, size_t end, Visit visit) const;
+  void run(const meter::Candidate& candidate, ir::AssumedRounding rounding, size_t first, size_t end,
+           Visit visit) const;
 
-  Expression function_;
+  exact::Expression function_;
   Format format_;
   int arity_;
-  Coverage coverage_;
-  Screen screen_;
+  meter::Coverage coverage_;
+  exact::Screen screen_;
   AlignedVector<Bits> x_;
   AlignedVector<Bits> y_;
   std::vector<Reference> references_;
   size_t first_look_ = 0;
 };
 
-}  // namespace ulplab
+}  // namespace ulplab::search

@@ -13,22 +13,22 @@
 #include "ulplab/request/prepare.h"
 #include "ulplab/score/axis.h"
 
-namespace ulplab {
+namespace ulplab::search {
 namespace {
 
-using Kind = Parameter::Kind;
+using Kind = kernels::Parameter::Kind;
 
 // The least domain that holds every range.
 std::string domain_of(Type dtype, const std::vector<std::string>& ranges) {
   const Format format = format_of(dtype);
   std::set<double> ends;
   for (const std::string& range : ranges) {
-    const Axis axis = parse_range(dtype, range);
+    const score::Axis axis = score::parse_range(dtype, range);
     const std::vector<std::string> typed = split(range, ":");
     if (typed.size() == 2) {
       for (const std::string& end : typed) ends.insert(parse_real(format, end));
     } else {
-      for (const Axis::Run& run : axis.runs)
+      for (const score::Axis::Run& run : axis.runs)
         ends.insert({format.to_double(run.first), format.to_double(run.last)});
     }
   }
@@ -39,15 +39,16 @@ std::string domain_of(Type dtype, const std::vector<std::string>& ranges) {
 // Finds a recipe's families by building it: a kernel's own string tells which parameters it has read.
 class Explorer {
  public:
-  Explorer(const Recipe& recipe, KernelOptions options, const std::vector<std::string>& ranges)
+  Explorer(const kernels::Recipe& recipe, meter::KernelOptions options,
+           const std::vector<std::string>& ranges)
       : recipe_(recipe), options_(std::move(options)), domains_{"all"} {
     if (!ranges.empty()) domains_.insert(domains_.begin(), domain_of(options_.dtype, ranges));
   }
 
-  SearchSpace explore(const KernelString& kernel) {
+  SearchSpace explore(const kernels::KernelString& kernel) {
     std::vector<Family> families;
     std::set<std::string> used;
-    for (const Parameters& given : combinations(kernel, recipe_.parameters)) {
+    for (const kernels::Parameters& given : combinations(kernel, recipe_.parameters)) {
       for (const auto& [name, value] : given) check(*find_named(recipe_.parameters, name), value);
       leaves_.clear();
       branch(given);
@@ -75,15 +76,15 @@ class Explorer {
 
  private:
   struct Leaf {
-    Parameters given;
-    std::optional<Kernel> kernel;  // with its ladders at their defaults
+    kernels::Parameters given;
+    std::optional<kernels::Kernel> kernel;  // with its ladders at their defaults
 
     bool reads(std::string_view name) const { return kernel && !kernel->parameter(name).empty(); }
   };
 
   // A value that is wrong on any target is a mistake, and not a variant to pass over.
-  void check(const Parameter& parameter, const std::string& value) const {
-    if (parameter.kind == Kind::domain) parse_domain(value, options_.dtype);
+  void check(const kernels::Parameter& parameter, const std::string& value) const {
+    if (parameter.kind == Kind::domain) kernels::parse_domain(value, options_.dtype);
   }
 
   template <class Make>
@@ -96,7 +97,7 @@ class Explorer {
     }
   }
 
-  std::vector<std::string> values_of(const Parameter& parameter) const {
+  std::vector<std::string> values_of(const kernels::Parameter& parameter) const {
     if (parameter.kind == Kind::domain) return domains_;
     std::vector<std::string> values = parameter.words;
     std::erase_if(values, [&](const std::string& word) {
@@ -107,14 +108,14 @@ class Explorer {
     return values;
   }
 
-  void branch(const Parameters& given) {
+  void branch(const kernels::Parameters& given) {
     throw_if_stopped();
     Leaf leaf{given, attempt([&] { return build_recipe(recipe_, given, *options_.target, options_.dtype); })};
-    for (const Parameter& parameter : recipe_.parameters) {
+    for (const kernels::Parameter& parameter : recipe_.parameters) {
       if (parameter.kind == Kind::integer || given.contains(parameter.name)) continue;
       if (leaf.kernel && !leaf.reads(parameter.name)) continue;
       for (const std::string& value : values_of(parameter)) {
-        Parameters more = given;
+        kernels::Parameters more = given;
         more[parameter.name] = value;
         branch(more);
       }
@@ -125,7 +126,7 @@ class Explorer {
 
   Family family_of(const Leaf& leaf) const {
     std::vector<Ladder> ladders;
-    for (const Parameter& parameter : recipe_.parameters) {
+    for (const kernels::Parameter& parameter : recipe_.parameters) {
       if (parameter.kind != Kind::integer || leaf.given.contains(parameter.name)) continue;
       if (leaf.kernel && !leaf.reads(parameter.name)) continue;
       const int usual = leaf.kernel ? std::stoi(leaf.kernel->parameter(parameter.name)) : parameter.least;
@@ -133,8 +134,8 @@ class Explorer {
     }
     return {ladders,
             [ladders, given = leaf.given, &recipe = recipe_,
-             options = options_](const std::vector<int>& values) -> std::optional<Candidate> {
-              Parameters all = given;
+             options = options_](const std::vector<int>& values) -> std::optional<meter::Candidate> {
+              kernels::Parameters all = given;
               for (size_t i = 0; i < values.size(); ++i) all[ladders[i].name] = std::to_string(values[i]);
               try {
                 return prepare(build_recipe(recipe, all, *options.target, options.dtype), options);
@@ -144,28 +145,28 @@ class Explorer {
             }};
   }
 
-  const Recipe& recipe_;
-  KernelOptions options_;
+  const kernels::Recipe& recipe_;
+  meter::KernelOptions options_;
   std::vector<std::string> domains_;
   std::vector<Leaf> leaves_;
-  std::optional<Candidate> example_;
+  std::optional<meter::Candidate> example_;
   std::string first_error_;
 };
 
 }  // namespace
 
-SearchSpace search_space(std::string_view kernel_string, const KernelOptions& options,
+SearchSpace search_space(std::string_view kernel_string, const meter::KernelOptions& options,
                          const std::vector<std::string>& ranges) {
-  const KernelString kernel = parse_kernel_string(kernel_string);
-  if (const Recipe* recipe = find_named(recipes(), kernel.source))
+  const kernels::KernelString kernel = kernels::parse_kernel_string(kernel_string);
+  if (const kernels::Recipe* recipe = find_named(kernels::recipes(), kernel.source))
     return Explorer(*recipe, options, ranges).explore(kernel);
 
-  if (is_operator(kernel_string, options.folder))
+  if (request::is_operator(kernel_string, options.folder))
     fail("{} is an Ascend C operator, which has no parameters to choose; use measure or check",
          in_quotes(kernel_string));
-  const std::vector<Candidate> candidates = prepare(kernel_string, options);
+  const std::vector<meter::Candidate> candidates = request::prepare(kernel_string, options);
   SearchSpace space{candidates.front(), {}};
-  for (const Candidate& candidate : candidates) {
+  for (const meter::Candidate& candidate : candidates) {
     if (!candidate.cost()) {
       fail("{} has no cycles to choose by; ulplab measure gives its accuracy", in_quotes(kernel.source));
     }
@@ -174,4 +175,4 @@ SearchSpace search_space(std::string_view kernel_string, const KernelOptions& op
   return space;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::search

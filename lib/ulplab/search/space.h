@@ -7,7 +7,7 @@
 
 #include "ulplab/meter/candidate.h"
 
-namespace ulplab {
+namespace ulplab::search {
 
 // A whole-number parameter that the search climbs, such as a degree.
 struct Ladder {
@@ -21,17 +21,17 @@ struct Ladder {
 struct Family {
   std::vector<Ladder> ladders;
   // Takes a value for each ladder. It gives nothing where the target cannot run that variant.
-  std::function<std::optional<Candidate>(const std::vector<int>&)> build;
+  std::function<std::optional<meter::Candidate>(const std::vector<int>&)> build;
 };
 
 // Every variant that a kernel string leaves open.
 struct SearchSpace {
-  Candidate example;
+  meter::Candidate example;
   std::vector<Family> families;
 };
 
 // `ranges` are tried as a built-in's domain. Throws if the string names no variant that the target can run.
-SearchSpace search_space(std::string_view kernel_string, const KernelOptions& options,
+SearchSpace search_space(std::string_view kernel_string, const meter::KernelOptions& options,
                          const std::vector<std::string>& ranges);
 
-}  // namespace ulplab
+}  // namespace ulplab::search

@@ -5,7 +5,7 @@
 #include "ulplab/lower/lower.h"
 #include "ulplab/request/prepare.h"
 
-namespace ulplab {
+namespace ulplab::search {
 namespace {
 
 constexpr uint64_t kSample = uint64_t{1} << 22U;
@@ -13,23 +13,23 @@ constexpr int kLastStep = 3;
 
 }  // namespace
 
-StandardTables plan_standard_tables(const KernelOptions& options, bool full, bool mpfr_only) {
+StandardTables plan_standard_tables(const meter::KernelOptions& options, bool full, bool mpfr_only) {
   StandardTables tables;
   const auto add = [&](std::vector<StandardTables::Row>& rows, const std::string& kernel, Type dtype,
-                       Coverage coverage) {
-    KernelOptions row_options = options;
+                       meter::Coverage coverage) {
+    meter::KernelOptions row_options = options;
     row_options.dtype = dtype;
     if (!full && dtype == Type::fp32) coverage.sample = kSample;
     coverage.mpfr_only = mpfr_only;
     try {
-      for (Candidate& candidate : prepare(kernel, row_options))
+      for (meter::Candidate& candidate : request::prepare(kernel, row_options))
         rows.push_back({{std::move(candidate), coverage, true, {}}});
-    } catch (const Unsupported& error) {
+    } catch (const lower::Unsupported& error) {
       if (std::ranges::count(tables.left_out, error.what()) == 0) tables.left_out.emplace_back(error.what());
     }
   };
-  Coverage marked;
-  for (const int ulps : kMarkedUlps) marked.budgets.push_back({kUlp, static_cast<double>(ulps)});
+  meter::Coverage marked;
+  for (const int ulps : kMarkedUlps) marked.budgets.push_back({score::kUlp, static_cast<double>(ulps)});
   for (const char* function : {"recip", "rsqrt"}) {
     for (const auto& [dtype, compute] :
          {std::pair{Type::fp16, Type::fp16}, std::pair{Type::fp16, Type::fp32},
@@ -55,7 +55,7 @@ uint64_t work_of(const StandardTables& tables) {
   return work;
 }
 
-void measure(StandardTables& tables, const Execution& execution) {
+void measure(StandardTables& tables, const score::Execution& execution) {
   for (auto* rows : {&tables.newton, &tables.accuracy}) {
     for (StandardTables::Row& row : *rows)
       row.result = measure(row.result.candidate, row.result.coverage, execution);
@@ -63,7 +63,7 @@ void measure(StandardTables& tables, const Execution& execution) {
   std::array<bool, kMarkedUlps.size()> reached{};
   for (StandardTables::Row& row : tables.newton) {
     if (row.result.candidate.kernel.parameter("steps") == "0") reached = {};
-    const Accuracy& accuracy = row.result.accuracy;
+    const score::Accuracy& accuracy = row.result.accuracy;
     for (size_t i = 0; i < kMarkedUlps.size(); ++i) {
       if (reached.at(i) || accuracy.over_budget[i] || accuracy.fault_count() > 0) continue;
       reached.at(i) = true;
@@ -72,4 +72,4 @@ void measure(StandardTables& tables, const Execution& execution) {
   }
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::search

@@ -7,7 +7,7 @@
 
 #include "ulplab/meter/measure.h"
 
-namespace ulplab {
+namespace ulplab::search {
 
 // The ULP errors for which the Newton table marks the fewest steps.
 inline constexpr std::array kMarkedUlps = {1, 2};
@@ -15,7 +15,7 @@ inline constexpr std::array kMarkedUlps = {1, 2};
 // The two tables of `ulplab table`.
 struct StandardTables {
   struct Row {
-    Result result;
+    meter::Result result;
     std::vector<int> fewest_for{};  // of kMarkedUlps: those that no fewer steps reach, and these do
   };
 
@@ -25,10 +25,10 @@ struct StandardTables {
 };
 
 // The rows, built but not yet swept. fp32 is sampled unless `full`.
-StandardTables plan_standard_tables(const KernelOptions& options, bool full, bool mpfr_only);
+StandardTables plan_standard_tables(const meter::KernelOptions& options, bool full, bool mpfr_only);
 
 uint64_t work_of(const StandardTables& tables);
 
-void measure(StandardTables& tables, const Execution& execution);
+void measure(StandardTables& tables, const score::Execution& execution);
 
-}  // namespace ulplab
+}  // namespace ulplab::search

@@ -11,7 +11,7 @@
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
-namespace ulplab::HWY_NAMESPACE {
+namespace ulplab::standards::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
@@ -32,7 +32,7 @@ HWY_INLINE V output_at(const StandardLanes& lanes, size_t i) {
 
 // The spacing of the format's values at a magnitude.
 HWY_INLINE V ulp_at(Format format, V size) {
-  return hn::Max(hn::And(size, splat(kInfinity)), splat(power_of_two(format.emin()))) *
+  return hn::Max(hn::And(size, splat(exact::kInfinity)), splat(power_of_two(format.emin()))) *
          splat(power_of_two(-format.fraction_bits()));
 }
 
@@ -107,7 +107,7 @@ bool golden_lanes(const StandardRule& rule, bool normal_only, size_t count, Stan
     if (normal_only) ok = hn::And(ok, hn::Or(want == zero, want >= least_normal));
     V golden = want;
     if (exact) {
-      ok = hn::And(ok, hi - lo <= ulp * splat(kWidestBounds));
+      ok = hn::And(ok, hi - lo <= ulp * splat(score::kWidestBounds));
       // If the output is a power of two, it does not matter on which side of that power f lies.
       ok = hn::And(ok, hn::Or(hi <= ulp * splat(power_of_two(format.precision)), got == want));
       // An odd double inside open bounds compares with every value of the format as f does.
@@ -132,11 +132,11 @@ StandardSums standard_scores(const StandardRule& rule, size_t count, StandardLan
   return scores<Standard::opencl>(rule, count, lanes);
 }
 
-}  // namespace ulplab::HWY_NAMESPACE
+}  // namespace ulplab::standards::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace ulplab {
+namespace ulplab::standards {
 
 HWY_EXPORT(golden_lanes);
 HWY_EXPORT(standard_scores);
@@ -149,5 +149,5 @@ StandardSums score_standard(const StandardRule& rule, size_t count, StandardLane
   return HWY_DYNAMIC_DISPATCH(standard_scores)(rule, count, lanes);
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::standards
 #endif

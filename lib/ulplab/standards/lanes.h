@@ -5,7 +5,7 @@
 #include "ulplab/score/blocks.h"
 #include "ulplab/standards/standards.h"
 
-namespace ulplab {
+namespace ulplab::standards {
 
 // The standards' inner loops. As in blocks.h, a count is a multiple of kWidestVector, and every vector width
 // gives the same bits.
@@ -23,11 +23,11 @@ struct StandardRule {
 inline constexpr double kLeftOut = -1;
 
 struct StandardLanes {
-  LaneBounds f;
-  alignas(64) std::array<Bits, kLongestBlock> got;  // as fp32
-  alignas(64) std::array<double, kLongestBlock> golden;
-  alignas(64) std::array<double, kLongestBlock> weight;  // or kLeftOut
-  alignas(64) std::array<double, kLongestBlock> score;   // or kLeftOut
+  score::LaneBounds f;
+  alignas(64) std::array<Bits, score::kLongestBlock> got;  // as fp32
+  alignas(64) std::array<double, score::kLongestBlock> golden;
+  alignas(64) std::array<double, score::kLongestBlock> weight;  // or kLeftOut
+  alignas(64) std::array<double, score::kLongestBlock> score;   // or kLeftOut
 };
 
 // Sets `golden` in each lane where got and want are finite and the bounds on f decide it. Other lanes get
@@ -44,4 +44,4 @@ struct StandardSums {
 // Sets `score`: ascend-sample's relative error, cann's r, torch's error over its tolerance, or opencl's ULP.
 StandardSums score_standard(const StandardRule& rule, size_t count, StandardLanes& lanes);
 
-}  // namespace ulplab
+}  // namespace ulplab::standards

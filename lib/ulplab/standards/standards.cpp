@@ -8,7 +8,7 @@
 #include "ulplab/number/float_environment.h"
 #include "ulplab/standards/tally.h"
 
-namespace ulplab {
+namespace ulplab::standards {
 namespace {
 
 constexpr auto kStandards = std::to_array<StandardInfo>({
@@ -43,28 +43,30 @@ constexpr auto kOpenClBounds = std::to_array<OpenClBound>({
 });
 
 // "recip", "1/x" and "1.0 / x" are one function.
-bool same_function(const Expression& a, const Expression& b) {
-  return std::ranges::equal(a.nodes, b.nodes, [](const Expression::Node& p, const Expression::Node& q) {
-    if (p.kind != Expression::Kind::literal || q.kind != p.kind) return p == q;
-    const Interval<double> first = DoubleNumbers::literal(p.literal);
-    const Interval<double> second = DoubleNumbers::literal(q.literal);
-    return first.lo == second.lo && first.hi == second.hi;
-  });
+bool same_function(const exact::Expression& a, const exact::Expression& b) {
+  return std::ranges::equal(a.nodes, b.nodes,
+                            [](const exact::Expression::Node& p, const exact::Expression::Node& q) {
+                              if (p.kind != exact::Expression::Kind::literal || q.kind != p.kind)
+                                return p == q;
+                              const exact::Interval<double> first = exact::DoubleNumbers::literal(p.literal);
+                              const exact::Interval<double> second = exact::DoubleNumbers::literal(q.literal);
+                              return first.lo == second.lo && first.hi == second.hi;
+                            });
 }
 
-double opencl_bound(Type dtype, const Expression& function) {
+double opencl_bound(Type dtype, const exact::Expression& function) {
   if (dtype != Type::fp16 && dtype != Type::fp32)
     fail("the opencl standard gives no bound in {}, only in fp16 and fp32; choose another standard",
          name_of(dtype));
   for (const OpenClBound& bound : kOpenClBounds) {
-    if (same_function(function, parse_expression(bound.name)))
+    if (same_function(function, exact::parse_expression(bound.name)))
       return dtype == Type::fp16 ? bound.fp16 : bound.fp32;
   }
   fail("the opencl standard gives no bound for {}, only for {}; choose another standard",
        in_quotes(function.text), join(names_of(kOpenClBounds), ", "));
 }
 
-double tolerance_of(Standard standard, Type dtype, const Expression& function) {
+double tolerance_of(Standard standard, Type dtype, const exact::Expression& function) {
   const auto by_dtype = [&](double fp16, double bf16, double fp32) {
     if (dtype == Type::fp16 || dtype == Type::bf16) return dtype == Type::fp16 ? fp16 : bf16;
     if (dtype == Type::fp32) return fp32;
@@ -79,7 +81,7 @@ double tolerance_of(Standard standard, Type dtype, const Expression& function) {
   return opencl_bound(dtype, function);
 }
 
-StandardTask task_for(Standard standard, const Scoring& scoring) {
+StandardTask task_for(Standard standard, const score::Scoring& scoring) {
   const double tolerance = tolerance_of(standard, scoring.dtype, scoring.function);
   return {{standard, format_of(scoring.dtype), tolerance},
           scoring,
@@ -98,13 +100,13 @@ class Judge final : public StandardWatcher {
  public:
   explicit Judge(std::shared_ptr<const StandardTask> task) : task_(std::move(task)) {}
 
-  std::unique_ptr<Watcher> fresh() const override { return std::make_unique<Judge>(task_); }
+  std::unique_ptr<score::Watcher> fresh() const override { return std::make_unique<Judge>(task_); }
 
-  void see(const Chunk& chunk, std::span<const Bits> got) override {
+  void see(const score::Chunk& chunk, std::span<const Bits> got) override {
     tally_.append(tally_chunk(*task_, chunk, got));
   }
 
-  void append(const Watcher& next) override { tally_.append(dynamic_cast<const Judge&>(next).tally_); }
+  void append(const score::Watcher& next) override { tally_.append(dynamic_cast<const Judge&>(next).tally_); }
 
   StandardVerdict verdict() const override {
     const DefaultFloatEnvironment environment;
@@ -127,7 +129,7 @@ class Judge final : public StandardWatcher {
     if (!tally_.worst) return std::nullopt;
     StandardTask exact{task_->rule, task_->scoring, task_->score_limit};
     exact.scoring.mpfr_only = true;
-    const Chunk chunk{{tally_.worst.input[0]}, {tally_.worst.input[1]}};
+    const score::Chunk chunk{{tally_.worst.input[0]}, {tally_.worst.input[1]}};
     return tally_chunk(exact, chunk, {&tally_.worst.got, 1}).worst.error;
   }
 
@@ -160,20 +162,20 @@ Standard parse_standard(std::string_view name) {
   throw Error(unknown_name("standard", name, names_of(kStandards)));
 }
 
-void check_standard_applies(Standard standard, Type dtype, const Expression& function) {
+void check_standard_applies(Standard standard, Type dtype, const exact::Expression& function) {
   tolerance_of(standard, dtype, function);
 }
 
-std::unique_ptr<StandardWatcher> watch_dump(Standard standard, const Scoring& scoring) {
+std::unique_ptr<StandardWatcher> watch_dump(Standard standard, const score::Scoring& scoring) {
   return std::make_unique<Judge>(std::make_shared<StandardTask>(task_for(standard, scoring)));
 }
 
-std::unique_ptr<StandardWatcher> watch_sweep(Standard standard, const Scoring& scoring,
-                                             const InputSet& inputs) {
+std::unique_ptr<StandardWatcher> watch_sweep(Standard standard, const score::Scoring& scoring,
+                                             const score::InputSet& inputs) {
   const DefaultFloatEnvironment environment;
   const auto task = std::make_shared<StandardTask>(task_for(standard, scoring));
   task->weights.emplace(task->rule.format, inputs);
   return std::make_unique<Judge>(task);
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::standards

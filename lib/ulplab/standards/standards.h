@@ -8,7 +8,7 @@
 
 #include "ulplab/score/watcher.h"
 
-namespace ulplab {
+namespace ulplab::standards {
 
 // The accuracy rules by which operators are accepted. docs/standards.md defines each.
 enum class Standard : uint8_t { ascend_sample, cann, torch, opencl };
@@ -24,7 +24,7 @@ std::string_view name_of(Standard standard);
 Standard parse_standard(std::string_view name);
 
 // Throws if the standard has no rule for this function in this dtype.
-void check_standard_applies(Standard standard, Type dtype, const Expression& function);
+void check_standard_applies(Standard standard, Type dtype, const exact::Expression& function);
 
 struct StandardFigure {
   std::string_view name;
@@ -40,20 +40,20 @@ struct StandardVerdict {
   std::vector<StandardFigure> figures{};
   uint64_t faults = 0;  // the nan and inf faults, which fail every standard
   // On failure: the first input with a nan or inf fault, or else the worst input by this standard.
-  std::optional<Input> failing_input{};
+  std::optional<score::Input> failing_input{};
 };
 
-class StandardWatcher : public Watcher {
+class StandardWatcher : public score::Watcher {
  public:
   // The verdict on all outputs seen so far.
   virtual StandardVerdict verdict() const = 0;
 };
 
 // Judges a dump, whose elements count equally. Throws as check_standard_applies() does.
-std::unique_ptr<StandardWatcher> watch_dump(Standard standard, const Scoring& scoring);
+std::unique_ptr<StandardWatcher> watch_dump(Standard standard, const score::Scoring& scoring);
 
 // Judges a sweep of `inputs`, weighted by value. Throws as check_standard_applies() does.
-std::unique_ptr<StandardWatcher> watch_sweep(Standard standard, const Scoring& scoring,
-                                             const InputSet& inputs);
+std::unique_ptr<StandardWatcher> watch_sweep(Standard standard, const score::Scoring& scoring,
+                                             const score::InputSet& inputs);
 
-}  // namespace ulplab
+}  // namespace ulplab::standards

@@ -7,17 +7,17 @@
 #include "ulplab/exact/oracle.h"
 #include "ulplab/score/stretch.h"
 
-namespace ulplab {
+namespace ulplab::standards {
 namespace {
 
-using I = Interval<double>;
+using I = exact::Interval<double>;
 
 // A score from the screen that is this close to its limit, relatively, may be on the wrong side of it.
 constexpr double kCloseCall = 1e-4;
 
 class Tallier {
  public:
-  Tallier(const StandardTask& task, const Chunk& chunk, std::span<const Bits> got)
+  Tallier(const StandardTask& task, const score::Chunk& chunk, std::span<const Bits> got)
       : task_(task),
         scoring_(task.scoring),
         format_(task.rule.format),
@@ -26,13 +26,13 @@ class Tallier {
         screen_(scoring_.function) {}
 
   StandardTally run() {
-    std::vector<Stretch> stretches = {{0, got_.size()}};
+    std::vector<score::Stretch> stretches = {{0, got_.size()}};
     if (chunk_.consecutive && format_ == kFp32 && !scoring_.mpfr_only)
       find_stretches(screen_, chunk_.x[0], got_.size(), stretches);
-    for (const Stretch& stretch : stretches) {
+    for (const score::Stretch& stretch : stretches) {
       const size_t end = stretch.offset + stretch.count;
-      for (offset_ = stretch.offset; offset_ < end; offset_ += kLongestBlock) {
-        count_ = std::min(kLongestBlock, end - offset_);
+      for (offset_ = stretch.offset; offset_ < end; offset_ += score::kLongestBlock) {
+        count_ = std::min(score::kLongestBlock, end - offset_);
         if (!tally_by_patterns(stretch)) tally_by_lanes(stretch);
       }
     }
@@ -40,7 +40,7 @@ class Tallier {
   }
 
  private:
-  Input input(size_t lane) const { return chunk_.input(offset_ + lane); }
+  score::Input input(size_t lane) const { return chunk_.input(offset_ + lane); }
   Bits got(size_t lane) const { return got_[offset_ + lane]; }
 
   bool skips_input(size_t lane) const {
@@ -54,15 +54,15 @@ class Tallier {
   }
 
   // Handles a block whose outputs are all nan or inf faults, or all correctly not finite. Otherwise false.
-  bool tally_by_patterns(const Stretch& stretch) {
+  bool tally_by_patterns(const score::Stretch& stretch) {
     if (stretch.bounds.is_unknown() || count_ % kWidestVector != 0 || skips_input(0)) return false;
     if (!stretch.overflows && format_.is_finite(got(0))) return false;
-    const auto [least, most] = range_of(got_.subspan(offset_, count_));
+    const auto [least, most] = score::range_of(got_.subspan(offset_, count_));
     const bool all_nan = format_.is_nan(least) && format_.is_nan(most);
     const bool all_finite = format_.is_finite(least) && format_.is_finite(most);
     if (format_.sign(least) != format_.sign(most) || !(all_nan || all_finite || least == most)) return false;
-    if (const auto want = want_within(format_, stretch.bounds); want && !format_.is_finite(*want)) {
-      if (fault_of(format_, least, *want) != Fault::none) count_faults(0, count_);
+    if (const auto want = score::want_within(format_, stretch.bounds); want && !format_.is_finite(*want)) {
+      if (score::fault_of(format_, least, *want) != score::Fault::none) count_faults(0, count_);
       return true;
     }
     const double largest = format_.to_double(format_.max_finite());
@@ -82,7 +82,7 @@ class Tallier {
     lanes_->f.hi[lane] = f.hi;
   }
 
-  void load(const Stretch& stretch) {
+  void load(const score::Stretch& stretch) {
     StandardLanes& lanes = *lanes_;
     if (stretch.bounds.is_point() || stretch.overflows) {
       for (size_t i = 0; i < count_; ++i) set_bounds(i, stretch.bounds);
@@ -121,39 +121,39 @@ class Tallier {
     lanes_->weight[lane] = kLeftOut;
   }
 
-  Exact exact_at(size_t lane) const {
+  exact::Exact exact_at(size_t lane) const {
     return decide(scoring_.function, format_, format_.to_double(input(lane)[0]),
                   format_.to_double(input(lane)[1]));
   }
 
   double exact_golden(size_t lane) const {
-    const Exact exact = exact_at(lane);
+    const exact::Exact exact = exact_at(lane);
     return exact.f.lo.odd_double(exact.f.is_open() ? 1 : 0);
   }
 
   // Decides a lane that find_goldens() could not.
   void settle(size_t lane) {
     if (skips_input(lane)) return leave_out(lane);
-    std::optional<Bits> decided = want_within(format_, {lanes_->f.lo[lane], lanes_->f.hi[lane]});
-    if (!decided) decided = want_within(format_, screened(lane));
+    std::optional<Bits> decided = score::want_within(format_, {lanes_->f.lo[lane], lanes_->f.hi[lane]});
+    if (!decided) decided = score::want_within(format_, screened(lane));
     const Bits want = decided ? *decided : exact_at(lane).want;
     if (scoring_.ignore_subnormals && format_.is_subnormal(want)) return leave_out(lane);
     if (!format_.is_finite(want) || !format_.is_finite(got(lane))) {
-      if (fault_of(format_, got(lane), want) != Fault::none) count_faults(lane, 1);
+      if (score::fault_of(format_, got(lane), want) != score::Fault::none) count_faults(lane, 1);
       return leave_out(lane);
     }
     if (!task_.rule.uses_exact()) {
       lanes_->golden[lane] = format_.to_double(want);
     } else if (const I f = screened(lane); f.is_point()) {
       lanes_->golden[lane] = f.lo;
-    } else if (got(lane) == want && judge_within(format_, f, want)) {
+    } else if (got(lane) == want && score::judge_within(format_, f, want)) {
       lanes_->golden[lane] = (f.lo + f.hi) / 2;
     } else {
       lanes_->golden[lane] = exact_golden(lane);
     }
   }
 
-  void tally_by_lanes(const Stretch& stretch) {
+  void tally_by_lanes(const score::Stretch& stretch) {
     StandardLanes& lanes = *lanes_;
     load(stretch);
     const size_t padded = (count_ + kWidestVector - 1) / kWidestVector * kWidestVector;
@@ -180,11 +180,11 @@ class Tallier {
   }
 
   const StandardTask& task_;
-  const Scoring& scoring_;
+  const score::Scoring& scoring_;
   Format format_;
-  const Chunk& chunk_;
+  const score::Chunk& chunk_;
   std::span<const Bits> got_;
-  Screen screen_;
+  exact::Screen screen_;
   std::unique_ptr<StandardLanes> lanes_ = std::make_unique<StandardLanes>();
   size_t offset_ = 0;  // of the block in the chunk
   size_t count_ = 0;
@@ -201,8 +201,8 @@ void StandardTally::append(const StandardTally& next) {
   if (!first_fault) first_fault = next.first_fault;
 }
 
-StandardTally tally_chunk(const StandardTask& task, const Chunk& chunk, std::span<const Bits> got) {
+StandardTally tally_chunk(const StandardTask& task, const score::Chunk& chunk, std::span<const Bits> got) {
   return Tallier(task, chunk, got).run();
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::standards

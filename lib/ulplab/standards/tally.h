@@ -4,12 +4,12 @@
 #include "ulplab/standards/lanes.h"
 #include "ulplab/standards/value_weights.h"
 
-namespace ulplab {
+namespace ulplab::standards {
 
 // What a standard is applied to.
 struct StandardTask {
   StandardRule rule;
-  Scoring scoring;
+  score::Scoring scoring;
   double score_limit = 0;  // if the golden value is the exact f, MPFR computes the scores near this limit
   std::optional<ValueWeights> weights{};  // none for equal weights
 };
@@ -18,14 +18,14 @@ struct StandardTask {
 struct StandardTally {
   double weight = 0;
   std::array<double, 2> terms{};  // see StandardSums
-  Peak worst;                     // by score
+  score::Peak worst;              // by score
   uint64_t faults = 0;
-  std::optional<Input> first_fault;
+  std::optional<score::Input> first_fault;
 
   // Adds the tally of the inputs that follow these.
   void append(const StandardTally& next);
 };
 
-StandardTally tally_chunk(const StandardTask& task, const Chunk& chunk, std::span<const Bits> got);
+StandardTally tally_chunk(const StandardTask& task, const score::Chunk& chunk, std::span<const Bits> got);
 
-}  // namespace ulplab
+}  // namespace ulplab::standards

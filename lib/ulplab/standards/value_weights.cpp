@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-namespace ulplab {
+namespace ulplab::standards {
 
-ValueWeights::ValueWeights(Format format, const InputSet& inputs) : format_(format) {
-  for (const Axis& axis : inputs.axes()) {
+ValueWeights::ValueWeights(Format format, const score::InputSet& inputs) : format_(format) {
+  for (const score::Axis& axis : inputs.axes()) {
     Ends& ends = ends_.emplace_back();
-    for (const Axis::Run& run : axis.runs) {
+    for (const score::Axis::Run& run : axis.runs) {
       for (const size_t side : {0, 1}) {
         const Bits sign = side == 0 ? 0 : format.sign_bit();
         const Bits first = std::max(run.first, sign);
@@ -34,7 +34,7 @@ double ValueWeights::width_at(const Ends& ends, Bits x) const {
          format_.to_double(size > ends.least.at(side) ? size - 1 : size);
 }
 
-void ValueWeights::fill(const Chunk& chunk, size_t offset, std::span<double> weights) const {
+void ValueWeights::fill(const score::Chunk& chunk, size_t offset, std::span<double> weights) const {
   const std::span<const Bits> x = std::span(chunk.x).subspan(offset, weights.size());
   if (chunk.consecutive && format_ == kFp32) {
     // The inputs share an exponent, so only the first and the last can have another weight.
@@ -45,7 +45,7 @@ void ValueWeights::fill(const Chunk& chunk, size_t offset, std::span<double> wei
   }
   auto edge = std::ranges::lower_bound(edges_, chunk.input(offset));
   for (size_t i = 0; i < weights.size(); ++i) {
-    const Input input = chunk.input(offset + i);
+    const score::Input input = chunk.input(offset + i);
     weights[i] = width_at(ends_[0], input[0]) * (ends_.size() > 1 ? width_at(ends_[1], input[1]) : 1);
     if (edge == edges_.end() || *edge != input) continue;
     weights[i] *= edge_share_;
@@ -53,4 +53,4 @@ void ValueWeights::fill(const Chunk& chunk, size_t offset, std::span<double> wei
   }
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::standards

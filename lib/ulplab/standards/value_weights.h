@@ -5,16 +5,16 @@
 
 #include "ulplab/score/input_set.h"
 
-namespace ulplab {
+namespace ulplab::standards {
 
 // How likely each input of a sweep is, up to a common factor, if real numbers are drawn uniformly from the
 // ranges and rounded to the format. Infinities and NaN are never drawn.
 class ValueWeights {
  public:
-  ValueWeights(Format format, const InputSet& inputs);
+  ValueWeights(Format format, const score::InputSet& inputs);
 
   // Writes the weights of the chunk's inputs, from `offset` on.
-  void fill(const Chunk& chunk, size_t offset, std::span<double> weights) const;
+  void fill(const score::Chunk& chunk, size_t offset, std::span<double> weights) const;
 
  private:
   // The least and the greatest finite magnitude on an axis, for each sign.
@@ -28,8 +28,8 @@ class ValueWeights {
   Format format_;
   std::vector<Ends> ends_;
   // In a sample, a drawn input represents many inputs. An edge is always included, so it represents one.
-  std::vector<Input> edges_;
+  std::vector<score::Input> edges_;
   double edge_share_ = 1;
 };
 
-}  // namespace ulplab
+}  // namespace ulplab::standards

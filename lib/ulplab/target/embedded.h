@@ -3,7 +3,7 @@
 #include <span>
 #include <string_view>
 
-namespace ulplab {
+namespace ulplab::target {
 
 struct EmbeddedTarget {
   std::string_view name;
@@ -13,4 +13,4 @@ struct EmbeddedTarget {
 // The files of data/targets, which the build turns into a source file.
 std::span<const EmbeddedTarget> embedded_targets();
 
-}  // namespace ulplab
+}  // namespace ulplab::target

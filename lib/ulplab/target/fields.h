@@ -4,7 +4,7 @@
 
 #include "ulplab/target/target.h"
 
-namespace ulplab {
+namespace ulplab::target {
 
 enum class FieldRole : uint8_t {
   general,
@@ -20,7 +20,7 @@ struct TargetField {
   using MemberOf = std::variant<Sourced<Kinds> Owner::*...>;
 
   std::string_view name;
-  MemberOf<bool, double, ByType, TableShape, std::vector<Type>, Conversions, Dumps> member;
+  MemberOf<bool, double, ByType, ir::TableShape, std::vector<Type>, Conversions, Dumps> member;
   FieldRole role = FieldRole::general;
   std::string_view instructions{};  // those that have this field, between spaces; empty for all
   double least = 0;
@@ -73,4 +73,4 @@ void for_each_field(const auto& fields, auto& owner, const auto& action) {
 // Whether a target file may give this instruction a field of this name.
 bool has_field(std::string_view instruction, std::string_view name);
 
-}  // namespace ulplab
+}  // namespace ulplab::target

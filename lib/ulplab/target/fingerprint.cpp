@@ -7,7 +7,7 @@
 #include "ulplab/base/mix.h"
 #include "ulplab/target/fields.h"
 
-namespace ulplab {
+namespace ulplab::target {
 namespace {
 
 template <class... Numbers>
@@ -37,7 +37,7 @@ struct FieldDigest {
   }
 
   uint64_t of(double value) const { return std::isnan(value) ? 1 : std::bit_cast<uint64_t>(value); }
-  uint64_t of(TableShape shape) const { return of(name_of(shape), 0); }
+  uint64_t of(ir::TableShape shape) const { return of(name_of(shape), 0); }
   uint64_t of(const ByType& numbers) const {
     return sum(named_types, [&](Type type) {
       const double number = numbers.at(static_cast<size_t>(type));
@@ -130,4 +130,4 @@ uint64_t released_fingerprint(const Target& target) {
   return digest;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::target

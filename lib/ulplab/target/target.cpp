@@ -6,7 +6,7 @@
 #include "ulplab/target/embedded.h"
 #include "ulplab/target/fields.h"
 
-namespace ulplab {
+namespace ulplab::target {
 
 std::string_view name_of(Provenance provenance) {
   constexpr std::array<std::string_view, 6> kNames = {"documented", "measured",     "inferred",
@@ -45,4 +45,4 @@ std::vector<std::string> builtin_target_names() {
   return names;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::target

@@ -10,7 +10,7 @@
 
 #include "ulplab/ir/program.h"
 
-namespace ulplab {
+namespace ulplab::target {
 
 // How sure a fact is. A user's file need not say.
 enum class Provenance : uint8_t { documented, measured, inferred, borrowed, illustrative, unstated };
@@ -49,7 +49,7 @@ struct InstructionSpec {
   Sourced<bool> assumed;
   Sourced<double> slack;
   Sourced<bool> in_place;
-  Sourced<TableShape> table;
+  Sourced<ir::TableShape> table;
   Sourced<bool> expand;
   Sourced<ByType> steps;
   Sourced<Dumps> dumps;
@@ -85,7 +85,7 @@ struct Target {
 
   // The instruction, if the target has it for this type.
   const InstructionSpec* find(std::string_view instruction, Type type) const;
-  bool has(Op op, Type type) const { return find(info(op).instruction, type) != nullptr; }
+  bool has(ir::Op op, Type type) const { return find(info(op).instruction, type) != nullptr; }
 
   // Whether Cast converts so. From a type to itself is rounding to an integral float.
   bool converts(Type from, Type to, Rounding mode = Rounding::rint) const;
@@ -101,4 +101,4 @@ std::vector<std::string> builtin_target_names();
 // A built-in target by name, or a TOML file, relative to `folder`.
 Target load_target(std::string_view name_or_path, const std::filesystem::path& folder = {});
 
-}  // namespace ulplab
+}  // namespace ulplab::target

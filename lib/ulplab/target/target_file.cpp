@@ -12,7 +12,7 @@
 #include "ulplab/target/embedded.h"
 #include "ulplab/target/fields.h"
 
-namespace ulplab {
+namespace ulplab::target {
 namespace {
 
 constexpr size_t kLargestFile = size_t{256} * 1024;
@@ -23,7 +23,7 @@ constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
 std::vector<std::string> instruction_names() {
   std::vector<std::string> names =
       split("Copy Duplicate FusedMulAdd LeakyRelu Not ReduceMax ReduceMin ReduceSum Relu", " ");
-  for (const OpInfo& row : operations())
+  for (const ir::OpInfo& row : ir::operations())
     names.insert(names.end(), {std::string(row.instruction), std::string(row.scalar_instruction)});
   std::erase(names, "");
   return names;
@@ -54,17 +54,17 @@ Attribution attribution_of(const toml::table& table, Attribution outer) {
 // "got.bin", or { input = "x.bin", got = "got.bin" }
 InstructionDump read_dump(const toml::node& node, Type type, const std::filesystem::path& folder) {
   const toml::node* got = &node;
-  std::optional<DumpName> input;
+  std::optional<dump::DumpName> input;
   if (const toml::table* files = node.as_table()) {
     check_keys(*files, "dump key", {"input", "got"});
     got = files->get("got");
     if (got == nullptr) fail_at(node, "the dump needs got, the file of the device's outputs");
     if (const toml::node* name = files->get("input"))
-      input = parse_dump_name(as_string(*name, "input"), folder);
+      input = dump::parse_dump_name(as_string(*name, "input"), folder);
   }
   const std::string file = as_string(*got, "a dump's file");
   return {file, std::make_shared<std::vector<Bits>>(at_node(node, [&] {
-            return read_instruction_dump(type, input, parse_dump_name(file, folder));
+            return read_instruction_dump(type, input, dump::parse_dump_name(file, folder));
           }))};
 }
 
@@ -93,9 +93,9 @@ struct FieldReader {
     }
   }
 
-  void read(TableShape& value) const {
+  void read(ir::TableShape& value) const {
     const std::string text = as_string(node, field.name);
-    value = at_node(node, [&] { return parse_table_shape(text); });
+    value = at_node(node, [&] { return ir::parse_table_shape(text); });
   }
 
   void read(std::vector<Type>& value) const {
@@ -309,4 +309,4 @@ Target load_target(std::string_view name_or_path, const std::filesystem::path& f
   return target;
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::target

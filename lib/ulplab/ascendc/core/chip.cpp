@@ -21,7 +21,7 @@ using device::Vector;
 // The CPU time that a launch may take. It gets one more second for each 2^18 elements.
 constexpr int kLaunchSeconds = 5;
 
-const device::Entry& load(const std::filesystem::path& library, const Guard& guard) {
+const device::Entry& load(const std::filesystem::path& library, const host::Guard& guard) {
   guard.limit(kLaunchSeconds);
   void* handle = dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL);
   void* entry = handle != nullptr ? dlsym(handle, "ulplab_entry") : nullptr;
@@ -45,7 +45,7 @@ class LayoutTaker final : public device::Describer {
 // One core, which runs the blocks in turn.
 class OneCore final : public Chip, public device::Core {
  public:
-  OneCore(const Plan& plan, AssumedRounding rounding, bool mpfr_only, Guard& guard)
+  OneCore(const Plan& plan, ir::AssumedRounding rounding, bool mpfr_only, host::Guard& guard)
       : plan_(plan),
         guard_(guard),
         entry_(load(plan.library, guard)),
@@ -249,7 +249,7 @@ class OneCore final : public Chip, public device::Core {
   }
 
   const Plan& plan_;
-  Guard& guard_;
+  host::Guard& guard_;
   const device::Entry& entry_;
   Parts parts_;
   Queues queues_;
@@ -264,11 +264,12 @@ class OneCore final : public Chip, public device::Core {
 
 }  // namespace
 
-std::unique_ptr<Chip> load_chip(const Plan& plan, AssumedRounding rounding, bool mpfr_only, Guard& guard) {
+std::unique_ptr<Chip> load_chip(const Plan& plan, ir::AssumedRounding rounding, bool mpfr_only,
+                                host::Guard& guard) {
   return std::make_unique<OneCore>(plan, rounding, mpfr_only, guard);
 }
 
-std::vector<Layout> load_layouts(const Plan& plan, Guard& guard) {
+std::vector<Layout> load_layouts(const Plan& plan, host::Guard& guard) {
   LayoutTaker taker;
   load(plan.library, guard).describe(taker);
   return taker.layouts;

@@ -34,7 +34,8 @@ class Chip {
 };
 
 // These two load and run a user's code, so call them only in a Forked process.
-std::unique_ptr<Chip> load_chip(const Plan& plan, AssumedRounding rounding, bool mpfr_only, Guard& guard);
-std::vector<Layout> load_layouts(const Plan& plan, Guard& guard);
+std::unique_ptr<Chip> load_chip(const Plan& plan, ir::AssumedRounding rounding, bool mpfr_only,
+                                host::Guard& guard);
+std::vector<Layout> load_layouts(const Plan& plan, host::Guard& guard);
 
 }  // namespace ulplab::ascendc

@@ -18,7 +18,7 @@ int64_t extent_of(int64_t rows, int64_t row_bytes, int64_t gap) { return rows * 
 
 // Whether there is anything to move.
 bool check(Parts& parts, const Call& call, const Transfer& transfer) {
-  const Target& target = *parts.plan.target;
+  const target::Target& target = *parts.plan.target;
   if (transfer.padded && !target.padded_copies.value) {
     parts.findings.stop(
         Mistake::unsupported, call,
@@ -85,7 +85,7 @@ void add_atomically(Parts& parts, const Call& call, const GlobalMemory::Span& sp
                         fmt::format("ulplab does not simulate an atomic add of {}", name_of(type)));
   }
   const Type lane = dtype.value_or(type == Element::i16 ? Type::i16 : Type::i32);
-  const Semantics addition{{Op::add, lane, lane}};
+  const ir::Semantics addition{{ir::Op::add, lane, lane}};
   std::vector<uint8_t> held(3 * span.bytes);
   const Cells sum{held.data(), held.data() + span.bytes, held.data() + 2 * span.bytes};
   parts.global.read(call, span, sum);

@@ -9,7 +9,8 @@
 namespace ulplab::ascendc {
 
 std::string Finding::text() const {
-  return fmt::format("{}: {}: {}", file_and_line(file, line), warning ? "warning" : name_of(kind), message);
+  return fmt::format("{}: {}: {}", host::file_and_line(file, line), warning ? "warning" : name_of(kind),
+                     message);
 }
 
 bool add_finding(std::vector<Finding>& findings, const Finding& finding) {

@@ -9,7 +9,7 @@
 
 namespace ulplab::ascendc {
 
-std::string place_of(const Call& call) { return file_and_line(call.site.file, call.site.line); }
+std::string place_of(const Call& call) { return host::file_and_line(call.site.file, call.site.line); }
 
 bool Findings::is_new(const Key& key) {
   const bool seen = std::ranges::any_of(seen_, [&](const Key& other) {
@@ -21,7 +21,7 @@ bool Findings::is_new(const Key& key) {
 }
 
 void Findings::keep(Mistake kind, bool warning, const Call& call, std::string message) {
-  add_finding(fresh_, {kind, warning, shown_path(call.site.file), call.site.line, std::move(message)});
+  add_finding(fresh_, {kind, warning, host::shown_path(call.site.file), call.site.line, std::move(message)});
 }
 
 void Findings::stop(Mistake kind, const Call& call, const std::string& cause) const {

@@ -17,7 +17,7 @@ std::string place_of(const Call& call);
 // The mistakes of a run, each class once for each line. A message is made only the first time.
 class Findings {
  public:
-  explicit Findings(const Guard& guard) : guard_(guard) {}
+  explicit Findings(const host::Guard& guard) : guard_(guard) {}
 
   template <class Describe>
   void add(Mistake kind, const Call& call, Describe describe) {
@@ -49,7 +49,7 @@ class Findings {
   bool is_new(const Key& key);
   void keep(Mistake kind, bool warning, const Call& call, std::string message);
 
-  const Guard& guard_;
+  const host::Guard& guard_;
   std::vector<Key> seen_;
   std::vector<Finding> fresh_;
 };

@@ -18,50 +18,52 @@ using device::Comparison;
 
 // A call's operands: its sources, and what its destination held.
 struct Values {
-  Value a;
-  Value b;
-  Value dst;
+  ir::Value a;
+  ir::Value b;
+  ir::Value dst;
   int mode;
 };
 
-Value shifted_left(const Values& v, bool is_signed) {
+ir::Value shifted_left(const Values& v, bool is_signed) {
   const int width = width_of(v.a.type());
-  const Value moved = v.mode < width ? v.a << v.mode : v.a & 0;
+  const ir::Value moved = v.mode < width ? v.a << v.mode : v.a & 0;
   const double sign = power_of_two(width - 1);
   return is_signed ? (moved & (sign - 1)) | (v.a & sign) : moved;
 }
 
-Value shifted_right(const Values& v, bool is_signed) {
+ir::Value shifted_right(const Values& v, bool is_signed) {
   const int width = width_of(v.a.type());
   const int count = v.mode % device::kRoundingShift;
   if (!is_signed) return count < width ? shr(v.a, count) : v.a & 0;
-  const Value moved = v.a >> std::min(count, width - 1);
+  const ir::Value moved = v.a >> std::min(count, width - 1);
   const bool rounds = v.mode >= device::kRoundingShift && count > 0;
   return rounds ? moved + ((v.a >> std::min(count - 1, width - 1)) & 1) : moved;
 }
 
-Value compared(const Values& v) {
+ir::Value compared(const Values& v) {
   switch (static_cast<Comparison>(v.mode)) {
     case Comparison::lt: return v.a < v.b;
     case Comparison::gt: return v.a > v.b;
     case Comparison::le: return v.a <= v.b;
     case Comparison::ge: return v.a >= v.b;
     case Comparison::eq: return equal(v.a, v.b);
-    default: return append({Op::ne}, std::array<Operand, 2>{v.a, v.b});
+    default: return append({ir::Op::ne}, std::array<ir::Operand, 2>{v.a, v.b});
   }
 }
 
-Value widened_mad(const Values& v) { return mad(cast(v.a, v.dst.type()), cast(v.b, v.dst.type()), v.dst); }
+ir::Value widened_mad(const Values& v) {
+  return mad(cast(v.a, v.dst.type()), cast(v.b, v.dst.type()), v.dst);
+}
 
 struct Row {
   Opcode opcode;
   std::string_view instruction;
-  Value (*meaning)(const Values&, bool is_signed);  // null where bits are only moved
-  std::string_view stand_in{};                      // for a target that does not list it
-  bool on_bits = false;                             // so it takes unsigned types too
+  ir::Value (*meaning)(const Values&, bool is_signed);  // null where bits are only moved
+  std::string_view stand_in{};                          // for a target that does not list it
+  bool on_bits = false;                                 // so it takes unsigned types too
 };
 
-#define ULPLAB_MEANS(expression) [](const Values& v, bool) -> Value { return expression; }
+#define ULPLAB_MEANS(expression) [](const Values& v, bool) -> ir::Value { return expression; }
 constexpr auto kRows = std::to_array<Row>({
     {Opcode::add, "Add", ULPLAB_MEANS(v.a + v.b)},
     {Opcode::sub, "Sub", ULPLAB_MEANS(v.a - v.b)},
@@ -138,30 +140,30 @@ class Maker {
   }
 
   // The program as one instruction.
-  Meaning single(std::string_view name, const InstructionSpec& spec, Type costed_as) const {
+  Meaning single(std::string_view name, const target::InstructionSpec& spec, Type costed_as) const {
     Meaning meaning;
-    for (const Instruction& part : program_.instructions) {
+    for (const ir::Instruction& part : program_.instructions) {
       meaning.program.steps.push_back(step_on(target_, name, spec, part, costed_as, modes_));
       meaning.program.steps.back().operands = part.operands;
     }
     meaning.program.result = program_.result;
-    const Operation whole{Op::add, *lane_type(to_), *lane_type(from_)};
+    const ir::Operation whole{ir::Op::add, *lane_type(to_), *lane_type(from_)};
     meaning.costed = {step_on(target_, name, spec, whole, costed_as, modes_)};
     return meaning;
   }
 
   // The program as the instructions that lowering gives.
-  Meaning several(const Program& program) const {
-    Meaning meaning{lower(program, target_, modes_, software_routine)};
+  Meaning several(const ir::Program& program) const {
+    Meaning meaning{lower::lower(program, target_, modes_, kernels::software_routine)};
     meaning.costed = meaning.program.steps;
     return meaning;
   }
 
-  InstructionSpec spec_for(const Row& row) const {
+  target::InstructionSpec spec_for(const Row& row) const {
     const Type type = *lane_type(to_);
     const bool listed = target_.instructions.contains(row.instruction) || row.stand_in.empty();
     const std::string_view name = listed ? row.instruction : row.stand_in;
-    const InstructionSpec* spec = target_.find(name, type);
+    const target::InstructionSpec* spec = target_.find(name, type);
     if (const auto any = target_.instructions.find(name);
         spec == nullptr && any != target_.instructions.end()) {
       const bool equality = std::ranges::count(any->second.equality_types.value, type) > 0;
@@ -173,15 +175,16 @@ class Maker {
     // A target file does not say which chips have these.
     if (size_of(to_) == 1 || (is_unsigned(to_) && !row.on_bits))
       fail("ulplab's model of {} has no {} for {}", printable(target_.name), call_.name, name_of(to_));
-    InstructionSpec taken = *spec;
-    if (!listed) taken.per_repeat.provenance = std::max(taken.per_repeat.provenance, Provenance::inferred);
+    target::InstructionSpec taken = *spec;
+    if (!listed)
+      taken.per_repeat.provenance = std::max(taken.per_repeat.provenance, target::Provenance::inferred);
     return taken;
   }
 
   Meaning basic(const Row& row) {
     if (from_ != to_ && !(accumulates(row.opcode) && from_ == Element::fp16 && to_ == Element::fp32))
       fail("{} does not take {} into {}", call_.name, name_of(from_), name_of(to_));
-    const InstructionSpec spec = spec_for(row);
+    const target::InstructionSpec spec = spec_for(row);
     if (row.meaning != nullptr) {
       const Type from = *lane_type(from_);
       const Values values{input(program_, from), input(program_, from), input(program_, *lane_type(to_)),
@@ -198,7 +201,7 @@ class Maker {
   // The vendor's own algorithms are the recipes' method=vendor.
   Meaning library(Opcode opcode) {
     const Type type = *lane_type(to_);
-    if (!is_float(type) || !target_.has(Op::exp, type)) lacks("Exp", to_);
+    if (!is_float(type) || !target_.has(ir::Op::exp, type)) lacks("Exp", to_);
     if (opcode == Opcode::log10) {
       program_.result = (ln(input(program_, type)) * std::numbers::log10e).index;
       return several(program_);
@@ -208,7 +211,8 @@ class Maker {
                                   : opcode == Opcode::tanh    ? "tanh"
                                   : opcode == Opcode::sigmoid ? "sigmoid"
                                                               : "log2";
-    return several(build_recipe(*find_named(recipes(), name), {{"method", "vendor"}}, target_, type).program);
+    return several(
+        build_recipe(*find_named(kernels::recipes(), name), {{"method", "vendor"}}, target_, type).program);
   }
 
   // The API's rules for the mode: a conversion that may round must say how, and one that cannot must not.
@@ -242,26 +246,26 @@ class Maker {
     if (!target_.instructions.contains("Cast") ||
         !(copies || (exists && target_.converts(from, scaled ? Type::fp32 : to))))
       fail("{} has no Cast from {} to {}", printable(target_.name), name_of(from_), name_of(to_));
-    const Value a = input(program_, from);
-    Value result = scaled       ? cast(cast(a, Type::fp32) * input(program_, Type::fp32), to)
-                   : from != to ? cast(a, to, rounding)
-                   : copies     ? a
-                                : integral(a, rounding);
+    const ir::Value a = input(program_, from);
+    ir::Value result = scaled       ? cast(cast(a, Type::fp32) * input(program_, Type::fp32), to)
+                       : from != to ? cast(a, to, rounding)
+                       : copies     ? a
+                                    : integral(a, rounding);
     if (size_of(to_) == 1) result = is_unsigned(to_) ? max(min(result, 255), 0) : max(min(result, 127), -128);
     program_.result = result.index;
-    const InstructionSpec& spec = target_.instructions.at("Cast");
-    Meaning meaning = single("Cast", spec, costlier_type(spec, from, to));
+    const target::InstructionSpec& spec = target_.instructions.at("Cast");
+    Meaning meaning = single("Cast", spec, lower::costlier_type(spec, from, to));
     meaning.objection = objection_to(from, to, rounding);
     return meaning;
   }
 
-  const Target& target_;
-  Modes modes_;
+  const target::Target& target_;
+  lower::Modes modes_;
   const Call& call_;
   int mode_;
   Element to_;
   Element from_;
-  Program program_;
+  ir::Program program_;
 };
 
 }  // namespace
@@ -288,21 +292,21 @@ Meaning& InstructionSet::look_up(const Call& call, const Key& key) {
 
 int64_t InstructionSet::cycles_of(const Meaning& meaning, int64_t elements) const {
   int64_t cycles = 0;
-  for (const Step& step : meaning.costed) cycles += ulplab::cycles_of(step, *plan_.target, elements);
+  for (const lower::Step& step : meaning.costed) cycles += lower::cycles_of(step, *plan_.target, elements);
   return cycles;
 }
 
 std::vector<std::string> InstructionSet::assumed() const {
-  Lowered all;
+  lower::Lowered all;
   for (const auto& entry : found_)
     all.steps.insert(all.steps.end(), entry.second.costed.begin(), entry.second.costed.end());
   return all.assumed();
 }
 
-Provenance InstructionSet::provenance() const {
-  Provenance provenance = Provenance::documented;
+target::Provenance InstructionSet::provenance() const {
+  target::Provenance provenance = target::Provenance::documented;
   for (const auto& entry : found_) {
-    for (const Step& step : entry.second.costed)
+    for (const lower::Step& step : entry.second.costed)
       provenance = step.instruction.empty() ? provenance : std::max(provenance, step.cost_provenance);
   }
   return provenance;

@@ -14,16 +14,16 @@ using device::Opcode;
 
 // An API call's meaning and cost on one target.
 struct Meaning {
-  Lowered program;  // of a, b and the old dst; empty for a call that only moves bits
-  std::optional<Machine> machine{};
-  std::vector<Step> costed{};
+  lower::Lowered program;  // of a, b and the old dst; empty for a call that only moves bits
+  std::optional<exec::Machine> machine{};
+  std::vector<lower::Step> costed{};
   std::string objection{};  // where the chip lacks its mode
 };
 
 // Gives each call the semantics and the cost of the target's instruction.
 class InstructionSet {
  public:
-  InstructionSet(const Plan& plan, AssumedRounding rounding, bool mpfr_only, Findings& findings)
+  InstructionSet(const Plan& plan, ir::AssumedRounding rounding, bool mpfr_only, Findings& findings)
       : plan_(plan), rounding_(rounding), mpfr_only_(mpfr_only), findings_(findings) {}
 
   // Stops the run if the chip has no such instruction in these types.
@@ -38,7 +38,7 @@ class InstructionSet {
 
   // Of all that have been found: those whose bits are not known, and the least sure of their costs.
   std::vector<std::string> assumed() const;
-  Provenance provenance() const;
+  target::Provenance provenance() const;
   size_t size() const { return found_.size(); }
 
  private:
@@ -63,7 +63,7 @@ class InstructionSet {
   Meaning& look_up(const Call& call, const Key& key);
 
   const Plan& plan_;
-  AssumedRounding rounding_;
+  ir::AssumedRounding rounding_;
   bool mpfr_only_;
   Findings& findings_;
   std::map<Key, Meaning> found_;

@@ -11,7 +11,7 @@ namespace {
 constexpr int kAicoreOf310B = 300;
 
 void require_register(Parts& parts, const Call& call) {
-  const Target& target = *parts.plan.target;
+  const target::Target& target = *parts.plan.target;
   if (target.aicore.value != kAicoreOf310B) return;
   parts.findings.stop(
       Mistake::unsupported, call,

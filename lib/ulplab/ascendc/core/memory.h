@@ -81,9 +81,9 @@ class Memory {
 
   int64_t size_;
   Starts starts_;
-  Mapping bytes_;
-  Mapping unknown_;
-  Mapping origin_;
+  host::Mapping bytes_;
+  host::Mapping unknown_;
+  host::Mapping origin_;
   std::vector<uint64_t> set_up_;  // the turn in which each page was
   uint64_t turn_ = 1;
   std::optional<uint8_t> fill_;

@@ -25,7 +25,7 @@ struct Timing {
   int64_t cores = 0;
   int64_t buffer_bytes = 0;   // the most that a block reserves or needs
   int64_t touched_bytes = 0;  // the highest address that one touches
-  Provenance provenance = Provenance::documented;
+  target::Provenance provenance = target::Provenance::documented;
 
   // The busiest pipeline.
   std::string_view bottleneck() const;

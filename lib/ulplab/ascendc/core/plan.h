@@ -51,8 +51,8 @@ struct Argument {
 // All that is needed to launch a compiled operator.
 struct Plan {
   std::filesystem::path library;
-  std::shared_ptr<const Target> target;
-  Modes modes{};
+  std::shared_ptr<const target::Target> target;
+  lower::Modes modes{};
   Type dtype = Type::fp32;
   std::string file;  // with `line`, the place of the entry point
   int line = 0;
@@ -64,7 +64,7 @@ struct Plan {
   bool probing = false;                    // the length is not known yet, so nothing is out of bounds
   Spelling spelling = current_spelling();  // of options in findings, whichever thread starts the launch
 
-  std::string place() const { return file_and_line(file, line); }
+  std::string place() const { return host::file_and_line(file, line); }
   // The position of the argument that is scored.
   size_t output() const {
     return std::ranges::find_if(arguments, is_scored, &Argument::role) - arguments.begin();

@@ -23,14 +23,14 @@ struct Partial {
 // Nothing stands for lanes that are masked out.
 using Slot = std::optional<Partial>;
 
-Slot combined(const Semantics& step, const Slot& a, const Slot& b) {
+Slot combined(const ir::Semantics& step, const Slot& a, const Slot& b) {
   if (!a || !b) return a ? a : b;
   const Bits value = apply(step, a->value, b->value);
   return Partial{value, value == a->value ? a->lane : b->lane, a->origin != 0 ? a->origin : b->origin};
 }
 
 // Halves the row until each slot stands for `width` of them.
-void fold(const Semantics& step, std::vector<Slot>& row, int64_t width) {
+void fold(const ir::Semantics& step, std::vector<Slot>& row, int64_t width) {
   for (; width > 1 && row.size() > 1; width = (width + 1) / 2) {
     for (size_t i = 0; i < row.size(); i += 2)
       row[i / 2] = combined(step, row[i], i + 1 < row.size() ? row[i + 1] : Slot());
@@ -67,7 +67,7 @@ void check_work_tensor(Parts& parts, const Call& call, const Local& work, int64_
 void reduce(Parts& parts, const Call& call, const device::Reduction& reduction) {
   const Meaning& meaning =
       parts.instructions.find(call, reduction.opcode, 0, reduction.dst.type, reduction.src.type);
-  const Semantics& step = meaning.program.steps[meaning.program.result];
+  const ir::Semantics& step = meaning.program.steps[meaning.program.result];
   const int size = size_of(reduction.src.type);
   const Lanes lanes(parts, call, reduction.extent, size);
   if (lanes.end() == 0) return;

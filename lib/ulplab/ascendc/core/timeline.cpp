@@ -36,7 +36,7 @@ void Timeline::hold(Pipe pipe, int64_t until) {
 }
 
 int64_t Timeline::copy_cycles(Pipe pipe, int64_t bytes) const {
-  const Target& target = *plan_.target;
+  const target::Target& target = *plan_.target;
   const double rate = (pipe == Pipe::copy_in ? target.copy_in_gb_per_s : target.copy_out_gb_per_s).value;
   return rate == 0 ? 0
                    : static_cast<int64_t>(

@@ -9,14 +9,14 @@ namespace {
 
 constexpr int64_t kSimulatedBytes = int64_t{64} << 20;
 
-int64_t capacity_of(const Target& target) {
+int64_t capacity_of(const target::Target& target) {
   const auto bytes = static_cast<int64_t>(target.buffer_bytes.value);
   return bytes == 0 ? kSimulatedBytes : std::min(bytes, kSimulatedBytes);
 }
 
 }  // namespace
 
-UnifiedBuffer::UnifiedBuffer(const Target& target, Findings& findings)
+UnifiedBuffer::UnifiedBuffer(const target::Target& target, Findings& findings)
     : target_(target),
       findings_(findings),
       memory_(kSimulatedBytes, Memory::Starts::unknown),

@@ -12,7 +12,7 @@ using device::Local;
 // A core's own memory. It is larger than the chip's, so that a run can go on past an overflow.
 class UnifiedBuffer {
  public:
-  UnifiedBuffer(const Target& target, Findings& findings);
+  UnifiedBuffer(const target::Target& target, Findings& findings);
 
   int64_t capacity() const { return capacity_; }
 
@@ -46,7 +46,7 @@ class UnifiedBuffer {
  private:
   void object(const Call& call, const Local& at, int64_t count, const char* operand, int alignment);
 
-  const Target& target_;
+  const target::Target& target_;
   Findings& findings_;
   Memory memory_;
   int64_t capacity_;

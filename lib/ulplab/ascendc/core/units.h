@@ -11,7 +11,7 @@ namespace ulplab::ascendc {
 
 // What the units of a core share.
 struct Parts {
-  Parts(const Plan& launch, AssumedRounding rounding, bool mpfr_only, const Guard& guard)
+  Parts(const Plan& launch, ir::AssumedRounding rounding, bool mpfr_only, const host::Guard& guard)
       : plan(launch),
         findings(guard),
         buffer(*launch.target, findings),

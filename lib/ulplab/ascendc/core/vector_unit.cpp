@@ -19,7 +19,7 @@ struct Batch {
   int64_t count = 0;
   const Bits* results = nullptr;
   bool known = true;
-  std::array<uint8_t, kBlockLanes> origins;  // where not all are known
+  std::array<uint8_t, exec::kBlockLanes> origins;  // where not all are known
 };
 
 // Whether computing many repeats at once could read what an earlier one of them writes.
@@ -32,7 +32,7 @@ bool feeds_back(const Placed& dst, const Placed& source) {
 
 // Runs the lanes, `step` at a time, and hands each batch to `write`.
 template <class Write>
-void run(Parts& parts, const Call& call, Machine& machine, const Lanes& lanes, const Sources& sources,
+void run(Parts& parts, const Call& call, exec::Machine& machine, const Lanes& lanes, const Sources& sources,
          int64_t step, Write write) {
   Batch batch;
   batch.known =
@@ -129,8 +129,8 @@ void compute(Parts& parts, const Call& call, const device::Vector& vector) {
   const bool reads_dst = accumulates(vector.opcode);
   const Sources sources = {&a, vector.b.type == Element::other ? nullptr : &b, reads_dst ? &dst : nullptr};
   const bool by_repeat = feeds_back(dst, a) || feeds_back(dst, b) || (reads_dst && !dst.packed());
-  run(parts, call, *meaning.machine, lanes, sources, by_repeat ? lanes.per_repeat() : int64_t{kBlockLanes},
-      [&](const Batch& batch) {
+  run(parts, call, *meaning.machine, lanes, sources,
+      by_repeat ? lanes.per_repeat() : int64_t{exec::kBlockLanes}, [&](const Batch& batch) {
         if (batch.known && lanes.dense() && dst.packed()) {
           dst.store(batch.first, batch.count, batch.results);
           return mark(dst.at(batch.first), batch.count * dst.size(), 0);
@@ -163,7 +163,7 @@ void compare(Parts& parts, const Call& call, const device::Vector& vector) {
   const Placed b(parts, call, lanes, vector.b, "second source");
   const int64_t bytes = (lanes.end() + 7) / 8;
   const Cells dst = parts.buffer.access(call, vector.dst.at, bytes, "destination");
-  run(parts, call, *meaning.machine, lanes, {&a, &b, nullptr}, kBlockLanes, [&](const Batch& batch) {
+  run(parts, call, *meaning.machine, lanes, {&a, &b, nullptr}, exec::kBlockLanes, [&](const Batch& batch) {
     for (int64_t i = 0; i < batch.count; i += 8) {
       const Cells cell = dst + (batch.first + i) / 8;
       unsigned bits = 0;

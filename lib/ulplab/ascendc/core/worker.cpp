@@ -18,23 +18,25 @@ struct LaunchOrder {
 };
 
 // `start` runs in the child, and returns what answers each request there.
-Forked fork_for(const Plan& plan, const std::function<Forked::Answer(Guard&)>& start) {
+host::Forked fork_for(const Plan& plan, const std::function<host::Forked::Answer(host::Guard&)>& start) {
   const SpellingScope spelling(plan.spelling);
   return {"the operator", plan.place(), start};
 }
 
-Outcome in_child(const Plan& plan, const std::function<Outcome(Guard&)>& work) {
-  const auto start = [&](Guard& guard) { return [&](const std::string&) { return to_bytes(work(guard)); }; };
+Outcome in_child(const Plan& plan, const std::function<Outcome(host::Guard&)>& work) {
+  const auto start = [&](host::Guard& guard) {
+    return [&](const std::string&) { return to_bytes(work(guard)); };
+  };
   return outcome_from(fork_for(plan, start).ask());
 }
 
 }  // namespace
 
-Worker::Worker(const Plan& plan, AssumedRounding rounding, bool mpfr_only)
+Worker::Worker(const Plan& plan, ir::AssumedRounding rounding, bool mpfr_only)
     : plan_(plan),
       capacity_((kLeastCapacity + plan.length - 1) / plan.length * plan.length),
       shared_(3 * capacity_ * sizeof(Bits), true),
-      process_(fork_for(plan, [&](Guard& guard) {
+      process_(fork_for(plan, [&](host::Guard& guard) {
         const std::shared_ptr<Chip> chip = load_chip(plan, rounding, mpfr_only, guard);
         return [this, chip](const std::string& request) { return serve(*chip, request); };
       })) {}
@@ -66,15 +68,16 @@ Outcome Worker::run(std::span<const Bits> x, std::span<const Bits> y, std::span<
 }
 
 Outcome launch_once(const Plan& plan) {
-  return in_child(plan, [&](Guard& guard) {
-    const std::unique_ptr<Chip> chip = load_chip(plan, AssumedRounding::nearest, false, guard);
+  return in_child(plan, [&](host::Guard& guard) {
+    const std::unique_ptr<Chip> chip = load_chip(plan, ir::AssumedRounding::nearest, false, guard);
     chip->launch({}, {}, {}, Watch::nothing, 0);
     return chip->take_outcome();
   });
 }
 
 std::vector<Layout> layouts_of(const Plan& plan) {
-  return in_child(plan, [&](Guard& guard) { return Outcome{.layouts = load_layouts(plan, guard)}; }).layouts;
+  return in_child(plan, [&](host::Guard& guard) { return Outcome{.layouts = load_layouts(plan, guard)}; })
+      .layouts;
 }
 
 }  // namespace ulplab::ascendc

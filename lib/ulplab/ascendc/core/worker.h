@@ -9,7 +9,7 @@ namespace ulplab::ascendc {
 // A process that launches an operator on the inputs that it is given. The plan must outlive it.
 class Worker {
  public:
-  explicit Worker(const Plan& plan, AssumedRounding rounding = AssumedRounding::nearest,
+  explicit Worker(const Plan& plan, ir::AssumedRounding rounding = ir::AssumedRounding::nearest,
                   bool mpfr_only = false);
 
   // Makes as many launches as the inputs need. The outcome is empty if nothing is watched and nothing is new.
@@ -25,8 +25,8 @@ class Worker {
 
   const Plan& plan_;
   size_t capacity_;
-  Mapping shared_;
-  Forked process_;
+  host::Mapping shared_;
+  host::Forked process_;
 };
 
 // Makes one launch with no inputs, in a process of its own.

@@ -8,7 +8,7 @@
 
 namespace ulplab::ascendc {
 
-Given::Given(const LaunchOptions& launch) {
+Given::Given(const score::LaunchOptions& launch) {
   for (const auto& [key, texts] :
        {std::pair{"args", &launch.arguments}, std::pair{"tiling", &launch.tiling},
         std::pair{"attr", &launch.attributes}, std::pair{"bind", &launch.bindings}}) {

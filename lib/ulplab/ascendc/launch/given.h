@@ -19,7 +19,7 @@ struct Assignment {
 class Given {
  public:
   // Throws on an item that is malformed or is given twice.
-  explicit Given(const LaunchOptions& launch);
+  explicit Given(const score::LaunchOptions& launch);
 
   // All the items of one option, in order.
   std::vector<Assignment*> of(std::string_view key);

@@ -32,7 +32,7 @@ std::vector<int64_t> parse_shape(std::string_view text) {
   return shape;
 }
 
-std::vector<int64_t> row_shape(const LaunchOptions& launch, std::optional<int64_t> length) {
+std::vector<int64_t> row_shape(const score::LaunchOptions& launch, std::optional<int64_t> length) {
   const int64_t row = launch.row.value();
   if (!length) return {std::min(kDefaultRows, kLongestLaunch / row), row};
   if (*length % row != 0)
@@ -54,7 +54,7 @@ bool names_the_length(std::string_view name) {
                           "numelements", "nelements", "elementnum", "elemnum", "elementcount", "datanum"});
 }
 
-Length length_from_options(const LaunchOptions& launch, Given& given) {
+Length length_from_options(const score::LaunchOptions& launch, Given& given) {
   Length length{parse_shape(launch.length.value_or("16384")),
                 launch.length ? option_text("length") : "the default", launch.length.has_value()};
   for (const char* key : {"tiling", "args"}) {
@@ -75,7 +75,7 @@ Length length_from_options(const LaunchOptions& launch, Given& given) {
   return length;
 }
 
-Length probed_length(const LaunchOptions& launch, const Length& assumed, int64_t covered, Type dtype) {
+Length probed_length(const score::LaunchOptions& launch, const Length& assumed, int64_t covered, Type dtype) {
   // DataCopy drops the tail of a row that is no whole number of blocks.
   const int64_t short_by = (assumed.elements() - covered) * size_of(element_of(dtype));
   if (launch.row && short_by > 0 && short_by < device::kBlockBytes) return assumed;

@@ -32,7 +32,7 @@ struct BuiltKernel {
 };
 
 BuiltKernel build_kernel(const Request& request, const WarningSink& warn, bool by_clang) {
-  const LaunchOptions& launch = request.launch;
+  const score::LaunchOptions& launch = request.launch;
   Given given(launch);
   Reading reading = read_operator(request, given, by_clang, warn);
   if (launch.row) given = Given(with_row_defaults(launch, *reading.entry, reading.host));
@@ -114,7 +114,8 @@ Planned complete_plan(const Request& request, BuiltKernel built, const WarningSi
   plan.length = length.elements();
   lay_out(request, reading.host, tiling, all, plan);
 
-  Setup setup{reading.entry->name, shown_path(reading.host.file.string()), length.shape, length.from, fields};
+  Setup setup{reading.entry->name, host::shown_path(reading.host.file.string()), length.shape, length.from,
+              fields};
   setup.attributes = {tiling.attributes.begin(), tiling.attributes.end()};
   for (const Assigned& one : all) {
     if (one.binding != nullptr) setup.bindings.emplace_back(one.argument.name, one.binding->value);
@@ -145,7 +146,7 @@ Planned plan_launch(const Request& request, const WarningSink& warn) {
   try {
     return plan_with(request, warn, false);
   } catch (const NeedsClang&) {
-    if (!can_turn_to_clang()) throw;
+    if (!host::can_turn_to_clang()) throw;
     return plan_with(request, warn, true);
   }
 }

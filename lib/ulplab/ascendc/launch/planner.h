@@ -11,9 +11,9 @@ using NamedValues = std::vector<std::pair<std::string, std::string>>;
 
 struct Request {
   OperatorFiles files;
-  LaunchOptions launch;
-  std::shared_ptr<const Target> target;
-  Modes modes{};
+  score::LaunchOptions launch;
+  std::shared_ptr<const target::Target> target;
+  lower::Modes modes{};
   std::optional<Type> dtype{};     // if empty, the operator's own
   std::filesystem::path folder{};  // that relative paths start from
 };

@@ -12,8 +12,8 @@
 namespace ulplab::ascendc {
 namespace {
 
-Compilation settings_for(const Request& request, bool by_clang) {
-  Compilation settings;
+host::Compilation settings_for(const Request& request, bool by_clang) {
+  host::Compilation settings;
   settings.subject = request.files.kernel.string();
   settings.definitions = request.launch.definitions;
   settings.by_clang = by_clang;
@@ -27,7 +27,7 @@ Compilation settings_for(const Request& request, bool by_clang) {
 }
 
 // A host that does not build is left out, if the options give the tiling fields in its place.
-Host host_of(const Request& request, const Compilation& settings, const WarningSink& warn) {
+Host host_of(const Request& request, const host::Compilation& settings, const WarningSink& warn) {
   if (!request.files.host_folder) return {};
   try {
     return build_host({*request.files.host_folder, request.files.kernel.stem().string(), settings.definitions,
@@ -43,10 +43,11 @@ Host host_of(const Request& request, const Compilation& settings, const WarningS
 
 // The vendor's build writes NAME_tiling_data.h. Its structs are declared in another way here, so an empty
 // header stands in for it. A real file of that name is found first.
-void stand_in_for_generated_header(const std::string& kernel_text, const Host& host, Compilation& settings) {
+void stand_in_for_generated_header(const std::string& kernel_text, const Host& host,
+                                   host::Compilation& settings) {
   if (kernel_text.find("__NPU_TILING__") == std::string::npos && host.tiling_structs.empty()) return;
-  std::vector<HeaderText> headers;
-  for (const std::string& name : included_names(kernel_text)) {
+  std::vector<host::HeaderText> headers;
+  for (const std::string& name : host::included_names(kernel_text)) {
     if (name.ends_with("_tiling_data.h") && name.find('/') == std::string::npos)
       headers.push_back({name, ""});
   }
@@ -76,7 +77,7 @@ Reading choose_combination(const Host& host, std::optional<Type> dtype) {
     if (dtype.value_or(*own) == own) return {std::move(typed), own};
     if (std::ranges::count(offered, ulplab::name_of(*own)) == 0) offered.emplace_back(ulplab::name_of(*own));
   }
-  const std::string file = printable(shown_path(host.file.string()));
+  const std::string file = printable(host::shown_path(host.file.string()));
   if (offered.empty())
     fail("{}: {} has no form from fp16, bf16 or fp32 to the same type, which is what ulplab scores", file,
          printable(host.name));
@@ -85,13 +86,13 @@ Reading choose_combination(const Host& host, std::optional<Type> dtype) {
 }
 
 // Defines the macro, unless the user or an earlier step has.
-void define(Compilation& settings, const std::string& name, std::string_view value) {
+void define(host::Compilation& settings, const std::string& name, std::string_view value) {
   const auto same = [&](const std::string& other) { return other.substr(0, other.find('=')) == name; };
   if (std::ranges::none_of(settings.definitions, same))
     settings.definitions.push_back(fmt::format("{}={}", name, value));
 }
 
-void define_port_types(Compilation& settings, const std::vector<Port>& ports, Type dtype) {
+void define_port_types(host::Compilation& settings, const std::vector<Port>& ports, Type dtype) {
   for (const Port& port : ports) {
     const std::string name = boost::to_upper_copy(port.name, std::locale::classic());
     define(settings, "DTYPE_" + name, name_of(type_of(port, dtype)));
@@ -100,7 +101,7 @@ void define_port_types(Compilation& settings, const std::vector<Port>& ports, Ty
   }
 }
 
-void define_parameter_types(Compilation& settings, const KernelSource& source, const EntryPoint& entry,
+void define_parameter_types(host::Compilation& settings, const KernelSource& source, const EntryPoint& entry,
                             std::optional<Type> dtype) {
   const Element type = element_of(dtype.value_or(Type::fp32));
   for (const std::string& macro : source.open_dtypes()) define(settings, macro, name_of(type));
@@ -158,7 +159,7 @@ std::string invented_tiling(const KernelSource& source, const EntryPoint& entry,
   return members.empty() ? "" : invented_struct(type.empty() ? kInventedTiling : type, members, given);
 }
 
-void read_kernel(const Request& request, const Compilation& settings, const std::string& declarations,
+void read_kernel(const Request& request, const host::Compilation& settings, const std::string& declarations,
                  Reading& reading) {
   reading.source = std::make_unique<KernelSource>(request.files.kernel, settings, declarations);
   reading.entry = &reading.source->entry(request.files.entry, reading.host.name);
@@ -172,10 +173,10 @@ Element type_of(const Port& port, Type dtype) {
 
 // The entry point's parameters say which macros the vendor's build would define, so the kernel is read twice.
 Reading read_operator(const Request& request, Given& given, bool by_clang, const WarningSink& warn) {
-  Compilation settings = settings_for(request, by_clang);
+  host::Compilation settings = settings_for(request, by_clang);
   Reading reading = choose_combination(host_of(request, settings, warn), request.dtype);
   const Host& host = reading.host;
-  stand_in_for_generated_header(bytes_of(request.files.kernel).value_or(""), host, settings);
+  stand_in_for_generated_header(host::bytes_of(request.files.kernel).value_or(""), host, settings);
   define(settings, "__CCE_AICORE__", fmt::format("{}", request.target->aicore.value));
   for (const auto* ports : {&host.inputs, &host.outputs})
     define_port_types(settings, *ports, reading.dtype.value_or(Type::fp32));
@@ -195,7 +196,7 @@ Reading read_operator(const Request& request, Given& given, bool by_clang, const
 }
 
 void read_for_key(const Request& request, uint64_t key, Reading& reading) {
-  Compilation settings = reading.source->settings();
+  host::Compilation settings = reading.source->settings();
   define(settings, "TILING_KEY_VAR", fmt::format("{}UL", key));
   read_kernel(request, settings, reading.source->declarations(), reading);
 }

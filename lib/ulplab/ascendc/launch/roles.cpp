@@ -120,8 +120,9 @@ Type dtype_by_pointers(const EntryPoint& entry, const Parameters& all, std::opti
     for (const Type type : {Type::fp16, Type::bf16, Type::fp32}) {
       if (parameter.type != name_of(element_of(type)) || !has_dtype(all[i].argument.role)) continue;
       if (dtype && dtype != type)
-        fail("{}: {} points to {}, which contradicts the dtype {}", file_and_line(entry.file, entry.line),
-             printable(parameter.name), parameter.type, ulplab::name_of(*dtype));
+        fail("{}: {} points to {}, which contradicts the dtype {}",
+             host::file_and_line(entry.file, entry.line), printable(parameter.name), parameter.type,
+             ulplab::name_of(*dtype));
       dtype = type;
     }
   }

@@ -26,9 +26,10 @@ std::optional<Affine> affine_named(std::string_view name) {
   return std::nullopt;
 }
 
-std::string eps_of(const LaunchOptions& launch) { return launch.eps.value_or("1e-5"); }
+std::string eps_of(const score::LaunchOptions& launch) { return launch.eps.value_or("1e-5"); }
 
-LaunchOptions with_row_defaults(LaunchOptions launch, const EntryPoint& entry, const Host& host) {
+score::LaunchOptions with_row_defaults(score::LaunchOptions launch, const EntryPoint& entry,
+                                       const Host& host) {
   Given given(launch);
   std::vector<std::string> tensors;
   std::vector<std::string> statistics;
@@ -53,7 +54,8 @@ LaunchOptions with_row_defaults(LaunchOptions launch, const EntryPoint& entry, c
   return launch;
 }
 
-std::optional<std::string> row_value(std::string_view name, const LaunchOptions& launch, int64_t length) {
+std::optional<std::string> row_value(std::string_view name, const score::LaunchOptions& launch,
+                                     int64_t length) {
   if (!launch.row) return std::nullopt;
   if (names_eps(name)) return eps_of(launch);
   if (is_one_of(letters_of(name), {"row", "rowlength", "rowlen", "rowsize", "cols", "columns", "colnum",

@@ -17,13 +17,15 @@ std::optional<Affine> affine_named(std::string_view name);
 
 bool names_eps(std::string_view name);
 
-std::string eps_of(const LaunchOptions& launch);
+std::string eps_of(const score::LaunchOptions& launch);
 
 // The launch with gamma bound to 1, beta to 0, outputs such as the mean left unscored, and the host's eps
 // attribute set, where the user has not said otherwise.
-LaunchOptions with_row_defaults(LaunchOptions launch, const EntryPoint& entry, const Host& host);
+score::LaunchOptions with_row_defaults(score::LaunchOptions launch, const EntryPoint& entry,
+                                       const Host& host);
 
 // The value of a field or an argument that is named like the row's length, the number of rows or eps.
-std::optional<std::string> row_value(std::string_view name, const LaunchOptions& launch, int64_t length);
+std::optional<std::string> row_value(std::string_view name, const score::LaunchOptions& launch,
+                                     int64_t length);
 
 }  // namespace ulplab::ascendc

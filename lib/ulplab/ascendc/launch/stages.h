@@ -60,10 +60,10 @@ struct Length {
   int64_t elements() const;
 };
 
-Length length_from_options(const LaunchOptions& launch, Given& given);
+Length length_from_options(const score::LaunchOptions& launch, Given& given);
 
 // The length that a probe launch has shown, given the number of elements that its blocks cover.
-Length probed_length(const LaunchOptions& launch, const Length& assumed, int64_t covered, Type dtype);
+Length probed_length(const score::LaunchOptions& launch, const Length& assumed, int64_t covered, Type dtype);
 
 // Whether a field or an argument of this name is taken to be the number of elements.
 bool names_the_length(std::string_view name);
@@ -81,7 +81,7 @@ std::filesystem::path library_for(const Request& request, const Reading& reading
 
 // Fills the tiling data and the arguments that are passed by value, and returns each field's value as text.
 // The length becomes known if a field is set to it. Throws if the kernel reads a field that has no value.
-NamedValues set_values(const LaunchOptions& launch, const Reading& reading, const Tiling& tiling,
+NamedValues set_values(const score::LaunchOptions& launch, const Reading& reading, const Tiling& tiling,
                        const std::vector<Layout>& layouts, Given& given, Parameters& all, Length& length);
 
 // tensors.cpp

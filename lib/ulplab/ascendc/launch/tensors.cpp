@@ -23,18 +23,18 @@ bool is_number(const std::string& text) {
   }
 }
 
-std::string file_contents(const DumpName& name, Element type) {
+std::string file_contents(const dump::DumpName& name, Element type) {
   const std::optional<Type> dtype = dtype_of(type);
   if (!dtype) {
     std::error_code ignored;
     const uintmax_t size = std::filesystem::file_size(name.path, ignored);
-    if (format_by_extension(name.path).value_or(DumpFormat::raw) != DumpFormat::raw ||
+    if (dump::format_by_extension(name.path).value_or(dump::DumpFormat::raw) != dump::DumpFormat::raw ||
         size % size_of(type) != 0 || size > static_cast<uintmax_t>(kLongestLaunch * size_of(type)))
       fail("a tensor of {} is read only from a raw file of at most {} whole elements", name_of(type),
            with_commas(kLongestLaunch));
-    return bytes_of(name.path).value_or("");
+    return host::bytes_of(name.path).value_or("");
   }
-  const auto reader = DumpFile(name).read_as(*dtype);
+  const auto reader = dump::DumpFile(name).read_as(*dtype);
   std::string bytes;
   std::vector<Bits> piece(size_t{1} << 16U);
   for (size_t count = piece.size(); count == piece.size();) {
@@ -68,7 +68,7 @@ void bind_input(const Request& request, const Assignment& given, const Plan& pla
 Binding read_binding(const Assignment& binding, Element type, const std::filesystem::path& folder) {
   try {
     if (is_number(binding.value)) return {encode(type, binding.value)};
-    const DumpName name = parse_dump_name(binding.value, folder);
+    const dump::DumpName name = dump::parse_dump_name(binding.value, folder);
     if (std::error_code ignored; !std::filesystem::exists(name.path, ignored))
       fail("{} is no number and no file", in_quotes(binding.value));
     std::string bytes = file_contents(name, type);

@@ -41,7 +41,7 @@ bool set_from_options(Given& given, const Field& field, std::string& bytes, bool
 }
 
 // Sets the field if its name says what it holds: the length, or in a launch over rows, their shape or eps.
-bool set_by_name(const LaunchOptions& launch, const Field& field, std::string& bytes, Length& length) {
+bool set_by_name(const score::LaunchOptions& launch, const Field& field, std::string& bytes, Length& length) {
   std::optional<std::string> value = row_value(field.name, launch, length.elements());
   if (!value && names_the_length(field.name) && !dtype_of(field.type)) {
     value = std::to_string(length.elements());
@@ -72,7 +72,7 @@ bool needs_value(const Reading& reading, const Layout& layout, const Field& fiel
 
 }  // namespace
 
-NamedValues set_values(const LaunchOptions& launch, const Reading& reading, const Tiling& tiling,
+NamedValues set_values(const score::LaunchOptions& launch, const Reading& reading, const Tiling& tiling,
                        const std::vector<Layout>& layouts, Given& given, Parameters& all, Length& length) {
   const EntryPoint& entry = *reading.entry;
   const int tiling_at = tiling_argument(all);
@@ -104,7 +104,7 @@ NamedValues set_values(const LaunchOptions& launch, const Reading& reading, cons
   given.require_used("tiling", "tiling field", names);
   given.require_used("bind", "value to bind", names);
   given.require_used("attr", "attribute", names);
-  const std::string kernel = file_and_line(entry.file, entry.line) + ": " + printable(entry.name);
+  const std::string kernel = host::file_and_line(entry.file, entry.line) + ": " + printable(entry.name);
   if (tiling_at >= 0 && all[tiling_at].argument.contents.empty() &&
       reading.source->casts(all[tiling_at].argument.name))
     fail(

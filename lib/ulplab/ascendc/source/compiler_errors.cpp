@@ -41,7 +41,7 @@ struct Place {
   std::string file;
   int64_t line = 0;
 
-  std::string text() const { return file_and_line(file, line); }
+  std::string text() const { return host::file_and_line(file, line); }
 };
 
 // FILE:LINE or FILE:LINE:COLUMN.
@@ -154,7 +154,7 @@ std::string full_name(const Unknown& unknown) {
 }
 
 std::string source_line(const Place& place) {
-  const std::vector<std::string> lines = split(bytes_of(place.file).value_or(""), "\n");
+  const std::vector<std::string> lines = split(host::bytes_of(place.file).value_or(""), "\n");
   return place.line >= 1 && place.line <= std::ssize(lines) ? lines[place.line - 1] : "";
 }
 
@@ -178,7 +178,7 @@ class Summary {
   bool is_ours(const Place& place) const { return place.file.starts_with(headers_); }
 
   bool is_users(const Place& place) const {
-    return place.file.starts_with('/') && !is_ours(place) && !is_system_file(place.file);
+    return place.file.starts_with('/') && !is_ours(place) && !host::is_system_file(place.file);
   }
 
   std::optional<Place> users_place(const Diagnostic& error) const {
@@ -229,7 +229,7 @@ class Summary {
           in_quotes(header), option_text("include"));
     }
     if (is_users(error.place)) {
-      const std::string start = bytes_of(error.place.file).value_or("").substr(0, 2);
+      const std::string start = host::bytes_of(error.place.file).value_or("").substr(0, 2);
       if (start == "\xff\xfe" || start == "\xfe\xff")
         return "the compiler cannot read UTF-16; save it as UTF-8";
       if (contains(source_line(error.place), "<<<")) {

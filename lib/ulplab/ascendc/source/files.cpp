@@ -49,7 +49,7 @@ std::string source_of(const fs::path& file) {
   if (const uintmax_t size = fs::file_size(file, error); !error && size > kLargestSource)
     fail("{} has {} bytes, and a kernel file may have {}", in_quotes(file.string()), with_commas(size),
          with_commas(kLargestSource));
-  const std::optional<std::string> text = bytes_of(file);
+  const std::optional<std::string> text = host::bytes_of(file);
   if (!text)
     fail("cannot read kernel file {}: {}", in_quotes(file.string()),
          error ? error.message() : "it is not readable");

@@ -37,8 +37,8 @@ struct PrintedRecord {
 };
 
 struct Answer {
-  Child child;
-  Ending ending;
+  host::Child child;
+  host::Ending ending;
   std::vector<PrintedRecord> records;
 
   const PrintedRecord* find(std::string_view kind) const {
@@ -48,12 +48,12 @@ struct Answer {
 };
 
 Answer ask(const fs::path& program, Words arguments) {
-  const ScratchFolder scratch;
+  const host::ScratchFolder scratch;
   const fs::path file = scratch.folder() / "answer";
   arguments.insert(arguments.begin(), program);
   Answer answer{{arguments, kHostTimeLimit, {"ULPLAB_ANSWER=" + file.string()}}, {}, {}};
   answer.ending = run_child(answer.child);
-  const Words words = split(bytes_of(file).value_or(""), std::string_view("\0", 1));
+  const Words words = split(host::bytes_of(file).value_or(""), std::string_view("\0", 1));
   for (size_t i = 0; i + 4 < words.size(); i += 4)
     answer.records.push_back({words[i], {words[i + 1], words[i + 2], words[i + 3]}});
   return answer;
@@ -62,7 +62,8 @@ Answer ask(const fs::path& program, Words arguments) {
 // How it ended, and what it said that may tell why.
 std::string failure_of(const Answer& answer, const std::string& circumstances = "") {
   std::string text = answer.find("failed") != nullptr ? "failed" : ending_text(answer.ending, answer.child);
-  if (answer.ending.how == Ending::How::signalled && answer.ending.code == SIGFPE) text = "divided by zero";
+  if (answer.ending.how == host::Ending::How::signalled && answer.ending.code == SIGFPE)
+    text = "divided by zero";
   text += circumstances;
   const std::string_view printed = trim(answer.ending.output);
   if (const PrintedRecord* error = answer.find("error")) {
@@ -76,9 +77,9 @@ std::string failure_of(const Answer& answer, const std::string& circumstances = 
 }
 
 fs::path compile_host(const HostFiles& files, const HostSources& sources) {
-  const auto unit = [&](const fs::path& file, Compilation::Product product) {
-    Compilation compilation{product, include_line(file), sources.definitions, files.include_folders,
-                            files.name};
+  const auto unit = [&](const fs::path& file, host::Compilation::Product product) {
+    host::Compilation compilation{product, host::include_line(file), sources.definitions,
+                                  files.include_folders, files.name};
     compilation.definitions.push_back(fmt::format("ULPLAB_OPERATOR=\"{}\"", files.name));
     compilation.optimise = false;
     return compilation;
@@ -88,10 +89,10 @@ fs::path compile_host(const HostFiles& files, const HostSources& sources) {
     const auto when = i <= 4 ? std::launch::async : std::launch::deferred;
     objects.push_back(std::async(when, [&, i, spelling = current_spelling()] {
       const SpellingScope scope(spelling);
-      return compile_ascendc(unit(files.sources[i], Compilation::Product::object));
+      return compile_ascendc(unit(files.sources[i], host::Compilation::Product::object));
     }));
   }
-  Compilation program = unit(files.sources.front(), Compilation::Product::program);
+  host::Compilation program = unit(files.sources.front(), host::Compilation::Product::program);
   program.text = "#include \"ulplab_host/main.h\"\n" + program.text;
   for (auto& object : objects) program.objects.push_back(object.get());
   return compile_ascendc(program);
@@ -175,7 +176,7 @@ void add_tensors(const char* kind, const std::vector<Tensor>& tensors, Words& ar
     arguments.insert(arguments.end(), {kind, tensor.dtype, fmt::format("{}", fmt::join(tensor.shape, ","))});
 }
 
-std::string circumstances_of(const TilingRequest& request, const Target& target) {
+std::string circumstances_of(const TilingRequest& request, const target::Target& target) {
   Words inputs;
   for (const Tensor& tensor : request.inputs) {
     if (!tensor.dtype.empty())
@@ -208,7 +209,7 @@ std::optional<Host> build_host(const HostSources& sources) {
   return host;
 }
 
-Tiling run_tiling(const Host& host, const TilingRequest& request, const Target& target) {
+Tiling run_tiling(const Host& host, const TilingRequest& request, const target::Target& target) {
   const std::string file = printable(host.file.string());
   Tiling tiling;
   const std::vector<Attribute> attributes = attributes_with(host, request.attributes);

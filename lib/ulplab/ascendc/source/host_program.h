@@ -75,6 +75,6 @@ struct Tiling {
 
 // Runs the tiling function in a child process. Throws if it fails, crashes or does not end, if an attribute
 // is unknown or of the wrong type, or if one that it reads has no value.
-Tiling run_tiling(const Host& host, const TilingRequest& request, const Target& target);
+Tiling run_tiling(const Host& host, const TilingRequest& request, const target::Target& target);
 
 }  // namespace ulplab::ascendc

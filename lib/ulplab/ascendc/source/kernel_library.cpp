@@ -140,8 +140,8 @@ std::filesystem::path KernelSource::library(const LibraryOptions& options) const
             ? field_lines(*fields, "", 0)
             : fmt::format("describe_field(describer, \"{}\", &value, &value);\n", parameter.name));
   }
-  Compilation step = settings_;
-  step.product = Compilation::Product::library;
+  host::Compilation step = settings_;
+  step.product = host::Compilation::Product::library;
   step.definitions.clear();
   step.text = edited(options) + fmt::format(R"(
 namespace ulplab::device {{

@@ -10,15 +10,15 @@
 
 namespace ulplab::ascendc {
 
-KernelSource::KernelSource(const std::filesystem::path& file, const Compilation& settings,
+KernelSource::KernelSource(const std::filesystem::path& file, const host::Compilation& settings,
                            const std::string& declarations)
     : file_(file), settings_(settings), declarations_(declarations) {
-  Compilation step = settings;
-  step.product = Compilation::Product::preprocessed;
+  host::Compilation step = settings;
+  step.product = host::Compilation::Product::preprocessed;
   step.text = fmt::format("#define __global__ {}\n#include \"kernel_operator.h\"\n{};\n{}\n{}", kEntryMark,
-                          kStart, declarations, include_line(file));
+                          kStart, declarations, host::include_line(file));
   const std::filesystem::path product = compile_ascendc(step);
-  text_ = bytes_of(product).value_or("");
+  text_ = host::bytes_of(product).value_or("");
   if (text_.empty()) fail("cannot read {}", in_quotes(product.string()));
   tokens_ = tokens_after(text_, kStart);
   found_ = declarations_in(tokens_);
@@ -29,8 +29,8 @@ const EntryPoint& KernelSource::entry(const std::string& wanted, const std::stri
   const std::string file = printable(file_.string());
   if (entries.empty()) {
     // A mistake in the code may be what hides it.
-    Compilation check = settings_;
-    check.text = "#include \"kernel_operator.h\"\n" + include_line(file_);
+    host::Compilation check = settings_;
+    check.text = "#include \"kernel_operator.h\"\n" + host::include_line(file_);
     if (std::ranges::count(tokens_, kEntryMark, &Token::text) > 0) compile_ascendc(check);
     fail(
         "{} defines no entry point, as in extern \"C\" __global__ __aicore__ void my_op(GM_ADDR x, GM_ADDR "
@@ -88,7 +88,7 @@ std::string KernelSource::open_tiling_type() const {
 }
 
 bool KernelSource::lets_define(std::string_view macro) const {
-  const std::vector<std::string> lines = split(bytes_of(file_).value_or(""), "\n");
+  const std::vector<std::string> lines = split(host::bytes_of(file_).value_or(""), "\n");
   return std::ranges::any_of(lines, [&](const std::string& line) {
     return line.starts_with("#ifndef") &&
            split(line.substr(std::string_view("#ifndef").size()), "/")[0] == macro;

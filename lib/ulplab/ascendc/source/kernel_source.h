@@ -14,7 +14,7 @@ namespace ulplab::ascendc {
 class KernelSource {
  public:
   // `declarations` go between our header and the file. Of `settings`, the text and the product are not used.
-  KernelSource(const std::filesystem::path& file, const Compilation& settings,
+  KernelSource(const std::filesystem::path& file, const host::Compilation& settings,
                const std::string& declarations = "");
   KernelSource(const KernelSource&) = delete;
   KernelSource& operator=(const KernelSource&) = delete;
@@ -23,7 +23,7 @@ class KernelSource {
   const EntryPoint& entry(const std::string& wanted, const std::string& likely) const;
 
   const Record* record(std::string_view name) const;
-  const Compilation& settings() const { return settings_; }
+  const host::Compilation& settings() const { return settings_; }
   const std::string& declarations() const { return declarations_; }
 
   // Types that are used and never declared: the DTYPE_ macros, and a struct that a host file would define.
@@ -85,7 +85,7 @@ class KernelSource {
   const Record* record_in(std::string_view mark, std::string_view name) const;
 
   std::filesystem::path file_;
-  Compilation settings_;
+  host::Compilation settings_;
   std::string declarations_;
   std::string text_;
   std::vector<Token> tokens_;

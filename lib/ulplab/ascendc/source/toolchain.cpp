@@ -4,7 +4,7 @@
 
 namespace ulplab::ascendc {
 
-std::filesystem::path compile_ascendc(Compilation compilation) {
+std::filesystem::path compile_ascendc(host::Compilation compilation) {
   // The vendor's compiler is lenient, and operators rely on that.
   compilation.flags = {"-std=gnu++17",
                        "-fno-strict-aliasing",
@@ -18,7 +18,7 @@ std::filesystem::path compile_ascendc(Compilation compilation) {
   compilation.own_headers = unpack_headers(embedded_headers());
   try {
     return compile(compilation);
-  } catch (const CompilerOutput& output) {
+  } catch (const host::CompilerOutput& output) {
     throw_source_error(output.text, compilation.own_headers, compilation.subject);
   }
 }

@@ -22,9 +22,9 @@ class NeedsClang : public SourceError {
 };
 
 // Compiles as C++17, with ulplab's Ascend C headers on the include path.
-std::filesystem::path compile_ascendc(Compilation compilation);
+std::filesystem::path compile_ascendc(host::Compilation compilation);
 
 // The files of sdk/, and the vendor's headers that only forward to them. The build generates this function.
-std::vector<HeaderText> embedded_headers();
+std::vector<host::HeaderText> embedded_headers();
 
 }  // namespace ulplab::ascendc

@@ -6,7 +6,7 @@
 #include "ulplab/kernels/polynomial.h"
 #include "ulplab/kernels/registry.h"
 
-namespace ulplab {
+namespace ulplab::kernels {
 namespace {
 
 Value build_cosh(Setting& setting, Inputs inputs) {
@@ -32,4 +32,4 @@ Value build_cosh(Setting& setting, Inputs inputs) {
 
 Recipe cosh_recipe() { return {"cosh", 1, build_cosh, by_polynomial({"vendor"})}; }
 
-}  // namespace ulplab
+}  // namespace ulplab::kernels

@@ -6,7 +6,7 @@
 #include "ulplab/kernels/newton.h"
 #include "ulplab/kernels/registry.h"
 
-namespace ulplab {
+namespace ulplab::kernels {
 namespace {
 
 // +1 or -1 with the sign of x, or `special` where x is a zero, an infinity or NaN.
@@ -25,7 +25,7 @@ Value sign_or_special(Value a, Value b) {
 // Divides the significands and subtracts the exponents, so nothing leaves the range before the result does.
 // Each value is used up as early as it can be, which keeps the kernel within the buffer.
 Value divide_by_parts(Setting& setting, Value a, Value b, bool native) {
-  const Target& target = setting.target();
+  const target::Target& target = setting.target();
   const Format format = setting.format();
   const Value sign = sign_or_special(a, b);
   const Parts top = decompose(target, abs(a), 1, has_subnormals(setting));
@@ -36,7 +36,7 @@ Value divide_by_parts(Setting& setting, Value a, Value b, bool native) {
   // m/d = 1 + (m - d)/d, and m - d is exact. So the quotient is on the right side of 1 for equal and
   // adjacent significands, and overflows exactly where it should.
   const Value difference = m - d;
-  const Value q = native ? m / d : mad(difference, iterate(setting, Op::rec, d, false), 1);
+  const Value q = native ? m / d : mad(difference, iterate(setting, ir::Op::rec, d, false), 1);
   return times_two_to_the(target, q * sign, n);
 }
 
@@ -49,11 +49,11 @@ Value build_div(Setting& setting, Inputs inputs) {
   const double widest = std::max(domain.most, 1 / domain.least);
   if (guard && widest >= power_of_two(setting.format().emax / 2))
     return divide_by_parts(setting, a, b, native);
-  return native ? a / b : a * iterate(setting, Op::rec, b, guard && domain.has_special());
+  return native ? a / b : a * iterate(setting, ir::Op::rec, b, guard && domain.has_special());
 }
 
 }  // namespace
 
 Recipe div_recipe() { return {"div", 2, build_div, by_newton()}; }
 
-}  // namespace ulplab
+}  // namespace ulplab::kernels

@@ -14,7 +14,7 @@
 #include "ulplab/kernels/registry.h"
 #include "ulplab/kernels/table.h"
 
-namespace ulplab {
+namespace ulplab::kernels {
 namespace {
 
 constexpr double kSmallErfInput = 1;
@@ -46,12 +46,12 @@ Value erf_by_table(Setting& setting, Value a, double lo, double hi) {
   const double reach = node.step / 2;
   std::vector<std::vector<double>> c = {values_at("erf", node.positions),
                                         values_at("2/sqrt(pi)*exp(-x^2)", node.positions)};
-  c.resize(kLargestDegree + 1);
-  std::vector<double> omitted(kLargestDegree + 1);  // the largest relative size of each term
+  c.resize(fit::kLargestDegree + 1);
+  std::vector<double> omitted(fit::kLargestDegree + 1);  // the largest relative size of each term
   for (size_t j = 0; j < node.positions.size(); ++j) {
     const double at = node.positions[j];
     double weight = reach / (at == 0 ? reach : c[0][j] / 2);
-    for (int k = 2; k <= kLargestDegree; ++k) {
+    for (int k = 2; k <= fit::kLargestDegree; ++k) {
       c[k].push_back(-2 * (at * (k - 1) * c[k - 1][j] + (k - 2) * c[k - 2][j]) / (k * (k - 1)));
       weight *= reach;
       omitted[k] = std::max(omitted[k], std::abs(c[k][j]) * weight);
@@ -59,7 +59,8 @@ Value erf_by_table(Setting& setting, Value a, double lo, double hi) {
   }
   const int degree = setting.integer("degree", [&] {
     int least = 1;
-    while (least + 2 < kLargestDegree && omitted[least + 1] + omitted[least + 2] > setting.goal()) ++least;
+    while (least + 2 < fit::kLargestDegree && omitted[least + 1] + omitted[least + 2] > setting.goal())
+      ++least;
     return least;
   });
   const Value d = a - node.value;
@@ -103,4 +104,4 @@ Value build_erf(Setting& setting, Inputs inputs) {
 
 Recipe erf_recipe() { return {"erf", 1, build_erf, by_polynomial({"table", "linear"})}; }
 
-}  // namespace ulplab
+}  // namespace ulplab::kernels

@@ -6,7 +6,7 @@
 #include "ulplab/kernels/float_parts.h"
 #include "ulplab/kernels/registry.h"
 
-namespace ulplab {
+namespace ulplab::kernels {
 namespace {
 
 using std::numbers::ln2;
@@ -14,7 +14,7 @@ using std::numbers::ln2;
 // Where Exp would flush its result, take the square of e^(x/2).
 Value guarded_native_exp(const Setting& setting, Value x) {
   const double first_normal = (setting.format().emin() + 1) * ln2;
-  if (!flushes(setting.target(), Op::exp, x.type()) || setting.domain().lo >= first_normal) return exp(x);
+  if (!flushes(setting.target(), ir::Op::exp, x.type()) || setting.domain().lo >= first_normal) return exp(x);
   const Value low = x < first_normal;
   const Value e = exp(select(low, x * 0.5, x));
   return select(low, e * e, e);
@@ -39,4 +39,4 @@ Value build_exp(Setting& setting, Inputs inputs) {
 
 Recipe exp_recipe() { return {"exp", 1, build_exp, by_polynomial({"table", "linear"})}; }
 
-}  // namespace ulplab
+}  // namespace ulplab::kernels

@@ -7,7 +7,7 @@
 #include "ulplab/kernels/float_parts.h"
 #include "ulplab/kernels/registry.h"
 
-namespace ulplab {
+namespace ulplab::kernels {
 namespace {
 
 using std::numbers::ln2;
@@ -44,4 +44,4 @@ Value build_exp2(Setting& setting, Inputs inputs) {
 
 Recipe exp2_recipe() { return {"exp2", 1, build_exp2, by_polynomial({"table", "linear"})}; }
 
-}  // namespace ulplab
+}  // namespace ulplab::kernels

@@ -9,7 +9,7 @@
 #include "ulplab/kernels/float_parts.h"
 #include "ulplab/kernels/registry.h"
 
-namespace ulplab {
+namespace ulplab::kernels {
 namespace {
 
 using std::numbers::ln2;
@@ -18,7 +18,7 @@ using std::numbers::ln2;
 constexpr double kShare = 0.7;
 
 Value by_reduction(Setting& setting, Value x) {
-  const Target& target = setting.target();
+  const target::Target& target = setting.target();
   const Domain& domain = setting.domain();
   // Past these the result rounds to -1 or overflows.
   const double lo = -(format_of(setting.dtype()).precision + 2) * ln2;
@@ -60,4 +60,4 @@ Value build_expm1(Setting& setting, Inputs inputs) {
 
 Recipe expm1_recipe() { return {"expm1", 1, build_expm1, by_polynomial({"table", "linear"})}; }
 
-}  // namespace ulplab
+}  // namespace ulplab::kernels

@@ -12,7 +12,7 @@
 #include "ulplab/kernels/registry.h"
 #include "ulplab/kernels/table.h"
 
-namespace ulplab {
+namespace ulplab::kernels {
 namespace {
 
 // The a at which e^(-a^2/2) is 2^-bits.
@@ -83,4 +83,4 @@ Recipe gelu_recipe() {
   return {"gelu", 1, build_gelu, by_polynomial({"table", "linear", "tanh"}, newton_parameters())};
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::kernels

@@ -6,7 +6,7 @@
 #include "ulplab/kernels/reduction.h"
 #include "ulplab/kernels/registry.h"
 
-namespace ulplab {
+namespace ulplab::kernels {
 namespace {
 
 Value log_of_positive(Setting& setting, Value x) {
@@ -34,4 +34,4 @@ Value build_log(Setting& setting, Inputs inputs) {
 
 Recipe log_recipe() { return {"log", 1, build_log, by_polynomial({"table", "linear"})}; }
 
-}  // namespace ulplab
+}  // namespace ulplab::kernels

@@ -5,7 +5,7 @@
 #include "ulplab/kernels/logarithm.h"
 #include "ulplab/kernels/registry.h"
 
-namespace ulplab {
+namespace ulplab::kernels {
 namespace {
 
 using std::numbers::log2e;
@@ -28,6 +28,8 @@ Value build_log2(Setting& setting, Inputs inputs) {
 
 }  // namespace
 
-Recipe log2_recipe() { return {"log2", 1, build_log2, by_polynomial({"table", "linear", "vendor"}), Op::ln}; }
+Recipe log2_recipe() {
+  return {"log2", 1, build_log2, by_polynomial({"table", "linear", "vendor"}), ir::Op::ln};
+}
 
-}  // namespace ulplab
+}  // namespace ulplab::kernels

@@ -3,7 +3,7 @@
 #include "ulplab/kernels/newton.h"
 #include "ulplab/kernels/registry.h"
 
-namespace ulplab {
+namespace ulplab::kernels {
 namespace {
 
 Value build_recip(Setting& setting, Inputs inputs) {
@@ -12,7 +12,7 @@ Value build_recip(Setting& setting, Inputs inputs) {
   const bool guard = setting.guard();
   const Domain& domain = setting.domain();
   const auto reciprocal = [&](Value v) {
-    return native ? 1 / v : iterate(setting, Op::rec, v, guard && domain.has_special());
+    return native ? 1 / v : iterate(setting, ir::Op::rec, v, guard && domain.has_special());
   };
 
   const int half_range = (setting.format().emax + 1) / 2;
@@ -29,4 +29,4 @@ Value build_recip(Setting& setting, Inputs inputs) {
 
 Recipe recip_recipe() { return {"recip", 1, build_recip, by_newton()}; }
 
-}  // namespace ulplab
+}  // namespace ulplab::kernels

@@ -4,7 +4,7 @@
 #include "ulplab/kernels/newton.h"
 #include "ulplab/kernels/registry.h"
 
-namespace ulplab {
+namespace ulplab::kernels {
 namespace {
 
 Value build_rsqrt(Setting& setting, Inputs inputs) {
@@ -12,11 +12,13 @@ Value build_rsqrt(Setting& setting, Inputs inputs) {
   const bool native = setting.native("newton");
   const bool guard = setting.guard();
   const bool specials = guard && (setting.domain().lo <= 0 || setting.domain().has_infinity());
-  const auto rsqrt = [&](Value v) { return native ? 1 / sqrt(v) : iterate(setting, Op::rsq, v, specials); };
+  const auto rsqrt = [&](Value v) {
+    return native ? 1 / sqrt(v) : iterate(setting, ir::Op::rsq, v, specials);
+  };
   if (!guard || !has_subnormals(setting)) return rsqrt(x);
 
   // The iteration stays in range for every x, so only the seed can fail, and a table normalises its input.
-  const InstructionSpec* unit = setting.target().find("Rsqrt", x.type());
+  const target::InstructionSpec* unit = setting.target().find("Rsqrt", x.type());
   const bool table = !native && unit != nullptr && setting.word("seed", "table") == "table";
   if (table && !unit->expand.value && !unit->flush.value) return rsqrt(x);
 
@@ -31,4 +33,4 @@ Value build_rsqrt(Setting& setting, Inputs inputs) {
 
 Recipe rsqrt_recipe() { return {"rsqrt", 1, build_rsqrt, by_newton()}; }
 
-}  // namespace ulplab
+}  // namespace ulplab::kernels

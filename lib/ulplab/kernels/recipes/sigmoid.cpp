@@ -3,7 +3,7 @@
 #include "ulplab/kernels/logistic.h"
 #include "ulplab/kernels/registry.h"
 
-namespace ulplab {
+namespace ulplab::kernels {
 namespace {
 
 Value build_sigmoid(Setting& setting, Inputs inputs) {
@@ -18,7 +18,7 @@ Value build_sigmoid(Setting& setting, Inputs inputs) {
 
 Recipe sigmoid_recipe() {
   return {"sigmoid", 1, build_sigmoid, by_polynomial({"table", "linear", "vendor"}, newton_parameters()),
-          Op::exp};
+          ir::Op::exp};
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::kernels

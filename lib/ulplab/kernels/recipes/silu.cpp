@@ -4,7 +4,7 @@
 #include "ulplab/kernels/logistic.h"
 #include "ulplab/kernels/registry.h"
 
-namespace ulplab {
+namespace ulplab::kernels {
 namespace {
 
 Value build_silu(Setting& setting, Inputs inputs) {
@@ -23,4 +23,4 @@ Recipe silu_recipe() {
   return {"silu", 1, build_silu, by_polynomial({"table", "linear"}, newton_parameters())};
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::kernels

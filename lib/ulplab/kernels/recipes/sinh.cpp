@@ -7,7 +7,7 @@
 #include "ulplab/kernels/polynomial.h"
 #include "ulplab/kernels/registry.h"
 
-namespace ulplab {
+namespace ulplab::kernels {
 namespace {
 
 using std::numbers::ln2;
@@ -41,4 +41,4 @@ Value build_sinh(Setting& setting, Inputs inputs) {
 
 Recipe sinh_recipe() { return {"sinh", 1, build_sinh, by_polynomial({"vendor"})}; }
 
-}  // namespace ulplab
+}  // namespace ulplab::kernels

@@ -6,15 +6,15 @@
 #include "ulplab/kernels/newton.h"
 #include "ulplab/kernels/registry.h"
 
-namespace ulplab {
+namespace ulplab::kernels {
 namespace {
 
 // The last step is Heron's, on the root itself: s + (x - s^2)/(2s). It also corrects the rounding of x*y.
 Value root_with_heron_step(Setting& setting, Value x) {
-  const Seed first = seed(setting, Op::rsq, x, false);
-  const int steps = step_count(setting, Op::rsq, first);
+  const Seed first = seed(setting, ir::Op::rsq, x, false);
+  const int steps = step_count(setting, ir::Op::rsq, first);
   Value y = first.y;
-  for (int i = 1; i < steps; ++i) y = newton_step(Op::rsq, Form::residual, x, y);
+  for (int i = 1; i < steps; ++i) y = newton_step(ir::Op::rsq, ir::Form::residual, x, y);
   const Value s = x * y;
   if (steps == 0) return s;
   const Value residual = mad(-s, s, x);
@@ -23,7 +23,7 @@ Value root_with_heron_step(Setting& setting, Value x) {
 
 Value newton_root(Setting& setting, Value x, bool specials) {
   const bool heron = setting.word("form", "heron") == "heron";
-  const Value s = heron ? root_with_heron_step(setting, x) : x * iterate(setting, Op::rsq, x, false);
+  const Value s = heron ? root_with_heron_step(setting, x) : x * iterate(setting, ir::Op::rsq, x, false);
   if (!specials) return s;
   // Zeros, infinity and NaN are their own roots.
   const Value special =
@@ -57,4 +57,4 @@ Recipe sqrt_recipe() {
   return {"sqrt", 1, build_sqrt, by_newton(newton_parameters({"heron", "residual", "classic"}))};
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::kernels

@@ -10,7 +10,7 @@
 #include "ulplab/kernels/registry.h"
 #include "ulplab/kernels/table.h"
 
-namespace ulplab {
+namespace ulplab::kernels {
 namespace {
 
 constexpr double kSmallTanhInput = 0.625;
@@ -51,4 +51,4 @@ Recipe tanh_recipe() {
   return {"tanh", 1, build_tanh, by_polynomial({"table", "linear", "vendor"}, newton_parameters())};
 }
 
-}  // namespace ulplab
+}  // namespace ulplab::kernels
