@@ -1,6 +1,5 @@
 #pragma once
 
-#include "ulplab/base/error.h"
 #include "ulplab/bound.h"
 #include "ulplab/request/options.h"
 

@@ -7,7 +7,6 @@
 #include "ulplab/base/error.h"
 #include "ulplab/base/option_names.h"
 #include "ulplab/base/text.h"
-#include "ulplab/host/build_cache.h"
 
 namespace ulplab::ascendc {
 namespace {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cctype>
 
-#include "ulplab/base/error.h"
 #include "ulplab/experiment/group_namer.h"
 
 namespace ulplab::experiment {

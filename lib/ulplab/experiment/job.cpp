@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <fstream>
 
-#include "ulplab/base/error.h"
 #include "ulplab/base/output_file.h"
 #include "ulplab/experiment/code_id.h"
 #include "ulplab/host/cache.h"

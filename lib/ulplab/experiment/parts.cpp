@@ -1,7 +1,6 @@
 // The part of the experiment reader that turns a grid of kernels, dtypes, targets and ranges into jobs.
 
 #include <algorithm>
-#include <cmath>
 
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"

@@ -1,6 +1,5 @@
 #include "ulplab/experiment/section.h"
 
-#include "ulplab/base/error.h"
 #include "ulplab/experiment/condition.h"
 #include "ulplab/experiment/words.h"
 #include "ulplab/report/json.h"

@@ -4,7 +4,6 @@
 #include <functional>
 #include <utility>
 
-#include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 #include "ulplab/target/fingerprint.h"
 

@@ -11,7 +11,6 @@
 #include <cerrno>
 #include <cfenv>
 #include <csignal>
-#include <cstring>
 #include <optional>
 #include <system_error>
 

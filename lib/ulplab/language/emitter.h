@@ -7,7 +7,6 @@
 #include <variant>
 
 #include "ulplab/ir/builder.h"
-#include "ulplab/kernels/kernel.h"
 #include "ulplab/language/kernel_file.h"
 #include "ulplab/language/literal.h"
 

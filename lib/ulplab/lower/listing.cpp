@@ -1,6 +1,5 @@
 #include "ulplab/lower/listing.h"
 
-#include "ulplab/base/error.h"
 #include "ulplab/number/value_text.h"
 
 namespace ulplab::lower {

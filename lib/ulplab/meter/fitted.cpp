@@ -1,9 +1,5 @@
 #include "ulplab/meter/fitted.h"
 
-#include <algorithm>
-
-#include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 #include "ulplab/ir/builder.h"
 #include "ulplab/number/value_text.h"
 

@@ -9,7 +9,6 @@
 #include "ulplab/base/error.h"
 #include "ulplab/base/option_names.h"
 #include "ulplab/base/text.h"
-#include "ulplab/number/float_environment.h"
 
 namespace ulplab::meter {
 namespace {

@@ -1,7 +1,6 @@
 #include "ulplab/meter/row_function.h"
 
 #include <array>
-#include <cctype>
 
 #include "ulplab/base/text.h"
 

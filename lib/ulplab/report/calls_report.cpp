@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 #include "ulplab/number/value_text.h"
 #include "ulplab/report/cells.h"

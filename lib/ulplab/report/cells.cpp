@@ -1,10 +1,8 @@
 #include "ulplab/report/cells.h"
 
-#include <algorithm>
 #include <cmath>
 #include <set>
 
-#include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 #include "ulplab/number/value_text.h"
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 #include "ulplab/gate/reproduce.h"
 #include "ulplab/report/cells.h"

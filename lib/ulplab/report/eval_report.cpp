@@ -1,4 +1,3 @@
-#include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 #include "ulplab/number/value_text.h"
 #include "ulplab/report/cells.h"

@@ -3,7 +3,6 @@
 #include <cmath>
 #include <map>
 
-#include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 #include "ulplab/lower/listing.h"
 #include "ulplab/number/value_text.h"

@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "ulplab/base/error.h"
 #include "ulplab/meter/fitted.h"
 #include "ulplab/report/cells.h"
 #include "ulplab/report/json.h"

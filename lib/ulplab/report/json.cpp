@@ -1,6 +1,5 @@
 #include "ulplab/report/json.h"
 
-#include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 #include "ulplab/number/value_text.h"
 #include "ulplab/report/cells.h"

@@ -1,7 +1,5 @@
 #include <algorithm>
 
-#include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 #include "ulplab/gate/reproduce.h"
 #include "ulplab/report/cells.h"
 #include "ulplab/report/check_report.h"

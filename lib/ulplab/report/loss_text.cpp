@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "ulplab/base/error.h"
 #include "ulplab/base/option_names.h"
 #include "ulplab/number/value_text.h"
 

@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 #include "ulplab/base/version.h"
 #include "ulplab/report/cells.h"

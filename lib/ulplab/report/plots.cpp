@@ -4,7 +4,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 #include "ulplab/report/choose_report.h"
 #include "ulplab/report/profile_chart.h"

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 #include "ulplab/number/rounding.h"
 #include "ulplab/number/value_text.h"

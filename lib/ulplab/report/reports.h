@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "ulplab/meter/measure.h"
 #include "ulplab/meter/result.h"
 #include "ulplab/render/table.h"
 #include "ulplab/search/standard_tables.h"

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 #include "ulplab/number/value_text.h"
 #include "ulplab/report/cells.h"

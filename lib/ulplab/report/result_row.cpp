@@ -1,12 +1,9 @@
 #include "ulplab/report/result_row.h"
 
-#include <algorithm>
 #include <map>
 
-#include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 #include "ulplab/kernels/registry.h"
-#include "ulplab/report/cells.h"
 #include "ulplab/report/json.h"
 #include "ulplab/search/choose.h"
 

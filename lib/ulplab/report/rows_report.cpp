@@ -1,6 +1,5 @@
 #include "ulplab/report/rows_report.h"
 
-#include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 #include "ulplab/report/cells.h"
 

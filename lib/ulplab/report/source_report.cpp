@@ -2,7 +2,6 @@
 
 #include <sstream>
 
-#include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 #include "ulplab/report/json.h"
 

@@ -1,6 +1,5 @@
 #include "ulplab/report/standard_report.h"
 
-#include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 #include "ulplab/report/cells.h"
 #include "ulplab/report/json.h"

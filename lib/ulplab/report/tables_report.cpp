@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "ulplab/base/text.h"
 #include "ulplab/report/cells.h"
 #include "ulplab/report/json.h"
 #include "ulplab/report/reports.h"

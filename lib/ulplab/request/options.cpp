@@ -6,7 +6,6 @@
 #include "ulplab/base/error.h"
 #include "ulplab/base/option_names.h"
 #include "ulplab/base/text.h"
-#include "ulplab/number/value_text.h"
 #include "ulplab/request/option_table.h"
 
 namespace ulplab::request {

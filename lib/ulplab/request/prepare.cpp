@@ -7,7 +7,6 @@
 #include "ulplab/base/text.h"
 #include "ulplab/kernels/registry.h"
 #include "ulplab/language/kernel_file.h"
-#include "ulplab/lower/passes.h"
 #include "ulplab/meter/host_function.h"
 #include "ulplab/request/operator.h"
 

@@ -1,7 +1,6 @@
 #include "ulplab/search/probe.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "ulplab/base/stop.h"
 #include "ulplab/exact/oracle.h"

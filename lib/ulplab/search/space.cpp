@@ -1,7 +1,6 @@
 #include "ulplab/search/space.h"
 
 #include <algorithm>
-#include <limits>
 #include <set>
 
 #include "ulplab/base/error.h"

@@ -1,6 +1,5 @@
 // Decides how many elements a launch has, and in what shape.
 
-#include <functional>
 #include <numeric>
 
 #include "ulplab/ascendc/launch/stages.h"

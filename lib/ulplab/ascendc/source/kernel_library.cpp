@@ -5,7 +5,6 @@
 
 #include "ulplab/ascendc/source/kernel_source.h"
 #include "ulplab/ascendc/source/passed_calls.h"
-#include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 
 namespace ulplab::ascendc {

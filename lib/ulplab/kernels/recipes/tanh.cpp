@@ -1,6 +1,5 @@
 // tanh a = 1 - 2/(e^2a + 1) for a = |x|. Below 5/8, where that cancels, it is a + a^3 P(a^2).
 
-#include <algorithm>
 #include <cmath>
 #include <numbers>
 
