@@ -10,7 +10,7 @@ file(WRITE ${OUTPUT} "#include \"ulplab/ascendc/source/toolchain.h\"
 
 namespace ulplab::ascendc {
 
-std::vector<HeaderText> embedded_headers() {
+std::vector<host::HeaderText> embedded_headers() {
   return {
 ${rows}  };
 }

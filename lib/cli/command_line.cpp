@@ -75,7 +75,7 @@ void check_options(const Command& command, const std::vector<std::string>& words
   for (const std::string& word : words) {
     if (word == "--") return;
     const std::string name = word.substr(0, word.find('='));
-    if (word.starts_with("--") && name != "--help" && std::ranges::count(known, name) == 0) {
+    if (word.starts_with("--") && name != "--help" && !has_item(known, name)) {
       throw Error(unknown_name(fmt::format("{} option", command.name), name, known));
     }
   }

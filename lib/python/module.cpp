@@ -21,8 +21,8 @@
 #include "ulplab/number/float_environment.h"
 #include "ulplab/report/cells.h"
 #include "ulplab/report/choose_report.h"
-#include "ulplab/report/fit_report.h"
 #include "ulplab/report/json.h"
+#include "ulplab/report/reports.h"
 #include "ulplab/request/prepare.h"
 
 namespace ulplab::python {

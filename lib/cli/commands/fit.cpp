@@ -1,7 +1,6 @@
-
 #include "cli/command.h"
 #include "cli/terminal.h"
-#include "ulplab/report/fit_report.h"
+#include "ulplab/report/reports.h"
 
 namespace ulplab::cli {
 namespace {

@@ -1,10 +1,9 @@
-#include <algorithm>
 
 #include "cli/command.h"
 #include "cli/terminal.h"
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
-#include "ulplab/report/source_report.h"
+#include "ulplab/report/reports.h"
 
 namespace ulplab::cli {
 namespace {
@@ -19,7 +18,7 @@ void require_one(const std::vector<meter::Candidate>& candidates, std::string_vi
 // A target file is named so that it is found from any folder.
 std::string target_argument(const meter::KernelOptions& options) {
   std::string given(trim(options.target_argument));
-  const bool built_in = std::ranges::count(target::builtin_target_names(), lower_case(given)) > 0;
+  const bool built_in = has_item(target::builtin_target_names(), lower_case(given));
   std::error_code ignored;
   if (built_in || !std::filesystem::is_regular_file(given, ignored)) return given;
   return std::filesystem::absolute(given).string();

@@ -67,7 +67,7 @@ void Operator::survey() {
     if (differs != got.end() && std::ranges::none_of(outcome.findings, reached)) {
       for (Finding& finding : outcome.findings) {
         if (finding.kind != Mistake::unwritten ||
-            std::ranges::count(outcome.tainted_reads, host::file_and_line(finding.file, finding.line)) == 0)
+            !has_item(outcome.tainted_reads, host::file_and_line(finding.file, finding.line)))
           continue;
         finding.warning = false;
         finding.message = fmt::format(

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "ulplab/base/lists.h"
+
 namespace ulplab::inline base {
 
 using Words = std::vector<std::string>;

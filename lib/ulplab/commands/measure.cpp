@@ -1,4 +1,3 @@
-#include <algorithm>
 #include "ulplab/base/error.h"
 #include "ulplab/base/option_names.h"
 #include "ulplab/base/text.h"
@@ -14,7 +13,7 @@ void check_trace_path(const std::string& path, const request::Request& request) 
   const std::string trace = option_text("trace") + " " + in_quotes(path);
   if (request::is_operator(path)) fail("{} would replace a source file; name a .json file", trace);
   for (const auto& [option, text] : values_in(request)) {
-    if (std::ranges::count(std::array{"target", "bind", "plot", "html"}, option->name) == 0) continue;
+    if (!has_item(std::array{"target", "bind", "plot", "html"}, option->name)) continue;
     const std::filesystem::path other = option->name == "bind" ? text.substr(text.find('=') + 1) : text;
     if (dump::same_file(path, other) ||
         other.lexically_normal() == std::filesystem::path(path).lexically_normal())

@@ -1,7 +1,5 @@
 #include "ulplab/commands/pictures.h"
 
-#include <algorithm>
-
 #include "ulplab/base/error.h"
 #include "ulplab/base/option_names.h"
 #include "ulplab/base/text.h"
@@ -18,7 +16,7 @@ namespace fs = std::filesystem;
 void check_extension(std::string_view option, const std::string& path,
                      const std::vector<std::string>& known) {
   const std::string extension = lower_case(fs::path(path).extension().string());
-  if (extension.empty() || std::ranges::count(known, extension) > 0) return;
+  if (extension.empty() || has_item(known, extension)) return;
   fail("{} writes {} files, and {} is named as another kind; end the name in {}", option_text(option),
        known[0], in_quotes(path), known[0]);
 }

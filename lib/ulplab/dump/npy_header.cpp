@@ -84,7 +84,7 @@ class HeaderParser {
     const std::string_view name = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
     const auto* row = std::ranges::find(kTypes, name, &TypeInfo::descr);
     layout_.dtype = row != kTypes.end() && is_float(row->type) ? std::optional(row->type) : std::nullopt;
-    if (!layout_.dtype && std::ranges::count(kPatternTypes, name) == 0) {
+    if (!layout_.dtype && !has_item(kPatternTypes, name)) {
       fail(
           "{} holds dtype {}{}, which is not {}; save the device's own type, as with "
           ".astype(np.float32)",

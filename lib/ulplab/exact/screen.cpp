@@ -10,7 +10,7 @@ namespace {
 using Kind = Expression::Kind;
 using Bounds = Interval<double>;
 
-Bounds apply(const Expression::Node& node, const std::vector<Bounds>& values) {
+Bounds bounds_at(const Expression::Node& node, const std::vector<Bounds>& values) {
   constexpr Bounds kAbsent{0, 0};
   return IntervalArithmetic(DoubleNumbers{})
       .apply(node, node.a >= 0 ? values[node.a] : kAbsent, node.b >= 0 ? values[node.b] : kAbsent);
@@ -38,7 +38,7 @@ Screen::Screen(const Expression& expression)
     if (varies[i]) {
       varying_.push_back(i);
     } else {
-      values_[i] = apply(node, values_);
+      values_[i] = bounds_at(node, values_);
       models_[i] = flat_model(values_[i]);
     }
   }
@@ -47,7 +47,7 @@ Screen::Screen(const Expression& expression)
 Bounds Screen::evaluate(Bounds x, Bounds y) {
   for (const size_t i : varying_) {
     const Expression::Node& node = nodes_[i];
-    values_[i] = node.kind != Kind::input ? apply(node, values_) : node.a == 0 ? x : y;
+    values_[i] = node.kind != Kind::input ? bounds_at(node, values_) : node.a == 0 ? x : y;
   }
   return values_.back();
 }

@@ -108,23 +108,23 @@ HWY_INLINE V directed(const ir::Semantics& s, V x) {
 // The result before rounding, as a double that rounds as the exact one does.
 void unrounded(const ir::Semantics& s, const Bits* a, const Bits* b, const Bits* c, double* out,
                size_t lanes) {
-  if (s.op == ir::Op::exp || s.op == ir::Op::ln) {
+  if (s.op == Op::exp || s.op == Op::ln) {
     alignas(64) std::array<float, kBlockLanes> x;
     std::memcpy(x.data(), a, lanes * sizeof(float));
-    (s.op == ir::Op::exp ? exact::roundable_exp : exact::roundable_log)({x.data(), lanes}, out);
+    (s.op == Op::exp ? exact::roundable_exp : exact::roundable_log)({x.data(), lanes}, out);
     return;
   }
-  const ir::Op op = s.op;
+  const Op op = s.op;
   const Rounding mode = s.mode;
   const bool from_integer = is_integer(s.operand_type);
   const V product_sign = splat(s.negate_product ? -1 : 1);
   const V zero = splat(s.integral_keeps_negative_zero ? -0.0 : 0.0);
   for (size_t i = 0; i < lanes; i += hn::Lanes(kD)) {
     V x = from_integer ? load_int(a + i) : load_float(a + i);
-    if (op == ir::Op::mad) x = odd_sum(x * load_float(b + i) * product_sign, load_float(c + i));
-    if (op == ir::Op::div) x = x / load_float(b + i);
-    if (op == ir::Op::sqrt) x = hn::Sqrt(x);
-    if (op == ir::Op::integral) x = integral(x, mode) + zero;
+    if (op == Op::mad) x = odd_sum(x * load_float(b + i) * product_sign, load_float(c + i));
+    if (op == Op::div) x = x / load_float(b + i);
+    if (op == Op::sqrt) x = hn::Sqrt(x);
+    if (op == Op::integral) x = integral(x, mode) + zero;
     hn::Store(x, kD, out + i);
   }
 }
@@ -177,7 +177,7 @@ void estimates(const BlockOp& block_op, const Bits* x, Bits* result, size_t lane
   }
 
   // The table's entry, with the exponent put in. Lanes whose input or result is not normal go one by one.
-  const bool root = s.op == ir::Op::rsq;
+  const bool root = s.op == Op::rsq;
   const int fraction_bits = format.fraction_bits();
   const int dropped = fraction_bits - std::min(s.table.index_bits, fraction_bits);
   const auto splat_int = [](Bits bits) HWY_ATTR { return hn::Set(kI, static_cast<int32_t>(bits)); };

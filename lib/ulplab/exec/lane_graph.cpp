@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ulplab/base/lists.h"
 #include "ulplab/ir/seed_table.h"
 
 namespace ulplab::exec {
@@ -107,8 +108,8 @@ class Translator {
   }
 
   Forms translate(const lower::Step& step) {
-    if (step.op == ir::Op::input) return {add({.kind = Kind::input, .constant = step.immediate})};
-    if (step.op == ir::Op::constant) return constant_forms(step);
+    if (step.op == Op::input) return {add({.kind = Kind::input, .constant = step.immediate})};
+    if (step.op == Op::constant) return constant_forms(step);
     const Forms forms = needs_scalar(step) ? Forms{} : simd_form(step);
     if (forms.pattern >= 0 || forms.held >= 0) return forms;
     std::array<int, 3> operands = step.operands;
@@ -118,17 +119,17 @@ class Translator {
 
   // This function and those that it calls give -1 for an operation that has no SIMD form.
   Forms simd_form(const lower::Step& step) {
-    const ir::Op op = step.op;
+    const Op op = step.op;
     const auto [a, b, c] = step.operands;
-    if (op == ir::Op::bitcast) return {pattern(a)};
-    if (op == ir::Op::abs) return {with(Code::bit_and, pattern(a), format_of(step.type).sign_bit() - 1)};
-    if (op == ir::Op::bit_and) return {micro_op(Code::bit_and, pattern(a), pattern(b))};
-    if (op == ir::Op::bit_or) return {micro_op(Code::bit_or, pattern(a), pattern(b))};
-    if (op == ir::Op::shl) return {pack(with(Code::shl, pattern(a), step.immediate), step.type)};
-    if (op == ir::Op::sar) return {.held = with(Code::sar, held(a), step.immediate)};
-    if (op == ir::Op::shr) return {with(Code::shr, pattern(a), step.immediate)};
-    if (op == ir::Op::select) return selection(step);
-    if (op == ir::Op::lookup) return {block_op(BlockOp::Kind::lookup, step, {pattern(a), -1, -1})};
+    if (op == Op::bitcast) return {pattern(a)};
+    if (op == Op::abs) return {with(Code::bit_and, pattern(a), format_of(step.type).sign_bit() - 1)};
+    if (op == Op::bit_and) return {micro_op(Code::bit_and, pattern(a), pattern(b))};
+    if (op == Op::bit_or) return {micro_op(Code::bit_or, pattern(a), pattern(b))};
+    if (op == Op::shl) return {pack(with(Code::shl, pattern(a), step.immediate), step.type)};
+    if (op == Op::sar) return {.held = with(Code::sar, held(a), step.immediate)};
+    if (op == Op::shr) return {with(Code::shr, pattern(a), step.immediate)};
+    if (op == Op::select) return selection(step);
+    if (op == Op::lookup) return {block_op(BlockOp::Kind::lookup, step, {pattern(a), -1, -1})};
     if (step.dump) return {dump_lookup(step)};
     if (is_comparison(op)) return {comparison(step)};
     if (is_integer(step.type)) return {.held = integer_arithmetic(step)};
@@ -139,7 +140,7 @@ class Translator {
 
   // The entries have the modes applied already.
   int dump_lookup(const lower::Step& step) {
-    ir::Semantics lookup{{ir::Op::lookup, step.type}};
+    ir::Semantics lookup{{Op::lookup, step.type}};
     for (Bits x = 0; x < step.dump->size(); ++x) lookup.entries.push_back(apply(step, x));
     return block_op(BlockOp::Kind::lookup, lookup, {pattern(step.operands[0]), -1, -1});
   }
@@ -148,7 +149,7 @@ class Translator {
     if (!has_simd_form(step.type) || !has_simd_form(step.operand_type)) return true;
     if (step.dump) return false;
     if (step.rounding != ir::AssumedRounding::nearest && step.slack > 0) return true;
-    return (step.op == ir::Op::exp || step.op == ir::Op::ln) && host_.mpfr_only;
+    return (step.op == Op::exp || step.op == Op::ln) && host_.mpfr_only;
   }
 
   Forms constant_forms(const lower::Step& step) {
@@ -163,7 +164,7 @@ class Translator {
   // Whether packing the held form gives the pattern.
   bool packs_exactly(int index) const {
     const lower::Step& step = program_.steps[index];
-    if (step.op == ir::Op::constant)
+    if (step.op == Op::constant)
       return !format_of(step.type).is_nan(step.immediate) ||
              step.immediate == format_of(step.type).quiet_nan();
     return forms_[index].pattern < 0 || is_arithmetic(step.op);
@@ -182,12 +183,12 @@ class Translator {
     const int b = operand(step, 1);
     const bool integer = is_integer(step.operand_type);
     const Code equal = integer ? Code::int_eq : Code::eq;
-    if (step.op == ir::Op::lt) return micro_op(integer ? Code::int_lt : Code::lt, a, b);
-    if (step.op == ir::Op::le)
+    if (step.op == Op::lt) return micro_op(integer ? Code::int_lt : Code::lt, a, b);
+    if (step.op == Op::le)
       return integer ? with(Code::bit_xor, micro_op(Code::int_gt, a, b), ir::kTrue)
                      : micro_op(Code::le, a, b);
-    if (step.op == ir::Op::eq) return micro_op(equal, a, b);
-    if (step.op != ir::Op::ne) return -1;
+    if (step.op == Op::eq) return micro_op(equal, a, b);
+    if (step.op != Op::ne) return -1;
     if (integer || step.nan_is_unequal) return with(Code::bit_xor, micro_op(equal, a, b), ir::kTrue);
     return micro_op(Code::bit_or, micro_op(Code::lt, a, b), micro_op(Code::gt, a, b));
   }
@@ -196,13 +197,13 @@ class Translator {
     const int a = operand(step, 0);
     const int b = operand(step, 1);
     const auto wrap = [&](int value) { return step.type == Type::i16 ? sign_extend(value) : value; };
-    if (step.op == ir::Op::add && !step.saturate) return wrap(micro_op(Code::int_add, a, b));
-    if (step.op == ir::Op::sub) return wrap(micro_op(Code::int_sub, a, b));
-    if (step.op == ir::Op::mul) return wrap(micro_op(Code::int_mul, a, b));
-    if (step.op == ir::Op::neg) return wrap(with(Code::int_mul, a, ir::kTrue));
-    if (step.op == ir::Op::min) return micro_op(Code::int_min, a, b);
-    if (step.op == ir::Op::max) return micro_op(Code::int_max, a, b);
-    return step.op == ir::Op::cast ? block_op(BlockOp::Kind::through_double, step, {a, -1, -1}) : -1;
+    if (step.op == Op::add && !step.saturate) return wrap(micro_op(Code::int_add, a, b));
+    if (step.op == Op::sub) return wrap(micro_op(Code::int_sub, a, b));
+    if (step.op == Op::mul) return wrap(micro_op(Code::int_mul, a, b));
+    if (step.op == Op::neg) return wrap(with(Code::int_mul, a, ir::kTrue));
+    if (step.op == Op::min) return micro_op(Code::int_min, a, b);
+    if (step.op == Op::max) return micro_op(Code::int_max, a, b);
+    return step.op == Op::cast ? block_op(BlockOp::Kind::through_double, step, {a, -1, -1}) : -1;
   }
 
   int float_arithmetic(const lower::Step& step) {
@@ -211,31 +212,29 @@ class Translator {
     const int c = operand(step, 2);
     const Type type = step.type;
     const bool nearest = step.rounding == ir::AssumedRounding::nearest && step.mode == Rounding::rint;
-    const ir::Op op = step.op;
-    if (op == ir::Op::add) return narrow(micro_op(Code::add, a, b), type);
-    if (op == ir::Op::sub) return narrow(micro_op(Code::sub, a, b), type);
-    if (op == ir::Op::mul) return narrow(micro_op(Code::mul, a, b), type);
-    if (op == ir::Op::neg) return with(Code::bit_xor, a, kFp32.sign_bit());
-    if (op == ir::Op::min) return micro_op(is_plain_constant(b) ? Code::at_most : Code::min, a, b);
-    if (op == ir::Op::max) return micro_op(is_plain_constant(b) ? Code::at_least : Code::max, a, b);
-    if (op == ir::Op::mad) return multiply_add(step, a, b, c);
-    if (op == ir::Op::newton) {
+    const Op op = step.op;
+    if (op == Op::add) return narrow(micro_op(Code::add, a, b), type);
+    if (op == Op::sub) return narrow(micro_op(Code::sub, a, b), type);
+    if (op == Op::mul) return narrow(micro_op(Code::mul, a, b), type);
+    if (op == Op::neg) return with(Code::bit_xor, a, kFp32.sign_bit());
+    if (op == Op::min) return micro_op(is_plain_constant(b) ? Code::at_most : Code::min, a, b);
+    if (op == Op::max) return micro_op(is_plain_constant(b) ? Code::at_least : Code::max, a, b);
+    if (op == Op::mad) return multiply_add(step, a, b, c);
+    if (op == Op::newton) {
       lower::Step fused = step;
-      fused.op = ir::Op::mad;
+      fused.op = Op::mad;
       fused.fused = fused.negate_product = true;
       return multiply_add(fused, a, b, constant(float_bits(2)));
     }
     if (is_estimate(op)) return table_estimate(step, a);
-    if (op == ir::Op::div && nearest) return narrow(micro_op(Code::div, a, b), type);
-    if (op == ir::Op::sqrt && nearest) return narrow(micro_op(Code::sqrt, a), type);
-    if (op == ir::Op::cast && is_float(step.operand_type) && (nearest || type == Type::fp32))
+    if (op == Op::div && nearest) return narrow(micro_op(Code::div, a, b), type);
+    if (op == Op::sqrt && nearest) return narrow(micro_op(Code::sqrt, a), type);
+    if (op == Op::cast && is_float(step.operand_type) && (nearest || type == Type::fp32))
       return narrow(a, type);
-    if (op == ir::Op::cast && nearest && (type == Type::fp32 || step.operand_type == Type::i16))
+    if (op == Op::cast && nearest && (type == Type::fp32 || step.operand_type == Type::i16))
       return narrow(micro_op(Code::int_to_float, a), type);
-    constexpr std::array kInDouble = {ir::Op::div, ir::Op::sqrt, ir::Op::exp,
-                                      ir::Op::ln,  ir::Op::cast, ir::Op::integral};
-    return std::ranges::count(kInDouble, op) > 0 ? block_op(BlockOp::Kind::through_double, step, {a, b, c})
-                                                 : -1;
+    constexpr std::array kInDouble = {Op::div, Op::sqrt, Op::exp, Op::ln, Op::cast, Op::integral};
+    return has_item(kInDouble, op) ? block_op(BlockOp::Kind::through_double, step, {a, b, c}) : -1;
   }
 
   bool is_plain_constant(int node) const {
@@ -258,7 +257,7 @@ class Translator {
   int table_estimate(const lower::Step& step, int a) {
     const Format format = format_of(step.type);
     const int index_bits = std::min(step.table.index_bits, format.fraction_bits());
-    std::vector<Bits> table(size_t{step.op == ir::Op::rsq ? 2U : 1U} << index_bits);
+    std::vector<Bits> table(size_t{step.op == Op::rsq ? 2U : 1U} << index_bits);
     for (Bits cell = 0; cell < table.size(); ++cell) {
       table[cell] = estimate(step.op, step.table, format,
                              format.one() + (cell << (format.fraction_bits() - index_bits)));

@@ -8,6 +8,8 @@
 
 namespace ulplab::exec {
 
+using ir::Op;
+
 // How the host runs a lowered program: a list of moves of an accumulator machine.
 //
 // The accumulator is as many vector registers as the host can spare, so a chain of operations never leaves

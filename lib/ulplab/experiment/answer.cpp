@@ -3,30 +3,30 @@
 #include <algorithm>
 #include <cctype>
 
+#include "ulplab/base/lists.h"
 #include "ulplab/experiment/group_namer.h"
 
 namespace ulplab::experiment {
 namespace {
 
-using RowSet = std::set<const report::ResultRow*>;
+using RowSet = std::set<const ResultRow*>;
 
-// Past this many a sentence gives the extremes, and leaves the rest to the table.
+// With more outcomes than this, the answer gives only the extremes, and the table has the rest.
 constexpr size_t kMostOutcomes = 9;
 
 // " in 2 of 6", or nothing if it is all.
-std::string share_text(const report::Rows& some, const report::Rows& all) {
+std::string share_text(const Rows& some, const Rows& all) {
   return some.size() == all.size() ? "" : fmt::format(" in {} of {}", some.size(), all.size());
 }
 
 // "max ULP 0.5018 to 1.2466", or nothing if no row has the field.
-std::string span_text(const report::Rows& rows, const std::string& field) {
-  report::Rows sorted =
-      those_of(rows, [&](const report::ResultRow* row) { return !row->text(field).empty(); });
+std::string span_text(const Rows& rows, const std::string& field) {
+  Rows sorted = those_of(rows, [&](const ResultRow* row) { return !row->text(field).empty(); });
   if (sorted.empty()) return "";
-  std::ranges::stable_sort(sorted, {}, [&](const report::ResultRow* row) { return row->number(field); });
+  std::ranges::stable_sort(sorted, {}, [&](const ResultRow* row) { return row->number(field); });
   const bool numeric = sorted[0]->number(field).has_value();
   Words values;
-  for (const report::ResultRow* row : numeric ? report::Rows{sorted.front(), sorted.back()} : sorted)
+  for (const ResultRow* row : numeric ? Rows{sorted.front(), sorted.back()} : sorted)
     add_new(values,
             field == "faults" ? with_commas(static_cast<uint64_t>(*row->number(field))) : row->text(field));
   if (values.size() > kMostNames)
@@ -41,21 +41,20 @@ Words wanted_fields(const Question& question) {
   return names;
 }
 
-// What may not go unsaid beside these fields: no error is given without the faults.
-void add_flaws(Words& parts, const report::Rows& rows, const Words& shown) {
-  const auto faulty = std::ranges::count_if(rows, &report::ResultRow::faulty);
-  if (faulty > 0 && std::ranges::any_of(shown, is_error) && std::ranges::count(shown, "faults") == 0) {
+// Adds the faults, mistakes and skipped inputs, since an error without them would mislead.
+void add_flaws(Words& parts, const Rows& rows, const Words& shown) {
+  const auto faulty = std::ranges::count_if(rows, &ResultRow::faulty);
+  if (faulty > 0 && std::ranges::any_of(shown, is_error) && !has_item(shown, "faults")) {
     parts.push_back(rows.size() == 1 ? "faults: " + rows[0]->text("faults")
                                      : fmt::format("faults in {} of {} results", faulty, rows.size()));
   }
-  if (std::ranges::any_of(rows, [](const report::ResultRow* row) { return row->number("mistakes") > 0; }))
+  if (std::ranges::any_of(rows, [](const ResultRow* row) { return row->number("mistakes") > 0; }))
     add_new(parts, span_text(rows, "mistakes"));
-  const report::Rows empty =
-      those_of(rows, [](const report::ResultRow* row) { return row->number("inputs") == 0; });
+  const Rows empty = those_of(rows, [](const ResultRow* row) { return row->number("inputs") == 0; });
   if (!empty.empty()) parts.push_back("every input is skipped" + share_text(empty, rows));
 }
 
-Words evidence(const report::Rows& rows, const Words& shown) {
+Words evidence(const Rows& rows, const Words& shown) {
   Words parts;
   for (const std::string& field : shown) add_new(parts, span_text(rows, field));
   add_flaws(parts, rows, shown);
@@ -63,10 +62,10 @@ Words evidence(const report::Rows& rows, const Words& shown) {
 }
 
 // Why these rows are not what is wanted: the figures that break each condition, and no others.
-Words objections(const Question& question, const report::Rows& rows) {
+Words objections(const Question& question, const Rows& rows) {
   Words parts;
   for (const std::string& field : wanted_fields(question)) {
-    const report::Rows against = those_of(rows, [&](const report::ResultRow* row) {
+    const Rows against = those_of(rows, [&](const ResultRow* row) {
       return std::ranges::any_of(question.want, [&](const Condition& condition) {
         return condition.field == field && !condition.holds_for(*row);
       });
@@ -82,7 +81,7 @@ Words objections(const Question& question, const report::Rows& rows) {
 }
 
 // " (max ULP 0.5; cycles 88)". An answer about one group has room for the fields of `show` too.
-std::string in_brackets(Words parts, const Question& question, const report::Rows& rows, size_t groups) {
+std::string in_brackets(Words parts, const Question& question, const Rows& rows, size_t groups) {
   for (const std::string& field : groups == 1 ? question.show : Words()) {
     if (field != "faults") add_new(parts, span_text(rows, field));
   }
@@ -90,7 +89,7 @@ std::string in_brackets(Words parts, const Question& question, const report::Row
 }
 
 // "fails (1.79, 0.5000)": a word, and the row's figure for each field that is wanted.
-std::string cell_text(std::string_view word, const report::ResultRow& row, const Question& question) {
+std::string cell_text(std::string_view word, const ResultRow& row, const Question& question) {
   const Words shown = wanted_fields(question);
   Words figures;
   for (const std::string& field : shown) figures.push_back(row.text(field).empty() ? "-" : row.text(field));
@@ -98,16 +97,16 @@ std::string cell_text(std::string_view word, const report::ResultRow& row, const
   return figures.empty() ? std::string(word) : fmt::format("{} ({})", word, join(figures, ", "));
 }
 
-// What the answer does not show by itself: " Over 1:2; sampled; Exp assumed correctly rounded."
-std::string limits_text(const report::Rows& all, const report::Rows& deciding, const Words& used) {
+// The limits of an answer, as in " Over 1:2; sampled; Exp assumed correctly rounded."
+std::string limits_text(const Rows& all, const Rows& deciding, const Words& used) {
   const auto is_cost = [](const std::string& field) {
     return field.starts_with("cycles") || field == "buffer_bytes" || field == "assumed";
   };
   if (std::ranges::all_of(used, is_cost)) return "";
   Words ranges;
   Words assumed;
-  for (const report::ResultRow* row : all) add_new(ranges, row->text("range"));
-  for (const report::ResultRow* row : deciding) {
+  for (const ResultRow* row : all) add_new(ranges, row->text("range"));
+  for (const ResultRow* row : deciding) {
     for (const std::string& name : row->assumes() ? split(row->text("assumed"), ",") : Words())
       add_new(assumed, name);
   }
@@ -115,18 +114,17 @@ std::string limits_text(const report::Rows& all, const report::Rows& deciding, c
   if (!ranges.empty())
     parts.push_back(ranges.size() > 3 ? fmt::format("over {} ranges", ranges.size())
                                       : "over " + join(ranges, ", "));
-  const report::Rows dumps =
-      those_of(all, [](const report::ResultRow* row) { return !row->text("got").empty(); });
+  const Rows dumps = those_of(all, [](const ResultRow* row) { return !row->text("got").empty(); });
   double outputs = 0;
-  for (const report::Rows& dump : grouped_by(dumps, {"got", "range"})) outputs += *dump[0]->number("inputs");
+  for (const Rows& dump : grouped_by(dumps, {"got", "range"})) outputs += *dump[0]->number("inputs");
   if (!dumps.empty())
     parts.push_back(fmt::format("on {} recorded output{}", with_commas(static_cast<uint64_t>(outputs)),
                                 outputs == 1 ? "" : "s"));
-  const auto sampled = std::ranges::count_if(deciding, &report::ResultRow::sampled);
+  const auto sampled = std::ranges::count_if(deciding, &ResultRow::sampled);
   if (sampled > 0) parts.emplace_back(sampled == std::ssize(deciding) ? "sampled" : "partly sampled");
   if (std::erase(assumed, "ReduceSum") > 0) parts.emplace_back("the order of summation assumed");
   if (!assumed.empty())
-    parts.push_back(listed(assumed) + (std::ranges::any_of(deciding, &report::ResultRow::at_bounds)
+    parts.push_back(listed(assumed) + (std::ranges::any_of(deciding, &ResultRow::at_bounds)
                                            ? " at the worst assumed rounding"
                                            : " assumed correctly rounded"));
   if (parts.empty()) return "";
@@ -134,28 +132,26 @@ std::string limits_text(const report::Rows& all, const report::Rows& deciding, c
   return fmt::format(" {}.", join(parts, "; "));
 }
 
-const report::ResultRow* hardest(const report::Rows& rows, const Condition& condition) {
+const ResultRow* hardest(const Rows& rows, const Condition& condition) {
   const double sign = condition.relation.starts_with('>') ? -1 : 1;
-  return std::ranges::max(rows, {}, [&](const report::ResultRow* row) {
-    return sign * row->number(condition.field).value_or(0);
-  });
+  return std::ranges::max(
+      rows, {}, [&](const ResultRow* row) { return sign * row->number(condition.field).value_or(0); });
 }
 
-Answer verdict_on(const Question& question, const report::Rows& rows, const RowSet& meeting) {
+Answer verdict_on(const Question& question, const Rows& rows, const RowSet& meeting) {
   struct Side {
     bool holds;
-    report::Rows groups{};
-    report::Rows evidence{};
+    Rows groups{};
+    Rows evidence{};
   };
   std::array<Side, 2> sides = {{{true}, {false}}};
   Answer answer;
-  report::Rows standing;
-  for (const report::Rows& group : grouped_by(rows, question.per)) {
-    const report::Rows failing =
-        those_of(group, [&](const report::ResultRow* row) { return !meeting.contains(row); });
+  Rows standing;
+  for (const Rows& group : grouped_by(rows, question.per)) {
+    const Rows failing = those_of(group, [&](const ResultRow* row) { return !meeting.contains(row); });
     const bool holds = failing.empty();
-    const report::Rows& deciding = holds ? group : failing;
-    const report::ResultRow* row = hardest(deciding, question.want[0]);
+    const Rows& deciding = holds ? group : failing;
+    const ResultRow* row = hardest(deciding, question.want[0]);
     answer.groups.push_back({holds, row, cell_text(holds ? "holds" : "fails", *row, question)});
     Side& side = sides.at(holds ? 0 : 1);
     side.groups.push_back(standing.emplace_back(group[0]));
@@ -177,34 +173,34 @@ Answer verdict_on(const Question& question, const report::Rows& rows, const RowS
   return answer;
 }
 
-Answer::Group winner_in(const report::Rows& group, const std::string& least, const RowSet& meeting) {
-  const auto figure = [](const report::ResultRow* row, std::string_view field) {
+Answer::Group winner_in(const Rows& group, const std::string& least, const RowSet& meeting) {
+  const auto figure = [](const ResultRow* row, std::string_view field) {
     return row->number(field).value_or(exact::kInfinity);
   };
-  const report::Rows open = those_of(group, [&](const report::ResultRow* row) {
+  const Rows open = those_of(group, [&](const ResultRow* row) {
     return meeting.contains(row) && row->number(least) && !(is_error(least) && row->faulty());
   });
   if (open.empty()) {
-    return {false, std::ranges::min(group, {}, [&](const report::ResultRow* row) {
+    return {false, std::ranges::min(group, {}, [&](const ResultRow* row) {
               return std::tuple(figure(row, "faults"), figure(row, "max_ulp"), figure(row, "max_rel"),
                                 figure(row, "cycles"));
             })};
   }
-  return {true, std::ranges::min(open, {}, [&](const report::ResultRow* row) {
+  return {true, std::ranges::min(open, {}, [&](const ResultRow* row) {
             return std::tuple(figure(row, least), figure(row, "cycles_per_element"), figure(row, "max_ulp"));
           })};
 }
 
-Answer least_of(const Question& question, const report::Rows& rows, const RowSet& meeting) {
-  const std::vector<report::Rows> groups = grouped_by(rows, question.per);
+Answer least_of(const Question& question, const Rows& rows, const RowSet& meeting) {
+  const std::vector<Rows> groups = grouped_by(rows, question.per);
   // An operator's cycles are for a tile of its own.
-  const auto mixes_tiles = [](const report::Rows& group) { return grouped_by(group, {"tile"}).size() > 1; };
+  const auto mixes_tiles = [](const Rows& group) { return grouped_by(group, {"tile"}).size() > 1; };
   const bool per_element = question.least == "cycles" && std::ranges::any_of(groups, mixes_tiles);
   const std::string least = per_element ? "cycles_per_element" : question.least;
   Answer answer;
-  report::Rows standing;
-  report::Rows winners;
-  for (const report::Rows& group : groups) {
+  Rows standing;
+  Rows winners;
+  for (const Rows& group : groups) {
     const Answer::Group& found = answer.groups.emplace_back(winner_in(group, least, meeting));
     standing.push_back(found.row);
     if (found.met) winners.push_back(found.row);
@@ -215,7 +211,7 @@ Answer least_of(const Question& question, const report::Rows& rows, const RowSet
   struct Outcome {
     bool met;
     std::string label;
-    report::Rows rows{};
+    Rows rows{};
   };
   std::vector<Outcome> found;
   for (size_t i = 0; i < groups.size(); ++i) {
@@ -238,7 +234,7 @@ Answer least_of(const Question& question, const report::Rows& rows, const RowSet
     parts.push_back(span_text(winners, least) + namer.for_text(winners));
     if (winners.size() < groups.size()) parts.emplace_back("none for the rest");
   } else {
-    // By rising value, and then the one that takes too many words to name.
+    // Outcomes are sorted by value. One with too many groups to name goes last, as "the other N".
     std::ranges::stable_sort(found, {}, [&](const Outcome& outcome) {
       return std::tuple(namer.is_wordy(outcome.rows), !outcome.met,
                         parameter ? outcome.rows[0]->number(least) : std::nullopt);
@@ -264,12 +260,11 @@ Answer least_of(const Question& question, const report::Rows& rows, const RowSet
 
 }  // namespace
 
-Answer answer_of(const Question& question, const report::Rows& rows, const RowSet& meeting,
-                 const report::Rows& baselines) {
+Answer answer_of(const Question& question, const Rows& rows, const RowSet& meeting, const Rows& baselines) {
   Words used = wanted_fields(question);
   add_new(used, question.least);
   Answer answer;
-  report::Rows deciding = rows;
+  Rows deciding = rows;
   if (!question.least.empty()) {
     answer = least_of(question, rows, meeting);
     deciding.clear();

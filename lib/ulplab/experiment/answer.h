@@ -12,8 +12,8 @@ struct Answer {
   // The results that agree in the fields of `per`.
   struct Group {
     bool met = false;
-    // With `least`, the winner or else the closest. Otherwise the result that is hardest on the claim.
-    const report::ResultRow* row = nullptr;
+    // With `least`, this is the winner or else the closest result. For a claim it is the worst result.
+    const ResultRow* row = nullptr;
     std::string text{};  // its own answer, short enough for a cell
   };
 
@@ -22,8 +22,8 @@ struct Answer {
   std::vector<Group> groups{};
 };
 
-// From the rows that are judged, those of them that meet what the question wants, and the rows of `against`.
-Answer answer_of(const Question& question, const report::Rows& rows,
-                 const std::set<const report::ResultRow*>& meeting, const report::Rows& baselines);
+// `rows` are judged, `meeting` are those that meet every condition, and `baselines` come from `against`.
+Answer answer_of(const Question& question, const Rows& rows, const std::set<const ResultRow*>& meeting,
+                 const Rows& baselines);
 
 }  // namespace ulplab::experiment

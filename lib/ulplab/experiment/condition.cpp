@@ -17,7 +17,7 @@ bool is_error(std::string_view field) {
 
 std::string Condition::text() const { return fmt::format("{} {} {}", field, relation, value); }
 
-bool Condition::holds_for(const report::ResultRow& row) const {
+bool Condition::holds_for(const ResultRow& row) const {
   if (is_error(field) && (row.faulty() || row.number("mistakes") > 0)) return false;
   // Outputs that are all rightly NaN or infinite have no error, and are within any budget.
   if (row.text(field).empty())
@@ -41,8 +41,7 @@ Condition parse_condition(std::string_view text) {
   Condition condition{std::string(trim(text.substr(0, start))), std::string(text.substr(start, end - start)),
                       std::string(trim(text.substr(end)))};
   constexpr std::array<std::string_view, 6> kRelations = {"<", "<=", "==", "!=", ">=", ">"};
-  if (condition.field.empty() || condition.value.empty() ||
-      std::ranges::count(kRelations, condition.relation) == 0)
+  if (condition.field.empty() || condition.value.empty() || !has_item(kRelations, condition.relation))
     fail("{} is no condition; write a field, one of < <= == != >= >, and a value, as in 'max_ulp <= 1'",
          in_quotes(text));
   double number = 0;

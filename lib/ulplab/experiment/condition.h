@@ -8,6 +8,10 @@
 
 namespace ulplab::experiment {
 
+using report::Json;
+using report::ResultRow;
+using report::Rows;
+
 // FIELD RELATION VALUE, as in "max_ulp <= 1" or "standard == passes".
 struct Condition {
   std::string field;
@@ -18,10 +22,10 @@ struct Condition {
   std::string text() const;
   bool orders() const { return relation != "==" && relation != "!="; }
 
-  // Never for an error where the row has faults, or is of an operator with mistakes.
-  bool holds_for(const report::ResultRow& row) const;
+  // A condition on an error never holds for a row with faults, or for an operator with mistakes.
+  bool holds_for(const ResultRow& row) const;
 
-  // As `choose` takes it, if it is an upper limit on a largest error.
+  // The condition as a budget for `choose`, if it is an upper limit on a maximum error.
   std::optional<score::Budget> budget() const;
 };
 

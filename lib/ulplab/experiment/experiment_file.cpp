@@ -19,7 +19,7 @@ constexpr size_t kMostQuestions = 100;
 constexpr size_t kMostPlots = 6;
 constexpr size_t kMostGroupFields = 8;
 
-// With each run of white space as one space.
+// Replaces each run of white space by one space.
 std::string one_line(const std::string& text) {
   std::istringstream stream(text);
   std::vector<std::string> words;
@@ -27,7 +27,7 @@ std::string one_line(const std::string& text) {
   return join(words, " ");
 }
 
-// The fields that a question's results will have, before they are there.
+// Predicts the fields of a question's results, so that a mistake is found before any sweep.
 class KnownFields {
  public:
   explicit KnownFields(const Question& question) {

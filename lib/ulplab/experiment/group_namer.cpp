@@ -13,7 +13,7 @@ struct Slice {
   Words keys;
   std::vector<Words> values;
 
-  // Takes in one that differs in a single field.
+  // Merges another slice into this one, if they differ in a single field.
   bool absorb(const Slice& other) {
     if (keys != other.keys) return false;
     const size_t at = std::ranges::mismatch(values, other.values).in1 - values.begin();
@@ -38,21 +38,21 @@ struct Slice {
 
 }  // namespace
 
-GroupNamer::GroupNamer(const Words& per, report::Rows groups) : groups_(std::move(groups)) {
+GroupNamer::GroupNamer(const Words& per, Rows groups) : groups_(std::move(groups)) {
   std::ranges::copy_if(per, std::back_inserter(keys_),
                        [&](const std::string& key) { return grouped_by(groups_, {key}).size() > 1; });
 }
 
-Words GroupNamer::names(const report::Rows& some) const {
-  const std::set<const report::ResultRow*> wanted(some.begin(), some.end());
-  std::vector<std::pair<Words, report::Rows>> slices;
+Words GroupNamer::names(const Rows& some) const {
+  const std::set<const ResultRow*> wanted(some.begin(), some.end());
+  std::vector<std::pair<Words, Rows>> slices;
   for (int size = 1; size <= std::ssize(keys_); ++size) {
     for (unsigned mask = 1; mask < 1U << keys_.size(); ++mask) {
       if (std::popcount(mask) != size) continue;
       const Words keys = keys_in(mask);
-      for (report::Rows& slice : grouped_by(groups_, keys)) {
+      for (Rows& slice : grouped_by(groups_, keys)) {
         const bool inside =
-            std::ranges::all_of(slice, [&](const report::ResultRow* row) { return wanted.contains(row); });
+            std::ranges::all_of(slice, [&](const ResultRow* row) { return wanted.contains(row); });
         const auto has = [&](const std::string& key) { return !slice[0]->text(key).empty(); };
         if (inside && std::ranges::all_of(keys, has)) slices.emplace_back(keys, std::move(slice));
       }
@@ -62,8 +62,7 @@ Words GroupNamer::names(const report::Rows& some) const {
   size_t steps = 0;
   for (auto left = wanted; !left.empty();) {
     const auto gain = [&](const auto& slice) {
-      return std::ranges::count_if(slice.second,
-                                   [&](const report::ResultRow* row) { return left.contains(row); });
+      return std::ranges::count_if(slice.second, [&](const ResultRow* row) { return left.contains(row); });
     };
     const auto best = std::ranges::max_element(slices, {}, gain);
     if (best == slices.end() || gain(*best) == 0 || ++steps > 4 * kMostNames) return {};
@@ -72,7 +71,7 @@ Words GroupNamer::names(const report::Rows& some) const {
     // A list of single words reads better than one word with slashes.
     const auto absorbs = [&](Slice& other) { return slice.keys.size() > 1 && other.absorb(slice); };
     if (std::ranges::none_of(named, absorbs)) named.push_back(slice);
-    for (const report::ResultRow* row : best->second) left.erase(row);
+    for (const ResultRow* row : best->second) left.erase(row);
   }
   Words words;
   // "fp16 and textbook" would read as one case.
@@ -82,12 +81,12 @@ Words GroupNamer::names(const report::Rows& some) const {
   return words;
 }
 
-bool GroupNamer::is_wordy(const report::Rows& some) const {
+bool GroupNamer::is_wordy(const Rows& some) const {
   const size_t words = names(some).size();
   return words == 0 || words > kMostNames;
 }
 
-std::string GroupNamer::for_text(const report::Rows& some, bool last) const {
+std::string GroupNamer::for_text(const Rows& some, bool last) const {
   if (some.size() == groups_.size()) return "";
   const Words words = names(some);
   if (last && is_wordy(some)) return fmt::format(" for the other {} of {}", some.size(), groups_.size());

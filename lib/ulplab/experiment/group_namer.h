@@ -5,26 +5,26 @@
 
 namespace ulplab::experiment {
 
-// Past this many a sentence gives a count, and leaves the names to the table.
+// With more names than this, the answer gives only their count, and the table has the names.
 inline constexpr size_t kMostNames = 6;
 
 // Names some of a question's groups in few words: "fp16", where that is all the fp16 groups and no other.
 class GroupNamer {
  public:
   // One row stands for each group.
-  GroupNamer(const Words& per, report::Rows groups);
+  GroupNamer(const Words& per, Rows groups);
 
-  bool is_wordy(const report::Rows& some) const;
+  bool is_wordy(const Rows& some) const;
 
   // " for fp16 and bf16", or nothing if it is every group. `last` says that all the others are named before.
-  std::string for_text(const report::Rows& some, bool last = false) const;
+  std::string for_text(const Rows& some, bool last = false) const;
 
  private:
   // Empty if it takes too many words.
-  Words names(const report::Rows& some) const;
+  Words names(const Rows& some) const;
   Words keys_in(unsigned mask) const;
 
-  report::Rows groups_;
+  Rows groups_;
   Words keys_;
 };
 

@@ -24,23 +24,23 @@ bool can_be_kept(const Job& job) {
 }
 
 // An entry is two lines: the hash of its text, and the text. One that is missing or damaged is made again.
-std::optional<report::Json> read_entry(const fs::path& path) {
+std::optional<Json> read_entry(const fs::path& path) {
   std::ifstream entry(path);
   std::string hash;
   std::string text;
   if (!std::getline(entry, hash) || !std::getline(entry, text) || hash != host::content_hash(text))
     return std::nullopt;
-  return report::Json::parse(text);
+  return Json::parse(text);
 }
 
-report::Json report_row(const meter::Result& result) {
-  report::Json row = report::json_row(result);
+Json report_row(const meter::Result& result) {
+  Json row = report::json_row(result);
   // The screen calls the host's libm, which moves the later digits of a mean.
   for (const char* place : {"/ulp/mean", "/at_bounds/ulp/mean"}) {
-    const report::Json::json_pointer mean(place);
+    const Json::json_pointer mean(place);
     if (!row.contains(mean) || row[mean].is_null()) continue;
     const double value = row[mean];
-    row[mean] = report::Json::parse(value < 1 ? fmt::format("{:.5f}", value) : fmt::format("{:.5e}", value));
+    row[mean] = Json::parse(value < 1 ? fmt::format("{:.5f}", value) : fmt::format("{:.5e}", value));
   }
   if (!result.coverage.budgets.empty())
     row["over_budget"] =
@@ -48,21 +48,20 @@ report::Json report_row(const meter::Result& result) {
   return row;
 }
 
-report::Json dump_row(const Job& job, const score::Execution& execution) {
+Json dump_row(const Job& job, const score::Execution& execution) {
   request::CompareRequest request = *job.dump;
   request.coverage = job.coverage;
   meter::Comparison comparison = compare(request, open_dumps(request), execution);
   // Without a model it is named for the file's path, which depends on where the experiment is.
   if (!request.kernel) comparison.result.candidate.kernel.source = job.got;
-  report::Json row = report_row(comparison.result);
+  Json row = report_row(comparison.result);
   row["got"] = job.got;
-  row["model_mismatches"] =
-      comparison.model_mismatches ? report::Json(*comparison.model_mismatches) : report::Json();
+  row["model_mismatches"] = report::or_null(comparison.model_mismatches);
   return row;
 }
 
-report::Json compute(const Job& job, const score::Execution& execution) {
-  report::Json rows = report::Json::array();
+Json compute(const Job& job, const score::Execution& execution) {
+  Json rows = Json::array();
   if (job.dump) {
     rows.push_back(dump_row(job, execution));
   } else if (job.constraints) {
@@ -81,14 +80,13 @@ report::Json compute(const Job& job, const score::Execution& execution) {
 
 std::string key_of(const Job& job) {
   const meter::KernelOptions& options = job.options;
-  // A candidate's options are those that it has a use for. The target is known by its figures, not its path.
+  // A candidate keeps only the options that apply to it. The target enters by its figures, not its path.
   request::Request request =
       request::request_for(job.candidates.empty() ? options : job.candidates[0].options,
                            job.constraints ? job.constraints->coverage : job.coverage);
   request.targets.clear();
   if (job.constraints) request.max_cycles = job.constraints->most_cycles;
-  report::Json key =
-      report::Json::array({code_id(), job.constraints ? job.kernel : "", job.got, request.coverage.profile});
+  Json key = Json::array({code_id(), job.constraints ? job.kernel : "", job.got, request.coverage.profile});
   for (const auto& [option, text] : values_in(request, request::Option::Changes::results))
     key.push_back({option->name, text});
   for (const dump::DumpName& input : job.dump ? job.dump->files.inputs : std::vector<dump::DumpName>())
@@ -96,11 +94,11 @@ std::string key_of(const Job& job) {
   for (const meter::Candidate& candidate : job.candidates)
     key.push_back({candidate.kernel.name(), candidate.kernel.function.text,
                    candidate.subject->identity().value_or("")});
-  // The fingerprint has the target's dumps, and the listing its name, its marks and its buffer.
+  // The fingerprint leaves out the target's name and marks, which a report shows, so its listing enters too.
   if (options.target)
     key.push_back(
         {fingerprint(*options.target), report::report_target(*options.target, {render::OutputFormat::csv})});
-  const std::vector<uint8_t> bytes = report::Json::to_msgpack(key);
+  const std::vector<uint8_t> bytes = Json::to_msgpack(key);
   return host::content_hash(std::string(bytes.begin(), bytes.end()));
 }
 
@@ -113,7 +111,7 @@ uint64_t JobRunner::work_left(const Job& job) const {
   return work_of(job.candidates.at(0), job.coverage);
 }
 
-report::Json JobRunner::run(const Job& job, const score::Execution& execution) {
+Json JobRunner::run(const Job& job, const score::Execution& execution) {
   const fs::path entry = can_be_kept(job) ? folder_ / job.key : fs::path();
   if (auto rows = entry.empty() ? std::nullopt : read_entry(entry)) {
     ++from_cache_;
@@ -122,13 +120,13 @@ report::Json JobRunner::run(const Job& job, const score::Execution& execution) {
   for (const meter::Candidate& candidate : job.candidates) {
     if (before_) before_(candidate);
   }
-  // Through text, so that a first run and a rerun see the same.
+  // The rows pass through their text, so that a first run gives exactly what the cache will.
   const std::string text =
       compute(job, {execution.threads > 0 ? execution.threads : job.threads, execution.progress})
-          .dump(-1, ' ', false, report::Json::error_handler_t::replace);
+          .dump(-1, ' ', false, Json::error_handler_t::replace);
   if (!entry.empty()) write_file(entry, host::content_hash(text) + "\n" + text);
   ++computed_;
-  return report::Json::parse(text);
+  return Json::parse(text);
 }
 
 }  // namespace ulplab::experiment

@@ -8,18 +8,16 @@
 namespace ulplab::experiment {
 namespace {
 
-std::string question_id(const report::Json& report, size_t index) {
+std::string question_id(const Json& report, size_t index) {
   return fmt::format("{}.{}", report.at("experiment").get<std::string>(), index + 1);
 }
 
-std::string compact(const report::Json& json) {
-  return json.dump(-1, ' ', false, report::Json::error_handler_t::replace);
-}
+std::string compact(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
-Words parameters_in(const report::Json& report) {
+Words parameters_in(const Json& report) {
   Words names;
-  for (const report::Json& question : report.at("questions")) {
-    for (const report::Json& result : question.at("results")) {
+  for (const Json& question : report.at("questions")) {
+    for (const Json& result : question.at("results")) {
       for (const auto& parameter : result.at("params").items()) add_new(names, parameter.key());
     }
   }
@@ -27,7 +25,7 @@ Words parameters_in(const report::Json& report) {
 }
 
 // Objects and lists of objects are opened down to `depth` levels.
-std::string indented(const report::Json& json, int depth, const std::string& indent) {
+std::string indented(const Json& json, int depth, const std::string& indent) {
   if (depth == 0 || !(json.is_object() || (json.is_array() && !json.empty() && json[0].is_object())))
     return compact(json);
   const std::string inner = indent + "  ";
@@ -41,24 +39,24 @@ std::string indented(const report::Json& json, int depth, const std::string& ind
 
 }  // namespace
 
-render::Bullets report_answers(const report::Json& report) {
+render::Bullets report_answers(const Json& report) {
   render::Bullets answers;
-  for (const report::Json& question : report.at("questions"))
+  for (const Json& question : report.at("questions"))
     answers.items.push_back(
         {question.at("ask"), question.at("answer"), question_id(report, answers.items.size())});
   return answers;
 }
 
-render::Document report_document(const report::Json& report, int level) {
+render::Document report_document(const Json& report, int level) {
   render::Document document = {render::Heading{level, report.at("title"), report.at("experiment")},
                                report_answers(report)};
-  const auto add_note = [&](const report::Json& owner) {
+  const auto add_note = [&](const Json& owner) {
     if (const std::string note = owner.at("note"); !note.empty())
       document.emplace_back(render::Paragraph{note});
   };
   add_note(report);
   size_t index = 0;
-  for (const report::Json& question : report.at("questions")) {
+  for (const Json& question : report.at("questions")) {
     const std::string id = question_id(report, index++);
     document.insert(document.end(), {render::Heading{level + 1, question.at("ask"), id},
                                      render::Paragraph{question.at("answer"), true}});
@@ -68,44 +66,44 @@ render::Document report_document(const report::Json& report, int level) {
   return document;
 }
 
-std::string report_csv(const report::Json& report) {
+std::string report_csv(const Json& report) {
   render::Table table{"", {{"question", true}}};
   for (const report::Field& field : report::fields())
     table.columns.push_back({std::string(field.name), field.kind != report::Field::Kind::text});
-  table.columns.insert(table.columns.end(), {{"exhaustive"}, {"at_bounds"}, {"baseline"}, {"meets"}});
+  table.columns.insert(table.columns.end(), {"exhaustive", "at_bounds", "baseline", "meets"});
   const Words parameters = parameters_in(report);
   // A parameter's value is a number, a range or one of a recipe's words, and so never a formula.
   for (const std::string& name : parameters) table.columns.push_back({"params." + name, true});
   int index = 0;
-  for (const report::Json& question : report.at("questions")) {
+  for (const Json& question : report.at("questions")) {
     ++index;
-    for (const report::Json& result : question.at("results")) {
-      const report::ResultRow row = report::row_of(result);
+    for (const Json& result : question.at("results")) {
+      const ResultRow row = report::row_of(result);
       Words& cells = table.rows.emplace_back(Words{std::to_string(index)});
       for (const report::Field& field : report::fields()) {
         // The last digits of a logarithm depend on the host.
         const auto number = field.name == "bits" ? std::nullopt : row.number(field.name);
         cells.push_back(number ? fmt::format("{}", *number) : row.text(field.name));
       }
-      for (const report::Json& flag : {report::Json(row.exhaustive), report::Json(row.at_bounds),
-                                       result.at("baseline"), result.at("meets")})
+      for (const Json& flag :
+           {Json(row.exhaustive), Json(row.at_bounds), result.at("baseline"), result.at("meets")})
         cells.push_back(report::plain_text(flag));
       for (const std::string& name : parameters)
-        cells.push_back(report::plain_text(result.at("params").value(name, report::Json())));
+        cells.push_back(report::plain_text(result.at("params").value(name, Json())));
     }
   }
   return render::render({table}, render::OutputFormat::csv);
 }
 
-std::string report_json(const report::Json& report) { return indented(report, 4, "") + "\n"; }
+std::string report_json(const Json& report) { return indented(report, 4, "") + "\n"; }
 
-std::string report_summary(const report::Json& reports, const report::Style& style) {
-  report::Json answers = report::Json::array();
-  render::Table table{"", {{"experiment"}, {"ask"}, {"answer"}}};
+std::string report_summary(const Json& reports, const report::Style& style) {
+  Json answers = Json::array();
+  render::Table table{"", {"experiment", "ask", "answer"}};
   std::string text;
-  for (const report::Json& report : reports) {
+  for (const Json& report : reports) {
     text += fmt::format("{}{}\n", text.empty() ? "" : "\n", printable(report.at("title").get<std::string>()));
-    for (const report::Json& question : report.at("questions")) {
+    for (const Json& question : report.at("questions")) {
       const Words& cells =
           table.rows.emplace_back(Words{report.at("experiment"), question.at("ask"), question.at("answer")});
       answers.push_back({{"experiment", cells[0]},

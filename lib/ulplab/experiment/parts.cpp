@@ -17,7 +17,7 @@ namespace fs = std::filesystem;
 
 constexpr size_t kMostParts = 2000;
 
-// As at_node(), but it lets through that the target cannot run the kernel.
+// Like at_node(), but Unsupported passes through unchanged.
 template <class Read>
 auto at_place(const toml::node& place, Read read) {
   try {
@@ -94,7 +94,7 @@ class Grid {
     return coverage;
   }
 
-  // The list is taken as many at a time as there are inputs.
+  // Cuts the list of ranges into sets, each with one range for each input.
   std::vector<std::vector<std::string>> ranges_for(Type dtype, size_t arity) const {
     const std::vector<std::string>& all = request_.coverage.ranges;
     if (all.empty()) return {{}};
@@ -167,7 +167,7 @@ class Grid {
     }
     for (const auto& ranges : ranges_for(job.options.dtype, request.files.inputs.size())) {
       request.coverage.ranges = ranges;
-      // Only reading it through finds a bad value.
+      // The dump is scored once now, since only a whole reading finds a bad value in it.
       at_place(keys_.place("got"), [&] { return compare(request, open_dumps(request)).elements; });
       job.coverage = request.coverage;
       job.dump = request;

@@ -92,7 +92,7 @@ ReportFolder::ReportFolder(const fs::path& path, std::span<const Experiment> exp
   }
 }
 
-void ReportFolder::write_one(const report::Json& report) const {
+void ReportFolder::write_one(const Json& report) const {
   const std::string name = report.at("experiment");
   render::Document document = report_document(report, 1);
   document.emplace_back(
@@ -105,7 +105,7 @@ void ReportFolder::write_one(const report::Json& report) const {
     if (const auto* picture = std::get_if<render::Picture>(&block))
       texts[picture->file] = svg_of(picture->plot);
   }
-  // None replaces its old file until all are written.
+  // No old file is replaced until every new one is written.
   std::list<OutputFile> files;
   for (const auto& [file, text] : texts) files.emplace_back(path_ / file).write(text);
   for (OutputFile& file : files) file.commit();
@@ -116,21 +116,21 @@ void ReportFolder::write_one(const report::Json& report) const {
   }
 }
 
-std::vector<std::string> ReportFolder::write(const report::Json& reports) {
+std::vector<std::string> ReportFolder::write(const Json& reports) {
   std::vector<std::string> warnings;
   keep_if_foreign(path_ / "index.html", warnings);
-  for (const report::Json& report : reports) {
+  for (const Json& report : reports) {
     for (const char* extension : kExtensions)
       keep_if_foreign(path_ / (report.at("experiment").get<std::string>() + extension), warnings);
   }
-  for (const report::Json& report : reports) write_one(report);
+  for (const Json& report : reports) write_one(report);
   render::Document index = {render::Heading{1, "ulplab reports"}, render::Bullets{}};
   for (const fs::path& file : files_in(path_)) {
     std::error_code ignored;
     if (file.extension() != ".json" || !fs::exists(fs::path(file).replace_extension(".md"), ignored))
       continue;
     try {
-      const report::Json report = report::Json::parse(std::ifstream(file));
+      const Json report = Json::parse(std::ifstream(file));
       const render::Document document = report_document(report, 2);
       const size_t count = report.at("questions").size();
       std::get<render::Bullets>(index[1]).items.push_back(

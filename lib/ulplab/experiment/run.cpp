@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "ulplab/base/error.h"
+#include "ulplab/base/lists.h"
 #include "ulplab/base/version.h"
 #include "ulplab/experiment/answer.h"
 #include "ulplab/experiment/words.h"
@@ -11,18 +12,18 @@
 namespace ulplab::experiment {
 namespace {
 
-// A sweep's largest error is this near the true one: in ULP, or as a share of a larger error.
+// A sweep's maximum is within this many ULP of the true one. Above 1 ULP, the tolerance is relative.
 constexpr double kPeakTolerance = 2e-6;
 
-report::Json ratio(const report::ResultRow& row, const report::ResultRow& baseline, std::string_view field) {
+Json ratio(const ResultRow& row, const ResultRow& baseline, std::string_view field) {
   const auto above = row.number(field);
   const auto below = baseline.number(field);
   if (!above || !below || (*below == 0 && *above != 0)) return nullptr;
   return *above == *below ? 1 : *above / *below;
 }
 
-// Whether only a sweep with the budget can tell that no input is over it.
-bool too_close_to_call(const report::ResultRow& row, const Condition& condition) {
+// Whether the maximum is so near the limit that a second sweep, with the budget, must decide.
+bool too_close_to_call(const ResultRow& row, const Condition& condition) {
   const auto budget = condition.budget();
   if (!budget || !row.number(condition.field)) return false;
   const double error = *row.number(condition.field);
@@ -30,7 +31,7 @@ bool too_close_to_call(const report::ResultRow& row, const Condition& condition)
   return error * (1 + kPeakTolerance * std::max(1.0, 1 / ulps)) >= budget->limit && error > 0;
 }
 
-std::string finding_note(const report::Json& found) {
+std::string finding_note(const Json& found) {
   const std::string kind = found.at("warning") == true
                                ? "Warning"
                                : fmt::format("Mistake ({})", found.at("class").get<std::string>());
@@ -44,35 +45,38 @@ class Asker {
       : question_(question), runner_(runner), execution_(execution) {
     for (const Question::Part& part : question.parts) {
       first_rows_.push_back(rows_.size());
-      for (const report::Json& row : run(part, part.job)) add(part, row);
+      for (const Json& row : run(part, part.job)) add(part, row);
     }
   }
 
-  report::Json json() const {
-    report::Rows judged;
-    report::Rows baselines;
-    std::set<const report::ResultRow*> meeting;
+  Json json() const {
+    Rows judged;
+    Rows baselines;
+    std::set<const ResultRow*> meeting;
     for (size_t i = 0; i < rows_.size(); ++i) {
       (results_[i]["baseline"] == true ? baselines : judged).push_back(&rows_[i]);
       if (results_[i]["meets"] == true) meeting.insert(&rows_[i]);
     }
     const Answer answer = answer_of(question_, judged, meeting, baselines);
-    report::Json groups = report::Json::array();
+    Json groups = Json::array();
     for (const auto& [met, row, text] : answer.groups)
       groups.push_back({{"met", met}, {"answer", text}, {"result", row - rows_.data()}});
-    report::Json want = report::Json::array();
-    for (const Condition& condition : question_.want) want.push_back(condition.text());
-    const auto or_null = [](const std::string& text) {
-      return text.empty() ? report::Json() : report::Json(text);
-    };
-    return {{"ask", question_.ask},   {"answer", answer.text},  {"verdict", or_null(answer.verdict)},
-            {"note", question_.note}, {"want", want},           {"least", or_null(question_.least)},
-            {"per", question_.per},   {"show", question_.show}, {"plot", question_.plots},
-            {"caveats", notes()},     {"groups", groups},       {"results", results_}};
+    return {{"ask", question_.ask},
+            {"answer", answer.text},
+            {"verdict", report::or_null(answer.verdict)},
+            {"note", question_.note},
+            {"want", mapped(question_.want, &Condition::text)},
+            {"least", report::or_null(question_.least)},
+            {"per", question_.per},
+            {"show", question_.show},
+            {"plot", question_.plots},
+            {"caveats", notes()},
+            {"groups", groups},
+            {"results", results_}};
   }
 
  private:
-  report::Json run(const Question::Part& part, const Job& job) {
+  Json run(const Question::Part& part, const Job& job) {
     try {
       return runner_.run(job, execution_);
     } catch (const Error& error) {
@@ -80,7 +84,7 @@ class Asker {
     }
   }
 
-  bool meets(const Question::Part& part, const report::Json& json, const report::ResultRow& row) {
+  bool meets(const Question::Part& part, const Json& json, const ResultRow& row) {
     const std::vector<Condition>& want = question_.want;
     if (row.number("inputs") == 0) return false;
     if (!std::ranges::all_of(want, [&](const Condition& condition) { return condition.holds_for(row); }))
@@ -96,17 +100,17 @@ class Asker {
     return run(part, exact).at(0).at("over_budget") == false;
   }
 
-  void add(const Question::Part& part, report::Json json) {
-    report::ResultRow row = report::row_of(json);
+  void add(const Question::Part& part, Json json) {
+    ResultRow row = report::row_of(json);
     if (part.against) {
-      const report::ResultRow& baseline = rows_.at(first_rows_.at(*part.against));
+      const ResultRow& baseline = rows_.at(first_rows_.at(*part.against));
       json["ulp_ratio"] = ratio(row, baseline, "max_ulp");
       json["rel_ratio"] = ratio(row, baseline, "max_rel");
       json["cycles_ratio"] = ratio(row, baseline, "cycles_per_element");
       row = report::row_of(json);
     }
     json["baseline"] = part.baseline;
-    json["meets"] = part.baseline ? report::Json() : report::Json(meets(part, json, row));
+    json["meets"] = part.baseline ? Json() : Json(meets(part, json, row));
     for (const char* unused : {"schema", "over_budget", "monotonic", "special_values"}) json.erase(unused);
 
     const Job& job = part.job;
@@ -122,15 +126,14 @@ class Asker {
 
   std::vector<std::string> notes() const {
     std::vector<std::string> lines = report::caveats(outlines_);
-    if (std::ranges::any_of(rows_, &report::ResultRow::at_bounds))
+    if (std::ranges::any_of(rows_, &ResultRow::at_bounds))
       lines.emplace_back("The errors and faults of results marked * are at bounds.");
     for (const meter::Result& outline : outlines_) {
       for (const std::string& warning : outline.candidate.warnings)
         add_new(lines, fmt::format("Warning: {}.", warning));
     }
-    for (const report::Json& result : results_) {
-      for (const report::Json& found :
-           result.value(report::Json::json_pointer("/operator/findings"), report::Json::array()))
+    for (const Json& result : results_) {
+      for (const Json& found : result.value(Json::json_pointer("/operator/findings"), Json::array()))
         add_new(lines, finding_note(found));
     }
     for (const std::string& reason : question_.left_out)
@@ -141,17 +144,16 @@ class Asker {
   const Question& question_;
   JobRunner& runner_;
   const score::Execution& execution_;
-  report::Json results_ = report::Json::array();
-  std::vector<report::ResultRow> rows_;
+  Json results_ = Json::array();
+  std::vector<ResultRow> rows_;
   std::vector<size_t> first_rows_;       // of each part
   std::vector<meter::Result> outlines_;  // with no figures, for the caveats
 };
 
 }  // namespace
 
-report::Json run_experiment(const Experiment& experiment, JobRunner& runner,
-                            const score::Execution& execution) {
-  report::Json json = report::json_document();
+Json run_experiment(const Experiment& experiment, JobRunner& runner, const score::Execution& execution) {
+  Json json = report::json_document();
   json.update({{"ulplab", version()},
                {"experiment", experiment.name},
                {"title", experiment.title},

@@ -1,5 +1,6 @@
 #include "ulplab/experiment/section.h"
 
+#include "ulplab/base/lists.h"
 #include "ulplab/experiment/condition.h"
 #include "ulplab/experiment/words.h"
 #include "ulplab/report/json.h"
@@ -11,26 +12,17 @@ namespace {
 constexpr size_t kMostUnfoldedRows = 40;
 constexpr size_t kMostGridColumns = 8;
 
-std::vector<report::ResultRow> rows_in(const report::Json& question) {
-  std::vector<report::ResultRow> rows;
-  for (const report::Json& result : question.at("results")) rows.push_back(report::row_of(result));
-  return rows;
-}
-
-std::string shown(const report::ResultRow& row, const std::string& field) {
+std::string shown(const ResultRow& row, const std::string& field) {
   return row.text(field).empty() ? "-" : row.text(field);
-}
-
-Words headings_of(Words fields) {
-  for (std::string& field : fields) field = report::heading_of(field);
-  return fields;
 }
 
 class Section {
  public:
-  explicit Section(const report::Json& question)
-      : question_(question), results_(rows_in(question)), rows_(pointers_to(results_)) {
-    for (const report::Json& group : question.at("groups")) chosen_.push_back(rows_.at(group.at("result")));
+  explicit Section(const Json& question)
+      : question_(question),
+        results_(mapped(question.at("results"), report::row_of)),
+        rows_(pointers_to(results_)) {
+    for (const Json& group : question.at("groups")) chosen_.push_back(rows_.at(group.at("result")));
     for (const std::string& field : telling_fields(rows_, {})) add_column(field);
     for (const std::string text : question.at("want")) add_column(parse_condition(text).field);
     if (!question.at("least").is_null()) add_column(question.at("least"));
@@ -38,8 +30,7 @@ class Section {
     // No largest error is shown without the faults.
     std::erase(columns_, "faults");
     const auto any_above = [&](const char* field, double least) {
-      return std::ranges::any_of(rows_,
-                                 [&](const report::ResultRow* row) { return row->number(field) > least; });
+      return std::ranges::any_of(rows_, [&](const ResultRow* row) { return row->number(field) > least; });
     };
     const std::string error = any_above("max_ulp", -1) || !any_above("max_rel", -1) ? "max_ulp" : "max_rel";
     add_column(error);
@@ -48,10 +39,8 @@ class Section {
     if (grouped_by(rows_, {"tile"}).size() > 1) add_column("tile");
     for (const char* field : {"cycles", "inputs"}) add_column(field);
     std::erase(columns_, "kernel");
-    const auto is_bare = [](const report::ResultRow* row) {
-      return row->text("kernel") == row->text("source");
-    };
-    if (std::ranges::count(columns_, "source") == 0 || !std::ranges::all_of(rows_, is_bare))
+    const auto is_bare = [](const ResultRow* row) { return row->text("kernel") == row->text("source"); };
+    if (!has_item(columns_, "source") || !std::ranges::all_of(rows_, is_bare))
       columns_.emplace_back("kernel");
   }
 
@@ -68,8 +57,7 @@ class Section {
       document.emplace_back(render::Folded{fmt::format("All {} results", rows_.size()), table_of(rows_)});
     }
     document.emplace_back(render::Notes{question_.at("caveats")});
-    const report::Rows winners =
-        those_of(chosen_, [&](const report::ResultRow* row) { return mark_of(row) == "best"; });
+    const Rows winners = those_of(chosen_, [&](const ResultRow* row) { return mark_of(row) == "best"; });
     size_t count = 0;
     for (const std::string plot : question_.at("plot"))
       document.emplace_back(
@@ -92,8 +80,8 @@ class Section {
   std::string rule_text() const {
     const std::string want = join(question_.at("want"), " and ");
     const std::string each =
-        varying().empty() ? "" : fmt::format(" for each {}", listed(headings_of(varying())));
-    if (const report::Json& least = question_.at("least"); !least.is_null())
+        varying().empty() ? "" : fmt::format(" for each {}", listed(mapped(varying(), report::heading_of)));
+    if (const Json& least = question_.at("least"); !least.is_null())
       return fmt::format("The answer{} is the result with the least {}{}{}.", each, least.get<std::string>(),
                          want.empty() ? "" : " that has ", want);
     return want.empty() ? ""
@@ -104,10 +92,10 @@ class Section {
   std::string grid_caption() const {
     Words wanted;
     for (const std::string text : question_.at("want")) add_new(wanted, parse_condition(text).field);
-    const std::string figures = listed(headings_of(wanted));
+    const std::string figures = listed(mapped(wanted, report::heading_of));
     if (is_claim()) return fmt::format("Each verdict, with its {}:", figures);
     const bool all_met =
-        std::ranges::all_of(chosen_, [&](const report::ResultRow* row) { return mark_of(row) == "best"; });
+        std::ranges::all_of(chosen_, [&](const ResultRow* row) { return mark_of(row) == "best"; });
     return fmt::format("The least {}{}:", report::heading_of(question_.at("least").get<std::string>()),
                        all_met || wanted.empty()
                            ? ""
@@ -123,18 +111,18 @@ class Section {
       return std::pair(field != "target", grouped_by(chosen_, {field}).size());
     });
     std::erase(down, across);
-    const std::vector<report::Rows> columns = grouped_by(chosen_, {across});
-    const std::vector<report::Rows> lines = grouped_by(chosen_, down);
+    const std::vector<Rows> columns = grouped_by(chosen_, {across});
+    const std::vector<Rows> lines = grouped_by(chosen_, down);
     if (columns.size() > kMostGridColumns || 2 * chosen_.size() <= columns.size() * lines.size())
       return std::nullopt;
     render::Table table;
-    for (const std::string& heading : headings_of(down)) table.columns.push_back({heading});
-    for (const report::Rows& column : columns)
+    for (const std::string& heading : mapped(down, report::heading_of)) table.columns.push_back({heading});
+    for (const Rows& column : columns)
       table.columns.push_back({report::labelled(across, shown(*column[0], across))});
-    for (const report::Rows& line : lines) {
+    for (const Rows& line : lines) {
       Words& cells = table.rows.emplace_back();
       for (const std::string& field : down) cells.push_back(shown(*line[0], field));
-      for (const report::Rows& column : columns) {
+      for (const Rows& column : columns) {
         const auto row = std::ranges::find_first_of(line, column);
         cells.push_back(row == line.end() ? "-" : group_of(*row)->at("answer").get<std::string>());
       }
@@ -143,39 +131,37 @@ class Section {
   }
 
   // Null if the row stands for no group.
-  const report::Json* group_of(const report::ResultRow* row) const {
+  const Json* group_of(const ResultRow* row) const {
     const auto found = std::ranges::find(chosen_, row);
     return found == chosen_.end() ? nullptr : &question_.at("groups").at(found - chosen_.begin());
   }
 
   // The row's part in the answer.
-  std::string mark_of(const report::ResultRow* row) const {
-    const report::Json& result = question_.at("results").at(row - results_.data());
+  std::string mark_of(const ResultRow* row) const {
+    const Json& result = question_.at("results").at(row - results_.data());
     if (result.at("baseline")) return "baseline";
     if (is_claim()) return result.at("meets") ? "holds" : "fails";
-    if (const report::Json* group = group_of(row)) return group->at("met") ? "best" : "none; closest";
+    if (const Json* group = group_of(row)) return group->at("met") ? "best" : "none; closest";
     return question_.at("want").empty() ? "" : result.at("meets") ? "meets" : "fails";
   }
 
-  render::Table table_of(const report::Rows& rows) const {
+  render::Table table_of(const Rows& rows) const {
     render::Table table;
-    table.rows.resize(rows.size());
-    if (std::ranges::any_of(rows, [&](const report::ResultRow* row) { return !mark_of(row).empty(); })) {
-      table.columns.push_back({is_claim() ? "verdict" : chosen_.empty() ? "role" : "answer"});
-      for (size_t i = 0; i < rows.size(); ++i) table.rows[i].push_back(mark_of(rows[i]));
-    }
+    const auto mark = [&](const ResultRow* row) { return mark_of(row); };
+    if (std::ranges::any_of(rows, [&](const ResultRow* row) { return !mark(row).empty(); }))
+      table.add_column(is_claim() ? "verdict" : chosen_.empty() ? "role" : "answer", rows, mark);
     for (const std::string& field : columns_) {
-      const auto numeric = [&](const report::ResultRow* row) { return row->number(field).has_value(); };
-      table.columns.push_back(
-          {report::heading_of(field), field != "faults" && std::ranges::any_of(rows, numeric)});
-      for (size_t i = 0; i < rows.size(); ++i)
-        table.rows[i].push_back(shown(*rows[i], field) +
-                                (field == "faults" && rows[i]->assumes() ? " *" : ""));
+      const bool numeric = field != "faults" && std::ranges::any_of(rows, [&](auto* row) {
+                             return row->number(field).has_value();
+                           });
+      table.add_column({report::heading_of(field), numeric}, rows, [&](const ResultRow* row) {
+        return shown(*row, field) + (field == "faults" && row->assumes() ? " *" : "");
+      });
     }
     return table;
   }
 
-  render::Plot plot_named(const std::string& plot, const report::Rows& winners) const {
+  render::Plot plot_named(const std::string& plot, const Rows& winners) const {
     if (plot == "distance") return distance_plot(rows_);
     const Words axes = split(plot, " against ");
     const std::string& y = axes.at(0);
@@ -191,16 +177,16 @@ class Section {
                                         : line_plot(rows_, y, x, rules);
   }
 
-  const report::Json& question_;
-  std::vector<report::ResultRow> results_;
-  report::Rows rows_;
-  report::Rows chosen_;  // one stands for each group
+  const Json& question_;
+  std::vector<ResultRow> results_;
+  Rows rows_;
+  Rows chosen_;  // one stands for each group
   Words columns_;
 };
 
 }  // namespace
 
-void add_section(render::Document& document, const report::Json& question, const std::string& id) {
+void add_section(render::Document& document, const Json& question, const std::string& id) {
   Section(question).add_to(document, id);
 }
 

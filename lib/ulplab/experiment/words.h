@@ -1,15 +1,14 @@
 #pragma once
 
-#include <algorithm>
 #include <string>
 
 #include "ulplab/base/text.h"
 
 namespace ulplab::experiment {
 
-// Unless it is empty or there already.
+// Appends a word, unless it is empty or in the list already.
 inline void add_new(Words& words, const std::string& word) {
-  if (!word.empty() && std::ranges::count(words, word) == 0) words.push_back(word);
+  if (!word.empty() && !has_item(words, word)) words.push_back(word);
 }
 
 // "a, b and c"

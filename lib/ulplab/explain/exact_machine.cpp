@@ -6,8 +6,8 @@
 namespace ulplab::explain {
 namespace {
 
-// 1.5 * 2^k or 2^(p-1), give or take an exponent's bias, and so large that a sum keeps few bits of a
-// fraction.
+// Whether adding this constant may round to an integer: it is 1.5 * 2^k or 2^(p-1), give or take an
+// exponent's bias, and so large that the sum keeps few fraction bits.
 bool is_shifting_constant(Format format, Bits bits) {
   const int binade = exponent_of(format.to_double(bits));
   if (binade < format.precision / 2 || binade > format.fraction_bits()) return false;
@@ -18,11 +18,11 @@ bool is_shifting_constant(Format format, Bits bits) {
 }
 
 bool adds_shifting_constant(const lower::Lowered& program, const lower::Step& step) {
-  if (!is_float(step.type) || !is_sum(step.op) || step.op == ir::Op::newton) return false;
-  for (size_t k = step.op == ir::Op::mad ? 2 : 0; k < step.operands.size() && step.operands.at(k) >= 0; ++k) {
+  if (!is_float(step.type) || !is_sum(step.op) || step.op == Op::newton) return false;
+  for (size_t k = step.op == Op::mad ? 2 : 0; k < step.operands.size() && step.operands.at(k) >= 0; ++k) {
     const lower::Step* addend = &program.steps[step.operands.at(k)];
     if (addend->instruction == "Copy") addend = &program.steps[addend->operands[0]];
-    if (addend->op == ir::Op::constant && is_shifting_constant(format_of(step.type), addend->immediate))
+    if (addend->op == Op::constant && is_shifting_constant(format_of(step.type), addend->immediate))
       return true;
   }
   return false;
@@ -34,7 +34,7 @@ bool adds_shifting_constant(const lower::Lowered& program, const lower::Step& st
 ExactMachine::ExactMachine(const lower::Lowered& program)
     : program_(program), shifts_out_fraction_(program.steps.size()) {
   for (const lower::Step& user : program.steps) {
-    if (!(user.op == ir::Op::bitcast && is_integer(user.type)) && !adds_shifting_constant(program, user))
+    if (!(user.op == Op::bitcast && is_integer(user.type)) && !adds_shifting_constant(program, user))
       continue;
     for (const int operand : user.operands) {
       if (operand >= 0 && adds_shifting_constant(program, program.steps[operand]))
@@ -45,8 +45,8 @@ ExactMachine::ExactMachine(const lower::Lowered& program)
 
 bool ExactMachine::rounds_to_integer(int step) const {
   const lower::Step& it = program_.steps[step];
-  return shifts_out_fraction_[step] || it.op == ir::Op::integral ||
-         (it.op == ir::Op::cast && is_integer(it.type) && is_float(it.operand_type));
+  return shifts_out_fraction_[step] || it.op == Op::integral ||
+         (it.op == Op::cast && is_integer(it.type) && is_float(it.operand_type));
 }
 
 IdealOperands ExactMachine::operands(int step, const Run& run) const {
@@ -65,7 +65,7 @@ ir::Ideal ExactMachine::value(int step, const IdealOperands& operands) const {
 
 void ExactMachine::finish(Run& run, int first, const Patch& patch) const {
   for (int step = first; step < std::ssize(run); ++step) {
-    if (program_.steps[step].op == ir::Op::input) continue;
+    if (program_.steps[step].op == Op::input) continue;
     std::optional<ir::Ideal> patched = patch ? patch(step, run) : std::nullopt;
     run[step] = patched ? std::move(*patched) : value(step, operands(step, run));
   }

@@ -10,13 +10,15 @@
 
 namespace ulplab::explain {
 
+using ir::Op;
+
 using ir::operator-, ir::operator/;
 
 // The value of each step.
 using Run = std::vector<ir::Ideal>;
 using IdealOperands = std::array<const ir::Ideal*, 3>;
 
-// Gives a step another value than its own, or nothing.
+// Returns a value to use in place of a step's own, or nothing to keep it.
 using Patch = std::function<std::optional<ir::Ideal>(int step, const Run&)>;
 
 // Runs a lowered program with no rounding, no limits to the range and no flushing. What a method does on
@@ -39,9 +41,7 @@ class ExactMachine {
   std::vector<bool> shifts_out_fraction_;
 };
 
-constexpr bool is_sum(ir::Op op) {
-  return op == ir::Op::add || op == ir::Op::sub || op == ir::Op::mad || op == ir::Op::newton;
-}
+constexpr bool is_sum(Op op) { return op == Op::add || op == Op::sub || op == Op::mad || op == Op::newton; }
 
 // |a - b| / max(|a|, |b|), or 1 if they differ and one is not finite.
 double relative_difference(const BigFloat& a, const BigFloat& b);

@@ -33,27 +33,27 @@ Mishap mishap_of(const lower::Step& step, const IdealOperands& in, Bits bits, co
   };
   if (differs_without(&ir::Semantics::flush)) return Mishap::flush;
   if (differs_without(&ir::Semantics::saturate)) return Mishap::saturation;
-  if (!is_float(step.type) || (!is_arithmetic(step.op) && step.op != ir::Op::lookup)) return Mishap::none;
+  if (!is_float(step.type) || (!is_arithmetic(step.op) && step.op != Op::lookup)) return Mishap::none;
   const Format format = format_of(step.type);
   const auto any = [&](auto test) {
     return std::ranges::any_of(in, [&](const ir::Ideal* x) { return test(x->real); });
   };
   if (format.is_nan(bits))
     return any([](const BigFloat& x) { return isnan(x); }) ? Mishap::none : Mishap::nan;
-  if (step.op == ir::Op::lookup || any([](const BigFloat& x) { return isinf(x); })) return Mishap::none;
+  if (step.op == Op::lookup || any([](const BigFloat& x) { return isinf(x); })) return Mishap::none;
   // The exponential of a large number is past even MPFR's range.
-  if (isinf(exact) && step.op != ir::Op::exp) return Mishap::pole;
+  if (isinf(exact) && step.op != Op::exp) return Mishap::pole;
   if (format.is_inf(bits) || abs(exact) >= power_of_two(format.emax + 1)) return Mishap::overflow;
-  const bool inexact = exact != format.to_double(bits) || step.op == ir::Op::exp;
+  const bool inexact = exact != format.to_double(bits) || step.op == Op::exp;
   return !format.is_normal(bits) && inexact ? Mishap::underflow : Mishap::none;
 }
 
-// All but its effect.
+// Traces one step. Its effect is worked out later.
 TracedStep traced(const Runs& runs, int index) {
   const lower::Step& step = runs.program().steps[index];
   const ir::Ideal& real = runs.real()[index];
   const IdealOperands operands = runs.machine().operands(index, runs.real());
-  const ir::Ideal exact = step.op == ir::Op::input ? real : runs.machine().value(index, operands);
+  const ir::Ideal exact = step.op == Op::input ? real : runs.machine().value(index, operands);
   TracedStep out{real.bits, exact.real.to_double()};
   out.mishap = mishap_of(step, operands, real.bits, exact.real);
   out.rounds_to_integer = runs.machine().rounds_to_integer(index);
@@ -66,8 +66,8 @@ TracedStep traced(const Runs& runs, int index) {
   return out;
 }
 
-// The steps whose effects are worked out: all that are not exact, or, in a very long program, a stretch of
-// them that is found by halving and holds the largest change.
+// Picks the steps whose effects are worked out. These are all the inexact steps. In a very long program,
+// bisection picks the stretch of them that holds the largest change.
 std::span<const int> affordable(const Runs& runs, std::span<const int> inexact) {
   const size_t most = std::max(1, kMostEffectSteps / runs.size());
   while (inexact.size() > most) {

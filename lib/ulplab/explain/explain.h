@@ -15,14 +15,14 @@ inline constexpr double kOrdinaryError = 2;
 
 enum class Mishap : uint8_t {
   none,
-  // Seen in one step alone.
+  // These show in a single step.
   nan,
   overflow,
   pole,
   underflow,
   flush,
   saturation,
-  // Seen in what a step does to the result.
+  // These show only in a step's effect on the result.
   cancellation,
   rounding,
   wrap,

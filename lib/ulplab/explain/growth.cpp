@@ -15,7 +15,7 @@ std::vector<bool> counts_in(const Runs& runs) {
     const auto& operands = steps[i].operands;
     const auto is_count = [&](int operand) { return operand >= 0 && counts[operand]; };
     const auto is_fixed = [&](int operand) {
-      return operand < 0 || counts[operand] || steps[operand].op == ir::Op::constant;
+      return operand < 0 || counts[operand] || steps[operand].op == Op::constant;
     };
     counts[i] = runs.machine().rounds_to_integer(i) ||
                 (std::ranges::any_of(operands, is_count) && std::ranges::all_of(operands, is_fixed));
@@ -42,7 +42,7 @@ int carrier(const Runs& runs, const Run& clean, const Run& perturbed, int step) 
 double cancelled_bits(const Runs& runs, const Run& run, int step) {
   const lower::Step& sum = runs.program().steps[step];
   const BigFloat term =
-      sum.op == ir::Op::newton ? BigFloat(2) : run[sum.operands[sum.op == ir::Op::mad ? 2 : 0]].real;
+      sum.op == Op::newton ? BigFloat(2) : run[sum.operands[sum.op == Op::mad ? 2 : 0]].real;
   return std::log2(std::abs(term.to_double())) - std::log2(std::abs(run[step].real.to_double()));
 }
 

@@ -24,7 +24,7 @@ class LossFinder {
 
   std::optional<Loss> find(int turning_point) const {
     const double method = runs_.badness(runs_.method());
-    // Rounding may do anything to a method that has not one bit right.
+    // If the method itself has no correct bit, no rounding is to blame.
     if (is_gross(method)) {
       if (auto loss = in_method(); loss || std::isinf(method)) return loss;
     }
@@ -51,8 +51,8 @@ class LossFinder {
   int origin(Test test) const {
     std::vector<bool> passes(steps_.size());
     for (size_t i = 0; i < passes.size(); ++i) {
-      const bool copies = steps_[i].op == ir::Op::bitcast || steps_[i].op == ir::Op::bit_or ||
-                          steps_[i].op == ir::Op::bit_and;
+      const bool copies =
+          steps_[i].op == Op::bitcast || steps_[i].op == Op::bit_or || steps_[i].op == Op::bit_and;
       passes[i] =
           is_float(steps_[i].type) ? test(runs_.real()[i].real) : copies && passing_operand(i, passes) >= 0;
     }
@@ -60,7 +60,7 @@ class LossFinder {
     if (!passes[step]) return -1;
     while (traced_[step].mishap == Mishap::none && passing_operand(step, passes) >= 0) {
       const int operand = passing_operand(step, passes);
-      if (steps_[operand].op == ir::Op::constant) break;
+      if (steps_[operand].op == Op::constant) break;
       step = operand;
     }
     return steps_[step].instruction.empty() ? -1 : step;
@@ -68,7 +68,7 @@ class LossFinder {
 
   int passing_operand(size_t step, const std::vector<bool>& passes) const {
     const auto& operands = steps_[step].operands;
-    if (steps_[step].op == ir::Op::select) {
+    if (steps_[step].op == Op::select) {
       const int chosen = operands.at(traced_[operands[0]].bits != 0 ? 1 : 2);
       return passes[chosen] ? chosen : -1;
     }
@@ -86,7 +86,7 @@ class LossFinder {
   Loss blame(int step) const {
     if (traced_[step].mishap != Mishap::none) return {traced_[step].mishap, step};
     const Growth growth = growth_of(runs_, runs_.real_until(step), runs_.real_until(step + 1), step);
-    const bool narrows = steps_[step].op == ir::Op::cast;
+    const bool narrows = steps_[step].op == Op::cast;
     if (growth.cancellation < 0 || narrows) return {Mishap::rounding, step, -1, growth.gain};
     return {Mishap::cancellation, growth.cancellation, step, growth.cancelled_bits};
   }
@@ -204,8 +204,8 @@ class LossFinder {
     for (int i = 0; i < runs_.size(); ++i)
       zero.push_back(is_float(steps_[i].type) && runs_.real()[i].real == 0);
     for (int step = runs_.program().result; step >= 0; step = passing_operand(step, zero)) {
-      const ir::Op op = steps_[step].op;
-      if (is_sum(op) || op == ir::Op::abs || op == ir::Op::integral || op == ir::Op::min || op == ir::Op::max)
+      const Op op = steps_[step].op;
+      if (is_sum(op) || op == Op::abs || op == Op::integral || op == Op::min || op == Op::max)
         return Loss{Mishap::zero_sign, step};
     }
     return std::nullopt;

@@ -8,8 +8,8 @@
 
 namespace ulplab::explain {
 
-// The step that loses a result which is lost, if one step does. `turning_point` is the step whose rounding
-// makes the result a fault for good, or -1.
+// Finds the step to blame for a wrong result, if there is a single one. `turning_point` is the step after
+// whose rounding the result stays a fault, or -1.
 std::optional<Loss> find_loss(const Runs& runs, std::span<const TracedStep> steps, int turning_point);
 
 }  // namespace ulplab::explain

@@ -30,7 +30,7 @@ class Runs {
   double ulps(const BigFloat& a, const BigFloat& b) const;
   double error(const Run& run) const { return ulps(result(run), exact_.f.lo); }
 
-  // Of the result, once it is rounded.
+  // The fault of a run's result, once that is rounded to the dtype.
   score::Fault fault(const Run& run) const;
 
   // How far off the result is: its error in ULP, or infinity for a fault that no ULP can express.

@@ -6,7 +6,7 @@
 namespace ulplab::explain {
 namespace {
 
-// An integer as it would be in a register with no end, and with a float's sign bit kept apart.
+// An integer that never overflows. A float's sign bit is kept apart from it.
 struct Unbounded {
   double value = 0;
   bool negative = false;
@@ -30,20 +30,20 @@ Unbounded unbounded(const lower::Lowered& program, int index, const Run& run,
   const Unbounded b = operand(1);
   const bool read = a.read_from_float || b.read_from_float;
   const Bits sign_bit = Bits{1} << (width_of(step.type) - 1);
-  const ir::Op op = step.op;
-  if (op == ir::Op::bitcast && is_integer(step.operand_type)) return a;
-  if (op == ir::Op::bitcast)
+  const Op op = step.op;
+  if (op == Op::bitcast && is_integer(step.operand_type)) return a;
+  if (op == Op::bitcast)
     return {static_cast<double>(run[index].bits & ~sign_bit), (run[index].bits & sign_bit) != 0, true};
-  if (op == ir::Op::select) return operand(bits(0) != 0 ? 1 : 2);
-  if (op == ir::Op::add) return {a.value + b.value, a.negative != b.negative, read, index};
-  if (op == ir::Op::sub) return {a.value - b.value, a.negative != b.negative, read, index};
-  if (op == ir::Op::mul) return {a.value * b.value, false, read, index};
-  if (op == ir::Op::shl) {
+  if (op == Op::select) return operand(bits(0) != 0 ? 1 : 2);
+  if (op == Op::add) return {a.value + b.value, a.negative != b.negative, read, index};
+  if (op == Op::sub) return {a.value - b.value, a.negative != b.negative, read, index};
+  if (op == Op::mul) return {a.value * b.value, false, read, index};
+  if (op == Op::shl) {
     const double part = shifted_part(step.type, a, ir::value_of(step.type, bits(0)));
     return {std::ldexp(part, static_cast<int>(step.immediate)), false, false, index};
   }
-  if (op == ir::Op::cast) return {ir::value_of(step.type, run[index].bits), false, false, index};
-  if (op != ir::Op::bit_or) return {ir::value_of(step.type, run[index].bits), false, read};
+  if (op == Op::cast) return {ir::value_of(step.type, run[index].bits), false, false, index};
+  if (op != Op::bit_or) return {ir::value_of(step.type, run[index].bits), false, read};
   for (const size_t k : {0, 1}) {
     const Unbounded other = operand(1 - k);
     if (bits(k) == sign_bit && operand(k).step < 0) return {other.value, true, read, other.step};
@@ -60,7 +60,7 @@ std::vector<Wrap> wraps_in(const lower::Lowered& program, const Run& run) {
   for (int i = 0; i < std::ssize(run); ++i) {
     const lower::Step& step = program.steps[i];
     if (is_integer(step.type)) integers[i] = unbounded(program, i, run, integers);
-    if (step.op != ir::Op::bitcast || !is_float(step.type) || !is_integer(step.operand_type)) continue;
+    if (step.op != Op::bitcast || !is_float(step.type) || !is_integer(step.operand_type)) continue;
     const Format format = format_of(step.type);
     const Unbounded& pattern = integers[step.operands[0]];
     const double scaled = pattern.value / format.min_normal();

@@ -10,7 +10,7 @@
 namespace ulplab::gate {
 namespace {
 
-// A maximum is known to one part in a million, so a smaller change is none.
+// A maximum is known to one part in a million, so a smaller change is ignored.
 constexpr double kNoise = 2e-6;
 
 std::string hex_digest(uint64_t digest) { return fmt::format("{:016x}", digest); }
@@ -35,8 +35,8 @@ std::string inputs_of(const Checked& checked, const std::optional<score::LaunchS
   return join(parts, " ");
 }
 
-// Each record is paired once, by the strictest of these that finds it a check. So a check still meets its
-// record after its parameters, its kernel's file name or its target have been edited.
+// Pairs each check with at most one record, and tries the strictest rule first. The looser rules keep a check
+// paired after its parameters, its kernel's file name or its target have been edited.
 std::vector<std::optional<size_t>> pair_up(const std::vector<Record>& now,
                                            const std::vector<Record>& before) {
   using Same = std::function<bool(const Record&, const Record&)>;
@@ -142,7 +142,7 @@ std::vector<Change> compare_with_baseline(std::span<Checked> all, const std::vec
                                  : Change{std::nullopt, now[i]});
   }
   for (size_t k = 0; k < baseline.size(); ++k) {
-    if (std::ranges::count(partner, std::optional(k)) == 0) changes.push_back({baseline[k]});
+    if (!has_item(partner, std::optional(k))) changes.push_back({baseline[k]});
   }
   return changes;
 }

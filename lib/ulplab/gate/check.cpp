@@ -25,7 +25,7 @@ Checked sweep_for(const Check& check, bool digest, const score::Execution& execu
   return checked;
 }
 
-// With as many digits as it takes to show that it is over.
+// Prints the error with as many digits as it takes to differ from the limit.
 std::string over_text(double error, double limit) {
   for (int digits = 5; digits <= 17; ++digits) {
     if (fmt::format("{:.{}g}", error, digits) != fmt::format("{:.{}g}", limit, digits) && error > limit) {
@@ -56,7 +56,7 @@ std::vector<Breach> breaches_of(const meter::Result& result, const std::vector<s
   }
   for (const score::Fault fault : score::kFaults) {
     const uint64_t count = worst.faults.at(static_cast<size_t>(fault));
-    if (count == 0 || std::ranges::count(allowed, name_of(fault)) > 0) continue;
+    if (count == 0 || has_item(allowed, name_of(fault))) continue;
     const auto first = std::ranges::find(worst.fault_intervals, fault, &score::FaultInterval::fault);
     breaches.push_back(
         {std::string(name_of(fault)),
@@ -65,7 +65,7 @@ std::vector<Breach> breaches_of(const meter::Result& result, const std::vector<s
          first != worst.fault_intervals.end() ? std::optional(first->first) : std::nullopt});
   }
   for (const auto& [kind, warning, text] : result.candidate.subject->findings()) {
-    if (!warning && std::ranges::count(allowed, kind) == 0)
+    if (!warning && !has_item(allowed, kind))
       breaches.push_back({kind, fmt::format("{}; allow = [\"{}\"] accepts it", text, kind)});
   }
   if (result.standard && !result.standard->passed) {

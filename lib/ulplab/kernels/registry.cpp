@@ -1,6 +1,5 @@
 #include "ulplab/kernels/registry.h"
 
-#include <algorithm>
 #include <cctype>
 
 #include "ulplab/base/error.h"
@@ -40,7 +39,7 @@ std::vector<Parameter> by_polynomial(const Words& more_methods, const std::vecto
   std::vector<Parameter> own = {{"degree", Kind::integer, {}, 1, fit::kLargestDegree},
                                 {"fit", Kind::word, {"remez", "taylor"}},
                                 {"scheme", Kind::word, {"horner", "estrin"}}};
-  if (std::ranges::count(methods, "table") > 0)
+  if (has_item(methods, "table"))
     own.insert(own.begin(), {"table_bits", Kind::integer, {}, 1, kMostTableBits});
   own.insert(own.end(), division.begin(), division.end());
   return between_common(methods, own);
@@ -68,7 +67,7 @@ std::string Parameter::normalise(std::string_view value) const {
       break;
     case Kind::word: break;
   }
-  if (std::ranges::count(words, text) == 0) throw Error(unknown_name(name, value, words));
+  if (!has_item(words, text)) throw Error(unknown_name(name, value, words));
   return text;
 }
 

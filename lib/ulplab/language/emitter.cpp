@@ -58,14 +58,14 @@ Item Emitter::placed(ir::Value value) {
   for (size_t i = made_from_.size(); i < program().instructions.size(); ++i) {
     const ir::Instruction& instruction = program().instructions[i];
     std::optional<Type> from;
-    if (instruction.type == Type::i16 && instruction.op == ir::Op::bitcast) from = instruction.operand_type;
+    if (instruction.type == Type::i16 && instruction.op == Op::bitcast) from = instruction.operand_type;
     for (const int operand : instruction.operands) {
       if (!from && operand >= 0 && instruction.type == Type::i16) from = made_from_[operand];
     }
     made_from_.push_back(from);
     out_.source.places.push_back(place_);
     out_.source.names.emplace_back();
-    if (instruction.op != ir::Op::constant && instruction.op != ir::Op::input) ++operations_;
+    if (instruction.op != Op::constant && instruction.op != Op::input) ++operations_;
   }
   if (operations_ > kMostUnrolledOperations) {
     fail("unrolled, the kernel is longer than the limit of {} operations; repeat less",
@@ -93,7 +93,7 @@ Bits Emitter::encode(const Item& number, Type type, Rounding mode) {
       fmt::format("{}: the literal {} {}; {}", out_.source.where(number.place), literal.text(), trouble,
                   format_of(type).emax < kFp32.emax ? "widen with fp32(x) or pass compute=fp32"
                                                     : "scale the computation");
-  if (std::ranges::count(out_.warnings, warning) == 0) out_.warnings.push_back(warning);
+  if (!has_item(out_.warnings, warning)) out_.warnings.push_back(warning);
   return bits;
 }
 
@@ -109,7 +109,7 @@ ir::Value Emitter::typed(const Item& item, Type type) {
   if (choice == nullptr) return constant_bits(program(), type, encode(item, type));
   const std::vector<Item>& numbers = *choice->numbers;
   const Place user = std::exchange(place_, item.place);
-  const ir::Value value = choice->op == ir::Op::lookup
+  const ir::Value value = choice->op == Op::lookup
                               ? table(choice->chooser, numbers, type)
                               : select(choice->chooser, typed(numbers[0], type), typed(numbers[1], type));
   placed(value);
@@ -152,18 +152,17 @@ void Emitter::finish(const Item& result) {
 
 Item Emitter::call(const Signature& signature, const Term& term, std::span<const Item> arguments) {
   const std::string_view name = signature.name;
-  if (name == "-" && arguments.size() == 1) return apply({ir::Op::neg}, arguments);
+  if (name == "-" && arguments.size() == 1) return apply({Op::neg}, arguments);
   if (signature.values == Signature::kAny ? arguments.size() < 2 : std::ssize(arguments) != signature.values)
     fail("{} has the wrong number of arguments; write {}", name, signature.usage);
   const auto mode = [&] { return term.word.empty() ? Rounding::rint : parse_rounding(term.word); };
-  const ir::Op op = signature.op;
+  const Op op = signature.op;
   if (name == "poly") return horner(arguments);
   if (name == "floor") return apply({.op = op, .mode = Rounding::floor}, arguments);
-  if (op == ir::Op::cast) return convert_to(parse_type(name), mode(), arguments[0]);
-  if (op == ir::Op::bitcast)
-    return name == "bits" ? to_bits(arguments[0]) : to_float(arguments[0], term.word);
-  if (op == ir::Op::select) return choose(arguments);
-  if (op == ir::Op::lookup) return look_up(arguments);
+  if (op == Op::cast) return convert_to(parse_type(name), mode(), arguments[0]);
+  if (op == Op::bitcast) return name == "bits" ? to_bits(arguments[0]) : to_float(arguments[0], term.word);
+  if (op == Op::select) return choose(arguments);
+  if (op == Op::lookup) return look_up(arguments);
   if (is_shift(op)) return shift(op, arguments);
   if (is_estimate(op) && !term.word.empty())
     return apply({.op = op, .table = ir::parse_table_shape(term.word)}, arguments);
@@ -183,15 +182,14 @@ Item Emitter::apply(const ir::Operation& operation, std::span<const Item> argume
 std::optional<Item> Emitter::fold(const ir::Operation& operation, std::span<const Item> arguments) {
   constexpr size_t kTermsForAFunction = 100;
   if (!all_numbers(arguments)) return std::nullopt;
-  if (operation.op == ir::Op::sqrt || operation.op == ir::Op::exp || operation.op == ir::Op::ln)
+  if (operation.op == Op::sqrt || operation.op == Op::exp || operation.op == Op::ln)
     spend(kTermsForAFunction);
   const Literal& a = *arguments.front().as<Literal>();
   const Literal& b = *arguments[arguments.size() > 1 ? 1 : 0].as<Literal>();
   if (is_comparison(operation.op)) return Item{ir::comparison_holds({operation}, a <=> b), place_};
   const std::optional<Literal> result =
-      operation.op == ir::Op::mad
-          ? exactly({ir::Op::add}, *exactly({ir::Op::mul}, a, b), *arguments[2].as<Literal>())
-          : exactly(operation, a, b);
+      operation.op == Op::mad ? exactly({Op::add}, *exactly({Op::mul}, a, b), *arguments[2].as<Literal>())
+                              : exactly(operation, a, b);
   if (!result) return std::nullopt;
   spend(result->size_in_bits() / 256);
   // The result's place is that of its first operand, or of the name or the sign before that.
@@ -199,7 +197,7 @@ std::optional<Item> Emitter::fold(const ir::Operation& operation, std::span<cons
   return Item{*result, first.line == place_.line && first.column < place_.column ? first : place_};
 }
 
-Item Emitter::shift(ir::Op op, std::span<const Item> arguments) {
+Item Emitter::shift(Op op, std::span<const Item> arguments) {
   const int64_t count = whole_number(arguments[1], "a shift's count");
   if (auto folded = fold({op}, arguments)) return std::move(*folded);
   const Item shifted{typed(arguments[0], integer_like(compute_)), place_};
@@ -210,15 +208,14 @@ Item Emitter::horner(std::span<const Item> arguments) {
   Item x = arguments[0];
   if (!all_numbers(arguments)) x = placed(typed(x, type_among(arguments)));
   Item sum = arguments.back();
-  for (size_t k = arguments.size() - 2; k > 0; --k)
-    sum = apply({ir::Op::mad}, std::array{sum, x, arguments[k]});
+  for (size_t k = arguments.size() - 2; k > 0; --k) sum = apply({Op::mad}, std::array{sum, x, arguments[k]});
   return sum;
 }
 
 Item Emitter::convert_to(Type type, Rounding mode, const Item& item) {
   if (item.as<Literal>() == nullptr) return placed(cast(typed(item, type), type, mode));
   if (is_float(type)) return placed(constant_bits(program(), type, encode(item, type, mode)));
-  return placed(typed(apply({.op = ir::Op::integral, .mode = mode}, {&item, 1}), type));
+  return placed(typed(apply({.op = Op::integral, .mode = mode}, {&item, 1}), type));
 }
 
 Item Emitter::to_bits(const Item& item) {
@@ -249,7 +246,7 @@ Item Emitter::choose(std::span<const Item> arguments) {
   const ir::Value condition = *arguments[0].as<ir::Value>();
   const std::span<const Item> branches = arguments.subspan(1);
   if (all_numbers(branches))
-    return {NumberChoice{ir::Op::select, condition,
+    return {NumberChoice{Op::select, condition,
                          std::make_shared<std::vector<Item>>(branches.begin(), branches.end())},
             place_};
   const Type type = type_among(branches);
@@ -272,18 +269,18 @@ Item Emitter::look_up(std::span<const Item> arguments) {
     index = kernels::convert(target_, index, Type::i32);  // Gather takes 32-bit offsets
   placed(index);
   if (!all_numbers(entries)) return placed(table(index, entries, type_among(entries)));
-  return {NumberChoice{ir::Op::lookup, index,
-                       std::make_shared<std::vector<Item>>(entries.begin(), entries.end())},
-          place_};
+  return {
+      NumberChoice{Op::lookup, index, std::make_shared<std::vector<Item>>(entries.begin(), entries.end())},
+      place_};
 }
 
 ir::Value Emitter::table(ir::Value index, std::span<const Item> entries, Type type) {
   spend(entries.size());
-  ir::Operation operation{ir::Op::lookup, type};
+  ir::Operation operation{Op::lookup, type};
   for (const Item& entry : entries) {
     const auto* value = entry.as<ir::Value>();
     const ir::Instruction* constant = value != nullptr ? &program().instructions[value->index] : nullptr;
-    if (entry.as<Literal>() == nullptr && (constant == nullptr || constant->op != ir::Op::constant))
+    if (entry.as<Literal>() == nullptr && (constant == nullptr || constant->op != Op::constant))
       fail("a table's entries are numbers; choose between computed values with select");
     if (constant != nullptr && constant->type != type)
       fail("the table mixes {} and {}; give its entries one type", name_of(type), name_of(constant->type));

@@ -16,7 +16,7 @@ struct Item;
 
 // A select or a lookup whose alternatives are all numbers. Like them, it waits for a type.
 struct NumberChoice {
-  ir::Op op;
+  Op op;
   ir::Value chooser;
   std::shared_ptr<const std::vector<Item>> numbers;
 };
@@ -63,7 +63,7 @@ class Emitter {
 
   Item apply(const ir::Operation& operation, std::span<const Item> arguments);
   std::optional<Item> fold(const ir::Operation& operation, std::span<const Item> arguments);
-  Item shift(ir::Op op, std::span<const Item> arguments);
+  Item shift(Op op, std::span<const Item> arguments);
   Item horner(std::span<const Item> arguments);
   Item convert_to(Type type, Rounding mode, const Item& item);
   Item to_bits(const Item& item);

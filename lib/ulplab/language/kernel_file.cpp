@@ -209,7 +209,7 @@ FileKernel build_variant(const KernelFile& file, kernels::Parameters given, cons
 }  // namespace
 
 Type default_compute(const target::Target& target, Type dtype) {
-  return target.has(ir::Op::add, dtype) || target.has(ir::Op::mul, dtype) ? dtype : Type::fp32;
+  return target.has(Op::add, dtype) || target.has(Op::mul, dtype) ? dtype : Type::fp32;
 }
 
 std::vector<FileKernel> build_kernel_file(const KernelFile& file, const kernels::KernelString& kernel,

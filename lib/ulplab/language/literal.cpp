@@ -38,10 +38,10 @@ BigFloat big_float_of(const mpq_class& fraction, mpfr_prec_t precision) {
 }
 
 template <class Number>
-Number combine(ir::Op op, const Number& a, const Number& b) {
-  if (op == ir::Op::add) return a + b;
-  if (op == ir::Op::sub) return a - b;
-  return op == ir::Op::mul ? Number(a * b) : Number(a / b);
+Number combine(Op op, const Number& a, const Number& b) {
+  if (op == Op::add) return a + b;
+  if (op == Op::sub) return a - b;
+  return op == Op::mul ? Number(a * b) : Number(a / b);
 }
 
 }  // namespace
@@ -81,7 +81,7 @@ Literal Literal::parse(std::string_view text) {
   mpz_class scale;
   mpz_ui_pow_ui(scale.get_mpz_t(), hex ? 2 : 10, std::abs(exponent));
   const mpq_class significand(mpz_class(digits, hex ? 16 : 10) * (negative ? -1 : 1));
-  return Literal(combine<mpq_class>(exponent < 0 ? ir::Op::div : ir::Op::mul, significand, scale));
+  return Literal(combine<mpq_class>(exponent < 0 ? Op::div : Op::mul, significand, scale));
 }
 
 Literal Literal::pi() {
@@ -122,60 +122,55 @@ std::partial_ordering operator<=>(const Literal& a, const Literal& b) {
 }
 
 // Where there is no fraction to work with, IEEE 754 gives the result from the signs alone.
-Literal Literal::arithmetic(ir::Op op, const Literal& b) const {
-  const bool sum = op == ir::Op::add || op == ir::Op::sub;
+Literal Literal::arithmetic(Op op, const Literal& b) const {
+  const bool sum = op == Op::add || op == Op::sub;
   const bool fractions = sum ? fraction_ != 0 || b.fraction_ != 0 : fraction_ != 0 && b.fraction_ != 0;
   if (!is_finite() || !b.is_finite() || !fractions) return Literal(combine(op, outline_, b.outline_));
   return Literal(combine(op, fraction_, b.fraction_));
 }
 
 Literal Literal::function(const ir::Operation& operation) const {
-  const bool rounds = operation.op == ir::Op::integral;
+  const bool rounds = operation.op == Op::integral;
   if (rounds && fraction_.get_den() == 1) return *this;
   if (rounds && abs(fraction_) > 0x1p50) fail("{} is too large to round to an integer", text());
   if (rounds) return Literal(round_to_integral(odd_double(), operation.mode));
-  const auto function = operation.op == ir::Op::sqrt  ? mpfr_sqrt
-                        : operation.op == ir::Op::exp ? mpfr_exp
-                                                      : mpfr_log;
+  const auto function = operation.op == Op::sqrt ? mpfr_sqrt : operation.op == Op::exp ? mpfr_exp : mpfr_log;
   const BigFloat argument = fraction_ == 0 ? BigFloat(outline_) : big_float_of(fraction_, kMostLiteralBits);
-  if (operation.op == ir::Op::exp && abs(fraction_) > static_cast<double>(kMostLiteralBits)) too_long();
+  if (operation.op == Op::exp && abs(fraction_) > static_cast<double>(kMostLiteralBits)) too_long();
   BigFloat value(0, kIrrationalBits);
   function(value.get(), argument.get(), MPFR_RNDN);
   return mpfr_regular_p(value.get()) != 0 ? Literal(fraction_of(value)) : Literal(value.to_double());
 }
 
-mpz_class Literal::integer(ir::Op op) const {
+mpz_class Literal::integer(Op op) const {
   if (!is_finite() || fraction_.get_den() != 1)
     fail("{} needs whole numbers, not {}", info(op).description, text());
   return fraction_.get_num();
 }
 
-Literal Literal::bitwise(ir::Op op, const Literal& b) const {
+Literal Literal::bitwise(Op op, const Literal& b) const {
   const mpz_class left = integer(op);
   const mpz_class right = b.integer(op);
-  if (op == ir::Op::bit_and) return Literal(mpq_class(left & right));
-  if (op == ir::Op::bit_or) return Literal(mpq_class(left | right));
+  if (op == Op::bit_and) return Literal(mpq_class(left & right));
+  if (op == Op::bit_or) return Literal(mpq_class(left | right));
   if (right < 0) fail("a shift's count is 0 or more, not {}", b.text());
   if (right > kMostLiteralBits) too_long();
-  if (op == ir::Op::shl) return Literal(mpq_class(left << right.get_ui()));
-  if (op == ir::Op::shr && left < 0)
-    fail("shr of {} depends on a width; write it as i32({})", text(), text());
+  if (op == Op::shl) return Literal(mpq_class(left << right.get_ui()));
+  if (op == Op::shr && left < 0) fail("shr of {} depends on a width; write it as i32({})", text(), text());
   return Literal(mpq_class(left >> right.get_ui()));
 }
 
 std::optional<Literal> exactly(const ir::Operation& operation, const Literal& a, const Literal& b) {
-  const ir::Op op = operation.op;
-  if (op == ir::Op::add || op == ir::Op::sub || op == ir::Op::mul || op == ir::Op::div)
-    return a.arithmetic(op, b);
-  if (op == ir::Op::abs && !std::signbit(a.outline_)) return a;
-  if (op == ir::Op::neg || op == ir::Op::abs) return a.arithmetic(ir::Op::mul, Literal(-1));
-  if (op == ir::Op::sqrt || op == ir::Op::exp || op == ir::Op::ln || op == ir::Op::integral)
-    return a.function(operation);
-  if (op == ir::Op::bit_and || op == ir::Op::bit_or || is_shift(op)) return a.bitwise(op, b);
-  if (op != ir::Op::min && op != ir::Op::max) return std::nullopt;
+  const Op op = operation.op;
+  if (op == Op::add || op == Op::sub || op == Op::mul || op == Op::div) return a.arithmetic(op, b);
+  if (op == Op::abs && !std::signbit(a.outline_)) return a;
+  if (op == Op::neg || op == Op::abs) return a.arithmetic(Op::mul, Literal(-1));
+  if (op == Op::sqrt || op == Op::exp || op == Op::ln || op == Op::integral) return a.function(operation);
+  if (op == Op::bit_and || op == Op::bit_or || is_shift(op)) return a.bitwise(op, b);
+  if (op != Op::min && op != Op::max) return std::nullopt;
   if (std::isnan(a.outline_) || std::isnan(b.outline_)) return std::isnan(a.outline_) ? a : b;
   const bool less = std::is_eq(a <=> b) ? std::signbit(a.outline_) : a < b;
-  return less == (op == ir::Op::min) ? a : b;
+  return less == (op == Op::min) ? a : b;
 }
 
 }  // namespace ulplab::language

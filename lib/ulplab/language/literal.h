@@ -44,10 +44,10 @@ class Literal {
   explicit Literal(mpq_class value);
 
   bool is_finite() const;
-  mpz_class integer(ir::Op op) const;
-  Literal arithmetic(ir::Op op, const Literal& b) const;
+  mpz_class integer(Op op) const;
+  Literal arithmetic(Op op, const Literal& b) const;
   Literal function(const ir::Operation& operation) const;
-  Literal bitwise(ir::Op op, const Literal& b) const;
+  Literal bitwise(Op op, const Literal& b) const;
 
   mpq_class fraction_;
   double outline_ = 0;  // 1 or -1 for a fraction other than zero, and otherwise the value itself

@@ -14,17 +14,17 @@ class Namer {
     const ir::Instruction& it = at(index);
     const auto [a, b, c] = it.operands;
     if (is_comparison(it.op)) return condition(it);
-    if (it.op == ir::Op::abs) return after(a, "abs_", "", "magnitude");
-    if (it.op == ir::Op::neg) return after(a, "minus_", "", "negated");
-    if (it.op == ir::Op::min || it.op == ir::Op::max) return "clamped";
+    if (it.op == Op::abs) return after(a, "abs_", "", "magnitude");
+    if (it.op == Op::neg) return after(a, "minus_", "", "negated");
+    if (it.op == Op::min || it.op == Op::max) return "clamped";
     if (is_estimate(it.op)) return "y";
-    if (it.op == ir::Op::sqrt) return "root";
-    if (it.op == ir::Op::exp) return after(a, "exp_", "", "power");
-    if (it.op == ir::Op::ln) return after(a, "ln_", "", "logarithm");
-    if (it.op == ir::Op::integral || it.op == ir::Op::cast) return is_integer(it.type) ? "k" : "n";
-    if (it.op == ir::Op::lookup) return "entry";
-    if (it.op == ir::Op::select) return chosen(b, c);
-    if (it.op == ir::Op::bitcast) return is_integer(it.type) ? after(a, "", "_bits", "fields") : assembled(a);
+    if (it.op == Op::sqrt) return "root";
+    if (it.op == Op::exp) return after(a, "exp_", "", "power");
+    if (it.op == Op::ln) return after(a, "ln_", "", "logarithm");
+    if (it.op == Op::integral || it.op == Op::cast) return is_integer(it.type) ? "k" : "n";
+    if (it.op == Op::lookup) return "entry";
+    if (it.op == Op::select) return chosen(b, c);
+    if (it.op == Op::bitcast) return is_integer(it.type) ? after(a, "", "_bits", "fields") : assembled(a);
     return is_integer(it.type) ? integer(it) : arithmetic(index);
   }
 
@@ -32,7 +32,7 @@ class Namer {
   const ir::Instruction& at(int index) const { return program_.instructions[index]; }
 
   std::optional<double> number(int index) const {
-    if (index < 0 || at(index).op != ir::Op::constant || !is_float(at(index).type)) return std::nullopt;
+    if (index < 0 || at(index).op != Op::constant || !is_float(at(index).type)) return std::nullopt;
     return format_of(at(index).type).to_double(at(index).immediate);
   }
 
@@ -50,9 +50,9 @@ class Namer {
 
   std::string condition(const ir::Instruction& it) const {
     const auto [a, b, c] = it.operands;
-    if (it.op == ir::Op::eq || it.op == ir::Op::ne)
+    if (it.op == Op::eq || it.op == Op::ne)
       return a == b ? "is_number" : number(b) == 0 ? "is_zero" : "is_equal";
-    if (at(b).op == ir::Op::mul && at(b).operands[0] == a) return "is_positive_finite";
+    if (at(b).op == Op::mul && at(b).operands[0] == a) return "is_positive_finite";
     if (number(b)) return number(b) == 0 ? "is_negative" : "is_small";
     return number(a) ? "is_large" : "is_less";
   }
@@ -62,19 +62,19 @@ class Namer {
     if (!std::isfinite(number(if_true).value_or(0)) || !std::isfinite(number(if_false).value_or(0)))
       return "special";
     if (names_[if_false].starts_with('n')) return "n";
-    return at(if_true).op == ir::Op::mul && at(if_true).operands[0] == if_false ? "scaled" : "chosen";
+    return at(if_true).op == Op::mul && at(if_true).operands[0] == if_false ? "scaled" : "chosen";
   }
 
   std::string assembled(int index) const {
     const ir::Instruction& it = at(index);
-    if (it.op == ir::Op::shl || it.op == ir::Op::cast) return "scale";
-    if (it.op == ir::Op::sub && at(it.operands[0]).op == ir::Op::constant) return "y";
-    return it.op == ir::Op::bit_or ? "with_sign" : "m";
+    if (it.op == Op::shl || it.op == Op::cast) return "scale";
+    if (it.op == Op::sub && at(it.operands[0]).op == Op::constant) return "y";
+    return it.op == Op::bit_or ? "with_sign" : "m";
   }
 
   std::string integer(const ir::Instruction& it) const {
-    if (it.op == ir::Op::sar || it.op == ir::Op::shr) return it.immediate == 1 ? "half" : "k";
-    if (it.op != ir::Op::bit_and) return "k";
+    if (it.op == Op::sar || it.op == Op::shr) return it.immediate == 1 ? "half" : "k";
+    if (it.op != Op::bit_and) return "k";
     const Bits mask = at(it.operands[1]).immediate;
     return mask == Bits{1} << (width_of(it.type) - 1) ? "sign" : mask % 2 == 1 ? "index" : "field";
   }
@@ -82,24 +82,23 @@ class Namer {
   std::string arithmetic(int index) const {
     const ir::Instruction& it = at(index);
     const auto [a, b, c] = it.operands;
-    if (it.op == ir::Op::div) return "quotient";
-    if (it.op == ir::Op::mul && a == b) return after(a, "", "_sq", "square");
-    if (it.op == ir::Op::sub && number(b) && at(a).op == ir::Op::add &&
-        number(at(a).operands[1]) == number(b))
+    if (it.op == Op::div) return "quotient";
+    if (it.op == Op::mul && a == b) return after(a, "", "_sq", "square");
+    if (it.op == Op::sub && number(b) && at(a).op == Op::add && number(at(a).operands[1]) == number(b))
       return "n";
-    if (it.op == ir::Op::mul && names_[a].starts_with('y') && at(b).op != ir::Op::constant && !is_scale(b))
+    if (it.op == Op::mul && names_[a].starts_with('y') && at(b).op != Op::constant && !is_scale(b))
       return "y";
-    if (it.op == ir::Op::mul && at(a).op == ir::Op::cast && is_integer(at(a).operand_type)) return "n";
-    if (it.op == ir::Op::mul && names_[a].starts_with('n') && std::abs(number(b).value_or(1)) < 0x1p-6)
+    if (it.op == Op::mul && at(a).op == Op::cast && is_integer(at(a).operand_type)) return "n";
+    if (it.op == Op::mul && names_[a].starts_with('n') && std::abs(number(b).value_or(1)) < 0x1p-6)
       return "tail";
-    if (it.op == ir::Op::add && names_[b].starts_with("tail")) return "r";
-    if (it.op == ir::Op::sub && names_[a].starts_with('m') && number(b) == 1) return "f";
-    if (it.op == ir::Op::mul) return is_scale(a) || is_scale(b) ? "scaled" : "product";
-    if (it.op != ir::Op::mad) return it.op == ir::Op::add ? "sum" : "difference";
-    if (at(a).op == ir::Op::neg) return "e";
+    if (it.op == Op::add && names_[b].starts_with("tail")) return "r";
+    if (it.op == Op::sub && names_[a].starts_with('m') && number(b) == 1) return "f";
+    if (it.op == Op::mul) return is_scale(a) || is_scale(b) ? "scaled" : "product";
+    if (it.op != Op::mad) return it.op == Op::add ? "sum" : "difference";
+    if (at(a).op == Op::neg) return "e";
     if (names_[c].starts_with('y')) return "y";
     if (names_[a].starts_with('n') && number(b)) return "r";
-    return number(c) && (at(a).op == ir::Op::mad || number(a)) ? "p" : "sum";
+    return number(c) && (at(a).op == Op::mad || number(a)) ? "p" : "sum";
   }
 
   const ir::Program& program_;
@@ -111,13 +110,13 @@ class Namer {
 std::string suggest_name(const ir::Program& program, int index, std::span<const std::string> names) {
   // A conversion is named after what it converts.
   const auto converts = [&](const ir::Instruction& it) {
-    return it.op == ir::Op::cast && is_float(it.type) && is_float(it.operand_type);
+    return it.op == Op::cast && is_float(it.type) && is_float(it.operand_type);
   };
   while (converts(program.instructions[index])) {
     index = program.instructions[index].operands[0];
     if (!names[index].empty()) return names[index];
   }
-  return program.instructions[index].op == ir::Op::constant ? "c" : Namer(program, names).name(index);
+  return program.instructions[index].op == Op::constant ? "c" : Namer(program, names).name(index);
 }
 
 }  // namespace ulplab::language

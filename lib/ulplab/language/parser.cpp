@@ -316,7 +316,7 @@ class Parser {
   int depth_ = 0;
 };
 
-Signature signature_of(ir::Op op, std::string_view spelling) {
+Signature signature_of(Op op, std::string_view spelling) {
   const size_t open = spelling.find('(');
   if (open == std::string_view::npos) return {std::string(spelling), op};
   const std::string_view plain = spelling.substr(0, spelling.find(')'));
@@ -331,7 +331,7 @@ std::vector<Signature> all_signatures() {
     for (const std::string_view spelling : row.spellings) {
       if (!spelling.empty()) all.push_back(signature_of(row.op, spelling));
     }
-    if (row.op != ir::Op::cast) continue;
+    if (row.op != Op::cast) continue;
     for (const std::string& type : type_names(number_types()))
       all.push_back(
           signature_of(row.op, fmt::format("{0}(x) or {0}({1}, trunc)", type, type == "fp32" ? 'i' : 'x')));
@@ -356,7 +356,7 @@ int precedence_of(std::string_view symbol) {
   constexpr auto kLevels = std::to_array<std::array<std::string_view, 4>>(
       {{"|"}, {"&"}, {"==", "!="}, {"<", "<=", ">", ">="}, {"<<", ">>"}, {"+", "-"}, {"*", "/"}});
   for (size_t level = 0; level < kLevels.size() && !symbol.empty(); ++level) {
-    if (std::ranges::count(kLevels.at(level), symbol) > 0) return static_cast<int>(level) + 1;
+    if (has_item(kLevels.at(level), symbol)) return static_cast<int>(level) + 1;
   }
   return 0;
 }

@@ -45,7 +45,7 @@ std::string number_text(Type type, Bits bits) {
   return decimal;
 }
 
-std::string_view spelling_of(ir::Op op) { return std::ranges::find(signatures(), op, &Signature::op)->name; }
+std::string_view spelling_of(Op op) { return std::ranges::find(signatures(), op, &Signature::op)->name; }
 
 bool is_identifier(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
 
@@ -76,13 +76,11 @@ class Printer {
 
   // Whether the program does nothing with an input but widen it.
   bool widens_inputs() const {
-    return at(program_.result).op != ir::Op::input &&
+    return at(program_.result).op != Op::input &&
            std::ranges::all_of(program_.instructions, [&](const ir::Instruction& it) {
-             const auto is_input = [&](int operand) {
-               return operand >= 0 && at(operand).op == ir::Op::input;
-             };
+             const auto is_input = [&](int operand) { return operand >= 0 && at(operand).op == Op::input; };
              return std::ranges::none_of(it.operands, is_input) ||
-                    (it.op == ir::Op::cast && it.type == Type::fp32);
+                    (it.op == Op::cast && it.type == Type::fp32);
            });
   }
 
@@ -90,12 +88,12 @@ class Printer {
     lines_ = std::move(header);
     for (int i = 0; i < program_.result; ++i) visit(i);
     for (int i = program_.result; i < std::ssize(names_); ++i) {
-      if (at(i).op == ir::Op::input) visit(i);
+      if (at(i).op == Op::input) visit(i);
     }
     const ir::Instruction& last = at(program_.result);
-    const bool implied = last.op == ir::Op::cast && last.operand_type == Type::fp32 &&
-                         last.mode == Rounding::rint && at(last.operands[0]).op != ir::Op::constant;
-    const bool leaf = last.op == ir::Op::input || last.op == ir::Op::constant;
+    const bool implied = last.op == Op::cast && last.operand_type == Type::fp32 &&
+                         last.mode == Rounding::rint && at(last.operands[0]).op != Op::constant;
+    const bool leaf = last.op == Op::input || last.op == Op::constant;
     Phrase result = implied ? operands_of({last.operands[0]}, std::string::npos).at(0)
                     : leaf  ? operands_of({program_.result}).at(0)
                             : phrase_of(program_.result);
@@ -107,16 +105,15 @@ class Printer {
 
  private:
   const ir::Instruction& at(int index) const { return program_.instructions[index]; }
-  bool is_constant(int index) const { return at(index).op == ir::Op::constant; }
+  bool is_constant(int index) const { return at(index).op == Op::constant; }
   bool is_pending(int index) const { return names_[index].empty() && !is_constant(index); }
 
   void visit(int index) {
     const ir::Instruction& it = at(index);
-    if (it.op == ir::Op::input) names_[index] = given_.inputs.at(it.immediate);
-    if (it.op == ir::Op::input || it.op == ir::Op::constant) return;
+    if (it.op == Op::input) names_[index] = given_.inputs.at(it.immediate);
+    if (it.op == Op::input || it.op == Op::constant) return;
     Phrase phrase = phrase_of(index);
-    const bool widens =
-        it.op == ir::Op::cast && it.type == Type::fp32 && at(it.operands[0]).op == ir::Op::input;
+    const bool widens = it.op == Op::cast && it.type == Type::fp32 && at(it.operands[0]).op == Op::input;
     if (widens && uses_[it.operands[0]] == 1) names_[index] = names_[it.operands[0]];
     pending_.push_back(std::move(phrase));
     if (uses_[index] > 1 || widens || !given_name(index).empty()) flush();
@@ -182,7 +179,7 @@ class Printer {
 
   std::optional<Phrase> polynomial(int index) {
     const auto [sum, x, c] = at(index).operands;
-    if (at(index).op != ir::Op::mad || !is_constant(c) || !is_pending(sum) || names_[x].empty())
+    if (at(index).op != Op::mad || !is_constant(c) || !is_pending(sum) || names_[x].empty())
       return std::nullopt;
     const Phrase& inner = pending_.back();
     if (inner.instructions.back() != sum || inner.coefficients.empty() || at(sum).operands[1] != x)
@@ -200,15 +197,14 @@ class Printer {
     const ir::Instruction& it = at(index);
     std::vector<int> operands(it.operands.begin(), it.operands.begin() + info(it.op).operands);
     // 0 < x reads better as x > 0, and a sum or a product nests in the order that it was computed.
-    const bool mirrored = (it.op == ir::Op::lt || it.op == ir::Op::le) && is_constant(operands[0]);
-    const bool commutes =
-        it.op == ir::Op::add || it.op == ir::Op::mul || it.op == ir::Op::bit_and || it.op == ir::Op::bit_or;
+    const bool mirrored = (it.op == Op::lt || it.op == Op::le) && is_constant(operands[0]);
+    const bool commutes = it.op == Op::add || it.op == Op::mul || it.op == Op::bit_and || it.op == Op::bit_or;
     if (mirrored ||
         (commutes && is_pending(operands[0]) && is_pending(operands[1]) && operands[0] > operands[1]))
       std::swap(operands[0], operands[1]);
     std::vector<Phrase> parts = operands_of(operands);
     // Numbers alone would have no type, and would be folded.
-    if (it.op != ir::Op::select &&
+    if (it.op != Op::select &&
         std::ranges::all_of(operands, [&](int operand) { return is_constant(operand); }))
       parts[0] = {fmt::format("{}({})", name_of(it.operand_type), parts[0].text)};
     Phrase phrase = spelled(it, parts, mirrored);
@@ -216,7 +212,7 @@ class Printer {
       phrase.instructions.insert(phrase.instructions.end(), part.instructions.begin(),
                                  part.instructions.end());
     phrase.instructions.push_back(index);
-    if (it.op == ir::Op::mad && is_constant(operands[0]) && is_constant(operands[2]))
+    if (it.op == Op::mad && is_constant(operands[0]) && is_constant(operands[2]))
       phrase.coefficients = {parts[2].text, parts[0].text};
     return phrase;
   }
@@ -226,7 +222,7 @@ class Printer {
   }
 
   Phrase spelled(const ir::Instruction& it, std::vector<Phrase> parts, bool mirrored) const {
-    if (it.op == ir::Op::neg) return {"-" + within(parts[0], kAtom), kSign};
+    if (it.op == Op::neg) return {"-" + within(parts[0], kAtom), kSign};
     if (is_shift(it.op)) parts.push_back({std::to_string(it.immediate)});
     std::string name(spelling_of(it.op));
     if (const int precedence = precedence_of(name); precedence > 0) {
@@ -234,7 +230,7 @@ class Printer {
       // Few people know how the bitwise operators bind.
       const bool bitwise = precedence < precedence_of("+") && !is_comparison(it.op);
       // The order of sums matters, so it is shown.
-      const bool sum = it.op == ir::Op::add || it.op == ir::Op::sub;
+      const bool sum = it.op == Op::add || it.op == Op::sub;
       return {fmt::format("{} {} {}", within(parts[0], bitwise ? kSign : precedence + (sum ? 1 : 0)), name,
                           within(parts[1], bitwise ? kSign : precedence + 1)),
               precedence};
@@ -246,21 +242,21 @@ class Printer {
   }
 
   std::string called(const ir::Instruction& it, std::string name, std::vector<std::string> arguments) const {
-    if (it.op == ir::Op::cast) name = name_of(it.type);
-    if (it.op == ir::Op::integral && it.mode == Rounding::floor) {
+    if (it.op == Op::cast) name = name_of(it.type);
+    if (it.op == Op::integral && it.mode == Rounding::floor) {
       name = "floor";
     } else if (it.mode != Rounding::rint) {
       arguments.emplace_back(name_of(it.mode));
     }
     if (it.table) arguments.push_back(name_of(it.table));
-    if (it.op == ir::Op::bitcast && is_float(it.type)) {
+    if (it.op == Op::bitcast && is_float(it.type)) {
       name = "from_bits";
       if (it.type != Type::fp32 && !only_narrow_float(it.type)) arguments.emplace_back(name_of(it.type));
     }
     for (const Bits entry : it.entries) arguments.push_back(number_text(it.type, entry));
     const std::string text = fmt::format("{}({})", name, join(arguments, ", "));
-    const bool untyped = it.op == ir::Op::lookup || (it.op == ir::Op::select && is_constant(it.operands[1]) &&
-                                                     is_constant(it.operands[2]));
+    const bool untyped = it.op == Op::lookup ||
+                         (it.op == Op::select && is_constant(it.operands[1]) && is_constant(it.operands[2]));
     return untyped ? fmt::format("{}({})", name_of(it.type), text) : text;
   }
 
@@ -287,8 +283,7 @@ std::string function_text(const exact::Expression& function, std::vector<std::st
   std::string text = function.text;
   std::ranges::replace_if(
       text, [](char c) { return std::isspace(static_cast<unsigned char>(c)) != 0; }, ' ');
-  if (std::ranges::count(exact::function_names(), text) == 0 || std::ranges::count(inputs, text) > 0)
-    return text;
+  if (!has_item(exact::function_names(), text) || has_item(inputs, text)) return text;
   inputs.resize(function.arity);
   return fmt::format("{}({})", text, join(inputs, ", "));
 }

@@ -12,6 +12,8 @@
 
 namespace ulplab::language {
 
+using ir::Op;
+
 inline constexpr size_t kLargestKernelFile = size_t{1} << 20U;  // bytes
 inline constexpr size_t kLongestName = 200;
 inline constexpr int kDeepestNesting = 64;  // of brackets, calls, signs and repeats
@@ -61,7 +63,7 @@ struct Signature {
   static constexpr int kAny = -1;  // two or more
 
   std::string name;
-  ir::Op op;
+  Op op;
   int values = 2;
   std::string usage{};      // empty for an operator
   bool takes_word = false;  // a mode, a table or a type, after its value

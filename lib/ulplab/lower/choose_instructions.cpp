@@ -11,9 +11,9 @@ namespace {
 constexpr double kRankedRepeatBytes = 4096;
 
 // Select moves bits, so it takes any type of a width that it has. And and Or take any integers.
-std::vector<Type> types_that_serve(ir::Op op, Type type) {
-  if (op == ir::Op::bit_and || op == ir::Op::bit_or) return {type, Type::i16, Type::i32};
-  if (op != ir::Op::select && op != ir::Op::lookup) return {type};
+std::vector<Type> types_that_serve(Op op, Type type) {
+  if (op == Op::bit_and || op == Op::bit_or) return {type, Type::i16, Type::i32};
+  if (op != Op::select && op != Op::lookup) return {type};
   if (width_of(type) == 16) return {type, Type::fp16, Type::i16};
   return width_of(type) == 32 ? std::vector{type, Type::fp32, Type::i32} : std::vector{type};
 }
@@ -22,7 +22,7 @@ bool same_bits(const Step& a, const Step& b) { return a.flush == b.flush && a.as
 
 class Chooser {
  public:
-  Chooser(const ir::Program& program, const target::Target& target, Modes modes)
+  Chooser(const Program& program, const Target& target, Modes modes)
       : program_(program),
         target_(target),
         modes_(modes),
@@ -64,9 +64,9 @@ class Chooser {
   static constexpr int kPrevious = -2;  // an operand that is the step before, in the same form
 
   const ir::Instruction& at(size_t index) const { return program_.instructions[index]; }
-  bool is_constant(int index) const { return index >= 0 && at(index).op == ir::Op::constant; }
+  bool is_constant(int index) const { return index >= 0 && at(index).op == Op::constant; }
   int storage_of(int index) const {
-    return at(index).op == ir::Op::bitcast ? storage_of(at(index).operands[0]) : index;
+    return at(index).op == Op::bitcast ? storage_of(at(index).operands[0]) : index;
   }
 
   double rank(const Form& form) const {
@@ -99,21 +99,21 @@ class Chooser {
   }
 
   std::optional<Step> try_step(std::string_view name, const ir::Instruction& instruction) const {
-    const Type type = instruction.op == ir::Op::lookup ? instruction.type : instruction.operand_type;
+    const Type type = instruction.op == Op::lookup ? instruction.type : instruction.operand_type;
     for (const Type serving : types_that_serve(instruction.op, type)) {
       if (const target::InstructionSpec* spec = target_.find(name, serving))
         return step_on(name, *spec, instruction, serving);
     }
     const auto spec = target_.instructions.find(name);
-    if (instruction.op == ir::Op::eq && spec != target_.instructions.end() &&
-        std::ranges::count(spec->second.equality_types.value, type) > 0) {
+    if (instruction.op == Op::eq && spec != target_.instructions.end() &&
+        has_item(spec->second.equality_types.value, type)) {
       return step_on(name, spec->second, instruction, type);
     }
     return std::nullopt;
   }
 
   [[noreturn]] void lacks(const ir::Instruction& instruction) const {
-    const Type type = instruction.op == ir::Op::lookup ? instruction.type : instruction.operand_type;
+    const Type type = instruction.op == Op::lookup ? instruction.type : instruction.operand_type;
     const ir::OpInfo& op = info(instruction.op);
     const target::InstructionSpec* wide = is_float(type) ? target_.find(op.instruction, Type::fp32) : nullptr;
     throw Unsupported(fmt::format("{} has no {} {} ({}); {}", printable(target_.name), name_of(type),
@@ -127,12 +127,11 @@ class Chooser {
     const ir::Instruction& instruction = at(index);
     const ir::OpInfo& op = info(instruction.op);
     if (op.instruction.empty()) return {Step{{instruction}, instruction.operands, instruction.origin}};
-    if (instruction.op == ir::Op::cast || instruction.op == ir::Op::integral)
-      return {conversion(instruction)};
-    if (instruction.op == ir::Op::lookup) return gather(instruction);
+    if (instruction.op == Op::cast || instruction.op == Op::integral) return {conversion(instruction)};
+    if (instruction.op == Op::lookup) return gather(instruction);
     if (instruction.table) return {what_if_table(instruction)};
     std::vector<Form> forms =
-        instruction.op == ir::Op::mad ? multiply_adds(instruction, index) : simple_forms(instruction);
+        instruction.op == Op::mad ? multiply_adds(instruction, index) : simple_forms(instruction);
     if (forms.empty()) lacks(instruction);
     return cheapest(forms);
   }
@@ -164,7 +163,7 @@ class Chooser {
           (!is_constant(storage) && last_use_[storage] <= index)) {
         forms.push_back({*step});
       } else if (target_.fuses(instruction.type)) {
-        const ir::Instruction copy{{ir::Op::bitcast, instruction.type, instruction.type},
+        const ir::Instruction copy{{Op::bitcast, instruction.type, instruction.type},
                                    {instruction.operands.at(overwritten), -1, -1},
                                    instruction.origin};
         step->operands.at(overwritten) = kPrevious;
@@ -181,17 +180,15 @@ class Chooser {
   // Where a multiply-add rounds twice, it is a cheaper way to write a Mul whose only use is an Add.
   void merge_product(size_t index, std::vector<Form>& forms) {
     const ir::Instruction& sum = at(index);
-    if ((sum.op != ir::Op::add && sum.op != ir::Op::sub) || !is_float(sum.type) ||
-        target_.fused_multiply_add.value)
+    if ((sum.op != Op::add && sum.op != Op::sub) || !is_float(sum.type) || target_.fused_multiply_add.value)
       return;
     for (const size_t side : {1, 0}) {
       const int product = sum.operands.at(side);
-      if (at(product).op != ir::Op::mul || uses_[product] != 1 || (sum.op == ir::Op::sub && side == 0))
-        continue;
+      if (at(product).op != Op::mul || uses_[product] != 1 || (sum.op == Op::sub && side == 0)) continue;
       ir::Instruction merged = sum;
-      merged.op = ir::Op::mad;
+      merged.op = Op::mad;
       merged.operands = {at(product).operands[0], at(product).operands[1], sum.operands.at(1 - side)};
-      merged.negate_product = sum.op == ir::Op::sub;
+      merged.negate_product = sum.op == Op::sub;
       // Only a scalar factor can take a minus. The factors are read later than before, so nothing between
       // may have overwritten them.
       if (merged.negate_product && !is_constant(merged.operands[1])) continue;
@@ -210,7 +207,7 @@ class Chooser {
 
   bool overwritten_since(int product, const ir::Instruction& merged, const std::vector<Form>& forms) const {
     return std::any_of(forms.begin() + product + 1, forms.end() - 1, [&](const Form& form) {
-      if (form.empty() || form[0].op != ir::Op::mad) return false;
+      if (form.empty() || form[0].op != Op::mad) return false;
       const int overwritten = storage_of(form[0].operands[2]);
       return overwritten == storage_of(merged.operands[0]) || overwritten == storage_of(merged.operands[1]);
     });
@@ -242,7 +239,7 @@ class Chooser {
     std::optional<Step> step = try_step("Gather", instruction);
     if (!step) lacks(instruction);
     const ir::Instruction offsets{
-        {ir::Op::bitcast, Type::i32, Type::i32}, instruction.operands, instruction.origin};
+        {Op::bitcast, Type::i32, Type::i32}, instruction.operands, instruction.origin};
     std::optional<Step> scale = try_step("ShiftLeft", offsets);
     if (!scale) scale = try_step("Muls", offsets);
     step->operands[0] = kPrevious;
@@ -257,8 +254,8 @@ class Chooser {
     return step_like_add(name, instruction);
   }
 
-  const ir::Program& program_;
-  const target::Target& target_;
+  const Program& program_;
+  const Target& target_;
   Modes modes_;
   std::vector<int> uses_;
   std::vector<size_t> last_use_;  // of a value or any reinterpretation of it
@@ -266,7 +263,7 @@ class Chooser {
 
 }  // namespace
 
-ir::Semantics semantics_on(const target::Target& target, const target::InstructionSpec& spec,
+ir::Semantics semantics_on(const Target& target, const target::InstructionSpec& spec,
                            const ir::Operation& operation, Modes modes) {
   ir::Semantics semantics{operation};
   const bool arithmetic = is_arithmetic(operation.op);
@@ -283,7 +280,7 @@ ir::Semantics semantics_on(const target::Target& target, const target::Instructi
   return semantics;
 }
 
-Step step_on(const target::Target& target, std::string_view name, const target::InstructionSpec& spec,
+Step step_on(const Target& target, std::string_view name, const target::InstructionSpec& spec,
              const ir::Operation& operation, Type costed_as, Modes modes) {
   Step step{semantics_on(target, spec, operation, modes)};
   step.instruction = name;
@@ -299,7 +296,7 @@ Type costlier_type(const target::InstructionSpec& cast, Type from, Type to) {
   return cost(from) > cost(to) ? from : to;
 }
 
-Lowered choose_instructions(const ir::Program& program, const target::Target& target, Modes modes) {
+Lowered choose_instructions(const Program& program, const Target& target, Modes modes) {
   return Chooser(program, target, modes).run();
 }
 

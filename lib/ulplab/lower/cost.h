@@ -21,10 +21,10 @@ struct Cost {
 };
 
 // fixed + per_repeat * repeats, rounded up.
-int64_t cycles_of(const Step& step, const target::Target& target, int64_t tile);
+int64_t cycles_of(const Step& step, const Target& target, int64_t tile);
 
-bool fits_buffer(const target::Target& target, int64_t bytes);
+bool fits_buffer(const Target& target, int64_t bytes);
 
-Cost cost_of(const Lowered& program, const target::Target& target, int64_t tile = kDefaultTile);
+Cost cost_of(const Lowered& program, const Target& target, int64_t tile = kDefaultTile);
 
 }  // namespace ulplab::lower

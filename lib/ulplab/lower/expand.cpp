@@ -12,9 +12,9 @@ namespace {
 // mean that two expansions use each other.
 constexpr int kMostRounds = 6;
 
-ir::Value refined(const target::Target& target, ir::Op op, ir::Value x, double steps) {
-  ir::Value y = op == ir::Op::rec ? rec(x) : rsq(x);
-  const bool has_step = op == ir::Op::rec && target.has(ir::Op::newton, x.type());
+ir::Value refined(const Target& target, Op op, ir::Value x, double steps) {
+  ir::Value y = op == Op::rec ? rec(x) : rsq(x);
+  const bool has_step = op == Op::rec && target.has(Op::newton, x.type());
   for (int i = 0; i < static_cast<int>(steps); ++i)
     y = has_step ? y * newton(x, y) : newton_step(op, ir::Form::classic, x, y);
   return y;
@@ -23,33 +23,32 @@ ir::Value refined(const target::Target& target, ir::Op op, ir::Value x, double s
 // A routine fits its polynomial as it is built, so each is built once, however often a program needs it.
 struct Routines {
   SoftwareRoutine build;
-  std::map<std::pair<ir::Op, Type>, ir::Program> built{};
+  std::map<std::pair<Op, Type>, Program> built{};
 };
 
 std::optional<ir::Value> expansion(const ir::Instruction& instruction, std::span<const ir::Value> v,
-                                   const target::Target& target, Routines& routines) {
-  const ir::Op op = instruction.op;
+                                   const Target& target, Routines& routines) {
+  const Op op = instruction.op;
   const Type type = instruction.type;
-  if (op == ir::Op::mad && !target.fuses(type)) return v[0] * v[1] + v[2];
+  if (op == Op::mad && !target.fuses(type)) return v[0] * v[1] + v[2];
   const target::InstructionSpec* spec = target.find(info(op).instruction, type);
-  if (spec == nullptr && op == ir::Op::abs && target.instructions.contains("And")) {
+  if (spec == nullptr && op == Op::abs && target.instructions.contains("And")) {
     return from_bits(bits(v[0]) & (format_of(type).sign_bit() - 1), type);
   }
   if (spec == nullptr || !spec->expand.value || instruction.table) return std::nullopt;
   const double steps = spec->steps.value.at(static_cast<size_t>(type));
-  if (op == ir::Op::rec) return 1 / v[0];
-  if (op == ir::Op::rsq) return 1 / sqrt(v[0]);
-  if (op == ir::Op::div) return v[0] * refined(target, ir::Op::rec, v[1], steps);
-  if (op == ir::Op::sqrt) return v[0] * refined(target, ir::Op::rsq, v[0], steps);
+  if (op == Op::rec) return 1 / v[0];
+  if (op == Op::rsq) return 1 / sqrt(v[0]);
+  if (op == Op::div) return v[0] * refined(target, Op::rec, v[1], steps);
+  if (op == Op::sqrt) return v[0] * refined(target, Op::rsq, v[0], steps);
   const auto [entry, is_new] = routines.built.try_emplace({op, type});
   if (is_new) entry->second = routines.build(target, op, type);
   return splice(entry->second, v);
 }
 
 // Returns an instruction that it expanded, if there was one.
-std::optional<ir::Instruction> expand_once(ir::Program& program, const target::Target& target,
-                                           Routines& routines) {
-  ir::Program result;
+std::optional<ir::Instruction> expand_once(Program& program, const Target& target, Routines& routines) {
+  Program result;
   std::vector<int> moved;
   std::optional<ir::Instruction> last;
   for (ir::Instruction instruction : program.instructions) {
@@ -61,7 +60,7 @@ std::optional<ir::Instruction> expand_once(ir::Program& program, const target::T
     }
     const size_t first_new = result.instructions.size();
     if (const auto value = expansion(instruction, operands, target, routines)) {
-      if (instruction.op != ir::Op::mad || !last) last = instruction;
+      if (instruction.op != Op::mad || !last) last = instruction;
       moved.push_back(value->index);
       for (size_t i = first_new; i < result.instructions.size(); ++i)
         result.instructions[i].origin = instruction.origin;
@@ -77,9 +76,9 @@ std::optional<ir::Instruction> expand_once(ir::Program& program, const target::T
 
 }  // namespace
 
-ir::Program expand(const ir::Program& program, const target::Target& target, SoftwareRoutine routine) {
+Program expand(const Program& program, const Target& target, SoftwareRoutine routine) {
   Routines routines{routine};
-  ir::Program result = program;
+  Program result = program;
   for (size_t i = 0; i < result.instructions.size(); ++i) result.instructions[i].origin = static_cast<int>(i);
   result = without_dead_code(result);
   for (int round = 0;; ++round) {

@@ -6,17 +6,16 @@ namespace ulplab::lower {
 namespace {
 
 std::string mnemonic(const Step& step) {
-  if (step.op == ir::Op::cast || step.op == ir::Op::integral)
-    return fmt::format("Cast.{}", name_of(step.mode));
+  if (step.op == Op::cast || step.op == Op::integral) return fmt::format("Cast.{}", name_of(step.mode));
   if (is_comparison(step.op)) return fmt::format("{}.{}", step.instruction, info(step.op).name);
   if (step.table && !step.dump) return fmt::format("{}.{}", step.instruction, name_of(step.table));
   return step.instruction;
 }
 
 std::string type_text(const Step& step) {
-  if (step.op == ir::Op::cast) return fmt::format("{}>{}", name_of(step.operand_type), name_of(step.type));
+  if (step.op == Op::cast) return fmt::format("{}>{}", name_of(step.operand_type), name_of(step.type));
   // A logical shift is the unsigned one.
-  if (step.op == ir::Op::shl || step.op == ir::Op::shr) return fmt::format("u{}", width_of(step.type));
+  if (step.op == Op::shl || step.op == Op::shr) return fmt::format("u{}", width_of(step.type));
   return std::string(name_of(is_comparison(step.op) ? step.operand_type : step.type));
 }
 
@@ -31,8 +30,8 @@ std::vector<Line> listing_of(const Lowered& program, const std::vector<std::stri
   std::vector<std::string> names;
   for (const Step& step : program.steps) {
     if (step.instruction.empty()) {
-      names.push_back(step.op == ir::Op::input ? std::string(inputs.at(step.immediate))
-                      : step.op == ir::Op::constant
+      names.push_back(step.op == Op::input ? std::string(inputs.at(step.immediate))
+                      : step.op == Op::constant
                           ? fmt::format("[{}]", constant_text(step.type, step.immediate))
                           : std::string(names[step.operands[0]]));
       continue;
@@ -54,11 +53,11 @@ std::vector<Line> listing_of(const Lowered& program, const std::vector<std::stri
     }
     if (is_shift(step.op)) line.operands.push_back(std::to_string(step.immediate));
     // The scaling of a table's index to byte offsets is costed, but the simulated lookup reads the index.
-    if (step.op == ir::Op::bitcast && step.instruction != "Copy") {
+    if (step.op == Op::bitcast && step.instruction != "Copy") {
       const int bytes = width_of(program.steps[names.size() + 1].type) / 8;
       line.operands.push_back(std::to_string(step.instruction == "Muls" ? bytes : bytes / 2));
     }
-    if (step.op == ir::Op::lookup) line.operands.push_back(fmt::format("[{} entries]", step.entries.size()));
+    if (step.op == Op::lookup) line.operands.push_back(fmt::format("[{} entries]", step.entries.size()));
     names.push_back(line.result);
     lines.push_back(std::move(line));
   }

@@ -8,7 +8,7 @@
 
 namespace ulplab::lower {
 
-int Lowered::arity() const { return static_cast<int>(std::ranges::count(steps, ir::Op::input, &Step::op)); }
+int Lowered::arity() const { return static_cast<int>(std::ranges::count(steps, Op::input, &Step::op)); }
 
 std::vector<std::string> Lowered::assumed() const {
   std::set<std::string> names;
@@ -32,14 +32,13 @@ std::vector<Bits> Lowered::trace(std::span<const Bits> inputs) const {
   values.reserve(steps.size());
   for (const Step& step : steps) {
     const auto operand = [&](size_t i) { return step.operands.at(i) >= 0 ? values[step.operands.at(i)] : 0; };
-    values.push_back(step.op == ir::Op::input ? inputs[step.immediate]
-                                              : apply(step, operand(0), operand(1), operand(2)));
+    values.push_back(step.op == Op::input ? inputs[step.immediate]
+                                          : apply(step, operand(0), operand(1), operand(2)));
   }
   return values;
 }
 
-Lowered lower(const ir::Program& program, const target::Target& target, Modes modes,
-              SoftwareRoutine routine) {
+Lowered lower(const Program& program, const Target& target, Modes modes, SoftwareRoutine routine) {
   const DefaultFloatEnvironment environment;
   return choose_instructions(simplify(expand(program, target, routine), target, modes), target, modes);
 }

@@ -10,6 +10,10 @@
 
 namespace ulplab::lower {
 
+using ir::Op;
+using ir::Program;
+using target::Target;
+
 // Switches of the vector unit that hold for a whole kernel.
 struct Modes {
   bool ftz = false;
@@ -55,9 +59,9 @@ class Unsupported : public Error {
 };
 
 // Builds the program that stands in for Op::exp or Op::ln on a target that has no circuit for it.
-using SoftwareRoutine = ir::Program (*)(const target::Target& target, ir::Op op, Type type);
+using SoftwareRoutine = Program (*)(const Target& target, Op op, Type type);
 
 // Throws Unsupported, naming the instruction, if the target cannot run the program.
-Lowered lower(const ir::Program& program, const target::Target& target, Modes modes, SoftwareRoutine routine);
+Lowered lower(const Program& program, const Target& target, Modes modes, SoftwareRoutine routine);
 
 }  // namespace ulplab::lower

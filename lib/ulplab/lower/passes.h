@@ -8,20 +8,20 @@ namespace ulplab::lower {
 
 // Writes out what the target does in several instructions: its expanded ones, and an unfused multiply-add.
 // Sets every instruction's origin.
-ir::Program expand(const ir::Program& program, const target::Target& target, SoftwareRoutine routine);
+Program expand(const Program& program, const Target& target, SoftwareRoutine routine);
 
 // Folds negations and drops dead and repeated instructions.
-ir::Program simplify(const ir::Program& program, const target::Target& target, Modes modes);
+Program simplify(const Program& program, const Target& target, Modes modes);
 
 // Picks the cheapest instruction for each operation.
-Lowered choose_instructions(const ir::Program& program, const target::Target& target, Modes modes);
+Lowered choose_instructions(const Program& program, const Target& target, Modes modes);
 
 // The operation as this instruction of the target does it.
-ir::Semantics semantics_on(const target::Target& target, const target::InstructionSpec& spec,
+ir::Semantics semantics_on(const Target& target, const target::InstructionSpec& spec,
                            const ir::Operation& operation, Modes modes);
 
 // The same with its cost, and no operands yet.
-Step step_on(const target::Target& target, std::string_view name, const target::InstructionSpec& spec,
+Step step_on(const Target& target, std::string_view name, const target::InstructionSpec& spec,
              const ir::Operation& operation, Type costed_as, Modes modes);
 
 // Of a conversion's two types, the one that it is costed as.

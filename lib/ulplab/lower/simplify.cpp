@@ -15,9 +15,9 @@ struct Signed {
 
 class Simplifier {
  public:
-  Simplifier(const target::Target& target, Modes modes) : target_(target), modes_(modes) {}
+  Simplifier(const Target& target, Modes modes) : target_(target), modes_(modes) {}
 
-  ir::Program run(const ir::Program& program) {
+  Program run(const Program& program) {
     for (const ir::Instruction& instruction : program.instructions) visit(instruction);
     out_.result = plain_[program.result];
     return without_dead_code(out_);
@@ -30,13 +30,13 @@ class Simplifier {
     origin_ = source.origin;
     ir::Instruction as_written = source;
     for (int& operand : as_written.operands) operand = operand >= 0 ? plain_[operand] : -1;
-    if (source.op == ir::Op::neg) {
-      as_written.op = ir::Op::mul;
+    if (source.op == Op::neg) {
+      as_written.op = Op::mul;
       as_written.operands[1] =
           constant(source.type, is_float(source.type) ? round_to(format_of(source.type), -1) : ir::kTrue);
     }
     const std::optional<Signed> folded = signs_fold(source.type) ? fold(source, as_written) : std::nullopt;
-    const bool same = folded && !folded->negated && (source.op != ir::Op::neg || settled(folded->value));
+    const bool same = folded && !folded->negated && (source.op != Op::neg || settled(folded->value));
     plain_.push_back(same ? folded->value : emit(as_written));
     signed_.push_back(folded.value_or(Signed{plain_.back()}));
   }
@@ -54,14 +54,14 @@ class Simplifier {
   std::optional<Signed> fold(const ir::Instruction& source, const ir::Instruction& as_written) {
     const auto operand = [&](size_t i) { return signed_[source.operands.at(i)]; };
     const Type type = source.type;
-    if (source.op == ir::Op::neg) return negative(operand(0), type);
-    if (source.op == ir::Op::add) return sum(operand(0), operand(1), type);
-    if (source.op == ir::Op::sub) return sum(operand(0), negative(operand(1), type), type);
-    if (source.op != ir::Op::mul && source.op != ir::Op::mad) return std::nullopt;
+    if (source.op == Op::neg) return negative(operand(0), type);
+    if (source.op == Op::add) return sum(operand(0), operand(1), type);
+    if (source.op == Op::sub) return sum(operand(0), negative(operand(1), type), type);
+    if (source.op != Op::mul && source.op != Op::mad) return std::nullopt;
     Signed a = operand(0);
     Signed b = operand(1);
     const bool negated = take_signs(a, b);
-    if (source.op == ir::Op::mul) return Signed{emit(ir::Op::mul, type, a.value, b.value), negated};
+    if (source.op == Op::mul) return Signed{emit(Op::mul, type, a.value, b.value), negated};
     ir::Instruction fused = as_written;
     fused.negate_product = negated;
     fused.negate_addend = operand(2).negated;
@@ -75,11 +75,10 @@ class Simplifier {
       return {negated_constant(a.value)};
     }
     const ir::Instruction product = out_.instructions[a.value];
-    if (!a.negated && product.op == ir::Op::mul) {
+    if (!a.negated && product.op == Op::mul) {
       for (const size_t i : {0, 1}) {
         if (is_constant(product.operands.at(i))) {
-          return {
-              emit(ir::Op::mul, type, product.operands.at(1 - i), negated_constant(product.operands.at(i)))};
+          return {emit(Op::mul, type, product.operands.at(1 - i), negated_constant(product.operands.at(i)))};
         }
       }
     }
@@ -104,29 +103,27 @@ class Simplifier {
     }
     if (a.negated && b.negated) return std::nullopt;
     if (a.negated) std::swap(a, b);
-    return Signed{emit(b.negated ? ir::Op::sub : ir::Op::add, type, a.value, b.value)};
+    return Signed{emit(b.negated ? Op::sub : Op::add, type, a.value, b.value)};
   }
 
-  bool is_constant(int value) const { return out_.instructions[value].op == ir::Op::constant; }
+  bool is_constant(int value) const { return out_.instructions[value].op == Op::constant; }
 
-  int constant(Type type, Bits bits) {
-    return emit({{ir::Op::constant, type, type, ir::wrap_to(type, bits)}});
-  }
+  int constant(Type type, Bits bits) { return emit({{Op::constant, type, type, ir::wrap_to(type, bits)}}); }
 
   int negated_constant(int value) {
     const ir::Instruction original = out_.instructions[value];
     return constant(original.type, original.immediate ^ format_of(original.type).sign_bit());
   }
 
-  int emit(ir::Op op, Type type, int a, int b) { return emit({{op, type, type}, {a, b, -1}}); }
+  int emit(Op op, Type type, int a, int b) { return emit({{op, type, type}, {a, b, -1}}); }
 
   int emit(ir::Instruction instruction) {
     auto& [a, b, c] = instruction.operands;
-    if (instruction.op == ir::Op::bitcast && is_constant(a))
+    if (instruction.op == Op::bitcast && is_constant(a))
       return constant(instruction.type, out_.instructions[a].immediate);
     // x - 2 is x + -2, which has a scalar form. Of integers, only Add saturates.
-    if (instruction.op == ir::Op::sub && is_constant(b) && (is_float(instruction.type) || !modes_.saturate)) {
-      instruction.op = ir::Op::add;
+    if (instruction.op == Op::sub && is_constant(b) && (is_float(instruction.type) || !modes_.saturate)) {
+      instruction.op = Op::add;
       b = is_float(instruction.type) ? negated_constant(b)
                                      : constant(instruction.type, -out_.instructions[b].immediate);
     }
@@ -139,15 +136,14 @@ class Simplifier {
     return entry->second;
   }
 
-  static bool commutes(ir::Op op) {
-    return op == ir::Op::add || op == ir::Op::mul || op == ir::Op::mad || op == ir::Op::min ||
-           op == ir::Op::max || op == ir::Op::eq || op == ir::Op::ne || op == ir::Op::bit_and ||
-           op == ir::Op::bit_or;
+  static bool commutes(Op op) {
+    return op == Op::add || op == Op::mul || op == Op::mad || op == Op::min || op == Op::max ||
+           op == Op::eq || op == Op::ne || op == Op::bit_and || op == Op::bit_or;
   }
 
-  const target::Target& target_;
+  const Target& target_;
   Modes modes_;
-  ir::Program out_;
+  Program out_;
   std::map<std::pair<ir::Operation, std::array<int, 3>>, int> known_;
   std::vector<int> plain_;
   std::vector<Signed> signed_;
@@ -156,7 +152,7 @@ class Simplifier {
 
 }  // namespace
 
-ir::Program simplify(const ir::Program& program, const target::Target& target, Modes modes) {
+Program simplify(const Program& program, const Target& target, Modes modes) {
   return Simplifier(target, modes).run(program);
 }
 

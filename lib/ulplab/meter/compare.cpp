@@ -125,8 +125,7 @@ Comparison compare(const DumpFiles& files, dump::DumpSet& dumps, const Candidate
   if (standard) shared.watchers.push_back(standard.get());
   if (coverage.digest) shared.watchers.push_back(&digest);
 
-  // An element keeps its place in its launch only if a batch holds whole launches and no range leaves any
-  // out.
+  // An element keeps its position in a launch only if batches hold whole launches and skip nothing.
   const size_t launch = candidate.subject->launch_length();
   const bool in_launches = launch <= score::kChunkInputs && coverage.ranges.empty();
   refuse_rows(candidate);

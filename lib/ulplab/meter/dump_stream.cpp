@@ -45,7 +45,7 @@ uint64_t stream_dumps(dump::DumpSet& dumps, int arity, size_t launch, const scor
     });
   };
   constexpr auto kInOrder = tbb::filter_mode::serial_in_order;
-  // Batches leave in order, so the slot of the batch that many before is free.
+  // Batches leave the pipeline in order, so the slots can be reused in turn.
   auto pipeline = tbb::make_filter<void, Slot*>(kInOrder, [&](tbb::flow_control& control) -> Slot* {
     if (ended) {
       control.stop();

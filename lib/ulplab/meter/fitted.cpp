@@ -47,7 +47,7 @@ Candidate candidate_of(const fit::FitProblem& problem, const fit::Fit& fit, cons
 
 std::string range_of(const fit::FitProblem& problem, Type dtype) {
   const Format format = format_of(dtype);
-  // The shortest decimal of an end that the dtype holds could leave that end out.
+  // An end that the dtype holds is written in hex, since its shortest decimal could exclude it.
   const auto text = [&](double end) {
     const std::string decimal = fmt::format("{}", end);
     const bool held = format.to_double(round_to(format, end)) == end;

@@ -7,8 +7,7 @@ namespace ulplab::meter {
 
 // A fitted polynomial as a kernel.
 
-// Its expression in the .ulp language: poly(x, c0, c1, ...), or with terms left out x * poly(x * x, c1, c3,
-// ...).
+// Its expression in the .ulp language, such as poly(x, c0, c1, ...) or x * poly(x * x, c1, c3, ...).
 std::string source_of(const fit::FitProblem& problem, const fit::Fit& fit);
 
 // The program of that expression. Its arithmetic is in the dtype, or in fp32 where the target has none in the

@@ -39,7 +39,7 @@ void* find_function(void* handle, const std::string& library, const std::string&
       (entry != nullptr && ELF64_ST_TYPE(static_cast<const Elf64_Sym*>(entry)->st_info) == STT_OBJECT)) {
     fail("{} in {} is a variable, not a function", in_quotes(symbol), in_quotes(library));
   }
-  // Nothing records a C function's type, but C's own library names the float version so.
+  // A library does not record a function's type. If NAMEf exists too, NAME is likely to take a double.
   if (place.dli_fname != nullptr &&
       std::filesystem::path(place.dli_fname).filename().string().starts_with("libm.so") &&
       dlsym(handle, (symbol + "f").c_str()) != nullptr) {

@@ -25,12 +25,10 @@ score::Runner host_runner(Function function, Type dtype) {
   };
 }
 
-// The runner of a C function `float f(float)` from a shared library, or with an arity of 2, `float f(float,
-// float)`.
+// The runner of `float f(float)` or `float f(float, float)` from a shared library.
 score::Runner library_runner(const std::string& library, const std::string& symbol, Type dtype, int arity);
 
-// A function that runs on the host. Throws if the options lack a function, or set a mode of the simulated
-// unit.
+// A function that runs on the host. Throws if the options lack a function, or set ftz or saturate.
 Candidate prepare_on_host(const std::string& name, score::Runner runner, int arity, KernelOptions options);
 
 }  // namespace ulplab::meter

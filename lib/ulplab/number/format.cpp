@@ -28,7 +28,7 @@ Type parse_among(const std::vector<Type>& types, std::string_view kind, std::str
   for (const Type type : types) {
     const TypeInfo& row = info(type);
     const std::string names = fmt::format("{} {} {} {}", row.name, row.numpy, row.cpp, row.aliases);
-    if (std::ranges::count(split(trim(names), " "), text) > 0) return type;
+    if (has_item(split(trim(names), " "), text)) return type;
   }
   throw Error(unknown_name(kind, name, type_names(types)));
 }

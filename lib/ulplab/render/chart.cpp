@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 
-#include "ulplab/base/lists.h"
 #include "ulplab/base/text.h"
 #include "ulplab/render/table.h"
 

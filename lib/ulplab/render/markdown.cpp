@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include "ulplab/base/lists.h"
 #include "ulplab/base/text.h"
 #include "ulplab/render/document.h"
 

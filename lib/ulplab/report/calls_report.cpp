@@ -3,11 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "ulplab/base/text.h"
 #include "ulplab/number/value_text.h"
-#include "ulplab/report/cells.h"
 #include "ulplab/report/explain_report.h"
-#include "ulplab/report/json.h"
 
 namespace ulplab::report {
 namespace {
@@ -21,7 +18,7 @@ std::optional<size_t> other_element(const score::CallTrace& history, Format form
 }
 
 Json json_calls(const Explained& explained) {
-  const meter::Candidate& candidate = explained.candidate;
+  const Candidate& candidate = explained.candidate;
   Json json = json_identity(candidate);
   json.update(json_of(candidate, explained.explanation.evaluation));
   json.update(
@@ -50,19 +47,11 @@ Json json_calls(const Explained& explained) {
   return json;
 }
 
-render::Table calls_table(const Explained& explained, bool whole_paths) {
-  const meter::Candidate& candidate = explained.candidate;
-  render::Table table{fmt::format("{}, at {}", heading(candidate),
-                                  input_text(candidate, explained.explanation.evaluation.input)),
-                      {{"place"},
-                       {"result"},
-                       {"call"},
-                       {"type"},
-                       {"operands"},
-                       {"value"},
-                       {"bits"},
-                       {"cycles", true},
-                       {"source"}}};
+Table calls_table(const Explained& explained, bool whole_paths) {
+  const Candidate& candidate = explained.candidate;
+  Table table{fmt::format("{}, at {}", heading(candidate),
+                          input_text(candidate, explained.explanation.evaluation.input)),
+              {"place", "result", "call", "type", "operands", "value", "bits", numeric("cycles"), "source"}};
   const score::CallTrace& history = explained.explanation.calls.value();
   for (const score::TracedCall& row : history.calls) {
     const std::string file = whole_paths ? row.file : std::filesystem::path(row.file).filename().string();
@@ -89,25 +78,24 @@ render::Table calls_table(const Explained& explained, bool whole_paths) {
 
 std::string report_calls(std::span<const Explained> all, const Style& style) {
   Json results = Json::array();
-  std::vector<render::Table> tables;
-  render::Table flat;
+  std::vector<Table> tables;
+  Table flat;
   for (const Explained& explained : all) {
-    const meter::Candidate& candidate = explained.candidate;
+    const Candidate& candidate = explained.candidate;
     const meter::Evaluation& evaluation = explained.explanation.evaluation;
-    if (style.format == render::OutputFormat::json) {
+    if (style.format == OutputFormat::json) {
       results.push_back(json_calls(explained));
       continue;
     }
-    render::Table calls = calls_table(explained, style.format == render::OutputFormat::csv);
-    flat.columns = {{"kernel"}, {"dtype"}, {"target"}, {"input"}};
+    Table calls = calls_table(explained, style.format == OutputFormat::csv);
+    flat.columns = {"kernel", "dtype", "target", "input"};
     flat.columns.insert(flat.columns.end(), calls.columns.begin(), calls.columns.end());
     for (std::vector<std::string> row : calls.rows) {
-      row.insert(row.begin(), {candidate.kernel.name(), std::string(name_of(candidate.options.dtype)),
-                               target_name(candidate),
-                               join(split(input_bits_text(candidate, evaluation.input), ","), " ")});
+      row.insert(row.begin(), {candidate.kernel.name(), dtype_name(candidate), target_name(candidate),
+                               input_cell(candidate, evaluation.input)});
       flat.rows.push_back(std::move(row));
     }
-    render::Table summary = points_table(candidate, {&evaluation, 1});
+    Table summary = points_table(candidate, {&evaluation, 1});
     summary.notes = std::exchange(calls.notes, {});
     if (explained.pick != Explained::Pick::given)
       summary.notes.insert(summary.notes.begin(),
@@ -117,8 +105,8 @@ std::string report_calls(std::span<const Explained> all, const Style& style) {
                                           name_of(explained.explanation.assumed_rounding)));
     tables.insert(tables.end(), {calls, summary});
   }
-  if (style.format == render::OutputFormat::json) return json_text(json_results(results));
-  return with_footer(style.format == render::OutputFormat::csv ? std::vector{flat} : tables, style);
+  if (style.format == OutputFormat::json) return json_text(json_results(results));
+  return with_footer(style.format == OutputFormat::csv ? std::vector{flat} : tables, style);
 }
 
 }  // namespace ulplab::report

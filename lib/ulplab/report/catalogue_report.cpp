@@ -2,9 +2,7 @@
 
 #include <set>
 
-#include "ulplab/base/text.h"
 #include "ulplab/kernels/registry.h"
-#include "ulplab/report/json.h"
 #include "ulplab/report/reports.h"
 #include "ulplab/target/fields.h"
 
@@ -23,7 +21,7 @@ std::vector<std::string> wrapped(const std::vector<std::string>& words) {
 
 // The rows of `list --target` for the chip or for one instruction, with an overload for each kind of field.
 struct FieldRows {
-  render::Table& table;
+  Table& table;
   std::string owner;
   std::vector<Type> types;
   bool always = false;  // whether to list a value that is zero and has no mark
@@ -68,9 +66,9 @@ struct FieldRows {
   }
 };
 
-render::Table figures_of(const target::Target& target) {
-  render::Table table{fmt::format("{}: {}", target.name, target.description),
-                      {{"of"}, {"figure"}, {"value"}, {"mark"}, {"source"}}};
+Table figures_of(const target::Target& target) {
+  Table table{fmt::format("{}: {}", target.name, target.description),
+              {"of", "figure", "value", "mark", "source"}};
   for_each_field(target::kChipFields, target, [&](const auto& field, const auto& member) {
     FieldRows{table, "chip", number_types()}.add(field.name, member);
   });
@@ -92,9 +90,9 @@ render::Table figures_of(const target::Target& target) {
 
 std::string report_catalogue(const Style& style) {
   Json json = json_document();
-  render::Table kernels{"Kernels", {{"kernel"}, {"inputs", true}, {"parameters"}}};
-  render::Table targets{"Targets", {{"target"}, {"description"}}};
-  render::Table flat{"", {{"kind"}, {"name"}, {"description"}}};
+  Table kernels{"Kernels", {"kernel", numeric("inputs"), "parameters"}};
+  Table targets{"Targets", {{"target"}, {"description"}}};
+  Table flat{"", {"kind", "name", "description"}};
   for (const kernels::Recipe& recipe : kernels::recipes()) {
     Json parameters;
     std::vector<std::string> words;
@@ -104,7 +102,7 @@ std::string report_catalogue(const Style& style) {
     }
     json["kernels"].push_back({{"name", recipe.name}, {"inputs", recipe.arity}, {"parameters", parameters}});
     const std::vector<std::string> lines =
-        style.format == render::OutputFormat::text ? wrapped(words) : std::vector{join(words, " ")};
+        style.format == OutputFormat::text ? wrapped(words) : std::vector{join(words, " ")};
     kernels.rows.push_back({std::string(recipe.name), std::to_string(recipe.arity), lines[0]});
     for (size_t i = 1; i < lines.size(); ++i) kernels.rows.push_back({"", "", lines[i]});
     flat.rows.push_back({"kernel", std::string(recipe.name), join(words, " ")});
@@ -119,7 +117,7 @@ std::string report_catalogue(const Style& style) {
     flat.rows.push_back({"target", name, description});
   }
   targets.notes = {"ulplab list --target NAME gives each figure of one, with its mark and source."};
-  render::Table named{"Standards", {{"standard"}, {"rule"}}};
+  Table named{"Standards", {{"standard"}, {"rule"}}};
   for (const standards::StandardInfo& standard : standards::standards()) {
     json["standards"].push_back({{"name", standard.name}, {"description", standard.description}});
     named.rows.push_back({std::string(standard.name), std::string(standard.description)});
@@ -127,17 +125,17 @@ std::string report_catalogue(const Style& style) {
   }
   json["functions"] = exact::function_names();
   for (const std::string& name : exact::function_names()) flat.rows.push_back({"function", name, ""});
-  if (style.format == render::OutputFormat::json) return json_text(json);
-  if (style.format == render::OutputFormat::csv) return render::render({flat}, style.format);
-  render::Table functions{"Functions for --function, alone or in an expression", {{"functions"}}};
+  if (style.format == OutputFormat::json) return json_text(json);
+  if (style.format == OutputFormat::csv) return render::render({flat}, style.format);
+  Table functions{"Functions for --function, alone or in an expression", {{"functions"}}};
   functions.header = false;
   for (const std::string& line : wrapped(exact::function_names())) functions.rows.push_back({line});
   return render::render({kernels, targets, named, functions}, style.format);
 }
 
 std::string report_target(const target::Target& target, const Style& style) {
-  const render::Table table = figures_of(target);
-  if (style.format != render::OutputFormat::json) return render::render({table}, style.format);
+  const Table table = figures_of(target);
+  if (style.format != OutputFormat::json) return render::render({table}, style.format);
   Json json = json_document();
   json.update({{"name", target.name}, {"description", target.description}, {"sources", target.sources}});
   for (const std::vector<std::string>& row : table.rows) {

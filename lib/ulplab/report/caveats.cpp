@@ -5,19 +5,18 @@
 #include <set>
 
 #include "ulplab/base/option_names.h"
-#include "ulplab/base/text.h"
 #include "ulplab/report/cells.h"
 
 namespace ulplab::report {
 namespace {
 
 // The values that the launches use: one sentence for each set of values.
-std::vector<std::string> launch_notes(std::span<const meter::Candidate> candidates) {
+std::vector<std::string> launch_notes(std::span<const Candidate> candidates) {
   std::map<std::string, std::set<std::string>> entries;
   std::map<std::string, std::set<std::string>> variants;
   std::set<std::string> all_variants;
   std::set<std::string> scalar_only;
-  for (const meter::Candidate& candidate : candidates) {
+  for (const Candidate& candidate : candidates) {
     const auto launch = candidate.subject->description().launch;
     if (!launch) continue;
     const std::string variant =
@@ -45,10 +44,10 @@ std::vector<std::string> launch_notes(std::span<const meter::Candidate> candidat
 
 }  // namespace
 
-std::vector<std::string> caveats(std::span<const meter::Candidate> candidates) {
+std::vector<std::string> caveats(std::span<const Candidate> candidates) {
   std::set<std::string> assumed;
   std::set<std::string> notes;
-  for (const meter::Candidate& candidate : candidates) {
+  for (const Candidate& candidate : candidates) {
     for (const std::string& name : candidate.assumed()) assumed.insert(name);
     if (candidate.options.modes.ftz)
       notes.insert(fmt::format("Subnormals are flushed to zero ({}).", option_text("ftz")));
@@ -77,32 +76,30 @@ std::vector<std::string> caveats(std::span<const meter::Candidate> candidates) {
   return lines;
 }
 
-std::vector<std::string> caveats(std::span<const meter::Result> results) {
-  std::vector<meter::Candidate> candidates;
-  for (const meter::Result& result : results) candidates.push_back(result.candidate);
+std::vector<std::string> caveats(std::span<const Result> results) {
+  const std::vector<Candidate> candidates = mapped(results, &Result::candidate);
   std::vector<std::string> lines = caveats(candidates);
   const auto any = [&](auto test) { return std::ranges::any_of(results, test); };
-  if (any([](const meter::Result& r) { return r.at_bounds.has_value(); })) {
+  if (any([](const Result& r) { return r.at_bounds.has_value(); })) {
     lines.emplace_back(
         "At bounds is an estimate: the worst with assumed instructions rounding to nearest, toward zero and "
         "away.");
   }
-  if (any([](const meter::Result& r) { return !r.exhaustive; })) {
+  if (any([](const Result& r) { return !r.exhaustive; })) {
     lines.emplace_back(
         results.front().candidate.rows
             ? "Sampled: seeded rows. The true maximum may be higher."
             : "Sampled: edges and a seeded sample, not every input. The true maximum may be higher.");
   }
-  if (any([](const meter::Result& r) { return r.coverage.ignore_subnormals; })) {
+  if (any([](const Result& r) { return r.coverage.ignore_subnormals; })) {
     lines.emplace_back(
         fmt::format("Subnormal inputs and results are skipped ({}).", option_text("ignore_subnormals")));
   }
   if (const auto costed =
-          std::ranges::find_if(candidates, [](const meter::Candidate& c) { return c.cost().has_value(); });
+          std::ranges::find_if(candidates, [](const Candidate& c) { return c.cost().has_value(); });
       costed != candidates.end()) {
-    const bool one_tile = std::ranges::all_of(candidates, [&](const meter::Candidate& c) {
-      return !c.cost() || c.options.tile == costed->options.tile;
-    });
+    const bool one_tile = std::ranges::all_of(
+        candidates, [&](const Candidate& c) { return !c.cost() || c.options.tile == costed->options.tile; });
     lines.push_back(one_tile ? fmt::format("Cycles are a model's estimate, for a tile of {} elements.",
                                            costed->options.tile)
                              : "Cycles are a model's estimate, each for its own tile.");

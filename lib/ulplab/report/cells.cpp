@@ -3,7 +3,6 @@
 #include <cmath>
 #include <set>
 
-#include "ulplab/base/text.h"
 #include "ulplab/number/value_text.h"
 
 namespace ulplab::report {
@@ -14,7 +13,7 @@ std::string ulp_text(double error) {
 
 std::string scientific_text(double error) { return error < 0 ? "-" : fmt::format("{:.4e}", error); }
 
-std::string input_text(const meter::Candidate& candidate, score::Input input) {
+std::string input_text(const Candidate& candidate, score::Input input) {
   return input_text(candidate.options.dtype, candidate.arity, input);
 }
 
@@ -24,10 +23,22 @@ std::string input_text(Type dtype, int arity, score::Input input) {
   return fmt::format("{},{}", value_text(format, input[0]), value_text(format, input[1]));
 }
 
-std::string input_bits_text(const meter::Candidate& candidate, score::Input input) {
+std::string input_bits_text(const Candidate& candidate, score::Input input) {
   const Type dtype = candidate.options.dtype;
   if (candidate.arity == 1) return bits_text(dtype, input[0]);
   return fmt::format("{},{}", bits_text(dtype, input[0]), bits_text(dtype, input[1]));
+}
+
+std::string input_cell(const Candidate& candidate, score::Input input) {
+  return join(split(input_bits_text(candidate, input), ","), " ");
+}
+
+std::string input_and_bits(const Candidate& candidate, score::Input input) {
+  return fmt::format("{} ({})", input_text(candidate, input), input_bits_text(candidate, input));
+}
+
+std::string fault_name(const score::Verdict& verdict) {
+  return std::string(verdict.fault == score::Fault::none ? "" : name_of(verdict.fault));
 }
 
 std::string value_and_bits(Type dtype, Bits bits) {
@@ -52,11 +63,11 @@ std::string correct_share_text(const score::Accuracy& accuracy) {
   return fmt::format("{}.{:02}%", hundredths / 100, hundredths % 100);
 }
 
-std::string inputs_text(const meter::Result& result) {
+std::string inputs_text(const Result& result) {
   return fmt::format("{} {}", result.exhaustive ? "all" : "sampled", with_commas(result.accuracy.inputs()));
 }
 
-std::string reversal_text(const meter::Candidate& candidate, const score::Reversal& reversal) {
+std::string reversal_text(const Candidate& candidate, const score::Reversal& reversal) {
   const Type dtype = candidate.options.dtype;
   return fmt::format("the output turns back at {}: it is {}, and {} at {}",
                      value_and_bits(dtype, reversal.input[1]), value_text(format_of(dtype), reversal.got[1]),
@@ -64,16 +75,16 @@ std::string reversal_text(const meter::Candidate& candidate, const score::Revers
                      value_text(format_of(dtype), reversal.input[0]));
 }
 
-std::string cycles_text(const meter::Candidate& candidate) {
+std::string cycles_text(const Candidate& candidate) {
   return candidate.cost() ? std::to_string(candidate.cost()->cycles) : "-";
 }
 
-std::string launch_cycles_text(const meter::Candidate& candidate) {
+std::string launch_cycles_text(const Candidate& candidate) {
   const auto launch = candidate.subject->description().launch;
   return launch ? std::to_string(launch->cycles) : "-";
 }
 
-std::string mistakes_text(const meter::Candidate& candidate) {
+std::string mistakes_text(const Candidate& candidate) {
   if (!candidate.subject->description().launch) return "-";
   std::set<std::string> kinds;
   for (const score::Finding& finding : candidate.subject->findings()) {
@@ -82,18 +93,30 @@ std::string mistakes_text(const meter::Candidate& candidate) {
   return kinds.empty() ? "none" : join({kinds.begin(), kinds.end()}, ", ");
 }
 
-std::string target_name(const meter::Candidate& candidate) {
+std::string target_name(const Candidate& candidate) {
   return candidate.options.target ? candidate.options.target->name : "-";
 }
 
-std::string worst_input_text(const meter::Result& result) {
+std::string worst_input_text(const Result& result) {
   const score::Peak& peak = result.accuracy.peaks[score::kUlp];
   return peak ? input_text(result.candidate, peak.input) : "-";
 }
 
-std::string assumed_mark(const meter::Candidate& candidate) { return candidate.assumed().empty() ? "" : "*"; }
+std::string assumed_mark(const Candidate& candidate) { return candidate.assumed().empty() ? "" : "*"; }
 
-std::string heading(const meter::Candidate& candidate) {
+std::string marked_name(const Result& result) {
+  return result.candidate.kernel.name() + (result.candidate.assumed().empty() ? "" : " *");
+}
+
+std::string assumed_text(const Candidate& candidate) {
+  return assumed_mark(candidate) + " " + join(candidate.assumed(), ", ");
+}
+
+std::string ranges_text(std::string_view word, const meter::Coverage& coverage) {
+  return coverage.ranges.empty() ? "" : fmt::format(" {} {}", word, join(coverage.ranges, " and "));
+}
+
+std::string heading(const Candidate& candidate) {
   return fmt::format("{} in {}{}{}", candidate.kernel.name(), name_of(candidate.options.dtype),
                      candidate.options.target ? " on " + target_name(candidate) : "",
                      candidate.assumed().empty() ? "" : " *");

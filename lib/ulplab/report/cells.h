@@ -4,25 +4,42 @@
 #include <string>
 #include <vector>
 
+#include "ulplab/base/text.h"
 #include "ulplab/meter/result.h"
+#include "ulplab/render/table.h"
 
 namespace ulplab::report {
+
+using meter::Candidate;
+using meter::Result;
+using render::numeric;
+using render::OutputFormat;
+using render::Table;
 
 // The figures of a result as text and Markdown print them. A figure with no value is "-".
 
 // Four decimals, or five digits for a very large error.
 std::string ulp_text(double error);
 
+inline std::string max_ulp_text(const score::Accuracy& of) { return ulp_text(of.peaks[score::kUlp].error); }
+
 // "1.2345e-03"
 std::string scientific_text(double error);
 
 // "1.5", or "1,3" for two inputs.
 std::string input_text(Type dtype, int arity, score::Input input);
-std::string input_text(const meter::Candidate& candidate, score::Input input);
-std::string input_bits_text(const meter::Candidate& candidate, score::Input input);
+std::string input_text(const Candidate& candidate, score::Input input);
+std::string input_bits_text(const Candidate& candidate, score::Input input);
 
-// "1.5 (0x3e00)"
+// The bit patterns with spaces between, as CSV has them.
+std::string input_cell(const Candidate& candidate, score::Input input);
+
+// Each is as in "1.5 (0x3e00)".
+std::string input_and_bits(const Candidate& candidate, score::Input input);
 std::string value_and_bits(Type dtype, Bits bits);
+
+// It is empty where there is no fault.
+std::string fault_name(const score::Verdict& verdict);
 
 // "0", or "178 inf, 2 nan".
 std::string faults_text(const std::array<uint64_t, score::kFaults.size()>& faults);
@@ -31,25 +48,34 @@ std::string faults_text(const score::Accuracy& accuracy);
 // The share of inputs that are correctly rounded. It reads 100% only if all are.
 std::string correct_share_text(const score::Accuracy& accuracy);
 
-// "all 65,536" or "sample of 4,195,000"
-std::string inputs_text(const meter::Result& result);
+// "all 65,536" or "sampled 4,195,000"
+std::string inputs_text(const Result& result);
 
-// "the output falls at 1.5 (0x3e00): 2 after 2.5 at 1.25"
-std::string reversal_text(const meter::Candidate& candidate, const score::Reversal& reversal);
+// "the output turns back at 1.5 (0x3e00): it is 2, and 2.5 at 1.25"
+std::string reversal_text(const Candidate& candidate, const score::Reversal& reversal);
 
-std::string cycles_text(const meter::Candidate& candidate);
+// "fails opencl: max_ulp 2.25 (over the limit 2); worst at 1.5 (0x3e00)"
+std::string standard_text(const Candidate& candidate, const standards::StandardVerdict& verdict);
+
+std::string cycles_text(const Candidate& candidate);
 // Both are "-" for a subject that is not launched.
-std::string launch_cycles_text(const meter::Candidate& candidate);
-std::string mistakes_text(const meter::Candidate& candidate);
+std::string launch_cycles_text(const Candidate& candidate);
+std::string mistakes_text(const Candidate& candidate);
 
-std::string target_name(const meter::Candidate& candidate);
-std::string worst_input_text(const meter::Result& result);
+inline std::string dtype_name(const Candidate& of) { return std::string(name_of(of.options.dtype)); }
+std::string target_name(const Candidate& candidate);
+std::string worst_input_text(const Result& result);
 
 // "KERNEL in fp32 on ascend-910b"
-std::string heading(const meter::Candidate& candidate);
+std::string heading(const Candidate& candidate);
 
-// "*" if it rests on an assumed instruction.
-std::string assumed_mark(const meter::Candidate& candidate);
+// For a candidate that rests on an assumed instruction, these give "*", "KERNEL *" and "* Div, Exp".
+std::string assumed_mark(const Candidate& candidate);
+std::string marked_name(const Result& result);
+std::string assumed_text(const Candidate& candidate);
+
+// " over 1:2 and 3:4", or nothing where there is no range.
+std::string ranges_text(std::string_view word, const meter::Coverage& coverage);
 
 // -log2 of the largest relative error.
 std::optional<double> correct_bits(const score::Accuracy& accuracy);
@@ -57,7 +83,7 @@ std::optional<double> correct_bits(const score::Accuracy& accuracy);
 std::string_view name_of(ir::AssumedRounding rounding);
 
 // What a reader must know to trust these rows: samples, assumptions, modes and the cost model.
-std::vector<std::string> caveats(std::span<const meter::Result> results);
-std::vector<std::string> caveats(std::span<const meter::Candidate> candidates);
+std::vector<std::string> caveats(std::span<const Result> results);
+std::vector<std::string> caveats(std::span<const Candidate> candidates);
 
 }  // namespace ulplab::report

@@ -1,12 +1,10 @@
 #include "ulplab/report/check_report.h"
 
 #include <algorithm>
+#include <numeric>
 
-#include "ulplab/base/text.h"
 #include "ulplab/gate/reproduce.h"
-#include "ulplab/report/cells.h"
-#include "ulplab/report/json.h"
-#include "ulplab/report/standard_report.h"
+#include "ulplab/report/reports.h"
 
 namespace ulplab::report {
 namespace {
@@ -28,21 +26,14 @@ std::string limits_text(const request::Request& check) {
   return join(parts, " ");
 }
 
-render::Table verdict_table(std::span<const gate::Checked> all) {
-  render::Table table{"",
-                      {{"result"},
-                       {"check"},
-                       {"dtype"},
-                       {"target"},
-                       {"max ULP", true},
-                       {"faults"},
-                       {"cycles", true},
-                       {"limits"},
-                       {"inputs"}}};
+Table verdict_table(std::span<const gate::Checked> all) {
+  Table table{"",
+              {"result", "check", "dtype", "target", numeric("max ULP"), "faults", numeric("cycles"),
+               "limits", "inputs"}};
   for (const gate::Checked& checked : all) {
     const gate::Record record = record_of(checked);
-    const meter::Result& result = checked.result;
-    const std::string ranges = join(result.coverage.ranges, " and ");
+    const Result& result = checked.result;
+
     table.rows.push_back(
         {passed(checked) ? "pass" : "FAIL",
          named(record.name, record.kernel) + (checked.check.dump ? "" : assumed_mark(result.candidate)),
@@ -50,7 +41,7 @@ render::Table verdict_table(std::span<const gate::Checked> all) {
          faults_text(result.worst()), record.cycles ? cycles_text(result.candidate) : "-",
          limits_text(checked.check.request),
          (checked.check.dump ? "dump of " + with_commas(result.accuracy.inputs()) : inputs_text(result)) +
-             (ranges.empty() ? "" : " in " + ranges)});
+             ranges_text("in", result.coverage)});
   }
   return table;
 }
@@ -64,25 +55,14 @@ std::string verdict_on(const gate::Change& change) {
 }
 
 std::string fault_total(const gate::Record& record) {
-  uint64_t total = 0;
-  for (const uint64_t count : record.faults) total += count;
-  return with_commas(total);
+  return with_commas(std::reduce(record.faults.begin(), record.faults.end()));
 }
 
-render::Table change_table(std::span<const gate::Change> changes) {
-  render::Table table{"Against the baseline",
-                      {{"change"},
-                       {"check"},
-                       {"dtype"},
-                       {"target"},
-                       {"max ULP before", true},
-                       {"after", true},
-                       {"faults before", true},
-                       {"after", true},
-                       {"cycles before", true},
-                       {"after", true},
-                       {"bits"},
-                       {"target model"}}};
+Table change_table(std::span<const gate::Change> changes) {
+  Table table{"Against the baseline",
+              {"change", "check", "dtype", "target", numeric("max ULP before"), numeric("after"),
+               numeric("faults before"), numeric("after"), numeric("cycles before"), numeric("after"), "bits",
+               "target model"}};
   for (const gate::Change& change : changes) {
     const gate::Record& record = change.after ? *change.after : change.before.value();
     std::vector<std::string> row = {verdict_on(change), named(record.name, record.kernel), record.dtype,
@@ -112,15 +92,15 @@ render::Table change_table(std::span<const gate::Change> changes) {
 }
 
 Json json_record(const gate::Record& record) {
-  Json json = {{"name", record.name.empty() ? Json() : Json(record.name)},
+  Json json = {{"name", or_null(record.name)},
                {"kernel", record.kernel},
                {"dtype", record.dtype},
-               {"target", record.target.empty() ? Json() : Json(record.target)}};
+               {"target", or_null(record.target)}};
   for (const score::Metric metric : score::kMetrics)
     json[std::string(request::kLimitKeys.at(metric))] = json_error(record.errors.at(metric));
   for (const score::Fault fault : score::kFaults)
     json["faults"][std::string(name_of(fault))] = record.faults.at(static_cast<size_t>(fault));
-  json["cycles"] = record.cycles ? Json(*record.cycles) : Json();
+  json["cycles"] = or_null(record.cycles);
   json["digest"] = record.digest;
   return json;
 }
@@ -130,8 +110,8 @@ std::string as_json(std::span<const gate::Checked> all, std::span<const gate::Ch
   json["passed"] = std::ranges::all_of(all, passed);
   for (const gate::Checked& checked : all) {
     Json& result = json["results"].emplace_back(json_of(checked.result));
-    result["name"] = checked.check.name.empty() ? Json() : Json(checked.check.name);
-    result["model_mismatches"] = checked.model_mismatches ? Json(*checked.model_mismatches) : Json();
+    result["name"] = or_null(checked.check.name);
+    result["model_mismatches"] = or_null(checked.model_mismatches);
     result["passed"] = passed(checked);
     result["failures"] = Json::array();
     for (const gate::Breach& breach : checked.breaches) {
@@ -153,13 +133,10 @@ std::string as_json(std::span<const gate::Checked> all, std::span<const gate::Ch
   return json_text(json);
 }
 
-render::Table flat(std::span<const gate::Checked> all, std::span<const gate::Change> changes) {
-  std::vector<meter::Result> results;
-  for (const gate::Checked& checked : all) results.push_back(checked.result);
-  render::Table table = flat_table(results);
-  table.columns.insert(
-      table.columns.end(),
-      {{"name"}, {"passed"}, {"failures"}, {"commands"}, {"change"}, {"bits_changed"}, {"target_changed"}});
+Table flat(std::span<const gate::Checked> all, std::span<const gate::Change> changes) {
+  Table table = flat_table(mapped(all, &gate::Checked::result));
+  table.columns.insert(table.columns.end(), {"name", "passed", "failures", "commands", "change",
+                                             "bits_changed", "target_changed"});
   for (size_t i = 0; i < all.size(); ++i) {
     std::vector<std::string> causes;
     std::vector<std::string> commands;
@@ -179,10 +156,10 @@ render::Table flat(std::span<const gate::Checked> all, std::span<const gate::Cha
   return table;
 }
 
-render::Table notes_only(std::vector<std::string> notes) { return {"", {}, {}, std::move(notes), false}; }
+Table notes_only(std::vector<std::string> notes) { return {"", {}, {}, std::move(notes), false}; }
 
 // Each breach, with its command below it.
-std::string failures(std::span<const gate::Checked> all, render::OutputFormat format) {
+std::string failures(std::span<const gate::Checked> all, OutputFormat format) {
   std::string out;
   for (const gate::Checked& checked : all) {
     for (const gate::Breach& breach : checked.breaches) {
@@ -190,8 +167,8 @@ std::string failures(std::span<const gate::Checked> all, render::OutputFormat fo
                                                      breach_text(checked.result, breach))})},
                             format);
       const std::string command = render::command_line(reproducing_words(checked, breach));
-      out += fmt::format(
-          "  {}\n", format == render::OutputFormat::md ? render::code_span(command) : printable(command));
+      out +=
+          fmt::format("  {}\n", format == OutputFormat::md ? render::code_span(command) : printable(command));
     }
   }
   return out.empty() ? out : out + "\n";
@@ -201,26 +178,25 @@ std::string failures(std::span<const gate::Checked> all, render::OutputFormat fo
 
 std::string check_title(const gate::Checked& checked) {
   const gate::Record record = record_of(checked);
-  const std::vector<std::string>& ranges = checked.result.coverage.ranges;
+
   return fmt::format("{} in {}{}{}", named(record.name, record.kernel), record.dtype,
                      record.target.empty() ? "" : " on " + record.target,
-                     ranges.empty() ? "" : " over " + join(ranges, " and "));
+                     ranges_text("over", checked.result.coverage));
 }
 
-std::string breach_text(const meter::Result& result, const gate::Breach& breach) {
+std::string breach_text(const Result& result, const gate::Breach& breach) {
   if (breach.limit == "standard" && result.standard)
     return "it " + standard_text(result.candidate, *result.standard);
   if (!breach.input) return breach.cause;
-  return fmt::format("{}; see {} ({})", breach.cause, input_text(result.candidate, *breach.input),
-                     input_bits_text(result.candidate, *breach.input));
+  return fmt::format("{}; see {}", breach.cause, input_and_bits(result.candidate, *breach.input));
 }
 
 std::string report_check(std::span<const gate::Checked> all, std::span<const gate::Change> changes,
                          const Style& style) {
-  if (style.format == render::OutputFormat::json) return as_json(all, changes);
-  if (style.format == render::OutputFormat::csv) return render::render({flat(all, changes)}, style.format);
-  std::vector<meter::Result> swept;
-  std::vector<render::Table> tables = {verdict_table(all)};
+  if (style.format == OutputFormat::json) return as_json(all, changes);
+  if (style.format == OutputFormat::csv) return render::render({flat(all, changes)}, style.format);
+  std::vector<Result> swept;
+  std::vector<Table> tables = {verdict_table(all)};
   std::vector<std::string>& notes = tables[0].notes;
   for (const gate::Checked& checked : all) {
     if (checked.model_mismatches) {

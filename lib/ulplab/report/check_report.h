@@ -15,6 +15,6 @@ std::string report_junit(const std::filesystem::path& file, std::span<const gate
 std::string check_title(const gate::Checked& checked);
 
 // The cause, with the input at which it shows.
-std::string breach_text(const meter::Result& result, const gate::Breach& breach);
+std::string breach_text(const Result& result, const gate::Breach& breach);
 
 }  // namespace ulplab::report

@@ -3,10 +3,7 @@
 #include <algorithm>
 
 #include "ulplab/base/option_names.h"
-#include "ulplab/base/text.h"
 #include "ulplab/number/value_text.h"
-#include "ulplab/report/cells.h"
-#include "ulplab/report/json.h"
 #include "ulplab/request/options.h"
 
 namespace ulplab::report {
@@ -15,7 +12,7 @@ namespace {
 constexpr std::array<std::string_view, score::kMetrics.size()> kMetricUnits = {"ULP", "relative", "absolute"};
 
 std::string error_text(score::Metric metric, double error) {
-  return metric == score::kUlp || error < 0 ? ulp_text(error) : fmt::format("{:.4e}", error);
+  return metric == score::kUlp ? ulp_text(error) : scientific_text(error);
 }
 
 // Max ULP, and the metrics of the budgets.
@@ -33,15 +30,10 @@ std::string constraints_text(const search::Constraints& constraints) {
   for (const score::Budget& budget : constraints.coverage.budgets)
     parts.push_back(fmt::format("{} {}", budget.limit, kMetricUnits.at(budget.metric)));
   if (constraints.most_cycles) parts.push_back(fmt::format("{} cycles", *constraints.most_cycles));
-  const std::vector<std::string>& ranges = constraints.coverage.ranges;
-  return join(parts, " and ") + (ranges.empty() ? "" : " over " + join(ranges, " and "));
+  return join(parts, " and ") + ranges_text("over", constraints.coverage);
 }
 
-std::string marked_name(const meter::Result& result) {
-  return result.candidate.kernel.name() + (result.candidate.assumed().empty() ? "" : " *");
-}
-
-std::string figures_text(const meter::Result& result, const search::Constraints& constraints) {
+std::string figures_text(const Result& result, const search::Constraints& constraints) {
   std::string text = cycles_text(result.candidate) + " cycles";
   for (const score::Metric metric : shown_metrics(constraints))
     text += fmt::format(", {} {}", error_text(metric, result.worst().peaks.at(metric).error),
@@ -52,11 +44,11 @@ std::string figures_text(const meter::Result& result, const search::Constraints&
 }
 
 std::string failure_text(const search::Failure& failure, const search::Constraints& constraints) {
-  const meter::Candidate& candidate = failure.result.candidate;
+  const Candidate& candidate = failure.result.candidate;
   const auto& [input, got, verdict] = failure.evaluation;
-  std::string text = fmt::format(
-      "fails at {} ({}): got {}, want {}", input_text(candidate, input), input_bits_text(candidate, input),
-      value_and_bits(candidate.options.dtype, got), value_and_bits(candidate.options.dtype, verdict.want));
+  std::string text = fmt::format("fails at {}: got {}, want {}", input_and_bits(candidate, input),
+                                 value_and_bits(candidate.options.dtype, got),
+                                 value_and_bits(candidate.options.dtype, verdict.want));
   if (verdict.fault != score::Fault::none) text += fmt::format(", fault {}", name_of(verdict.fault));
   for (const score::Metric metric : shown_metrics(constraints)) {
     if (verdict.error.at(metric) >= 0)
@@ -67,15 +59,14 @@ std::string failure_text(const search::Failure& failure, const search::Constrain
                      failure.rounding == ir::AssumedRounding::toward_zero ? "toward" : "away from");
 }
 
-render::Table answer_card(const search::Choice& choice, const search::Constraints& constraints) {
+Table answer_card(const search::Choice& choice, const search::Constraints& constraints) {
   const std::string_view verdict = !choice.best                           ? "Nothing is"
                                    : constraints.coverage.budgets.empty() ? "The most accurate"
                                                                           : "The cheapest";
-  render::Table card{fmt::format("{} within {}, in {} on {}", verdict, constraints_text(constraints),
-                                 name_of(choice.options.dtype), choice.options.target->name),
-                     {{"answer"}, {"kernel and figures"}}};
-  card.header = false;
-  const auto add = [&](std::string label, const meter::Result& result) {
+  Table card = render::card(fmt::format("{} within {}, in {} on {}", verdict, constraints_text(constraints),
+                                        name_of(choice.options.dtype), choice.options.target->name),
+                            "answer", "kernel and figures");
+  const auto add = [&](std::string label, const Result& result) {
     card.rows.push_back({std::move(label), marked_name(result)});
     card.rows.push_back({"", figures_text(result, constraints)});
   };
@@ -94,35 +85,33 @@ render::Table answer_card(const search::Choice& choice, const search::Constraint
 }
 
 // The columns that the front and the summary share, after their own.
-void add_figure_columns(render::Table& table, const std::vector<const meter::Result*>& results,
+void add_figure_columns(Table& table, const std::vector<const Result*>& results,
                         const search::Constraints& constraints, bool what_if) {
   const auto add = [&](render::Column column, auto cell) {
-    table.columns.push_back(std::move(column));
-    for (size_t i = 0; i < results.size(); ++i) table.rows[i].push_back(cell(*results[i]));
+    table.add_column(column, results, [&](auto* r) { return cell(*r); });
   };
-  add({"cycles", true}, [](const meter::Result& r) { return cycles_text(r.candidate); });
+  add({"cycles", true}, [](const Result& r) { return cycles_text(r.candidate); });
   if (what_if)
-    add({"ROM bits", true},
-        [](const meter::Result& r) { return with_commas(search::rom_bits(r.candidate)); });
+    add({"ROM bits", true}, [](const Result& r) { return with_commas(search::rom_bits(r.candidate)); });
   for (const score::Metric metric : shown_metrics(constraints)) {
     add({fmt::format("max {}", kMetricUnits.at(metric)), true},
-        [&](const meter::Result& r) { return error_text(metric, r.worst().peaks.at(metric).error); });
+        [&](const Result& r) { return error_text(metric, r.worst().peaks.at(metric).error); });
   }
-  add({"faults"}, [](const meter::Result& r) { return faults_text(r.worst()); });
+  add({"faults"}, [](const Result& r) { return faults_text(r.worst()); });
   add({"inputs"}, inputs_text);
   add({"kernel"}, marked_name);
 }
 
-bool same_kernel(const meter::Result& result, const std::optional<meter::Result>& other) {
+bool same_kernel(const Result& result, const std::optional<Result>& other) {
   return other && other->candidate.kernel.name() == result.candidate.kernel.name();
 }
 
-render::Table front_table(const search::Choice& choice, const search::Constraints& constraints) {
-  render::Table table{fmt::format("The front of cycles against max ULP, from {} variant{}", choice.variants,
-                                  choice.variants == 1 ? "" : "s"),
-                      {{""}}};
-  std::vector<const meter::Result*> results;
-  for (const meter::Result& result : choice.front) {
+Table front_table(const search::Choice& choice, const search::Constraints& constraints) {
+  Table table{fmt::format("The front of cycles against max ULP, from {} variant{}", choice.variants,
+                          choice.variants == 1 ? "" : "s"),
+              {{""}}};
+  std::vector<const Result*> results;
+  for (const Result& result : choice.front) {
     results.push_back(&result);
     table.rows.push_back({same_kernel(result, choice.best) ? "best" : ""});
   }
@@ -130,10 +119,9 @@ render::Table front_table(const search::Choice& choice, const search::Constraint
   return table;
 }
 
-render::Table summary_table(std::span<const search::Choice> choices, const search::Constraints& constraints) {
-  render::Table table{fmt::format("Within {}", constraints_text(constraints)),
-                      {{"dtype"}, {"target"}, {"met"}}};
-  std::vector<const meter::Result*> results;
+Table summary_table(std::span<const search::Choice> choices, const search::Constraints& constraints) {
+  Table table{fmt::format("Within {}", constraints_text(constraints)), {"dtype", "target", "met"}};
+  std::vector<const Result*> results;
   for (const search::Choice& choice : choices) {
     results.push_back(choice.best ? &*choice.best : &*choice.closest);
     table.rows.push_back({std::string(name_of(choice.options.dtype)), choice.options.target->name,
@@ -145,7 +133,7 @@ render::Table summary_table(std::span<const search::Choice> choices, const searc
 
 struct ChoiceRow {
   std::string role;
-  const meter::Result* result;
+  const Result* result;
   const search::Failure* failure = nullptr;
 };
 
@@ -160,44 +148,39 @@ std::vector<ChoiceRow> choice_rows(std::span<const search::Choice> choices) {
     }
     if (choice.next_cheaper)
       rows.push_back({"next_cheaper", &choice.next_cheaper->result, &*choice.next_cheaper});
-    for (const meter::Result& result : choice.front) rows.push_back({"front", &result});
+    for (const Result& result : choice.front) rows.push_back({"front", &result});
   }
   return rows;
 }
 
-std::vector<meter::Result> results_of(const std::vector<ChoiceRow>& rows) {
-  std::vector<meter::Result> results;
-  results.reserve(rows.size());
-  for (const ChoiceRow& row : rows) results.push_back(*row.result);
-  return results;
+std::vector<Result> results_of(const std::vector<ChoiceRow>& rows) {
+  return mapped(rows, [](const ChoiceRow& row) { return *row.result; });
 }
 
-render::Table csv_table(const std::vector<ChoiceRow>& rows) {
-  render::Table table = flat_table(results_of(rows));
-  table.columns.insert(table.columns.end(), {{"role"}, {"rom_bits", true}, {"fails_at", true}});
+Table csv_table(const std::vector<ChoiceRow>& rows) {
+  Table table = flat_table(results_of(rows));
+  table.columns.insert(table.columns.end(), {"role", numeric("rom_bits"), numeric("fails_at")});
   for (size_t i = 0; i < rows.size(); ++i) {
-    const meter::Candidate& candidate = rows[i].result->candidate;
+    const Candidate& candidate = rows[i].result->candidate;
     const search::Failure* failure = rows[i].failure;
-    table.rows[i].insert(
-        table.rows[i].end(),
-        {rows[i].role, std::to_string(search::rom_bits(candidate)),
-         failure != nullptr ? join(split(input_bits_text(candidate, failure->evaluation.input), ","), " ")
-                            : ""});
+    table.rows[i].insert(table.rows[i].end(),
+                         {rows[i].role, std::to_string(search::rom_bits(candidate)),
+                          failure != nullptr ? input_cell(candidate, failure->evaluation.input) : ""});
   }
   return table;
 }
 
 std::vector<std::string> notes_of(const std::vector<ChoiceRow>& rows) {
-  std::vector<meter::Result> results = results_of(rows);
-  const auto assumes = [](const meter::Result& result) { return !result.candidate.assumed().empty(); };
-  for (meter::Result& result : results) {
+  std::vector<Result> results = results_of(rows);
+  const auto assumes = [](const Result& result) { return !result.candidate.assumed().empty(); };
+  for (Result& result : results) {
     if (!assumes(result)) result.at_bounds.reset();
   }
   std::vector<std::string> notes = caveats(results);
   if (std::ranges::any_of(results, assumes))
     notes.emplace_back("The errors and faults of kernels marked * are at bounds.");
   for (const ChoiceRow& row : rows) {
-    const meter::Candidate& candidate = row.result->candidate;
+    const Candidate& candidate = row.result->candidate;
     if (row.role != "best" || candidate.cost()->fits) continue;
     notes.push_back(fmt::format("The best in {} needs {} bytes of buffer, more than {} has; lower {}.",
                                 name_of(candidate.options.dtype), with_commas(candidate.cost()->buffer_bytes),
@@ -207,12 +190,12 @@ std::vector<std::string> notes_of(const std::vector<ChoiceRow>& rows) {
 }
 
 Json json_choice(const search::Choice& choice, const search::Constraints& constraints) {
-  const auto measured = [&](const meter::Result& result) {
+  const auto measured = [&](const Result& result) {
     Json json = json_of(result);
     if (choice.what_if) json["rom_bits"] = search::rom_bits(result.candidate);
     return json;
   };
-  const auto if_any = [&](const std::optional<meter::Result>& result) {
+  const auto if_any = [&](const std::optional<Result>& result) {
     return result ? measured(*result) : Json();
   };
   Json json = json_document();
@@ -228,41 +211,33 @@ Json json_choice(const search::Choice& choice, const search::Constraints& constr
   json["closest_without_native"] = choice.without_native_meets ? Json() : if_any(choice.without_native);
   json["next_cheaper"] = nullptr;
   if (const auto& failure = choice.next_cheaper) {
-    const auto& [input, got, verdict] = failure->evaluation;
     json["next_cheaper"] = measured(failure->result);
-    json["next_cheaper"]["fails_at"] = {
-        {"input", json_input(failure->result.candidate, input)},
-        {"got", bits_text(choice.options.dtype, got)},
-        {"want", bits_text(choice.options.dtype, verdict.want)},
-        {"ulp", json_error(verdict.error[score::kUlp])},
-        {"fault", verdict.fault == score::Fault::none ? Json() : Json(name_of(verdict.fault))},
-        {"rounding", name_of(failure->rounding)}};
+    json["next_cheaper"]["fails_at"] = json_point(failure->result.candidate, failure->evaluation);
+    json["next_cheaper"]["fails_at"]["rounding"] = name_of(failure->rounding);
   }
-  json["front"] = Json::array();
-  for (const meter::Result& result : choice.front) json["front"].push_back(measured(result));
+  json["front"] = mapped(choice.front, measured);
   return json;
 }
 
 }  // namespace
 
 Json json_choose(std::span<const search::Choice> choices, const search::Constraints& constraints) {
-  Json all = Json::array();
-  for (const search::Choice& choice : choices) all.push_back(json_choice(choice, constraints));
-  return json_one_or_all(all);
+  return json_one_or_all(
+      mapped(choices, [&](const auto& choice) { return json_choice(choice, constraints); }));
 }
 
 std::string report_choose(std::span<const search::Choice> choices, const search::Constraints& constraints,
                           const Style& style) {
-  if (style.format == render::OutputFormat::json) return json_text(json_choose(choices, constraints));
-  if (style.format == render::OutputFormat::csv)
+  if (style.format == OutputFormat::json) return json_text(json_choose(choices, constraints));
+  if (style.format == OutputFormat::csv)
     return render::render({csv_table(choice_rows(choices))}, style.format);
   return with_footer(choose_tables(choices, constraints), style);
 }
 
-std::vector<const meter::Result*> results_in(const search::Choice& choice) {
-  std::vector<const meter::Result*> results;
+std::vector<const Result*> results_in(const search::Choice& choice) {
+  std::vector<const Result*> results;
   for (const ChoiceRow& row : choice_rows({&choice, 1})) {
-    const auto same = [&](const meter::Result* other) {
+    const auto same = [&](const Result* other) {
       return other->candidate.kernel.name() == row.result->candidate.kernel.name();
     };
     if (std::ranges::none_of(results, same)) results.push_back(row.result);
@@ -270,9 +245,9 @@ std::vector<const meter::Result*> results_in(const search::Choice& choice) {
   return results;
 }
 
-std::vector<render::Table> choose_tables(std::span<const search::Choice> choices,
-                                         const search::Constraints& constraints) {
-  std::vector<render::Table> tables;
+std::vector<Table> choose_tables(std::span<const search::Choice> choices,
+                                 const search::Constraints& constraints) {
+  std::vector<Table> tables;
   if (choices.size() > 1) tables.push_back(summary_table(choices, constraints));
   for (const search::Choice& choice : choices)
     tables.insert(tables.end(), {answer_card(choice, constraints), front_table(choice, constraints)});

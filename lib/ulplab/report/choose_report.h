@@ -11,14 +11,13 @@ namespace ulplab::report {
 // What `choose` prints: a choice for each dtype and target.
 std::string report_choose(std::span<const search::Choice> choices, const search::Constraints& constraints,
                           const Style& style);
-nlohmann::ordered_json json_choose(std::span<const search::Choice> choices,
-                                   const search::Constraints& constraints);
+Json json_choose(std::span<const search::Choice> choices, const search::Constraints& constraints);
 
 // The same as text and Markdown have it.
-std::vector<render::Table> choose_tables(std::span<const search::Choice> choices,
-                                         const search::Constraints& constraints);
+std::vector<Table> choose_tables(std::span<const search::Choice> choices,
+                                 const search::Constraints& constraints);
 
 // Each kernel that it names, once: the best first, if there is one.
-std::vector<const meter::Result*> results_in(const search::Choice& choice);
+std::vector<const Result*> results_in(const search::Choice& choice);
 
 }  // namespace ulplab::report

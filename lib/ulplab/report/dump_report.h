@@ -1,6 +1,5 @@
 #pragma once
 
-#include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <vector>
 
@@ -10,7 +9,7 @@
 namespace ulplab::report {
 
 // The object of `measure`, and what `compare` adds to it.
-nlohmann::ordered_json json_of(const meter::Comparison& comparison);
+Json json_of(const meter::Comparison& comparison);
 
 std::string report_compare(const meter::Comparison& comparison, const Style& style);
 
@@ -21,7 +20,7 @@ struct Written {
   uint64_t elements = 0;
 };
 
-std::string report_run(const meter::Candidate& candidate, const Written& written, const Style& style);
+std::string report_run(const Candidate& candidate, const Written& written, const Style& style);
 std::string report_inputs(bool exhaustive, const Written& written, const Style& style);
 
 }  // namespace ulplab::report

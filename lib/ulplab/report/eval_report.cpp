@@ -1,15 +1,8 @@
-#include "ulplab/base/text.h"
 #include "ulplab/number/value_text.h"
-#include "ulplab/report/cells.h"
-#include "ulplab/report/json.h"
 #include "ulplab/report/reports.h"
 
 namespace ulplab::report {
 namespace {
-
-std::string fault_name(const score::Verdict& verdict) {
-  return std::string(verdict.fault == score::Fault::none ? "" : name_of(verdict.fault));
-}
 
 std::string as_json(std::span<const Evaluations> evaluations) {
   Json all = Json::array();
@@ -24,25 +17,15 @@ std::string as_json(std::span<const Evaluations> evaluations) {
   return json_text(json_results(all));
 }
 
-render::Table flat_points(std::span<const Evaluations> evaluations) {
-  render::Table table{"",
-                      {{"kernel"},
-                       {"dtype"},
-                       {"target"},
-                       {"input"},
-                       {"got"},
-                       {"want"},
-                       {"ulp", true},
-                       {"fault"},
-                       {"assumed"}}};
+Table flat_points(std::span<const Evaluations> evaluations) {
+  Table table{"", {"kernel", "dtype", "target", "input", "got", "want", numeric("ulp"), "fault", "assumed"}};
   for (const auto& [candidate, points] : evaluations) {
     const Type dtype = candidate.options.dtype;
     for (const auto& [input, got, verdict] : points) {
       table.rows.push_back(
           {candidate.kernel.name(), std::string(name_of(dtype)),
-           candidate.options.target ? target_name(candidate) : "",
-           join(split(input_bits_text(candidate, input), ","), " "), bits_text(dtype, got),
-           bits_text(dtype, verdict.want),
+           candidate.options.target ? target_name(candidate) : "", input_cell(candidate, input),
+           bits_text(dtype, got), bits_text(dtype, verdict.want),
            verdict.error[score::kUlp] < 0 ? "" : fmt::format("{}", verdict.error[score::kUlp]),
            fault_name(verdict), join(candidate.assumed(), " ")});
     }
@@ -52,25 +35,23 @@ render::Table flat_points(std::span<const Evaluations> evaluations) {
 
 }  // namespace
 
-render::Table points_table(const meter::Candidate& candidate, std::span<const meter::Evaluation> points) {
+Table points_table(const Candidate& candidate, std::span<const meter::Evaluation> points) {
   const Type dtype = candidate.options.dtype;
-  render::Table table{"", {{"input"}, {"got"}, {"want"}, {"ULP", true}, {"fault"}}};
+  Table table{"", {"input", "got", "want", numeric("ULP"), "fault"}};
   for (const auto& [input, got, verdict] : points) {
-    table.rows.push_back(
-        {fmt::format("{} ({})", input_text(candidate, input), input_bits_text(candidate, input)),
-         value_and_bits(dtype, got), value_and_bits(dtype, verdict.want),
-         ulp_text(verdict.error[score::kUlp]), fault_name(verdict)});
+    table.rows.push_back({input_and_bits(candidate, input), value_and_bits(dtype, got),
+                          value_and_bits(dtype, verdict.want), ulp_text(verdict.error[score::kUlp]),
+                          fault_name(verdict)});
   }
   return table;
 }
 
 std::string report_eval(std::span<const Evaluations> evaluations, const Style& style) {
-  if (style.format == render::OutputFormat::json) return as_json(evaluations);
-  if (style.format == render::OutputFormat::csv)
-    return render::render({flat_points(evaluations)}, style.format);
-  std::vector<render::Table> tables;
+  if (style.format == OutputFormat::json) return as_json(evaluations);
+  if (style.format == OutputFormat::csv) return render::render({flat_points(evaluations)}, style.format);
+  std::vector<Table> tables;
   for (const auto& [candidate, points] : evaluations) {
-    render::Table& table = tables.emplace_back(points_table(candidate, points));
+    Table& table = tables.emplace_back(points_table(candidate, points));
     table.title = heading(candidate);
     table.notes = caveats({&candidate, 1});
   }

@@ -3,11 +3,8 @@
 #include <cmath>
 #include <map>
 
-#include "ulplab/base/text.h"
 #include "ulplab/lower/listing.h"
 #include "ulplab/number/value_text.h"
-#include "ulplab/report/cells.h"
-#include "ulplab/report/json.h"
 #include "ulplab/report/loss_text.h"
 
 namespace ulplab::report {
@@ -35,17 +32,11 @@ class View {
   }
 
   Json json() const {
-    const Type dtype = candidate_.options.dtype;
-    const auto& [input, got, verdict] = explanation_.evaluation;
     Json json = json_identity(candidate_);
+    json.update({{"input", nullptr}, {"picked", name_of(explained_.pick)}});
+    json.update(json_point(candidate_, explanation_.evaluation));
     json.update(
-        {{"input", json_input(candidate_, input)},
-         {"picked", name_of(explained_.pick)},
-         {"got", bits_text(dtype, got)},
-         {"want", bits_text(dtype, verdict.want)},
-         {"ulp", json_error(verdict.error[score::kUlp])},
-         {"fault", verdict.fault == score::Fault::none ? Json() : Json(name_of(verdict.fault))},
-         {"error",
+        {{"error",
           {{"total", explanation_.total},
            {"method", explanation_.method},
            {"rounding", explanation_.rounding}}},
@@ -54,25 +45,14 @@ class View {
          {"assumed", candidate_.assumed()},
          {"at_bounds", explained_.at_bounds ? Json(name_of(explanation_.assumed_rounding)) : Json()}});
     json.update(json_cost(candidate_.cost()));
-    json["instructions"] = Json::array();
-    for (const lower::Line& line : lines_) json["instructions"].push_back(line_json(line));
+    json["instructions"] = mapped(lines_, [this](const lower::Line& line) { return line_json(line); });
     return json;
   }
 
-  std::vector<render::Table> tables() const {
-    render::Table steps{fmt::format("{}, at {}", heading(candidate_), inputs()),
-                        {{"line", true},
-                         {"result"},
-                         {"instruction"},
-                         {"type"},
-                         {"operands"},
-                         {"value"},
-                         {"bits"},
-                         {"cycles", true},
-                         {"rounding", true},
-                         {"effect", true},
-                         {"note"},
-                         {"source"}}};
+  std::vector<Table> tables() const {
+    Table steps{fmt::format("{}, at {}", heading(candidate_), inputs()),
+                {numeric("line"), "result", "instruction", "type", "operands", "value", "bits",
+                 numeric("cycles"), numeric("rounding"), numeric("effect"), "note", "source"}};
     int last = 0;
     for (const lower::Line& line : lines_) {
       const explain::TracedStep& traced = explanation_.steps[line.step];
@@ -93,16 +73,15 @@ class View {
   }
 
   // One row for each instruction, and the result's figures again in each.
-  void add_rows(render::Table& table) const {
+  void add_rows(Table& table) const {
     const Type dtype = candidate_.options.dtype;
     const auto& [input, got, verdict] = explanation_.evaluation;
     const auto add = [&, input = input, got = got, verdict = verdict](std::vector<std::string> own) {
-      own.insert(own.begin(), {candidate_.kernel.name(), std::string(name_of(dtype)), target_name(candidate_),
-                               join(split(input_bits_text(candidate_, input), ","), " "),
-                               bits_text(dtype, got), bits_text(dtype, verdict.want),
-                               std::string(verdict.fault == score::Fault::none ? "" : name_of(verdict.fault)),
-                               plain_number(explanation_.total), plain_number(explanation_.method),
-                               plain_number(explanation_.rounding)});
+      own.insert(own.begin(),
+                 {candidate_.kernel.name(), std::string(name_of(dtype)), target_name(candidate_),
+                  input_cell(candidate_, input), bits_text(dtype, got), bits_text(dtype, verdict.want),
+                  fault_name(verdict), plain_number(explanation_.total), plain_number(explanation_.method),
+                  plain_number(explanation_.rounding)});
       own.resize(table.columns.size());
       table.rows.push_back(std::move(own));
     };
@@ -209,21 +188,19 @@ class View {
     return json;
   }
 
-  render::Table summary() const {
+  Table summary() const {
     const Type dtype = candidate_.options.dtype;
     const auto& [input, got, verdict] = explanation_.evaluation;
     const auto in_ulp = [](double ulps) {
       return std::isnan(ulps) ? "no value in ULP" : signed_text(ulps) + " ULP";
     };
-    render::Table table{"", {{"figure"}, {"value"}}};
-    table.header = false;
+    Table table = render::card("", "figure", "value");
     if (explained_.pick != Pick::given) {
       table.rows.push_back({"input", explained_.pick_text(inputs())});
     }
     table.rows.push_back({"got", value_and_bits(dtype, got)});
     table.rows.push_back({"want", value_and_bits(dtype, verdict.want)});
-    if (verdict.fault != score::Fault::none)
-      table.rows.push_back({"fault", std::string(name_of(verdict.fault))});
+    if (verdict.fault != score::Fault::none) table.rows.push_back({"fault", fault_name(verdict)});
     table.rows.push_back({"total error", in_ulp(explanation_.total)});
     table.rows.push_back(
         {"method error", fmt::format("{} (in exact arithmetic the program gives {:.12g})",
@@ -248,7 +225,7 @@ class View {
   }
 
   const Explained& explained_;
-  const meter::Candidate& candidate_;
+  const Candidate& candidate_;
   const explain::Explanation& explanation_;
   language::Source source_;
   std::vector<lower::Line> lines_;
@@ -269,44 +246,44 @@ std::string Explained::pick_text(const std::string& input) const {
 std::string report_explain(std::span<const Explained> all, const Style& style) {
   if (all.front().explanation.calls) return report_calls(all, style);
   Json results = Json::array();
-  std::vector<render::Table> tables;
-  render::Table flat{"",
-                     {{"kernel"},
-                      {"dtype"},
-                      {"target"},
-                      {"input"},
-                      {"got"},
-                      {"want"},
-                      {"fault"},
-                      {"total_error", true},
-                      {"method_error", true},
-                      {"rounding_error", true},
-                      {"line", true},
-                      {"result"},
-                      {"instruction"},
-                      {"type"},
-                      {"operands"},
-                      {"value", true},
-                      {"bits"},
-                      {"cycles", true},
-                      {"rounding", true},
-                      {"effect", true},
-                      {"event"},
-                      {"loss"},
-                      {"assumed"},
-                      {"source"}}};
+  std::vector<Table> tables;
+  Table flat{"",
+             {"kernel",
+              "dtype",
+              "target",
+              "input",
+              "got",
+              "want",
+              "fault",
+              numeric("total_error"),
+              numeric("method_error"),
+              numeric("rounding_error"),
+              numeric("line"),
+              "result",
+              "instruction",
+              "type",
+              "operands",
+              numeric("value"),
+              "bits",
+              numeric("cycles"),
+              numeric("rounding"),
+              numeric("effect"),
+              "event",
+              "loss",
+              "assumed",
+              "source"}};
   for (const Explained& explained : all) {
     const View view(explained);
-    if (style.format == render::OutputFormat::json) {
+    if (style.format == OutputFormat::json) {
       results.push_back(view.json());
-    } else if (style.format == render::OutputFormat::csv) {
+    } else if (style.format == OutputFormat::csv) {
       view.add_rows(flat);
     } else {
-      for (render::Table& table : view.tables()) tables.push_back(std::move(table));
+      for (Table& table : view.tables()) tables.push_back(std::move(table));
     }
   }
-  if (style.format == render::OutputFormat::json) return json_text(json_results(results));
-  return with_footer(style.format == render::OutputFormat::csv ? std::vector{flat} : tables, style);
+  if (style.format == OutputFormat::json) return json_text(json_results(results));
+  return with_footer(style.format == OutputFormat::csv ? std::vector{flat} : tables, style);
 }
 
 }  // namespace ulplab::report

@@ -12,7 +12,7 @@ struct Explained {
   // How the input was found.
   enum class Pick { given, worst, fault };
 
-  meter::Candidate candidate;
+  Candidate candidate;
   explain::Explanation explanation;
   Pick pick = Pick::given;
   bool at_bounds = false;

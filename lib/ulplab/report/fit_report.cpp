@@ -1,10 +1,7 @@
-#include "ulplab/report/fit_report.h"
-
 #include <cmath>
 
 #include "ulplab/meter/fitted.h"
-#include "ulplab/report/cells.h"
-#include "ulplab/report/json.h"
+#include "ulplab/report/reports.h"
 
 namespace ulplab::report {
 namespace {
@@ -13,8 +10,8 @@ std::string_view type_name(const fit::FitProblem& problem) {
   return problem.coefficients ? name_of(*problem.coefficients) : "double";
 }
 
-render::Table coefficient_table(const fit::Fit& fit) {
-  render::Table table{"", {{"power", true}, {"coefficient", true}, {"decimal", true}}};
+Table coefficient_table(const fit::Fit& fit) {
+  Table table{"", {numeric("power"), numeric("coefficient"), numeric("decimal")}};
   for (int power = 0; power <= fit.degree(); ++power) {
     const double c = fit.coefficients[power];
     table.rows.push_back({std::to_string(power), fmt::format("{:a}", c), fmt::format("{}", c)});
@@ -22,13 +19,12 @@ render::Table coefficient_table(const fit::Fit& fit) {
   return table;
 }
 
-render::Table fit_card(const fit::FitProblem& problem, const fit::Fit& fit) {
-  render::Table card{
+Table fit_card(const fit::FitProblem& problem, const fit::Fit& fit) {
+  Table card = render::card(
       fmt::format("{} on [{:.9g}, {:.9g}]: degree {} by {}, with {} coefficients", problem.function.text,
                   problem.lo, problem.hi, fit.degree(),
                   problem.method == fit::FitMethod::remez ? "Remez" : "Taylor", type_name(problem)),
-      {{"figure"}, {"value"}}};
-  card.header = false;
+      "figure", "value");
   const bool has_bits = problem.relative && fit.max_error > 0 && fit.max_error < 1;
   card.rows = {
       {problem.relative ? "max relative error" : "max absolute error",
@@ -40,28 +36,21 @@ render::Table fit_card(const fit::FitProblem& problem, const fit::Fit& fit) {
   return card;
 }
 
-render::Table measured_table(const meter::Result& result) {
-  render::Table table{"On the target",
-                      {{"dtype"},
-                       {"compute"},
-                       {"target"},
-                       {"max ULP", true},
-                       {"faults"},
-                       {"worst input", true},
-                       {"cycles", true},
-                       {"inputs"}}};
-  const meter::Candidate& candidate = result.candidate;
-  table.rows.push_back({std::string(name_of(candidate.options.dtype)), candidate.kernel.parameter("compute"),
-                        target_name(candidate), ulp_text(result.accuracy.peaks[score::kUlp].error),
-                        faults_text(result.accuracy), worst_input_text(result), cycles_text(candidate),
-                        inputs_text(result)});
+Table measured_table(const Result& result) {
+  Table table{"On the target",
+              {"dtype", "compute", "target", numeric("max ULP"), "faults", numeric("worst input"),
+               numeric("cycles"), "inputs"}};
+  const Candidate& candidate = result.candidate;
+  table.rows.push_back({dtype_name(candidate), candidate.kernel.parameter("compute"), target_name(candidate),
+                        max_ulp_text(result.accuracy), faults_text(result.accuracy), worst_input_text(result),
+                        cycles_text(candidate), inputs_text(result)});
   table.notes = caveats({&result, 1});
   return table;
 }
 
 // A row for each coefficient, with the fit's figures beside each.
-render::Table coefficient_table(const fit::Fit& fit, const std::optional<meter::Result>& measured) {
-  render::Table table = coefficient_table(fit);
+Table coefficient_table(const fit::Fit& fit, const std::optional<Result>& measured) {
+  Table table = coefficient_table(fit);
   const auto add = [&](std::string name, const std::string& cell) {
     table.columns.push_back({std::move(name), true});
     for (std::vector<std::string>& row : table.rows) row.push_back(cell);
@@ -76,8 +65,7 @@ render::Table coefficient_table(const fit::Fit& fit, const std::optional<meter::
 
 }  // namespace
 
-Json json_fit(const fit::FitProblem& problem, const fit::Fit& fit,
-              const std::optional<meter::Result>& measured) {
+Json json_fit(const fit::FitProblem& problem, const fit::Fit& fit, const std::optional<Result>& measured) {
   Json json = json_document();
   json["function"] = problem.function.text;
   json["range"] = {problem.lo, problem.hi};
@@ -95,11 +83,11 @@ Json json_fit(const fit::FitProblem& problem, const fit::Fit& fit,
 }
 
 std::string report_fit(const fit::FitProblem& problem, const fit::Fit& fit,
-                       const std::optional<meter::Result>& measured, const Style& style) {
-  if (style.format == render::OutputFormat::json) return json_text(json_fit(problem, fit, measured));
-  if (style.format == render::OutputFormat::csv)
+                       const std::optional<Result>& measured, const Style& style) {
+  if (style.format == OutputFormat::json) return json_text(json_fit(problem, fit, measured));
+  if (style.format == OutputFormat::csv)
     return render::render({coefficient_table(fit, measured)}, style.format);
-  std::vector<render::Table> tables = {fit_card(problem, fit), coefficient_table(fit)};
+  std::vector<Table> tables = {fit_card(problem, fit), coefficient_table(fit)};
   if (measured) tables.push_back(measured_table(*measured));
   if (measured && !problem.coefficients && problem.method == fit::FitMethod::remez) {
     tables.back().notes.push_back(

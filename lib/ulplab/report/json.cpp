@@ -1,8 +1,6 @@
 #include "ulplab/report/json.h"
 
-#include "ulplab/base/text.h"
 #include "ulplab/number/value_text.h"
-#include "ulplab/report/cells.h"
 
 namespace ulplab::report {
 
@@ -17,22 +15,25 @@ score::Input input_of(Type dtype, const Json& patterns) {
   return input;
 }
 
-Json json_input(const meter::Candidate& candidate, score::Input input) {
+Json json_input(const Candidate& candidate, score::Input input) {
   return split(input_bits_text(candidate, input), ",");
 }
 
-Json json_of(const meter::Candidate& candidate, const meter::Evaluation& evaluation) {
-  const score::Verdict& verdict = evaluation.verdict;
-  const bool faulty = verdict.fault != score::Fault::none;
+Json json_point(const Candidate& candidate, const meter::Evaluation& evaluation) {
   return {{"input", json_input(candidate, evaluation.input)},
           {"got", bits_text(candidate.options.dtype, evaluation.got)},
-          {"want", bits_text(candidate.options.dtype, verdict.want)},
-          {"ulp", json_error(verdict.error[score::kUlp])},
-          {"fault", faulty ? Json(name_of(verdict.fault)) : Json()},
-          {"distance", faulty ? Json() : Json(verdict.distance)}};
+          {"want", bits_text(candidate.options.dtype, evaluation.verdict.want)},
+          {"ulp", json_error(evaluation.verdict.error[score::kUlp])},
+          {"fault", or_null(fault_name(evaluation.verdict))}};
 }
 
-Json json_identity(const meter::Candidate& candidate) {
+Json json_of(const Candidate& candidate, const meter::Evaluation& evaluation) {
+  Json json = json_point(candidate, evaluation);
+  json["distance"] = json["fault"].is_null() ? Json(evaluation.verdict.distance) : Json();
+  return json;
+}
+
+Json json_identity(const Candidate& candidate) {
   Json parameters = Json::object();
   for (const auto& [name, value] : candidate.kernel.parameters) {
     const auto number = parse_integer(value);

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "ulplab/meter/result.h"
+#include "ulplab/report/cells.h"
 
 namespace ulplab::report {
 
@@ -15,22 +16,31 @@ using Json = nlohmann::ordered_json;
 Json json_document();
 
 // The whole object of `measure`, which result_fields.cpp defines.
-Json json_of(const meter::Result& result);
+Json json_of(const Result& result);
 
 // The kernel, params, function, dtype and target keys, and any that the subject adds.
-Json json_identity(const meter::Candidate& candidate);
+Json json_identity(const Candidate& candidate);
 
 // The buffer_bytes and cycles keys.
 Json json_cost(const std::optional<lower::Cost>& estimate);
 
 // An input as a list of bit patterns, and back.
-Json json_input(const meter::Candidate& candidate, score::Input input);
+Json json_input(const Candidate& candidate, score::Input input);
 score::Input input_of(Type dtype, const Json& patterns);
 
-// The input, got, want, ulp, fault and distance keys.
-Json json_of(const meter::Candidate& candidate, const meter::Evaluation& evaluation);
+// The input, got, want, ulp and fault keys. The second adds the distance.
+Json json_point(const Candidate& candidate, const meter::Evaluation& evaluation);
+Json json_of(const Candidate& candidate, const meter::Evaluation& evaluation);
 
-// null for an error that has no value.
+// The value of a result's "standard" key: null where there is no verdict.
+Json json_standard(const Candidate& candidate, const std::optional<standards::StandardVerdict>& verdict);
+
+// Each gives null where there is no value.
+inline Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
 Json json_error(double error);
 
 // {"schema": 1, "results": [...]}

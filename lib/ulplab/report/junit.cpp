@@ -1,14 +1,13 @@
 #include <algorithm>
 
 #include "ulplab/gate/reproduce.h"
-#include "ulplab/report/cells.h"
 #include "ulplab/report/check_report.h"
 
 namespace ulplab::report {
 namespace {
 
 std::string test_case(const std::string& suite, const gate::Checked& checked) {
-  const meter::Result& result = checked.result;
+  const Result& result = checked.result;
   std::string out = fmt::format("    <testcase classname=\"{}\" name=\"{}\">\n", suite,
                                 render::markup_text(check_title(checked)));
   if (!checked.breaches.empty()) {
@@ -24,8 +23,8 @@ std::string test_case(const std::string& suite, const gate::Checked& checked) {
   return out + fmt::format(
                    "      <system-out>max ULP {}; faults: {}; cycles: {}; inputs: {}</system-out>\n    "
                    "</testcase>\n",
-                   ulp_text(result.worst().peaks[score::kUlp].error), faults_text(result.worst()),
-                   cycles_text(result.candidate), inputs_text(result));
+                   max_ulp_text(result.worst()), faults_text(result.worst()), cycles_text(result.candidate),
+                   inputs_text(result));
 }
 
 }  // namespace

@@ -1,22 +1,19 @@
-#include "ulplab/base/text.h"
 #include "ulplab/lower/listing.h"
-#include "ulplab/report/cells.h"
-#include "ulplab/report/json.h"
 #include "ulplab/report/reports.h"
 
 namespace ulplab::report {
 namespace {
 
-std::vector<lower::Line> lines_in(const meter::Candidate& candidate) {
+std::vector<lower::Line> lines_in(const Candidate& candidate) {
   return candidate.source ? listing_of(candidate.lowered(), candidate.source->inputs)
                           : listing_of(candidate.lowered());
 }
 
-int64_t cycles_at(const meter::Candidate& candidate, const lower::Line& line) {
+int64_t cycles_at(const Candidate& candidate, const lower::Line& line) {
   return cycles_of(candidate.lowered().steps[line.step], *candidate.options.target, candidate.options.tile);
 }
 
-Json as_json(const meter::Candidate& candidate) {
+Json as_json(const Candidate& candidate) {
   Json json = json_document();
   json.update(json_identity(candidate));
   json["instructions"] = Json::array();
@@ -36,10 +33,9 @@ Json as_json(const meter::Candidate& candidate) {
   return json;
 }
 
-render::Table as_table(const meter::Candidate& candidate) {
-  render::Table table{
-      heading(candidate),
-      {{"result"}, {"instruction"}, {"type"}, {"operands"}, {"cycles", true}, {"mark"}, {"assumed"}}};
+Table as_table(const Candidate& candidate) {
+  Table table{heading(candidate),
+              {"result", "instruction", "type", "operands", numeric("cycles"), "mark", "assumed"}};
   for (const lower::Line& line : lines_in(candidate)) {
     const lower::Step& step = candidate.lowered().steps[line.step];
     table.rows.push_back({line.result, line.instruction, line.type, join(line.operands, ", "),
@@ -62,23 +58,22 @@ render::Table as_table(const meter::Candidate& candidate) {
 
 }  // namespace
 
-std::string report_listing(std::span<const meter::Candidate> candidates, const Style& style) {
+std::string report_listing(std::span<const Candidate> candidates, const Style& style) {
   Json all = Json::array();
-  std::vector<render::Table> tables;
-  render::Table flat{"", {{"kernel"}, {"dtype"}, {"target"}}};
-  for (const meter::Candidate& candidate : candidates) {
+  std::vector<Table> tables;
+  Table flat{"", {"kernel", "dtype", "target"}};
+  for (const Candidate& candidate : candidates) {
     all.push_back(as_json(candidate));
-    const render::Table& table = tables.emplace_back(as_table(candidate));
+    const Table& table = tables.emplace_back(as_table(candidate));
     if (tables.size() == 1)
       flat.columns.insert(flat.columns.end(), table.columns.begin(), table.columns.end());
     for (std::vector<std::string> row : table.rows) {
-      row.insert(row.begin(), {candidate.kernel.name(), std::string(name_of(candidate.options.dtype)),
-                               target_name(candidate)});
+      row.insert(row.begin(), {candidate.kernel.name(), dtype_name(candidate), target_name(candidate)});
       flat.rows.push_back(std::move(row));
     }
   }
-  if (style.format == render::OutputFormat::json) return json_text(json_one_or_all(all));
-  return with_footer(style.format == render::OutputFormat::csv ? std::vector{flat} : tables, style);
+  if (style.format == OutputFormat::json) return json_text(json_one_or_all(all));
+  return with_footer(style.format == OutputFormat::csv ? std::vector{flat} : tables, style);
 }
 
 }  // namespace ulplab::report

@@ -4,14 +4,11 @@
 #include <cmath>
 #include <numeric>
 
-#include "ulplab/base/text.h"
 #include "ulplab/report/choose_report.h"
 #include "ulplab/report/profile_chart.h"
 
 namespace ulplab::report {
 namespace {
-
-using Keys = std::vector<std::string>;
 
 constexpr size_t kMostCharts = 24;
 constexpr size_t kMostOverlaid = 4;
@@ -33,11 +30,11 @@ std::string titled(std::string_view what, const Rows& rows) {
   return fmt::format("{}{}{}", what, shared.empty() || shared[0] == ' ' ? "" : ": ", shared);
 }
 
-std::string row_tip(const ResultRow& row, const Keys& figures) {
-  Keys lines = {printable(shared_text({&row}))};
-  Keys shown = figures;
+std::string row_tip(const ResultRow& row, const Words& figures) {
+  Words lines = {printable(shared_text({&row}))};
+  Words shown = figures;
   for (const char* field : {"max_ulp", "faults", "cycles", "inputs"}) {
-    if (std::ranges::count(shown, field) == 0) shown.emplace_back(field);
+    if (!has_item(shown, field)) shown.emplace_back(field);
   }
   for (const std::string& field : shown) {
     if (!row.text(field).empty()) lines.push_back(fmt::format("{}: {}", heading_of(field), row.text(field)));
@@ -45,8 +42,8 @@ std::string row_tip(const ResultRow& row, const Keys& figures) {
   return join(lines, "\n");
 }
 
-Keys notes_for(const Rows& rows, bool cycles) {
-  Keys notes;
+Words notes_for(const Rows& rows, bool cycles) {
+  Words notes;
   if (std::ranges::any_of(rows, &ResultRow::sampled))
     notes.emplace_back("Includes samples, which are not every input: the true maximum may be higher.");
   if (std::ranges::any_of(rows, &ResultRow::at_bounds)) {
@@ -79,7 +76,7 @@ void set_side_by_side(render::Plot& plot) {
 
 // Split by `always`, and then by function, dtype and target for as long as a part has more than `most`
 // series. The rows of a series differ only in the fields `along`.
-std::vector<Rows> parts_of(const Rows& rows, Keys always, size_t most, const Keys& along = {}) {
+std::vector<Rows> parts_of(const Rows& rows, Words always, size_t most, const Words& along = {}) {
   const auto series_in = [&](const Rows& part) { return grouped_by(part, telling_fields(part, along)); };
   const auto crowded = [&](const Rows& part) { return series_in(part).size() > most; };
   for (const char* field : {"function", "dtype", "target"}) {
@@ -97,8 +94,8 @@ std::vector<Rows> parts_of(const Rows& rows, Keys always, size_t most, const Key
 }
 
 // The fields that name a part's series: those that tell all the rows apart and that its title lacks.
-Keys series_keys(const Rows& all, const Rows& part, const Keys& along = {}) {
-  Keys keys = telling_fields(all, along);
+Words series_keys(const Rows& all, const Rows& part, const Words& along = {}) {
+  Words keys = telling_fields(all, along);
   std::erase_if(keys, [&](const std::string& key) {
     const bool in_title = find_named(fields(), key) != nullptr || part.size() == 1;
     return in_title && grouped_by(part, {key}).size() == 1;
@@ -106,19 +103,17 @@ Keys series_keys(const Rows& all, const Rows& part, const Keys& along = {}) {
   return keys;
 }
 
-Keys names_in(const Rows& all, const Rows& part) {
-  const Keys keys = series_keys(all, part);
-  Keys names;
-  for (const ResultRow* row : part) names.push_back(label_of(*row, keys));
-  return names;
+Words names_in(const Rows& all, const Rows& part) {
+  const Words keys = series_keys(all, part);
+  return mapped(part, [&](const ResultRow* row) { return label_of(*row, keys); });
 }
 
 // Gives a name the same colour in every chart of a plot, for as long as colours last.
 void share_colours(render::Plot& plot) {
-  Keys names;
+  Words names;
   for (const render::Chart& chart : plot.charts) {
     for (const render::Series& series : chart.series) {
-      if (series.kind != render::Series::Kind::front && std::ranges::count(names, series.name) == 0)
+      if (series.kind != render::Series::Kind::front && !has_item(names, series.name))
         names.push_back(series.name);
     }
   }
@@ -129,7 +124,7 @@ void share_colours(render::Plot& plot) {
   }
 }
 
-render::Chart distance_chart(const Rows& rows, const Keys& names) {
+render::Chart distance_chart(const Rows& rows, const Words& names) {
   render::Chart chart{titled("Distance from the correctly rounded result", rows),
                       {"representable values away", 0, score::kBucketNames.size() + 1}};
   for (size_t i = 0; i <= score::kBucketNames.size(); ++i)
@@ -244,8 +239,8 @@ render::Chart front_chart(const Rows& rows, const std::string& y, const Rows& ch
   if (front.size() == 1) chart.series.clear();
 
   // Colours go by the first fields that tell the rows apart, and labels by the rest.
-  const Keys keys = telling_fields(rows);
-  Keys coloured;
+  const Words keys = telling_fields(rows);
+  Words coloured;
   for (const std::string& key : keys) {
     coloured.push_back(key);
     const size_t most = coloured.size() == 1 ? render::kMostSeries : kMostOverlaid;
@@ -253,14 +248,14 @@ render::Chart front_chart(const Rows& rows, const std::string& y, const Rows& ch
     coloured.pop_back();
     break;
   }
-  const Keys labelled(keys.begin() + std::ssize(coloured), keys.end());
+  const Words labelled(keys.begin() + std::ssize(coloured), keys.end());
   size_t colour = 0;
   for (const Rows& group : grouped_by(rows, coloured)) {
     render::Series series{render::Series::Kind::dots, label_of(*group[0], coloured), colour++};
     for (const ResultRow* row : group) {
       render::Dot& dot = series.dots.emplace_back(dot_of(*row, y, "cycles"));
-      dot.ringed = std::ranges::count(chosen, row) > 0;
-      if (dot.ringed || rows.size() <= render::kMostSeries || std::ranges::count(front, row) > 0)
+      dot.ringed = has_item(chosen, row);
+      if (dot.ringed || rows.size() <= render::kMostSeries || has_item(front, row))
         dot.label = label_of(*row, labelled);
     }
     chart.series.push_back(std::move(series));
@@ -305,7 +300,7 @@ render::Plot line_plot(const Rows& rows, const std::string& y, const std::string
                             field_scale(y, values_of(part, y, rules)),
                             {},
                             rules};
-        const Keys keys = series_keys(drawn, part, {x});
+        const Words keys = series_keys(drawn, part, {x});
         for (const Rows& group : grouped_by(part, keys)) {
           render::Series series{render::Series::Kind::line, label_of(*group[0], keys), chart.series.size()};
           for (const ResultRow* row : group) series.dots.push_back(dot_of(*row, y, x));
@@ -339,7 +334,7 @@ render::Plot front_plot(const Rows& rows, const std::string& y, const Rows& chos
 std::vector<render::Plot> measure_plots(std::span<const ResultRow> results) {
   const Rows rows = pointers_to(results);
   std::vector<render::Plot> plots = {error_plot(rows), distance_plot(rows)};
-  const Keys keys = telling_fields(rows);
+  const Words keys = telling_fields(rows);
   for (const std::string& key : keys) {
     if (with_figures(rows, "bits", key).size() > 1) plots.push_back(line_plot(rows, "bits", key));
   }
@@ -355,7 +350,7 @@ render::Plot choose_plot(std::span<const search::Choice> choices, const search::
   std::vector<size_t> best;
   for (const search::Choice& choice : choices) {
     if (choice.best) best.push_back(rows.size());
-    for (const meter::Result* result : results_in(choice)) rows.push_back(row_of(*result));
+    for (const Result* result : results_in(choice)) rows.push_back(row_of(json_row(*result)));
   }
   Rows chosen;
   for (const size_t i : best) chosen.push_back(&rows[i]);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ulplab/base/text.h"
 #include "ulplab/number/rounding.h"
 #include "ulplab/number/value_text.h"
 #include "ulplab/report/cells.h"

@@ -1,12 +1,14 @@
 #pragma once
 
-#include <nlohmann/json_fwd.hpp>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "ulplab/codegen/ascendc.h"
+#include "ulplab/fit/fit.h"
 #include "ulplab/meter/result.h"
 #include "ulplab/render/table.h"
+#include "ulplab/report/json.h"
 #include "ulplab/search/standard_tables.h"
 
 namespace ulplab::report {
@@ -14,24 +16,38 @@ namespace ulplab::report {
 // What each command prints.
 
 struct Style {
-  render::OutputFormat format = render::OutputFormat::text;
+  OutputFormat format = OutputFormat::text;
   std::vector<std::string> command{};  // for the footer of Markdown
 };
 
-std::string report_measure(std::span<const meter::Result> results, const Style& style);
+std::string report_measure(std::span<const Result> results, const Style& style);
 
-nlohmann::ordered_json json_measure(std::span<const meter::Result> results);
+Json json_measure(std::span<const Result> results);
 std::string report_tables(const search::StandardTables& tables, const Style& style);
 
 struct Evaluations {
-  meter::Candidate candidate;
+  Candidate candidate;
   std::vector<meter::Evaluation> points;
 };
 
 std::string report_eval(std::span<const Evaluations> evaluations, const Style& style);
 
+// Results of an operator over rows, one to a line.
+Table rows_table(std::span<const Result> results);
+
+// The candidate as a .ulp file. As text it is that file and nothing else.
+std::string report_source(const Candidate& candidate, const Style& style);
+
+// The same for an Ascend C operator, with its own tile and cost.
+std::string report_export(const Candidate& candidate, const codegen::Exported& exported, const Style& style);
+
+// What `fit` prints. `measured` is the polynomial on the target, if it can run there.
+std::string report_fit(const fit::FitProblem& problem, const fit::Fit& fit,
+                       const std::optional<Result>& measured, const Style& style);
+Json json_fit(const fit::FitProblem& problem, const fit::Fit& fit, const std::optional<Result>& measured);
+
 // The costed listing of each.
-std::string report_listing(std::span<const meter::Candidate> candidates, const Style& style);
+std::string report_listing(std::span<const Candidate> candidates, const Style& style);
 
 // The kernels, targets and functions.
 std::string report_catalogue(const Style& style);
@@ -40,15 +56,15 @@ std::string report_catalogue(const Style& style);
 std::string report_target(const target::Target& target, const Style& style);
 
 // The tables, and in Markdown the command and the version below them.
-std::string with_footer(const std::vector<render::Table>& tables, const Style& style);
+std::string with_footer(const std::vector<Table>& tables, const Style& style);
 
 // Got, want and the error at each input.
-render::Table points_table(const meter::Candidate& candidate, std::span<const meter::Evaluation> points);
+Table points_table(const Candidate& candidate, std::span<const meter::Evaluation> points);
 
 // What `measure` prints as text.
-std::vector<render::Table> measure_tables(std::span<const meter::Result> results);
+std::vector<Table> measure_tables(std::span<const Result> results);
 
 // One row for each result, with plain numbers: the CSV of `measure`.
-render::Table flat_table(std::span<const meter::Result> results);
+Table flat_table(std::span<const Result> results);
 
 }  // namespace ulplab::report

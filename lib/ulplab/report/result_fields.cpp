@@ -4,20 +4,16 @@
 #include <cmath>
 #include <numeric>
 
-#include "ulplab/base/text.h"
 #include "ulplab/number/value_text.h"
-#include "ulplab/report/cells.h"
-#include "ulplab/report/json.h"
 #include "ulplab/report/reports.h"
-#include "ulplab/report/standard_report.h"
 
 namespace ulplab::report {
 namespace {
 
 // A result with one of its accuracies: the nominal one, or the one at the bounds of assumed instructions.
 struct Scored {
-  const meter::Result& result;
-  const meter::Candidate& candidate;
+  const Result& result;
+  const Candidate& candidate;
   const score::Accuracy& accuracy;
 };
 
@@ -78,10 +74,8 @@ Json monotonic_json(Scored s) {
 }
 
 Json special_values_json(Scored s) {
-  Json values = Json::array();
-  for (const meter::Evaluation& evaluation : s.result.special_values)
-    values.push_back(json_of(s.candidate, evaluation));
-  return values;
+  return mapped(s.result.special_values,
+                [&](const meter::Evaluation& one) { return json_of(s.candidate, one); });
 }
 
 Json at_bounds_json(Scored s);
@@ -218,11 +212,9 @@ std::span<const ResultField> result_fields() {
 // Released columns keep their order. A new column needs no entry here, and comes after them.
 constexpr std::string_view kMeasureColumns =
     "kernel function dtype target range inputs skipped exhaustive max_ulp mean_ulp misrounded max_rel "
-    "max_abs "
-    "worst_input worst_got worst_want faults_nan faults_inf faults_zero faults_zero_sign assumed "
-    "at_bounds_max_ulp "
-    "standard standard_passed monotonic tile_elements cycles cycles_per_element buffer_bytes "
-    "at_bounds_faults";
+    "max_abs worst_input worst_got worst_want faults_nan faults_inf faults_zero faults_zero_sign assumed "
+    "at_bounds_max_ulp standard standard_passed monotonic tile_elements cycles cycles_per_element "
+    "buffer_bytes at_bounds_faults";
 constexpr std::string_view kReportColumns =
     "kernel source function dtype target range got ftz saturate tile max_ulp mean_ulp bits max_rel max_abs "
     "misrounded faults worst_input inputs standard mismatches mistakes assumed cycles cycles_per_element "
@@ -239,7 +231,7 @@ std::vector<ResultField> in_column_order(std::string_view released, Name name) {
   return rows;
 }
 
-void add_values(Json& json, const meter::Result& result, bool at_bounds) {
+void add_values(Json& json, const Result& result, bool at_bounds) {
   for (const ResultField& row : result_fields()) {
     if (row.value == nullptr || (at_bounds && !row.at_bounds)) continue;
     json[std::string(row.pointer.substr(1))] =
@@ -256,19 +248,19 @@ Json at_bounds_json(Scored s) {
 
 }  // namespace
 
-Json json_of(const meter::Result& result) {
+Json json_of(const Result& result) {
   Json json = json_document();
   json.update(json_identity(result.candidate));
   add_values(json, result, false);
   return json;
 }
 
-render::Table flat_table(std::span<const meter::Result> results) {
+Table flat_table(std::span<const Result> results) {
   const auto columns = in_column_order(kMeasureColumns, [](const ResultField& row) { return row.column; });
-  render::Table table;
+  Table table;
   for (const ResultField& row : columns)
     table.columns.push_back({std::string(row.column), row.field.kind != Field::Kind::text});
-  for (const meter::Result& result : results) {
+  for (const Result& result : results) {
     const Json json = json_of(result);
     std::vector<std::string>& cells = table.rows.emplace_back();
     for (const ResultField& row : columns) {

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <nlohmann/json_fwd.hpp>
-
 #include "ulplab/meter/result.h"
+#include "ulplab/report/json.h"
 
 // The table of result fields. The JSON and the CSV of `measure`, and the fields that experiments and plots
 // show and compare, all follow from it.
@@ -37,6 +36,6 @@ struct Cell {
 };
 
 // Each field of a result, from its JSON. With `at_bounds`, errors and faults are those at the bounds.
-std::vector<Cell> cells_of(const nlohmann::ordered_json& result, bool at_bounds);
+std::vector<Cell> cells_of(const Json& result, bool at_bounds);
 
 }  // namespace ulplab::report

@@ -2,9 +2,7 @@
 
 #include <map>
 
-#include "ulplab/base/text.h"
 #include "ulplab/kernels/registry.h"
-#include "ulplab/report/json.h"
 #include "ulplab/search/choose.h"
 
 namespace ulplab::report {
@@ -23,7 +21,7 @@ std::string name_of_function(const exact::Expression& function) {
   return text;
 }
 
-Json json_bin(const meter::Candidate& candidate, const score::ProfileBin& bin) {
+Json json_bin(const Candidate& candidate, const score::ProfileBin& bin) {
   const Type dtype = candidate.options.dtype;
   Json json = {{"x", Json::array({bits_text(dtype, bin.first), bits_text(dtype, bin.last)})},
                {"inputs", bin.inputs}};
@@ -57,13 +55,11 @@ std::optional<double> ResultRow::number(std::string_view field) const {
 }
 
 Rows pointers_to(std::span<const ResultRow> rows) {
-  Rows pointers;
-  for (const ResultRow& row : rows) pointers.push_back(&row);
-  return pointers;
+  return mapped(rows, [](const ResultRow& row) { return &row; });
 }
 
-Json json_row(const meter::Result& result) {
-  const meter::Candidate& candidate = result.candidate;
+Json json_row(const Result& result) {
+  const Candidate& candidate = result.candidate;
   Json json = json_of(result);
   json["source"] = candidate.kernel.source;
   json["function"] = name_of_function(candidate.kernel.function);
@@ -98,21 +94,15 @@ ResultRow row_of(const Json& json) {
   return row;
 }
 
-ResultRow row_of(const meter::Result& result) { return row_of(json_row(result)); }
-
-std::vector<ResultRow> rows_of(std::span<const meter::Result> results) {
-  std::vector<ResultRow> rows;
-  for (const meter::Result& result : results) rows.push_back(row_of(result));
-  return rows;
+std::vector<ResultRow> rows_of(std::span<const Result> results) {
+  return mapped(mapped(results, json_row), row_of);
 }
 
 std::vector<Rows> grouped_by(const Rows& rows, const std::vector<std::string>& keys) {
   std::vector<Rows> groups;
   std::map<std::vector<std::string>, size_t> places;
   for (const ResultRow* row : rows) {
-    std::vector<std::string> values;
-    values.reserve(keys.size());
-    for (const std::string& key : keys) values.push_back(row->text(key));
+    const Words values = mapped(keys, [&](const std::string& key) { return row->text(key); });
     const size_t place = places.emplace(values, groups.size()).first->second;
     if (place == groups.size()) groups.emplace_back();
     groups[place].push_back(row);
@@ -127,8 +117,7 @@ std::vector<std::string> telling_fields(const Rows& rows, std::vector<std::strin
   for (const bool numbers : {false, true}) {
     for (const ResultRow* row : rows) {
       for (const std::string& name : row->parameters) {
-        if (row->number(name).has_value() == numbers && std::ranges::count(keys, name) == 0)
-          keys.push_back(name);
+        if (row->number(name).has_value() == numbers && !has_item(keys, name)) keys.push_back(name);
       }
     }
   }
@@ -145,7 +134,7 @@ std::vector<std::string> telling_fields(const Rows& rows, std::vector<std::strin
 }
 
 std::string labelled(const std::string& field, const std::string& value) {
-  return std::ranges::count(kBareFields, field) > 0 ? value : fmt::format("{}={}", field, value);
+  return has_item(kBareFields, field) ? value : fmt::format("{}={}", field, value);
 }
 
 std::string label_of(const ResultRow& row, const std::vector<std::string>& keys) {

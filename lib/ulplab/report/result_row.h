@@ -1,9 +1,9 @@
 #pragma once
 
+#include "ulplab/report/json.h"
 #include "ulplab/report/result_fields.h"
 
 #include <algorithm>
-#include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <span>
 #include <string>
@@ -43,11 +43,10 @@ Rows those_of(const Rows& rows, Test test) {
 
 // The object of `measure`, with `source`, `arity`, `rom_bits` and any `profile` added. A built-in's function
 // goes by its name, however it was written.
-nlohmann::ordered_json json_row(const meter::Result& result);
+Json json_row(const Result& result);
 
-ResultRow row_of(const nlohmann::ordered_json& json);
-ResultRow row_of(const meter::Result& result);
-std::vector<ResultRow> rows_of(std::span<const meter::Result> results);
+ResultRow row_of(const Json& json);
+std::vector<ResultRow> rows_of(std::span<const Result> results);
 
 // The rows that agree in all these fields, in the order in which each group first appears.
 std::vector<Rows> grouped_by(const Rows& rows, const std::vector<std::string>& keys);

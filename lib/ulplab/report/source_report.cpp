@@ -1,21 +1,17 @@
-#include "ulplab/report/source_report.h"
-
 #include <sstream>
 
-#include "ulplab/base/text.h"
-#include "ulplab/report/json.h"
+#include "ulplab/report/reports.h"
 
 namespace ulplab::report {
 namespace {
 
-std::string report_file(const meter::Candidate& candidate, const std::string& text,
+std::string report_file(const Candidate& candidate, const std::string& text,
                         const std::optional<lower::Cost>& cost, const Style& style) {
-  if (style.format == render::OutputFormat::text) return text;
+  if (style.format == OutputFormat::text) return text;
   // No line starts with a backtick, so none can close the fence.
-  if (style.format == render::OutputFormat::md)
-    return fmt::format("```\n{}```\n{}", text, with_footer({}, style));
-  if (style.format == render::OutputFormat::csv) {
-    render::Table table{"", {{"line", true}, {"source"}}};
+  if (style.format == OutputFormat::md) return fmt::format("```\n{}```\n{}", text, with_footer({}, style));
+  if (style.format == OutputFormat::csv) {
+    Table table{"", {{"line", true}, {"source"}}};
     std::istringstream lines(text);
     for (std::string line; std::getline(lines, line);)
       table.rows.push_back({std::to_string(table.rows.size() + 1), line});
@@ -31,12 +27,11 @@ std::string report_file(const meter::Candidate& candidate, const std::string& te
 
 }  // namespace
 
-std::string report_source(const meter::Candidate& candidate, const Style& style) {
+std::string report_source(const Candidate& candidate, const Style& style) {
   return report_file(candidate, join(*written_out(candidate).lines, "\n") + "\n", candidate.cost(), style);
 }
 
-std::string report_export(const meter::Candidate& candidate, const codegen::Exported& exported,
-                          const Style& style) {
+std::string report_export(const Candidate& candidate, const codegen::Exported& exported, const Style& style) {
   return report_file(candidate, exported.text, exported.cost, style);
 }
 

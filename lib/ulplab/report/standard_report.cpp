@@ -1,13 +1,8 @@
-#include "ulplab/report/standard_report.h"
-
-#include "ulplab/base/text.h"
-#include "ulplab/report/cells.h"
 #include "ulplab/report/json.h"
 
 namespace ulplab::report {
 
-Json json_standard(const meter::Candidate& candidate,
-                   const std::optional<standards::StandardVerdict>& verdict) {
+Json json_standard(const Candidate& candidate, const std::optional<standards::StandardVerdict>& verdict) {
   if (!verdict) return nullptr;
   Json figures = Json::object();
   for (const standards::StandardFigure& figure : verdict->figures) {
@@ -23,7 +18,7 @@ Json json_standard(const meter::Candidate& candidate,
       {"failing_input", verdict->failing_input ? json_input(candidate, *verdict->failing_input) : Json()}};
 }
 
-std::string standard_text(const meter::Candidate& candidate, const standards::StandardVerdict& verdict) {
+std::string standard_text(const Candidate& candidate, const standards::StandardVerdict& verdict) {
   std::vector<std::string> parts;
   if (verdict.faults > 0) {
     parts.push_back(
@@ -37,8 +32,8 @@ std::string standard_text(const meter::Candidate& candidate, const standards::St
   std::string text = fmt::format("{} {}: {}", verdict.passed ? "passes" : "fails", name_of(verdict.standard),
                                  join(parts, ", "));
   if (const auto& input = verdict.failing_input) {
-    text += fmt::format("; {} at {} ({})", verdict.faults > 0 ? "first fault" : "worst",
-                        input_text(candidate, *input), input_bits_text(candidate, *input));
+    text += fmt::format("; {} at {}", verdict.faults > 0 ? "first fault" : "worst",
+                        input_and_bits(candidate, *input));
   }
   return text;
 }

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "ulplab/report/cells.h"
-#include "ulplab/report/json.h"
 #include "ulplab/report/reports.h"
 #include "ulplab/search/standard_tables.h"
 
@@ -12,28 +10,19 @@ namespace {
 
 using TableRows = std::vector<search::StandardTables::Row>;
 
-std::string coverage_text(const meter::Result& result) { return result.exhaustive ? "all" : "sampled"; }
+std::string coverage_text(const Result& result) { return result.exhaustive ? "all" : "sampled"; }
 
-render::Table newton_table(const TableRows& rows, const std::string& target) {
-  render::Table table{fmt::format("Newton steps against dtype, on {}", target),
-                      {{"function"},
-                       {"dtype"},
-                       {"compute"},
-                       {"steps", true},
-                       {"max ULP", true},
-                       {"faults"},
-                       {"correct bits", true},
-                       {"cycles", true},
-                       {"inputs"},
-                       {"fewest steps for"}}};
+Table newton_table(const TableRows& rows, const std::string& target) {
+  Table table{fmt::format("Newton steps against dtype, on {}", target),
+              {"function", "dtype", "compute", numeric("steps"), numeric("max ULP"), "faults",
+               numeric("correct bits"), numeric("cycles"), "inputs", "fewest steps for"}};
   for (const auto& [result, fewest_for] : rows) {
     const kernels::Kernel& kernel = result.candidate.kernel;
     table.rows.push_back(
-        {kernel.source + assumed_mark(result.candidate), std::string(name_of(result.candidate.options.dtype)),
-         kernel.parameter("compute"), kernel.parameter("steps"),
-         ulp_text(result.accuracy.peaks[score::kUlp].error), faults_text(result.accuracy),
-         fmt::format("{:.1f}", correct_bits(result.accuracy).value_or(0)), cycles_text(result.candidate),
-         coverage_text(result),
+        {kernel.source + assumed_mark(result.candidate), dtype_name(result.candidate),
+         kernel.parameter("compute"), kernel.parameter("steps"), max_ulp_text(result.accuracy),
+         faults_text(result.accuracy), fmt::format("{:.1f}", correct_bits(result.accuracy).value_or(0)),
+         cycles_text(result.candidate), coverage_text(result),
          fewest_for.empty() ? "" : fmt::format("<= {} ULP", fmt::join(fewest_for, " and "))});
   }
   if (!rows.empty()) {
@@ -44,31 +33,22 @@ render::Table newton_table(const TableRows& rows, const std::string& target) {
   return table;
 }
 
-render::Table accuracy_table(const TableRows& rows, const std::string& target) {
-  render::Table table{fmt::format("Accuracy and cost by dtype, on {}", target),
-                      {{"function"},
-                       {"dtype"},
-                       {"method"},
-                       {"max ULP", true},
-                       {"mean ULP", true},
-                       {"correctly rounded", true},
-                       {"worst input", true},
-                       {"cycles", true},
-                       {"inputs"},
-                       {"faults"}}};
+Table accuracy_table(const TableRows& rows, const std::string& target) {
+  Table table{fmt::format("Accuracy and cost by dtype, on {}", target),
+              {"function", "dtype", "method", numeric("max ULP"), numeric("mean ULP"),
+               numeric("correctly rounded"), numeric("worst input"), numeric("cycles"), "inputs", "faults"}};
   for (const search::StandardTables::Row& row : rows) {
-    const meter::Result& result = row.result;
+    const Result& result = row.result;
     const kernels::Kernel& kernel = result.candidate.kernel;
     std::string method = kernel.parameter("method");
     for (const char* size : {"steps", "degree"}) {
       if (!kernel.parameter(size).empty()) method += fmt::format(", {}={}", size, kernel.parameter(size));
     }
     table.rows.push_back(
-        {kernel.source, std::string(name_of(result.candidate.options.dtype)),
-         method + assumed_mark(result.candidate), ulp_text(result.accuracy.peaks[score::kUlp].error),
-         ulp_text(result.accuracy.mean_ulp().value_or(-1)), correct_share_text(result.accuracy),
-         worst_input_text(result), cycles_text(result.candidate), coverage_text(result),
-         faults_text(result.accuracy)});
+        {kernel.source, dtype_name(result.candidate), method + assumed_mark(result.candidate),
+         max_ulp_text(result.accuracy), ulp_text(result.accuracy.mean_ulp().value_or(-1)),
+         correct_share_text(result.accuracy), worst_input_text(result), cycles_text(result.candidate),
+         coverage_text(result), faults_text(result.accuracy)});
   }
   table.notes = {
       "Every row computes in fp32 and has its other parameters at their defaults; native is unguarded."};
@@ -78,27 +58,26 @@ render::Table accuracy_table(const TableRows& rows, const std::string& target) {
 }  // namespace
 
 std::string report_tables(const search::StandardTables& tables, const Style& style) {
-  std::vector<meter::Result> results;
+  std::vector<Result> results;
   std::vector<Json> extras;
   for (const auto& [name, rows] :
        {std::pair{"newton", &tables.newton}, std::pair{"accuracy", &tables.accuracy}}) {
     for (const auto& [result, fewest_for] : *rows) {
       results.push_back(result);
       const auto bits = correct_bits(result.accuracy);
-      extras.push_back({{"table", name},
-                        {"correct_bits", bits ? Json(*bits) : Json()},
-                        {"fewest_steps_for_ulp", fewest_for}});
+      extras.push_back(
+          {{"table", name}, {"correct_bits", or_null(bits)}, {"fewest_steps_for_ulp", fewest_for}});
     }
   }
-  if (style.format == render::OutputFormat::json) {
+  if (style.format == OutputFormat::json) {
     Json all = Json::array();
     for (size_t i = 0; i < results.size(); ++i) all.emplace_back(json_of(results[i])).update(extras[i]);
     return json_text(json_results(all));
   }
-  if (style.format == render::OutputFormat::csv) {
-    render::Table flat = flat_table(results);
+  if (style.format == OutputFormat::csv) {
+    Table flat = flat_table(results);
     flat.columns.insert(flat.columns.end(),
-                        {{"table"}, {"correct_bits", true}, {"fewest_steps_for_ulp", true}});
+                        {"table", numeric("correct_bits"), numeric("fewest_steps_for_ulp")});
     for (size_t i = 0; i < results.size(); ++i) {
       const Json& extra = extras[i];
       flat.rows[i].insert(
@@ -110,8 +89,8 @@ std::string report_tables(const search::StandardTables& tables, const Style& sty
     return render::render({flat}, style.format);
   }
   const std::string target = results.empty() ? "" : target_name(results[0].candidate);
-  render::Table notes{"", {}, {}, caveats(results), false};
-  if (!std::ranges::all_of(results, &meter::Result::exhaustive))
+  Table notes{"", {}, {}, caveats(results), false};
+  if (!std::ranges::all_of(results, &Result::exhaustive))
     notes.notes.emplace_back("--full sweeps every fp32 input too.");
   for (const std::string& cause : tables.left_out) notes.notes.push_back("Rows are left out: " + cause);
   return with_footer({newton_table(tables.newton, target), accuracy_table(tables.accuracy, target), notes},

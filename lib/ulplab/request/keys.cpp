@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
 
@@ -40,14 +38,14 @@ Keys::Keys(const toml::table& table, Use use, std::vector<std::string> own, cons
   for (const Option& option : options_of(use)) known.emplace_back(option.name);
   for (const auto& [key, node] : table) {
     const std::string name = join(split(key.str(), "-"), "_");
-    if (std::ranges::count(known, name) == 0) fail_at(key.source(), unknown_name("key", key.str(), known));
+    if (!has_item(known, name)) fail_at(key.source(), unknown_name("key", key.str(), known));
     if (!nodes_.emplace(name, &node).second) fail_at(node, fmt::format("{} is given twice", name));
   }
 }
 
 const toml::node* Keys::find(std::string_view key) const {
   if (sets(key)) return nodes_.find(key)->second;
-  return outer_ == nullptr || std::ranges::count(own_, key) > 0 ? nullptr : outer_->find(key);
+  return outer_ == nullptr || has_item(own_, key) ? nullptr : outer_->find(key);
 }
 
 bool Keys::is_outside(std::string_view key, std::string_view other) const {

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "ulplab/ascendc/core/finding.h"
 #include "ulplab/ascendc/core/plan.h"
 #include "ulplab/base/error.h"
@@ -80,7 +78,7 @@ constexpr Option::Accessor kBudget = {
 constexpr Option::Accessor kTargets = {
     [](const std::string& value, Request& request) {
       const std::filesystem::path& folder = request.kernel.folder;
-      const bool built_in = std::ranges::count(target::builtin_target_names(), lower_case(trim(value))) > 0;
+      const bool built_in = has_item(target::builtin_target_names(), lower_case(trim(value)));
       request.targets.emplace_back(built_in ? value : (folder / value).string(),
                                    std::make_shared<target::Target>(target::load_target(value, folder)));
     },
@@ -98,7 +96,7 @@ constexpr Option::Accessor kAllow = {
     [](const std::string& value, Request& request) {
       Texts known = texts_of(std::vector(score::kFaults.begin(), score::kFaults.end()));
       known.insert(known.end(), ascendc::kMistakeNames.begin(), ascendc::kMistakeNames.end());
-      if (std::ranges::count(known, value) == 0) throw Error(unknown_name("fault class", value, known));
+      if (!has_item(known, value)) throw Error(unknown_name("fault class", value, known));
       request.allow.push_back(value);
     },
     kMember<&Request::allow>.load};

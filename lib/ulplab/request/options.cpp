@@ -39,7 +39,7 @@ std::string error_limit(const Option& option, const std::string& typed) {
 std::string known_word(const Option& option, const std::string& typed) {
   const std::vector<std::string> words = split(option.value_name, "|");
   std::string lower = lower_case(trim(typed));
-  if (std::ranges::count(words, lower) == 0)
+  if (!has_item(words, lower))
     throw Error(option_text(option.name) + ": " + unknown_name("value", typed, words));
   return lower;
 }

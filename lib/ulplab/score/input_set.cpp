@@ -4,7 +4,6 @@
 #include <limits>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/lists.h"
 #include "ulplab/base/mix.h"
 #include "ulplab/base/option_names.h"
 #include "ulplab/base/text.h"

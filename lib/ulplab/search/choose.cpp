@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "ulplab/base/error.h"
+#include "ulplab/base/lists.h"
 #include "ulplab/base/option_names.h"
 #include "ulplab/number/float_environment.h"
 #include "ulplab/search/examiner.h"
@@ -28,10 +29,10 @@ bool has_what_if_table(const Trial& trial) {
       [](const ir::Instruction& instruction) { return static_cast<bool>(instruction.table); });
 }
 
-// Max ULP is only known to within 1e-6, so a smaller gain is none.
+// Max ULP is only known to within 1e-6, so a smaller gain is ignored.
 bool clearly_below(double ulp, double other) { return ulp < other - 1e-6 * std::max(1.0, other); }
 
-bool fails(const meter::Candidate& candidate, const meter::Evaluation& evaluation,
+bool fails(const Candidate& candidate, const meter::Evaluation& evaluation,
            const std::vector<score::Budget>& budgets) {
   const auto over = [&](const score::Budget& budget) {
     return evaluation.verdict.error.at(budget.metric) >= 0 &&
@@ -48,8 +49,8 @@ std::vector<score::Metric> metrics_of(const Constraints& constraints) {
   return metrics;
 }
 
-// Evidence never overstates an error. So each question is answered by taking the trial that looks best and
-// learning more of it, until the one that looks best is known well enough.
+// Evidence is a lower bound on a trial's error. So the search keeps examining the trial that looks best, and
+// stops when that trial has been examined in full.
 class Search {
  public:
   Search(SearchSpace space, const Constraints& constraints, const SearchExecution& execution)
@@ -86,7 +87,7 @@ class Search {
     return !constraints_.most_cycles || trial.cycles() <= *constraints_.most_cycles;
   }
 
-  // The first of those with the least key.
+  // Returns the first trial with the least key.
   template <class Key>
   Trial* least(const Filter& wanted, Key key) {
     Trial* found = nullptr;
@@ -126,7 +127,7 @@ class Search {
     return nullptr;
   }
 
-  // Without an accuracy to meet, it is the cheapest.
+  // The trial that comes nearest to the budgets. With only a limit on cycles, that is the cheapest.
   Trial* closest(const Filter& among) {
     const auto key = [&](const Trial& trial) {
       const bool by_cost = constraints_.coverage.budgets.empty() || !trial.evidence.fails();
@@ -154,7 +155,7 @@ class Search {
       if (trial.evidence.faults == faults) all.push_back(&trial);
     }
     const auto ulp = [](const Trial* trial) { return trial->evidence.error[score::kUlp]; };
-    // The winner stands for all of its cost: a sample would flatter the others.
+    // The winner stands for every trial of its cost, since samples would understate the others' errors.
     const auto cost = [&](const Trial* trial) { return std::pair(trial->cycles(), rom(*trial)); };
     std::ranges::stable_sort(
         all, {}, [&](const Trial* trial) { return std::tuple(cost(trial), trial != best, ulp(trial)); });
@@ -169,17 +170,18 @@ class Search {
     return points;
   }
 
-  // The point of the front before the winner. If all that are cheaper have faults, it is the dearest of them.
+  // Returns the point of the front just before the winner. If every cheaper variant has faults, it returns
+  // the most expensive variant that costs less than the winner.
   std::optional<Failure> next_cheaper(const Trial& best, const std::vector<Trial*>& points) {
-    Trial* trial = least([&](const Trial& one) { return one.cycles() < best.cycles(); },
-                         [&](const Trial& one) {
-                           return std::tuple(std::ranges::count(points, &one) == 0, -one.cycles(),
-                                             one.evidence.faults, error(one));
-                         });
+    Trial* trial =
+        least([&](const Trial& one) { return one.cycles() < best.cycles(); },
+              [&](const Trial& one) {
+                return std::tuple(!has_item(points, &one), -one.cycles(), one.evidence.faults, error(one));
+              });
     if (trial == nullptr) return std::nullopt;
     const meter::Result result = examiner_.figures(*trial);
-    const meter::Candidate& candidate = trial->candidate;
-    // An input that fails with no leaning is the better witness.
+    const Candidate& candidate = trial->candidate;
+    // Prefer an input that fails even when assumed instructions round to nearest.
     for (const ir::AssumedRounding rounding : roundings_of(candidate)) {
       for (const score::Input& input : trial->evidence.inputs()) {
         const meter::Evaluation evaluation = evaluate(candidate, input, rounding);
@@ -222,7 +224,7 @@ Choice choose(std::string_view kernel_string, const meter::KernelOptions& option
   return Search(checked_space(kernel_string, options, constraints), constraints, execution).run(options);
 }
 
-int64_t rom_bits(const meter::Candidate& candidate) {
+int64_t rom_bits(const Candidate& candidate) {
   if (candidate.subject->program() == nullptr) return 0;
   std::set<std::pair<ir::Op, ir::TableShape>> tables;
   for (const lower::Step& step : candidate.lowered().steps) {

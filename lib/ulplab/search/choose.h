@@ -9,8 +9,8 @@
 
 namespace ulplab::search {
 
-// What a kernel must do. With budgets the cheapest that meets them all wins, and with a cost alone the most
-// accurate within it.
+// With budgets, the cheapest kernel that meets them all wins. With `most_cycles` alone, the most accurate
+// kernel within that cost wins.
 struct Constraints {
   meter::Coverage coverage;  // its budgets are the accuracy asked for; at_bounds is always taken as set
   std::optional<int64_t> most_cycles{};
@@ -47,7 +47,8 @@ struct SearchExecution {
   std::function<void(uint64_t, const std::function<void(const score::Execution&)>&)> run_long_sweep{};
 };
 
-// Throws on every mistake that choose() would find in the kernel string or the wish, without searching.
+// Throws on every mistake that choose() would find in the kernel string or the constraints, without
+// searching.
 void check_search(std::string_view kernel_string, const meter::KernelOptions& options,
                   const Constraints& constraints);
 

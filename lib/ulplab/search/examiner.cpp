@@ -30,7 +30,7 @@ score::Execution quietly(int threads) {
   return {threads, [stop = thread_stop_token()](uint64_t /*inputs*/) { throw_if_stopped(stop); }};
 }
 
-// An output that is worse than all in a sample was not among them, so it can be counted in.
+// An output that is worse than every one in the sample is not in it, so adding it counts nothing twice.
 void include_if_worse(score::Accuracy& accuracy, const meter::Evaluation& evaluation) {
   const score::Verdict& verdict = evaluation.verdict;
   if (verdict.fault != score::Fault::none) {
@@ -50,15 +50,14 @@ void include_if_worse(score::Accuracy& accuracy, const meter::Evaluation& evalua
 
 }  // namespace
 
-meter::Coverage full_coverage(const meter::Candidate& candidate, meter::Coverage coverage) {
+meter::Coverage full_coverage(const Candidate& candidate, meter::Coverage coverage) {
   coverage.at_bounds = true;
   coverage.survey = true;
   if (!coverage.sample && width_of(candidate.options.dtype) == 16) coverage.exhaustive = true;
   return coverage;
 }
 
-Examiner::Examiner(const meter::Candidate& example, const meter::Coverage& coverage,
-                   SearchExecution execution)
+Examiner::Examiner(const Candidate& example, const meter::Coverage& coverage, SearchExecution execution)
     : full_(full_coverage(example, coverage)),
       sampled_(full_),
       execution_(std::move(execution)),
@@ -73,7 +72,7 @@ Examiner::Examiner(const meter::Candidate& example, const meter::Coverage& cover
   const uint64_t columns = example.arity == 2 ? axes_[1].size() : 1;
   if (!inputs.exhaustive() || columns > slice) return;
   slice_patterns_ = std::bit_floor(slice / columns);
-  // Hunts take a quarter as long as the sweep that they may spare, at most.
+  // Together, the hunts may cost at most a quarter of the whole sweep that they try to avoid.
   most_hunts_ = std::min<size_t>(kMostHunts, std::bit_width(inputs.about() / slice / 4));
 }
 
@@ -116,7 +115,7 @@ bool Examiner::catch_up(Trial& trial) {
 
 bool Examiner::hunt(Trial& trial, size_t most_hunts) {
   if (trial.hunts >= most_hunts) return false;
-  const meter::Candidate& candidate = trial.candidate;
+  const Candidate& candidate = trial.candidate;
   const std::vector<double> errors =
       probe_.errors(candidate, full_.budgets.empty() ? score::kUlp : full_.budgets[0].metric);
   std::map<Bits, double> worst;

@@ -8,19 +8,19 @@
 
 namespace ulplab::search {
 
-// Learns more of a trial, by the cheapest means left: the hard inputs that other trials have met, then
+// Gathers evidence on a trial, the cheapest kind first: the hard inputs that other trials have met, then
 // hunts, then a whole sweep. A hunt sweeps the slices of the inputs (binades, for fp32) where the probe saw
 // the trial's largest errors, and each hunt doubles their number.
 class Examiner {
  public:
-  Examiner(const meter::Candidate& example, const meter::Coverage& coverage, SearchExecution execution);
+  Examiner(const Candidate& example, const meter::Coverage& coverage, SearchExecution execution);
 
   const Probe& probe() const { return probe_; }
 
-  // Takes one such step, toward a settled trial.
+  // Takes the next of those steps. After the last, the trial is settled.
   void toward_verdict(Trial& trial);
 
-  // Takes one such step, toward a result that may be of a sample. Says if one was left to take.
+  // The same for a trial that needs only a sampled result. Returns false if no step was left.
   bool toward_figures(Trial& trial);
 
   // The trial's result. A sample is made to include the inputs on which the trial is known to do worst.
@@ -44,6 +44,6 @@ class Examiner {
 };
 
 // The coverage that a winner is judged on.
-meter::Coverage full_coverage(const meter::Candidate& candidate, meter::Coverage coverage);
+meter::Coverage full_coverage(const Candidate& candidate, meter::Coverage coverage);
 
 }  // namespace ulplab::search

@@ -12,8 +12,8 @@
 namespace ulplab::search {
 namespace {
 
-// A single ladder is left after four rungs with no gain at all. Several multiply, so they are left after two
-// that gain less than a twentieth.
+// With one ladder, the climb stops after four values that gain nothing. Several ladders multiply the
+// variants, so there it stops after two values that each gain less than 5%.
 struct Patience {
   int rungs;
   double gain;
@@ -59,7 +59,7 @@ std::vector<Pool::Place> Pool::next_places(int64_t cycles) const {
 }
 
 void Pool::build(const std::vector<Place>& places) {
-  std::vector<std::optional<meter::Candidate>> built(places.size());
+  std::vector<std::optional<Candidate>> built(places.size());
   in_parallel(places.size(),
               [&](size_t i) { built[i] = families_[places[i].first].build(places[i].second); });
 
@@ -109,7 +109,7 @@ Pool::Rung Pool::rung_at(const Place& place, const Trial* trial) const {
   const double kept = free ? 1 : 1 - patience_for(place.second.size()).gain;
   const Evidence& now = trial->evidence;
   const auto gains = [&](score::Metric metric) {
-    // Half a ULP is no variant's doing.
+    // Even a correctly rounded result is half a ULP off, so only the error above that counts.
     const double floor = metric == score::kUlp && now.error[score::kUlp] > 0.5 ? 0.5 : 0;
     return now.error.at(metric) - floor < (rung.best.error.at(metric) - floor) * kept;
   };

@@ -12,7 +12,7 @@ namespace ulplab::search {
 
 // One distinct program, and what is known of it so far.
 struct Trial {
-  meter::Candidate candidate;
+  Candidate candidate;
   Evidence evidence{};
   size_t probed = 0;                      // inputs of the probe
   size_t hunts = 0;                       // see Examiner
@@ -27,14 +27,14 @@ struct Trial {
 // fit and seldom helps.
 class Pool {
  public:
-  // Climbs from the foot of the ladders and from their defaults, while that gains in any of the metrics.
+  // Raises each integer parameter, from its least value and from its default, while any metric improves.
   Pool(std::vector<Family> families, const Probe& probe, std::vector<score::Metric> metrics, int threads);
 
-  // Climbs every single ladder on, gain or no gain, until it costs more than this. Says if it found a
-  // variant.
+  // Raises each family's only integer parameter until the variant costs more than this many cycles, even if
+  // the error has stopped falling. Returns whether it found a new variant.
   bool climb_to(int64_t cycles);
 
-  // Trials stay where they are as more are added.
+  // References to trials stay valid as more are added.
   std::deque<Trial>& trials() { return trials_; }
 
  private:

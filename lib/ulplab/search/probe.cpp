@@ -41,13 +41,13 @@ void Evidence::take(const score::Accuracy& accuracy) {
   }
 }
 
-std::vector<ir::AssumedRounding> roundings_of(const meter::Candidate& candidate) {
+std::vector<ir::AssumedRounding> roundings_of(const Candidate& candidate) {
   if (candidate.assumed().empty()) return {ir::AssumedRounding::nearest};
   return {ir::AssumedRounding::nearest, ir::AssumedRounding::toward_zero,
           ir::AssumedRounding::away_from_zero};
 }
 
-Probe::Probe(const meter::Candidate& example, const meter::Coverage& coverage)
+Probe::Probe(const Candidate& example, const meter::Coverage& coverage)
     : function_(example.kernel.function),
       format_(format_of(example.options.dtype)),
       arity_(example.arity),
@@ -97,7 +97,7 @@ void Probe::add(score::Input input) {
 }
 
 template <class Visit>
-void Probe::run(const meter::Candidate& candidate, ir::AssumedRounding rounding, size_t first, size_t end,
+void Probe::run(const Candidate& candidate, ir::AssumedRounding rounding, size_t first, size_t end,
                 Visit visit) const {
   const AlignedVector<Bits> x(x_.begin() + first, x_.begin() + end);
   const AlignedVector<Bits> y = y_.empty() ? y_ : AlignedVector<Bits>(y_.begin() + first, y_.begin() + end);
@@ -121,7 +121,7 @@ void Probe::run(const meter::Candidate& candidate, ir::AssumedRounding rounding,
   }
 }
 
-void Probe::test(const meter::Candidate& candidate, size_t first, size_t end, Evidence& evidence) const {
+void Probe::test(const Candidate& candidate, size_t first, size_t end, Evidence& evidence) const {
   if (first == end) return;
   for (const ir::AssumedRounding rounding : roundings_of(candidate)) {
     uint64_t faults = 0;
@@ -134,7 +134,7 @@ void Probe::test(const meter::Candidate& candidate, size_t first, size_t end, Ev
       }
     });
     evidence.faults = std::max(evidence.faults, first == 0 ? faults : std::min<uint64_t>(faults, 1));
-    // An input that fails without any leaning is the better witness.
+    // Prefer an input that fails even when assumed instructions round to nearest.
     for (const score::Budget& budget : coverage_.budgets) {
       if (!evidence.over_budget && evidence.error.at(budget.metric) > budget.limit)
         evidence.over_budget = evidence.worst.at(budget.metric);
@@ -142,7 +142,7 @@ void Probe::test(const meter::Candidate& candidate, size_t first, size_t end, Ev
   }
 }
 
-std::vector<double> Probe::errors(const meter::Candidate& candidate, score::Metric metric) const {
+std::vector<double> Probe::errors(const Candidate& candidate, score::Metric metric) const {
   std::vector<double> all(size(), -1);
   for (const ir::AssumedRounding rounding : roundings_of(candidate)) {
     run(candidate, rounding, 0, size(), [&](size_t index, bool, const score::Errors& errors) {

@@ -8,7 +8,9 @@
 
 namespace ulplab::search {
 
-// What some inputs show of a variant, at the bounds of its assumed instructions. The truth is no better.
+using meter::Candidate;
+
+// What some inputs show of a variant, at the bounds of its assumed instructions. Each error is a lower bound.
 struct Evidence {
   score::Errors error = score::kNoErrors;
   std::array<score::Input, score::kMetrics.size()> worst{};
@@ -25,13 +27,13 @@ struct Evidence {
 };
 
 // The ways of rounding that a candidate is judged under.
-std::vector<ir::AssumedRounding> roundings_of(const meter::Candidate& candidate);
+std::vector<ir::AssumedRounding> roundings_of(const Candidate& candidate);
 
 // Inputs whose exact values are worked out once, so that a variant is tried on them in a millisecond: every
 // input of a 16-bit dtype, or else the edges and a sample. Inputs on which any variant did badly join them.
 class Probe {
  public:
-  Probe(const meter::Candidate& example, const meter::Coverage& coverage);
+  Probe(const Candidate& example, const meter::Coverage& coverage);
 
   size_t size() const { return x_.size(); }
   score::Input input(size_t index) const { return {x_[index], y_.empty() ? 0 : y_[index]}; }
@@ -42,10 +44,10 @@ class Probe {
   void add(score::Input input);
 
   // Adds what the inputs from `first` up to `end` show. It may run on several threads at once.
-  void test(const meter::Candidate& candidate, size_t first, size_t end, Evidence& evidence) const;
+  void test(const Candidate& candidate, size_t first, size_t end, Evidence& evidence) const;
 
   // The error at each input.
-  std::vector<double> errors(const meter::Candidate& candidate, score::Metric metric) const;
+  std::vector<double> errors(const Candidate& candidate, score::Metric metric) const;
 
  private:
   struct Reference {
@@ -58,7 +60,7 @@ class Probe {
 
   // Calls visit(index, fault, errors), with errors that are never too large.
   template <class Visit>
-  void run(const meter::Candidate& candidate, ir::AssumedRounding rounding, size_t first, size_t end,
+  void run(const Candidate& candidate, ir::AssumedRounding rounding, size_t first, size_t end,
            Visit visit) const;
 
   exact::Expression function_;

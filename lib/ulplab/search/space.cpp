@@ -51,7 +51,7 @@ class Explorer {
       for (const auto& [name, value] : given) check(*find_named(recipe_.parameters, name), value);
       leaves_.clear();
       branch(given);
-      // To name a seed is to ask for a method that has one, unless the string names the method too.
+      // A string that names a seed and no method asks only for the methods that use a seed.
       const auto heeded = [&](const Leaf& leaf) {
         return std::ranges::count_if(given, [&](const auto& named) { return leaf.reads(named.first); });
       };
@@ -133,7 +133,7 @@ class Explorer {
     }
     return {ladders,
             [ladders, given = leaf.given, &recipe = recipe_,
-             options = options_](const std::vector<int>& values) -> std::optional<meter::Candidate> {
+             options = options_](const std::vector<int>& values) -> std::optional<Candidate> {
               kernels::Parameters all = given;
               for (size_t i = 0; i < values.size(); ++i) all[ladders[i].name] = std::to_string(values[i]);
               try {
@@ -148,7 +148,7 @@ class Explorer {
   meter::KernelOptions options_;
   std::vector<std::string> domains_;
   std::vector<Leaf> leaves_;
-  std::optional<meter::Candidate> example_;
+  std::optional<Candidate> example_;
   std::string first_error_;
 };
 
@@ -163,9 +163,9 @@ SearchSpace search_space(std::string_view kernel_string, const meter::KernelOpti
   if (request::is_operator(kernel_string, options.folder))
     fail("{} is an Ascend C operator, which has no parameters to choose; use measure or check",
          in_quotes(kernel_string));
-  const std::vector<meter::Candidate> candidates = request::prepare(kernel_string, options);
+  const std::vector<Candidate> candidates = request::prepare(kernel_string, options);
   SearchSpace space{candidates.front(), {}};
-  for (const meter::Candidate& candidate : candidates) {
+  for (const Candidate& candidate : candidates) {
     if (!candidate.cost()) {
       fail("{} has no cycles to choose by; ulplab measure gives its accuracy", in_quotes(kernel.source));
     }

@@ -21,12 +21,12 @@ struct Ladder {
 struct Family {
   std::vector<Ladder> ladders;
   // Takes a value for each ladder. It gives nothing where the target cannot run that variant.
-  std::function<std::optional<meter::Candidate>(const std::vector<int>&)> build;
+  std::function<std::optional<Candidate>(const std::vector<int>&)> build;
 };
 
 // Every variant that a kernel string leaves open.
 struct SearchSpace {
-  meter::Candidate example;
+  Candidate example;
   std::vector<Family> families;
 };
 

@@ -1,7 +1,6 @@
 #include "ulplab/search/standard_tables.h"
 
-#include <algorithm>
-
+#include "ulplab/base/lists.h"
 #include "ulplab/lower/lower.h"
 #include "ulplab/request/prepare.h"
 
@@ -22,10 +21,10 @@ StandardTables plan_standard_tables(const meter::KernelOptions& options, bool fu
     if (!full && dtype == Type::fp32) coverage.sample = kSample;
     coverage.mpfr_only = mpfr_only;
     try {
-      for (meter::Candidate& candidate : request::prepare(kernel, row_options))
+      for (Candidate& candidate : request::prepare(kernel, row_options))
         rows.push_back({{std::move(candidate), coverage, true, {}}});
     } catch (const lower::Unsupported& error) {
-      if (std::ranges::count(tables.left_out, error.what()) == 0) tables.left_out.emplace_back(error.what());
+      if (!has_item(tables.left_out, error.what())) tables.left_out.emplace_back(error.what());
     }
   };
   meter::Coverage marked;

@@ -16,7 +16,7 @@ std::string_view name_of(Provenance provenance) {
 
 const InstructionSpec* Target::find(std::string_view instruction, Type type) const {
   const auto found = instructions.find(instruction);
-  if (found == instructions.end() || std::ranges::count(found->second.types.value, type) == 0) return nullptr;
+  if (found == instructions.end() || !has_item(found->second.types.value, type)) return nullptr;
   return found->second.dumps.value.contains(type) ? &dumped.at({found->first, type}) : &found->second;
 }
 
@@ -25,7 +25,7 @@ bool Target::converts(Type from, Type to, Rounding mode) const {
   if (cast == instructions.end()) return false;
   const Conversions& conversions = cast->second.conversions.value;
   const auto modes = conversions.find({from, to});
-  return modes != conversions.end() && std::ranges::count(modes->second, mode) > 0;
+  return modes != conversions.end() && has_item(modes->second, mode);
 }
 
 bool Target::fuses(Type type) const {
@@ -36,7 +36,7 @@ bool Target::fuses(Type type) const {
 bool has_field(std::string_view instruction, std::string_view name) {
   const std::string_view only = find_named(kInstructionFields, name)->instructions;
   if (only.empty()) return instruction != "Cast" || name != "types";
-  return std::ranges::count(split(only, " "), instruction) > 0;
+  return has_item(split(only, " "), instruction);
 }
 
 std::vector<std::string> builtin_target_names() {

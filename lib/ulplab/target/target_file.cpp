@@ -1,6 +1,5 @@
 // Reads target files. docs/targets.md gives the format.
 
-#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -162,7 +161,7 @@ void check_instruction(const toml::node& node, std::string_view name, const Inst
                               name == "Cast" ? "conversions" : "types", name));
   }
   for (const auto& entry : spec.dumps.value) {
-    if (std::ranges::count(spec.types.value, entry.first) == 0)
+    if (!has_item(spec.types.value, entry.first))
       fail_at(node, fmt::format("{} has a dump in {}; add that to its types", name, name_of(entry.first)));
   }
   for (const Type type : spec.types.value) {
@@ -283,7 +282,7 @@ void complete_costs(Target& target, const std::string& file) {
     for (size_t i = 0; i < spec.per_repeat.value.size(); ++i) {
       if (!std::isnan(spec.per_repeat.value[i])) continue;
       spec.per_repeat.value[i] = std::isnan(add.per_repeat.value[i]) ? fp32_cost : add.per_repeat.value[i];
-      guessed = guessed || name == "Cast" || std::ranges::count(spec.types.value, static_cast<Type>(i)) > 0;
+      guessed = guessed || name == "Cast" || has_item(spec.types.value, static_cast<Type>(i));
     }
     if (guessed) spec.per_repeat = {spec.per_repeat.value, Provenance::inferred, "as Add"};
   }

@@ -2,8 +2,6 @@
 
 #include <dlfcn.h>
 
-#include <algorithm>
-
 #include "ulplab/ascendc/core/history.h"
 #include "ulplab/ascendc/core/mask_register.h"
 #include "ulplab/ascendc/core/queues.h"
@@ -93,7 +91,7 @@ class OneCore final : public Chip, public device::Core {
   int64_t buffer_bytes() override { return parts_.buffer.capacity(); }
 
   bool tiling_key_is(uint64_t key) override {
-    if (std::ranges::count(keys_asked_, key) == 0) keys_asked_.push_back(key);
+    if (!has_item(keys_asked_, key)) keys_asked_.push_back(key);
     key_matched_ = key_matched_ || key == plan_.key;
     return key == plan_.key;
   }

@@ -166,7 +166,7 @@ class Maker {
     const target::InstructionSpec* spec = target_.find(name, type);
     if (const auto any = target_.instructions.find(name);
         spec == nullptr && any != target_.instructions.end()) {
-      const bool equality = std::ranges::count(any->second.equality_types.value, type) > 0;
+      const bool equality = has_item(any->second.equality_types.value, type);
       if (equality && static_cast<Comparison>(mode_) != Comparison::eq)
         fail("{} compares {} for equality only", printable(target_.name), name_of(to_));
       if (equality || row.opcode == Opcode::copy) spec = &any->second;

@@ -73,7 +73,7 @@ void require_dtype(const Plan& plan, const std::vector<Use>& uses) {
   for (size_t i = 0; i < uses.size(); ++i) {
     const Argument& argument = plan.arguments[i];
     const std::optional<Element> shown = type_shown(uses[i]);
-    if (!has_dtype(argument.role) || !shown || std::ranges::count(uses[i].types, own) > 0) continue;
+    if (!has_dtype(argument.role) || !shown || has_item(uses[i].types, own)) continue;
     const std::optional<Type> dtype = dtype_of(*shown);
     // Bits may be moved as bytes, but not one byte for each element.
     const bool as_bytes = *shown == Element::u8 && (plan.probing || uses[i].written != plan.length);

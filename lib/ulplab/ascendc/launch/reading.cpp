@@ -75,7 +75,7 @@ Reading choose_combination(const Host& host, std::optional<Type> dtype) {
     const auto has_it = [&](const Port& port) { return type_of(port, usual) == output; };
     if (!own || std::ranges::none_of(typed.inputs, has_it)) continue;
     if (dtype.value_or(*own) == own) return {std::move(typed), own};
-    if (std::ranges::count(offered, ulplab::name_of(*own)) == 0) offered.emplace_back(ulplab::name_of(*own));
+    if (!has_item(offered, ulplab::name_of(*own))) offered.emplace_back(ulplab::name_of(*own));
   }
   const std::string file = printable(host::shown_path(host.file.string()));
   if (offered.empty())

@@ -97,7 +97,7 @@ void follow_options(Parameters& all, Given& given) {
   // An output that is named takes the place of the one that was guessed.
   if (std::ranges::any_of(told, [](const Assigned* one) { return is_scored(one->argument.role); })) {
     for (Assigned& one : all) {
-      if (is_scored(role(one)) && std::ranges::count(told, &one) == 0)
+      if (is_scored(role(one)) && !has_item(told, &one))
         role(one) = one.port != nullptr ? Role::other_output : Role::input;
     }
   }

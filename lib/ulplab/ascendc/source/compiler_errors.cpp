@@ -136,7 +136,7 @@ bool is_vendors(const std::string& owner) {
   constexpr std::string_view kSpaces[] = {"AscendC", "ge", "gert", "ops", "platform_ascendc", "fe"};
   const std::string type = bare_type(owner);
   const std::string space = type.substr(0, type.find(':'));
-  return space.starts_with("ulplab") || std::ranges::count(kSpaces, space) > 0;
+  return space.starts_with("ulplab") || has_item(kSpaces, space);
 }
 
 bool is_build_macro(std::string_view name) {

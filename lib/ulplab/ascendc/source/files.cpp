@@ -150,7 +150,7 @@ std::map<std::string, std::string> defaults_in(const fs::path& kernel) {
     const size_t equals = line.find('=');
     if (equals == std::string::npos) continue;
     const std::string key(trim(line.substr(mark + kMark.size(), equals - mark - kMark.size())));
-    if (std::ranges::count(known, key) == 0)
+    if (!has_item(known, key))
       fail("{}:{}: {}", printable(kernel.string()), number, unknown_name("default", key, known));
     defaults[key] = trim(line.substr(equals + 1));
   }

@@ -119,7 +119,7 @@ void add_roots(const Source& source, std::vector<fs::path>& folders) {
     if (piece.find('\n') != kNotFound || piece.find("/op_") == kNotFound || piece.starts_with('.')) continue;
     for (fs::path root = source.path.parent_path(); root.has_relative_path(); root = root.parent_path()) {
       if (std::error_code ignored; !fs::is_regular_file(root / piece, ignored)) continue;
-      if (std::ranges::count(folders, root) == 0) folders.push_back(root);
+      if (!has_item(folders, root)) folders.push_back(root);
       break;
     }
   }
@@ -142,11 +142,10 @@ std::optional<HostFiles> find_host_files(const HostSources& host) {
     // Of copies such as sinh_custom_old.cpp, the one that is named as the kernel is.
     const Source* best = nullptr;
     for (const Source& source : sources) {
-      if (std::ranges::count(source.*names, *name) > 0 &&
-          (best == nullptr || source.path.stem() == host.stem))
+      if (has_item(source.*names, *name) && (best == nullptr || source.path.stem() == host.stem))
         best = &source;
     }
-    if (best != nullptr && std::ranges::count(chosen, best) == 0) chosen.push_back(best);
+    if (best != nullptr && !has_item(chosen, best)) chosen.push_back(best);
   }
   HostFiles files{*name, {}, host.include_folders};
   files.include_folders.insert(files.include_folders.end(),

@@ -161,7 +161,7 @@ void read_structs(const Answer& answer, Host& host) {
   std::map<std::string, std::string> bodies;
   std::set<std::pair<std::string, std::string>> seen;
   for (const auto& [kind, text] : answer.records) {
-    if (kind == "struct" && std::ranges::count(names, text[0]) == 0) names.push_back(text[0]);
+    if (kind == "struct" && !has_item(names, text[0])) names.push_back(text[0]);
     if (kind == "field" && seen.emplace(text[0], text[1]).second)
       bodies[text[0]] += fmt::format("  {};\n", text[2]);
   }

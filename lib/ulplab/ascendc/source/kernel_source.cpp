@@ -66,7 +66,7 @@ std::vector<std::string> KernelSource::open_words(bool (*is_wanted)(std::string_
         record(word) != nullptr || (tokens_[start].text == "typedef" && reads(tokens_, i + 1, {";"})) ||
         reads(tokens_, i + 1, {"="}))
       declared.insert(word);
-    if (std::ranges::count(open, word) == 0) open.emplace_back(word);
+    if (!has_item(open, word)) open.emplace_back(word);
   }
   std::erase_if(open, [&](const std::string& word) { return declared.contains(word); });
   return open;

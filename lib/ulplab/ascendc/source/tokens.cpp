@@ -82,7 +82,7 @@ std::string letters_of(std::string_view name) {
 }
 
 bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::count(words, word) > 0;
+  return has_item(words, word);
 }
 
 bool reads(const std::vector<Token>& tokens, size_t at, std::initializer_list<std::string_view> words) {
