@@ -6,5 +6,5 @@ foreach(source IN LISTS sources)
   string(APPEND digests ${digest})
 endforeach()
 string(SHA256 id "${digests}")
-file(WRITE ${OUTPUT} "#include \"ulplab/experiment/code_id.h\"\n\n"
+file(WRITE ${OUTPUT} "#include \"ulplab/experiment/job.h\"\n\n"
                      "std::string_view ulplab::experiment::code_id() { return \"${id}\"; }\n")

@@ -2,8 +2,6 @@
 
 #include "cli/terminal.h"
 #include "ulplab/base/error.h"
-#include "ulplab/base/option_names.h"
-#include "ulplab/base/text.h"
 
 namespace ulplab::cli {
 
@@ -20,9 +18,7 @@ std::vector<std::string> Arguments::files(std::string_view option) const {
 }
 
 std::vector<dump::DumpName> Arguments::input_files() const {
-  std::vector<dump::DumpName> names;
-  for (const std::string& text : files("input")) names.push_back(dump::parse_dump_name(text));
-  return names;
+  return mapped(files("input"), [](const std::string& text) { return dump::parse_dump_name(text); });
 }
 
 void Arguments::with_progress(uint64_t total,

@@ -4,8 +4,6 @@
 #include "cli/command.h"
 #include "cli/terminal.h"
 #include "ulplab/base/error.h"
-#include "ulplab/base/option_names.h"
-#include "ulplab/base/text.h"
 #include "ulplab/base/version.h"
 
 namespace ulplab::cli {
@@ -75,9 +73,8 @@ void check_options(const Command& command, const std::vector<std::string>& words
   for (const std::string& word : words) {
     if (word == "--") return;
     const std::string name = word.substr(0, word.find('='));
-    if (word.starts_with("--") && name != "--help" && !has_item(known, name)) {
+    if (word.starts_with("--") && name != "--help" && !has_item(known, name))
       throw Error(unknown_name(fmt::format("{} option", command.name), name, known));
-    }
   }
 }
 

@@ -4,7 +4,6 @@
 #include "cli/command.h"
 #include "cli/terminal.h"
 #include "ulplab/base/error.h"
-#include "ulplab/base/option_names.h"
 #include "ulplab/number/float_environment.h"
 
 int main(int argc, char** argv) {

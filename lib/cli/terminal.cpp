@@ -52,9 +52,8 @@ int terminal_columns() {
 void print_message(std::string_view message) { write_to_stderr(fmt::format("ulplab: {}\n", message)); }
 
 void print_result(std::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)
     fail("cannot write the result: {}", std::generic_category().message(errno));
-  }
 }
 
 void print_warnings(const std::vector<std::string>& warnings) {

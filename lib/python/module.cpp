@@ -14,7 +14,6 @@
 #include "python/arrays.h"
 #include "ulplab/base/error.h"
 #include "ulplab/base/stop.h"
-#include "ulplab/base/text.h"
 #include "ulplab/base/version.h"
 #include "ulplab/commands/commands.h"
 #include "ulplab/kernels/registry.h"
@@ -197,12 +196,6 @@ void judge_outputs(Call& call, const Given& given, const Inputs& inputs, const A
       });
 }
 
-std::vector<std::string_view> fault_names() {
-  std::vector<std::string_view> names(score::kFaults.size());
-  std::ranges::transform(score::kFaults, names.begin(), [](score::Fault fault) { return name_of(fault); });
-  return names;
-}
-
 // Those of every built-in.
 std::vector<std::string> parameter_names() {
   std::vector<std::string> names;
@@ -213,7 +206,10 @@ std::vector<std::string> parameter_names() {
 
 void define(nb::module_& module) {
   module.attr("__version__") = version();
-  module.attr("FAULTS") = fault_names();
+  module.attr("FAULTS") = mapped(score::kFaults, [](score::Fault fault) { return name_of(fault); });
+  std::map<std::string_view, std::string_view> dtypes;
+  for (const Type type : float_types()) dtypes[info(type).numpy] = name_of(type);
+  module.attr("DTYPES") = dtypes;
   module.attr("PARAMETERS") = parameter_names();
   const nb::exception<Error> error(module, "Error", PyExc_ValueError);
 

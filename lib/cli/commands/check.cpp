@@ -3,9 +3,7 @@
 #include "cli/command.h"
 #include "cli/terminal.h"
 #include "ulplab/base/error.h"
-#include "ulplab/base/option_names.h"
 #include "ulplab/base/output_file.h"
-#include "ulplab/base/text.h"
 #include "ulplab/report/check_report.h"
 #include "ulplab/request/prepare.h"
 

@@ -1,7 +1,6 @@
 #include "cli/command.h"
 #include "cli/terminal.h"
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 #include "ulplab/meter/rows.h"
 #include "ulplab/report/cells.h"
 #include "ulplab/report/explain_report.h"

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 #include "cli/command.h"
-#include "ulplab/report/profile_chart.h"
+#include "ulplab/report/plots.h"
 
 namespace ulplab::cli {
 namespace {

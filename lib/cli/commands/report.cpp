@@ -4,8 +4,6 @@
 #include "cli/command.h"
 #include "cli/terminal.h"
 #include "ulplab/base/error.h"
-#include "ulplab/base/option_names.h"
-#include "ulplab/base/text.h"
 #include "ulplab/experiment/pages.h"
 #include "ulplab/experiment/report_folder.h"
 #include "ulplab/report/json.h"

@@ -1,6 +1,5 @@
 #include "cli/command.h"
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 #include "ulplab/meter/write_dumps.h"
 #include "ulplab/report/dump_report.h"
 #include "ulplab/request/dumps.h"

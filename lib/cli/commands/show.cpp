@@ -2,7 +2,6 @@
 #include "cli/command.h"
 #include "cli/terminal.h"
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 #include "ulplab/report/reports.h"
 
 namespace ulplab::cli {

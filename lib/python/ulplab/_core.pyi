@@ -9,6 +9,7 @@ _Bits: TypeAlias = NDArray[np.uint32]
 _Given: TypeAlias = Mapping[str, Sequence[str]]
 
 __version__: str
+DTYPES: dict[str, str]  # by the name in NumPy
 FAULTS: list[str]
 PARAMETERS: list[str]
 

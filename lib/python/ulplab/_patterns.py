@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 
-_NAMES = {np.float16: "fp16", ml_dtypes.bfloat16: "bf16", np.float32: "fp32"}
-_FRACTION_BITS = {"fp16": 10, "bf16": 7, "fp32": 23}
+# Importing ml_dtypes has taught NumPy the names of its types.
+_NAMES = {np.dtype(numpy_name).type: name for numpy_name, name in _core.DTYPES.items()}
 
 
 def _float_array(name: str, values: ArrayLike) -> NDArray[Any]:
@@ -42,7 +42,7 @@ class Layout:
     def is_subnormal(self, bits: NDArray[np.uint32]) -> NDArray[np.bool_]:
         sign_bit = 1 << (8 * np.dtype(self.scalar).itemsize - 1)
         magnitude = bits & np.uint32(sign_bit - 1)
-        return (magnitude > 0) & (magnitude < 1 << _FRACTION_BITS[self.dtype_name])
+        return (magnitude > 0) & (magnitude < 1 << ml_dtypes.finfo(self.scalar).nmant)
 
     def _unsigned(self) -> np.dtype[Any]:
         return np.dtype(f"u{np.dtype(self.scalar).itemsize}")

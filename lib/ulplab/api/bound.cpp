@@ -2,7 +2,6 @@
 
 #include "ulplab/api/request.h"
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 #include "ulplab/meter/measure.h"
 #include "ulplab/report/cells.h"
 #include "ulplab/report/check_report.h"

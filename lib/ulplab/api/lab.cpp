@@ -2,7 +2,6 @@
 
 #include "ulplab/api/request.h"
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 #include "ulplab/report/choose_report.h"
 
 namespace ulplab {

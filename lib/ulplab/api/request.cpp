@@ -27,30 +27,16 @@ request::Request request_of(const Sweep& sweep, request::OptionTexts limits) {
   const auto unless_empty = []<class T>(const T& value) {
     return value == T{} ? std::vector<std::string>() : texts(value);
   };
-  limits.insert({{"dtype", unless_empty(dtype)},
-                 {"target", unless_empty(target)},
-                 {"function", unless_empty(function)},
-                 {"sample", unless_empty(sample)},
-                 {"threads", unless_empty(threads)},
-                 {"range", range},
-                 {"allow", allow},
-                 {"exhaustive", texts(exhaustive)},
-                 {"ignore_subnormals", texts(ignore_subnormals)},
-                 {"ftz", texts(ftz)},
-                 {"saturate", texts(saturate)},
-                 {"at_bounds", texts(at_bounds)},
-                 {"tile", texts(tile)},
-                 {"length", texts(length)},
-                 {"blocks", texts(blocks)},
-                 {"tiling", tiling},
-                 {"tiling_key", texts(tiling_key)},
-                 {"attr", attr},
-                 {"args", args},
-                 {"bind", bind},
-                 {"define", define},
-                 {"include", include},
-                 {"row", texts(row)},
-                 {"eps", texts(eps)}});
+  // clang-format off
+  limits.insert({
+      {"dtype", unless_empty(dtype)}, {"target", unless_empty(target)}, {"function", unless_empty(function)},
+      {"sample", unless_empty(sample)}, {"threads", unless_empty(threads)}, {"range", range}, {"allow", allow},
+      {"exhaustive", texts(exhaustive)}, {"ignore_subnormals", texts(ignore_subnormals)}, {"ftz", texts(ftz)},
+      {"saturate", texts(saturate)}, {"at_bounds", texts(at_bounds)}, {"tile", texts(tile)},
+      {"length", texts(length)}, {"blocks", texts(blocks)}, {"tiling", tiling}, {"attr", attr}, {"args", args},
+      {"tiling_key", texts(tiling_key)}, {"bind", bind}, {"define", define}, {"include", include},
+      {"row", texts(row)}, {"eps", texts(eps)}});
+  // clang-format on
   const DefaultFloatEnvironment environment;
   return read_request(request::kCheckFile, limits);
 }

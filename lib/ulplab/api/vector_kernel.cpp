@@ -5,7 +5,6 @@
 #include <map>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 #include "ulplab/kernels/registry.h"
 #include "ulplab/language/kernel_file.h"
 

@@ -16,9 +16,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 std::string assignments(const NamedValues& values) {
-  std::vector<std::string> parts;
-  for (const auto& [name, value] : values) parts.push_back(fmt::format("{}={}", name, value));
-  return join(parts, ", ");
+  return join(mapped(values, [](const auto& one) { return one.first + "=" + one.second; }), ", ");
 }
 
 // A number, or a list of them, as JSON's own.

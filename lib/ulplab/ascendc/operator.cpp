@@ -1,14 +1,11 @@
 #include "ulplab/ascendc/operator.h"
 
-#include <algorithm>
 #include <numeric>
 
 #include "ulplab/ascendc/core/worker.h"
 #include "ulplab/ascendc/launch/probe.h"
 #include "ulplab/base/error.h"
 #include "ulplab/base/mix.h"
-#include "ulplab/base/option_names.h"
-#include "ulplab/base/text.h"
 #include "ulplab/host/cache.h"
 #include "ulplab/number/value_text.h"
 

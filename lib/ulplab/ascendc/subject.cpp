@@ -2,11 +2,8 @@
 
 #include <fmt/ranges.h>
 #include <cstring>
-#include <map>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/option_names.h"
-#include "ulplab/base/text.h"
 
 namespace ulplab::ascendc {
 namespace {

@@ -1,9 +1,5 @@
 #include "ulplab/base/error.h"
 
-#include <algorithm>
-
-#include "ulplab/base/text.h"
-
 namespace ulplab::inline base {
 namespace {
 
@@ -18,9 +14,8 @@ size_t edit_distance(std::string_view a, std::string_view b) {
       }
       d[i][j] =
           std::min({d[i - 1][j] + 1, d[i][j - 1] + 1, d[i - 1][j - 1] + (a[i - 1] != b[j - 1] ? 1 : 0)});
-      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
         d[i][j] = std::min(d[i][j], d[i - 2][j - 2] + 1);
-      }
     }
   }
   return d[a.size()][b.size()];

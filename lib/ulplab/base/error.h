@@ -3,10 +3,11 @@
 #include <fmt/core.h>
 
 #include <stdexcept>
-#include <string>
-#include <string_view>
 #include <utility>
-#include <vector>
+
+// Nearly every message quotes what the user wrote, or names an option.
+#include "ulplab/base/option_names.h"
+#include "ulplab/base/text.h"
 
 namespace ulplab::inline base {
 

@@ -7,7 +7,6 @@
 #include <system_error>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 
 namespace ulplab::inline base {
 
@@ -38,12 +37,10 @@ std::string read_text_file(const std::filesystem::path& path, std::string_view w
     file.read(piece.data(), piece.size());
     bytes.append(piece.data(), file.gcount());
   }
-  if (!file.is_open() || file.bad()) {
+  if (!file.is_open() || file.bad())
     fail("cannot read {} {}: {}", what, in_quotes(path.string()), std::generic_category().message(errno));
-  }
-  if (bytes.size() > most_bytes) {
+  if (bytes.size() > most_bytes)
     fail("{} {} is larger than the limit of {} KiB", what, in_quotes(path.string()), most_bytes / 1024);
-  }
   if (const auto order = utf16_order(bytes)) return utf8_of_utf16(bytes.substr(2), *order);
   return bytes.substr(bytes.starts_with("\xef\xbb\xbf") ? 3 : 0);
 }

@@ -8,7 +8,6 @@
 #include <system_error>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 
 namespace ulplab::inline base {
 

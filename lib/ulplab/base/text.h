@@ -43,10 +43,7 @@ std::string count_text(uint64_t count, std::string_view noun);
 // The `name` member of every row of a table.
 template <class Rows>
 Words names_of(const Rows& rows) {
-  Words names;
-  names.reserve(std::size(rows));
-  for (const auto& row : rows) names.emplace_back(row.name);
-  return names;
+  return mapped(rows, [](const auto& row) { return std::string(row.name); });
 }
 
 // The row of a table with this `name`, or null.

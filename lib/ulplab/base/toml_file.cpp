@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 
 namespace ulplab::inline base {
 
@@ -12,9 +11,8 @@ toml::table parse_toml(std::string_view text, const std::string& file) {
   constexpr size_t kMostDotsInALine = 1000;
   const std::vector<std::string> lines = split(text, "\n");
   for (size_t i = 0; i < lines.size(); ++i) {
-    if (static_cast<size_t>(std::ranges::count(lines[i], '.')) > kMostDotsInALine) {
+    if (static_cast<size_t>(std::ranges::count(lines[i], '.')) > kMostDotsInALine)
       fail("{}:{}: the line has more than {} dots", printable(file), i + 1, kMostDotsInALine);
-    }
   }
   try {
     toml::table table = toml::parse(text, std::string_view(file));
@@ -56,25 +54,21 @@ bool as_bool(const toml::node& node, std::string_view key) {
 
 double as_number(const toml::node& node, std::string_view key, double least, double most) {
   const auto number = node.value<double>();
-  if (!number || !(*number >= least && *number <= most)) {
+  if (!number || !(*number >= least && *number <= most))
     fail_at(node, fmt::format("{} must be a number from {} to {}", key, least, most));
-  }
   return *number;
 }
 
 int64_t as_integer(const toml::node& node, std::string_view key, int64_t least, int64_t most) {
   const auto number = node.is_number() ? node.value<int64_t>() : std::nullopt;
-  if (!number || *number < least || *number > most) {
+  if (!number || *number < least || *number > most)
     fail_at(node, fmt::format("{} must be a whole number from {} to {}", key, least, most));
-  }
   return *number;
 }
 
 std::vector<std::string> as_strings(const toml::node& node, std::string_view key) {
   if (!node.is_array()) return {as_string(node, key)};
-  std::vector<std::string> strings;
-  for (const toml::node& item : *node.as_array()) strings.push_back(as_string(item, key));
-  return strings;
+  return mapped(*node.as_array(), [&](const toml::node& item) { return as_string(item, key); });
 }
 
 }  // namespace ulplab::inline base

@@ -1,11 +1,8 @@
 #include "ulplab/codegen/ascendc.h"
 
-#include <algorithm>
 #include <cctype>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/option_names.h"
-#include "ulplab/base/text.h"
 #include "ulplab/codegen/ascendc_buffers.h"
 #include "ulplab/codegen/ascendc_text.h"
 #include "ulplab/number/value_text.h"

@@ -1,8 +1,5 @@
 #include "ulplab/codegen/ascendc_buffers.h"
 
-#include <algorithm>
-#include <map>
-
 namespace ulplab::codegen {
 namespace {
 

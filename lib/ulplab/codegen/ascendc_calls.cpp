@@ -1,10 +1,8 @@
 #include "ulplab/codegen/ascendc_calls.h"
 
-#include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 #include "ulplab/lower/cost.h"
 #include "ulplab/number/value_text.h"
 

@@ -1,6 +1,4 @@
 #include "ulplab/base/error.h"
-#include "ulplab/base/option_names.h"
-#include "ulplab/base/text.h"
 #include "ulplab/commands/commands.h"
 #include "ulplab/commands/pictures.h"
 #include "ulplab/dump/dump_name.h"

@@ -1,8 +1,6 @@
 #include "ulplab/commands/pictures.h"
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/option_names.h"
-#include "ulplab/base/text.h"
 #include "ulplab/render/document.h"
 #include "ulplab/report/choose_report.h"
 #include "ulplab/report/plots.h"

@@ -3,7 +3,6 @@
 #include <cstring>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 #include "ulplab/dump/dump_reader.h"
 
 namespace ulplab::dump {

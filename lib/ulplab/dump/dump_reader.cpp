@@ -1,10 +1,7 @@
 #include "ulplab/dump/dump_reader.h"
 
-#include <algorithm>
-
 #include "ulplab/base/error.h"
 #include "ulplab/base/file.h"
-#include "ulplab/base/option_names.h"
 
 namespace ulplab::dump {
 namespace {
@@ -54,8 +51,8 @@ DumpFile::DumpFile(DumpName name)
 
 void DumpFile::check_needs_no_dtype() const {
   if (format_ == DumpFormat::raw)
-    fail("{} is raw data and does not say its dtype; give {} fp16, bf16 or fp32", file_.name(),
-         option_text("dtype"));
+    fail("{} is raw data and does not say its dtype; give {} {}", file_.name(), option_text("dtype"),
+         type_choices(float_types()));
   if (format_ == DumpFormat::npy && !layout_.dtype) {
     fail("{} holds integers ({}); if they are bit patterns, give {} {}", file_.name(),
          in_quotes(layout_.descr), option_text("dtype"),

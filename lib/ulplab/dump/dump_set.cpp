@@ -1,9 +1,6 @@
 #include "ulplab/dump/dump_set.h"
 
-#include <algorithm>
-
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 
 namespace ulplab::dump {
 namespace {

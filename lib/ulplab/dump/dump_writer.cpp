@@ -1,11 +1,9 @@
 #include "ulplab/dump/dump_writer.h"
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 #include "ulplab/number/value_text.h"
 
 namespace ulplab::dump {

@@ -7,7 +7,6 @@
 #include <system_error>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 
 namespace ulplab::dump {
 

@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 #include "ulplab/dump/dump_set.h"
 #include "ulplab/number/float_environment.h"
 #include "ulplab/number/value_text.h"

@@ -1,11 +1,9 @@
 #include "ulplab/dump/text_layout.h"
 
-#include <algorithm>
 #include <cstdlib>
 #include <span>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/lists.h"
 #include "ulplab/dump/text_cells.h"
 #include "ulplab/dump/text_values.h"
 

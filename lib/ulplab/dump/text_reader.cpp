@@ -2,7 +2,6 @@
 
 #include "ulplab/base/error.h"
 #include "ulplab/base/file.h"
-#include "ulplab/base/text.h"
 #include "ulplab/dump/dump_reader.h"
 #include "ulplab/dump/text_cells.h"
 #include "ulplab/dump/text_layout.h"

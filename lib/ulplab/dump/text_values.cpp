@@ -1,12 +1,10 @@
 #include "ulplab/dump/text_values.h"
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <cmath>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 #include "ulplab/number/rounding.h"
 #include "ulplab/number/value_text.h"
 

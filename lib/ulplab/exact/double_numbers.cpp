@@ -33,9 +33,8 @@ Interval<double> DoubleNumbers::call2(const RealFunction2& f, double x, double y
   const double z = f.library(x, y);
   if (std::isnan(z)) return I::point(z);
   const bool power = f.mpfr == mpfr_pow;
-  if (!regular(x) || !regular(y) || (power && x == 1)) {
+  if (!regular(x) || !regular(y) || (power && x == 1))
     return !regular(z) || (power && z == 1) ? I::point(z) : widened(z);
-  }
   I result = widened(z);
   if (power && x > 0) {
     if ((x > 1) == (y > 0)) {

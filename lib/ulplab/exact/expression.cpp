@@ -1,11 +1,9 @@
 #include "ulplab/exact/expression.h"
 
 #include <algorithm>
-#include <array>
 #include <cctype>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 #include "ulplab/exact/expression_builder.h"
 #include "ulplab/number/big_float.h"
 
@@ -166,9 +164,8 @@ class Parser {
     const size_t start = at_;
     while (at_ < text_.size() && is_name_character(text_[at_])) ++at_;
     const std::string word = text_.substr(start, at_ - start);
-    if (const Variable* variable = find_named(variables_, word); variable != nullptr && peek() != '(') {
+    if (const Variable* variable = find_named(variables_, word); variable != nullptr && peek() != '(')
       return variable->node;
-    }
     const int arity = definition_ && word == "damp" ? 2 : arity_of(word);
     if (arity < 0) {
       const bool called = peek() == '(' || word == trim(text_);
@@ -192,15 +189,13 @@ class Parser {
   }
 
   int apply(const std::string& word, int a, int b) {
-    if (const auto* definition = find_named(kDefinitions, word)) {
+    if (const auto* definition = find_named(kDefinitions, word))
       return Parser(builder_, definition->body, {{"x", a}, {"y", b}}, true).parse();
-    }
     if (const auto* primitive = find_named(kPrimitives, word)) return builder_.node({primitive->kind, a, b});
     if (word == "damp") return builder_.node({Kind::damp, a, b});
     if (word == "pow") return builder_.power(a, b);
-    if (const auto* function = find_named(real_functions2(), word)) {
+    if (const auto* function = find_named(real_functions2(), word))
       return builder_.node({Kind::call2, a, b, nullptr, function});
-    }
     return builder_.call(word, a);
   }
 
@@ -220,15 +215,13 @@ Expression parse_expression(std::string_view text, const std::vector<std::string
   ExpressionBuilder builder;
   std::vector<Variable> variables;
   variables.reserve(inputs.size());
-  for (const std::string& name : inputs) {
+  for (const std::string& name : inputs)
     variables.push_back({name, builder.node({Kind::input, static_cast<int>(variables.size())})});
-  }
   // A bare name such as "sinh" means that function applied to the inputs.
   std::string source(text);
   const int arity = find_named(variables, expression.text) != nullptr ? -1 : arity_of(expression.text);
-  if (arity > 0 && arity <= static_cast<int>(inputs.size())) {
+  if (arity > 0 && arity <= static_cast<int>(inputs.size()))
     source = fmt::format("{}({})", expression.text, join({inputs.begin(), inputs.begin() + arity}, ", "));
-  }
   expression.nodes = builder.finish(Parser(builder, source, variables, false).parse());
   for (const Expression::Node& node : expression.nodes) {
     if (node.kind == Kind::input) expression.arity = std::max(expression.arity, node.a + 1);

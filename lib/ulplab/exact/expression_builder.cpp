@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 #include "ulplab/number/big_float.h"
 
 namespace ulplab::exact {
@@ -61,9 +60,8 @@ std::optional<int> ExpressionBuilder::quotient_of_exponentials(int a, int b) {
   for (const auto& [first, second] : {std::pair{bottom.a, bottom.b}, std::pair{bottom.b, bottom.a}}) {
     const auto u = argument_of("exp", first);
     if (!u) continue;
-    if (opposite_exponentials(first, second) && a == add(first, negate(second))) {
+    if (opposite_exponentials(first, second) && a == add(first, negate(second)))
       return nan_if_infinite(call("tanh", *u), node({Kind::abs, *u}));
-    }
     if (exact_value(second) != 1) continue;
     const int positive_part = node({Kind::max, *u, zero});
     if (a == first)
@@ -88,36 +86,32 @@ std::optional<int> ExpressionBuilder::one_plus(int index) {
     const int sine = call("sin", divide(*u, literal("2")));
     return multiply(literal("2"), multiply(sine, sine));
   }
-  if (const auto u = argument_of("exp", term); u && minus) {
+  if (const auto u = argument_of("exp", term); u && minus)
     return node({Kind::add, literal("0"), negate(call("expm1", *u))});
-  }
   return std::nullopt;
 }
 
 // Rewrites u * 0.1 as u * 1 / 10. The constant then has no rounding error that could hide an exact tie.
 int ExpressionBuilder::multiply(int a, int b) {
   for (const auto& [constant, other] : {std::pair{a, b}, std::pair{b, a}}) {
-    if (const auto fraction = decimal_fraction(constant)) {
+    if (const auto fraction = decimal_fraction(constant))
       return node({Kind::divide, node({Kind::multiply, other, fraction->first}), fraction->second});
-    }
   }
   return node({Kind::multiply, a, b});
 }
 
 int ExpressionBuilder::divide(int a, int b) {
   if (const auto quotient = quotient_of_exponentials(a, b)) return *quotient;
-  if (const auto fraction = decimal_fraction(b)) {
+  if (const auto fraction = decimal_fraction(b))
     return node({Kind::divide, node({Kind::multiply, a, fraction->second}), fraction->first});
-  }
   return node({Kind::divide, a, b});
 }
 
 int ExpressionBuilder::power(int a, int b) {
   constexpr int kLargestUnrolledPower = 16;
   const double exponent = exact_value(b).value_or(0);
-  if (exponent == 0 || exponent != std::floor(exponent) || std::abs(exponent) > kLargestUnrolledPower) {
+  if (exponent == 0 || exponent != std::floor(exponent) || std::abs(exponent) > kLargestUnrolledPower)
     return node({Kind::call2, a, b, nullptr, find_named(real_functions2(), "pow")});
-  }
   int result = a;
   for (int i = 1; i < std::abs(exponent); ++i) result = multiply(result, a);
   return exponent > 0 ? result : divide(literal("1"), result);

@@ -1,6 +1,5 @@
 #include "ulplab/exact/functions.h"
 
-#include <array>
 #include <cmath>
 #include <numbers>
 

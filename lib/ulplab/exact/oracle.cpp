@@ -3,7 +3,6 @@
 #include <optional>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 #include "ulplab/exact/interval_arithmetic.h"
 #include "ulplab/number/rounding.h"
 

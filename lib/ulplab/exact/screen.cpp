@@ -122,7 +122,9 @@ TaylorModel Screen::model_of(size_t index) const {
       if (node.function2->mpfr == mpfr_pow) return exp(b * find_named(real_functions(), "log")->model(a));
       if (node.function2->mpfr == mpfr_hypot) return sqrt(a * a + b * b);
       break;
-    default: break;
+    case Kind::input:
+    case Kind::literal:
+    case Kind::pi: break;
   }
   return TaylorModel::unknown();
 }

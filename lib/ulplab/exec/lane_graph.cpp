@@ -1,6 +1,5 @@
 #include "ulplab/exec/lane_graph.h"
 
-#include <algorithm>
 #include <cmath>
 
 #include "ulplab/base/lists.h"
@@ -172,9 +171,8 @@ class Translator {
 
   Forms selection(const lower::Step& step) {
     const auto [mask, a, b] = step.operands;
-    if (is_float(step.type) && packs_exactly(a) && packs_exactly(b)) {
+    if (is_float(step.type) && packs_exactly(a) && packs_exactly(b))
       return {.held = micro_op(Code::select, pattern(mask), held(a), held(b))};
-    }
     return {micro_op(Code::select, pattern(mask), pattern(a), pattern(b))};
   }
 
@@ -248,9 +246,8 @@ class Translator {
       const int product = finish(step, narrow(micro_op(Code::mul, a, b), step.type));
       return narrow(micro_op(step.negate_product ? Code::sub_from : Code::add, product, c), step.type);
     }
-    if (step.type == Type::fp32 && host_.fused_multiply_add) {
+    if (step.type == Type::fp32 && host_.fused_multiply_add)
       return micro_op(step.negate_product ? Code::neg_mad : Code::mad, a, b, c);
-    }
     return block_op(BlockOp::Kind::through_double, step, {a, b, c});
   }
 

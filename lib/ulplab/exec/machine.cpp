@@ -1,7 +1,5 @@
 #include "ulplab/exec/machine.h"
 
-#include <algorithm>
-
 #include "ulplab/base/simd.h"
 #include "ulplab/number/float_environment.h"
 

@@ -1,9 +1,5 @@
 #include "ulplab/exec/machine_code.h"
 
-#include <algorithm>
-#include <map>
-#include <utility>
-
 #include "ulplab/exec/lane_graph.h"
 
 namespace ulplab::exec {

@@ -1,6 +1,5 @@
 #include "ulplab/experiment/answer.h"
 
-#include <algorithm>
 #include <cctype>
 
 #include "ulplab/base/lists.h"

@@ -1,11 +1,8 @@
 #include "ulplab/experiment/condition.h"
 
-#include <algorithm>
 #include <charconv>
-#include <cmath>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 #include "ulplab/request/options.h"
 
 namespace ulplab::experiment {

@@ -4,7 +4,6 @@
 
 #include "ulplab/base/error.h"
 #include "ulplab/base/file.h"
-#include "ulplab/base/text.h"
 #include "ulplab/experiment/experiment.h"
 #include "ulplab/kernels/registry.h"
 #include "ulplab/request/keys.h"

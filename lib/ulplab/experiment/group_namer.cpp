@@ -2,9 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <bit>
-#include <set>
-
 namespace ulplab::experiment {
 namespace {
 

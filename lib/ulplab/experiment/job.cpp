@@ -1,10 +1,8 @@
 #include "ulplab/experiment/job.h"
 
-#include <algorithm>
 #include <fstream>
 
 #include "ulplab/base/output_file.h"
-#include "ulplab/experiment/code_id.h"
 #include "ulplab/host/cache.h"
 #include "ulplab/report/choose_report.h"
 #include "ulplab/report/json.h"

@@ -4,6 +4,7 @@
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "ulplab/request/dumps.h"
 #include "ulplab/search/choose.h"
@@ -23,6 +24,9 @@ struct Job {
   int threads = 0;                                   // unless the command line gives them
   std::string key{};                                 // key_of() the rest
 };
+
+// A digest of the library's sources and of the compiler. The build writes its definition.
+std::string_view code_id();
 
 // A hash of everything that the job's results depend on, ulplab's own code included. It leaves out the bytes
 // of a dump or of a shared library, whose results are never cached.

@@ -1,6 +1,5 @@
 #include "ulplab/experiment/pages.h"
 
-#include "ulplab/experiment/section.h"
 #include "ulplab/experiment/words.h"
 #include "ulplab/report/json.h"
 #include "ulplab/report/result_row.h"

@@ -25,4 +25,8 @@ std::string report_json(const nlohmann::ordered_json& report);
 // What `report` prints, from an array of reports.
 std::string report_summary(const nlohmann::ordered_json& reports, const report::Style& style);
 
+// Adds the tables and plots of one question of a report's JSON. The names of its plots' files start with
+// `id`.
+void add_section(render::Document& document, const nlohmann::ordered_json& question, const std::string& id);
+
 }  // namespace ulplab::experiment

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 #include "ulplab/experiment/experiment.h"
 #include "ulplab/kernels/registry.h"
 #include "ulplab/lower/lower.h"

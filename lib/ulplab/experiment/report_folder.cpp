@@ -1,12 +1,9 @@
 #include "ulplab/experiment/report_folder.h"
 
-#include <algorithm>
 #include <fstream>
 #include <list>
-#include <map>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 #include "ulplab/experiment/pages.h"
 #include "ulplab/report/json.h"
 

@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/lists.h"
 #include "ulplab/base/version.h"
 #include "ulplab/experiment/answer.h"
 #include "ulplab/experiment/words.h"

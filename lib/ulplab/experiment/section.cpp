@@ -1,4 +1,4 @@
-#include "ulplab/experiment/section.h"
+#include "ulplab/experiment/pages.h"
 
 #include "ulplab/base/lists.h"
 #include "ulplab/experiment/condition.h"

@@ -1,6 +1,5 @@
 #include "ulplab/explain/exact_machine.h"
 
-#include <algorithm>
 #include <cmath>
 
 namespace ulplab::explain {

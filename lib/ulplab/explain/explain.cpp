@@ -1,9 +1,5 @@
 #include "ulplab/explain/explain.h"
 
-#include <algorithm>
-#include <cmath>
-#include <limits>
-
 #include "ulplab/explain/loss.h"
 #include "ulplab/number/float_environment.h"
 

@@ -1,8 +1,5 @@
 #include "ulplab/explain/growth.h"
 
-#include <algorithm>
-#include <cmath>
-
 namespace ulplab::explain {
 namespace {
 

@@ -1,8 +1,5 @@
 #include "ulplab/explain/loss.h"
 
-#include <algorithm>
-#include <cmath>
-
 #include "ulplab/explain/growth.h"
 #include "ulplab/explain/wraps.h"
 

@@ -1,8 +1,5 @@
 #include "ulplab/explain/runs.h"
 
-#include <cmath>
-#include <limits>
-
 namespace ulplab::explain {
 
 Runs::Runs(const lower::Lowered& program, const exact::Expression& function, score::Input input)

@@ -1,6 +1,5 @@
 #include "ulplab/explain/wraps.h"
 
-#include <algorithm>
 #include <cmath>
 
 namespace ulplab::explain {

@@ -1,13 +1,10 @@
 #include "ulplab/fit/curve.h"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/option_names.h"
 #include "ulplab/base/stop.h"
-#include "ulplab/base/text.h"
 #include "ulplab/fit/cells.h"
 
 namespace ulplab::fit {

@@ -3,7 +3,6 @@
 #include <Eigen/LU>
 #include <algorithm>
 #include <boost/multiprecision/eigen.hpp>
-#include <cmath>
 
 namespace ulplab::fit {
 

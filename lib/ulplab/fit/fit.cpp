@@ -5,8 +5,6 @@
 #include <numeric>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/option_names.h"
-#include "ulplab/base/text.h"
 #include "ulplab/fit/minimax.h"
 #include "ulplab/fit/rounded.h"
 #include "ulplab/fit/singularities.h"

@@ -1,7 +1,6 @@
 #include "ulplab/fit/minimax.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "ulplab/base/stop.h"
 

@@ -5,7 +5,6 @@
 #include <tuple>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 #include "ulplab/fit/exchange.h"
 #include "ulplab/fit/memo.h"
 #include "ulplab/fit/sampler.h"

@@ -5,7 +5,6 @@
 #include "ulplab/fit/rounded.h"
 
 #include <algorithm>
-#include <cmath>
 #include <set>
 
 #include "ulplab/base/stop.h"

@@ -6,8 +6,6 @@
 #include <algorithm>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/option_names.h"
-#include "ulplab/base/text.h"
 
 namespace ulplab::fit {
 namespace {

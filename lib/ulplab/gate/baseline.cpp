@@ -1,9 +1,5 @@
 #include "ulplab/gate/baseline.h"
 
-#include <algorithm>
-#include <functional>
-#include <utility>
-
 #include "ulplab/base/text.h"
 #include "ulplab/target/fingerprint.h"
 
@@ -133,8 +129,7 @@ Record record_of(const Checked& checked) {
 }
 
 std::vector<Change> compare_with_baseline(std::span<Checked> all, const std::vector<Record>& baseline) {
-  std::vector<Record> now(all.size());
-  std::ranges::transform(all, now.begin(), record_of);
+  const std::vector<Record> now = mapped(all, record_of);
   const std::vector<std::optional<size_t>> partner = pair_up(now, baseline);
   std::vector<Change> changes;
   for (size_t i = 0; i < all.size(); ++i) {

@@ -3,7 +3,6 @@
 
 #include "ulplab/base/error.h"
 #include "ulplab/base/file.h"
-#include "ulplab/base/text.h"
 #include "ulplab/base/toml_file.h"
 #include "ulplab/gate/baseline.h"
 
@@ -83,9 +82,7 @@ std::vector<Record> read_baseline(const std::filesystem::path& path) {
                                 "with --update-baseline",
                                 results->size()));
   }
-  std::vector<Record> records;
-  for (const toml::node& node : *results) records.push_back(read_record(as_table(node, "result")));
-  return records;
+  return mapped(*results, [](const toml::node& node) { return read_record(as_table(node, "result")); });
 }
 
 // The faults come last and are required, so a file that is cut short does not read as whole.

@@ -1,9 +1,6 @@
 #include "ulplab/gate/check.h"
 
-#include <algorithm>
-
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 #include "ulplab/meter/measure.h"
 
 namespace ulplab::gate {
@@ -28,9 +25,8 @@ Checked sweep_for(const Check& check, bool digest, const score::Execution& execu
 // Prints the error with as many digits as it takes to differ from the limit.
 std::string over_text(double error, double limit) {
   for (int digits = 5; digits <= 17; ++digits) {
-    if (fmt::format("{:.{}g}", error, digits) != fmt::format("{:.{}g}", limit, digits) && error > limit) {
+    if (fmt::format("{:.{}g}", error, digits) != fmt::format("{:.{}g}", limit, digits) && error > limit)
       return fmt::format("{:.{}g} is over the limit of {}", error, digits, limit);
-    }
   }
   return fmt::format("is just over the limit of {}", limit);
 }

@@ -1,10 +1,7 @@
 #include "ulplab/gate/check_file.h"
 
-#include <algorithm>
-
 #include "ulplab/base/error.h"
 #include "ulplab/base/file.h"
-#include "ulplab/base/text.h"
 #include "ulplab/meter/measure.h"
 #include "ulplab/request/keys.h"
 #include "ulplab/request/prepare.h"
@@ -96,9 +93,8 @@ CheckFile read_check_file(const fs::path& path, const WarningSink& warn) {
   const toml::node* entries = top.get("check");
   if (entries != nullptr && !entries->is_array())
     fail_at(*entries, "each entry starts with [[check]], in double brackets");
-  if (entries == nullptr || entries->as_array()->empty()) {
+  if (entries == nullptr || entries->as_array()->empty())
     fail("{} checks nothing; add an entry that starts with [[check]]", in_quotes(path.string()));
-  }
   CheckFile file{path};
   for (const toml::node& entry : *entries->as_array())
     read_entry(request::Keys(as_table(entry, "check"), request::kCheckFile, {"name"}), warn, file);

@@ -11,7 +11,6 @@
 #include <sstream>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 #include "ulplab/host/cache.h"
 #include "ulplab/host/source_file.h"
 

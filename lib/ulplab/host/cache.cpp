@@ -8,7 +8,6 @@
 #include <cstdlib>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 
 namespace ulplab::host {
 namespace {

@@ -15,7 +15,6 @@
 #include <system_error>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 #include "ulplab/host/source_file.h"
 
 namespace ulplab::host {

@@ -3,7 +3,6 @@
 #include <sys/mman.h>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 
 namespace ulplab::host {
 

@@ -21,9 +21,8 @@ Value apply(Operation operation, std::initializer_list<Operand> operands) {
 Bits encode(Type type, double number) {
   if (is_float(type)) return round_to(format_of(type), number);
   const double span = power_of_two(width_of(type));
-  if (number != std::floor(number) || number < -span / 2 || number >= span) {
+  if (number != std::floor(number) || number < -span / 2 || number >= span)
     fail("{} is not an {} value", number, name_of(type));
-  }
   return static_cast<Bits>(number < 0 ? number + span : number);
 }
 
@@ -87,9 +86,8 @@ Value constant_like(Value like, double number) { return constant(*like.program, 
 
 Value append(Operation operation, std::span<const Operand> operands) {
   const bool selects = info(operation.op).meaning.rule == TypeRule::selection;
-  if (selects && (operands[0].value.program == nullptr || operands[0].value.type() != Type::mask)) {
+  if (selects && (operands[0].value.program == nullptr || operands[0].value.type() != Type::mask))
     fail("the first argument of select is a comparison");
-  }
   const std::span<const Operand> data = operands.subspan(selects ? 1 : 0);
   const auto typed = std::ranges::find_if(data, [](const Operand& o) { return o.value.program != nullptr; });
   if (typed == data.end())

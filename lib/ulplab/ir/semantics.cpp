@@ -13,9 +13,8 @@ Bits flushed(const Semantics& s, Type type, Bits x) {
 // Saturates and flushes a rounded result.
 Bits finish(const Semantics& s, Bits x) {
   const Format format = format_of(s.type);
-  if (s.saturate && format.width <= 16 && !format.is_finite(x)) {
+  if (s.saturate && format.width <= 16 && !format.is_finite(x))
     return format.is_nan(x) ? 0 : format.sign(x) | format.max_finite();
-  }
   return flushed(s, s.type, x);
 }
 

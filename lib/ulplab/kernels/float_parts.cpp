@@ -19,9 +19,8 @@ Value convert(const target::Target& target, Value x, Type type) {
   const Type from = x.type();
   if (target.converts(from, type)) return cast(x, type);
   for (const Type middle : {Type::fp32, Type::i32}) {
-    if (middle != from && middle != type && target.converts(from, middle) && target.converts(middle, type)) {
+    if (middle != from && middle != type && target.converts(from, middle) && target.converts(middle, type))
       return cast(cast(x, middle), type);
-    }
   }
   return cast(x, type);
 }

@@ -4,7 +4,6 @@
 #include <set>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 #include "ulplab/kernels/registry.h"
 #include "ulplab/kernels/setting.h"
 #include "ulplab/number/float_environment.h"
@@ -38,9 +37,8 @@ std::vector<std::string> alternatives(const Parameter& parameter, std::string_vi
     const int first = std::stoi(parameter.normalise(ends[0]));
     const int last = std::stoi(parameter.normalise(ends[1]));
     if (first > last) fail("{}={} is reversed; write {}..{}", parameter.name, piece, last, first);
-    for (int value = first; value <= last && values.size() <= kMostVariants; ++value) {
+    for (int value = first; value <= last && values.size() <= kMostVariants; ++value)
       values.push_back(std::to_string(value));
-    }
   }
   return values;
 }
@@ -58,9 +56,8 @@ Parameters with_vendor_compute(const Recipe& recipe, Parameters given, const tar
 
 std::string Kernel::name() const {
   std::string text = source;
-  for (size_t i = 0; i < parameters.size(); ++i) {
+  for (size_t i = 0; i < parameters.size(); ++i)
     text += fmt::format("{}{}={}", i == 0 ? ':' : ',', parameters[i].first, parameters[i].second);
-  }
   return text;
 }
 
@@ -84,9 +81,8 @@ KernelString parse_kernel_string(std::string_view text) {
            in_quotes(piece), in_quotes(text));
     }
     const std::string name(trim(piece.substr(0, equals)));
-    if (std::ranges::any_of(kernel.parameters, [&](const auto& given) { return given.first == name; })) {
+    if (std::ranges::any_of(kernel.parameters, [&](const auto& given) { return given.first == name; }))
       fail("{} is given twice in {}", in_quotes(name), in_quotes(text));
-    }
     kernel.parameters.emplace_back(name, piece.substr(equals + 1));
   }
   return kernel;
@@ -96,13 +92,11 @@ std::vector<Parameters> combinations(const KernelString& kernel, const std::vect
   std::vector<Parameters> all(1);
   for (const auto& [name, text] : kernel.parameters) {
     const Parameter* parameter = find_named(known, name);
-    if (parameter == nullptr) {
+    if (parameter == nullptr)
       throw Error(unknown_name(fmt::format("{} parameter", printable(kernel.source)), name, names_of(known)));
-    }
     const std::vector<std::string> values = alternatives(*parameter, text);
-    if (all.size() * values.size() > kMostVariants) {
+    if (all.size() * values.size() > kMostVariants)
       fail("the alternatives of {} make more than {} kernels", in_quotes(kernel.source), kMostVariants);
-    }
     std::vector<Parameters> longer;
     for (const Parameters& partial : all) {
       for (const std::string& value : values) longer.emplace_back(partial)[name] = value;

@@ -1,6 +1,5 @@
 #include "ulplab/kernels/logarithm.h"
 
-#include <limits>
 #include <numbers>
 
 #include "ulplab/kernels/float_parts.h"

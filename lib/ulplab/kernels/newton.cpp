@@ -1,7 +1,6 @@
 #include "ulplab/kernels/newton.h"
 
 #include <cmath>
-#include <limits>
 
 #include "ulplab/ir/seed_table.h"
 #include "ulplab/kernels/float_parts.h"

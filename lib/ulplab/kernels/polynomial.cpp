@@ -12,9 +12,8 @@ ir::Operand polynomial(Setting& setting, Value x, std::span<const double> c) {
   // Estrin: pair the terms, square x, and repeat.
   for (; terms.size() > 1; x = x * x) {
     std::vector<ir::Operand> pairs;
-    for (size_t k = 0; k < terms.size(); k += 2) {
+    for (size_t k = 0; k < terms.size(); k += 2)
       pairs.push_back(k + 1 < terms.size() ? mad(terms[k + 1], x, terms[k]) : terms[k]);
-    }
     terms = pairs;
   }
   return terms[0];

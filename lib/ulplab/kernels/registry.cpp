@@ -3,7 +3,6 @@
 #include <cctype>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 #include "ulplab/fit/remez.h"
 
 namespace ulplab::kernels {
@@ -57,9 +56,8 @@ std::string Parameter::normalise(std::string_view value) const {
     case Kind::domain: return text;
     case Kind::integer: {
       const auto number = parse_integer(text);
-      if (!number || *number < least || *number > most) {
+      if (!number || *number < least || *number > most)
         fail("{} takes a whole number from {} to {}, not {}", name, least, most, in_quotes(value));
-      }
       return std::to_string(*number);
     }
     case Kind::seed:

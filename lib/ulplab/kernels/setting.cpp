@@ -4,8 +4,6 @@
 #include <cmath>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/option_names.h"
-#include "ulplab/base/text.h"
 #include "ulplab/number/value_text.h"
 
 namespace ulplab::kernels {

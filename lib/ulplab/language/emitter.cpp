@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 #include "ulplab/ir/semantics.h"
 #include "ulplab/kernels/float_parts.h"
 #include "ulplab/kernels/registry.h"

@@ -1,11 +1,9 @@
 #include "ulplab/language/kernel_file.h"
 
 #include <algorithm>
-#include <limits>
 #include <set>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 #include "ulplab/kernels/registry.h"
 #include "ulplab/kernels/setting.h"
 #include "ulplab/language/emitter.h"

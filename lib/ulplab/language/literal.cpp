@@ -1,10 +1,8 @@
 #include "ulplab/language/literal.h"
 
-#include <array>
 #include <cmath>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 #include "ulplab/number/big_float.h"
 
 namespace ulplab::language {

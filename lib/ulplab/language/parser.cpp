@@ -3,7 +3,6 @@
 #include <set>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 #include "ulplab/kernels/registry.h"
 #include "ulplab/language/literal.h"
 #include "ulplab/language/syntax.h"

@@ -3,11 +3,9 @@
 #include <algorithm>
 #include <cctype>
 #include <cmath>
-#include <map>
 #include <set>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 #include "ulplab/ir/semantics.h"
 #include "ulplab/language/kernel_file.h"
 #include "ulplab/language/naming.h"

@@ -1,7 +1,6 @@
 #include "ulplab/language/source.h"
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 
 namespace ulplab::language {
 

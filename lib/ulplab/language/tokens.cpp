@@ -6,7 +6,6 @@
 #include <cctype>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 
 namespace ulplab::language {
 namespace {

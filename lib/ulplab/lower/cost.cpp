@@ -1,11 +1,9 @@
 #include "ulplab/lower/cost.h"
 
-#include <algorithm>
 #include <cmath>
 #include <set>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/option_names.h"
 
 namespace ulplab::lower {
 namespace {

@@ -32,9 +32,8 @@ std::optional<ir::Value> expansion(const ir::Instruction& instruction, std::span
   const Type type = instruction.type;
   if (op == Op::mad && !target.fuses(type)) return v[0] * v[1] + v[2];
   const target::InstructionSpec* spec = target.find(info(op).instruction, type);
-  if (spec == nullptr && op == Op::abs && target.instructions.contains("And")) {
+  if (spec == nullptr && op == Op::abs && target.instructions.contains("And"))
     return from_bits(bits(v[0]) & (format_of(type).sign_bit() - 1), type);
-  }
   if (spec == nullptr || !spec->expand.value || instruction.table) return std::nullopt;
   const double steps = spec->steps.value.at(static_cast<size_t>(type));
   if (op == Op::rec) return 1 / v[0];

@@ -1,6 +1,5 @@
 #include "ulplab/lower/lower.h"
 
-#include <algorithm>
 #include <set>
 
 #include "ulplab/lower/passes.h"

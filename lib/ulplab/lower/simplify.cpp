@@ -77,9 +77,8 @@ class Simplifier {
     const ir::Instruction product = out_.instructions[a.value];
     if (!a.negated && product.op == Op::mul) {
       for (const size_t i : {0, 1}) {
-        if (is_constant(product.operands.at(i))) {
+        if (is_constant(product.operands.at(i)))
           return {emit(Op::mul, type, product.operands.at(1 - i), negated_constant(product.operands.at(i)))};
-        }
       }
     }
     return {a.value, !a.negated};

@@ -1,7 +1,6 @@
 #include "ulplab/meter/candidate.h"
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 #include "ulplab/exec/machine.h"
 #include "ulplab/language/printer.h"
 

@@ -1,9 +1,6 @@
 #include "ulplab/meter/compare.h"
 
-#include <algorithm>
-
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 #include "ulplab/meter/dump_stream.h"
 #include "ulplab/meter/measure.h"
 #include "ulplab/meter/rows.h"

@@ -1,9 +1,6 @@
 #include "ulplab/meter/dump_subject.h"
 
-#include <map>
-
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 #include "ulplab/dump/dump_set.h"
 #include "ulplab/number/value_text.h"
 

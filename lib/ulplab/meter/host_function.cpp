@@ -3,12 +3,7 @@
 #include <dlfcn.h>
 #include <elf.h>
 
-#include <filesystem>
-#include <memory>
-
 #include "ulplab/base/error.h"
-#include "ulplab/base/option_names.h"
-#include "ulplab/base/text.h"
 
 namespace ulplab::meter {
 namespace {

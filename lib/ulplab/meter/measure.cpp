@@ -1,10 +1,6 @@
 #include "ulplab/meter/measure.h"
 
-#include <algorithm>
-
 #include "ulplab/base/error.h"
-#include "ulplab/base/option_names.h"
-#include "ulplab/base/text.h"
 #include "ulplab/meter/rows.h"
 #include "ulplab/number/float_environment.h"
 #include "ulplab/number/value_text.h"

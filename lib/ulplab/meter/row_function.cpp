@@ -1,7 +1,5 @@
 #include "ulplab/meter/row_function.h"
 
-#include <array>
-
 #include "ulplab/base/text.h"
 
 namespace ulplab::meter {

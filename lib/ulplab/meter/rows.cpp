@@ -1,12 +1,7 @@
 #include "ulplab/meter/rows.h"
 
-#include <algorithm>
-#include <cmath>
-
 #include "ulplab/base/error.h"
 #include "ulplab/base/mix.h"
-#include "ulplab/base/option_names.h"
-#include "ulplab/base/text.h"
 #include "ulplab/number/big_float.h"
 #include "ulplab/number/value_text.h"
 #include "ulplab/score/digest.h"

@@ -1,10 +1,8 @@
 #include "ulplab/meter/write_dumps.h"
 
 #include <deque>
-#include <utility>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 #include "ulplab/dump/dump_writer.h"
 #include "ulplab/meter/dump_stream.h"
 #include "ulplab/meter/measure.h"
@@ -56,7 +54,7 @@ score::InputSet inputs_for_device(Type dtype, int arity, const std::optional<std
     fail("function {} has {}", in_quotes(expression.text),
          arity == 1 ? "two inputs, so give two output files" : "one input, so give one output file");
   }
-  if (!coverage.sample && !coverage.exhaustive && (dtype == Type::fp32 || arity == 2))
+  if (!coverage.sample && !coverage.exhaustive && (width_of(dtype) > 16 || arity == 2))
     coverage.sample = kDeviceSample;
   return inputs_for(dtype, axes_for({{"the set of inputs", {}, {}, {}}, {dtype, nullptr}, arity}, coverage),
                     expression, coverage);

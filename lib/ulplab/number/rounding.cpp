@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 
 namespace ulplab::inline number {
 namespace {
@@ -55,9 +54,8 @@ Bits round_to(Format format, double value, Rounding mode) {
   const Bits sign = std::signbit(value) ? format.sign_bit() : 0;
   if (std::isinf(value)) return sign | format.infinity();
   const int binade = std::max(exponent_of(value), format.emin());
-  if (binade > format.emax) {
+  if (binade > format.emax)
     return sign | (overflows_to_infinity(mode, sign != 0) ? format.infinity() : format.max_finite());
-  }
   // The hidden bit, and a carry out of the significand, add to the exponent field.
   const auto significand = static_cast<Bits>(count_quanta(value, format.ulp_exponent(binade), mode));
   const Bits field = static_cast<Bits>(binade - format.emin()) << format.fraction_bits();

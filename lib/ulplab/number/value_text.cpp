@@ -5,8 +5,6 @@
 #include <optional>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/option_names.h"
-#include "ulplab/base/text.h"
 #include "ulplab/number/big_float.h"
 #include "ulplab/number/rounding.h"
 
@@ -22,12 +20,10 @@ std::optional<Bits> parse_raw_bits(Format format, std::string_view text) {
   uint64_t bits = 0;
   const char* end = digits.data() + digits.size();
   const auto [stop, error] = std::from_chars(digits.data(), end, bits, 16);
-  if (!hex || error == std::errc::invalid_argument || stop != end) {
+  if (!hex || error == std::errc::invalid_argument || stop != end)
     fail("{} is not a bit pattern; write it in hex, as in bits:0x3c00", in_quotes(text));
-  }
-  if (error != std::errc() || bits >> format.width != 0) {
+  if (error != std::errc() || bits >> format.width != 0)
     fail("{} does not fit in {} bits; check {}", in_quotes(text), format.width, option_text("dtype"));
-  }
   return static_cast<Bits>(bits);
 }
 

@@ -4,7 +4,6 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 
 namespace ulplab::render {
 namespace {

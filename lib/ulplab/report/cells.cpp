@@ -1,8 +1,5 @@
 #include "ulplab/report/cells.h"
 
-#include <cmath>
-#include <set>
-
 #include "ulplab/number/value_text.h"
 
 namespace ulplab::report {

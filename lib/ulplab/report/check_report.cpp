@@ -1,10 +1,8 @@
 #include "ulplab/report/check_report.h"
 
-#include <algorithm>
 #include <numeric>
 
 #include "ulplab/gate/reproduce.h"
-#include "ulplab/report/reports.h"
 
 namespace ulplab::report {
 namespace {
@@ -73,9 +71,8 @@ Table change_table(std::span<const gate::Change> changes) {
     both([](const gate::Record& r) { return ulp_text(r.errors[score::kUlp]); });
     both(fault_total);
     both([](const gate::Record& r) { return r.cycles ? std::to_string(*r.cycles) : "-"; });
-    for (const bool changed : {change.bits_changed, change.target_changed}) {
+    for (const bool changed : {change.bits_changed, change.target_changed})
       row.emplace_back(!change.before || !change.after ? "-" : changed ? "changed" : "same");
-    }
     table.rows.push_back(row);
   }
   const auto count = [&](bool gate::Change::*what) { return std::ranges::count(changes, true, what); };

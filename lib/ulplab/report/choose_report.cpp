@@ -1,7 +1,5 @@
 #include "ulplab/report/choose_report.h"
 
-#include <algorithm>
-
 #include "ulplab/base/option_names.h"
 #include "ulplab/number/value_text.h"
 #include "ulplab/request/options.h"

@@ -1,8 +1,5 @@
 #include "ulplab/report/explain_report.h"
 
-#include <cmath>
-#include <map>
-
 #include "ulplab/lower/listing.h"
 #include "ulplab/number/value_text.h"
 #include "ulplab/report/loss_text.h"
@@ -195,9 +192,7 @@ class View {
       return std::isnan(ulps) ? "no value in ULP" : signed_text(ulps) + " ULP";
     };
     Table table = render::card("", "figure", "value");
-    if (explained_.pick != Pick::given) {
-      table.rows.push_back({"input", explained_.pick_text(inputs())});
-    }
+    if (explained_.pick != Pick::given) table.rows.push_back({"input", explained_.pick_text(inputs())});
     table.rows.push_back({"got", value_and_bits(dtype, got)});
     table.rows.push_back({"want", value_and_bits(dtype, verdict.want)});
     if (verdict.fault != score::Fault::none) table.rows.push_back({"fault", fault_name(verdict)});

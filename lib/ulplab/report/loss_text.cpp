@@ -1,7 +1,5 @@
 #include "ulplab/report/loss_text.h"
 
-#include <cmath>
-
 #include "ulplab/base/option_names.h"
 #include "ulplab/number/value_text.h"
 

@@ -1,11 +1,8 @@
 #include "ulplab/report/plots.h"
 
-#include <algorithm>
-#include <cmath>
 #include <numeric>
 
 #include "ulplab/report/choose_report.h"
-#include "ulplab/report/profile_chart.h"
 
 namespace ulplab::report {
 namespace {

@@ -31,4 +31,10 @@ std::vector<render::Plot> measure_plots(std::span<const ResultRow> results);
 
 render::Plot choose_plot(std::span<const search::Choice> choices, const search::Constraints& constraints);
 
+// Max ULP against x. The rows have profiles of one dtype and range, and a name each.
+render::Chart profile_chart(std::string title, const Rows& rows, const std::vector<std::string>& names);
+
+// The same in a few lines of block characters, for those of the rows that have a profile.
+std::string terminal_profiles(const Rows& rows);
+
 }  // namespace ulplab::report

@@ -1,4 +1,4 @@
-#include "ulplab/report/profile_chart.h"
+#include "ulplab/report/plots.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,5 @@
 #include "ulplab/report/result_fields.h"
 
-#include <algorithm>
-#include <cmath>
 #include <numeric>
 
 #include "ulplab/number/value_text.h"

@@ -1,7 +1,5 @@
 #include "ulplab/report/result_row.h"
 
-#include <map>
-
 #include "ulplab/kernels/registry.h"
 #include "ulplab/search/choose.h"
 

@@ -1,10 +1,6 @@
 #include "ulplab/request/dumps.h"
 
-#include <algorithm>
-
 #include "ulplab/base/error.h"
-#include "ulplab/base/option_names.h"
-#include "ulplab/base/text.h"
 #include "ulplab/request/prepare.h"
 
 namespace ulplab::request {

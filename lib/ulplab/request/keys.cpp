@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 
 namespace ulplab::request {
 namespace {
@@ -14,9 +13,7 @@ std::string as_typed(const toml::node& node, std::string_view key) {
   if (const auto* number = node.as_floating_point()) return fmt::format("{:#}", number->get());
   if (const auto* truth = node.as_boolean()) return fmt::to_string(truth->get());
   if (!node.is_array()) return as_string(node, key);
-  std::vector<std::string> items;
-  for (const toml::node& item : *node.as_array()) items.push_back(as_typed(item, key));
-  return join(items, ",");
+  return join(mapped(*node.as_array(), [&](const toml::node& item) { return as_typed(item, key); }), ",");
 }
 
 // A string, a list of them, or a table of names and values.

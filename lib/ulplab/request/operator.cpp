@@ -1,12 +1,10 @@
-#include "ulplab/request/operator.h"
+#include "ulplab/request/prepare.h"
 
 #include <cmath>
 #include <utility>
 
 #include "ulplab/ascendc/subject.h"
 #include "ulplab/base/error.h"
-#include "ulplab/base/option_names.h"
-#include "ulplab/base/text.h"
 #include "ulplab/number/value_text.h"
 
 namespace ulplab::request {

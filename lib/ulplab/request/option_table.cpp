@@ -1,18 +1,15 @@
-#include "ulplab/request/option_table.h"
+#include "ulplab/request/options.h"
 
 #include <fmt/format.h>
 
 #include "ulplab/ascendc/core/finding.h"
 #include "ulplab/ascendc/core/plan.h"
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 #include "ulplab/fit/fit.h"
 #include "ulplab/score/execution.h"
 
 namespace ulplab::request {
 namespace {
-
-using Texts = std::vector<std::string>;
 
 // How a member of each type takes a value that has been checked, and gives it back.
 
@@ -33,7 +30,7 @@ void assign(std::vector<T>& member, const std::string& value) {
 }
 
 template <class T>
-Texts texts_of(const T& member) {
+Words texts_of(const T& member) {
   if constexpr (std::is_enum_v<T>) {
     return {std::string(name_of(member))};
   } else {
@@ -41,14 +38,12 @@ Texts texts_of(const T& member) {
   }
 }
 template <class T>
-Texts texts_of(const std::optional<T>& member) {
-  return member ? texts_of(*member) : Texts();
+Words texts_of(const std::optional<T>& member) {
+  return member ? texts_of(*member) : Words();
 }
 template <class T>
-Texts texts_of(const std::vector<T>& member) {
-  Texts texts;
-  for (const T& item : member) texts.push_back(texts_of(item)[0]);
-  return texts;
+Words texts_of(const std::vector<T>& member) {
+  return mapped(member, [](const T& item) { return texts_of(item)[0]; });
 }
 
 template <auto... path>
@@ -68,7 +63,7 @@ constexpr Option::Accessor kBudget = {
       request.coverage.budgets.push_back({metric, std::strtod(value.c_str(), nullptr)});
     },
     [](const Request& request) {
-      Texts texts;
+      Words texts;
       for (const score::Budget& budget : request.coverage.budgets) {
         if (budget.metric == metric) texts.push_back(fmt::to_string(budget.limit));
       }
@@ -83,18 +78,16 @@ constexpr Option::Accessor kTargets = {
                                    std::make_shared<target::Target>(target::load_target(value, folder)));
     },
     [](const Request& request) {
-      Texts texts;
-      for (const auto& target : request.targets) texts.push_back(target.first);
-      return texts;
+      return mapped(request.targets, [](const auto& target) { return target.first; });
     }};
 
 constexpr Option::Accessor kOracle = {
     [](const std::string& value, Request& request) { request.coverage.mpfr_only = value == "mpfr"; },
-    [](const Request& request) { return Texts{request.coverage.mpfr_only ? "mpfr" : "screen"}; }};
+    [](const Request& request) { return Words{request.coverage.mpfr_only ? "mpfr" : "screen"}; }};
 
 constexpr Option::Accessor kAllow = {
     [](const std::string& value, Request& request) {
-      Texts known = texts_of(std::vector(score::kFaults.begin(), score::kFaults.end()));
+      Words known = texts_of(std::vector(score::kFaults.begin(), score::kFaults.end()));
       known.insert(known.end(), ascendc::kMistakeNames.begin(), ascendc::kMistakeNames.end());
       if (!has_item(known, value)) throw Error(unknown_name("fault class", value, known));
       request.allow.push_back(value);
@@ -130,7 +123,7 @@ static constexpr auto kOptions = std::to_array<Option>({
     {"tiling_key", whole, kLaunch<&score::LaunchOptions::tiling_key>, results, kLaunching,
      "N", "An operator's tiling key", 0, INT64_MAX},
     {"row", whole, kLaunch<&score::LaunchOptions::row>, inputs, kLaunching,
-     "N", "The length of a row, for --function layernorm", 1, ascendc::kLongestLaunch},
+     "N", "The length of a row, for a function of rows such as layernorm", 1, ascendc::kLongestLaunch},
     {"eps", value, kLaunch<&score::LaunchOptions::eps>, results, kLaunching,
      "E", "What layernorm adds to the variance (default 1e-5)"},
     {"tiling", assignments, kLaunch<&score::LaunchOptions::tiling>, results, kLaunching,

@@ -1,12 +1,6 @@
 #include "ulplab/request/options.h"
 
-#include <algorithm>
-#include <cmath>
-
 #include "ulplab/base/error.h"
-#include "ulplab/base/option_names.h"
-#include "ulplab/base/text.h"
-#include "ulplab/request/option_table.h"
 
 namespace ulplab::request {
 namespace {

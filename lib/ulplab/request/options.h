@@ -69,6 +69,8 @@ struct Option {
   void store(const std::string& text, Request& request) const;
 };
 
+std::span<const Option> option_table();
+
 // The options of these uses, in the table's order.
 std::vector<Option> options_of(uint32_t uses);
 

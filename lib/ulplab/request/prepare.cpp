@@ -3,12 +3,9 @@
 #include "ulplab/ascendc/source/files.h"
 #include "ulplab/base/error.h"
 #include "ulplab/base/file.h"
-#include "ulplab/base/option_names.h"
-#include "ulplab/base/text.h"
 #include "ulplab/kernels/registry.h"
 #include "ulplab/language/kernel_file.h"
 #include "ulplab/meter/host_function.h"
-#include "ulplab/request/operator.h"
 
 namespace ulplab::request {
 namespace {

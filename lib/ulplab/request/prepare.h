@@ -14,6 +14,10 @@ meter::Candidate prepare_one(std::string_view kernel_string, const meter::Kernel
 std::vector<meter::Candidate> prepare_source(const std::string& text, const kernels::KernelString& kernel,
                                              const meter::KernelOptions& options);
 
+// An Ascend C operator, compiled and launched once. The candidate has the dtype, target and tile that it runs
+// with.
+meter::Candidate prepare_operator(std::string_view kernel_string, const meter::KernelOptions& given);
+
 // Whether the string names an Ascend C file or folder. A built-in's name never does.
 bool is_operator(std::string_view kernel_string, const std::filesystem::path& folder = {});
 

@@ -1,9 +1,6 @@
 #include "ulplab/request/request.h"
 
-#include <algorithm>
-
 #include "ulplab/base/error.h"
-#include "ulplab/base/option_names.h"
 #include "ulplab/request/options.h"
 #include "ulplab/request/prepare.h"
 

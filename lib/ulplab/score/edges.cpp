@@ -1,7 +1,6 @@
 #include "ulplab/score/edges.h"
 
 #include <algorithm>
-#include <array>
 
 #include "ulplab/base/lists.h"
 #include "ulplab/exact/oracle.h"

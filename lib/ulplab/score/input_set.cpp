@@ -1,12 +1,9 @@
 #include "ulplab/score/input_set.h"
 
 #include <algorithm>
-#include <limits>
 
 #include "ulplab/base/error.h"
 #include "ulplab/base/mix.h"
-#include "ulplab/base/option_names.h"
-#include "ulplab/base/text.h"
 #include "ulplab/score/blocks.h"
 
 namespace ulplab::score {
@@ -57,9 +54,8 @@ InputSet::InputSet(std::vector<Axis> axes, uint64_t sample, std::vector<Input> e
 }
 
 size_t InputSet::chunks() const {
-  if (!exhaustive_ || axes_.size() > 1) {
+  if (!exhaustive_ || axes_.size() > 1)
     return std::max<uint64_t>(1, ((exhaustive_ ? combinations_ : sample_) + kChunkInputs - 1) / kChunkInputs);
-  }
   size_t count = 0;
   for (const Axis::Run& run : axes_[0].runs) count += chunks_in(run);
   return count;

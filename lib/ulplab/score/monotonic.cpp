@@ -129,9 +129,8 @@ std::optional<Monotonicity> MonotonicWatcher::result() const {
   const auto& [positive, negative] = sides_;
   // The two sides meet at zero.
   std::optional<Reversal> across;
-  if (positive.first && negative.first && function_agrees(positive.first->x, negative.first->x)) {
+  if (positive.first && negative.first && function_agrees(positive.first->x, negative.first->x))
     across = reversal_between(*positive.first, *negative.first);
-  }
   for (const std::optional<Reversal>& reversal : {positive.reversal, across, negative.reversal}) {
     if (!reversal) continue;
     if (!function_agrees(reversal->input[0], reversal->input[1])) return std::nullopt;

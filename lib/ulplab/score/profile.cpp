@@ -1,7 +1,6 @@
 #include "ulplab/score/profile.h"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 
 #include "ulplab/number/rounding.h"

@@ -1,7 +1,6 @@
 #include "ulplab/score/scorer.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "ulplab/base/simd.h"
 #include "ulplab/number/rounding.h"
@@ -25,9 +24,8 @@ void count_buckets(size_t count, std::span<const size_t, kBucketEnds.size()> bey
                    Accuracy& total) {
   total.with_ulp += count;
   total.ulp_sum += ulp_sum;
-  for (size_t k = 0; k < total.distance.size(); ++k) {
+  for (size_t k = 0; k < total.distance.size(); ++k)
     total.distance.at(k) += (k == 0 ? count : beyond[k - 1]) - (k < beyond.size() ? beyond[k] : 0);
-  }
 }
 
 }  // namespace
@@ -172,9 +170,8 @@ void Scorer::score_by_lanes(Block& block, Accuracy& total) {
   bound_lanes(block);
   Scratch& scratch = *scratch_;
   const std::span<const Bits> got = got_.subspan(block.offset, block.count - block.count % kWidestVector);
-  for (size_t i = 0; i < got.size() && format_ != kFp32; ++i) {
+  for (size_t i = 0; i < got.size() && format_ != kFp32; ++i)
     scratch.values[i] = std::bit_cast<Bits>(static_cast<float>(format_.to_double(got[i])));
-  }
   const LaneTotals totals =
       score_lanes(format_, scratch.f, got, format_ == kFp32 ? got.data() : scratch.values.data(),
                   scoring_.ignore_subnormals, scratch.errors);
@@ -210,9 +207,8 @@ Errors Scorer::score_one(size_t index, I f, bool screened, Accuracy& total) {
     return kNoErrors;
   }
   total.count(*verdict);
-  for (size_t i = 0; i < kMetrics.size() && scoring_.mpfr_only; ++i) {
+  for (size_t i = 0; i < kMetrics.size() && scoring_.mpfr_only; ++i)
     total.peaks.at(i).consider({verdict->error.at(i), input, got, verdict->want});
-  }
   return verdict->bound;
 }
 

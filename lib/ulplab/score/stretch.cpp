@@ -1,7 +1,6 @@
 #include "ulplab/score/stretch.h"
 
 #include <algorithm>
-#include <cmath>
 
 namespace ulplab::score {
 namespace {

@@ -1,7 +1,6 @@
 #include "ulplab/score/verdict.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "ulplab/exact/oracle.h"
 #include "ulplab/number/rounding.h"

@@ -1,12 +1,8 @@
 #include "ulplab/search/choose.h"
 
-#include <algorithm>
-#include <set>
 #include <tuple>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/lists.h"
-#include "ulplab/base/option_names.h"
 #include "ulplab/number/float_environment.h"
 #include "ulplab/search/examiner.h"
 

@@ -1,8 +1,5 @@
 #include "ulplab/search/examiner.h"
 
-#include <algorithm>
-#include <map>
-
 #include "ulplab/base/stop.h"
 #include "ulplab/score/sweep.h"
 

@@ -3,9 +3,6 @@
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
-#include <algorithm>
-#include <set>
-
 #include "ulplab/base/stop.h"
 #include "ulplab/number/float_environment.h"
 

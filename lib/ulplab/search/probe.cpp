@@ -1,7 +1,5 @@
 #include "ulplab/search/probe.h"
 
-#include <algorithm>
-
 #include "ulplab/base/stop.h"
 #include "ulplab/exact/oracle.h"
 

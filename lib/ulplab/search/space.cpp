@@ -1,11 +1,7 @@
 #include "ulplab/search/space.h"
 
-#include <algorithm>
-#include <set>
-
 #include "ulplab/base/error.h"
 #include "ulplab/base/stop.h"
-#include "ulplab/base/text.h"
 #include "ulplab/kernels/registry.h"
 #include "ulplab/kernels/setting.h"
 #include "ulplab/number/value_text.h"
@@ -166,9 +162,8 @@ SearchSpace search_space(std::string_view kernel_string, const meter::KernelOpti
   const std::vector<Candidate> candidates = request::prepare(kernel_string, options);
   SearchSpace space{candidates.front(), {}};
   for (const Candidate& candidate : candidates) {
-    if (!candidate.cost()) {
+    if (!candidate.cost())
       fail("{} has no cycles to choose by; ulplab measure gives its accuracy", in_quotes(kernel.source));
-    }
     space.families.push_back({{}, [candidate](const std::vector<int>&) { return candidate; }});
   }
   return space;

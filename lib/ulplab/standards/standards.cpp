@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 #include "ulplab/exact/double_numbers.h"
 #include "ulplab/number/float_environment.h"
 #include "ulplab/standards/tally.h"

@@ -1,7 +1,6 @@
 #include "ulplab/standards/tally.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "ulplab/base/simd.h"
 #include "ulplab/exact/oracle.h"

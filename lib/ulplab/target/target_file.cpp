@@ -5,7 +5,6 @@
 
 #include "ulplab/base/error.h"
 #include "ulplab/base/file.h"
-#include "ulplab/base/text.h"
 #include "ulplab/base/toml_file.h"
 #include "ulplab/dump/instruction_dump.h"
 #include "ulplab/target/embedded.h"
@@ -166,9 +165,8 @@ void check_instruction(const toml::node& node, std::string_view name, const Inst
   }
   for (const Type type : spec.types.value) {
     if (spec.dumps.value.contains(type)) continue;
-    if (has_field(name, "table") && !spec.table.value && !spec.expand.value) {
+    if (has_field(name, "table") && !spec.table.value && !spec.expand.value)
       fail_at(node, fmt::format("{} needs a table, such as table = \"8x8\", or expand = true", name));
-    }
     if (spec.expand.value && has_field(name, "steps") &&
         std::isnan(spec.steps.value.at(static_cast<size_t>(type)))) {
       fail_at(node,
@@ -221,12 +219,10 @@ struct TargetText {
 };
 
 TargetText find_source(std::string_view name, const std::filesystem::path& folder) {
-  if (const EmbeddedTarget* builtin = find_named(embedded_targets(), lower_case(name))) {
+  if (const EmbeddedTarget* builtin = find_named(embedded_targets(), lower_case(name)))
     return {std::string(builtin->text), fmt::format("{}.toml", builtin->name)};
-  }
-  if (!lower_case(name).ends_with(".toml") && name.find('/') == std::string_view::npos) {
+  if (!lower_case(name).ends_with(".toml") && name.find('/') == std::string_view::npos)
     throw Error(unknown_name("target", name, builtin_target_names()));
-  }
   return {read_text_file(folder / name, "target file", kLargestFile), folder / name};
 }
 
@@ -237,9 +233,8 @@ Target read_target(const TargetText& source, int depth) {
               "sources", "chip", "instructions"});
   Target target;
   if (const toml::node* node = top.get("extends")) {
-    if (depth == kLongestChain) {
+    if (depth == kLongestChain)
       fail_at(*node, fmt::format("extends goes round in a cycle, or more than {} files deep", kLongestChain));
-    }
     const std::string base = as_string(*node, "extends");
     target =
         read_target(at_node(*node, [&] { return find_source(base, source.path.parent_path()); }), depth + 1);

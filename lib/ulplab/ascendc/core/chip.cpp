@@ -7,8 +7,6 @@
 #include "ulplab/ascendc/core/queues.h"
 #include "ulplab/ascendc/core/units.h"
 #include "ulplab/base/error.h"
-#include "ulplab/base/option_names.h"
-#include "ulplab/base/text.h"
 
 namespace ulplab::ascendc {
 namespace {
@@ -70,16 +68,13 @@ class OneCore final : public Chip, public device::Core {
 
   Outcome take_outcome() override {
     instructions_told_ = parts_.instructions.size();
-    std::vector<std::string> tainted_reads;
-    tainted_reads.reserve(parts_.tainted_reads.size());
-    for (const uint8_t reader : parts_.tainted_reads)
-      tainted_reads.push_back(place_of(parts_.readers.calls()[reader - 1]));
+    const auto place = [&](uint8_t reader) { return place_of(parts_.readers.calls()[reader - 1]); };
     return {parts_.findings.take(),
             parts_.instructions.assumed(),
             {},
             parts_.global.uses(),
             key_matched_ ? std::vector<uint64_t>() : keys_asked_,
-            std::move(tainted_reads),
+            mapped(parts_.tainted_reads, place),
             parts_.global.saw_plain_writes(),
             timing_,
             std::move(events_)};
@@ -241,9 +236,7 @@ class OneCore final : public Chip, public device::Core {
     if (!timeline.kept_all() && events_.empty())
       fail("the launch makes more than {} calls, which is too many to record; pass a smaller {}",
            with_commas(Timeline::kMostKept), option_text("length"));
-    if (watch != Watch::timeline) return;
-    events_.reserve(timeline.actions().size());
-    for (const Action& action : timeline.actions()) events_.push_back(event_of(action));
+    if (watch == Watch::timeline) events_ = mapped(timeline.actions(), event_of);
   }
 
   const Plan& plan_;

@@ -1,12 +1,10 @@
 #include "ulplab/ascendc/core/element.h"
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <cstring>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 #include "ulplab/number/value_text.h"
 
 namespace ulplab::ascendc {

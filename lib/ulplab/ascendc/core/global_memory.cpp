@@ -3,9 +3,6 @@
 #include <dlfcn.h>
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <utility>
-
 #include "ulplab/base/option_names.h"
 #include "ulplab/base/text.h"
 

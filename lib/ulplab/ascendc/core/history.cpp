@@ -1,7 +1,6 @@
 #include "ulplab/ascendc/core/history.h"
 
 #include <algorithm>
-#include <map>
 #include <set>
 
 namespace ulplab::ascendc {

@@ -1,6 +1,5 @@
 #include "ulplab/ascendc/core/instruction_set.h"
 
-#include <algorithm>
 #include <numbers>
 
 #include "ulplab/base/text.h"

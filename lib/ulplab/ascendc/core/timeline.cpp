@@ -1,6 +1,5 @@
 #include "ulplab/ascendc/core/timeline.h"
 
-#include <algorithm>
 #include <cmath>
 
 namespace ulplab::ascendc {

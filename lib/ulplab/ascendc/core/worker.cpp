@@ -1,8 +1,6 @@
 #include "ulplab/ascendc/core/worker.h"
 
-#include <algorithm>
 #include <cstring>
-#include <memory>
 
 namespace ulplab::ascendc {
 namespace {

@@ -3,8 +3,6 @@
 #include <boost/algorithm/string/split.hpp>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/option_names.h"
-#include "ulplab/base/text.h"
 
 namespace ulplab::ascendc {
 

@@ -1,7 +1,5 @@
 #include "ulplab/ascendc/launch/planner.h"
 
-#include <algorithm>
-
 #include "ulplab/ascendc/core/worker.h"
 #include "ulplab/ascendc/launch/probe.h"
 #include "ulplab/ascendc/launch/row_launch.h"

@@ -79,8 +79,8 @@ Reading choose_combination(const Host& host, std::optional<Type> dtype) {
   }
   const std::string file = printable(host::shown_path(host.file.string()));
   if (offered.empty())
-    fail("{}: {} has no form from fp16, bf16 or fp32 to the same type, which is what ulplab scores", file,
-         printable(host.name));
+    fail("{}: {} has no form from {} to the same type, which is what ulplab scores", file,
+         printable(host.name), type_choices(float_types()));
   fail("{}: the tensors of {} are {}, which contradicts {}", file, printable(host.name),
        join(offered, " or "), option_text("dtype", ulplab::name_of(usual)));
 }

@@ -117,8 +117,8 @@ void follow_options(Parameters& all, Given& given) {
 Type dtype_by_pointers(const EntryPoint& entry, const Parameters& all, std::optional<Type> dtype) {
   for (size_t i = 0; i < all.size(); ++i) {
     const Variable& parameter = entry.parameters[i];
-    for (const Type type : {Type::fp16, Type::bf16, Type::fp32}) {
-      if (parameter.type != name_of(element_of(type)) || !has_dtype(all[i].argument.role)) continue;
+    for (const Type type : float_types()) {
+      if (parameter.type != info(type).cpp || !has_dtype(all[i].argument.role)) continue;
       if (dtype && dtype != type)
         fail("{}: {} points to {}, which contradicts the dtype {}",
              host::file_and_line(entry.file, entry.line), printable(parameter.name), parameter.type,

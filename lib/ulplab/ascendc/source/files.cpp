@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 #include "ulplab/host/source_file.h"
 
 namespace ulplab::ascendc {

@@ -4,8 +4,6 @@
 #include <cstdlib>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/option_names.h"
-#include "ulplab/base/text.h"
 
 namespace ulplab::ascendc {
 namespace {

@@ -13,8 +13,6 @@
 #include "ulplab/ascendc/source/host_files.h"
 #include "ulplab/ascendc/source/toolchain.h"
 #include "ulplab/base/error.h"
-#include "ulplab/base/option_names.h"
-#include "ulplab/base/text.h"
 #include "ulplab/host/build_cache.h"
 #include "ulplab/host/child.h"
 #include "ulplab/host/source_file.h"

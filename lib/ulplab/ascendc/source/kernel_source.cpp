@@ -1,11 +1,8 @@
 #include "ulplab/ascendc/source/kernel_source.h"
 
-#include <algorithm>
 #include <cctype>
-#include <set>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/text.h"
 #include "ulplab/host/source_file.h"
 
 namespace ulplab::ascendc {

@@ -16,9 +16,8 @@ Value build_recip(Setting& setting, Inputs inputs) {
   };
 
   const int half_range = (setting.format().emax + 1) / 2;
-  if (!guard || (domain.least >= power_of_two(-half_range) && domain.most <= power_of_two(half_range))) {
+  if (!guard || (domain.least >= power_of_two(-half_range) && domain.most <= power_of_two(half_range)))
     return reciprocal(x);
-  }
   // 1/x = s/(s x). With s x in the middle of the range, no input, estimate or correction is subnormal.
   const Value s =
       select(abs(x) < 1, constant_like(x, power_of_two(half_range + 2)), power_of_two(-half_range));
