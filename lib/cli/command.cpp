@@ -1,7 +1,6 @@
 #include "cli/command.h"
 
 #include "cli/terminal.h"
-#include "ulplab/base/error.h"
 
 namespace ulplab::cli {
 

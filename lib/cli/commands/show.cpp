@@ -8,10 +8,9 @@ namespace ulplab::cli {
 namespace {
 
 void require_one(const std::vector<meter::Candidate>& candidates, std::string_view file) {
-  if (candidates.size() > 1) {
+  if (candidates.size() > 1)
     fail("{} holds one kernel, and this names {}; give one dtype, one target and no alternatives", file,
          candidates.size());
-  }
 }
 
 // A target file is named so that it is found from any folder.

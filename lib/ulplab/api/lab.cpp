@@ -28,10 +28,9 @@ Measurement measurement_of(const meter::Result& result) {
                           .assumed = candidate.assumed(),
                           .warnings = candidate.warnings,
                           .json = report::report_measure({&result, 1}, {render::OutputFormat::json})};
-  for (int i = 0; accuracy.peaks[score::kUlp] && i < candidate.arity; ++i) {
+  for (int i = 0; accuracy.peaks[score::kUlp] && i < candidate.arity; ++i)
     measurement.worst_input.push_back(
         format_of(candidate.options.dtype).to_double(accuracy.peaks[score::kUlp].input.at(i)));
-  }
   if (result.at_bounds) measurement.max_ulp_at_bounds = error_of(result.worst().peaks[score::kUlp]);
   if (candidate.cost()) measurement.cycles = candidate.cost()->cycles;
   for (const score::Finding& finding : candidate.subject->findings())
@@ -43,10 +42,9 @@ template <class Kernel>
 Measurement measure_one(const Kernel& kernel, const Sweep& sweep) {
   request::Request request = api::request_of(sweep);
   const std::vector<meter::Candidate> candidates = api::candidates_of(kernel, request);
-  if (candidates.size() != 1) {
+  if (candidates.size() != 1)
     fail("the string names {} variants of {}; give one value to each parameter", candidates.size(),
          in_quotes(candidates.at(0).kernel.source));
-  }
   request.coverage.survey = true;
   return measurement_of(measure(candidates[0], request.coverage, {request.threads}));
 }

@@ -1,13 +1,14 @@
-// The members of OperatorSubject that describe a launch, as text and as JSON.
-
-#include <fmt/core.h>
+// The members of Operator that describe a launch, as text and as JSON.
 
 #include <fmt/ranges.h>
 #include <cmath>
+#include <cstring>
 #include <nlohmann/json.hpp>
 
-#include "ulplab/ascendc/subject.h"
+#include "ulplab/ascendc/core/worker.h"
+#include "ulplab/ascendc/operator.h"
 #include "ulplab/base/text.h"
+#include "ulplab/host/cache.h"
 #include "ulplab/host/source_file.h"
 
 namespace ulplab::ascendc {
@@ -40,6 +41,16 @@ Json json_pipelines(const ByPipeline& cycles) {
   return json;
 }
 
+// A 16-bit integer is most often half of a wider value, so its neighbour is shown too where they differ.
+std::string result_bits(const Event& event) {
+  size_t size = std::min<size_t>(size_of(event.type), event.result.size());
+  const bool halves = event.type == Element::i16 || event.type == Element::u16;
+  if (halves && event.result.size() >= 4 && event.result.substr(0, 2) != event.result.substr(2, 2)) size = 4;
+  uint64_t bits = 0;
+  std::memcpy(&bits, event.result.data(), size);
+  return fmt::format("0x{:0{}x}", bits, 2 * size);
+}
+
 std::string spoken(std::string_view pipeline) { return join(split(pipeline, "_"), "-"); }
 
 std::string pipelines_text(const ByPipeline& cycles) {
@@ -51,116 +62,139 @@ std::string pipelines_text(const ByPipeline& cycles) {
 
 }  // namespace
 
-std::optional<double> OperatorSubject::microseconds(int64_t cycles) const {
-  const double clock = op_->plan().target->clock_mhz.value;
+std::optional<double> Operator::microseconds(int64_t cycles) const {
+  const double clock = plan_.target->clock_mhz.value;
   return clock > 0 ? std::optional(static_cast<double>(cycles) / clock) : std::nullopt;
 }
 
 // `file` is as shown_path() gives it.
-std::string OperatorSubject::file_name(const std::string& file) const {
+std::string Operator::file_name(const std::string& file) const {
   if (!names_from_ || file.empty()) return file;
   return std::filesystem::absolute(file).lexically_normal().lexically_relative(*names_from_).string();
 }
 
-std::string OperatorSubject::settings_text() const {
-  const Plan& plan = op_->plan();
-  const Setup& setup = op_->setup();
+std::string Operator::settings_text() const {
   std::vector<std::string> arguments;
-  for (const Argument& argument : plan.arguments) {
+  for (const Argument& argument : plan_.arguments) {
     const std::string_view role = name_of(argument.role);
     arguments.push_back(argument.name == role ? argument.name : fmt::format("{}: {}", argument.name, role));
   }
   std::string text = fmt::format("({}): length {} (from {}), blocks {}, tiling key {}", join(arguments, ", "),
-                                 plan.length, setup.length_from, plan.blocks, plan.key);
-  if (!setup.host_file.empty()) text += fmt::format(", workspace {} bytes", setup.workspace_bytes);
+                                 plan_.length, setup_.length_from, plan_.blocks, plan_.key);
+  if (!setup_.host_file.empty()) text += fmt::format(", workspace {} bytes", setup_.workspace_bytes);
   for (const auto& [label, values] :
-       {std::pair{"tiling", &setup.tiling}, std::pair{"attributes", &setup.attributes},
-        std::pair{"bound", &setup.bindings}}) {
+       {std::pair{"tiling", &setup_.tiling}, std::pair{"attributes", &setup_.attributes},
+        std::pair{"bound", &setup_.bindings}}) {
     if (!values->empty()) text += fmt::format("; {} {}", label, assignments(*values));
-    if (values == &setup.tiling && setup.invented_tiling)
+    if (values == &setup_.tiling && setup_.invented_tiling)
       text += " (no file declares these, so write a float with a point, as in 2.0)";
   }
-  return text + (setup.host_file.empty() ? "." : fmt::format("; host {}.", file_name(setup.host_file)));
+  return text + (setup_.host_file.empty() ? "." : fmt::format("; host {}.", file_name(setup_.host_file)));
 }
 
-score::Description OperatorSubject::description() const {
-  const Timing& timing = op_->timing();
-  const lower::Cost tile = op_->cost();
-  const auto time = microseconds(timing.total_cycles);
-  const auto capacity = static_cast<uint64_t>(op_->plan().target->buffer_bytes.value);
-  const std::string bottleneck = spoken(timing.bottleneck());
+score::Description Operator::description() const {
+  const lower::Cost tile = *cost();
+  const auto time = microseconds(timing_.total_cycles);
+  const auto capacity = static_cast<uint64_t>(plan_.target->buffer_bytes.value);
+  const std::string bottleneck = spoken(timing_.bottleneck());
   return {
       "an Ascend C operator",
       "explain lists its calls, and measure can write its timeline",
       {{"cycles",
-        fmt::format("{}, for a tile of {}; vector {:.4f} an element", pipelines_text(timing.tile_cycles),
-                    with_commas(timing.tile_elements), tile.per_element())},
+        fmt::format("{}, for a tile of {}; vector {:.4f} an element", pipelines_text(timing_.tile_cycles),
+                    with_commas(timing_.tile_elements), tile.per_element())},
        {"total time",
-        fmt::format("{} cycles{} for {} elements on {} core{}", with_commas(timing.total_cycles),
-                    time ? fmt::format(" ({:.3f} us)", *time) : "", with_commas(op_->plan().length),
-                    timing.cores, timing.cores == 1 ? "" : "s")},
-       {"bottleneck", fmt::format("{} (busy cycles: {})", bottleneck, pipelines_text(timing.busy_cycles))},
+        fmt::format("{} cycles{} for {} elements on {} core{}", with_commas(timing_.total_cycles),
+                    time ? fmt::format(" ({:.3f} us)", *time) : "", with_commas(plan_.length), timing_.cores,
+                    timing_.cores == 1 ? "" : "s")},
+       {"bottleneck", fmt::format("{} (busy cycles: {})", bottleneck, pipelines_text(timing_.busy_cycles))},
        {"peak buffer",
-        fmt::format("{}{} bytes{}", with_commas(timing.buffer_bytes),
+        fmt::format("{}{} bytes{}", with_commas(timing_.buffer_bytes),
                     capacity > 0 ? " of " + with_commas(capacity) : "", tile.fits ? "" : " (does not fit)")}},
-      score::LaunchSummary{op_->setup().entry, settings_text(), timing.total_cycles, bottleneck,
-                           timing.busy_cycles[kVectorPipeline] == 0}};
+      score::LaunchSummary{setup_.entry, settings_text(), timing_.total_cycles, bottleneck,
+                           timing_.busy_cycles[kVectorPipeline] == 0}};
 }
 
-std::optional<std::string> OperatorSubject::identity() const {
-  Json keys;
+std::optional<std::string> Operator::identity() const {
+  Json keys = {{"library", plan_.library.filename().string()}};
   add_keys(keys);
-  return op_->fingerprint() + keys.dump(-1, ' ', false, Json::error_handler_t::replace);
+  for (const Argument& argument : plan_.arguments)
+    keys["memory"].push_back(
+        {name_of(argument.type), argument.bytes, argument.zeroed, host::content_hash(argument.contents)});
+  return keys.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-void OperatorSubject::add_keys(Json& result) const {
-  const Plan& plan = op_->plan();
-  const Setup& setup = op_->setup();
-  const Timing& timing = op_->timing();
-  const auto time = microseconds(timing.total_cycles);
+void Operator::add_keys(Json& result) const {
+  const auto time = microseconds(timing_.total_cycles);
   Json arguments = Json::array();
-  for (const Argument& argument : plan.arguments)
+  for (const Argument& argument : plan_.arguments)
     arguments.push_back({{"name", argument.name}, {"role", name_of(argument.role)}});
   Json findings = Json::array();
-  for (const Finding& finding : op_->findings()) {
+  for (const Finding& finding : sorted_findings())
     findings.push_back({{"class", name_of(finding.kind)},
                         {"warning", finding.warning},
                         {"file", file_name(finding.file)},
                         {"line", finding.line},
                         {"message", finding.message}});
-  }
-  result["operator"] = {{"entry", setup.entry},
-                        {"file", file_name(host::shown_path(plan.file))},
-                        {"host", setup.host_file.empty() ? Json() : Json(file_name(setup.host_file))},
+  result["operator"] = {{"entry", setup_.entry},
+                        {"file", file_name(host::shown_path(plan_.file))},
+                        {"host", setup_.host_file.empty() ? Json() : Json(file_name(setup_.host_file))},
                         {"arguments", arguments},
-                        {"length", plan.length},
-                        {"shape", setup.shape},
+                        {"length", plan_.length},
+                        {"shape", setup_.shape},
                         {"row", launch_.row ? Json(*launch_.row) : Json()},
                         {"eps", launch_.row ? json_value(eps_of(launch_)) : Json()},
-                        {"blocks", plan.blocks},
-                        {"tiling_key", plan.key},
-                        {"workspace_bytes", setup.workspace_bytes},
-                        {"tiling", json_values(setup.tiling)},
-                        {"attributes", json_values(setup.attributes)},
-                        {"bound", json_values(setup.bindings)},
-                        {"cores", timing.cores},
-                        {"tile_cycles", json_pipelines(timing.tile_cycles)},
-                        {"busy_cycles", json_pipelines(timing.busy_cycles)},
-                        {"total_cycles", timing.total_cycles},
+                        {"blocks", plan_.blocks},
+                        {"tiling_key", plan_.key},
+                        {"workspace_bytes", setup_.workspace_bytes},
+                        {"tiling", json_values(setup_.tiling)},
+                        {"attributes", json_values(setup_.attributes)},
+                        {"bound", json_values(setup_.bindings)},
+                        {"cores", timing_.cores},
+                        {"tile_cycles", json_pipelines(timing_.tile_cycles)},
+                        {"busy_cycles", json_pipelines(timing_.busy_cycles)},
+                        {"total_cycles", timing_.total_cycles},
                         {"total_us", time ? Json(*time) : Json()},
-                        {"bottleneck", timing.bottleneck()},
-                        {"peak_buffer_bytes", timing.buffer_bytes},
+                        {"bottleneck", timing_.bottleneck()},
+                        {"peak_buffer_bytes", timing_.buffer_bytes},
                         {"findings", findings}};
 }
 
-std::optional<std::string> OperatorSubject::timeline() const {
+std::vector<score::Finding> Operator::findings() const {
+  return mapped(sorted_findings(), [](const Finding& found) {
+    return score::Finding{std::string(name_of(found.kind)), found.warning, found.text()};
+  });
+}
+
+std::optional<score::CallTrace> Operator::calls(std::span<const Bits> input,
+                                                ir::AssumedRounding rounding) const {
+  std::array<std::vector<Bits>, 2> x;
+  for (size_t k = 0; k < input.size(); ++k) x.at(k).assign(plan_.length, input[k]);
+  score::CallTrace trace{{}, std::vector<Bits>(plan_.length)};
+  const Outcome outcome = Worker(plan_, rounding, false).run(x[0], x[1], trace.outputs, Watch::history);
+  std::map<std::string, std::vector<std::string>> files;
+  for (const Event& event : outcome.events) {
+    std::vector<std::string>& lines = files[event.file];
+    if (lines.empty()) lines = split(host::bytes_of(event.file).value_or(""), "\n");
+    std::vector<std::string> operands;
+    for (const int source : event.sources) operands.push_back(fmt::format("v{}", source + 1));
+    if (!event.scalar.empty()) operands.push_back(event.scalar);
+    trace.calls.push_back({host::shown_path(event.file), event.line, event.name,
+                           std::string(event.type == Element::boolean ? "mask" : name_of(event.type)),
+                           operands, decode(event.type, event.result), result_bits(event), event.cycles,
+                           event.line >= 1 && event.line <= std::ssize(lines) ? lines[event.line - 1] : ""});
+  }
+  return trace;
+}
+
+std::optional<std::string> Operator::timeline() const {
   std::vector<std::string> lines;
   const auto add = [&](const Json& event) {
     lines.push_back(event.dump(-1, ' ', false, Json::error_handler_t::replace));
   };
   // A core is a process, and a pipeline a thread of it. Viewers keep the id 0 for themselves.
   const auto thread_of = [](int64_t core, int64_t pipeline) { return (core + 1) * 10 + pipeline; };
-  for (int64_t core = 0; core < op_->timing().cores; ++core) {
+  for (int64_t core = 0; core < timing_.cores; ++core) {
     add({{"name", "process_name"},
          {"ph", "M"},
          {"pid", core + 1},
@@ -180,7 +214,7 @@ std::optional<std::string> OperatorSubject::timeline() const {
   };
   std::string last_file;
   std::string shown;
-  for (const Event& event : op_->timeline()) {
+  for (const Event& event : every_call()) {
     if (event.pipeline < 0) continue;
     if (event.file != last_file) shown = host::shown_path(last_file = event.file);
     const double start = nanoseconds(event.start);

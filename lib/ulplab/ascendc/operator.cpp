@@ -1,12 +1,13 @@
 #include "ulplab/ascendc/operator.h"
 
+#include <fmt/ranges.h>
+
+#include <cstring>
 #include <numeric>
 
 #include "ulplab/ascendc/core/worker.h"
 #include "ulplab/ascendc/launch/probe.h"
-#include "ulplab/base/error.h"
 #include "ulplab/base/mix.h"
-#include "ulplab/host/cache.h"
 #include "ulplab/number/value_text.h"
 
 namespace ulplab::ascendc {
@@ -38,7 +39,9 @@ bool spoils_some_outputs(const Finding& finding) {
 
 }  // namespace
 
-Operator::Operator(const Request& request, WarningSink warn) : warn_(std::move(warn)) {
+Operator::Operator(const Request& request, WarningSink warn, bool names_from_folder)
+    : launch_(request.launch), warn_(std::move(warn)) {
+  if (names_from_folder) names_from_ = std::filesystem::absolute(request.folder / ".").lexically_normal();
   Planned planned = plan_launch(request, warn_);
   plan_ = std::move(planned.plan);
   setup_ = std::move(planned.setup);
@@ -106,18 +109,54 @@ std::string Operator::find_dependence() const {
   return "";
 }
 
-bool Operator::is_elementwise() const {
+const std::string& Operator::dependence() const {
   std::call_once(dependence_sought_, [&] { dependence_ = find_dependence(); });
-  return dependence_.empty();
+  return dependence_;
 }
 
 void Operator::require_elementwise() const {
-  if (is_elementwise() || std::ranges::any_of(findings(), spoils_some_outputs)) return;
+  if (dependence().empty() || std::ranges::any_of(sorted_findings(), spoils_some_outputs)) return;
   fail(
       "{}: the output of {} depends on its position or on other elements, so it has no one value for an "
       "input: {}; use run, or for rows, {} with {}",
       plan_.place(), printable(setup_.entry), dependence_, option_text("function", "layernorm"),
       option_text("row"));
+}
+
+std::vector<double> Operator::affine(Affine part) const {
+  std::vector<double> values(launch_.row.value(), part == Affine::gamma ? 1 : 0);
+  for (const Argument& argument : plan_.arguments) {
+    const std::optional<Type> type = dtype_of(argument.type);
+    if (argument.role != Role::bound || !type) continue;
+    const std::optional<Affine> named = affine_named(argument.name);
+    const auto is = [&](const char* value) { return argument.contents == encode(argument.type, value); };
+    const std::string option = option_text("bind", printable(argument.name));
+    if (!named && !is("0") && !is("1"))
+      fail("{}: the name does not say whether it is gamma or beta, so it may only be 1 or 0", option);
+    if (named != part) continue;
+    const size_t size = size_of(argument.type);
+    const size_t count = argument.contents.size() / size;
+    if (count != 1 && count != values.size())
+      fail("{}: the file has {} elements, and a row has {}", option, count, values.size());
+    for (size_t i = 0; i < values.size(); ++i) {
+      Bits bits = 0;
+      std::memcpy(&bits, &argument.contents[i % count * size], size);
+      values[i] = format_of(*type).to_double(bits);
+    }
+  }
+  return values;
+}
+
+// An operator over rows takes their length from the launch's shape, which the shape of its input does not
+// set.
+void Operator::warn_of_shape(std::span<const uint64_t> shape) const {
+  if (!warn_ || launch_.length || launch_.row || shape.size() < 2) return;
+  const std::vector<int64_t>& launched = setup_.shape;
+  if (std::cmp_equal(shape.back(), launched.back()) || dependence().empty()) return;
+  warn_(fmt::format(
+      "warning: the operator's outputs depend on their position, and it is launched with the shape {}, "
+      "not the input's; pass {}",
+      fmt::join(launched, "x"), option_text("length", fmt::to_string(fmt::join(shape, "x")))));
 }
 
 void Operator::take_in(const Outcome& outcome) const {
@@ -140,12 +179,12 @@ std::vector<std::string> Operator::inputs() const {
   return names;
 }
 
-lower::Cost Operator::cost() const {
-  return {timing_.tile_elements, timing_.tile_cycles[kVectorPipeline], timing_.buffer_bytes,
-          lower::fits_buffer(*plan_.target, timing_.buffer_bytes), timing_.provenance};
+std::optional<lower::Cost> Operator::cost() const {
+  return lower::Cost{timing_.tile_elements, timing_.tile_cycles[kVectorPipeline], timing_.buffer_bytes,
+                     lower::fits_buffer(*plan_.target, timing_.buffer_bytes), timing_.provenance};
 }
 
-std::vector<Finding> Operator::findings() const {
+std::vector<Finding> Operator::sorted_findings() const {
   const std::scoped_lock lock(mutex_);
   std::vector<Finding> sorted = findings_;
   std::ranges::sort(sorted, {},
@@ -158,17 +197,7 @@ std::vector<std::string> Operator::assumed() const {
   return assumed_;
 }
 
-std::string Operator::fingerprint() const {
-  std::string all =
-      fmt::format("{} {} {} {}\n", plan_.library.filename().string(), plan_.length, plan_.blocks, plan_.key);
-  for (const Argument& argument : plan_.arguments) {
-    all += fmt::format("{} {} {} {} {}\n", static_cast<int>(argument.role), name_of(argument.type),
-                       argument.bytes, argument.zeroed, host::content_hash(argument.contents));
-  }
-  return host::content_hash(all);
-}
-
-Operator::Runner Operator::runner(ir::AssumedRounding rounding, bool mpfr_only) const {
+score::Runner Operator::runner(ir::AssumedRounding rounding, bool mpfr_only) const {
   return [self = shared_from_this(), worker = std::make_shared<Worker>(plan_, rounding, mpfr_only)](
              auto x, auto y, auto got) {
     for (size_t at = 0; at < x.size(); at += worker->capacity()) {
@@ -179,17 +208,10 @@ Operator::Runner Operator::runner(ir::AssumedRounding rounding, bool mpfr_only) 
   };
 }
 
-std::vector<Event> Operator::timeline() const {
+std::vector<Event> Operator::every_call() const {
   const Columns x = ordinary_inputs(plan_, inputs().size(), 0);
   std::vector<Bits> got(plan_.length);
   return Worker(plan_).run(x[0], x[1], got, Watch::timeline).events;
-}
-
-Operator::History Operator::history(std::span<const Bits> input, ir::AssumedRounding rounding) const {
-  Columns x(2);
-  for (size_t k = 0; k < input.size(); ++k) x[k].assign(plan_.length, input[k]);
-  std::vector<Bits> got(plan_.length);
-  return {Worker(plan_, rounding, false).run(x[0], x[1], got, Watch::history).events, std::move(got)};
 }
 
 }  // namespace ulplab::ascendc

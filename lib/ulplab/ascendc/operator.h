@@ -1,71 +1,71 @@
 #pragma once
 
-#include <functional>
 #include <mutex>
-#include <span>
 
 #include "ulplab/ascendc/core/outcome.h"
 #include "ulplab/ascendc/launch/planner.h"
-#include "ulplab/lower/cost.h"
+#include "ulplab/ascendc/launch/row_launch.h"
+#include "ulplab/score/subject.h"
 
 namespace ulplab::ascendc {
 
-// An Ascend C operator, compiled and launched once for its cost and its mistakes.
-class Operator : public std::enable_shared_from_this<Operator> {
+// An Ascend C operator, compiled and launched once for its cost and its mistakes. operator.cpp has the
+// members that launch it, and description.cpp those that describe it.
+class Operator final : public score::Subject, public std::enable_shared_from_this<Operator> {
  public:
-  using Runner = std::function<void(std::span<const Bits> x, std::span<const Bits> y, std::span<Bits> got)>;
+  // `warn` is given each finding's text as it is found, by one thread at a time. With `names_from_folder`,
+  // the description names files from request.folder, and not from the working folder.
+  Operator(const Request& request, WarningSink warn, bool names_from_folder);
 
-  // `warn` is given each finding's text as it is found, by one thread at a time.
-  Operator(const Request& request, WarningSink warn);
-
-  const Plan& plan() const { return plan_; }
-  const Setup& setup() const { return setup_; }
-  const Timing& timing() const { return timing_; }
+  Type dtype() const { return plan_.dtype; }
 
   // The names of the inputs that are swept.
   std::vector<std::string> inputs() const;
 
-  // The vector pipeline's, at the operator's own tile.
-  lower::Cost cost() const;
-
-  // Those of all its launches so far.
-  std::vector<Finding> findings() const;
-  std::vector<std::string> assumed() const;
-
-  // A hash of all that its outputs and cycles depend on, but for the target and ulplab's own code.
-  std::string fingerprint() const;
+  // The values that an input named like gamma or beta is bound to, for each element of a row.
+  std::vector<double> affine(Affine part) const;
 
   // Starts a process of its own, as Forked does. Input i is element i % length of launch i / length, and the
   // last launch is padded with copies of its own inputs.
-  Runner runner(ir::AssumedRounding rounding = ir::AssumedRounding::nearest, bool mpfr_only = false) const;
+  score::Runner runner(ir::AssumedRounding rounding, bool mpfr_only) const override;
+  size_t launch_length() const override { return plan_.length; }
+  void require_elementwise() const override;
+  void warn_of_shape(std::span<const uint64_t> shape) const override;
 
-  // Whether no output is seen to depend on its position, or on other elements' inputs.
-  bool is_elementwise() const;
-
-  // Throws if one does, and no mistake explains that.
-  void require_elementwise() const;
-
-  // Every call of one launch.
-  std::vector<Event> timeline() const;
-
-  // A launch in which every element has one input.
-  struct History {
-    std::vector<Event> calls;  // that the first output comes from
-    std::vector<Bits> outputs;
-  };
-  History history(std::span<const Bits> input, ir::AssumedRounding rounding) const;
+  // The cost is that of the vector pipeline, at the operator's own tile.
+  std::optional<lower::Cost> cost() const override;
+  std::vector<std::string> assumed() const override;
+  std::vector<score::Finding> findings() const override;
+  std::optional<std::string> identity() const override;
+  score::Description description() const override;
+  void add_keys(nlohmann::ordered_json& result) const override;
+  std::optional<score::CallTrace> calls(std::span<const Bits> input,
+                                        ir::AssumedRounding rounding) const override;
+  std::optional<std::string> timeline() const override;
 
  private:
   void take_in(const Outcome& outcome) const;
   void survey();
+  std::vector<Finding> sorted_findings() const;
+  std::vector<Event> every_call() const;
+
+  // Says how an output depends on its position or on other elements. It is empty if none is seen to.
+  const std::string& dependence() const;
   std::string find_dependence() const;
+
+  std::string file_name(const std::string& file) const;
+  std::string settings_text() const;
+  std::optional<double> microseconds(int64_t cycles) const;  // empty where the target has no clock
 
   Plan plan_;
   Setup setup_;
   Timing timing_;
-  mutable std::once_flag dependence_sought_;
-  mutable std::string dependence_;  // how an output depends on more than its own inputs
+  score::LaunchOptions launch_;
+  std::optional<std::filesystem::path> names_from_;
   WarningSink warn_;
+
+  mutable std::once_flag dependence_sought_;
+  mutable std::string dependence_;
   mutable std::mutex mutex_;
   mutable std::vector<Finding> findings_;
   mutable std::vector<std::string> assumed_;

@@ -2,7 +2,6 @@
 
 #include <cctype>
 
-#include "ulplab/base/error.h"
 #include "ulplab/codegen/ascendc_buffers.h"
 #include "ulplab/codegen/ascendc_text.h"
 #include "ulplab/number/value_text.h"
@@ -10,8 +9,9 @@
 namespace ulplab::codegen {
 namespace {
 
+using Lines = Words;
+
 using Kind = TileTensor::Kind;
-using Lines = std::vector<std::string>;
 
 bool is_word(unsigned char c) { return std::isalnum(c) != 0 || c == '_'; }
 
@@ -102,12 +102,11 @@ TiledOperator at_fitting_tile(const meter::Candidate& candidate, Lines& notes) {
     const int64_t middle = (fits + too_many) / 2;
     (at_tile(candidate, middle * step).buffer_bytes <= room ? fits : too_many) = middle;
   }
-  if (fits == 0) {
+  if (fits == 0)
     fail(
         "the operator needs {} bytes of buffer for its smallest tile, and {} has {}; use smaller tables or "
         "fewer values",
         with_commas(at_tile(candidate, step).buffer_bytes), printable(target.name), with_commas(room));
-  }
   notes.push_back(fmt::format(
       "the tile is {} elements, as {} double-buffered would need {} bytes and {} has {}", fits * step, asked,
       with_commas(tiled.buffer_bytes), printable(target.name), with_commas(room)));
@@ -261,18 +260,16 @@ class Writer {
     const Lines body = calls();
     Lines lines;
     for (const TileBuffer& buffer : buffers()) {
-      if (buffer.queued) {
+      if (buffer.queued)
         lines.push_back(fmt::format("LocalTensor<T> {0} = {0}Queue.{1}<T>();", buffer.name,
                                     is_input(buffer) ? "DeQue" : "AllocTensor"));
-      }
     }
     for (const HelperText& strides : kStrides) {
       const auto uses = [&](const VectorCall& call) { return call.arguments.back().text == strides.use; };
-      if (std::ranges::any_of(tiled_.list.calls, uses)) {
+      if (std::ranges::any_of(tiled_.list.calls, uses))
         lines.push_back(
             fmt::format("const BinaryRepeatParams {}({});  // a constant is one repeat, read each time",
                         strides.use, strides.text));
-      }
     }
     lines.emplace_back();
     lines.insert(lines.end(), body.begin(), body.end());
@@ -287,10 +284,9 @@ class Writer {
     Lines lines;
     std::map<std::string, Lines> by_type;
     for (const TileBuffer& buffer : buffers()) {
-      if (buffer.queued) {
+      if (buffer.queued)
         lines.push_back(fmt::format("TQue<TPosition::{}, BUFFER_NUM> {}Queue;",
                                     is_input(buffer) ? "VECIN" : "VECOUT", buffer.name));
-      }
       by_type[buffer.queued ? "GlobalTensor<T>" : fmt::format("LocalTensor<{}>", cpp_type(buffer.holds.type))]
           .push_back(buffer.queued ? buffer.name + "Gm" : buffer.name);
     }
@@ -338,13 +334,12 @@ Exported export_operator(const meter::Candidate& candidate, std::string_view tar
     exported.cost.cycles += call.cycles;
     exported.extra_calls += call.step < 0 ? 1 : 0;
   }
-  if (exported.extra_calls > 0) {
+  if (exported.extra_calls > 0)
     exported.notes.push_back(fmt::format(
         "the operator has {} more call{} than the listing, to copy or negate a tensor, so a tile takes {} "
         "cycles, not {}",
         exported.extra_calls, exported.extra_calls == 1 ? "" : "s", with_commas(exported.cost.cycles),
         with_commas(cost_of(candidate.lowered(), target, tiled.tile).cycles)));
-  }
   exported.text = Writer(candidate, tiled).text(heading_of(candidate, exported, target_argument));
   return exported;
 }

@@ -2,7 +2,6 @@
 
 #include <boost/algorithm/string/case_conv.hpp>
 
-#include "ulplab/base/error.h"
 #include "ulplab/lower/cost.h"
 #include "ulplab/number/value_text.h"
 
@@ -150,10 +149,9 @@ class Translator {
     if (step.op == ir::Op::constant) return {step.type, -1, step.immediate};
     if (step.instruction.empty()) return {step.type, operand(step, 0).tensor, operand(step, 0).bits};
     if (step.op == ir::Op::mad) return multiply_add(step);
-    if (step.op == ir::Op::newton) {
+    if (step.op == ir::Op::newton)
       fail("Ascend C has no call for NewtonIter, which {} uses here; choose a real chip as the target",
            printable(target_.name));
-    }
     if (step.op == ir::Op::rec || step.op == ir::Op::rsq) check_table(step);
     const Value result = fresh(step.type);
     if (is_comparison(step.op)) {
@@ -199,12 +197,11 @@ class Translator {
   }
 
   void binary(const lower::Step& step, const Value& result) {
-    if (step.scalar_operand >= 0) {
+    if (step.scalar_operand >= 0)
       return add_step(step.instruction, {view(result),
                                          view(operand(step, 1 - step.scalar_operand)),
                                          scalar(operand(step, step.scalar_operand)),
                                          {"count"}});
-    }
     const Type as = serving_type(step.instruction, {step.type, Type::i16, Type::i32});
     Arguments arguments = {view(result, as)};
     add_sources(arguments, operand(step, 0), operand(step, 1), as);

@@ -1,6 +1,5 @@
 #include "ulplab/commands/pictures.h"
 
-#include "ulplab/base/error.h"
 #include "ulplab/render/document.h"
 #include "ulplab/report/choose_report.h"
 #include "ulplab/report/plots.h"

@@ -12,10 +12,9 @@ using boost::endian::order;
 
 template <class Word, order kOrder>
 void decode_as(const char* bytes, std::span<Bits> values) {
-  for (size_t i = 0; i < values.size(); ++i) {
+  for (size_t i = 0; i < values.size(); ++i)
     values[i] = boost::endian::endian_load<Word, sizeof(Word), kOrder>(
         reinterpret_cast<const unsigned char*>(bytes) + i * sizeof(Word));
-  }
 }
 
 void decode(const ArrayLayout& layout, const char* bytes, std::span<Bits> values) {
@@ -35,14 +34,12 @@ void check_length(const InputFile& file, const ArrayLayout& layout, uint64_t byt
          name_of(layout.dtype.value_or(Type::fp32)), with_commas(bytes), layout.element_bytes);
   }
   const uint64_t needed = *layout.elements * layout.element_bytes;
-  if (bytes < needed) {
+  if (bytes < needed)
     fail("{} is truncated: shape {} needs {} bytes of data, and it has {}; copy it again", file.name(),
          shape_text(layout.shape), with_commas(needed), with_commas(bytes));
-  }
-  if (bytes > needed) {
+  if (bytes > needed)
     fail("{} goes on after the {} elements of shape {}; save one array to a file", file.name(),
          with_commas(*layout.elements), shape_text(layout.shape));
-  }
 }
 
 class ArrayReader : public DumpReader {

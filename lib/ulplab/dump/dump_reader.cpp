@@ -28,10 +28,9 @@ DumpFormat format_of_file(const std::filesystem::path& path, InputFile& file) {
   if (named == DumpFormat::raw && is_plainly_text(start))
     fail("{} holds text, not raw values; name it .txt", file.name());
   if (named == DumpFormat::raw) return *named;
-  if (start.starts_with("PK\x03\x04") || start.starts_with("\x1f\x8b\x08")) {
+  if (start.starts_with("PK\x03\x04") || start.starts_with("\x1f\x8b\x08"))
     fail("{} is an archive (.npz, .pt, .xlsx, .zip or .gz); save the one array in it as .npy, .bin or .csv",
          file.name());
-  }
   if (named) return *named;
   if (could_be_text(start)) return DumpFormat::text;
   // A pipe has no extension.
@@ -53,25 +52,23 @@ void DumpFile::check_needs_no_dtype() const {
   if (format_ == DumpFormat::raw)
     fail("{} is raw data and does not say its dtype; give {} {}", file_.name(), option_text("dtype"),
          type_choices(float_types()));
-  if (format_ == DumpFormat::npy && !layout_.dtype) {
+  if (format_ == DumpFormat::npy && !layout_.dtype)
     fail("{} holds integers ({}); if they are bit patterns, give {} {}", file_.name(),
          in_quotes(layout_.descr), option_text("dtype"),
          layout_.element_bytes == 2 ? "fp16 or bf16" : "fp32");
-  }
 }
 
 std::unique_ptr<DumpReader> DumpFile::read_as(Type dtype, const Words& usual_columns) && {
   if (format_ == DumpFormat::text) return read_text(std::move(file_), name_, dtype, usual_columns);
   const auto bytes = static_cast<size_t>(width_of(dtype) / 8);
   if (format_ == DumpFormat::raw) layout_ = {"", dtype, bytes};
-  if (layout_.dtype.value_or(dtype) != dtype || layout_.element_bytes != bytes) {
+  if (layout_.dtype.value_or(dtype) != dtype || layout_.element_bytes != bytes)
     fail(
         "the header of {} says {} ({}), which contradicts dtype {}; correct the dtype, or save the file in "
         "{}",
         file_.name(),
         layout_.dtype ? name_of(*layout_.dtype) : fmt::format("{}-bit integers", 8 * layout_.element_bytes),
         in_quotes(layout_.descr), name_of(dtype), name_of(dtype));
-  }
   layout_.dtype = dtype;
   return read_array(std::move(file_), std::move(layout_));
 }

@@ -22,11 +22,10 @@ Type dtype_of(const std::vector<DumpFile>& files, const std::vector<DumpName>& n
   }
   const Type dtype = typed->dtype().value_or(Type::fp32);
   for (size_t i = 0; i < files.size(); ++i) {
-    if (const Type other = files[i].dtype().value_or(dtype); other != dtype) {
+    if (const Type other = files[i].dtype().value_or(dtype); other != dtype)
       fail("the headers disagree on the dtype: {} is {}, and {} is {}; save both in the device's type",
            in_quotes(names[typed - files.begin()].text()), name_of(dtype), in_quotes(names[i].text()),
            name_of(other));
-    }
   }
   return dtype;
 }
@@ -56,12 +55,11 @@ void DumpSet::check_differs_from_output(size_t input) {
   const std::string file = printable(names_.back().path.string());
   if (!same_file(names_[input].path, names_.back().path) || cells.first != readers_.back()->cells().first)
     return;
-  if (cells.several) {
+  if (cells.several)
     fail(
         "'{0}' is both the input and the output, and has several values a line; choose columns, as in {0}:1 "
         "and {0}:2",
         file);
-  }
   warnings_.push_back(fmt::format("the same values of '{}' are both the input and the output", file));
 }
 
@@ -129,10 +127,9 @@ void DumpSet::check_not_transposed() const {
   for (size_t i = 1; i < files(); ++i) {
     const ArrayShape first = long_axes(0);
     const ArrayShape other = long_axes(i);
-    if (first != other && std::ranges::is_permutation(first, other)) {
+    if (first != other && std::ranges::is_permutation(first, other))
       fail("{} has shape {} and {} has {}, so one may be transposed; save both in one shape",
            in_quotes(names_[0].text()), shape_text(first), in_quotes(names_[i].text()), shape_text(other));
-    }
   }
 }
 

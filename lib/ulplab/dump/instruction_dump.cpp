@@ -29,26 +29,23 @@ std::vector<Bits> read_instruction_dump(Type dtype, const std::optional<DumpName
     fail("{} is longer than the limit of {} values for an instruction's dump", file,
          with_commas(kMostValues));
   y.resize(dumps.finish());
-  if (!input && y.size() != kPatterns) {
+  if (!input && y.size() != kPatterns)
     fail("{} has {} values, and an instruction's dump has all 65536 of {}; {}", file, y.size(),
          name_of(dtype), advice);
-  }
 
   std::vector<Bits> outputs(kPatterns, kUnseen);
   for (size_t i = 0; i < y.size(); ++i) {
     const Bits output = format.is_nan(y[i]) ? format.quiet_nan() : y[i];
     Bits& entry = outputs[x[i]];
-    if (entry != kUnseen && entry != output) {
+    if (entry != kUnseen && entry != output)
       fail("{} gives both {} and {} for the input {}, so it defines no instruction", file,
            bits_text(dtype, entry), bits_text(dtype, output), bits_text(dtype, x[i]));
-    }
     entry = output;
   }
-  if (const auto missing = std::ranges::find(outputs, kUnseen); missing != outputs.end()) {
+  if (const auto missing = std::ranges::find(outputs, kUnseen); missing != outputs.end())
     fail("{} covers {} of the 65536 inputs of {}, and lacks {}; {}", file,
          kPatterns - std::ranges::count(outputs, kUnseen), name_of(dtype),
          bits_text(dtype, static_cast<Bits>(missing - outputs.begin())), advice);
-  }
   return outputs;
 }
 

@@ -83,12 +83,11 @@ class HeaderParser {
     const std::string_view name = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
     const auto* row = std::ranges::find(kTypes, name, &TypeInfo::descr);
     layout_.dtype = row != kTypes.end() && is_float(row->type) ? std::optional(row->type) : std::nullopt;
-    if (!layout_.dtype && !has_item(kPatternTypes, name)) {
+    if (!layout_.dtype && !has_item(kPatternTypes, name))
       fail(
           "{} holds dtype {}{}, which is not {}; save the device's own type, as with "
           ".astype(np.float32)",
           file_, in_quotes(descr), name == "f8" ? " (float64)" : "", type_choices(float_types()));
-    }
     layout_.descr = descr;
     layout_.element_bytes = name.back() - '0';
     layout_.big_endian = descr.starts_with('>');
@@ -132,12 +131,11 @@ std::string shape_text(const ArrayShape& shape) {
 }
 
 ArrayLayout read_npy_header(InputFile& file) {
-  if (!kNpyMagic.starts_with(file.peek(kNpyMagic.size()))) {
+  if (!kNpyMagic.starts_with(file.peek(kNpyMagic.size())))
     fail(
         "{} is not a .npy file: it does not start with NumPy's magic string; name raw data .bin and text "
         ".txt",
         file.name());
-  }
   const std::string start = header_bytes(file, kNpyMagic.size() + 2);
   const int major = static_cast<unsigned char>(start[kNpyMagic.size()]);
   const int minor = static_cast<unsigned char>(start.back());

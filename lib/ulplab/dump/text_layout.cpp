@@ -184,10 +184,9 @@ class LayoutFinder {
       if (std::ranges::any_of(header, spells_value)) continue;
       known.clear();
       for (const std::string_view cell : header) known.push_back(printable(cell.substr(0, 40)));
-      if (std::ranges::count(header, lower_case(name_.column), lower_case) > 0) {
+      if (std::ranges::count(header, lower_case(name_.column), lower_case) > 0)
         fail_at(i, fmt::format("{} does not head one column of values; choose it by number, as in {}:2",
                                in_quotes(name_.column), file_));
-      }
     }
     fail("{}: {}", file_, unknown_name("column", name_.column, known));
   }
@@ -232,10 +231,9 @@ class LayoutFinder {
       }
       if (first_ >= titles_ && !is_title(lines_[first_]) && !is_pandas_header(first_)) break;
     }
-    if (first_ == lines_.size()) {
+    if (first_ == lines_.size())
       fail("{} starts with no line of values; if they are one column of a table, choose it, as in {}:2",
            file_, file_);
-    }
     if (first_ > 0 && !lines_[first_ - 1].comment && take_header(first_ - 1)) return;
     if (first_ > 0 && !lines_[first_ - 1].comment && count_measures(words_of(lines_[first_ - 1])) > 0)
       layout_.doubtful_title = lines_[first_ - 1].number;
@@ -251,11 +249,10 @@ class LayoutFinder {
     const auto first = std::ranges::find_if(
         header, [](std::string_view cell) { return !cell.empty() && !is_among(cell, kIndexNames); });
     const std::span<const std::string_view> names(first, header.end());
-    if (names.size() != 1 && (names.empty() || !is_series(names))) {
+    if (names.size() != 1 && (names.empty() || !is_series(names)))
       fail_at(line, fmt::format("the header {} names {} columns; choose one, as in {}:{}",
                                 in_quotes(trim(lines_[line].text)), header.size(), file_,
                                 printable(header.back().substr(0, 40))));
-    }
     take_table(delimiter, header.size(), first - header.begin(), names.size() == 1);
     return true;
   }

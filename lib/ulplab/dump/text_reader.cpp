@@ -122,10 +122,9 @@ class TextReader final : public DumpReader {
   void end_line() {
     // Without a delimiter, nothing shows which of a short line's cells is the missing one.
     const bool short_line = column_ < layout_.cells && layout_.spaces_separate;
-    if (!blank_ && (taken_ == 0 || short_line)) {
+    if (!blank_ && (taken_ == 0 || short_line))
       fail("a value is missing from column {}; write NaN as nan",
            (taken_ == 0 ? layout_.first_cell : column_) + 1);
-    }
     if (first_line_values_ == 0) first_line_values_ = taken_;
     column_ = 0;
     taken_ = 0;

@@ -157,12 +157,11 @@ Bits TextValues::parse_decimal(std::string_view cell, std::string_view number) {
   }
   const Spelling spelling = spelling_of(number);
   if (spelling.point && cell.data() == number.data()) ++points_;
-  if (points_ > 0 && commas_ > 0) {
+  if (points_ > 0 && commas_ > 0)
     fail(
         "the file has both decimal points and commas inside numbers, as in {}; write points alone, and no "
         "thousands separators",
         in_quotes(first_comma_));
-  }
   note(cell, value, bits, spelling);
   return bits;
 }
@@ -197,48 +196,42 @@ void TextValues::note(std::string_view cell, double value, Bits bits, Spelling s
 }
 
 void TextValues::check_unambiguous() const {
-  if (format_.width == 32 && short_patterns_ > 0 && long_patterns_ == 0) {
+  if (format_.width == 32 && short_patterns_ > 0 && long_patterns_ == 0)
     fail(
         "holds bit patterns of four hex digits, and is read as fp32; give dtype fp16 or bf16, or write all "
         "eight");
-  }
-  if (integers_ == cells_ && 2 * large_integers_ > cells_) {
+  if (integers_ == cells_ && 2 * large_integers_ > cells_)
     fail(
         "holds only integers such as {}, which may be values or bit patterns; write values with a decimal "
         "point, or patterns in hex with 0x",
         in_quotes(first_large_integer_));
-  }
-  if (pattern_shaped_ == cells_ && cells_ > 0) {
+  if (pattern_shaped_ == cells_ && cells_ > 0)
     fail(
         "holds only cells such as {}, which may be decimal values or hex bit patterns; write values with a "
         "decimal point, or patterns with 0x",
         in_quotes(first_cell_));
-  }
-  if (thousands_commas_ == commas_ && commas_ > 0) {
+  if (thousands_commas_ == commas_ && commas_ > 0)
     fail(
         "has numbers such as {}, whose comma may mark decimals or thousands; write a decimal point, and no "
         "thousands separators",
         in_quotes(first_comma_));
-  }
 }
 
 std::vector<std::string> TextValues::warnings() const {
   std::vector<std::string> lines;
-  if (foreign_ > 0) {
+  if (foreign_ > 0)
     lines.push_back(fmt::format("has {} that {} does not hold, such as {}; each was rounded to nearest",
                                 count_text(foreign_, "value"), name_of(dtype_), in_quotes(first_foreign_)));
-  }
   if (inexact_ < kFewValues) return lines;
   const int needed = static_cast<int>(std::ceil(format_.precision * std::log10(2.0))) + 1;
   const bool few_decimals =
       least_decimals_ == most_decimals_ &&
       std::pow(10.0, -most_decimals_) > power_of_two(format_.ulp_exponent(exponent_of(least_inexact_)));
-  if (most_digits_ < needed - 1 || few_decimals) {
+  if (most_digits_ < needed - 1 || few_decimals)
     lines.push_back(
         fmt::format("has too few digits to tell {} values apart, so the rounding of the text counts as "
                     "error; print with %.{}g",
                     name_of(dtype_), needed));
-  }
   return lines;
 }
 

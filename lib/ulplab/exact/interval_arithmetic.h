@@ -52,10 +52,9 @@ class IntervalArithmetic {
     if (a.is_point() && b.is_point()) return numbers_.multiply(a.lo, b.lo);
     if (a.is_special()) return with_sign_of(a, b);
     if (b.is_special()) return with_sign_of(b, a);
-    if (a.straddles_zero() && b.straddles_zero()) {
+    if (a.straddles_zero() && b.straddles_zero())
       return {std::min(numbers_.multiply(a.lo, b.hi).lo, numbers_.multiply(a.hi, b.lo).lo),
               std::max(numbers_.multiply(a.lo, b.lo).hi, numbers_.multiply(a.hi, b.hi).hi)};
-    }
     if (b.straddles_zero()) return multiply(b, a);
     const I m = b.magnitude();
     const I n = a.straddles_zero() ? a : a.magnitude();

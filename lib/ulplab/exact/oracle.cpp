@@ -74,12 +74,11 @@ I enclose(const Expression& function, double x, double y, mpfr_prec_t precision)
   const I absent;
   std::vector<I> values;
   values.reserve(function.nodes.size());
-  for (const Expression::Node& node : function.nodes) {
+  for (const Expression::Node& node : function.nodes)
     values.push_back(node.kind == Expression::Kind::input
                          ? I::point(BigFloat(node.a == 0 ? x : y))
                          : arithmetic.apply(node, node.a >= 0 ? values[node.a] : absent,
                                             node.b >= 0 ? values[node.b] : absent));
-  }
   return std::move(values.back());
 }
 

@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "ulplab/base/lists.h"
 #include "ulplab/ir/seed_table.h"
 
 namespace ulplab::exec {
@@ -255,10 +254,9 @@ class Translator {
     const Format format = format_of(step.type);
     const int index_bits = std::min(step.table.index_bits, format.fraction_bits());
     std::vector<Bits> table(size_t{step.op == Op::rsq ? 2U : 1U} << index_bits);
-    for (Bits cell = 0; cell < table.size(); ++cell) {
+    for (Bits cell = 0; cell < table.size(); ++cell)
       table[cell] = estimate(step.op, step.table, format,
                              format.one() + (cell << (format.fraction_bits() - index_bits)));
-    }
     const int x = step.type == Type::fp32 ? a : pack(a, step.type);
     return unpack(block_op(BlockOp::Kind::estimate, step, {x, -1, -1}, std::move(table)), step.type);
   }

@@ -176,10 +176,9 @@ class Scheduler {
       if (!is_work(operand) || last_read[operand] != position || slot_[operand] < 0) continue;
       free_.push_back(std::exchange(slot_[operand], -1));
     }
-    if (node.kind == Kind::micro_op && (index == result_ || last_read[index] > position)) {
+    if (node.kind == Kind::micro_op && (index == result_ || last_read[index] > position))
       code_.stages.back().micro_ops.back().store = slot_[index] =
           index == result_ ? MachineCode::kResultSlot : take_slot();
-    }
   }
 
   std::vector<LaneNode> nodes_;

@@ -152,10 +152,9 @@ HWY_INLINE void sweep(Accumulator& acc, const MicroOp& op, Bits* const* slots, s
   const V p_constant = floats(int_splat(op.p.constant));
   const V q_constant = floats(int_splat(op.q.constant));
 #pragma GCC unroll 16
-  for (size_t i = 0; i < kRegisters; ++i) {
+  for (size_t i = 0; i < kRegisters; ++i)
     acc[i] = compute<kCode>(acc[i], kSlotP ? load(p + i * kLanes) : p_constant,
                             kSlotQ ? load(q + i * kLanes) : q_constant, static_cast<int>(op.p.constant));
-  }
 }
 
 // kVarying is the number of arguments that may come from a slot.

@@ -2,7 +2,6 @@
 
 #include <cctype>
 
-#include "ulplab/base/lists.h"
 #include "ulplab/experiment/group_namer.h"
 
 namespace ulplab::experiment {
@@ -43,10 +42,9 @@ Words wanted_fields(const Question& question) {
 // Adds the faults, mistakes and skipped inputs, since an error without them would mislead.
 void add_flaws(Words& parts, const Rows& rows, const Words& shown) {
   const auto faulty = std::ranges::count_if(rows, &ResultRow::faulty);
-  if (faulty > 0 && std::ranges::any_of(shown, is_error) && !has_item(shown, "faults")) {
+  if (faulty > 0 && std::ranges::any_of(shown, is_error) && !has_item(shown, "faults"))
     parts.push_back(rows.size() == 1 ? "faults: " + rows[0]->text("faults")
                                      : fmt::format("faults in {} of {} results", faulty, rows.size()));
-  }
   if (std::ranges::any_of(rows, [](const ResultRow* row) { return row->number("mistakes") > 0; }))
     add_new(parts, span_text(rows, "mistakes"));
   const Rows empty = those_of(rows, [](const ResultRow* row) { return row->number("inputs") == 0; });

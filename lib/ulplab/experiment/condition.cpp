@@ -2,7 +2,6 @@
 
 #include <charconv>
 
-#include "ulplab/base/error.h"
 #include "ulplab/request/options.h"
 
 namespace ulplab::experiment {

@@ -1,7 +1,5 @@
 #include "ulplab/experiment/group_namer.h"
 
-#include <fmt/core.h>
-
 namespace ulplab::experiment {
 namespace {
 

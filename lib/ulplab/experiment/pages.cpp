@@ -1,7 +1,6 @@
 #include "ulplab/experiment/pages.h"
 
 #include "ulplab/experiment/words.h"
-#include "ulplab/report/json.h"
 #include "ulplab/report/result_row.h"
 
 namespace ulplab::experiment {

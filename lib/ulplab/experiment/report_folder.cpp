@@ -3,9 +3,7 @@
 #include <fstream>
 #include <list>
 
-#include "ulplab/base/error.h"
 #include "ulplab/experiment/pages.h"
-#include "ulplab/report/json.h"
 
 namespace ulplab::experiment {
 namespace {

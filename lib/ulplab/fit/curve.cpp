@@ -49,10 +49,9 @@ Real SampledCurve::at(double x) const {
     const exact::Interval<double> bounds = exact::Screen(function_).at(x);
     if (bounds.is_open() && std::max(-bounds.lo, bounds.hi) < 0x1p-900) f = relative_ ? exact::kInfinity : 0;
   }
-  if (!std::isfinite(static_cast<double>(f))) {
+  if (!std::isfinite(static_cast<double>(f)))
     fail("{} {} at {:.9g}; narrow {}", in_quotes(function_.text),
          isnan(f) ? "has no real value" : "is beyond the range of a double", x, option_text("range"));
-  }
   return f;
 }
 

@@ -35,12 +35,11 @@ SampledCurve checked_curve(const FitProblem& problem) {
     fail("{} has a pole at {:.9g}, and no polynomial can follow it there; narrow {}", name, *pole,
          option_text("range"));
   SampledCurve curve(function, lo, hi, problem.relative);
-  if (const auto zero = problem.relative ? find_zero(function, lo, hi) : std::nullopt) {
+  if (const auto zero = problem.relative ? find_zero(function, lo, hi) : std::nullopt)
     fail(
         "{} has a zero at {:.9g}, where relative error has no bound; use {}, or shift x so that the zero is "
         "at 0",
         name, *zero, option_text("error", "abs"));
-  }
   return curve;
 }
 
@@ -79,12 +78,11 @@ class Fitter {
     }
     const Minimax best = minimax(curve_, form_);
     if (best.lower_bound > useful) return std::nullopt;
-    if (!best.converged) {
+    if (!best.converged)
       fail(
           "the fit of {} does not converge at degree {}: its error is {:.4e} and its lower bound {:.4e}; "
           "lower the degree, or change the range or the pinned terms",
           name_, degree, best.error, best.lower_bound);
-    }
     return finish(search_rounded(points_of(curve_, form_), best.free, problem_.coefficients), best.error);
   }
 
@@ -123,10 +121,9 @@ class Fitter {
     const bool has_term = order && *order <= kLargestDegree && (*order - form_.first) % form_.stride == 0;
     if (order == 0 && problem_.terms == Terms::odd)
       fail("odd terms are zero at 0, and {} is not; use {} or {}", name_, use_all_, use_abs_);
-    if (!has_term) {
+    if (!has_term)
       fail("{} has a zero at 0 that no polynomial of these terms can follow in relative error; use {}", name_,
            use_abs_);
-    }
     for (int power = 0; power < std::min<int>(*order, form_.pinned.size()); ++power) {
       if (form_.pinned[power] != 0)
         fail("{} has a zero at 0, so relative error needs 0 as the coefficient of x^{}; pin that, or use {}",

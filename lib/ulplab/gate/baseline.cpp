@@ -1,6 +1,5 @@
 #include "ulplab/gate/baseline.h"
 
-#include "ulplab/base/text.h"
 #include "ulplab/target/fingerprint.h"
 
 namespace ulplab::gate {
@@ -90,10 +89,9 @@ Change change_in(Checked& checked, const Record& before, const Record& after) {
     note(to > from, to < from, fmt::format("{} faults", name_of(fault)), from, to,
          first != worst.fault_intervals.end() ? std::optional(first->first) : std::nullopt);
   }
-  if (before.cycles && after.cycles) {
+  if (before.cycles && after.cycles)
     note(*after.cycles > *before.cycles, *after.cycles < *before.cycles, "cycles", *before.cycles,
          *after.cycles, std::nullopt);
-  }
   change.bits_changed = before.digest != after.digest;
   // A baseline that ulplab 0.1.0 wrote has the digest of fewer fields.
   change.target_changed =
@@ -132,10 +130,9 @@ std::vector<Change> compare_with_baseline(std::span<Checked> all, const std::vec
   const std::vector<Record> now = mapped(all, record_of);
   const std::vector<std::optional<size_t>> partner = pair_up(now, baseline);
   std::vector<Change> changes;
-  for (size_t i = 0; i < all.size(); ++i) {
+  for (size_t i = 0; i < all.size(); ++i)
     changes.push_back(partner[i] ? change_in(all[i], baseline[*partner[i]], now[i])
                                  : Change{std::nullopt, now[i]});
-  }
   for (size_t k = 0; k < baseline.size(); ++k) {
     if (!has_item(partner, std::optional(k))) changes.push_back({baseline[k]});
   }

@@ -53,10 +53,9 @@ Record read_record(const toml::table& table) {
   if (const toml::node* node = table.get("cycles"))
     record.cycles = as_integer(*node, "cycles", 0, kMostCount);
   const toml::table& faults = as_table(required(table, "faults"), "faults");
-  for (const score::Fault fault : score::kFaults) {
+  for (const score::Fault fault : score::kFaults)
     record.faults.at(static_cast<size_t>(fault)) =
         as_integer(required(faults, name_of(fault)), name_of(fault), 0, kMostCount);
-  }
   return record;
 }
 
@@ -71,10 +70,9 @@ std::string toml_string(const std::string& text) {
 std::vector<Record> read_baseline(const std::filesystem::path& path) {
   const toml::table top = parse_toml(read_text_file(path, "baseline", kLargestBaseline), path.string());
   const toml::array* results = top.get_as<toml::array>("result");
-  if (results == nullptr || results->empty()) {
+  if (results == nullptr || results->empty())
     fail("{} is not a baseline: it has no [[result]]; write one with --update-baseline",
          in_quotes(path.string()));
-  }
   check_keys(top, "baseline key", {"schema", "results", "result"});
   if (const toml::node* count = top.get("results");
       count != nullptr && count->value<int64_t>() != std::ssize(*results)) {

@@ -1,6 +1,5 @@
 #include "ulplab/gate/check.h"
 
-#include "ulplab/base/error.h"
 #include "ulplab/meter/measure.h"
 
 namespace ulplab::gate {
@@ -15,10 +14,9 @@ Checked sweep_for(const Check& check, bool digest, const score::Execution& execu
   meter::Coverage coverage = check.request.coverage;
   coverage.digest = digest;
   Checked checked{check, measure(check.candidate.value(), coverage, execution)};
-  if (check.request.monotonic && !checked.result.monotonicity) {
+  if (check.request.monotonic && !checked.result.monotonicity)
     fail("{} turns within the range, so monotonic cannot be checked; narrow the range",
          in_quotes(checked.result.candidate.kernel.function.text));
-  }
   return checked;
 }
 
@@ -64,15 +62,13 @@ std::vector<Breach> breaches_of(const meter::Result& result, const std::vector<s
     if (!warning && !has_item(allowed, kind))
       breaches.push_back({kind, fmt::format("{}; allow = [\"{}\"] accepts it", text, kind)});
   }
-  if (result.standard && !result.standard->passed) {
+  if (result.standard && !result.standard->passed)
     breaches.push_back({"standard",
                         fmt::format("it fails the {} standard", name_of(result.standard->standard)),
                         result.standard->failing_input});
-  }
-  if (result.monotonicity && result.monotonicity->first) {
+  if (result.monotonicity && result.monotonicity->first)
     breaches.push_back({"monotonic", "the output is not monotonic: it turns back",
                         score::Input{result.monotonicity->first->input[1], 0}});
-  }
   return breaches;
 }
 

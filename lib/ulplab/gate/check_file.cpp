@@ -1,6 +1,5 @@
 #include "ulplab/gate/check_file.h"
 
-#include "ulplab/base/error.h"
 #include "ulplab/base/file.h"
 #include "ulplab/meter/measure.h"
 #include "ulplab/request/keys.h"

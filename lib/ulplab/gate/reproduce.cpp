@@ -1,7 +1,5 @@
 #include "ulplab/gate/reproduce.h"
 
-#include "ulplab/base/option_names.h"
-#include "ulplab/base/text.h"
 #include "ulplab/number/value_text.h"
 
 namespace ulplab::gate {

@@ -5,8 +5,6 @@
 #include <cctype>
 #include <cstdlib>
 
-#include "ulplab/base/option_names.h"
-#include "ulplab/base/text.h"
 #include "ulplab/host/build_cache.h"
 #include "ulplab/host/cache.h"
 #include "ulplab/host/child.h"
@@ -17,7 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using Product = Compilation::Product;
-using Words = std::vector<std::string>;
 
 constexpr std::chrono::seconds kTimeLimit(120);
 

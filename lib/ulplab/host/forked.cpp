@@ -214,12 +214,11 @@ std::string Forked::cause_of_death() {
   const bool called = words.line > 0;
   const std::string place = called ? file_and_line(words.file.data(), words.line) : place_;
   const std::string when = called ? fmt::format("after this {}", words.call.data()) : "before its first call";
-  if (words.signal == SIGPROF || words.signal == SIGALRM) {
+  if (words.signal == SIGPROF || words.signal == SIGALRM)
     return fmt::format(
         "{}: hang: {} did not end within the time limit of {} s for a launch, and was stopped {}; look for "
         "an endless loop",
         place, noun_, words.seconds, when);
-  }
   if (words.signal != 0)
     return fmt::format("{}: {} crashed {}, with {}", place, noun_, when, meaning_of(words.signal));
   if (WIFEXITED(status))

@@ -100,10 +100,9 @@ Value append(Operation operation, std::span<const Operand> operands) {
     const Operand& operand = operands[i];
     const Value value =
         operand.value.program != nullptr ? operand.value : constant_like(like, operand.number);
-    if (value.type() != like.type() && !(selects && i == 0)) {
+    if (value.type() != like.type() && !(selects && i == 0))
       fail("{} mixes {} and {}; convert one of them", info(instruction.op).description, name_of(like.type()),
            name_of(value.type()));
-    }
     instruction.operands.at(i) = value.index;
   }
   return push(*like.program, std::move(instruction));

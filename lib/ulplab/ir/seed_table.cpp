@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ulplab/number/rounding.h"
-
 namespace ulplab::ir {
 namespace {
 

@@ -76,10 +76,9 @@ KernelString parse_kernel_string(std::string_view text) {
   for (const std::string& piece : split(text.substr(colon + 1), ",")) {
     if (piece.empty()) continue;
     const size_t equals = piece.find('=');
-    if (equals == std::string::npos) {
+    if (equals == std::string::npos)
       fail("{} in {} is not name=value; alternatives are joined with +, as in form=classic+residual",
            in_quotes(piece), in_quotes(text));
-    }
     const std::string name(trim(piece.substr(0, equals)));
     if (std::ranges::any_of(kernel.parameters, [&](const auto& given) { return given.first == name; }))
       fail("{} is given twice in {}", in_quotes(name), in_quotes(text));

@@ -9,7 +9,6 @@ namespace ulplab::kernels {
 namespace {
 
 using Kind = Parameter::Kind;
-using Words = std::vector<std::string>;
 
 std::vector<Parameter> between_common(Words methods, const std::vector<Parameter>& own) {
   std::vector<Parameter> all = {{"compute", Kind::dtype, type_names(float_types())},

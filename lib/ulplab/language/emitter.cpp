@@ -36,10 +36,9 @@ std::string range_trouble(double exact, Type type, Bits bits) {
 
 void Emitter::spend(size_t terms) {
   terms_ += terms;
-  if (terms_ > kMostUnrolledTerms) {
+  if (terms_ > kMostUnrolledTerms)
     fail("unrolled, the kernel is longer than the limit of {} names, numbers and operators; repeat less",
          with_commas(kMostUnrolledTerms));
-  }
 }
 
 int64_t Emitter::whole_number(const Item& item, std::string_view what) {
@@ -66,10 +65,9 @@ Item Emitter::placed(ir::Value value) {
     out_.source.names.emplace_back();
     if (instruction.op != Op::constant && instruction.op != Op::input) ++operations_;
   }
-  if (operations_ > kMostUnrolledOperations) {
+  if (operations_ > kMostUnrolledOperations)
     fail("unrolled, the kernel is longer than the limit of {} operations; repeat less",
          with_commas(kMostUnrolledOperations));
-  }
   return {value, place_};
 }
 
@@ -98,11 +96,10 @@ Bits Emitter::encode(const Item& number, Type type, Rounding mode) {
 
 // A value keeps its own type.
 ir::Value Emitter::typed(const Item& item, Type type) {
-  if (is_condition(item)) {
+  if (is_condition(item))
     fail(
         "a comparison can only be the first argument of select, as in select(x < 0, a, b); note that < and "
         "== bind tighter than & and |");
-  }
   if (const auto* value = item.as<ir::Value>()) return *value;
   const auto* choice = item.as<NumberChoice>();
   if (choice == nullptr) return constant_bits(program(), type, encode(item, type));
@@ -138,10 +135,9 @@ std::vector<Item> Emitter::inputs(std::span<const Declaration> declarations) {
 
 void Emitter::finish(const Item& result) {
   ir::Value value = typed(result, dtype_);
-  if (!is_float(value.type())) {
+  if (!is_float(value.type()))
     fail("the result is an {}; return from_bits(i) for the float with those bits, or fp32(i) for its value",
          name_of(value.type()));
-  }
   // Widening is exact, so this still rounds once.
   if (value.type() != dtype_ && !target_.converts(value.type(), dtype_)) value = cast(value, Type::fp32);
   value = cast(value, dtype_);

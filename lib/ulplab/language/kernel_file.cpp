@@ -88,10 +88,9 @@ class Unroller {
     const auto local = names_.find(term.text);
     const Signature* signature = find_named(signatures(), term.text);
     if (term.kind == Term::Kind::call) {
-      if (local != names_.end()) {
+      if (local != names_.end())
         fail("{} is a value here, so it cannot be called; {}", in_quotes(term.text),
              signature != nullptr ? "rename the value to use the operation" : "write * for a product");
-      }
       if (signature == nullptr) unknown_operation(term.text);
       return emitter_.call(*signature, term, arguments);
     }

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "ulplab/base/error.h"
-#include "ulplab/number/big_float.h"
 
 namespace ulplab::language {
 namespace {

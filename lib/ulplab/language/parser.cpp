@@ -92,11 +92,10 @@ class Parser {
   }
 
   void deeper() {
-    if (++depth_ > kDeepestNesting) {
+    if (++depth_ > kDeepestNesting)
       error(peek().place,
             fmt::format("this is nested deeper than the limit of {}; split it into several statements",
                         kDeepestNesting));
-    }
   }
 
   Declaration declaration(std::string_view what) {
@@ -165,12 +164,11 @@ class Parser {
     if (peek(1).text == "=" && is_keyword(peek().text))
       error(peek().place, fmt::format("'{}' is a keyword; choose another name", peek().text));
     statement.name = new_name("'NAME = VALUE', 'repeat' or 'return'").text;
-    if (!accept("=")) {
+    if (!accept("="))
       error(statement.place,
             fmt::format("a statement is 'NAME = VALUE', 'param NAME = NUMBER', 'repeat N {{ ... }}' or "
                         "'return VALUE', and {} has no '=' after it",
                         in_quotes(statement.name)));
-    }
     expression(statement.expression);
     return statement;
   }
@@ -184,11 +182,10 @@ class Parser {
     skip_blank_statements();
     while (!accept("}")) {
       if (peek().kind == Kind::end_of_file) error(brace, "this '{' is never closed; add a '}'");
-      if (peek().text == "param" || peek().text == "return") {
+      if (peek().text == "param" || peek().text == "return")
         error(peek().place,
               fmt::format("'{}' cannot be inside a repeat; move it out, or close the '{{' of line {}",
                           peek().text, brace.line));
-      }
       statement.body.push_back(this->statement());
       end_statement();
     }
@@ -285,19 +282,17 @@ class Parser {
     }
     if (!accept(")")) expected("an operator, ',' or ')'");
     const auto numbers = std::ranges::count_if(term.settings, [](const auto& s) { return s.second.empty(); });
-    if (term.arguments - numbers != recipe->arity) {
+    if (term.arguments - numbers != recipe->arity)
       error(term.place, fmt::format("lib.{} takes {}, then parameters as NAME=VALUE", recipe->name,
                                     recipe->arity == 1 ? "one input" : "two inputs"));
-    }
   }
 
   void setting(const kernels::Recipe& recipe, Term& term, std::vector<Term>& terms) {
     const Token& name = take(Kind::name, "a parameter's name");
     const kernels::Parameter* parameter = find_named(recipe.parameters, name.text);
-    if (parameter == nullptr) {
+    if (parameter == nullptr)
       error(name.place,
             unknown_name(fmt::format("{} parameter", recipe.name), name.text, names_of(recipe.parameters)));
-    }
     if (std::ranges::any_of(term.settings, [&](const auto& given) { return given.first == name.text; }))
       error(name.place, fmt::format("{} is given twice; leave one out", name.text));
     ++at_;

@@ -71,10 +71,9 @@ class Chooser {
 
   double rank(const Form& form) const {
     double cycles = 0;
-    for (const Step& step : form) {
+    for (const Step& step : form)
       cycles += step.fixed + step.per_repeat * kRankedRepeatBytes * width_of(step.operand_type) / 8 /
                                  target_.repeat_bytes.value;
-    }
     return cycles;
   }
 

@@ -3,8 +3,6 @@
 #include <cmath>
 #include <set>
 
-#include "ulplab/base/error.h"
-
 namespace ulplab::lower {
 namespace {
 

@@ -83,13 +83,12 @@ Program expand(const Program& program, const Target& target, SoftwareRoutine rou
   for (int round = 0;; ++round) {
     const auto expanded = expand_once(result, target, routines);
     if (!expanded) return result;
-    if (round == kMostRounds) {
+    if (round == kMostRounds)
       throw Unsupported(
           fmt::format("{} expands {} into instructions that expand back into it; give one of them "
                       "a circuit or a table",
                       printable(target.name), info(expanded->op).instruction),
           expanded->origin);
-    }
   }
 }
 

@@ -1,6 +1,5 @@
 #include "ulplab/meter/candidate.h"
 
-#include "ulplab/base/error.h"
 #include "ulplab/exec/machine.h"
 #include "ulplab/language/printer.h"
 

@@ -1,6 +1,5 @@
 #include "ulplab/meter/compare.h"
 
-#include "ulplab/base/error.h"
 #include "ulplab/meter/dump_stream.h"
 #include "ulplab/meter/measure.h"
 #include "ulplab/meter/rows.h"
@@ -129,10 +128,9 @@ Comparison compare(const DumpFiles& files, dump::DumpSet& dumps, const Candidate
   if (!in_launches) candidate.subject->require_elementwise();
   comparison.elements = stream_dumps(dumps, candidate.arity, in_launches ? launch : 1, execution,
                                      [&] { return std::make_unique<Comparer>(shared); });
-  if (result.accuracy.positions() == 0) {
+  if (result.accuracy.positions() == 0)
     fail("no element of {} is in the range {}", in_quotes(files.inputs[0].text()),
          printable(join(coverage.ranges, " and ")));
-  }
   take_peaks_as_witnesses(coverage.budgets, result.accuracy);
   result.exhaustive = shared.seen.all();
   result.digest = digest.digest();

@@ -1,6 +1,5 @@
 #include "ulplab/meter/dump_subject.h"
 
-#include "ulplab/base/error.h"
 #include "ulplab/dump/dump_set.h"
 #include "ulplab/number/value_text.h"
 

@@ -3,8 +3,6 @@
 #include <dlfcn.h>
 #include <elf.h>
 
-#include "ulplab/base/error.h"
-
 namespace ulplab::meter {
 namespace {
 
@@ -23,10 +21,9 @@ std::shared_ptr<void> open_library(const std::string& library) {
 
 void* find_function(void* handle, const std::string& library, const std::string& symbol) {
   void* address = dlsym(handle, symbol.c_str());
-  if (address == nullptr) {
+  if (address == nullptr)
     fail("library {} has no symbol {}; a C++ function needs extern \"C\"", in_quotes(library),
          in_quotes(symbol));
-  }
   Dl_info place{};
   void* entry = nullptr;
   const bool mapped = dladdr1(address, &place, &entry, RTLD_DL_SYMENT) != 0;

@@ -1,6 +1,5 @@
 #include "ulplab/meter/measure.h"
 
-#include "ulplab/base/error.h"
 #include "ulplab/meter/rows.h"
 #include "ulplab/number/float_environment.h"
 #include "ulplab/number/value_text.h"
@@ -101,11 +100,10 @@ std::vector<Evaluation> special_values(const Candidate& candidate, const std::ve
 }  // namespace
 
 std::vector<score::Axis> axes_for(const Candidate& candidate, const Coverage& coverage) {
-  if (!coverage.ranges.empty() && std::ssize(coverage.ranges) != candidate.arity) {
+  if (!coverage.ranges.empty() && std::ssize(coverage.ranges) != candidate.arity)
     fail("{} has {}, so give {} {}", printable(candidate.kernel.source),
          candidate.arity == 1 ? "one input" : "two inputs", option_text("range"),
          candidate.arity == 1 ? "once" : "twice, once for each");
-  }
   return score::parse_axes(candidate.options.dtype, candidate.arity, coverage.ranges);
 }
 
@@ -156,11 +154,10 @@ Result measure(const Candidate& candidate, const score::InputSet& inputs, const 
 
 score::Input parse_input(const Candidate& candidate, std::string_view text) {
   const std::vector<std::string> values = split(text, ",");
-  if (std::ssize(values) != candidate.arity) {
+  if (std::ssize(values) != candidate.arity)
     fail("{} has {}, and {} is {} value{}", printable(candidate.kernel.source),
          candidate.arity == 1 ? "one input" : "two inputs, written A,B", in_quotes(trim(text)), values.size(),
          values.size() == 1 ? "" : "s");
-  }
   score::Input input{};
   for (size_t i = 0; i < values.size(); ++i)
     input.at(i) = parse_value(format_of(candidate.options.dtype), values[i]);

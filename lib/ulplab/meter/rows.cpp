@@ -1,8 +1,6 @@
 #include "ulplab/meter/rows.h"
 
-#include "ulplab/base/error.h"
 #include "ulplab/base/mix.h"
-#include "ulplab/number/big_float.h"
 #include "ulplab/number/value_text.h"
 #include "ulplab/score/digest.h"
 

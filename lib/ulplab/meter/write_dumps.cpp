@@ -2,7 +2,6 @@
 
 #include <deque>
 
-#include "ulplab/base/error.h"
 #include "ulplab/dump/dump_writer.h"
 #include "ulplab/meter/dump_stream.h"
 #include "ulplab/meter/measure.h"
@@ -50,10 +49,9 @@ score::InputSet inputs_for_device(Type dtype, int arity, const std::optional<std
                                   Coverage coverage) {
   const exact::Expression expression = exact::parse_expression(function.value_or("x"));
   if (arity > 2) fail("a function has one input or two, and {} output files are given", arity);
-  if (function && expression.arity != arity) {
+  if (function && expression.arity != arity)
     fail("function {} has {}", in_quotes(expression.text),
          arity == 1 ? "two inputs, so give two output files" : "one input, so give one output file");
-  }
   if (!coverage.sample && !coverage.exhaustive && (width_of(dtype) > 16 || arity == 2))
     coverage.sample = kDeviceSample;
   return inputs_for(dtype, axes_for({{"the set of inputs", {}, {}, {}}, {dtype, nullptr}, arity}, coverage),

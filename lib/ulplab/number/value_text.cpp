@@ -33,17 +33,15 @@ double parse_real(Format format, std::string_view text) {
   if (const auto bits = parse_raw_bits(format, text)) return format.to_double(*bits);
   const std::string lower = lower_case(trim(text));
   const bool hex = lower.find("0x") != std::string::npos;
-  if (hex && lower.find_first_of("p.") == std::string::npos) {
+  if (hex && lower.find_first_of("p.") == std::string::npos)
     fail("{} could be a number or a bit pattern; write {}p0 or bits:{}", in_quotes(text), printable(lower),
          printable(lower));
-  }
   BigFloat value(0, 64);
   char* stop = nullptr;
   const int ternary = mpfr_strtofr(value.get(), lower.c_str(), &stop, hex ? 16 : 10, MPFR_RNDZ);
-  if (lower.empty() || stop != lower.c_str() + lower.size() || lower.find('@') != std::string::npos) {
+  if (lower.empty() || stop != lower.c_str() + lower.size() || lower.find('@') != std::string::npos)
     fail("{} is not a value; write a decimal, a hex float (0x1.8p+1), inf, nan or bits:0x3c00",
          in_quotes(text));
-  }
   return value.odd_double(ternary == 0 ? 0 : ternary < 0 ? 1 : -1);
 }
 

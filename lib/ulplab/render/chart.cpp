@@ -214,11 +214,10 @@ class Painter {
         text_at((area_.left + area_.right) / 2, area_.bottom + 35, chart_.x.title, R"(text-anchor="middle")");
     out_ += text_at(-(area_.top + area_.bottom) / 2, kMargin + 4, chart_.y.title,
                     R"svg(text-anchor="middle" transform="rotate(-90)")svg");
-    for (const Rule& rule : chart_.rules) {
+    for (const Rule& rule : chart_.rules)
       out_ += stroke(rule.upright ? fmt::format("M{:.1f} {:.1f}V{:.1f}", x(rule.at), area_.top, area_.bottom)
                                   : fmt::format("M{:.1f} {:.1f}H{:.1f}", area_.left, y(rule.at), area_.right),
                      kGrey, kDashed);
-    }
   }
 
   // Each run of bins is one outline, so that a spike narrower than a pixel still has a stroke.
@@ -250,11 +249,10 @@ class Painter {
         out_ += marker(series, at, y(dot.y), dot.faulty, dot.tip);
         taken_.push_back({at - 4, y(dot.y) - 4, at + 4, y(dot.y) + 4});
       }
-      if (dot.ringed) {
+      if (dot.ringed)
         out_ += fmt::format("<circle cx=\"{:.1f}\" cy=\"{:.1f}\" r=\"{}\" fill=\"none\" stroke=\"{}\"/>\n",
                             at, y(dot.y), series.kind == bins ? 4 : 9,
                             series.kind == bins ? colour_of(series) : "#1f2328");
-      }
       path += fmt::format(fmt::runtime(path.empty()           ? "M{:.1f} {:.1f}"
                                        : series.kind == front ? "H{:.1f}V{:.1f}"
                                                               : "L{:.1f} {:.1f}"),
@@ -365,10 +363,9 @@ std::string svg_of(const Plot& plot) {
     row.emplace_back(plot.charts[i], plot.charts[i].wide ? kWidth : kWidth / 2);
     if (pair) row.emplace_back(plot.charts[i + 1], kWidth / 2);
     const double area_top = std::max(row.front().area_top(), row.back().area_top());
-    for (size_t k = 0; k < row.size(); ++k) {
+    for (size_t k = 0; k < row.size(); ++k)
       body += fmt::format("<g transform=\"translate({} {})\">\n{}</g>\n", static_cast<double>(k) * kWidth / 2,
                           top + area_top - row[k].area_top(), row[k].svg());
-    }
     top += std::max(row.front().height(), row.back().height());
     i += row.size();
   }

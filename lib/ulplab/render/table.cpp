@@ -38,10 +38,9 @@ std::string as_markdown(const Table& table) {
   std::string out = table.title.empty() ? "" : fmt::format("### {}\n\n", markdown_text(table.title));
   auto lines = padded_cells(table, true, markdown_text);
   Words rule;
-  for (size_t c = 0; c < table.columns.size(); ++c) {
+  for (size_t c = 0; c < table.columns.size(); ++c)
     rule.push_back(std::string(std::max<size_t>(columns_in(lines[0][c]), 3) - 1, '-') +
                    (table.columns[c].numeric ? ":" : "-"));
-  }
   lines.insert(lines.begin() + 1, rule);
   if (table.columns.empty()) lines.clear();
   for (const auto& cells : lines) out += fmt::format("| {} |\n", join(cells, " | "));
@@ -116,11 +115,10 @@ OutputFormat parse_output_format(std::string_view name) {
 std::string render(const std::vector<Table>& tables, OutputFormat format) {
   Words parts;
   parts.reserve(tables.size());
-  for (const Table& table : tables) {
+  for (const Table& table : tables)
     parts.push_back(format == OutputFormat::csv  ? as_csv(table)
                     : format == OutputFormat::md ? as_markdown(table)
                                                  : as_text(table));
-  }
   return join(parts, "\n");
 }
 

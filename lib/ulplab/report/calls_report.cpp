@@ -32,7 +32,7 @@ Json json_calls(const Explained& explained) {
   json["other_output"] =
       other ? Json{{"element", *other}, {"got", bits_text(dtype, history.outputs[*other])}} : Json();
   Json& calls = json["instructions"] = Json::array();
-  for (const score::TracedCall& row : history.calls) {
+  for (const score::TracedCall& row : history.calls)
     calls.push_back({{"result", fmt::format("v{}", calls.size() + 1)},
                      {"instruction", row.name},
                      {"file", row.file},
@@ -43,7 +43,6 @@ Json json_calls(const Explained& explained) {
                      {"value", row.value},
                      {"bits", row.bits},
                      {"cycles", row.cycles}});
-  }
   return json;
 }
 
@@ -61,13 +60,12 @@ Table calls_table(const Explained& explained, bool whole_paths) {
   }
   table.notes = caveats({&candidate, 1});
   const Format format = format_of(candidate.options.dtype);
-  if (const std::optional<size_t> other = other_element(history, format)) {
+  if (const std::optional<size_t> other = other_element(history, format))
     table.notes.insert(
         table.notes.begin(),
         fmt::format("Element {} gives {} for the same input, so the output depends on its position. "
                     "A sweep may meet either; look first at the mistakes.",
                     *other, value_text(format, history.outputs[*other])));
-  }
   table.notes.insert(table.notes.begin(),
                      "These calls make element 0 of a launch in which every element has this input. Cycles "
                      "are a model's estimate.");

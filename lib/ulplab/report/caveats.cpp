@@ -33,12 +33,11 @@ std::vector<std::string> launch_notes(std::span<const Candidate> candidates) {
         variants[text] == all_variants ? "" : fmt::format(", in {},", fmt::join(variants[text], " and "));
     notes.push_back(fmt::format("Launch{} of {}{}", when, fmt::join(names, ", "), text));
   }
-  if (!scalar_only.empty()) {
+  if (!scalar_only.empty())
     notes.push_back(
         fmt::format("No vector call is made by {}. Scalar arithmetic is this machine's C++ and C library, "
                     "and is not timed.",
                     fmt::join(scalar_only, ", ")));
-  }
   return notes;
 }
 
@@ -67,12 +66,11 @@ std::vector<std::string> caveats(std::span<const Candidate> candidates) {
     lines.insert(lines.begin(),
                  "* Assumed: the order of summation in ReduceSum is the API reference's, and no device has "
                  "confirmed it.");
-  if (!assumed.empty()) {
+  if (!assumed.empty())
     lines.insert(
         lines.begin(),
         fmt::format("* Assumed: the bits of {} are not known, and are simulated as correctly rounded.",
                     join({assumed.begin(), assumed.end()}, ", ")));
-  }
   return lines;
 }
 
@@ -80,21 +78,18 @@ std::vector<std::string> caveats(std::span<const Result> results) {
   const std::vector<Candidate> candidates = mapped(results, &Result::candidate);
   std::vector<std::string> lines = caveats(candidates);
   const auto any = [&](auto test) { return std::ranges::any_of(results, test); };
-  if (any([](const Result& r) { return r.at_bounds.has_value(); })) {
+  if (any([](const Result& r) { return r.at_bounds.has_value(); }))
     lines.emplace_back(
         "At bounds is an estimate: the worst with assumed instructions rounding to nearest, toward zero and "
         "away.");
-  }
-  if (any([](const Result& r) { return !r.exhaustive; })) {
+  if (any([](const Result& r) { return !r.exhaustive; }))
     lines.emplace_back(
         results.front().candidate.rows
             ? "Sampled: seeded rows. The true maximum may be higher."
             : "Sampled: edges and a seeded sample, not every input. The true maximum may be higher.");
-  }
-  if (any([](const Result& r) { return r.coverage.ignore_subnormals; })) {
+  if (any([](const Result& r) { return r.coverage.ignore_subnormals; }))
     lines.emplace_back(
         fmt::format("Subnormal inputs and results are skipped ({}).", option_text("ignore_subnormals")));
-  }
   if (const auto costed =
           std::ranges::find_if(candidates, [](const Candidate& c) { return c.cost().has_value(); });
       costed != candidates.end()) {

@@ -76,15 +76,13 @@ Table change_table(std::span<const gate::Change> changes) {
     table.rows.push_back(row);
   }
   const auto count = [&](bool gate::Change::*what) { return std::ranges::count(changes, true, what); };
-  if (count(&gate::Change::bits_changed) > 0) {
+  if (count(&gate::Change::bits_changed) > 0)
     table.notes.push_back(fmt::format("The output bits changed in {} of these, which alone fails nothing.",
                                       count(&gate::Change::bits_changed)));
-  }
-  if (count(&gate::Change::target_changed) > 0) {
+  if (count(&gate::Change::target_changed) > 0)
     table.notes.push_back(
         fmt::format("The target model changed in {} of these: there a difference may not be the kernel's.",
                     count(&gate::Change::target_changed)));
-  }
   return table;
 }
 
@@ -111,22 +109,20 @@ std::string as_json(std::span<const gate::Checked> all, std::span<const gate::Ch
     result["model_mismatches"] = or_null(checked.model_mismatches);
     result["passed"] = passed(checked);
     result["failures"] = Json::array();
-    for (const gate::Breach& breach : checked.breaches) {
+    for (const gate::Breach& breach : checked.breaches)
       result["failures"].push_back(
           {{"limit", breach.limit},
            {"message", breach_text(checked.result, breach)},
            {"input", breach.input ? json_input(checked.result.candidate, *breach.input) : Json()},
            {"command", render::command_line(reproducing_words(checked, breach))}});
-    }
   }
   json["baseline"] = nullptr;
-  for (const gate::Change& change : changes) {
+  for (const gate::Change& change : changes)
     json["baseline"].push_back({{"change", lower_case(verdict_on(change))},
                                 {"bits_changed", change.bits_changed},
                                 {"target_changed", change.target_changed},
                                 {"before", change.before ? json_record(*change.before) : Json()},
                                 {"after", change.after ? json_record(*change.after) : Json()}});
-  }
   return json_text(json);
 }
 
@@ -144,10 +140,9 @@ Table flat(std::span<const gate::Checked> all, std::span<const gate::Change> cha
     std::vector<std::string>& row = table.rows[i];
     row.insert(row.end(), {all[i].check.name, fmt::format("{}", passed(all[i])), join(causes, "; "),
                            join(commands, "; ")});
-    if (!changes.empty()) {
+    if (!changes.empty())
       row.insert(row.end(), {lower_case(verdict_on(changes[i])), fmt::format("{}", changes[i].bits_changed),
                              fmt::format("{}", changes[i].target_changed)});
-    }
     row.resize(table.columns.size());
   }
   return table;
@@ -196,10 +191,9 @@ std::string report_check(std::span<const gate::Checked> all, std::span<const gat
   std::vector<Table> tables = {verdict_table(all)};
   std::vector<std::string>& notes = tables[0].notes;
   for (const gate::Checked& checked : all) {
-    if (checked.model_mismatches) {
+    if (checked.model_mismatches)
       notes.push_back(fmt::format("{}: {} outputs differ from the simulation.", check_title(checked),
                                   with_commas(*checked.model_mismatches)));
-    }
     if (checked.check.dump) continue;
     swept.push_back(checked.result);
     if (swept.back().candidate.assumed().empty()) swept.back().at_bounds.reset();

@@ -1,6 +1,5 @@
 #include "ulplab/report/choose_report.h"
 
-#include "ulplab/base/option_names.h"
 #include "ulplab/number/value_text.h"
 #include "ulplab/request/options.h"
 
@@ -91,10 +90,9 @@ void add_figure_columns(Table& table, const std::vector<const Result*>& results,
   add({"cycles", true}, [](const Result& r) { return cycles_text(r.candidate); });
   if (what_if)
     add({"ROM bits", true}, [](const Result& r) { return with_commas(search::rom_bits(r.candidate)); });
-  for (const score::Metric metric : shown_metrics(constraints)) {
+  for (const score::Metric metric : shown_metrics(constraints))
     add({fmt::format("max {}", kMetricUnits.at(metric)), true},
         [&](const Result& r) { return error_text(metric, r.worst().peaks.at(metric).error); });
-  }
   add({"faults"}, [](const Result& r) { return faults_text(r.worst()); });
   add({"inputs"}, inputs_text);
   add({"kernel"}, marked_name);
@@ -140,10 +138,9 @@ std::vector<ChoiceRow> choice_rows(std::span<const search::Choice> choices) {
   for (const search::Choice& choice : choices) {
     if (choice.best) rows.push_back({"best", &*choice.best});
     if (choice.closest) rows.push_back({"closest", &*choice.closest});
-    if (choice.without_native) {
+    if (choice.without_native)
       rows.push_back({choice.without_native_meets ? "best_without_native" : "closest_without_native",
                       &*choice.without_native});
-    }
     if (choice.next_cheaper)
       rows.push_back({"next_cheaper", &choice.next_cheaper->result, &*choice.next_cheaper});
     for (const Result& result : choice.front) rows.push_back({"front", &result});

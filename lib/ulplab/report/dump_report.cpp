@@ -20,12 +20,11 @@ Table dump_card(const meter::Comparison& comparison) {
   if (!comparison.model_mismatches) return card;
   card.rows.push_back({"model", heading(candidate)});
   card.rows.push_back({"mismatches", with_commas(*comparison.model_mismatches)});
-  for (const meter::Mismatch& mismatch : comparison.first_mismatches) {
+  for (const meter::Mismatch& mismatch : comparison.first_mismatches)
     card.rows.push_back({"", fmt::format("element {} at {}: got {}, model {}", mismatch.index,
                                          input_and_bits(candidate, mismatch.input),
                                          value_and_bits(candidate.options.dtype, mismatch.got),
                                          value_and_bits(candidate.options.dtype, mismatch.model))});
-  }
   if (*comparison.model_mismatches > comparison.first_mismatches.size())
     card.rows.push_back({"", "and more"});
   card.notes = caveats({&candidate, 1});
@@ -90,12 +89,11 @@ Json json_of(const meter::Comparison& comparison) {
   json["elements"] = comparison.elements;
   json["model_mismatches"] = or_null(comparison.model_mismatches);
   json["first_mismatches"] = Json::array();
-  for (const meter::Mismatch& mismatch : comparison.first_mismatches) {
+  for (const meter::Mismatch& mismatch : comparison.first_mismatches)
     json["first_mismatches"].push_back({{"index", mismatch.index},
                                         {"input", json_input(candidate, mismatch.input)},
                                         {"got", bits_text(dtype, mismatch.got)},
                                         {"model", bits_text(dtype, mismatch.model)}});
-  }
   json["warnings"] = comparison.warnings;
   return json;
 }

@@ -21,14 +21,13 @@ Table flat_points(std::span<const Evaluations> evaluations) {
   Table table{"", {"kernel", "dtype", "target", "input", "got", "want", numeric("ulp"), "fault", "assumed"}};
   for (const auto& [candidate, points] : evaluations) {
     const Type dtype = candidate.options.dtype;
-    for (const auto& [input, got, verdict] : points) {
+    for (const auto& [input, got, verdict] : points)
       table.rows.push_back(
           {candidate.kernel.name(), std::string(name_of(dtype)),
            candidate.options.target ? target_name(candidate) : "", input_cell(candidate, input),
            bits_text(dtype, got), bits_text(dtype, verdict.want),
            verdict.error[score::kUlp] < 0 ? "" : fmt::format("{}", verdict.error[score::kUlp]),
            fault_name(verdict), join(candidate.assumed(), " ")});
-    }
   }
   return table;
 }
@@ -38,11 +37,10 @@ Table flat_points(std::span<const Evaluations> evaluations) {
 Table points_table(const Candidate& candidate, std::span<const meter::Evaluation> points) {
   const Type dtype = candidate.options.dtype;
   Table table{"", {"input", "got", "want", numeric("ULP"), "fault"}};
-  for (const auto& [input, got, verdict] : points) {
+  for (const auto& [input, got, verdict] : points)
     table.rows.push_back({input_and_bits(candidate, input), value_and_bits(dtype, got),
                           value_and_bits(dtype, verdict.want), ulp_text(verdict.error[score::kUlp]),
                           fault_name(verdict)});
-  }
   return table;
 }
 

@@ -133,11 +133,10 @@ class View {
 
   std::string inputs() const {
     std::vector<std::string> parts;
-    for (size_t i = 0; i < source_.inputs.size(); ++i) {
+    for (size_t i = 0; i < source_.inputs.size(); ++i)
       parts.push_back(
           fmt::format("{} = {}", source_.inputs[i],
                       value_and_bits(candidate_.options.dtype, explanation_.evaluation.input.at(i))));
-    }
     return join(parts, ", ");
   }
 
@@ -201,11 +200,10 @@ class View {
         {"method error", fmt::format("{} (in exact arithmetic the program gives {:.12g})",
                                      in_ulp(explanation_.method), explanation_.method_result)});
     table.rows.push_back({"rounding error", in_ulp(explanation_.rounding)});
-    if (explained_.at_bounds && !candidate_.assumed().empty()) {
+    if (explained_.at_bounds && !candidate_.assumed().empty())
       table.rows.push_back(
           {"at bounds", fmt::format("assumed instructions round {}, the worst way here (an estimate)",
                                     name_of(explanation_.assumed_rounding))});
-    }
     if (!explanation_.loss) {
       table.notes = {no_loss_text(explanation_)};
       return table;

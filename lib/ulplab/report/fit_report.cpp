@@ -89,11 +89,10 @@ std::string report_fit(const fit::FitProblem& problem, const fit::Fit& fit,
     return render::render({coefficient_table(fit, measured)}, style.format);
   std::vector<Table> tables = {fit_card(problem, fit), coefficient_table(fit)};
   if (measured) tables.push_back(measured_table(*measured));
-  if (measured && !problem.coefficients && problem.method == fit::FitMethod::remez) {
+  if (measured && !problem.coefficients && problem.method == fit::FitMethod::remez)
     tables.back().notes.push_back(
         fmt::format("A kernel rounds each double by itself; --coefficients {} searches for better ones.",
                     measured->candidate.kernel.parameter("compute")));
-  }
   return with_footer(tables, style);
 }
 

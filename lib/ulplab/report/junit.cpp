@@ -14,10 +14,9 @@ std::string test_case(const std::string& suite, const gate::Checked& checked) {
     const gate::Breach& first = checked.breaches.front();
     out += fmt::format(R"(      <failure type="{}" message="{}">)", render::markup_text(first.limit),
                        render::markup_text(breach_text(result, first)));
-    for (const gate::Breach& breach : checked.breaches) {
+    for (const gate::Breach& breach : checked.breaches)
       out += fmt::format("{}\n{}\n", render::markup_text(breach_text(result, breach)),
                          render::markup_text(render::command_line(reproducing_words(checked, breach))));
-    }
     out += "</failure>\n";
   }
   return out + fmt::format(

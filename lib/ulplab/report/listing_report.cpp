@@ -42,10 +42,9 @@ Table as_table(const Candidate& candidate) {
                           std::to_string(cycles_at(candidate, line)),
                           std::string(name_of(step.cost_provenance)), step.assumed ? "*" : ""});
   }
-  if (const target::Sourced<double>& fixed = candidate.options.target->kernel_cycles; fixed.value > 0) {
+  if (const target::Sourced<double>& fixed = candidate.options.target->kernel_cycles; fixed.value > 0)
     table.rows.push_back({"", "kernel start", "", "", fmt::format("{}", fixed.value),
                           std::string(name_of(fixed.provenance)), ""});
-  }
   const lower::Cost cost = *candidate.cost();
   table.notes = caveats({&candidate, 1});
   table.notes.insert(

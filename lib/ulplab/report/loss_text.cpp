@@ -1,6 +1,5 @@
 #include "ulplab/report/loss_text.h"
 
-#include "ulplab/base/option_names.h"
 #include "ulplab/number/value_text.h"
 
 namespace ulplab::report {
@@ -85,10 +84,9 @@ class LossWriter {
       return fmt::format("{} - {}", operand(0), operand(1).substr(1));
     if (op == ir::Op::add || op == ir::Op::sub || op == ir::Op::mul || op == ir::Op::div)
       return fmt::format("{} {} {}", operand(0), info(op).spellings[0], operand(1));
-    if (op == ir::Op::mad) {
+    if (op == ir::Op::mad)
       return fmt::format("{}{} {} {} * {}", step_.negate_addend ? "0 - " : "", operand(2),
                          step_.negate_product ? '-' : '+', operand(0), operand(1));
-    }
     if (op == ir::Op::newton) return fmt::format("2 - {} * {}", operand(0), operand(1));
     std::string call =
         fmt::format("{}({}", op == ir::Op::cast ? name_of(step_.type) : info(op).name, operand(0));

@@ -44,10 +44,9 @@ Table card_of(const Result& result) {
   line("max ULP", peak_text(candidate, accuracy.peaks[score::kUlp]));
   line("faults", faults_text(accuracy));
   add_fault_intervals(result, card);
-  if (result.at_bounds) {
+  if (result.at_bounds)
     line("at bounds", fmt::format("{}; faults: {}", peak_text(candidate, result.worst().peaks[score::kUlp]),
                                   faults_text(result.worst())));
-  }
   line("mean ULP", ulp_text(accuracy.mean_ulp().value_or(-1)));
   line("misrounded", fmt::format("{} ({} correctly rounded)", with_commas(accuracy.misrounded()),
                                  correct_share_text(accuracy)));
@@ -62,11 +61,10 @@ Table card_of(const Result& result) {
   line("max relative", scientific_text(accuracy.peaks[score::kRelative].error) +
                            (bits && *bits > 0 ? fmt::format(" ({:.1f} bits)", *bits) : ""));
   line("max absolute", scientific_text(accuracy.peaks[score::kAbsolute].error));
-  if (const auto& monotonicity = result.monotonicity) {
+  if (const auto& monotonicity = result.monotonicity)
     line("monotonic", monotonicity->first
                           ? "no: " + reversal_text(candidate, *monotonicity->first)
                           : fmt::format("yes, {}", monotonicity->increasing ? "increasing" : "decreasing"));
-  }
   if (result.standard) line("standard", standard_text(candidate, *result.standard));
   const score::Description description = candidate.subject->description();
   for (const auto& [label, text] : description.facts) line(label, text);
@@ -124,10 +122,9 @@ Table comparison(std::span<const Result> results, bool changes) {
     add({"launch cycles", true}, [](const Result& r) { return launch_cycles_text(r.candidate); });
     add({"mistakes"}, [](const Result& r) { return mistakes_text(r.candidate); });
   }
-  if (first.standard) {
+  if (first.standard)
     add({std::string(name_of(first.standard->standard))},
         [](const Result& r) { return r.standard->passed ? "passes" : "fails"; });
-  }
   add({"inputs"}, inputs_text);
   if (assumes) add({"assumed"}, [](const Result& r) { return assumed_text(r.candidate); });
   table.notes = caveats(results);

@@ -46,12 +46,11 @@ Json faults_json(Scored s) {
 
 Json intervals_json(Scored s) {
   Json intervals = Json::array();
-  for (const score::FaultInterval& interval : s.accuracy.fault_intervals) {
+  for (const score::FaultInterval& interval : s.accuracy.fault_intervals)
     intervals.push_back({{"fault", name_of(interval.fault)},
                          {"first", json_input(s.candidate, interval.first)},
                          {"last", json_input(s.candidate, interval.last)},
                          {"count", interval.count}});
-  }
   return intervals;
 }
 

@@ -20,21 +20,18 @@ Json json_standard(const Candidate& candidate, const std::optional<standards::St
 
 std::string standard_text(const Candidate& candidate, const standards::StandardVerdict& verdict) {
   std::vector<std::string> parts;
-  if (verdict.faults > 0) {
+  if (verdict.faults > 0)
     parts.push_back(
         fmt::format("{} nan or inf fault{}", with_commas(verdict.faults), verdict.faults == 1 ? "" : "s"));
-  }
-  for (const standards::StandardFigure& figure : verdict.figures) {
+  for (const standards::StandardFigure& figure : verdict.figures)
     parts.push_back(fmt::format("{} {} ({}limit {:.5g})", figure.name,
                                 figure.value ? fmt::format("{:.5g}", *figure.value) : "-",
                                 figure.met ? "" : "over the ", figure.limit));
-  }
   std::string text = fmt::format("{} {}: {}", verdict.passed ? "passes" : "fails", name_of(verdict.standard),
                                  join(parts, ", "));
-  if (const auto& input = verdict.failing_input) {
+  if (const auto& input = verdict.failing_input)
     text += fmt::format("; {} at {}", verdict.faults > 0 ? "first fault" : "worst",
                         input_and_bits(candidate, *input));
-  }
   return text;
 }
 

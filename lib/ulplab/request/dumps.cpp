@@ -1,6 +1,5 @@
 #include "ulplab/request/dumps.h"
 
-#include "ulplab/base/error.h"
 #include "ulplab/request/prepare.h"
 
 namespace ulplab::request {

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "ulplab/base/error.h"
-
 namespace ulplab::request {
 namespace {
 
@@ -87,12 +85,11 @@ std::vector<std::string> Keys::list(std::string_view key) const {
 std::vector<const toml::table*> Keys::tables(std::string_view key) const {
   std::vector<const toml::table*> found;
   if (!has(key)) return found;
-  if (!place(key).is_array_of_tables()) {
+  if (!place(key).is_array_of_tables())
     fail_at(place(key),
             key == "question"
                 ? "each question starts with [[question]], in double brackets"
                 : fmt::format("{0} must be a list of tables, as in {0} = [{{ kernel = \"exp\" }}]", key));
-  }
   for (const toml::node& node : *place(key).as_array()) found.push_back(node.as_table());
   return found;
 }

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <utility>
 
-#include "ulplab/ascendc/subject.h"
+#include "ulplab/ascendc/operator.h"
 #include "ulplab/base/error.h"
 #include "ulplab/number/value_text.h"
 
@@ -46,12 +46,11 @@ void check_inputs(const std::string& name, const std::vector<std::string>& input
                   const exact::Expression& function) {
   if (function.arity > std::ssize(inputs))
     fail("function {} has two inputs, and {} has one to sweep", in_quotes(function.text), printable(name));
-  if (function.arity < std::ssize(inputs)) {
+  if (function.arity < std::ssize(inputs))
     fail(
         "{} has two inputs ({}), and function {} has one; fix the other, as in {}, or give the roles with {}",
         printable(name), printable(join(inputs, ", ")), in_quotes(function.text),
         option_text("bind", printable(inputs.back()) + "=1"), option_text("args"));
-  }
 }
 
 }  // namespace
@@ -70,18 +69,18 @@ meter::Candidate prepare_operator(std::string_view kernel_string, const meter::K
   function = rows != nullptr ? exact::Expression{std::string(rows->name), 1, {}}
                              : exact::parse_expression(options.function.value_or("x"));
 
-  const auto subject = std::make_shared<ascendc::OperatorSubject>(
+  const auto subject = std::make_shared<ascendc::Operator>(
       ascendc::Request{std::move(files), options.launch, options.target, options.modes,
                        options.dtype_is_default ? std::nullopt : std::optional(options.dtype),
                        options.folder},
       options.warn, options.names_from_folder);
-  const std::vector<std::string> inputs = subject->op().inputs();
+  const std::vector<std::string> inputs = subject->inputs();
   // As in a kernel file, the function that an operator names for itself may leave an input unused.
   if (given.function || function.arity > std::ssize(inputs)) check_inputs(name, inputs, function);
   candidate.arity = static_cast<int>(inputs.size());
   candidate.subject = subject;
-  options.dtype = subject->op().plan().dtype;
-  options.tile = subject->op().cost().tile_elements;
+  options.dtype = subject->dtype();
+  options.tile = subject->cost()->tile_elements;
   options.dtype_is_default = options.target_is_default = false;
   if (rows != nullptr && options.needs_function)
     candidate.rows = {rows, static_cast<uint64_t>(*options.launch.row), ascendc::eps_of(options.launch),

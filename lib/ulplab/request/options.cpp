@@ -1,7 +1,5 @@
 #include "ulplab/request/options.h"
 
-#include "ulplab/base/error.h"
-
 namespace ulplab::request {
 namespace {
 

@@ -1,7 +1,6 @@
 #include "ulplab/request/prepare.h"
 
 #include "ulplab/ascendc/source/files.h"
-#include "ulplab/base/error.h"
 #include "ulplab/base/file.h"
 #include "ulplab/kernels/registry.h"
 #include "ulplab/language/kernel_file.h"
@@ -53,12 +52,11 @@ bool is_operator(std::string_view kernel_string, const std::filesystem::path& fo
 std::vector<meter::Candidate> prepare_source(const std::string& text, const kernels::KernelString& kernel,
                                              const meter::KernelOptions& options) {
   const language::KernelFile file = language::parse_kernel_file(text, kernel.source);
-  if (!file.function && !options.function) {
+  if (!file.function && !options.function)
     fail(
         "{}: the kernel does not say what it should compute; add '~' and the exact function, as in 'kernel "
         "my_recip(x) ~ 1 / x', or pass {}",
         file.source.where(file.header), option_text("function"));
-  }
   std::vector<meter::Candidate> candidates;
   for (language::FileKernel& built : build_kernel_file(file, kernel, *options.target, options.dtype)) {
     const auto source = std::make_shared<language::Source>(std::move(built.source));

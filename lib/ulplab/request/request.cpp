@@ -1,6 +1,5 @@
 #include "ulplab/request/request.h"
 
-#include "ulplab/base/error.h"
 #include "ulplab/request/options.h"
 #include "ulplab/request/prepare.h"
 
@@ -42,12 +41,11 @@ meter::KernelOptions Request::only_variant(std::string_view reason) const {
 void Request::check_launch(const std::vector<std::string>& kernels) const {
   if (std::ranges::any_of(kernels, [&](const std::string& text) { return is_operator(text, kernel.folder); }))
     return;
-  for (const OptionValue& given : values_in({.kernel = {.target = {}, .launch = kernel.launch}})) {
+  for (const OptionValue& given : values_in({.kernel = {.target = {}, .launch = kernel.launch}}))
     fail(
         "{} is for an Ascend C operator, and none is named; give its folder, such as ./sinh, or its .cpp "
         "file",
         option_text(given.option->name));
-  }
 }
 
 std::vector<meter::Candidate> Request::candidates(const std::vector<std::string>& kernels) const {

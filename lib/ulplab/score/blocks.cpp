@@ -100,10 +100,9 @@ size_t ordered_count(const Bits* values, size_t count, bool rising) {
   for (; done + kStep < count; done += kStep) {
     auto reversed = hn::FirstN(kF, 0);
 #pragma GCC unroll 8
-    for (size_t i = done; i < done + kStep; i += kLanes) {
+    for (size_t i = done; i < done + kStep; i += kLanes)
       reversed = hn::Or(
           reversed, hn::BitCast(kF, hn::LoadU(kU, higher + i)) < hn::BitCast(kF, hn::LoadU(kU, lower + i)));
-    }
     if (!hn::AllFalse(kF, reversed)) break;
   }
   return done + 1;

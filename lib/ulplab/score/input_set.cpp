@@ -30,11 +30,10 @@ std::optional<uint64_t> position_among(const std::vector<Axis>& axes, Input inpu
 
 InputSet::InputSet(std::vector<Axis> axes)
     : axes_(std::move(axes)), combinations_(count_combinations(axes_)) {
-  if (combinations_ > kMostInputs) {
+  if (combinations_ > kMostInputs)
     fail("{} takes at most 2^32 inputs, and these are {:.3g} pairs; narrow both with {}, or use {}",
          option_text("exhaustive"), static_cast<double>(combinations_), option_text("range"),
          option_text("sample"));
-  }
 }
 
 InputSet::InputSet(std::vector<Axis> axes, uint64_t sample, std::vector<Input> edges)

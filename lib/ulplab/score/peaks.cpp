@@ -97,11 +97,10 @@ void Scorer::find_peak(Metric metric, Accuracy& total) {
   };
   const auto examine = [&](const Block& block, size_t lane, double bound) {
     const Peak peak = confirm(metric, block.offset + lane);
-    if (!peak || peak.error > bound * kBoundPadding) {
+    if (!peak || peak.error > bound * kBoundPadding)
       throw std::logic_error(
           fmt::format("the screen and MPFR disagree on {} at bits:{}; the mpfr oracle avoids the screen",
                       in_quotes(scoring_.function.text), bits_text(scoring_.dtype, peak.input[0])));
-    }
     best.consider(peak);
     --ties_left;
   };

@@ -2,7 +2,6 @@
 
 #include <tuple>
 
-#include "ulplab/base/error.h"
 #include "ulplab/number/float_environment.h"
 #include "ulplab/search/examiner.h"
 

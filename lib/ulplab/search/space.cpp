@@ -1,12 +1,10 @@
 #include "ulplab/search/space.h"
 
-#include "ulplab/base/error.h"
 #include "ulplab/base/stop.h"
 #include "ulplab/kernels/registry.h"
 #include "ulplab/kernels/setting.h"
 #include "ulplab/number/value_text.h"
 #include "ulplab/request/prepare.h"
-#include "ulplab/score/axis.h"
 
 namespace ulplab::search {
 namespace {

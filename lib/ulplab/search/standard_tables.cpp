@@ -1,7 +1,5 @@
 #include "ulplab/search/standard_tables.h"
 
-#include "ulplab/base/lists.h"
-#include "ulplab/lower/lower.h"
 #include "ulplab/request/prepare.h"
 
 namespace ulplab::search {

@@ -155,10 +155,9 @@ void check_field_keys(const toml::table& table, std::string_view owner, std::vec
 }
 
 void check_instruction(const toml::node& node, std::string_view name, const InstructionSpec& spec) {
-  if (spec.types.value.empty() && spec.conversions.value.empty()) {
+  if (spec.types.value.empty() && spec.conversions.value.empty())
     fail_at(node, fmt::format("{} has no {}; list them, or drop it with remove = [\"{}\"]", name,
                               name == "Cast" ? "conversions" : "types", name));
-  }
   for (const auto& entry : spec.dumps.value) {
     if (!has_item(spec.types.value, entry.first))
       fail_at(node, fmt::format("{} has a dump in {}; add that to its types", name, name_of(entry.first)));
@@ -263,10 +262,9 @@ Target read_target(const TargetText& source, int depth) {
 // An instruction with no cost of its own is costed as Add.
 void complete_costs(Target& target, const std::string& file) {
   const auto found = target.instructions.find("Add");
-  if (found == target.instructions.end()) {
+  if (found == target.instructions.end())
     fail("{}: the target has no Add; list its instructions, or start from another with extends = \"{}\"",
          printable(file), kDefaultTarget);
-  }
   InstructionSpec& add = found->second;
   const double fp32_cost = add.per_repeat.value.at(static_cast<size_t>(Type::fp32));
   if (std::isnan(fp32_cost)) fail("{}: Add needs its per_repeat cost in fp32", printable(file));

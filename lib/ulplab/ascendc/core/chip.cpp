@@ -6,7 +6,6 @@
 #include "ulplab/ascendc/core/mask_register.h"
 #include "ulplab/ascendc/core/queues.h"
 #include "ulplab/ascendc/core/units.h"
-#include "ulplab/base/error.h"
 
 namespace ulplab::ascendc {
 namespace {

@@ -19,11 +19,10 @@ int64_t extent_of(int64_t rows, int64_t row_bytes, int64_t gap) { return rows * 
 // Whether there is anything to move.
 bool check(Parts& parts, const Call& call, const Transfer& transfer) {
   const target::Target& target = *parts.plan.target;
-  if (transfer.padded && !target.padded_copies.value) {
+  if (transfer.padded && !target.padded_copies.value)
     parts.findings.stop(
         Mistake::unsupported, call,
         fmt::format("{} has no DataCopyPad; copy whole blocks with DataCopy", printable(target.name)));
-  }
   if (transfer.dropped_bytes > 0) {
     parts.findings.add(Mistake::dropped_tail, call, [&] {
       const int64_t size = size_of(transfer.type);
@@ -80,10 +79,9 @@ void add_atomically(Parts& parts, const Call& call, const GlobalMemory::Span& sp
                     Element type) {
   // The copy engine adds, and it takes a float that the vector unit may not.
   const std::optional<Type> dtype = dtype_of(type);
-  if (!dtype && type != Element::i16 && type != Element::i32) {
+  if (!dtype && type != Element::i16 && type != Element::i32)
     parts.findings.stop(Mistake::unsupported, call,
                         fmt::format("ulplab does not simulate an atomic add of {}", name_of(type)));
-  }
   const Type lane = dtype.value_or(type == Element::i16 ? Type::i16 : Type::i32);
   const ir::Semantics addition{{ir::Op::add, lane, lane}};
   std::vector<uint8_t> held(3 * span.bytes);
@@ -155,10 +153,9 @@ void copy_local(Parts& parts, const Call& call, const Local& dst, const Local& s
   const int64_t written = extent_of(transfer.rows, transfer.row_bytes, transfer.dst_gap);
   const Cells from = parts.buffer.access(call, src, read, "source");
   const Cells to = parts.buffer.access(call, dst, written, "destination");
-  for (int64_t row = 0; row < transfer.rows; ++row) {
+  for (int64_t row = 0; row < transfer.rows; ++row)
     parts.readers.move(to + row * (transfer.row_bytes + transfer.dst_gap),
                        from + row * (transfer.row_bytes + transfer.src_gap), transfer.row_bytes, call);
-  }
   if (parts.timeline != nullptr)
     record(parts, call, Pipe::vector, transfer, local_range(src, read), local_range(dst, written), to);
 }

@@ -1,10 +1,6 @@
 #include "ulplab/ascendc/core/global_memory.h"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
-
-#include "ulplab/base/option_names.h"
-#include "ulplab/base/text.h"
 
 namespace ulplab::ascendc {
 namespace {
@@ -145,12 +141,11 @@ GlobalMemory::Span GlobalMemory::access(const Call& call, const void* address, i
       whole_blocks ? size + kBlockBytes - 1 : (size + kBlockBytes - 1) / kBlockBytes * kBlockBytes;
   if (span.offset < 0 || span.offset > limit - bytes) {
     if (Dl_info object{}; dladdr(address, &object) != 0) return {-1, 0, bytes, span.address};
-    if (reinterpret_cast<uintptr_t>(address) < kNearNull) {
+    if (reinterpret_cast<uintptr_t>(address) < kNearNull)
       findings_.stop(Mistake::out_of_bounds, call,
                      fmt::format("the global tensor of {} has no memory; call SetGlobalBuffer, and give an "
                                  "optional input with {}",
                                  call.name, option_text("bind")));
-    }
     findings_.add(Mistake::out_of_bounds, call, [&] {
       const int64_t each = size_of(type);
       constexpr int64_t kFar = int64_t{1} << 20;

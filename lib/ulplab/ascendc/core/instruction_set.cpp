@@ -2,7 +2,6 @@
 
 #include <numbers>
 
-#include "ulplab/base/text.h"
 #include "ulplab/ir/builder.h"
 #include "ulplab/kernels/kernel.h"
 #include "ulplab/kernels/registry.h"

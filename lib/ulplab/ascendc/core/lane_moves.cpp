@@ -110,10 +110,9 @@ void select_by(Parts& parts, const Call& call, const device::Vector& vector, con
                const Choice* held) {
   const Meaning& meaning = parts.instructions.find(call, Opcode::select, 0, vector.dst.type, vector.dst.type);
   const auto mode = static_cast<device::SelectMode>(vector.mode);
-  if (vector.b.is_scalar != (mode == device::SelectMode::scalar)) {
+  if (vector.b.is_scalar != (mode == device::SelectMode::scalar))
     parts.findings.add(Mistake::unsupported, call,
                        [] { return "Select takes a scalar with VSEL_TENSOR_SCALAR_MODE, and only then"; });
-  }
   const Lanes lanes(parts, call, vector.extent, size_of(vector.dst.type));
   if (lanes.end() == 0) return;
   // In this mode every repeat takes the first repeat's bits.

@@ -1,7 +1,5 @@
 #include "ulplab/ascendc/core/lanes.h"
 
-#include <fmt/core.h>
-
 namespace ulplab::ascendc {
 
 using device::kBlockBytes;

@@ -1,9 +1,6 @@
 #include "ulplab/ascendc/core/mask_register.h"
 
-#include <fmt/core.h>
-
 #include "ulplab/ascendc/core/lanes.h"
-#include "ulplab/base/text.h"
 
 namespace ulplab::ascendc {
 namespace {
@@ -106,12 +103,11 @@ void MaskRegister::select(Parts& parts, const Call& call, device::Vector vector,
   const auto start =
       static_cast<uint32_t>(reinterpret_cast<uintptr_t>(parts.buffer.peek(0, 0).value().bytes));
   const int64_t offset = word(parts, call, sizeof start) - start;
-  if (offset >= parts.buffer.capacity()) {
+  if (offset >= parts.buffer.capacity())
     parts.findings.stop(
         Mistake::out_of_bounds, call,
         "Select with VSEL_TENSOR_TENSOR_MODE takes its mask's address from the register, which "
         "holds none; give SetCmpMask a tensor that starts with the mask's GetPhyAddr()");
-  }
   select_by(parts, call, vector, {offset, offset, parts.buffer.capacity()}, nullptr);
 }
 

@@ -1,7 +1,5 @@
 #include "ulplab/ascendc/core/queues.h"
 
-#include <fmt/core.h>
-
 namespace ulplab::ascendc {
 
 using device::Local;
@@ -123,12 +121,11 @@ void Queues::set_flag(Pipe from, Pipe to, int event) {
   flag.time = end_of(from);
   flag.stalls = stalls_of(from);
   if (flag.unmatched_sets++ >= 0) return;
-  if (flag.stalls.contains(&flag) || stalls_of(Pipe::scalar).contains(&flag)) {
+  if (flag.stalls.contains(&flag) || stalls_of(Pipe::scalar).contains(&flag))
     findings_.stop(
         Mistake::hang, flag.waiter,
         "WaitFlag would wait for ever, as its SetFlag comes later and is held up by it; set the flag "
         "once before the first wait");
-  }
   for (Stalls& stalls : stalls_) stalls.erase(&flag);
   for (auto& entry : flags_) entry.second.stalls.erase(&flag);
   hold(to, flag.time);

@@ -67,13 +67,12 @@ std::optional<Cells> UnifiedBuffer::peek(int64_t offset, int64_t count) {
 
 void UnifiedBuffer::object(const Call& call, const Local& at, int64_t count, const char* operand,
                            int alignment) {
-  if (at.begin < 0) {
+  if (at.begin < 0)
     findings_.stop(
         Mistake::out_of_bounds, call,
         fmt::format(
             "the {} of {} has no memory; it must come from a queue or a TBuf that InitBuffer has set up",
             operand, call.name));
-  }
   const int64_t end = at.offset + count;
   const auto past_tensor = [&] {
     return fmt::format("the {} of {} is bytes {} to {} of a local tensor of {} bytes", operand, call.name,

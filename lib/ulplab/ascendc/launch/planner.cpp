@@ -4,8 +4,6 @@
 #include "ulplab/ascendc/launch/probe.h"
 #include "ulplab/ascendc/launch/row_launch.h"
 #include "ulplab/ascendc/launch/stages.h"
-#include "ulplab/base/option_names.h"
-#include "ulplab/base/text.h"
 
 namespace ulplab::ascendc {
 namespace {
@@ -70,12 +68,11 @@ int64_t probe_types(const Request& request, BuiltKernel& built) {
   plan.length = kLongestLaunch;
   lay_out(request, built.reading.host, built.tiling, built.all, plan);
   const Probe found = probe_launch(plan, request.dtype, !built.length.known);
-  if (built.reading.needs_dtype && found.dtype != plan.dtype) {
+  if (built.reading.needs_dtype && found.dtype != plan.dtype)
     throw WrongDtype(
         fmt::format("{}: the operator takes its tensors as {}, which contradicts the {} that it is built for",
                     plan.place(), ulplab::name_of(found.dtype), ulplab::name_of(plan.dtype)),
         found.dtype);
-  }
   built.plan.dtype = found.dtype;
   for (size_t i = 0; i < built.all.size(); ++i) {
     if (built.all[i].port == nullptr) built.all[i].argument.type = found.types[i];

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "ulplab/ascendc/core/worker.h"
-#include "ulplab/base/error.h"
 
 namespace ulplab::ascendc {
 namespace {

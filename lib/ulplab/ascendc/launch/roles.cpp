@@ -157,12 +157,11 @@ Parameters roles_of(const EntryPoint& entry, const Host& host, Given& given) {
   if (!scored || swept.empty())
     fail("{} has no {}; give its arguments' roles, as in {}", name, scored ? "input left to sweep" : "output",
          option_text("args", "input,output,workspace,tiling"));
-  if (swept.size() > 2) {
+  if (swept.size() > 2)
     fail(
         "{} has {} inputs ({}), and a sweep takes one or two; fix the others, as in {}, or give the roles "
         "with {}",
         name, swept.size(), join(swept, ", "), option_text("bind", swept.back() + "=1"), option_text("args"));
-  }
   return all;
 }
 

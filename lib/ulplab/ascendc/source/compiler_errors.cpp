@@ -232,10 +232,9 @@ class Summary {
       const std::string start = host::bytes_of(error.place.file).value_or("").substr(0, 2);
       if (start == "\xff\xfe" || start == "\xfe\xff")
         return "the compiler cannot read UTF-16; save it as UTF-8";
-      if (contains(source_line(error.place), "<<<")) {
+      if (contains(source_line(error.place), "<<<"))
         return "only the vendor's compiler takes a launch with <<<...>>>, and ulplab launches the kernel "
                "itself; put this code between #ifndef ASCENDC_CPU_DEBUG and #endif";
-      }
     }
     if (const std::optional<Unknown> unknown = unknown_in(message)) {
       const std::string name = printable(unknown->name);
@@ -256,10 +255,9 @@ class Summary {
     if (of_ours && message.starts_with("no matching ") && contains(message, "'"))
       return fmt::format("ulplab has no form of this Ascend C call: {}",
                          shortened(between(message, "'", "'")));
-    if (is_ours(error.place)) {
+    if (is_ours(error.place))
       return fmt::format("ulplab's {} cannot compile this use: {}",
                          error.place.file.substr(headers_.size() + 1), shortened(message));
-    }
     return shortened(message);
   }
 

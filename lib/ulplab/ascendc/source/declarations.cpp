@@ -189,10 +189,9 @@ class Reader {
     }
     std::ranges::copy(members_in(tokens_, open, tokens_[word].text == "struct"),
                       std::back_inserter(record.members));
-    for (size_t i = open; i < after; ++i) {
+    for (size_t i = open; i < after; ++i)
       record.has_constructor =
           record.has_constructor || (reads(tokens_, i, {record.name, "("}) && !reads(tokens_, i + 2, {")"}));
-    }
     if (!record.name.empty()) found_.records.push_back(std::move(record));
   }
 

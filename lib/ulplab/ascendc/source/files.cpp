@@ -169,12 +169,11 @@ OperatorFiles find_operator(std::string_view text, const fs::path& folder) {
   if (!exists(name, folder))
     fail("cannot find the Ascend C operator {}: no such file or folder", in_quotes(path.string()));
   OperatorFiles files{is_folder(path) ? kernel_in(path, entry) : path, {}, entry, {}, {}};
-  if (is_asc(files.kernel)) {
+  if (is_asc(files.kernel))
     fail(
         "{} is a .asc file, which mixes host and device code, and ulplab does not support that yet; put the "
         "kernel in a .cpp file",
         in_quotes(files.kernel.string()));
-  }
   files.defaults = defaults_in(files.kernel);
   files.include_folders = {fs::absolute(files.kernel).parent_path()};
   if (const auto root = root_of(files.kernel)) {

@@ -64,10 +64,9 @@ std::vector<Attribute> attributes_with(const Host& host, const std::map<std::str
       fail("{}: {}", host.name, unknown_name("attribute", name, names_of(attributes)));
     }
     if (!defined) attribute->type = type_of(value);
-    if (!value_as(attribute->type, value)) {
+    if (!value_as(attribute->type, value))
       fail("the attribute {} of {} is of type {}, and {} is not", printable(name), host.name, attribute->type,
            in_quotes(value));
-    }
     attribute->default_value = value;
   }
   return attributes;

@@ -21,7 +21,6 @@ namespace ulplab::ascendc {
 namespace {
 
 namespace fs = std::filesystem;
-using Words = std::vector<std::string>;
 
 constexpr std::chrono::seconds kHostTimeLimit(10);
 constexpr size_t kMostPorts = 256;  // as in sdk/ulplab_host/context.h
@@ -197,10 +196,9 @@ std::optional<Host> build_host(const HostSources& sources) {
   Host host{compile_host(*files, sources), files->sources.front(), files->name};
   const Answer answer = ask(host.program, {});
   const PrintedRecord* described = answer.find("described");
-  if (described == nullptr) {
+  if (described == nullptr)
     throw SourceError(fmt::format("{}: the definition of {} {}", printable(host.file.string()), host.name,
                                   failure_of(answer)));
-  }
   host.tiles = described->text[0] == "tiles";
   read_definition(answer, host);
   read_structs(answer, host);

@@ -2,7 +2,6 @@
 
 #include <cctype>
 
-#include "ulplab/base/error.h"
 #include "ulplab/host/source_file.h"
 
 namespace ulplab::ascendc {
