@@ -67,9 +67,7 @@ void declare(CLI::App& app, const Command& command, request::OptionTexts& given)
 
 // Suggests the nearest option, which CLI11 does not.
 void check_options(const Command& command, const std::vector<std::string>& words) {
-  std::vector<std::string> known;
-  for (const request::Option& option : request::options_of(command.use))
-    known.push_back(flag_of(option.name));
+  const Words known = mapped(names_of(request::options_of(command.use)), flag_of);
   for (const std::string& word : words) {
     if (word == "--") return;
     const std::string name = word.substr(0, word.find('='));

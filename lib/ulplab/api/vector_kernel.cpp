@@ -85,8 +85,7 @@ std::string statements_for(const Vector& result) {
       waiting.push_back(&Node::of(*next));
       continue;
     }
-    std::vector<std::string> terms(node.operands.size());
-    std::ranges::transform(node.operands, terms.begin(), term);
+    const Words terms = mapped(node.operands, term);
     const std::string name = fmt::format("v{}", names.size() + 1);
     text += fmt::format("{} = {}{}{}\n", name, node.head, join(terms, node.between), node.tail);
     names[&node] = name;

@@ -46,6 +46,11 @@ Words names_of(const Rows& rows) {
   return mapped(rows, [](const auto& row) { return std::string(row.name); });
 }
 
+// The keys of a map.
+Words keys_of(const auto& map) {
+  return mapped(map, [](const auto& entry) { return std::string(entry.first); });
+}
+
 // The row of a table with this `name`, or null.
 template <class Rows>
 auto find_named(const Rows& rows, std::string_view name) -> decltype(&*std::begin(rows)) {

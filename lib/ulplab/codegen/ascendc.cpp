@@ -9,8 +9,6 @@
 namespace ulplab::codegen {
 namespace {
 
-using Lines = Words;
-
 using Kind = TileTensor::Kind;
 
 bool is_word(unsigned char c) { return std::isalnum(c) != 0 || c == '_'; }
@@ -22,7 +20,7 @@ std::string comment(std::string_view text) {
   return line.empty() ? "//" : "// " + line;
 }
 
-std::string indented(const Lines& lines, size_t depth) {
+std::string indented(const Words& lines, size_t depth) {
   std::string text;
   for (const std::string& line : lines)
     text += (line.empty() ? "" : std::string(4 * depth, ' ')) + line + '\n';
@@ -30,11 +28,11 @@ std::string indented(const Lines& lines, size_t depth) {
 }
 
 // The ASCII words of the kernel's name, the first starting with a letter.
-Lines name_words(const meter::Candidate& candidate) {
+Words name_words(const meter::Candidate& candidate) {
   std::string stem = lower_case(std::filesystem::path(candidate.kernel.source).stem().string());
   std::ranges::replace_if(
       stem, [](unsigned char c) { return c > 127 || std::isalnum(c) == 0; }, ' ');
-  Lines words = split(stem, " ");
+  Words words = split(stem, " ");
   std::erase(words, "");
   if (words.empty() || std::isdigit(static_cast<unsigned char>(words[0][0])) != 0)
     words.insert(words.begin(), "op");
@@ -44,7 +42,7 @@ Lines name_words(const meter::Candidate& candidate) {
 // On one line and over x and y, whatever a kernel file calls its inputs.
 std::string function_text(const meter::Candidate& candidate) {
   const std::string& text = candidate.kernel.function.text;
-  const Lines inputs = candidate.source && !candidate.options.function ? candidate.source->inputs : Lines();
+  const Words inputs = candidate.source && !candidate.options.function ? candidate.source->inputs : Words();
   std::string renamed;
   for (auto at = text.begin(); at != text.end();) {
     const auto end =
@@ -86,7 +84,7 @@ int64_t step_of(const lower::Lowered& program) {
 }
 
 // At the tile that was asked for, or the largest that fits.
-TiledOperator at_fitting_tile(const meter::Candidate& candidate, Lines& notes) {
+TiledOperator at_fitting_tile(const meter::Candidate& candidate, Words& notes) {
   const target::Target& target = *candidate.options.target;
   const auto room = static_cast<int64_t>(target.buffer_bytes.value);
   const int64_t step = step_of(candidate.lowered());
@@ -118,12 +116,12 @@ class Writer {
   Writer(const meter::Candidate& candidate, const TiledOperator& tiled)
       : candidate_(candidate), tiled_(tiled) {}
 
-  std::string text(const Lines& heading) const {
-    const Lines words = name_words(candidate_);
+  std::string text(const Words& heading) const {
+    const Words words = name_words(candidate_);
     std::string name;
     for (const std::string& word : words) name += static_cast<char>(std::toupper(word[0])) + word.substr(1);
-    Lines ports;
-    Lines copy_ins;
+    Words ports;
+    Words copy_ins;
     for (const TileBuffer& buffer : buffers()) {
       if (buffer.queued) ports.push_back(buffer.name);
       if (is_input(buffer))
@@ -189,7 +187,7 @@ class Writer {
     return fixed > 0 ? fmt::format("{} + {}", formula, fixed) : formula;
   }
 
-  static void fill_table(const TileBuffer& table, Lines& lines) {
+  static void fill_table(const TileBuffer& table, Words& lines) {
     constexpr size_t kPerLine = 8;
     const std::string type = fmt::format("uint{}_t", width_of(table.holds.type));
     lines.push_back(fmt::format("const {} {}Bits[] = {{", type, table.name));
@@ -201,10 +199,10 @@ class Writer {
     lines.push_back(fmt::format("Fill({}, {}Bits);", seen_as(type, table), table.name));
   }
 
-  Lines set_up() const {
-    Lines lines;
-    Lines scratch = {"", "pipe.InitBuffer(tmp, TMP_SIZE);"};
-    Lines contents;
+  Words set_up() const {
+    Words lines;
+    Words scratch = {"", "pipe.InitBuffer(tmp, TMP_SIZE);"};
+    Words contents;
     for (const TileBuffer& buffer : buffers()) {
       const TileTensor& holds = buffer.holds;
       if (buffer.queued) {
@@ -230,18 +228,18 @@ class Writer {
   }
 
   std::string call_text(const VectorCall& call) const {
-    Lines arguments;
+    Words arguments;
     for (const auto& [text, tensor] : call.arguments)
       arguments.push_back(tensor < 0 ? text : seen_as(text, buffers()[tiled_.layout.buffer_of[tensor]]));
     return fmt::format("{}({});", call.name, join(arguments, ", "));
   }
 
   // Each call is marked with its value in the kernel's listing, and with the name that its source gives that.
-  Lines calls() const {
+  Words calls() const {
     constexpr size_t kCommentColumn = 60;
     const language::Source source = candidate_.source ? *candidate_.source : written_out(candidate_);
     const std::vector<lower::Step>& steps = candidate_.lowered().steps;
-    Lines lines;
+    Words lines;
     int listed = 0;
     for (const VectorCall& call : tiled_.list.calls) {
       std::string mark = "a copy or a sign";
@@ -256,9 +254,9 @@ class Writer {
     return lines;
   }
 
-  Lines computation() const {
-    const Lines body = calls();
-    Lines lines;
+  Words computation() const {
+    const Words body = calls();
+    Words lines;
     for (const TileBuffer& buffer : buffers()) {
       if (buffer.queued)
         lines.push_back(fmt::format("LocalTensor<T> {0} = {0}Queue.{1}<T>();", buffer.name,
@@ -280,9 +278,9 @@ class Writer {
     return lines;
   }
 
-  Lines members() const {
-    Lines lines;
-    std::map<std::string, Lines> by_type;
+  Words members() const {
+    Words lines;
+    std::map<std::string, Words> by_type;
     for (const TileBuffer& buffer : buffers()) {
       if (buffer.queued)
         lines.push_back(fmt::format("TQue<TPosition::{}, BUFFER_NUM> {}Queue;",
@@ -300,9 +298,9 @@ class Writer {
   const TiledOperator& tiled_;
 };
 
-Lines heading_of(const meter::Candidate& candidate, const Exported& exported,
+Words heading_of(const meter::Candidate& candidate, const Exported& exported,
                  std::string_view target_argument) {
-  Lines lines = {"Exported by ulplab from " + candidate.kernel.name(),
+  Words lines = {"Exported by ulplab from " + candidate.kernel.name(),
                  fmt::format("A tile takes an estimated {} vector cycles and {} bytes of the Unified Buffer.",
                              with_commas(exported.cost.cycles), with_commas(exported.cost.buffer_bytes)),
                  "Launch it with any number of blocks. It has not been compiled with the vendor's compiler."};
@@ -314,8 +312,7 @@ Lines heading_of(const meter::Candidate& candidate, const Exported& exported,
   lines.insert(lines.end(), {"", "ulplab: function = " + function_text(candidate),
                              fmt::format("ulplab: dtype = {}", name_of(candidate.options.dtype)),
                              fmt::format("ulplab: target = {}", target_argument)});
-  std::ranges::transform(lines, lines.begin(), comment);
-  return lines;
+  return mapped(lines, comment);
 }
 
 }  // namespace

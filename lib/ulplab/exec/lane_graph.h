@@ -12,7 +12,7 @@ struct LaneNode {
 
   Kind kind = Kind::micro_op;
   Code code = Code::load;
-  std::array<int, 3> operands{-1, -1, -1};  // for a move: the accumulator, p and q
+  std::array<int, 3> operands{-1, -1, -1};  // for a micro-op: the accumulator, p and q
   Bits constant = 0;                        // or an input's position
   std::optional<BlockOp> block_op{};
 };

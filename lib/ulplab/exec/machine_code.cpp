@@ -37,7 +37,8 @@ bool bring_to_front(LaneNode& node, size_t position) {
   return true;
 }
 
-// Makes one move of a product and the sum that is its only use. Both still round, but the product is never
+// Makes one micro-op of a product and the sum that is its only use. Both still round, but the product is
+// never
 // stored, and there is one dispatch less.
 void join_chains(LaneGraph& graph) {
   std::vector<int> uses(graph.nodes.size());
@@ -70,7 +71,7 @@ void join_chains(LaneGraph& graph) {
 class Scheduler {
  public:
   explicit Scheduler(LaneGraph graph) : nodes_(std::move(graph.nodes)), slot_(nodes_.size() + 1, -1) {
-    // The result is always written by a move of its own kind, so an input or a constant needs one.
+    // The result is always written by a micro-op, so an input or a constant gets one that loads it.
     if (nodes_[graph.result].kind != Kind::micro_op) {
       nodes_.push_back({Kind::micro_op, Code::load, {graph.result, -1, -1}});
       graph.result = static_cast<int>(nodes_.size()) - 1;

@@ -10,7 +10,7 @@ namespace ulplab::exec {
 
 using ir::Op;
 
-// How the host runs a lowered program: a list of moves of an accumulator machine.
+// How the host runs a lowered program: a list of micro-ops of an accumulator machine.
 //
 // The accumulator is as many vector registers as the host can spare, so a chain of operations never leaves
 // them, and only values that are needed later are stored. Every lane is 32 bits. Between operations a
@@ -19,59 +19,25 @@ using ir::Op;
 // Lanes in a slot, and the most that the machine runs at a time.
 inline constexpr size_t kBlockLanes = 512;
 
-// With `acc` the accumulator, and p and q the move's arguments.
+// `acc` is the accumulator, and p and q are the micro-op's arguments.
 enum class Code : uint8_t {
-  load,  // nothing but the move's own load and store
-  add,
-  sub,
-  sub_from,  // p - acc
-  mul,
-  div,
-  div_into,  // p / acc
-  sqrt,
-  min,
-  max,
-  at_most,  // min and max, where p is a constant other than zero and NaN
-  at_least,
-  mad,           // acc*p + q, fused
-  neg_mad,       // -acc*p + q
-  mad_onto,      // p*q + acc
-  neg_mad_onto,  // -p*q + acc
-  mul_add,       // the same four, with the product rounded
-  neg_mul_add,
-  mul_add_onto,
-  neg_mul_add_onto,
-  square,
-  int_add,
-  int_sub,
-  int_sub_from,
-  int_mul,
-  int_min,
-  int_max,
-  bit_and,
-  bit_or,
-  bit_xor,
-  shl,
-  sar,
-  shr,
-  lt,
-  le,
-  gt,
-  ge,
-  eq,
-  int_lt,
-  int_gt,
-  int_eq,
-  select,         // acc ? p : q
-  select_if,      // p ? acc : q
-  select_unless,  // p ? q : acc
-  int_to_float,
-  quiet,  // NaN becomes the constant p
-  flush,  // a magnitude below the constant p becomes zero
-  round_fp16,
-  round_bf16,
-  pack_fp16,  // of a value that fp16 holds
-  unpack_fp16,
+  // clang-format off
+  load,                                // nothing but the micro-op's own load and store
+  add, sub, mul, div, sqrt, square, min, max,
+  sub_from, div_into,                  // p - acc, and p / acc
+  at_most, at_least,                   // min and max, where p is a constant other than zero and NaN
+  mad, neg_mad,                        // acc*p + q and -acc*p + q, fused
+  mad_onto, neg_mad_onto,              // p*q + acc and -p*q + acc, fused
+  mul_add, neg_mul_add, mul_add_onto, neg_mul_add_onto,  // the same four, with the product rounded
+  int_add, int_sub, int_sub_from, int_mul, int_min, int_max,
+  bit_and, bit_or, bit_xor, shl, sar, shr,
+  lt, le, gt, ge, eq, int_lt, int_gt, int_eq,
+  select, select_if, select_unless,    // acc ? p : q, p ? acc : q, and p ? q : acc
+  int_to_float, round_fp16, round_bf16,
+  quiet,                               // NaN becomes the constant p
+  flush,                               // a magnitude below the constant p becomes zero
+  pack_fp16, unpack_fp16,              // of a value that fp16 holds
+  // clang-format on
 };
 
 struct Argument {
@@ -105,7 +71,7 @@ struct BlockOp {
 
 struct Stage {
   std::vector<MicroOp> micro_ops;
-  std::shared_ptr<const BlockOp> block_op{};  // after the moves
+  std::shared_ptr<const BlockOp> block_op{};  // after the micro-ops
 };
 
 // Slots 0 to 2 are the inputs, and slot 3 is the result.

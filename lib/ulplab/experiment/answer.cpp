@@ -114,9 +114,7 @@ std::string limits_text(const Rows& all, const Rows& deciding, const Words& used
   const Rows dumps = those_of(all, [](const ResultRow* row) { return !row->text("got").empty(); });
   double outputs = 0;
   for (const Rows& dump : grouped_by(dumps, {"got", "range"})) outputs += *dump[0]->number("inputs");
-  if (!dumps.empty())
-    parts.push_back(fmt::format("on {} recorded output{}", with_commas(static_cast<uint64_t>(outputs)),
-                                outputs == 1 ? "" : "s"));
+  if (!dumps.empty()) parts.push_back("on " + count_text(static_cast<uint64_t>(outputs), "recorded output"));
   const auto sampled = std::ranges::count_if(deciding, &ResultRow::sampled);
   if (sampled > 0) parts.emplace_back(sampled == std::ssize(deciding) ? "sampled" : "partly sampled");
   if (std::erase(assumed, "ReduceSum") > 0) parts.emplace_back("the order of summation assumed");
@@ -270,16 +268,14 @@ Answer answer_of(const Question& question, const Rows& rows, const RowSet& meeti
     answer = verdict_on(question, rows, meeting);
   } else {
     used = question.show.empty() ? Words{"max_ulp", "cycles"} : question.show;
-    answer.text = fmt::format("{} result{}: {}.", rows.size(), rows.size() == 1 ? "" : "s",
-                              join(evidence(rows, used), "; "));
+    answer.text = fmt::format("{}: {}.", count_text(rows.size(), "result"), join(evidence(rows, used), "; "));
   }
   if (std::ranges::any_of(
           used, [](const std::string& field) { return field.ends_with("_ratio") && is_error(field); }))
     deciding.insert(deciding.end(), baselines.begin(), baselines.end());
   answer.text += limits_text(rows, deciding, used);
   if (const size_t count = question.left_out.size(); count > 0)
-    answer.text +=
-        fmt::format(" Left out: {} case{} that a target cannot run.", count, count == 1 ? "" : "s");
+    answer.text += fmt::format(" Left out: {} that a target cannot run.", count_text(count, "case"));
   return answer;
 }
 

@@ -68,11 +68,7 @@ class KnownFields {
   }
 
   void check(const std::string& field, bool as_number = false) const {
-    if (!numeric_.contains(field)) {
-      std::vector<std::string> known;
-      for (const auto& entry : numeric_) known.push_back(entry.first);
-      throw Error(unknown_name("field", field, known));
-    }
+    if (!numeric_.contains(field)) throw Error(unknown_name("field", field, keys_of(numeric_)));
     check_given(field);
     if (as_number && !numeric_.at(field)) fail("{} is a word, and a number is needed here", printable(field));
   }

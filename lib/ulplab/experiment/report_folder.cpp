@@ -127,9 +127,8 @@ std::vector<std::string> ReportFolder::write(const Json& reports) {
     try {
       const Json report = Json::parse(std::ifstream(file));
       const render::Document document = report_document(report, 2);
-      const size_t count = report.at("questions").size();
       std::get<render::Bullets>(index[1]).items.push_back(
-          {report.at("title"), fmt::format("{} question{}", count, count == 1 ? "" : "s"),
+          {report.at("title"), count_text(report.at("questions").size(), "question"),
            report.at("experiment")});
       index.insert(index.end(), document.begin(), document.end());
     } catch (const std::exception&) {

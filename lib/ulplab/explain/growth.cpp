@@ -1,4 +1,4 @@
-#include "ulplab/explain/growth.h"
+#include "ulplab/explain/loss.h"
 
 namespace ulplab::explain {
 namespace {

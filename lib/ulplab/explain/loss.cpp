@@ -1,8 +1,5 @@
 #include "ulplab/explain/loss.h"
 
-#include "ulplab/explain/growth.h"
-#include "ulplab/explain/wraps.h"
-
 namespace ulplab::explain {
 namespace {
 

@@ -1,4 +1,4 @@
-#include "ulplab/explain/wraps.h"
+#include "ulplab/explain/loss.h"
 
 #include <cmath>
 

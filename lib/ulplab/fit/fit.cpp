@@ -5,10 +5,7 @@
 #include <numeric>
 
 #include "ulplab/base/error.h"
-#include "ulplab/fit/minimax.h"
-#include "ulplab/fit/rounded.h"
-#include "ulplab/fit/singularities.h"
-#include "ulplab/fit/taylor.h"
+#include "ulplab/fit/stages.h"
 #include "ulplab/number/float_environment.h"
 
 namespace ulplab::fit {

@@ -1,4 +1,5 @@
 #include "ulplab/fit/lattice.h"
+#include "ulplab/base/lists.h"
 
 #include <algorithm>
 #include <numeric>
@@ -105,9 +106,7 @@ std::vector<Reals> Lattice::near(const Reals& multiples, size_t count) const {
     }
     ways = std::move(next);
   }
-  std::vector<Reals> points(ways.size());
-  std::ranges::transform(ways, points.begin(), &Way::point);
-  return points;
+  return mapped(ways, &Way::point);
 }
 
 }  // namespace ulplab::fit

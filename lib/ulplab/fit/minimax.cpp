@@ -1,4 +1,4 @@
-#include "ulplab/fit/minimax.h"
+#include "ulplab/fit/stages.h"
 
 #include <algorithm>
 

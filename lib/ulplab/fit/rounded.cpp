@@ -2,11 +2,12 @@
 // search takes the lattice points nearest to the real minimax polynomial in the mean square. From the best of
 // them, it walks to neighbours with a smaller largest error.
 
-#include "ulplab/fit/rounded.h"
+#include "ulplab/fit/stages.h"
 
 #include <algorithm>
 #include <set>
 
+#include "ulplab/base/lists.h"
 #include "ulplab/base/stop.h"
 #include "ulplab/fit/lattice.h"
 #include "ulplab/number/rounding.h"
@@ -53,10 +54,8 @@ class Search {
   // The exponent of each coefficient's ULP.
   std::vector<int> exponents_of(const Reals& c) const {
     const Format format = type_ ? format_of(*type_) : Format{64, 53, 1023};
-    std::vector<int> exponents;
-    for (const Real& value : c)
-      exponents.push_back(format.ulp_exponent(exponent_of(static_cast<double>(value))));
-    return exponents;
+    return mapped(
+        c, [&](const Real& one) { return format.ulp_exponent(exponent_of(static_cast<double>(one))); });
   }
 
   bool representable(const Reals& c) const {

@@ -1,8 +1,9 @@
-#include "ulplab/fit/singularities.h"
+#include "ulplab/fit/stages.h"
 
 #include <algorithm>
 #include <cmath>
 
+#include "ulplab/base/lists.h"
 #include "ulplab/base/stop.h"
 #include "ulplab/fit/cells.h"
 #include "ulplab/fit/real.h"
@@ -55,9 +56,7 @@ std::vector<double> suspects(const exact::Expression& function, double lo, doubl
     return isnan(f) ? -exact::kInfinity : static_cast<double>(log(abs(f)));
   };
   const std::vector<double> grid = spread(lo, hi, kScanPoints);
-  std::vector<double> heights(grid.size());
-  std::ranges::transform(grid, heights.begin(), height);
-  for (const size_t i : highest_peaks(heights, kMostSuspects))
+  for (const size_t i : highest_peaks(mapped(grid, height), kMostSuspects))
     xs.push_back(
         summit(height, grid[i > 0 ? i - 1 : i], grid[std::min(i + 1, grid.size() - 1)], kStepsToOneDouble));
   return xs;

@@ -1,7 +1,7 @@
 // As its nodes move together, an interpolating polynomial tends to the Taylor polynomial. With enough digits
 // this needs no rules of differentiation, so it works for every function.
 
-#include "ulplab/fit/taylor.h"
+#include "ulplab/fit/stages.h"
 
 #include <algorithm>
 

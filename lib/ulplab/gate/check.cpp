@@ -52,11 +52,10 @@ std::vector<Breach> breaches_of(const meter::Result& result, const std::vector<s
     const uint64_t count = worst.faults.at(static_cast<size_t>(fault));
     if (count == 0 || has_item(allowed, name_of(fault))) continue;
     const auto first = std::ranges::find(worst.fault_intervals, fault, &score::FaultInterval::fault);
-    breaches.push_back(
-        {std::string(name_of(fault)),
-         fmt::format("{} {} fault{}{}", with_commas(count), name_of(fault), count == 1 ? "" : "s",
-                     where(result.accuracy.faults.at(static_cast<size_t>(fault)) > 0)),
-         first != worst.fault_intervals.end() ? std::optional(first->first) : std::nullopt});
+    breaches.push_back({std::string(name_of(fault)),
+                        count_text(count, fmt::format("{} fault", name_of(fault))) +
+                            where(result.accuracy.faults.at(static_cast<size_t>(fault)) > 0),
+                        first != worst.fault_intervals.end() ? std::optional(first->first) : std::nullopt});
   }
   for (const auto& [kind, warning, text] : result.candidate.subject->findings()) {
     if (!warning && !has_item(allowed, kind))

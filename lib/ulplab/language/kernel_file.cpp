@@ -97,9 +97,7 @@ class Unroller {
     if (local != names_.end()) return local->second;
     if (const auto constant = named_constant(term.text)) return {*constant, term.place};
     if (signature != nullptr) fail("{} is an operation; write {}", term.text, signature->usage);
-    std::vector<std::string> known;
-    for (const auto& entry : names_) known.push_back(entry.first);
-    fail("{}; give it a value before this line", unknown_name("name", term.text, known));
+    fail("{}; give it a value before this line", unknown_name("name", term.text, keys_of(names_)));
   }
 
   FileKernel& out_;

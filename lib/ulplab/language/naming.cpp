@@ -1,4 +1,4 @@
-#include "ulplab/language/naming.h"
+#include "ulplab/language/printer.h"
 
 #include <cmath>
 #include <optional>

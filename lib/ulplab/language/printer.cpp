@@ -8,7 +8,6 @@
 #include "ulplab/base/error.h"
 #include "ulplab/ir/semantics.h"
 #include "ulplab/language/kernel_file.h"
-#include "ulplab/language/naming.h"
 #include "ulplab/number/value_text.h"
 
 namespace ulplab::language {

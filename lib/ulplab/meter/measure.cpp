@@ -155,9 +155,9 @@ Result measure(const Candidate& candidate, const score::InputSet& inputs, const 
 score::Input parse_input(const Candidate& candidate, std::string_view text) {
   const std::vector<std::string> values = split(text, ",");
   if (std::ssize(values) != candidate.arity)
-    fail("{} has {}, and {} is {} value{}", printable(candidate.kernel.source),
-         candidate.arity == 1 ? "one input" : "two inputs, written A,B", in_quotes(trim(text)), values.size(),
-         values.size() == 1 ? "" : "s");
+    fail("{} has {}, and {} is {}", printable(candidate.kernel.source),
+         candidate.arity == 1 ? "one input" : "two inputs, written A,B", in_quotes(trim(text)),
+         count_text(values.size(), "value"));
   score::Input input{};
   for (size_t i = 0; i < values.size(); ++i)
     input.at(i) = parse_value(format_of(candidate.options.dtype), values[i]);

@@ -40,9 +40,7 @@ std::vector<Type> number_types() {
 }
 
 std::vector<std::string> type_names(const std::vector<Type>& types) {
-  std::vector<std::string> names(types.size());
-  std::ranges::transform(types, names.begin(), [](Type type) { return name_of(type); });
-  return names;
+  return mapped(types, [](Type type) { return std::string(name_of(type)); });
 }
 
 std::string type_choices(const std::vector<Type>& types) {

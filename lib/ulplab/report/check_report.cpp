@@ -7,7 +7,7 @@
 namespace ulplab::report {
 namespace {
 
-bool passed(const gate::Checked& checked) { return checked.breaches.empty(); }
+bool passed(const Checked& checked) { return checked.breaches.empty(); }
 
 std::string named(const std::string& name, const std::string& label) {
   return name.empty() ? label : fmt::format("{}: {}", name, label);
@@ -24,11 +24,11 @@ std::string limits_text(const request::Request& check) {
   return join(parts, " ");
 }
 
-Table verdict_table(std::span<const gate::Checked> all) {
+Table verdict_table(std::span<const Checked> all) {
   Table table{"",
               {"result", "check", "dtype", "target", numeric("max ULP"), "faults", numeric("cycles"),
                "limits", "inputs"}};
-  for (const gate::Checked& checked : all) {
+  for (const Checked& checked : all) {
     const gate::Record record = record_of(checked);
     const Result& result = checked.result;
 
@@ -100,10 +100,10 @@ Json json_record(const gate::Record& record) {
   return json;
 }
 
-std::string as_json(std::span<const gate::Checked> all, std::span<const gate::Change> changes) {
+std::string as_json(std::span<const Checked> all, std::span<const gate::Change> changes) {
   Json json = json_document();
   json["passed"] = std::ranges::all_of(all, passed);
-  for (const gate::Checked& checked : all) {
+  for (const Checked& checked : all) {
     Json& result = json["results"].emplace_back(json_of(checked.result));
     result["name"] = or_null(checked.check.name);
     result["model_mismatches"] = or_null(checked.model_mismatches);
@@ -126,8 +126,8 @@ std::string as_json(std::span<const gate::Checked> all, std::span<const gate::Ch
   return json_text(json);
 }
 
-Table flat(std::span<const gate::Checked> all, std::span<const gate::Change> changes) {
-  Table table = flat_table(mapped(all, &gate::Checked::result));
+Table flat(std::span<const Checked> all, std::span<const gate::Change> changes) {
+  Table table = flat_table(mapped(all, &Checked::result));
   table.columns.insert(table.columns.end(), {"name", "passed", "failures", "commands", "change",
                                              "bits_changed", "target_changed"});
   for (size_t i = 0; i < all.size(); ++i) {
@@ -151,9 +151,9 @@ Table flat(std::span<const gate::Checked> all, std::span<const gate::Change> cha
 Table notes_only(std::vector<std::string> notes) { return {"", {}, {}, std::move(notes), false}; }
 
 // Each breach, with its command below it.
-std::string failures(std::span<const gate::Checked> all, OutputFormat format) {
+std::string failures(std::span<const Checked> all, OutputFormat format) {
   std::string out;
-  for (const gate::Checked& checked : all) {
+  for (const Checked& checked : all) {
     for (const gate::Breach& breach : checked.breaches) {
       out += render::render({notes_only({fmt::format("{}: {}: {}", checked.check.place, check_title(checked),
                                                      breach_text(checked.result, breach))})},
@@ -168,7 +168,7 @@ std::string failures(std::span<const gate::Checked> all, OutputFormat format) {
 
 }  // namespace
 
-std::string check_title(const gate::Checked& checked) {
+std::string check_title(const Checked& checked) {
   const gate::Record record = record_of(checked);
 
   return fmt::format("{} in {}{}{}", named(record.name, record.kernel), record.dtype,
@@ -183,14 +183,14 @@ std::string breach_text(const Result& result, const gate::Breach& breach) {
   return fmt::format("{}; see {}", breach.cause, input_and_bits(result.candidate, *breach.input));
 }
 
-std::string report_check(std::span<const gate::Checked> all, std::span<const gate::Change> changes,
+std::string report_check(std::span<const Checked> all, std::span<const gate::Change> changes,
                          const Style& style) {
   if (style.format == OutputFormat::json) return as_json(all, changes);
   if (style.format == OutputFormat::csv) return render::render({flat(all, changes)}, style.format);
   std::vector<Result> swept;
   std::vector<Table> tables = {verdict_table(all)};
   std::vector<std::string>& notes = tables[0].notes;
-  for (const gate::Checked& checked : all) {
+  for (const Checked& checked : all) {
     if (checked.model_mismatches)
       notes.push_back(fmt::format("{}: {} outputs differ from the simulation.", check_title(checked),
                                   with_commas(*checked.model_mismatches)));

@@ -13,7 +13,7 @@ std::string error_text(score::Metric metric, double error) {
 }
 
 // Max ULP, and the metrics of the budgets.
-std::vector<score::Metric> shown_metrics(const search::Constraints& constraints) {
+std::vector<score::Metric> shown_metrics(const Constraints& constraints) {
   std::vector<score::Metric> metrics = {score::kUlp};
   for (const score::Budget& budget : constraints.coverage.budgets) {
     if (budget.metric != score::kUlp) metrics.push_back(budget.metric);
@@ -22,7 +22,7 @@ std::vector<score::Metric> shown_metrics(const search::Constraints& constraints)
 }
 
 // "1 ULP and 500 cycles over 1:2"
-std::string constraints_text(const search::Constraints& constraints) {
+std::string constraints_text(const Constraints& constraints) {
   std::vector<std::string> parts;
   for (const score::Budget& budget : constraints.coverage.budgets)
     parts.push_back(fmt::format("{} {}", budget.limit, kMetricUnits.at(budget.metric)));
@@ -30,7 +30,7 @@ std::string constraints_text(const search::Constraints& constraints) {
   return join(parts, " and ") + ranges_text("over", constraints.coverage);
 }
 
-std::string figures_text(const Result& result, const search::Constraints& constraints) {
+std::string figures_text(const Result& result, const Constraints& constraints) {
   std::string text = cycles_text(result.candidate) + " cycles";
   for (const score::Metric metric : shown_metrics(constraints))
     text += fmt::format(", {} {}", error_text(metric, result.worst().peaks.at(metric).error),
@@ -40,7 +40,7 @@ std::string figures_text(const Result& result, const search::Constraints& constr
                      inputs_text(result));
 }
 
-std::string failure_text(const search::Failure& failure, const search::Constraints& constraints) {
+std::string failure_text(const search::Failure& failure, const Constraints& constraints) {
   const Candidate& candidate = failure.result.candidate;
   const auto& [input, got, verdict] = failure.evaluation;
   std::string text = fmt::format("fails at {}: got {}, want {}", input_and_bits(candidate, input),
@@ -56,7 +56,7 @@ std::string failure_text(const search::Failure& failure, const search::Constrain
                      failure.rounding == ir::AssumedRounding::toward_zero ? "toward" : "away from");
 }
 
-Table answer_card(const search::Choice& choice, const search::Constraints& constraints) {
+Table answer_card(const Choice& choice, const Constraints& constraints) {
   const std::string_view verdict = !choice.best                           ? "Nothing is"
                                    : constraints.coverage.budgets.empty() ? "The most accurate"
                                                                           : "The cheapest";
@@ -83,7 +83,7 @@ Table answer_card(const search::Choice& choice, const search::Constraints& const
 
 // The columns that the front and the summary share, after their own.
 void add_figure_columns(Table& table, const std::vector<const Result*>& results,
-                        const search::Constraints& constraints, bool what_if) {
+                        const Constraints& constraints, bool what_if) {
   const auto add = [&](render::Column column, auto cell) {
     table.add_column(column, results, [&](auto* r) { return cell(*r); });
   };
@@ -102,10 +102,8 @@ bool same_kernel(const Result& result, const std::optional<Result>& other) {
   return other && other->candidate.kernel.name() == result.candidate.kernel.name();
 }
 
-Table front_table(const search::Choice& choice, const search::Constraints& constraints) {
-  Table table{fmt::format("The front of cycles against max ULP, from {} variant{}", choice.variants,
-                          choice.variants == 1 ? "" : "s"),
-              {{""}}};
+Table front_table(const Choice& choice, const Constraints& constraints) {
+  Table table{"The front of cycles against max ULP, from " + count_text(choice.variants, "variant"), {""}};
   std::vector<const Result*> results;
   for (const Result& result : choice.front) {
     results.push_back(&result);
@@ -115,15 +113,15 @@ Table front_table(const search::Choice& choice, const search::Constraints& const
   return table;
 }
 
-Table summary_table(std::span<const search::Choice> choices, const search::Constraints& constraints) {
+Table summary_table(std::span<const Choice> choices, const Constraints& constraints) {
   Table table{fmt::format("Within {}", constraints_text(constraints)), {"dtype", "target", "met"}};
   std::vector<const Result*> results;
-  for (const search::Choice& choice : choices) {
+  for (const Choice& choice : choices) {
     results.push_back(choice.best ? &*choice.best : &*choice.closest);
     table.rows.push_back({std::string(name_of(choice.options.dtype)), choice.options.target->name,
                           choice.best ? "yes" : "no"});
   }
-  add_figure_columns(table, results, constraints, std::ranges::any_of(choices, &search::Choice::what_if));
+  add_figure_columns(table, results, constraints, std::ranges::any_of(choices, &Choice::what_if));
   return table;
 }
 
@@ -133,9 +131,9 @@ struct ChoiceRow {
   const search::Failure* failure = nullptr;
 };
 
-std::vector<ChoiceRow> choice_rows(std::span<const search::Choice> choices) {
+std::vector<ChoiceRow> choice_rows(std::span<const Choice> choices) {
   std::vector<ChoiceRow> rows;
-  for (const search::Choice& choice : choices) {
+  for (const Choice& choice : choices) {
     if (choice.best) rows.push_back({"best", &*choice.best});
     if (choice.closest) rows.push_back({"closest", &*choice.closest});
     if (choice.without_native)
@@ -184,7 +182,7 @@ std::vector<std::string> notes_of(const std::vector<ChoiceRow>& rows) {
   return notes;
 }
 
-Json json_choice(const search::Choice& choice, const search::Constraints& constraints) {
+Json json_choice(const Choice& choice, const Constraints& constraints) {
   const auto measured = [&](const Result& result) {
     Json json = json_of(result);
     if (choice.what_if) json["rom_bits"] = search::rom_bits(result.candidate);
@@ -216,12 +214,12 @@ Json json_choice(const search::Choice& choice, const search::Constraints& constr
 
 }  // namespace
 
-Json json_choose(std::span<const search::Choice> choices, const search::Constraints& constraints) {
+Json json_choose(std::span<const Choice> choices, const Constraints& constraints) {
   return json_one_or_all(
       mapped(choices, [&](const auto& choice) { return json_choice(choice, constraints); }));
 }
 
-std::string report_choose(std::span<const search::Choice> choices, const search::Constraints& constraints,
+std::string report_choose(std::span<const Choice> choices, const Constraints& constraints,
                           const Style& style) {
   if (style.format == OutputFormat::json) return json_text(json_choose(choices, constraints));
   if (style.format == OutputFormat::csv)
@@ -229,7 +227,7 @@ std::string report_choose(std::span<const search::Choice> choices, const search:
   return with_footer(choose_tables(choices, constraints), style);
 }
 
-std::vector<const Result*> results_in(const search::Choice& choice) {
+std::vector<const Result*> results_in(const Choice& choice) {
   std::vector<const Result*> results;
   for (const ChoiceRow& row : choice_rows({&choice, 1})) {
     const auto same = [&](const Result* other) {
@@ -240,11 +238,10 @@ std::vector<const Result*> results_in(const search::Choice& choice) {
   return results;
 }
 
-std::vector<Table> choose_tables(std::span<const search::Choice> choices,
-                                 const search::Constraints& constraints) {
+std::vector<Table> choose_tables(std::span<const Choice> choices, const Constraints& constraints) {
   std::vector<Table> tables;
   if (choices.size() > 1) tables.push_back(summary_table(choices, constraints));
-  for (const search::Choice& choice : choices)
+  for (const Choice& choice : choices)
     tables.insert(tables.end(), {answer_card(choice, constraints), front_table(choice, constraints)});
   tables.back().notes = notes_of(choice_rows(choices));
   return tables;

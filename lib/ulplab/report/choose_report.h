@@ -1,23 +1,22 @@
 #pragma once
 
-#include <span>
-#include <string>
-
 #include "ulplab/report/reports.h"
 #include "ulplab/search/choose.h"
 
 namespace ulplab::report {
 
+using search::Choice;
+using search::Constraints;
+
 // What `choose` prints: a choice for each dtype and target.
-std::string report_choose(std::span<const search::Choice> choices, const search::Constraints& constraints,
+std::string report_choose(std::span<const Choice> choices, const Constraints& constraints,
                           const Style& style);
-Json json_choose(std::span<const search::Choice> choices, const search::Constraints& constraints);
+Json json_choose(std::span<const Choice> choices, const Constraints& constraints);
 
 // The same as text and Markdown have it.
-std::vector<Table> choose_tables(std::span<const search::Choice> choices,
-                                 const search::Constraints& constraints);
+std::vector<Table> choose_tables(std::span<const Choice> choices, const Constraints& constraints);
 
 // Each kernel that it names, once: the best first, if there is one.
-std::vector<const Result*> results_in(const search::Choice& choice);
+std::vector<const Result*> results_in(const Choice& choice);
 
 }  // namespace ulplab::report

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "ulplab/meter/compare.h"
 #include "ulplab/report/reports.h"
 

@@ -2,7 +2,6 @@
 
 #include "ulplab/lower/listing.h"
 #include "ulplab/number/value_text.h"
-#include "ulplab/report/loss_text.h"
 
 namespace ulplab::report {
 namespace {

@@ -1,9 +1,7 @@
 #pragma once
 
 #include <nlohmann/json.hpp>
-#include <string>
 
-#include "ulplab/meter/result.h"
 #include "ulplab/report/cells.h"
 
 namespace ulplab::report {

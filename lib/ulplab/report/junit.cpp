@@ -6,7 +6,7 @@
 namespace ulplab::report {
 namespace {
 
-std::string test_case(const std::string& suite, const gate::Checked& checked) {
+std::string test_case(const std::string& suite, const Checked& checked) {
   const Result& result = checked.result;
   std::string out = fmt::format("    <testcase classname=\"{}\" name=\"{}\">\n", suite,
                                 render::markup_text(check_title(checked)));
@@ -28,15 +28,14 @@ std::string test_case(const std::string& suite, const gate::Checked& checked) {
 
 }  // namespace
 
-std::string report_junit(const std::filesystem::path& file, std::span<const gate::Checked> all) {
+std::string report_junit(const std::filesystem::path& file, std::span<const Checked> all) {
   const auto failures =
-      std::ranges::count_if(all, [](const gate::Checked& checked) { return !checked.breaches.empty(); });
+      std::ranges::count_if(all, [](const Checked& checked) { return !checked.breaches.empty(); });
   const std::string counts = fmt::format(R"(tests="{}" failures="{}" errors="0")", all.size(), failures);
   std::string out = fmt::format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n  <testsuite name=\"{1}\" {0}>\n",
       counts, render::markup_text(file.string()));
-  for (const gate::Checked& checked : all)
-    out += test_case(render::markup_text(file.stem().string()), checked);
+  for (const Checked& checked : all) out += test_case(render::markup_text(file.stem().string()), checked);
   return out + "  </testsuite>\n</testsuites>\n";
 }
 

@@ -1,4 +1,4 @@
-#include "ulplab/report/loss_text.h"
+#include "ulplab/report/explain_report.h"
 
 #include "ulplab/number/value_text.h"
 

@@ -1,13 +1,7 @@
 #pragma once
 
-#include <span>
-#include <string>
-#include <vector>
-
 #include "ulplab/codegen/ascendc.h"
 #include "ulplab/fit/fit.h"
-#include "ulplab/meter/result.h"
-#include "ulplab/render/table.h"
 #include "ulplab/report/json.h"
 #include "ulplab/search/standard_tables.h"
 

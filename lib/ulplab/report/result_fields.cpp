@@ -86,12 +86,12 @@ Cell as_figure(const Json& value, const Json& /*result*/) {
   return {"", print(value.get<double>()), value.get<double>()};
 }
 
-std::string count_text(double count) { return with_commas(static_cast<uint64_t>(count)); }
+std::string whole_text(double count) { return with_commas(static_cast<uint64_t>(count)); }
 std::string mean_text(double mean) { return mean < 100 ? ulp_text(mean) : scientific_text(mean); }
 std::string two_places(double value) {
   return fmt::format(fmt::runtime(value < 1e6 ? "{:.2f}" : "{:.2e}"), value);
 }
-constexpr auto kCount = as_figure<count_text>;
+constexpr auto kCount = as_figure<whole_text>;
 constexpr auto kRatio = as_figure<two_places>;
 
 Cell as_bits(const Json& value, const Json& result) {
@@ -112,7 +112,7 @@ Cell as_input(const Json& value, const Json& result) {
 
 Cell as_inputs(const Json& value, const Json& result) {
   const char* lead = result.contains("got") ? "" : result.at("exhaustive") == true ? "all " : "sampled ";
-  return {"", lead + count_text(value), value.get<double>()};
+  return {"", lead + whole_text(value), value.get<double>()};
 }
 
 Cell as_verdict(const Json& value, const Json& /*result*/) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "ulplab/meter/result.h"
 #include "ulplab/report/json.h"
 
 // The table of result fields. The JSON and the CSV of `measure`, and the fields that experiments and plots

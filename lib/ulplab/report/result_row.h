@@ -4,10 +4,6 @@
 #include "ulplab/report/result_fields.h"
 
 #include <algorithm>
-#include <optional>
-#include <span>
-#include <string>
-#include <vector>
 
 namespace ulplab::report {
 

@@ -20,9 +20,7 @@ Json json_standard(const Candidate& candidate, const std::optional<standards::St
 
 std::string standard_text(const Candidate& candidate, const standards::StandardVerdict& verdict) {
   std::vector<std::string> parts;
-  if (verdict.faults > 0)
-    parts.push_back(
-        fmt::format("{} nan or inf fault{}", with_commas(verdict.faults), verdict.faults == 1 ? "" : "s"));
+  if (verdict.faults > 0) parts.push_back(count_text(verdict.faults, "nan or inf fault"));
   for (const standards::StandardFigure& figure : verdict.figures)
     parts.push_back(fmt::format("{} {} ({}limit {:.5g})", figure.name,
                                 figure.value ? fmt::format("{:.5g}", *figure.value) : "-",

@@ -205,10 +205,8 @@ void mark_cycles_borrowed(Target& target) {
 
 void remove_instructions(const toml::node& node, Target& target) {
   for (const std::string& name : as_strings(node, "remove")) {
-    if (target.instructions.erase(name) > 0) continue;
-    std::vector<std::string> known;
-    for (const auto& entry : target.instructions) known.push_back(entry.first);
-    fail_at(node, unknown_name("inherited instruction", name, known));
+    if (target.instructions.erase(name) == 0)
+      fail_at(node, unknown_name("inherited instruction", name, keys_of(target.instructions)));
   }
 }
 

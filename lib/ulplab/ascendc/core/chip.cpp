@@ -2,9 +2,9 @@
 
 #include <dlfcn.h>
 
-#include "ulplab/ascendc/core/history.h"
 #include "ulplab/ascendc/core/mask_register.h"
 #include "ulplab/ascendc/core/queues.h"
+#include "ulplab/ascendc/core/timeline.h"
 #include "ulplab/ascendc/core/units.h"
 
 namespace ulplab::ascendc {

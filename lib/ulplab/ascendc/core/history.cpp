@@ -1,4 +1,4 @@
-#include "ulplab/ascendc/core/history.h"
+#include "ulplab/ascendc/core/timeline.h"
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 #include <vector>
 
 #include "ulplab/ascendc/core/action.h"
@@ -69,5 +70,10 @@ class Timeline {
   int64_t tile_passes_ = 0;
   ByPipeline tile_sum_{};
 };
+
+Event event_of(const Action& action);
+
+// The actions that these bytes come from, in order.
+std::vector<Event> history_of(const Range& bytes, std::span<const Action> actions);
 
 }  // namespace ulplab::ascendc

@@ -13,7 +13,7 @@ namespace {
 void set_field(const Field& field, std::string_view text, std::string& bytes) {
   const std::vector<std::string> items = split(text, ",");
   if (std::ssize(items) > field.count)
-    fail("it holds {} value{}, not {}", field.count, field.count == 1 ? "" : "s", items.size());
+    fail("it holds {}, not {}", count_text(field.count, "value"), items.size());
   const size_t size = size_of(field.type);
   for (size_t i = 0; i < items.size(); ++i)
     bytes.replace(field.offset + i * size, size, encode(field.type, items[i]));

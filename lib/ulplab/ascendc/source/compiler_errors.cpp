@@ -1,5 +1,3 @@
-#include "ulplab/ascendc/source/compiler_errors.h"
-
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <cctype>

@@ -1,4 +1,4 @@
-#include "ulplab/ascendc/source/host_attributes.h"
+#include "ulplab/ascendc/source/host_program.h"
 
 #include <algorithm>
 #include <cstdlib>

@@ -9,7 +9,6 @@
 #include <future>
 #include <set>
 
-#include "ulplab/ascendc/source/host_attributes.h"
 #include "ulplab/ascendc/source/host_files.h"
 #include "ulplab/ascendc/source/toolchain.h"
 #include "ulplab/base/error.h"

@@ -1,7 +1,5 @@
 #include "ulplab/ascendc/source/toolchain.h"
 
-#include "ulplab/ascendc/source/compiler_errors.h"
-
 namespace ulplab::ascendc {
 
 std::filesystem::path compile_ascendc(host::Compilation compilation) {

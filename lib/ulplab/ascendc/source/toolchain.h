@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include "ulplab/host/build_cache.h"
 #include "ulplab/host/compiler.h"
 
@@ -26,5 +27,10 @@ std::filesystem::path compile_ascendc(host::Compilation compilation);
 
 // The files of sdk/, and the vendor's headers that only forward to them. The build generates this function.
 std::vector<host::HeaderText> embedded_headers();
+
+// Throws a SourceError that sums up what GCC or Clang printed. It starts with the user's file and line, or
+// else with `subject`. `headers` is the folder of ulplab's own headers.
+[[noreturn]] void throw_source_error(std::string_view output, const std::filesystem::path& headers,
+                                     std::string_view subject);
 
 }  // namespace ulplab::ascendc

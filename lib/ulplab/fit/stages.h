@@ -1,0 +1,46 @@
+// The stages that fit.cpp puts together.
+
+#pragma once
+
+#include "ulplab/fit/curve.h"
+#include "ulplab/fit/exchange.h"
+
+namespace ulplab::fit {
+
+struct Minimax {
+  Reals free;              // the coefficients of the form's free terms
+  double error = 0;        // over the whole range
+  double lower_bound = 0;  // no polynomial of the form does better
+  bool converged = false;  // whether the error agrees with the lower bound
+};
+
+// The curve's samples as points for the exchange, in order of increasing u.
+std::vector<Point> points_of(const SampledCurve& curve, const FitRequest& form);
+
+// All coefficients up to the degree: the pinned ones, the free ones, and zeros for absent terms.
+Reals with_pinned(const FitRequest& form, const Reals& free);
+
+// Remez's exchange over the whole range. Error peaks between the samples are added until none is higher.
+Minimax minimax(SampledCurve& curve, const FitRequest& form);
+
+// The Taylor polynomial about a point, in powers of x. Throws if the function has none there.
+Reals taylor(const exact::Expression& function, double about, int degree);
+
+// The nearest number of the type, or the nearest double. It is infinite where that overflows.
+double rounded(const Real& value, std::optional<Type> type);
+
+// Searches near the `best` real coefficients for coefficients of `type` with a small largest error at the
+// points. The result is never worse than rounding each coefficient on its own.
+Reals search_rounded(const std::vector<Point>& points, const Reals& best, std::optional<Type> type);
+
+// A point of the range where the function grows without bound, as 1/x and log(x) do at 0.
+std::optional<double> find_pole(const exact::Expression& function, double lo, double hi);
+
+// A zero in the range, other than at x = 0.
+std::optional<double> find_zero(const exact::Expression& function, double lo, double hi);
+
+// The m for which the function behaves like x^m at 0, approached from within the range. Returns 0 if the
+// function has no zero there, and nothing if no integer power fits.
+std::optional<int> order_at_zero(const exact::Expression& function, double lo, double hi);
+
+}  // namespace ulplab::fit
