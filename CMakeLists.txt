@@ -13,7 +13,7 @@ endif()
 option(ULPLAB_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(ULPLAB_INSTALL "Install the command, the library and its public headers" ${PROJECT_IS_TOP_LEVEL})
 option(ULPLAB_UNITY "Compile each module as one translation unit" ON)
-option(ULPLAB_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+set(ULPLAB_SANITIZE OFF CACHE STRING "Build with AddressSanitizer and UndefinedBehaviorSanitizer: OFF, ON or QUICK")
 
 if(CMAKE_CXX_FLAGS MATCHES "-ffast-math|-Ofast|-funsafe-math")
   message(FATAL_ERROR "ulplab needs IEEE 754 arithmetic; remove the fast-math flags from CMAKE_CXX_FLAGS")
@@ -22,10 +22,15 @@ endif()
 add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wno-psabi)
 # GCC 12 sees overlaps in std::string that are not there.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+get_directory_property(plain_options COMPILE_OPTIONS)
 if(ULPLAB_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
-  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+    -D_GLIBCXX_ASSERTIONS -UNDEBUG)
   add_link_options(-fsanitize=address,undefined)
+endif()
+# QUICK leaves out the checks on every pointer, which double the time to compile. AddressSanitizer covers most of them.
+if(ULPLAB_SANITIZE STREQUAL QUICK)
+  add_compile_options(-O1 -fno-sanitize=vptr,null,alignment,pointer-overflow,object-size)
 endif()
 
 include(cmake/dependencies.cmake)
@@ -116,6 +121,10 @@ elseif(ULPLAB_INSTALL)
 endif()
 
 if(ULPLAB_TESTS)
+  # QUICK compiles the tests as the release build does, so that ccache has their objects already.
+  if(ULPLAB_SANITIZE STREQUAL QUICK)
+    set_directory_properties(PROPERTIES COMPILE_OPTIONS "${plain_options}")
+  endif()
   enable_testing()
   add_subdirectory(tests)
 endif()

@@ -1,7 +1,7 @@
 """Runs clang-tidy over every C++ source and test file, with the flags of the release build.
 
-Most of its time goes into headers, so it reads the files of a unity build together. They are joined into one
-file and not included, since the analyser and the checks for unused code look only at the main file.
+Most of its time goes into headers, so it reads many files together. They are joined into one file
+and not included, since the analyser and the checks for unused code look only at the main file.
 """
 
 import bisect
@@ -16,7 +16,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-import nanobind
+import nanobind  # type: ignore[import-untyped]
 
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / "build"
@@ -29,20 +29,32 @@ class Unit:
     flags: list[str]
 
 
-def units() -> list[Unit]:
-    found = []
+def compiled_units() -> dict[str, Unit]:
+    """What the release build compiles, by object file, less the sources that it generates."""
+    found = {}
     for entry in json.loads((BUILD / "compile_commands.json").read_text()):
         file = Path(entry["file"])
         words = shlex.split(entry["command"])
         included = re.findall(r'^#include "(.*\.cpp)"', file.read_text(), re.MULTILINE)
         sources = [Path(name) for name in included] if file.parent.name == "Unity" else [file]
-        found.append(Unit(sources, words[1 : words.index("-o")]))
+        output = words.index("-o")
+        found[words[output + 1]] = Unit([s for s in sources if not s.is_relative_to(BUILD)], words[1:output])
+    return found
+
+
+def units() -> list[Unit]:
+    compiled = compiled_units()
+    # This target includes every header, so its flags suit any source of the library.
+    flags = next(unit.flags for name, unit in compiled.items() if "all_headers" in name)
+    modules = [name for name in compiled if name.startswith("CMakeFiles/") and "/Unity/" in name]
+    found = [unit for name, unit in compiled.items() if unit.sources and name not in modules]
+    for part in (modules[: len(modules) * 2 // 3], modules[len(modules) * 2 // 3 :]):
+        found.append(Unit([source for name in part for source in compiled[name].sources], flags))
 
     # The release build leaves out the Python module and the project that tests the installed package.
-    command = next(unit for unit in found if ROOT / "lib/cli/main.cpp" in unit.sources)
-    headers = [f"-I{ROOT}/lib", "-isystem", nanobind.include_dir(), "-isystem", sysconfig.get_path("include")]
+    python = ["-isystem", nanobind.include_dir(), "-isystem", sysconfig.get_path("include")]
     for folder in ("lib/python", "tests/package/consumer"):
-        found.append(Unit(sorted((ROOT / folder).glob("*.cpp")), command.flags + headers))
+        found.append(Unit(sorted((ROOT / folder).glob("*.cpp")), flags + python))
     return found
 
 
@@ -62,7 +74,7 @@ def findings(number: int, unit: Unit) -> str:
     done = subprocess.run(command, cwd=BUILD, capture_output=True, text=True, check=False)
     if done.returncode == 0:
         return ""
-    return re.sub(re.escape(str(joined)) + r":(\d+)", place, done.stdout + done.stderr) or f"{file} failed\n"
+    return re.sub(re.escape(str(joined)) + r":(\d+)", place, done.stdout or done.stderr) or f"{file} failed\n"
 
 
 def main() -> int:

@@ -207,9 +207,12 @@ std::vector<std::string> parameter_names() {
 void define(nb::module_& module) {
   module.attr("__version__") = version();
   module.attr("FAULTS") = mapped(score::kFaults, [](score::Fault fault) { return name_of(fault); });
-  std::map<std::string_view, std::string_view> dtypes;
-  for (const Type type : float_types()) dtypes[info(type).numpy] = name_of(type);
-  module.attr("DTYPES") = dtypes;
+  module.attr("DTYPES") = nb::dict();
+  module.attr("FRACTION_BITS") = nb::dict();
+  for (const Type type : float_types()) {
+    module.attr("DTYPES")[nb::cast(info(type).numpy)] = name_of(type);
+    module.attr("FRACTION_BITS")[nb::cast(name_of(type))] = format_of(type).fraction_bits();
+  }
   module.attr("PARAMETERS") = parameter_names();
   const nb::exception<Error> error(module, "Error", PyExc_ValueError);
 

@@ -125,9 +125,9 @@ TEST_F(Toolchain, NamesWhatIsMissing) {
                        "template <class T> void f(AscendC::Tensor<T> t) {\nt.Fold(); }\n"
                        "void g() { f<int>({}); }"),
               AllOf(StartsWith(at_line(3)), HasSubstr("API AscendC::Tensor::Fold")));
-  EXPECT_THAT(
-      error_in("\n#include \"lib/no_such_intf.h\"\n"),
-      AllOf(StartsWith(at_line(2)), HasSubstr("'lib/no_such_intf.h'"), HasSubstr("its folder with include")));
+  EXPECT_THAT(error_in("\n#include \"lib/no_such_intf.h\"\n"),
+              AllOf(StartsWith(at_line(2)), HasSubstr("'lib/no_such_intf.h'"),
+                    HasSubstr("its folder with 'include'")));
   EXPECT_THAT(error_in("DTYPE_X x;"), AllOf(StartsWith(at_line(1)), HasSubstr(R"(define = "DTYPE_X=half")")));
   EXPECT_THAT(error_in("int f();\nint x = f();"), StartsWith("Op: f() is used and defined nowhere"));
 }

@@ -26,7 +26,7 @@ std::string array_refusal(std::string_view name, std::string_view bytes,
 TEST(RawDump, IsLittleEndianAndNeedsItsDtype) {
   EXPECT_EQ(read_bytes("a.bin", raw_bytes(kSix), Type::fp16), kSix);
   EXPECT_EQ(read_bytes("a.dat", raw_bytes(kSix), Type::fp32), (Patterns{0x40003c00, 0xc4004200, 0x7e010001}));
-  EXPECT_THAT(array_refusal("a.bin", raw_bytes(kSix)), HasSubstr("give dtype fp16, bf16 or fp32"));
+  EXPECT_THAT(array_refusal("a.bin", raw_bytes(kSix)), HasSubstr("give 'dtype' fp16, bf16 or fp32"));
 }
 
 TEST(RawDump, RefusesWhatIsNotRawValues) {
@@ -57,7 +57,7 @@ TEST(NpyDump, TakesBf16AsOpaqueBytesOrIntegers) {
   EXPECT_EQ(dump::DumpFile({folder.write("a.npy", npy_bytes("|V2", "(6,)", raw_bytes(kSix)))}).dtype(),
             Type::bf16);
   EXPECT_THAT(array_refusal("a.npy", npy_bytes("<u2", "(6,)", raw_bytes(kSix))),
-              HasSubstr("give dtype fp16 or bf16"));
+              HasSubstr("give 'dtype' fp16 or bf16"));
 }
 
 TEST(NpyDump, RefusesADtypeThatContradictsItsHeader) {

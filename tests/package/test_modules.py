@@ -38,7 +38,9 @@ def test_each_folder_is_a_module_with_a_namespace_and_a_row_in_the_manual():
 @pytest.mark.parametrize("module", MODULES)
 def test_a_module_finds_its_own_headers_and_none_of_a_later_one(module):
     assert can_include(module, a_header_of(module))
-    assert [later for later in MODULES[MODULES.index(module) + 1 :] if can_include(module, a_header_of(later))] == []
+    assert [
+        later for later in MODULES[MODULES.index(module) + 1 :] if can_include(module, a_header_of(later))
+    ] == []
 
 
 def test_only_request_finds_the_headers_of_ascendc():

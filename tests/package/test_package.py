@@ -43,7 +43,9 @@ def test_a_project_outside_the_tree_builds_and_runs(prefix, tmp_path):
 def test_add_subdirectory_gives_the_same_targets_and_no_tests_or_installs(tmp_path):
     build = configure_consumer(tmp_path, f"-DCHECKOUT={ROOT}", "-DCMAKE_DISABLE_FIND_PACKAGE_GTest=ON")
     # The library itself is the one that the other tests link.
-    compile_consumer = run("ninja", "-C", build, "-t", "commands", "-s", "CMakeFiles/consumer.dir/consumer.cpp.o")
+    compile_consumer = run(
+        "ninja", "-C", build, "-t", "commands", "-s", "CMakeFiles/consumer.dir/consumer.cpp.o"
+    )
     run("env", "--chdir", build, *shlex.split(compile_consumer))
     run("cmake", "--install", build, "--prefix", tmp_path / "prefix")
     assert not (tmp_path / "prefix").exists()

@@ -11,6 +11,7 @@ _Given: TypeAlias = Mapping[str, Sequence[str]]
 __version__: str
 DTYPES: dict[str, str]  # by the name in NumPy
 FAULTS: list[str]
+FRACTION_BITS: dict[str, int]
 PARAMETERS: list[str]
 
 class Error(ValueError): ...

@@ -3,13 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
-import ml_dtypes
+import ml_dtypes  # noqa: F401 (it teaches NumPy the names of its types)
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 
-# Importing ml_dtypes has taught NumPy the names of its types.
 _NAMES = {np.dtype(numpy_name).type: name for numpy_name, name in _core.DTYPES.items()}
 
 
@@ -42,7 +41,7 @@ class Layout:
     def is_subnormal(self, bits: NDArray[np.uint32]) -> NDArray[np.bool_]:
         sign_bit = 1 << (8 * np.dtype(self.scalar).itemsize - 1)
         magnitude = bits & np.uint32(sign_bit - 1)
-        return (magnitude > 0) & (magnitude < 1 << ml_dtypes.finfo(self.scalar).nmant)
+        return (magnitude > 0) & (magnitude < 1 << _core.FRACTION_BITS[self.dtype_name])
 
     def _unsigned(self) -> np.dtype[Any]:
         return np.dtype(f"u{np.dtype(self.scalar).itemsize}")

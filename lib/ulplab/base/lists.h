@@ -15,6 +15,7 @@ bool has_item(const Range& range, const Item& item) {
 template <class Range, class Function>
 auto mapped(const Range& range, const Function& function) {
   std::vector<std::decay_t<decltype(std::invoke(function, *std::begin(range)))>> results;
+  results.reserve(std::size(range));
   for (const auto& item : range) results.push_back(std::invoke(function, item));
   return results;
 }

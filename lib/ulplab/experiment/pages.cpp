@@ -67,11 +67,11 @@ render::Document report_document(const Json& report, int level) {
 std::string report_csv(const Json& report) {
   render::Table table{"", {{"question", true}}};
   for (const report::Field& field : report::fields())
-    table.columns.push_back({std::string(field.name), field.kind != report::Field::Kind::text});
+    table.columns.emplace_back(std::string(field.name), field.kind != report::Field::Kind::text);
   table.columns.insert(table.columns.end(), {"exhaustive", "at_bounds", "baseline", "meets"});
   const Words parameters = parameters_in(report);
   // A parameter's value is a number, a range or one of a recipe's words, and so never a formula.
-  for (const std::string& name : parameters) table.columns.push_back({"params." + name, true});
+  for (const std::string& name : parameters) table.columns.emplace_back("params." + name, true);
   int index = 0;
   for (const Json& question : report.at("questions")) {
     ++index;

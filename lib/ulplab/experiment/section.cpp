@@ -116,9 +116,9 @@ class Section {
     if (columns.size() > kMostGridColumns || 2 * chosen_.size() <= columns.size() * lines.size())
       return std::nullopt;
     render::Table table;
-    for (const std::string& heading : mapped(down, report::heading_of)) table.columns.push_back({heading});
+    for (const std::string& heading : mapped(down, report::heading_of)) table.columns.emplace_back(heading);
     for (const Rows& column : columns)
-      table.columns.push_back({report::labelled(across, shown(*column[0], across))});
+      table.columns.emplace_back(report::labelled(across, shown(*column[0], across)));
     for (const Rows& line : lines) {
       Words& cells = table.rows.emplace_back();
       for (const std::string& field : down) cells.push_back(shown(*line[0], field));

@@ -65,7 +65,7 @@ std::string report_keys(const Json& keys, std::vector<std::string> notes, const 
     const Json& value = entry.value();
     if (value.is_object()) continue;
     const std::string text = plain_text(value);
-    row.columns.push_back({entry.key(), value.is_number()});
+    row.columns.emplace_back(entry.key(), value.is_number());
     row.rows[0].push_back(text);
     if (!text.empty()) card.rows.push_back({entry.key(), text});
   }

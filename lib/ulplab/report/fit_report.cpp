@@ -52,7 +52,7 @@ Table measured_table(const Result& result) {
 Table coefficient_table(const fit::Fit& fit, const std::optional<Result>& measured) {
   Table table = coefficient_table(fit);
   const auto add = [&](std::string name, const std::string& cell) {
-    table.columns.push_back({std::move(name), true});
+    table.columns.emplace_back(std::move(name), true);
     for (std::vector<std::string>& row : table.rows) row.push_back(cell);
   };
   add("max_error", fmt::format("{}", fit.max_error));

@@ -256,7 +256,7 @@ Table flat_table(std::span<const Result> results) {
   const auto columns = in_column_order(kMeasureColumns, [](const ResultField& row) { return row.column; });
   Table table;
   for (const ResultField& row : columns)
-    table.columns.push_back({std::string(row.column), row.field.kind != Field::Kind::text});
+    table.columns.emplace_back(std::string(row.column), row.field.kind != Field::Kind::text);
   for (const Result& result : results) {
     const Json json = json_of(result);
     std::vector<std::string>& cells = table.rows.emplace_back();

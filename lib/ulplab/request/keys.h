@@ -23,7 +23,7 @@ class Keys {
   // Where an error about the key points: at its value, or else at the table.
   const toml::node& place(std::string_view key = "") const;
   // The same, but in a list it points at the string that holds this text, which may be many lines on.
-  const toml::node& place(std::string_view key, std::string_view text) const;
+  const toml::node& place(std::string_view key, std::string_view part) const;
 
   bool flag(std::string_view key) const;
   std::optional<std::string> text(std::string_view key) const;

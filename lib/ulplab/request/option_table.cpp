@@ -104,11 +104,47 @@ constexpr uint32_t kLimiting = kChoose | kCheckFile;
 
 }  // namespace
 
+// The help follows this order, and so does the text that a baseline stores of the rows that change the
+// inputs.
 std::span<const Option> option_table() {
   using enum Option::Kind;
   using enum Option::Changes;
   // clang-format off
 static constexpr auto kOptions = std::to_array<Option>({
+    {"max_ulp", limit, kBudget<score::kUlp>, results, kLimiting, "U", "The largest error allowed, in ULP"},
+    {"max_rel", limit, kBudget<score::kRelative>, results, kLimiting, "E", "The largest relative error allowed"},
+    {"max_abs", limit, kBudget<score::kAbsolute>, results, kLimiting, "E", "The largest absolute error allowed"},
+    {"max_cycles", whole, kMember<&Request::max_cycles>, results, kLimiting,
+     "N", "The most cycles a tile; alone, it asks for the most accurate", 0, int64_t{1} << 50},
+    {"monotonic", flag, kMember<&Request::monotonic>, results, kCheckFile, "", "The output must not turn back"},
+    {"allow", list, kAllow, results, kCheckFile, "CLASS", "A class of fault or mistake that fails no check"},
+
+    {"range", text, {}, results, kFit, "LO:HI", "Where to fit it; the ends may be expressions, as in -ln2/2:ln2/2"},
+    {"degree", whole, {}, results, kFit, "N", "The highest power, up to 24", 0, fit::kLargestDegree},
+    {"max_error", limit, {}, results, kFit, "E", "In place of --degree: the least degree with this error"},
+    {"method", word, {}, results, kFit, "remez|taylor", "The minimax polynomial (the default), or Taylor's"},
+    {"about", text, {}, results, kFit, "X", "Taylor's centre (default 0 if the range holds it, or else its middle)"},
+    {"error", word, {}, results, kFit, "rel|abs", "Relative (the default) or absolute error"},
+    {"terms", word, {}, results, kFit, "all|odd|even", "The powers to use"},
+    {"pin", text, {}, results, kFit, "C,...", "Fixed coefficients for the lowest of those powers"},
+    {"coefficients", text, {}, results, kFit, "TYPE", "Search among fp16, bf16 or fp32 numbers (default: doubles)"},
+
+    {"input", list, {}, results, kRun | kCompare,
+     "FILE...", "The inputs, a file for each: .bin, .npy or text; FILE:COLUMN for a column"},
+    {"got", text, {}, results, kCompare, "FILE", "The device's outputs"},
+    {"kernel", text, {}, results, kCompare,
+     "KERNEL", "What the device ran: also count the outputs that differ from its simulation"},
+    {"full", flag, {}, results, kTable, "", "Sweep every fp32 input, in place of a sample"},
+    {"as", word, {}, results, kShow,
+     "asm|ulp|ascendc", "A costed listing (the default), a kernel file to start from, or an Ascend C operator"},
+    {"baseline", text, {}, results, kCheck,
+     "FILE", "Compare with this baseline, and fail where error, faults or cycles got worse"},
+
+    {"output", text, {}, nothing, kRun, "FILE", "Where the outputs go: .bin, .npy, .txt or .csv"},
+    {"output", list, {}, nothing, kInputs, "FILE...", "A file for each input: .bin, .npy, .txt or .csv"},
+    {"update_baseline", text, {}, nothing, kCheck, "FILE", "Record the results and a digest of the output bits"},
+    {"junit", text, {}, nothing, kCheck, "FILE", "Write the results as JUnit XML"},
+    {"out", text, {}, nothing, kReport, "DIR", "The folder to write to (default reports)"},
     {"dtype", names, kMember<&Request::dtypes>, results, kBuilding | kFit | kInputs,
      "TYPE", "fp16, bf16 or fp32 (the default)"},
     {"target", names, kTargets, results, kSimulating | kList,
@@ -163,40 +199,6 @@ static constexpr auto kOptions = std::to_array<Option>({
     {"threads", whole, kMember<&Request::threads>, nothing, kRunning | kCheck | kReport,
      "N", "Threads to sweep with (default: every core)", 1, score::kMostThreads},
 
-    {"max_ulp", limit, kBudget<score::kUlp>, results, kLimiting, "U", "The largest error allowed, in ULP"},
-    {"max_rel", limit, kBudget<score::kRelative>, results, kLimiting, "E", "The largest relative error allowed"},
-    {"max_abs", limit, kBudget<score::kAbsolute>, results, kLimiting, "E", "The largest absolute error allowed"},
-    {"max_cycles", whole, kMember<&Request::max_cycles>, results, kLimiting,
-     "N", "The most cycles a tile; alone, it asks for the most accurate", 0, int64_t{1} << 50},
-    {"monotonic", flag, kMember<&Request::monotonic>, results, kCheckFile, "", "The output must not turn back"},
-    {"allow", list, kAllow, results, kCheckFile, "CLASS", "A class of fault or mistake that fails no check"},
-
-    {"range", text, {}, results, kFit, "LO:HI", "Where to fit it; the ends may be expressions, as in -ln2/2:ln2/2"},
-    {"degree", whole, {}, results, kFit, "N", "The highest power, up to 24", 0, fit::kLargestDegree},
-    {"max_error", limit, {}, results, kFit, "E", "In place of --degree: the least degree with this error"},
-    {"method", word, {}, results, kFit, "remez|taylor", "The minimax polynomial (the default), or Taylor's"},
-    {"about", text, {}, results, kFit, "X", "Taylor's centre (default 0 if the range holds it, or else its middle)"},
-    {"error", word, {}, results, kFit, "rel|abs", "Relative (the default) or absolute error"},
-    {"terms", word, {}, results, kFit, "all|odd|even", "The powers to use"},
-    {"pin", text, {}, results, kFit, "C,...", "Fixed coefficients for the lowest of those powers"},
-    {"coefficients", text, {}, results, kFit, "TYPE", "Search among fp16, bf16 or fp32 numbers (default: doubles)"},
-
-    {"input", list, {}, results, kRun | kCompare,
-     "FILE...", "The inputs, a file for each: .bin, .npy or text; FILE:COLUMN for a column"},
-    {"got", text, {}, results, kCompare, "FILE", "The device's outputs"},
-    {"kernel", text, {}, results, kCompare,
-     "KERNEL", "What the device ran: also count the outputs that differ from its simulation"},
-    {"full", flag, {}, results, kTable, "", "Sweep every fp32 input, in place of a sample"},
-    {"as", word, {}, results, kShow,
-     "asm|ulp|ascendc", "A costed listing (the default), a kernel file to start from, or an Ascend C operator"},
-    {"baseline", text, {}, results, kCheck,
-     "FILE", "Compare with this baseline, and fail where error, faults or cycles got worse"},
-
-    {"output", text, {}, nothing, kRun, "FILE", "Where the outputs go: .bin, .npy, .txt or .csv"},
-    {"output", list, {}, nothing, kInputs, "FILE...", "A file for each input: .bin, .npy, .txt or .csv"},
-    {"update_baseline", text, {}, nothing, kCheck, "FILE", "Record the results and a digest of the output bits"},
-    {"junit", text, {}, nothing, kCheck, "FILE", "Write the results as JUnit XML"},
-    {"out", text, {}, nothing, kReport, "DIR", "The folder to write to (default reports)"},
     {"trace", text, {}, nothing, kMeasure, "FILE", "Write the timeline of an operator's launch, for Perfetto"},
     {"plot", text, {}, nothing, kMeasure | kChoose, "FILE.svg", "Also write the plots as one SVG file"},
     {"html", text, {}, nothing, kMeasure | kChoose,

@@ -66,7 +66,7 @@ struct Option {
 
   bool repeats() const { return kind == Kind::list || kind == Kind::assignments; }
   // Adds one value to the request. Throws if the option cannot take it.
-  void store(const std::string& text, Request& request) const;
+  void store(const std::string& typed, Request& request) const;
 };
 
 std::span<const Option> option_table();
