@@ -36,7 +36,7 @@ endif()
 include(cmake/dependencies.cmake)
 
 # Code that runs once for a command, and not once for each input, compiles several times as fast at this level.
-set(ulplab_cold_flags $<$<CONFIG:Release>:-O0>)
+set(ulplab_cold_flags $<$<CONFIG:Release>:-Og>)
 include(cmake/modules.cmake)
 
 add_library(ulplab_library STATIC)

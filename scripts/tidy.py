@@ -46,10 +46,21 @@ def units() -> list[Unit]:
     compiled = compiled_units()
     # This target includes every header, so its flags suit any source of the library.
     flags = next(unit.flags for name, unit in compiled.items() if "all_headers" in name)
-    modules = [name for name in compiled if name.startswith("CMakeFiles/") and "/Unity/" in name]
-    found = [unit for name, unit in compiled.items() if unit.sources and name not in modules]
-    for part in (modules[: len(modules) * 2 // 3], modules[len(modules) * 2 // 3 :]):
-        found.append(Unit([source for name in part for source in compiled[name].sources], flags))
+    modules = [
+        unit for name, unit in compiled.items() if name.startswith("CMakeFiles/") and "/Unity/" in name
+    ]
+    tests = [unit for name, unit in compiled.items() if "/ulplab_tests.dir/" in name]
+    split = len(modules) * 2 // 3
+    found = [
+        Unit([source for unit in group for source in unit.sources], its_flags)
+        for group, its_flags in (
+            (modules[:split], flags),
+            (modules[split:], flags),
+            (tests, max((unit.flags for unit in tests), key=len)),
+        )
+    ]
+    joined = {source for unit in found for source in unit.sources}
+    found += [unit for unit in compiled.values() if not joined.issuperset(unit.sources)]
 
     # The release build leaves out the Python module and the project that tests the installed package.
     python = ["-isystem", nanobind.include_dir(), "-isystem", sysconfig.get_path("include")]

@@ -4,7 +4,7 @@ file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp)
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_executable(ulplab_tests ${test_sources} ${support_sources})
 ulplab_compile_as_one(ulplab_tests)
-set_target_properties(ulplab_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 12)
+set_target_properties(ulplab_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 32)
 target_include_directories(ulplab_tests PRIVATE .)
 target_link_libraries(ulplab_tests PRIVATE ulplab_library hwy::hwy nlohmann_json::nlohmann_json GTest::gmock_main)
 # The tests spend their time in the library, and compile far faster so.

@@ -81,7 +81,7 @@ struct Tensors {
   Tensor b;
 };
 
-struct Case {
+struct CallCase {
   Element to;
   Element from;
   std::string code;
@@ -117,7 +117,7 @@ class CoreCalls : public CoreTest {
     std::string text;
     std::string input;
     std::vector<Tensors> wanted;
-    for (const Case& one : cases_) {
+    for (const CallCase& one : cases_) {
       text += fmt::format("CASE({}, {}, {}, {})\n", wanted.size(), ascendc::name_of(one.to),
                           ascendc::name_of(one.from), one.code);
       wanted.push_back({seeded(one.to, random), seeded(one.from, random), seeded(one.from, random)});
@@ -146,7 +146,7 @@ class CoreCalls : public CoreTest {
   }
 
  private:
-  std::vector<Case> cases_;
+  std::vector<CallCase> cases_;
 };
 
 // The mask and the repeats of a call, and the block and repeat strides of d, a and b.

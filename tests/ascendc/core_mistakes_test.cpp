@@ -17,7 +17,7 @@ using testing::HasSubstr;
 
 // The label of the line that makes a mistake, its class, the label of the line that is blamed if that is
 // another, and some of the message.
-struct Row {
+struct MistakeRow {
   std::string label;
   std::string kind;
   std::string blamed;
@@ -32,7 +32,7 @@ class CoreMistakes : public CoreTest {
     return {"measure", file, "--function", "2*x", "--tiling", which(label)};
   }
 
-  std::string place(const Row& row) const {
+  std::string place(const MistakeRow& row) const {
     return fmt::format("mistakes.cc:{}: {}", line_of(file, row.blamed.empty() ? row.label : row.blamed),
                        row.kind);
   }
@@ -55,7 +55,7 @@ TEST_F(CoreMistakes, TheOperatorItselfHasNone) {
 }
 
 TEST_F(CoreMistakes, AreReportedAtTheirLineAndStillScored) {
-  for (const Row& row : std::vector<Row>{
+  for (const MistakeRow& row : std::vector<MistakeRow>{
            {"odd offset", "misaligned", "", "16 bytes into its tensor"},
            {"odd offset at one input", "misaligned", "", "destination of Abs"},
            {"offsets in elements", "misaligned", "gather", "its offsets count bytes"},
@@ -106,10 +106,10 @@ TEST_F(CoreMistakes, FailACheckUnlessAllowed) {
 }
 
 TEST_F(CoreMistakes, HarmlessOnesAreWarnings) {
-  for (const Row& row :
-       std::vector<Row>{{"reserved and untouched", "warning", "", "none past that is touched"},
-                        {"spare lanes", "warning", "", "reaches no output"},
-                        {"written twice", "warning", "", "with the same values"}}) {
+  for (const MistakeRow& row :
+       std::vector<MistakeRow>{{"reserved and untouched", "warning", "", "none past that is touched"},
+                               {"spare lanes", "warning", "", "reaches no output"},
+                               {"written twice", "warning", "", "with the same values"}}) {
     const Outcome outcome = check(row.label, "");
     EXPECT_EQ(outcome.status, 0) << row.label << outcome.out;
     EXPECT_THAT(outcome.err, AllOf(HasSubstr(place(row)), HasSubstr(row.words)));
@@ -133,7 +133,7 @@ TEST_F(CoreMistakes, ExplainSaysWhereOtherElementsDiffer) {
 }
 
 TEST_F(CoreMistakes, SomeStopTheRun) {
-  for (const Row& row : std::vector<Row>{
+  for (const MistakeRow& row : std::vector<MistakeRow>{
            {"no EnQue", "hang", "dequeue", "the queue is empty"},
            {"no FreeTensor", "hang", "take", "never freed"},
            {"no InitBuffer", "hang", "", "InitBuffer"},

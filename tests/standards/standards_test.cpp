@@ -12,17 +12,17 @@ namespace {
 
 using testing::HasSubstr;
 
-struct Element {
+struct DumpElement {
   double x;
   double got;
   size_t times = 1;
 };
 
 standards::StandardVerdict on_dump(standards::Standard standard, Type dtype, std::string_view function,
-                                   const std::vector<Element>& elements, bool ignore_subnormals = false) {
+                                   const std::vector<DumpElement>& elements, bool ignore_subnormals = false) {
   score::Chunk chunk;
   std::vector<Bits> got;
-  for (const Element& element : elements) {
+  for (const DumpElement& element : elements) {
     chunk.x.insert(chunk.x.end(), element.times, round_to(format_of(dtype), element.x));
     got.insert(got.end(), element.times, round_to(format_of(dtype), element.got));
   }
@@ -72,7 +72,7 @@ TEST(Standards, OpenClRefusesWhatItDoesNotList) {
 }
 
 TEST(Standards, AscendSampleFailsOnlyIfBothSharesAreOver) {
-  const auto passes = [](const std::vector<Element>& elements) {
+  const auto passes = [](const std::vector<DumpElement>& elements) {
     return on_dump(standards::Standard::ascend_sample, Type::fp32, "x", elements).passed;
   };
   EXPECT_TRUE(passes({{1, 1, 999}, {1, 2}}));
@@ -86,7 +86,7 @@ TEST(Standards, CannTakesTheMeanAndTheMaxAgainstTheExactValue) {
   const standards::StandardVerdict third =
       on_dump(standards::Standard::cann, Type::fp16, "recip", {{3, 1.0 / 3}});
   EXPECT_NEAR(*third.figures[1].value, (1.0 / 3 - 0x1.554p-2) / (1.0 / 3 + 1e-7), 1e-15);
-  const auto passes = [](const std::vector<Element>& elements) {
+  const auto passes = [](const std::vector<DumpElement>& elements) {
     return on_dump(standards::Standard::cann, Type::fp16, "x", elements).passed;
   };
   EXPECT_TRUE(passes({{1, 1, 99}, {1, 1 + 10 * 0x1p-10}}));
@@ -136,7 +136,7 @@ TEST(Standards, NanAndInfFaultsFailAllAndMatchingPairsAreLeftOut) {
 }
 
 TEST(Standards, SubnormalsCanBeIgnored) {
-  const std::vector<Element> flushed = {{0x1p127, 0}, {0x1p-127, INFINITY}, {2, 0.5}};
+  const std::vector<DumpElement> flushed = {{0x1p127, 0}, {0x1p-127, INFINITY}, {2, 0.5}};
   EXPECT_FALSE(on_dump(standards::Standard::opencl, Type::fp32, "recip", flushed).passed);
   EXPECT_TRUE(on_dump(standards::Standard::opencl, Type::fp32, "recip", flushed, true).passed);
 }

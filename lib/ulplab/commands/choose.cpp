@@ -10,10 +10,9 @@ std::vector<search::Choice> choose_kernels(const std::string& kernel, const requ
   // A mistake in a later variant should not wait for the searches before it.
   for (size_t i = 1; i < variants.size(); ++i) check_search(kernel, variants[i], constraints);
   Pictures pictures(request, front_end.command);
-  std::vector<search::Choice> choices;
-  choices.reserve(variants.size());
-  for (const meter::KernelOptions& options : variants)
-    choices.push_back(choose(kernel, options, constraints, {request.threads, front_end.with_progress}));
+  std::vector<search::Choice> choices = mapped(variants, [&](const meter::KernelOptions& options) {
+    return choose(kernel, options, constraints, {request.threads, front_end.with_progress});
+  });
   for (const std::string& warning : choices[0].front[0].candidate.warnings)
     request.kernel.warn("warning: " + warning);
   pictures.draw(choices, constraints);

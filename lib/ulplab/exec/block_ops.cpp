@@ -78,15 +78,20 @@ HWY_INLINE V integral(V x, Rounding mode) {
   return hn::IfThenElse(size < splat(0x1p51), hn::CopySignToAbs(to_integer(size, x < splat(0), mode), x), x);
 }
 
+// The figures of a format that rounding needs, worked out before a loop.
+struct Grid {
+  double least_normal, spacing_at_one, largest;
+};
+
 // The vector form of round_to(), as a value.
-HWY_INLINE V round_in(Format format, V x, Rounding mode) {
+HWY_INLINE V round_in(Grid grid, V x, Rounding mode) {
   const V size = hn::Abs(x);
   const auto negative = x < splat(0);
-  const V binade = hn::Max(hn::And(size, splat(kInf)), splat(power_of_two(format.emin())));
-  const V quantum = binade * splat(power_of_two(-format.fraction_bits()));
+  const V binade = hn::Max(hn::And(size, splat(kInf)), splat(grid.least_normal));
+  const V quantum = binade * splat(grid.spacing_at_one);
   const V inverse = hn::BitCast(kD, hn::BitCast(kLong, splat(0x1p1023)) - hn::BitCast(kLong, quantum));
   const V rounded = to_integer(size * inverse, negative, mode) * quantum;
-  const V most = splat(format.to_double(format.max_finite()));
+  const V most = splat(grid.largest);
   V overflow = mode == Rounding::trunc || mode == Rounding::odd ? most : splat(kInf);
   if (mode == Rounding::floor) overflow = hn::IfThenElse(negative, overflow, most);
   if (mode == Rounding::ceil) overflow = hn::IfThenElse(negative, most, overflow);
@@ -94,15 +99,12 @@ HWY_INLINE V round_in(Format format, V x, Rounding mode) {
                         hn::CopySignToAbs(hn::IfThenElse(rounded > most, overflow, rounded), x), x);
 }
 
-HWY_INLINE V directed(const ir::Semantics& s, V x) {
-  const Format format = format_of(s.type);
-  const V nearest = round_in(format, x, Rounding::rint);
-  const V least = splat(format.to_double(s.flush ? format.min_normal() : 1));
-  const V most = splat(format.to_double(format.max_finite()));
-  const V moved = round_in(format, hn::Abs(x),
-                           s.rounding == ir::AssumedRounding::toward_zero ? Rounding::trunc : Rounding::ceil);
+HWY_INLINE V directed(Grid grid, V x, Rounding mode, V least) {
+  const V nearest = round_in(grid, x, Rounding::rint);
+  const V most = splat(grid.largest);
+  const V moved = hn::Min(hn::Max(round_in(grid, hn::Abs(x), mode), least), most);
   const auto in_range = hn::And(hn::Abs(nearest) >= least, hn::Abs(nearest) <= most);
-  return hn::IfThenElse(in_range, hn::CopySignToAbs(hn::Min(hn::Max(moved, least), most), x), nearest);
+  return hn::IfThenElse(in_range, hn::CopySignToAbs(moved, x), nearest);
 }
 
 // The result before rounding, as a double that rounds as the exact one does.
@@ -147,12 +149,20 @@ void through_double(const ir::Semantics& semantics, const Bits* a, const Bits* b
   unrounded(semantics, a, b, c, values.data(), lanes);
   if (is_integer(semantics.type)) return to_integers(semantics, values.data(), result, lanes);
   const Format format = format_of(semantics.type);
+  const Grid grid{power_of_two(format.emin()), power_of_two(-format.fraction_bits()),
+                  format.to_double(format.max_finite())};
+  const V least = splat(format.to_double(semantics.flush ? format.min_normal() : 1));
   const Rounding mode = semantics.mode;
-  const bool is_directed = semantics.rounding != ir::AssumedRounding::nearest;
-  const bool converts = format == kFp32 && mode == Rounding::rint && !is_directed;
-  for (size_t i = 0; i < lanes; i += hn::Lanes(kD)) {
-    const V x = hn::Load(kD, values.data() + i);
-    store_float(converts ? x : is_directed ? directed(semantics, x) : round_in(format, x, mode), result + i);
+  const auto at = [&](size_t i) HWY_ATTR { return hn::Load(kD, values.data() + i); };
+  const size_t step = hn::Lanes(kD);
+  if (semantics.rounding != ir::AssumedRounding::nearest) {
+    const Rounding way =
+        semantics.rounding == ir::AssumedRounding::toward_zero ? Rounding::trunc : Rounding::ceil;
+    for (size_t i = 0; i < lanes; i += step) store_float(directed(grid, at(i), way, least), result + i);
+  } else if (format == kFp32 && mode == Rounding::rint) {
+    for (size_t i = 0; i < lanes; i += step) store_float(at(i), result + i);
+  } else {
+    for (size_t i = 0; i < lanes; i += step) store_float(round_in(grid, at(i), mode), result + i);
   }
 }
 

@@ -1,9 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <string_view>
-
 #include "ulplab/report/result_row.h"
 
 namespace ulplab::experiment {

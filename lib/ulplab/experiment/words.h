@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "ulplab/base/text.h"
 
 namespace ulplab::experiment {

@@ -1,9 +1,5 @@
 #pragma once
 
-#include <span>
-#include <string>
-#include <vector>
-
 #include "ulplab/base/text.h"
 #include "ulplab/meter/result.h"
 #include "ulplab/render/table.h"

@@ -51,9 +51,8 @@ Table measured_table(const Result& result) {
 // A row for each coefficient, with the fit's figures beside each.
 Table coefficient_table(const fit::Fit& fit, const std::optional<Result>& measured) {
   Table table = coefficient_table(fit);
-  const auto add = [&](std::string name, const std::string& cell) {
-    table.columns.emplace_back(std::move(name), true);
-    for (std::vector<std::string>& row : table.rows) row.push_back(cell);
+  const auto add = [&](const char* name, const std::string& cell) {
+    table.add_column(numeric(name), fit.coefficients, [&](double) { return cell; });
   };
   add("max_error", fmt::format("{}", fit.max_error));
   const double ulp = !measured ? -1 : measured->accuracy.peaks[score::kUlp].error;

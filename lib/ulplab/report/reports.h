@@ -1,3 +1,4 @@
+// What each command prints.
 #pragma once
 
 #include "ulplab/codegen/ascendc.h"
@@ -6,8 +7,6 @@
 #include "ulplab/search/standard_tables.h"
 
 namespace ulplab::report {
-
-// What each command prints.
 
 struct Style {
   OutputFormat format = OutputFormat::text;
