@@ -48,7 +48,8 @@ target_include_directories(ulplab_library PUBLIC $<BUILD_INTERFACE:${PROJECT_SOU
 # what must be linked, and no header-only dependency.
 target_link_libraries(ulplab_library
   PUBLIC $<BUILD_INTERFACE:fmt::fmt> $<BUILD_INTERFACE:PkgConfig::ULPLAB_MPFR>
-  PRIVATE fmt::fmt PkgConfig::ULPLAB_MPFR hwy::hwy TBB::tbb tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
+  PRIVATE fmt::fmt PkgConfig::ULPLAB_MPFR PkgConfig::ULPLAB_ZIP hwy::hwy TBB::tbb tomlplusplus::tomlplusplus
+    ${CMAKE_DL_LIBS})
 
 # The modules, in order. docs/architecture.md gives the job of each.
 ulplab_module(base       HOT)
@@ -59,7 +60,7 @@ ulplab_module(number     HOT USES base)
 ulplab_module(exact      HOT USES number)
 ulplab_module(fit        HOT USES exact PRIVATE Eigen3::Eigen)
 ulplab_module(ir         HOT USES exact)
-ulplab_module(dump       HOT USES number)
+ulplab_module(dump       HOT USES number PRIVATE PkgConfig::ULPLAB_ZIP)
 ulplab_module(target         USES ir dump)
 ulplab_module(lower          USES target)
 ulplab_module(exec       HOT USES lower)

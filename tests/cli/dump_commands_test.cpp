@@ -169,6 +169,56 @@ TEST_F(DumpCommands, CompareRefusesFilesThatDoNotBelongTogether) {
                          "no element"));
 }
 
+TEST_F(DumpCommands, CompareReadsWhatOtherProgramsSave) {
+  const auto compared = [](const std::string& input, const std::string& output, const Words& more = {}) {
+    const std::string files = source_path("tests/dump/files/");
+    Words command = {"compare", "--input", files + input, "--got", files + output, "--function", "exp"};
+    command.insert(command.end(), more.begin(), more.end());
+    return json_from(command);
+  };
+  for (const json& result : {compared("both.npz:x", "both.npz:y"), compared("x.safetensors", "y.safetensors"),
+                             compared("x_widened.npy", "y_widened.npy", {"--dtype", "fp16"})}) {
+    EXPECT_EQ(result["dtype"], "fp16");
+    EXPECT_EQ(result["inputs"], 32);
+    EXPECT_EQ(result["misrounded"], 0);
+    EXPECT_THAT(result["warnings"], testing::IsEmpty());
+  }
+  EXPECT_THAT(compared("x_widened.npy", "y_widened.npy")["warnings"].dump(), HasSubstr("give --dtype fp16"));
+  EXPECT_THAT(compared("x_widened.npy", "y_widened.npy", {"--dtype", "fp32"})["warnings"],
+              testing::IsEmpty());
+  EXPECT_THAT(compared("both.npz:x", "both.npz:x")["warnings"].dump(),
+              HasSubstr("both the input and the output"));
+  const std::string widened = source_path("tests/dump/files/x_widened.npy");
+  EXPECT_THAT(run_ulplab({"run", "exp", "--input", widened, "--output", got}).err,
+              HasSubstr("exact in fp16 or bf16"));
+  const json logged = compared("x_blocks.txt", "y_block.txt");
+  EXPECT_EQ(logged["dtype"], "fp16");
+  EXPECT_EQ(logged["inputs"], 32);
+  EXPECT_THAT(logged["warnings"].dump(),
+              HasSubstr("too few digits to tell fp16 values apart, as in '0.000010'"));
+}
+
+TEST_F(DumpCommands, AFirstLineOf0IsAValueOnlyIfAnotherFileShowsIt) {
+  const std::string zero_first = folder.write("y.csv", "0\n0.5\n2.0\n");
+  const auto with_input = [&](std::string_view text) {
+    return Words{"compare", "--input", folder.write("x.csv", text), "--got", zero_first, "--function", "x"};
+  };
+  EXPECT_EQ(json_from(with_input("0.0\n0.5\n2.0\n"))["warnings"], json::array());
+  EXPECT_THAT(json_from(with_input("0\n0.5\n2\n"))["warnings"].dump(), HasSubstr("y.csv:1: '0' was scored"));
+  EXPECT_TRUE(is_refused(with_input("0\n0.5\n2.0\n"), "x.csv:1: '0' may be a value, or a header"));
+  EXPECT_TRUE(is_refused(with_input("0.5\n2.0\n"), "y.csv:1: '0' may be a value, or a header"));
+}
+
+TEST_F(DumpCommands, ACheckWarnsOfItsDumpsAndRunTakesTypedInputsAsMeant) {
+  const std::string typed = folder.write("x.txt", "0.1\n0.3\n");
+  EXPECT_EQ(run_ulplab({"run", "exp", "--input", typed, "--output", got}).err, "");
+  folder.write("y.txt", "1.10517\n1.34986\n");
+  const std::string checks = "[[check]]\nfunction = 'exp'\ninput = 'x.txt'\ngot = 'y.txt'\nmax_ulp = 100\n";
+  const Outcome outcome = run_ulplab({"check", folder.write("c.toml", checks)});
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.err, HasSubstr("y.txt' has too few digits"));
+}
+
 TEST_F(DumpCommands, CompareWarnsIfTheOutputIsTheInput) {
   EXPECT_THAT(run_ulplab({"compare", "--input", x, "--got", x, "--function", "exp"}).err,
               HasSubstr("both the input and the output"));

@@ -36,6 +36,10 @@ ulplab run my_sinh.ulp --input x.npy --output y.npy
 printf 'index,x,device\\n0,1.0,2.719\\n1,2.0,7.39\\n' > log.csv
 ulplab inputs --dtype fp16 --range 1:10 --output input_x.bin
 ulplab run my_sinh.ulp --dtype fp16 --input input_x.bin --output output_z.bin
+cp "$DUMPS/both.npz" .
+cp "$DUMPS/x_widened.npy" x_float.npy
+cp "$DUMPS/y_widened.npy" y_float.npy
+cat "$DUMPS/x_blocks.txt" "$DUMPS/y_blocks.txt" > run.log
 """
 
 
@@ -70,6 +74,7 @@ def test_the_page_can_be_followed(page, prefix, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
     if not page.startswith("docs/how-to/"):
         shutil.copytree(prefix / "share/ulplab/examples", "examples")
+        monkeypatch.setenv("DUMPS", str(ROOT / "tests/dump/files"))
         made = shell(STAND_INS)
         assert made.returncode == 0, made.stdout
     names = {}

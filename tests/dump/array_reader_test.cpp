@@ -3,8 +3,9 @@
 #include "support/dumps.h"
 #include "support/files.h"
 #include "support/lab.h"
-#include "ulplab/dump/dump_reader.h"
+#include "ulplab/dump/dump_file.h"
 #include "ulplab/dump/dump_writer.h"
+#include "ulplab/dump/npy_header.h"
 
 namespace ulplab::test {
 namespace {
@@ -34,7 +35,10 @@ TEST(RawDump, RefusesWhatIsNotRawValues) {
   EXPECT_THAT(array_refusal("a.bin", "", Type::fp16), HasSubstr("empty"));
   EXPECT_THAT(array_refusal("a.bin", "1.000000e+00\n2.000000e+00\n3.000000e+00\n\n", Type::fp16),
               HasSubstr("holds text"));
-  EXPECT_THAT(array_refusal("a.npz", "PK\3\4....", Type::fp16), HasSubstr("archive"));
+  for (const char* start : {"PK\3\4", "\x1f\x8b\x08.", "\x89HDF", "\x80\x04\x95.", "GGUF"})
+    EXPECT_THAT(array_refusal("a.bin", start + raw_bytes(kSix), Type::fp16),
+                testing::ContainsRegex("which cannot be read|cannot unpack"));
+  EXPECT_THAT(array_refusal("a.out", raw_bytes(kSix), Type::fp16), HasSubstr("name it .bin"));
   EXPECT_THAT(array_refusal("a.safetensors", raw_bytes(kSix), Type::fp16), HasSubstr("name it .bin"));
   EXPECT_THAT(array_refusal("a.txt", raw_bytes(kSix), Type::fp16), HasSubstr("name it .bin"));
   EXPECT_THAT(error_from([] { read_dump(Folder().path(), Type::fp16); }), HasSubstr("cannot read"));
@@ -54,7 +58,7 @@ TEST(NpyDump, TakesBf16AsOpaqueBytesOrIntegers) {
   for (const char* descr : {"<V2", "|V2", "<u2", "<i2"})
     EXPECT_EQ(read_bytes("a.npy", npy_bytes(descr, "(6,)", raw_bytes(kSix)), Type::bf16), kSix) << descr;
   const Folder folder;
-  EXPECT_EQ(dump::DumpFile({folder.write("a.npy", npy_bytes("|V2", "(6,)", raw_bytes(kSix)))}).dtype(),
+  EXPECT_EQ(dump::DumpFile({folder.write("a.npy", npy_bytes("|V2", "(6,)", raw_bytes(kSix)))}).type()->dtype,
             Type::bf16);
   EXPECT_THAT(array_refusal("a.npy", npy_bytes("<u2", "(6,)", raw_bytes(kSix))),
               HasSubstr("give 'dtype' fp16 or bf16"));
@@ -104,7 +108,8 @@ TEST(NpyDump, GivesFortranOrderInCOrderWhateverTheSlab) {
       dump::InputFile file(path);
       const dump::ArrayLayout layout = read_npy_header(file);
       Patterns read(200);
-      read.resize(read_array(std::move(file), layout, slab * width)->read(read));
+      read.resize(read_array(std::move(file), layout, width == 2 ? Type::fp16 : Type::fp32, slab * width)
+                      ->read(read));
       EXPECT_EQ(read, expected) << slab;
     }
   }

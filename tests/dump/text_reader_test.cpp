@@ -106,6 +106,17 @@ TEST(TextDump, RefusesWhatCanBeReadInTwoWays) {
       {"1.5;1,024", "both decimal points and commas"},
       {"0,1.5\n1,2.5\n2,3.5\n", "a.csv:1: the first column counts the lines"},
       {"time,speed\n0.5,1.5\n", "a.csv:1: the header 'time,speed' names 2 columns"},
+      {"# x got\n0.5 1.5\n", "a.csv:1: the header 'x got' names 2 columns"},
+      {"# in,out\n0.5 1.5\n", "a.csv:1: the header 'in,out' names 2 columns"},
+      {"# x got\n# -----\n0.5,1.5\n", "a.csv:1: the header 'x got' names 2 columns"},
+      {"0\n0.5\n1.0\n", "a.csv:1: '0' may be a value, or a header"},
+      {"0,1\n0.5,1.0\n2.0,1.5\n", "a.csv:1: '0,1' may be a value, or a header"},
+      {"2\n0.5\n1.0\n", "a.csv:1: '2' may be a value, or a header"},
+      {"[0] 0.5 1.5 2\n", "a.csv:1: the first column"},
+      {"0 0.3 1.5\n2 0.7 2.5\n4 0.1\n", "a.csv:1: the first column"},
+      {"17 0.5\n95 1.5\n", "a.csv:1: the first column"},
+      {"0000000 0.3 1.5\n0000010 0.7 2.5\n0000020\n", "a.csv:1: the first column"},
+      {"0x0c 0x3c00 0x3c01\n0x10 0x3c05 0x3c00\n0x14 0x3c00 0x3c00\n", "a.csv:1: the first column"},
       {"2\n1.5 2.5\n", "a.csv:2: the line has several values"},
       {"array([1.5, 2.5], dtype=float16)", "printed array"},
       {"[1.5 2.5 ... 3.5]", "left out"},
@@ -113,6 +124,16 @@ TEST(TextDump, RefusesWhatCanBeReadInTwoWays) {
   for (const auto& [text, cause] : cases) EXPECT_THAT(text_refusal(text), HasSubstr(cause)) << text;
   EXPECT_THAT(text_refusal("0x3c00 0x0", "", Type::fp32), HasSubstr("four hex digits"));
   EXPECT_THAT(values_in("1 10 100 10000"), ElementsAre(0x3c00, 0x4900, 0x5640, 0x70e2));
+  EXPECT_THAT(values_in("0\n0.5\n1\n"), ElementsAre(0, 0x3800, 0x3c00));
+  EXPECT_THAT(values_in("0 1.5\n3 4.5\n"), ElementsAre(0, 0x3e00, 0x4200, 0x4480));
+  EXPECT_THAT(values_in("0x0 0x1\n0x2 0x3\n0x4 0x5\n"), ElementsAre(0, 1, 2, 3, 4, 5));
+}
+
+TEST(TextDump, HintsOnlyAtTheColumnOfValues) {
+  EXPECT_THAT(text_refusal("x[0] = -11.5\nx[1] = -11\n"), testing::EndsWith("a.csv:4"));
+  EXPECT_THAT(text_refusal("0 1.25\n1 2.5\n"), testing::EndsWith("a.csv:2"));
+  for (const char* text : {"x[0]=-11.5\nx[1]=-11\n", "x 0.5 y 1.5\nx 1.5 y 2.5\n", "0 0.3 1.5\n1 0.7 2.5\n"})
+    EXPECT_THAT(text_refusal(text), testing::AllOf(HasSubstr("choose"), testing::Not(HasSubstr("as in"))));
 }
 
 TEST(TextDump, NamesTheLineOfABadCell) {
@@ -121,6 +142,11 @@ TEST(TextDump, NamesTheLineOfABadCell) {
       {"1.2.3\n1.5\n", "a.csv:1: '1.2.3'"},
       {"x\n\"\"\n1.5\n", "a.csv:2: a value is missing"},
       {"x\n\uff11\uff0e\uff15\n1.5\n", "a.csv:2: "},
+      {"1.#QNAN0\n1.5\n", "a.csv:1: '1.#QNAN0'"},
+      {"-1.#SNAN 1.#QNAN\n1.5 2.5\n", "a.csv:1: '-1.#SNAN'"},
+      {"-sNaN\n1.5\n", "a.csv:1: '-sNaN'"},
+      {"\u221e\n1.5\n", "a.csv:1: "},
+      {"(2.5)\n1.5\n", "a.csv:1: '(2.5)'"},
       {"N/A\n1.5\n", "a.csv:1: 'N/A'"},
       {"1.5,oops,2.5\n3.5,4.5,5.5", "a.csv:1: 'oops'"},
       {"1.5\n#DIV/0!\n", "a.csv:2: '#DIV/0!'"},
@@ -140,14 +166,27 @@ TEST(TextDump, WarnsWhereTheTextIsNotTheDevicesBits) {
   EXPECT_THAT(warnings_on("1.5 1.1752012", Type::fp16),
               ElementsAre(HasSubstr("1 value that fp16 does not hold")));
   EXPECT_THAT(warnings_on("about 2.5\n1.5", Type::fp16), ElementsAre(HasSubstr("line 1, which was skipped")));
-  std::string six_digits;
-  std::string eight_decimals;
-  for (int i = 1; i < 40; ++i) {
-    six_digits += fmt::format("{:.6g}\n", static_cast<float>(i) / 7);
-    eight_decimals += fmt::format("{:.8f}\n", 9.0F / static_cast<float>(i * i * i));
-  }
-  EXPECT_THAT(warnings_on(six_digits, Type::fp32), ElementsAre(HasSubstr("%.9g")));
-  EXPECT_THAT(warnings_on(eight_decimals, Type::fp32), ElementsAre(HasSubstr("%.9g")));
+  EXPECT_THAT(warnings_on("y=2.5\n1.5", Type::fp16), ElementsAre(HasSubstr("line 1, which was skipped")));
+}
+
+TEST(TextDump, WarnsWhereverALastDigitIsCoarserThanItsUlp) {
+  const auto printed = [](const char* format, float first, float factor, int count) {
+    std::string text;
+    for (float value = first; count-- > 0; value *= factor) text += fmt::format(fmt::runtime(format), value);
+    return warnings_on(text, Type::fp32);
+  };
+  const auto warned = ElementsAre(HasSubstr("print with %.9g"));
+  EXPECT_THAT(printed("{:.6g}\n", 1.1234567F, 1.01F, 2), warned);
+  EXPECT_THAT(printed("{:.8f}\n", 9.1234567F, 0.3F, 8), warned);
+  // Eight digits step by 1e-7 below 10, where a ULP is at least 1.2e-7, and by 1e-6 above, where it
+  // is 9.5e-7.
+  EXPECT_THAT(printed("{:.8g}\n", 1.1234567F, 1.1F, 20), testing::IsEmpty());
+  EXPECT_THAT(printed("{:.8g}\n", 1.1234567F, 1.1F, 25), warned);
+  EXPECT_THAT(printed("{:.7e}\n", 1001.2345F, 1, 1), warned);
+  for (const char* whole : {"{:.9g}\n", "{:.8e}\n", "{:.18e}\n", "{}\n"})
+    EXPECT_THAT(printed(whole, 1.1234567e-9F, 1.1F, 400), testing::IsEmpty()) << whole;
+  // As after np.round(y, 3).
+  EXPECT_THAT(warnings_on("0.012 0.03 1.234 54.594", Type::fp16), ElementsAre(HasSubstr("as in '0.012'")));
 }
 
 TEST(TextDump, ReadsAcrossItsPieces) {

@@ -9,7 +9,7 @@
 
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
-#include "ulplab/dump/dump_reader.h"
+#include "ulplab/dump/dump_file.h"
 
 namespace ulplab::test {
 
@@ -37,9 +37,20 @@ void read_or_refuse(Type dtype, Open open) {
       }
     }
     if (reader->size().value_or(total) != total) std::abort();
-    reader->warnings();
+    for (const std::string& warning : reader->doubts().warnings) {
+      if (printable(warning) != warning) std::abort();
+    }
   } catch (const Error& error) {
     if (printable(error.what()) != error.what()) std::abort();
+  }
+}
+
+// Reads a file of any format whole, and by the name of a part, in each dtype.
+inline void read_or_refuse_parts(std::string_view bytes, const char* name) {
+  const std::string path = file_holding(bytes);
+  for (const char* part : {"", name}) {
+    for (const Type dtype : float_types())
+      read_or_refuse(dtype, [&] { return dump::DumpFile({path, part}).read_as(dtype); });
   }
 }
 

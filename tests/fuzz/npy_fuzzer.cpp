@@ -1,5 +1,5 @@
 #include "dump_fuzzing.h"
-#include "ulplab/dump/dump_reader.h"
+#include "ulplab/dump/npy_header.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace ulplab;
@@ -10,7 +10,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   test::read_or_refuse(Type::fp32, [&] {
     dump::InputFile file(path);
     dump::ArrayLayout layout = read_npy_header(file);
-    return read_array(std::move(file), std::move(layout), 12);
+    if (layout.type.bytes < 4) fail("the elements are narrower than fp32");
+    return read_array(std::move(file), std::move(layout), Type::fp32, 24);
   });
   return 0;
 }

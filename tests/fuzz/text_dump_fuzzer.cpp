@@ -9,7 +9,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const Type dtype = std::array{Type::fp16, Type::bf16, Type::fp32}.at(size % 3);
   for (const char* column : {"", "2", "x"})
     test::read_or_refuse(dtype, [&] {
-      return read_text(dump::InputFile(path), {path, column}, dtype, {"got"});
+      return read_text(dump::InputFile(path).as_text(), {path, column}, dtype, {{"got"}, size % 2 == 0});
     });
   return 0;
 }

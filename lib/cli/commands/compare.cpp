@@ -24,7 +24,6 @@ int run_compare(const Arguments& arguments) {
     comparison = compare(request, std::move(dumps), execution);
   });
   print_warnings(comparison.result.candidate.warnings);
-  print_warnings(comparison.warnings);
   print_result(report_compare(comparison, arguments.style));
   return 0;
 }

@@ -4,22 +4,31 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace ulplab::dump {
 
-// A file of values, or one column of a text file.
+// A file of values, or one part of a file.
 struct DumpName {
   std::filesystem::path path;
-  std::string column{};  // a name in the header, or a number from 1
+  // A column of a table, by its name or its number from 1, an array of an archive, or a desc of a log.
+  std::string part{};
 
-  // FILE or FILE:COLUMN
+  // FILE or FILE:PART
   std::string text() const;
 };
 
-// FILE or FILE:COLUMN, relative to `folder`. A file that exists may have a colon in its name.
+// FILE or FILE:PART, relative to `folder`. A file that exists may have a colon in its name, and so may a
+// part.
 DumpName parse_dump_name(std::string_view text, const std::filesystem::path& folder = {});
 
-enum class DumpFormat { raw, npy, text };
+// A message lists at most this many parts of a file.
+inline constexpr size_t kMostNamesShown = 20;
+
+// The position in `parts` of the one that `name` gives, or of the only one. `kind` is their noun in messages.
+size_t choose_part(const DumpName& name, std::string_view kind, const std::vector<std::string>& parts);
+
+enum class DumpFormat { raw, npy, npz, safetensors, text, tensor_log };
 
 // The format that the path's extension names, if it names one.
 std::optional<DumpFormat> format_by_extension(const std::filesystem::path& path);

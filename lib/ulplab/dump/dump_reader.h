@@ -4,9 +4,10 @@
 #include <optional>
 #include <span>
 
-#include "ulplab/base/text.h"
+#include "ulplab/dump/array_layout.h"
+#include "ulplab/dump/doubts.h"
 #include "ulplab/dump/dump_name.h"
-#include "ulplab/dump/npy_header.h"
+#include "ulplab/dump/input_file.h"
 
 namespace ulplab::dump {
 
@@ -28,45 +29,33 @@ class DumpReader {
   // The number of values, where that is known before they are read.
   virtual std::optional<uint64_t> size() const { return std::nullopt; }
 
-  // The shape, if the file is a .npy file.
+  // The shape, if the file's header gives one.
   virtual std::optional<ArrayShape> shape() const { return std::nullopt; }
 
-  virtual TextCells cells() const { return {}; }
+  // Nothing unless the file is plain text.
+  virtual std::optional<TextCells> cells() const { return std::nullopt; }
 
-  // Warnings about how the file was interpreted. They are complete once the whole file is read.
-  virtual Words warnings() const { return {}; }
+  // They are complete once the whole file is read.
+  virtual Doubts doubts() const { return {}; }
 };
 
-// Reads the elements of a raw or .npy file. `layout.dtype` must be set. An array in Fortran order is turned
-// into C order `slab_bytes` at a time.
-std::unique_ptr<DumpReader> read_array(InputFile file, ArrayLayout layout, size_t slab_bytes = 32U << 20U);
+// Reads the elements of a binary array, which are of `dtype`, its bit patterns, or its values in a wider
+// type. An array in Fortran order is turned into C order `slab_bytes` at a time.
+std::unique_ptr<DumpReader> read_array(InputFile file, ArrayLayout layout, Type dtype,
+                                       size_t slab_bytes = 32U << 20U);
 
 // A text file is read this many bytes at a time. The first piece must reach the values, and no cell or
 // comment may be longer than a piece.
 inline constexpr size_t kTextPiece = size_t{256} * 1024;
 
-std::unique_ptr<DumpReader> read_text(InputFile file, const DumpName& name, Type dtype,
-                                      const Words& usual_columns);
-
-// A file whose format is known, and whose dtype may not be yet.
-class DumpFile {
- public:
-  explicit DumpFile(DumpName name);
-
-  // The dtype that its header names.
-  std::optional<Type> dtype() const { return layout_.dtype; }
-
-  // Throws if the file cannot be read without a given dtype. Text can be, as fp32.
-  void check_needs_no_dtype() const;
-
-  // If the file is a table and no column was chosen, this reads the column with a name in `usual_columns`.
-  std::unique_ptr<DumpReader> read_as(Type dtype, const Words& usual_columns = {}) &&;
-
- private:
-  DumpName name_;
-  InputFile file_;
-  DumpFormat format_;
-  ArrayLayout layout_;
+// What a file is read for.
+struct Purpose {
+  Words usual_columns{};  // in a table of which no column was chosen, the one with such a name is read
+  bool is_input = false;  // so a few short decimals may be meant as they are written
 };
+
+// `file` comes from InputFile::as_text().
+std::unique_ptr<DumpReader> read_text(InputFile file, const DumpName& name, Type dtype,
+                                      const Purpose& purpose);
 
 }  // namespace ulplab::dump

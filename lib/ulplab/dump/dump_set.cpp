@@ -1,6 +1,7 @@
 #include "ulplab/dump/dump_set.h"
 
 #include "ulplab/base/error.h"
+#include "ulplab/dump/dump_file.h"
 
 namespace ulplab::dump {
 namespace {
@@ -13,35 +14,47 @@ Words usual_columns(size_t file, size_t inputs) {
   return {"got", "output", "value", "y"};
 }
 
-Type dtype_of(const std::vector<DumpFile>& files, const std::vector<DumpName>& names) {
+Type dtype_of(const std::vector<DumpFile>& files, const std::vector<DumpName>& names,
+              const std::function<Type()>& usual_dtype) {
   const auto typed =
-      std::ranges::find_if(files, [](const DumpFile& file) { return file.dtype().has_value(); });
+      std::ranges::find_if(files, [](const DumpFile& file) { return file.type() && file.type()->dtype; });
   if (typed == files.end()) {
+    if (usual_dtype) return usual_dtype();
     for (const DumpFile& file : files) file.check_needs_no_dtype();
     return Type::fp32;
   }
-  const Type dtype = typed->dtype().value_or(Type::fp32);
+  const StoredType first = typed->type().value_or(StoredType());
   for (size_t i = 0; i < files.size(); ++i) {
-    if (const Type other = files[i].dtype().value_or(dtype); other != dtype)
-      fail("the headers disagree on the dtype: {} is {}, and {} is {}; save both in the device's type",
-           in_quotes(names[typed - files.begin()].text()), name_of(dtype), in_quotes(names[i].text()),
-           name_of(other));
+    const StoredType other = files[i].type().value_or(first);
+    if (other.dtype == first.dtype || (!other.dtype && !other.is_float64())) continue;
+    const std::string narrower = (other.bytes < first.bytes ? other : first).text();
+    fail("the headers disagree on the dtype: {} is {}, and {} is {}; save both in the device's type{}",
+         in_quotes(names[typed - files.begin()].text()), first.text(), in_quotes(names[i].text()),
+         other.text(),
+         other.bytes == first.bytes ? "" : ", or if one was widened, give " + option_text("dtype", narrower));
   }
-  return dtype;
+  return first.dtype.value_or(Type::fp32);
 }
+
+constexpr std::string_view kHeaderAdvice =
+    "may be a value, or a header such as pandas writes; remove a header, as with header=False, or give a "
+    "value a "
+    "decimal point";
 
 }  // namespace
 
 DumpSet::DumpSet(const std::vector<DumpName>& inputs, const std::optional<DumpName>& got,
-                 std::optional<Type> dtype)
+                 std::optional<Type> dtype, const std::function<Type()>& usual_dtype)
     : names_(inputs) {
   if (inputs.size() > 2) fail("a function has one input or two, and {} input files are given", inputs.size());
   if (got) names_.push_back(*got);
   std::vector<DumpFile> files(names_.begin(), names_.end());
-  dtype_ = dtype ? *dtype : dtype_of(files, names_);
+  dtype_ = dtype ? *dtype : dtype_of(files, names_, usual_dtype);
+  if (!dtype) narrow_.resize(files.size(), NarrowTypes(dtype_));
   std::vector<std::optional<uint64_t>> sizes;
   for (size_t i = 0; i < files.size(); ++i) {
-    readers_.push_back(std::move(files[i]).read_as(dtype_, usual_columns(i, inputs.size())));
+    readers_.push_back(
+        std::move(files[i]).read_as(dtype_, {usual_columns(i, inputs.size()), i < inputs.size()}));
     sizes.push_back(readers_.back()->size());
   }
   counts_.resize(files.size());
@@ -51,11 +64,13 @@ DumpSet::DumpSet(const std::vector<DumpName>& inputs, const std::optional<DumpNa
 }
 
 void DumpSet::check_differs_from_output(size_t input) {
-  const TextCells cells = readers_[input]->cells();
+  const std::optional<TextCells> cells = readers_[input]->cells();
   const std::string file = printable(names_.back().path.string());
-  if (!same_file(names_[input].path, names_.back().path) || cells.first != readers_.back()->cells().first)
+  if (!same_file(names_[input].path, names_.back().path) ||
+      (cells ? cells->first != readers_.back()->cells().value_or(TextCells()).first
+             : names_[input].part != names_.back().part))
     return;
-  if (cells.several)
+  if (cells && cells->several)
     fail(
         "'{0}' is both the input and the output, and has several values a line; choose columns, as in {0}:1 "
         "and {0}:2",
@@ -80,6 +95,7 @@ std::optional<ArrayShape> DumpSet::shape() const {
 size_t DumpSet::read(size_t file, std::span<Bits> values) {
   const size_t count = readers_[file]->read(values);
   counts_[file] += count;
+  if (!narrow_.empty()) narrow_[file].see(values.first(count));
   return count;
 }
 
@@ -90,17 +106,49 @@ uint64_t DumpSet::finish() {
     }
   }
   check_sizes_agree({counts_.begin(), counts_.end()});
+  check_no_headers();
+  warn_if_widened();
   return counts_[0];
+}
+
+// A first line that may be a header is a value if another file, of the same length, has no such line.
+void DumpSet::check_no_headers() {
+  const std::vector<Doubts> all = mapped(readers_, &DumpReader::doubts);
+  const auto odd = std::ranges::find_if(all, &Doubts::header_stands_out);
+  if (odd == all.end() || std::ranges::any_of(all, [](const Doubts& one) { return one.header.empty(); }))
+    return;
+  if (std::ranges::all_of(all, &Doubts::header_stands_out)) fail("{} {}", odd->header, kHeaderAdvice);
+  warnings_.push_back(fmt::format("{} was scored, and {}", odd->header, kHeaderAdvice));
+}
+
+void DumpSet::warn_if_widened() {
+  if (narrow_.empty()) return;
+  const NarrowTypes& last = narrow_.back();
+  std::vector<Type> shared = last.types();
+  for (const NarrowTypes& file : narrow_)
+    std::erase_if(shared, [&](Type type) { return !has_item(file.types(), type); });
+  const std::string narrow = type_choices(last.likely_among(shared.empty() ? last.types() : shared));
+  if (narrow.empty()) return;
+  warnings_.push_back(fmt::format(
+      "{} is read as {}, and every value in it is exact in {}; {}", in_quotes(names_.back().text()),
+      name_of(dtype_), narrow,
+      shared.empty() ? "if the device returned that type, its rounding counts as error"
+                     : fmt::format("if they were widened, give {} {}", option_text("dtype"), narrow)));
 }
 
 Words DumpSet::warnings() const {
   Words lines = warnings_;
-  for (const auto& reader : readers_) {
-    for (std::string& line : reader->warnings()) {
-      if (!has_item(lines, line)) lines.push_back(std::move(line));
+  for (size_t i = 0; i < files(); ++i) {
+    for (const std::string& warning : readers_[i]->doubts().warnings) {
+      const std::string line = in_quotes(names_[i].text()) + " " + warning;
+      if (!has_item(lines, line)) lines.push_back(line);
     }
   }
   return lines;
+}
+
+bool DumpSet::has_too_few_digits() const {
+  return std::ranges::any_of(readers_, [](const auto& reader) { return reader->doubts().too_few_digits; });
 }
 
 void DumpSet::check_sizes_agree(const std::vector<std::optional<uint64_t>>& sizes) const {
@@ -109,10 +157,12 @@ void DumpSet::check_sizes_agree(const std::vector<std::optional<uint64_t>>& size
     for (size_t k = 0; k < i; ++k) {
       if (!sizes[i] || !sizes[k] || sizes[i] == sizes[k]) continue;
       const bool twice = *sizes[i] == 2 * *sizes[k] || *sizes[k] == 2 * *sizes[i];
+      const std::string header = readers_[sizes[i] > sizes[k] ? i : k]->doubts().header;
       fail("the lengths differ: {} has {} {} values, and {} has {}; {}", in_quotes(names_[k].text()),
            *sizes[k], name_of(dtype_), in_quotes(names_[i].text()), *sizes[i],
-           twice ? "one may be of another dtype, have two columns or be truncated"
-                 : "one is truncated or padded, or they are from different runs");
+           !header.empty() ? fmt::format("one is truncated, or else {} {}", header, kHeaderAdvice)
+           : twice         ? "one may be of another dtype, have two columns or be truncated"
+                           : "one is truncated or padded, or they are from different runs");
     }
   }
 }

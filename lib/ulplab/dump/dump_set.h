@@ -1,15 +1,17 @@
 #pragma once
 
 #include "ulplab/dump/dump_reader.h"
+#include "ulplab/dump/narrow_types.h"
 
 namespace ulplab::dump {
 
 // Files whose values correspond element by element: one or two inputs, and optionally a device's output.
 class DumpSet {
  public:
-  // `dtype` defaults to that of a .npy header, or to fp32 if all files are text. Throws on any error that can
-  // be found before the values are read.
-  DumpSet(const std::vector<DumpName>& inputs, const std::optional<DumpName>& got, std::optional<Type> dtype);
+  // `dtype` defaults to that of the headers. If none has one, it is what `usual_dtype` returns, or else fp32
+  // if all files are text. Throws on any error that can be found before the values are read.
+  DumpSet(const std::vector<DumpName>& inputs, const std::optional<DumpName>& got, std::optional<Type> dtype,
+          const std::function<Type()>& usual_dtype = {});
 
   Type dtype() const { return dtype_; }
   size_t files() const { return readers_.size(); }
@@ -24,17 +26,22 @@ class DumpSet {
   // Reads the rest of every file, and returns their length. Throws if the lengths differ or are 0.
   uint64_t finish();
 
+  // Both are complete after finish().
   Words warnings() const;
+  bool has_too_few_digits() const;
 
  private:
   void check_sizes_agree(const std::vector<std::optional<uint64_t>>& sizes) const;
   void check_not_transposed() const;
   void check_differs_from_output(size_t input);
+  void check_no_headers();
+  void warn_if_widened();
 
   std::vector<DumpName> names_;
   Type dtype_ = Type::fp32;
   std::vector<std::unique_ptr<DumpReader>> readers_;
   std::vector<uint64_t> counts_;
+  std::vector<NarrowTypes> narrow_;  // for each file, unless the dtype was given
   Words warnings_;
 };
 

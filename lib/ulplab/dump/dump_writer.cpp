@@ -10,9 +10,10 @@ namespace ulplab::dump {
 namespace {
 
 DumpFormat format_to_write(const std::filesystem::path& path) {
-  if (const auto format = format_by_extension(path)) return *format;
-  if (!path.has_extension()) return DumpFormat::raw;
-  fail("cannot tell a format from the name {}; end it in .bin, .npy, .txt or .csv", in_quotes(path.string()));
+  const auto format = path.has_extension() ? format_by_extension(path) : DumpFormat::raw;
+  if (format == DumpFormat::raw || format == DumpFormat::npy || format == DumpFormat::text) return *format;
+  fail("{} names no format that can be written; end it in .bin, .npy, .txt or .csv",
+       in_quotes(path.string()));
 }
 
 // Appends the shortest decimal that identifies the value as an fp32. An integer gets a decimal point, so that

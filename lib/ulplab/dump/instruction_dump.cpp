@@ -29,6 +29,11 @@ std::vector<Bits> read_instruction_dump(Type dtype, const std::optional<DumpName
     fail("{} is longer than the limit of {} values for an instruction's dump", file,
          with_commas(kMostValues));
   y.resize(dumps.finish());
+  if (dumps.has_too_few_digits())
+    fail(
+        "the text of {} has too few digits to tell {} values apart, so it defines no instruction; save its "
+        "bits",
+        file, name_of(dtype));
   if (!input && y.size() != kPatterns)
     fail("{} has {} values, and an instruction's dump has all 65536 of {}; {}", file, y.size(),
          name_of(dtype), advice);

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <boost/endian/conversion.hpp>
 #include <set>
 
@@ -12,12 +11,7 @@ namespace ulplab::dump {
 namespace {
 
 constexpr size_t kLongestHeader = size_t{1} << 20U;
-constexpr size_t kMostAxes = 64;
-constexpr uint64_t kMostElements = uint64_t{1} << 56U;
 constexpr size_t kAlignment = 64;
-
-// Integers of these types are read as bit patterns.
-constexpr auto kPatternTypes = std::to_array<std::string_view>({"u2", "i2", "u4"});
 
 // The header is a Python dictionary: {'descr': '<f2', 'fortran_order': False, 'shape': (8, 2048), }
 class HeaderParser {
@@ -80,23 +74,13 @@ class HeaderParser {
   void element_type() {
     if (take("[")) fail("{} holds a structured array; save the one field that you mean", file_);
     const std::string_view descr = string();
-    const std::string_view name = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
-    const auto* row = std::ranges::find(kTypes, name, &TypeInfo::descr);
-    layout_.dtype = row != kTypes.end() && is_float(row->type) ? std::optional(row->type) : std::nullopt;
-    if (!layout_.dtype && !has_item(kPatternTypes, name))
-      fail(
-          "{} holds dtype {}{}, which is not {}; save the device's own type, as with "
-          ".astype(np.float32)",
-          file_, in_quotes(descr), name == "f8" ? " (float64)" : "", type_choices(float_types()));
-    layout_.descr = descr;
-    layout_.element_bytes = name.back() - '0';
+    layout_.type = type_of_descr(file_, descr);
     layout_.big_endian = descr.starts_with('>');
   }
 
   void shape() {
     expect("(");
-    layout_.shape.clear();
-    uint64_t elements = 1;
+    ArrayShape lengths;
     while (!take(")")) {
       const std::string_view digits = rest_.substr(0, rest_.find_first_not_of("0123456789"));
       const auto length = parse_integer(digits);
@@ -104,13 +88,9 @@ class HeaderParser {
       rest_.remove_prefix(digits.size());
       take("L");  // Python 2
       if (!take(",") && !rest_.starts_with(')')) malformed("',' or ')'");
-      if (layout_.shape.size() == kMostAxes || __builtin_mul_overflow(elements, *length, &elements) ||
-          elements > kMostElements) {
-        fail("{} has a shape of over {} axes or 2^56 elements; save it again with np.save", file_, kMostAxes);
-      }
-      layout_.shape.push_back(*length);
+      lengths.push_back(*length);
     }
-    layout_.elements = elements;
+    layout_.set_shape(file_, std::move(lengths));
   }
 
   std::string_view rest_;
@@ -125,10 +105,6 @@ std::string header_bytes(InputFile& file, size_t count) {
 }
 
 }  // namespace
-
-std::string shape_text(const ArrayShape& shape) {
-  return fmt::format("({}{})", fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
-}
 
 ArrayLayout read_npy_header(InputFile& file) {
   if (!kNpyMagic.starts_with(file.peek(kNpyMagic.size())))
@@ -146,9 +122,7 @@ ArrayLayout read_npy_header(InputFile& file) {
   const size_t length = boost::endian::load_little_u32(reinterpret_cast<const unsigned char*>(field.data()));
   if (length > kLongestHeader)
     fail("{} has a .npy header of {} bytes, over the limit of 1 MiB", file.name(), with_commas(length));
-  ArrayLayout layout = HeaderParser(header_bytes(file, length), file.name()).parse();
-  layout.offset = start.size() + length_bytes + length;
-  return layout;
+  return HeaderParser(header_bytes(file, length), file.name()).parse();
 }
 
 std::string npy_header(Type dtype, const ArrayShape& shape) {

@@ -1,7 +1,10 @@
 #include "ulplab/dump/text_layout.h"
 
+#include <cmath>
 #include <cstdlib>
+#include <set>
 #include <span>
+#include <utility>
 
 #include "ulplab/base/error.h"
 #include "ulplab/dump/text_cells.h"
@@ -13,9 +16,13 @@ namespace {
 using Cells = std::vector<std::string_view>;
 constexpr size_t kNowhere = std::string_view::npos;
 constexpr size_t kMostLines = 4096;
+constexpr std::string_view kDigits = "0123456789";
 
 const Words kIndexNames = {"index", "idx", "i", "id", "n", "no", "row", "unnamed: 0"};
-const Words kMissingValues = {"na", "n/a", "<na>", "null", "none", "-", "--", "?"};
+// What programs print in place of a value, after any sign.
+const Words kStandIns = {"na",     "n/a",       "<na>", "null", "none", "nil",  "missing",
+                         "masked", "undefined", "qnan", "snan", "nanq", "nans", "nanf",
+                         "inff",   "\u221e",    "?",    "-",    ""};
 
 struct Line {
   std::string_view text;  // for a comment, the text after the #
@@ -76,23 +83,32 @@ bool is_wide_number(std::string_view word) {
   return word.starts_with("\u2212") || (word >= "\uff10" && word < "\uff1a");
 }
 
-// Whether the word is ordinary text, and neither a value nor a damaged one such as 1.2.3, 1.5x or N/A.
+// Whether a digit and a decimal point come before a digit, or before the # of 1.#QNAN.
+bool has_point_at(std::string_view text, size_t at) {
+  return at > 0 && at < text.size() - 1 && text[at] == '.' && is_decimal_digit(text[at - 1]) &&
+         (is_decimal_digit(text[at + 1]) || text[at + 1] == '#');
+}
+
+// Whether the word is ordinary text, and neither a value nor a damaged one such as 1.2.3, 1.5x, (1.5) or N/A.
 bool is_prose(std::string_view word) {
-  if (spells_value(word) || is_among(word, kMissingValues) || word.starts_with('#')) return false;
+  if (spells_value(word) || word.starts_with('#')) return false;
+  if (is_among(word.substr(word.find_first_of("+-") == 0 ? 1 : 0), kStandIns)) return false;
   const auto is_letter = [&](char c) {
     return is_ascii_letter(c) || (static_cast<unsigned char>(c) >= 0x80 && !is_wide_number(word));
   };
-  const size_t digit = word.find_first_of("0123456789");
+  const size_t digit = word.find_first_of(kDigits);
   const bool starts_as_number =
-      (digit != kNowhere && digit == word.find_first_not_of("+-.")) || is_wide_number(word);
-  return !starts_as_number || std::ranges::count_if(word, is_letter) > 3;
+      is_wide_number(word) || (digit != kNowhere && std::ranges::none_of(word.substr(0, digit), is_letter));
+  return !starts_as_number || (std::ranges::count_if(word, is_letter) > 3 &&
+                               !has_point_at(word, word.find_first_not_of(kDigits, digit)));
 }
+
+bool is_digits(std::string_view word) { return !word.empty() && word.find_first_not_of(kDigits) == kNowhere; }
 
 // Counts the words that are values, other than plain digits, which a title may well hold.
 ptrdiff_t count_measures(const Cells& words) {
-  return std::ranges::count_if(words, [](std::string_view word) {
-    return spells_value(word) && word.find_first_not_of("0123456789") != kNowhere;
-  });
+  return std::ranges::count_if(words,
+                               [](std::string_view word) { return spells_value(word) && !is_digits(word); });
 }
 
 bool is_title(const Line& line) {
@@ -104,14 +120,57 @@ bool is_title(const Line& line) {
 
 bool has_value(const Line& line) { return std::ranges::any_of(words_of(line), spells_value); }
 
+// Whether the line holds a value other than plain digits, or a decimal within a word, as in x=1.5.
+bool holds_decimal(const Line& line) {
+  for (size_t at = 0; at < line.text.size(); ++at) {
+    if (has_point_at(line.text, at)) return true;
+  }
+  return count_measures(words_of(line)) > 0;
+}
+
 // Whether the names run like c0, c1, c2 or 0, 1, 2, which marks the columns of one array.
 bool is_series(std::span<const std::string_view> names) {
-  const std::string_view stem = names[0].substr(0, names[0].find_last_not_of("0123456789") + 1);
+  const std::string_view stem = names[0].substr(0, names[0].find_last_not_of(kDigits) + 1);
   const int64_t first = parse_integer(names[0].substr(stem.size())).value_or(-1);
   for (size_t i = 0; i < names.size(); ++i) {
     if (first < 0 || first > 1 || names[i] != fmt::format("{}{}", stem, first + i)) return false;
   }
   return true;
+}
+
+// A cell as a number, where an integer is read in `base`. Any other cell gives NaN.
+double number_in(std::string_view cell, int base) {
+  const std::string text(cell);
+  char* end = nullptr;
+  const double number = base == 10 ? std::strtod(text.c_str(), &end)
+                                   : static_cast<double>(std::strtoull(text.c_str(), &end, base));
+  return *end == '\0' ? number : std::numeric_limits<double>::quiet_NaN();
+}
+
+// Whether the first cells of the rows may count the rows, or give the position of each row's first value.
+bool starts_with_index(const std::vector<Cells>& rows) {
+  if (rows.size() < 2 || rows[0].size() < 2) return false;
+  const auto in_all = [&](const auto& test) { return std::ranges::all_of(rows, test); };
+  const bool integers = in_all([](const Cells& row) { return parse_integer(row[0]).has_value(); });
+  const auto width = static_cast<double>(rows[0].size());
+  bool steady = false;
+  for (const int base : {10, 16}) {
+    const double start = number_in(rows[0][0], base);
+    const double step = number_in(rows[1][0], base) - start;
+    double next = start;
+    if (!in_all(
+            [&](const Cells& row) { return number_in(row[0], base) == std::exchange(next, next + step); }))
+      continue;
+    if (step == 1 && (start == 0 || start == 1) && (integers || rows.size() >= 8)) return true;
+    // The values of an evenly spaced array run on from one row to the next.
+    if (std::abs((number_in(rows[0][1], base) - start) * width / step - 1) < 1e-3) return false;
+    // An offset counts elements or bytes.
+    steady = steady || ((base == 16 || integers) && rows.size() > 2 &&
+                        has_item(std::array{1.0, width - 1, 2 * (width - 1), 4 * (width - 1)}, step));
+  }
+  const auto decimals = std::ranges::count_if(
+      rows, [](const Cells& row) { return row.back().find_first_of(".,") != kNowhere; });
+  return steady || (integers && 2 * decimals > std::ssize(rows));
 }
 
 class LayoutFinder {
@@ -125,17 +184,21 @@ class LayoutFinder {
   }
 
   TextLayout find(const Words& usual_columns) {
-    if (name_.column.empty()) {
-      if (!find_header(usual_columns, false)) find_all_values();
-    } else if (const auto number = parse_integer(name_.column)) {
+    if (name_.part.empty()) {
+      if (!find_header(usual_columns, false)) find_all_values(usual_columns);
+    } else if (const auto number = parse_integer(name_.part)) {
       find_numbered_column(*number);
-    } else if (!find_header({lower_case(name_.column)}, true)) {
+    } else if (!find_header({lower_case(name_.part)}, true)) {
       fail_for_column();
     }
     layout_.offset = lines_[first_].offset;
     layout_.line = lines_[first_].number;
     layout_.whole_rows = !layout_.one_cell && words_of(lines_[first_], layout_.delimiters).size() > 1;
     layout_.bare_hex = holds_bare_hex();
+    if (const Cells words = words_of(lines_[first_]);
+        first_ == next_uncommented(0) && !words.empty() && is_digits(words[0]) &&
+        (words[0] == "0" ? is_series(words) : words.size() == 1 && words[0][0] != '0'))
+      layout_.integer_line = join({words.begin(), words.end()}, ",");
     return layout_;
   }
 
@@ -184,11 +247,11 @@ class LayoutFinder {
       if (std::ranges::any_of(header, spells_value)) continue;
       known.clear();
       for (const std::string_view cell : header) known.push_back(printable(cell.substr(0, 40)));
-      if (std::ranges::count(header, lower_case(name_.column), lower_case) > 0)
-        fail_at(i, fmt::format("{} does not head one column of values; choose it by number, as in {}:2",
-                               in_quotes(name_.column), file_));
+      if (std::ranges::count(header, lower_case(name_.part), lower_case) > 0)
+        fail_at(i, fmt::format("{} does not head one column of values; choose it by its number from 1",
+                               in_quotes(name_.part)));
     }
-    fail("{}: {}", file_, unknown_name("column", name_.column, known));
+    fail("{}: {}", file_, unknown_name("column", name_.part, known));
   }
 
   void find_numbered_column(int64_t number) {
@@ -222,7 +285,19 @@ class LayoutFinder {
            !lines_[line + 1].text.starts_with(delimiter);
   }
 
-  void find_all_values() {
+  // ", as in FILE:4", if only that column has values that cannot be an index. Otherwise empty.
+  std::string column_hint() const {
+    std::set<size_t> columns;
+    for (const Line& line : lines_) {
+      const Cells cells = line.comment ? Cells() : cells_of(line, delimiter_of(line));
+      for (size_t i = 0; i < cells.size(); ++i) {
+        if (count_measures({cells[i]}) > 0) columns.insert(i + 1);
+      }
+    }
+    return columns.size() == 1 ? fmt::format(", as in {}:{}", file_, *columns.begin()) : "";
+  }
+
+  void find_all_values(const Words& usual_columns) {
     for (first_ = 0; first_ < lines_.size(); ++first_) {
       const std::string_view text = lines_[first_].text;
       if (!lines_[first_].comment &&
@@ -232,10 +307,15 @@ class LayoutFinder {
       if (first_ >= titles_ && !is_title(lines_[first_]) && !is_pandas_header(first_)) break;
     }
     if (first_ == lines_.size())
-      fail("{} starts with no line of values; if they are one column of a table, choose it, as in {}:2",
-           file_, file_);
-    if (first_ > 0 && !lines_[first_ - 1].comment && take_header(first_ - 1)) return;
-    if (first_ > 0 && !lines_[first_ - 1].comment && count_measures(words_of(lines_[first_ - 1])) > 0)
+      fail("{} starts with no line of values; if they are one column of a table, choose it by its number{}",
+           file_, column_hint());
+    // A header is the line above the values, or an earlier one that has a name such as x.
+    for (size_t line = first_; line-- > 0;) {
+      const auto is_usual = [&](std::string_view word) { return is_among(word, usual_columns); };
+      const bool likely = line + 1 == first_ || std::ranges::any_of(words_of(lines_[line]), is_usual);
+      if (likely && !(lines_[line].comment && has_value(lines_[line])) && take_header(line)) return;
+    }
+    if (first_ > 0 && !lines_[first_ - 1].comment && holds_decimal(lines_[first_ - 1]))
       layout_.doubtful_title = lines_[first_ - 1].number;
     layout_.delimiters = commas_separate() ? ",;" : ";";
     check_no_index();
@@ -243,16 +323,22 @@ class LayoutFinder {
 
   // Whether the line names the columns below it. Throws if it names several kinds of value.
   bool take_header(size_t line) {
-    const std::string delimiter = delimiter_of(lines_[line]);
-    const Cells header = cells_of(lines_[line], delimiter);
+    const Cells header = cells_of(lines_[line], delimiter_of(lines_[line]));
+    // np.savetxt writes its header as it is given, so the values may have another delimiter.
+    std::string delimiter = delimiter_of(lines_[line]);
+    const bool alike = cells_of(lines_[first_], delimiter).size() == header.size();
+    if (!alike) delimiter = delimiter_of(lines_[first_]);
     if (header.size() < 2 || cells_of(lines_[first_], delimiter).size() != header.size()) return false;
     const auto first = std::ranges::find_if(
         header, [](std::string_view cell) { return !cell.empty() && !is_among(cell, kIndexNames); });
     const std::span<const std::string_view> names(first, header.end());
+    // Under a title of two words, 1,5 is more likely to have a decimal comma.
+    if (!alike && delimiter == "," && spells_value(trim(lines_[first_].text))) return false;
     if (names.size() != 1 && (names.empty() || !is_series(names)))
-      fail_at(line, fmt::format("the header {} names {} columns; choose one, as in {}:{}",
-                                in_quotes(trim(lines_[line].text)), header.size(), file_,
-                                printable(header.back().substr(0, 40))));
+      fail_at(line,
+              fmt::format("the header {} names {} columns; choose one, as in {}:{}",
+                          in_quotes(trim(lines_[line].text)), header.size(), file_,
+                          alike ? printable(header.back().substr(0, 40)) : std::to_string(header.size())));
     take_table(delimiter, header.size(), first - header.begin(), names.size() == 1);
     return true;
   }
@@ -270,7 +356,7 @@ class LayoutFinder {
         if (example.empty()) example = word;
         // These mark a decimal comma: nobody writes an integer as 05 or -0, or uses two kinds of separator.
         const bool leading_zero =
-            word[comma + 1] == '0' && word.find_first_of("0123456789", comma + 2) == comma + 2;
+            word[comma + 1] == '0' && word.find_first_of(kDigits, comma + 2) == comma + 2;
         decimal = decimal || words.size() > 1 || leading_zero || word.starts_with("-0,") ||
                   line.text.find_first_of(";\"") != kNowhere;
       }
@@ -283,22 +369,19 @@ class LayoutFinder {
   }
 
   void check_no_index() const {
-    const std::vector<Line> lines = value_lines();
-    double start = 0;
-    bool integers = true;
-    for (size_t i = 0; i < lines.size(); ++i) {
-      const Cells words = words_of(lines[i], layout_.delimiters);
-      if (words.size() < 2 || !spells_value(words[0])) return;
-      const double value = std::strtod(std::string(words[0]).c_str(), nullptr);
-      if (i == 0) start = value;
-      if ((start != 0 && start != 1) || value != start + static_cast<double>(i)) return;
-      integers = integers && parse_integer(words[0]);
+    std::vector<Cells> rows;
+    for (const Line& line : value_lines()) {
+      if (Cells words = words_of(line, layout_.delimiters); !words.empty()) rows.push_back(std::move(words));
     }
-    if (lines.size() < (integers ? 2U : 8U)) return;
-    fail_at(first_,
-            fmt::format("the first column counts the lines, and may be an index or values; choose the "
-                        "column of values, as in {}:2",
-                        file_));
+    if (rows.empty() || rows[0].size() < 2) return;
+    const bool labelled =
+        is_digits(rows[0][0]) && trim(lines_[first_].text).starts_with(fmt::format("[{}]", rows[0][0]));
+    if (!labelled && !starts_with_index(rows)) return;
+    fail_at(
+        first_,
+        fmt::format("the first column counts the lines or the values, or is written unlike the others, so {} "
+                    "may be an index or a value; remove it, or choose the column of values{}",
+                    in_quotes(rows[0][0]), rows[0].size() == 2 ? fmt::format(", as in {}:2", file_) : ""));
   }
 
   // Whether most cells are hex digits with no 0x, and at least one of them cannot be a decimal.

@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "ulplab/base/error.h"
-#include "ulplab/base/file.h"
 #include "ulplab/dump/dump_reader.h"
 #include "ulplab/dump/text_cells.h"
 #include "ulplab/dump/text_layout.h"
@@ -14,12 +13,12 @@ using Found = CellScanner::Found;
 
 class TextReader final : public DumpReader {
  public:
-  TextReader(InputFile file, const DumpName& name, Type dtype, const Words& usual_columns)
+  TextReader(InputFile file, const DumpName& name, Type dtype, const Purpose& purpose)
       : file_(std::move(file)),
         shown_(printable(name.path.string())),
-        layout_(find_text_layout(start(), name, usual_columns)),
+        layout_(find_text_layout(start(), name, purpose.usual_columns)),
         scanner_(layout_.delimiters, layout_.spaces_separate),
-        values_(dtype, layout_.bare_hex),
+        values_(dtype, layout_.bare_hex, purpose.is_input),
         line_(layout_.line) {
     rest_.remove_prefix(layout_.offset);
   }
@@ -39,23 +38,28 @@ class TextReader final : public DumpReader {
     return count;
   }
 
-  TextCells cells() const override { return {layout_.first_cell, layout_.whole_rows}; }
+  std::optional<TextCells> cells() const override {
+    return TextCells{layout_.first_cell, layout_.whole_rows};
+  }
 
-  Words warnings() const override {
-    Words lines = values_.warnings();
+  Doubts doubts() const override {
+    Doubts doubts = values_.doubts();
     if (layout_.doubtful_title > 0)
-      lines.push_back(fmt::format("has a number among the words of line {}, which was skipped as a title",
-                                  layout_.doubtful_title));
-    for (std::string& line : lines) line = fmt::format("{} {}", file_.name(), line);
-    return lines;
+      doubts.warnings.push_back(fmt::format(
+          "has a number among the words of line {}, which was skipped as a title", layout_.doubtful_title));
+    // A line of integers may number the columns from 0, or count the values below it.
+    const std::string& line = layout_.integer_line;
+    if (line.starts_with('0') || (!line.empty() && line == std::to_string(values_.cells() - 1))) {
+      doubts.header = fmt::format("{}:{}: {}", shown_, layout_.line, in_quotes(line));
+      doubts.header_stands_out = values_.has_decimals_beside(first_line_values_);
+    }
+    return doubts;
   }
 
  private:
   // Reads the first piece, and returns it up to the end of its last whole line or cell.
   std::string_view start() {
-    utf16_ = utf16_order(file_.peek(2));
     refill();
-    if (rest_.starts_with("\xef\xbb\xbf")) rest_.remove_prefix(3);
     if (rest_.find('\0') != std::string_view::npos)
       fail("{} is not UTF-8 text, or UTF-16 with a byte order mark; if it holds raw values, name it .bin",
            file_.name());
@@ -68,14 +72,10 @@ class TextReader final : public DumpReader {
     if (rest_.size() > kTextPiece)
       fail("a cell or comment is longer than the limit of {} KiB", kTextPiece / 1024);
     buffer_.erase(0, buffer_.size() - rest_.size());
-    const size_t piece = std::min<uint64_t>(kTextPiece, file_.size().value_or(kTextPiece) + 1);
-    std::string bytes(utf16_ ? 2 * piece : piece, '\0');
-    const size_t count = file_.read(bytes);
-    if (utf16_ && count % 2 != 0)
-      fail("{} is truncated within a UTF-16 character; copy it again", file_.name());
-    whole_ = count < bytes.size();
-    bytes.resize(count);
-    buffer_ += utf16_ ? utf8_of_utf16(bytes, *utf16_) : std::move(bytes);
+    const std::string_view piece = file_.peek(kTextPiece);
+    whole_ = piece.size() < kTextPiece;
+    buffer_ += piece;
+    file_.skip(piece.size());
     rest_ = buffer_;
   }
 
@@ -134,7 +134,6 @@ class TextReader final : public DumpReader {
 
   InputFile file_;
   std::string shown_;
-  std::optional<std::endian> utf16_;
   std::string buffer_;
   std::string_view rest_;
   bool whole_ = false;  // whether the buffer holds the end of the file
@@ -153,8 +152,8 @@ class TextReader final : public DumpReader {
 }  // namespace
 
 std::unique_ptr<DumpReader> read_text(InputFile file, const DumpName& name, Type dtype,
-                                      const Words& usual_columns) {
-  return std::make_unique<TextReader>(std::move(file), name, dtype, usual_columns);
+                                      const Purpose& purpose) {
+  return std::make_unique<TextReader>(std::move(file), name, dtype, purpose);
 }
 
 }  // namespace ulplab::dump

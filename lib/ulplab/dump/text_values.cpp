@@ -13,9 +13,6 @@ namespace {
 
 constexpr std::string_view kHexDigits = "0123456789abcdefABCDEF";
 
-// Fewer inexact values than this are taken as typed by hand, and not as printed with too few digits.
-constexpr uint64_t kFewValues = 16;
-
 // The largest relative error of printing a value, indexed by the number of significant digits.
 constexpr auto kPrintingError = [] {
   std::array<double, 16> errors{0, 0.51};
@@ -93,8 +90,8 @@ bool spells_value(std::string_view cell) {
                            is_number(with_point(cell)));
 }
 
-TextValues::TextValues(Type dtype, bool bare_hex)
-    : dtype_(dtype), format_(format_of(dtype)), bare_hex_(bare_hex) {}
+TextValues::TextValues(Type dtype, bool bare_hex, bool may_be_typed)
+    : dtype_(dtype), format_(format_of(dtype)), bare_hex_(bare_hex), digits_(format_, may_be_typed) {}
 
 Bits TextValues::parse(std::string_view cell) {
   if (cells_++ == 0) first_cell_ = cell;
@@ -130,21 +127,6 @@ Bits TextValues::parse_decimal_comma(std::string_view cell) {
   return parse_decimal(cell, number);
 }
 
-TextValues::Spelling TextValues::spelling_of(std::string_view number) {
-  size_t end = number.size();
-  for (size_t i = end; i > 0 && i + 6 > number.size(); --i) {
-    if ((number[i - 1] | ' ') == 'e') end = i - 1;
-  }
-  size_t point = 0;
-  while (point < end && number[point] != '.') ++point;
-  size_t first = 0;
-  while (first < end && number[first] <= '0') ++first;
-  size_t last = end;
-  while (last > first && number[last - 1] <= '0') --last;
-  return {static_cast<int>(last - first) - (first < point && point < last ? 1 : 0),
-          point < end ? static_cast<int>(end - point - 1) : 0, point < end, end < number.size()};
-}
-
 Bits TextValues::parse_decimal(std::string_view cell, std::string_view number) {
   double value = 0;
   const std::errc error = read_number(number, value);
@@ -155,7 +137,7 @@ Bits TextValues::parse_decimal(std::string_view cell, std::string_view number) {
     if (format_.to_double(bits) != value && foreign_++ == 0) first_foreign_ = cell;
     return bits;
   }
-  const Spelling spelling = spelling_of(number);
+  const DecimalSpelling spelling(number);
   if (spelling.point && cell.data() == number.data()) ++points_;
   if (points_ > 0 && commas_ > 0)
     fail(
@@ -176,21 +158,18 @@ Bits TextValues::rounded(std::string_view cell, std::string_view number, double 
   return bits;
 }
 
-void TextValues::note(std::string_view cell, double value, Bits bits, Spelling spelling) {
+void TextValues::note(std::string_view cell, double value, Bits bits, const DecimalSpelling& spelling) {
   const double size = std::abs(value);
+  ++decimals_;
   if (!spelling.point) {
     pattern_shaped_ += is_bare_pattern(cell, format_.width) ? 1 : 0;
     integers_ += spelling.exponent ? 0 : 1;
     const bool large = size >= (format_.width == 16 ? 0x1p12 : 0x1p23) && size < power_of_two(format_.width);
     if (large && !spelling.exponent && large_integers_++ == 0) first_large_integer_ = cell;
   }
-  most_digits_ = std::max(most_digits_, spelling.digits);
-  least_decimals_ = std::min(least_decimals_, spelling.exponent ? -1 : spelling.decimals);
-  most_decimals_ = std::max(most_decimals_, spelling.decimals);
   const double error = std::abs(format_.to_double(bits) - value);
+  digits_.see(cell, spelling, value, error);
   if (error == 0) return;
-  ++inexact_;
-  least_inexact_ = std::min(least_inexact_, size);
   const size_t digits = std::min<size_t>(spelling.digits, kPrintingError.size() - 1);
   if (error > size * kPrintingError.at(digits) && foreign_++ == 0) first_foreign_ = cell;
 }
@@ -217,22 +196,22 @@ void TextValues::check_unambiguous() const {
         in_quotes(first_comma_));
 }
 
-std::vector<std::string> TextValues::warnings() const {
-  std::vector<std::string> lines;
+Doubts TextValues::doubts(std::string advice) const {
+  Doubts doubts;
   if (foreign_ > 0)
-    lines.push_back(fmt::format("has {} that {} does not hold, such as {}; each was rounded to nearest",
-                                count_text(foreign_, "value"), name_of(dtype_), in_quotes(first_foreign_)));
-  if (inexact_ < kFewValues) return lines;
-  const int needed = static_cast<int>(std::ceil(format_.precision * std::log10(2.0))) + 1;
-  const bool few_decimals =
-      least_decimals_ == most_decimals_ &&
-      std::pow(10.0, -most_decimals_) > power_of_two(format_.ulp_exponent(exponent_of(least_inexact_)));
-  if (most_digits_ < needed - 1 || few_decimals)
-    lines.push_back(
-        fmt::format("has too few digits to tell {} values apart, so the rounding of the text counts as "
-                    "error; print with %.{}g",
-                    name_of(dtype_), needed));
-  return lines;
+    doubts.warnings.push_back(
+        fmt::format("has {} that {} does not hold, such as {}; each was rounded to nearest",
+                    count_text(foreign_, "value"), name_of(dtype_), in_quotes(first_foreign_)));
+  if (const std::optional<std::string> cell = digits_.doubtful_cell()) {
+    if (advice.empty())
+      advice = fmt::format("print with %.{}g", std::ceil(format_.precision * std::log10(2.0)) + 1);
+    doubts.too_few_digits = true;
+    doubts.warnings.push_back(fmt::format(
+        "has too few digits to tell {} values apart, as in {}, so the rounding of the text counts as "
+        "error; {}",
+        name_of(dtype_), in_quotes(*cell), advice));
+  }
+  return doubts;
 }
 
 }  // namespace ulplab::dump

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <limits>
 #include <string>
 #include <string_view>
-#include <vector>
 
-#include "ulplab/number/format.h"
+#include "ulplab/dump/doubts.h"
+#include "ulplab/dump/text_digits.h"
 
 namespace ulplab::dump {
 
@@ -21,33 +20,29 @@ bool is_plainly_hex(std::string_view cell);
 // Parses the cells of one file, and keeps statistics to find problems that no single cell shows.
 class TextValues {
  public:
-  // With `bare_hex`, every cell is a bit pattern with no 0x.
-  TextValues(Type dtype, bool bare_hex);
+  // With `bare_hex`, every cell is a bit pattern with no 0x. `may_be_typed` is as in DigitCheck.
+  TextValues(Type dtype, bool bare_hex, bool may_be_typed);
 
   // The error that this throws gives the cause and the way out. The caller adds the file and the line.
   Bits parse(std::string_view cell);
 
-  // Throws if the cells as a whole are ambiguous. The caller puts the file's name before this error's text,
-  // and before each warning.
+  // Throws if the cells as a whole are ambiguous. The caller puts the file's name before this error's text.
   void check_unambiguous() const;
 
-  std::vector<std::string> warnings() const;
+  // `advice` says how to keep every bit. By default it is to print more digits.
+  Doubts doubts(std::string advice = "") const;
+
+  uint64_t cells() const { return cells_; }
+
+  // Whether exactly this many cells are integers, and some are other decimals.
+  bool has_decimals_beside(uint64_t integers) const { return integers_ == integers && decimals_ > integers; }
 
  private:
-  // How a decimal was written.
-  struct Spelling {
-    int digits = 0;  // significant digits, without trailing zeros
-    int decimals = 0;
-    bool point = false;
-    bool exponent = false;
-  };
-
-  static Spelling spelling_of(std::string_view number);
   Bits parse_pattern(std::string_view cell, std::string_view digits);
   Bits parse_decimal_comma(std::string_view cell);
   Bits parse_decimal(std::string_view cell, std::string_view number);
   Bits rounded(std::string_view cell, std::string_view number, double value, bool in_range) const;
-  void note(std::string_view cell, double value, Bits bits, Spelling spelling);
+  void note(std::string_view cell, double value, Bits bits, const DecimalSpelling& spelling);
 
   Type dtype_;
   Format format_;
@@ -56,6 +51,7 @@ class TextValues {
 
   uint64_t short_patterns_ = 0;  // of four hex digits
   uint64_t long_patterns_ = 0;
+  uint64_t decimals_ = 0;
   uint64_t integers_ = 0;
   uint64_t large_integers_ = 0;  // large enough to be bit patterns
   uint64_t pattern_shaped_ = 0;  // decimals that are also bare hex
@@ -66,13 +62,9 @@ class TextValues {
   std::string first_large_integer_;
   std::string first_comma_;
 
-  uint64_t inexact_ = 0;
   uint64_t foreign_ = 0;  // cells that match no value of the dtype, to the digits given
   std::string first_foreign_;
-  int most_digits_ = 0;
-  int least_decimals_ = std::numeric_limits<int>::max();
-  int most_decimals_ = 0;
-  double least_inexact_ = std::numeric_limits<double>::infinity();
+  DigitCheck digits_;
 };
 
 }  // namespace ulplab::dump

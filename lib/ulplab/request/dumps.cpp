@@ -27,13 +27,8 @@ meter::Candidate candidate_for(const CompareRequest& request, Type dtype) {
 dump::DumpSet open_dumps(const std::vector<dump::DumpName>& inputs, const std::optional<dump::DumpName>& got,
                          const std::optional<std::string>& kernel, const meter::KernelOptions& options) {
   if (!options.dtype_is_default) return {inputs, got, options.dtype};
-  const auto has_header = [](const dump::DumpName& file) {
-    return dump::format_by_extension(file.path) == dump::DumpFormat::npy;
-  };
-  if (!kernel || !is_operator(*kernel, options.folder) || std::ranges::any_of(inputs, has_header) ||
-      (got && has_header(*got)))
-    return {inputs, got, std::nullopt};
-  return {inputs, got, prepare_one(*kernel, options).options.dtype};
+  if (!kernel || !is_operator(*kernel, options.folder)) return {inputs, got, std::nullopt};
+  return {inputs, got, std::nullopt, [&] { return prepare_one(*kernel, options).options.dtype; }};
 }
 
 dump::DumpSet open_dumps(const CompareRequest& request) {
@@ -54,8 +49,12 @@ meter::Candidate prepare_for_dumps(std::string_view kernel, meter::KernelOptions
 
 meter::Comparison compare(const CompareRequest& request, dump::DumpSet dumps,
                           const score::Execution& execution) {
-  return compare(request.files, dumps, candidate_for(request, dumps.dtype()), request.kernel.has_value(),
-                 request.coverage, execution);
+  meter::Comparison comparison = compare(request.files, dumps, candidate_for(request, dumps.dtype()),
+                                         request.kernel.has_value(), request.coverage, execution);
+  for (const std::string& warning : comparison.warnings) {
+    if (request.options.warn) request.options.warn("warning: " + warning);
+  }
+  return comparison;
 }
 
 }  // namespace ulplab::request

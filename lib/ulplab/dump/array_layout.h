@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ulplab/number/format.h"
+
+namespace ulplab::dump {
+
+using ArrayShape = std::vector<uint64_t>;
+
+// "(8, 2048)", as Python writes it.
+std::string shape_text(const ArrayShape& shape);
+
+// The type that a file's header gives its elements.
+struct StoredType {
+  std::string name{};  // as the header writes it
+  // Absent for float64, and for integers, which are bit patterns of a dtype that the file does not name.
+  std::optional<Type> dtype{};
+  size_t bytes = 0;
+
+  bool is_float64() const { return bytes == sizeof(double); }
+
+  // "fp16", "float64" or "16-bit integers"
+  std::string text() const;
+};
+
+// The type with a .npy `descr` such as <f2, or with a name such as F16, float16 or DT_FLOAT16. Both throw if
+// no dtype can be read from that type. `file` is for the message.
+StoredType type_of_descr(const std::string& file, std::string_view descr);
+StoredType type_of_name(const std::string& file, std::string_view name);
+
+// How the elements of a binary file are stored.
+struct ArrayLayout {
+  StoredType type{};
+  bool big_endian = false;
+  bool fortran_order = false;
+  ArrayShape shape{};
+  std::optional<uint64_t> elements{};  // absent for a raw file
+
+  // Sets `shape` and `elements`. Throws if they are over the limits.
+  void set_shape(const std::string& file, ArrayShape lengths);
+};
+
+}  // namespace ulplab::dump
