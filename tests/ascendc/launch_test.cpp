@@ -237,6 +237,11 @@ TEST_F(Launching, FurtherInputsAreBoundToAValueOrAFile) {
               ElementsAre(11, 22, 13));
   EXPECT_TRUE(refuses(file, {"--bind", "y=2,w=" + w, "--length", "1"},
                       "the file has 2 elements, and a launch has 1"));
+  const std::string archive = source_path("tests/dump/files/six_deflated.npz:wide");
+  EXPECT_EQ(run(file, {"--bind", "y=2,w=" + archive, "--length", "6"}, {2, 4}).outputs, (Numbers{2, 4}));
+  const std::string rounded = folder.write("rounded.txt", "0.000010\n0.500000\n");
+  EXPECT_THAT(run_ulplab(run_command(file, {"--bind", "y=2,w=" + rounded, "--length", "2"})).err,
+              HasSubstr("too few digits"));
   EXPECT_TRUE(refuses(file, {"--bind", "y=2,w=none.bin"}, "is no number and no file"));
   EXPECT_TRUE(refuses(file, {"--bind", "y=2"}, "takes w as half"));
 

@@ -71,8 +71,8 @@ meter::Candidate prepare_operator(std::string_view kernel_string, const meter::K
 
   const auto subject = std::make_shared<ascendc::Operator>(
       ascendc::Request{std::move(files), options.launch, options.target, options.modes,
-                       options.dtype_is_default ? std::nullopt : std::optional(options.dtype),
-                       options.folder},
+                       options.dtype_is_default ? std::nullopt : std::optional(options.dtype), options.folder,
+                       options.warn},
       options.warn, options.names_from_folder);
   const std::vector<std::string> inputs = subject->inputs();
   // As in a kernel file, the function that an operator names for itself may leave an input unused.

@@ -16,6 +16,7 @@ struct Request {
   lower::Modes modes{};
   std::optional<Type> dtype{};     // if empty, the operator's own
   std::filesystem::path folder{};  // that relative paths start from
+  WarningSink warn{};              // is given doubts about bound files
 };
 
 // The values that a launch uses, and where they come from.

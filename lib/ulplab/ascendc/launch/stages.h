@@ -92,7 +92,7 @@ struct Binding {
   bool is_file = false;
 };
 
-Binding read_binding(const Assignment& binding, Element type, const std::filesystem::path& folder);
+Binding read_binding(const Assignment& binding, Element type, const Request& request);
 
 // Gives the plan its arguments, with memory for plan.length elements and the contents of bound inputs.
 void lay_out(const Request& request, const Host& host, const Tiling& tiling, const Parameters& all,

@@ -6,7 +6,8 @@
 #include "ulplab/ascendc/launch/stages.h"
 #include "ulplab/base/option_names.h"
 #include "ulplab/base/text.h"
-#include "ulplab/dump/dump_reader.h"
+#include "ulplab/dump/dump_file.h"
+#include "ulplab/dump/dump_set.h"
 #include "ulplab/number/value_text.h"
 
 namespace ulplab::ascendc {
@@ -23,32 +24,34 @@ bool is_number(const std::string& text) {
   }
 }
 
-std::string file_contents(const dump::DumpName& name, Element type) {
+std::string file_contents(const dump::DumpName& name, Element type, const WarningSink& warn) {
   const std::optional<Type> dtype = dtype_of(type);
   if (!dtype) {
     std::error_code ignored;
     const uintmax_t size = std::filesystem::file_size(name.path, ignored);
-    if (dump::format_by_extension(name.path).value_or(dump::DumpFormat::raw) != dump::DumpFormat::raw ||
-        size % size_of(type) != 0 || size > static_cast<uintmax_t>(kLongestLaunch * size_of(type)))
+    if (!dump::may_be_raw(name) || size % size_of(type) != 0 ||
+        size > static_cast<uintmax_t>(kLongestLaunch * size_of(type)))
       fail("a tensor of {} is read only from a raw file of at most {} whole elements", name_of(type),
            with_commas(kLongestLaunch));
     return host::bytes_of(name.path).value_or("");
   }
-  const auto reader = dump::DumpFile(name).read_as(*dtype);
+  dump::DumpSet dumps({name}, std::nullopt, dtype);
   std::string bytes;
   std::vector<Bits> piece(size_t{1} << 16U);
   for (size_t count = piece.size(); count == piece.size();) {
-    count = reader->read(piece);
+    count = dumps.read(0, piece);
     for (size_t i = 0; i < count; ++i) bytes.append(reinterpret_cast<const char*>(&piece[i]), size_of(type));
     if (std::ssize(bytes) > kLongestLaunch * size_of(type))
       fail("{} has over {} elements, the most that a launch has", in_quotes(name.text()),
            with_commas(kLongestLaunch));
   }
+  dumps.finish();
+  for (const std::string& warning : warn ? dumps.warnings() : Words()) warn("warning: " + warning);
   return bytes;
 }
 
 void bind_input(const Request& request, const Assignment& given, const Plan& plan, Argument& argument) {
-  Binding binding = read_binding(given, argument.type, request.folder);
+  Binding binding = read_binding(given, argument.type, request);
   if (binding.is_file && std::ssize(binding.bytes) > argument.bytes) {
     const int64_t count = std::ssize(binding.bytes) / size_of(argument.type);
     fail("{} {}: the file has {} elements, and a launch has {}; pass {}, or give the file as a second {}",
@@ -65,13 +68,13 @@ void bind_input(const Request& request, const Assignment& given, const Plan& pla
 
 }  // namespace
 
-Binding read_binding(const Assignment& binding, Element type, const std::filesystem::path& folder) {
+Binding read_binding(const Assignment& binding, Element type, const Request& request) {
   try {
     if (is_number(binding.value)) return {encode(type, binding.value)};
-    const dump::DumpName name = dump::parse_dump_name(binding.value, folder);
+    const dump::DumpName name = dump::parse_dump_name(binding.value, request.folder);
     if (std::error_code ignored; !std::filesystem::exists(name.path, ignored))
       fail("{} is no number and no file", in_quotes(binding.value));
-    std::string bytes = file_contents(name, type);
+    std::string bytes = file_contents(name, type, request.warn);
     if (bytes.empty()) fail("{} holds no value", in_quotes(binding.value));
     return {std::move(bytes), true};
   } catch (const Error& error) {

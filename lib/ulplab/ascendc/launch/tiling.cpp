@@ -18,7 +18,7 @@ TilingRequest tiling_request(const Request& request, const Parameters& all, Give
     if (role == Role::workspace || role == Role::tiling || role == Role::value) continue;
     Tensor tensor{role == Role::absent ? "" : std::string(host_name_of(argument.type)), length.shape};
     if (bound != nullptr) {
-      const Binding binding = read_binding(*bound, argument.type, request.folder);
+      const Binding binding = read_binding(*bound, argument.type, request);
       const int64_t count = std::ssize(binding.bytes) / size_of(argument.type);
       if (binding.is_file && count != length.elements()) tensor.shape = {count};
       if (!binding.is_file && request.launch.row) tensor.shape = {*request.launch.row};
