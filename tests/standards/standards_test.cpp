@@ -82,16 +82,55 @@ TEST(Standards, AscendSampleFailsOnlyIfBothSharesAreOver) {
   EXPECT_FALSE(passes({{1000, 1000.5}, {1e-4, 0}}));
 }
 
-TEST(Standards, CannTakesTheMeanAndTheMaxAgainstTheExactValue) {
-  const standards::StandardVerdict third =
-      on_dump(standards::Standard::cann, Type::fp16, "recip", {{3, 1.0 / 3}});
-  EXPECT_NEAR(*third.figures[1].value, (1.0 / 3 - 0x1.554p-2) / (1.0 / 3 + 1e-7), 1e-15);
+TEST(Standards, OpenClHasTheBoundsOfItsSpecification) {
+  for (const auto& [function, fp16, fp32] : {std::tuple{"cosh", 2, 4},
+                                             {"exp2", 2, 3},
+                                             {"expm1", 2, 3},
+                                             {"log2", 2, 3},
+                                             {"log10", 2, 3},
+                                             {"erf", 4, 16}}) {
+    EXPECT_EQ(on_dump(standards::Standard::opencl, Type::fp16, function, {{1, 1}}).figures[0].limit, fp16);
+    EXPECT_EQ(on_dump(standards::Standard::opencl, Type::fp32, function, {{1, 1}}).figures[0].limit, fp32);
+  }
+}
+
+TEST(Standards, CannTakesTheMeanAndTheMaxAgainstTheRoundedValue) {
+  // The first three are subnormal, and up to 3% from the exact value.
+  const standards::StandardVerdict rounded =
+      on_dump(standards::Standard::cann, Type::fp16, "exp",
+              {{-12, 0x67p-24}, {-14, 0xep-24}, {-16, 0x2p-24}, {1, 2.71875}});
+  EXPECT_TRUE(rounded.passed);
+  EXPECT_EQ(rounded.figures[1].value, 0);
+  EXPECT_EQ(on_dump(standards::Standard::cann, Type::fp16, "recip", {{3, 0x1.558p-2}}).figures[1].value,
+            0x1p-12 / (0x1.554p-2 + 1e-7));
   const auto passes = [](const std::vector<DumpElement>& elements) {
     return on_dump(standards::Standard::cann, Type::fp16, "x", elements).passed;
   };
   EXPECT_TRUE(passes({{1, 1, 99}, {1, 1 + 10 * 0x1p-10}}));
   EXPECT_FALSE(passes({{1, 1, 99}, {1, 1 + 11 * 0x1p-10}}));
   EXPECT_FALSE(passes({{1, 1 + 2 * 0x1p-10}}));
+}
+
+TEST(Standards, CannScoresAnInfinityOnOneSideAsTheLargestValue) {
+  const auto verdict = [](double x, double got) {
+    return on_dump(standards::Standard::cann, Type::fp16, "exp", {{x, got}, {0, 1, 9}});
+  };
+  // exp(11.0859375) rounds to 65248.
+  EXPECT_EQ(verdict(11.0859375, INFINITY).figures[1].value, (65504 - 65248) / (65248 + 1e-7));
+  EXPECT_TRUE(verdict(11.0859375, INFINITY).passed);
+  EXPECT_TRUE(verdict(20, 65504).passed);
+  EXPECT_NEAR(*verdict(20, -65504).figures[1].value, 2, 1e-9);
+  EXPECT_EQ(verdict(20, -INFINITY).faults, 1);
+  EXPECT_EQ(verdict(1, NAN).faults, 1);
+
+  const meter::Candidate candidate = candidate_of("exp", Type::fp32);
+  const auto swept = [&](const char* range, double (*output)(double, double)) {
+    return on_sweep(standards::Standard::cann, candidate, {{range}}, subject_of(kFp32, output));
+  };
+  EXPECT_NEAR(*swept("100:101", [](double, double) { return 0x1p127; }).figures[0].value, 0.5, 1e-6);
+  const standards::StandardVerdict early = swept("64:65", [](double, double) -> double { return INFINITY; });
+  EXPECT_EQ(early.faults, 0);
+  EXPECT_NEAR(*early.figures[1].value / (0x1p128 / std::exp(64)), 1, 1e-6);
 }
 
 TEST(Standards, TorchAllowsItsToleranceAndNoMore) {
@@ -126,7 +165,7 @@ TEST(Standards, NanAndInfFaultsFailAllAndMatchingPairsAreLeftOut) {
   for (const standards::StandardInfo& info : standards::standards()) {
     EXPECT_TRUE(on_dump(info.standard, Type::fp16, "exp", {{NAN, NAN}, {20, INFINITY}, {0, 1}}).passed);
     const standards::StandardVerdict verdict =
-        on_dump(info.standard, Type::fp16, "exp", {{0, 1, 5000}, {20, 65504}});
+        on_dump(info.standard, Type::fp16, "exp", {{0, 1, 5000}, {20, info.name == "cann" ? NAN : 65504}});
     EXPECT_FALSE(verdict.passed);
     EXPECT_EQ(verdict.faults, 1);
     EXPECT_EQ(verdict.failing_input, (score::Input{0x4d00, 0}));

@@ -17,7 +17,10 @@ struct StandardRule {
   double tolerance;  // ascend-sample's 1e-3, cann's T, torch's rtol or opencl's ULP limit
 
   // Whether the standard compares with the exact f, and not with the rounded `want`.
-  bool uses_exact() const { return standard == Standard::cann || standard == Standard::opencl; }
+  bool uses_exact() const { return standard == Standard::opencl; }
+
+  // Whether an infinity on one side only is scored as the largest finite value, and is no fault.
+  bool saturates() const { return standard == Standard::cann; }
 };
 
 inline constexpr double kLeftOut = -1;

@@ -18,7 +18,8 @@ constexpr auto kStandards = std::to_array<StandardInfo>({
     {Standard::torch, "torch",
      "torch.testing.assert_close: error within 1e-5 + rtol * |want| (1e-3 fp16, 1.6e-2 bf16, 1.3e-6 fp32)"},
     {Standard::opencl, "opencl",
-     "OpenCL's max ULP for div, recip, rsqrt, sqrt, exp, log, sinh and tanh, in fp16 and fp32"},
+     "OpenCL's max ULP for division, roots, exponentials, logarithms, sinh, cosh, tanh and erf, in fp16 and "
+     "fp32"},
 });
 
 constexpr double kSampleShare = 1e-3;
@@ -36,9 +37,15 @@ constexpr auto kOpenClBounds = std::to_array<OpenClBound>({
     {"rsqrt", 1, 2},
     {"sqrt", 1.5, 3},
     {"exp", 2, 3},
+    {"exp2", 2, 3},
+    {"expm1", 2, 3},
     {"log", 2, 3},
+    {"log2", 2, 3},
+    {"log10", 2, 3},
     {"sinh", 2, 4},
+    {"cosh", 2, 4},
     {"tanh", 2, 5},
+    {"erf", 4, 16},
 });
 
 // "recip", "1/x" and "1.0 / x" are one function.

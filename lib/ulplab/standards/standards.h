@@ -38,8 +38,8 @@ struct StandardVerdict {
   bool passed = true;
   bool by_value = false;  // whether shares and means weight each input by the interval that rounds to it
   std::vector<StandardFigure> figures{};
-  uint64_t faults = 0;  // the nan and inf faults, which fail every standard
-  // On failure: the first input with a nan or inf fault, or else the worst input by this standard.
+  uint64_t faults = 0;  // the nan and inf faults that fail the standard
+  // On failure: the first input with such a fault, or else the worst input by this standard.
   std::optional<score::Input> failing_input{};
 };
 

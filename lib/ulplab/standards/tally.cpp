@@ -52,6 +52,15 @@ class Tallier {
     if (!tally_.first_fault) tally_.first_fault = input(first_lane);
   }
 
+  bool is_saturated(Bits output, Bits want) const {
+    return task_.rule.saturates() && score::fault_of(format_, output, want) == score::Fault::inf &&
+           format_.is_inf(output) != format_.is_inf(want);
+  }
+
+  double saturated(Bits bits) const {
+    return format_.to_double(format_.is_inf(bits) ? format_.sign(bits) | format_.max_finite() : bits);
+  }
+
   // Handles a block whose outputs are all nan or inf faults, or all correctly not finite. Otherwise false.
   bool tally_by_patterns(const score::Stretch& stretch) {
     if (stretch.bounds.is_unknown() || count_ % kWidestVector != 0 || skips_input(0)) return false;
@@ -61,9 +70,11 @@ class Tallier {
     const bool all_finite = format_.is_finite(least) && format_.is_finite(most);
     if (format_.sign(least) != format_.sign(most) || !(all_nan || all_finite || least == most)) return false;
     if (const auto want = score::want_within(format_, stretch.bounds); want && !format_.is_finite(*want)) {
+      if (is_saturated(least, *want)) return false;
       if (score::fault_of(format_, least, *want) != score::Fault::none) count_faults(0, count_);
       return true;
     }
+    if (task_.rule.saturates() && !all_nan) return false;
     const double largest = format_.to_double(format_.max_finite());
     if (scoring_.ignore_subnormals || !(stretch.bounds.lo >= -largest && stretch.bounds.hi <= largest))
       return false;
@@ -137,6 +148,11 @@ class Tallier {
     if (!decided) decided = score::want_within(format_, screened(lane));
     const Bits want = decided ? *decided : exact_at(lane).want;
     if (scoring_.ignore_subnormals && format_.is_subnormal(want)) return leave_out(lane);
+    if (is_saturated(got(lane), want)) {
+      lanes_->got[lane] = std::bit_cast<Bits>(static_cast<float>(saturated(got(lane))));
+      lanes_->golden[lane] = saturated(want);
+      return;
+    }
     if (!format_.is_finite(want) || !format_.is_finite(got(lane))) {
       if (score::fault_of(format_, got(lane), want) != score::Fault::none) count_faults(lane, 1);
       return leave_out(lane);
