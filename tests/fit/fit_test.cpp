@@ -155,6 +155,16 @@ TEST(FitCommand, ShowsTheBestWhereNoDegreeIsEnough) {
       {"fit", "abs", "--range", "-1:1", "--error", "abs", "--max-error", "1e-6", "--dtype", "fp16"}, 1);
   // Bernstein's constant over the degree.
   EXPECT_NEAR(json["max_error"].get<double>(), 0.28017 / 24, 1e-4);
+  EXPECT_EQ(json["measured"]["exhaustive"], true);
+}
+
+TEST(FitCommand, SweepsNoLargeRangeAfterAFailure) {
+  Words command = {"fit",  "exp",     "--range", "-1:1", "--max-error", "1e-9", "--coefficients",
+                   "bf16", "--dtype", "fp32"};
+  EXPECT_EQ(json_from(command, 1)["measured"], nullptr);
+  command.insert(command.end(), {"--sample", "100"});
+  EXPECT_EQ(json_from(command, 1)["measured"]["exhaustive"], false);
+  EXPECT_EQ(json_from({"fit", "tanh", "--range", "0:1e30", "--degree", "1"})["measured"], nullptr);
 }
 
 TEST(FitCommand, ThePastedLineMeasuresTheSame) {
@@ -195,6 +205,11 @@ TEST(FitCommand, RefusesWhatNoPolynomialCanFollow) {
            {"tan", "0:pi/2", "pole at 1.57"},
            {"gamma", "-1.5:-0.4", "pole at -1"},
            {"log", "0:1", "pole at 0"},
+           {"sin", "0:1e30", "oscillates too fast near 1e+30"},
+           {"2+cos(x)", "-1e13:0", "oscillates too fast near -1e+13", {"--error", "abs"}},
+           {"sin(1/x)", "1e-20:1", "oscillates too fast near 1e-20"},
+           {"1/(x-1e20)", "0:1e30", "pole at 1e+20"},
+           {"sin", "0:1e11", "has a zero at"},
            {"log", "0.5:2", "zero at 1"},
            {"sin", "1:pi", "zero at 3.14"},
            {"(x-0.3)^2", "0:1", "zero at 0.3"},

@@ -5,6 +5,9 @@
 namespace ulplab::commands {
 namespace {
 
+// A polynomial that misses its limit, or has no correct bit, is measured only where that takes a moment.
+constexpr uint64_t kMostInputsOfAFailure = uint64_t{1} << 24U;
+
 fit::FitProblem problem_of(const std::string& function, const request::Request& request) {
   fit::FitProblem problem{exact::parse_expression(function)};
   const auto range = request.text("range");
@@ -42,19 +45,25 @@ Fitted fit_function(const std::string& function, request::Request request, const
          option_text("max_error", "E"));
   const double limit = degree ? exact::kInfinity : std::strtod(request.text("max_error")->c_str(), nullptr);
   fitted.fit = degree ? fit_of_degree(problem, std::stoi(*degree)) : fit_within(problem, limit);
+  fitted.meets_limit = fitted.fit.max_error <= limit;
+  if (!fitted.meets_limit)
+    options.warn(fmt::format("no degree was found that reaches {}; the most accurate, degree {}, is shown",
+                             limit, fitted.fit.degree()));
   try {
     request.coverage.ranges = {meter::range_of(problem, options.dtype)};
     const meter::Candidate candidate = candidate_of(problem, fitted.fit, options);
-    front_end.with_progress(work_of(candidate, request.coverage), [&](const score::Execution& execution) {
+    const uint64_t work = work_of(candidate, request.coverage);
+    if ((!fitted.meets_limit || fitted.fit.has_no_bit) && !request.coverage.sample &&
+        work > kMostInputsOfAFailure)
+      fail("it {}, and the range has {} inputs; give {} to measure it on some",
+           fitted.meets_limit ? "has no correct bit" : "misses the limit", with_commas(work),
+           option_text("sample", "N"));
+    front_end.with_progress(work, [&](const score::Execution& execution) {
       fitted.measured = measure(candidate, request.coverage, execution);
     });
   } catch (const Error& error) {
     options.warn(fmt::format("warning: the polynomial is not measured: {}", error.what()));
   }
-  fitted.meets_limit = fitted.fit.max_error <= limit;
-  if (!fitted.meets_limit)
-    options.warn(fmt::format("no degree was found that reaches {}; the most accurate, degree {}, is shown",
-                             limit, fitted.fit.degree()));
   return fitted;
 }
 

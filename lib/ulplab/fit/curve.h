@@ -26,8 +26,11 @@ class SampledCurve {
   // The function at x, or where it is 0/0, its limit.
   Real at(double x) const;
 
+  // The error of the polynomial 0.
+  double scale() const { return relative_ ? 1 : largest_; }
+
   // The size of error that the working precision cannot tell from zero.
-  double noise() const { return (relative_ ? 1 : largest_) * 1e-36; }
+  double noise() const { return scale() * 1e-36; }
 
   // The polynomial's largest error, also between the points. The peaks that it finds are added as points.
   Peak worst(const Reals& coefficients);

@@ -28,9 +28,9 @@ SampledCurve checked_curve(const FitProblem& problem) {
     fail("the range {:.9g}:{:.9g} is too wide; its ends must be within 2^128", lo, hi);
   if (hi - lo < std::max(kLeastWidth, reach * kLeastShareOfEnd))
     fail("the range {}:{} is too narrow to fit; widen it", lo, hi);
-  if (const auto pole = find_pole(function, lo, hi))
-    fail("{} has a pole at {:.9g}, and no polynomial can follow it there; narrow {}", name, *pole,
-         option_text("range"));
+  if (const auto found = find_singularity(function, lo, hi))
+    fail("{} {} {:.9g}, and no polynomial can follow it there; narrow {}", name,
+         found->is_pole ? "has a pole at" : "oscillates too fast near", found->x, option_text("range"));
   SampledCurve curve(function, lo, hi, problem.relative);
   if (const auto zero = problem.relative ? find_zero(function, lo, hi) : std::nullopt)
     fail(
@@ -162,6 +162,7 @@ class Fitter {
       fail("the error for {} overflows at {:.9g}; narrow {}", name_, worst.x, option_text("range"));
     fit.max_error = worst.error;
     fit.worst_x = worst.x;
+    fit.has_no_bit = worst.error > 0.49 * curve_.scale();
     fit.unrounded_error =
         problem_.method == FitMethod::remez ? std::min(unrounded_error, worst.error) : unrounded_error;
     return fit;
@@ -191,7 +192,8 @@ Fit fit_of_degree(const FitProblem& problem, int degree) {
     std::optional<Fit> fit = fitter.attempt(lower, best.max_error);
     if (!fit || fit->max_error >= best.max_error) continue;
     fit->coefficients.resize(degree + 1);
-    best = {fit->coefficients, fit->max_error, fit->worst_x, best.unrounded_error};
+    fit->unrounded_error = best.unrounded_error;
+    best = *fit;
     idle = -1;
   }
   return best;

@@ -29,6 +29,7 @@ struct Fit {
   double max_error = 0;              // with these rounded coefficients, over the whole range
   double worst_x = 0;
   double unrounded_error = 0;  // with the coefficients before rounding
+  bool has_no_bit = false;     // its error is about half that of the polynomial 0, or more
 
   int degree() const { return static_cast<int>(coefficients.size()) - 1; }
 };

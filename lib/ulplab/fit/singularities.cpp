@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
+#include <utility>
 
 #include "ulplab/base/lists.h"
 #include "ulplab/base/stop.h"
@@ -35,6 +37,27 @@ bool blows_up(const exact::Expression& function, double x, double side) {
   return isinf(near) || (middle - far > far * 0x1p-100 && near - middle > (middle - far) * 0.9);
 }
 
+// Whether the function swings widely, many times, over the stretch beside x that blows_up() looks at.
+bool oscillates(const exact::Expression& function, double x, double lo, double hi) {
+  constexpr int kProbes = 64;
+  constexpr int kManyTurns = 16;
+  const double room = hi - x > x - lo ? hi - x : lo - x;
+  const double reach = std::copysign(std::min(std::abs(x) * 0x1p-32, std::abs(room)), room);
+  const auto at = [&](int i) {
+    // Even steps could be whole periods.
+    return real_at(function, x + reach * std::pow(static_cast<double>(i) / kProbes, std::numbers::sqrt2));
+  };
+  int turns = 0;
+  Real before = at(0);
+  Real here = at(1);
+  for (int i = 2; i <= kProbes; ++i) {
+    const Real next = at(i);
+    if ((here - before) * (here - next) > here * here * 1e-6) ++turns;
+    before = std::exchange(here, next);
+  }
+  return turns >= kManyTurns;
+}
+
 // Possible poles: where the screen finds no bound and, for functions that it lacks, the highest peaks of |f|.
 std::vector<double> suspects(const exact::Expression& function, double lo, double hi) {
   std::vector<double> xs = {lo, hi};
@@ -62,24 +85,28 @@ std::vector<double> suspects(const exact::Expression& function, double lo, doubl
   return xs;
 }
 
-std::optional<double> first_pole(const exact::Expression& function, double lo, double hi, bool but_zero) {
-  for (const double x : suspects(function, lo, hi)) {
-    if (x == 0 && but_zero) continue;
-    if (isinf(real_at(function, x)) || (x < hi && blows_up(function, x, 1)) ||
-        (x > lo && blows_up(function, x, -1)))
-      return x;
-  }
-  return std::nullopt;
+bool blows_up_within(const exact::Expression& function, double x, double lo, double hi) {
+  return isinf(real_at(function, x)) || (x < hi && blows_up(function, x, 1)) ||
+         (x > lo && blows_up(function, x, -1));
 }
 
 }  // namespace
 
-std::optional<double> find_pole(const exact::Expression& function, double lo, double hi) {
-  return first_pole(function, lo, hi, false);
+std::optional<Singularity> find_singularity(const exact::Expression& function, double lo, double hi) {
+  for (const double x : suspects(function, lo, hi)) {
+    const bool grows = blows_up_within(function, x, lo, hi);
+    if ((grows || x == lo || x == hi) && oscillates(function, x, lo, hi)) return Singularity{x, false};
+    if (grows) return Singularity{x, true};
+  }
+  return std::nullopt;
 }
 
 std::optional<double> find_zero(const exact::Expression& function, double lo, double hi) {
-  return first_pole(reciprocal_of(function), lo, hi, true);
+  const exact::Expression reciprocal = reciprocal_of(function);
+  for (const double x : suspects(reciprocal, lo, hi)) {
+    if (x != 0 && blows_up_within(reciprocal, x, lo, hi)) return x;
+  }
+  return std::nullopt;
 }
 
 std::optional<int> order_at_zero(const exact::Expression& function, double lo, double hi) {

@@ -33,8 +33,14 @@ double rounded(const Real& value, std::optional<Type> type);
 // points. The result is never worse than rounding each coefficient on its own.
 Reals search_rounded(const std::vector<Point>& points, const Reals& best, std::optional<Type> type);
 
-// A point of the range where the function grows without bound, as 1/x and log(x) do at 0.
-std::optional<double> find_pole(const exact::Expression& function, double lo, double hi);
+struct Singularity {
+  double x;
+  bool is_pole;  // or else the function turns there again and again, within 2^-32 of x, relatively
+};
+
+// A point of the range where the function grows without bound, as 1/x and log(x) do at 0, or where it swings
+// too fast for that to be told, as sin does at 1e30.
+std::optional<Singularity> find_singularity(const exact::Expression& function, double lo, double hi);
 
 // A zero in the range, other than at x = 0.
 std::optional<double> find_zero(const exact::Expression& function, double lo, double hi);
