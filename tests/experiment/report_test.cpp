@@ -278,6 +278,19 @@ TEST_F(Report, IsTheSameFromTheCacheFromADamagedCacheAndOnAnyThreads) {
   EXPECT_TRUE(outputs() == first);
 }
 
+TEST_F(Report, IsWrittenEvenIfItsResultsCannotBeStored) {
+  run(kNewton);
+  const auto first = outputs();
+  fs::remove_all(folder_.path("out"));
+  const std::vector<fs::path> entries(fs::directory_iterator(folder_.path("cache/results")), {});
+  for (const fs::path& entry : entries) {
+    fs::remove(entry);
+    fs::create_directory(entry);
+  }
+  EXPECT_THAT(run(kNewton), HasSubstr("warning: results are not kept in the cache: cannot write"));
+  EXPECT_TRUE(outputs() == first);
+}
+
 TEST_F(Report, EverythingThatAResultDependsOnIsInItsKey) {
   const auto with = [&](std::string_view line) {
     return run(fmt::format(

@@ -1,6 +1,7 @@
 #include "ulplab/experiment/job.h"
 
 #include <fstream>
+#include <utility>
 
 #include "ulplab/base/output_file.h"
 #include "ulplab/host/cache.h"
@@ -122,7 +123,12 @@ Json JobRunner::run(const Job& job, const score::Execution& execution) {
   const std::string text =
       compute(job, {execution.threads > 0 ? execution.threads : job.threads, execution.progress})
           .dump(-1, ' ', false, Json::error_handler_t::replace);
-  if (!entry.empty()) write_file(entry, host::content_hash(text) + "\n" + text);
+  try {
+    if (!entry.empty()) write_file(entry, host::content_hash(text) + "\n" + text);
+  } catch (const Error& error) {
+    if (job.options.warn && !std::exchange(warned_, true))
+      job.options.warn(fmt::format("warning: results are not kept in the cache: {}", error.what()));
+  }
   ++computed_;
   return Json::parse(text);
 }

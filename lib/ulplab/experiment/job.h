@@ -53,6 +53,7 @@ class JobRunner {
   std::filesystem::path folder_;
   size_t from_cache_ = 0;
   size_t computed_ = 0;
+  bool warned_ = false;  // that an entry could not be written
 };
 
 }  // namespace ulplab::experiment

@@ -25,6 +25,14 @@ bool make_writable(const fs::path& folder) {
   return fs::is_directory(folder, ignored) && access(folder.c_str(), W_OK | X_OK) == 0;
 }
 
+// A file system that does not tell its size counts as having room.
+bool has_room(const fs::path& folder) {
+  constexpr uintmax_t kRoomForABuild = uintmax_t{16} << 20U;
+  std::error_code ignored;
+  const fs::space_info space = fs::space(folder, ignored);
+  return space.capacity == 0 || space.available >= kRoomForABuild;
+}
+
 // Compiled code is loaded from the cache, so in a shared folder it must be this user's alone.
 bool make_private(const fs::path& folder) {
   mkdir(folder.c_str(), S_IRWXU);
@@ -43,10 +51,15 @@ fs::path cache_folder(std::string_view kind) {
   }
   fs::path base = path_in("XDG_CACHE_HOME");
   if (base.empty() && !path_in("HOME").empty()) base = path_in("HOME") / ".cache";
-  if (!base.empty() && make_writable(base / "ulplab" / kind)) return base / "ulplab" / kind;
+  const fs::path usual = base / "ulplab" / kind;
+  const bool writable = !base.empty() && make_writable(usual);
+  if (writable && has_room(usual)) return usual;
   std::error_code ignored;
   const fs::path spare = fs::temp_directory_path(ignored) / fmt::format("ulplab-{}", geteuid());
-  if (spare.is_absolute() && make_private(spare) && make_writable(spare / kind)) return spare / kind;
+  if (spare.is_absolute() && make_private(spare) && make_writable(spare / kind) &&
+      (!writable || has_room(spare)))
+    return spare / kind;
+  if (writable) return usual;
   fail("found no folder for the cache; set ULPLAB_CACHE to one that can be written");
 }
 

@@ -7,8 +7,8 @@
 namespace ulplab::host {
 
 // The cache's folder for one kind of file, created if need be. It is under $ULPLAB_CACHE,
-// $XDG_CACHE_HOME/ulplab or ~/.cache/ulplab. If the last two cannot be written, it is under a private
-// temporary folder.
+// $XDG_CACHE_HOME/ulplab or ~/.cache/ulplab. If the last two cannot be written or their disk is full, it is
+// under a private temporary folder.
 std::filesystem::path cache_folder(std::string_view kind);
 
 // A hash of these bytes, as 32 hex digits.
