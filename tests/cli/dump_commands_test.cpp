@@ -93,6 +93,13 @@ TEST_F(DumpCommands, RunKeepsTheShapeOfItsInput) {
             npy_bytes("<f2", "(2, 2)", raw_bytes({0x3c00, 0x3800, 0x3400, 0x3555})));
 }
 
+TEST_F(DumpCommands, RunNeedsNoFunction) {
+  const std::string kernel = folder.write("k.ulp", "kernel twice(x)\nreturn x + x\n");
+  EXPECT_EQ(json_from({"run", kernel, "--input", x, "--output", got})["function"], nullptr);
+  EXPECT_EQ(contents_of(got), raw_bytes({0x4000, 0x4400, 0x4800, 0x4600}));
+  EXPECT_TRUE(is_refused({"compare", "--input", x, "--got", got, "--kernel", kernel}, "add '~'"));
+}
+
 TEST_F(DumpCommands, TakeTwoInputs) {
   const std::string table = folder.write("t.csv", "x,y,got\n1,4,0.25\n3,2,1.5\n1,0,65504\n");
   const json result =

@@ -107,7 +107,9 @@ std::string report_compare(const meter::Comparison& comparison, const Style& sty
 
 std::string report_run(const Candidate& candidate, const Written& written, const Style& style) {
   Json keys = json_identity(candidate);
-  if (candidate.subject->description().launch && !candidate.options.function) keys["function"] = nullptr;
+  const bool is_operator = candidate.subject->description().launch.has_value();
+  if (is_operator ? !candidate.options.function : candidate.kernel.function.text.empty())
+    keys["function"] = nullptr;
   keys.update(written_keys(written));
   keys["assumed"] = candidate.assumed();
   return report_keys(keys, caveats({&candidate, 1}), style);

@@ -52,7 +52,7 @@ bool is_operator(std::string_view kernel_string, const std::filesystem::path& fo
 std::vector<meter::Candidate> prepare_source(const std::string& text, const kernels::KernelString& kernel,
                                              const meter::KernelOptions& options) {
   const language::KernelFile file = language::parse_kernel_file(text, kernel.source);
-  if (!file.function && !options.function)
+  if (!file.function && !options.function && options.needs_function)
     fail(
         "{}: the kernel does not say what it should compute; add '~' and the exact function, as in 'kernel "
         "my_recip(x) ~ 1 / x', or pass {}",
