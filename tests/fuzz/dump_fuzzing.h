@@ -45,8 +45,10 @@ void read_or_refuse(Type dtype, Open open) {
   }
 }
 
-// Reads a file of any format whole, and by the name of a part, in each dtype.
-inline void read_or_refuse_parts(std::string_view bytes, const char* name) {
+// Reads a file whole, and by the name of a part, in each dtype. One that lacks the `mark` of the format under
+// test is skipped.
+inline void read_or_refuse_parts(std::string_view bytes, std::string_view mark, const char* name) {
+  if (bytes.find(mark) == std::string_view::npos) return;
   const std::string path = file_holding(bytes);
   for (const char* part : {"", name}) {
     for (const Type dtype : float_types())

@@ -1,6 +1,6 @@
 #include "dump_fuzzing.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  ulplab::test::read_or_refuse_parts({reinterpret_cast<const char*>(data), size}, "2");
+  ulplab::test::read_or_refuse_parts({reinterpret_cast<const char*>(data), size}, "DumpTensor: desc=", "2");
   return 0;
 }

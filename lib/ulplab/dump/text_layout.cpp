@@ -128,6 +128,15 @@ bool holds_decimal(const Line& line) {
   return count_measures(words_of(line)) > 0;
 }
 
+// 1.200,5 as 1200,5. Any other word is returned as it is.
+std::string without_thousands_points(std::string_view word) {
+  std::string plain(word);
+  for (size_t end = plain.find(','); end != kNowhere && end > 4 && plain[end - 4] == '.'; end -= 4) {
+    if (plain[end - 5] != '0' || plain.find_first_of("123456789") < end - 5) plain.erase(end - 4, 1);
+  }
+  return plain;
+}
+
 // Whether the names run like c0, c1, c2 or 0, 1, 2, which marks the columns of one array.
 bool is_series(std::span<const std::string_view> names) {
   const std::string_view stem = names[0].substr(0, names[0].find_last_not_of(kDigits) + 1);
@@ -323,9 +332,11 @@ class LayoutFinder {
 
   // Whether the line names the columns below it. Throws if it names several kinds of value.
   bool take_header(size_t line) {
-    const Cells header = cells_of(lines_[line], delimiter_of(lines_[line]));
-    // np.savetxt writes its header as it is given, so the values may have another delimiter.
-    std::string delimiter = delimiter_of(lines_[line]);
+    // np.savetxt writes a header with any comment mark, and with any delimiter, whichever the values have.
+    Line unmarked = lines_[line];
+    unmarked.text.remove_prefix(std::min(unmarked.text.find_first_not_of("#%/!"), unmarked.text.size()));
+    std::string delimiter = delimiter_of(unmarked);
+    const Cells header = cells_of(unmarked, delimiter);
     const bool alike = cells_of(lines_[first_], delimiter).size() == header.size();
     if (!alike) delimiter = delimiter_of(lines_[first_]);
     if (header.size() < 2 || cells_of(lines_[first_], delimiter).size() != header.size()) return false;
@@ -352,7 +363,7 @@ class LayoutFinder {
       for (const std::string_view word : words) {
         const size_t comma = word.find(',');
         if (comma == kNowhere) continue;
-        if (!spells_value(word)) return true;
+        if (!spells_value(without_thousands_points(word))) return true;
         if (example.empty()) example = word;
         // These mark a decimal comma: nobody writes an integer as 05 or -0, or uses two kinds of separator.
         const bool leading_zero =

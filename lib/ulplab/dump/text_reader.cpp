@@ -1,4 +1,4 @@
-#include <algorithm>
+#include <utility>
 
 #include "ulplab/base/error.h"
 #include "ulplab/dump/dump_reader.h"
@@ -113,6 +113,11 @@ class TextReader final : public DumpReader {
     if (layout_.cells > 0 && column_ >= layout_.cells && !cell.empty())
       fail("the line has more than the {} cells that the table starts with", layout_.cells);
     if (layout_.one_cell ? column_ != layout_.first_cell : column_ < layout_.first_cell) return false;
+    // Empty cells before the values are a margin only if every line has as many.
+    if (taken_ == 0 && std::exchange(margin_, column_).value_or(column_) != column_)
+      fail(
+          "the line starts with another number of empty cells than the one before; write a missing value as "
+          "nan");
     if (gap_) fail("a value is missing before {}; write NaN as nan", in_quotes(cell));
     if (++taken_ > 1 && first_line_values_ == 1)
       fail("the line has several values, and line {} has one; remove what is not a value", layout_.line);
@@ -141,6 +146,7 @@ class TextReader final : public DumpReader {
   CellScanner scanner_;
   TextValues values_;
   size_t first_line_values_ = 0;
+  std::optional<size_t> margin_;  // the column of the last line's first value
 
   uint64_t line_;
   size_t column_ = 0;
