@@ -27,8 +27,9 @@ TEST(TensorLog, IsReadInEveryFormThatCannPrints) {
   const std::string four = "[1.500000, -2.000000, 0.250000, 1024.000000]\n";
   for (const std::string& log : {
            heading(4) + four,
-           "\33[32m[ 50%] Built target add\n" + core + heading(2) + "[1.500000, \n-2.000000]\r\n" + core +
-               heading(2) + "[0.250000, 1024.000000]\ntest pass",
+           fmt::format("\33[32m[ 50%] Built target add\n{0}{1}[1.500000, \n-2.000000]\r\n{0}{1}[0.250000, "
+                       "1024.000000]\ndone",
+                       core, heading(2)),
            "[AIV Block 0] " + heading(4) + "1.500000,-2.000000,0.250000,1024.000000\n",
            heading(4) + "[[1.500000,-2.000000],\n[0.250000,1024.000000]]",
            heading(4) + "shape is [2, 3], dumpSize is 4, data is not enough.\n[[1.5,-2,0.25],\n[1024,-,-]]\n",

@@ -191,6 +191,7 @@ TEST(TextDump, WarnsWhereverALastDigitIsCoarserThanItsUlp) {
     EXPECT_THAT(printed(whole, 1.1234567e-9F, 1.1F, 400), testing::IsEmpty()) << whole;
   // As after np.round(y, 3).
   EXPECT_THAT(warnings_on("0.012 0.03 1.234 54.594", Type::fp16), ElementsAre(HasSubstr("as in '0.012'")));
+  EXPECT_THAT(warnings_on("0.0441 0.5 3.2852", Type::fp16), ElementsAre(HasSubstr("as in '0.0441'")));
 }
 
 TEST(TextDump, ReadsAcrossItsPieces) {

@@ -69,6 +69,7 @@ void DigitCheck::see(std::string_view cell, const DecimalSpelling& spelling, dou
   // The zeros of 65500.0 only reach its point, while those of 1.500e+00 were printed as digits.
   most_digits_ =
       std::max(most_digits_, spelling.exponent || spelling.decimals > 1 ? spelling.padded : spelling.digits);
+  if (spelling.decimals > most_decimals_) widest_ulp_ = 0;
   most_decimals_ = std::max(most_decimals_, spelling.decimals);
   least_decimals_ = std::min(least_decimals_, spelling.decimals);
   exponents_ = exponents_ || spelling.exponent;
@@ -77,6 +78,7 @@ void DigitCheck::see(std::string_view cell, const DecimalSpelling& spelling, dou
   ++inexact_;
   ++by_binade_[binade - format_.emin()];
   inexact_ulp_.see(ulp, cell);
+  if (spelling.decimals == most_decimals_) widest_ulp_ = std::max(widest_ulp_, ulp);
   const double scale = ten_to(-spelling.order);
   relative_ulp_.see(ulp * scale, cell);
   most_relative_error_ = std::max(most_relative_error_, error * scale);
@@ -96,7 +98,9 @@ bool DigitCheck::lacks_decimals() const {
     const double bits = std::log2(ten_to(-most_decimals_)) - format_.ulp_exponent(binade);
     missing_bits += std::max(bits, 0.0) * static_cast<double>(by_binade_[binade - format_.emin()]);
   }
-  return missing_bits > kUnlikelyBits;
+  // A large value with a needless last decimal shows that the printer counted decimals, and not digits.
+  const bool counted = most_decimals_ > 1 && widest_ulp_ >= ten_to(1 - most_decimals_);
+  return missing_bits > (counted ? 0 : kUnlikelyBits);
 }
 
 std::optional<std::string> DigitCheck::doubtful_cell() const {

@@ -62,6 +62,7 @@ class DigitCheck {
   Least inexact_ulp_;
   Least relative_ulp_;
   double most_relative_error_ = 0;
+  double widest_ulp_ = 0;  // among those with the most decimals
 };
 
 }  // namespace ulplab::dump

@@ -15,6 +15,7 @@ namespace ulplab::experiment {
 namespace {
 
 namespace fs = std::filesystem;
+using report::Json;
 
 bool can_be_kept(const Job& job) {
   return !job.dump && std::ranges::all_of(job.candidates, [](const meter::Candidate& one) {

@@ -51,7 +51,7 @@ fs::path cache_folder(std::string_view kind) {
   }
   fs::path base = path_in("XDG_CACHE_HOME");
   if (base.empty() && !path_in("HOME").empty()) base = path_in("HOME") / ".cache";
-  const fs::path usual = base / "ulplab" / kind;
+  fs::path usual = base / "ulplab" / kind;
   const bool writable = !base.empty() && make_writable(usual);
   if (writable && has_room(usual)) return usual;
   std::error_code ignored;
