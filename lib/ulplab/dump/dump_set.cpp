@@ -132,8 +132,11 @@ void DumpSet::warn_if_widened() {
   warnings_.push_back(fmt::format(
       "{} is read as {}, and every value in it is exact in {}; {}", in_quotes(names_.back().text()),
       name_of(dtype_), narrow,
-      shared.empty() ? "if the device returned that type, its rounding counts as error"
-                     : fmt::format("if they were widened, give {} {}", option_text("dtype"), narrow)));
+      shared.empty()
+          ? fmt::format(
+                "if the device returned that type, its rounding counts as error, and if not, give {} {}",
+                option_text("dtype"), name_of(dtype_))
+          : fmt::format("if they were widened, give {} {}", option_text("dtype"), narrow)));
 }
 
 Words DumpSet::warnings() const {
