@@ -130,7 +130,7 @@ static constexpr auto kOptions = std::to_array<Option>({
     {"coefficients", text, {}, results, kFit, "TYPE", "Search among fp16, bf16 or fp32 numbers (default: doubles)"},
 
     {"input", list, {}, results, kRun | kCompare,
-     "FILE...", "The inputs, a file for each: .bin, .npy or text; FILE:COLUMN for a column"},
+     "FILE...", "A file for each input: .bin, .npy, .npz, .safetensors or text; FILE:NAME for a part"},
     {"got", text, {}, results, kCompare, "FILE", "The device's outputs"},
     {"kernel", text, {}, results, kCompare,
      "KERNEL", "What the device ran: also count the outputs that differ from its simulation"},
