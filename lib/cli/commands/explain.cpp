@@ -17,8 +17,9 @@ void add_worst(const meter::Result& result, std::vector<report::Explained>& all)
   const score::Accuracy& accuracy = result.worst();
   const auto add = [&](score::Input input, Pick pick) {
     const bool at_bounds = result.coverage.at_bounds;
-    all.push_back({result.candidate, explain::explain(result.candidate, input, at_bounds), pick, at_bounds,
-                   report::inputs_text(result)});
+    const std::vector<score::Axis> swept = axes_for(result.candidate, result.coverage);
+    all.push_back({result.candidate, explain::explain(result.candidate, input, at_bounds, swept), pick,
+                   at_bounds, report::inputs_text(result)});
   };
   if (!accuracy.peaks[score::kUlp] && accuracy.fault_intervals.empty())
     fail("{} has no worst input here, since none has a ULP error or a fault; widen --range, or give an input",

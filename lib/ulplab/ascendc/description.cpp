@@ -5,6 +5,7 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
+#include "ulplab/ascendc/core/element_program.h"
 #include "ulplab/ascendc/core/worker.h"
 #include "ulplab/ascendc/operator.h"
 #include "ulplab/base/text.h"
@@ -183,6 +184,7 @@ std::optional<score::CallTrace> Operator::calls(std::span<const Bits> input,
                            operands, decode(event.type, event.result), result_bits(event), event.cycles,
                            event.line >= 1 && event.line <= std::ssize(lines) ? lines[event.line - 1] : ""});
   }
+  trace.program = element_program(plan_, rounding, outcome.events, input, trace.outputs[0]);
   return trace;
 }
 

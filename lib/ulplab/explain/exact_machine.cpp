@@ -16,35 +16,53 @@ bool is_shifting_constant(Format format, Bits bits) {
          (binade == format.fraction_bits() && fraction <= bias);
 }
 
-bool adds_shifting_constant(const lower::Lowered& program, const lower::Step& step) {
-  if (!is_float(step.type) || !is_sum(step.op) || step.op == Op::newton) return false;
-  for (size_t k = step.op == Op::mad ? 2 : 0; k < step.operands.size() && step.operands.at(k) >= 0; ++k) {
-    const lower::Step* addend = &program.steps[step.operands.at(k)];
-    if (addend->instruction == "Copy") addend = &program.steps[addend->operands[0]];
-    if (addend->op == Op::constant && is_shifting_constant(format_of(step.type), addend->immediate))
-      return true;
+// Gives 0 if the step adds none.
+double shifting_constant_of(const lower::Lowered& program, const lower::Step& step) {
+  if (!is_float(step.type) || !is_sum(step.op) || step.op == Op::newton) return 0;
+  for (size_t k = step.op == Op::mad ? 2 : 0; k < step.operands.size(); ++k) {
+    const lower::Step* addend = constant_operand(program, step, k);
+    if (addend != nullptr && is_shifting_constant(format_of(step.type), addend->immediate))
+      return ir::value_of(step.type, addend->immediate) * (step.op == Op::sub && k == 1 ? -1 : 1);
   }
-  return false;
+  return 0;
 }
 
 }  // namespace
 
+const lower::Step* constant_operand(const lower::Lowered& program, const lower::Step& step, size_t operand) {
+  if (step.operands.at(operand) < 0) return nullptr;
+  const lower::Step* source = &program.steps[step.operands.at(operand)];
+  if (source->instruction == "Copy") source = &program.steps[source->operands[0]];
+  return source->op == Op::constant ? source : nullptr;
+}
+
+int first_reader(const lower::Lowered& program, int step,
+                 const std::function<bool(const lower::Step&)>& test) {
+  std::vector<int> same = {step};
+  for (int i = step + 1; i < std::ssize(program.steps); ++i) {
+    const lower::Step& user = program.steps[i];
+    if (std::ranges::find_first_of(user.operands, same) == user.operands.end()) continue;
+    if (user.op == Op::bitcast) same.push_back(i);
+    if (user.op != Op::bitcast && test(user)) return i;
+  }
+  return -1;
+}
+
 // Such a sum rounds on purpose if the constant is taken off again, or if its bits are read.
 ExactMachine::ExactMachine(const lower::Lowered& program)
-    : program_(program), shifts_out_fraction_(program.steps.size()) {
+    : program_(program), rounding_constants_(program.steps.size()) {
   for (const lower::Step& user : program.steps) {
-    if (!(user.op == Op::bitcast && is_integer(user.type)) && !adds_shifting_constant(program, user))
+    if (!(user.op == Op::bitcast && is_integer(user.type)) && shifting_constant_of(program, user) == 0)
       continue;
     for (const int operand : user.operands) {
-      if (operand >= 0 && adds_shifting_constant(program, program.steps[operand]))
-        shifts_out_fraction_[operand] = true;
+      if (operand >= 0) rounding_constants_[operand] = shifting_constant_of(program, program.steps[operand]);
     }
   }
 }
 
 bool ExactMachine::rounds_to_integer(int step) const {
   const lower::Step& it = program_.steps[step];
-  return shifts_out_fraction_[step] || it.op == Op::integral ||
+  return rounding_constants_[step] != 0 || it.op == Op::integral ||
          (it.op == Op::cast && is_integer(it.type) && is_float(it.operand_type));
 }
 
@@ -59,7 +77,7 @@ IdealOperands ExactMachine::operands(int step, const Run& run) const {
 ir::Ideal ExactMachine::value(int step, const IdealOperands& operands) const {
   const lower::Step& it = program_.steps[step];
   const ir::Ideal result = apply_exactly(it, *operands[0], *operands[1], *operands[2]);
-  return shifts_out_fraction_[step] ? ir::Ideal::of(it.type, result.bits) : result;
+  return rounding_constants_[step] != 0 ? ir::Ideal::of(it.type, result.bits) : result;
 }
 
 void ExactMachine::finish(Run& run, int first, const Patch& patch) const {

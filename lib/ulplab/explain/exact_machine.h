@@ -27,6 +27,8 @@ class ExactMachine {
  public:
   explicit ExactMachine(const lower::Lowered& program);
 
+  const lower::Lowered& program() const { return program_; }
+
   IdealOperands operands(int step, const Run& run) const;
   ir::Ideal value(int step, const IdealOperands& operands) const;
 
@@ -35,11 +37,21 @@ class ExactMachine {
 
   // Whether it is a conversion, or the addition of a constant such as 1.5 * 2^23, that rounds to an integer.
   bool rounds_to_integer(int step) const;
+  // That constant, or 0 if the step is no such addition.
+  double rounding_constant(int step) const { return rounding_constants_[step]; }
 
  private:
   const lower::Lowered& program_;
-  std::vector<bool> shifts_out_fraction_;
+  std::vector<double> rounding_constants_;
 };
+
+// The constant that is this operand of a step, or that the operand is a copy of. Null if there is none.
+const lower::Step* constant_operand(const lower::Lowered& program, const lower::Step& step, size_t operand);
+
+// The first instruction after `step` that reads it, or reads a reinterpretation of it, and passes the test.
+// Gives -1 if there is none.
+int first_reader(const lower::Lowered& program, int step,
+                 const std::function<bool(const lower::Step&)>& test);
 
 constexpr bool is_sum(Op op) { return op == Op::add || op == Op::sub || op == Op::mad || op == Op::newton; }
 

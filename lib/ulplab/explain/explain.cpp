@@ -8,9 +8,6 @@ namespace {
 
 constexpr double kNoValue = std::numeric_limits<double>::quiet_NaN();
 
-// Each effect takes a run of the program. Together they take about this many steps at most.
-constexpr int kMostEffectSteps = 1'000'000;
-
 ir::AssumedRounding worst_rounding(const meter::Candidate& candidate, score::Input input) {
   const auto badness = [&](ir::AssumedRounding assumed_rounding) {
     const score::Verdict verdict = evaluate(candidate, input, assumed_rounding).verdict;
@@ -44,93 +41,66 @@ Mishap mishap_of(const lower::Step& step, const IdealOperands& in, Bits bits, co
   return !format.is_normal(bits) && inexact ? Mishap::underflow : Mishap::none;
 }
 
-// Traces one step. Its effect is worked out later.
-TracedStep traced(const Runs& runs, int index) {
+TracedStep traced(const Runs& runs, int index, double effect) {
   const lower::Step& step = runs.program().steps[index];
   const ir::Ideal& real = runs.real()[index];
   const IdealOperands operands = runs.machine().operands(index, runs.real());
   const ir::Ideal exact = step.op == Op::input ? real : runs.machine().value(index, operands);
-  TracedStep out{real.bits, exact.real.to_double()};
+  TracedStep out{real.bits, exact.real.to_double(), 0, effect};
   out.mishap = mishap_of(step, operands, real.bits, exact.real);
   out.rounds_to_integer = runs.machine().rounds_to_integer(index);
-  if (exact.same_as(real)) return out;
-  out.effect = kNoValue;
-  if (!is_float(step.type)) return out;
+  if (exact.same_as(real) || !is_float(step.type)) return out;
   const int spacing = format_of(step.type).ulp_exponent(exponent_of(exact.real.to_double(MPFR_RNDZ)));
   const double rounding = ir::times_power_of_two(real.real - exact.real, -spacing).to_double();
   out.rounding = std::isfinite(rounding) ? rounding : kNoValue;
   return out;
 }
 
-// Picks the steps whose effects are worked out. These are all the inexact steps. In a very long program,
-// bisection picks the stretch of them that holds the largest change.
-std::span<const int> affordable(const Runs& runs, std::span<const int> inexact) {
-  const size_t most = std::max(1, kMostEffectSteps / runs.size());
-  while (inexact.size() > most) {
-    const size_t half = inexact.size() / 2;
-    const double first = runs.badness(runs.real_until(inexact.front()));
-    const double middle = runs.badness(runs.real_until(inexact[half]));
-    const double last = runs.badness(runs.real_until(inexact.back() + 1));
-    inexact =
-        std::isinf(middle) || middle - first > last - middle ? inexact.first(half) : inexact.subspan(half);
-  }
-  return inexact;
-}
-
-// A step's effect is how far the result moves when that step, after all before it, is also rounded. So the
-// effects add up to the rounding error. Returns the step at which the result last turns into a fault.
-int add_effects(const Runs& runs, std::vector<TracedStep>& steps) {
-  std::vector<int> inexact;
-  for (int i = 0; i < runs.size(); ++i) {
-    if (std::isnan(steps[i].effect)) inexact.push_back(i);
-  }
-  const std::span<const int> chosen = affordable(runs, inexact);
-  if (chosen.empty()) return -1;
-  int turning_point = -1;
-  Run before = runs.real_until(chosen.front());
-  for (const int step : chosen) {
-    Run after = runs.real_until(step + 1);
-    const bool unmoved = relative_difference(runs.result(after), runs.result(before)) == 0;
-    steps[step].effect = unmoved ? 0 : runs.ulps(runs.result(after), runs.result(before));
-    if (std::isinf(runs.badness(after)) && !std::isinf(runs.badness(before))) turning_point = step;
-    before = std::move(after);
-  }
-  return turning_point;
-}
-
 }  // namespace
 
 std::string_view name_of(Mishap mishap) {
-  constexpr auto kNames = std::to_array<std::string_view>({"none", "nan", "overflow", "pole", "underflow",
-                                                           "flush", "saturation", "cancellation", "rounding",
-                                                           "wrap", "estimate", "zero_sign", "lost_nan"});
+  constexpr auto kNames = std::to_array<std::string_view>(
+      {"none", "nan", "overflow", "pole", "underflow", "flush", "saturation", "cancellation", "rounding",
+       "absorption", "estimate", "literal", "constant", "branch", "wrap", "exponent_field",
+       "rounding_constant", "zero_sign", "lost_nan"});
   static_assert(kNames.size() == static_cast<size_t>(Mishap::lost_nan) + 1);
   return kNames.at(static_cast<size_t>(mishap));
+}
+
+std::string_view name_of(Change::Kind kind) {
+  constexpr auto kNames = std::to_array<std::string_view>(
+      {"exact", "table", "constant", "result", "unclamped", "unwrapped", "unmasked", "normalised", "whole"});
+  static_assert(kNames.size() == static_cast<size_t>(Change::Kind::whole) + 1);
+  return kNames.at(static_cast<size_t>(kind));
 }
 
 bool is_lost(const score::Verdict& verdict) {
   return verdict.fault != score::Fault::none || verdict.error[score::kUlp] > kOrdinaryError;
 }
 
-Explanation explain(const meter::Candidate& candidate, score::Input input, bool at_bounds) {
+Explanation explain(const meter::Candidate& candidate, score::Input input, bool at_bounds,
+                    std::span<const score::Axis> swept) {
   const DefaultFloatEnvironment environment;
   const ir::AssumedRounding assumed_rounding =
       at_bounds ? worst_rounding(candidate, input) : ir::AssumedRounding::nearest;
-  Explanation explanation{evaluate(candidate, input, assumed_rounding), assumed_rounding};
-  explanation.calls = candidate.subject->calls(std::span(input).first(candidate.arity), assumed_rounding);
-  if (explanation.calls) return explanation;
-  const lower::Lowered program = candidate.lowered().with_rounding(assumed_rounding);
-  const Runs runs(program, candidate.kernel.function, input);
-  for (int i = 0; i < runs.size(); ++i) explanation.steps.push_back(traced(runs, i));
-  const int turning_point = add_effects(runs, explanation.steps);
-  const BigFloat& ideal = runs.result(runs.method());
-  explanation.method_result = isnan(ideal) ? kNoValue : ideal.to_double();
-  explanation.total = runs.error(runs.real());
-  explanation.method = runs.error(runs.method());
-  explanation.rounding = runs.ulps(runs.result(runs.real()), runs.result(runs.method()));
-  if (is_lost(explanation.evaluation.verdict))
-    explanation.loss = find_loss(runs, explanation.steps, turning_point);
-  return explanation;
+  Explanation out{evaluate(candidate, input, assumed_rounding), assumed_rounding};
+  out.calls = candidate.subject->calls(std::span(input).first(candidate.arity), assumed_rounding);
+  out.program = (out.calls ? out.calls->program : candidate.lowered()).with_rounding(assumed_rounding);
+  if (out.program.steps.empty()) return out;
+  const ExactMachine machine(out.program);
+  const Runs runs(machine, candidate.kernel.function, input);
+  const Effects effects = effects_of(runs);
+  for (int i = 0; i < runs.size(); ++i) out.steps.push_back(traced(runs, i, effects.ulps[i]));
+  const Run method = runs.real_until(0);
+  out.method_result = isnan(runs.result(method)) ? kNoValue : runs.result(method).to_double();
+  out.total = runs.error(runs.real());
+  out.method = runs.error(method);
+  out.rounding = runs.ulps(runs.result(runs.real()), runs.result(method));
+  const Trials trials(candidate, assumed_rounding, runs, swept);
+  const std::vector<Suspect> suspects = suspects_in(runs, out.steps, exact_literals(candidate));
+  if (is_lost(out.evaluation.verdict)) out.loss = find_loss(trials, out.steps, suspects);
+  if (!out.loss) out.largest = find_largest(trials, out.steps, suspects);
+  return out;
 }
 
 }  // namespace ulplab::explain

@@ -25,8 +25,14 @@ enum class Mishap : uint8_t {
   // These show only in a step's effect on the result.
   cancellation,
   rounding,
-  wrap,
+  absorption,
   estimate,
+  literal,
+  constant,
+  branch,
+  wrap,
+  exponent_field,
+  rounding_constant,
   zero_sign,
   lost_nan,
 };
@@ -43,32 +49,90 @@ struct TracedStep {
   bool rounds_to_integer = false;
 };
 
-// The step that loses the result.
+// What an experiment does to one step. Every other step runs as the target runs it.
+struct Change {
+  enum class Kind : uint8_t {
+    exact,      // it does not round, and its range has no limits
+    table,      // its table gives the exact function, or is followed by `value` exact Newton steps
+    constant,   // its `operand` is `value`
+    result,     // it gives `value`; a comparison gives true unless that is 0
+    unclamped,  // it passes its `operand` on
+    // In these the integers that follow have no limits. See integers.h.
+    unwrapped,   // it reads an integer as a float, whatever the size of the exponent field
+    unmasked,    // it is a mask that cuts nothing off
+    normalised,  // it reads the bits of a float that is not normal as if it were
+    whole,       // it adds a constant that rounds to an integer, and does so at any size
+  };
+
+  Kind kind = Kind::exact;
+  int step = -1;
+  double value = 0;
+  int operand = -1;
+};
+
+std::string_view name_of(Change::Kind kind);
+
+// An output, judged.
+struct Output {
+  Bits got = 0;
+  score::Fault fault = score::Fault::none;
+  double ulp = -1;  // negative if it has no error in ULP
+  bool misrounded = false;
+};
+
+// The outputs at the inputs next to the one that is explained.
+struct Tally {
+  double max_ulp = -1;
+  int faults = 0;
+  int misrounded = 0;
+};
+
+// The program, run again with some changes.
+struct Experiment {
+  std::vector<Change> changes;
+  Output output{};
+  bool confirms = false;  // whether the error goes
+  int neighbours = 0;
+  Tally before{};
+  Tally after{};
+};
+
+// A step, and what it does to the result.
 struct Loss {
   Mishap kind = Mishap::none;
   int step = -1;
   int after = -1;  // an earlier step whose error this one brings out
-  // For a cancellation the bits that cancel, for a rounding how many times it is magnified, for a wrap the
-  // exponent field that was meant, and for an estimate its relative error.
+  // For a cancellation the bits that cancel, for a rounding how many times it is magnified, for an absorption
+  // how many sums lose their addend, for an estimate its relative error, for a wrap or an exponent field the
+  // field that was meant, and for a rounding constant that constant.
   double amount = 0;
+  Change cause{};        // the change that undoes it
+  double share = 0;      // of the error, in ULP; NaN where that has no finite value
+  int newton_steps = 0;  // for an estimate: how many are as good as an exact table, or 0 if none are
+  std::optional<Experiment> experiment{};
 };
 
 struct Explanation {
   meter::Evaluation evaluation;
   ir::AssumedRounding assumed_rounding = ir::AssumedRounding::nearest;
+  std::optional<score::CallTrace> calls{};  // for a subject that makes calls
+  // Empty if the calls cannot be followed as a program. Then nothing below is set.
+  lower::Lowered program{};
   std::vector<TracedStep> steps{};
   double method_result = 0;  // of the program in exact arithmetic
   // total = method + rounding, in ULP of the exact function.
   double total = 0;
   double method = 0;
   double rounding = 0;
-  std::optional<Loss> loss{};
-  std::optional<score::CallTrace> calls{};  // in place of the steps, for a subject that makes calls
+  std::optional<Loss> loss{};     // the step that loses the result
+  std::optional<Loss> largest{};  // if none does, the step that adds the most to the error
 };
 
-// With `at_bounds`, assumed instructions are rounded the way that is worst for this input. An operator
-// has no steps. Throws for a compiled function.
-Explanation explain(const meter::Candidate& candidate, score::Input input, bool at_bounds = false);
+// With `at_bounds`, assumed instructions are rounded the way that is worst for this input. `swept` is given
+// for an input that a sweep has picked: a cause must then hold for its neighbours within these axes too.
+// Throws for a compiled function.
+Explanation explain(const meter::Candidate& candidate, score::Input input, bool at_bounds = false,
+                    std::span<const score::Axis> swept = {});
 
 // Whether the output is a fault, or further off than kOrdinaryError.
 bool is_lost(const score::Verdict& verdict);

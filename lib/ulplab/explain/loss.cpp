@@ -1,219 +1,264 @@
+// Names the cause of an error. A suspect is the cause if the error goes when it is made exact.
+
 #include "ulplab/explain/loss.h"
+
+#include "ulplab/explain/integers.h"
 
 namespace ulplab::explain {
 namespace {
 
-// Of the suspects of one kind, this many are repaired one at a time.
+// This many suspects are tried one at a time, and a group of up to this many is pared down.
 constexpr size_t kMostSuspects = 16;
 
-struct Repair {
-  size_t suspect = 0;
-  Run run;
-};
+// How many times an error should fall, and how many times will do if no change achieves that.
+constexpr std::array kFalls = {16.0, 4.0};
+
+std::vector<Change> changes_of(std::span<const Suspect> suspects) {
+  return mapped(suspects, [](const Suspect& suspect) { return suspect.change; });
+}
 
 class LossFinder {
  public:
-  LossFinder(const Runs& runs, std::span<const TracedStep> traced)
-      : runs_(runs), steps_(runs.program().steps), traced_(traced) {}
+  LossFinder(const Trials& trials, std::span<const TracedStep> traced, std::span<const Suspect> suspects)
+      : trials_(trials),
+        runs_(trials.here()),
+        traced_(traced),
+        suspects_(suspects),
+        total_(runs_.error(runs_.real())) {}
 
-  std::optional<Loss> find(int turning_point) const {
-    const double method = runs_.badness(runs_.method());
-    // If the method itself has no correct bit, no rounding is to blame.
-    if (is_gross(method)) {
-      if (auto loss = in_method(); loss || std::isinf(method)) return loss;
+  std::optional<Loss> find() const {
+    const bool method_is_off =
+        !has_gone(runs_.severity(runs_.real()), runs_.severity(runs_.real_until(0)), kFalls.back());
+    const std::optional<WrongConstant> constant = method_is_off ? wrong_constant(trials_) : std::nullopt;
+    std::vector<Loss> limits = limits_met(runs_);
+    limits.resize(std::min(limits.size(), kMostSuspects));
+    // An exact table would also hide a wrong constant in the Newton step after it.
+    if (constant && constant->is_certain) return constant->loss;
+    for (const bool nearby : {true, false}) {
+      for (const double fall : kFalls) {
+        if (!nearby && trials_.is_swept()) break;
+        if (std::optional<Loss> loss = among_suspects(limits, fall, nearby))
+          return is_ordinary(*loss) ? std::nullopt : loss;
+      }
     }
-    if (!std::isinf(runs_.badness(runs_.real()))) {
-      const double rounding = runs_.ulps(runs_.result(runs_.real()), runs_.result(runs_.method()));
-      return std::abs(rounding) >= method ? in_rounding(rounding) : in_method();
-    }
-    std::optional<Loss> nan = first_nan();
-    if (turning_point < 0) return nan;
-    if (!nan) return blame(turning_point);
-    if (turning_point != nan->step) nan->after = turning_point;
-    return nan;
+    if (constant) return constant->loss;
+    if (std::optional<Loss> loss = wrong_branch(trials_)) return loss;
+    if (std::optional<Loss> loss = short_constant(trials_)) return loss;
+    if (std::optional<Loss> loss = special_value(trials_, traced_)) return loss;
+    return unconfirmed(limits);
+  }
+
+  std::optional<Loss> largest() const {
+    // The last rounding of a result adds up to half a ULP, whatever the kernel does.
+    const auto last = std::ranges::find_if(traced_.rbegin(), traced_.rend(),
+                                           [](const TracedStep& step) { return step.effect != 0; });
+    const auto weight = [&](const Suspect& suspect) {
+      const bool is_last =
+          suspect.change.kind == Change::Kind::exact && suspect.change.step == traced_.rend() - last - 1;
+      const bool is_unavoidable = is_last && push(suspect) <= 0.5 && runs_.output(runs_.real()).misrounded;
+      return std::pair(push(suspect) > 0 && !is_unavoidable, push(suspect));
+    };
+    const auto best = std::ranges::max_element(suspects_, {}, weight);
+    if (best == suspects_.end() || push(*best) <= 0) return std::nullopt;
+    Loss loss = named(*best, {&*best, 1});
+    if (loss.kind == Mishap::cancellation || loss.kind == Mishap::absorption) loss = rounding_at(*best);
+    loss.experiment = trials_.experiment({best->change}, false);
+    const Output before = runs_.output(runs_.real());
+    loss.experiment->confirms = loss.experiment->output.ulp < before.ulp;
+    if (loss.kind == Mishap::estimate) loss.newton_steps = newton_steps(*loss.experiment);
+    return loss;
   }
 
  private:
-  using Test = bool (*)(const BigFloat&);
-
-  bool is_gross(double ulps) const {
-    return ulps >= power_of_two(format_of(steps_[runs_.program().result].type).fraction_bits());
-  }
-
-  // Walks back from the result through values that pass the test, and through the bits of such values, to
-  // the first of them.
-  int origin(Test test) const {
-    std::vector<bool> passes(steps_.size());
-    for (size_t i = 0; i < passes.size(); ++i) {
-      const bool copies =
-          steps_[i].op == Op::bitcast || steps_[i].op == Op::bit_or || steps_[i].op == Op::bit_and;
-      passes[i] =
-          is_float(steps_[i].type) ? test(runs_.real()[i].real) : copies && passing_operand(i, passes) >= 0;
-    }
-    int step = runs_.program().result;
-    if (!passes[step]) return -1;
-    while (traced_[step].mishap == Mishap::none && passing_operand(step, passes) >= 0) {
-      const int operand = passing_operand(step, passes);
-      if (steps_[operand].op == Op::constant) break;
-      step = operand;
-    }
-    return steps_[step].instruction.empty() ? -1 : step;
-  }
-
-  int passing_operand(size_t step, const std::vector<bool>& passes) const {
-    const auto& operands = steps_[step].operands;
-    if (steps_[step].op == Op::select) {
-      const int chosen = operands.at(traced_[operands[0]].bits != 0 ? 1 : 2);
-      return passes[chosen] ? chosen : -1;
-    }
-    const auto* found =
-        std::ranges::find_if(operands, [&](int operand) { return operand >= 0 && passes[operand]; });
-    return found == operands.end() ? -1 : *found;
-  }
-
-  std::optional<Loss> first_nan() const {
-    const int step = origin([](const BigFloat& x) { return isnan(x); });
-    return step < 0 ? std::nullopt : std::optional(Loss{Mishap::nan, step});
-  }
-
-  // What the rounding of this step does.
-  Loss blame(int step) const {
-    if (traced_[step].mishap != Mishap::none) return {traced_[step].mishap, step};
-    const Growth growth = growth_of(runs_, runs_.real_until(step), runs_.real_until(step + 1), step);
-    const bool narrows = steps_[step].op == Op::cast;
-    if (growth.cancellation < 0 || narrows) return {Mishap::rounding, step, -1, growth.gain};
-    return {Mishap::cancellation, growth.cancellation, step, growth.cancelled_bits};
+  // How far a suspect moves the result away from the exact value.
+  double push(const Suspect& suspect) const {
+    return std::isnan(suspect.share) ? 0 : total_ < 0 ? -suspect.share : suspect.share;
   }
 
   // An ordinary rounding moves the result by up to 1 ULP, and by 2 where it may go either way.
-  std::optional<Loss> in_rounding(double total) const {
-    const auto push = [&](const TracedStep& step) {
-      return std::isnan(step.effect) ? 0 : total < 0 ? -step.effect : step.effect;
+  static bool is_ordinary(const Loss& loss) {
+    const bool small = std::abs(loss.share) <= kOrdinaryError;
+    return small && (loss.kind == Mishap::rounding ? loss.amount <= 2 : loss.kind == Mishap::literal);
+  }
+
+  std::optional<Loss> among_suspects(std::span<const Loss> limits, double fall, bool nearby) const {
+    const auto mends = [&](const std::vector<Change>& changes) {
+      return trials_.mends(changes, fall, nearby);
     };
-    const auto largest = std::ranges::max_element(traced_, {}, push);
-    if (!(push(*largest) > 0.5)) return std::nullopt;
-    const Loss loss = blame(static_cast<int>(largest - traced_.begin()));
-    const bool ordinary =
-        loss.kind == Mishap::rounding && loss.amount <= 2 && push(*largest) <= kOrdinaryError;
-    return ordinary ? std::nullopt : std::optional(loss);
-  }
-
-  std::optional<Loss> in_method() const {
-    const std::vector<Wrap> wraps = wraps_in(runs_.program(), runs_.method());
-    if (auto loss = in_wraps(wraps)) return loss;
-    if (auto loss = in_estimates()) return loss;
-    if (auto loss = in_specials()) return loss;
-    return is_gross(runs_.badness(runs_.method())) ? any_wrap(wraps) : std::nullopt;
-  }
-
-  std::optional<Loss> in_specials() const {
-    if (auto loss = first_nan()) return loss;
-    const score::Fault fault = runs_.fault(runs_.real());
-    if (fault == score::Fault::nan && !isnan(runs_.result(runs_.real()))) return lost_nan();
-    if (fault == score::Fault::zero_sign) return lost_sign();
-    const int infinity = fault == score::Fault::inf ? origin([](const BigFloat& x) { return isinf(x); }) : -1;
-    if (infinity < 0) return std::nullopt;
-    return Loss{traced_[infinity].mishap == Mishap::none ? Mishap::overflow : traced_[infinity].mishap,
-                infinity};
-  }
-
-  // The suspect whose repair, alone or with all the others, takes away most of the method's error.
-  std::optional<Repair> best_repair(const std::vector<int>& suspects,
-                                    const std::function<BigFloat(size_t, const Run&)>& right_value) const {
-    const auto repaired = [&](size_t first, size_t last) {
-      return runs_.patched([&](int step, const Run& run) -> std::optional<ir::Ideal> {
-        const size_t k = std::ranges::lower_bound(suspects, step) - suspects.begin();
-        if (k < first || k >= last || suspects[k] != step) return std::nullopt;
-        BigFloat value = right_value(k, run);
-        const Bits bits = round_to(format_of(steps_[step].type), value.odd_double());
-        return ir::Ideal{std::move(value), bits};
-      });
-    };
-    std::optional<Repair> best;
-    double least = runs_.badness(runs_.method()) / 4;
-    const auto consider = [&](size_t first, size_t last) {
-      Run run = repaired(first, last);
-      if (!(runs_.badness(run) < least)) return;
-      least = runs_.badness(run);
-      best = {first, std::move(run)};
-    };
-    for (size_t k = 0; k < std::min(suspects.size(), kMostSuspects); ++k) consider(k, k + 1);
-    if (!best && suspects.size() > 1) consider(0, suspects.size());
-    return best;
-  }
-
-  std::optional<Loss> in_wraps(const std::vector<Wrap>& wraps) const {
-    std::vector<int> suspects;
-    suspects.reserve(wraps.size());
-    for (const Wrap& wrap : wraps) suspects.push_back(wrap.reinterpretation);
-    const auto repair = best_repair(suspects, [&](size_t k, const Run&) { return wraps[k].meant; });
-    if (!repair) return std::nullopt;
-    return Loss{Mishap::wrap, wraps[repair->suspect].step, -1, wraps[repair->suspect].field};
-  }
-
-  // Far outside its range a kernel fails in several ways, and no one repair helps. A wrap that reaches the
-  // result is still the sign that the input needed a clamp.
-  std::optional<Loss> any_wrap(std::span<const Wrap> wraps) const {
-    for (const Wrap& wrap : wraps.first(std::min(wraps.size(), kMostSuspects))) {
-      const Run run = runs_.patched([&](int step, const Run&) {
-        return step == wrap.reinterpretation ? std::optional(ir::Ideal{wrap.meant}) : std::nullopt;
-      });
-      if (relative_difference(runs_.result(run), runs_.result(runs_.method())) > 0)
-        return Loss{Mishap::wrap, wrap.step, -1, wrap.field};
+    for (const Loss& limit : limits) {
+      if (mends({limit.cause})) return with_experiment(limit, {limit.cause});
+    }
+    for (const Suspect& suspect : suspects_.first(std::min(suspects_.size(), kMostSuspects))) {
+      // A small share may seem to mend the error, but only by the luck of the roundings after it.
+      const bool is_small =
+          suspect.share == 0 || std::abs(suspect.share) < std::min(std::abs(total_), runs_.gross()) / 4;
+      if (!is_small && mends({suspect.change}))
+        return with_experiment(named(suspect, {&suspect, 1}), {suspect.change});
+    }
+    if (const auto group = least_group({}, mends))
+      return with_experiment(named(leader_of(*group), *group), changes_of(*group));
+    // Far outside its range a kernel meets several limits, and then its roundings matter too.
+    for (size_t first = limits.size(); first-- > 0;) {
+      for (const size_t count : {size_t{1}, limits.size() - first}) {
+        std::vector<Change> changes =
+            mapped(limits.subspan(first, count), [](const Loss& limit) { return limit.cause; });
+        const auto group = least_group(changes, mends);
+        if (!group) continue;
+        for (const Suspect& suspect : *group) changes.push_back(suspect.change);
+        return with_experiment(limits[first], changes);
+      }
     }
     return std::nullopt;
   }
 
-  std::optional<Loss> in_estimates() const {
-    std::vector<int> suspects;
-    for (int i = 0; i < runs_.size(); ++i) {
-      if (steps_[i].table) suspects.push_back(i);
+  // Few suspects that mend the error together, after the given changes.
+  template <class Test>
+  std::optional<std::vector<Suspect>> least_group(const std::vector<Change>& given, const Test& mends) const {
+    const auto suffices = [&](std::span<const Suspect> group) {
+      std::vector<Change> changes = changes_of(group);
+      changes.insert(changes.end(), given.begin(), given.end());
+      return mends(changes);
+    };
+    if (!suffices(suspects_)) return std::nullopt;
+    size_t count = 1;
+    while (count < suspects_.size() && !suffices(suspects_.first(count))) count *= 2;
+    std::vector<Suspect> group(suspects_.begin(),
+                               suspects_.begin() + static_cast<ptrdiff_t>(std::min(count, suspects_.size())));
+    for (size_t i = group.size() <= 4 * kMostSuspects ? group.size() : 0; i-- > 0;) {
+      std::vector<Suspect> fewer = group;
+      fewer.erase(fewer.begin() + static_cast<ptrdiff_t>(i));
+      if (suffices(fewer)) group = std::move(fewer);
     }
-    const auto repair = best_repair(suspects, [&](size_t k, const Run& run) {
-      return estimated(steps_[suspects[k]].op, run[steps_[suspects[k]].operands[0]].real);
-    });
-    if (!repair) return std::nullopt;
-    const int step = suspects[repair->suspect];
-    const Growth growth = growth_of(runs_, repair->run, runs_.method(), step);
-    if (growth.cancellation >= 0)
-      return Loss{Mishap::cancellation, growth.cancellation, step, growth.cancelled_bits};
-    return Loss{Mishap::estimate, step, -1,
-                relative_difference(repair->run[step].real, runs_.method()[step].real)};
+    return group;
   }
 
-  // The last instruction that reads a NaN and gives a number.
-  std::optional<Loss> lost_nan() const {
-    const auto is_nan = [&](int step) { return step >= 0 && isnan(runs_.real()[step].real); };
-    for (int i = runs_.size(); i-- > 0;) {
-      const bool gives_number = !steps_[i].instruction.empty() && steps_[i].type != Type::mask && !is_nan(i);
-      if (gives_number && std::ranges::any_of(steps_[i].operands, is_nan)) return Loss{Mishap::lost_nan, i};
+  // The member of a group that adds the most. The group is in order of size.
+  const Suspect& leader_of(std::span<const Suspect> group) const {
+    if (std::isnan(group[0].share) || std::isnan(total_)) return group[0];
+    return *std::ranges::max_element(group, {}, [&](const Suspect& suspect) { return push(suspect); });
+  }
+
+  Loss with_experiment(Loss loss, std::vector<Change> changes) const {
+    loss.experiment = trials_.experiment(std::move(changes), true);
+    if (unbounds_integers(loss.cause)) loss.share = total_;
+    if (loss.kind == Mishap::estimate) loss.newton_steps = newton_steps(*loss.experiment);
+    std::optional<Loss> nan =
+        loss.cause.kind == Change::Kind::exact ? first_nan(runs_, traced_) : std::nullopt;
+    if (!nan || nan->kind != Mishap::nan || nan->step == loss.cause.step) return loss;
+    loss.kind = Mishap::nan;
+    loss.step = nan->step;
+    loss.after = loss.cause.step;
+    return loss;
+  }
+
+  // The fewest steps after each table that leave about the error that exact tables leave.
+  int newton_steps(const Experiment& exact) const {
+    constexpr int kMostSteps = 4;
+    const auto largest_error = [](const Experiment& it) { return std::max(it.output.ulp, it.after.max_ulp); };
+    std::vector<Change> changes = exact.changes;
+    for (int steps = 1; steps <= kMostSteps; ++steps) {
+      for (Change& change : changes) change.value = change.kind == Change::Kind::table ? steps : change.value;
+      const Experiment refined = trials_.experiment(changes, true);
+      if (refined.output.fault == exact.output.fault &&
+          largest_error(refined) <= 1.5 * largest_error(exact) + 0.25)
+        return steps;
+    }
+    return 0;
+  }
+
+  // Whether a sum gives one of its terms, so that the other is lost whole.
+  bool absorbs(int index) const {
+    const lower::Step& step = runs_.step(index);
+    if (!is_sum(step.op) || step.op == Op::newton || traced_[index].rounding == 0 ||
+        traced_[index].mishap != Mishap::none)
+      return false;
+    const Format format = format_of(step.type);
+    const auto is_result = [&](Bits term) {
+      return format.magnitude(term) == format.magnitude(traced_[index].bits);
+    };
+    const auto bits = [&](size_t k) { return traced_[step.operands.at(k)].bits; };
+    if (step.op != Op::mad) return is_result(bits(0)) || is_result(bits(1));
+    const double product = format.to_double(bits(0)) * format.to_double(bits(1));
+    return is_result(bits(2)) ||
+           (!format.is_zero(bits(2)) && std::abs(product) == std::abs(format.to_double(traced_[index].bits)));
+  }
+
+  Growth growth_at(int step) const {
+    const Patch tables = exact_tables(runs_);
+    return growth_of(runs_, runs_.real_until(step, tables), runs_.real_until(step + 1, tables), step);
+  }
+
+  Loss rounding_at(const Suspect& suspect) const {
+    return {Mishap::rounding, suspect.change.step, -1, growth_at(suspect.change.step).gain,
+            suspect.change,   suspect.share};
+  }
+
+  // Says what kind of error the suspect makes. It is one of a group that has to be exact together.
+  Loss named(const Suspect& suspect, std::span<const Suspect> group) const {
+    const int index = suspect.change.step;
+    const lower::Step& step = runs_.step(index);
+    const auto loss = [&](Mishap kind, double amount = 0) {
+      return Loss{kind, index, -1, amount, suspect.change, suspect.share};
+    };
+    if (suspect.change.kind == Change::Kind::constant)
+      return loss(isinf(runs_.real()[step.operands.at(suspect.change.operand)].real) ? Mishap::overflow
+                                                                                     : Mishap::literal);
+    const bool is_table = suspect.change.kind == Change::Kind::table;
+    if (!is_table && traced_[index].mishap != Mishap::none) return loss(traced_[index].mishap);
+    const Growth growth = growth_at(index);
+    const Loss cancellation{Mishap::cancellation,  growth.cancellation, index,
+                            growth.cancelled_bits, suspect.change,      suspect.share};
+    if (is_table) {
+      const auto is_rounding = [](const Suspect& other) { return other.change.kind != Change::Kind::table; };
+      if (growth.cancellation >= 0 && std::ranges::any_of(group, is_rounding)) return cancellation;
+      return loss(Mishap::estimate, relative_difference(exact_tables(runs_)(index, runs_.real())->real,
+                                                        runs_.real()[index].real));
+    }
+    Loss absorption{Mishap::absorption, runs_.size(), -1, 0, suspect.change};
+    for (const Suspect& other : group) {
+      if (other.change.kind != Change::Kind::exact || other.share == 0 || !absorbs(other.change.step))
+        continue;
+      absorption.step = std::min(absorption.step, other.change.step);
+      absorption.amount += 1;
+      absorption.share += other.share;
+    }
+    const bool matters = !(std::abs(absorption.share) <= std::max(kOrdinaryError, std::abs(total_) / 2));
+    if (absorption.amount > 0 && matters) return absorption;
+    const bool narrows = step.op == Op::cast || format_of(step.type).precision < runs_.format().precision;
+    return growth.cancellation < 0 || narrows ? loss(Mishap::rounding, growth.gain) : cancellation;
+  }
+
+  // No change mends the error. A limit that decides a result with no correct bit is still worth knowing.
+  std::optional<Loss> unconfirmed(std::span<const Loss> limits) const {
+    if (runs_.severity(runs_.real()) < runs_.gross()) return std::nullopt;
+    for (Loss limit : limits) {
+      if (relative_difference(runs_.result(runs_.changed({&limit.cause, 1})), runs_.result(runs_.real())) <
+          0.5)
+        continue;
+      limit.share = total_;
+      limit.experiment = trials_.experiment({limit.cause}, false);
+      return limit;
     }
     return std::nullopt;
   }
 
-  // Products and conversions pass a zero's sign on. The step before those has set it.
-  std::optional<Loss> lost_sign() const {
-    std::vector<bool> zero;
-    zero.reserve(steps_.size());
-    for (int i = 0; i < runs_.size(); ++i)
-      zero.push_back(is_float(steps_[i].type) && runs_.real()[i].real == 0);
-    for (int step = runs_.program().result; step >= 0; step = passing_operand(step, zero)) {
-      const Op op = steps_[step].op;
-      if (is_sum(op) || op == Op::abs || op == Op::integral || op == Op::min || op == Op::max)
-        return Loss{Mishap::zero_sign, step};
-    }
-    return std::nullopt;
-  }
-
+  const Trials& trials_;
   const Runs& runs_;
-  const std::vector<lower::Step>& steps_;
   std::span<const TracedStep> traced_;
+  std::span<const Suspect> suspects_;
+  double total_;
 };
 
 }  // namespace
 
-std::optional<Loss> find_loss(const Runs& runs, std::span<const TracedStep> steps, int turning_point) {
-  return LossFinder(runs, steps).find(turning_point);
+std::optional<Loss> find_loss(const Trials& trials, std::span<const TracedStep> steps,
+                              std::span<const Suspect> suspects) {
+  return LossFinder(trials, steps, suspects).find();
+}
+
+std::optional<Loss> find_largest(const Trials& trials, std::span<const TracedStep> steps,
+                                 std::span<const Suspect> suspects) {
+  return LossFinder(trials, steps, suspects).largest();
 }
 
 }  // namespace ulplab::explain

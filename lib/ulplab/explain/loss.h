@@ -1,11 +1,11 @@
 #pragma once
 
-#include "ulplab/explain/explain.h"
-#include "ulplab/explain/runs.h"
+#include "ulplab/explain/trials.h"
 
 namespace ulplab::explain {
 
-// How an error that one step makes grows on its way to the result.
+// growth.cpp: how an error that one step makes grows on its way to the result.
+
 struct Growth {
   double gain = 1;        // of the relative error
   int cancellation = -1;  // the sum that does most of that, if a sum does
@@ -15,19 +15,56 @@ struct Growth {
 // The two runs first differ at `source`, and `clean` is the one without its error.
 Growth growth_of(const Runs& runs, const Run& clean, const Run& perturbed, int source);
 
-// A float that integer arithmetic builds with an exponent field outside that of the normal numbers.
-struct Wrap {
-  int step = -1;              // the integer instruction
-  int reinterpretation = -1;  // the step that reads it as a float
-  double field = 0;
-  BigFloat meant;  // the float, had the field no bounds
+// suspects.cpp: the roundings, tables and literals that could be at fault.
+
+// How far each step moves the result when it runs as on the target, after all before it, and all after it are
+// exact but for the patch. NaN stands for a move that has no finite size in ULP.
+struct Effects {
+  std::vector<double> ulps;
+  int turning_point = -1;  // the step at which the result last turns into a fault
 };
 
-// Some are on purpose, such as a field of 0 for a zero.
-std::vector<Wrap> wraps_in(const lower::Lowered& program, const Run& run);
+Effects effects_of(const Runs& runs, const Patch& patch = {});
 
-// Finds the step to blame for a wrong result, if there is a single one. `turning_point` is the step after
-// whose rounding the result stays a fault, or -1.
-std::optional<Loss> find_loss(const Runs& runs, std::span<const TracedStep> steps, int turning_point);
+// Makes every table give the exact function.
+Patch exact_tables(const Runs& runs);
+
+// Gives each constant that a kernel file's literal was rounded to the value that is written there.
+std::vector<Change> exact_literals(const meter::Candidate& candidate);
+
+struct Suspect {
+  Change change;
+  double share = 0;  // of the error, in signed ULP; NaN where that has no finite value
+};
+
+// Everything that could be made exact. What moves the result the most comes first.
+std::vector<Suspect> suspects_in(const Runs& runs, std::span<const TracedStep> steps,
+                                 std::span<const Change> literals);
+
+// constants.cpp: mistakes in the method, which an edit of the kernel mends.
+
+struct WrongConstant {
+  Loss loss;
+  bool is_certain = false;  // the right value mends nearly every input that it touches
+};
+
+std::optional<WrongConstant> wrong_constant(const Trials& trials);
+std::optional<Loss> short_constant(const Trials& trials);  // no value of its type is right
+std::optional<Loss> wrong_branch(const Trials& trials);
+
+// special_values.cpp: where a NaN, an infinity or the sign of a zero comes from.
+
+std::optional<Loss> first_nan(const Runs& runs, std::span<const TracedStep> steps);
+std::optional<Loss> special_value(const Trials& trials, std::span<const TracedStep> steps);
+
+// loss.cpp
+
+// Finds the step to blame for a lost result, if there is a single one.
+std::optional<Loss> find_loss(const Trials& trials, std::span<const TracedStep> steps,
+                              std::span<const Suspect> suspects);
+
+// The step that adds the most to the error. The result's own rounding counts only if no other step adds any.
+std::optional<Loss> find_largest(const Trials& trials, std::span<const TracedStep> steps,
+                                 std::span<const Suspect> suspects);
 
 }  // namespace ulplab::explain

@@ -2,26 +2,31 @@
 
 namespace ulplab::explain {
 
-Runs::Runs(const lower::Lowered& program, const exact::Expression& function, score::Input input)
-    : program_(program),
-      machine_(program),
-      format_(format_of(program.steps[program.result].type)),
+Runs::Runs(const ExactMachine& machine, const exact::Expression& function, score::Input input)
+    : machine_(&machine),
+      input_(input),
+      format_(format_of(step(program().result).type)),
       exact_(decide(function, format_, format_.to_double(input[0]), format_.to_double(input[1]))) {
-  for (const Bits bits : program.trace(input))
-    real_.push_back(ir::Ideal::of(program.steps[real_.size()].type, bits));
-  method_ = real_until(0);
+  for (const Bits bits : program().trace(input)) real_.push_back(ir::Ideal::of(step(size()).type, bits));
 }
 
-Run Runs::real_until(int count) const {
+Run Runs::real_until(int count, const Patch& patch) const {
   Run run = real_;
-  machine_.finish(run, count);
+  machine_->finish(run, count, patch);
   return run;
 }
 
-Run Runs::patched(const Patch& patch) const {
-  Run run = real_;
-  machine_.finish(run, 0, patch);
-  return run;
+std::vector<bool> Runs::live() const {
+  std::vector<bool> live(size());
+  live[program().result] = true;
+  for (int i = size(); i-- > 0;) {
+    const auto& operands = step(i).operands;
+    const int dropped = step(i).op != Op::select ? -1 : real_[operands[0]].bits != 0 ? 2 : 1;
+    for (int k = 0; k < 3; ++k) {
+      if (live[i] && k != dropped && operands.at(k) >= 0) live[operands.at(k)] = true;
+    }
+  }
+  return live;
 }
 
 double Runs::ulps(const BigFloat& a, const BigFloat& b) const {
@@ -30,13 +35,23 @@ double Runs::ulps(const BigFloat& a, const BigFloat& b) const {
                                                                : std::numeric_limits<double>::quiet_NaN();
 }
 
-score::Fault Runs::fault(const Run& run) const {
-  return score::fault_of(format_, round_to(format_, result(run).odd_double()), exact_.want);
+Output Runs::output(const Run& run) const {
+  const Bits got = round_to(format_, result(run).odd_double());
+  const double error = std::abs(ulps(BigFloat(format_.to_double(got)), exact_.f.lo));
+  return {got, score::fault_of(format_, got, want()), std::isnan(error) ? -1 : error,
+          !format_.same_or_both_nan(got, want())};
 }
 
 double Runs::badness(const Run& run) const {
-  if (fault(run) != score::Fault::none && fault(run) != score::Fault::zero) return exact::kInfinity;
-  return format_.is_finite(exact_.want) ? std::abs(error(run)) : 0;
+  const score::Fault fault = output(run).fault;
+  if (fault != score::Fault::none && fault != score::Fault::zero) return exact::kInfinity;
+  return format_.is_finite(want()) ? std::abs(error(run)) : 0;
+}
+
+double Runs::severity(const Run& run) const {
+  const Output it = output(run);
+  if (it.fault == score::Fault::none) return std::clamp(it.ulp, 0.0, gross());
+  return it.fault == score::Fault::zero_sign ? 2 * kOrdinaryError : gross();
 }
 
 }  // namespace ulplab::explain

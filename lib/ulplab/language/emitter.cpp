@@ -94,6 +94,15 @@ Bits Emitter::encode(const Item& number, Type type, Rounding mode) {
   return bits;
 }
 
+ir::Value Emitter::literal_as(const Item& item, Type type, Rounding mode) {
+  const Bits bits = encode(item, type, mode);
+  const ir::Value value = constant_bits(program(), type, bits);
+  const double written = item.as<Literal>()->odd_double();
+  if (is_float(type) && std::isfinite(written) && written != ir::value_of(type, bits))
+    out_.source.rounded_literals[value.index] = written;
+  return value;
+}
+
 // A value keeps its own type.
 ir::Value Emitter::typed(const Item& item, Type type) {
   if (is_condition(item))
@@ -102,7 +111,7 @@ ir::Value Emitter::typed(const Item& item, Type type) {
         "== bind tighter than & and |");
   if (const auto* value = item.as<ir::Value>()) return *value;
   const auto* choice = item.as<NumberChoice>();
-  if (choice == nullptr) return constant_bits(program(), type, encode(item, type));
+  if (choice == nullptr) return literal_as(item, type);
   const std::vector<Item>& numbers = *choice->numbers;
   const Place user = std::exchange(place_, item.place);
   const ir::Value value = choice->op == Op::lookup
@@ -209,7 +218,7 @@ Item Emitter::horner(std::span<const Item> arguments) {
 
 Item Emitter::convert_to(Type type, Rounding mode, const Item& item) {
   if (item.as<Literal>() == nullptr) return placed(cast(typed(item, type), type, mode));
-  if (is_float(type)) return placed(constant_bits(program(), type, encode(item, type, mode)));
+  if (is_float(type)) return placed(literal_as(item, type, mode));
   return placed(typed(apply({.op = Op::integral, .mode = mode}, {&item, 1}), type));
 }
 

@@ -58,6 +58,7 @@ class Emitter {
   ir::Program& program() { return out_.kernel.program; }
   Item placed(ir::Value value);
   Bits encode(const Item& number, Type type, Rounding mode = Rounding::rint);
+  ir::Value literal_as(const Item& item, Type type, Rounding mode = Rounding::rint);
   ir::Value typed(const Item& item, Type type);
   Type type_among(std::span<const Item> items) const;
 

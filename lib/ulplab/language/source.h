@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -20,6 +21,8 @@ struct Source {
   // For each instruction of the program: where it is written, and the name it is given, if any.
   std::vector<Place> places{};
   std::vector<std::string> names{};
+  // For each constant that its type cannot hold exactly: the number that is written, to the bits of a double.
+  std::map<int, double> rounded_literals{};
 
   // "my.ulp:4:9"
   std::string where(Place place) const;

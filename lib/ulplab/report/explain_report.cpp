@@ -2,16 +2,12 @@
 
 #include "ulplab/lower/listing.h"
 #include "ulplab/number/value_text.h"
+#include "ulplab/report/diagnosis.h"
 
 namespace ulplab::report {
 namespace {
 
 using Pick = Explained::Pick;
-
-std::string signed_text(double ulps) {
-  if (std::isnan(ulps)) return "-";
-  return ulps == 0 ? "0" : (ulps < 0 ? "-" : "+") + ulp_text(std::abs(ulps));
-}
 
 std::string plain_number(double value) { return std::isnan(value) ? "" : fmt::format("{}", value); }
 
@@ -31,14 +27,9 @@ class View {
     Json json = json_identity(candidate_);
     json.update({{"input", nullptr}, {"picked", name_of(explained_.pick)}});
     json.update(json_point(candidate_, explanation_.evaluation));
+    json.update(json_diagnosis(explanation_, sites()));
     json.update(
-        {{"error",
-          {{"total", explanation_.total},
-           {"method", explanation_.method},
-           {"rounding", explanation_.rounding}}},
-         {"method_result", fmt::format("{}", explanation_.method_result)},
-         {"loss", loss_json()},
-         {"assumed", candidate_.assumed()},
+        {{"assumed", candidate_.assumed()},
          {"at_bounds", explained_.at_bounds ? Json(name_of(explanation_.assumed_rounding)) : Json()}});
     json.update(json_cost(candidate_.cost()));
     json["instructions"] = mapped(lines_, [this](const lower::Line& line) { return line_json(line); });
@@ -53,11 +44,11 @@ class View {
     for (const lower::Line& line : lines_) {
       const explain::TracedStep& traced = explanation_.steps[line.step];
       const int number = place(line.step).line;
-      steps.rows.push_back({std::to_string(number), line.result,
-                            line.instruction + (step(line).assumed ? "*" : ""), line.type,
-                            join(line.operands, ", "), value(line), bits(line), std::to_string(cycles(line)),
-                            signed_text(traced.rounding), signed_text(traced.effect), note(line),
-                            std::exchange(last, number) == number ? "" : shortened(code(line.step))});
+      steps.rows.push_back(
+          {std::to_string(number), line.result, line.instruction + (step(line).assumed ? "*" : ""), line.type,
+           join(line.operands, ", "), value(line), bits(line), std::to_string(cycles(line)),
+           signed_text(traced.rounding), signed_text(traced.effect), step_note(explanation_, line.step),
+           std::exchange(last, number) == number ? "" : shortened(code(line.step))});
     }
     steps.notes = {
         "Rounding is in ULP of the step's own type. Effect is what that does to the result, in its ULP."};
@@ -123,13 +114,6 @@ class View {
     return text.size() <= longest ? std::string(text) : fmt::format("{}...", text.substr(0, longest - 3));
   }
 
-  std::string note(const lower::Line& line) const {
-    const explain::TracedStep& traced = explanation_.steps[line.step];
-    if (loses(line)) return fmt::format("LOST: {}", name_of(explanation_.loss->kind));
-    if (traced.mishap != explain::Mishap::none) return std::string(name_of(traced.mishap));
-    return step(line).table ? "table" : traced.rounds_to_integer ? "to integer" : "";
-  }
-
   std::string inputs() const {
     std::vector<std::string> parts;
     for (size_t i = 0; i < source_.inputs.size(); ++i)
@@ -139,38 +123,23 @@ class View {
     return join(parts, ", ");
   }
 
-  // "v3 (Sub, line 4)"
-  std::string step_name(int step) const {
-    const lower::Line& line = *line_of_.at(step);
-    return fmt::format("{} ({}, line {})", line.result, line.instruction, place(step).line);
-  }
-
-  std::string reason() const {
-    return loss_text(candidate_.lowered(), explanation_, [this](int step) { return step_name(step); });
-  }
-
-  Json place_json(int step) const {
+  Site site(int step) const {
     const language::Place where = place(step);
-    return {{"result", line_of_.at(step)->result},
-            {"instruction", line_of_.at(step)->instruction},
-            {"line", where.line},
-            {"column", where.column > 0 ? Json(where.column) : Json()},
-            {"source", code(step)}};
+    return {line_of_.at(step)->result,
+            line_of_.at(step)->instruction,
+            where.line,
+            where.column,
+            candidate_.source ? source_.where(where) : fmt::format("Line {}", where.line),
+            code(step)};
   }
 
-  Json loss_json() const {
-    if (!explanation_.loss) return nullptr;
-    const explain::Loss& loss = *explanation_.loss;
-    Json json = {{"kind", name_of(loss.kind)}};
-    json.update(place_json(loss.step));
-    json["after"] = loss.after < 0 ? Json() : place_json(loss.after);
-    json["message"] = reason();
-    return json;
+  Sites sites() const {
+    return [this](int step) { return site(step); };
   }
 
   Json line_json(const lower::Line& line) const {
     const explain::TracedStep& traced = explanation_.steps[line.step];
-    Json json = place_json(line.step);
+    Json json = site(line.step).json();
     json.update({{"type", line.type},
                  {"operands", line.operands},
                  {"value", value(line)},
@@ -186,33 +155,17 @@ class View {
   Table summary() const {
     const Type dtype = candidate_.options.dtype;
     const auto& [input, got, verdict] = explanation_.evaluation;
-    const auto in_ulp = [](double ulps) {
-      return std::isnan(ulps) ? "no value in ULP" : signed_text(ulps) + " ULP";
-    };
     Table table = render::card("", "figure", "value");
     if (explained_.pick != Pick::given) table.rows.push_back({"input", explained_.pick_text(inputs())});
     table.rows.push_back({"got", value_and_bits(dtype, got)});
     table.rows.push_back({"want", value_and_bits(dtype, verdict.want)});
     if (verdict.fault != score::Fault::none) table.rows.push_back({"fault", fault_name(verdict)});
-    table.rows.push_back({"total error", in_ulp(explanation_.total)});
-    table.rows.push_back(
-        {"method error", fmt::format("{} (in exact arithmetic the program gives {:.12g})",
-                                     in_ulp(explanation_.method), explanation_.method_result)});
-    table.rows.push_back({"rounding error", in_ulp(explanation_.rounding)});
+    std::ranges::move(error_rows(explanation_), std::back_inserter(table.rows));
     if (explained_.at_bounds && !candidate_.assumed().empty())
       table.rows.push_back(
           {"at bounds", fmt::format("assumed instructions round {}, the worst way here (an estimate)",
                                     name_of(explanation_.assumed_rounding))});
-    if (!explanation_.loss) {
-      table.notes = {no_loss_text(explanation_)};
-      return table;
-    }
-    const int step = explanation_.loss->step;
-    table.notes = {
-        fmt::format("The result is lost at {}, by {}", step_name(step), reason()),
-        fmt::format("{}: {}",
-                    candidate_.source ? source_.where(place(step)) : fmt::format("Line {}", place(step).line),
-                    code(step))};
+    table.notes = diagnosis_notes(explanation_, sites());
     return table;
   }
 

@@ -27,14 +27,4 @@ std::string report_explain(std::span<const Explained> all, const Style& style);
 // The same for those that have calls.
 std::string report_calls(std::span<const Explained> all, const Style& style);
 
-// What happens at the step that loses the result, and the way out. `name` says how to refer to a step.
-std::string loss_text(const lower::Lowered& program, const explain::Explanation& explanation,
-                      const std::function<std::string(int)>& name);
-
-// Why no step is named.
-std::string no_loss_text(const explain::Explanation& explanation);
-
-// A step's value: a float, a whole number, or true or false.
-std::string step_value_text(Type type, Bits bits);
-
 }  // namespace ulplab::report

@@ -1,159 +1,242 @@
-#include "ulplab/report/explain_report.h"
+// Each kind of loss in words. The advice is what the experiment did, as a kernel can do it.
 
-#include "ulplab/number/value_text.h"
+#include "ulplab/explain/exact_machine.h"
+#include "ulplab/report/diagnosis.h"
 
 namespace ulplab::report {
 namespace {
 
+using explain::Mishap;
+
 class LossWriter {
  public:
-  LossWriter(const lower::Lowered& program, const explain::Explanation& explanation,
-             const std::function<std::string(int)>& name)
-      : program_(program),
-        traced_(explanation.steps),
-        loss_(*explanation.loss),
-        step_(program.steps[loss_.step]),
-        name_(name) {}
+  LossWriter(const explain::Explanation& explanation, const explain::Loss& loss, const Sites& sites)
+      : explanation_(explanation), loss_(loss), sites_(sites) {}
 
-  std::string text() const {
-    const std::string_view type = name_of(step_.type);
-    const explain::TracedStep& traced = traced_[loss_.step];
-    switch (loss_.kind) {
-      case explain::Mishap::nan: return nan();
-      case explain::Mishap::overflow:
-        if (traced.mishap != explain::Mishap::overflow)
-          return fmt::format(
-              "an overflow: one of its constants is infinite in {}. Compute in fp32, or scale it.", type);
-        return fmt::format("an overflow: {} is {}beyond the range of {}. Scale or clamp before this step.",
-                           formula(),
-                           std::isfinite(traced.exact) ? fmt::format("{:.6g}, ", traced.exact) : "", type);
-      case explain::Mishap::pole:
-        return fmt::format("a pole: {} is infinite. Guard this input with select.", formula());
-      case explain::Mishap::underflow:
-        return fmt::format(
-            "an underflow: {} is {:.6g}, below the normal range of {}, and becomes {}. Scale the operands "
-            "up.",
-            formula(), traced.exact, type, value(loss_.step));
-      case explain::Mishap::flush:
-        return fmt::format(
-            "a flush: {} is subnormal, and is flushed to zero. Scale the operands up, and the result back.",
-            flushed());
-      case explain::Mishap::saturation:
-        return fmt::format("saturation: {} becomes {} under {}.", formula(), value(loss_.step),
-                           option_text("saturate"));
-      case explain::Mishap::cancellation:
-        return fmt::format(
-            "a cancellation: {} loses {} leading bits, which magnifies the {} error of {}. Use a formula "
-            "that does not subtract near-equal values here.",
-            formula(),
-            loss_.amount < format_of(step_.type).precision ? fmt::format("{:.0f}", loss_.amount) : "all its",
-            program_.steps[loss_.after].table ? "table" : "rounding", name_(loss_.after));
-      case explain::Mishap::rounding: return rounding();
-      case explain::Mishap::wrap:
-        return fmt::format(
-            "an exponent that wraps: its field would be {:.0f}, which no normal number has, so the bits read "
-            "as another value. Clamp the input, or scale in two steps.",
-            loss_.amount);
-      case explain::Mishap::estimate:
-        return fmt::format(
-            "an estimate: the table is off by {:.3g} of the value, and too much of that reaches the result. "
-            "Add a Newton step.",
-            loss_.amount);
-      case explain::Mishap::zero_sign:
-        return fmt::format(
-            "the sign of a zero: {} is {}. Copy the sign from the input, or select the input at zero.",
-            formula(), value(loss_.step));
-      case explain::Mishap::lost_nan:
-      case explain::Mishap::none: break;
+  // A step's kind of loss may be told for an earlier step than the one that is blamed.
+  LossText text(Mishap kind, int index) const {
+    const std::string_view type = name_of(step(index).type);
+    const std::string it = formula(index);
+    const double exact = traced(index).exact;
+    switch (kind) {
+      case Mishap::nan: return nan();
+      case Mishap::overflow:
+        if (traced(index).mishap != Mishap::overflow)
+          return {fmt::format("an overflow: one of its constants is infinite in {}.", type),
+                  more_range(index, "down")};
+        return {fmt::format("an overflow: {} is {}beyond the range of {}.", it,
+                            std::isfinite(exact) ? fmt::format("{:.6g}, ", exact) : "", type),
+                more_range(index, "down")};
+      case Mishap::pole: return {fmt::format("a pole: {} is infinite.", it), "Guard this input with select."};
+      case Mishap::underflow:
+        return {fmt::format("an underflow: {} is {:.6g}, below the normal range of {}, and becomes {}.", it,
+                            exact, type, value(index)),
+                more_range(index, "up")};
+      case Mishap::flush:
+        return {fmt::format("a flush: {} is subnormal, and is flushed to zero.", flushed(index)),
+                more_range(index, "up")};
+      case Mishap::saturation:
+        return {fmt::format("saturation: {} becomes {} under {}.", it, value(index), option_text("saturate")),
+                std::isfinite(exact) ? more_range(index, "down") : ""};
+      case Mishap::cancellation:
+        return {fmt::format(
+                    "a cancellation: {} loses {} leading bits, which magnifies the {} error of {}.", it,
+                    loss_.amount < format_of(step(index).type).precision ? fmt::format("{:.0f}", loss_.amount)
+                                                                         : "all its",
+                    loss_.cause.kind == explain::Change::Kind::table ? "table" : "rounding",
+                    sites_(loss_.after).name()),
+                "Work out its operands in more bits, or use a formula that does not subtract near-equal "
+                "values here."};
+      case Mishap::rounding:
+        return {fmt::format("a rounding: {:.9g} is rounded to {} in {}{}.", exact, value(index), type,
+                            loss_.amount > 2 && loss_.amount < 1e15 && kind == loss_.kind
+                                ? fmt::format(", and what follows magnifies that relative error {:.0f} times",
+                                              loss_.amount)
+                                : ""),
+                "Keep this value in more bits."};
+      case Mishap::absorption:
+        return {fmt::format("an absorbed addend: {} gives {} in {}, so the smaller term is lost whole{}.", it,
+                            value(index), type,
+                            loss_.amount > 1
+                                ? fmt::format(". The same happens in {:.0f} later sums", loss_.amount - 1)
+                                : ""),
+                loss_.amount > 1 ? "Keep the sum in more bits."
+                                 : "Keep this sum in more bits, or use a formula that does not form it."};
+      case Mishap::estimate:
+        return {
+            fmt::format(
+                "an estimate: the table is off by {:.3g} of the value, and that error reaches the result.",
+                loss_.amount),
+            loss_.newton_steps == 0
+                ? "Compute this value exactly, as with Div."
+                : fmt::format("Add {} to refine it.",
+                              loss_.newton_steps == 1 ? "a Newton step"
+                                                      : fmt::format("{} Newton steps", loss_.newton_steps))};
+      case Mishap::literal: return literal();
+      case Mishap::constant: return constant();
+      case Mishap::branch:
+        return {fmt::format("a wrong branch: {} is {}, and the other side is right for this input.", it,
+                            value(index)),
+                is_comparison(step(index).op) ? "Move the threshold, or mend the side that it picks."
+                                              : "Move the bound."};
+      case Mishap::wrap:
+        if (step(index).op == ir::Op::bit_and)
+          return {
+              fmt::format("an exponent that wraps: the mask cuts the field {:.0f} to {}.", loss_.amount,
+                          masked_field(index)),
+              "Clamp the exponent before it is masked, and give the inputs past the range their own result."};
+        return {fmt::format("an exponent that wraps: its field would be {:.0f}, which no normal number has, "
+                            "so the bits read as another value.",
+                            loss_.amount),
+                "Clamp the input, and scale in two steps where the result is near the end of the range."};
+      case Mishap::exponent_field: return exponent_field();
+      case Mishap::rounding_constant: return rounding_constant();
+      case Mishap::zero_sign:
+        return {fmt::format("the sign of a zero: {} is {}.", it, value(index)),
+                "Copy the sign from the input, or select the result at zero."};
+      case Mishap::lost_nan:
+      case Mishap::none: break;
     }
-    return fmt::format("a lost NaN: {} is {}. Pass NaN on with select(x == x, result, x).", formula(),
-                       value(loss_.step));
+    return {fmt::format("a lost NaN: {} is {}.", it, value(index)),
+            "Pass NaN on with select(x == x, result, x)."};
   }
 
  private:
-  std::string value(int step) const { return step_value_text(program_.steps[step].type, traced_[step].bits); }
-  double number(size_t k) const {
-    return ir::value_of(step_.operand_type, traced_[step_.operands.at(k)].bits);
-  }
+  const lower::Step& step(int index) const { return explanation_.program.steps[index]; }
+  const explain::TracedStep& traced(int index) const { return explanation_.steps[index]; }
+  std::string value(int index) const { return step_value_text(step(index).type, traced(index).bits); }
+  double number(int index) const { return ir::value_of(step(index).type, traced(index).bits); }
 
   // The step, with the values of its operands.
-  std::string formula() const {
-    const auto operand = [&](size_t k) { return value(step_.operands.at(k)); };
-    const ir::Op op = step_.op;
+  std::string formula(int index) const {
+    const lower::Step& it = step(index);
+    const auto operand = [&](size_t k) { return value(it.operands.at(k)); };
+    const ir::Op op = it.op;
     if (op == ir::Op::add && operand(1).starts_with('-'))
       return fmt::format("{} - {}", operand(0), operand(1).substr(1));
-    if (op == ir::Op::add || op == ir::Op::sub || op == ir::Op::mul || op == ir::Op::div)
+    if (op == ir::Op::add || op == ir::Op::sub || op == ir::Op::mul || op == ir::Op::div || is_comparison(op))
       return fmt::format("{} {} {}", operand(0), info(op).spellings[0], operand(1));
     if (op == ir::Op::mad)
-      return fmt::format("{}{} {} {} * {}", step_.negate_addend ? "0 - " : "", operand(2),
-                         step_.negate_product ? '-' : '+', operand(0), operand(1));
+      return fmt::format("{}{} {} {} * {}", it.negate_addend ? "0 - " : "", operand(2),
+                         it.negate_product ? '-' : '+', operand(0), operand(1));
     if (op == ir::Op::newton) return fmt::format("2 - {} * {}", operand(0), operand(1));
     std::string call =
-        fmt::format("{}({}", op == ir::Op::cast ? name_of(step_.type) : info(op).name, operand(0));
+        fmt::format("{}({}", op == ir::Op::cast ? name_of(it.type) : info(op).name, operand(0));
     for (int k = 1; k < info(op).operands; ++k) call += ", " + operand(k);
     return call + ")";
   }
 
-  std::string nan() const {
-    if (step_.op == ir::Op::lookup)
-      return fmt::format("the first NaN: the table has no entry {}. Clamp the index.",
-                         value(step_.operands[0]));
-    const std::string start = fmt::format("the first NaN: {}", formula());
-    if (loss_.after < 0) return start + ". Guard this input with select.";
-    const explain::Mishap earlier = traced_[loss_.after].mishap;
-    return fmt::format("{}, after the {} in {}. Mend that step, or guard this input with select.", start,
-                       name_of(earlier == explain::Mishap::none ? explain::Mishap::rounding : earlier),
-                       name_(loss_.after));
+  std::string more_range(int index, std::string_view direction) const {
+    return fmt::format("Scale the operands {}, and the result back{}.", direction,
+                       format_of(step(index).type).emax < kFp32.emax ? ", or compute in fp32" : "");
   }
 
-  std::string flushed() const {
-    const Format format = format_of(step_.operand_type);
-    for (const int operand : step_.operands) {
-      if (operand >= 0 && format.is_subnormal(traced_[operand].bits)) return "its operand " + value(operand);
+  LossText nan() const {
+    if (step(loss_.step).op == ir::Op::lookup)
+      return {fmt::format("the first NaN: the table has no entry {}.", value(step(loss_.step).operands[0])),
+              "Clamp the index."};
+    const std::string start = fmt::format("the first NaN: {}.", formula(loss_.step));
+    if (loss_.after < 0) return {start, "Guard this input with select."};
+    const Mishap earlier = traced(loss_.after).mishap;
+    const LossText behind =
+        text(earlier == Mishap::none || earlier == Mishap::nan ? Mishap::rounding : earlier, loss_.after);
+    return {fmt::format("{} Behind it, at {}, is {}", start, sites_(loss_.after).name(), behind.what),
+            loss_.cause.step == loss_.after ? behind.advice : "Guard this input with select."};
+  }
+
+  std::string flushed(int index) const {
+    const lower::Step& it = step(index);
+    const Format format = format_of(it.operand_type);
+    for (const int operand : it.operands) {
+      if (operand >= 0 && format.is_subnormal(traced(operand).bits)) return "its operand " + value(operand);
     }
-    if (step_.op == ir::Op::mad && !step_.fused &&
-        std::abs(number(0) * number(1)) < power_of_two(format.emin())) {
-      return fmt::format("the product {} * {} = {:.6g}", value(step_.operands[0]), value(step_.operands[1]),
-                         number(0) * number(1));
-    }
-    return fmt::format("{} = {:.6g}", formula(), traced_[loss_.step].exact);
+    const double product =
+        it.op == ir::Op::mad && !it.fused ? number(it.operands[0]) * number(it.operands[1]) : 1;
+    if (std::abs(product) < power_of_two(format.emin()))
+      return fmt::format("the product {} * {} = {:.6g}", value(it.operands[0]), value(it.operands[1]),
+                         product);
+    return fmt::format("{} = {:.6g}", formula(index), traced(index).exact);
   }
 
-  std::string rounding() const {
-    const std::string magnified =
-        loss_.amount > 2 && loss_.amount < 1e15
-            ? fmt::format(", and what follows magnifies that relative error {:.0f} times", loss_.amount)
-            : "";
-    return fmt::format("a rounding: {:.9g} is rounded to {} in {}{}. Keep this value in more bits.",
-                       traced_[loss_.step].exact, value(loss_.step), name_of(step_.type), magnified);
+  int changed_operand() const { return step(loss_.step).operands.at(loss_.cause.operand); }
+
+  // Lowering writes x - c as x + -c, so the text drops a sign that both values have.
+  std::pair<std::string, std::string> held_and_right() const {
+    const Type type = step(changed_operand()).type;
+    const double held = number(changed_operand());
+    const double sign = loss_.kind == Mishap::literal && loss_.cause.value < 0 ? -1 : 1;
+    return {constant_text(type, sign * held), constant_text(type, sign * loss_.cause.value)};
   }
 
-  const lower::Lowered& program_;
-  const std::vector<explain::TracedStep>& traced_;
+  LossText literal() const {
+    const auto [held, right] = held_and_right();
+    const Type type = step(changed_operand()).type;
+    if (!format_of(type).is_normal(traced(changed_operand()).bits))
+      return {fmt::format("a constant that underflows: {} becomes {} in {}.", right, held, name_of(type)),
+              fmt::format("Scale the computation so that its constants are normal numbers{}.",
+                          format_of(type).emax < kFp32.emax ? ", or compute in fp32" : "")};
+    return {fmt::format("a rounded constant: {} is held as {} in {}.", right, held, name_of(type)),
+            fmt::format("Split it into a high and a low part{}.",
+                        type != Type::fp32 ? ", or compute in fp32" : "")};
+  }
+
+  LossText constant() const {
+    const auto [held, right] = held_and_right();
+    if (step(loss_.step).op == ir::Op::select)
+      return {fmt::format("a wrong constant: the select writes {}, where {} is right.", held, right),
+              fmt::format("Write {} there.", right)};
+    return {fmt::format("a wrong constant: {} has {}, where {} would be right.", formula(loss_.step), held,
+                        right),
+            "Check that constant."};
+  }
+
+  std::string masked_field(int index) const {
+    const size_t mask = explain::constant_operand(explanation_.program, step(index), 0) != nullptr ? 0 : 1;
+    return std::to_string(traced(index).bits >> std::countr_zero(traced(step(index).operands.at(mask)).bits));
+  }
+
+  LossText exponent_field() const {
+    const int read = step(loss_.cause.step).operands[0];
+    if (!std::isfinite(loss_.amount))
+      return {fmt::format("an exponent field: it reads that of {}, which has no exponent, as if that were a "
+                          "normal number.",
+                          value(read)),
+              "Guard this input with select."};
+    return {fmt::format("an exponent field: {} is subnormal, so its field reads 0 where {:.0f} is meant, and "
+                        "its fraction has no hidden bit.",
+                        value(read), loss_.amount),
+            "Scale subnormal values up before their bits are read, and take the scale off the exponent."};
+  }
+
+  LossText rounding_constant() const {
+    const double binade = power_of_two(exponent_of(loss_.amount));
+    const auto bound = [&](double end) {
+      const double limit = (end - std::abs(loss_.amount)) * (loss_.amount < 0 ? -1 : 1);
+      const bool is_power = std::abs(limit) == power_of_two(exponent_of(limit));
+      return is_power ? fmt::format("{}2^{}", limit < 0 ? "-" : "", exponent_of(limit))
+                      : fmt::format("{}", limit + 0.0);
+    };
+    return {fmt::format("a rounding constant past its range: adding {} rounds to an integer only from {} to "
+                        "{}, and here it is {}.",
+                        loss_.amount, bound(loss_.amount < 0 ? 2 * binade : binade),
+                        bound(loss_.amount < 0 ? binade : 2 * binade), formula(loss_.step)),
+            "Clamp the value first, or round it with a conversion."};
+  }
+
+  const explain::Explanation& explanation_;
   const explain::Loss& loss_;
-  const lower::Step& step_;
-  const std::function<std::string(int)>& name_;
+  const Sites& sites_;
 };
 
 }  // namespace
 
-std::string loss_text(const lower::Lowered& program, const explain::Explanation& explanation,
-                      const std::function<std::string(int)>& name) {
-  return LossWriter(program, explanation, name).text();
-}
-
-std::string no_loss_text(const explain::Explanation& explanation) {
-  if (!explain::is_lost(explanation.evaluation.verdict)) return "No step loses the result.";
-  if (explanation.evaluation.verdict.fault == score::Fault::zero_sign)
-    return "No single step loses the result: the formula gives a zero of the other sign at this input.";
-  if (std::abs(explanation.rounding) >= std::abs(explanation.method))
-    return "No single step loses the result: ordinary roundings add up.";
-  return "No single step loses the result: the method is off at this input, even in exact arithmetic.";
-}
-
-std::string step_value_text(Type type, Bits bits) {
-  if (type == Type::mask) return bits != 0 ? "true" : "false";
-  return is_float(type) ? value_text(format_of(type), bits) : fmt::format("{:.0f}", ir::value_of(type, bits));
+LossText loss_text(const explain::Explanation& explanation, const explain::Loss& loss, const Sites& sites) {
+  LossText text = LossWriter(explanation, loss, sites).text(loss.kind, loss.step);
+  // A select at the end mends any one input, so that advice needs no experiment.
+  const bool selects = loss.kind == Mishap::nan || loss.kind == Mishap::pole ||
+                       loss.kind == Mishap::lost_nan || loss.kind == Mishap::zero_sign;
+  if (!selects && !(loss.experiment && loss.experiment->confirms)) text.advice.clear();
+  return text;
 }
 
 }  // namespace ulplab::report

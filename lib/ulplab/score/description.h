@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "ulplab/number/format.h"
+#include "ulplab/lower/lower.h"
 
 namespace ulplab::score {
 
@@ -51,6 +51,8 @@ struct TracedCall {
 struct CallTrace {
   std::vector<TracedCall> calls;  // those that the first output comes from
   std::vector<Bits> outputs;
+  // What those calls compute, with each step's call as its origin. It is empty if they cannot be followed.
+  lower::Lowered program{};
 };
 
 }  // namespace ulplab::score

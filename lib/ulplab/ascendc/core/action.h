@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "ulplab/ascendc/core/element.h"
 #include "ulplab/ascendc/core/findings.h"
+#include "ulplab/ascendc/core/outcome.h"
 
 namespace ulplab::ascendc {
 
@@ -37,6 +37,8 @@ struct Action {
   std::string result{};
   std::string scalar{};
   std::vector<Range> pieces{};  // where a mask or a stride leaves some of `write` as it was
+  Computation computation{};
+  std::string table{};  // the first entries of a Gather
 
   // Filled in by the timeline.
   int64_t block = 0;

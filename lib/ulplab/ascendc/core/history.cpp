@@ -121,8 +121,16 @@ std::vector<Event> history_of(const Range& bytes, std::span<const Action> action
   std::map<int64_t, int> position;
   for (const auto& [index, sources] : walk.needed()) {
     position[index] = static_cast<int>(events.size());
-    Event& event = events.emplace_back(event_of(actions[index]));
-    for (const auto& [operand, source] : sources) event.sources.push_back(position.at(source));
+    const Action& action = actions[index];
+    Event& event = events.emplace_back(event_of(action));
+    for (const auto& [operand, source] : sources) {
+      event.sources.push_back(position.at(source));
+      event.read_as.push_back(operand < action.reads.size() ? static_cast<int>(operand)
+                                                            : OperandRead::kScalar);
+    }
+    event.argument = action.reads.empty() ? -1 : action.reads[0].argument;
+    event.computation = action.computation;
+    event.table = action.table;
   }
   return events;
 }

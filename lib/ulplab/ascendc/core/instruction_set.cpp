@@ -105,23 +105,16 @@ constexpr auto kRows = std::to_array<Row>({
 });
 #undef ULPLAB_MEANS
 
-// Bytes are held in 16-bit lanes.
-std::optional<Type> lane_type(Element type) {
-  if (const auto dtype = dtype_of(type)) return dtype;
-  if (type == Element::other || type == Element::boolean || size_of(type) == 8) return std::nullopt;
-  return size_of(type) == 4 ? Type::i32 : Type::i16;
-}
-
 bool is_unsigned(Element type) { return type == Element::u8 || type == Element::u16 || type == Element::u32; }
 
 class Maker {
  public:
-  Maker(const Plan& plan, const Call& call, int mode, Element to, Element from)
-      : target_(*plan.target), modes_(plan.modes), call_(call), mode_(mode), to_(to), from_(from) {}
+  Maker(const Plan& plan, const char* name, int mode, Element to, Element from)
+      : target_(*plan.target), modes_(plan.modes), name_(name), mode_(mode), to_(to), from_(from) {}
 
   Meaning make(Opcode opcode) {
     if (!lane_type(from_) || !lane_type(to_))
-      fail("ulplab does not simulate {} on {}", call_.name, name_of(lane_type(from_) ? to_ : from_));
+      fail("ulplab does not simulate {} on {}", name_, name_of(lane_type(from_) ? to_ : from_));
     if (opcode == Opcode::cast) return conversion();
     const auto* const row = std::ranges::find(kRows, opcode, &Row::opcode);
     return row == kRows.end() ? library(opcode) : basic(*row);
@@ -130,10 +123,10 @@ class Maker {
  private:
   [[noreturn]] void lacks(std::string_view instruction, Element type) const {
     const auto listed = target_.instructions.find(instruction);
-    if (listed == target_.instructions.end()) fail("{} has no {}", printable(target_.name), call_.name);
+    if (listed == target_.instructions.end()) fail("{} has no {}", printable(target_.name), name_);
     std::vector<std::string> types;
     for (const Type other : listed->second.types.value) types.emplace_back(name_of(element_of(other)));
-    fail("{} has no {} for {}{}; it takes {}", printable(target_.name), call_.name, name_of(type),
+    fail("{} has no {} for {}{}; it takes {}", printable(target_.name), name_, name_of(type),
          dtype_of(type) ? fmt::format(" ({})", ulplab::name_of(*dtype_of(type))) : "", join(types, ", "));
   }
 
@@ -172,7 +165,7 @@ class Maker {
     if (spec == nullptr) lacks(name, to_);
     // A target file does not say which chips have these.
     if (size_of(to_) == 1 || (is_unsigned(to_) && !row.on_bits))
-      fail("ulplab's model of {} has no {} for {}", printable(target_.name), call_.name, name_of(to_));
+      fail("ulplab's model of {} has no {} for {}", printable(target_.name), name_, name_of(to_));
     target::InstructionSpec taken = *spec;
     if (!listed)
       taken.per_repeat.provenance = std::max(taken.per_repeat.provenance, target::Provenance::inferred);
@@ -181,7 +174,7 @@ class Maker {
 
   Meaning basic(const Row& row) {
     if (from_ != to_ && !(accumulates(row.opcode) && from_ == Element::fp16 && to_ == Element::fp32))
-      fail("{} does not take {} into {}", call_.name, name_of(from_), name_of(to_));
+      fail("{} does not take {} into {}", name_, name_of(from_), name_of(to_));
     const target::InstructionSpec spec = spec_for(row);
     if (row.meaning != nullptr) {
       const Type from = *lane_type(from_);
@@ -259,7 +252,7 @@ class Maker {
 
   const target::Target& target_;
   lower::Modes modes_;
-  const Call& call_;
+  const char* name_;
   int mode_;
   Element to_;
   Element from_;
@@ -268,11 +261,23 @@ class Maker {
 
 }  // namespace
 
-Meaning& InstructionSet::look_up(const Call& call, const Key& key) {
+std::optional<Type> lane_type(Element type) {
+  if (const auto dtype = dtype_of(type)) return dtype;
+  if (type == Element::other || type == Element::boolean || size_of(type) == 8) return std::nullopt;
+  return size_of(type) == 4 ? Type::i32 : Type::i16;
+}
+
+Meaning meaning_of(const Plan& plan, const char* name, const CallKey& key) {
+  Meaning meaning = Maker(plan, name, key.mode, key.to, key.from).make(key.opcode);
+  meaning.key = key;
+  return meaning;
+}
+
+Meaning& InstructionSet::look_up(const Call& call, const CallKey& key) {
   auto found = found_.find(key);
   if (found == found_.end()) {
     try {
-      Meaning made = Maker(plan_, call, key.mode, key.to, key.from).make(key.opcode);
+      Meaning made = meaning_of(plan_, call.name, key);
       if (made.program.result >= 0) made.machine.emplace(made.program.with_rounding(rounding_), mpfr_only_);
       found = found_.emplace(key, std::move(made)).first;
     } catch (const Error& error) {

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "ulplab/ascendc/core/findings.h"
+#include "ulplab/ascendc/core/outcome.h"
 #include "ulplab/ascendc/core/plan.h"
 #include "ulplab/exec/machine.h"
 
@@ -18,7 +19,14 @@ struct Meaning {
   std::optional<exec::Machine> machine{};
   std::vector<lower::Step> costed{};
   std::string objection{};  // where the chip lacks its mode
+  CallKey key{};
 };
+
+// Throws if the chip has no such instruction. `name` is the call's, for the message.
+Meaning meaning_of(const Plan& plan, const char* name, const CallKey& key);
+
+// The type that the simulator holds an element in, if it has one. Bytes are held in 16-bit lanes.
+std::optional<Type> lane_type(Element type);
 
 // Gives each call the semantics and the cost of the target's instruction.
 class InstructionSet {
@@ -28,7 +36,7 @@ class InstructionSet {
 
   // Stops the run if the chip has no such instruction in these types.
   Meaning& find(const Call& call, Opcode opcode, int mode, Element to, Element from) {
-    const Key key{opcode, static_cast<uint8_t>(mode), to, from};
+    const CallKey key{opcode, static_cast<uint8_t>(mode), to, from};
     const Recent& recent = recent_for(call);
     return recent.meaning != nullptr && recent.key == key ? *recent.meaning : look_up(call, key);
   }
@@ -42,17 +50,8 @@ class InstructionSet {
   size_t size() const { return found_.size(); }
 
  private:
-  struct Key {
-    Opcode opcode;
-    uint8_t mode;
-    Element to;
-    Element from;
-
-    auto operator<=>(const Key&) const = default;
-  };
-
   struct Recent {
-    Key key{};
+    CallKey key{};
     Meaning* meaning = nullptr;
   };
 
@@ -60,13 +59,13 @@ class InstructionSet {
   Recent& recent_for(const Call& call) {
     return recent_[static_cast<size_t>(call.site.line) % recent_.size()];
   }
-  Meaning& look_up(const Call& call, const Key& key);
+  Meaning& look_up(const Call& call, const CallKey& key);
 
   const Plan& plan_;
   ir::AssumedRounding rounding_;
   bool mpfr_only_;
   Findings& findings_;
-  std::map<Key, Meaning> found_;
+  std::map<CallKey, Meaning> found_;
   std::array<Recent, 256> recent_{};
 };
 

@@ -125,6 +125,7 @@ void select_by(Parts& parts, const Call& call, const device::Vector& vector, con
   const Placed b(parts, call, lanes, vector.b, "second source");
   const Placed dst(parts, call, lanes, vector.dst, "destination");
   const Range written = dst.range();
+  const Bits first_of_mask = *mask.bytes;
   const bool mask_apart =
       held != nullptr || written.end <= mask_at.offset || mask_at.offset + mask_bytes <= written.begin;
   if (bits == lanes.end() && bits % 8 == 0 && lanes.dense() && a.packed() && b.packed() && dst.packed() &&
@@ -149,6 +150,9 @@ void select_by(Parts& parts, const Call& call, const device::Vector& vector, con
   Range read = held != nullptr ? held->range : local_range(mask_at, 0);
   read.end = read.begin + mask_bytes;
   action.reads.insert(action.reads.begin(), read);
+  auto& operands = action.computation.operands;
+  for (OperandRead& operand : operands) operand.read += operand.read >= 0 ? 1 : 0;
+  operands = {OperandRead{0, first_of_mask}, operands[0], operands[1]};
   finish(parts, std::move(action), dst);
 }
 
@@ -192,6 +196,14 @@ void gather(Parts& parts, const Call& call, const device::Vector& vector) {
   if (parts.timeline == nullptr) return;
   Action action = vector_action(parts, call, meaning, lanes, {&offsets});
   if (gathered.begin < gathered.end) action.reads.push_back(gathered);
+  // The first element of the output is made early in a launch, so later calls need not keep their tables.
+  constexpr int64_t kMostTableBytes = 16384;
+  constexpr size_t kEarlyCalls = 4096;
+  const int64_t kept = std::min(table.end - base, kMostTableBytes);
+  if (parts.timeline->keeps() && parts.timeline->actions().size() < kEarlyCalls && kept > 0) {
+    if (const std::optional<Cells> cells = parts.buffer.peek(base, kept))
+      action.table.assign(cells->bytes, cells->bytes + kept);
+  }
   finish(parts, std::move(action), dst);
 }
 

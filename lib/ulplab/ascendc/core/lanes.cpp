@@ -84,8 +84,14 @@ Action vector_action(const Parts& parts, const Call& call, const Meaning& meanin
                      std::initializer_list<const Placed*> sources) {
   Action action{call, Pipe::vector, parts.instructions.cycles_of(meaning, lanes.end()), lanes.end()};
   action.in_step = true;
+  action.computation = {true, meaning.key};
+  auto* operand = action.computation.operands.begin();
   for (const Placed* source : sources) {
+    OperandRead& read = *operand++;
     if (source == nullptr) continue;
+    if (source->is_tensor() || source->operand().is_scalar)
+      read = {source->is_tensor() ? static_cast<int>(action.reads.size()) : OperandRead::kScalar,
+              source->first()};
     if (source->is_tensor()) action.reads.push_back(source->range());
     if (source->operand().is_scalar)
       action.scalar = decode(source->operand().type, first_bytes(source->at(0), source->size()));

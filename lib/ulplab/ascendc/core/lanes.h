@@ -56,13 +56,19 @@ class Lanes {
 class Placed {
  public:
   Placed(Parts& parts, const Call& call, const Lanes& lanes, const device::Operand& operand, const char* name)
-      : lanes_(lanes), operand_(operand), size_(size_of(operand.type)), scalar_(operand.bits) {
+      : lanes_(lanes),
+        operand_(operand),
+        size_(size_of(operand.type)),
+        scalar_(operand.bits),
+        first_(operand.bits) {
     auto* const known = reinterpret_cast<uint8_t*>(&nothing_unknown_);
     cells_ = {reinterpret_cast<uint8_t*>(&scalar_), known, known};
     if (operand.is_scalar || operand.type == Element::other) return;
     packed_ = lanes.packed(operand);
     bytes_ = packed_ ? lanes.end() * size_ : lanes.strided_bytes(operand);
     cells_ = parts.buffer.access(call, operand.at, bytes_, name);
+    if (parts.timeline != nullptr)
+      std::memcpy(&first_, cells_.bytes, std::min<int64_t>(bytes_, sizeof first_));
   }
   Placed(const Placed&) = delete;
   Placed& operator=(const Placed&) = delete;
@@ -72,7 +78,8 @@ class Placed {
   bool packed() const { return packed_; }
   int size() const { return size_; }
   Range range() const { return local_range(operand_.at, bytes_); }
-  std::vector<Range> pieces() const;  // of that range; none where it has no gap
+  std::vector<Range> pieces() const;     // of that range; none where it has no gap
+  Bits first() const { return first_; }  // in a timed launch, its first bytes from before the call
   bool known() const { return is_known(cells_, bytes_); }
 
   Cells at(int64_t lane) const {
@@ -90,6 +97,7 @@ class Placed {
   bool packed_ = true;
   int64_t bytes_ = 0;
   Bits scalar_;
+  Bits first_;
   Bits nothing_unknown_ = 0;
   Cells cells_;
 };

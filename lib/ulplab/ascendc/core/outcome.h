@@ -31,6 +31,32 @@ struct Timing {
   std::string_view bottleneck() const;
 };
 
+// What decides the meaning of a vector call.
+struct CallKey {
+  device::Opcode opcode;
+  uint8_t mode;
+  Element to;
+  Element from;
+
+  auto operator<=>(const CallKey&) const = default;
+};
+
+// An operand of a vector call.
+struct OperandRead {
+  static constexpr int kScalar = -1;
+  static constexpr int kAbsent = -2;
+
+  int read = kAbsent;  // its position among the tensors that the call reads
+  Bits first = 0;      // its first four bytes, from before the call
+};
+
+// What is needed to work out a call's first element again.
+struct Computation {
+  bool computes = false;  // false for a copy, which has none of the rest
+  CallKey key{};
+  std::array<OperandRead, 3> operands{};
+};
+
 // One call, for a timeline or an explanation.
 struct Event {
   std::string name;
@@ -45,7 +71,12 @@ struct Event {
   Element type = Element::other;  // of the result; `boolean` for a comparison
   std::string result;             // its first bytes
   std::string scalar;             // the scalar operand, as text
-  std::vector<int> sources{};     // in an explanation: the earlier events that it reads
+  // The rest is set only in an explanation.
+  std::vector<int> sources{};  // the earlier events that it reads
+  std::vector<int> read_as{};  // for each of those, the OperandRead::read that it feeds
+  int argument = -1;           // that it reads, if any
+  Computation computation{};
+  std::string table{};  // the entries of a Gather
 };
 
 struct Field {

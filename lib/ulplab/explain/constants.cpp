@@ -1,0 +1,292 @@
+// Finds a wrong constant or a wrong branch.
+//
+// At one input almost any constant can be tuned until the error goes. So a new value counts only if it also
+// mends inputs far from this one, which the true mistake alone does.
+
+#include <cmath>
+#include <map>
+#include <numeric>
+
+#include "ulplab/explain/loss.h"
+
+namespace ulplab::explain {
+namespace {
+
+// Solving for one constant takes about a hundred runs. This bounds the product of constants and steps.
+constexpr size_t kMostConstantSteps = 40'000;
+
+// How many times an error must fall to count as mended.
+constexpr double kFall = 8;
+
+// What a change does to the inputs whose output it changes, where that is lost before or after.
+struct Evidence {
+  int mended = 0;
+  int unmended = 0;
+  int harmed = 0;
+  double gain = 0;                     // in bits, summed over all inputs
+  const Runs* most_wanting = nullptr;  // of those that it improves, the one with the largest error left
+
+  int total() const { return mended + unmended + harmed; }
+  bool reaches(double share) const { return mended >= share * total() && harmed * 10 <= total(); }
+};
+
+Evidence evidence_for(const Trials& trials, std::span<const Change> changes, bool lost_only = false) {
+  constexpr int kEnough = 4;
+  // A kernel may be written for a small range. Outside it the error is far larger, and has another cause.
+  const double outside = 64 * trials.here().severity(trials.here().real());
+  Evidence evidence;
+  double most_left = 0;
+  const auto weigh = [&](const Runs& runs) {
+    const double before = runs.severity(runs.real());
+    if (lost_only && before <= kOrdinaryError) return;
+    const Run run = runs.changed(changes);
+    const double after = runs.severity(run);
+    evidence.gain += std::log2((1 + before) / (1 + after));
+    if (after < before / 2 && after > most_left) {
+      most_left = after;
+      evidence.most_wanting = &runs;
+    }
+    const bool both_faults =
+        std::isinf(runs.badness(runs.real())) && std::isinf(runs.badness(run)) && after >= before;
+    if (runs.output(run).got == runs.output(runs.real()).got || both_faults ||
+        std::max(before, after) <= kOrdinaryError)
+      return;
+    if (has_gone(before, after, kFall)) {
+      ++evidence.mended;
+    } else if (after > 2 * before) {
+      ++evidence.harmed;
+    } else if (before < outside) {
+      ++evidence.unmended;
+    }
+  };
+  std::ranges::for_each(trials.far(), weigh);
+  const double far_gain = evidence.gain;
+  for (const Runs& runs : trials.near()) {
+    if (evidence.total() < kEnough) weigh(runs);
+  }
+  if (far_gain != 0) evidence.gain = far_gain;
+  return evidence;
+}
+
+// A constant, at one use or at all its uses.
+class Unknown {
+ public:
+  Unknown(const Runs& runs, std::vector<Change> uses)
+      : uses_(std::move(uses)), type_(runs.step(uses_[0].step).operand_type), written_(uses_[0].value) {}
+
+  const Change& first_use() const { return uses_[0]; }
+  Type type() const { return type_; }
+
+  std::vector<Change> at(double value) const {
+    std::vector<Change> changes = uses_;
+    for (Change& change : changes) change.value = value;
+    return changes;
+  }
+
+  double rounded(double value) const {
+    return is_float(type_) ? ir::value_of(type_, round_to(format_of(type_), value)) : std::rint(value);
+  }
+
+  // The signed error with this value. It is infinite if the output is, and NaN if it has no sign.
+  double error(const Runs& runs, double value, std::span<const Change> others = {}) const {
+    std::vector<Change> changes = at(value);
+    changes.insert(changes.end(), others.begin(), others.end());
+    const Run run = runs.changed(changes);
+    return isinf(runs.result(run)) ? runs.result(run).to_double() : runs.error(run);
+  }
+
+  // The value of the type, nearest to the written one on each side, at which the error changes its sign.
+  std::vector<double> roots(const Runs& runs) const {
+    const int64_t last =
+        is_float(type_) ? format_of(type_).max_finite() : (int64_t{1} << (width_of(type_) - 1)) - 1;
+    const int64_t start = position_of(std::isnan(written_) ? 0 : written_);
+    std::vector<double> found;
+    for (const int64_t direction : {1, -1}) {
+      int64_t inner = std::clamp(start, -last, last);
+      double inner_error = error(runs, value_at(inner));
+      for (int64_t distance = 1; distance <= 4 * last; distance *= 2) {
+        const int64_t outer = std::clamp(start + direction * distance, -last, last);
+        const double outer_error = error(runs, value_at(outer));
+        if (inner_error * outer_error <= 0 || std::abs(outer_error) <= 0.5) {
+          found.push_back(std::abs(outer_error) <= 0.5 ? value_at(outer)
+                                                       : bisected(runs, inner, outer, inner_error));
+          break;
+        }
+        if (std::isnan(outer_error)) continue;
+        inner = outer;
+        inner_error = outer_error;
+      }
+    }
+    return found;
+  }
+
+  // The root within half a step of the written value, in more bits than the type has.
+  std::optional<double> fine_root(const Runs& runs, std::span<const Change> others) const {
+    constexpr int kFurtherBits = 28;
+    const int64_t start = position_of(written_);
+    double low = (value_at(start - 1) + written_) / 2;
+    double high = (value_at(start + 1) + written_) / 2;
+    const double low_error = error(runs, low, others);
+    if (!(low_error * error(runs, high, others) < 0)) return std::nullopt;
+    for (int i = 0; i < kFurtherBits; ++i) {
+      const double middle = (low + high) / 2;
+      (error(runs, middle, others) * low_error > 0 ? low : high) = middle;
+    }
+    return (low + high) / 2;
+  }
+
+ private:
+  // The values of the type are numbered in order.
+  int64_t position_of(double value) const {
+    return is_float(type_) ? format_of(type_).ordinal(round_to(format_of(type_), value))
+                           : static_cast<int64_t>(value);
+  }
+  double value_at(int64_t position) const {
+    if (!is_float(type_)) return static_cast<double>(position);
+    return std::copysign(format_of(type_).to_double(std::abs(position)), static_cast<double>(position));
+  }
+
+  double bisected(const Runs& runs, int64_t inner, int64_t outer, double inner_error) const {
+    while (std::abs(outer - inner) > 1) {
+      const int64_t middle = std::midpoint(inner, outer);
+      (error(runs, value_at(middle)) * inner_error > 0 ? inner : outer) = middle;
+    }
+    return value_at(std::abs(error(runs, value_at(inner))) < std::abs(error(runs, value_at(outer))) ? inner
+                                                                                                    : outer);
+  }
+
+  std::vector<Change> uses_;
+  Type type_;
+  double written_;
+};
+
+// The constants that the result comes from. Thresholds and clamps choose a path, so wrong_branch() has them.
+std::vector<Unknown> unknowns_in(const Runs& runs) {
+  const std::vector<bool> live = runs.live();
+  std::vector<Unknown> unknowns;
+  std::map<const lower::Step*, std::vector<Change>> uses;
+  for (int i = 0; i < runs.size() && unknowns.size() < std::max<size_t>(kMostConstantSteps / runs.size(), 4);
+       ++i) {
+    const lower::Step& step = runs.step(i);
+    if (!live[i] || step.op == Op::bitcast || is_comparison(step.op) || step.op == Op::min ||
+        step.op == Op::max)
+      continue;
+    for (int k = 0; k < 3; ++k) {
+      const lower::Step* constant = constant_operand(runs.program(), step, k);
+      if (constant == nullptr || constant->type == Type::mask || !live[step.operands.at(k)]) continue;
+      if (step.op == Op::select && (runs.real()[step.operands[0]].bits != 0) != (k == 1)) continue;
+      const Change use{Change::Kind::constant, i, ir::value_of(constant->type, constant->immediate), k};
+      unknowns.emplace_back(runs, std::vector{use});
+      uses[constant].push_back(use);
+    }
+  }
+  for (auto& [constant, all] : uses) {
+    if (all.size() > 1) unknowns.emplace_back(runs, std::move(all));
+  }
+  return unknowns;
+}
+
+struct Guess {
+  double value = 0;
+  Evidence evidence;
+};
+
+// The best new value for a constant, if any mends the input.
+std::optional<Guess> best_guess(const Trials& trials, const Unknown& unknown) {
+  constexpr int kMostDigits = 7;
+  constexpr double kNoise = 1;  // in bits of gain
+  const Runs& here = trials.here();
+  std::optional<Guess> best;
+  const auto consider = [&](double value, double handicap = 0) {
+    if (!trials.mends(unknown.at(value), kFall, false)) return false;
+    const Evidence evidence = evidence_for(trials, unknown.at(value));
+    if (best && evidence.gain <= best->evidence.gain - handicap) return false;
+    best = {value, evidence};
+    return true;
+  };
+  if (is_float(unknown.type())) {
+    const double want = unknown.rounded(here.format().to_double(here.want()));
+    for (const double value : {-unknown.first_use().value, want, -want}) consider(value);
+  }
+  for (const double root : unknown.roots(here)) consider(root);
+  if (!best || best->evidence.gain <= 0) return best;
+  // Another input may be more sensitive to the constant, and so fix more of its digits.
+  if (const Runs* other = best->evidence.most_wanting) {
+    for (const double root : unknown.roots(*other)) consider(root);
+  }
+  for (int digits = 1; digits <= kMostDigits && is_float(unknown.type()); ++digits) {
+    if (consider(unknown.rounded(std::stod(fmt::format("{:.{}g}", best->value, digits))), kNoise)) break;
+  }
+  return best;
+}
+
+Loss confirmed(const Trials& trials, Mishap kind, std::vector<Change> changes) {
+  Loss loss{kind, changes[0].step, -1, 0, changes[0], trials.here().error(trials.here().real())};
+  loss.experiment = trials.experiment(std::move(changes), true);
+  return loss;
+}
+
+}  // namespace
+
+std::optional<WrongConstant> wrong_constant(const Trials& trials) {
+  constexpr int kLeastMended = 3;
+  std::vector<Change> best;
+  Evidence strongest;
+  for (const Unknown& unknown : unknowns_in(trials.here())) {
+    const std::optional<Guess> guess = best_guess(trials, unknown);
+    if (!guess || !guess->evidence.reaches(0.7)) continue;
+    // A guard may be for this input alone.
+    const bool guards = trials.here().step(unknown.first_use().step).op == Op::select;
+    if (!guards && guess->evidence.mended < kLeastMended) continue;
+    if (!best.empty() && guess->evidence.gain <= strongest.gain) continue;
+    best = unknown.at(guess->value);
+    strongest = guess->evidence;
+  }
+  if (best.empty() || (trials.is_swept() && !trials.mends(best, kFall, true))) return std::nullopt;
+  return WrongConstant{confirmed(trials, Mishap::constant, best), strongest.reaches(0.9)};
+}
+
+std::optional<Loss> short_constant(const Trials& trials) {
+  std::vector<Change> best;
+  double least = exact::kInfinity;
+  for (const Unknown& unknown : unknowns_in(trials.here())) {
+    if (!is_float(unknown.type()) || !std::isnormal(unknown.first_use().value)) continue;
+    const std::vector<Change> exact_user = {{Change::Kind::exact, unknown.first_use().step}};
+    const std::optional<double> root = unknown.fine_root(trials.here(), exact_user);
+    if (!root) continue;
+    std::vector<Change> changes = unknown.at(*root);
+    changes.push_back(exact_user[0]);
+    if (!trials.mends(changes, kFall, true) || !evidence_for(trials, changes).reaches(0.7)) continue;
+    const double left = trials.experiment(changes, true).after.max_ulp;
+    if (left >= least) continue;
+    least = left;
+    best = std::move(changes);
+  }
+  return best.empty() ? std::nullopt : std::optional(confirmed(trials, Mishap::literal, best));
+}
+
+std::optional<Loss> wrong_branch(const Trials& trials) {
+  const Runs& here = trials.here();
+  const std::vector<bool> live = here.live();
+  std::optional<Change> best;
+  double most = 0;
+  size_t tried = 0;
+  for (int i = 0; i < here.size() && tried < kMostConstantSteps / here.size(); ++i) {
+    const lower::Step& step = here.step(i);
+    Change change{Change::Kind::result, i, here.real()[i].bits != 0 ? 0.0 : 1.0};
+    const bool clamps = step.op == Op::min || step.op == Op::max;
+    if (clamps)
+      change = {Change::Kind::unclamped, i, 0, here.real()[i].same_as(here.real()[step.operands[0]]) ? 1 : 0};
+    if (!live[i] || (!clamps && !is_comparison(step.op))) continue;
+    ++tried;
+    if (!trials.mends({&change, 1}, kFall, trials.is_swept())) continue;
+    // A threshold can move to where the lost inputs end, so the others are no evidence against it.
+    const Evidence evidence = evidence_for(trials, {&change, 1}, true);
+    if (evidence.mended < evidence.unmended + evidence.harmed || (best && evidence.gain <= most)) continue;
+    best = change;
+    most = evidence.gain;
+  }
+  return best ? std::optional(confirmed(trials, Mishap::branch, {*best})) : std::nullopt;
+}
+
+}  // namespace ulplab::explain

@@ -1,0 +1,217 @@
+#include "ulplab/explain/integers.h"
+
+#include <bit>
+#include <cmath>
+
+namespace ulplab::explain {
+namespace {
+
+Bits sign_bit_of(Type type) { return Bits{1} << (width_of(type) - 1); }
+
+// What lies below bit `position`, in two's complement.
+double low_bits(double value, int position) {
+  const double size = power_of_two(position);
+  return std::isinf(value) ? 0 : value - std::floor(value / size) * size;
+}
+
+// A mask that reaches the top of an exponent field keeps all that would lie above it.
+Unbounded masked(Type type, const Unbounded& x, Bits mask) {
+  const Bits magnitude = mask & ~sign_bit_of(type);
+  const int end = static_cast<int>(std::bit_width(magnitude));
+  const bool keeps_top = end == width_of(type) - 1 || (x.field_end > 0 && end >= x.field_end);
+  const double upper = x.value - low_bits(x.value, std::countr_zero(magnitude));
+  return {keeps_top ? upper : low_bits(upper, end), x.negative && magnitude != mask, true, x.step,
+          keeps_top ? x.field_end : 0};
+}
+
+// The bits of n + 1.5 * 2^23 hold n at the bottom, and the shift that follows is meant to drop the rest.
+double shifted_part(Type type, const Unbounded& x) {
+  return x.count ? std::remainder(x.value - *x.count, power_of_two(width_of(type) / 2)) + *x.count : x.value;
+}
+
+double field_of(Format format, const Unbounded& pattern) {
+  return std::floor(pattern.value / format.min_normal());
+}
+
+// The float with this pattern, had its exponent field no bounds.
+BigFloat meant_float(Format format, const Unbounded& pattern) {
+  constexpr double kFarthestField = 1e6;
+  const double sign = pattern.negative ? -1 : 1;
+  const double field = field_of(format, pattern);
+  if (!std::isfinite(field)) return BigFloat(field < 0 ? sign * 0 : sign * field);
+  const BigFloat significand(sign * (1 + (pattern.value / format.min_normal() - field)));
+  return ir::times_power_of_two(
+      significand, static_cast<int64_t>(std::clamp(field, -kFarthestField, kFarthestField)) - format.bias);
+}
+
+// The spacing of the floats beside a rounding constant.
+double unit_of(Format format, double constant) {
+  return power_of_two(format.ulp_exponent(exponent_of(constant)));
+}
+
+// What a step adds to its rounding constant, in those units.
+double added_count(const ExactMachine& machine, int index, const Run& run) {
+  const lower::Step& step = machine.program().steps[index];
+  const IdealOperands in = machine.operands(index, run);
+  const double constant = machine.rounding_constant(index);
+  const BigFloat added = apply_exactly(step, *in[0], *in[1], *in[2]).real - BigFloat(constant);
+  return std::rint(added.to_double() / unit_of(format_of(step.type), constant));
+}
+
+// Whether this is the mask of an exponent field, in its place or shifted down.
+bool is_field_mask(Type integer, Bits mask) {
+  return std::ranges::any_of(float_types(), [&](Type type) {
+    const Format format = format_of(type);
+    return format.width == width_of(integer) &&
+           (mask == format.infinity() || mask == format.infinity() / format.min_normal());
+  });
+}
+
+}  // namespace
+
+Unbounded UnboundedIntegers::read_from_float(int index, const Run& run, bool lifts) const {
+  const lower::Step& step = machine_.program().steps[index];
+  const Format format = format_of(step.operand_type);
+  const int source = step.operands[0];
+  const Bits bits = run[index].bits;
+  Unbounded pattern{static_cast<double>(format.magnitude(bits)), format.sign(bits) != 0, false, -1,
+                    format.width - 1};
+  if (const double constant = machine_.rounding_constant(source); constant != 0) {
+    pattern.count = added_count(machine_, source, run) * (constant < 0 ? -1 : 1);
+    if (!values_[source].lifted) return pattern;
+    return {round_to(format, std::abs(constant)) + *pattern.count, constant < 0, true, -1, 0, pattern.count};
+  }
+  if (!lifts || format.is_normal(bits) || format.is_nan(bits)) return pattern;
+  const double size = std::abs(format.to_double(bits));
+  const double binade = std::logb(size);
+  const double fraction = std::isfinite(binade) ? size / std::exp2(binade) - 1 : 0;
+  pattern.value = (binade + format.bias + fraction) * format.min_normal();
+  pattern.lifted = true;
+  return pattern;
+}
+
+Unbounded UnboundedIntegers::integer(int index, const Run& run, bool lifts) const {
+  const lower::Step& step = machine_.program().steps[index];
+  const auto operand = [&](size_t k) {
+    return step.operands.at(k) >= 0 ? values_[step.operands.at(k)] : Unbounded{};
+  };
+  const auto bits = [&](size_t k) { return run[step.operands.at(k)].bits; };
+  const Unbounded a = operand(0);
+  const Unbounded b = operand(1);
+  const auto computed = [&](double value, bool negative) {
+    return Unbounded{value,
+                     negative,
+                     a.lifted || b.lifted,
+                     index,
+                     std::max(a.field_end, b.field_end),
+                     a.count ? a.count : b.count};
+  };
+  const int count = static_cast<int>(step.immediate);
+  const Op op = step.op;
+  const Unbounded held{ir::value_of(step.type, run[index].bits), false, false, op == Op::cast ? index : -1};
+  if (op == Op::bitcast) return is_float(step.operand_type) ? read_from_float(index, run, lifts) : a;
+  if (op == Op::select) return operand(bits(0) != 0 ? 1 : 2);
+  if (op == Op::add) return computed(a.value + b.value, a.negative != b.negative);
+  if (op == Op::sub) {
+    Unbounded difference = computed(a.value - b.value, a.negative != b.negative);
+    if (b.count) difference.count = a.count.value_or(0) - *b.count;
+    return difference;
+  }
+  if (op == Op::mul) return {a.value * b.value, false, a.lifted || b.lifted, index};
+  if (op == Op::shl) return {std::ldexp(shifted_part(step.type, a), count), false, a.lifted, index};
+  if (op == Op::bit_or) {
+    for (const size_t k : {0, 1}) {
+      Unbounded other = operand(1 - k);
+      other.negative = true;
+      if (bits(k) == sign_bit_of(step.type) && operand(k).step < 0) return other;
+    }
+    return {a.value + b.value, a.negative || b.negative, a.lifted || b.lifted, std::max(a.step, b.step)};
+  }
+  if (op == Op::bit_and) {
+    const size_t mask = constant_operand(machine_.program(), step, 0) != nullptr ? 0 : 1;
+    const Unbounded x = operand(1 - mask);
+    if (lifts) return {shifted_part(step.type, x), x.negative, true, index};
+    return x.lifted && (bits(mask) & ~sign_bit_of(step.type)) != 0 ? masked(step.type, x, bits(mask)) : held;
+  }
+  if (!a.lifted && !b.lifted) return held;
+  if (op == Op::min || op == Op::max) return (a.value < b.value) == (op == Op::min) ? a : b;
+  if (is_shift(op) && count < width_of(step.type) - 1)
+    return {std::floor(std::ldexp(a.value, -count)), false, true, a.step, std::max(a.field_end - count, 0)};
+  return op == Op::cast && is_integer(step.operand_type) ? a : held;
+}
+
+std::optional<ir::Ideal> UnboundedIntegers::follow(int index, const Run& run, bool lifts) {
+  const lower::Step& step = machine_.program().steps[index];
+  const auto float_of = [&](BigFloat value) {
+    const Bits bits = round_to(format_of(step.type), value.odd_double());
+    return ir::Ideal{std::move(value), bits};
+  };
+  if (is_integer(step.type)) {
+    const Unbounded& it = values_[index] = integer(index, run, lifts);
+    if (!it.lifted || step.op == Op::bitcast) return std::nullopt;
+    const auto low = static_cast<Bits>(low_bits(it.value, width_of(step.type)));
+    return ir::Ideal::of(step.type, low ^ (it.negative ? sign_bit_of(step.type) : 0));
+  }
+  if (const double constant = machine_.rounding_constant(index); constant != 0 && lifts) {
+    using ir::operator+;
+    values_[index].lifted = true;
+    return float_of(BigFloat(constant) +
+                    BigFloat(added_count(machine_, index, run) * unit_of(format_of(step.type), constant)));
+  }
+  if (!is_integer(step.operand_type) || step.operands[0] < 0) return std::nullopt;
+  const Unbounded& a = values_[step.operands[0]];
+  if (is_comparison(step.op) && (a.lifted || values_[step.operands[1]].lifted)) {
+    const auto value = [&](const Unbounded& x) {
+      return x.value - (x.negative ? sign_bit_of(step.operand_type) : 0);
+    };
+    return ir::Ideal::of(
+        step.type, comparison_holds(step, value(a) <=> value(values_[step.operands[1]])) ? ir::kTrue : 0);
+  }
+  if (step.op == Op::bitcast && (a.lifted || lifts)) return float_of(meant_float(format_of(step.type), a));
+  if (step.op == Op::cast && a.lifted) return float_of(BigFloat(a.value));
+  return std::nullopt;
+}
+
+std::vector<Loss> limits_met(const Runs& runs) {
+  using enum Change::Kind;
+  const lower::Lowered& program = runs.program();
+  const std::vector<bool> live = runs.live();
+  std::vector<Loss> limits;
+  UnboundedIntegers integers(runs.machine());
+  for (int i = 0; i < runs.size(); ++i) {
+    integers.follow(i, runs.real(), false);
+    if (!live[i]) continue;
+    const lower::Step& step = runs.step(i);
+    const Bits bits = runs.real()[i].bits;
+    if (const double constant = runs.machine().rounding_constant(i); constant != 0) {
+      const double sum = ir::value_of(step.type, bits);
+      if (exponent_of(sum) != exponent_of(constant) || sum * constant < 0)
+        limits.push_back({Mishap::rounding_constant, i, -1, constant, {whole, i}});
+    } else if (step.op == Op::bit_and) {
+      const size_t mask = constant_operand(program, step, 0) != nullptr ? 0 : 1;
+      const Bits kept = runs.real()[step.operands.at(mask)].bits;
+      const Unbounded& x = integers[step.operands.at(1 - mask)];
+      const double field = std::floor(std::ldexp(shifted_part(step.type, x), -std::countr_zero(kept)));
+      if (is_field_mask(step.type, kept) && x.step >= 0 && field != bits >> std::countr_zero(kept))
+        limits.push_back({Mishap::wrap, i, -1, field, {unmasked, i}});
+    } else if (step.op == Op::bitcast && is_float(step.type) && is_integer(step.operand_type)) {
+      const Format format = format_of(step.type);
+      const Unbounded& pattern = integers[step.operands[0]];
+      const double field = field_of(format, pattern);
+      if (pattern.step >= 0 && std::isfinite(field) && (field < 1 || field > format.emax + format.bias))
+        limits.push_back({Mishap::wrap, pattern.step, -1, field, {unwrapped, i}});
+    } else if (step.op == Op::bitcast && is_integer(step.type) && is_float(step.operand_type)) {
+      const Format format = format_of(step.operand_type);
+      const int reader = first_reader(program, i, [&](const lower::Step& user) {
+        const lower::Step* mask = user.op == Op::bit_and ? constant_operand(program, user, 1) : nullptr;
+        return mask == nullptr || (mask->immediate & format.infinity()) != 0;
+      });
+      const double field = std::logb(format.to_double(bits)) + format.bias;
+      if (reader >= 0 && !format.is_normal(bits) && !format.is_nan(bits))
+        limits.push_back({Mishap::exponent_field, reader, -1, field, {normalised, i}});
+    }
+  }
+  return limits;
+}
+
+}  // namespace ulplab::explain
