@@ -11,7 +11,7 @@
 #include "ulplab/explain/explain.h"
 #include "ulplab/ir/builder.h"
 #include "ulplab/kernels/registry.h"
-#include "ulplab/report/explain_report.h"
+
 
 namespace ulplab::test {
 namespace {
@@ -29,7 +29,9 @@ struct MutationSite {
     program.instructions.push_back(instruction);
     return {&program, static_cast<int>(program.instructions.size()) - 1};
   }
-  bool computes_float() const { return is_float(instruction.type) && is_arithmetic(instruction.op); }
+  bool computes_float() const {
+    return is_float(instruction.type) && is_arithmetic(instruction.op) && instruction.op != ir::Op::cast;
+  }
   template <class T>
   T one_of(std::initializer_list<T> choices) const {
     return *(choices.begin() + random() % choices.size());
@@ -83,12 +85,14 @@ const std::vector<Mutation> kMutations = {
        return Planted{cast(narrow, Type::fp32), {narrow.index}};
      }},
     {"an unrefined table",
-     {Mishap::estimate},
+     {Mishap::estimate, Mishap::nan},
      [](MutationSite& site) -> Planting {
        const ir::Op op = site.instruction.op;
        if (op != ir::Op::div && op != ir::Op::sqrt) return std::nullopt;
        const ir::Value seed = op == ir::Op::div ? rec(site.operand(1), {5, 5}) : rsq(site.operand(0), {5, 5});
-       return Planted{site.operand(0) * seed, {seed.index}};
+       // The product is NaN at a zero or an infinity.
+       const ir::Value product = site.operand(0) * seed;
+       return Planted{product, {seed.index, product.index}};
      }},
     {"a wrong coefficient",
      {Mishap::constant},
@@ -104,8 +108,9 @@ const std::vector<Mutation> kMutations = {
     {"a wrong integer",
      {Mishap::constant},
      [](MutationSite& site) {
-       const bool adds = site.instruction.op == ir::Op::add && is_integer(site.instruction.type);
-       const double error = site.one_of({-1.0, 1.0}) * site.one_of({1.0, 128.0});
+       const bool adds = (site.instruction.op == ir::Op::add || site.instruction.op == ir::Op::sub) &&
+                         site.instruction.type == Type::i32;
+       const double error = site.one_of({-1.0, 1.0}) * site.one_of({1.0, 0x1p20, 0x1p23});
        return planted_at(adds ? site.with_constant([&](double c) { return c + error; }) : std::nullopt);
      }},
     {"a wrong constant in a select",
@@ -126,12 +131,13 @@ const std::vector<Mutation> kMutations = {
        return planted_at(clamps ? site.with_constant([](double c) { return c / 4; }) : std::nullopt);
      }},
     {"a large offset added and taken off",
-     {Mishap::absorption, Mishap::cancellation, Mishap::rounding},
+     {Mishap::absorption, Mishap::cancellation, Mishap::rounding, Mishap::zero_sign},
      [](MutationSite& site) -> Planting {
        if (!site.computes_float()) return std::nullopt;
        const double offset = site.one_of({100.0, 5000.0});
        const ir::Value sum = site.copy() + offset;
-       return Planted{sum - offset, {sum.index}};
+       const ir::Value difference = sum - offset;
+       return Planted{difference, {sum.index, difference.index}};
      }},
     {"an overflow",
      {Mishap::overflow, Mishap::nan},
@@ -174,33 +180,46 @@ struct MutantScore {
   int all = 0;
 };
 
-// A mutant counts if it has a fault, or an error of 8 ULP or more. The built-ins have neither.
-std::map<std::string, MutantScore> score_mutants(unsigned seed, int count, bool shows_misses) {
+const meter::Coverage kMutantInputs{.sample = 2000};
+
+// The built-in, if the recipe has such a method and that has no fault and no error of 4 ULP.
+std::optional<kernels::Kernel> sound_built_in(const std::string& name, Type dtype, const char* target) {
+  std::optional<meter::Candidate> candidate;
+  if (!error_from([&] { candidate = candidate_of(name, dtype, target); }).empty()) return std::nullopt;
+  if (!stays_within(4, *candidate, kMutantInputs)) return std::nullopt;
+  candidate->kernel.program = without_dead_code(candidate->kernel.program);
+  return candidate->kernel;
+}
+
+// A mutant counts if it has a fault, or an error of 8 ULP or more.
+std::map<std::string, MutantScore> score_mutants(unsigned seed, int count) {
   std::mt19937 random(seed);
   std::map<std::string, MutantScore> scores;
-  std::map<std::string, meter::Candidate> originals;
-  const meter::Coverage coverage{.sample = 2000};
-  for (int done = 0, tries = 0; done < count; ++tries) {
-    const Mutation& mutation = kMutations[(done + tries / 200) % kMutations.size()];
+  std::map<std::string, std::optional<kernels::Kernel>> originals;
+  for (int done = 0; done < count;) {
+    const Mutation& mutation = kMutations[done % kMutations.size()];
     const kernels::Recipe& recipe = kernels::recipes()[random() % kernels::recipes().size()];
     const Type dtype = std::array{Type::fp32, Type::fp32, Type::fp16, Type::bf16}.at(random() % 4);
     const char* target = random() % 2 == 0 ? "textbook" : "ascend-910b";
-    const std::string key = fmt::format("{} in {} on {}", recipe.name, name_of(dtype), target);
-    if (!originals.contains(key)) originals.emplace(key, candidate_of(recipe.name, dtype, target));
-    kernels::Kernel kernel = originals.at(key).kernel;
-    kernel.program = without_dead_code(kernel.program);
+    const std::string variant =
+        std::string(recipe.name) +
+        std::array{"", "", ":method=native,guard=on", ":method=table"}.at(random() % 4);
+    const std::string key = fmt::format("{} in {} on {}", variant, name_of(dtype), target);
+    if (!originals.contains(key)) originals.emplace(key, sound_built_in(variant, dtype, target));
+    if (!originals.at(key)) continue;
+    kernels::Kernel kernel = *originals.at(key);
     const std::vector<int> planted =
         mutate(kernel.program, mutation, random() % kernel.program.instructions.size(), random);
     if (planted.empty()) continue;
     const meter::Candidate mutant = meter::prepare(kernel, options_for(dtype, target));
-    const score::Accuracy accuracy = measure(mutant, coverage, {.threads = 1}).accuracy;
+    const score::Accuracy accuracy = measure(mutant, kMutantInputs, {.threads = 1}).accuracy;
     const bool has_error = accuracy.peaks[score::kUlp].error >= 8;
     if (!has_error && accuracy.fault_intervals.empty()) continue;
     const bool takes_fault = !has_error || (!accuracy.fault_intervals.empty() && random() % 2 == 0);
     const score::Input input =
         takes_fault ? accuracy.fault_intervals[0].first : accuracy.peaks[score::kUlp].input;
     const explain::Explanation explanation =
-        explain::explain(mutant, input, false, axes_for(mutant, coverage));
+        explain::explain(mutant, input, false, axes_for(mutant, kMutantInputs));
     const std::optional<explain::Loss>& loss = explanation.loss;
     const bool right = loss && has_item(mutation.kinds, loss->kind) &&
                        (is_planted(mutant, loss->step, planted) || is_planted(mutant, loss->after, planted));
@@ -209,28 +228,22 @@ std::map<std::string, MutantScore> score_mutants(unsigned seed, int count, bool 
       ++scores[name].all;
     }
     ++done;
-    if (right || !shows_misses) continue;
-    std::cout << fmt::format("MISSED {} at line {} of {}\n", mutation.name,
-                             written_out(mutant).places[planted[0]].line, key)
-              << report_explain(std::array{report::Explained{mutant, explanation}}, {});
+    if (!right) std::cout << fmt::format("Missed {} in {}\n", mutation.name, key);
   }
-  return scores;
+return scores;
 }
 
 void expect_mostly_named(unsigned seed, int count) {
-  const auto scores = score_mutants(seed, count, std::getenv("SHOW") != nullptr);
+  const auto scores = score_mutants(seed, count);
   for (const auto& [name, score] : scores)
     std::cout << fmt::format("{:4} of {:4}  {}\n", score.right, score.all, name);
   EXPECT_EQ(scores.size(), kMutations.size() + 1);
   EXPECT_GE(scores.at("all").right, 0.95 * count);
 }
 
-TEST(Mutants, ThePlantedStepIsNamed) {
-  expect_mostly_named(std::getenv("SEED") ? atoi(std::getenv("SEED")) : 1,
-                      std::getenv("N") ? atoi(std::getenv("N")) : 180);
-}
+TEST(Mutants, ThePlantedStepIsNamed) { expect_mostly_named(1, 270); }
 
-TEST(FullMutants, ThePlantedStepIsNamed) { expect_mostly_named(2026, 1800); }
+TEST(FullMutants, ThePlantedStepIsNamed) { expect_mostly_named(2026, 2700); }
 
 }  // namespace
 }  // namespace ulplab::test

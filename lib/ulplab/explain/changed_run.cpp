@@ -51,15 +51,13 @@ ir::Ideal from_wide_operands(const ExactMachine& machine, int index, const Ideal
   return rounded_in_any_range(step, std::move(exact));
 }
 
-// With no Newton steps this is the function that the table estimates.
-BigFloat refined_table(const lower::Step& step, const IdealOperands& in, int newton_steps) {
-  const BigFloat& x = in[0]->real;
-  BigFloat exact = ir::estimated(step.op, x);
-  if (newton_steps == 0 || mpfr_regular_p(exact.get()) == 0) return exact;
+// With no Newton steps this is the function that the seed estimates.
+BigFloat refined_seed(Op op, const BigFloat& x, BigFloat y, int newton_steps) {
   using ir::operator*;
-  BigFloat y = apply_exactly(step, *in[0], *in[1], *in[2]).real;
+  BigFloat exact = ir::estimated(op, x);
+  if (newton_steps == 0 || mpfr_regular_p(exact.get()) == 0) return exact;
   for (int i = 0; i < newton_steps; ++i)
-    y = step.op == Op::rec ? y * (BigFloat(2) - x * y) : y * (BigFloat(3) - x * y * y) / BigFloat(2);
+    y = op == Op::rec ? y * (BigFloat(2) - x * y) : y * (BigFloat(3) - x * y * y) / BigFloat(2);
   return y;
 }
 
@@ -74,10 +72,11 @@ struct StepChanges {
 };
 
 // Gives the step's value, and whether that is wide. `wide` says whether an operand is.
-std::pair<ir::Ideal, bool> changed_step(const ExactMachine& machine, int index, IdealOperands in, bool wide,
+std::pair<ir::Ideal, bool> changed_step(const ExactMachine& machine, int index, const Run& run, bool wide,
                                         const StepChanges& changes) {
   using enum Change::Kind;
   const lower::Step& step = machine.program().steps[index];
+  IdealOperands in = machine.operands(index, run);
   std::array<ir::Ideal, 3> constants;
   for (const Change* change : changes.all) {
     if (change->kind != constant) continue;
@@ -89,7 +88,10 @@ std::pair<ir::Ideal, bool> changed_step(const ExactMachine& machine, int index, 
   if (const Change* change = changes.find(result)) return {given_value(step.type, change->value), false};
   if (const Change* change = changes.find(unclamped)) return {*in.at(change->operand), wide};
   if (const Change* change = changes.find(table)) {
-    ir::Ideal value = ideal_of(step.type, refined_table(step, in, static_cast<int>(change->value)));
+    const Seed seed = seed_at(machine.program(), index).value();
+    const ir::Ideal value =
+        ideal_of(step.type, refined_seed(seed.op, run[seed.source].real, machine.value(index, in).real,
+                                         static_cast<int>(change->value)));
     if (changes.find(exact) != nullptr) return kept(value);
     if (wide) return kept(rounded_in_any_range(step, value));
     return {ir::Ideal::of(step.type, round_result(step, value.real.odd_double())), false};
@@ -117,7 +119,7 @@ Run Runs::changed(std::span<const Change> changes) const {
                                  [&](int operand) { return operand >= 0 && flags[operand]; });
     };
     if (!own.all.empty() || any_operand(moved)) {
-      auto [value, is] = changed_step(machine(), i, machine().operands(i, run), any_operand(wide), own);
+      auto [value, is] = changed_step(machine(), i, run, any_operand(wide), own);
       moved[i] = is || !value.same_as(run[i]);
       wide[i] = is;
       run[i] = std::move(value);

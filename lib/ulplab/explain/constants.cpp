@@ -27,7 +27,7 @@ struct Evidence {
   const Runs* most_wanting = nullptr;  // of those that it improves, the one with the largest error left
 
   int total() const { return mended + unmended + harmed; }
-  bool reaches(double share) const { return mended >= share * total() && harmed * 10 <= total(); }
+  bool reaches(double share) const { return mended >= share * total() && harmed * 20 <= total(); }
 };
 
 Evidence evidence_for(const Trials& trials, std::span<const Change> changes, bool lost_only = false) {
@@ -191,8 +191,26 @@ struct Guess {
   Evidence evidence;
 };
 
-// The best new value for a constant, if any mends the input.
-std::optional<Guess> best_guess(const Trials& trials, const Unknown& unknown) {
+// An output that should be zero or infinite gives no equation to solve. These are other lost inputs that do:
+// a near one and a far one.
+std::vector<const Runs*> stand_ins(const Trials& trials) {
+  std::vector<const Runs*> found;
+  for (const std::span<const Runs> inputs : {trials.neighbours(), trials.far()}) {
+    const Runs* best = nullptr;
+    for (const Runs& runs : inputs) {
+      if (runs.severity(runs.real()) <= 2 * kOrdinaryError || !runs.format().is_normal(runs.want())) continue;
+      if (best == nullptr ||
+          (std::isinf(best->badness(best->real())) && !std::isinf(runs.badness(runs.real()))))
+        best = &runs;
+    }
+    if (best != nullptr) found.push_back(best);
+  }
+  return found;
+}
+
+// The best new value for a constant, if any mends the input. `others` are the kernel's other constants.
+std::optional<Guess> best_guess(const Trials& trials, const Unknown& unknown,
+                                std::span<const double> others) {
   constexpr int kMostDigits = 7;
   constexpr double kNoise = 1;  // in bits of gain
   const Runs& here = trials.here();
@@ -204,11 +222,23 @@ std::optional<Guess> best_guess(const Trials& trials, const Unknown& unknown) {
     best = {value, evidence};
     return true;
   };
+  // Past a rounding or a shift the error jumps about and has no root to find, so try the common slips too: a
+  // sign, a factor of two, and a constant that should match another.
   if (is_float(unknown.type())) {
-    const double want = unknown.rounded(here.format().to_double(here.want()));
-    for (const double value : {-unknown.first_use().value, want, -want}) consider(value);
+    const double written = unknown.first_use().value;
+    for (const double value : {written, written * 2, written / 2, here.format().to_double(here.want())}) {
+      for (const double sign : {1, -1}) consider(unknown.rounded(sign * value));
+    }
+    for (const double value : others) {
+      if (std::abs(std::log2(std::abs(value / written))) <= 2)
+        consider(unknown.rounded(std::copysign(value, written)));
+    }
   }
   for (const double root : unknown.roots(here)) consider(root);
+  for (const Runs* other :
+       here.format().is_normal(here.want()) ? std::vector<const Runs*>() : stand_ins(trials)) {
+    for (const double root : unknown.roots(*other)) consider(root);
+  }
   if (!best || best->evidence.gain <= 0) return best;
   // Another input may be more sensitive to the constant, and so fix more of its digits.
   if (const Runs* other = best->evidence.most_wanting) {
@@ -220,6 +250,23 @@ std::optional<Guess> best_guess(const Trials& trials, const Unknown& unknown) {
   return best;
 }
 
+// The other result of a comparison. For a clamp that cuts in: none at all, and wider ones, since the inputs
+// further out may need it.
+std::vector<Change> other_paths(const Runs& runs, int index) {
+  const lower::Step& step = runs.step(index);
+  const Run& real = runs.real();
+  if (is_comparison(step.op)) return {{Change::Kind::result, index, real[index].bits != 0 ? 0.0 : 1.0}};
+  if (step.op != Op::min && step.op != Op::max) return {};
+  const int taken = real[index].same_as(real[step.operands[0]]) ? 0 : 1;
+  std::vector<Change> changes = {{Change::Kind::unclamped, index, 0, 1 - taken}};
+  if (constant_operand(runs.program(), step, taken) == nullptr) return changes;
+  const auto value = [&](int k) { return ir::value_of(step.type, real[step.operands.at(k)].bits); };
+  for (const double bound : {value(1 - taken), value(taken) * 2, value(taken) * 4, value(taken) * 8}) {
+    if (std::isfinite(bound)) changes.push_back({Change::Kind::constant, index, bound, taken});
+  }
+  return changes;
+}
+
 Loss confirmed(const Trials& trials, Mishap kind, std::vector<Change> changes) {
   Loss loss{kind, changes[0].step, -1, 0, changes[0], trials.here().error(trials.here().real())};
   loss.experiment = trials.experiment(std::move(changes), true);
@@ -228,22 +275,33 @@ Loss confirmed(const Trials& trials, Mishap kind, std::vector<Change> changes) {
 
 }  // namespace
 
-std::optional<WrongConstant> wrong_constant(const Trials& trials) {
+std::optional<Edit> wrong_constant(const Trials& trials) {
   constexpr int kLeastMended = 3;
   std::vector<Change> best;
   Evidence strongest;
-  for (const Unknown& unknown : unknowns_in(trials.here())) {
-    const std::optional<Guess> guess = best_guess(trials, unknown);
+  std::map<int, double> gains;  // by step
+  const std::vector<Unknown> unknowns = unknowns_in(trials.here());
+  const std::vector<double> values =
+      mapped(unknowns, [](const Unknown& unknown) { return unknown.first_use().value; });
+  for (const Unknown& unknown : unknowns) {
+    const std::optional<Guess> guess = best_guess(trials, unknown, values);
     if (!guess || !guess->evidence.reaches(0.7)) continue;
     // A guard may be for this input alone.
     const bool guards = trials.here().step(unknown.first_use().step).op == Op::select;
     if (!guards && guess->evidence.mended < kLeastMended) continue;
+    gains.try_emplace(unknown.first_use().step, guess->evidence.gain);
     if (!best.empty() && guess->evidence.gain <= strongest.gain) continue;
     best = unknown.at(guess->value);
     strongest = guess->evidence;
   }
   if (best.empty() || (trials.is_swept() && !trials.mends(best, kFall, true))) return std::nullopt;
-  return WrongConstant{confirmed(trials, Mishap::constant, best), strongest.reaches(0.9)};
+  Edit edit{confirmed(trials, Mishap::constant, best), strongest.gain, strongest.reaches(0.9)};
+  for (const auto& [step, gain] : gains) {
+    if (!has_item(mapped(best, [](const Change& change) { return change.step; }), step) &&
+        gain >= 0.98 * strongest.gain)
+      edit.loss.also = step;
+  }
+  return edit;
 }
 
 std::optional<Loss> short_constant(const Trials& trials) {
@@ -265,28 +323,24 @@ std::optional<Loss> short_constant(const Trials& trials) {
   return best.empty() ? std::nullopt : std::optional(confirmed(trials, Mishap::literal, best));
 }
 
-std::optional<Loss> wrong_branch(const Trials& trials) {
+std::optional<Edit> wrong_branch(const Trials& trials) {
   const Runs& here = trials.here();
   const std::vector<bool> live = here.live();
   std::optional<Change> best;
   double most = 0;
   size_t tried = 0;
   for (int i = 0; i < here.size() && tried < kMostConstantSteps / here.size(); ++i) {
-    const lower::Step& step = here.step(i);
-    Change change{Change::Kind::result, i, here.real()[i].bits != 0 ? 0.0 : 1.0};
-    const bool clamps = step.op == Op::min || step.op == Op::max;
-    if (clamps)
-      change = {Change::Kind::unclamped, i, 0, here.real()[i].same_as(here.real()[step.operands[0]]) ? 1 : 0};
-    if (!live[i] || (!clamps && !is_comparison(step.op))) continue;
-    ++tried;
-    if (!trials.mends({&change, 1}, kFall, trials.is_swept())) continue;
-    // A threshold can move to where the lost inputs end, so the others are no evidence against it.
-    const Evidence evidence = evidence_for(trials, {&change, 1}, true);
-    if (evidence.mended < evidence.unmended + evidence.harmed || (best && evidence.gain <= most)) continue;
-    best = change;
-    most = evidence.gain;
+    for (const Change& change : live[i] ? other_paths(here, i) : std::vector<Change>()) {
+      ++tried;
+      if (!trials.mends({&change, 1}, kFall, trials.is_swept())) continue;
+      // A threshold can move to where the lost inputs end, so the others are no evidence against it.
+      const Evidence evidence = evidence_for(trials, {&change, 1}, true);
+      if (evidence.mended < evidence.unmended + evidence.harmed || (best && evidence.gain <= most)) continue;
+      best = change;
+      most = evidence.gain;
+    }
   }
-  return best ? std::optional(confirmed(trials, Mishap::branch, {*best})) : std::nullopt;
+  return best ? std::optional(Edit{confirmed(trials, Mishap::branch, {*best}), most}) : std::nullopt;
 }
 
 }  // namespace ulplab::explain

@@ -48,6 +48,26 @@ int first_reader(const lower::Lowered& program, int step,
   return -1;
 }
 
+std::optional<Seed> seed_at(const lower::Lowered& program, int step) {
+  const auto& steps = program.steps;
+  const lower::Step& it = steps[step];
+  if (it.table) return Seed{it.op, it.operands[0], step};
+  if (it.op != Op::bitcast || !is_float(it.type) || !is_integer(it.operand_type)) return std::nullopt;
+  const lower::Step& difference = steps[it.operands[0]];
+  const lower::Step* constant = difference.op == Op::sub ? constant_operand(program, difference, 0) : nullptr;
+  if (constant == nullptr) return std::nullopt;
+  const lower::Step* taken = &steps[difference.operands[1]];
+  const bool halves = (taken->op == Op::shr || taken->op == Op::sar) && taken->immediate == 1;
+  if (halves) taken = &steps[taken->operands[0]];
+  // The constant is a little under two exponent biases, or one and a half.
+  const Format format = format_of(it.type);
+  const double shortfall =
+      (halves ? 1.5 : 2) * format.bias - static_cast<double>(constant->immediate) / format.min_normal();
+  if (taken->op != Op::bitcast || taken->operand_type != it.type || shortfall <= 0 || shortfall > 0.25)
+    return std::nullopt;
+  return Seed{halves ? Op::rsq : Op::rec, taken->operands[0], it.operands[0]};
+}
+
 // Such a sum rounds on purpose if the constant is taken off again, or if its bits are read.
 ExactMachine::ExactMachine(const lower::Lowered& program)
     : program_(program), rounding_constants_(program.steps.size()) {

@@ -21,6 +21,15 @@ using IdealOperands = std::array<const ir::Ideal*, 3>;
 // Returns a value to use in place of a step's own, or nothing to keep it.
 using Patch = std::function<std::optional<ir::Ideal>(int step, const Run&)>;
 
+// A first guess at 1/x or 1/sqrt(x): from a table, or from a constant less the bits of x or half of them.
+struct Seed {
+  Op op;       // Op::rec or Op::rsq
+  int source;  // the step that gives x
+  int listed;  // the instruction that stands for it
+};
+
+std::optional<Seed> seed_at(const lower::Lowered& program, int step);
+
 // Runs a lowered program with no rounding, no limits to the range and no flushing. What a method does on
 // purpose stays: its constants, its tables, its integer arithmetic and its rounding to integers.
 class ExactMachine {

@@ -53,7 +53,7 @@ struct TracedStep {
 struct Change {
   enum class Kind : uint8_t {
     exact,      // it does not round, and its range has no limits
-    table,      // its table gives the exact function, or is followed by `value` exact Newton steps
+    table,      // its seed is the exact function, or is followed by `value` exact Newton steps
     constant,   // its `operand` is `value`
     result,     // it gives `value`; a comparison gives true unless that is 0
     unclamped,  // it passes its `operand` on
@@ -109,6 +109,9 @@ struct Loss {
   Change cause{};        // the change that undoes it
   double share = 0;      // of the error, in ULP; NaN where that has no finite value
   int newton_steps = 0;  // for an estimate: how many are as good as an exact table, or 0 if none are
+  // For a wrong constant, another step whose constant could be changed instead. For an estimate, a sum that
+  // cancels and so magnifies it.
+  int also = -1;
   std::optional<Experiment> experiment{};
 };
 

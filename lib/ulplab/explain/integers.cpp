@@ -11,7 +11,7 @@ Bits sign_bit_of(Type type) { return Bits{1} << (width_of(type) - 1); }
 // What lies below bit `position`, in two's complement.
 double low_bits(double value, int position) {
   const double size = power_of_two(position);
-  return std::isinf(value) ? 0 : value - std::floor(value / size) * size;
+  return !std::isfinite(value) ? 0 : value - std::floor(value / size) * size;
 }
 
 // A mask that reaches the top of an exponent field keeps all that would lie above it.
@@ -26,7 +26,9 @@ Unbounded masked(Type type, const Unbounded& x, Bits mask) {
 
 // The bits of n + 1.5 * 2^23 hold n at the bottom, and the shift that follows is meant to drop the rest.
 double shifted_part(Type type, const Unbounded& x) {
-  return x.count ? std::remainder(x.value - *x.count, power_of_two(width_of(type) / 2)) + *x.count : x.value;
+  const double count = x.count.value_or(0);
+  const bool is_of_float = x.count || (x.field_end > 0 && !x.lifted);
+  return is_of_float ? std::remainder(x.value - count, power_of_two(width_of(type) / 2)) + count : x.value;
 }
 
 double field_of(Format format, const Unbounded& pattern) {
@@ -83,8 +85,10 @@ Unbounded UnboundedIntegers::read_from_float(int index, const Run& run, bool lif
   }
   if (!lifts || format.is_normal(bits) || format.is_nan(bits)) return pattern;
   const double size = std::abs(format.to_double(bits));
-  const double binade = std::logb(size);
-  const double fraction = std::isfinite(binade) ? size / std::exp2(binade) - 1 : 0;
+  // A zero and an infinity get exponents so large that no type holds them.
+  constexpr double kEndless = 0x1p200;
+  const double binade = std::clamp(std::logb(size), -kEndless, kEndless);
+  const double fraction = format.is_subnormal(bits) ? size / std::exp2(binade) - 1 : 0;
   pattern.value = (binade + format.bias + fraction) * format.min_normal();
   pattern.lifted = true;
   return pattern;
@@ -98,24 +102,18 @@ Unbounded UnboundedIntegers::integer(int index, const Run& run, bool lifts) cons
   const auto bits = [&](size_t k) { return run[step.operands.at(k)].bits; };
   const Unbounded a = operand(0);
   const Unbounded b = operand(1);
-  const auto computed = [&](double value, bool negative) {
-    return Unbounded{value,
-                     negative,
-                     a.lifted || b.lifted,
-                     index,
-                     std::max(a.field_end, b.field_end),
-                     a.count ? a.count : b.count};
-  };
+
   const int count = static_cast<int>(step.immediate);
   const Op op = step.op;
-  const Unbounded held{ir::value_of(step.type, run[index].bits), false, false, op == Op::cast ? index : -1};
+  Unbounded held{ir::value_of(step.type, run[index].bits), false, false, op == Op::cast ? index : -1};
   if (op == Op::bitcast) return is_float(step.operand_type) ? read_from_float(index, run, lifts) : a;
   if (op == Op::select) return operand(bits(0) != 0 ? 1 : 2);
-  if (op == Op::add) return computed(a.value + b.value, a.negative != b.negative);
-  if (op == Op::sub) {
-    Unbounded difference = computed(a.value - b.value, a.negative != b.negative);
-    if (b.count) difference.count = a.count.value_or(0) - *b.count;
-    return difference;
+  if (op == Op::add || op == Op::sub) {
+    const double sign = op == Op::add ? 1 : -1;
+    Unbounded sum{a.value + sign * b.value, a.negative != b.negative, a.lifted || b.lifted, index,
+                  std::max(a.field_end, b.field_end)};
+    if (a.count || b.count) sum.count = a.count.value_or(0) + sign * b.count.value_or(0);
+    return sum;
   }
   if (op == Op::mul) return {a.value * b.value, false, a.lifted || b.lifted, index};
   if (op == Op::shl) return {std::ldexp(shifted_part(step.type, a), count), false, a.lifted, index};
@@ -133,10 +131,12 @@ Unbounded UnboundedIntegers::integer(int index, const Run& run, bool lifts) cons
     if (lifts) return {shifted_part(step.type, x), x.negative, true, index};
     return x.lifted && (bits(mask) & ~sign_bit_of(step.type)) != 0 ? masked(step.type, x, bits(mask)) : held;
   }
+  if (is_shift(op) && a.count) held.count = std::floor(std::ldexp(*a.count, -count));
   if (!a.lifted && !b.lifted) return held;
   if (op == Op::min || op == Op::max) return (a.value < b.value) == (op == Op::min) ? a : b;
   if (is_shift(op) && count < width_of(step.type) - 1)
-    return {std::floor(std::ldexp(a.value, -count)), false, true, a.step, std::max(a.field_end - count, 0)};
+    return {std::floor(std::ldexp(a.value, -count)), false,     true, a.step,
+            std::max(a.field_end - count, 0),        held.count};
   return op == Op::cast && is_integer(step.operand_type) ? a : held;
 }
 

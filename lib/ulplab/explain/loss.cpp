@@ -27,25 +27,26 @@ class LossFinder {
         total_(runs_.error(runs_.real())) {}
 
   std::optional<Loss> find() const {
+    // If the program is right in exact arithmetic, so are its constants.
     const bool method_is_off =
         !has_gone(runs_.severity(runs_.real()), runs_.severity(runs_.real_until(0)), kFalls.back());
-    const std::optional<WrongConstant> constant = method_is_off ? wrong_constant(trials_) : std::nullopt;
+    std::optional<Edit> edit = method_is_off ? wrong_constant(trials_) : std::nullopt;
+    const std::optional<Edit> branch = wrong_branch(trials_);
+    if (branch && (!edit || branch->gain > 1.1 * edit->gain + 1)) edit = branch;
     std::vector<Loss> limits = limits_met(runs_);
     limits.resize(std::min(limits.size(), kMostSuspects));
     // An exact table would also hide a wrong constant in the Newton step after it.
-    if (constant && constant->is_certain) return constant->loss;
+    if (edit && edit->is_certain) return edit->loss;
     for (const bool nearby : {true, false}) {
       for (const double fall : kFalls) {
         if (!nearby && trials_.is_swept()) break;
-        if (std::optional<Loss> loss = among_suspects(limits, fall, nearby))
+        if (std::optional<Loss> loss = among_suspects(limits, method_is_off, fall, nearby))
           return is_ordinary(*loss) ? std::nullopt : loss;
       }
     }
-    if (constant) return constant->loss;
-    if (std::optional<Loss> loss = wrong_branch(trials_)) return loss;
-    if (std::optional<Loss> loss = short_constant(trials_)) return loss;
-    if (std::optional<Loss> loss = special_value(trials_, traced_)) return loss;
-    return unconfirmed(limits);
+    if (edit) return edit->loss;
+    if (std::optional<Loss> loss = method_is_off ? short_constant(trials_) : std::nullopt) return loss;
+    return special_value(trials_, traced_);
   }
 
   std::optional<Loss> largest() const {
@@ -59,7 +60,10 @@ class LossFinder {
       return std::pair(push(suspect) > 0 && !is_unavoidable, push(suspect));
     };
     const auto best = std::ranges::max_element(suspects_, {}, weight);
-    if (best == suspects_.end() || push(*best) <= 0) return std::nullopt;
+    // Beside a large error of the method, a step that adds next to nothing is not worth naming.
+    const double method = std::abs(runs_.error(runs_.real_until(0)));
+    const double least = method > kOrdinaryError ? method / 16 : 0;
+    if (best == suspects_.end() || push(*best) <= least) return std::nullopt;
     Loss loss = named(*best, {&*best, 1});
     if (loss.kind == Mishap::cancellation || loss.kind == Mishap::absorption) loss = rounding_at(*best);
     loss.experiment = trials_.experiment({best->change}, false);
@@ -76,17 +80,18 @@ class LossFinder {
   }
 
   // An ordinary rounding moves the result by up to 1 ULP, and by 2 where it may go either way.
-  static bool is_ordinary(const Loss& loss) {
-    const bool small = std::abs(loss.share) <= kOrdinaryError;
+  bool is_ordinary(const Loss& loss) const {
+    const bool small = std::abs(loss.share) <= kOrdinaryError && !std::isinf(runs_.badness(runs_.real()));
     return small && (loss.kind == Mishap::rounding ? loss.amount <= 2 : loss.kind == Mishap::literal);
   }
 
-  std::optional<Loss> among_suspects(std::span<const Loss> limits, double fall, bool nearby) const {
+  std::optional<Loss> among_suspects(std::span<const Loss> limits, bool limits_first, double fall,
+                                     bool nearby) const {
     const auto mends = [&](const std::vector<Change>& changes) {
       return trials_.mends(changes, fall, nearby);
     };
     for (const Loss& limit : limits) {
-      if (mends({limit.cause})) return with_experiment(limit, {limit.cause});
+      if (limits_first && mends({limit.cause})) return with_experiment(limit, {limit.cause});
     }
     for (const Suspect& suspect : suspects_.first(std::min(suspects_.size(), kMostSuspects))) {
       // A small share may seem to mend the error, but only by the luck of the roundings after it.
@@ -206,13 +211,16 @@ class LossFinder {
     const bool is_table = suspect.change.kind == Change::Kind::table;
     if (!is_table && traced_[index].mishap != Mishap::none) return loss(traced_[index].mishap);
     const Growth growth = growth_at(index);
-    const Loss cancellation{Mishap::cancellation,  growth.cancellation, index,
+    const int listed = is_table ? seed_at(runs_.program(), index).value().listed : index;
+    const Loss cancellation{Mishap::cancellation,  growth.cancellation, listed,
                             growth.cancelled_bits, suspect.change,      suspect.share};
     if (is_table) {
       const auto is_rounding = [](const Suspect& other) { return other.change.kind != Change::Kind::table; };
       if (growth.cancellation >= 0 && std::ranges::any_of(group, is_rounding)) return cancellation;
-      return loss(Mishap::estimate, relative_difference(exact_tables(runs_)(index, runs_.real())->real,
-                                                        runs_.real()[index].real));
+      const BigFloat exact = exact_tables(runs_)(index, runs_.real()).value().real;
+      Loss estimate{Mishap::estimate, listed, -1, relative_difference(exact, runs_.real()[index].real), suspect.change, suspect.share};
+      estimate.also = growth.cancellation;
+      return estimate;
     }
     Loss absorption{Mishap::absorption, runs_.size(), -1, 0, suspect.change};
     for (const Suspect& other : group) {
@@ -226,20 +234,6 @@ class LossFinder {
     if (absorption.amount > 0 && matters) return absorption;
     const bool narrows = step.op == Op::cast || format_of(step.type).precision < runs_.format().precision;
     return growth.cancellation < 0 || narrows ? loss(Mishap::rounding, growth.gain) : cancellation;
-  }
-
-  // No change mends the error. A limit that decides a result with no correct bit is still worth knowing.
-  std::optional<Loss> unconfirmed(std::span<const Loss> limits) const {
-    if (runs_.severity(runs_.real()) < runs_.gross()) return std::nullopt;
-    for (Loss limit : limits) {
-      if (relative_difference(runs_.result(runs_.changed({&limit.cause, 1})), runs_.result(runs_.real())) <
-          0.5)
-        continue;
-      limit.share = total_;
-      limit.experiment = trials_.experiment({limit.cause}, false);
-      return limit;
-    }
-    return std::nullopt;
   }
 
   const Trials& trials_;

@@ -43,14 +43,15 @@ std::vector<Suspect> suspects_in(const Runs& runs, std::span<const TracedStep> s
 
 // constants.cpp: mistakes in the method, which an edit of the kernel mends.
 
-struct WrongConstant {
+struct Edit {
   Loss loss;
-  bool is_certain = false;  // the right value mends nearly every input that it touches
+  double gain = 0;          // the correct bits that it adds, summed over inputs far from this one
+  bool is_certain = false;  // it mends nearly every input that it touches
 };
 
-std::optional<WrongConstant> wrong_constant(const Trials& trials);
+std::optional<Edit> wrong_constant(const Trials& trials);
 std::optional<Loss> short_constant(const Trials& trials);  // no value of its type is right
-std::optional<Loss> wrong_branch(const Trials& trials);
+std::optional<Edit> wrong_branch(const Trials& trials);
 
 // special_values.cpp: where a NaN, an infinity or the sign of a zero comes from.
 

@@ -26,14 +26,14 @@ class Tracer {
     const int step = origin(runs_.program().result, passing([](const BigFloat& x) { return isinf(x); }));
     if (step < 0) return std::nullopt;
     if (runs_.step(step).op == Op::select) return written_by(step);
-    // An infinity of the wrong sign is no overflow, and one that was given as the input has no origin here.
     const auto is_infinite = [&](size_t k) {
       return constant_operand(runs_.program(), runs_.step(step), k) != nullptr &&
              isinf(runs_.real()[runs_.step(step).operands.at(k)].real);
     };
+    // An infinity of the wrong sign has another cause. So has an overflow that no experiment confirmed.
     if (runs_.format().is_inf(runs_.want())) return std::nullopt;
-    if (traced_[step].mishap != Mishap::none) return Loss{traced_[step].mishap, step};
-    return is_infinite(0) || is_infinite(1) || is_infinite(2) ? std::optional(Loss{Mishap::overflow, step})
+    if (traced_[step].mishap == Mishap::pole) return Loss{Mishap::pole, step};
+return is_infinite(0) || is_infinite(1) || is_infinite(2) ? std::optional(Loss{Mishap::overflow, step})
                                                               : std::nullopt;
   }
 

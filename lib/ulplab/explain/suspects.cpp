@@ -75,10 +75,10 @@ Effects effects_of(const Runs& runs, const Patch& patch) {
 
 Patch exact_tables(const Runs& runs) {
   return [&runs](int index, const Run& run) -> std::optional<ir::Ideal> {
-    const lower::Step& step = runs.step(index);
-    if (!step.table) return std::nullopt;
-    BigFloat value = ir::estimated(step.op, run[step.operands[0]].real);
-    const Bits bits = round_to(format_of(step.type), value.odd_double());
+    const std::optional<Seed> seed = seed_at(runs.program(), index);
+    if (!seed) return std::nullopt;
+    BigFloat value = ir::estimated(seed->op, run[seed->source].real);
+    const Bits bits = round_to(format_of(runs.step(index).type), value.odd_double());
     return ir::Ideal{std::move(value), bits};
   };
 }
@@ -118,10 +118,11 @@ std::vector<Suspect> suspects_in(const Runs& runs, std::span<const TracedStep> s
   std::vector<Suspect> suspects;
   for (int i = 0; i < runs.size(); ++i) {
     const lower::Step& step = runs.step(i);
-    if (!is_float(step.type) || !is_arithmetic(step.op) || runs.machine().rounding_constant(i) != 0) continue;
     // A table's share is its own, unless its result leaves the range of the type.
-    const bool is_table = step.table && steps[i].mishap == Mishap::none;
-    if (step.table) suspects.push_back({{Change::Kind::table, i}, is_table ? shares.ulps[i] : 0});
+    const bool is_seed = seed_at(runs.program(), i).has_value();
+    const bool is_table = is_seed && steps[i].mishap == Mishap::none;
+    if (is_seed) suspects.push_back({{Change::Kind::table, i}, is_table ? shares.ulps[i] : 0});
+    if (!is_float(step.type) || !is_arithmetic(step.op) || runs.machine().rounding_constant(i) != 0) continue;
     suspects.push_back({{Change::Kind::exact, i}, is_table ? 0 : shares.ulps[i]});
   }
   const Run method = runs.real_until(0, tables);

@@ -54,6 +54,13 @@ Inputs far_from(const Runs& here, int arity) {
     };
     inputs.push_back({plain(i), arity > 1 ? plain((i * 7 + 5) % kPlainValues) : 0});
   }
+  // Guards are for the ends of the range.
+  const Format format = here.format();
+  for (const int exponent : {format.emin() - 4, format.emin() - 1, format.emin() + 2, format.emin() / 2,
+                             format.emax / 2, format.emax - 1}) {
+    const auto end = [&](double significand) { return round_to(format, std::ldexp(significand, exponent)); };
+    inputs.push_back({end(1.37), arity > 1 ? end(1.81) : 0});
+  }
   return inputs;
 }
 
@@ -102,9 +109,12 @@ bool Trials::mends(std::span<const Change> changes, double times, bool nearby) c
   if (!goes(here_)) return false;
   int balance = 0;
   for (const Runs& runs : nearby ? neighbours() : std::span<const Runs>()) {
-    if (runs.severity(runs.real()) > kOrdinaryError &&
-        runs.output(runs.real()).fault == here_.output(here_.real()).fault)
+    const double before = runs.severity(runs.real());
+    if (before <= kOrdinaryError) {
+      balance -= runs.severity(runs.changed(changes)) > times * kOrdinaryError ? 1 : 0;
+    } else if (runs.output(runs.real()).fault == here_.output(here_.real()).fault) {
       balance += goes(runs) ? 1 : -1;
+    }
   }
   return balance >= 0;
 }

@@ -27,8 +27,8 @@ class Trials {
   std::span<const Runs> far() const { return far_; }
   std::span<const Runs> near() const { return near_; }
 
-  // Whether the changes make the error fall this many times. With `nearby`, it must also fall at half of the
-  // neighbours that are lost in the same way.
+  // Whether the changes make the error fall this many times. With `nearby`, they must also mend as many of
+  // the neighbours that are lost in the same way as they leave lost or spoil.
   bool mends(std::span<const Change> changes, double times, bool nearby) const;
 
   Experiment experiment(std::vector<Change> changes, bool confirms) const;

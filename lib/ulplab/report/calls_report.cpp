@@ -1,7 +1,7 @@
 // What explain prints for a subject that makes calls, as an Ascend C operator does.
 
 #include <algorithm>
-#include <utility>
+
 
 #include "ulplab/number/value_text.h"
 #include "ulplab/report/diagnosis.h"
@@ -139,10 +139,9 @@ std::string report_calls(std::span<const Explained> all, const Style& style) {
       flat.rows.push_back(std::move(row));
     }
     Table summary = points_table(candidate, {&evaluation, 1});
-    summary.notes = std::exchange(calls.notes, {});
+    summary.notes.clear();
     if (explained.pick != Explained::Pick::given)
-      summary.notes.insert(summary.notes.begin(),
-                           explained.pick_text(input_text(candidate, evaluation.input)) + ".");
+      summary.notes.push_back(explained.pick_text(input_text(candidate, evaluation.input)) + ".");
     if (explained.at_bounds && !candidate.assumed().empty())
       summary.notes.push_back(fmt::format("Assumed instructions round {}, the worst way here (an estimate).",
                                           name_of(explained.explanation.assumed_rounding)));

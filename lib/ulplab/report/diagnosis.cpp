@@ -1,5 +1,6 @@
 #include "ulplab/report/diagnosis.h"
 
+#include "ulplab/explain/exact_machine.h"
 #include "ulplab/number/value_text.h"
 
 namespace ulplab::report {
@@ -15,6 +16,8 @@ Type result_type(const Explanation& explanation) {
 
 // A reinterpretation is not listed, so a change to one goes by the name of the step that is blamed.
 int listed_step(const Explanation& explanation, const Loss& loss, const Change& change) {
+  if (change.kind == Change::Kind::table)
+    return explain::seed_at(explanation.program, change.step).value().listed;
   return explanation.program.steps[change.step].op == ir::Op::bitcast ? loss.step : change.step;
 }
 
@@ -24,7 +27,7 @@ std::string change_text(const Explanation& explanation, const Loss& loss, const 
   const lower::Step& step = explanation.program.steps[change.step];
   switch (change.kind) {
     case Change::Kind::exact: return fmt::format("no rounding and no limit to the range in {}", name);
-    case Change::Kind::table: return fmt::format("the exact function in place of the table of {}", name);
+    case Change::Kind::table: return fmt::format("the exact function in place of the estimate of {}", name);
     case Change::Kind::constant:
       return fmt::format("{} as the constant of {}", constant_text(step.operand_type, change.value), name);
     case Change::Kind::result:
@@ -145,9 +148,12 @@ std::string no_loss_text(const Explanation& explanation) {
         explain::kOrdinaryError,
         method_leads(explanation) ? " The method adds more to the error than any one step." : "");
   }
+  if (format_of(result_type(explanation)).is_nan(verdict.want))
+    return "No single step loses the result: the function has no value here, and no step gives NaN. Guard this input with select.";
   if (verdict.fault == score::Fault::zero_sign)
     return "No single step loses the result: the formula gives a zero of the other sign at this input.";
-  if (std::abs(explanation.rounding) >= std::abs(explanation.method))
+  const Bits ideal = round_to(format_of(result_type(explanation)), explanation.method_result);
+  if (ideal == verdict.want || std::abs(explanation.method) <= std::max(1.0, std::abs(explanation.rounding)))
     return "No single step loses the result: ordinary roundings add up.";
   return "No single step loses the result: the method is off at this input, even in exact arithmetic.";
 }

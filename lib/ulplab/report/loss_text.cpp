@@ -65,20 +65,23 @@ class LossWriter {
       case Mishap::estimate:
         return {
             fmt::format(
-                "an estimate: the table is off by {:.3g} of the value, and that error reaches the result.",
-                loss_.amount),
+                "an estimate: the {} is off by {:.3g} of the value, and {}.", step(index).table ? "table" : "seed", loss_.amount,
+ loss_.also < 0 ? "too much of that reaches the result" : fmt::format("a cancellation in {} magnifies that", sites_(loss_.also).name())),
             loss_.newton_steps == 0
                 ? "Compute this value exactly, as with Div."
-                : fmt::format("Add {} to refine it.",
-                              loss_.newton_steps == 1 ? "a Newton step"
+                : fmt::format("Add {} after it.", loss_.newton_steps == 1
+                                                      ? "a Newton step"
                                                       : fmt::format("{} Newton steps", loss_.newton_steps))};
       case Mishap::literal: return literal();
       case Mishap::constant: return constant();
       case Mishap::branch:
+        if (!is_comparison(step(index).op))
+          return {fmt::format("a clamp that cuts in: {} is {}, and this input needs more room.", it,
+                              value(index)),
+                  "Move the bound."};
         return {fmt::format("a wrong branch: {} is {}, and the other side is right for this input.", it,
                             value(index)),
-                is_comparison(step(index).op) ? "Move the threshold, or mend the side that it picks."
-                                              : "Move the bound."};
+                "Move the threshold, or mend the side that it picks."};
       case Mishap::wrap:
         if (step(index).op == ir::Op::bit_and)
           return {
@@ -182,11 +185,14 @@ class LossWriter {
 
   LossText constant() const {
     const auto [held, right] = held_and_right();
+    const std::string also = loss_.also < 0 ? ""
+                                            : fmt::format(" A change to the constant of {} would do as well.",
+                                                          sites_(loss_.also).name());
     if (step(loss_.step).op == ir::Op::select)
-      return {fmt::format("a wrong constant: the select writes {}, where {} is right.", held, right),
+      return {fmt::format("a wrong constant: the select writes {}, where {} is right.{}", held, right, also),
               fmt::format("Write {} there.", right)};
-    return {fmt::format("a wrong constant: {} has {}, where {} would be right.", formula(loss_.step), held,
-                        right),
+    return {fmt::format("a wrong constant: {} has {}, where {} would be right.{}", formula(loss_.step), held,
+                        right, also),
             "Check that constant."};
   }
 
