@@ -1,5 +1,6 @@
 // Kernels and operators with one known defect each.
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <cmath>
@@ -7,6 +8,7 @@
 #include "support/files.h"
 #include "support/json.h"
 #include "ulplab/base/text.h"
+#include "ulplab/number/rounding.h"
 
 namespace ulplab::test {
 namespace {
@@ -69,7 +71,8 @@ TEST(Causes, TheExperimentPredictsTheMendedKernel) {
   };
   EXPECT_EQ(at_that_input("return 1 / d")["got"], experiment["got"]);
   const auto refined = [&](int steps) {
-    return at_that_input(fmt::format("y = rec(d)\nrepeat {} {{ y = y + y * (1 - d * y) }}\nreturn y", steps))["ulp"];
+    return at_that_input(
+        fmt::format("y = rec(d)\nrepeat {} {{ y = y + y * (1 - d * y) }}\nreturn y", steps))["ulp"];
   };
   EXPECT_GT(refined(1), 10);
   EXPECT_LT(refined(2), 2);
@@ -84,8 +87,10 @@ TEST(Causes, AnOverflowIsFoundWhereTheChipHidesIt) {
     outputs += {static_cast<char>(y & 0xffU), static_cast<char>(y >> 8U)};
   }
   folder.write("ln.bin", outputs);
-  const std::string chip = folder.write("chip.toml", "schema = 1\nextends = \"ascend-910b\"\n[instructions.Ln]\ndump.fp16 = \"ln.bin\"\n");
-  const json result = first_result({"explain", cause_case("softplus.ulp"), "12", "--dtype", "fp16", "--target", chip});
+  const std::string chip = folder.write(
+      "chip.toml", "schema = 1\nextends = \"ascend-910b\"\n[instructions.Ln]\ndump.fp16 = \"ln.bin\"\n");
+  const json result =
+      first_result({"explain", cause_case("softplus.ulp"), "12", "--dtype", "fp16", "--target", chip});
   EXPECT_EQ(result["got"], "0x0000");
   EXPECT_EQ(result["loss"]["kind"], "overflow");
   EXPECT_EQ(result["loss"]["instruction"], "Exp");
@@ -102,12 +107,14 @@ TEST(Causes, WithinTwoUlpTheLargestShareIsNamed) {
   const double silu = 0.12109375 / (1 + std::exp(-0.12109375));
   EXPECT_NEAR(largest["share"], (131.0 / 2048 - silu) * 0.228515625 * 0x1p14, 1e-3);
   EXPECT_EQ(largest["experiment"]["got"], result["want"]);
-  EXPECT_THAT(run_ulplab(command).out, AllOf(HasSubstr("adds the most is"), HasSubstr("Keep this value in more bits")));
+  EXPECT_THAT(run_ulplab(command).out,
+              AllOf(HasSubstr("adds the most is"), HasSubstr("Keep this value in more bits")));
 }
 
 TEST(Causes, ALowDegreeIsNotBlamedOnAStep) {
   for (const char* function : {"exp", "log", "sinh", "tanh", "erf"}) {
-    const json results = json_from({"explain", std::string(function) + ":degree=2..4,fit=remez+taylor", "worst", "--sample", "500"})["results"];
+    const json results = json_from({"explain", std::string(function) + ":degree=2..4,fit=remez+taylor",
+                                    "worst", "--sample", "500"})["results"];
     EXPECT_GE(results.size(), 6);
     for (const json& result : results) EXPECT_EQ(result.at("loss"), nullptr) << result["kernel"];
   }
@@ -119,8 +126,10 @@ TEST(Causes, AnOperatorsAreNamedAtItsOwnLines) {
   EXPECT_EQ(result["loss"]["kind"], "estimate");
   EXPECT_EQ(result["loss"]["source"], "Reciprocal(t, t, N);");
   EXPECT_LT(result["loss"]["experiment"]["ulp"], 2);
-  EXPECT_THAT(run_ulplab(command).out, AllOf(HasSubstr("LOST: estimate"), HasSubstr("operators.cc:32: Reciprocal")));
-  EXPECT_EQ(first_result(explain_case("operators.cc#swiglu -95,2 --function silu(x)*y"))["loss"]["source"], "Exp(t, t, N);");
+  EXPECT_THAT(run_ulplab(command).out,
+              AllOf(HasSubstr("LOST: estimate"), HasSubstr("operators.cc:32: Reciprocal")));
+  EXPECT_EQ(first_result(explain_case("operators.cc#swiglu -95,2 --function silu(x)*y"))["loss"]["source"],
+            "Exp(t, t, N);");
 }
 
 TEST(Causes, NoneIsGuessedForAnOperatorsScalarArithmetic) {
@@ -132,9 +141,12 @@ TEST(Causes, NoneIsGuessedForAnOperatorsScalarArithmetic) {
 // Between them these use Gather, Select, bit tricks on halves, and casts.
 TEST(Causes, AnExportedKernelGetsTheDiagnosisOfItsProgram) {
   const Folder folder;
-  for (const auto& [kernel, input, kind] : std::vector<std::array<std::string, 3>>{
-           {"exp:method=table,guard=off", "-100", "wrap"}, {"log:guard=off", "1e-40", "exponent_field"}, {"tanh:steps=1", "0.74", "estimate"}}) {
-    const std::string file = folder.write("exported.cpp", run_ulplab({"show", kernel, "--as", "ascendc"}).out);
+  for (const auto& [kernel, input, kind] :
+       std::vector<std::array<std::string, 3>>{{"exp:method=table,guard=off", "-100", "wrap"},
+                                               {"log:guard=off", "1e-40", "exponent_field"},
+                                               {"tanh:steps=1", "0.74", "estimate"}}) {
+    const std::string file =
+        folder.write("exported.cpp", run_ulplab({"show", kernel, "--as", "ascendc"}).out);
     const json program = first_result({"explain", kernel, input});
     const json exported = first_result({"explain", file, input, "--function", split(kernel, ":")[0]});
     EXPECT_EQ(exported["loss"]["kind"], kind);

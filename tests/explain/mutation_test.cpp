@@ -12,7 +12,6 @@
 #include "ulplab/ir/builder.h"
 #include "ulplab/kernels/registry.h"
 
-
 namespace ulplab::test {
 namespace {
 
@@ -230,7 +229,7 @@ std::map<std::string, MutantScore> score_mutants(unsigned seed, int count) {
     ++done;
     if (!right) std::cout << fmt::format("Missed {} in {}\n", mutation.name, key);
   }
-return scores;
+  return scores;
 }
 
 void expect_mostly_named(unsigned seed, int count) {

@@ -3,6 +3,7 @@
 // At one input almost any constant can be tuned until the error goes. So a new value counts only if it also
 // mends inputs far from this one, which the true mistake alone does.
 
+#include <bit>
 #include <cmath>
 #include <map>
 #include <numeric>
@@ -85,6 +86,16 @@ class Unknown {
 
   double rounded(double value) const {
     return is_float(type_) ? ir::value_of(type_, round_to(format_of(type_), value)) : std::rint(value);
+  }
+
+  // How many more significant bits this value has than the written one. A NaN counts as having all.
+  int added_bits(double value) const {
+    if (!is_float(type_)) return 0;
+    const Format format = format_of(type_);
+    const auto bits_in = [&](double x) {
+      return std::isnan(x) ? format.precision : format.precision - std::countr_zero(round_to(format, x) | format.min_normal());
+    };
+    return bits_in(value) - bits_in(written_);
   }
 
   // The signed error with this value. It is infinite if the output is, and NaN if it has no sign.
@@ -187,6 +198,7 @@ std::vector<Unknown> unknowns_in(const Runs& runs) {
 }
 
 struct Guess {
+ const Unknown* unknown;
   double value = 0;
   Evidence evidence;
 };
@@ -211,6 +223,7 @@ std::vector<const Runs*> stand_ins(const Trials& trials) {
 // The best new value for a constant, if any mends the input. `others` are the kernel's other constants.
 std::optional<Guess> best_guess(const Trials& trials, const Unknown& unknown,
                                 std::span<const double> others) {
+  constexpr int kMostRounds = 3;
   constexpr int kMostDigits = 7;
   constexpr double kNoise = 1;  // in bits of gain
   const Runs& here = trials.here();
@@ -219,7 +232,7 @@ std::optional<Guess> best_guess(const Trials& trials, const Unknown& unknown,
     if (!trials.mends(unknown.at(value), kFall, false)) return false;
     const Evidence evidence = evidence_for(trials, unknown.at(value));
     if (best && evidence.gain <= best->evidence.gain - handicap) return false;
-    best = {value, evidence};
+    best = {&unknown, value, evidence};
     return true;
   };
   // Past a rounding or a shift the error jumps about and has no root to find, so try the common slips too: a
@@ -234,6 +247,10 @@ std::optional<Guess> best_guess(const Trials& trials, const Unknown& unknown,
         consider(unknown.rounded(std::copysign(value, written)));
     }
   }
+  // An integer is often off by one in some field.
+  for (int bit = 0; bit < width_of(unknown.type()) && is_integer(unknown.type()); ++bit) {
+    for (const double sign : {1, -1}) consider(unknown.first_use().value + sign * power_of_two(bit));
+  }
   for (const double root : unknown.roots(here)) consider(root);
   for (const Runs* other :
        here.format().is_normal(here.want()) ? std::vector<const Runs*>() : stand_ins(trials)) {
@@ -241,8 +258,11 @@ std::optional<Guess> best_guess(const Trials& trials, const Unknown& unknown,
   }
   if (!best || best->evidence.gain <= 0) return best;
   // Another input may be more sensitive to the constant, and so fix more of its digits.
-  if (const Runs* other = best->evidence.most_wanting) {
-    for (const double root : unknown.roots(*other)) consider(root);
+  const Runs* solved = nullptr;
+  for (int round = 0; round < kMostRounds && best->evidence.most_wanting != solved; ++round) {
+    solved = best->evidence.most_wanting;
+    for (const double root : solved != nullptr ? unknown.roots(*solved) : std::vector<double>())
+      consider(root);
   }
   for (int digits = 1; digits <= kMostDigits && is_float(unknown.type()); ++digits) {
     if (consider(unknown.rounded(std::stod(fmt::format("{:.{}g}", best->value, digits))), kNoise)) break;
@@ -277,34 +297,33 @@ Loss confirmed(const Trials& trials, Mishap kind, std::vector<Change> changes) {
 
 std::optional<Edit> wrong_constant(const Trials& trials) {
   constexpr int kLeastMended = 3;
-  std::vector<Change> best;
-  Evidence strongest;
-  std::map<int, double> gains;  // by step
   const std::vector<Unknown> unknowns = unknowns_in(trials.here());
-  const std::vector<double> values =
-      mapped(unknowns, [](const Unknown& unknown) { return unknown.first_use().value; });
+  const std::vector<double> values = mapped(unknowns, [](const Unknown& unknown) { return unknown.first_use().value; });
+  std::vector<Guess> guesses;
   for (const Unknown& unknown : unknowns) {
-    const std::optional<Guess> guess = best_guess(trials, unknown, values);
-    if (!guess || !guess->evidence.reaches(0.7)) continue;
+    std::optional<Guess> guess = best_guess(trials, unknown, values);
     // A guard may be for this input alone.
     const bool guards = trials.here().step(unknown.first_use().step).op == Op::select;
-    if (!guards && guess->evidence.mended < kLeastMended) continue;
-    gains.try_emplace(unknown.first_use().step, guess->evidence.gain);
-    if (!best.empty() && guess->evidence.gain <= strongest.gain) continue;
-    best = unknown.at(guess->value);
-    strongest = guess->evidence;
+    if (guess && guess->evidence.reaches(0.7) && (guards || guess->evidence.mended >= kLeastMended)) guesses.push_back(*guess);
   }
-  if (best.empty() || (trials.is_swept() && !trials.mends(best, kFall, true))) return std::nullopt;
-  Edit edit{confirmed(trials, Mishap::constant, best), strongest.gain, strongest.reaches(0.9)};
-  for (const auto& [step, gain] : gains) {
-    if (!has_item(mapped(best, [](const Change& change) { return change.step; }), step) &&
-        gain >= 0.98 * strongest.gain)
-      edit.loss.also = step;
+  if (guesses.empty()) return std::nullopt;
+  // Two constants may make up for each other, as in (x + a) - b. Then the plainer new value is the likelier.
+  std::ranges::stable_sort(guesses, std::greater(), [](const Guess& guess) { return guess.evidence.gain; });
+  const double most = guesses[0].evidence.gain;
+  std::erase_if(guesses, [&](const Guess& guess) { return guess.evidence.gain < most - 0.02 * std::abs(most); });
+  std::ranges::stable_sort(guesses, {}, [](const Guess& guess) { return guess.unknown->added_bits(guess.value); });
+  const std::vector<Change> changes = guesses[0].unknown->at(guesses[0].value);
+  if (trials.is_swept() && !trials.mends(changes, kFall, true)) return std::nullopt;
+  Edit edit{confirmed(trials, Mishap::constant, changes), most, guesses[0].evidence.reaches(0.9)};
+  for (const Guess& other : guesses) {
+    const int step = other.unknown->first_use().step;
+    if (edit.loss.also < 0 && std::ranges::count(changes, step, &Change::step) == 0) edit.loss.also = step;
   }
   return edit;
 }
 
 std::optional<Loss> short_constant(const Trials& trials) {
+  if (!trials.here().format().is_normal(trials.here().want())) return std::nullopt;
   std::vector<Change> best;
   double least = exact::kInfinity;
   for (const Unknown& unknown : unknowns_in(trials.here())) {

@@ -27,6 +27,15 @@ double shifting_constant_of(const lower::Lowered& program, const lower::Step& st
   return 0;
 }
 
+// Whether the step subtracts the shifting constant that the step before it has added.
+bool takes_constant_off(const lower::Lowered& program, const lower::Step& step) {
+  return std::ranges::any_of(step.operands, [&](int operand) {
+    while (operand >= 0 && program.steps[operand].op == Op::cast) operand = program.steps[operand].operands[0];
+    const double added = operand < 0 ? 0 : shifting_constant_of(program, program.steps[operand]);
+    return added > 0 && shifting_constant_of(program, step) < 0;
+  });
+}
+
 }  // namespace
 
 const lower::Step* constant_operand(const lower::Lowered& program, const lower::Step& step, size_t operand) {
@@ -75,7 +84,8 @@ ExactMachine::ExactMachine(const lower::Lowered& program)
     if (!(user.op == Op::bitcast && is_integer(user.type)) && shifting_constant_of(program, user) == 0)
       continue;
     for (const int operand : user.operands) {
-      if (operand >= 0) rounding_constants_[operand] = shifting_constant_of(program, program.steps[operand]);
+      if (operand >= 0 && !takes_constant_off(program, program.steps[operand]))
+        rounding_constants_[operand] = shifting_constant_of(program, program.steps[operand]);
     }
   }
 }

@@ -32,7 +32,11 @@ class LossFinder {
         !has_gone(runs_.severity(runs_.real()), runs_.severity(runs_.real_until(0)), kFalls.back());
     std::optional<Edit> edit = method_is_off ? wrong_constant(trials_) : std::nullopt;
     const std::optional<Edit> branch = wrong_branch(trials_);
-    if (branch && (!edit || branch->gain > 1.1 * edit->gain + 1)) edit = branch;
+    // Of two edits that do as well, a select's own constant is the likelier slip, and then a clamp's bound.
+    const bool bound_first = branch && edit && !is_comparison(runs_.step(branch->loss.step).op) &&
+                             runs_.step(edit->loss.step).op != Op::select;
+    if (branch && (!edit || branch->gain > (bound_first ? 0.95 * edit->gain : 1.1 * edit->gain + 1)))
+      edit = branch;
     std::vector<Loss> limits = limits_met(runs_);
     limits.resize(std::min(limits.size(), kMostSuspects));
     // An exact table would also hide a wrong constant in the Newton step after it.
@@ -218,7 +222,8 @@ class LossFinder {
       const auto is_rounding = [](const Suspect& other) { return other.change.kind != Change::Kind::table; };
       if (growth.cancellation >= 0 && std::ranges::any_of(group, is_rounding)) return cancellation;
       const BigFloat exact = exact_tables(runs_)(index, runs_.real()).value().real;
-      Loss estimate{Mishap::estimate, listed, -1, relative_difference(exact, runs_.real()[index].real), suspect.change, suspect.share};
+      Loss estimate{Mishap::estimate, listed,       -1, relative_difference(exact, runs_.real()[index].real),
+                    suspect.change,   suspect.share};
       estimate.also = growth.cancellation;
       return estimate;
     }

@@ -33,7 +33,7 @@ class Tracer {
     // An infinity of the wrong sign has another cause. So has an overflow that no experiment confirmed.
     if (runs_.format().is_inf(runs_.want())) return std::nullopt;
     if (traced_[step].mishap == Mishap::pole) return Loss{Mishap::pole, step};
-return is_infinite(0) || is_infinite(1) || is_infinite(2) ? std::optional(Loss{Mishap::overflow, step})
+    return is_infinite(0) || is_infinite(1) || is_infinite(2) ? std::optional(Loss{Mishap::overflow, step})
                                                               : std::nullopt;
   }
 

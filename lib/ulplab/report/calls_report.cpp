@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-
 #include "ulplab/number/value_text.h"
 #include "ulplab/report/diagnosis.h"
 #include "ulplab/report/explain_report.h"

@@ -149,7 +149,8 @@ std::string no_loss_text(const Explanation& explanation) {
         method_leads(explanation) ? " The method adds more to the error than any one step." : "");
   }
   if (format_of(result_type(explanation)).is_nan(verdict.want))
-    return "No single step loses the result: the function has no value here, and no step gives NaN. Guard this input with select.";
+    return "No single step loses the result: the function has no value here, and no step gives NaN. Guard "
+           "this input with select.";
   if (verdict.fault == score::Fault::zero_sign)
     return "No single step loses the result: the formula gives a zero of the other sign at this input.";
   const Bits ideal = round_to(format_of(result_type(explanation)), explanation.method_result);

@@ -64,9 +64,11 @@ class LossWriter {
                                  : "Keep this sum in more bits, or use a formula that does not form it."};
       case Mishap::estimate:
         return {
-            fmt::format(
-                "an estimate: the {} is off by {:.3g} of the value, and {}.", step(index).table ? "table" : "seed", loss_.amount,
- loss_.also < 0 ? "too much of that reaches the result" : fmt::format("a cancellation in {} magnifies that", sites_(loss_.also).name())),
+            fmt::format("an estimate: the {} is off by {:.3g} of the value, and {}.",
+                        step(index).table ? "table" : "seed", loss_.amount,
+                        loss_.also < 0
+                            ? "too much of that reaches the result"
+                            : fmt::format("a cancellation in {} magnifies that", sites_(loss_.also).name())),
             loss_.newton_steps == 0
                 ? "Compute this value exactly, as with Div."
                 : fmt::format("Add {} after it.", loss_.newton_steps == 1
