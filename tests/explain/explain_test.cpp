@@ -116,10 +116,7 @@ TEST(Explain, NamesEachKindOfLoss) {
        "e = shr(bits(x), 23) - 126; m = from_bits(bits(x) & 0x7fffff | 0x3f800000); return fp32(e) + ln(m) / "
        "ln(2)",
        "5", "constant at 2"},
-      {"log2",
-       "e = shr(bits(x), 23) - 127; m = from_bits(bits(x) & 0x7fffff | 0x3f800000); return fp32(e) + ln(m) / "
-       "ln(2)",
-       "-5", "none"},
+      {"log", "return fp32(bits(x) - 0x3f800000) * (ln(2) / 0x1p23)", "-5", "none"},
       {"exp",
        "t = x * (1 / ln(2)); n = (t + 0x1p23) - 0x1p23; return exp(x - n * ln(2)) * from_bits((i32(n) + 127) "
        "<< 23)",

@@ -93,7 +93,8 @@ class Unknown {
     if (!is_float(type_)) return 0;
     const Format format = format_of(type_);
     const auto bits_in = [&](double x) {
-      return std::isnan(x) ? format.precision : format.precision - std::countr_zero(round_to(format, x) | format.min_normal());
+      return std::isnan(x) ? format.precision
+                           : format.precision - std::countr_zero(round_to(format, x) | format.min_normal());
     };
     return bits_in(value) - bits_in(written_);
   }
@@ -198,7 +199,7 @@ std::vector<Unknown> unknowns_in(const Runs& runs) {
 }
 
 struct Guess {
- const Unknown* unknown;
+  const Unknown* unknown;
   double value = 0;
   Evidence evidence;
 };
@@ -229,7 +230,8 @@ std::optional<Guess> best_guess(const Trials& trials, const Unknown& unknown,
   const Runs& here = trials.here();
   std::optional<Guess> best;
   const auto consider = [&](double value, double handicap = 0) {
-    if (!trials.mends(unknown.at(value), kFall, false)) return false;
+    const bool is_plausible = std::isfinite(value) || here.step(unknown.first_use().step).op == Op::select;
+    if (!is_plausible || !trials.mends(unknown.at(value), kFall, false)) return false;
     const Evidence evidence = evidence_for(trials, unknown.at(value));
     if (best && evidence.gain <= best->evidence.gain - handicap) return false;
     best = {&unknown, value, evidence};
@@ -298,20 +300,24 @@ Loss confirmed(const Trials& trials, Mishap kind, std::vector<Change> changes) {
 std::optional<Edit> wrong_constant(const Trials& trials) {
   constexpr int kLeastMended = 3;
   const std::vector<Unknown> unknowns = unknowns_in(trials.here());
-  const std::vector<double> values = mapped(unknowns, [](const Unknown& unknown) { return unknown.first_use().value; });
+  const std::vector<double> values =
+      mapped(unknowns, [](const Unknown& unknown) { return unknown.first_use().value; });
   std::vector<Guess> guesses;
   for (const Unknown& unknown : unknowns) {
     std::optional<Guess> guess = best_guess(trials, unknown, values);
     // A guard may be for this input alone.
     const bool guards = trials.here().step(unknown.first_use().step).op == Op::select;
-    if (guess && guess->evidence.reaches(0.7) && (guards || guess->evidence.mended >= kLeastMended)) guesses.push_back(*guess);
+    if (guess && guess->evidence.reaches(0.7) && (guards || guess->evidence.mended >= kLeastMended))
+      guesses.push_back(*guess);
   }
   if (guesses.empty()) return std::nullopt;
   // Two constants may make up for each other, as in (x + a) - b. Then the plainer new value is the likelier.
   std::ranges::stable_sort(guesses, std::greater(), [](const Guess& guess) { return guess.evidence.gain; });
   const double most = guesses[0].evidence.gain;
-  std::erase_if(guesses, [&](const Guess& guess) { return guess.evidence.gain < most - 0.02 * std::abs(most); });
-  std::ranges::stable_sort(guesses, {}, [](const Guess& guess) { return guess.unknown->added_bits(guess.value); });
+  std::erase_if(guesses,
+                [&](const Guess& guess) { return guess.evidence.gain < most - 0.02 * std::abs(most); });
+  std::ranges::stable_sort(guesses, {},
+                           [](const Guess& guess) { return guess.unknown->added_bits(guess.value); });
   const std::vector<Change> changes = guesses[0].unknown->at(guesses[0].value);
   if (trials.is_swept() && !trials.mends(changes, kFall, true)) return std::nullopt;
   Edit edit{confirmed(trials, Mishap::constant, changes), most, guesses[0].evidence.reaches(0.9)};

@@ -30,7 +30,8 @@ double shifting_constant_of(const lower::Lowered& program, const lower::Step& st
 // Whether the step subtracts the shifting constant that the step before it has added.
 bool takes_constant_off(const lower::Lowered& program, const lower::Step& step) {
   return std::ranges::any_of(step.operands, [&](int operand) {
-    while (operand >= 0 && program.steps[operand].op == Op::cast) operand = program.steps[operand].operands[0];
+    while (operand >= 0 && program.steps[operand].op == Op::cast)
+      operand = program.steps[operand].operands[0];
     const double added = operand < 0 ? 0 : shifting_constant_of(program, program.steps[operand]);
     return added > 0 && shifting_constant_of(program, step) < 0;
   });

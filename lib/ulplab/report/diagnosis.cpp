@@ -222,7 +222,9 @@ std::string step_value_text(Type type, Bits bits) {
 
 std::string constant_text(Type type, double value) {
   if (type == Type::mask) return value != 0 ? "true" : "false";
-  if (!is_float(type)) return fmt::format("{:.0f}", value);
+  if (!is_float(type))
+    return std::abs(value) < 65536 ? fmt::format("{:.0f}", value)
+                                   : bits_text(type, ir::wrap_to(type, static_cast<int64_t>(value)));
   const Bits bits = round_to(format_of(type), value);
   return std::isnan(value) || ir::value_of(type, bits) == value ? step_value_text(type, bits)
                                                                 : fmt::format("{:.12g}", value);
