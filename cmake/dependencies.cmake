@@ -11,7 +11,7 @@ endmacro()
 
 ulplab_need(pkg-config PkgConfig)
 if(PkgConfig_FOUND)
-  pkg_check_modules(ULPLAB_MPFR QUIET IMPORTED_TARGET mpfr>=4.1 gmp)
+  pkg_check_modules(ULPLAB_MPFR QUIET IMPORTED_TARGET mpfr>=4.2 gmp)
   # Debian's CMake package of libzip needs its command-line tools too, and pkg-config does not.
   pkg_check_modules(ULPLAB_ZIP QUIET IMPORTED_TARGET libzip>=1.5)
 endif()
