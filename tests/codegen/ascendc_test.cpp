@@ -13,6 +13,7 @@
 #include "ulplab/ascendc/source/toolchain.h"
 #include "ulplab/base/error.h"
 #include "ulplab/base/text.h"
+#include "ulplab/codegen/saturation.h"
 #include "ulplab/host/child.h"
 #include "ulplab/kernels/registry.h"
 
@@ -46,6 +47,7 @@ void expect_same_bits(const std::string& file, const meter::Candidate& kernel, s
   const size_t size = width_of(dtype) / 8;
   std::vector<std::string> command = {
       "run", file, "--length", std::to_string(length), "--output", folder.path("z.bin")};
+  if (kernel.options.modes.saturate) command.emplace_back("--saturate");
   std::vector<std::vector<Bits>> inputs;
   for (int i = 0; i < kernel.arity; ++i) {
     inputs.push_back(inputs_for(dtype, length, i));
@@ -77,9 +79,13 @@ codegen::Exported round_trip(const meter::Candidate& candidate,
   const Folder folder;
   const std::string file = folder.write("exported.cpp", exported.text);
   for (const size_t length : lengths) expect_same_bits(file, candidate, length);
+  meter::KernelOptions saturating = candidate.options;
+  saturating.modes.saturate = true;
+  expect_same_bits(file, prepare(candidate.kernel, saturating), lengths.back());
 
   const int64_t tile = exported.cost.tile_elements;
-  const int64_t listed = cost_of(candidate.lowered(), *candidate.options.target, tile).cycles;
+  const int64_t listed =
+      cost_of(codegen::safe_when_saturating(candidate).lowered(), *candidate.options.target, tile).cycles;
   const auto measured = json_from({"measure", file, "--sample", "100"});
   EXPECT_EQ(measured["dtype"], name_of(dtype));
   EXPECT_EQ(measured["cycles"]["tile_elements"], tile);
@@ -115,6 +121,25 @@ TEST(Export, TakesAnyLengthWithAndWithoutPaddedCopies) {
 TEST(Export, AddsCopiesAndSignsWhereValuesWereInRegisters) {
   EXPECT_GT(round_trip("gelu", Type::fp32, "ascend-950").extra_calls, 0);
   round_trip("rsqrt:compute=bf16", Type::bf16, "textbook");
+}
+
+// round_trip() also runs each export on a unit that saturates.
+TEST(Export, KeepsItsBitsWhereAFoldedSignWouldSaturate) {
+  const Folder folder;
+  const auto file = [&](const std::string& body) {
+    return folder.write("k.ulp", "kernel k(x, y) ~ x + y\n" + body + "\n");
+  };
+  // At NaN the negation gives 0, so the first is 1.5, and 1.5 + x would be 0. The second has a product of +0
+  // that is taken from -0. The third wraps, where an Adds would saturate.
+  for (const char* body :
+       {"return select(y > 1, 1.5 - (-x), -0 * abs(y) - x * 3)", "return from_bits(bits(x) - 100) + y"})
+    EXPECT_THAT(round_trip(file(body), Type::fp16, "ascend-910b").notes,
+                testing::Contains(HasSubstr("when the unit saturates")));
+  // Here the calls must copy and negate y, which may be infinite, for a fused multiply-add.
+  EXPECT_THAT(round_trip(file("w = x + 1\nreturn mad(-w, y, 2) * w"), Type::fp16, "textbook").text,
+              HasSubstr("Sub(As<int16_t>"));
+  EXPECT_THAT(round_trip(file("return mad(y, 0.5, x) - min(x, y)"), Type::fp16, "textbook").text,
+              HasSubstr("Or(As<int16_t>"));
 }
 
 TEST(Export, TakesAKernelFileOfAnyName) {

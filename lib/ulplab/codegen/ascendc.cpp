@@ -4,6 +4,7 @@
 
 #include "ulplab/codegen/ascendc_buffers.h"
 #include "ulplab/codegen/ascendc_text.h"
+#include "ulplab/codegen/saturation.h"
 #include "ulplab/number/value_text.h"
 
 namespace ulplab::codegen {
@@ -317,11 +318,12 @@ Words heading_of(const meter::Candidate& candidate, const Exported& exported,
 
 }  // namespace
 
-Exported export_operator(const meter::Candidate& candidate, std::string_view target_argument) {
-  candidate.lowered();
-  if (candidate.options.modes.ftz || candidate.options.modes.saturate)
-    fail("an exported operator does not set the unit's modes; leave out {} and {}, and give them to measure",
-         option_text("ftz"), option_text("saturate"));
+Exported export_operator(const meter::Candidate& asked, std::string_view target_argument) {
+  asked.lowered();
+  if (asked.options.modes.ftz)
+    fail("an exported operator does not set the unit's modes; leave out {}, and give it to measure",
+         option_text("ftz"));
+  const meter::Candidate candidate = asked.options.modes.saturate ? asked : safe_when_saturating(asked);
   Exported exported;
   const TiledOperator tiled = at_fitting_tile(candidate, exported.notes);
   const target::Target& target = *candidate.options.target;
@@ -331,6 +333,12 @@ Exported export_operator(const meter::Candidate& candidate, std::string_view tar
     exported.cost.cycles += call.cycles;
     exported.extra_calls += call.step < 0 ? 1 : 0;
   }
+  if (candidate.subject != asked.subject)
+    exported.notes.push_back(
+        fmt::format("the listing folds a sign in a way that changes bits when the unit saturates, so the "
+                    "operator follows the "
+                    "listing with {}, which has the kernel's bits in every mode",
+                    option_text("saturate")));
   if (exported.extra_calls > 0)
     exported.notes.push_back(fmt::format(
         "the operator has {} more call{} than the listing, to copy or negate a tensor, so a tile takes {} "

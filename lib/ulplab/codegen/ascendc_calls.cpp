@@ -42,12 +42,7 @@ class Translator {
     // The result leaves by the output queue, so it cannot stay in an input's buffer or a constant's.
     Value result = values_[program_.result];
     if (result.is_constant() || list_.tensors[result.tensor].kind == Kind::input) {
-      const Value source = result;
-      result = fresh(source.type);
-      const Type as = serving_type("Or", {Type::i16, Type::i32});
-      const CallArgument from = view(source, as);
-      add({"Or", {view(result, as), from, from, count_as(source.type, as)}},
-          cost_of_call("Or", as, source.type));
+      result = copy_of_bits(result);
     }
     list_.result = result.tensor;
     return std::move(list_);
@@ -58,7 +53,8 @@ class Translator {
     Type type;
     int tensor = -1;  // none for a constant, until a call needs it as a vector
     Bits bits = 0;
-    bool spare = false;  // nothing after this step reads it
+    bool spare = false;         // nothing after this step reads it
+    bool may_saturate = false;  // whether a multiplication by 1 could change it when the unit saturates
 
     bool is_constant() const { return tensor < 0; }
   };
@@ -71,6 +67,10 @@ class Translator {
   Value operand(const lower::Step& step, size_t position) const {
     Value value = values_[step.operands.at(position)];
     value.spare = !value.is_constant() && last_use_[storage_of(step.operands.at(position))] <= at_;
+    value.may_saturate =
+        width_of(value.type) == 16 && is_float(value.type) &&
+        (value.is_constant() ? !format_of(value.type).is_finite(value.bits)
+                             : !is_arithmetic(program_.steps[step.operands.at(position)].op));
     return value;
   }
 
@@ -243,8 +243,27 @@ class Translator {
              false);
   }
 
-  // A copy or the negative of a multiply-add's operand.
+  Value copy_of_bits(const Value& source) {
+    const Value result = fresh(source.type);
+    const Type as = serving_type("Or", {Type::i16, Type::i32});
+    const CallArgument from = view(source, as);
+    add({"Or", {view(result, as), from, from, count_as(source.type, as)}},
+        cost_of_call("Or", as, source.type));
+    return result;
+  }
+
+  // Taking the sign bit from a 16-bit pattern flips that bit, and an integer Sub never saturates.
+  Value with_flipped_sign(const Value& value) {
+    const Value result = fresh(value.type);
+    Arguments arguments = {view(result, Type::i16)};
+    add_sources(arguments, value, {Type::i16, -1, format_of(value.type).sign_bit()}, Type::i16);
+    add({"Sub", arguments}, cost_of_call("Sub", Type::i16, value.type));
+    return result;
+  }
+
+  // A copy (with a factor of 1) or the negative (with -1) of a multiply-add's operand.
   Value times(const Value& value, double factor) {
+    if (value.may_saturate) return factor > 0 ? copy_of_bits(value) : with_flipped_sign(value);
     const Value result = fresh(value.type);
     const Value by{value.type, -1, round_to(format_of(value.type), factor)};
     add({"Muls", {view(result), view(value), scalar(by), {"count"}}},
@@ -253,14 +272,30 @@ class Translator {
   }
 
   Value negative(const Value& value) {
-    return value.is_constant() ? Value{value.type, -1, value.bits ^ format_of(value.type).sign_bit()}
+    return value.is_constant() ? Value{value.type, -1, value.bits ^ format_of(value.type).sign_bit(), false,
+                                       value.may_saturate}
                                : times(value, -1);
+  }
+
+  // v[2] - v[0] * v[1], where v[1] is a constant.
+  Value product_from(const lower::Step& step, const std::array<Value, 3>& v) {
+    const Value product = fresh(step.type);
+    add({"Muls", {view(product), view(v[0]), scalar(v[1]), {"count"}}},
+        cost_of_call("Muls", step.type, step.type));
+    const Value result = fresh(step.type);
+    Arguments arguments = {view(result)};
+    add_sources(arguments, v[2], product, step.type);
+    add({"Sub", arguments, static_cast<int>(at_)}, cost_of_call("Sub", step.type, step.type));
+    return result;
   }
 
   // Each call overwrites an operand and takes no signs. A target that keeps values in registers is costed
   // without those limits, and there they can take extra calls.
   Value multiply_add(const lower::Step& step) {
     std::array<Value, 3> v = {operand(step, 0), operand(step, 1), operand(step, 2)};
+    // A saturating unit turns a NaN product into +0, so a sign cannot move into an unfused product.
+    if (step.negate_product && !step.fused && step.saturate && width_of(step.type) == 16)
+      return product_from(step, v);
     const size_t signed_factor = v[1].is_constant() || (v[1].spare && !v[0].is_constant()) ? 1 : 0;
     if (step.negate_product) v.at(signed_factor) = negative(v.at(signed_factor));
     if (step.negate_addend) v[2] = negative(v[2]);
