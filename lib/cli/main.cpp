@@ -10,6 +10,7 @@ int main(int argc, char** argv) {
   using ulplab::cli::print_message;
   // A shell starts background jobs with Ctrl-C ignored, but a sweep should always stop on it.
   std::signal(SIGINT, SIG_DFL);
+  ulplab::cli::hold_closed_streams();
   try {
     const ulplab::DefaultFloatEnvironment environment;
     const ulplab::SpellingScope spelling(ulplab::Spelling::flags);

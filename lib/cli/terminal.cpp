@@ -1,5 +1,6 @@
 #include "cli/terminal.h"
 
+#include <fcntl.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -48,6 +49,13 @@ int terminal_columns() {
 }
 
 }  // namespace
+
+// A folder can be neither read nor written, even if it is opened again as /dev/stdout.
+void hold_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/", O_RDONLY);
+  }
+}
 
 void print_message(std::string_view message) { write_to_stderr(fmt::format("ulplab: {}\n", message)); }
 

@@ -8,6 +8,10 @@
 
 namespace ulplab::cli {
 
+// If stdin, stdout or stderr is closed, the next file to be opened would take its place and get what is
+// printed. This fills the place with something on which reading and writing still fail.
+void hold_closed_streams();
+
 // Writes "ulplab: MESSAGE" to stderr.
 void print_message(std::string_view message);
 void print_warnings(const std::vector<std::string>& warnings);

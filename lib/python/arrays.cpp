@@ -41,9 +41,10 @@ void screen_each(const exact::Expression& function, Format format, Operands oper
                  const score::Execution& execution, const Work& work) {
   in_pieces(operands.x.size(), kJudgedAtOnce, execution, [&](size_t first, size_t count) {
     exact::Screen screen(function);
+    exact::Patience patience;
     for (size_t i = first; i < first + count; ++i) {
       const auto [x, y] = operands.at(i);
-      work(i, screen.at(format.to_double(x), format.to_double(y)));
+      work(i, screen.at(format.to_double(x), format.to_double(y)), patience);
     }
   });
 }
@@ -69,29 +70,34 @@ void run_on(const score::Subject& subject, bool mpfr_only, Operands operands, st
 
 void round_correctly(const exact::Expression& function, Format format, Operands operands,
                      std::span<Bits> want, const score::Execution& execution) {
-  screen_each(function, format, operands, execution, [&](size_t i, exact::Interval<double> f) {
-    const auto [x, y] = operands.at(i);
-    const std::optional<Bits> screened = score::want_within(format, f);
-    want[i] = screened ? *screened : decide(function, format, format.to_double(x), format.to_double(y)).want;
-  });
+  screen_each(function, format, operands, execution,
+              [&](size_t i, exact::Interval<double> f, exact::Patience& /*patience*/) {
+                const auto [x, y] = operands.at(i);
+                const std::optional<Bits> screened = score::want_within(format, f);
+                want[i] = screened ? *screened
+                                   : decide(function, format, format.to_double(x), format.to_double(y)).want;
+              });
 }
 
 void judge(const exact::Expression& function, Format format, Operands operands, std::span<const Bits> got,
            double max_ulp, Judgements judgements, const score::Execution& execution) {
-  screen_each(function, format, operands, execution, [&](size_t i, exact::Interval<double> f) {
-    const std::optional<score::Verdict> screened = score::judge_within(format, f, got[i]);
-    const score::Verdict verdict =
-        screened ? *screened : score::judge_exactly(function, format, operands.at(i), got[i]);
-    const double error = verdict.error[score::kUlp];
-    judgements.want[i] = verdict.want;
-    judgements.ulp[i] = verdict.fault == score::Fault::none ? std::max(error, 0.0) : exact::kInfinity;
-    judgements.fault[i] = static_cast<uint8_t>(verdict.fault);
-    // Only an error next to the limit needs a closer look.
-    const double margin = 2 * score::kWidestBounds * std::max(1.0, error);
-    judgements.over[i] = error >= 0 && error + margin >= max_ulp &&
-                         (error - margin > max_ulp || score::exceeds({score::kUlp, max_ulp}, function, format,
-                                                                     operands.at(i), got[i], f));
-  });
+  screen_each(
+      function, format, operands, execution,
+      [&](size_t i, exact::Interval<double> f, exact::Patience& patience) {
+        const std::optional<score::Verdict> screened = score::judge_within(format, f, got[i]);
+        const score::Verdict verdict =
+            screened ? *screened : score::judge_exactly(function, format, operands.at(i), got[i], &patience);
+        const double error = verdict.error[score::kUlp];
+        judgements.want[i] = verdict.want;
+        judgements.ulp[i] = verdict.fault == score::Fault::none ? std::max(error, 0.0) : exact::kInfinity;
+        if (verdict.undecided) judgements.ulp[i] = std::numeric_limits<double>::quiet_NaN();
+        judgements.fault[i] = static_cast<uint8_t>(verdict.fault);
+        // Only an error next to the limit needs a closer look.
+        const double margin = 2 * score::kWidestBounds * std::max(1.0, error);
+        judgements.over[i] = error >= 0 && error + margin >= max_ulp &&
+                             (error - margin > max_ulp || score::exceeds({score::kUlp, max_ulp}, function,
+                                                                         format, operands.at(i), got[i], f));
+      });
 }
 
 }  // namespace ulplab::python

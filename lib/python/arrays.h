@@ -23,7 +23,7 @@ void round_correctly(const exact::Expression& function, Format format, Operands 
 
 struct Judgements {
   std::span<Bits> want;
-  std::span<double> ulp;     // infinite for a fault, and 0 for a right NaN or infinity
+  std::span<double> ulp;     // infinite for a fault, 0 for a right NaN or infinity, and NaN if undecided
   std::span<uint8_t> fault;  // a Fault
   std::span<bool> over;      // exactly whether it has a ULP error above the limit
 };

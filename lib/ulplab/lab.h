@@ -38,7 +38,8 @@ struct Measurement {
   std::optional<int64_t> cycles{};            // an estimate, for the tile
   std::vector<std::string> mistakes{};        // in an Ascend C operator: "FILE:LINE: CLASS: MESSAGE"
   std::vector<std::string> warnings{};
-  std::string json{};  // everything, as `ulplab measure --format json` prints it
+  std::string json{};      // everything, as `ulplab measure --format json` prints it
+  uint64_t undecided = 0;  // inputs whose correctly rounded value no precision finds; they are in no error
 };
 
 // The string names one kernel, with no alternatives. A C++ function is as in check_bound().

@@ -49,7 +49,6 @@ TEST(Usage, BadInputGetsOneLineAndStatusTwo) {
            {"measure exp --format jsno", "did you mean 'json'"},
            {"measure exp --rnage 1:2", "did you mean '--range'"},
            {"measure exp --function x/y", "has two inputs"},
-           {"measure exp --function exp(log(x))-x --dtype fp16", "do not decide"},
            {"eval exp one", "not a value"},
            {"eval div 1", "A,B"},
            {"eval exp bits:0x3f800000 --dtype fp16", "does not fit in 16 bits"},

@@ -162,8 +162,94 @@ TEST(Oracle, DecidesATieThatADecimalFactorMakes) {
   EXPECT_EQ(want("0.1*x", 15 * 0x1p-149), 2);
 }
 
-TEST(Oracle, GivesUpByNamePastItsLastPrecision) {
-  EXPECT_THAT(error_from([] { want("exp(log(x)) - x", 3); }), HasSubstr("8192 bits do not decide"));
+// The expected patterns are mpmath's, from forms that neither cancel nor overflow.
+TEST(Oracle, CarriesHugeAndTinyExponentsApart) {
+  struct Case {
+    const char* function;
+    float x;
+    Bits want;
+  };
+  const char* gelu_slope = "0.5*erfc(-x/sqrt(2)) + x*exp(-x^2/2)/sqrt(2*pi)";
+  const char* gelu_tanh_slope =
+      "0.5*(1+tanh(sqrt(2/pi)*(x+0.044715*x^3))) + "
+      "0.5*x*(1-tanh(sqrt(2/pi)*(x+0.044715*x^3))^2)*sqrt(2/pi)*(1+3*0.044715*x^2)";
+  const char* silu_slope = "sigmoid(x) + x*sigmoid(x)*(1-sigmoid(x))";
+  const char* mish_slope = "tanh(softplus(x)) + x*sigmoid(x)*(1-tanh(softplus(x))^2)";
+  for (const Case& c : std::initializer_list<Case>{{gelu_slope, -3e38F, 0x80000000},
+                                                   {gelu_slope, -20, 0x80000000},
+                                                   {gelu_slope, -13, 0x83afe150},
+                                                   {gelu_slope, 1e20F, 0x3f800000},
+                                                   {gelu_tanh_slope, -1e30F, 0x80000000},
+                                                   {gelu_tanh_slope, -10, 0x846a980a},
+                                                   {silu_slope, -1e30F, 0x80000000},
+                                                   {silu_slope, -100, 0x80000a44},
+                                                   {mish_slope, -1e30F, 0x80000000},
+                                                   {"log(cosh(x))", 0x1p100F, 0x71800000},
+                                                   {"log(sinh(x))", 0x1p100F, 0x71800000},
+                                                   {"1 - tanh(x)^2", 1e30F, 0},
+                                                   {"log(erfc(x))", 0x1p60F, 0xfb800000},
+                                                   {"exp(x^2)*erfc(x)", 0x1p40F, 0x2b106ebb}})
+    EXPECT_EQ(want(c.function, c.x), c.want) << c.function << " at " << c.x;
+  EXPECT_EQ(want("log(exp(x) + exp(y))", 3e38F, -3e38F), pattern(3e38F));
+  EXPECT_EQ(want("log(exp(x) + exp(y))", -1e30F, -2e30F), pattern(-1e30F));
+  EXPECT_EQ(want("exp(x)/(exp(x) + exp(y))", 1e30F, 1e30F), pattern(0.5));
+  EXPECT_EQ(want("exp(x)/(exp(x) + exp(y))", -2e30F, -1e30F), pattern(0));
+}
+
+TEST(Oracle, KnowsTheSideOfAPowerOfTwoBehindHugeTerms) {
+  // These are x - log(2), 1 - 2e^-2x, and 1 + (4x - 2)e^-2x, which is the slope of mish.
+  for (const auto& [function, binade] : std::initializer_list<std::pair<const char*, int>>{
+           {"log(cosh(x))", 99},
+           {"sinh(x)/cosh(x)", -1},
+           {"exp(x)*(4*(x+1)+4*exp(2*x)+exp(3*x)+exp(x)*(4*x+6))/(2*exp(x)+exp(2*x)+2)^2", 0}}) {
+    const exact::Exact exact = decide(exact::parse_expression(function), kFp32, 0x1p100);
+    EXPECT_EQ(exact.binade, binade) << function;
+    EXPECT_LT(exact.precision, exact::kLastPrecision) << function;
+  }
+}
+
+// At a tiny argument, a function that is 0 at 0 is taken to be linear. MPFR itself still reaches e^-2000.
+TEST(Oracle, TheLinearPartNearZeroHoldsForEveryFunction) {
+  for (const exact::RealFunction& function : exact::real_functions()) {
+    if (want(function.name, 0) != 0) continue;
+    const exact::Expression ratio =
+        exact::parse_expression(fmt::format("{0}(3*exp(x))/{0}(exp(x))", function.name));
+    EXPECT_EQ(decide(ratio, kFp32, -1e30).want, round_with_mpfr(kFp32, approximate(ratio, -2000, 100)))
+        << function.name;
+  }
+}
+
+TEST(Oracle, AMultipleOfPiIsExactHoweverItIsWritten) {
+  for (const auto& [function, x, value] :
+       std::initializer_list<std::tuple<const char*, double, float>>{{"sin(pi*x)", 1, 0},
+                                                                     {"sin(pi*x)", -3e38F, -0.0F},
+                                                                     {"cos(x*pi)", -1.5, 0},
+                                                                     {"sin(2*pi*x)", 0.5, 0},
+                                                                     {"sin(x*pi/2)", 2, 0},
+                                                                     {"cos(0.5*pi*x)", 3, 0},
+                                                                     {"sin(pi*(x + 0.25))", 0.75, 0},
+                                                                     {"sin(pi*x + pi/2)", 0.5, 0},
+                                                                     {"sin(0.1*x*pi)", 30, 0},
+                                                                     {"sin(pi/180*x)", 540, 0},
+                                                                     {"cos(x/180*pi)", 270, 0},
+                                                                     {"tan(pi*x)", 0.5, INFINITY},
+                                                                     {"tan(-pi*x)", 0.25, -1}})
+    EXPECT_EQ(want(function, x), pattern(value)) << function;
+  EXPECT_EQ(want("sin(pi/180*x)", 0x1p100), 0x3e8d2057);  // from mpmath
+  // The max hides pi from the rewriter.
+  for (const char* angle : {"pi*x/3", "x/pi", "pi/x", "pi*pi*x", "pi*x + 1", "-x/7*pi - pi/5", "x/(3/pi)"}) {
+    for (const char* function : {"sin", "cos", "tan"})
+      EXPECT_EQ(want(fmt::format("{}({})", function, angle), 21.3125),
+                want(fmt::format("{}(max({}, -1e9))", function, angle), 21.3125))
+          << function << " " << angle;
+  }
+}
+
+TEST(Oracle, NeverGuesses) {
+  for (const auto& [function, x] : {std::pair{"exp(log(x)) - x", 3.0}, std::pair{"sin(exp(x))", 1e30}}) {
+    EXPECT_FALSE(try_to_decide(exact::parse_expression(function), kFp32, x)) << function;
+    EXPECT_THAT(error_from([&] { want(function, x); }), HasSubstr("is undecided"));
+  }
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "ulplab/exact/screen.h"
 
 #include <cmath>
+#include <numeric>
 
 #include "support/lab.h"
 #include "support/operands.h"
@@ -21,7 +22,10 @@ std::vector<std::string> functions_to_try() {
                                   "max(x, 0.01*x)",
                                   "abs(x-1)*cosh(x-2)",
                                   "min(x*x, 6) - 1/3",
-                                  "(x-1)*(x+1)/(x*x+pi)"};
+                                  "(x-1)*(x+1)/(x*x+pi)",
+                                  "sin(x*pi/3)",
+                                  "log(cosh(x))",
+                                  "exp(x^2)*erfc(x)"};
   for (const std::string& name : exact::function_names()) {
     const bool binary = name == "min" || name == "max" || exact::parse_expression(name).arity == 2;
     if (!binary && !exact::Screen(exact::parse_expression(name)).at(0.75).is_unknown()) all.push_back(name);
@@ -66,7 +70,8 @@ TEST(Screen, AModelStaysWithinItsErrorOfMpfr) {
       const double centre = std::ldexp(1 + random() % 1024 / 1024.0, static_cast<int>(random() % 8) - 4) *
                             (i % 4 == 0 ? -1 : 1);
       const double radius = std::ldexp(centre, -2 - static_cast<int>(random() % 14));
-      const exact::Segment segment = screen.over(centre - radius, centre + radius);
+      const exact::Segment segment = i % 3 == 0 ? screen.over_widely(centre - radius, centre + radius)
+                                                : screen.over(centre - radius, centre + radius);
       for (const double t : {-1.0, -0.625, 0.0, 0.375, 1.0}) {
         const BigFloat f = approximate(function, centre + radius * t, 100);
         ASSERT_TRUE(holds(segment.bounds, f)) << text << " around " << centre;
@@ -86,6 +91,38 @@ TEST(Screen, AModelStaysWithinItsErrorOfMpfr) {
       EXPECT_GT(tight, 2) << text;
     }
   }
+}
+
+// MPFR would need hours for these, so the test is that a model serves, and is right.
+TEST(Screen, TheWideScreenKeepsTheDigitsThatDoublesLose) {
+  for (const auto& [text, x] :
+       std::initializer_list<std::pair<const char*, double>>{{"1 - tanh(x)^2", 20},
+                                                             {"1 - (sinh(x)/cosh(x))^2", -30},
+                                                             {"log(cosh(x))", 0x1p-50},
+                                                             {"log(cosh(x))", 1e6},
+                                                             {"x - sin(x)", 0x1p-40},
+                                                             {"sin(x)/x - 1", 0x1p-40},
+                                                             {"sqrt(x^2 + 1) - x", 0x1p60},
+                                                             {"log(erfc(x))", 1000},
+                                                             {"log(1 + exp(x)) - x", 80}}) {
+    const exact::Expression function = exact::parse_expression(text);
+    exact::Screen screen(function);
+    const double radius = std::ldexp(1.0, std::ilogb(x) - 14);
+    const exact::TaylorModel model = screen.over_widely(x - radius, x + radius).model;
+    const double f = approximate(function, x + radius, 100).to_double();
+    EXPECT_TRUE(screen.loses(x)) << text;
+    EXPECT_LT(model.error, std::abs(f) * 0x1p-48) << text;
+    EXPECT_NEAR(std::accumulate(model.c.rbegin(), model.c.rend(), 0.0), f, std::abs(f) * 0x1p-48) << text;
+  }
+}
+
+TEST(Screen, KnowsTheSignOfWhatUnderflowsAndTheValueAtWholeTurns) {
+  exact::Screen slope(exact::parse_expression("erfc(-x/sqrt(2))/2 + x*exp(-x^2/2)/sqrt(2*pi)"));
+  const exact::Interval<double> far_down = slope.over_widely(-0x1p120, -0x1.02p120).bounds;
+  EXPECT_TRUE(far_down.is_open() && far_down.hi == 0 && far_down.lo > -0x1p-200);
+  exact::Screen wave(exact::parse_expression("cos(x*pi/2)"));
+  EXPECT_EQ(wave.over(0x1p30, 0x1p31, 4).bounds.lo, 1);
+  EXPECT_LT(wave.over(0x1p30, 0x1p31, 2).bounds.lo, 0);
 }
 
 TEST(Screen, DoesNotModelAcrossAKinkOrAPole) {

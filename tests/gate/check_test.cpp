@@ -39,6 +39,7 @@ TEST_F(Gate, EachLimitPassesAndFails) {
            {"max_abs = 8.15e-4", "max_abs = 8.14e-4"},
            {"max_rel = 2e-3", "max_rel = 9e-4"},
            {"standard = 'cann'", "standard = 'opencl'"},
+           {"output_range = '0.49:1'", "output_range = '0.49:0.999'"},
            {"max-ulp = 2", "monotonic = true"}}) {
     EXPECT_EQ(status(kRecipFile + met), 0) << met;
     EXPECT_EQ(failures(kRecipFile + missed)[0]["limit"], split(missed, "=")[0]);
@@ -87,6 +88,47 @@ TEST_F(Gate, JudgesADump) {
   EXPECT_THAT(failures(entry + "max_ulp = 0.66")[0]["command"], HasSubstr("ulplab compare --input"));
 }
 
+TEST_F(Gate, LimitsADumpsMismatchesAndOutputs) {
+  folder_.write("x.txt", "1\n2\n3\n");
+  folder_.write("y.txt", "1\n0.5\n0.33349609375\n");
+  const std::string entry =
+      "[[check]]\ninput = 'x.txt'\ngot = 'y.txt'\ndtype = 'fp16'\nkernel = 'recip:method=native'\n";
+  EXPECT_EQ(status(entry + "max_mismatches = 1\noutput_range = '0:1'"), 0);
+  const json found = failures(entry + "max_mismatches = 0\noutput_range = '0:0.5'");
+  EXPECT_EQ(found[0]["limit"], "output_range");
+  EXPECT_EQ(found[0]["input"][0], "0x3c00");
+  EXPECT_EQ(found[1]["limit"], "max_mismatches");
+  EXPECT_EQ(found[1]["input"][0], "0x4200");
+}
+
+TEST_F(Gate, AnOutputRangeCountsEveryOutputButNan) {
+  const auto entry = [&](const std::string& result, const std::string& range) {
+    folder_.write("k.ulp", "kernel k(x) ~ " + result + "\nreturn " + result + "\n");
+    return "[[check]]\nkernel = 'k.ulp'\ndtype = 'fp16'\noutput_range = '" + range + "'\n";
+  };
+  EXPECT_EQ(status(entry("x", "-inf:inf")), 0);
+  // -0 is not below 0. The negative values are 0x8001 to 0xfc00, of which 1,023 are subnormal.
+  EXPECT_THAT(failures(entry("x", "0:inf"))[0]["message"], HasSubstr("31,744 outputs"));
+  EXPECT_THAT(failures(entry("x", "0:inf") + "ignore_subnormals = true")[0]["message"],
+              HasSubstr("30,721 outputs"));
+  // The nearest fp16 to 1/3 is below it, and the one that is away from zero above.
+  const std::string third = entry("1 / x", "0:0.33334") + "range = '3:3'\n";
+  EXPECT_THAT(failures(third)[0]["message"], HasSubstr("at the bounds"));
+  EXPECT_EQ(status(third + "at_bounds = false"), 0);
+}
+
+TEST_F(Gate, FilesAreWholeWhenAStandardStreamIsClosed) {
+  const std::string path = folder_.write("c.toml", kRecipFile + "max_ulp = 1");
+  const std::vector<std::string> command = {
+      "check", path, "--update-baseline", folder_.path("base.toml"), "--junit", folder_.path("out.xml")};
+  const auto written = [&] { return contents_of(command[3]) + contents_of(command[5]); };
+  ASSERT_EQ(run_ulplab(command).status, 1);
+  const std::string whole = written();
+  folder_.write("base.toml", "");
+  EXPECT_EQ(wait_for(start_ulplab(command, -1, -1)).status, 2);  // the table cannot be printed
+  EXPECT_EQ(written(), whole);
+}
+
 TEST_F(Gate, WhatChecksNothingOrIsMisspeltIsAnError) {
   for (const auto& [text, cause] : std::initializer_list<std::pair<std::string, const char*>>{
            {"", "checks nothing"},
@@ -98,6 +140,9 @@ TEST_F(Gate, WhatChecksNothingOrIsMisspeltIsAnError) {
            {kRecipFile + "max_ulp = 2\ntarget = []", "empty list"},
            {kRecipFile + "max_upl = 2", "c.toml:5:1: unknown key 'max_upl'; did you mean 'max_ulp'"},
            {kRecipFile + "max_ulp = 2\nallow = ['zeros']", "did you mean 'zero'"},
+           {kRecipFile + "output_range = '1:0'", "c.toml:5:16: range '1:0' is reversed"},
+           {kRecipFile + "output_range = [0, 1]", "as in output_range = \"1:2\""},
+           {kRecipFile + "max_mismatches = 0", "needs input, got and kernel"},
            {"[check]\nkernel = 'exp'\nmax_ulp = 1", "double brackets"},
            {"[[checks]]\nkernel = 'exp'\nmax_ulp = 1", "did you mean 'check'"},
            {"[[check]]\nmax_ulp = 1", "names nothing to measure; give kernel"},
@@ -122,6 +167,17 @@ TEST_F(Gate, WritesJUnitWithTextKeptAsText) {
   }
   EXPECT_TRUE(is_refused({"check", path, "--junit", path}, "would overwrite the check file"));
   EXPECT_TRUE(is_refused({"check", path, "--junit", folder_.path("gone/out.xml")}, "cannot write"));
+}
+
+TEST_F(Gate, JUnitNamesAreDistinct) {
+  const std::string entry = kRecipFile + "max_ulp = 2\n";
+  ASSERT_EQ(run_ulplab(
+                {"check", folder_.write("c.toml", entry + entry + entry), "--junit", folder_.path("out.xml")})
+                .status,
+            0);
+  const std::string xml = contents_of(folder_.path("out.xml"));
+  for (const char* end : {"over 1:2\">", "over 1:2 (2)\">", "over 1:2 (3)\">"})
+    EXPECT_THAT(xml, HasSubstr(end));
 }
 
 class Baseline : public Gate {
@@ -221,7 +277,8 @@ TEST_F(Baseline, OneThatIsCutShortOrMissingIsAnError) {
 
 TEST_F(Baseline, SurvivesARunThatFails) {
   const std::string before = contents_of(folder_.path("base.toml"));
-  folder_.write("r.ulp", "kernel r(x) ~ exp(log(x)) - x\nreturn x");
+  // Every result is subnormal, so only the sweep finds that the entry checks nothing.
+  folder_.write("c.toml", entry_ + "function = 'x / 100000'\nignore_subnormals = true");
   EXPECT_EQ(run_ulplab({"check", "c.toml", "--update-baseline", "base.toml"}, folder_.path()).status, 2);
   EXPECT_EQ(contents_of(folder_.path("base.toml")), before);
 }

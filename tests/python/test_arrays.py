@@ -40,6 +40,16 @@ def test_reference_survives_a_cancellation_that_doubles_do_not():
     assert ulplab.reference("1+erf(x)", np.float32(-7)) == np.float32(math.erfc(7))
 
 
+def test_an_undecided_input_is_never_guessed():
+    function, x, got = "exp(log(x)) - x", np.float16([1, 3]), np.float16([0, 0])
+    np.testing.assert_array_equal(ulplab.ulp_error(got, function, x), [0, np.nan])
+    with pytest.raises(AssertionError, match="1 undecided; the first is at x = 3"):
+        ulplab.assert_ulp(got, function, x, max_ulp=1)
+    with pytest.raises(ulplab.Error, match="at 3 is undecided"):
+        ulplab.reference(function, x)
+    assert ulplab.measure("log", function=function, dtype="fp16", range="3:3")["undecided"] == 1
+
+
 def test_run_gives_the_outputs_that_qemu_gave(tmp_path):
     kernel = tmp_path / "estimate.ulp"
     kernel.write_text("kernel estimate(x) ~ 1 / x\nreturn rec(x)\n")

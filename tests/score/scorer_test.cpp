@@ -162,6 +162,23 @@ TEST_P(EachBuiltIn, AgreesWithMpfrAroundEveryFp32Threshold) {
   }
 }
 
+TEST(Scorer, AgreesWithMpfrWhereDoublesCancelOrOverflow) {
+  const char* gelu_slope = "0.5*erfc(-x/sqrt(2)) + x*exp(-x^2/2)/sqrt(2*pi)";
+  for (const auto& [kernel, function, x] : std::initializer_list<std::tuple<const char*, const char*, float>>{
+           {"erf", gelu_slope, -0.7518F},
+           {"gelu", gelu_slope, -3e30F},
+           {"exp", "1 - (1*tanh(x/2))^2", -30.1F},
+           {"sinh", "log(cosh(x)) / x * 2", 3e-20F},
+           {"sinh", "2 * (sqrt(1 + x/2) - 1)", 3e-39F},
+           {"tanh:method=linear", "sinh(x)/cosh(x)", 3e10F},
+           {"sigmoid", "2*sigmoid(x)*(1 + x*(1 - sigmoid(x)))", 944},
+           {"tanh", "sin(pi*x)", -3e20F},
+           {"exp", "sin(pi*x)", -3e20F},
+           {"tanh", "tan(pi*x)", 1.5F}})
+    expect_screen_agrees(with_function(kernel, Type::fp32, function),
+                         slice_around(std::bit_cast<Bits>(x), 300));
+}
+
 TEST(Scorer, AgreesWithMpfrOnSeededFp32Slices) {
   struct Case {
     const char* kernel;

@@ -57,6 +57,37 @@ TEST(Monotonic, SeesOneDipAnywhereEvenOnAPlateauOrAtZero) {
   }
 }
 
+TEST(Monotonic, SeesADipBehindNansWhereverTheyLie) {
+  // Inside a vector, at the end of a chunk, at the start of one, and over whole chunks.
+  for (const auto& [first, count] : {std::pair{0x3f812345U, 1U}, std::pair{0x3f81fffeU, 2U},
+                                     std::pair{0x3f820000U, 3U}, std::pair{0x3f812345U, 0x30000U}}) {
+    const auto outputs = [first, count](auto x, auto /*y*/, auto got) {
+      for (size_t i = 0; i < x.size(); ++i)
+        got[i] = x[i] < first ? x[i] : x[i] < first + count ? kFp32.quiet_nan() : x[i] - 0x100000;
+    };
+    const auto found = surveyed(altered(candidate_of("exp", Type::fp32), outputs), {"1:1.1"}).monotonicity;
+    ASSERT_TRUE(found && found->first) << first;
+    EXPECT_EQ(found->first->input, (std::array{first - 1, first + count}));
+  }
+}
+
+TEST(Monotonic, APlateauHasTheDirectionOfItsExactValues) {
+  for (const auto& [function, range, increasing] :
+       std::initializer_list<std::tuple<const char*, const char*, bool>>{{"erf", "20:30", true},
+                                                                         {"tanh", "-2e30:-1e30", true},
+                                                                         {"exp", "1e30:2e30", true},
+                                                                         {"exp", "-2e30:-1e30", true},
+                                                                         {"gelu", "-2e30:-1e30", false},
+                                                                         {"erfc", "-2e30:-1e30", false},
+                                                                         {"max(-x, 0)", "1:2", false}}) {
+    meter::KernelOptions options = options_for(Type::bf16);
+    options.function = function;
+    const auto found = surveyed(request::prepare("erf", options).at(0), {range}).monotonicity;
+    ASSERT_TRUE(found) << function;
+    EXPECT_EQ(found->increasing, increasing) << function;
+  }
+}
+
 TEST(Monotonic, AFunctionThatTurnsHasNoDirection) {
   EXPECT_FALSE(surveyed(candidate_of("cosh", Type::fp16)).monotonicity);
   EXPECT_FALSE(surveyed(candidate_of("gelu", Type::fp16)).monotonicity);

@@ -20,8 +20,13 @@ pid_t start_ulplab(const std::vector<std::string>& arguments, int out, int err, 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_adddup2(&actions, out, STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, err, STDERR_FILENO);
+  for (const auto& [given, stream] : {std::pair{out, STDOUT_FILENO}, std::pair{err, STDERR_FILENO}}) {
+    if (given >= 0) {
+      posix_spawn_file_actions_adddup2(&actions, given, stream);
+    } else {
+      posix_spawn_file_actions_addclose(&actions, stream);
+    }
+  }
   if (!folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
   pid_t process = 0;
   const int error = posix_spawn(&process, argv[0], &actions, nullptr, argv.data(), environ);

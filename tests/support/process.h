@@ -19,7 +19,7 @@ struct Outcome {
 // Runs the built ulplab, in `folder` if one is given.
 Outcome run_ulplab(const std::vector<std::string>& arguments, const std::string& folder = "");
 
-// Starts it with these descriptors as stdout and stderr, and waits for it.
+// Starts it with these descriptors as stdout and stderr, or with one closed if it is -1, and waits for it.
 pid_t start_ulplab(const std::vector<std::string>& arguments, int out, int err,
                    const std::string& folder = "");
 Outcome wait_for(pid_t process);

@@ -45,7 +45,8 @@ class _Judgement:
         inputs = ", ".join(f"{name} = {text(bits)}" for name, bits in zip("xy", self.inputs, strict=False))
         index = [int(i) for i in np.unravel_index(position, self.layout.shape)]
         place = f"{inputs}, index {index}" if index else inputs
-        return f"{place}: got {text(self.got)}, want {text(self.want)}"
+        want = "undecided" if np.isnan(self.ulp[position]) else text(self.want)
+        return f"{place}: got {text(self.got)}, want {want}"
 
 
 def _ulp_text(error: float, limit: float) -> str:
@@ -60,6 +61,7 @@ def ulp_error(
     """Each output's distance from the exact value, in ULP. Correct rounding gives at most 0.5.
 
     A right NaN or infinity gives 0. A fault (a wrong NaN, infinity, zero or sign of zero) gives inf.
+    An input whose correctly rounded value is undecided gives NaN.
 
     >>> ulp_error(np.float16([0.5, 0.3333, np.inf]), "recip", np.float16([2, 3, 4])).round(4)
     array([0.    , 0.3333,    inf])
@@ -80,6 +82,8 @@ def assert_ulp(
     threads: int | None = None,
 ) -> None:
     """Raises AssertionError, naming the worst input, if an output is over `max_ulp` or is a fault.
+
+    An input whose correctly rounded value is undecided fails too.
 
     The verdict is exact. `allow` names classes of fault that pass. `ignore_subnormals` skips the elements
     whose input or correctly rounded output is subnormal.
@@ -117,6 +121,9 @@ def assert_ulp(
             lines.append(
                 f"{faulty.size:,} with the fault {fault}; the first is at {judgement.describe(faulty[0])}"
             )
+    undecided = np.flatnonzero(np.isnan(judgement.ulp) & judged)
+    if undecided.size:
+        lines.append(f"{undecided.size:,} undecided; the first is at {judgement.describe(undecided[0])}")
     if lines:
         title = f"not within {max_ulp} ULP of {function} in {judgement.layout.dtype_name}"
         raise AssertionError("\n".join([f"{title}; of the {judged.sum():,} judged:", *lines]))

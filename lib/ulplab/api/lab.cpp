@@ -27,7 +27,8 @@ Measurement measurement_of(const meter::Result& result) {
                           .max_abs = error_of(accuracy.peaks[score::kAbsolute]),
                           .assumed = candidate.assumed(),
                           .warnings = candidate.warnings,
-                          .json = report::report_measure({&result, 1}, {render::OutputFormat::json})};
+                          .json = report::report_measure({&result, 1}, {render::OutputFormat::json}),
+                          .undecided = accuracy.undecided};
   for (int i = 0; accuracy.peaks[score::kUlp] && i < candidate.arity; ++i)
     measurement.worst_input.push_back(
         format_of(candidate.options.dtype).to_double(accuracy.peaks[score::kUlp].input.at(i)));

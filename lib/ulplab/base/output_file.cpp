@@ -13,12 +13,26 @@ namespace ulplab::inline base {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+// Opens a file, but not in the place of a closed stdin, stdout or stderr, where it would get what the program
+// that uses this library prints.
+int open_above_streams(const fs::path& path, int flags, mode_t mode = 0) {
+  const int descriptor = open(path.c_str(), flags | O_WRONLY | O_CLOEXEC, mode);
+  if (descriptor < 0 || descriptor > STDERR_FILENO) return descriptor;
+  const int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  close(descriptor);
+  return moved;
+}
+
+}  // namespace
+
 OutputFile::OutputFile(const fs::path& path) : shown_(path), path_(path) {
   constexpr mode_t kEveryone = 0666;  // less the umask
   struct stat existing {};
   const bool exists = stat(path.c_str(), &existing) == 0;
   if (path.empty() || (exists && (!S_ISREG(existing.st_mode) || access(path.c_str(), W_OK) != 0))) {
-    descriptor_ = open(path.c_str(), O_WRONLY | O_CLOEXEC);
+    descriptor_ = open_above_streams(path, 0);
     if (descriptor_ < 0) fail_with_errno();
     return;
   }
@@ -28,10 +42,9 @@ OutputFile::OutputFile(const fs::path& path) : shown_(path), path_(path) {
   temporary_ = folder / fmt::format(".ulplab-{}-{}.tmp", getpid(), static_cast<const void*>(this));
   // An unnamed file needs support from the file system, and /proc to name it later. Without those it gets a
   // temporary name at once.
-  if (access("/proc/self/fd", X_OK) == 0)
-    descriptor_ = open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, kEveryone);
+  if (access("/proc/self/fd", X_OK) == 0) descriptor_ = open_above_streams(folder, O_TMPFILE, kEveryone);
   if (descriptor_ < 0) {
-    descriptor_ = open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, kEveryone);
+    descriptor_ = open_above_streams(temporary_, O_CREAT | O_EXCL, kEveryone);
     if (descriptor_ < 0) fail_with_errno();
     named_ = true;
   }

@@ -14,7 +14,8 @@ Interval<double> DoubleNumbers::call(const RealFunction& f, double x) {
   if (f.library == nullptr) return I::unknown();
   if (!(x >= f.domain.lo && x <= f.domain.hi)) return I::point(std::numeric_limits<double>::quiet_NaN());
   const double y = f.library(x);
-  const bool landmark = x == 0 || x == f.anchor_x || x == f.domain.lo || x == f.domain.hi;
+  const bool landmark = x == 0 || x == f.anchor_x || x == f.domain.lo || x == f.domain.hi ||
+                        (f.half_turns && (std::abs(x) > 0x1p52 || 4 * x == std::floor(4 * x)));
   if (landmark && is_limit(y)) return I::point(y);
   if (f.mpfr == mpfr_sqrt && moderate(x)) return beside(y, std::fma(-y, y, x));
   I result = widened(y);

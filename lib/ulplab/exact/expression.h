@@ -20,6 +20,7 @@ struct Expression {
     multiply,
     damp,  // a product in which 0 * infinity is 0, as in the limit of x * sigmoid(x)
     divide,
+    wrap,  // a less any multiple of b that keeps its sign, for a function whose period is b
     min,
     max,
     call,

@@ -127,6 +127,16 @@ int ExpressionBuilder::call(std::string_view function, int a) {
   if (function == "log" && inner.kind == Kind::divide && exact_value(inner.a) == 1 &&
       is_one_plus_exp(inner.b))
     return node({Kind::add, literal("0"), negate(call("log", inner.b))});
+  if (const RealFunction* in_turns = find_named(real_functions(), std::string(function) + "pi")) {
+    if (const auto turns = over_pi(a)) {
+      auto [top, bottom] = *turns;
+      // x / 180 is not exact, so whole turns are taken from x before it is divided.
+      int exponent = 0;
+      if (const auto size = exact_value(bottom); size > 0 && std::frexp(*size, &exponent) != 0.5)
+        top = node({Kind::wrap, top, times(literal("2"), bottom)});
+      return call(in_turns->name, exact_value(bottom) == 1 ? top : node({Kind::divide, top, bottom}));
+    }
+  }
   const RealFunction* callee = find_named(real_functions(), function);
   if (const auto u = argument_of("exp", a); u && function == "log1p") {
     // log(1 + e^u) = max(u, 0) + log(1 + e^-|u|)
@@ -134,6 +144,46 @@ int ExpressionBuilder::call(std::string_view function, int a) {
     return node({Kind::add, node({Kind::max, *u, literal("0")}), tail});
   }
   return node({Kind::call, a, -1, callee});
+}
+
+// If pi is a factor of u, returns u / pi as a numerator and a denominator. With the division left to the
+// end, the multiple of pi in pi / 180 * x is exact wherever it can be.
+std::optional<std::pair<int, int>> ExpressionBuilder::over_pi(int index) {
+  if (const auto known = over_pi_.find(index); known != over_pi_.end()) return known->second;
+  const Expression::Node u = nodes_[index];
+  std::optional<std::pair<int, int>> turns;
+  if (u.kind == Kind::pi) {
+    turns = {literal("1"), literal("1")};
+  } else if (u.kind == Kind::negate) {
+    turns = over_pi(u.a);
+    if (turns) turns->first = negate(turns->first);
+  } else if (u.kind == Kind::multiply || u.kind == Kind::divide) {
+    const bool second = u.kind == Kind::multiply && !over_pi(u.a);
+    turns = over_pi(second ? u.b : u.a);
+    auto [top, bottom] = as_fraction(second ? u.a : u.b);
+    if (u.kind == Kind::divide) std::swap(top, bottom);
+    if (turns) turns = {times(turns->first, top), times(turns->second, bottom)};
+  } else if (u.kind == Kind::add) {
+    const auto a = over_pi(u.a);
+    const auto b = over_pi(u.b);
+    // Only a positive constant can be moved out of a sum without changing a zero, an infinity or a NaN.
+    if (a && b && exact_value(a->second) > 0 && exact_value(b->second) > 0)
+      turns = {node({Kind::add, times(a->first, b->second), times(b->first, a->second)}),
+               times(a->second, b->second)};
+  }
+  return over_pi_[index] = turns;
+}
+
+// u as a numerator and a denominator, which is 1 unless u is a quotient by a positive constant.
+std::pair<int, int> ExpressionBuilder::as_fraction(int index) {
+  const Expression::Node u = nodes_[index];
+  return u.kind == Kind::divide && exact_value(u.b) > 0 ? std::pair{u.a, u.b}
+                                                        : std::pair{index, literal("1")};
+}
+
+// a * b, without a factor of 1.
+int ExpressionBuilder::times(int a, int b) {
+  return exact_value(a) == 1 ? b : exact_value(b) == 1 ? a : node({Kind::multiply, a, b});
 }
 
 std::vector<Expression::Node> ExpressionBuilder::finish(int root) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string_view>
 #include <utility>
@@ -35,8 +36,12 @@ class ExpressionBuilder {
   std::optional<int> opposite_exponentials(int a, int b) const;
   std::optional<int> quotient_of_exponentials(int a, int b);
   std::optional<std::pair<int, int>> decimal_fraction(int index);
+  std::optional<std::pair<int, int>> over_pi(int index);
+  std::pair<int, int> as_fraction(int index);
+  int times(int a, int b);
 
   std::vector<Expression::Node> nodes_;
+  std::map<int, std::optional<std::pair<int, int>>> over_pi_;  // a shared node is looked at once
 };
 
 }  // namespace ulplab::exact

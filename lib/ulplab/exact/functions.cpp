@@ -3,47 +3,98 @@
 #include <cmath>
 #include <numbers>
 
+#include "ulplab/exact/taylor_arithmetic.h"
+
 namespace ulplab::exact {
 namespace {
 
-using Model = TaylorModel;
-using std::numbers::inv_sqrtpi;
-using std::numbers::ln10;
-using std::numbers::ln2;
-using std::numbers::log10e;
-using std::numbers::log2e;
+// Constants in the precision of a model's coefficients.
+template <class T>
+struct Constants {
+  static T rounded(const Wide& value) {
+    if constexpr (kIsWide<T>) {
+      return value;
+    } else {
+      return value.to_double();
+    }
+  }
 
-template <double (*kLibrary)(double), Model (*kDerivative)(const Model&)>
-Model integral(const Model& u) {
-  return integrate(u, kLibrary, kDerivative);
+  T pi = rounded(Wide::of(mpfr_const_pi));
+  T ln2 = rounded(Wide::of(mpfr_log, Wide(2)));
+  T ln10 = rounded(Wide::of(mpfr_log, Wide(10)));
+  T log2e = rounded(1 / Wide::of(mpfr_log, Wide(2)));
+  T log10e = rounded(1 / Wide::of(mpfr_log, Wide(10)));
+  T erf_slope = rounded(2 / Wide::of(mpfr_sqrt, Wide::of(mpfr_const_pi)));
+  T third = rounded(1 / Wide(3));
+};
+
+template <class T>
+const Constants<T>& constants(const Model<T>& /*model*/) {
+  static const Constants<T> all;
+  return all;
 }
 
-Model exp2_model(const Model& u) { return exp(scaled(u, ln2)); }
-Model exp10_model(const Model& u) { return exp(scaled(u, ln10)); }
-Model cosh_model(const Model& u) { return scaled(exp(u) + exp(-u), 0.5); }
-Model tan_model(const Model& u) { return sin(u) * reciprocal(cos(u)); }
+// The Series of a formula for the function, or for its derivative.
+constexpr Series formula(auto rule) { return {rule, rule, false}; }
+constexpr Series slope(auto rule) { return {rule, rule, true}; }
 
-Model log2_slope(const Model& u) { return scaled(reciprocal(u), log2e); }
-Model log10_slope(const Model& u) { return scaled(reciprocal(u), log10e); }
-Model log1p_slope(const Model& u) { return reciprocal(1 + u); }
-Model erf_slope(const Model& u) { return scaled(exp(-(u * u)), 2 * inv_sqrtpi); }
-Model erfc_slope(const Model& u) { return -erf_slope(u); }
-Model atan_slope(const Model& u) { return reciprocal(1 + u * u); }
-Model atanh_slope(const Model& u) { return reciprocal((1 + u) * (1 + -u)); }
-Model asin_slope(const Model& u) { return sqrt(atanh_slope(u)); }
-Model acos_slope(const Model& u) { return -asin_slope(u); }
-Model asinh_slope(const Model& u) { return sqrt(atan_slope(u)); }
-Model acosh_slope(const Model& u) { return sqrt(-atanh_slope(u)); }
+// sin(pi u + quarters * pi/2). The nearest multiple of 1/2 leaves u exactly, so zeros lose no digits.
+template <class T>
+Model<T> sinpi_model(Model<T> u, int quarters) {
+  if (!(size_of(u.c[0]) < 0x1p50)) return Model<T>::unknown();
+  const int64_t halves = std::llrint(std::copysign(2 * size_of(u.c[0]), u.c[0] < 0 ? -1 : 1));
+  u.c[0] = u.c[0] - static_cast<double>(halves) / 2;
+  return sin(scaled(u, constants(u).pi), static_cast<int>(halves & 3) + quarters);
+}
 
-Model tanh_slope(const Model& u) {
-  const Model sech = reciprocal(cosh_model(u));
+constexpr auto kSqrt = [](const auto& u) { return sqrt(u); };
+constexpr auto kExp = [](const auto& u) { return exp(u); };
+constexpr auto kExp2 = [](const auto& u) { return exp(scaled(u, constants(u).ln2)); };
+constexpr auto kExp10 = [](const auto& u) { return exp(scaled(u, constants(u).ln10)); };
+constexpr auto kCosh = [](const auto& u) { return scaled(exp(u) + exp(-u), 0.5); };
+constexpr auto kSin = [](const auto& u) { return sin(u); };
+constexpr auto kCos = [](const auto& u) { return sin(u, 1); };
+constexpr auto kTan = [](const auto& u) { return quotient(sin(u), sin(u, 1)); };
+constexpr auto kSinpi = [](const auto& u) { return sinpi_model(u, 0); };
+constexpr auto kCospi = [](const auto& u) { return sinpi_model(u, 1); };
+constexpr auto kTanpi = [](const auto& u) { return quotient(kSinpi(u), kCospi(u)); };
+
+constexpr auto kCbrt = []<class T>(const Model<T>& u) {
+  const Model<T> size = u.c[0] < 0 ? -u : u;
+  const Model<T> log = integrate<T>(size, value_at(std::log, mpfr_log, size.c[0]), reciprocal);
+  const Model<T> root = exp(scaled(log, constants(u).third));
+  return u.c[0] < 0 ? -root : root;
+};
+
+constexpr auto kLogSlope = [](const auto& u) { return reciprocal(u); };
+constexpr auto kLog2Slope = [](const auto& u) { return scaled(reciprocal(u), constants(u).log2e); };
+constexpr auto kLog10Slope = [](const auto& u) { return scaled(reciprocal(u), constants(u).log10e); };
+constexpr auto kLog1pSlope = [](const auto& u) { return reciprocal(1 + u); };
+constexpr auto kErfSlope = [](const auto& u) { return scaled(exp(-(u * u)), constants(u).erf_slope); };
+constexpr auto kErfcSlope = [](const auto& u) { return -kErfSlope(u); };
+constexpr auto kAtanSlope = [](const auto& u) { return reciprocal(1 + u * u); };
+constexpr auto kAtanhSlope = [](const auto& u) { return reciprocal((1 + u) * (1 + -u)); };
+constexpr auto kAsinSlope = [](const auto& u) { return sqrt(kAtanhSlope(u)); };
+constexpr auto kAcosSlope = [](const auto& u) { return -kAsinSlope(u); };
+constexpr auto kAsinhSlope = [](const auto& u) { return sqrt(kAtanSlope(u)); };
+constexpr auto kAcoshSlope = [](const auto& u) { return sqrt(-kAtanhSlope(u)); };
+
+constexpr auto kTanhSlope = [](const auto& u) {
+  const auto sech = reciprocal(kCosh(u));
   return sech * sech;
+};
+
+// x less the nearest even number, which is exact.
+double within_a_turn(double x) { return x - 2 * std::nearbyint(x / 2); }
+
+// These two are exact at multiples of 1/2, where their zeros have the signs of IEEE 754.
+double sinpi_double(double x) {
+  const double r = within_a_turn(x);
+  const double folded = std::min(std::abs(r), 1 - std::abs(r));
+  return folded == 0 ? std::copysign(0.0, x) : std::copysign(std::sin(std::numbers::pi * folded), r);
 }
 
-Model cbrt_model(const Model& u) {
-  if (u.c[0] < 0) return -cbrt_model(-u);
-  return exp(scaled(integral<std::log, reciprocal>(u), 1.0 / 3));
-}
+double cospi_double(double x) { return std::sin(std::numbers::pi * (0.5 - std::abs(within_a_turn(x)))); }
 
 int mpfr_log_abs_gamma(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t mode) {
   int sign = 0;
@@ -59,31 +110,35 @@ constexpr Shape kUp = Shape::increasing;
 constexpr Shape kDown = Shape::decreasing;
 
 const auto kFunctions = std::to_array<RealFunction>({
-    {"sqrt", mpfr_sqrt, std::sqrt, sqrt, kUp, 1, 1, kPositive, kPositive},
-    {"cbrt", mpfr_cbrt, std::cbrt, cbrt_model, kUp},
-    {"exp", mpfr_exp, std::exp, exp, kUp, 0, 1, kAll, kPositive},
-    {"exp2", mpfr_exp2, std::exp2, exp2_model, kUp, 0, 1, kAll, kPositive},
-    {"exp10", mpfr_exp10, [](double x) { return std::pow(10.0, x); }, exp10_model, kUp, 0, 1, kAll,
+    {"sqrt", mpfr_sqrt, std::sqrt, formula(kSqrt), kUp, 1, 1, kPositive, kPositive},
+    {"cbrt", mpfr_cbrt, std::cbrt, formula(kCbrt), kUp},
+    {"exp", mpfr_exp, std::exp, formula(kExp), kUp, 0, 1, kAll, kPositive},
+    {"exp2", mpfr_exp2, std::exp2, formula(kExp2), kUp, 0, 1, kAll, kPositive},
+    {"exp10", mpfr_exp10, [](double x) { return std::pow(10.0, x); }, formula(kExp10), kUp, 0, 1, kAll,
      kPositive},
-    {"expm1", mpfr_expm1, std::expm1, integral<std::expm1, exp>, kUp, 0, 0, kAll, kFromMinusOne},
-    {"log", mpfr_log, std::log, integral<std::log, reciprocal>, kUp, 1, 0, kPositive},
-    {"log2", mpfr_log2, std::log2, integral<std::log2, log2_slope>, kUp, 1, 0, kPositive},
-    {"log10", mpfr_log10, std::log10, integral<std::log10, log10_slope>, kUp, 1, 0, kPositive},
-    {"log1p", mpfr_log1p, std::log1p, integral<std::log1p, log1p_slope>, kUp, 0, 0, kFromMinusOne},
-    {"sinh", mpfr_sinh, std::sinh, integral<std::sinh, cosh_model>, kUp},
-    {"cosh", mpfr_cosh, std::cosh, cosh_model, Shape::even, 0, 1, kAll, kFromOne},
-    {"tanh", mpfr_tanh, std::tanh, integral<std::tanh, tanh_slope>, kUp, 0, 0, kAll, kUnit},
-    {"asinh", mpfr_asinh, std::asinh, integral<std::asinh, asinh_slope>, kUp},
-    {"acosh", mpfr_acosh, std::acosh, integral<std::acosh, acosh_slope>, kUp, 1, 0, kFromOne, kPositive},
-    {"atanh", mpfr_atanh, std::atanh, integral<std::atanh, atanh_slope>, kUp, 0, 0, kUnit},
-    {"erf", mpfr_erf, std::erf, integral<std::erf, erf_slope>, kUp, 0, 0, kAll, kUnit},
-    {"erfc", mpfr_erfc, std::erfc, integral<std::erfc, erfc_slope>, kDown, 0, 1, kAll, {0, 2}},
-    {"sin", mpfr_sin, std::sin, sin, Shape::wave, 0, 0, kAll, kUnit},
-    {"cos", mpfr_cos, std::cos, cos, Shape::wave, 0, 1, kAll, kUnit},
-    {"tan", mpfr_tan, std::tan, tan_model, Shape::branches},
-    {"asin", mpfr_asin, std::asin, integral<std::asin, asin_slope>, kUp, 0, 0, kUnit},
-    {"acos", mpfr_acos, std::acos, integral<std::acos, acos_slope>, kDown, 1, 0, kUnit, kPositive},
-    {"atan", mpfr_atan, std::atan, integral<std::atan, atan_slope>, kUp},
+    {"expm1", mpfr_expm1, std::expm1, slope(kExp), kUp, 0, 0, kAll, kFromMinusOne},
+    {"log", mpfr_log, std::log, slope(kLogSlope), kUp, 1, 0, kPositive},
+    {"log2", mpfr_log2, std::log2, slope(kLog2Slope), kUp, 1, 0, kPositive},
+    {"log10", mpfr_log10, std::log10, slope(kLog10Slope), kUp, 1, 0, kPositive},
+    {"log1p", mpfr_log1p, std::log1p, slope(kLog1pSlope), kUp, 0, 0, kFromMinusOne},
+    {"sinh", mpfr_sinh, std::sinh, slope(kCosh), kUp},
+    {"cosh", mpfr_cosh, std::cosh, formula(kCosh), Shape::even, 0, 1, kAll, kFromOne},
+    {"tanh", mpfr_tanh, std::tanh, slope(kTanhSlope), kUp, 0, 0, kAll, kUnit},
+    {"asinh", mpfr_asinh, std::asinh, slope(kAsinhSlope), kUp},
+    {"acosh", mpfr_acosh, std::acosh, slope(kAcoshSlope), kUp, 1, 0, kFromOne, kPositive},
+    {"atanh", mpfr_atanh, std::atanh, slope(kAtanhSlope), kUp, 0, 0, kUnit},
+    {"erf", mpfr_erf, std::erf, slope(kErfSlope), kUp, 0, 0, kAll, kUnit},
+    {"erfc", mpfr_erfc, std::erfc, slope(kErfcSlope), kDown, 0, 1, kAll, {0, 2}},
+    {"sin", mpfr_sin, std::sin, formula(kSin), Shape::wave, 0, 0, kAll, kUnit},
+    {"cos", mpfr_cos, std::cos, formula(kCos), Shape::wave, 0, 1, kAll, kUnit},
+    {"tan", mpfr_tan, std::tan, formula(kTan), Shape::branches},
+    {"sinpi", mpfr_sinpi, sinpi_double, formula(kSinpi), Shape::wave, 0, 0, kAll, kUnit, true},
+    {"cospi", mpfr_cospi, cospi_double, formula(kCospi), Shape::wave, 0, 1, kAll, kUnit, true},
+    {"tanpi", mpfr_tanpi, [](double x) { return sinpi_double(x) / cospi_double(x); }, formula(kTanpi),
+     Shape::branches, 0, 0, kAll, kAll, true},
+    {"asin", mpfr_asin, std::asin, slope(kAsinSlope), kUp, 0, 0, kUnit},
+    {"acos", mpfr_acos, std::acos, slope(kAcosSlope), kDown, 1, 0, kUnit, kPositive},
+    {"atan", mpfr_atan, std::atan, slope(kAtanSlope), kUp},
     {"gamma", mpfr_gamma},
     {"lgamma", mpfr_log_abs_gamma},
     {"lngamma", mpfr_lngamma},
@@ -104,6 +159,19 @@ const auto kFunctions2 = std::to_array<RealFunction2>({
 });
 
 }  // namespace
+
+template <class T>
+Model<T> RealFunction::model(const Model<T>& u) const {
+  const auto rule = std::get<Model<T> (*)(const Model<T>&)>(std::pair(series.in_doubles, series.wide));
+  if (rule == nullptr || !u.known()) return Model<T>::unknown();
+  return series.is_slope ? integrate(u, value_at(library, mpfr, u.c[0]), rule) : rule(u);
+}
+
+template TaylorModel RealFunction::model(const TaylorModel&) const;
+template WideModel RealFunction::model(const WideModel&) const;
+
+// The modules that only read models do not include their arithmetic.
+template double Model<double>::radius() const;
 
 std::span<const RealFunction> real_functions() { return kFunctions; }
 std::span<const RealFunction2> real_functions2() { return kFunctions2; }

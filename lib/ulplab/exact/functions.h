@@ -27,12 +27,19 @@ struct Extent {
   double hi = kInfinity;
 };
 
+// How a function of a Taylor model is found: from a formula for it, or by integrating one for its derivative.
+struct Series {
+  TaylorModel (*in_doubles)(const TaylorModel&) = nullptr;
+  WideModel (*wide)(const WideModel&) = nullptr;
+  bool is_slope = false;
+};
+
 // A real function of one argument that expressions may call.
 struct RealFunction {
   std::string_view name;
   int (*mpfr)(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t);
   double (*library)(double) = nullptr;  // the C library's version, or null if only MPFR has one
-  TaylorModel (*model)(const TaylorModel&) = nullptr;
+  Series series{};
   Shape shape = Shape::other;
   // A point where the value is exact. Elsewhere a monotonic function is strictly above or below anchor_y,
   // which decides the rounding on plateaus: exp(-1e-30) < 1.
@@ -40,6 +47,11 @@ struct RealFunction {
   double anchor_y = 0;
   Extent domain{};
   Extent range{};
+  // Whether its argument is in units of pi. Its shape then holds for 4x in place of x.
+  bool half_turns = false;
+
+  template <class T>
+  Model<T> model(const Model<T>& u) const;
 };
 
 // A function of two arguments that is monotonic in each while neither changes sign.

@@ -10,8 +10,9 @@ namespace ulplab::exact {
 
 // The operations of an expression on intervals, with IEEE 754's rules at zeros, infinities and NaN.
 //
-// `Numbers` gives the interval of an operation on plain numbers: add, multiply, divide, call, call2, literal
-// and pi. It also has holds_integer(). The screen uses doubles as its numbers, and the oracle uses MPFR's.
+// `Numbers` gives the interval of an operation on plain numbers: add, multiply, divide, fmod, call, call2,
+// literal and pi. It also has holds_integer(). The screen uses doubles as its numbers, and the oracle uses
+// MPFR's.
 template <class Numbers>
 class IntervalArithmetic {
  public:
@@ -33,6 +34,7 @@ class IntervalArithmetic {
       case Expression::Kind::multiply: return multiply(a, b);
       case Expression::Kind::damp: return damp(a, b);
       case Expression::Kind::divide: return divide(a, b);
+      case Expression::Kind::wrap: return a.is_point() && b.is_point() ? numbers_.fmod(a.lo, b.lo) : a;
       case Expression::Kind::min: return minimum(a, b);
       case Expression::Kind::max: return -minimum(-a, -b);
       case Expression::Kind::call: return call(*node.function, a);
@@ -120,7 +122,8 @@ class IntervalArithmetic {
     if (at_lo.is_unknown() || at_hi.is_unknown()) return I::unknown();
     I rising{at_lo.lo, at_hi.hi};
     I falling{at_hi.lo, at_lo.hi};
-    const T width = numbers_.add(a.hi, -a.lo).hi;
+    T width = numbers_.add(a.hi, -a.lo).hi;
+    if (f.half_turns) width = numbers_.multiply(width, T(4)).hi;
     switch (f.shape) {
       case Shape::increasing: return rising;
       case Shape::decreasing: return falling;

@@ -1,9 +1,8 @@
 #include "ulplab/exact/oracle.h"
 
-#include <optional>
-
 #include "ulplab/base/error.h"
 #include "ulplab/exact/interval_arithmetic.h"
+#include "ulplab/exact/scaled_arithmetic.h"
 #include "ulplab/number/rounding.h"
 
 namespace ulplab::exact {
@@ -49,6 +48,10 @@ struct MpfrNumbers {
   I add(const BigFloat& a, const BigFloat& b) const { return bound(mpfr_add, a.get(), b.get()); }
   I multiply(const BigFloat& a, const BigFloat& b) const { return bound(mpfr_mul, a.get(), b.get()); }
   I divide(const BigFloat& a, const BigFloat& b) const { return bound(mpfr_div, a.get(), b.get()); }
+  I fmod(const BigFloat& a, const BigFloat& b) const {
+    const bool huge = mpfr_regular_p(a.get()) != 0 && mpfr_get_exp(a.get()) > kLastPrecision;
+    return huge ? I::point(a) : bound(mpfr_fmod, a.get(), b.get());
+  }
   I call(const RealFunction& f, const BigFloat& x) const {
     // To reduce a huge argument, MPFR would compute about as many bits of pi as the argument's exponent.
     const bool periodic = f.shape == Shape::wave || f.shape == Shape::branches || f.shape == Shape::other;
@@ -82,6 +85,28 @@ I enclose(const Expression& function, double x, double y, mpfr_prec_t precision)
   return std::move(values.back());
 }
 
+// The same with the exponents of huge and tiny values carried apart.
+I enclose_scaled(const Expression& function, double x, double y, mpfr_prec_t precision) {
+  ScaledEvaluator evaluator(function, Points(MpfrNumbers{precision}), static_cast<int>(precision));
+  return evaluator.at(I::point(BigFloat(x)), I::point(BigFloat(y)));
+}
+
+// Returns the first answer that `read` takes from bounds on f, at a rising precision.
+template <class Read>
+auto refine(const Expression& function, double x, double y, mpfr_prec_t first, mpfr_prec_t last, Read read) {
+  const WideExponents wide;
+  // Plain bounds are quicker, and decide nearly every input at once.
+  if (first < last) {
+    if (auto answer = read(enclose(function, x, y, first), first)) return answer;
+    first *= 2;
+  }
+  const auto bounds = has_exponentials(function) ? enclose_scaled : enclose;
+  for (mpfr_prec_t precision = first;; precision *= 2) {
+    auto answer = read(bounds(function, x, y, precision), precision);
+    if (answer || precision >= last) return answer;
+  }
+}
+
 // Brings a value such as exp(-1e15) into the exponent range that MPFR has by default.
 void limit_exponent(I& f) {
   constexpr mpfr_exp_t kLeast = -100000;
@@ -101,7 +126,7 @@ BigFloat diameter(const I& f) {
   return width;
 }
 
-std::optional<Exact> read_off(I f, Format format, mpfr_prec_t precision) {
+std::optional<Exact> read_off(I f, Format format, mpfr_prec_t precision, mpfr_prec_t last) {
   if (f.is_unknown()) return std::nullopt;
   const int inward = f.is_open() ? 1 : 0;
   const double lo = f.lo.odd_double(inward);
@@ -113,24 +138,52 @@ std::optional<Exact> read_off(I f, Format format, mpfr_prec_t precision) {
   if (!(diameter(f) < power_of_two(format.ulp_exponent(binade) - 64))) return std::nullopt;
   // If no precision can tell f from a power of two, as with exp(log(2)), f is taken to be that power.
   const bool one_binade = binade == format.emin() || exponent_of(lo) == exponent_of(hi);
-  if (!one_binade && precision < kLastPrecision) return std::nullopt;
+  if (!one_binade && precision < last) return std::nullopt;
   limit_exponent(f);
   return Exact{want, std::move(f), binade, precision};
 }
 
 }  // namespace
 
+std::optional<Exact> try_to_decide(const Expression& function, Format format, double x, double y,
+                                   mpfr_prec_t precision, Patience* patience) {
+  const mpfr_prec_t last = patience != nullptr ? patience->last_precision() : kLastPrecision;
+  std::optional<Exact> exact = refine(function, x, y, precision, last, [&](I f, mpfr_prec_t reached) {
+    return read_off(std::move(f), format, reached, last);
+  });
+  if (!exact && patience != nullptr) ++patience->undecided;
+  return exact;
+}
+
 Exact decide(const Expression& function, Format format, double x, double y, mpfr_prec_t precision) {
-  const WideExponents wide;
-  for (; precision <= kLastPrecision; precision *= 2) {
-    if (auto exact = read_off(enclose(function, x, y, precision), format, precision))
-      return std::move(*exact);
+  if (auto exact = try_to_decide(function, format, x, y, precision)) return std::move(*exact);
+  fail("the correctly rounded value of {} at {} is undecided, so no output can be judged there. {}",
+       in_quotes(function.text), function.arity == 1 ? fmt::format("{}", x) : fmt::format("{},{}", x, y),
+       undecided_advice());
+}
+
+std::string undecided_advice() {
+  return "That happens where the function's terms cancel exactly, or where it takes the sine of a huge "
+         "number. "
+         "Write the function in another form, or leave such inputs out.";
+}
+
+int direction_between(const Expression& function, double a, double b) {
+  // The function of x, then a copy of it for y, then their difference.
+  Expression difference = function;
+  const int count = static_cast<int>(function.nodes.size());
+  for (Expression::Node node : function.nodes) {
+    if (node.a >= 0) node.a += node.kind == Expression::Kind::input ? 1 : count;
+    if (node.b >= 0) node.b += count;
+    difference.nodes.push_back(std::move(node));
   }
-  fail(
-      "{} bits do not decide how {} rounds at {}; write it in a form that does not cancel or overflow there, "
-      "or leave that input out of the range",
-      kLastPrecision, in_quotes(function.text),
-      function.arity == 1 ? fmt::format("{}", x) : fmt::format("{},{}", x, y));
+  difference.nodes.push_back({Expression::Kind::negate, 2 * count - 1});
+  difference.nodes.push_back({Expression::Kind::add, count - 1, 2 * count});
+  const auto sign = [](const I& f, mpfr_prec_t /*precision*/) -> std::optional<int> {
+    if (f.is_unknown() || f.straddles_zero()) return std::nullopt;
+    return f.hi > 0.0 ? 1 : f.lo < 0.0 ? -1 : 0;
+  };
+  return refine(difference, b, a, kFirstPrecision, kLastPrecision, sign).value_or(0);
 }
 
 BigFloat approximate(const Expression& function, double x, mpfr_prec_t bits) {

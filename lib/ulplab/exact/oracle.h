@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "ulplab/exact/expression.h"
 #include "ulplab/exact/interval.h"
 #include "ulplab/number/big_float.h"
@@ -20,10 +22,28 @@ struct Exact {
   mpfr_prec_t precision = 0;
 };
 
-// Raises the precision, from `precision`, until want and the binade of f are decided. Throws if want is
-// still undecided at kLastPrecision.
+// An undecided input takes about a millisecond. So once a run of inputs has had many, the oracle stops at a
+// lower precision for the rest of that run.
+struct Patience {
+  int undecided = 0;
+
+  mpfr_prec_t last_precision() const { return undecided < 256 ? kLastPrecision : 512; }
+};
+
+// Raises the precision, from `precision`, until want and the binade of f are decided. Returns nothing if want
+// is still undecided at the last precision.
+std::optional<Exact> try_to_decide(const Expression& function, Format format, double x, double y = 0,
+                                   mpfr_prec_t precision = kFirstPrecision, Patience* patience = nullptr);
+
+// The same for a caller that cannot go on without want: it throws an Error that says so.
 Exact decide(const Expression& function, Format format, double x, double y = 0,
              mpfr_prec_t precision = kFirstPrecision);
+
+// Why an input can be undecided and what to do about it, as a sentence for the user.
+std::string undecided_advice();
+
+// The sign of f(b) - f(a), or 0 if they are equal or no precision tells them apart.
+int direction_between(const Expression& function, double a, double b);
 
 // f(x) to `bits` significant bits, or NaN if f(x) is undefined or no precision gives that many bits.
 BigFloat approximate(const Expression& function, double x, mpfr_prec_t bits);

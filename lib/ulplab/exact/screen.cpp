@@ -1,8 +1,8 @@
 #include "ulplab/exact/screen.h"
 
-#include "ulplab/base/text.h"
-#include "ulplab/exact/double_numbers.h"
-#include "ulplab/exact/interval_arithmetic.h"
+#include "ulplab/exact/scaled_arithmetic.h"
+#include "ulplab/exact/segment_arithmetic.h"
+#include "ulplab/exact/wide_screen.h"
 
 namespace ulplab::exact {
 namespace {
@@ -16,38 +16,57 @@ Bounds bounds_at(const Expression::Node& node, const std::vector<Bounds>& values
       .apply(node, node.a >= 0 ? values[node.a] : kAbsent, node.b >= 0 ? values[node.b] : kAbsent);
 }
 
-TaylorModel flat_model(const Bounds& bounds) {
-  if (bounds.is_unknown() || !std::isfinite(bounds.hi - bounds.lo)) return TaylorModel::unknown();
-  const double middle = bounds.lo / 2 + bounds.hi / 2;
-  return TaylorModel::constant(
-      middle, std::max(DoubleNumbers::add(bounds.hi, -middle).hi, DoubleNumbers::add(middle, -bounds.lo).hi));
+// Whether the bounds at one point are wider than a few millionths of an fp32 ULP, or lack the sign.
+bool is_loose(const Bounds& f) {
+  if (!f.is_open()) return f.is_unknown();
+  const double least = std::max(f.lo, -f.hi);
+  return least < 0 || (least < 0x1p128 && f.hi - f.lo > std::max(least, 0x1p-126) * 0x1p-42);
+}
+
+// The value of a number's lowest set bit, or 0 if it has none.
+double lowest_bit(const Bounds& value) {
+  if (!value.is_point() || !std::isnormal(value.lo)) return 0;
+  const int zeros = std::countr_zero(std::bit_cast<uint64_t>(value.lo) | uint64_t{1} << 52U);
+  return std::ldexp(1.0, std::ilogb(value.lo) - 52 + zeros);
 }
 
 }  // namespace
 
-Screen::Screen(const Expression& expression)
-    : nodes_(expression.nodes),
-      values_(nodes_.size()),
-      ratios_(nodes_.size(), Bounds::unknown()),
-      models_(nodes_.size()) {
-  std::vector<bool> varies(nodes_.size());
-  for (size_t i = 0; i < nodes_.size(); ++i) {
-    const Expression::Node& node = nodes_[i];
+// Each is made when it is first needed.
+struct Screen::Fallbacks {
+  std::optional<ScaledEvaluator<Points<DoubleNumbers>>> scaled;
+  std::optional<WideScreen> wide;
+};
+
+Screen::Screen(Expression expression)
+    : function_(std::move(expression)),
+      has_exponentials_(has_exponentials(function_)),
+      values_(function_.nodes.size()),
+      ratios_(values_.size(), Bounds::unknown()),
+      grains_(values_.size()),
+      models_(values_.size()),
+      fallbacks_(std::make_unique<Fallbacks>()) {
+  std::vector<bool> varies(values_.size());
+  for (size_t i = 0; i < values_.size(); ++i) {
+    const Expression::Node& node = function_.nodes[i];
     varies[i] =
         node.kind == Kind::input || (node.a >= 0 && varies[node.a]) || (node.b >= 0 && varies[node.b]);
     if (varies[i]) {
       varying_.push_back(i);
     } else {
       values_[i] = bounds_at(node, values_);
-      models_[i] = flat_model(values_[i]);
+      grains_[i] = lowest_bit(values_[i]);
+      models_[i] = flat_model<double>(values_[i]);
     }
   }
 }
 
+Screen::~Screen() = default;
+
 // It runs once for each sampled input, and is a quarter faster with the arithmetic inlined.
 [[gnu::flatten]] Bounds Screen::evaluate(Bounds x, Bounds y) {
   for (const size_t i : varying_) {
-    const Expression::Node& node = nodes_[i];
+    const Expression::Node& node = function_.nodes[i];
     values_[i] = node.kind != Kind::input ? bounds_at(node, values_) : node.a == 0 ? x : y;
   }
   return values_.back();
@@ -55,33 +74,64 @@ Screen::Screen(const Expression& expression)
 
 Bounds Screen::at(double x, double y) {
   // A fast path for x/y, which is swept over 2^32 pairs: walking its three nodes takes longer than dividing.
-  const bool quotient = nodes_.size() == 3 && nodes_[1].kind == Kind::input &&
-                        nodes_[0].kind == Kind::input && nodes_[2].kind == Kind::divide && nodes_[2].a == 0 &&
-                        nodes_[2].b == 1;
-  return quotient ? DoubleNumbers::divide(x, y) : evaluate(Bounds::point(x), Bounds::point(y));
+  const std::vector<Expression::Node>& nodes = function_.nodes;
+  if (nodes.size() == 3 && nodes[1].kind == Kind::input && nodes[0].kind == Kind::input &&
+      nodes[2].kind == Kind::divide && nodes[2].a == 0 && nodes[2].b == 1)
+    return DoubleNumbers::divide(x, y);
+  const Bounds f = evaluate(Bounds::point(x), Bounds::point(y));
+  if (!has_exponentials_ || !is_loose(f)) return f;
+  if (!fallbacks_->scaled) fallbacks_->scaled.emplace(function_, Points(DoubleNumbers{}), 52);
+  return fallbacks_->scaled->at(Bounds::point(x), Bounds::point(y));
 }
 
-Segment Screen::over(double first, double last) {
-  const Bounds x{std::nextafter(std::min(first, last), -kInfinity),
-                 std::nextafter(std::max(first, last), kInfinity)};
-  const Bounds bounds = evaluate(x, Bounds::unknown());
+bool Screen::loses(double x) { return is_loose(evaluate(Bounds::point(x), Bounds::unknown())); }
+
+Segment Screen::over(double first, double last, double grain) {
   for (const size_t i : varying_) {
-    ratios_[i] = ratio_of(i);
-    if (nodes_[i].kind == Kind::input) {
+    const Expression::Node& node = function_.nodes[i];
+    if (node.kind == Kind::input) {
+      values_[i] = node.a == 0 ? between(first, last) : Bounds::unknown();
+      ratios_[i] = ratio_of(i);
+      grains_[i] = grain;
       models_[i] = TaylorModel::line((first + last) / 2, (last - first) / 2);
       continue;
     }
+    const Bounds& a = values_[node.a];
+    // At every even number of one sign, sinpi, cospi and tanpi are what they are at 2 or -2.
+    const bool whole_turns = node.function != nullptr && node.function->half_turns && grains_[node.a] >= 2 &&
+                             a.is_open() && (a.lo > 0 || a.hi < 0);
+    values_[i] = whole_turns ? DoubleNumbers::call(*node.function, std::copysign(2.0, a.lo))
+                             : bounds_at(node, values_);
+    ratios_[i] = ratio_of(i);
+    grains_[i] = grain_of(i);
     // Where a value is almost constant or has underflowed, its interval is tighter than its Taylor model.
-    const TaylorModel flat = flat_model(values_[i]);
+    const TaylorModel flat = flat_model<double>(values_[i]);
     const bool settled = !values_[i].is_open() || flat.error < std::abs(flat.c[0]) * 0x1p-51 + 0x1p-900;
-    const TaylorModel series = settled ? flat : model_of(i);
+    const int b = node.b >= 0 ? node.b : node.a;
+    const TaylorModel series = settled ? flat : model_of(node, models_[node.a], a, models_[b], values_[b]);
     models_[i] = series.error < flat.error ? series : flat;
   }
-  return {bounds, ratios_.back(), models_.back()};
+  return {values_.back(), ratios_.back(), models_.back()};
+}
+
+Segment Screen::over_widely(double first, double last) {
+  if (!fallbacks_->wide) fallbacks_->wide.emplace(function_);
+  return fallbacks_->wide->over(first, last);
+}
+
+double Screen::grain_of(size_t index) const {
+  const Expression::Node& node = function_.nodes[index];
+  const double a = grains_[node.a];
+  const double b = node.b >= 0 ? lowest_bit(values_[node.b]) : 0;
+  if (node.kind == Kind::negate || node.kind == Kind::abs) return a;
+  if (node.kind == Kind::add) return std::min(a, grains_[node.b]);
+  if (node.kind == Kind::multiply) return std::min(a * grains_[node.b], 0x1p500);
+  const bool by_power_of_two = node.kind == Kind::divide && b > 0 && b == std::abs(values_[node.b].lo);
+  return by_power_of_two ? std::min(a / b, 0x1p500) : 0;
 }
 
 Bounds Screen::ratio_of(size_t index) const {
-  const Expression::Node& node = nodes_[index];
+  const Expression::Node& node = function_.nodes[index];
   if (node.kind == Kind::input) return Bounds::point(1);
   if (node.kind == Kind::negate) return -ratios_[node.a];
   if (node.kind == Kind::min || node.kind == Kind::max) {
@@ -95,39 +145,6 @@ Bounds Screen::ratio_of(size_t index) const {
   const IntervalArithmetic arithmetic(DoubleNumbers{});
   const bool second = node.kind != Kind::divide && ratios_[node.a].is_unknown();
   return arithmetic.apply(node, ratios_[second ? node.b : node.a], values_[second ? node.a : node.b]);
-}
-
-TaylorModel Screen::model_of(size_t index) const {
-  const Expression::Node& node = nodes_[index];
-  const TaylorModel& a = models_[node.a];
-  const TaylorModel& b = models_[node.b >= 0 ? node.b : node.a];
-  const Bounds& a_bounds = values_[node.a];
-  const Bounds& b_bounds = values_[node.b >= 0 ? node.b : node.a];
-  switch (node.kind) {
-    case Kind::negate: return -a;
-    case Kind::add: return a + b;
-    case Kind::multiply:
-    case Kind::damp: return a * b;
-    case Kind::divide: return a * reciprocal(b);
-    case Kind::call:
-      return node.function->model != nullptr ? node.function->model(a) : TaylorModel::unknown();
-    case Kind::abs:
-      if (!a_bounds.straddles_zero()) return a_bounds.is_negative() ? -a : a;
-      break;
-    case Kind::min:
-    case Kind::max:
-      if (a_bounds.hi <= b_bounds.lo) return node.kind == Kind::min ? a : b;
-      if (b_bounds.hi <= a_bounds.lo) return node.kind == Kind::min ? b : a;
-      break;
-    case Kind::call2:
-      if (node.function2->mpfr == mpfr_pow) return exp(b * find_named(real_functions(), "log")->model(a));
-      if (node.function2->mpfr == mpfr_hypot) return sqrt(a * a + b * b);
-      break;
-    case Kind::input:
-    case Kind::literal:
-    case Kind::pi: break;
-  }
-  return TaylorModel::unknown();
 }
 
 }  // namespace ulplab::exact

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <memory>
 #include <vector>
 
 #include "ulplab/exact/expression.h"
@@ -15,28 +17,52 @@ struct Segment {
   TaylorModel model;       // in t, which runs from -1 at the first input to 1 at the last
 };
 
+// An open interval that holds both numbers.
+inline Interval<double> between(double first, double last) {
+  return {std::nextafter(std::min(first, last), -kInfinity),
+          std::nextafter(std::max(first, last), kInfinity)};
+}
+
 // Bounds an expression with double arithmetic. Where the bounds are too wide to decide a question, or
 // unknown, the caller asks the oracle. A screen holds scratch space: use one for each thread.
 class Screen {
  public:
-  explicit Screen(const Expression& expression);
+  explicit Screen(Expression expression);
+  ~Screen();
+  Screen(const Screen&) = delete;
+  Screen& operator=(const Screen&) = delete;
 
-  // f at one point.
+  const Expression& function() const { return function_; }
+
+  // f at one point. Where plain doubles lose it, exponents are carried apart.
   Interval<double> at(double x, double y = 0);
 
+  // Whether plain doubles lose f at this point, as they cancel, overflow or underflow. A shorter segment
+  // cannot help there, but over_widely() may.
+  bool loses(double x);
+
   // f at every x from `first` to `last`. Both must be finite, and their mean and half distance exact doubles.
-  Segment over(double first, double last);
+  // If `grain`, a power of two, is given, only its multiples count.
+  Segment over(double first, double last, double grain = 0);
+
+  // The same from the WideScreen, which takes a hundred times as long.
+  Segment over_widely(double first, double last);
 
  private:
-  Interval<double> evaluate(Interval<double> x, Interval<double> y);
-  TaylorModel model_of(size_t index) const;
-  Interval<double> ratio_of(size_t index) const;
+  struct Fallbacks;
 
-  std::vector<Expression::Node> nodes_;
+  Interval<double> evaluate(Interval<double> x, Interval<double> y);
+  Interval<double> ratio_of(size_t index) const;
+  double grain_of(size_t index) const;
+
+  Expression function_;
+  bool has_exponentials_;
   std::vector<size_t> varying_;  // the nodes that depend on an input
   std::vector<Interval<double>> values_;
   std::vector<Interval<double>> ratios_;
+  std::vector<double> grains_;  // a power of two of which each value is a multiple, or 0
   std::vector<TaylorModel> models_;
+  std::unique_ptr<Fallbacks> fallbacks_;
 };
 
 }  // namespace ulplab::exact

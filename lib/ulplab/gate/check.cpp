@@ -1,6 +1,7 @@
 #include "ulplab/gate/check.h"
 
 #include "ulplab/meter/measure.h"
+#include "ulplab/number/value_text.h"
 
 namespace ulplab::gate {
 namespace {
@@ -9,12 +10,20 @@ Checked sweep_for(const Check& check, bool digest, const score::Execution& execu
   if (std::optional<request::CompareRequest> dump = check.dump) {
     dump->coverage.digest = digest;
     meter::Comparison comparison = compare(*dump, open_dumps(*dump), execution);
-    return {check, std::move(comparison.result), comparison.model_mismatches};
+    Checked checked{check, std::move(comparison.result), comparison.model_mismatches};
+    if (const auto most = check.request.max_mismatches; most && comparison.model_mismatches > most) {
+      checked.breaches.push_back(
+          {"max_mismatches",
+           fmt::format("the dump differs from the simulation in {}, which is over the limit of {}",
+                       count_text(*comparison.model_mismatches, "output"), *most),
+           comparison.first_mismatches.at(0).input});
+    }
+    return checked;
   }
   meter::Coverage coverage = check.request.coverage;
   coverage.digest = digest;
   Checked checked{check, measure(check.candidate.value(), coverage, execution)};
-  if (check.request.monotonic && !checked.result.monotonicity)
+  if (check.request.monotonic && !checked.result.monotonicity && checked.result.accuracy.undecided == 0)
     fail("{} turns within the range, so monotonic cannot be checked; narrow the range",
          in_quotes(checked.result.candidate.kernel.function.text));
   return checked;
@@ -57,6 +66,18 @@ std::vector<Breach> breaches_of(const meter::Result& result, const std::vector<s
                             where(result.accuracy.faults.at(static_cast<size_t>(fault)) > 0),
                         first != worst.fault_intervals.end() ? std::optional(first->first) : std::nullopt});
   }
+  if (worst.undecided > 0)
+    breaches.push_back(
+        {"undecided",
+         fmt::format("want is undecided at {}, so no limit is proven", count_text(worst.undecided, "input")),
+         worst.undecided_intervals.at(0).first});
+  if (const score::Strays& strays = result.strays; strays.count > 0)
+    breaches.push_back(
+        {"output_range",
+         fmt::format("the range {} is left by {}{}, first by {}", *result.coverage.output_range,
+                     count_text(strays.count, "output"), where(!result.strays_at_bounds),
+                     value_text(format_of(result.candidate.options.dtype), strays.got)),
+         strays.first});
   for (const auto& [kind, warning, text] : result.candidate.subject->findings()) {
     if (!warning && !has_item(allowed, kind))
       breaches.push_back({kind, fmt::format("{}; allow = [\"{}\"] accepts it", text, kind)});
@@ -77,7 +98,8 @@ Checked run_check(const Check& check, bool digest, score::Execution execution) {
     Checked checked = sweep_for(check, digest, execution);
     const meter::Result& result = checked.result;
     if (result.accuracy.inputs() == 0) fail("this entry checks nothing: every input is skipped");
-    checked.breaches = breaches_of(result, check.request.allow);
+    const std::vector<Breach> breaches = breaches_of(result, check.request.allow);
+    checked.breaches.insert(checked.breaches.begin(), breaches.begin(), breaches.end());
     if (const auto cost = result.candidate.cost();
         cost && check.request.max_cycles && cost->cycles > *check.request.max_cycles) {
       checked.breaches.push_back({"max_cycles", fmt::format("{} cycles is over the limit of {}", cost->cycles,

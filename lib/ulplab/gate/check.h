@@ -6,7 +6,7 @@ namespace ulplab::gate {
 
 // One thing that a result does not meet.
 struct Breach {
-  std::string limit;  // a check file's key, a class of fault or mistake, or "baseline"
+  std::string limit;  // a check file's key, a class of fault or mistake, "undecided" or "baseline"
   std::string cause;
   std::optional<score::Input> input{};
 };
@@ -21,8 +21,8 @@ struct Checked {
 // Throws if the check has no input to judge.
 Checked run_check(const Check& check, bool digest, score::Execution execution = {});
 
-// What the result does not meet: the budgets, standard and monotonicity that its coverage asks for, and every
-// fault and mistake whose class is not allowed.
+// What the result does not meet: the budgets, standard, output range and monotonicity that its coverage asks
+// for, every fault and mistake whose class is not allowed, and any undecided input.
 std::vector<Breach> breaches_of(const meter::Result& result, const std::vector<std::string>& allowed = {});
 
 }  // namespace ulplab::gate

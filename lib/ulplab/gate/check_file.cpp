@@ -23,6 +23,11 @@ std::string label_of(const std::string& typed, const kernels::Kernel& kernel) {
   return shown.name();
 }
 
+void check_output_range(const request::Keys& entry, const meter::Coverage& coverage, Type dtype) {
+  if (coverage.output_range)
+    at_node(entry.place("output_range"), [&] { score::parse_range(dtype, *coverage.output_range); });
+}
+
 void add_kernel(const request::Keys& entry, Check check, const std::string& kernel,
                 const meter::KernelOptions& options, std::vector<Check>& checks) {
   const meter::Coverage& coverage = check.request.coverage;
@@ -41,6 +46,7 @@ void add_kernel(const request::Keys& entry, Check check, const std::string& kern
             in_quotes(candidate.kernel.function.text));
       }
     });
+    check_output_range(entry, coverage, candidate.options.dtype);
     check.label = label_of(kernel, candidate.kernel);
     check.candidate = std::move(candidate);
     checks.push_back(check);
@@ -55,7 +61,9 @@ void add_dump(const request::Keys& entry, Check check, const std::string& kernel
   }
   check.label = entry.text("got").value();
   check.dump = entry.dump(kernel, options, check.request.coverage);
-  check.work = at_node(entry.place(), [&] { return open_dumps(*check.dump).size().value_or(0); });
+  const auto dumps = at_node(entry.place(), [&] { return open_dumps(*check.dump); });
+  check.work = dumps.size().value_or(0);
+  check_output_range(entry, check.request.coverage, dumps.dtype());
   checks.push_back(std::move(check));
 }
 
@@ -66,11 +74,15 @@ void read_entry(const request::Keys& entry, const WarningSink& warn, CheckFile& 
                      .coverage = {.at_bounds = true}});
   request.coverage.survey = request.monotonic;
   if (request.coverage.budgets.empty() && !request.max_cycles && !request.monotonic &&
-      !request.coverage.standard) {
-    fail_at(entry.place(),
-            "this entry checks nothing; give it max_ulp, max_rel, max_abs, max_cycles, standard or monotonic "
-            "= true");
+      !request.coverage.standard && !request.coverage.output_range && !request.max_mismatches) {
+    fail_at(
+        entry.place(),
+        "this entry checks nothing; give it max_ulp, max_rel, max_abs, max_cycles, standard, output_range, "
+        "max_mismatches or monotonic = true");
   }
+  if (request.max_mismatches && !(entry.is_dump() && entry.has("kernel")))
+    fail_at(entry.place("max_mismatches"),
+            "max_mismatches compares a dump with its kernel's simulation, so it needs input, got and kernel");
   if (!file.format) file.format = request.text("format");
   const Check check{entry.text("name").value_or(""),
                     fmt::format("{}:{}", file.path.string(), entry.place().source().begin.line), "", request};

@@ -46,7 +46,7 @@ std::vector<std::string> reproducing_words(const Checked& checked, const Breach&
     std::vector<std::string> operands(candidate.arity);
     for (int i = 0; i < candidate.arity; ++i)
       operands[i] = "bits:" + bits_text(candidate.options.dtype, input.at(i));
-    command = candidate.is_simulated() ? request::kExplain : request::kEval;
+    command = candidate.is_simulated() && breach.limit != "undecided" ? request::kExplain : request::kEval;
     words.insert(words.end(), {command == request::kExplain ? "explain" : "eval", kernel_word(candidate),
                                join(operands, ",")});
     swept.coverage = {.at_bounds = result.coverage.at_bounds && !candidate.assumed().empty()};

@@ -119,6 +119,8 @@ Comparison compare(const DumpFiles& files, dump::DumpSet& dumps, const Candidate
   const auto standard = coverage.standard ? watch_dump(*coverage.standard, shared.scoring) : nullptr;
   score::DigestWatcher digest(dumps.dtype());
   if (standard) shared.watchers.push_back(standard.get());
+  const auto range = watch_output_range(shared.scoring, coverage);
+  if (range) shared.watchers.push_back(range.get());
   if (coverage.digest) shared.watchers.push_back(&digest);
 
   // An element keeps its position in a launch only if batches hold whole launches and skip nothing.
@@ -134,7 +136,8 @@ Comparison compare(const DumpFiles& files, dump::DumpSet& dumps, const Candidate
   take_peaks_as_witnesses(coverage.budgets, result.accuracy);
   result.exhaustive = shared.seen.all();
   result.digest = digest.digest();
-  if (standard) result.standard = standard->verdict();
+  if (standard) result.standard = verdict_of(standard->verdict(), result.accuracy);
+  if (range) result.strays = range->strays();
   comparison.warnings = dumps.warnings();
   return comparison;
 }

@@ -17,6 +17,7 @@ struct Coverage {
   bool survey = false;  // also find monotonicity and the special values
   bool digest = false;
   bool profile = false;  // also find the error along the first input, which scores each output twice
+  std::optional<std::string> output_range{};  // "LO:HI", which no output may leave
 };
 
 }  // namespace ulplab::meter

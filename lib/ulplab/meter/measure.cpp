@@ -41,16 +41,18 @@ Result sweep_once(const Candidate& candidate, const score::InputSet& inputs, con
   const auto monotonic = coverage.survey ? score::MonotonicWatcher::make(scoring, inputs.axes()) : nullptr;
   const auto profile =
       coverage.profile ? std::make_unique<score::ProfileWatcher>(scoring, inputs.axes()[0]) : nullptr;
+  const auto range = watch_output_range(scoring, coverage);
   score::DigestWatcher digest(scoring.dtype);
   std::vector<score::Watcher*> watchers = {
-      standard.get(), monotonic.get(), profile.get(),
+      standard.get(), monotonic.get(), profile.get(), range.get(),
       coverage.digest && rounding == ir::AssumedRounding::nearest ? &digest : nullptr};
   std::erase(watchers, nullptr);
   Result result{candidate, coverage, inputs.exhaustive(),
                 sweep(candidate.runners(rounding, coverage.mpfr_only), inputs, scoring, execution, watchers,
                       candidate.subject->launch_length())};
-  if (standard) result.standard = standard->verdict();
-  if (monotonic) result.monotonicity = monotonic->result();
+  if (standard) result.standard = verdict_of(standard->verdict(), result.accuracy);
+  if (range) result.strays = range->strays();
+  if (monotonic && result.accuracy.undecided == 0) result.monotonicity = monotonic->result();
   if (profile) result.profile = profile->result(result.accuracy.peaks[score::kUlp]);
   result.digest = digest.digest();
   return result;
@@ -70,6 +72,10 @@ Result with_bounds(const std::function<Result(ir::AssumedRounding)>& sweep) {
       result.standard = other.standard;
     if (result.monotonicity && !result.monotonicity->first && other.monotonicity)
       result.monotonicity = other.monotonicity;
+    if (result.strays.count == 0 && other.strays.count > 0) {
+      result.strays = other.strays;
+      result.strays_at_bounds = true;
+    }
   }
   return result;
 }
@@ -98,6 +104,17 @@ std::vector<Evaluation> special_values(const Candidate& candidate, const std::ve
 }
 
 }  // namespace
+
+std::unique_ptr<score::OutputRangeWatcher> watch_output_range(const score::Scoring& scoring,
+                                                              const Coverage& coverage) {
+  return coverage.output_range ? std::make_unique<score::OutputRangeWatcher>(scoring, *coverage.output_range)
+                               : nullptr;
+}
+
+standards::StandardVerdict verdict_of(standards::StandardVerdict verdict, const score::Accuracy& accuracy) {
+  verdict.passed = verdict.passed && accuracy.undecided == 0;
+  return verdict;
+}
 
 std::vector<score::Axis> axes_for(const Candidate& candidate, const Coverage& coverage) {
   if (!coverage.ranges.empty() && std::ssize(coverage.ranges) != candidate.arity)

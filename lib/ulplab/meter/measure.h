@@ -5,6 +5,13 @@
 
 namespace ulplab::meter {
 
+// Null unless the coverage has an output range.
+std::unique_ptr<score::OutputRangeWatcher> watch_output_range(const score::Scoring& scoring,
+                                                              const Coverage& coverage);
+
+// A standard's verdict on the decided inputs, as a verdict on all: an undecided input fails it.
+standards::StandardVerdict verdict_of(standards::StandardVerdict verdict, const score::Accuracy& accuracy);
+
 // The values that each input takes. Throws unless there is no range, or one for each input.
 std::vector<score::Axis> axes_for(const Candidate& candidate, const Coverage& coverage);
 

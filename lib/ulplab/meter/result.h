@@ -3,6 +3,7 @@
 #include "ulplab/meter/candidate.h"
 #include "ulplab/score/accuracy.h"
 #include "ulplab/score/monotonic.h"
+#include "ulplab/score/output_range.h"
 #include "ulplab/score/profile.h"
 
 namespace ulplab::meter {
@@ -33,6 +34,9 @@ struct Result {
   std::vector<Evaluation> special_values{};           // those in the range
   uint64_t digest = 0;
   std::optional<score::Profile> profile{};  // at bounds, the worst of the three sweeps
+  // The outputs that leave the coverage's output range, in the first sweep that has any.
+  score::Strays strays{};
+  bool strays_at_bounds = false;
 
   // The accuracy that a budget is judged by.
   const score::Accuracy& worst() const { return at_bounds ? at_bounds->accuracy : accuracy; }

@@ -1,6 +1,7 @@
 #include "ulplab/meter/rows.h"
 
 #include "ulplab/base/mix.h"
+#include "ulplab/meter/measure.h"
 #include "ulplab/number/value_text.h"
 #include "ulplab/score/digest.h"
 
@@ -131,6 +132,8 @@ Result sweep_rows(const Candidate& candidate, const Coverage& coverage, const sc
   const score::Runner run = candidate.subject->runner(rounding, coverage.mpfr_only);
   RowScorer scorer(candidate, coverage.budgets);
   score::DigestWatcher digest(candidate.options.dtype);
+  const score::Scoring scoring = candidate.scoring(coverage);
+  const auto range = watch_output_range(scoring, coverage);
   score::Chunk chunk;
   std::vector<Bits> got;
   for (uint64_t first = 0; first < total; first += launch) {
@@ -142,11 +145,13 @@ Result sweep_rows(const Candidate& candidate, const Coverage& coverage, const sc
     run(chunk.x, {}, got);
     for (uint64_t at = 0; at < got.size(); at += length) scorer.score(row_at(chunk.x, at), row_at(got, at));
     digest.see(chunk, got);
+    if (range) range->see(chunk, got);
     if (execution.progress) execution.progress(got.size());
   }
   Result result{candidate, coverage, false, std::move(scorer.accuracy)};
   if (coverage.ranges.empty()) result.coverage.ranges = {std::string(kDefaultRange)};
   result.digest = digest.digest();
+  if (range) result.strays = range->strays();
   return result;
 }
 

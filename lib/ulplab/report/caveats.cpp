@@ -87,6 +87,11 @@ std::vector<std::string> caveats(std::span<const Result> results) {
         results.front().candidate.rows
             ? "Sampled: seeded rows. The true maximum may be higher."
             : "Sampled: edges and a seeded sample, not every input. The true maximum may be higher.");
+  if (any([](const Result& r) { return r.accuracy.undecided > 0; }))
+    lines.push_back(
+        "Undecided: no precision shows how the exact value rounds at these inputs. They are left out of the "
+        "figures, and no limit or standard is met while there are any. " +
+        exact::undecided_advice());
   if (any([](const Result& r) { return r.coverage.ignore_subnormals; }))
     lines.emplace_back(
         fmt::format("Subnormal inputs and results are skipped ({}).", option_text("ignore_subnormals")));

@@ -54,14 +54,20 @@ std::string faults_text(const std::array<uint64_t, score::kFaults.size()>& fault
 }
 
 std::string correct_share_text(const score::Accuracy& accuracy) {
-  if (accuracy.inputs() == 0) return "-";
-  if (accuracy.distance[0] == accuracy.inputs()) return "100%";
-  const uint64_t hundredths = accuracy.distance[0] * 10000 / accuracy.inputs();
+  const uint64_t judged = accuracy.inputs() - accuracy.undecided;
+  if (judged == 0) return "-";
+  if (accuracy.distance[0] == judged) return "100%";
+  const uint64_t hundredths = accuracy.distance[0] * 10000 / judged;
   return fmt::format("{}.{:02}%", hundredths / 100, hundredths % 100);
 }
 
+std::string undecided_text(uint64_t count) {
+  return count > 0 ? fmt::format(" ({} undecided)", with_commas(count)) : "";
+}
+
 std::string inputs_text(const Result& result) {
-  return fmt::format("{} {}", result.exhaustive ? "all" : "sampled", with_commas(result.accuracy.inputs()));
+  return fmt::format("{} {}{}", result.exhaustive ? "all" : "sampled", with_commas(result.accuracy.inputs()),
+                     undecided_text(result.accuracy.undecided));
 }
 
 std::string reversal_text(const Candidate& candidate, const score::Reversal& reversal) {

@@ -47,6 +47,9 @@ std::string correct_share_text(const score::Accuracy& accuracy);
 // "all 65,536" or "sampled 4,195,000"
 std::string inputs_text(const Result& result);
 
+// " (3 undecided)", or nothing.
+std::string undecided_text(uint64_t count);
+
 // "the output turns back at 1.5 (0x3e00): it is 2, and 2.5 at 1.25"
 std::string reversal_text(const Candidate& candidate, const score::Reversal& reversal);
 

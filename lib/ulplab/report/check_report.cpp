@@ -20,6 +20,8 @@ std::string limits_text(const request::Request& check) {
   if (check.max_cycles) parts.push_back(fmt::format("max_cycles={}", *check.max_cycles));
   if (check.coverage.standard) parts.emplace_back(name_of(*check.coverage.standard));
   if (check.monotonic) parts.emplace_back("monotonic");
+  if (check.coverage.output_range) parts.push_back("output_range=" + *check.coverage.output_range);
+  if (check.max_mismatches) parts.push_back(fmt::format("max_mismatches={}", *check.max_mismatches));
   for (const std::string& name : check.allow) parts.push_back("allow=" + name);
   return join(parts, " ");
 }
@@ -38,7 +40,9 @@ Table verdict_table(std::span<const Checked> all) {
          record.dtype, record.target.empty() ? "-" : record.target, ulp_text(record.errors[score::kUlp]),
          faults_text(result.worst()), record.cycles ? cycles_text(result.candidate) : "-",
          limits_text(checked.check.request),
-         (checked.check.dump ? "dump of " + with_commas(result.accuracy.inputs()) : inputs_text(result)) +
+         (checked.check.dump
+              ? "dump of " + with_commas(result.accuracy.inputs()) + undecided_text(result.accuracy.undecided)
+              : inputs_text(result)) +
              ranges_text("in", result.coverage)});
   }
   return table;
@@ -127,7 +131,8 @@ std::string as_json(std::span<const Checked> all, std::span<const gate::Change> 
 }
 
 Table flat(std::span<const Checked> all, std::span<const gate::Change> changes) {
-  Table table = flat_table(mapped(all, &Checked::result));
+  const std::vector<Result> results = mapped(all, &Checked::result);
+  Table table = flat_table(results);
   table.columns.insert(table.columns.end(), {"name", "passed", "failures", "commands", "change",
                                              "bits_changed", "target_changed"});
   for (size_t i = 0; i < all.size(); ++i) {
@@ -145,6 +150,7 @@ Table flat(std::span<const Checked> all, std::span<const gate::Change> changes) 
                              fmt::format("{}", changes[i].target_changed)});
     row.resize(table.columns.size());
   }
+  add_later_columns(table, results);
   return table;
 }
 

@@ -43,6 +43,8 @@ std::string figures_text(const Result& result, const Constraints& constraints) {
 std::string failure_text(const search::Failure& failure, const Constraints& constraints) {
   const Candidate& candidate = failure.result.candidate;
   const auto& [input, got, verdict] = failure.evaluation;
+  if (verdict.undecided)
+    return fmt::format("is not proven at {}, where want is undecided", input_and_bits(candidate, input));
   std::string text = fmt::format("fails at {}: got {}, want {}", input_and_bits(candidate, input),
                                  value_and_bits(candidate.options.dtype, got),
                                  value_and_bits(candidate.options.dtype, verdict.want));
@@ -57,7 +59,8 @@ std::string failure_text(const search::Failure& failure, const Constraints& cons
 }
 
 Table answer_card(const Choice& choice, const Constraints& constraints) {
-  const std::string_view verdict = !choice.best                           ? "Nothing is"
+  const bool undecided = choice.closest && choice.closest->accuracy.undecided > 0;
+  const std::string_view verdict = !choice.best ? (undecided ? "Nothing is proven to be" : "Nothing is")
                                    : constraints.coverage.budgets.empty() ? "The most accurate"
                                                                           : "The cheapest";
   Table card = render::card(fmt::format("{} within {}, in {} on {}", verdict, constraints_text(constraints),
@@ -160,6 +163,7 @@ Table csv_table(const std::vector<ChoiceRow>& rows) {
                          {rows[i].role, std::to_string(search::rom_bits(candidate)),
                           failure != nullptr ? input_cell(candidate, failure->evaluation.input) : ""});
   }
+  add_later_columns(table, results_of(rows));
   return table;
 }
 

@@ -49,6 +49,7 @@ Table flat_comparison(const meter::Comparison& comparison) {
       table.rows[0].end(),
       {join(mapped(comparison.files.inputs, &dump::DumpName::text), " "), comparison.files.got.text(),
        std::to_string(comparison.elements), plain_text(or_null(comparison.model_mismatches))});
+  add_later_columns(table, {&comparison.result, 1});
   return table;
 }
 

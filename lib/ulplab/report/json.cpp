@@ -22,14 +22,18 @@ Json json_input(const Candidate& candidate, score::Input input) {
 Json json_point(const Candidate& candidate, const meter::Evaluation& evaluation) {
   return {{"input", json_input(candidate, evaluation.input)},
           {"got", bits_text(candidate.options.dtype, evaluation.got)},
-          {"want", bits_text(candidate.options.dtype, evaluation.verdict.want)},
+          {"want", evaluation.verdict.undecided
+                       ? Json()
+                       : Json(bits_text(candidate.options.dtype, evaluation.verdict.want))},
           {"ulp", json_error(evaluation.verdict.error[score::kUlp])},
           {"fault", or_null(fault_name(evaluation.verdict))}};
 }
 
 Json json_of(const Candidate& candidate, const meter::Evaluation& evaluation) {
   Json json = json_point(candidate, evaluation);
-  json["distance"] = json["fault"].is_null() ? Json(evaluation.verdict.distance) : Json();
+  json["distance"] =
+      json["fault"].is_null() && !evaluation.verdict.undecided ? Json(evaluation.verdict.distance) : Json();
+  json["undecided"] = evaluation.verdict.undecided;
   return json;
 }
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "ulplab/gate/reproduce.h"
 #include "ulplab/report/check_report.h"
@@ -6,10 +7,17 @@
 namespace ulplab::report {
 namespace {
 
-std::string test_case(const std::string& suite, const Checked& checked) {
+// GitLab and others keep one test of each name. The first check with a title keeps it, and later ones are
+// numbered, so that a name does not change when a limit does or a line moves.
+std::string unused_name(const std::string& title, std::set<std::string>& used) {
+  std::string name = title;
+  for (size_t count = 2; !used.insert(name).second; ++count) name = fmt::format("{} ({})", title, count);
+  return name;
+}
+
+std::string test_case(const std::string& suite, const std::string& name, const Checked& checked) {
   const Result& result = checked.result;
-  std::string out = fmt::format("    <testcase classname=\"{}\" name=\"{}\">\n", suite,
-                                render::markup_text(check_title(checked)));
+  std::string out = fmt::format("    <testcase classname=\"{}\" name=\"{}\">\n", suite, name);
   if (!checked.breaches.empty()) {
     const gate::Breach& first = checked.breaches.front();
     out += fmt::format(R"(      <failure type="{}" message="{}">)", render::markup_text(first.limit),
@@ -35,7 +43,10 @@ std::string report_junit(const std::filesystem::path& file, std::span<const Chec
   std::string out = fmt::format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n  <testsuite name=\"{1}\" {0}>\n",
       counts, render::markup_text(file.string()));
-  for (const Checked& checked : all) out += test_case(render::markup_text(file.stem().string()), checked);
+  std::set<std::string> used;
+  for (const Checked& checked : all)
+    out += test_case(render::markup_text(file.stem().string()),
+                     unused_name(render::markup_text(check_title(checked)), used), checked);
   return out + "  </testsuite>\n</testsuites>\n";
 }
 

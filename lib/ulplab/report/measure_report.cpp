@@ -13,17 +13,17 @@ std::string peak_text(const Candidate& candidate, const score::Peak& peak) {
                      value_and_bits(dtype, peak.got), value_and_bits(dtype, peak.want));
 }
 
-void add_fault_intervals(const Result& result, Table& card) {
+void add_intervals(const Result& result, const std::vector<score::FaultInterval>& intervals, Table& card) {
   constexpr size_t kShown = 8;
-  const std::vector<score::FaultInterval>& intervals = result.accuracy.fault_intervals;
   for (size_t i = 0; i < std::min(intervals.size(), kShown); ++i) {
     const score::FaultInterval& interval = intervals[i];
     const auto at = [&](score::Input input) { return input_and_bits(result.candidate, input); };
-    card.rows.push_back(
-        {"", interval.count == 1
-                 ? fmt::format("{} at {}", name_of(interval.fault), at(interval.first))
-                 : fmt::format("{} from {} to {}: {} inputs", name_of(interval.fault), at(interval.first),
-                               at(interval.last), with_commas(interval.count))});
+    const std::string lead =
+        interval.fault == score::Fault::none ? "" : fmt::format("{} ", name_of(interval.fault));
+    card.rows.push_back({"", interval.count == 1
+                                 ? fmt::format("{}at {}", lead, at(interval.first))
+                                 : fmt::format("{}from {} to {}: {} inputs", lead, at(interval.first),
+                                               at(interval.last), with_commas(interval.count))});
   }
   if (intervals.size() > kShown) card.rows.push_back({"", "and more"});
 }
@@ -43,7 +43,9 @@ Table card_of(const Result& result) {
            (accuracy.skipped > 0 ? fmt::format(", and {} skipped", with_commas(accuracy.skipped)) : ""));
   line("max ULP", peak_text(candidate, accuracy.peaks[score::kUlp]));
   line("faults", faults_text(accuracy));
-  add_fault_intervals(result, card);
+  add_intervals(result, accuracy.fault_intervals, card);
+  if (accuracy.undecided > 0) line("undecided", with_commas(accuracy.undecided));
+  add_intervals(result, accuracy.undecided_intervals, card);
   if (result.at_bounds)
     line("at bounds", fmt::format("{}; faults: {}", peak_text(candidate, result.worst().peaks[score::kUlp]),
                                   faults_text(result.worst())));
@@ -159,7 +161,11 @@ Json json_measure(std::span<const Result> results) {
 }
 
 std::string report_measure(std::span<const Result> results, const Style& style) {
-  if (style.format == OutputFormat::csv) return render::render({flat_table(results)}, style.format);
+  if (style.format == OutputFormat::csv) {
+    Table table = flat_table(results);
+    add_later_columns(table, results);
+    return render::render({table}, style.format);
+  }
   if (style.format == OutputFormat::json) return json_text(json_measure(results));
   if (style.format == OutputFormat::md) return with_footer({comparison(results, results.size() > 1)}, style);
   return render::render(measure_tables(results), style.format);

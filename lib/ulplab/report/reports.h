@@ -57,7 +57,9 @@ Table points_table(const Candidate& candidate, std::span<const meter::Evaluation
 // What `measure` prints as text.
 std::vector<Table> measure_tables(std::span<const Result> results);
 
-// One row for each result, with plain numbers: the CSV of `measure`.
+// One row for each result, with plain numbers: the CSV of `measure` as it was first released. A command adds
+// its own columns to these, and then the later ones, so that no released column moves.
 Table flat_table(std::span<const Result> results);
+void add_later_columns(Table& table, std::span<const Result> results);
 
 }  // namespace ulplab::report

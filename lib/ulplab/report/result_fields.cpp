@@ -44,13 +44,16 @@ Json faults_json(Scored s) {
   return counts;
 }
 
+template <auto member>
 Json intervals_json(Scored s) {
   Json intervals = Json::array();
-  for (const score::FaultInterval& interval : s.accuracy.fault_intervals)
-    intervals.push_back({{"fault", name_of(interval.fault)},
-                         {"first", json_input(s.candidate, interval.first)},
-                         {"last", json_input(s.candidate, interval.last)},
-                         {"count", interval.count}});
+  for (const score::FaultInterval& interval : s.accuracy.*member) {
+    Json& json = intervals.emplace_back();
+    if (interval.fault != score::Fault::none) json["fault"] = name_of(interval.fault);
+    json.update({{"first", json_input(s.candidate, interval.first)},
+                 {"last", json_input(s.candidate, interval.last)},
+                 {"count", interval.count}});
+  }
   return intervals;
 }
 
@@ -98,11 +101,12 @@ Cell as_bits(const Json& value, const Json& result) {
   return kRatio(0.0 - std::log2(value.get<double>()), result);
 }
 
-Cell as_faults(const Json& value, const Json& /*result*/) {
+Cell as_faults(const Json& value, const Json& result) {
   std::array<uint64_t, score::kFaults.size()> faults{};
   for (size_t i = 0; i < faults.size(); ++i)
     faults.at(i) = value.at(std::string(name_of(score::kFaults.at(i))));
-  return {"", faults_text(faults), std::accumulate(faults.begin(), faults.end(), 0.0)};
+  return {"", faults_text(faults) + undecided_text(result.value("undecided", uint64_t{0})),
+          std::accumulate(faults.begin(), faults.end(), 0.0)};
 }
 
 Cell as_input(const Json& value, const Json& result) {
@@ -175,8 +179,11 @@ std::span<const ResultField> result_fields() {
       {"/faults/inf", nullptr, "faults_inf"},
       {"/faults/zero", nullptr, "faults_zero"},
       {"/faults/zero_sign", nullptr, "faults_zero_sign"},
-      {"/fault_intervals", intervals_json, ""},
+      {"/fault_intervals", intervals_json<&score::Accuracy::fault_intervals>, ""},
       {"/more_fault_intervals", [](Scored s) { return Json(s.accuracy.more_fault_intervals); }, ""},
+      {"/undecided", [](Scored s) { return Json(s.accuracy.undecided); },
+       "undecided", {"undecided", "undecided", number}, kCount},
+      {"/undecided_intervals", intervals_json<&score::Accuracy::undecided_intervals>, ""},
       {"/assumed", [](Scored s) { return Json(s.candidate.assumed()); }, "assumed", {"assumed", "assumed"}, as_names},
       {"/at_bounds", at_bounds_json, ""},
       {"/at_bounds/ulp/max", nullptr, "at_bounds_max_ulp"},
@@ -243,6 +250,26 @@ Json at_bounds_json(Scored s) {
   return json;
 }
 
+void add_flat_columns(Table& table, std::span<const Result> results, bool released) {
+  auto columns = in_column_order(kMeasureColumns, [](const ResultField& row) { return row.column; });
+  const std::vector<std::string> first = split(kMeasureColumns, " ");
+  std::erase_if(columns, [&](const ResultField& row) { return has_item(first, row.column) != released; });
+  table.rows.resize(results.size());
+  for (const ResultField& row : columns)
+    table.columns.emplace_back(std::string(row.column), row.field.kind != Field::Kind::text);
+  for (size_t i = 0; i < results.size(); ++i) {
+    const Json json = json_of(results[i]);
+    std::vector<std::string>& cells = table.rows[i];
+    for (const ResultField& row : columns) {
+      // An object of counts is shown as their sum.
+      const Json value = json_at(json, row.pointer);
+      const auto add = [](uint64_t sum, const Json& count) { return sum + count.get<uint64_t>(); };
+      cells.push_back(plain_text(
+          value.is_object() ? Json(std::accumulate(value.begin(), value.end(), uint64_t{0}, add)) : value));
+    }
+  }
+}
+
 }  // namespace
 
 Json json_of(const Result& result) {
@@ -253,22 +280,13 @@ Json json_of(const Result& result) {
 }
 
 Table flat_table(std::span<const Result> results) {
-  const auto columns = in_column_order(kMeasureColumns, [](const ResultField& row) { return row.column; });
   Table table;
-  for (const ResultField& row : columns)
-    table.columns.emplace_back(std::string(row.column), row.field.kind != Field::Kind::text);
-  for (const Result& result : results) {
-    const Json json = json_of(result);
-    std::vector<std::string>& cells = table.rows.emplace_back();
-    for (const ResultField& row : columns) {
-      // An object of counts is shown as their sum.
-      const Json value = json_at(json, row.pointer);
-      const auto add = [](uint64_t sum, const Json& count) { return sum + count.get<uint64_t>(); };
-      cells.push_back(plain_text(
-          value.is_object() ? Json(std::accumulate(value.begin(), value.end(), uint64_t{0}, add)) : value));
-    }
-  }
+  add_flat_columns(table, results, true);
   return table;
+}
+
+void add_later_columns(Table& table, std::span<const Result> results) {
+  add_flat_columns(table, results, false);
 }
 
 std::span<const Field> fields() {

@@ -22,7 +22,7 @@ struct ResultRow {
   std::optional<double> number(std::string_view field) const;
   bool sampled() const { return !exhaustive && text("got").empty(); }
   bool has_profile() const { return profile.has_value(); }
-  bool faulty() const { return number("faults") > 0; }
+  bool faulty() const { return number("faults") > 0 || number("undecided") > 0; }
   bool assumes() const { return text("assumed") != "none"; }
 };
 

@@ -86,6 +86,7 @@ std::string report_tables(const search::StandardTables& tables, const Style& sty
            extra["correct_bits"].is_null() ? "" : extra["correct_bits"].dump(),
            fmt::format("{}", fmt::join(extra["fewest_steps_for_ulp"].get<std::vector<int>>(), " "))});
     }
+    add_later_columns(flat, results);
     return render::render({flat}, style.format);
   }
   const std::string target = results.empty() ? "" : target_name(results[0].candidate);

@@ -73,9 +73,6 @@ std::optional<std::string> Keys::text(std::string_view key) const {
 
 std::vector<std::string> Keys::list(std::string_view key) const {
   if (!has(key)) return {};
-  const toml::array* array = place(key).as_array();
-  if (key == "range" && array != nullptr && !array->empty() && array->front().is_number())
-    fail_at(place(key), "a range is a string with its two ends, as in range = \"1:2\"");
   std::vector<std::string> items = as_strings(place(key), key);
   if (items.empty() && key != "per" && key != "allow")
     fail_at(place(key), fmt::format("{} is an empty list; fill it or leave it out", key));
@@ -96,6 +93,9 @@ std::vector<const toml::table*> Keys::tables(std::string_view key) const {
 
 std::vector<std::string> Keys::texts_of(const Option& option) const {
   const std::string_view key = option.name;
+  if (const toml::array* array = place(key).as_array();
+      option.value_name == "LO:HI" && array != nullptr && !array->empty() && array->front().is_number())
+    fail_at(place(key), fmt::format("a range is a string with its two ends, as in {} = \"1:2\"", key));
   switch (option.kind) {
     case Option::Kind::flag: return {fmt::to_string(flag(key))};
     case Option::Kind::word:

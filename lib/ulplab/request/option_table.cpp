@@ -117,6 +117,10 @@ static constexpr auto kOptions = std::to_array<Option>({
     {"max_cycles", whole, kMember<&Request::max_cycles>, results, kLimiting,
      "N", "The most cycles a tile; alone, it asks for the most accurate", 0, int64_t{1} << 50},
     {"monotonic", flag, kMember<&Request::monotonic>, results, kCheckFile, "", "The output must not turn back"},
+    {"output_range", text, kCoverage<&meter::Coverage::output_range>, results, kCheckFile,
+     "LO:HI", "No output may leave this range"},
+    {"max_mismatches", whole, kMember<&Request::max_mismatches>, results, kCheckFile,
+     "N", "The most outputs of a dump that may differ from its kernel's simulation", 0, INT64_MAX},
     {"allow", list, kAllow, results, kCheckFile, "CLASS", "A class of fault or mistake that fails no check"},
 
     {"range", text, {}, results, kFit, "LO:HI", "Where to fit it; the ends may be expressions, as in -ln2/2:ln2/2"},

@@ -14,6 +14,7 @@ struct Request {
   meter::KernelOptions kernel{};  // all but the dtype and the target
   meter::Coverage coverage{};
   std::optional<int64_t> max_cycles{};
+  std::optional<uint64_t> max_mismatches{};
   bool monotonic = false;
   std::vector<std::string> allow{};
   int threads = 0;  // 0 for every core

@@ -9,7 +9,7 @@ void Peak::consider(const Peak& other) {
   if (other.error > error || (other && other.error == error && other.input < input)) *this = other;
 }
 
-uint64_t Accuracy::inputs() const { return distance[0] + misrounded() + fault_count(); }
+uint64_t Accuracy::inputs() const { return distance[0] + misrounded() + fault_count() + undecided; }
 
 uint64_t Accuracy::fault_count() const { return std::accumulate(faults.begin(), faults.end(), uint64_t{0}); }
 
@@ -31,32 +31,38 @@ void Accuracy::count(const Verdict& verdict) {
 }
 
 void Accuracy::count(const FaultInterval& interval) {
-  faults.at(static_cast<size_t>(interval.fault)) += interval.count;
+  (interval.fault == Fault::none ? undecided : faults.at(static_cast<size_t>(interval.fault))) +=
+      interval.count;
   record(interval);
 }
 
 void Accuracy::record(const FaultInterval& interval) {
-  FaultInterval* last = fault_intervals.empty() ? nullptr : &fault_intervals.back();
+  std::vector<FaultInterval>& intervals =
+      interval.fault == Fault::none ? undecided_intervals : fault_intervals;
+  FaultInterval* last = intervals.empty() ? nullptr : &intervals.back();
   if (last != nullptr && last->fault == interval.fault && last->position + last->count == interval.position) {
     last->last = interval.last;
     last->count += interval.count;
   } else if (size_t& kept = intervals_kept_.at(static_cast<size_t>(interval.fault));
              kept < kMostFaultIntervals) {
     ++kept;
-    fault_intervals.push_back(interval);
-  } else {
+    intervals.push_back(interval);
+  } else if (interval.fault != Fault::none) {
     more_fault_intervals = true;
   }
 }
 
 void Accuracy::append(const Accuracy& next) {
   const uint64_t offset = positions();
-  for (FaultInterval interval : next.fault_intervals) {
-    interval.position += offset;
-    record(interval);
+  for (const auto* intervals : {&next.fault_intervals, &next.undecided_intervals}) {
+    for (FaultInterval interval : *intervals) {
+      interval.position += offset;
+      record(interval);
+    }
   }
   more_fault_intervals = more_fault_intervals || next.more_fault_intervals;
   skipped += next.skipped;
+  undecided += next.undecided;
   with_ulp += next.with_ulp;
   ulp_sum += next.ulp_sum;
   for (size_t i = 0; i < distance.size(); ++i) distance.at(i) += next.distance.at(i);

@@ -14,10 +14,10 @@ namespace ulplab::score {
 inline constexpr std::array<std::string_view, 6> kBucketNames = {"0", "1", "2", "3-10", "11-100", ">100"};
 inline constexpr std::array<int, 5> kBucketEnds = {0, 1, 2, 10, 100};
 
-// Only the first this many intervals of each class of fault are kept.
+// Only the first this many intervals of each class of fault, and of undecided inputs, are kept.
 inline constexpr size_t kMostFaultIntervals = 16;
 
-// Successive inputs of a sweep with one class of fault.
+// Successive inputs of a sweep with one class of fault, or with none if they are undecided.
 struct FaultInterval {
   Fault fault = Fault::none;
   Input first{};
@@ -42,6 +42,7 @@ struct Peak {
 // What a sweep, or a part of one, finds.
 struct Accuracy {
   uint64_t skipped = 0;
+  uint64_t undecided = 0;  // inputs whose want is not known; they are in no other count
   uint64_t with_ulp = 0;
   double ulp_sum = 0;
   std::array<uint64_t, kBucketNames.size()> distance{};
@@ -49,6 +50,7 @@ struct Accuracy {
   std::array<Peak, kMetrics.size()> peaks{};
   std::vector<FaultInterval> fault_intervals;  // in the order of the sweep
   bool more_fault_intervals = false;
+  std::vector<FaultInterval> undecided_intervals;
   // For each budget of the sweep: an input that is over it, if any is.
   std::vector<std::optional<Input>> over_budget;
 
@@ -60,7 +62,7 @@ struct Accuracy {
   // Counts one output that has no fault.
   void count(const Verdict& verdict);
 
-  // Counts an interval of faults, which must come after all inputs counted so far.
+  // Counts an interval of faults or of undecided inputs, which must come after all inputs counted so far.
   void count(const FaultInterval& interval);
 
   // Adds the part of the sweep that follows this one.
@@ -71,7 +73,7 @@ struct Accuracy {
  private:
   void record(const FaultInterval& interval);
 
-  std::array<size_t, kFaults.size()> intervals_kept_{};
+  std::array<size_t, kFaults.size() + 1> intervals_kept_{};
 };
 
 }  // namespace ulplab::score

@@ -98,12 +98,12 @@ size_t ordered_count(const Bits* values, size_t count, bool rising) {
   const Bits* higher = values + (rising ? 1 : 0);
   size_t done = 0;
   for (; done + kStep < count; done += kStep) {
-    auto reversed = hn::FirstN(kF, 0);
+    auto ordered = hn::FirstN(kF, kLanes);
 #pragma GCC unroll 8
     for (size_t i = done; i < done + kStep; i += kLanes)
-      reversed = hn::Or(
-          reversed, hn::BitCast(kF, hn::LoadU(kU, higher + i)) < hn::BitCast(kF, hn::LoadU(kU, lower + i)));
-    if (!hn::AllFalse(kF, reversed)) break;
+      ordered = hn::And(
+          ordered, hn::BitCast(kF, hn::LoadU(kU, lower + i)) <= hn::BitCast(kF, hn::LoadU(kU, higher + i)));
+    if (!hn::AllTrue(kF, ordered)) break;
   }
   return done + 1;
 }
@@ -202,7 +202,7 @@ LaneTotals lane_scores(Format format, const LaneBounds& f, const Bits* got, size
       const V distance = hn::Abs(hn::CopySignToAbs(steps, value) - want);
       const V error = hn::Abs(value - (lo + hi) * splat(0.5)) * per_ulp;
 
-      auto ok = hn::And(hn::And(lo >= zero, hi >= lo), hn::And(hi > zero, hi < splat(0x1p200)));
+      auto ok = hn::And(hn::And(lo >= zero, hi >= lo), hi < splat(0x1p200));
       ok = hn::And(ok, hn::And(significand == nearest_integer(hi_inside),
                                hn::And(want < infinite, want >= least_want)));
       ok = hn::And(ok, hn::And(steps > zero, steps < infinite));

@@ -23,7 +23,8 @@ struct PatternRange {
 PatternRange range_of(std::span<const Bits> patterns);
 
 // The length, at least 1, of a prefix in which the fp32 values never fall (never rise, if not `rising`). If
-// any value breaks that order, the first to do so is soon after the prefix. `values` may have any length.
+// any value is NaN or breaks that order, the first to do so is soon after the prefix. `values` may have any
+// length.
 size_t ordered_prefix(std::span<const Bits> values, bool rising);
 
 // f over consecutive fp32 inputs in one binade, as an offset in ULP from the pattern `base`. At i inputs from
@@ -70,8 +71,8 @@ struct LaneTotals {
   Errors most = kNoErrors;
 };
 
-// The SIMD form of judge_within(). It scores the lanes whose output is finite and nonzero, whose f is
-// nonzero, and whose want is finite (normal, with `normal_only`). `values` holds the outputs as fp32.
+// The SIMD form of judge_within(). It scores the lanes whose output is finite and nonzero, and
+// whose want is finite (normal, with `normal_only`). `values` holds the outputs as fp32.
 LaneTotals score_lanes(Format format, const LaneBounds& f, std::span<const Bits> got, const Bits* values,
                        bool normal_only, LaneErrors& errors);
 

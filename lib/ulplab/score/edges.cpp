@@ -3,8 +3,6 @@
 #include <algorithm>
 
 #include "ulplab/base/lists.h"
-#include "ulplab/exact/oracle.h"
-#include "ulplab/exact/screen.h"
 #include "ulplab/number/rounding.h"
 
 namespace ulplab::score {
@@ -34,9 +32,9 @@ std::vector<Bits> edge_values(Format format, const Axis& axis, const std::vector
 // Finds by bisection where the result changes sign or class: zero, subnormal, normal, infinite or NaN.
 void add_thresholds(std::vector<Bits>& values, Format format, const exact::Expression& function) {
   exact::Screen screen(function);
+  exact::Patience patience;
   const auto kind = [&](Bits x) {
-    const auto screened = want_within(format, screen.at(format.to_double(x)));
-    const Bits want = screened ? *screened : decide(function, format, format.to_double(x)).want;
+    const Bits want = want_at(screen, format, {x, 0}, &patience).value_or(format.quiet_nan());
     const Bits size = format.magnitude(want);
     const std::array starts = {Bits{1}, format.min_normal(), format.infinity(), format.infinity() + 1};
     return std::pair{format.sign(want), std::ranges::upper_bound(starts, size) - starts.begin()};

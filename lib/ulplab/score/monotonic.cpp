@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "ulplab/exact/oracle.h"
 #include "ulplab/score/edges.h"
 
 namespace ulplab::score {
@@ -10,14 +9,15 @@ namespace {
 
 constexpr uint64_t kProbes = 512;
 
-// Bounds on f at an input, as tight as is needed to round it.
-exact::Interval<double> bounds_at(exact::Screen& screen, const Scoring& scoring, Bits x) {
-  const Format format = format_of(scoring.dtype);
+// Bounds on f at an input, as tight as is needed to round it, or unknown.
+exact::Interval<double> bounds_at(exact::Screen& screen, Format format, Bits x, exact::Patience& patience) {
   const exact::Interval<double> screened = screen.at(format.to_double(x));
   if (want_within(format, screened)) return screened;
-  const exact::Exact exact = decide(scoring.function, format, format.to_double(x));
-  if (format.is_finite(exact.want)) return {exact.f.lo.to_double(MPFR_RNDD), exact.f.hi.to_double(MPFR_RNDU)};
-  return exact::Interval<double>::point(format.to_double(exact.want));
+  const auto exact =
+      try_to_decide(screen.function(), format, format.to_double(x), 0, exact::kFirstPrecision, &patience);
+  if (!exact) return exact::Interval<double>::unknown();
+  if (!format.is_finite(exact->want)) return exact::Interval<double>::point(format.to_double(exact->want));
+  return {exact->f.lo.to_double(MPFR_RNDD), exact->f.hi.to_double(MPFR_RNDU)};
 }
 
 // Which ways a function has been seen to move as x rises.
@@ -25,8 +25,7 @@ struct Moves {
   bool up = false;
   bool down = false;
 
-  template <class T>
-  void note(const exact::Interval<T>& at_lower_x, const exact::Interval<T>& at_higher_x) {
+  void note(const exact::Interval<double>& at_lower_x, const exact::Interval<double>& at_higher_x) {
     up = up || at_higher_x.lo > at_lower_x.hi;
     down = down || at_higher_x.hi < at_lower_x.lo;
   }
@@ -43,12 +42,13 @@ std::unique_ptr<MonotonicWatcher> MonotonicWatcher::make(const Scoring& scoring,
   InputSet(axes, kProbes, edge_inputs(format, axes, scoring.function)).fill(0, probes);
   exact::Screen screen(scoring.function);
   Moves moves;
+  exact::Patience patience;
   exact::Interval<double> previous{};
   for (const Bits x : probes.x) {
     if (format.is_nan(x) || (scoring.ignore_subnormals && !format.is_normal(x) && !format.is_inf(x)))
       continue;
-    const exact::Interval<double> f = bounds_at(screen, scoring, x);
-    if (f.is_nan()) continue;
+    const exact::Interval<double> f = bounds_at(screen, format, x, patience);
+    if (f.is_nan() || f.is_unknown()) continue;
     const bool negative = format.sign(x) != 0;
     Axis::Run& span = watcher->sides_.at(negative ? 1 : 0).span;
     if (span.first > span.last) {
@@ -60,17 +60,23 @@ std::unique_ptr<MonotonicWatcher> MonotonicWatcher::make(const Scoring& scoring,
     previous = f;
   }
   // On a plateau only MPFR can tell the direction.
+  const bool plateau = !moves.up && !moves.down;
+  bool has_inputs = false;
   for (const Side& side : watcher->sides_) {
-    if (moves.up || moves.down || side.span.first >= side.span.last) continue;
-    const auto f = [&](Bits x) {
-      return decide(scoring.function, format, format.to_double(x), 0, 4 * exact::kFirstPrecision).f;
-    };
-    const bool negative = format.sign(side.span.first) != 0;
-    moves.note(f(negative ? side.span.last : side.span.first),
-               f(negative ? side.span.first : side.span.last));
+    has_inputs = has_inputs || side.span.first <= side.span.last;
+    if (!plateau || side.span.first >= side.span.last) continue;
+    const double a = format.to_double(side.span.first);
+    const double b = format.to_double(side.span.last);
+    const int direction = direction_between(scoring.function, std::min(a, b), std::max(a, b));
+    moves = {moves.up || direction > 0, moves.down || direction < 0};
   }
-  if (moves.up == moves.down) return nullptr;
-  watcher->increasing_ = moves.up;
+  if (!has_inputs || (moves.up && moves.down)) return nullptr;
+  watcher->increasing_ = !moves.down;
+  // A function that is constant here takes the direction that it has over all inputs, if it has one.
+  const Axis all = every_pattern(format);
+  if (!moves.up && !moves.down && axes[0].size() < all.size()) {
+    if (const auto whole = make(scoring, {all})) watcher->increasing_ = whole->increasing_;
+  }
   return watcher;
 }
 
@@ -99,15 +105,20 @@ void MonotonicWatcher::join(Side& side, const Side& next) const {
 
 void MonotonicWatcher::see(const Chunk& chunk, std::span<const Bits> got) {
   for (Side& side : sides_) {
-    const size_t first = std::ranges::lower_bound(chunk.x, side.span.first) - chunk.x.begin();
+    size_t first = std::ranges::lower_bound(chunk.x, side.span.first) - chunk.x.begin();
     const size_t end = std::ranges::upper_bound(chunk.x, side.span.last) - chunk.x.begin();
-    if (side.reversal || first >= end) continue;
+    if (side.reversal) continue;
+    while (first < end && format_.is_nan(got[first])) ++first;
+    if (first >= end) continue;
     const auto point = [&](size_t i) { return Point{chunk.x[i], got[i]}; };
-    Side part{side.span, point(first), point(end - 1)};
     const bool should_rise = increasing_ == (format_.sign(side.span.first) == 0);
     const size_t clear = format_ == kFp32 ? ordered_prefix(got.subspan(first, end - first), should_rise) : 1;
-    for (size_t i = first + clear; i < end && !part.reversal; ++i)
-      part.reversal = reversal_between(point(i - 1), point(i));
+    Side part{side.span, point(first), point(first + clear - 1)};
+    for (size_t i = first + clear; i < end && !part.reversal; ++i) {
+      if (format_.is_nan(got[i])) continue;
+      part.reversal = reversal_between(*part.last, point(i));
+      part.last = point(i);
+    }
     join(side, part);
   }
 }
@@ -117,12 +128,13 @@ void MonotonicWatcher::append(const Watcher& next) {
     join(sides_.at(i), dynamic_cast<const MonotonicWatcher&>(next).sides_.at(i));
 }
 
-// Whether the correctly rounded results at two inputs are equal, or move in the function's direction.
+// Whether the correctly rounded results at two inputs are known to be equal or to move in the function's
+// direction.
 bool MonotonicWatcher::function_agrees(Bits a, Bits b) const {
-  const auto point = [&](Bits x) {
-    return Point{x, decide(scoring_->function, format_, format_.to_double(x)).want};
-  };
-  return !reversal_between(point(a), point(b));
+  exact::Screen screen(scoring_->function);
+  const std::optional<Bits> at_a = want_at(screen, format_, {a, 0});
+  const std::optional<Bits> at_b = want_at(screen, format_, {b, 0});
+  return at_a && at_b && !reversal_between({a, *at_a}, {b, *at_b});
 }
 
 std::optional<Monotonicity> MonotonicWatcher::result() const {

@@ -8,7 +8,7 @@
 
 namespace ulplab::score {
 
-// Two successive inputs of a sweep, between which the output moves against the function.
+// Two inputs of a sweep, with only NaN outputs between them, at which the output moves against the function.
 struct Reversal {
   std::array<Bits, 2> input;  // in the order of their bit patterns
   std::array<Bits, 2> got;
@@ -19,7 +19,8 @@ struct Monotonicity {
   std::optional<Reversal> first{};  // at the lowest bit pattern
 };
 
-// Looks for the first reversal. NaN outputs are ignored, and a pole at zero, as in 1/x, is not a reversal.
+// Looks for the first reversal. NaN outputs are passed over, and a pole at zero, as in 1/x, is not a
+// reversal.
 class MonotonicWatcher : public Watcher {
  public:
   // Returns null unless the function has one input and is monotonic over the axis. That is judged at the

@@ -43,8 +43,10 @@ void Scorer::score(const Chunk& chunk, std::span<const Bits> got, Accuracy& tota
   got_ = got;
   position_ = total.positions();
   blocks_.clear();
+  asked_.clear();
+  patience_ = {};
   if (chunk.consecutive && format_ == kFp32 && !scoring_.mpfr_only) {
-    find_stretches(screen_, chunk.x[0], got.size(), stretches_);
+    find_stretches(screen_, chunk.x[0], got.size(), stretches_, got);
   } else {
     stretches_.assign(1, {0, got.size()});
   }
@@ -58,6 +60,10 @@ void Scorer::score(const Chunk& chunk, std::span<const Bits> got, Accuracy& tota
 
 void Scorer::score_stretch(const Stretch& stretch, Accuracy& total) {
   const size_t end = stretch.offset + stretch.count;
+  if (stretch.undecided && !skips_input(stretch.offset)) {
+    return total.count({Fault::none, chunk_->input(stretch.offset), chunk_->input(end - 1),
+                        position_ + stretch.offset, stretch.count});
+  }
   for (size_t offset = stretch.offset; offset < end; offset += stretch.block) {
     Block block{offset, std::min(stretch.block, end - offset), &stretch};
     bool done = false;
@@ -196,13 +202,13 @@ Errors Scorer::score_one(size_t index, I f, bool screened, Accuracy& total) {
   if (!skips_input(index)) {
     verdict = judge_within(format_, f, got);
     if (!verdict && !screened) verdict = judge_within(format_, screen_at(index), got);
-    if (!verdict) verdict = judge_exactly(scoring_.function, format_, input, got);
+    if (!verdict) verdict = ask_mpfr(index);
   }
   if (!verdict || (scoring_.ignore_subnormals && format_.is_subnormal(verdict->want))) {
     ++total.skipped;
     return kNoErrors;
   }
-  if (verdict->fault != Fault::none) {
+  if (verdict->fault != Fault::none || verdict->undecided) {
     total.count({verdict->fault, input, input, position_ + index, 1});
     return kNoErrors;
   }
@@ -210,6 +216,13 @@ Errors Scorer::score_one(size_t index, I f, bool screened, Accuracy& total) {
   for (size_t i = 0; i < kMetrics.size() && scoring_.mpfr_only; ++i)
     total.peaks.at(i).consider({verdict->error.at(i), input, got, verdict->want});
   return verdict->bound;
+}
+
+const Verdict& Scorer::ask_mpfr(size_t index) {
+  const auto [entry, is_new] = asked_.try_emplace(index);
+  if (is_new)
+    entry->second = judge_exactly(scoring_.function, format_, chunk_->input(index), got_[index], &patience_);
+  return entry->second;
 }
 
 bool Scorer::skips_input(size_t index) const {

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <memory>
 #include <span>
+#include <unordered_map>
 #include <vector>
 
 #include "ulplab/score/stretch.h"
@@ -56,6 +57,7 @@ class Scorer {
   void score_by_lanes(Block& block, Accuracy& total);
   void bound_lanes(const Block& block);
   Errors score_one(size_t index, exact::Interval<double> f, bool screened, Accuracy& total);
+  const Verdict& ask_mpfr(size_t index);
   bool skips_input(size_t index) const;
   exact::Interval<double> screen_at(size_t index);
 
@@ -80,6 +82,8 @@ class Scorer {
   std::unique_ptr<Scratch> scratch_;
   std::vector<Stretch> stretches_;
   std::vector<Block> blocks_;
+  std::unordered_map<size_t, Verdict> asked_;  // MPFR's verdicts in this chunk, as blocks are scored again
+  exact::Patience patience_;
   const Chunk* chunk_ = nullptr;
   std::span<const Bits> got_;
   uint64_t position_ = 0;  // of the chunk in the sweep

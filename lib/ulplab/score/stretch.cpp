@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ulplab/number/rounding.h"
+
 namespace ulplab::score {
 namespace {
 
@@ -21,6 +23,9 @@ constexpr double kMostBend = 6;
 constexpr size_t kShortestBlock = 128;
 constexpr double kCurveLimit = 1e-4;
 
+// A term of a model that is this small is far below any ULP.
+constexpr double kNegligible = 0x1p-300;
+
 constexpr double kFloatRoundoff = 0x1p-24;
 
 double least_ulp(const exact::TaylorModel& model) {
@@ -36,10 +41,10 @@ void take_model(Stretch& stretch, const exact::TaylorModel& model) {
   stretch.model.error += std::abs(model.c[0]) * 0x1p-51 + model.radius() * 0x1p-47;
   double scale = 1;
   for (int k = 0; k <= kDegree; ++k, scale *= per_input) {
-    // A term that is far below any ULP is moved to the error, before it can turn into a slow subnormal.
-    const bool negligible = k > 0 && std::abs(model.c[k]) < 0x1p-300;
+    // A negligible term is moved to the error, before it can turn into a slow subnormal.
+    const bool negligible = k > 0 && std::abs(model.c[k]) < kNegligible;
     stretch.model.c[k] = negligible ? 0 : model.c[k] * scale;
-    stretch.model.error += negligible ? 0x1p-300 : 0;
+    stretch.model.error += negligible ? kNegligible : 0;
     stretch.quartic += negligible ? 0 : kChooseFour[k] * std::abs(model.c[k]);
   }
   stretch.quartic *= per_input * per_input * per_input * per_input * (1 + 0x1p-40);
@@ -64,43 +69,95 @@ exact::Interval<double> short_ratio(exact::Interval<double> ratio) {
   return !useful ? exact::Interval<double>::unknown() : ratio.is_negative() ? -wider : wider;
 }
 
-void split(exact::Screen& screen, Bits first, size_t offset, size_t count, std::vector<Stretch>& stretches) {
-  Stretch stretch{offset, count};
-  const Bits start = first + offset;
-  const double x = kFp32.to_double(start);
-  size_t parts = 2;
-  if (kFp32.is_nan(start)) {
-    stretch.bounds = screen.at(x);
-    return stretches.push_back(stretch);
+// Whether f is far below the least subnormal, and its sign is not known.
+bool lacks_sign(const exact::Segment& f) {
+  return f.bounds.straddles_zero() && f.model.radius() < 0x1p-160 &&
+         std::abs(f.model.c[0]) < f.model.radius() + 8 * kNegligible;
+}
+
+// Whether f stays so near a power of two that the model cannot tell the side, and `got` is not that power.
+bool lacks_binade(const exact::Segment& f, Bits got) {
+  const Bits want = round_to(kFp32, f.model.c[0]);
+  const double power = kFp32.to_double(want);
+  return got != want && kFp32.is_finite(got) && kFp32.is_normal(want) && want % kFp32.min_normal() == 0 &&
+         f.bounds.lo < power && f.bounds.hi > power &&
+         std::abs(f.model.c[0] - power) + f.model.radius() < kCurveLimit * least_ulp(f.model);
+}
+
+bool overflows(const exact::Segment& f) {
+  const auto want = want_within(kFp32, f.bounds);
+  return want && !kFp32.is_finite(*want);
+}
+
+struct Splitter {
+  exact::Screen& screen;
+  Bits first;
+  std::span<const Bits> got;
+  std::vector<Stretch>& stretches;
+
+  double x_at(size_t offset) const { return kFp32.to_double(first + offset); }
+
+  static bool serves(const exact::Segment& f, size_t count) {
+    return !f.bounds.is_unknown() && !lacks_sign(f) &&
+           f.model.error / least_ulp(f.model) <= (count > kShortStretch ? kModelGoal : kModelLimit);
   }
-  if (count > 1 && !kFp32.is_zero(start) && !kFp32.is_inf(start)) {
-    const exact::Segment segment = screen.over(x, kFp32.to_double(start + count - 1));
-    stretch.bounds = segment.bounds;
-    const auto want = want_within(kFp32, segment.bounds);
-    stretch.overflows = want && !kFp32.is_finite(*want);
-    if (stretch.overflows) return stretches.push_back(stretch);
-    const double error = segment.model.error / least_ulp(segment.model);
-    if (!segment.bounds.is_unknown() && error <= (count > kShortStretch ? kModelGoal : kModelLimit)) {
-      take_model(stretch, segment.model);
-      stretch.ratio = short_ratio(segment.ratio);
+
+  // MPFR would take a minute for each chunk of a function such as exp(log(x)) - x. So a long stretch is given
+  // up whole if three inputs across it are undecided.
+  bool is_hopeless(size_t offset, size_t count) const {
+    const std::array probes = {count / 2 + 1, size_t{2}, count - 1};
+    return count > kShortStretch && std::ranges::none_of(probes, [&](size_t i) {
+             return want_at(screen, kFp32, {static_cast<Bits>(first + offset + i), 0}).has_value();
+           });
+  }
+
+  void split(size_t offset, size_t count) const {
+    Stretch stretch{offset, count};
+    const double x = x_at(offset);
+    size_t parts = 2;
+    if (std::isnan(x)) {
+      stretch.bounds = screen.at(x);
       return stretches.push_back(stretch);
     }
-    // Halving divides the truncation error by 2^(kDegree + 1).
-    for (double left = error / (2 << kDegree); left > kModelGoal && parts < 16 && error < 1e6;
-         left /= 2 << kDegree)
-      parts *= 2;
+    if (count > 1 && x != 0 && !std::isinf(x)) {
+      const double last = x_at(offset + count - 1);
+      exact::Segment f = screen.over(x, last, std::abs(x_at(offset + 1) - x));
+      const size_t middle = offset + count / 2;
+      const bool widely =
+          (!got.empty() && lacks_binade(f, got[middle])) ||
+          (!serves(f, count) && !overflows(f) && (lacks_sign(f) || screen.loses(x_at(middle - 1))));
+      if (widely) {
+        const exact::Segment wide = screen.over_widely(x, last);
+        if (serves(wide, count) || !serves(f, count)) f = wide;
+      }
+      stretch.bounds = f.bounds;
+      stretch.overflows = overflows(f);
+      if (stretch.overflows) return stretches.push_back(stretch);
+      if (serves(f, count)) {
+        take_model(stretch, f.model);
+        stretch.ratio = short_ratio(f.ratio);
+        return stretches.push_back(stretch);
+      }
+      stretch.undecided = widely && is_hopeless(offset, count);
+      if (stretch.undecided) return stretches.push_back(stretch);
+      // Halving divides the truncation error by 2^(kDegree + 1).
+      const double error = f.model.error / least_ulp(f.model);
+      for (double left = error / (2 << kDegree); left > kModelGoal && parts < 16 && error < 1e6;
+           left /= 2 << kDegree)
+        parts *= 2;
+    }
+    if (count <= kShortestStretch) return stretches.push_back(stretch);
+    const size_t length = std::max(std::bit_ceil(count) / parts, kShortestStretch);
+    for (size_t done = 0; done < count; done += length) split(offset + done, std::min(length, count - done));
   }
-  if (count <= kShortestStretch) return stretches.push_back(stretch);
-  const size_t length = std::max(std::bit_ceil(count) / parts, kShortestStretch);
-  for (size_t done = 0; done < count; done += length)
-    split(screen, first, offset + done, std::min(length, count - done), stretches);
-}
+};
 
 }  // namespace
 
-void find_stretches(exact::Screen& screen, Bits first, size_t count, std::vector<Stretch>& stretches) {
+void find_stretches(exact::Screen& screen, Bits first, size_t count, std::vector<Stretch>& stretches,
+                    std::span<const Bits> got) {
   stretches.clear();
-  split(screen, first, 0, count, stretches);
+  Splitter{screen, first, got, stretches}.split(0, count);
 }
 
 std::optional<BlockCurve> curve_of(const Stretch& stretch, size_t offset, size_t count) {

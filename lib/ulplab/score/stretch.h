@@ -17,6 +17,7 @@ struct Stretch {
   // silu is just above x/2. The ratio shows on which side of that tie f lies; a polynomial in doubles cannot.
   exact::Interval<double> ratio = exact::Interval<double>::unknown();
   bool overflows = false;  // whether want is the same infinity, or NaN, throughout
+  bool undecided = false;  // whether it is given up, since neither the screens nor MPFR find want
   // A model in j, the position from the stretch's middle. Its error includes the rounding in evaluating it.
   exact::TaylorModel model = exact::TaylorModel::unknown();
   double quartic = 0;            // bounds the fourth Taylor coefficient anywhere in the stretch
@@ -27,8 +28,10 @@ struct Stretch {
   }
 };
 
-// Cuts `count` patterns from `first` on, all of one exponent field, into stretches.
-void find_stretches(exact::Screen& screen, Bits first, size_t count, std::vector<Stretch>& stretches);
+// Cuts `count` patterns from `first` on, all of one exponent field, into stretches. Given the outputs, it
+// also makes sure of f's binade on a plateau where they need it.
+void find_stretches(exact::Screen& screen, Bits first, size_t count, std::vector<Stretch>& stretches,
+                    std::span<const Bits> got = {});
 
 // f over a block of a stretch in which f keeps one sign and one binade.
 struct BlockCurve {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "ulplab/exact/oracle.h"
 #include "ulplab/number/rounding.h"
 #include "ulplab/score/within_budget.h"
 
@@ -43,8 +42,10 @@ exact::Interval<BigFloat> error_bounds(Metric metric, const exact::Exact& exact,
           std::max(at(exact.f.lo, MPFR_RNDA), at(exact.f.hi, MPFR_RNDA))};
 }
 
-exact::Exact decide_at(const exact::Expression& function, Format format, Input input, mpfr_prec_t precision) {
-  return decide(function, format, format.to_double(input[0]), format.to_double(input[1]), precision);
+std::optional<exact::Exact> decide_at(const exact::Expression& function, Format format, Input input,
+                                      mpfr_prec_t precision, exact::Patience* patience = nullptr) {
+  return try_to_decide(function, format, format.to_double(input[0]), format.to_double(input[1]), precision,
+                       patience);
 }
 
 }  // namespace
@@ -59,6 +60,14 @@ std::optional<Bits> want_within(Format format, exact::Interval<double> f) {
   const auto [lo, hi] = inside(f);
   const Bits want = round_to(format, lo);
   return want == round_to(format, hi) ? std::optional(want) : std::nullopt;
+}
+
+std::optional<Bits> want_at(exact::Screen& screen, Format format, Input input, exact::Patience* patience) {
+  if (const auto want =
+          want_within(format, screen.at(format.to_double(input[0]), format.to_double(input[1]))))
+    return want;
+  const auto exact = decide_at(screen.function(), format, input, exact::kFirstPrecision, patience);
+  return exact ? std::optional(exact->want) : std::nullopt;
 }
 
 std::optional<Verdict> judge_within(Format format, exact::Interval<double> f, Bits got) {
@@ -82,10 +91,13 @@ std::optional<Verdict> judge_within(Format format, exact::Interval<double> f, Bi
   return verdict;
 }
 
-Verdict judge_exactly(const exact::Expression& function, Format format, Input input, Bits got) {
+Verdict judge_exactly(const exact::Expression& function, Format format, Input input, Bits got,
+                      exact::Patience* patience) {
   constexpr mpfr_prec_t kEnoughForTinyErrors = 512;
   for (mpfr_prec_t precision = exact::kFirstPrecision;;) {
-    const exact::Exact exact = decide_at(function, format, input, precision);
+    const std::optional<exact::Exact> decided = decide_at(function, format, input, precision, patience);
+    if (!decided) return {.undecided = true};
+    const exact::Exact& exact = *decided;
     Verdict verdict{exact.want};
     if (!classify(format, got, verdict)) return verdict;
     // Raise the precision until both ends of f give the same error, then take the end nearer to the output.
@@ -112,7 +124,8 @@ bool exceeds(Budget budget, const exact::Expression& function, Format format, In
   const double value = format.to_double(got);
   if (surely_within(budget, format, got, screened)) return false;
   for (mpfr_prec_t precision = exact::kFirstPrecision; precision <= exact::kLastPrecision;) {
-    const exact::Exact exact = decide_at(function, format, input, precision);
+    const exact::Exact exact =
+        decide(function, format, format.to_double(input[0]), format.to_double(input[1]), precision);
     const exact::Interval<BigFloat> error = error_bounds(budget.metric, exact, format, value);
     if (error.hi <= budget.limit) return false;
     const bool around = exact.f.lo < value && exact.f.hi > value;

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string_view>
 
-#include "ulplab/exact/expression.h"
-#include "ulplab/exact/interval.h"
+#include "ulplab/exact/oracle.h"
+#include "ulplab/exact/screen.h"
 #include "ulplab/number/format.h"
 
 namespace ulplab::score {
@@ -33,6 +33,7 @@ struct Verdict {
   int64_t distance = 0;
   Errors error = kNoErrors;
   Errors bound = kNoErrors;  // an upper bound on the true error
+  bool undecided = false;    // no precision found want, so the other members mean nothing
 };
 
 // The widest bounds from the screen that can be used: in ULP, or relative to an error above 1 ULP.
@@ -53,11 +54,16 @@ constexpr Fault fault_of(Format format, Bits got, Bits want) {
 // The correctly rounded value of everything within the bounds, if that is one value.
 std::optional<Bits> want_within(Format format, exact::Interval<double> f);
 
+// want at an input, from the screen or else from MPFR. Returns nothing if it is undecided.
+std::optional<Bits> want_at(exact::Screen& screen, Format format, Input input,
+                            exact::Patience* patience = nullptr);
+
 // Judges an output from the screen's bounds on f. Returns nothing if they are too wide to decide.
 std::optional<Verdict> judge_within(Format format, exact::Interval<double> f, Bits got);
 
 // Judges an output with MPFR.
-Verdict judge_exactly(const exact::Expression& function, Format format, Input input, Bits got);
+Verdict judge_exactly(const exact::Expression& function, Format format, Input input, Bits got,
+                      exact::Patience* patience = nullptr);
 
 struct Budget {
   Metric metric = kUlp;

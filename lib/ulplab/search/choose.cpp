@@ -34,7 +34,8 @@ bool fails(const Candidate& candidate, const meter::Evaluation& evaluation,
            exceeds(budget, candidate.kernel.function, format_of(candidate.options.dtype), evaluation.input,
                    evaluation.got, exact::Interval<double>::unknown());
   };
-  return evaluation.verdict.fault != score::Fault::none || std::ranges::any_of(budgets, over);
+  return evaluation.verdict.fault != score::Fault::none || evaluation.verdict.undecided ||
+         std::ranges::any_of(budgets, over);
 }
 
 std::vector<score::Metric> metrics_of(const Constraints& constraints) {

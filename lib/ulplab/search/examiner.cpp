@@ -30,8 +30,8 @@ score::Execution quietly(int threads) {
 // An output that is worse than every one in the sample is not in it, so adding it counts nothing twice.
 void include_if_worse(score::Accuracy& accuracy, const meter::Evaluation& evaluation) {
   const score::Verdict& verdict = evaluation.verdict;
-  if (verdict.fault != score::Fault::none) {
-    if (accuracy.fault_count() == 0)
+  if (verdict.fault != score::Fault::none || verdict.undecided) {
+    if ((verdict.undecided ? accuracy.undecided : accuracy.fault_count()) == 0)
       accuracy.count({verdict.fault, evaluation.input, evaluation.input, 0, 1});
     return;
   }

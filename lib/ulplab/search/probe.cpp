@@ -19,7 +19,7 @@ std::vector<score::Input> Evidence::inputs() const {
   for (const score::Metric metric : score::kMetrics) {
     if (error.at(metric) >= 0) all.push_back(worst.at(metric));
   }
-  for (const auto& input : {faulty, over_budget}) {
+  for (const auto& input : {faulty, over_budget, undecided}) {
     if (input) all.push_back(*input);
   }
   return all;
@@ -33,6 +33,7 @@ void Evidence::take(const score::Accuracy& accuracy) {
     worst.at(metric) = peak.input;
   }
   if (!faulty && !accuracy.fault_intervals.empty()) faulty = accuracy.fault_intervals[0].first;
+  if (accuracy.undecided > 0) undecided = accuracy.undecided_intervals.at(0).first;
   if (faulty) faults = std::max<uint64_t>(faults, 1);
   for (const auto& input : accuracy.over_budget) {
     if (input) over_budget = input;
@@ -71,7 +72,9 @@ Probe::Reference Probe::reference_at(score::Input input) {
   int binade = std::max(exponent_of(f.magnitude().lo), format_.emin());
   if (!want || f.magnitude().hi > power_of_two(binade + 1) ||
       f.hi - f.lo > kWidestReference * power_of_two(format_.ulp_exponent(binade))) {
-    const exact::Exact exact = decide(function_, format_, x, y);
+    const auto decided = try_to_decide(function_, format_, x, y, exact::kFirstPrecision, &patience_);
+    if (!decided) return {.undecided = true};
+    const exact::Exact& exact = *decided;
     if (!format_.is_finite(exact.want)) return {exact.want};
     want = exact.want;
     f = {exact.f.lo.to_double(MPFR_RNDD), exact.f.hi.to_double(MPFR_RNDU)};
@@ -89,6 +92,7 @@ void Probe::add(score::Input input) {
   const bool subnormal = format_.is_subnormal(input[0]) || format_.is_subnormal(input[1]) ||
                          format_.is_subnormal(reference.want);
   if (subnormal && coverage_.ignore_subnormals) return;
+  if (reference.undecided && !undecided_) undecided_ = input;
   x_.push_back(input[0]);
   if (arity_ == 2) y_.push_back(input[1]);
   references_.push_back(reference);
@@ -103,6 +107,7 @@ void Probe::run(const Candidate& candidate, ir::AssumedRounding rounding, size_t
   candidate.runners(rounding, coverage_.mpfr_only)()(x, y, got);
   for (size_t i = 0; i < got.size(); ++i) {
     const Reference& reference = references_[first + i];
+    if (reference.undecided) continue;
     const bool finite = reference.unit[score::kUlp] > 0;
     const bool plain = finite && format_.is_finite(got[i]) && !format_.is_zero(got[i]);
     if (!plain && score::fault_of(format_, got[i], reference.want) != score::Fault::none) {
@@ -120,6 +125,7 @@ void Probe::run(const Candidate& candidate, ir::AssumedRounding rounding, size_t
 }
 
 void Probe::test(const Candidate& candidate, size_t first, size_t end, Evidence& evidence) const {
+  if (!evidence.undecided) evidence.undecided = undecided_;
   if (first == end) return;
   for (const ir::AssumedRounding rounding : roundings_of(candidate)) {
     uint64_t faults = 0;

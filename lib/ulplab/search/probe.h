@@ -17,8 +17,9 @@ struct Evidence {
   uint64_t faults = 0;  // in the probe's first look, so that variants can be compared
   std::optional<score::Input> faulty{};
   std::optional<score::Input> over_budget{};
+  std::optional<score::Input> undecided{};  // no budget is proven while there is one
 
-  bool fails() const { return faulty || over_budget; }
+  bool fails() const { return faulty || over_budget || undecided; }
 
   // The inputs named above.
   std::vector<score::Input> inputs() const;
@@ -54,6 +55,7 @@ class Probe {
     Bits want = 0;
     exact::Interval<double> f{};
     score::Errors unit = score::kNoErrors;  // turns a difference into an error
+    bool undecided = false;
   };
 
   Reference reference_at(score::Input input);
@@ -68,9 +70,11 @@ class Probe {
   int arity_;
   meter::Coverage coverage_;
   exact::Screen screen_;
+  exact::Patience patience_;
   AlignedVector<Bits> x_;
   AlignedVector<Bits> y_;
   std::vector<Reference> references_;
+  std::optional<score::Input> undecided_;
   size_t first_look_ = 0;
 };
 

@@ -1,0 +1,53 @@
+#pragma once
+
+// What the screen and the wide screen share: one node of an expression over a segment of inputs.
+
+#include "ulplab/base/text.h"
+#include "ulplab/exact/double_numbers.h"
+#include "ulplab/exact/expression.h"
+#include "ulplab/exact/taylor_arithmetic.h"
+
+namespace ulplab::exact {
+
+// The constant model of anything within the bounds.
+template <class T>
+Model<T> flat_model(const Interval<double>& bounds) {
+  if (bounds.is_unknown() || !std::isfinite(bounds.hi - bounds.lo)) return Model<T>::unknown();
+  const double middle = bounds.lo / 2 + bounds.hi / 2;
+  return Model<T>::constant(
+      middle, std::max(DoubleNumbers::add(bounds.hi, -middle).hi, DoubleNumbers::add(middle, -bounds.lo).hi));
+}
+
+// The model of a node that has operands, from their models and bounds.
+template <class T>
+Model<T> model_of(const Expression::Node& node, const Model<T>& a, const Interval<double>& a_bounds,
+                  const Model<T>& b, const Interval<double>& b_bounds) {
+  using Kind = Expression::Kind;
+  switch (node.kind) {
+    case Kind::negate: return -a;
+    case Kind::wrap: return a;
+    case Kind::add: return a + b;
+    case Kind::multiply:
+    case Kind::damp: return a * b;
+    case Kind::divide: return quotient(a, b);
+    case Kind::call: return node.function->model(a);
+    case Kind::abs:
+      if (!a_bounds.straddles_zero()) return a_bounds.is_negative() ? -a : a;
+      break;
+    case Kind::min:
+    case Kind::max:
+      if (a_bounds.hi <= b_bounds.lo) return node.kind == Kind::min ? a : b;
+      if (b_bounds.hi <= a_bounds.lo) return node.kind == Kind::min ? b : a;
+      break;
+    case Kind::call2:
+      if (node.function2->mpfr == mpfr_pow) return exp(b * find_named(real_functions(), "log")->model(a));
+      if (node.function2->mpfr == mpfr_hypot) return sqrt(a * a + b * b);
+      break;
+    case Kind::input:
+    case Kind::literal:
+    case Kind::pi: break;
+  }
+  return Model<T>::unknown();
+}
+
+}  // namespace ulplab::exact

@@ -1,0 +1,43 @@
+#include "ulplab/score/output_range.h"
+
+namespace ulplab::score {
+
+OutputRangeWatcher::OutputRangeWatcher(const Scoring& scoring, std::string_view range)
+    : scoring_(&scoring), allowed_(parse_range(scoring.dtype, range)) {}
+
+std::unique_ptr<Watcher> OutputRangeWatcher::fresh() const {
+  auto watcher = std::make_unique<OutputRangeWatcher>(*this);
+  watcher->strays_ = {};
+  return watcher;
+}
+
+void OutputRangeWatcher::see(const Chunk& chunk, std::span<const Bits> got) {
+  const Format format = format_of(scoring_->dtype);
+  const Axis::Run a = allowed_.runs.front();
+  const Axis::Run b = allowed_.runs.back();
+  const auto leaves = [=](Bits y) {
+    return y - a.first > a.last - a.first && y - b.first > b.last - b.first && !format.is_nan(y);
+  };
+  if (std::ranges::count_if(got, leaves) == 0) return;
+  exact::Screen screen(scoring_->function);
+  exact::Patience patience;
+  const auto is_skipped = [&](Input input) {
+    return format.is_subnormal(input[0]) || format.is_subnormal(input[1]) ||
+           format.is_subnormal(want_at(screen, format, input, &patience).value_or(0));
+  };
+  for (size_t i = 0; i < got.size(); ++i) {
+    if (!leaves(got[i]) || (scoring_->ignore_subnormals && is_skipped(chunk.input(i)))) continue;
+    if (strays_.count++ == 0) strays_ = {1, chunk.input(i), got[i]};
+  }
+}
+
+void OutputRangeWatcher::append(const Watcher& next) {
+  const Strays& later = dynamic_cast<const OutputRangeWatcher&>(next).strays_;
+  if (strays_.count == 0) {
+    strays_ = later;
+  } else {
+    strays_.count += later.count;
+  }
+}
+
+}  // namespace ulplab::score
