@@ -29,6 +29,7 @@ class Tallier {
     if (chunk_.consecutive && format_ == kFp32 && !scoring_.mpfr_only)
       find_stretches(screen_, chunk_.x[0], got_.size(), stretches);
     for (const score::Stretch& stretch : stretches) {
+      if (stretch.undecided) continue;
       const size_t end = stretch.offset + stretch.count;
       for (offset_ = stretch.offset; offset_ < end; offset_ += score::kLongestBlock) {
         count_ = std::min(score::kLongestBlock, end - offset_);
@@ -146,7 +147,13 @@ class Tallier {
     if (skips_input(lane)) return leave_out(lane);
     std::optional<Bits> decided = score::want_within(format_, {lanes_->f.lo[lane], lanes_->f.hi[lane]});
     if (!decided) decided = score::want_within(format_, screened(lane));
-    const Bits want = decided ? *decided : exact_at(lane).want;
+    if (!decided) {
+      const auto exact = try_to_decide(scoring_.function, format_, format_.to_double(input(lane)[0]),
+                                       format_.to_double(input(lane)[1]), exact::kFirstPrecision, &patience_);
+      if (!exact) return leave_out(lane);
+      decided = exact->want;
+    }
+    const Bits want = *decided;
     if (scoring_.ignore_subnormals && format_.is_subnormal(want)) return leave_out(lane);
     if (is_saturated(got(lane), want)) {
       lanes_->got[lane] = std::bit_cast<Bits>(static_cast<float>(saturated(got(lane))));
@@ -200,6 +207,7 @@ class Tallier {
   const score::Chunk& chunk_;
   std::span<const Bits> got_;
   exact::Screen screen_;
+  exact::Patience patience_;
   std::unique_ptr<StandardLanes> lanes_ = std::make_unique<StandardLanes>();
   size_t offset_ = 0;  // of the block in the chunk
   size_t count_ = 0;
