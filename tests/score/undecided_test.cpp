@@ -72,6 +72,10 @@ TEST(Undecided, EvalAndExplainSaySoAndGiveNoWant) {
   }
 }
 
+TEST(Undecided, ExplainPassesOverSuchNeighbours) {
+  EXPECT_EQ(run_ulplab({"explain", "exp", "1", "--dtype", "fp16", "--function", kAlwaysZero}).status, 0);
+}
+
 TEST(Undecided, ReferencesThatOverflowOrHoldPiHaveNone) {
   for (const char* function :
        {"0.5*(1+erf(x/sqrt(2))) + x*exp(-0.5*x*x)/sqrt(2*pi)", "sin(pi*x)", "tan(pi*x)", "log(cosh(x))"}) {

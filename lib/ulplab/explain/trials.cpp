@@ -83,6 +83,10 @@ Trials::Trials(const meter::Candidate& candidate, ir::AssumedRounding rounding, 
   const auto runs_at = [&](Inputs inputs) {
     std::erase(inputs, here.input());
     inputs.resize(std::min(inputs.size(), std::max<size_t>(kMostInputSteps / here.size(), 4)));
+    std::erase_if(inputs, [&](score::Input input) {
+      return !try_to_decide(candidate.kernel.function, here.format(), here.format().to_double(input[0]),
+                            here.format().to_double(input[1]));
+    });
     const auto column = [&](int k) {
       return mapped(inputs, [&](score::Input input) { return input.at(k); });
     };
