@@ -125,6 +125,12 @@ TEST(Screen, KnowsTheSignOfWhatUnderflowsAndTheValueAtWholeTurns) {
   EXPECT_LT(wave.over(0x1p30, 0x1p31, 2).bounds.lo, 0);
 }
 
+// At x = 3 the first two are 1, and NaN beside it. The third is -0 there, and +0 beside it.
+TEST(Screen, DoesNotMissTheOneInputWhereAPowerIsSpecial) {
+  for (const char* text : {"log(-x)^(x - 3)", "(x/3)^log(-x)", "(-0)^x"})
+    EXPECT_TRUE(exact::Screen(exact::parse_expression(text)).over(2.5, 3.5).bounds.is_unknown()) << text;
+}
+
 TEST(Screen, DoesNotModelAcrossAKinkOrAPole) {
   for (const char* text :
        {"max(0, 1e-9 - abs(x - 1.3))", "1/(x - 1.3)", "log(abs(x - 1.3))", "tan(x + 0.27)"}) {
@@ -137,6 +143,8 @@ TEST(Screen, KnowsTheSideOfAPlateau) {
   EXPECT_GE(exact::Screen(exact::parse_expression("exp")).over(0x1p-100, 0x1p-99).bounds.lo, 1);
   EXPECT_LE(exact::Screen(exact::parse_expression("sigmoid")).over(0x1p100, 0x1p101).bounds.hi, 1);
   EXPECT_LE(exact::Screen(exact::parse_expression("cos")).over(0x1p-100, 0x1p-99).bounds.hi, 1);
+  // Bounds are open, and sinpi does reach 1.
+  EXPECT_GT(exact::Screen(exact::parse_expression("sinpi")).over(0.484375, 0.515625).bounds.hi, 1);
 }
 
 TEST(Elementary, RoundsAsMpfrDoesInEveryModeAndFormat) {

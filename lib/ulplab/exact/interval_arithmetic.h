@@ -141,7 +141,8 @@ class IntervalArithmetic {
   I wave(const RealFunction& f, const I& a, const I& at_lo, const T& width) const {
     if (!(width < 1.0)) return {T(-2), T(2)};
     I result = add(at_lo, {-width, width});
-    if (!a.straddles_zero() && a.lo > -1.0 && a.hi < 1.0) result.hi = std::min(result.hi, T(f.range.hi));
+    const double reach = f.half_turns ? 0.25 : 1;
+    if (!a.straddles_zero() && a.lo > -reach && a.hi < reach) result.hi = std::min(result.hi, T(f.range.hi));
     return result;
   }
 
@@ -164,9 +165,16 @@ class IntervalArithmetic {
     if (a.is_point() && b.is_point()) return numbers_.call2(f, a.lo, b.lo);
     const bool power = f.mpfr == mpfr_pow;
     if (a.straddles_zero() || (!power && b.straddles_zero())) return I::unknown();
-    // A negative base has a real power only where the exponent is an integer.
-    if (power && a.is_negative() && !a.is_special() && b.is_open())
-      return numbers_.holds_integer(b) ? I::unknown() : nan();
+    // Whatever the other operand is, x^0 and 1^y are 1.
+    if (power && a.is_special() && b.straddles_zero()) return I::unknown();
+    if (power && b.is_special() && b.lo != 0.0 && a.magnitude().lo < 1.0 && a.magnitude().hi > 1.0)
+      return I::unknown();
+    // A negative base has a real power only where the exponent is an integer, and -0 and -inf keep their sign
+    // only where it is an odd one.
+    if (power && a.is_negative() && !a.is_nan() && b.is_open()) {
+      if (numbers_.holds_integer(b)) return I::unknown();
+      if (!a.is_special()) return nan();
+    }
     const I x = with_signed_ends(a);
     const I y = with_signed_ends(b);
     I hull = numbers_.call2(f, x.lo, y.lo);
