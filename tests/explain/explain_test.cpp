@@ -130,6 +130,7 @@ TEST(Explain, NamesEachKindOfLoss) {
        "t = x * (1 / ln(2)); n = floor(t); f = t - n; return exp(f * ln(2)) * from_bits((i32(n) + 127) << "
        "23)",
        "81", "rounding at 2"},
+      {"exp2", "i = (i32(x) + 127) << 23; return from_bits(i & 0x7fffffff)", "200", "wrap at 3"},
       {"exp2", "k = i32(x) + 127; i = k << 23; return from_bits(i)", "-140", "wrap at 3"},
       {"exp2", "t = x + (0x1.8p23 + 127); i = bits(t) << 23; return from_bits(i)", "130", "wrap at 3"},
       {"recip", "y = rec(x); return y * (2 - x * y)", "1", "estimate at 2"},
@@ -151,6 +152,21 @@ TEST(Explain, NamesEachKindOfLoss) {
   modes.modes = {true, true};
   EXPECT_EQ(loss_in(kernel_for("abs(x)", "s = x * x; return sqrt(s)", modes), "1000"), "saturation at 2");
   EXPECT_EQ(loss_in(kernel_for("64 * x", "return x * 64", modes), "1e-6"), "flush at 2");
+}
+
+TEST(Explain, ARoundingShowsWhatItChanges) {
+  const auto text = [](const std::string& function, const std::string& body, std::string_view x, Type dtype) {
+    const meter::Candidate candidate = kernel_for(function, body, options_for(dtype));
+    return report_explain(std::array{report::Explained{candidate, explain_at(candidate, x)}}, {});
+  };
+  // 1 + 1e-5 is 83.89 steps above 1, and 84 steps are 1.00136e-5.
+  EXPECT_THAT(text("log1p", "return ln(1 + x)", "1e-5", Type::fp32),
+              HasSubstr("1.00001 is rounded to 1.000010014 in fp32"));
+  // This target rounds a product before it adds it. 3 * 1365 = 4095 is a tie between 4094 and 4096.
+  EXPECT_THAT(text("3 * x - 4092", "return mad(x, 3, (x - 1365) - 4092)", "1365", Type::fp16),
+              HasSubstr("the product 1365 * 3 = 4095 is rounded to 4096"));
+  EXPECT_THAT(text("1000 * x", "s = x; repeat 999 { s = s + x }; return s", "0.1", Type::fp16),
+              AllOf(HasSubstr("ordinary roundings add up"), HasSubstr("other steps in exact arithmetic")));
 }
 
 TEST(Explain, ALongProgramStillHasItsStepNamed) {

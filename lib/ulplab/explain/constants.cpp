@@ -269,6 +269,11 @@ std::optional<Guess> best_guess(const Trials& trials, const Unknown& unknown,
   for (int digits = 1; digits <= kMostDigits && is_float(unknown.type()); ++digits) {
     if (consider(unknown.rounded(std::stod(fmt::format("{:.{}g}", best->value, digits))), kNoise)) break;
   }
+  // The constant that was meant may be the written one's negative, or a fraction such as 1/24.
+  for (const double value : {1 / std::rint(1 / best->value), -unknown.first_use().value}) {
+    if (is_float(unknown.type()) && std::abs(value / best->value - 1) < 1e-3)
+      consider(unknown.rounded(value), kNoise);
+  }
   return best;
 }
 

@@ -96,10 +96,8 @@ Explanation explain(const meter::Candidate& candidate, score::Input input, bool 
   out.total = runs.error(runs.real());
   out.method = runs.error(method);
   out.rounding = runs.ulps(runs.result(runs.real()), runs.result(method));
-  const Trials trials(candidate, assumed_rounding, runs, swept);
-  const std::vector<Suspect> suspects = suspects_in(runs, out.steps, exact_literals(candidate));
-  if (is_lost(out.evaluation.verdict)) out.loss = find_loss(trials, out.steps, suspects);
-  if (!out.loss) out.largest = find_largest(trials, out.steps, suspects);
+  diagnose(Trials(candidate, assumed_rounding, runs, swept),
+           suspects_in(runs, out.steps, exact_literals(candidate)), out);
   return out;
 }
 

@@ -59,7 +59,7 @@ struct Change {
     unclamped,  // it passes its `operand` on
     // In these the integers that follow have no limits. See integers.h.
     unwrapped,   // it reads an integer as a float, whatever the size of the exponent field
-    unmasked,    // it is a mask that cuts nothing off
+    unmasked,    // it is a mask that no longer cuts an exponent field down to `value`
     normalised,  // it reads the bits of a float that is not normal as if it were
     whole,       // it adds a constant that rounds to an integer, and does so at any size
   };

@@ -60,13 +60,17 @@ double added_count(const ExactMachine& machine, int index, const Run& run) {
   return std::rint(added.to_double() / unit_of(format_of(step.type), constant));
 }
 
-// Whether this is the mask of an exponent field, in its place or shifted down.
-bool is_field_mask(Type integer, Bits mask) {
-  return std::ranges::any_of(float_types(), [&](Type type) {
+// If this mask ends where an exponent field does, in its place or shifted down: the position of that field.
+std::optional<int> field_under(Type integer, Bits mask) {
+  for (const Type type : float_types()) {
     const Format format = format_of(type);
-    return format.width == width_of(integer) &&
-           (mask == format.infinity() || mask == format.infinity() / format.min_normal());
-  });
+    if (format.width != width_of(integer)) continue;
+    if (mask == format.infinity() / format.min_normal()) return 0;
+    // Both 16-bit types have the mask of all but the sign, so that one does not tell where the field is.
+    if (mask == format.infinity() || (mask == format.sign_bit() - 1 && type == Type::fp32))
+      return format.fraction_bits();
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -191,9 +195,11 @@ std::vector<Loss> limits_met(const Runs& runs) {
       const size_t mask = constant_operand(program, step, 0) != nullptr ? 0 : 1;
       const Bits kept = runs.real()[step.operands.at(mask)].bits;
       const Unbounded& x = integers[step.operands.at(1 - mask)];
-      const double field = std::floor(std::ldexp(shifted_part(step.type, x), -std::countr_zero(kept)));
-      if (is_field_mask(step.type, kept) && x.step >= 0 && field != bits >> std::countr_zero(kept))
-        limits.push_back({Mishap::wrap, i, -1, field, {unmasked, i}});
+      const std::optional<int> position = field_under(step.type, kept);
+      if (!position || x.step < 0) continue;
+      const double field = std::floor(std::ldexp(shifted_part(step.type, x), -*position));
+      const double cut = bits >> *position;
+      if (field != cut) limits.push_back({Mishap::wrap, i, -1, field, {unmasked, i, cut}});
     } else if (step.op == Op::bitcast && is_float(step.type) && is_integer(step.operand_type)) {
       const Format format = format_of(step.type);
       const Unbounded& pattern = integers[step.operands[0]];

@@ -44,8 +44,7 @@ class LossFinder {
     for (const bool nearby : {true, false}) {
       for (const double fall : kFalls) {
         if (!nearby && trials_.is_swept()) break;
-        if (std::optional<Loss> loss = among_suspects(limits, method_is_off, fall, nearby))
-          return is_ordinary(*loss) ? std::nullopt : loss;
+        if (std::optional<Loss> loss = among_suspects(limits, method_is_off, fall, nearby)) return loss;
       }
     }
     if (edit) return edit->loss;
@@ -53,6 +52,7 @@ class LossFinder {
     return special_value(trials_, traced_);
   }
 
+  // The step that adds the most. The result's own rounding counts only if no other step has made it misround.
   std::optional<Loss> largest() const {
     // The last rounding of a result adds up to half a ULP, whatever the kernel does.
     const auto last = std::ranges::find_if(traced_.rbegin(), traced_.rend(),
@@ -72,21 +72,21 @@ class LossFinder {
     if (loss.kind == Mishap::cancellation || loss.kind == Mishap::absorption) loss = rounding_at(*best);
     loss.experiment = trials_.experiment({best->change}, false);
     const Output before = runs_.output(runs_.real());
-    loss.experiment->confirms = loss.experiment->output.ulp < before.ulp;
+    loss.experiment->confirms = loss.experiment->output.ulp < 0.9 * before.ulp;
     if (loss.kind == Mishap::estimate) loss.newton_steps = newton_steps(*loss.experiment);
     return loss;
-  }
-
- private:
-  // How far a suspect moves the result away from the exact value.
-  double push(const Suspect& suspect) const {
-    return std::isnan(suspect.share) ? 0 : total_ < 0 ? -suspect.share : suspect.share;
   }
 
   // An ordinary rounding moves the result by up to 1 ULP, and by 2 where it may go either way.
   bool is_ordinary(const Loss& loss) const {
     const bool small = std::abs(loss.share) <= kOrdinaryError && !std::isinf(runs_.badness(runs_.real()));
     return small && (loss.kind == Mishap::rounding ? loss.amount <= 2 : loss.kind == Mishap::literal);
+  }
+
+ private:
+  // How far a suspect moves the result away from the exact value.
+  double push(const Suspect& suspect) const {
+    return std::isnan(suspect.share) ? 0 : total_ < 0 ? -suspect.share : suspect.share;
   }
 
   std::optional<Loss> among_suspects(std::span<const Loss> limits, bool limits_first, double fall,
@@ -188,8 +188,8 @@ class LossFinder {
     const auto bits = [&](size_t k) { return traced_[step.operands.at(k)].bits; };
     if (step.op != Op::mad) return is_result(bits(0)) || is_result(bits(1));
     const double product = format.to_double(bits(0)) * format.to_double(bits(1));
-    return is_result(bits(2)) ||
-           (!format.is_zero(bits(2)) && std::abs(product) == std::abs(format.to_double(traced_[index].bits)));
+    return is_result(bits(2)) || (!format.is_zero(bits(2)) && is_result(round_to(format, product)) &&
+                                  (!step.fused || product == format.to_double(round_to(format, product))));
   }
 
   Growth growth_at(int step) const {
@@ -250,14 +250,12 @@ class LossFinder {
 
 }  // namespace
 
-std::optional<Loss> find_loss(const Trials& trials, std::span<const TracedStep> steps,
-                              std::span<const Suspect> suspects) {
-  return LossFinder(trials, steps, suspects).find();
-}
-
-std::optional<Loss> find_largest(const Trials& trials, std::span<const TracedStep> steps,
-                                 std::span<const Suspect> suspects) {
-  return LossFinder(trials, steps, suspects).largest();
+void diagnose(const Trials& trials, std::span<const Suspect> suspects, Explanation& explanation) {
+  const LossFinder finder(trials, explanation.steps, suspects);
+  const std::optional<Loss> cause = is_lost(explanation.evaluation.verdict) ? finder.find() : std::nullopt;
+  // Where ordinary roundings add up, the experiment that makes them exact is still worth showing.
+  (cause && !finder.is_ordinary(*cause) ? explanation.loss : explanation.largest) =
+      cause ? cause : finder.largest();
 }
 
 }  // namespace ulplab::explain

@@ -60,12 +60,7 @@ std::optional<Loss> special_value(const Trials& trials, std::span<const TracedSt
 
 // loss.cpp
 
-// Finds the step to blame for a lost result, if there is a single one.
-std::optional<Loss> find_loss(const Trials& trials, std::span<const TracedStep> steps,
-                              std::span<const Suspect> suspects);
-
-// The step that adds the most to the error. The result's own rounding counts only if no other step adds any.
-std::optional<Loss> find_largest(const Trials& trials, std::span<const TracedStep> steps,
-                                 std::span<const Suspect> suspects);
+// Sets `loss` or `largest`, from an explanation that has all else.
+void diagnose(const Trials& trials, std::span<const Suspect> suspects, Explanation& explanation);
 
 }  // namespace ulplab::explain

@@ -21,13 +21,14 @@ int listed_step(const Explanation& explanation, const Loss& loss, const Change& 
   return explanation.program.steps[change.step].op == ir::Op::bitcast ? loss.step : change.step;
 }
 
+// Of steps and tables that are made exact, it gives only the name, since those are listed together.
 std::string change_text(const Explanation& explanation, const Loss& loss, const Change& change,
                         const Sites& sites) {
-  const std::string name = sites(listed_step(explanation, loss, change)).result;
+  std::string name = sites(listed_step(explanation, loss, change)).result;
   const lower::Step& step = explanation.program.steps[change.step];
   switch (change.kind) {
-    case Change::Kind::exact: return fmt::format("no rounding and no limit to the range in {}", name);
-    case Change::Kind::table: return fmt::format("the exact function in place of the estimate of {}", name);
+    case Change::Kind::exact:
+    case Change::Kind::table: return name;
     case Change::Kind::constant:
       return fmt::format("{} as the constant of {}", constant_text(step.operand_type, change.value), name);
     case Change::Kind::result:
@@ -45,14 +46,16 @@ std::string change_text(const Explanation& explanation, const Loss& loss, const 
 std::string changes_text(const Explanation& explanation, const Loss& loss, const Sites& sites) {
   constexpr size_t kMostNamed = 4;
   const std::vector<Change>& changes = loss.experiment->changes;
-  std::vector<std::string> parts;
-  std::vector<std::string> exact;
   std::vector<Change> in_order = changes;
   std::ranges::stable_sort(in_order, {}, &Change::step);
+  std::vector<std::string> exact;
+  std::vector<std::string> tables;
+  std::vector<std::string> parts;
   for (const Change& change : in_order) {
-    std::vector<std::string>& list = change.kind == Change::Kind::exact ? exact : parts;
-    const std::string text =
-        &list == &exact ? sites(change.step).result : change_text(explanation, loss, change, sites);
+    std::vector<std::string>& list = change.kind == Change::Kind::exact   ? exact
+                                     : change.kind == Change::Kind::table ? tables
+                                                                          : parts;
+    const std::string text = change_text(explanation, loss, change, sites);
     if (list.empty() || list.back() != text) list.push_back(text);
   }
   const auto listed = [](std::vector<std::string> items, std::string_view others) {
@@ -64,6 +67,7 @@ std::string changes_text(const Explanation& explanation, const Loss& loss, const
   };
   std::vector<std::string> all;
   if (!parts.empty()) all.push_back(listed(parts, "changes"));
+  if (!tables.empty()) all.push_back("the exact function in place of " + listed(tables, "estimates"));
   if (!exact.empty()) all.push_back(listed(exact, "steps") + " in exact arithmetic");
   return join(all, ", and ");
 }

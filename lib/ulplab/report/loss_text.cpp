@@ -1,6 +1,5 @@
 // Each kind of loss in words. The advice is what the experiment did, as a kernel can do it.
 
-#include "ulplab/explain/exact_machine.h"
 #include "ulplab/report/diagnosis.h"
 
 namespace ulplab::report {
@@ -48,20 +47,23 @@ class LossWriter {
                 "Work out its operands in more bits, or use a formula that does not subtract near-equal "
                 "values here."};
       case Mishap::rounding:
-        return {fmt::format("a rounding: {:.9g} is rounded to {} in {}{}.", exact, value(index), type,
-                            loss_.amount > 2 && loss_.amount < 1e15 && kind == loss_.kind
-                                ? fmt::format(", and what follows magnifies that relative error {:.0f} times",
-                                              loss_.amount)
-                                : ""),
-                "Keep this value in more bits."};
+        return {
+            fmt::format("a rounding: {}{}.", rounding(index),
+                        loss_.amount > 2 && loss_.amount < 1e15 && kind == loss_.kind
+                            ? fmt::format(", and what follows magnifies that relative error {:.0f} times",
+                                          loss_.amount)
+                            : ""),
+            is_alone() ? "Keep this value in more bits." : "Keep the values of those steps in more bits."};
       case Mishap::absorption:
         return {fmt::format("an absorbed addend: {} gives {} in {}, so the smaller term is lost whole{}.", it,
                             value(index), type,
                             loss_.amount > 1
                                 ? fmt::format(". The same happens in {:.0f} later sums", loss_.amount - 1)
                                 : ""),
-                loss_.amount > 1 ? "Keep the sum in more bits."
-                                 : "Keep this sum in more bits, or use a formula that does not form it."};
+                loss_.amount > 1
+                    ? "Keep the sum in more bits."
+                    : fmt::format("Keep {} in more bits, or use a formula that does not form this sum.",
+                                  is_alone() ? "the sum" : "the values of those steps")};
       case Mishap::estimate:
         return {
             fmt::format("an estimate: the {} is off by {:.3g} of the value, and {}.",
@@ -71,9 +73,10 @@ class LossWriter {
                             : fmt::format("a cancellation in {} magnifies that", sites_(loss_.also).name())),
             loss_.newton_steps == 0
                 ? "Compute this value exactly, as with Div."
-                : fmt::format("Add {} after it.", loss_.newton_steps == 1
-                                                      ? "a Newton step"
-                                                      : fmt::format("{} Newton steps", loss_.newton_steps))};
+                : fmt::format("Add {} after {}.",
+                              loss_.newton_steps == 1 ? "a Newton step"
+                                                      : fmt::format("{} Newton steps", loss_.newton_steps),
+                              is_alone() ? "it" : "each estimate")};
       case Mishap::literal: return literal();
       case Mishap::constant: return constant();
       case Mishap::branch:
@@ -87,8 +90,8 @@ class LossWriter {
       case Mishap::wrap:
         if (step(index).op == ir::Op::bit_and)
           return {
-              fmt::format("an exponent that wraps: the mask cuts the field {:.0f} to {}.", loss_.amount,
-                          masked_field(index)),
+              fmt::format("an exponent that wraps: the mask cuts the field {:.0f} to {:.0f}.", loss_.amount,
+                          loss_.cause.value),
               "Clamp the exponent before it is masked, and give the inputs past the range their own result."};
         return {fmt::format("an exponent that wraps: its field would be {:.0f}, which no normal number has, "
                             "so the bits read as another value.",
@@ -129,6 +132,30 @@ class LossWriter {
         fmt::format("{}({}", op == ir::Op::cast ? name_of(it.type) : info(op).name, operand(0));
     for (int k = 1; k < info(op).operands; ++k) call += ", " + operand(k);
     return call + ")";
+  }
+
+  // Whether the experiment changes one step only.
+  bool is_alone() const { return !loss_.experiment || loss_.experiment->changes.size() == 1; }
+
+  // Both numbers get as many digits as it takes to tell them apart.
+  std::string rounding(int index) const {
+    const lower::Step& it = step(index);
+    std::string subject;
+    double exact = traced(index).exact;
+    double held = number(index);
+    if (it.op == ir::Op::mad && !it.fused && std::abs(traced(index).rounding) > 1) {
+      subject =
+          fmt::format("before the sum, the product {} * {} = ", value(it.operands[0]), value(it.operands[1]));
+      exact = number(it.operands[0]) * number(it.operands[1]);
+      held = ir::value_of(it.type, round_result(it, exact));
+    }
+    if (exact == held)
+      return fmt::format("{} is rounded to {} in {}, which drops {:.3g} ULP", formula(index), value(index),
+                         name_of(it.type), std::abs(traced(index).rounding));
+    const double agreeing = std::ceil(std::log10(std::abs(exact / (exact - held))));
+    const int digits = static_cast<int>(std::isfinite(agreeing) ? std::clamp(agreeing + 2, 9.0, 17.0) : 9);
+    return fmt::format("{}{:.{}g} is rounded to {:.{}g} in {}", subject, exact, digits, held, digits,
+                       name_of(it.type));
   }
 
   std::string more_range(int index, std::string_view direction) const {
@@ -196,11 +223,6 @@ class LossWriter {
     return {fmt::format("a wrong constant: {} has {}, where {} would be right.{}", formula(loss_.step), held,
                         right, also),
             "Check that constant."};
-  }
-
-  std::string masked_field(int index) const {
-    const size_t mask = explain::constant_operand(explanation_.program, step(index), 0) != nullptr ? 0 : 1;
-    return std::to_string(traced(index).bits >> std::countr_zero(traced(step(index).operands.at(mask)).bits));
   }
 
   LossText exponent_field() const {
