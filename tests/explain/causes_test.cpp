@@ -78,6 +78,16 @@ TEST(Causes, TheExperimentPredictsTheMendedKernel) {
   EXPECT_LT(refined(2), 2);
 }
 
+// The table has 8 bits and each step doubles them, so fp32 needs two in all.
+TEST(Causes, TheAdviceCountsTheNewtonStepsThatAreThere) {
+  const Folder folder;
+  const std::string file = folder.write(
+      "k.ulp", "kernel k(x) ~ silu(x)\nd = exp(-x) + 1\nr = rec(d)\nreturn x * (r * (2 - d * r))");
+  EXPECT_THAT(
+      first_result({"explain", file, "worst", "--range", "1:2"})["loss"]["message"].get<std::string>(),
+      HasSubstr("Add a Newton step"));
+}
+
 TEST(Causes, AnOverflowIsFoundWhereTheChipHidesIt) {
   // This chip's fp16 Ln gives 0 for inf.
   const Folder folder;
@@ -94,6 +104,7 @@ TEST(Causes, AnOverflowIsFoundWhereTheChipHidesIt) {
   EXPECT_EQ(result["got"], "0x0000");
   EXPECT_EQ(result["loss"]["kind"], "overflow");
   EXPECT_EQ(result["loss"]["instruction"], "Exp");
+  EXPECT_THAT(result["loss"]["message"].get<std::string>(), HasSubstr("exponential stays in range"));
 }
 
 TEST(Causes, WithinTwoUlpTheLargestShareIsNamed) {

@@ -51,16 +51,6 @@ ir::Ideal from_wide_operands(const ExactMachine& machine, int index, const Ideal
   return rounded_in_any_range(step, std::move(exact));
 }
 
-// With no Newton steps this is the function that the seed estimates.
-BigFloat refined_seed(Op op, const BigFloat& x, BigFloat y, int newton_steps) {
-  using ir::operator*;
-  BigFloat exact = ir::estimated(op, x);
-  if (newton_steps == 0 || mpfr_regular_p(exact.get()) == 0) return exact;
-  for (int i = 0; i < newton_steps; ++i)
-    y = op == Op::rec ? y * (BigFloat(2) - x * y) : y * (BigFloat(3) - x * y * y) / BigFloat(2);
-  return y;
-}
-
 // The changes to one step.
 struct StepChanges {
   std::vector<const Change*> all;

@@ -58,6 +58,15 @@ int first_reader(const lower::Lowered& program, int step,
   return -1;
 }
 
+BigFloat refined_seed(Op op, const BigFloat& x, BigFloat y, int newton_steps) {
+  using ir::operator*;
+  BigFloat exact = ir::estimated(op, x);
+  if (newton_steps == 0 || mpfr_regular_p(exact.get()) == 0) return exact;
+  for (int i = 0; i < newton_steps; ++i)
+    y = op == Op::rec ? y * (BigFloat(2) - x * y) : y * (BigFloat(3) - x * y * y) / BigFloat(2);
+  return y;
+}
+
 std::optional<Seed> seed_at(const lower::Lowered& program, int step) {
   const auto& steps = program.steps;
   const lower::Step& it = steps[step];

@@ -30,6 +30,9 @@ struct Seed {
 
 std::optional<Seed> seed_at(const lower::Lowered& program, int step);
 
+// The seed y after exact Newton steps. With no steps, this is the function that the seed estimates.
+BigFloat refined_seed(Op op, const BigFloat& x, BigFloat y, int newton_steps);
+
 // Runs a lowered program with no rounding, no limits to the range and no flushing. What a method does on
 // purpose stays: its constants, its tables, its integer arithmetic and its rounding to integers.
 class ExactMachine {

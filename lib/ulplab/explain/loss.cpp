@@ -160,7 +160,8 @@ class LossFinder {
     return loss;
   }
 
-  // The fewest steps after each table that leave about the error that exact tables leave.
+  // The fewest steps after each table that leave about the error that exact tables leave. An exact table can
+  // spare the kernel's own Newton step its roundings, so it is enough that the method is as good.
   int newton_steps(const Experiment& exact) const {
     constexpr int kMostSteps = 4;
     const auto largest_error = [](const Experiment& it) { return std::max(it.output.ulp, it.after.max_ulp); };
@@ -168,8 +169,15 @@ class LossFinder {
     for (int steps = 1; steps <= kMostSteps; ++steps) {
       for (Change& change : changes) change.value = change.kind == Change::Kind::table ? steps : change.value;
       const Experiment refined = trials_.experiment(changes, true);
+      const auto has_converged = [&](const Runs& runs) {
+        const auto result = [&](int count) {
+          return runs.result(runs.real_until(0, exact_tables(runs, count)));
+        };
+        return std::abs(runs.ulps(result(steps), result(0))) <= 0.25;
+      };
       if (refined.output.fault == exact.output.fault &&
-          largest_error(refined) <= 1.5 * largest_error(exact) + 0.25)
+          (largest_error(refined) <= 1.5 * largest_error(exact) + 0.25 ||
+           (has_converged(runs_) && std::ranges::all_of(trials_.neighbours(), has_converged))))
         return steps;
     }
     return 0;

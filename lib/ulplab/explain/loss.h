@@ -26,8 +26,8 @@ struct Effects {
 
 Effects effects_of(const Runs& runs, const Patch& patch = {});
 
-// Makes every table give the exact function.
-Patch exact_tables(const Runs& runs);
+// Makes every table give the exact function, or what this many exact Newton steps make of its entry.
+Patch exact_tables(const Runs& runs, int newton_steps = 0);
 
 // Gives each constant that a kernel file's literal was rounded to the value that is written there.
 std::vector<Change> exact_literals(const meter::Candidate& candidate);

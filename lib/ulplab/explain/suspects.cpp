@@ -73,11 +73,13 @@ Effects effects_of(const Runs& runs, const Patch& patch) {
   return effects;
 }
 
-Patch exact_tables(const Runs& runs) {
-  return [&runs](int index, const Run& run) -> std::optional<ir::Ideal> {
+Patch exact_tables(const Runs& runs, int newton_steps) {
+  return [&runs, newton_steps](int index, const Run& run) -> std::optional<ir::Ideal> {
     const std::optional<Seed> seed = seed_at(runs.program(), index);
     if (!seed) return std::nullopt;
-    BigFloat value = ir::estimated(seed->op, run[seed->source].real);
+    const ExactMachine& machine = runs.machine();
+    BigFloat value = refined_seed(seed->op, run[seed->source].real,
+                                  machine.value(index, machine.operands(index, run)).real, newton_steps);
     const Bits bits = round_to(format_of(runs.step(index).type), value.odd_double());
     return ir::Ideal{std::move(value), bits};
   };

@@ -159,7 +159,11 @@ class LossWriter {
   }
 
   std::string more_range(int index, std::string_view direction) const {
-    return fmt::format("Scale the operands {}, and the result back{}.", direction,
+    // Scaling the operand of an exponential does not scale its result.
+    return fmt::format("{}{}.",
+                       step(index).op == ir::Op::exp
+                           ? "Use a formula whose exponential stays in range here"
+                           : fmt::format("Scale the operands {}, and the result back", direction),
                        format_of(step(index).type).emax < kFp32.emax ? ", or compute in fp32" : "");
   }
 
