@@ -131,6 +131,15 @@ TEST(TextDump, RefusesWhatCanBeReadInTwoWays) {
   EXPECT_THAT(values_in("0x0 0x1\n0x2 0x3\n0x4 0x5\n"), ElementsAre(0, 1, 2, 3, 4, 5));
 }
 
+// pandas writes NaN, and a missing remark, as an empty cell.
+TEST(TextDump, AHeaderHoldsWhereTheFirstRowEndsInEmptyCells) {
+  EXPECT_EQ(values_in("value,ulp,remark\n1.5,7.5,\n-2,8.5,\n0.25,1.5,\n1024,2.5,\n"), kFour);
+  EXPECT_EQ(values_in("value,ulp,remark\n1.5,7.5\n-2,8.5\n0.25,1.5\n1024,2.5\n"), kFour);
+  EXPECT_EQ(values_in("sinh, fp16\n1.5,\n-2,\n0.25,\n1024,\n"), kFour);
+  EXPECT_THAT(text_refusal("a,b,c\n1.5,-2,\n0.25,1024,\n"), HasSubstr("names 3 columns"));
+  EXPECT_THAT(text_refusal("a,value\n1.5,\n-2,\n"), HasSubstr(":2: a value is missing from column 2"));
+}
+
 TEST(TextDump, HintsOnlyAtTheColumnOfValues) {
   EXPECT_THAT(text_refusal("x[0] = -11.5\nx[1] = -11\n"), testing::EndsWith("a.csv:4"));
   EXPECT_THAT(text_refusal("0 1.25\n1 2.5\n"), testing::EndsWith("a.csv:2"));

@@ -63,6 +63,12 @@ std::string delimiter_of(const Line& line) {
   return "";
 }
 
+// Whether the line may be a row of a table of this width. Its last cells may be empty, or left out.
+bool is_row(const Line& line, std::string_view delimiter, size_t width) {
+  const size_t cells = cells_of(line, delimiter).size();
+  return cells == width || (cells < width && !delimiter.empty() && line.text.find(delimiter) != kNowhere);
+}
+
 // The first lines that are not blank.
 std::vector<Line> lines_of(std::string_view text) {
   std::vector<Line> lines;
@@ -242,7 +248,9 @@ class LayoutFinder {
       const size_t column = std::ranges::find_if(header, named) - header.begin();
       const Cells below = cells_of(lines_[first_], delimiter);
       if (is_title(lines_[first_]) && (column >= below.size() || !spells_value(below[column]))) continue;
-      if (!asked && (delimiter.empty() || below.size() != header.size() || is_series(header))) continue;
+      if (!asked &&
+          (delimiter.empty() || !is_row(lines_[first_], delimiter, header.size()) || is_series(header)))
+        continue;
       take_table(delimiter, header.size(), column, true);
       return true;
     }
@@ -337,9 +345,16 @@ class LayoutFinder {
     unmarked.text.remove_prefix(std::min(unmarked.text.find_first_not_of("#%/!"), unmarked.text.size()));
     std::string delimiter = delimiter_of(unmarked);
     const Cells header = cells_of(unmarked, delimiter);
-    const bool alike = cells_of(lines_[first_], delimiter).size() == header.size();
+    // A title may have commas too, so a short row must have a delimiter for each name, and several values.
+    const auto fits = [&] {
+      const size_t cells = cells_of(lines_[first_], delimiter).size();
+      return cells == header.size() ||
+             (cells > 1 && is_row(lines_[first_], delimiter, header.size()) &&
+              std::ranges::count(lines_[first_].text, delimiter[0]) + 1 >= std::ssize(header));
+    };
+    const bool alike = fits();
     if (!alike) delimiter = delimiter_of(lines_[first_]);
-    if (header.size() < 2 || cells_of(lines_[first_], delimiter).size() != header.size()) return false;
+    if (header.size() < 2 || !fits()) return false;
     const auto first = std::ranges::find_if(
         header, [](std::string_view cell) { return !cell.empty() && !is_among(cell, kIndexNames); });
     const std::span<const std::string_view> names(first, header.end());
