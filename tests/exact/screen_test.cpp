@@ -131,6 +131,14 @@ TEST(Screen, DoesNotMissTheOneInputWhereAPowerIsSpecial) {
     EXPECT_TRUE(exact::Screen(exact::parse_expression(text)).over(2.5, 3.5).bounds.is_unknown()) << text;
 }
 
+// tanh(1e30) is just below 1, exp(-1e30) just above 0 and exp(1e30) finite, so each of these is exactly +0.
+TEST(Screen, AnOpenEndIsNotTakenForTheValueBesideAZeroOrAnInfinity) {
+  for (const char* text : {"tanh(x)^(1/0)", "0^exp(-x)", "atan2(exp(x), 1/0)"}) {
+    const exact::Interval<double> f = exact::Screen(exact::parse_expression(text)).at(1e30);
+    EXPECT_TRUE(f.is_point() && f.lo == 0 && !f.is_negative()) << text;
+  }
+}
+
 TEST(Screen, DoesNotModelAcrossAKinkOrAPole) {
   for (const char* text :
        {"max(0, 1e-9 - abs(x - 1.3))", "1/(x - 1.3)", "log(abs(x - 1.3))", "tan(x + 0.27)"}) {

@@ -161,6 +161,11 @@ class IntervalArithmetic {
     return a.is_negative() ? -a.magnitude() : a.magnitude();
   }
 
+  static T stand_in(const I& a) {
+    if (a.is_point()) return a.lo;
+    return T((a.is_negative() ? -1 : 1) * (a.magnitude().lo < 1.0 ? 0.5 : 2));
+  }
+
   I call2(const RealFunction2& f, const I& a, const I& b) const {
     if (a.is_point() && b.is_point()) return numbers_.call2(f, a.lo, b.lo);
     const bool power = f.mpfr == mpfr_pow;
@@ -175,6 +180,10 @@ class IntervalArithmetic {
       if (numbers_.holds_integer(b)) return I::unknown();
       if (!a.is_special()) return nan();
     }
+    // Beside a zero, an infinity or NaN, pow and atan2 ask only on which side of 0 and 1 the other operand
+    // is. The ends of its interval may lie on those very points, so a number from within stands for it.
+    if (f.mpfr != mpfr_hypot && (a.is_special() || b.is_special()))
+      return numbers_.call2(f, stand_in(a), stand_in(b));
     const I x = with_signed_ends(a);
     const I y = with_signed_ends(b);
     I hull = numbers_.call2(f, x.lo, y.lo);
