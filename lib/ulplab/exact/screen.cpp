@@ -59,12 +59,16 @@ Screen::Screen(Expression expression)
       models_[i] = flat_model<double>(values_[i]);
     }
   }
+  const auto is_leaf = [&](int index) {
+    return function_.nodes[index].kind == Kind::input || (!varies[index] && values_[index].is_point());
+  };
+  const Expression::Node& root = function_.nodes.back();
+  is_plain_quotient_ = root.kind == Kind::divide && is_leaf(root.a) && is_leaf(root.b);
 }
 
 Screen::~Screen() = default;
 
-// It runs once for each sampled input, and is a quarter faster with the arithmetic inlined.
-[[gnu::flatten]] Bounds Screen::evaluate(Bounds x, Bounds y) {
+Bounds Screen::evaluate(Bounds x, Bounds y) {
   for (const size_t i : varying_) {
     const Expression::Node& node = function_.nodes[i];
     values_[i] = node.kind != Kind::input ? bounds_at(node, values_) : node.a == 0 ? x : y;
@@ -72,14 +76,23 @@ Screen::~Screen() = default;
   return values_.back();
 }
 
+// Walking the three nodes of x/y or 1/x takes longer than dividing, and x/y is swept over 2^32 pairs.
 Bounds Screen::at(double x, double y) {
-  // A fast path for x/y, which is swept over 2^32 pairs: walking its three nodes takes longer than dividing.
-  const std::vector<Expression::Node>& nodes = function_.nodes;
-  if (nodes.size() == 3 && nodes[1].kind == Kind::input && nodes[0].kind == Kind::input &&
-      nodes[2].kind == Kind::divide && nodes[2].a == 0 && nodes[2].b == 1)
-    return DoubleNumbers::divide(x, y);
+  if (!is_plain_quotient_) return walk(x, y);
+  const auto leaf = [&](int index) {
+    const Expression::Node& node = function_.nodes[index];
+    return node.kind != Kind::input ? values_[index].lo : node.a == 0 ? x : y;
+  };
+  return DoubleNumbers::divide(leaf(function_.nodes.back().a), leaf(function_.nodes.back().b));
+}
+
+// It runs once for each sampled input, and is a quarter faster with the arithmetic inlined.
+[[gnu::flatten, gnu::noinline]] Bounds Screen::walk(double x, double y) {
   const Bounds f = evaluate(Bounds::point(x), Bounds::point(y));
-  if (!has_exponentials_ || !is_loose(f)) return f;
+  return has_exponentials_ && is_loose(f) ? scaled_at(x, y) : f;
+}
+
+[[gnu::noinline]] Bounds Screen::scaled_at(double x, double y) {
   if (!fallbacks_->scaled) fallbacks_->scaled.emplace(function_, Points(DoubleNumbers{}), 52);
   return fallbacks_->scaled->at(Bounds::point(x), Bounds::point(y));
 }

@@ -52,12 +52,15 @@ class Screen {
   struct Fallbacks;
 
   Interval<double> evaluate(Interval<double> x, Interval<double> y);
+  Interval<double> walk(double x, double y);
+  Interval<double> scaled_at(double x, double y);
   Interval<double> ratio_of(size_t index) const;
   double grain_of(size_t index) const;
 
   Expression function_;
   bool has_exponentials_;
-  std::vector<size_t> varying_;  // the nodes that depend on an input
+  bool is_plain_quotient_ = false;  // of inputs and exact constants
+  std::vector<size_t> varying_;     // the nodes that depend on an input
   std::vector<Interval<double>> values_;
   std::vector<Interval<double>> ratios_;
   std::vector<double> grains_;  // a power of two of which each value is a multiple, or 0
