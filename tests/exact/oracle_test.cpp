@@ -246,7 +246,9 @@ TEST(Oracle, AMultipleOfPiIsExactHoweverItIsWritten) {
 }
 
 TEST(Oracle, NeverGuesses) {
-  for (const auto& [function, x] : {std::pair{"exp(log(x)) - x", 3.0}, std::pair{"sin(exp(x))", 1e30}}) {
+  for (const auto& hard : {std::pair{"exp(log(x)) - x", 3.0}, std::pair{"sin(exp(x))", 1e30}}) {
+    const char* function = hard.first;
+    const double x = hard.second;
     EXPECT_FALSE(try_to_decide(exact::parse_expression(function), kFp32, x)) << function;
     EXPECT_THAT(error_from([&] { want(function, x); }), HasSubstr("is undecided"));
   }

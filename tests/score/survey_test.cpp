@@ -61,7 +61,7 @@ TEST(Monotonic, SeesADipBehindNansWhereverTheyLie) {
   // Inside a vector, at the end of a chunk, at the start of one, and over whole chunks.
   for (const auto& [first, count] : {std::pair{0x3f812345U, 1U}, std::pair{0x3f81fffeU, 2U},
                                      std::pair{0x3f820000U, 3U}, std::pair{0x3f812345U, 0x30000U}}) {
-    const auto outputs = [first, count](auto x, auto /*y*/, auto got) {
+    const auto outputs = [first = first, count = count](auto x, auto /*y*/, auto got) {
       for (size_t i = 0; i < x.size(); ++i)
         got[i] = x[i] < first ? x[i] : x[i] < first + count ? kFp32.quiet_nan() : x[i] - 0x100000;
     };

@@ -16,6 +16,6 @@ struct Exported {
 
 // The kernel as one Ascend C operator file. `target_argument` is the name or path that loads its target.
 // Throws if the kernel needs something that Ascend C has no call for.
-Exported export_operator(const meter::Candidate& candidate, std::string_view target_argument);
+Exported export_operator(const meter::Candidate& asked, std::string_view target_argument);
 
 }  // namespace ulplab::codegen

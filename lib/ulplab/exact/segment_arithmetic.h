@@ -22,30 +22,29 @@ Model<T> flat_model(const Interval<double>& bounds) {
 template <class T>
 Model<T> model_of(const Expression::Node& node, const Model<T>& a, const Interval<double>& a_bounds,
                   const Model<T>& b, const Interval<double>& b_bounds) {
-  using Kind = Expression::Kind;
   switch (node.kind) {
-    case Kind::negate: return -a;
-    case Kind::wrap: return a;
-    case Kind::add: return a + b;
-    case Kind::multiply:
-    case Kind::damp: return a * b;
-    case Kind::divide: return quotient(a, b);
-    case Kind::call: return node.function->model(a);
-    case Kind::abs:
+    case Expression::Kind::negate: return -a;
+    case Expression::Kind::wrap: return a;
+    case Expression::Kind::add: return a + b;
+    case Expression::Kind::multiply:
+    case Expression::Kind::damp: return a * b;
+    case Expression::Kind::divide: return quotient(a, b);
+    case Expression::Kind::call: return node.function->model(a);
+    case Expression::Kind::abs:
       if (!a_bounds.straddles_zero()) return a_bounds.is_negative() ? -a : a;
       break;
-    case Kind::min:
-    case Kind::max:
-      if (a_bounds.hi <= b_bounds.lo) return node.kind == Kind::min ? a : b;
-      if (b_bounds.hi <= a_bounds.lo) return node.kind == Kind::min ? b : a;
+    case Expression::Kind::min:
+    case Expression::Kind::max:
+      if (a_bounds.hi <= b_bounds.lo) return node.kind == Expression::Kind::min ? a : b;
+      if (b_bounds.hi <= a_bounds.lo) return node.kind == Expression::Kind::min ? b : a;
       break;
-    case Kind::call2:
+    case Expression::Kind::call2:
       if (node.function2->mpfr == mpfr_pow) return exp(b * find_named(real_functions(), "log")->model(a));
       if (node.function2->mpfr == mpfr_hypot) return sqrt(a * a + b * b);
       break;
-    case Kind::input:
-    case Kind::literal:
-    case Kind::pi: break;
+    case Expression::Kind::input:
+    case Expression::Kind::literal:
+    case Expression::Kind::pi: break;
   }
   return Model<T>::unknown();
 }

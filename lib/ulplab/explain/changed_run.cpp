@@ -74,7 +74,7 @@ std::pair<ir::Ideal, bool> changed_step(const ExactMachine& machine, int index, 
     wide = wide || !given.same_as(ir::Ideal::of(step.operand_type, given.bits));
     in.at(change->operand) = &given;
   }
-  const auto kept = [&](ir::Ideal value) { return std::pair(value, is_wide(step.type, value)); };
+  const auto kept = [&](const ir::Ideal& value) { return std::pair(value, is_wide(step.type, value)); };
   if (const Change* change = changes.find(result)) return {given_value(step.type, change->value), false};
   if (const Change* change = changes.find(unclamped)) return {*in.at(change->operand), wide};
   if (const Change* change = changes.find(table)) {

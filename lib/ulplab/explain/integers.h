@@ -25,7 +25,7 @@ class UnboundedIntegers {
 
   // Call this for each step in turn, once `run` holds its value. `lifts` says that a change takes this step's
   // limit away. Returns the value that the step has instead, if that differs.
-  std::optional<ir::Ideal> follow(int step, const Run& run, bool lifts);
+  std::optional<ir::Ideal> follow(int index, const Run& run, bool lifts);
 
   const Unbounded& operator[](int step) const { return values_[step]; }
 

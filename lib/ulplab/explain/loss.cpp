@@ -224,8 +224,8 @@ class LossFinder {
     if (!is_table && traced_[index].mishap != Mishap::none) return loss(traced_[index].mishap);
     const Growth growth = growth_at(index);
     const int listed = is_table ? seed_at(runs_.program(), index).value().listed : index;
-    const Loss cancellation{Mishap::cancellation,  growth.cancellation, listed,
-                            growth.cancelled_bits, suspect.change,      suspect.share};
+    Loss cancellation{Mishap::cancellation,  growth.cancellation, listed,
+                      growth.cancelled_bits, suspect.change,      suspect.share};
     if (is_table) {
       const auto is_rounding = [](const Suspect& other) { return other.change.kind != Change::Kind::table; };
       if (growth.cancellation >= 0 && std::ranges::any_of(group, is_rounding)) return cancellation;
