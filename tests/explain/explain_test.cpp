@@ -104,6 +104,12 @@ TEST(Explain, NamesEachKindOfLoss) {
       {"sinh", "e = exp(x); r = rec(e); return (e - r) * 0.5", "1e-9", "cancellation at 4"},
       {"rsqrt", "i = shr(bits(x), 1); y = from_bits(0x5f376430 - i); return y * (1.5 - 0.5 * x * y * y)", "3",
        "estimate at 3"},
+      // Here 0.5 * x underflows too, so the true exponent alone does not mend the error, and an exact seed
+      // does.
+      {"rsqrt",
+       "i = shr(bits(x), 1); y = from_bits(0x5f376430 - i); repeat 4 { y = y * (1.5 - 0.5 * x * y * y) }; "
+       "return y",
+       "1e-44", "exponent_field at 2"},
       {"log2",
        "e = shr(bits(x), 23) - 127; m = from_bits(bits(x) & 0x7fffff | 0x3f800000); return fp32(e) + ln(m) / "
        "ln(2)",

@@ -17,6 +17,8 @@ std::vector<Change> changes_of(std::span<const Suspect> suspects) {
   return mapped(suspects, [](const Suspect& suspect) { return suspect.change; });
 }
 
+bool is_rounding(const Suspect& suspect) { return suspect.change.kind != Change::Kind::table; }
+
 class LossFinder {
  public:
   LossFinder(const Trials& trials, std::span<const TracedStep> traced, std::span<const Suspect> suspects)
@@ -104,14 +106,26 @@ class LossFinder {
       if (!is_small && mends({suspect.change}))
         return with_experiment(named(suspect, {&suspect, 1}), {suspect.change});
     }
-    if (const auto group = least_group({}, mends))
+    // An exact seed would also hide the subnormal whose bits it is made from, so the limits go before it.
+    std::vector<Suspect> roundings;
+    std::ranges::copy_if(suspects_, std::back_inserter(roundings), is_rounding);
+    if (limits_first && roundings.size() < suspects_.size()) {
+      if (std::optional<Loss> loss = with_limits(limits, roundings, mends)) return loss;
+    }
+    if (const auto group = least_group(suspects_, {}, mends))
       return with_experiment(named(leader_of(*group), *group), changes_of(*group));
-    // Far outside its range a kernel meets several limits, and then its roundings matter too.
+    return with_limits(limits, suspects_, mends);
+  }
+
+  // Far outside its range a kernel meets several limits, and then its roundings matter too.
+  template <class Test>
+  std::optional<Loss> with_limits(std::span<const Loss> limits, std::span<const Suspect> suspects,
+                                  const Test& mends) const {
     for (size_t first = limits.size(); first-- > 0;) {
       for (const size_t count : {size_t{1}, limits.size() - first}) {
         std::vector<Change> changes =
             mapped(limits.subspan(first, count), [](const Loss& limit) { return limit.cause; });
-        const auto group = least_group(changes, mends);
+        const auto group = least_group(suspects, changes, mends);
         if (!group) continue;
         for (const Suspect& suspect : *group) changes.push_back(suspect.change);
         return with_experiment(limits[first], changes);
@@ -120,19 +134,21 @@ class LossFinder {
     return std::nullopt;
   }
 
-  // Few suspects that mend the error together, after the given changes.
+  // Few of the suspects that mend the error together, after the given changes.
   template <class Test>
-  std::optional<std::vector<Suspect>> least_group(const std::vector<Change>& given, const Test& mends) const {
+  static std::optional<std::vector<Suspect>> least_group(std::span<const Suspect> suspects,
+                                                         const std::vector<Change>& given,
+                                                         const Test& mends) {
     const auto suffices = [&](std::span<const Suspect> group) {
       std::vector<Change> changes = changes_of(group);
       changes.insert(changes.end(), given.begin(), given.end());
       return mends(changes);
     };
-    if (!suffices(suspects_)) return std::nullopt;
+    if (!suffices(suspects)) return std::nullopt;
     size_t count = 1;
-    while (count < suspects_.size() && !suffices(suspects_.first(count))) count *= 2;
-    std::vector<Suspect> group(suspects_.begin(),
-                               suspects_.begin() + static_cast<ptrdiff_t>(std::min(count, suspects_.size())));
+    while (count < suspects.size() && !suffices(suspects.first(count))) count *= 2;
+    std::vector<Suspect> group(suspects.begin(),
+                               suspects.begin() + static_cast<ptrdiff_t>(std::min(count, suspects.size())));
     for (size_t i = group.size() <= 4 * kMostSuspects ? group.size() : 0; i-- > 0;) {
       std::vector<Suspect> fewer = group;
       fewer.erase(fewer.begin() + static_cast<ptrdiff_t>(i));
@@ -227,7 +243,6 @@ class LossFinder {
     Loss cancellation{Mishap::cancellation,  growth.cancellation, listed,
                       growth.cancelled_bits, suspect.change,      suspect.share};
     if (is_table) {
-      const auto is_rounding = [](const Suspect& other) { return other.change.kind != Change::Kind::table; };
       if (growth.cancellation >= 0 && std::ranges::any_of(group, is_rounding)) return cancellation;
       const BigFloat exact = exact_tables(runs_)(index, runs_.real()).value().real;
       Loss estimate{Mishap::estimate, listed,       -1, relative_difference(exact, runs_.real()[index].real),
