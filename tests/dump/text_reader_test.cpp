@@ -114,6 +114,8 @@ TEST(TextDump, RefusesWhatCanBeReadInTwoWays) {
       {"0\n0.5\n1.0\n", "a.csv:1: '0' may be a value, or a header"},
       {"0,1\n0.5,1.0\n2.0,1.5\n", "a.csv:1: '0,1' may be a value, or a header"},
       {"2\n0.5\n1.0\n", "a.csv:1: '2' may be a value, or a header"},
+      {"2 3\n0.5 1.0 1.5\n2.0 2.5 3.5\n", "a.csv:1: '2,3' may be a value, or a header"},
+      {"1,2,2\n0.5,1.0\n2.0,2.5\n", "a.csv:1: '1,2,2' may be a value, or a header"},
       {"[0] 0.5 1.5 2\n", "a.csv:1: the first column"},
       {"0 0.3 1.5\n2 0.7 2.5\n4 0.1\n", "a.csv:1: the first column"},
       {"17 0.5\n95 1.5\n", "a.csv:1: the first column"},

@@ -37,9 +37,8 @@ Type dtype_of(const std::vector<DumpFile>& files, const std::vector<DumpName>& n
 }
 
 constexpr std::string_view kHeaderAdvice =
-    "may be a value, or a header such as pandas writes; remove a header, as with header=False, or give a "
-    "value a "
-    "decimal point";
+    "may be a value, or a header that gives a shape or numbers the columns; remove a header, as with pandas' "
+    "header=False, or give a value a decimal point";
 
 }  // namespace
 

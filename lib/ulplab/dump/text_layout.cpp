@@ -111,6 +111,8 @@ bool is_prose(std::string_view word) {
 
 bool is_digits(std::string_view word) { return !word.empty() && word.find_first_not_of(kDigits) == kNowhere; }
 
+bool is_count(std::string_view word) { return is_digits(word) && word[0] != '0'; }
+
 // Counts the words that are values, other than plain digits, which a title may well hold.
 ptrdiff_t count_measures(const Cells& words) {
   return std::ranges::count_if(words,
@@ -211,8 +213,8 @@ class LayoutFinder {
     layout_.whole_rows = !layout_.one_cell && words_of(lines_[first_], layout_.delimiters).size() > 1;
     layout_.bare_hex = holds_bare_hex();
     if (const Cells words = words_of(lines_[first_]);
-        first_ == next_uncommented(0) && !words.empty() && is_digits(words[0]) &&
-        (words[0] == "0" ? is_series(words) : words.size() == 1 && words[0][0] != '0'))
+        first_ == next_uncommented(0) && !words.empty() &&
+        (words[0] == "0" ? is_series(words) : std::ranges::all_of(words, is_count)))
       layout_.integer_line = join({words.begin(), words.end()}, ",");
     return layout_;
   }

@@ -22,7 +22,7 @@ struct TextLayout {
   bool whole_rows = false;  // the first line has several values
   bool bare_hex = false;
   uint64_t doubtful_title = 0;  // the line just above the values, if it was skipped but holds a value
-  // The first line of values, if no title is above it and it is one integer, or is 0, 1, 2 and so on.
+  // The first line of values, if no title is above it and it holds only counts, or is 0, 1, 2 and so on.
   std::string integer_line{};
 };
 

@@ -47,9 +47,13 @@ class TextReader final : public DumpReader {
     if (layout_.doubtful_title > 0)
       doubts.warnings.push_back(fmt::format(
           "has a number among the words of line {}, which was skipped as a title", layout_.doubtful_title));
-    // A line of integers may number the columns from 0, or count the values below it.
+    // A line of integers may number the columns from 0, or give the shape of the values below it.
     const std::string& line = layout_.integer_line;
-    if (line.starts_with('0') || (!line.empty() && line == std::to_string(values_.cells() - 1))) {
+    double elements = 1;
+    for (const auto& length : split(line, ","))
+      elements *= static_cast<double>(parse_integer(length).value_or(0));
+    if (line.starts_with('0') ||
+        (!line.empty() && elements == static_cast<double>(values_.cells() - first_line_values_))) {
       doubts.header = fmt::format("{}:{}: {}", shown_, layout_.line, in_quotes(line));
       doubts.header_stands_out = values_.has_decimals_beside(first_line_values_);
     }
