@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "cli/terminal.h"
 #include "ulplab/meter/write_dumps.h"
 #include "ulplab/report/dump_report.h"
 

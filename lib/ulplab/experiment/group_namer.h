@@ -5,6 +5,9 @@
 
 namespace ulplab::experiment {
 
+using report::ResultRow;
+using report::Rows;
+
 // With more names than this, the answer gives only their count, and the table has the names.
 inline constexpr size_t kMostNames = 6;
 

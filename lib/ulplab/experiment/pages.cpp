@@ -6,6 +6,9 @@
 namespace ulplab::experiment {
 namespace {
 
+using report::Json;
+using report::ResultRow;
+
 std::string question_id(const Json& report, size_t index) {
   return fmt::format("{}.{}", report.at("experiment").get<std::string>(), index + 1);
 }

@@ -11,6 +11,8 @@
 
 namespace ulplab::language {
 
+using ir::Op;
+
 // The most bits in a literal's numerator and denominator together.
 inline constexpr size_t kMostLiteralBits = 8192;
 

@@ -6,6 +6,8 @@
 namespace ulplab::language {
 namespace {
 
+using ir::Op;
+
 class Namer {
  public:
   Namer(const ir::Program& program, std::span<const std::string> names) : program_(program), names_(names) {}

@@ -29,7 +29,7 @@ Table flat_points(std::span<const Evaluations> evaluations) {
            candidate.options.target ? target_name(candidate) : "", input_cell(candidate, input),
            bits_text(dtype, got), verdict.undecided ? "" : bits_text(dtype, verdict.want),
            verdict.error[score::kUlp] < 0 ? "" : fmt::format("{}", verdict.error[score::kUlp]),
-           fault_name(verdict), join(candidate.assumed(), " "), fmt::to_string(verdict.undecided)});
+           fault_name(verdict), join(candidate.assumed(), " "), fmt::format("{}", verdict.undecided)});
   }
   return table;
 }

@@ -1,6 +1,7 @@
 #include "ulplab/report/result_row.h"
 
 #include "ulplab/kernels/registry.h"
+#include "ulplab/number/value_text.h"
 #include "ulplab/search/choose.h"
 
 namespace ulplab::report {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ulplab/score/blocks.h"
 #include "ulplab/score/edges.h"
 
 namespace ulplab::score {

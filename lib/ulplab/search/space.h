@@ -9,6 +9,8 @@
 
 namespace ulplab::search {
 
+using meter::Candidate;
+
 // A whole-number parameter that the search climbs, such as a degree.
 struct Ladder {
   std::string name;

@@ -19,7 +19,7 @@ StandardTables plan_standard_tables(const meter::KernelOptions& options, bool fu
     if (!full && dtype == Type::fp32) coverage.sample = kSample;
     coverage.mpfr_only = mpfr_only;
     try {
-      for (Candidate& candidate : request::prepare(kernel, row_options))
+      for (meter::Candidate& candidate : request::prepare(kernel, row_options))
         rows.push_back({{std::move(candidate), coverage, true, {}}});
     } catch (const lower::Unsupported& error) {
       if (!has_item(tables.left_out, error.what())) tables.left_out.emplace_back(error.what());
