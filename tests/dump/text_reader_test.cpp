@@ -65,6 +65,13 @@ TEST(TextDump, ReadsEverySpellingAndLayout) {
   }
 }
 
+// Split at its comma, the first line would be the shape 1 by 5, or the columns 0 and 1.
+TEST(TextDump, ADecimalCommaMakesNoHeader) {
+  EXPECT_THAT(values_in("1,5\n0,0625\n2\n3,5\n4,5\n5,5\n"),
+              ElementsAre(0x3e00, 0x2c00, 0x4000, 0x4300, 0x4480, 0x4580));
+  EXPECT_THAT(values_in("0,1\n0,0625\n2\n3,5\n"), ElementsAre(0x2e66, 0x2c00, 0x4000, 0x4300));
+}
+
 TEST(TextDump, ReadsUtf16) {
   Patterns units = {0xfeff, 0x503c, '\r', '\n'};
   for (const char c : std::string_view("1.5\r\n-2\r\n0.25\r\n1024")) units.push_back(c);

@@ -210,10 +210,10 @@ class LayoutFinder {
     }
     layout_.offset = lines_[first_].offset;
     layout_.line = lines_[first_].number;
-    layout_.whole_rows = !layout_.one_cell && words_of(lines_[first_], layout_.delimiters).size() > 1;
+    const Cells words = words_of(lines_[first_], layout_.delimiters);
+    layout_.whole_rows = !layout_.one_cell && words.size() > 1;
     layout_.bare_hex = holds_bare_hex();
-    if (const Cells words = words_of(lines_[first_]);
-        first_ == next_uncommented(0) && !words.empty() &&
+    if (first_ == next_uncommented(0) && !words.empty() &&
         (words[0] == "0" ? is_series(words) : std::ranges::all_of(words, is_count)))
       layout_.integer_line = join({words.begin(), words.end()}, ",");
     return layout_;
