@@ -215,7 +215,7 @@ class LayoutFinder {
     layout_.bare_hex = holds_bare_hex();
     if (first_ == next_uncommented(0) && !words.empty() &&
         (words[0] == "0" ? is_series(words) : std::ranges::all_of(words, is_count)))
-      layout_.integer_line = join({words.begin(), words.end()}, ",");
+      layout_.first_integers.assign(words.begin(), words.end());
     return layout_;
   }
 

@@ -23,7 +23,7 @@ struct TextLayout {
   bool bare_hex = false;
   uint64_t doubtful_title = 0;  // the line just above the values, if it was skipped but holds a value
   // The first line of values, if no title is above it and it holds only counts, or is 0, 1, 2 and so on.
-  std::string integer_line{};
+  Words first_integers{};
 };
 
 // Finds the layout from the `start` of a file, which must end with a whole cell. Throws if it is ambiguous.

@@ -47,20 +47,25 @@ class TextReader final : public DumpReader {
     if (layout_.doubtful_title > 0)
       doubts.warnings.push_back(fmt::format(
           "has a number among the words of line {}, which was skipped as a title", layout_.doubtful_title));
-    // A line of integers may number the columns from 0, or give the shape of the values below it.
-    const std::string& line = layout_.integer_line;
-    double elements = 1;
-    for (const auto& length : split(line, ","))
-      elements *= static_cast<double>(parse_integer(length).value_or(0));
-    if (line.starts_with('0') ||
-        (!line.empty() && elements == static_cast<double>(values_.cells() - first_line_values_))) {
-      doubts.header = fmt::format("{}:{}: {}", shown_, layout_.line, in_quotes(line));
+    if (may_start_with_header()) {
+      doubts.header =
+          fmt::format("{}:{}: {}", shown_, layout_.line, in_quotes(join(layout_.first_integers, ",")));
       doubts.header_stands_out = values_.has_decimals_beside(first_line_values_);
     }
     return doubts;
   }
 
  private:
+  // A line of integers may number the columns from 0, or give the shape of the values below it.
+  bool may_start_with_header() const {
+    const Words& integers = layout_.first_integers;
+    if (integers.empty()) return false;
+    double elements = 1;
+    for (const std::string& length : integers)
+      elements *= static_cast<double>(parse_integer(length).value_or(0));
+    return integers[0] == "0" || elements == static_cast<double>(values_.cells() - first_line_values_);
+  }
+
   // Reads the first piece, and returns it up to the end of its last whole line or cell.
   std::string_view start() {
     refill();
