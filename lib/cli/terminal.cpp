@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
@@ -21,6 +22,7 @@ constexpr std::string_view kWipe = "\r\x1b[K";
 
 // A signal handler can be given nothing but what is global.
 std::array<char, 512> crash_message;
+std::atomic_flag crash_reported;
 
 void write_to_stderr(std::string_view text) {
   [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, text.data(), text.size());
@@ -33,6 +35,9 @@ void wipe_and_stop(int signal) {
 }
 
 void report_crash(int /*signal*/) {
+  // Several threads may crash at once. The first reports it and ends the process, and the others wait for
+  // that.
+  while (crash_reported.test_and_set()) pause();
   write_to_stderr(crash_message.data());
   _exit(2);
 }

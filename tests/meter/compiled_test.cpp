@@ -55,5 +55,12 @@ TEST(Compiled, WhatCannotRunIsNamed) {
   EXPECT_TRUE(is_refused({"show", own("divide"), "--function", "div"}, "compiled for the host"));
 }
 
+// Two threads crash together in only a few runs of a hundred.
+TEST(Compiled, ACrashOnManyThreadsIsReportedOnce) {
+  for (int run = 0; run < 200; ++run)
+    ASSERT_TRUE(is_refused({"measure", own("crashes"), "--function", "x", "--range", "1:2", "--threads", "8"},
+                           "crashed"));
+}
+
 }  // namespace
 }  // namespace ulplab::test
