@@ -62,14 +62,15 @@ def choose(
 def fit(
     function: str,
     range: Range,
-    degree: int | None = None,
+    degree: int | str | None = None,
     *,
     max_error: float | None = None,
     **options: Unpack[FitOptions],
 ) -> dict[str, Any]:
     """Fits a polynomial of this degree, or of the least degree that has at most `max_error`.
 
-    The other keywords are the options of `ulplab fit`. The coefficients are hex floats, constant term first.
+    A degree such as "3/2" fits a rational function. The other keywords are the options of `ulplab fit`.
+    The coefficients are hex floats, constant term first.
 
     >>> [float.fromhex(c) for c in fit("exp", (-1, 1), 2, method="taylor", dtype="fp16")["coefficients"]]
     [1.0, 1.0, 0.5]

@@ -67,7 +67,8 @@ class MeasureOptions(SweepOptions, LaunchOptions, total=False):
 class FitOptions(UnitOptions, total=False):
     method: Literal["remez", "taylor"] | None
     about: Number | None
-    error: Literal["rel", "abs"] | None
+    error: Literal["rel", "abs", "ulp"] | None
+    weight: str | None
     terms: Literal["all", "odd", "even"] | None
     pin: Number | Sequence[Number] | None
     coefficients: DType | None

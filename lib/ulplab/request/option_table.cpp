@@ -5,7 +5,6 @@
 #include "ulplab/ascendc/core/finding.h"
 #include "ulplab/ascendc/core/plan.h"
 #include "ulplab/base/error.h"
-#include "ulplab/fit/fit.h"
 #include "ulplab/score/execution.h"
 
 namespace ulplab::request {
@@ -95,12 +94,13 @@ constexpr Option::Accessor kAllow = {
     kMember<&Request::allow>.load};
 
 constexpr uint32_t kFiles = kCheckFile | kExperimentFile;
-constexpr uint32_t kSweeping = kFiles | kMeasure | kExplain | kChoose;
+constexpr uint32_t kSearching = kChoose | kOptimize;
+constexpr uint32_t kSweeping = kFiles | kMeasure | kExplain | kSearching;
 constexpr uint32_t kLaunching = kFiles | kMeasure | kExplain | kEval | kRun | kCompare;
-constexpr uint32_t kBuilding = kLaunching | kChoose | kShow;
+constexpr uint32_t kBuilding = kLaunching | kSearching | kShow;
 constexpr uint32_t kSimulating = kBuilding | kFit | kTable;
 constexpr uint32_t kRunning = kSimulating & ~kShow;
-constexpr uint32_t kLimiting = kChoose | kCheckFile;
+constexpr uint32_t kLimiting = kSearching | kCheckFile;
 
 }  // namespace
 
@@ -124,14 +124,19 @@ static constexpr auto kOptions = std::to_array<Option>({
     {"allow", list, kAllow, results, kCheckFile, "CLASS", "A class of fault or mistake that fails no check"},
 
     {"range", text, {}, results, kFit, "LO:HI", "Where to fit it; the ends may be expressions, as in -ln2/2:ln2/2"},
-    {"degree", whole, {}, results, kFit, "N", "The highest power, up to 24", 0, fit::kLargestDegree},
+    {"degree", value, {}, results, kFit, "N|N/M", "The highest power, up to 24; 3/2 fits a rational function"},
     {"max_error", limit, {}, results, kFit, "E", "In place of --degree: the least degree with this error"},
     {"method", word, {}, results, kFit, "remez|taylor", "The minimax polynomial (the default), or Taylor's"},
     {"about", text, {}, results, kFit, "X", "Taylor's centre (default 0 if the range holds it, or else its middle)"},
-    {"error", word, {}, results, kFit, "rel|abs", "Relative (the default) or absolute error"},
+    {"error", word, {}, results, kFit, "rel|abs|ulp", "Relative error (the default), absolute, or in ULP of the dtype"},
+    {"weight", text, {}, results, kFit, "EXPR", "A function of x that the error is multiplied by"},
     {"terms", word, {}, results, kFit, "all|odd|even", "The powers to use"},
     {"pin", text, {}, results, kFit, "C,...", "Fixed coefficients for the lowest of those powers"},
     {"coefficients", text, {}, results, kFit, "TYPE", "Search among fp16, bf16 or fp32 numbers (default: doubles)"},
+
+    {"effort", whole, {}, results, kOptimize, "N", "The work of the search, in candidates (default 10)", 1, 10000},
+    {"seed", whole, {}, results, kOptimize, "N", "Another seed gives another search (default 0)", 0, INT64_MAX},
+    {"constants_only", flag, {}, results, kOptimize, "", "Keep the kernel's instructions, and tune its constants"},
 
     {"input", list, {}, results, kRun | kCompare,
      "FILE...", "A file for each input: .bin, .npy, .npz, .safetensors or text; FILE:NAME for a part"},
@@ -145,6 +150,7 @@ static constexpr auto kOptions = std::to_array<Option>({
      "FILE", "Compare with this baseline, and fail where error, faults or cycles got worse"},
 
     {"output", text, {}, nothing, kRun, "FILE", "Where the outputs go: .bin, .npy, .txt or .csv"},
+    {"output", text, {}, nothing, kOptimize, "FILE.ulp", "Write the best kernel to this file"},
     {"output", list, {}, nothing, kInputs, "FILE...", "A file for each input: .bin, .npy, .txt or .csv"},
     {"update_baseline", text, {}, nothing, kCheck, "FILE", "Record the results and a digest of the output bits"},
     {"junit", text, {}, nothing, kCheck, "FILE", "Write the results as JUnit XML"},

@@ -22,8 +22,9 @@ enum Use : uint32_t {
   kRun = 1U << 10U,
   kShow = 1U << 11U,
   kTable = 1U << 12U,
-  kCheckFile = 1U << 13U,
-  kExperimentFile = 1U << 14U,
+  kOptimize = 1U << 13U,
+  kCheckFile = 1U << 14U,
+  kExperimentFile = 1U << 15U,
 };
 
 // The keys of the error limits, by metric.
