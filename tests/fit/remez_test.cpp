@@ -101,5 +101,37 @@ TEST(Remez, RefusesAFunctionWithNoValueEachTimeItIsAsked) {
                 HasSubstr("no finite value"));
 }
 
+TEST(RationalMinimax, GivesTheReciprocalOfTheBestLine) {
+  // If p has the relative error e for x, (1 - e^2) / p has the same for 1/x. The best line for 1/x is above.
+  const fit::Rational r = fit::rational_minimax({exact::parse_expression("x"), 0.5, 1, 0}, 1);
+  EXPECT_NEAR(r.max_error, 1.0 / 17, 1e-5);
+  EXPECT_THAT(r.numerator, Pointwise(DoubleNear(1e-4), {6.0 / 17}));
+  EXPECT_THAT(r.denominator, Pointwise(DoubleNear(1e-4), {1.0, -2.0 / 3}));
+}
+
+TEST(RationalMinimax, LeavesOutTermsThatGainNothing) {
+  const fit::Rational r = rational_minimax(absolute_problem("x/(2+x)", 0, 1, 3), 3);
+  EXPECT_THAT(r.numerator, Pointwise(DoubleNear(1e-15), {0.0, 0.5, 0.0, 0.0}));
+  EXPECT_THAT(r.denominator, Pointwise(DoubleNear(1e-15), {1.0, 0.5, 0.0, 0.0}));
+}
+
+TEST(RationalMinimax, KeepsPinsSymmetryAndFormat) {
+  const fit::FitRequest request{exact::parse_expression("tanh"), -4, 4, 5, 3, 2, {0, 1}, true, kFp16};
+  const fit::Rational r = rational_minimax(request, 4);
+  const std::vector<double>& p = r.numerator;
+  const std::vector<double>& q = r.denominator;
+  EXPECT_THAT(p, testing::ElementsAre(0, 1, 0, testing::_, 0, testing::_));
+  EXPECT_THAT(q, testing::ElementsAre(1, 0, testing::_, 0, testing::_));
+  for (const double c : {p[3], p[5], q[2], q[4]}) EXPECT_EQ(kFp16.to_double(round_to(kFp16, c)), c);
+  double most = 0;
+  for (int i = 1; i <= 4000; ++i) {
+    const double x = i / 1000.0;
+    const double u = x * x;
+    most = std::max(
+        most, std::abs(x * (1 + u * (p[3] + u * p[5])) / (1 + u * (q[2] + u * q[4])) / std::tanh(x) - 1));
+  }
+  EXPECT_NEAR(most / r.max_error, 1, 2e-3);
+}
+
 }  // namespace
 }  // namespace ulplab

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "ulplab/base/error.h"
+#include "ulplab/fit/rounded.h"
 #include "ulplab/fit/stages.h"
 #include "ulplab/number/float_environment.h"
 
@@ -48,13 +49,14 @@ class Fitter {
         curve_(checked_curve(problem)),
         form_{problem.function, problem.lo, problem.hi} {
     form_.relative = problem.relative;
+    if (problem.coefficients) form_.coefficients = format_of(*problem.coefficients);
     form_.first = problem.terms == Terms::odd ? 1 : 0;
     form_.stride = problem.terms == Terms::all ? 1 : 2;
     least_degree_ = form_.first;
     if (problem.about && problem.method != FitMethod::taylor)
       fail("{} is for {}; leave it out", option_text("about"), option_text("method", "taylor"));
     check_symmetry();
-    for (const double value : problem.pinned) pin(rounded(value, problem.coefficients));
+    for (const double value : problem.pinned) pin(rounded(value, form_.coefficients));
     if (problem.relative) absorb_zero();
   }
 
@@ -80,7 +82,7 @@ class Fitter {
           "the fit of {} does not converge at degree {}: its error is {:.4e} and its lower bound {:.4e}; "
           "lower the degree, or change the range or the pinned terms",
           name_, degree, best.error, best.lower_bound);
-    return finish(search_rounded(points_of(curve_, form_), best.free, problem_.coefficients), best.error);
+    return finish(search_rounded(points_of(curve_, form_), {best.free}, form_.coefficients).p, best.error);
   }
 
   // Like fit(), but returns nothing where fit() would throw.
@@ -151,7 +153,7 @@ class Fitter {
   Fit finish(const Reals& free, double unrounded_error) {
     Fit fit;
     for (const Real& c : with_pinned(form_, free)) {
-      fit.coefficients.push_back(rounded(c, problem_.coefficients) + 0.0);
+      fit.coefficients.push_back(rounded(c, form_.coefficients) + 0.0);
       if (std::isfinite(fit.coefficients.back())) continue;
       fail("the coefficient of x^{} for {} overflows {}; scale x or the function, or use wider {}",
            fit.degree(), name_, problem_.coefficients ? name_of(*problem_.coefficients) : "a double",

@@ -16,10 +16,6 @@ Real dot(const Reals& a, const Reals& b) {
 
 }  // namespace
 
-void add_multiple(Reals& sum, const Real& factor, const Reals& vector) {
-  for (size_t i = 0; i < sum.size(); ++i) sum[i] += factor * vector[i];
-}
-
 Lattice::Lattice(std::vector<Reals> vectors)
     : basis_(vectors.size(), Reals(vectors.size())), shares_(basis_), squares_(vectors.size()) {
   for (size_t k = 0; k < vectors.size(); ++k) {

@@ -29,7 +29,4 @@ class Lattice {
   Reals squares_;
 };
 
-// sum += factor * vector
-void add_multiple(Reals& sum, const Real& factor, const Reals& vector);
-
 }  // namespace ulplab::fit

@@ -69,17 +69,10 @@ std::vector<Point> points_of(const SampledCurve& curve, const FitRequest& form) 
   std::vector<Point> points;
   for (const auto& [x, f] : curve.values()) {
     if (!folded || (x < 0) == negative || std::abs(x) == SampledCurve::kNearZero)
-      points.push_back(point_of(form, x, f));
+      points.push_back(point_of(form, x, f, form.relative ? f : 1));
   }
   if (negative) std::ranges::reverse(points);
   return points;
-}
-
-Reals with_pinned(const FitRequest& form, const Reals& free) {
-  Reals all(form.pinned.begin(), form.pinned.end());
-  all.resize(form.degree + 1);
-  for (size_t k = 0; k < free.size(); ++k) all[form.first + k * form.stride] = free[k];
-  return all;
 }
 
 Minimax minimax(SampledCurve& curve, const FitRequest& form) {

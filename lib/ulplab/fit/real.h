@@ -35,4 +35,15 @@ Real horner(const Coefficients& c, const Real& x) {
   return sum;
 }
 
+// sum += factor * vector
+inline void add_multiple(Reals& sum, const Real& factor, const Reals& vector) {
+  for (size_t i = 0; i < sum.size(); ++i) sum[i] += factor * vector[i];
+}
+
+// The coefficients of a quotient p / q, constant term first. A polynomial's q is 1.
+struct Ratio {
+  Reals p;
+  Reals q = {1};
+};
+
 }  // namespace ulplab::fit

@@ -5,10 +5,12 @@
 #include <tuple>
 
 #include "ulplab/base/error.h"
-#include "ulplab/fit/exchange.h"
+#include "ulplab/base/lists.h"
+#include "ulplab/fit/correction.h"
 #include "ulplab/fit/memo.h"
+#include "ulplab/fit/roots.h"
+#include "ulplab/fit/rounded.h"
 #include "ulplab/fit/sampler.h"
-#include "ulplab/number/rounding.h"
 
 namespace ulplab::fit {
 namespace {
@@ -45,8 +47,10 @@ std::vector<Point> sample(const FitRequest& request, int terms) {
     const Real f = sampler.get().at(x);
     if (!isfinite(f)) fail("{} has no finite value at {}", in_quotes(request.function.text), x);
     if (request.relative && f == 0) fail("{} is zero at {}", in_quotes(request.function.text), x);
-    points.push_back(point_of(request, x, f));
+    points.push_back(point_of(request, x, f, request.relative ? f : 1));
   }
+  if (std::ssize(points) < 4 * (terms + 1))
+    fail("the range is too narrow for a polynomial of degree {}", request.degree);
   return points;
 }
 
@@ -74,15 +78,12 @@ Reals minimax(const std::vector<Point>& points, int terms) {
 Polynomial solve(const FitRequest& request) {
   const int terms = free_terms(request);
   std::vector<Point> points = sample(request, terms);
-  if (std::ssize(points) < 4 * (terms + 1))
-    fail("the range is too narrow for a polynomial of degree {}", request.degree);
   Polynomial result{request.pinned};
   result.coefficients.resize(std::max<size_t>(request.degree + 1, request.pinned.size()));
   Reals c;
   for (int k = 0; k < terms; ++k) {
     c = k == 0 || request.coefficients ? minimax(points, terms - k) : Reals(c.begin() + 1, c.end());
-    auto value = static_cast<double>(c[0]);
-    if (request.coefficients) value = request.coefficients->to_double(round_to(*request.coefficients, value));
+    const double value = rounded(c[0], request.coefficients);
     if (!std::isfinite(value))
       fail("a coefficient of the polynomial for {} overflows", in_quotes(request.function.text));
     result.coefficients[request.first + k * request.stride] = value;
@@ -96,15 +97,50 @@ Polynomial solve(const FitRequest& request) {
   return result;
 }
 
+Rational solve_rational(const FitRequest& request, int denominator_degree) {
+  const std::string name = in_quotes(request.function.text);
+  const size_t p_terms = free_terms(request);
+  const size_t q_terms = denominator_degree / request.stride + 1;
+  const std::vector<Point> points = sample(request, static_cast<int>(p_terms + q_terms) - 1);
+  const GridErrors grid_errors(points);
+  const double noise = largest(grid_errors.of(Reals())) * 1e-30;
+  const auto has_pole = [&](const Ratio& ratio) {
+    return !zeros_of(in_powers_of_x(request, ratio).q, request.lo, request.hi).empty();
+  };
+  Ratio best = best_ratio(points, p_terms, q_terms, noise).ratio;
+  // Where the last terms gain next to nothing, they may put a pole and a zero between two points.
+  while (has_pole(best))
+    best = best_ratio(points, std::max<size_t>(best.p.size(), 1) - 1, best.q.size() - 1, noise).ratio;
+  best = search_rounded(points, normalised(best), request.coefficients);
+  const Ratio all = in_powers_of_x(request, best);
+  const auto to_double = [&](const Real& c) {
+    if (!isfinite(c)) fail("a coefficient of the rational function for {} overflows", name);
+    return static_cast<double>(c);
+  };
+  Rational result{mapped(all.p, to_double), mapped(all.q, to_double), largest(grid_errors.of(best))};
+  if (has_pole(best)) fail("the rational function for {} has a pole once its coefficients are rounded", name);
+  result.denominator.resize(denominator_degree + 1);
+  return result;
+}
+
+auto key_of(const FitRequest& request) {
+  const Format format = request.coefficients.value_or(Format{});
+  return std::tuple(request.degree, request.first, request.stride, request.relative, format.precision,
+                    format.emax, request.pinned, curve_of(request));
+}
+
 }  // namespace
 
 // A search asks for the same polynomial for every scheme and guard, so the results are cached.
 Polynomial remez(const FitRequest& request) {
-  const Format format = request.coefficients.value_or(Format{});
-  const std::tuple key(request.degree, request.first, request.stride, request.relative, format.precision,
-                       format.emax, request.pinned, curve_of(request));
-  static Memo<decltype(key), Polynomial> answers;
-  return answers.find(key, [request] { return solve(request); }).get();
+  static Memo<decltype(key_of(request)), Polynomial> answers;
+  return answers.find(key_of(request), [request] { return solve(request); }).get();
+}
+
+Rational rational_minimax(const FitRequest& request, int denominator_degree) {
+  const std::pair key(denominator_degree, key_of(request));
+  static Memo<decltype(key), Rational> answers;
+  return answers.find(key, [=] { return solve_rational(request, denominator_degree); }).get();
 }
 
 }  // namespace ulplab::fit

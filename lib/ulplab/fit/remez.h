@@ -32,4 +32,18 @@ struct Polynomial {
 // the rest are fitted again to compensate. With no free term, it only measures the pinned polynomial.
 Polynomial remez(const FitRequest& request);
 
+struct Rational {
+  std::vector<double> numerator;    // constant term first, and one for each power up to the request's degree
+  std::vector<double> denominator;  // likewise; the first that is not zero is 1
+  double max_error = 0;             // measured as a polynomial's is, with the rounded coefficients
+};
+
+// The minimax quotient p(x) / q(x) that has no pole in the range. The request describes p, pinned terms
+// included, and q is 1 + the terms x^stride, x^(2 stride), ... up to x^denominator_degree. So with first = 1,
+// stride = 2 and degree = 3, a denominator of degree 2 gives (a x + b x^3) / (1 + c x^2).
+//
+// The highest coefficients are 0 where they would gain nothing. Rounded coefficients are searched for all
+// together. Results are cached. Throws if a coefficient overflows, or if rounding puts a pole in the range.
+Rational rational_minimax(const FitRequest& request, int denominator_degree);
+
 }  // namespace ulplab::fit

@@ -17,21 +17,11 @@ struct Minimax {
 // The curve's samples as points for the exchange, in order of increasing u.
 std::vector<Point> points_of(const SampledCurve& curve, const FitRequest& form);
 
-// All coefficients up to the degree: the pinned ones, the free ones, and zeros for absent terms.
-Reals with_pinned(const FitRequest& form, const Reals& free);
-
 // Remez's exchange over the whole range. Error peaks between the samples are added until none is higher.
 Minimax minimax(SampledCurve& curve, const FitRequest& form);
 
 // The Taylor polynomial about a point, in powers of x. Throws if the function has none there.
 Reals taylor(const exact::Expression& function, double about, int degree);
-
-// The nearest number of the type, or the nearest double. It is infinite where that overflows.
-double rounded(const Real& value, std::optional<Type> type);
-
-// Searches near the `best` real coefficients for coefficients of `type` with a small largest error at the
-// points. The result is never worse than rounding each coefficient on its own.
-Reals search_rounded(const std::vector<Point>& points, const Reals& best, std::optional<Type> type);
 
 struct Singularity {
   double x;
