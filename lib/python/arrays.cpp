@@ -8,6 +8,7 @@
 #include "ulplab/exact/oracle.h"
 #include "ulplab/exact/screen.h"
 #include "ulplab/number/float_environment.h"
+#include "ulplab/score/tolerance.h"
 
 namespace ulplab::python {
 namespace {
@@ -35,16 +36,19 @@ void in_pieces(size_t size, size_t piece, const score::Execution& execution,
   });
 }
 
-// Calls `work` with each element's position and the screen's bounds on its exact value.
+// Calls `work` with each element's position, the screen's bounds on its exact value, and the scratch space of
+// its piece.
 template <class Work>
 void screen_each(const exact::Expression& function, Format format, Operands operands,
-                 const score::Execution& execution, const Work& work) {
+                 std::optional<double> atol, const score::Execution& execution, const Work& work) {
   in_pieces(operands.x.size(), kJudgedAtOnce, execution, [&](size_t first, size_t count) {
     exact::Screen screen(function);
     exact::Patience patience;
+    std::optional<score::Tolerance> tolerance;
+    if (atol) tolerance.emplace(*atol, screen, format);
     for (size_t i = first; i < first + count; ++i) {
       const auto [x, y] = operands.at(i);
-      work(i, screen.at(format.to_double(x), format.to_double(y)), patience);
+      work(i, screen.at(format.to_double(x), format.to_double(y)), patience, tolerance);
     }
   });
 }
@@ -70,8 +74,8 @@ void run_on(const score::Subject& subject, bool mpfr_only, Operands operands, st
 
 void round_correctly(const exact::Expression& function, Format format, Operands operands,
                      std::span<Bits> want, const score::Execution& execution) {
-  screen_each(function, format, operands, execution,
-              [&](size_t i, exact::Interval<double> f, exact::Patience& /*patience*/) {
+  screen_each(function, format, operands, std::nullopt, execution,
+              [&](size_t i, exact::Interval<double> f, exact::Patience& /*patience*/, auto& /*tolerance*/) {
                 const auto [x, y] = operands.at(i);
                 const std::optional<Bits> screened = score::want_within(format, f);
                 want[i] = screened ? *screened
@@ -80,17 +84,21 @@ void round_correctly(const exact::Expression& function, Format format, Operands 
 }
 
 void judge(const exact::Expression& function, Format format, Operands operands, std::span<const Bits> got,
-           double max_ulp, Judgements judgements, const score::Execution& execution) {
+           double max_ulp, std::optional<double> atol, Judgements judgements,
+           const score::Execution& execution) {
   screen_each(
-      function, format, operands, execution,
-      [&](size_t i, exact::Interval<double> f, exact::Patience& patience) {
+      function, format, operands, atol, execution,
+      [&](size_t i, exact::Interval<double> f, exact::Patience& patience,
+          std::optional<score::Tolerance>& tolerance) {
         const std::optional<score::Verdict> screened = score::judge_within(format, f, got[i]);
-        const score::Verdict verdict =
+        score::Verdict verdict =
             screened ? *screened : score::judge_exactly(function, format, operands.at(i), got[i], &patience);
+        if (tolerance) tolerance->excuse(verdict, operands.at(i), got[i], f, &patience);
         const double error = verdict.error[score::kUlp];
         judgements.want[i] = verdict.want;
         judgements.ulp[i] = verdict.fault == score::Fault::none ? std::max(error, 0.0) : exact::kInfinity;
-        if (verdict.undecided) judgements.ulp[i] = std::numeric_limits<double>::quiet_NaN();
+        if (verdict.undecided && !verdict.excused)
+          judgements.ulp[i] = std::numeric_limits<double>::quiet_NaN();
         judgements.fault[i] = static_cast<uint8_t>(verdict.fault);
         // Only an error next to the limit needs a closer look.
         const double margin = 2 * score::kWidestBounds * std::max(1.0, error);

@@ -28,7 +28,9 @@ struct Judgements {
   std::span<bool> over;      // exactly whether it has a ULP error above the limit
 };
 
+// An output that `atol` excuses is judged as if it were exact.
 void judge(const exact::Expression& function, Format format, Operands operands, std::span<const Bits> got,
-           double max_ulp, Judgements judgements, const score::Execution& execution);
+           double max_ulp, std::optional<double> atol, Judgements judgements,
+           const score::Execution& execution);
 
 }  // namespace ulplab::python

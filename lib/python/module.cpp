@@ -134,8 +134,7 @@ nb::object measure_call(Call& call, const std::vector<std::string>& kernels, con
 
 nb::object choose_call(Call& call, const std::string& kernel, const Given& given) {
   return serve(call, "choose", {kernel}, given, [&](const Request& request, const FrontEnd& front_end) {
-    return report::json_choose(choose_kernels(kernel, request, front_end),
-                               {request.coverage, request.max_cycles});
+    return report::json_choose(choose_kernels(kernel, request, front_end), search::constraints_of(request));
   });
 }
 
@@ -186,11 +185,11 @@ void reference(Call& call, const Given& given, const Inputs& inputs, const Array
 }
 
 void judge_outputs(Call& call, const Given& given, const Inputs& inputs, const Array<const Bits>& got,
-                   double max_ulp, const Array<Bits>& want, const Array<double>& ulp,
-                   const Array<uint8_t>& fault, const Array<bool>& over) {
+                   double max_ulp, std::optional<double> atol, const Array<Bits>& want,
+                   const Array<double>& ulp, const Array<uint8_t>& fault, const Array<bool>& over) {
   with_function(
       call, given, inputs, [&](const exact::Expression& function, Format format, const auto& execution) {
-        judge(function, format, operands_of(inputs), span_of(got, inputs), max_ulp,
+        judge(function, format, operands_of(inputs), span_of(got, inputs), max_ulp, atol,
               {span_of(want, inputs), span_of(ulp, inputs), span_of(fault, inputs), span_of(over, inputs)},
               execution);
       });
@@ -238,7 +237,7 @@ void define(nb::module_& module) {
   module.def("run_kernel", run_kernel, "call"_a, "kernel"_a, "given"_a, "inputs"_a, "shape"_a,
              "got"_a.noconvert());
   module.def("reference", reference, "call"_a, "given"_a, "inputs"_a, "want"_a.noconvert());
-  module.def("judge", judge_outputs, "call"_a, "given"_a, "inputs"_a, "got"_a, "max_ulp"_a,
+  module.def("judge", judge_outputs, "call"_a, "given"_a, "inputs"_a, "got"_a, "max_ulp"_a, "atol"_a.none(),
              "want"_a.noconvert(), "ulp"_a.noconvert(), "fault"_a.noconvert(), "over"_a.noconvert());
 }
 

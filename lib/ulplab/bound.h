@@ -42,6 +42,8 @@ struct Sweep {
   int threads = 0;  // 0 for every core, but for one thread with a C++ function
   int64_t tile = 4096;
   OperatorLaunch launch{};
+  std::optional<double> atol{};       // an output this close to the exact value is excused
+  std::vector<std::string> values{};  // for each input: an array file, normal:MEAN,SD or uniform:LO,HI
 };
 
 struct BoundVerdict {

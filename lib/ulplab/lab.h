@@ -40,6 +40,7 @@ struct Measurement {
   std::vector<std::string> warnings{};
   std::string json{};      // everything, as `ulplab measure --format json` prints it
   uint64_t undecided = 0;  // inputs whose correctly rounded value no precision finds; they are in no error
+  uint64_t excused = 0;    // outputs within Sweep::atol of the exact value; they are in no error or fault
 };
 
 // The string names one kernel, with no alternatives. A C++ function is as in check_bound().
@@ -63,7 +64,8 @@ struct Selection {
   std::string json{};                    // as `ulplab choose --format json` prints it
 };
 
-// The cheapest variant that meets the limits with no fault, judged at the bounds of assumed instructions.
+// The cheapest variant that meets the limits with no fault but those that the sweep allows, judged at the
+// bounds of assumed instructions.
 Selection choose(std::string_view kernel, const Limits& limits, const Sweep& sweep = {});
 
 }  // namespace ulplab

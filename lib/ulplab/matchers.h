@@ -24,9 +24,15 @@ struct WithinUlp {
     return verdict.holds;
   }
 
-  void DescribeTo(std::ostream* out) const { *out << "is within " << max_ulp << " ULP, with no fault"; }
+  void DescribeTo(std::ostream* out) const {
+    *out << "is within " << max_ulp << " ULP";
+    if (sweep.atol) *out << " or " << *sweep.atol;
+    *out << ", with no fault";
+  }
   void DescribeNegationTo(std::ostream* out) const {
-    *out << "is more than " << max_ulp << " ULP off, or has a fault";
+    *out << "is more than " << max_ulp << " ULP";
+    if (sweep.atol) *out << " and " << *sweep.atol;
+    *out << " off, or has a fault";
   }
 };
 

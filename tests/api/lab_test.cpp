@@ -95,8 +95,8 @@ TEST(PublicApi, RefusesBadInput) {
   EXPECT_THAT(error_from([] { choose("recip", Limits{}); }), HasSubstr("needs a budget"));
   EXPECT_THAT(error_from([] { choose("recip", {.max_rel = -1}); }),
               HasSubstr("'max_rel' takes a number from 0"));
-  EXPECT_THAT(error_from([] { choose("recip", {.max_ulp = 1}, {.allow = {"nan"}}); }),
-              HasSubstr("allows no fault"));
+  EXPECT_THAT(error_from([] { choose("recip", {.max_ulp = 1}, {.allow = {"nam"}}); }),
+              HasSubstr("unknown fault class"));
 }
 
 }  // namespace

@@ -136,8 +136,9 @@ TEST(OptionTable, NoMessageBelowTheReportsSpellsOutTheFlagOfAFilesKey) {
 
 // A value that is not the default. An option of a new kind, or with few valid texts, needs an entry.
 std::string other_value(const request::Option& option) {
-  const std::map<std::string_view, std::string> special = {
-      {"dtype", "bf16"}, {"target", "textbook"}, {"standard", "torch"}, {"oracle", "mpfr"}};
+  const std::map<std::string_view, std::string> special = {{"dtype", "bf16"},     {"target", "textbook"},
+                                                           {"standard", "torch"}, {"oracle", "mpfr"},
+                                                           {"allow", "nan"},      {"values", "normal:0,1"}};
   if (special.contains(option.name)) return special.at(option.name);
   return option.kind == request::Option::Kind::flag ? "true" : "7";
 }
@@ -148,7 +149,8 @@ TEST(OptionTable, EachOptionOfAnExperimentButTheThreadsIsInTheCacheKey) {
     return experiment::key_of({.kernel = "exp",
                                .options = request.variants()[0],
                                .coverage = request.coverage,
-                               .threads = request.threads});
+                               .threads = request.threads,
+                               .allow = request.allow});
   };
   std::set<std::string> keys = {key_with({})};
   for (const request::Option& option : request::options_of(request::kExperimentFile)) {

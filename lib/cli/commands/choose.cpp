@@ -11,7 +11,7 @@ int run_choose(const Arguments& arguments) {
   const request::Request& request = arguments.request;
   const std::vector<search::Choice> choices =
       choose_kernels(arguments.positional("KERNEL"), request, arguments.front_end());
-  print_result(report_choose(choices, {request.coverage, request.max_cycles}, arguments.style));
+  print_result(report_choose(choices, search::constraints_of(request), arguments.style));
   return std::ranges::all_of(choices, [](const search::Choice& choice) { return choice.best.has_value(); })
              ? 0
              : 1;

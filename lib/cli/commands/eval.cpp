@@ -10,7 +10,8 @@ int run_eval(const Arguments& arguments) {
     about_to_run(candidate);
     all.push_back({candidate, {}});
     for (const std::string& text : arguments.given.at("X"))
-      all.back().points.push_back(evaluate(candidate, parse_input(candidate, text)));
+      all.back().points.push_back(evaluate(candidate, parse_input(candidate, text),
+                                           ir::AssumedRounding::nearest, arguments.request.coverage.atol));
   }
   print_result(report_eval(all, arguments.style));
   return 0;

@@ -22,8 +22,8 @@ void add_worst(const meter::Result& result, std::vector<report::Explained>& all)
                    at_bounds, report::inputs_text(result)});
   };
   if (!accuracy.peaks[score::kUlp] && accuracy.fault_intervals.empty())
-    fail("{} has no worst input here, since none has a ULP error or a fault; widen --range, or give an input",
-         in_quotes(result.candidate.kernel.name()));
+    fail("{} has no worst input here, since none has a ULP error or a fault; {}, or give an input",
+         in_quotes(result.candidate.kernel.name()), accuracy.excused > 0 ? "lower --atol" : "widen --range");
   if (accuracy.peaks[score::kUlp]) add(accuracy.peaks[score::kUlp].input, Pick::worst);
   if (!accuracy.fault_intervals.empty()) add(accuracy.fault_intervals.front().first, Pick::fault);
 }

@@ -7,11 +7,16 @@ namespace ulplab::cli {
 namespace {
 
 int run_inputs(const Arguments& arguments) {
-  report::Written written{arguments.files("output"),
-                          arguments.request.only_variant("a file holds one run").dtype};
+  const meter::KernelOptions options = arguments.request.only_variant("a file holds one run");
+  report::Written written{arguments.files("output"), options.dtype};
+  for (const std::string& file : written.files) {
+    for (const std::string& values : arguments.request.coverage.values) {
+      if (dump::same_file(file, dump::parse_dump_name(values).path))
+        fail("--output {} would overwrite the file of --values; name another", in_quotes(file));
+    }
+  }
   const score::InputSet inputs =
-      inputs_for_device(written.dtype, static_cast<int>(written.files.size()),
-                        arguments.request.kernel.function, arguments.request.coverage);
+      inputs_for_device(options, static_cast<int>(written.files.size()), arguments.request.coverage);
   arguments.with_progress(inputs.about(), [&](const score::Execution& execution) {
     written.elements =
         meter::write_inputs(inputs, written.dtype, {written.files.begin(), written.files.end()}, execution);

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from . import _core
@@ -45,17 +46,18 @@ def choose(
     max_rel: float | None = None,
     max_abs: float | None = None,
     max_cycles: int | None = None,
+    allow: str | Sequence[str] | None = None,
     **options: Unpack[SweepOptions],
 ) -> dict[str, Any]:
     """Finds the cheapest parameters that meet a budget. `"best"` is None if none do.
 
-    The other keywords are those of `measure`.
+    `allow` names classes of fault that the winner may have. The other keywords are those of `measure`.
 
     >>> choose("recip:seed=table", max_ulp=1, dtype="fp16", range=(1, 2))["best"]["params"]["steps"]
     1
     """
     budget = {"max_ulp": max_ulp, "max_rel": max_rel, "max_abs": max_abs, "max_cycles": max_cycles}
-    text, given = kernel_text(kernel), options_for("choose", {**budget, **options})
+    text, given = kernel_text(kernel), options_for("choose", {**budget, "allow": allow, **options})
     return call(lambda state: _core.choose(state, text, given))
 
 

@@ -43,6 +43,7 @@ def judge(
     inputs: Sequence[_Bits],
     got: _Bits,
     max_ulp: float,
+    atol: float | None,
     want: _Bits,
     ulp: NDArray[np.float64],
     fault: NDArray[np.uint8],

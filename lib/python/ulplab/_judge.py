@@ -26,8 +26,15 @@ class _Judgement:
         x: ArrayLike,
         y: ArrayLike | None,
         max_ulp: float,
+        atol: float | None,
         threads: int | None,
     ) -> None:
+        if atol is not None:
+            if isinstance(atol, bool) or not isinstance(atol, numbers.Real):
+                raise TypeError(f"atol takes a number, not {atol!r}")
+            if not 0 <= atol < math.inf:
+                raise _core.Error(f"atol takes a finite number from 0 up, such as 1e-6, not {atol}")
+            atol = float(atol)
         self.layout, self.inputs = inputs_of(x, y)
         self.got = self.layout.outputs(got)
         self.want = np.empty_like(self.got)
@@ -36,7 +43,7 @@ class _Judgement:
         self.over = np.empty(self.got.size, np.bool_)
         given = exact_options(function, self.layout.dtype_name, threads)
         results = self.want, self.ulp, self.fault, self.over
-        call(lambda state: _core.judge(state, given, self.inputs, self.got, max_ulp, *results))
+        call(lambda state: _core.judge(state, given, self.inputs, self.got, max_ulp, atol, *results))
 
     def describe(self, position: int) -> str:
         def text(bits: NDArray[np.uint32]) -> str:
@@ -56,17 +63,24 @@ def _ulp_text(error: float, limit: float) -> str:
 
 
 def ulp_error(
-    got: ArrayLike, function: str, x: ArrayLike, y: ArrayLike | None = None, *, threads: int | None = None
+    got: ArrayLike,
+    function: str,
+    x: ArrayLike,
+    y: ArrayLike | None = None,
+    *,
+    atol: float | None = None,
+    threads: int | None = None,
 ) -> NDArray[np.float64]:
     """Each output's distance from the exact value, in ULP. Correct rounding gives at most 0.5.
 
     A right NaN or infinity gives 0. A fault (a wrong NaN, infinity, zero or sign of zero) gives inf.
-    An input whose correctly rounded value is undecided gives NaN.
+    An input whose correctly rounded value is undecided gives NaN. An output within `atol` of the
+    exact value is excused, and gives 0.
 
     >>> ulp_error(np.float16([0.5, 0.3333, np.inf]), "recip", np.float16([2, 3, 4])).round(4)
     array([0.    , 0.3333,    inf])
     """
-    judgement = _Judgement(got, function, x, y, math.inf, threads)
+    judgement = _Judgement(got, function, x, y, math.inf, atol, threads)
     return judgement.ulp.reshape(judgement.layout.shape)
 
 
@@ -77,6 +91,7 @@ def assert_ulp(
     y: ArrayLike | None = None,
     *,
     max_ulp: float,
+    atol: float | None = None,
     allow: Fault | Iterable[Fault] = (),
     ignore_subnormals: bool = False,
     threads: int | None = None,
@@ -85,8 +100,9 @@ def assert_ulp(
 
     An input whose correctly rounded value is undecided fails too.
 
-    The verdict is exact. `allow` names classes of fault that pass. `ignore_subnormals` skips the elements
-    whose input or correctly rounded output is subnormal.
+    The verdict is exact. An output within `atol` of the exact value passes, and so do the classes of fault
+    that `allow` names. `ignore_subnormals` skips the elements whose input or correctly rounded output is
+    subnormal.
 
     >>> assert_ulp(np.float16([0.5, 0.3333]), "recip", np.float16([2, 3]), max_ulp=0.5)
     """
@@ -99,7 +115,7 @@ def assert_ulp(
     for name in allowed:
         if name not in _core.FAULTS:
             raise _core.Error(_core.unknown_name("class of fault", name, _core.FAULTS))
-    judgement = _Judgement(got, function, x, y, float(max_ulp), threads)
+    judgement = _Judgement(got, function, x, y, float(max_ulp), atol, threads)
     judged = np.ones_like(judgement.over)
     if ignore_subnormals:
         for bits in (*judgement.inputs, judgement.want):
@@ -125,5 +141,6 @@ def assert_ulp(
     if undecided.size:
         lines.append(f"{undecided.size:,} undecided; the first is at {judgement.describe(undecided[0])}")
     if lines:
-        title = f"not within {max_ulp} ULP of {function} in {judgement.layout.dtype_name}"
+        limit = f"{max_ulp} ULP" if atol is None else f"{max_ulp} ULP or {atol}"
+        title = f"not within {limit} of {function} in {judgement.layout.dtype_name}"
         raise AssertionError("\n".join([f"{title}; of the {judged.sum():,} judged:", *lines]))

@@ -2,6 +2,8 @@
 
 import os
 import re
+import tempfile
+import weakref
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from typing import Any, Literal, TypeAlias, TypedDict
@@ -17,6 +19,8 @@ Number: TypeAlias = float | np.number[Any] | str
 Range: TypeAlias = str | Sequence[Number]
 # "a=1", ["a=1", "b=2"] or {"a": 1, "b": 2}.
 Assignments: TypeAlias = str | Sequence[str] | Mapping[str, object]
+# An array, an array file, "normal:MEAN,SD" or "uniform:LO,HI".
+Values: TypeAlias = Path | np.ndarray[Any, Any]
 
 
 class UnitOptions(TypedDict, total=False):
@@ -51,6 +55,8 @@ class SweepOptions(UnitOptions, total=False):
     target: Path | Sequence[Path] | None
     function: str | None
     range: Range | Sequence[Range] | None
+    values: Values | Sequence[Values] | None
+    atol: float | None
     sample: int | None
     exhaustive: bool
     ignore_subnormals: bool
@@ -75,6 +81,7 @@ class FitOptions(UnitOptions, total=False):
     dtype: DType | None
     target: Path | None
     sample: int | None
+    atol: float | None
     ignore_subnormals: bool
 
 
@@ -143,6 +150,30 @@ def _ranges(value: object) -> list[str]:
     return [":".join(map(_end_text, items))]
 
 
+class _SavedArray(str):
+    """The path of a temporary file, which lasts as long as this object."""
+
+
+def _values_text(values: object) -> str:
+    if isinstance(values, str | os.PathLike):
+        return text_of(values)
+    if np.ma.is_masked(values):
+        raise TypeError("values has masked elements; pass only the others, as in values[~values.mask]")
+    if not isinstance(values, np.ndarray) or not (
+        values.dtype.name in _core.DTYPES or values.dtype.name == "float64"
+    ):
+        kind = f"an array of {values.dtype.name}" if isinstance(values, np.ndarray) else repr(values)
+        raise TypeError(f"values takes a NumPy array of floats, a file or 'normal:MEAN,SD', not {kind}")
+    if values.size == 0:
+        raise _core.Error("the array of values is empty")
+    with tempfile.NamedTemporaryFile(prefix="array-", suffix=".npy", delete=False) as file:
+        saved = _SavedArray(file.name)
+        weakref.finalize(saved, os.unlink, file.name)
+        # A .npy file has no name for bfloat16.
+        np.save(file, np.asarray(values, np.float32 if values.itemsize < 4 else None))
+    return saved
+
+
 def keywords_of(command: str) -> dict[str, _core.Takes]:
     """How many values each keyword takes."""
     return {name: takes for name, takes in _core.options_of(command).items() if name not in _NOT_KEYWORDS}
@@ -165,6 +196,8 @@ def options_for(command: str, keywords: Mapping[str, object]) -> dict[str, list[
             texts = ["true"] if value else []
         elif keyword == "function":
             texts = [function_text(value)]
+        elif keyword == "values":
+            texts = [_values_text(one) for one in (value if isinstance(value, list | tuple) else [value])]
         elif keyword == "range":
             texts = _ranges(value)
         else:

@@ -28,7 +28,8 @@ Measurement measurement_of(const meter::Result& result) {
                           .assumed = candidate.assumed(),
                           .warnings = candidate.warnings,
                           .json = report::report_measure({&result, 1}, {render::OutputFormat::json}),
-                          .undecided = accuracy.undecided};
+                          .undecided = accuracy.undecided,
+                          .excused = accuracy.excused};
   for (int i = 0; accuracy.peaks[score::kUlp] && i < candidate.arity; ++i)
     measurement.worst_input.push_back(
         format_of(candidate.options.dtype).to_double(accuracy.peaks[score::kUlp].input.at(i)));
@@ -65,14 +66,13 @@ Measurement measure(const std::function<float(float, float)>& function, const Sw
 }
 
 Selection choose(std::string_view kernel, const Limits& limits, const Sweep& sweep) {
-  if (!sweep.allow.empty()) fail("choose allows no fault; narrow the range to leave those inputs out");
   const auto& [max_ulp, max_rel, max_abs, max_cycles] = limits;
   const request::Request request = api::request_of(sweep, {{"max_ulp", api::texts(max_ulp)},
                                                            {"max_rel", api::texts(max_rel)},
                                                            {"max_abs", api::texts(max_abs)},
                                                            {"max_cycles", api::texts(max_cycles)}});
   request.check_launch({std::string(kernel)});
-  const search::Constraints constraints{request.coverage, request.max_cycles};
+  const search::Constraints constraints = search::constraints_of(request);
   const search::Choice choice =
       choose(kernel, request.only_variant("a search has one result"), constraints, {request.threads});
   Selection selection{.json = report::report_choose({&choice, 1}, constraints, {render::OutputFormat::json})};

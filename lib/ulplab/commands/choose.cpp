@@ -5,7 +5,7 @@ namespace ulplab::commands {
 
 std::vector<search::Choice> choose_kernels(const std::string& kernel, const request::Request& request,
                                            const FrontEnd& front_end) {
-  const search::Constraints constraints{request.coverage, request.max_cycles};
+  const search::Constraints constraints = search::constraints_of(request);
   const std::vector<meter::KernelOptions> variants = request.variants();
   // A mistake in a later variant should not wait for the searches before it.
   for (size_t i = 1; i < variants.size(); ++i) check_search(kernel, variants[i], constraints);

@@ -11,7 +11,7 @@ void check_trace_path(const std::string& path, const request::Request& request) 
   const std::string trace = option_text("trace") + " " + in_quotes(path);
   if (request::is_operator(path)) fail("{} would replace a source file; name a .json file", trace);
   for (const auto& [option, text] : values_in(request)) {
-    if (!has_item(std::array{"target", "bind", "plot", "html"}, option->name)) continue;
+    if (!has_item(std::array{"target", "bind", "values", "plot", "html"}, option->name)) continue;
     const std::filesystem::path other = option->name == "bind" ? text.substr(text.find('=') + 1) : text;
     if (dump::same_file(path, other) ||
         other.lexically_normal() == std::filesystem::path(path).lexically_normal())

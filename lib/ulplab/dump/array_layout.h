@@ -39,6 +39,7 @@ struct ArrayLayout {
   bool fortran_order = false;
   ArrayShape shape{};
   std::optional<uint64_t> elements{};  // absent for a raw file
+  bool rounds = false;  // whether an element that the dtype does not hold is rounded, and not refused
 
   // Sets `shape` and `elements`. Throws if they are over the limits.
   void set_shape(const std::string& file, ArrayShape lengths);

@@ -78,6 +78,14 @@ class ArrayReader : public DumpReader {
     return layout_.elements ? std::optional(layout_.shape) : std::nullopt;
   }
 
+  Doubts doubts() const override {
+    Doubts doubts;
+    if (rounded_ > 0)
+      doubts.warnings.push_back(fmt::format("is {}, and {} had to be rounded to {}", layout_.type.text(),
+                                            count_text(rounded_, "value"), name_of(dtype_)));
+    return doubts;
+  }
+
  protected:
   // Gives the next elements in C order their patterns in the dtype.
   void decode(const char* bytes, std::span<Bits> values) {
@@ -104,10 +112,11 @@ class ArrayReader : public DumpReader {
   Bits narrowed(double value, uint64_t word, int fraction_bits) {
     const Format format = format_of(dtype_);
     const uint64_t index = narrowed_++;
+    if (std::isnan(value) && layout_.rounds) return format.quiet_nan();
     if (std::isnan(value))
       return narrowed_nan(format, word, static_cast<int>(8 * layout_.type.bytes), fraction_bits);
     const Bits bits = round_to(format, value);
-    if (format.to_double(bits) != value)
+    if (format.to_double(bits) != value && rounded_++ == 0 && !layout_.rounds)
       fail(
           "the header of {0} says {1}, and {2} does not hold its element {3}, which is {4}; correct the "
           "dtype, or "
@@ -120,6 +129,7 @@ class ArrayReader : public DumpReader {
   std::optional<uint64_t> size_;
   uint64_t bytes_read_ = 0;
   uint64_t narrowed_ = 0;
+  uint64_t rounded_ = 0;
 };
 
 // Reads a Fortran-order array in C order, one slab at a time. A slab is some steps along one axis, with all

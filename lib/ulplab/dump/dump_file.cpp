@@ -117,8 +117,10 @@ std::unique_ptr<DumpReader> DumpFile::read_as(Type dtype, const Purpose& purpose
   if (format_ == DumpFormat::raw) layout_.type = {"", dtype, bytes};
   const StoredType& stored = layout_.type;
   // The decimals of a log are too few to show that a value is exact in a narrower type.
-  const bool widened = !log_ && (stored.dtype || stored.is_float64()) && stored.bytes > bytes;
-  if (!widened && (stored.dtype.value_or(dtype) != dtype || stored.bytes != bytes))
+  const bool converts =
+      !log_ && (stored.dtype || stored.is_float64()) && (purpose.rounds || stored.bytes > bytes);
+  layout_.rounds = purpose.rounds;
+  if (!converts && (stored.dtype.value_or(dtype) != dtype || stored.bytes != bytes))
     fail(
         "the header of {} says {} ({}), which contradicts dtype {}; correct the dtype, or save the file in "
         "{}",

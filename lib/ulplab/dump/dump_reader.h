@@ -52,6 +52,7 @@ inline constexpr size_t kTextPiece = size_t{256} * 1024;
 struct Purpose {
   Words usual_columns{};  // in a table of which no column was chosen, the one with such a name is read
   bool is_input = false;  // so a few short decimals may be meant as they are written
+  bool rounds = false;    // so an array of any float type is rounded to the dtype, and not refused
 };
 
 // `file` comes from InputFile::as_text().

@@ -43,7 +43,7 @@ constexpr std::string_view kHeaderAdvice =
 }  // namespace
 
 DumpSet::DumpSet(const std::vector<DumpName>& inputs, const std::optional<DumpName>& got,
-                 std::optional<Type> dtype, const std::function<Type()>& usual_dtype)
+                 std::optional<Type> dtype, const std::function<Type()>& usual_dtype, bool rounds)
     : names_(inputs) {
   if (inputs.size() > 2) fail("a function has one input or two, and {} input files are given", inputs.size());
   if (got) names_.push_back(*got);
@@ -53,7 +53,7 @@ DumpSet::DumpSet(const std::vector<DumpName>& inputs, const std::optional<DumpNa
   std::vector<std::optional<uint64_t>> sizes;
   for (size_t i = 0; i < files.size(); ++i) {
     readers_.push_back(
-        std::move(files[i]).read_as(dtype_, {usual_columns(i, inputs.size()), i < inputs.size()}));
+        std::move(files[i]).read_as(dtype_, {usual_columns(i, inputs.size()), i < inputs.size(), rounds}));
     sizes.push_back(readers_.back()->size());
   }
   counts_.resize(files.size());

@@ -9,9 +9,10 @@ namespace ulplab::dump {
 class DumpSet {
  public:
   // `dtype` defaults to that of the headers. If none has one, it is what `usual_dtype` returns, or else fp32
-  // if all files are text. Throws on any error that can be found before the values are read.
+  // if all files are text. Throws on any error that can be found before the values are read. `rounds` is as
+  // in Purpose.
   DumpSet(const std::vector<DumpName>& inputs, const std::optional<DumpName>& got, std::optional<Type> dtype,
-          const std::function<Type()>& usual_dtype = {});
+          const std::function<Type()>& usual_dtype = {}, bool rounds = false);
 
   Type dtype() const { return dtype_; }
   size_t files() const { return readers_.size(); }

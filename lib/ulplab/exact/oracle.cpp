@@ -162,6 +162,25 @@ Exact decide(const Expression& function, Format format, double x, double y, mpfr
        undecided_advice());
 }
 
+bool is_within(const Expression& function, double x, double y, double value, double limit,
+               Patience* patience) {
+  // Any sum of two doubles is exact at this precision.
+  const MpfrNumbers sums{2200};
+  const BigFloat least = sums.add(BigFloat(value), BigFloat(-limit)).lo;
+  const BigFloat most = sums.add(BigFloat(value), BigFloat(limit)).lo;
+  const mpfr_prec_t last = patience != nullptr ? patience->last_precision() : kLastPrecision;
+  const auto read = [&](const I& f, mpfr_prec_t precision) -> std::optional<bool> {
+    if (f.is_unknown()) return std::nullopt;
+    if (f.is_nan()) return false;
+    if (!(f.lo < least) && !(most < f.hi)) return true;
+    if (!(f.lo < most) || !(least < f.hi)) return false;
+    if (precision < last) return std::nullopt;
+    if (patience != nullptr) ++patience->undecided;
+    return diameter(f) < 0x1p-256;
+  };
+  return refine(function, x, y, kFirstPrecision, last, read).value_or(false);
+}
+
 std::string undecided_advice() {
   return "That happens where the function's terms cancel exactly, or where it takes the sine of a huge "
          "number. "

@@ -39,6 +39,11 @@ std::optional<Exact> try_to_decide(const Expression& function, Format format, do
 Exact decide(const Expression& function, Format format, double x, double y = 0,
              mpfr_prec_t precision = kFirstPrecision);
 
+// Whether f(x, y) is at most `limit` from `value`. A distance that no precision tells from the limit is
+// within it, and an f that no precision bounds is not.
+bool is_within(const Expression& function, double x, double y, double value, double limit,
+               Patience* patience = nullptr);
+
 // Why an input can be undecided and what to do about it, as a sentence for the user.
 std::string undecided_advice();
 

@@ -117,6 +117,15 @@ std::string limits_text(const Rows& all, const Rows& deciding, const Words& used
   if (!dumps.empty()) parts.push_back("on " + count_text(static_cast<uint64_t>(outputs), "recorded output"));
   const auto sampled = std::ranges::count_if(deciding, &ResultRow::sampled);
   if (sampled > 0) parts.emplace_back(sampled == std::ssize(deciding) ? "sampled" : "partly sampled");
+  Words values;
+  Words tolerances;
+  for (const ResultRow* row : all) {
+    add_new(values, row->text("values"));
+    add_new(tolerances, row->text("atol"));
+  }
+  if (!values.empty()) parts.push_back("on the values of " + listed(values));
+  if (!tolerances.empty())
+    parts.push_back(fmt::format("outputs within {} excused", join(tolerances, " or ")));
   if (std::erase(assumed, "ReduceSum") > 0) parts.emplace_back("the order of summation assumed");
   if (!assumed.empty())
     parts.push_back(listed(assumed) + (std::ranges::any_of(deciding, &ResultRow::at_bounds)
@@ -173,7 +182,7 @@ Answer::Group winner_in(const Rows& group, const std::string& least, const RowSe
     return row->number(field).value_or(exact::kInfinity);
   };
   const Rows open = those_of(group, [&](const ResultRow* row) {
-    return meeting.contains(row) && row->number(least) && !(is_error(least) && row->faulty());
+    return meeting.contains(row) && row->number(least) && !(is_error(least) && row->barred_by_faults);
   });
   if (open.empty()) {
     return {false, std::ranges::min(group, {}, [&](const ResultRow* row) {

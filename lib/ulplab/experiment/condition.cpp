@@ -14,8 +14,8 @@ bool is_error(std::string_view field) {
 std::string Condition::text() const { return fmt::format("{} {} {}", field, relation, value); }
 
 bool Condition::holds_for(const ResultRow& row) const {
-  if (is_error(field) && (row.faulty() || row.number("mistakes") > 0)) return false;
-  // Outputs that are all rightly NaN or infinite have no error, and are within any budget.
+  if (is_error(field) && (row.barred_by_faults || row.barred_by_mistakes)) return false;
+  // Outputs that are all excused, or rightly NaN or infinite, have no error, and are within any budget.
   if (row.text(field).empty())
     return budget() && row.number("inputs") > 0 && (field == "max_rel" || !row.number("max_abs"));
   const std::optional<double> figure = row.number(field);

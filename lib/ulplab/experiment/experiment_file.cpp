@@ -133,6 +133,9 @@ Question read_question(const request::Keys& keys, const fs::path& file, const Wa
     if (part.job.constraints && question.least.empty())
       question.least = part.job.constraints->coverage.budgets.empty() ? "max_ulp" : "cycles";
   }
+  const auto has_values = [](const Question::Part& part) { return !part.job.coverage.values.empty(); };
+  if (!keys.has("per") && std::ranges::any_of(question.parts, has_values))
+    question.per.emplace_back("values");
   check_fields(keys, question);
   return question;
 }

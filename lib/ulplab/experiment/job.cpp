@@ -5,6 +5,7 @@
 
 #include "ulplab/base/output_file.h"
 #include "ulplab/host/cache.h"
+#include "ulplab/meter/values.h"
 #include "ulplab/report/choose_report.h"
 #include "ulplab/report/json.h"
 #include "ulplab/report/result_row.h"
@@ -85,10 +86,13 @@ std::string key_of(const Job& job) {
       request::request_for(job.candidates.empty() ? options : job.candidates[0].options,
                            job.constraints ? job.constraints->coverage : job.coverage);
   request.targets.clear();
+  request.allow = job.allow;
   if (job.constraints) request.max_cycles = job.constraints->most_cycles;
   Json key = Json::array({code_id(), job.constraints ? job.kernel : "", job.got, request.coverage.profile});
   for (const auto& [option, text] : values_in(request, request::Option::Changes::results))
     key.push_back({option->name, text});
+  if (reads_values(request.coverage))
+    key.push_back(listed_inputs(request.coverage, request.kernel).list_digest());
   for (const dump::DumpName& input : job.dump ? job.dump->files.inputs : std::vector<dump::DumpName>())
     key.push_back(input.text());
   for (const meter::Candidate& candidate : job.candidates)

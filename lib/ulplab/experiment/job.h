@@ -22,7 +22,8 @@ struct Job {
   std::optional<request::CompareRequest> dump{};     // or for a dump,
   std::string got{};                                 // with its name as the file gives it
   int threads = 0;                                   // unless the command line gives them
-  std::string key{};                                 // key_of() the rest
+  std::vector<std::string> allow{};  // the classes of fault and mistake that fail no condition
+  std::string key{};                 // key_of() the rest
 };
 
 // A digest of the library's sources and of the compiler. The build writes its definition.

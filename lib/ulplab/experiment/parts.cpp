@@ -6,6 +6,7 @@
 #include "ulplab/experiment/experiment.h"
 #include "ulplab/kernels/registry.h"
 #include "ulplab/lower/lower.h"
+#include "ulplab/meter/values.h"
 #include "ulplab/request/keys.h"
 #include "ulplab/request/prepare.h"
 
@@ -57,9 +58,12 @@ class Grid {
       bool runs = false;
       for (const meter::KernelOptions& options : all_options) {
         try {
-          add_variants(
-              {.kernel = kernel, .options = options, .coverage = coverage, .threads = request_.threads},
-              options.target == all_options[0].target);
+          add_variants({.kernel = kernel,
+                        .options = options,
+                        .coverage = coverage,
+                        .threads = request_.threads,
+                        .allow = request_.allow},
+                       options.target == all_options[0].target);
           runs = true;
         } catch (const lower::Unsupported& error) {
           refusal = error.what();
@@ -87,26 +91,50 @@ class Grid {
         (coverage.exhaustive && keys_.is_outside("sample", "exhaustive")))
       coverage.sample.reset();
     if (keys_.is_outside("exhaustive", "sample")) coverage.exhaustive = false;
+    if (keys_.is_outside("exhaustive", "values")) coverage.exhaustive = false;
+    if (keys_.is_outside("values", "got") ||
+        (coverage.exhaustive && keys_.is_outside("values", "exhaustive")))
+      coverage.values.clear();
     if (is_dump_ && coverage.sample) refuse_with("a dump", {"sample"});
+    if (is_dump_ && !coverage.values.empty()) refuse_with("a dump", {"values"});
     const auto along_x = [](const std::string& plot) { return plot.ends_with(" against x"); };
     coverage.profile = !is_dump_ && !is_search_ && std::ranges::any_of(question_.plots, along_x);
     return coverage;
   }
 
-  // Cuts the list of ranges into sets, each with one range for each input.
-  std::vector<std::vector<std::string>> ranges_for(Type dtype, size_t arity) const {
-    const std::vector<std::string>& all = request_.coverage.ranges;
+  // Cuts a key's list into sets, each with one item for each input.
+  std::vector<Words> sets_of(const char* key, const Words& all, size_t arity, std::string_view needs) const {
     if (all.empty()) return {{}};
     if (all.size() % arity != 0)
-      fail_at(keys_.place("range"),
-              R"(a kernel with two inputs needs a range for each, as in ["1:2", "1:2"])");
-    std::vector<std::vector<std::string>> sets;
+      fail_at(keys_.place(key), fmt::format("a kernel with two inputs needs {}", needs));
+    std::vector<Words> sets;
     for (size_t i = 0; i < all.size(); ++i) {
-      at_place(keys_.place("range", all[i]), [&] { return score::parse_range(dtype, all[i]); });
       if (i % arity == 0) sets.emplace_back();
       sets.back().push_back(all[i]);
     }
     return sets;
+  }
+
+  // The coverage of each set of ranges with each set of values.
+  std::vector<meter::Coverage> coverages_for(Type dtype, size_t arity) const {
+    const meter::Coverage whole = read_coverage();
+    const auto range_sets =
+        sets_of("range", whole.ranges, arity, R"(a range for each, as in ["1:2", "1:2"])");
+    for (const std::string& range : whole.ranges)
+      at_place(keys_.place("range", range), [&] { return score::parse_range(dtype, range); });
+    std::vector<meter::Coverage> all;
+    for (const Words& values :
+         sets_of("values", whole.values, arity, R"(values for each, as in ["x.npy", "y.npy"])")) {
+      for (const Words& ranges : range_sets) {
+        meter::Coverage& coverage = all.emplace_back(whole);
+        coverage.ranges = ranges;
+        coverage.values = values;
+        // A file is scored whole. The sample may be meant for draws in the same list, or for other questions.
+        if (reads_values(coverage) && (values != whole.values || keys_.is_outside("sample", "values")))
+          coverage.sample.reset();
+      }
+    }
+    return all;
   }
 
   void add_variants(Job job, bool first_target) {
@@ -119,8 +147,8 @@ class Grid {
       // An operator may have its own dtype, target, function and tile, and its baseline takes them too.
       if (candidate.subject->description().launch) job.options = candidate.options;
       job.candidates = {std::move(candidate)};
-      for (const auto& ranges : ranges_for(job.options.dtype, job.candidates[0].arity)) {
-        job.coverage.ranges = ranges;
+      for (const meter::Coverage& coverage : coverages_for(job.options.dtype, job.candidates[0].arity)) {
+        job.coverage = coverage;
         at_place(keys_.place(), [&] { return work_of(job.candidates[0], job.coverage); });
         add(job);
       }
@@ -128,13 +156,14 @@ class Grid {
   }
 
   void add_search(Job job) {
-    search::Constraints constraints{job.coverage};
+    search::Constraints constraints = search::constraints_of(request_);
+    std::vector<score::Budget> budgets;
     for (const Condition& condition : question_.want) {
-      if (const auto budget = condition.budget()) constraints.coverage.budgets.push_back(*budget);
+      if (const auto budget = condition.budget()) budgets.push_back(*budget);
       if (condition.field == "cycles" && condition.relation == "<=")
         constraints.most_cycles = static_cast<int64_t>(std::clamp(*condition.number, 0.0, 1e12));
     }
-    if (constraints.coverage.budgets.empty() && !constraints.most_cycles)
+    if (budgets.empty() && !constraints.most_cycles)
       fail_at(keys_.place("search"),
               "a search needs a budget: a want of max_ulp, max_rel, max_abs or cycles, with <=");
     // A built-in's open parameters may allow what its defaults do not.
@@ -142,9 +171,10 @@ class Grid {
     if (recipe == nullptr)
       job.candidates = at_place(keys_.place("kernel", job.kernel),
                                 [&] { return request::prepare(job.kernel, job.options); });
-    for (const auto& ranges :
-         ranges_for(job.options.dtype, recipe != nullptr ? recipe->arity : job.candidates[0].arity)) {
-      job.coverage.ranges = constraints.coverage.ranges = ranges;
+    for (const meter::Coverage& coverage :
+         coverages_for(job.options.dtype, recipe != nullptr ? recipe->arity : job.candidates[0].arity)) {
+      job.coverage = constraints.coverage = coverage;
+      constraints.coverage.budgets = budgets;
       at_place(keys_.place("kernel", job.kernel),
                [&] { check_search(job.kernel, job.options, constraints); });
       job.constraints = constraints;
@@ -164,8 +194,8 @@ class Grid {
                                           request.files.inputs.size());
       })};
     }
-    for (const auto& ranges : ranges_for(job.options.dtype, request.files.inputs.size())) {
-      request.coverage.ranges = ranges;
+    for (const meter::Coverage& coverage : coverages_for(job.options.dtype, request.files.inputs.size())) {
+      request.coverage.ranges = coverage.ranges;
       // The dump is scored once now, since only a whole reading finds a bad value in it.
       at_place(keys_.place("got"), [&] { return compare(request, open_dumps(request)).elements; });
       job.coverage = request.coverage;

@@ -100,6 +100,7 @@ class Asker {
   }
 
   void add(const Question::Part& part, Json json) {
+    if (!part.job.allow.empty()) json["allow"] = part.job.allow;
     ResultRow row = report::row_of(json);
     if (part.against) {
       const ResultRow& baseline = rows_.at(first_rows_.at(*part.against));

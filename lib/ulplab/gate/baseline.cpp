@@ -26,6 +26,7 @@ std::string inputs_of(const Checked& checked, const std::optional<score::LaunchS
       parts.push_back(std::string(option->name) +
                       (option->kind == request::Option::Kind::flag ? "" : "=" + text));
   }
+  if (!swept.coverage.values.empty()) parts.push_back("data=" + hex_digest(checked.result.values_digest));
   if (launch) parts.push_back(fmt::format("length={}", candidate.subject->launch_length()));
   return join(parts, " ");
 }

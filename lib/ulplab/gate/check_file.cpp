@@ -55,7 +55,7 @@ void add_kernel(const request::Keys& entry, Check check, const std::string& kern
 
 void add_dump(const request::Keys& entry, Check check, const std::string& kernel,
               const meter::KernelOptions& options, std::vector<Check>& checks) {
-  for (const char* key : {"max_cycles", "sample", "monotonic"}) {
+  for (const char* key : {"max_cycles", "sample", "values", "monotonic"}) {
     if (entry.has(key) && entry.place(key).value_exact<bool>() != false)
       fail_at(entry.place(key), fmt::format("{} does not apply to a dump", key));
   }

@@ -57,7 +57,8 @@ score::RunnerFactory Candidate::runners(ir::AssumedRounding rounding, bool mpfr_
 }
 
 score::Scoring Candidate::scoring(const Coverage& coverage) const {
-  return {options.dtype, kernel.function, coverage.ignore_subnormals, coverage.mpfr_only, coverage.budgets};
+  return {options.dtype,      kernel.function,  coverage.ignore_subnormals,
+          coverage.mpfr_only, coverage.budgets, coverage.atol};
 }
 
 const lower::Lowered& Candidate::lowered() const {

@@ -110,7 +110,8 @@ class Comparer final : public BatchWorker {
 Comparison compare(const DumpFiles& files, dump::DumpSet& dumps, const Candidate& candidate, bool is_model,
                    const Coverage& coverage, const score::Execution& execution) {
   const DefaultFloatEnvironment environment;
-  if (coverage.sample) fail("a dump is scored whole, and takes no sample");
+  if (coverage.sample || !coverage.values.empty())
+    fail("a dump is scored whole, and takes no {}", coverage.sample ? "sample" : "values");
   Comparison comparison{{candidate, coverage, false, {}}, files};
   Result& result = comparison.result;
   if (is_model) comparison.model_mismatches = 0;

@@ -18,6 +18,10 @@ struct Coverage {
   bool digest = false;
   bool profile = false;  // also find the error along the first input, which scores each output twice
   std::optional<std::string> output_range{};  // "LO:HI", which no output may leave
+  std::optional<double> atol{};               // an output this close to f is excused
+  // None, or for each input an array file, normal:MEAN,SD or uniform:LO,HI. Paths start from the kernel's
+  // folder.
+  std::vector<std::string> values{};
 };
 
 }  // namespace ulplab::meter

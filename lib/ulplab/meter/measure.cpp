@@ -1,11 +1,13 @@
 #include "ulplab/meter/measure.h"
 
 #include "ulplab/meter/rows.h"
+#include "ulplab/meter/values.h"
 #include "ulplab/number/float_environment.h"
 #include "ulplab/number/value_text.h"
 #include "ulplab/score/digest.h"
 #include "ulplab/score/edges.h"
 #include "ulplab/score/sweep.h"
+#include "ulplab/score/tolerance.h"
 
 namespace ulplab::meter {
 namespace {
@@ -20,10 +22,15 @@ void take_worse(AtBounds& worst, AtBounds other) {
   if (other.accuracy.peaks[score::kUlp].error > worst.accuracy.peaks[score::kUlp].error)
     std::swap(worst, other);
   score::Accuracy& into = worst.accuracy;
-  const score::Accuracy& from = other.accuracy;
+  score::Accuracy& from = other.accuracy;
   if (from.fault_count() > into.fault_count()) {
-    into.fault_intervals = from.fault_intervals;
+    std::swap(into.fault_intervals, from.fault_intervals);
+    std::swap(into.faults, from.faults);
     into.more_fault_intervals = from.more_fault_intervals;
+  }
+  // Every class of fault keeps an input that shows it, since the others may be allowed.
+  for (const score::FaultInterval& interval : from.fault_intervals) {
+    if (into.faults.at(static_cast<size_t>(interval.fault)) == 0) into.fault_intervals.push_back(interval);
   }
   for (size_t i = 0; i < into.faults.size(); ++i)
     into.faults.at(i) = std::max(into.faults.at(i), from.faults.at(i));
@@ -81,7 +88,8 @@ Result with_bounds(const std::function<Result(ir::AssumedRounding)>& sweep) {
 }
 
 // For two inputs, each value is paired with 1, both ways round, and with itself.
-std::vector<Evaluation> special_values(const Candidate& candidate, const std::vector<score::Axis>& axes) {
+std::vector<Evaluation> special_values(const Candidate& candidate, const score::InputSet& swept,
+                                       std::optional<double> atol) {
   const Format format = format_of(candidate.options.dtype);
   std::vector<Bits> values;
   for (const Bits size : {Bits{0}, Bits{1}, format.min_normal() - 1, format.min_normal(), format.one(),
@@ -91,14 +99,14 @@ std::vector<Evaluation> special_values(const Candidate& candidate, const std::ve
   values.push_back(format.quiet_nan());
   std::vector<score::Input> inputs;
   for (const Bits value : values) {
-    inputs.push_back({value, axes.size() == 1 ? 0 : value});
-    if (axes.size() > 1 && value != format.one())
+    inputs.push_back({value, candidate.arity == 1 ? 0 : value});
+    if (candidate.arity > 1 && value != format.one())
       inputs.insert(inputs.end(), {{value, format.one()}, {format.one(), value}});
   }
   std::vector<Evaluation> evaluations;
   for (const score::Input& input : inputs) {
-    if (axes[0].index_of(input[0]) && (axes.size() == 1 || axes[1].index_of(input[1])))
-      evaluations.push_back(evaluate(candidate, input));
+    if (swept.covers(input))
+      evaluations.push_back(evaluate(candidate, input, ir::AssumedRounding::nearest, atol));
   }
   return evaluations;
 }
@@ -117,10 +125,13 @@ standards::StandardVerdict verdict_of(standards::StandardVerdict verdict, const 
 }
 
 std::vector<score::Axis> axes_for(const Candidate& candidate, const Coverage& coverage) {
-  if (!coverage.ranges.empty() && std::ssize(coverage.ranges) != candidate.arity)
+  for (const auto& [option, given] :
+       {std::pair("range", &coverage.ranges), std::pair("values", &coverage.values)}) {
+    if (given->empty() || std::ssize(*given) == candidate.arity) continue;
     fail("{} has {}, so give {} {}", printable(candidate.kernel.source),
-         candidate.arity == 1 ? "one input" : "two inputs", option_text("range"),
+         candidate.arity == 1 ? "one input" : "two inputs", option_text(option),
          candidate.arity == 1 ? "once" : "twice, once for each");
+  }
   return score::parse_axes(candidate.options.dtype, candidate.arity, coverage.ranges);
 }
 
@@ -140,8 +151,9 @@ score::InputSet inputs_for(const Candidate& candidate, const Coverage& coverage)
   candidate.subject->require_elementwise();
   if (coverage.standard)
     check_standard_applies(*coverage.standard, candidate.options.dtype, candidate.kernel.function);
-  return inputs_for(candidate.options.dtype, axes_for(candidate, coverage), candidate.kernel.function,
-                    coverage);
+  std::vector<score::Axis> axes = axes_for(candidate, coverage);
+  if (!coverage.values.empty()) return listed_inputs(coverage, candidate.options);
+  return inputs_for(candidate.options.dtype, std::move(axes), candidate.kernel.function, coverage);
 }
 
 uint64_t work_of(const Candidate& candidate, const Coverage& coverage) {
@@ -165,7 +177,8 @@ Result measure(const Candidate& candidate, const score::InputSet& inputs, const 
   Result result = with_bounds([&](ir::AssumedRounding rounding) {
     return sweep_once(candidate, inputs, coverage, scoring, execution, rounding);
   });
-  if (coverage.survey) result.special_values = special_values(candidate, inputs.axes());
+  if (coverage.survey) result.special_values = special_values(candidate, inputs, coverage.atol);
+  if (inputs.is_list()) result.values_digest = inputs.list_digest();
   return result;
 }
 
@@ -181,7 +194,8 @@ score::Input parse_input(const Candidate& candidate, std::string_view text) {
   return input;
 }
 
-Evaluation evaluate(const Candidate& candidate, score::Input input, ir::AssumedRounding rounding) {
+Evaluation evaluate(const Candidate& candidate, score::Input input, ir::AssumedRounding rounding,
+                    std::optional<double> atol) {
   const DefaultFloatEnvironment environment;
   refuse_rows(candidate);
   Evaluation evaluation{input, 0, {}};
@@ -190,6 +204,11 @@ Evaluation evaluate(const Candidate& candidate, score::Input input, ir::AssumedR
                                 {&evaluation.got, 1});
   evaluation.verdict = score::judge_exactly(candidate.kernel.function, format_of(candidate.options.dtype),
                                             input, evaluation.got);
+  if (atol) {
+    exact::Screen screen(candidate.kernel.function);
+    score::Tolerance(*atol, screen, format_of(candidate.options.dtype), true)
+        .excuse(evaluation.verdict, input, evaluation.got);
+  }
   return evaluation;
 }
 

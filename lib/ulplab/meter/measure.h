@@ -12,11 +12,12 @@ std::unique_ptr<score::OutputRangeWatcher> watch_output_range(const score::Scori
 // A standard's verdict on the decided inputs, as a verdict on all: an undecided input fails it.
 standards::StandardVerdict verdict_of(standards::StandardVerdict verdict, const score::Accuracy& accuracy);
 
-// The values that each input takes. Throws unless there is no range, or one for each input.
+// The values that each input takes. Throws unless its ranges, and its values, are none or one for each input.
 std::vector<score::Axis> axes_for(const Candidate& candidate, const Coverage& coverage);
 
 // Throws if the coverage does not suit the candidate.
 score::InputSet inputs_for(const Candidate& candidate, const Coverage& coverage);
+// The same for a coverage with no values.
 score::InputSet inputs_for(Type dtype, std::vector<score::Axis> axes, const exact::Expression& function,
                            const Coverage& coverage);
 
@@ -33,6 +34,7 @@ Result measure(const Candidate& candidate, const score::InputSet& inputs, const 
 score::Input parse_input(const Candidate& candidate, std::string_view text);
 
 Evaluation evaluate(const Candidate& candidate, score::Input input,
-                    ir::AssumedRounding rounding = ir::AssumedRounding::nearest);
+                    ir::AssumedRounding rounding = ir::AssumedRounding::nearest,
+                    std::optional<double> atol = {});
 
 }  // namespace ulplab::meter

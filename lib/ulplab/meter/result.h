@@ -37,6 +37,7 @@ struct Result {
   // The outputs that leave the coverage's output range, in the first sweep that has any.
   score::Strays strays{};
   bool strays_at_bounds = false;
+  uint64_t values_digest = 0;  // of the inputs, where the coverage has values
 
   // The accuracy that a budget is judged by.
   const score::Accuracy& worst() const { return at_bounds ? at_bounds->accuracy : accuracy; }

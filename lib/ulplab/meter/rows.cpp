@@ -42,11 +42,12 @@ void draw_row(Format format, exact::Interval<double> ends, uint64_t row, std::sp
 
 class RowScorer {
  public:
-  RowScorer(const Candidate& candidate, std::vector<score::Budget> budgets)
+  RowScorer(const Candidate& candidate, const Coverage& coverage)
       : format_(format_of(candidate.options.dtype)),
         rows_(*candidate.rows),
         eps_(parse_real(kFp32, rows_.eps)),
-        budgets_(std::move(budgets)),
+        budgets_(coverage.budgets),
+        atol_(coverage.atol),
         exact_(rows_.length, BigFloat(0, kPrecision)) {
     accuracy.over_budget.resize(budgets_.size());
   }
@@ -77,9 +78,13 @@ class RowScorer {
         fault == score::Fault::nan || fault == score::Fault::inf)
       return accuracy.count(score::FaultInterval{fault, input, input, accuracy.positions(), 1});
     if (!format_.is_finite(want)) return accuracy.count(score::Verdict{want});
+    mpfr_sub_d(difference_.get(), f.get(), format_.to_double(got), MPFR_RNDN);
+    if (atol_ && abs(difference_) <= *atol_) {
+      ++accuracy.excused;
+      return;
+    }
     accuracy.count(
         score::Verdict{want, score::Fault::none, std::abs(format_.ordinal(got) - format_.ordinal(want))});
-    mpfr_sub_d(difference_.get(), f.get(), format_.to_double(got), MPFR_RNDN);
     const double error = std::abs(difference_.to_double());
     const score::Errors errors = {-1, largest > 0 ? error / largest : -1, error};
     for (const score::Metric metric : {score::kRelative, score::kAbsolute})
@@ -94,6 +99,7 @@ class RowScorer {
   const RowReference& rows_;
   double eps_;
   std::vector<score::Budget> budgets_;
+  std::optional<double> atol_;
   std::vector<BigFloat> exact_;
   BigFloat difference_;
 };
@@ -110,10 +116,11 @@ uint64_t row_inputs(const Candidate& candidate, const Coverage& coverage) {
   const std::string_view name = candidate.rows.value().function->name;
   if (std::ranges::count(coverage.budgets, score::kUlp, &score::Budget::metric) > 0)
     fail("{} has outputs near 0, so it is not scored in ULP; limit max_abs or max_rel", name);
-  if (coverage.exhaustive || coverage.ignore_subnormals || coverage.standard || coverage.ranges.size() > 1)
-    fail("{} is scored on seeded rows from one range, so it takes no {}, {}, {} or second {}", name,
+  if (coverage.exhaustive || coverage.ignore_subnormals || coverage.standard || !coverage.values.empty() ||
+      coverage.ranges.size() > 1)
+    fail("{} is scored on seeded rows from one range, so it takes no {}, {}, {}, {} or second {}", name,
          option_text("exhaustive"), option_text("ignore_subnormals"), option_text("standard"),
-         option_text("range"));
+         option_text("values"), option_text("range"));
   ends_of(candidate, coverage);
   const uint64_t length = candidate.rows->length;
   const uint64_t rows = coverage.sample.value_or(std::max(kDefaultElements / length, kFewestRows));
@@ -130,7 +137,7 @@ Result sweep_rows(const Candidate& candidate, const Coverage& coverage, const sc
   const uint64_t launch = candidate.subject->launch_length();
   const exact::Interval<double> ends = ends_of(candidate, coverage);
   const score::Runner run = candidate.subject->runner(rounding, coverage.mpfr_only);
-  RowScorer scorer(candidate, coverage.budgets);
+  RowScorer scorer(candidate, coverage);
   score::DigestWatcher digest(candidate.options.dtype);
   const score::Scoring scoring = candidate.scoring(coverage);
   const auto range = watch_output_range(scoring, coverage);

@@ -5,6 +5,7 @@
 #include "ulplab/dump/dump_writer.h"
 #include "ulplab/meter/dump_stream.h"
 #include "ulplab/meter/measure.h"
+#include "ulplab/meter/values.h"
 #include "ulplab/number/float_environment.h"
 
 namespace ulplab::meter {
@@ -45,17 +46,18 @@ uint64_t write_outputs(const Candidate& candidate, dump::DumpSet& inputs, const 
   return writer.count();
 }
 
-score::InputSet inputs_for_device(Type dtype, int arity, const std::optional<std::string>& function,
-                                  Coverage coverage) {
+score::InputSet inputs_for_device(const KernelOptions& options, int arity, Coverage coverage) {
+  const std::optional<std::string>& function = options.function;
   const exact::Expression expression = exact::parse_expression(function.value_or("x"));
   if (arity > 2) fail("a function has one input or two, and {} output files are given", arity);
   if (function && expression.arity != arity)
     fail("function {} has {}", in_quotes(expression.text),
          arity == 1 ? "two inputs, so give two output files" : "one input, so give one output file");
-  if (!coverage.sample && !coverage.exhaustive && (width_of(dtype) > 16 || arity == 2))
+  std::vector<score::Axis> axes = axes_for({{"the set of inputs", {}, {}, {}}, options, arity}, coverage);
+  if (!coverage.values.empty()) return listed_inputs(coverage, options);
+  if (!coverage.sample && !coverage.exhaustive && (width_of(options.dtype) > 16 || arity == 2))
     coverage.sample = kDeviceSample;
-  return inputs_for(dtype, axes_for({{"the set of inputs", {}, {}, {}}, {dtype, nullptr}, arity}, coverage),
-                    expression, coverage);
+  return inputs_for(options.dtype, std::move(axes), expression, coverage);
 }
 
 uint64_t write_inputs(const score::InputSet& inputs, Type dtype,

@@ -15,8 +15,7 @@ uint64_t write_outputs(const Candidate& candidate, dump::DumpSet& inputs, const 
 
 // The inputs that a sweep of the function would visit, except that fp32 is sampled by default. The points
 // where the function overflows are among the edges only if it is given.
-score::InputSet inputs_for_device(Type dtype, int arity, const std::optional<std::string>& function,
-                                  Coverage coverage);
+score::InputSet inputs_for_device(const KernelOptions& options, int arity, Coverage coverage);
 
 // Writes one file for each input. Returns the number of elements.
 uint64_t write_inputs(const score::InputSet& inputs, Type dtype,

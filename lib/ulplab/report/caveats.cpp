@@ -82,11 +82,23 @@ std::vector<std::string> caveats(std::span<const Result> results) {
     lines.emplace_back(
         "At bounds is an estimate: the worst with assumed instructions rounding to nearest, toward zero and "
         "away.");
-  if (any([](const Result& r) { return !r.exhaustive; }))
+  if (any([](const Result& r) { return !r.exhaustive && r.coverage.values.empty(); }))
     lines.emplace_back(
         results.front().candidate.rows
             ? "Sampled: seeded rows. The true maximum may be higher."
             : "Sampled: edges and a seeded sample, not every input. The true maximum may be higher.");
+  std::set<std::string> notes;
+  for (const Result& result : results) {
+    const meter::Coverage& coverage = result.coverage;
+    if (!coverage.values.empty())
+      notes.insert(fmt::format("Only the values of {} were tried ({}). Other inputs may do worse.",
+                               printable(join(coverage.values, " and ")), option_text("values")));
+    if (coverage.atol)
+      notes.insert(fmt::format(
+          "Excused: outputs within {} of the exact value are left out of the errors and faults ({}).",
+          *coverage.atol, option_text("atol")));
+  }
+  lines.insert(lines.end(), notes.begin(), notes.end());
   if (any([](const Result& r) { return r.accuracy.undecided > 0; }))
     lines.push_back(
         "Undecided: no precision shows how the exact value rounds at these inputs. They are left out of the "

@@ -54,7 +54,7 @@ std::string faults_text(const std::array<uint64_t, score::kFaults.size()>& fault
 }
 
 std::string correct_share_text(const score::Accuracy& accuracy) {
-  const uint64_t judged = accuracy.inputs() - accuracy.undecided;
+  const uint64_t judged = accuracy.inputs() - accuracy.undecided - accuracy.excused;
   if (judged == 0) return "-";
   if (accuracy.distance[0] == judged) return "100%";
   const uint64_t hundredths = accuracy.distance[0] * 10000 / judged;
@@ -66,8 +66,12 @@ std::string undecided_text(uint64_t count) {
 }
 
 std::string inputs_text(const Result& result) {
-  return fmt::format("{} {}{}", result.exhaustive ? "all" : "sampled", with_commas(result.accuracy.inputs()),
-                     undecided_text(result.accuracy.undecided));
+  const score::Accuracy& accuracy = result.accuracy;
+  const std::string count = result.coverage.values.empty()
+                                ? (result.exhaustive ? "all " : "sampled ") + with_commas(accuracy.inputs())
+                                : count_text(accuracy.inputs(), "value");
+  return count + undecided_text(accuracy.undecided) +
+         (result.coverage.atol ? fmt::format(" ({} excused)", with_commas(accuracy.excused)) : "");
 }
 
 std::string reversal_text(const Candidate& candidate, const score::Reversal& reversal) {
@@ -116,7 +120,8 @@ std::string assumed_text(const Candidate& candidate) {
 }
 
 std::string ranges_text(std::string_view word, const meter::Coverage& coverage) {
-  return coverage.ranges.empty() ? "" : fmt::format(" {} {}", word, join(coverage.ranges, " and "));
+  return (coverage.values.empty() ? "" : " from " + printable(join(coverage.values, " and "))) +
+         (coverage.ranges.empty() ? "" : fmt::format(" {} {}", word, join(coverage.ranges, " and ")));
 }
 
 std::string heading(const Candidate& candidate) {

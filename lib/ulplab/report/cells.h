@@ -44,7 +44,7 @@ std::string faults_text(const score::Accuracy& accuracy);
 // The share of inputs that are correctly rounded. It reads 100% only if all are.
 std::string correct_share_text(const score::Accuracy& accuracy);
 
-// "all 65,536" or "sampled 4,195,000"
+// "all 65,536", "sampled 4,195,000" or "4,096 values (17 excused)"
 std::string inputs_text(const Result& result);
 
 // " (3 undecided)", or nothing.
@@ -73,7 +73,7 @@ std::string assumed_mark(const Candidate& candidate);
 std::string marked_name(const Result& result);
 std::string assumed_text(const Candidate& candidate);
 
-// " over 1:2 and 3:4", or nothing where there is no range.
+// " over 1:2 and 3:4", " from x.npy over 1:2", or nothing where there is no range and there are no values.
 std::string ranges_text(std::string_view word, const meter::Coverage& coverage);
 
 // -log2 of the largest relative error.

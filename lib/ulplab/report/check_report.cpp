@@ -17,6 +17,7 @@ std::string limits_text(const request::Request& check) {
   std::vector<std::string> parts;
   for (const score::Budget& budget : check.coverage.budgets)
     parts.push_back(fmt::format("{}={}", request::kLimitKeys.at(budget.metric), budget.limit));
+  if (check.coverage.atol) parts.push_back(fmt::format("atol={}", *check.coverage.atol));
   if (check.max_cycles) parts.push_back(fmt::format("max_cycles={}", *check.max_cycles));
   if (check.coverage.standard) parts.emplace_back(name_of(*check.coverage.standard));
   if (check.monotonic) parts.emplace_back("monotonic");

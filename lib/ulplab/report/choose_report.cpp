@@ -21,13 +21,12 @@ std::vector<score::Metric> shown_metrics(const Constraints& constraints) {
   return metrics;
 }
 
-// "1 ULP and 500 cycles over 1:2"
-std::string constraints_text(const Constraints& constraints) {
-  std::vector<std::string> parts;
-  for (const score::Budget& budget : constraints.coverage.budgets)
-    parts.push_back(fmt::format("{} {}", budget.limit, kMetricUnits.at(budget.metric)));
-  if (constraints.most_cycles) parts.push_back(fmt::format("{} cycles", *constraints.most_cycles));
-  return join(parts, " and ") + ranges_text("over", constraints.coverage);
+Words allowed_names(const Constraints& constraints) {
+  return mapped(constraints.allow, [](score::Fault fault) { return std::string(name_of(fault)); });
+}
+
+std::optional<std::string> hint_for(const Choice& choice, const Constraints& constraints) {
+  return choice.closest ? flushing_hint(*choice.closest, constraints) : std::nullopt;
 }
 
 std::string figures_text(const Result& result, const Constraints& constraints) {
@@ -72,6 +71,7 @@ Table answer_card(const Choice& choice, const Constraints& constraints) {
   };
   if (choice.best) add("best", *choice.best);
   if (choice.closest) add("closest", *choice.closest);
+  if (const auto hint = hint_for(choice, constraints)) card.rows.push_back({"", *hint});
   if (choice.without_native) {
     add("without native", *choice.without_native);
     if (!choice.without_native_meets)
@@ -201,6 +201,8 @@ Json json_choice(const Choice& choice, const Constraints& constraints) {
   for (const score::Budget& budget : constraints.coverage.budgets)
     json["budget"][std::string(request::kLimitKeys.at(budget.metric))] = budget.limit;
   if (constraints.most_cycles) json["budget"]["max_cycles"] = *constraints.most_cycles;
+  if (constraints.coverage.atol) json["budget"]["atol"] = *constraints.coverage.atol;
+  if (!constraints.allow.empty()) json["budget"]["allow"] = allowed_names(constraints);
   json["variants"] = choice.variants;
   json["best"] = if_any(choice.best);
   json["closest"] = if_any(choice.closest);
@@ -213,10 +215,31 @@ Json json_choice(const Choice& choice, const Constraints& constraints) {
     json["next_cheaper"]["fails_at"]["rounding"] = name_of(failure->rounding);
   }
   json["front"] = mapped(choice.front, measured);
+  json["hint"] = or_null(hint_for(choice, constraints));
   return json;
 }
 
 }  // namespace
+
+std::string constraints_text(const Constraints& constraints) {
+  const meter::Coverage& coverage = constraints.coverage;
+  std::vector<std::string> parts;
+  for (const score::Budget& budget : coverage.budgets)
+    parts.push_back(fmt::format("{} {}", budget.limit, kMetricUnits.at(budget.metric)));
+  if (coverage.atol && !parts.empty()) parts.back() += fmt::format(" (or {} absolute)", *coverage.atol);
+  if (constraints.most_cycles) parts.push_back(fmt::format("{} cycles", *constraints.most_cycles));
+  return join(parts, " and ") + (coverage.values.empty() ? "" : " on values") +
+         ranges_text("over", coverage) +
+         (constraints.allow.empty() ? "" : ", allowing " + join(allowed_names(constraints), " and "));
+}
+
+std::optional<std::string> flushing_hint(const Result& closest, const Constraints& constraints) {
+  if (!fails_by_flushing(closest, constraints)) return std::nullopt;
+  return fmt::format(
+      "It fails where an input or a result is subnormal, and {} flushes those to zero. Add {} to accept "
+      "flushing.",
+      option_text("ftz"), option_text("ignore_subnormals"));
+}
 
 Json json_choose(std::span<const Choice> choices, const Constraints& constraints) {
   return json_one_or_all(
@@ -248,6 +271,11 @@ std::vector<Table> choose_tables(std::span<const Choice> choices, const Constrai
   for (const Choice& choice : choices)
     tables.insert(tables.end(), {answer_card(choice, constraints), front_table(choice, constraints)});
   tables.back().notes = notes_of(choice_rows(choices));
+  if (const std::string& name = choices[0].built_in; !name.empty())
+    tables.back().notes.insert(
+        tables.back().notes.begin(),
+        fmt::format("Only the built-in recipes were searched. To search beyond them, run ulplab optimize {}.",
+                    name));
   return tables;
 }
 

@@ -18,9 +18,9 @@ std::string as_json(std::span<const Evaluations> evaluations) {
 }
 
 Table flat_points(std::span<const Evaluations> evaluations) {
-  Table table{
-      "",
-      {"kernel", "dtype", "target", "input", "got", "want", numeric("ulp"), "fault", "assumed", "undecided"}};
+  Table table{"",
+              {"kernel", "dtype", "target", "input", "got", "want", numeric("ulp"), "fault", "assumed",
+               "undecided", "excused"}};
   for (const auto& [candidate, points] : evaluations) {
     const Type dtype = candidate.options.dtype;
     for (const auto& [input, got, verdict] : points)
@@ -29,7 +29,8 @@ Table flat_points(std::span<const Evaluations> evaluations) {
            candidate.options.target ? target_name(candidate) : "", input_cell(candidate, input),
            bits_text(dtype, got), verdict.undecided ? "" : bits_text(dtype, verdict.want),
            verdict.error[score::kUlp] < 0 ? "" : fmt::format("{}", verdict.error[score::kUlp]),
-           fault_name(verdict), join(candidate.assumed(), " "), fmt::format("{}", verdict.undecided)});
+           fault_name(verdict), join(candidate.assumed(), " "), fmt::format("{}", verdict.undecided),
+           fmt::format("{}", verdict.excused)});
   }
   return table;
 }
@@ -42,7 +43,8 @@ Table points_table(const Candidate& candidate, std::span<const meter::Evaluation
   for (const auto& [input, got, verdict] : points)
     table.rows.push_back({input_and_bits(candidate, input), value_and_bits(dtype, got),
                           verdict.undecided ? "undecided" : value_and_bits(dtype, verdict.want),
-                          ulp_text(verdict.error[score::kUlp]), fault_name(verdict)});
+                          verdict.excused ? "excused" : ulp_text(verdict.error[score::kUlp]),
+                          fault_name(verdict)});
   return table;
 }
 
@@ -54,7 +56,9 @@ std::string report_eval(std::span<const Evaluations> evaluations, const Style& s
     Table& table = tables.emplace_back(points_table(candidate, points));
     table.title = heading(candidate);
     table.notes = caveats({&candidate, 1});
-    if (std::ranges::any_of(points, [](const meter::Evaluation& point) { return point.verdict.undecided; }))
+    if (std::ranges::any_of(points, [](const meter::Evaluation& point) {
+          return point.verdict.undecided && !point.verdict.excused;
+        }))
       table.notes.push_back(
           "Undecided: no precision shows how the exact value rounds, so the output is not judged. " +
           exact::undecided_advice());

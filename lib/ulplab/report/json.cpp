@@ -31,9 +31,11 @@ Json json_point(const Candidate& candidate, const meter::Evaluation& evaluation)
 
 Json json_of(const Candidate& candidate, const meter::Evaluation& evaluation) {
   Json json = json_point(candidate, evaluation);
-  json["distance"] =
-      json["fault"].is_null() && !evaluation.verdict.undecided ? Json(evaluation.verdict.distance) : Json();
+  json["distance"] = json["fault"].is_null() && !evaluation.verdict.undecided && !evaluation.verdict.excused
+                         ? Json(evaluation.verdict.distance)
+                         : Json();
   json["undecided"] = evaluation.verdict.undecided;
+  json["excused"] = evaluation.verdict.excused;
   return json;
 }
 

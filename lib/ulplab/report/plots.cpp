@@ -19,7 +19,8 @@ std::string shared_text(const Rows& rows) {
   std::string subject;
   for (const char* field : {"kernel", "source", "function"})
     subject = subject.empty() ? shared(field, "") : subject;
-  return subject + shared("dtype", " in ") + shared("target", " on ") + shared("range", " over ");
+  return subject + shared("dtype", " in ") + shared("target", " on ") + shared("values", " from ") +
+         shared("range", " over ");
 }
 
 std::string titled(std::string_view what, const Rows& rows) {
@@ -264,11 +265,11 @@ render::Chart front_chart(const Rows& rows, const std::string& y, const Rows& ch
 
 render::Plot error_plot(const Rows& rows) {
   const Rows drawn = those_of(rows, &ResultRow::has_profile);
-  render::Plot plot =
-      plot_of("Max ULP against x", drawn, parts_of(drawn, {"function", "dtype", "range"}, kMostOverlaid),
-              false, [&](const Rows& part) {
-                return profile_chart(titled("Max ULP against x", part), part, names_in(drawn, part));
-              });
+  render::Plot plot = plot_of(
+      "Max ULP against x", drawn, parts_of(drawn, {"function", "dtype", "range", "values"}, kMostOverlaid),
+      false, [&](const Rows& part) {
+        return profile_chart(titled("Max ULP against x", part), part, names_in(drawn, part));
+      });
   if (std::ranges::any_of(drawn, [](const ResultRow* row) { return row->arity > 1; }))
     plot.notes.emplace_back("With two inputs, x is the first, and a bin holds the worst over the second.");
   share_colours(plot);
@@ -276,9 +277,9 @@ render::Plot error_plot(const Rows& rows) {
 }
 
 render::Plot distance_plot(const Rows& rows) {
-  render::Plot plot =
-      plot_of("Histogram of distances", rows, parts_of(rows, {"function", "dtype", "range"}, kMostOverlaid),
-              false, [&](const Rows& part) { return distance_chart(part, names_in(rows, part)); });
+  render::Plot plot = plot_of("Histogram of distances", rows,
+                              parts_of(rows, {"function", "dtype", "range", "values"}, kMostOverlaid), false,
+                              [&](const Rows& part) { return distance_chart(part, names_in(rows, part)); });
   if (std::ranges::any_of(rows, &ResultRow::at_bounds))
     plot.notes.emplace_back("Distances are with those instructions correctly rounded.");
   share_colours(plot);
@@ -316,8 +317,8 @@ render::Plot front_plot(const Rows& rows, const std::string& y, const Rows& chos
   const Rows drawn = with_figures(rows, y, "cycles");
   const bool mixes_tiles = grouped_by(drawn, {"tile"}).size() > 1;
   render::Plot plot = plot_of(against(y, "cycles"), drawn,
-                              grouped_by(drawn, {"function", "dtype", "target", "range", "tile"}), true,
-                              [&](const Rows& part) {
+                              grouped_by(drawn, {"function", "dtype", "target", "range", "values", "tile"}),
+                              true, [&](const Rows& part) {
                                 render::Chart chart = front_chart(part, y, chosen, rules);
                                 if (mixes_tiles) chart.x.title += " for a tile of " + part[0]->text("tile");
                                 return chart;

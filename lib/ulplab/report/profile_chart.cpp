@@ -204,7 +204,7 @@ std::string terminal_profiles(const Rows& rows) {
   const bool at_bounds = std::ranges::any_of(drawn, &ResultRow::at_bounds);
   const std::vector<std::string> keys = telling_fields(drawn);
   std::string out = fmt::format("\nMax ULP along x{}\n", at_bounds ? ", at bounds" : "");
-  for (const Rows& group : grouped_by(drawn, {"dtype", "range"})) {
+  for (const Rows& group : grouped_by(drawn, {"dtype", "range", "values"})) {
     out += "\n";
     for (const ResultRow* row : group) {
       if (drawn.size() > 1) out += fmt::format("{:{}}{}\n", "", kGutter, printable(label_of(*row, keys)));

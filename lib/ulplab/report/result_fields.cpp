@@ -90,6 +90,7 @@ Cell as_figure(const Json& value, const Json& /*result*/) {
 }
 
 std::string whole_text(double count) { return with_commas(static_cast<uint64_t>(count)); }
+std::string shortest_text(double value) { return fmt::to_string(value); }
 std::string mean_text(double mean) { return mean < 100 ? ulp_text(mean) : scientific_text(mean); }
 std::string two_places(double value) {
   return fmt::format(fmt::runtime(value < 1e6 ? "{:.2f}" : "{:.2e}"), value);
@@ -115,7 +116,9 @@ Cell as_input(const Json& value, const Json& result) {
 }
 
 Cell as_inputs(const Json& value, const Json& result) {
-  const char* lead = result.contains("got") ? "" : result.at("exhaustive") == true ? "all " : "sampled ";
+  const char* lead = result.contains("got") || !json_at(result, "/values").is_null() ? ""
+                     : result.at("exhaustive") == true                               ? "all "
+                                                                                     : "sampled ";
   return {"", lead + whole_text(value), value.get<double>()};
 }
 
@@ -184,6 +187,12 @@ std::span<const ResultField> result_fields() {
       {"/undecided", [](Scored s) { return Json(s.accuracy.undecided); },
        "undecided", {"undecided", "undecided", number}, kCount},
       {"/undecided_intervals", intervals_json<&score::Accuracy::undecided_intervals>, ""},
+      {"/atol", [](Scored s) { return or_null(s.result.coverage.atol); },
+       "atol", {"atol", "atol", number}, as_figure<shortest_text>},
+      {"/excused", [](Scored s) { return Json(s.accuracy.excused); },
+       "excused", {"excused", "excused", number}, kCount, true},
+      {"/values", [](Scored s) { return s.result.coverage.values.empty() ? Json() : Json(s.result.coverage.values); },
+       "values", {"values", "values", text}},
       {"/assumed", [](Scored s) { return Json(s.candidate.assumed()); }, "assumed", {"assumed", "assumed"}, as_names},
       {"/at_bounds", at_bounds_json, ""},
       {"/at_bounds/ulp/max", nullptr, "at_bounds_max_ulp"},

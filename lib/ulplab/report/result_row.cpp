@@ -77,6 +77,13 @@ ResultRow row_of(const Json& json) {
   ResultRow row{parse_dtype(json.at("dtype").get<std::string>()), json.at("arity"), json.at("exhaustive"),
                 !json.at("at_bounds").is_null() && !json.at("assumed").empty()};
   row.cells = cells_of(json, row.at_bounds);
+  const Words allowed = json.value("allow", Words());
+  row.barred_by_faults = row.number("undecided") > 0;
+  for (const auto& count : (row.at_bounds ? json.at("at_bounds") : json).at("faults").items())
+    row.barred_by_faults |= count.value() != 0 && !has_item(allowed, count.key());
+  for (const Json& found : json_at(json, "/operator/findings"))
+    row.barred_by_mistakes |=
+        found.at("warning") == false && !has_item(allowed, found.at("class").get<std::string>());
   for (const auto& parameter : json.at("params").items()) {
     const Json& value = parameter.value();
     row.parameters.push_back(parameter.key());
@@ -111,8 +118,8 @@ std::vector<Rows> grouped_by(const Rows& rows, const std::vector<std::string>& k
 
 std::vector<std::string> telling_fields(const Rows& rows, std::vector<std::string> given) {
   // A default number follows from the words far more often than a word from a number.
-  std::vector<std::string> keys = {"source", "function", "dtype",    "target", "range",
-                                   "got",    "ftz",      "saturate", "tile",   "method"};
+  std::vector<std::string> keys = {"source", "function", "dtype", "target",   "range", "values",
+                                   "atol",   "got",      "ftz",   "saturate", "tile",  "method"};
   for (const bool numbers : {false, true}) {
     for (const ResultRow* row : rows) {
       for (const std::string& name : row->parameters) {

@@ -17,6 +17,10 @@ struct ResultRow {
   std::vector<std::string> parameters{};  // their names
   std::array<uint64_t, score::kBucketNames.size()> distance{};
   std::optional<score::Profile> profile{};
+  // Whether it has an undecided input or a fault, and whether it has a mistake, apart from the classes that
+  // its JSON lists under `allow`.
+  bool barred_by_faults = false;
+  bool barred_by_mistakes = false;
 
   std::string text(std::string_view field) const;
   std::optional<double> number(std::string_view field) const;

@@ -14,6 +14,7 @@ namespace {
 
 void assign(bool& member, const std::string& value) { member = value == "true"; }
 void assign(std::string& member, const std::string& value) { member = value; }
+void assign(double& member, const std::string& value) { member = std::strtod(value.c_str(), nullptr); }
 void assign(Type& member, const std::string& value) { member = parse_dtype(value); }
 void assign(standards::Standard& member, const std::string& value) {
   member = standards::parse_standard(value);
@@ -88,8 +89,10 @@ constexpr Option::Accessor kAllow = {
     [](const std::string& value, Request& request) {
       Words known = texts_of(std::vector(score::kFaults.begin(), score::kFaults.end()));
       known.insert(known.end(), ascendc::kMistakeNames.begin(), ascendc::kMistakeNames.end());
-      if (!has_item(known, value)) throw Error(unknown_name("fault class", value, known));
-      request.allow.push_back(value);
+      for (const std::string& name : split(value, ",")) {
+        if (!has_item(known, name)) throw Error(unknown_name("fault class", name, known));
+        request.allow.push_back(name);
+      }
     },
     kMember<&Request::allow>.load};
 
@@ -121,7 +124,10 @@ static constexpr auto kOptions = std::to_array<Option>({
      "LO:HI", "No output may leave this range"},
     {"max_mismatches", whole, kMember<&Request::max_mismatches>, results, kCheckFile,
      "N", "The most outputs of a dump that may differ from its kernel's simulation", 0, INT64_MAX},
-    {"allow", list, kAllow, results, kCheckFile, "CLASS", "A class of fault or mistake that fails no check"},
+    {"atol", limit, kCoverage<&meter::Coverage::atol>, inputs, kSweeping | kCompare | kEval | kFit,
+     "A", "Excuse outputs within A of the exact value: they count as no error or fault"},
+    {"allow", list, kAllow, results, kSearching | kFiles,
+     "CLASS,...", "Classes of fault that a kernel may have: nan, inf, zero or zero_sign"},
 
     {"range", text, {}, results, kFit, "LO:HI", "Where to fit it; the ends may be expressions, as in -ln2/2:ln2/2"},
     {"degree", value, {}, results, kFit, "N|N/M", "The highest power, up to 24; 3/2 fits a rational function"},
@@ -194,6 +200,8 @@ static constexpr auto kOptions = std::to_array<Option>({
 
     {"range", list, kCoverage<&meter::Coverage::ranges>, inputs, kSweeping | kCompare | kInputs,
      "LO:HI", "The values to take, once for each input (default: every bit pattern)"},
+    {"values", list, kCoverage<&meter::Coverage::values>, inputs, kSweeping | kInputs,
+     "FILE|DRAW", "For each input: an array file, or --sample draws of normal:MEAN,SD or uniform:LO,HI"},
     {"sample", whole, kCoverage<&meter::Coverage::sample>, inputs, kSweeping | kFit | kInputs,
      "N", "Edges and N seeded inputs, in place of every input", 0, score::kMostInputs},
     {"exhaustive", flag, kCoverage<&meter::Coverage::exhaustive>, inputs, kSweeping | kInputs,

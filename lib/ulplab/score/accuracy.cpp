@@ -9,7 +9,7 @@ void Peak::consider(const Peak& other) {
   if (other.error > error || (other && other.error == error && other.input < input)) *this = other;
 }
 
-uint64_t Accuracy::inputs() const { return distance[0] + misrounded() + fault_count() + undecided; }
+uint64_t Accuracy::inputs() const { return distance[0] + misrounded() + fault_count() + undecided + excused; }
 
 uint64_t Accuracy::fault_count() const { return std::accumulate(faults.begin(), faults.end(), uint64_t{0}); }
 
@@ -21,6 +21,13 @@ std::optional<double> Accuracy::mean_ulp() const {
   if (with_ulp == 0) return std::nullopt;
   // The sum includes the screen's own error, which could lift the mean of equal errors above their maximum.
   return std::min(ulp_sum / static_cast<double>(with_ulp), peaks[kUlp].error);
+}
+
+std::optional<Input> Accuracy::first_fault(std::span<const Fault> allowed) const {
+  for (const FaultInterval& interval : fault_intervals) {
+    if (std::ranges::count(allowed, interval.fault) == 0) return interval.first;
+  }
+  return std::nullopt;
 }
 
 void Accuracy::count(const Verdict& verdict) {
@@ -63,6 +70,7 @@ void Accuracy::append(const Accuracy& next) {
   more_fault_intervals = more_fault_intervals || next.more_fault_intervals;
   skipped += next.skipped;
   undecided += next.undecided;
+  excused += next.excused;
   with_ulp += next.with_ulp;
   ulp_sum += next.ulp_sum;
   for (size_t i = 0; i < distance.size(); ++i) distance.at(i) += next.distance.at(i);

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -43,6 +44,7 @@ struct Peak {
 struct Accuracy {
   uint64_t skipped = 0;
   uint64_t undecided = 0;  // inputs whose want is not known; they are in no other count
+  uint64_t excused = 0;    // outputs within the absolute tolerance; they are in no other count
   uint64_t with_ulp = 0;
   double ulp_sum = 0;
   std::array<uint64_t, kBucketNames.size()> distance{};
@@ -58,6 +60,9 @@ struct Accuracy {
   uint64_t fault_count() const;
   uint64_t misrounded() const;
   std::optional<double> mean_ulp() const;
+
+  // The first input with a fault of a class that is not allowed.
+  std::optional<Input> first_fault(std::span<const Fault> allowed = {}) const;
 
   // Counts one output that has no fault.
   void count(const Verdict& verdict);

@@ -19,6 +19,15 @@ std::optional<uint64_t> Axis::index_of(Bits bits) const {
 
 Axis every_pattern(Format format) { return {{{0, format.sign_bit() | (format.sign_bit() - 1)}}}; }
 
+Axis axis_between(Format format, int64_t first, int64_t last) {
+  const auto pattern = [](int64_t ordinal) { return static_cast<Bits>(std::max<int64_t>(ordinal, 0)); };
+  Axis axis;
+  if (last >= 0) axis.runs.push_back({pattern(first), pattern(last)});
+  if (first <= 0)
+    axis.runs.push_back({format.sign_bit() | pattern(-last), format.sign_bit() | pattern(-first)});
+  return axis;
+}
+
 Axis parse_range(Type dtype, std::string_view text) {
   const Format format = format_of(dtype);
   std::vector<std::string> ends;
@@ -39,12 +48,7 @@ Axis parse_range(Type dtype, std::string_view text) {
   const int64_t first = format.ordinal(round_to(format, lo, Rounding::ceil));
   const int64_t last = format.ordinal(round_to(format, hi, Rounding::floor));
   if (first > last) fail("range {} is empty: it holds no {} value", in_quotes(text), name_of(dtype));
-  const auto pattern = [](int64_t ordinal) { return static_cast<Bits>(std::max<int64_t>(ordinal, 0)); };
-  Axis axis;
-  if (last >= 0) axis.runs.push_back({pattern(first), pattern(last)});
-  if (first <= 0)
-    axis.runs.push_back({format.sign_bit() | pattern(-last), format.sign_bit() | pattern(-first)});
-  return axis;
+  return axis_between(format, first, last);
 }
 
 std::vector<Axis> parse_axes(Type dtype, int arity, std::span<const std::string> ranges) {

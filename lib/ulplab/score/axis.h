@@ -33,6 +33,9 @@ struct Axis {
 
 Axis every_pattern(Format format);
 
+// The values from the ordinal `first` to `last`, with both zeros if 0 is among them.
+Axis axis_between(Format format, int64_t first, int64_t last);
+
 // "LO:HI": the values with LO <= v <= HI, both zeros if it holds 0, and never NaN.
 Axis parse_range(Type dtype, std::string_view text);
 

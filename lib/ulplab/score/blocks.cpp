@@ -39,6 +39,13 @@ alignas(64) constexpr auto kPositions = [] {
 }();
 
 // Each of kWidestVector columns is summed on its own, so the sum does not depend on the vector width.
+HWY_INLINE float sum_of_columns(std::array<float, kWidestVector>& sums) {
+  for (size_t half = kWidestVector / 2; half > 0; half /= 2) {
+    for (size_t i = 0; i < half; ++i) sums[i] += sums[i + half];
+  }
+  return sums[0];
+}
+
 template <bool kCurved>
 HWY_INLINE CurveErrors distances(const Curve& curve, const Bits* got, size_t count, float* errors) {
   const auto base = hn::Set(kU, curve.base);
@@ -64,10 +71,7 @@ HWY_INLINE CurveErrors distances(const Curve& curve, const Bits* got, size_t cou
     }
     hn::Store(sum, kF, sums.data() + column);
   }
-  for (size_t half = kWidestVector / 2; half > 0; half /= 2) {
-    for (size_t i = 0; i < half; ++i) sums[i] += sums[i + half];
-  }
-  return {hn::GetLane(hn::MaxOfLanes(kF, most)), sums[0]};
+  return {hn::GetLane(hn::MaxOfLanes(kF, most)), sum_of_columns(sums)};
 }
 
 HWY_INLINE V nearest_integer(V x) { return (x + splat(0x1p52)) - splat(0x1p52); }
@@ -129,6 +133,21 @@ std::array<size_t, 2> counts_above(const float* errors, size_t count, float low,
   return {both & 0xffffU, both >> 16U};
 }
 
+double sum_above(float* errors, size_t count, float limit) {
+  alignas(64) std::array<float, kWidestVector> sums{};
+  for (size_t column = 0; column < kWidestVector; column += kLanes) {
+    auto sum = hn::Zero(kF);
+    for (size_t at = column; at < count; at += kWidestVector) {
+      const auto error = hn::LoadU(kF, errors + at);
+      const auto kept = hn::IfThenElseZero(error > hn::Set(kF, limit), error);
+      hn::StoreU(kept, kF, errors + at);
+      sum = sum + kept;
+    }
+    hn::Store(sum, kF, sums.data() + column);
+  }
+  return sum_of_columns(sums);
+}
+
 void model_bounds(const exact::TaylorModel& model, double first, exact::Interval<double> limits, size_t count,
                   LaneBounds& f) {
   const exact::TaylorModel m = model;
@@ -153,7 +172,7 @@ void ratio_bounds(exact::Interval<double> ratio, double first, double step, size
 }
 
 LaneTotals lane_scores(Format format, const LaneBounds& f, const Bits* got, size_t count, const Bits* values,
-                       bool normal_only, LaneErrors& errors) {
+                       bool normal_only, double atol, LaneErrors& errors) {
   const V zero = hn::Zero(kD);
   const V none = splat(-1);
   const V least_binade = splat(power_of_two(format.emin()));
@@ -168,6 +187,7 @@ LaneTotals lane_scores(Format format, const LaneBounds& f, const Bits* got, size
       hn::BitCast(kLong, splat(0x1p52)) - hn::ShiftRightSame(hn::BitCast(kLong, least_binade), field_shift);
 
   size_t scored = 0;
+  size_t excused = 0;
   std::array<size_t, kBucketEnds.size()> beyond{};
   V most_ulp = none;
   V most_relative = none;
@@ -210,7 +230,14 @@ LaneTotals lane_scores(Format format, const LaneBounds& f, const Bits* got, size
       ok = hn::And(ok, hi_ulps - lo_ulps <= hn::Max(error, splat(1)) * splat(kWidestBounds));
 
       const V bound = hn::Max(value - lo, hi - value) * splat(kBoundPadding);
-      const V ulp = hn::IfThenElse(ok, bound * per_ulp, splat(kLeftOver));
+      V unscored = splat(kLeftOver);
+      if (atol >= 0) {
+        const auto near = hn::And(ok, bound <= splat(atol));
+        excused += hn::CountTrue(kD, near);
+        unscored = hn::IfThenElse(near, none, unscored);
+        ok = hn::And(ok, hn::Max(lo - value, value - hi) > splat(atol * kBoundPadding));
+      }
+      const V ulp = hn::IfThenElse(ok, bound * per_ulp, unscored);
       const V relative = hn::IfThenElse(hn::And(ok, want >= first_normal), bound / lo, none);
       const V absolute = hn::IfThenElse(ok, bound, none);
       hn::StoreU(ulp, kD, &errors[kUlp][i]);
@@ -230,6 +257,7 @@ LaneTotals lane_scores(Format format, const LaneBounds& f, const Bits* got, size
   }
   const auto largest = [](V v) HWY_ATTR { return hn::GetLane(hn::MaxOfLanes(kD, v)); };
   return {scored,
+          excused,
           beyond,
           std::accumulate(sums.begin(), sums.end(), 0.0),
           {largest(most_ulp), largest(most_relative), largest(most_absolute)}};
@@ -246,6 +274,7 @@ HWY_EXPORT(pattern_range);
 HWY_EXPORT(ordered_count);
 HWY_EXPORT(curve_errors);
 HWY_EXPORT(counts_above);
+HWY_EXPORT(sum_above);
 HWY_EXPORT(model_bounds);
 HWY_EXPORT(ratio_bounds);
 HWY_EXPORT(lane_scores);
@@ -270,6 +299,10 @@ std::array<size_t, 2> count_above(std::span<const float> errors, float low, floa
   return HWY_DYNAMIC_DISPATCH(counts_above)(errors.data(), errors.size(), low, high);
 }
 
+double drop_up_to(std::span<float> errors, float limit) {
+  return HWY_DYNAMIC_DISPATCH(sum_above)(errors.data(), errors.size(), limit);
+}
+
 void bounds_from_model(const exact::TaylorModel& model, double first, exact::Interval<double> limits,
                        size_t count, LaneBounds& f) {
   HWY_DYNAMIC_DISPATCH(model_bounds)(model, first, limits, count, f);
@@ -280,8 +313,9 @@ void narrow_by_ratio(exact::Interval<double> ratio, double first, double step, s
 }
 
 LaneTotals score_lanes(Format format, const LaneBounds& f, std::span<const Bits> got, const Bits* values,
-                       bool normal_only, LaneErrors& errors) {
-  return HWY_DYNAMIC_DISPATCH(lane_scores)(format, f, got.data(), got.size(), values, normal_only, errors);
+                       bool normal_only, double atol, LaneErrors& errors) {
+  return HWY_DYNAMIC_DISPATCH(lane_scores)(format, f, got.data(), got.size(), values, normal_only, atol,
+                                           errors);
 }
 
 }  // namespace ulplab::score

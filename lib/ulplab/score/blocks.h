@@ -47,6 +47,9 @@ CurveErrors errors_from_curve(const Curve& curve, std::span<const Bits> got, flo
 // How many errors are above `low`, and how many above `high`.
 std::array<size_t, 2> count_above(std::span<const float> errors, float low, float high);
 
+// Sets the errors that are at most `limit` to 0, and returns the sum of the others.
+double drop_up_to(std::span<float> errors, float limit);
+
 // Bounds on f, lane by lane. See Interval.
 struct LaneBounds {
   alignas(64) std::array<double, kLongestBlock> lo;
@@ -60,20 +63,23 @@ void bounds_from_model(const exact::TaylorModel& model, double first, exact::Int
 // Narrows the bounds to `ratio` times x, for x = first, first + step, ..., all of one sign.
 void narrow_by_ratio(exact::Interval<double> ratio, double first, double step, size_t count, LaneBounds& f);
 
-// Bounds on the errors, lane by lane and by metric. A lane that is left to the scalar path has kLeftOver.
+// Bounds on the errors, lane by lane and by metric. A lane that is left to the scalar path has kLeftOver,
+// and one that is excused has no error.
 using LaneErrors = std::array<std::array<double, kLongestBlock>, kMetrics.size()>;
 inline constexpr double kLeftOver = -2;
 
 struct LaneTotals {
   size_t scored = 0;
+  size_t excused = 0;
   std::array<size_t, kBucketEnds.size()> beyond{};  // how many distances are past each bucket
   double ulp_sum = 0;
   Errors most = kNoErrors;
 };
 
 // The SIMD form of judge_within(). It scores the lanes whose output is finite and nonzero, and
-// whose want is finite (normal, with `normal_only`). `values` holds the outputs as fp32.
+// whose want is finite (normal, with `normal_only`). `values` holds the outputs as fp32. A negative
+// `atol` excuses nothing.
 LaneTotals score_lanes(Format format, const LaneBounds& f, std::span<const Bits> got, const Bits* values,
-                       bool normal_only, LaneErrors& errors);
+                       bool normal_only, double atol, LaneErrors& errors);
 
 }  // namespace ulplab::score

@@ -1,6 +1,7 @@
 #include "ulplab/score/input_set.h"
 
 #include <algorithm>
+#include <boost/sort/spreadsort/integer_sort.hpp>
 
 #include "ulplab/base/error.h"
 #include "ulplab/base/mix.h"
@@ -12,6 +13,19 @@ namespace {
 __extension__ using Wide = unsigned __int128;
 
 size_t chunks_in(const Axis::Run& run) { return run.last / kChunkInputs - run.first / kChunkInputs + 1; }
+
+uint64_t as_one_word(Input input) { return uint64_t{input[0]} << 32U | input[1]; }
+
+std::vector<Axis> axes_around(Format format, int arity, const std::vector<Input>& list) {
+  std::vector<Axis> axes;
+  for (int i = 0; i < arity; ++i) {
+    const auto ordinal = [&](const Input& input) { return format.ordinal(input.at(i)); };
+    const auto [least, most] = std::ranges::minmax(list, {}, ordinal);
+    const bool has_nan = format.is_nan(least.at(i)) || format.is_nan(most.at(i));
+    axes.push_back(has_nan ? every_pattern(format) : axis_between(format, ordinal(least), ordinal(most)));
+  }
+  return axes;
+}
 
 }  // namespace
 
@@ -50,6 +64,43 @@ InputSet::InputSet(std::vector<Axis> axes, uint64_t sample, std::vector<Input> e
       edges_.push_back(*position);
     }
   }
+}
+
+InputSet::InputSet(Format format, int arity, std::vector<Input> list)
+    : axes_(axes_around(format, arity, list)),
+      combinations_(count_combinations(axes_)),
+      exhaustive_(false),
+      sample_(list.size()) {
+  boost::sort::spreadsort::integer_sort(
+      list.begin(), list.end(), [](Input input, unsigned shift) { return as_one_word(input) >> shift; },
+      [](Input a, Input b) { return as_one_word(a) < as_one_word(b); });
+  list_ = std::make_shared<const std::vector<Input>>(std::move(list));
+}
+
+uint64_t InputSet::list_digest() const {
+  uint64_t digest = 0;
+  for (const Input& input : *list_) digest = mix(digest ^ as_one_word(input));
+  return digest;
+}
+
+InputSet InputSet::thinned(uint64_t most) const {
+  const std::vector<Input>& all = *list_;
+  const auto is_new = [&](size_t i) { return i == 0 || all[i] != all[i - 1]; };
+  uint64_t distinct = 0;
+  for (size_t i = 0; i < all.size(); ++i) distinct += is_new(i) ? 1 : 0;
+  const uint64_t stride = (distinct + most - 1) / most;
+  std::vector<Input> kept;
+  for (size_t i = 0, seen = 0; i < all.size(); ++i) {
+    if (is_new(i) && seen++ % stride == 0) kept.push_back(all[i]);
+  }
+  InputSet thin = *this;
+  thin.sample_ = kept.size();
+  thin.list_ = std::make_shared<const std::vector<Input>>(std::move(kept));
+  return thin;
+}
+
+bool InputSet::covers(Input input) const {
+  return list_ ? std::ranges::binary_search(*list_, input) : position_among(axes_, input).has_value();
 }
 
 size_t InputSet::chunks() const {
@@ -101,12 +152,19 @@ void InputSet::fill_pairs(size_t index, Chunk& chunk) const {
 void InputSet::fill_sample(size_t index, Chunk& chunk) const {
   chunk.x.clear();
   chunk.y.clear();
+  const uint64_t first = index * kChunkInputs;
+  const uint64_t end = std::min<uint64_t>(first + kChunkInputs, sample_);
+  if (list_) {
+    for (const Input& input : std::span(*list_).subspan(first, end - first)) {
+      chunk.x.push_back(input[0]);
+      if (axes_.size() > 1) chunk.y.push_back(input[1]);
+    }
+    return;
+  }
   const Wide stride = (Wide{combinations_} << 32U) / std::max<uint64_t>(sample_, 1);
   const auto start_of = [&](uint64_t part) {
     return part == sample_ && part > 0 ? combinations_ : static_cast<uint64_t>(stride * part >> 32U);
   };
-  const uint64_t first = index * kChunkInputs;
-  const uint64_t end = std::min<uint64_t>(first + kChunkInputs, sample_);
   auto edge = std::ranges::lower_bound(edges_, start_of(first));
   const auto last_edge = end == sample_ ? edges_.end() : std::ranges::lower_bound(edges_, start_of(end));
   for (uint64_t part = first; part < end; ++part) {

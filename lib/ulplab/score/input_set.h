@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "ulplab/base/aligned.h"
@@ -27,7 +28,7 @@ uint64_t count_combinations(const std::vector<Axis>& axes);
 // The position of an input among those combinations, if it is one of them.
 std::optional<uint64_t> position_among(const std::vector<Axis>& axes, Input input);
 
-// The inputs of a sweep, each once and in the order of their bit patterns, made a chunk at a time.
+// The inputs of a sweep, in the order of their bit patterns, made a chunk at a time. Only a list repeats any.
 class InputSet {
  public:
   // Every combination of the axes' values. Throws if there are more than kMostInputs.
@@ -36,6 +37,18 @@ class InputSet {
   // A sample: the edges, and one seeded input from each of `sample` equal parts of the combinations. If there
   // are at most `sample` combinations, the set holds all of them.
   InputSet(std::vector<Axis> axes, uint64_t sample, std::vector<Input> edges);
+
+  // A list, which must not be empty. Each input counts as often as it is given. An axis spans the values of
+  // its input, or has every pattern if one of them is NaN.
+  InputSet(Format format, int arity, std::vector<Input> list);
+
+  bool is_list() const { return list_ != nullptr; }
+  // Both are for a list only. The second takes at most `most` of its distinct inputs, evenly spread.
+  uint64_t list_digest() const;
+  InputSet thinned(uint64_t most) const;
+
+  // Whether the input is in the list, or for any other set, on the axes.
+  bool covers(Input input) const;
 
   bool exhaustive() const { return exhaustive_; }
   const std::vector<Axis>& axes() const { return axes_; }
@@ -60,6 +73,7 @@ class InputSet {
   uint64_t sample_ = 0;
   std::vector<Input> edge_inputs_;
   std::vector<uint64_t> edges_;  // their positions among the combinations
+  std::shared_ptr<const std::vector<Input>> list_;
 };
 
 }  // namespace ulplab::score

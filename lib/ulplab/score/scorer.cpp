@@ -36,7 +36,9 @@ Scorer::Scorer(const Scoring& scoring, Records& records, int ties)
       ties_(ties),
       format_(format_of(scoring.dtype)),
       screen_(scoring.function),
-      scratch_(std::make_unique<Scratch>()) {}
+      scratch_(std::make_unique<Scratch>()) {
+  if (scoring.atol) tolerance_.emplace(*scoring.atol, screen_, format_, scoring.mpfr_only);
+}
 
 void Scorer::score(const Chunk& chunk, std::span<const Bits> got, Accuracy& total) {
   chunk_ = &chunk;
@@ -60,12 +62,17 @@ void Scorer::score(const Chunk& chunk, std::span<const Bits> got, Accuracy& tota
 
 void Scorer::score_stretch(const Stretch& stretch, Accuracy& total) {
   const size_t end = stretch.offset + stretch.count;
-  if (stretch.undecided && !skips_input(stretch.offset)) {
-    return total.count({Fault::none, chunk_->input(stretch.offset), chunk_->input(end - 1),
-                        position_ + stretch.offset, stretch.count});
-  }
   for (size_t offset = stretch.offset; offset < end; offset += stretch.block) {
     Block block{offset, std::min(stretch.block, end - offset), &stretch};
+    if (tolerance_ && is_all_excused(block)) {
+      total.excused += block.count;
+      continue;
+    }
+    if (stretch.undecided && !skips_input(offset)) {
+      total.count({Fault::none, chunk_->input(offset), chunk_->input(offset + block.count - 1),
+                   position_ + offset, block.count});
+      continue;
+    }
     bool done = false;
     if (!stretch.bounds.is_unknown() && block.count % kWidestVector == 0 && !skips_input(offset)) {
       const auto curve = stretch.model.known() ? curve_of(stretch, offset, block.count) : std::nullopt;
@@ -75,6 +82,45 @@ void Scorer::score_stretch(const Stretch& stretch, Accuracy& total) {
     if (!done) score_by_lanes(block, total);
     if (block.bound[kUlp] >= 0) blocks_.push_back(block);
   }
+}
+
+// Whether the bounds on f over the whole stretch show it.
+bool Scorer::is_all_excused(const Block& block) const {
+  const I f = block.stretch->bounds;
+  const double atol = *scoring_.atol;
+  if (f.is_unknown() || !(f.hi - f.lo <= 2 * atol) || block.count % kWidestVector != 0) return false;
+  const double size = std::max(-f.lo, f.hi);
+  if (size > kFp32.to_double(kFp32.max_finite()) || skips_input(block.offset)) return false;
+  if (scoring_.ignore_subnormals && round_to(kFp32, size) != 0 &&
+      std::max(f.lo, -f.hi) < kFp32.to_double(kFp32.min_normal()))
+    return false;
+  const PatternRange got = range_of(got_.subspan(block.offset, block.count));
+  const auto within = [&](Bits end) { return within_atol(kFp32.to_double(end), f, atol).value_or(false); };
+  return kFp32.sign(got.least) == kFp32.sign(got.most) && within(got.least) && within(got.most);
+}
+
+// Takes the excused outputs out of the block's distances and out of their sum, and returns how many they are.
+// It returns nothing if an output is too close to the tolerance to tell.
+std::optional<size_t> Scorer::excuse_by_curve(const Block& block, const BlockCurve& curve, double& ulp_sum) {
+  const std::span<float> distances(scratch_->distances.data(), block.count);
+  const double edge = *scoring_.atol / curve.ulp;
+  const double margin = curve.error + edge * 0x1p-21 + 0x1p-100;
+  const auto high = static_cast<float>(edge + margin);
+  const auto [maybe, surely] = count_above(distances, static_cast<float>(std::max(edge - margin, 0.0)), high);
+  if (surely == block.count) return 0;
+  if (maybe == surely && edge > margin) {
+    ulp_sum = drop_up_to(distances, high);
+    return block.count - surely;
+  }
+  // Outputs of one binade are on a line if their patterns are equal, or count up as the inputs do.
+  const std::span<const Bits> got = got_.subspan(block.offset, block.count);
+  const Bits step = got[1] - got[0];
+  Bits off_line = 0;
+  for (Bits i = 0; i < got.size(); ++i) off_line |= got[i] ^ (got[0] + (step == 1 ? i : 0));
+  if (off_line != 0) return std::nullopt;
+  const std::optional<bool> all = tolerance_->along_line(
+      {chunk_->x[block.offset], chunk_->x[block.offset + block.count - 1]}, {got.front(), got.back()});
+  return all ? std::optional(*all ? block.count : 0) : std::nullopt;
 }
 
 bool Scorer::score_by_curve(Block& block, const BlockCurve& curve, Accuracy& total) {
@@ -92,11 +138,20 @@ bool Scorer::score_by_curve(Block& block, const BlockCurve& curve, Accuracy& tot
   };
   const std::span<const Bits> got = got_.subspan(block.offset, block.count);
   if (!in_binade(got.front())) return false;
-  const CurveErrors errors = errors_from_curve(curve.curve, got, scratch_->distances.data());
+  CurveErrors errors = errors_from_curve(curve.curve, got, scratch_->distances.data());
   const double most = errors.most * (1 + 0x1p-22) + curve.error;
   if (curve.lo - most <= first - 1 || curve.hi + most >= last + 1) {
     const PatternRange range = range_of(got);
     if (!in_binade(range.least) || !in_binade(range.most)) return false;
+  }
+
+  std::optional<size_t> excused = 0;
+  if (tolerance_)
+    excused = most * curve.ulp <= *scoring_.atol ? block.count : excuse_by_curve(block, curve, errors.sum);
+  if (!excused) return false;
+  if (*excused == block.count) {
+    total.excused += block.count;
+    return true;
   }
 
   // want is the nearest pattern, so a distance is the error rounded to an integer.
@@ -110,7 +165,8 @@ bool Scorer::score_by_curve(Block& block, const BlockCurve& curve, Accuracy& tot
     if (maybe != surely) return false;
     beyond.at(k) = surely;
   }
-  count_buckets(block.count, beyond, errors.sum, total);
+  total.excused += *excused;
+  count_buckets(block.count - *excused, beyond, errors.sum, total);
   block.bound = {most, curve.hi >= kFirstNormal - 0.5 ? most / std::max(curve.lo, kFirstNormal - 0.5) : -1,
                  most * curve.ulp};
   return true;
@@ -126,6 +182,10 @@ bool Scorer::score_by_patterns(const Block& block, I f, Accuracy& total) {
     return false;
   const Fault fault = fault_of(kFp32, got_[block.offset], want);
   if (fault == Fault::none && kFp32.is_finite(want)) return false;
+  // A zero where want is finite may be excused.
+  if (tolerance_ && kFp32.is_zero(got_[block.offset]) && kFp32.is_finite(want) &&
+      within_atol(0, f, *scoring_.atol).value_or(true))
+    return false;
   const auto count_run = [&](Fault kind, size_t first, size_t end) {
     if (kind == Fault::none) {
       total.distance[0] += end - first;
@@ -180,10 +240,11 @@ void Scorer::score_by_lanes(Block& block, Accuracy& total) {
     scratch.values[i] = std::bit_cast<Bits>(static_cast<float>(format_.to_double(got[i])));
   const LaneTotals totals =
       score_lanes(format_, scratch.f, got, format_ == kFp32 ? got.data() : scratch.values.data(),
-                  scoring_.ignore_subnormals, scratch.errors);
+                  scoring_.ignore_subnormals, scoring_.atol.value_or(-1), scratch.errors);
+  total.excused += totals.excused;
   count_buckets(totals.scored, totals.beyond, totals.ulp_sum, total);
   block.bound = totals.most;
-  for (size_t i = totals.scored == got.size() ? got.size() : 0; i < block.count; ++i) {
+  for (size_t i = totals.scored + totals.excused == got.size() ? got.size() : 0; i < block.count; ++i) {
     if (i < got.size() && scratch.errors[kUlp][i] != kLeftOver) continue;
     const Errors bound =
         score_one(block.offset + i, {scratch.f.lo[i], scratch.f.hi[i]}, !block.stretch->model.known(), total);
@@ -206,6 +267,11 @@ Errors Scorer::score_one(size_t index, I f, bool screened, Accuracy& total) {
   }
   if (!verdict || (scoring_.ignore_subnormals && format_.is_subnormal(verdict->want))) {
     ++total.skipped;
+    return kNoErrors;
+  }
+  if (tolerance_) tolerance_->excuse(*verdict, input, got, f, &patience_);
+  if (verdict->excused) {
+    ++total.excused;
     return kNoErrors;
   }
   if (verdict->fault != Fault::none || verdict->undecided) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "ulplab/score/stretch.h"
+#include "ulplab/score/tolerance.h"
 #include "ulplab/score/watcher.h"
 
 namespace ulplab::score {
@@ -52,6 +53,8 @@ class Scorer {
 
   // In scorer.cpp: the counts and the sum, and bounds on each block's errors.
   void score_stretch(const Stretch& stretch, Accuracy& total);
+  bool is_all_excused(const Block& block) const;
+  std::optional<size_t> excuse_by_curve(const Block& block, const BlockCurve& curve, double& ulp_sum);
   bool score_by_curve(Block& block, const BlockCurve& curve, Accuracy& total);
   bool score_by_patterns(const Block& block, exact::Interval<double> f, Accuracy& total);
   void score_by_lanes(Block& block, Accuracy& total);
@@ -79,6 +82,7 @@ class Scorer {
   int ties_;
   Format format_;
   exact::Screen screen_;
+  std::optional<Tolerance> tolerance_;
   std::unique_ptr<Scratch> scratch_;
   std::vector<Stretch> stretches_;
   std::vector<Block> blocks_;

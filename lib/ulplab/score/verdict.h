@@ -34,6 +34,7 @@ struct Verdict {
   Errors error = kNoErrors;
   Errors bound = kNoErrors;  // an upper bound on the true error
   bool undecided = false;    // no precision found want, so the other members mean nothing
+  bool excused = false;      // it is within the absolute tolerance, so it has no fault, distance or error
 };
 
 // The widest bounds from the screen that can be used: in ULP, or relative to an error above 1 ULP.

@@ -14,6 +14,7 @@ struct Scoring {
   bool ignore_subnormals = false;
   bool mpfr_only = false;
   std::vector<Budget> budgets{};
+  std::optional<double> atol{};
 };
 
 // Finds something more in a sweep's outputs. Each part of the sweep is seen by a watcher of its own, on any

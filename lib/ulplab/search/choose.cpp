@@ -2,11 +2,15 @@
 
 #include <tuple>
 
+#include "ulplab/kernels/registry.h"
 #include "ulplab/number/float_environment.h"
 #include "ulplab/search/examiner.h"
 
 namespace ulplab::search {
 namespace {
+
+// A variant with faults is a near miss only if at most one input in this many fails.
+constexpr size_t kNearMissOneIn = 10;
 
 using Filter = std::function<bool(const Trial&)>;
 
@@ -27,15 +31,15 @@ bool has_what_if_table(const Trial& trial) {
 // Max ULP is only known to within 1e-6, so a smaller gain is ignored.
 bool clearly_below(double ulp, double other) { return ulp < other - 1e-6 * std::max(1.0, other); }
 
-bool fails(const Candidate& candidate, const meter::Evaluation& evaluation,
-           const std::vector<score::Budget>& budgets) {
+bool fails(const Candidate& candidate, const meter::Evaluation& evaluation, const Constraints& constraints) {
+  const score::Verdict& verdict = evaluation.verdict;
   const auto over = [&](const score::Budget& budget) {
-    return evaluation.verdict.error.at(budget.metric) >= 0 &&
+    return verdict.error.at(budget.metric) >= 0 &&
            exceeds(budget, candidate.kernel.function, format_of(candidate.options.dtype), evaluation.input,
                    evaluation.got, exact::Interval<double>::unknown());
   };
-  return evaluation.verdict.fault != score::Fault::none || evaluation.verdict.undecided ||
-         std::ranges::any_of(budgets, over);
+  if (verdict.fault != score::Fault::none) return !has_item(constraints.allow, verdict.fault);
+  return (verdict.undecided && !verdict.excused) || std::ranges::any_of(constraints.coverage.budgets, over);
 }
 
 std::vector<score::Metric> metrics_of(const Constraints& constraints) {
@@ -52,7 +56,7 @@ class Search {
   Search(SearchSpace space, const Constraints& constraints, const SearchExecution& execution)
       : constraints_(constraints),
         metric_(metrics_of(constraints)[0]),
-        examiner_(space.example, constraints.coverage, execution),
+        examiner_(space.example, constraints, execution),
         pool_(std::move(space.families), examiner_.probe(), metrics_of(constraints), execution.threads),
         what_if_(std::ranges::any_of(pool_.trials(), has_what_if_table)) {}
 
@@ -123,12 +127,13 @@ class Search {
     return nullptr;
   }
 
-  // The trial that comes nearest to the budgets. With only a limit on cycles, that is the cheapest.
+  // The trial that comes nearest to the budgets. With only a limit on cycles, that is the cheapest. Of trials
+  // with faults, it is the one that fails on the fewest inputs.
   Trial* closest(const Filter& among) {
     const auto key = [&](const Trial& trial) {
       const bool by_cost = constraints_.coverage.budgets.empty() || !trial.evidence.fails();
-      return std::tuple(trial.evidence.faults, !by_cost, by_cost ? 0 : static_cast<float>(error(trial)),
-                        trial.cycles(), error(trial));
+      return std::tuple(trial.evidence.faults > 0 ? 1 + trial.evidence.misses : 0, !by_cost,
+                        by_cost ? 0 : static_cast<float>(error(trial)), trial.cycles(), error(trial));
     };
     Trial* trial = least(among, key);
     while (trial != nullptr && examiner_.toward_figures(*trial)) trial = least(among, key);
@@ -167,22 +172,24 @@ class Search {
   }
 
   // Returns the point of the front just before the winner. If every cheaper variant has faults, it returns
-  // the most expensive variant that costs less than the winner.
+  // the one that fails on the fewest inputs, if that is a near miss.
   std::optional<Failure> next_cheaper(const Trial& best, const std::vector<Trial*>& points) {
     Trial* trial =
         least([&](const Trial& one) { return one.cycles() < best.cycles(); },
               [&](const Trial& one) {
-                return std::tuple(!has_item(points, &one), -one.cycles(), one.evidence.faults, error(one));
+                const bool is_point = has_item(points, &one);
+                return std::tuple(!is_point, is_point ? 0 : one.evidence.misses, -one.cycles(), error(one));
               });
-    if (trial == nullptr) return std::nullopt;
+    if (trial == nullptr || (trial->evidence.faults > 0 &&
+                             trial->evidence.misses * kNearMissOneIn > examiner_.probe().first_look()))
+      return std::nullopt;
     const meter::Result result = examiner_.figures(*trial);
     const Candidate& candidate = trial->candidate;
     // Prefer an input that fails even when assumed instructions round to nearest.
     for (const ir::AssumedRounding rounding : roundings_of(candidate)) {
       for (const score::Input& input : trial->evidence.inputs()) {
-        const meter::Evaluation evaluation = evaluate(candidate, input, rounding);
-        if (fails(candidate, evaluation, constraints_.coverage.budgets))
-          return Failure{result, evaluation, rounding};
+        const meter::Evaluation evaluation = evaluate(candidate, input, rounding, constraints_.coverage.atol);
+        if (fails(candidate, evaluation, constraints_)) return Failure{result, evaluation, rounding};
       }
     }
     throw std::logic_error(
@@ -208,6 +215,33 @@ SearchSpace checked_space(std::string_view kernel_string, const meter::KernelOpt
 
 }  // namespace
 
+Constraints constraints_of(const request::Request& request) {
+  Constraints constraints{request.coverage, request.max_cycles};
+  std::ranges::copy_if(score::kFaults, std::back_inserter(constraints.allow),
+                       [&](score::Fault fault) { return has_item(request.allow, name_of(fault)); });
+  return constraints;
+}
+
+bool fails_by_flushing(const meter::Result& result, const Constraints& constraints) {
+  const Candidate& candidate = result.candidate;
+  if (!candidate.options.modes.ftz || constraints.coverage.ignore_subnormals) return false;
+  const score::Accuracy& worst = result.worst();
+  std::vector<score::Input> failing;
+  for (const score::FaultInterval& interval : worst.fault_intervals) {
+    if (!has_item(constraints.allow, interval.fault))
+      failing.insert(failing.end(), {interval.first, interval.last});
+  }
+  for (const score::Budget& budget : constraints.coverage.budgets) {
+    if (const score::Peak& peak = worst.peaks.at(budget.metric); peak.error > budget.limit)
+      failing.push_back(peak.input);
+  }
+  const Format format = format_of(candidate.options.dtype);
+  return std::ranges::any_of(failing, [&](score::Input input) {
+    return format.is_subnormal(input[0]) || format.is_subnormal(input[1]) ||
+           format.is_subnormal(evaluate(candidate, input).verdict.want);
+  });
+}
+
 void check_search(std::string_view kernel_string, const meter::KernelOptions& options,
                   const Constraints& constraints) {
   const DefaultFloatEnvironment environment;
@@ -217,7 +251,11 @@ void check_search(std::string_view kernel_string, const meter::KernelOptions& op
 Choice choose(std::string_view kernel_string, const meter::KernelOptions& options,
               const Constraints& constraints, const SearchExecution& execution) {
   const DefaultFloatEnvironment environment;
-  return Search(checked_space(kernel_string, options, constraints), constraints, execution).run(options);
+  Choice choice =
+      Search(checked_space(kernel_string, options, constraints), constraints, execution).run(options);
+  const std::string source = kernels::parse_kernel_string(kernel_string).source;
+  if (find_named(kernels::recipes(), source) != nullptr) choice.built_in = source;
+  return choice;
 }
 
 int64_t rom_bits(const Candidate& candidate) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "ulplab/meter/measure.h"
+#include "ulplab/request/request.h"
 
 namespace ulplab::search {
 
@@ -14,7 +15,14 @@ namespace ulplab::search {
 struct Constraints {
   meter::Coverage coverage;  // its budgets are the accuracy asked for; at_bounds is always taken as set
   std::optional<int64_t> most_cycles{};
+  std::vector<score::Fault> allow{};  // the classes of fault that a winner may have
 };
+
+Constraints constraints_of(const request::Request& request);
+
+// Whether the result misses the constraints at an input that is subnormal, or whose want is, while subnormals
+// are flushed and not skipped.
+bool fails_by_flushing(const meter::Result& result, const Constraints& constraints);
 
 // An input on which a variant has a fault or is over a budget.
 struct Failure {
@@ -25,8 +33,9 @@ struct Failure {
 
 struct Choice {
   meter::KernelOptions options;
-  size_t variants = 0;   // the distinct programs that were tried
-  bool what_if = false;  // whether any has a what-if table
+  std::string built_in{};  // its name, if the variants are those of a built-in
+  size_t variants = 0;     // the distinct programs that were tried
+  bool what_if = false;    // whether any has a what-if table
 
   std::optional<meter::Result> best{};
   // Where there is no best: the variant that comes nearest.
@@ -37,7 +46,7 @@ struct Choice {
   std::optional<Failure> next_cheaper{};
 
   // By rising cycles, the variants that no other beats in cycles, max ULP at bounds and, with what-if tables,
-  // ROM bits. It is drawn among those with no fault, or if there is none, with the fewest.
+  // ROM bits. It is drawn among those with no fault that is not allowed, or else with the fewest.
   std::vector<meter::Result> front{};
 };
 

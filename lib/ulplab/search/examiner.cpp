@@ -30,8 +30,10 @@ score::Execution quietly(int threads) {
 // An output that is worse than every one in the sample is not in it, so adding it counts nothing twice.
 void include_if_worse(score::Accuracy& accuracy, const meter::Evaluation& evaluation) {
   const score::Verdict& verdict = evaluation.verdict;
+  if (verdict.excused) return;
   if (verdict.fault != score::Fault::none || verdict.undecided) {
-    if ((verdict.undecided ? accuracy.undecided : accuracy.fault_count()) == 0)
+    if ((verdict.undecided ? accuracy.undecided : accuracy.faults.at(static_cast<size_t>(verdict.fault))) ==
+        0)
       accuracy.count({verdict.fault, evaluation.input, evaluation.input, 0, 1});
     return;
   }
@@ -50,19 +52,23 @@ void include_if_worse(score::Accuracy& accuracy, const meter::Evaluation& evalua
 meter::Coverage full_coverage(const Candidate& candidate, meter::Coverage coverage) {
   coverage.at_bounds = true;
   coverage.survey = true;
-  if (!coverage.sample && width_of(candidate.options.dtype) == 16) coverage.exhaustive = true;
+  if (!coverage.sample && coverage.values.empty() && width_of(candidate.options.dtype) == 16)
+    coverage.exhaustive = true;
   return coverage;
 }
 
-Examiner::Examiner(const Candidate& example, const meter::Coverage& coverage, SearchExecution execution)
-    : full_(full_coverage(example, coverage)),
+Examiner::Examiner(const Candidate& example, const Constraints& constraints, SearchExecution execution)
+    : full_(full_coverage(example, constraints.coverage)),
       sampled_(full_),
+      allow_(constraints.allow),
       execution_(std::move(execution)),
-      probe_(example, coverage),
-      axes_(score::parse_axes(example.options.dtype, example.arity, coverage.ranges)) {
+      probe_(example, constraints.coverage, allow_),
+      axes_(score::parse_axes(example.options.dtype, example.arity, full_.ranges)) {
   const score::InputSet inputs = inputs_for(example, full_);
   const uint64_t slice = slice_inputs(example.arity);
-  small_ = coverage.exhaustive || inputs.about() <= (inputs.exhaustive() ? 3 * slice : kFrontSample);
+  if (inputs.is_list()) list_ = inputs;
+  small_ =
+      constraints.coverage.exhaustive || inputs.about() <= (inputs.exhaustive() ? 3 * slice : kFrontSample);
   sampled_.exhaustive = false;
   sampled_.survey = false;
   sampled_.sample = kFrontSample;
@@ -92,7 +98,7 @@ meter::Result Examiner::figures(Trial& trial) {
   if (trial.settled && (result.exhaustive || !trial.evidence.fails())) return result;
   for (const score::Input& input : trial.evidence.inputs()) {
     for (const ir::AssumedRounding rounding : roundings_of(trial.candidate)) {
-      const meter::Evaluation evaluation = evaluate(trial.candidate, input, rounding);
+      const meter::Evaluation evaluation = evaluate(trial.candidate, input, rounding, full_.atol);
       if (rounding == ir::AssumedRounding::nearest) include_if_worse(result.accuracy, evaluation);
       if (evaluation.verdict.error[score::kUlp] > result.worst().peaks[score::kUlp].error)
         result.at_bounds->rounding = rounding;
@@ -129,7 +135,8 @@ bool Examiner::hunt(Trial& trial, size_t most_hunts) {
     axes[0] = part_of(axes[0], slice->first, slice_patterns_);
     for (const ir::AssumedRounding rounding : roundings_of(candidate))
       trial.evidence.take(sweep(candidate.runners(rounding, full_.mpfr_only), score::InputSet(axes), scoring,
-                                quietly(execution_.threads)));
+                                quietly(execution_.threads)),
+                          allow_);
     trial.slices.push_back(slice->first);
     worst.erase(slice);
     if (trial.evidence.fails()) break;
@@ -140,16 +147,19 @@ bool Examiner::hunt(Trial& trial, size_t most_hunts) {
 
 void Examiner::measure(Trial& trial, bool in_full) {
   const meter::Coverage& coverage = in_full ? full_ : sampled_;
+  const score::InputSet inputs = !list_    ? inputs_for(trial.candidate, coverage)
+                                 : in_full ? *list_
+                                           : list_->thinned(kFrontSample);
   const auto run = [&](const score::Execution& execution) {
-    trial.result = meter::measure(trial.candidate, coverage, execution);
+    trial.result = meter::measure(trial.candidate, inputs, coverage, execution);
   };
   if (in_full && execution_.run_long_sweep) {
-    execution_.run_long_sweep(work_of(trial.candidate, coverage), run);
+    execution_.run_long_sweep(inputs.about() * roundings_of(trial.candidate).size(), run);
   } else {
     run(quietly(execution_.threads));
   }
   trial.settled = in_full;
-  trial.evidence.take(trial.result->worst());
+  trial.evidence.take(trial.result->worst(), allow_);
   share(trial);
 }
 

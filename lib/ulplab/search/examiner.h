@@ -13,7 +13,7 @@ namespace ulplab::search {
 // the trial's largest errors, and each hunt doubles their number.
 class Examiner {
  public:
-  Examiner(const Candidate& example, const meter::Coverage& coverage, SearchExecution execution);
+  Examiner(const Candidate& example, const Constraints& constraints, SearchExecution execution);
 
   const Probe& probe() const { return probe_; }
 
@@ -34,6 +34,8 @@ class Examiner {
 
   meter::Coverage full_;
   meter::Coverage sampled_;
+  std::vector<score::Fault> allow_;
+  std::optional<score::InputSet> list_;  // the coverage's values, which are read once
   SearchExecution execution_;
   Probe probe_;
   std::set<score::Input> hard_;

@@ -25,14 +25,14 @@ std::vector<score::Input> Evidence::inputs() const {
   return all;
 }
 
-void Evidence::take(const score::Accuracy& accuracy) {
+void Evidence::take(const score::Accuracy& accuracy, std::span<const score::Fault> allow) {
   for (const score::Metric metric : score::kMetrics) {
     const score::Peak& peak = accuracy.peaks.at(metric);
     if (peak.error <= error.at(metric)) continue;
     error.at(metric) = peak.error;
     worst.at(metric) = peak.input;
   }
-  if (!faulty && !accuracy.fault_intervals.empty()) faulty = accuracy.fault_intervals[0].first;
+  if (!faulty) faulty = accuracy.first_fault(allow);
   if (accuracy.undecided > 0) undecided = accuracy.undecided_intervals.at(0).first;
   if (faulty) faults = std::max<uint64_t>(faults, 1);
   for (const auto& input : accuracy.over_budget) {
@@ -46,15 +46,18 @@ std::vector<ir::AssumedRounding> roundings_of(const Candidate& candidate) {
           ir::AssumedRounding::away_from_zero};
 }
 
-Probe::Probe(const Candidate& example, const meter::Coverage& coverage)
+Probe::Probe(const Candidate& example, const meter::Coverage& coverage, std::vector<score::Fault> allow)
     : function_(example.kernel.function),
       format_(format_of(example.options.dtype)),
       arity_(example.arity),
       coverage_(coverage),
+      allow_(std::move(allow)),
       screen_(function_) {
+  const auto list = coverage.values.empty() ? std::nullopt : std::optional(inputs_for(example, coverage));
   for (const uint64_t sample : {kFirstSample, kProbeSample}) {
     first_look_ = size();
-    const score::InputSet inputs = inputs_for(example, {coverage.ranges, sample});
+    const score::InputSet inputs =
+        list ? list->thinned(sample) : inputs_for(example, {coverage.ranges, sample});
     score::Chunk chunk;
     for (size_t index = 0; index < inputs.chunks(); ++index) {
       inputs.fill(index, chunk);
@@ -92,7 +95,8 @@ void Probe::add(score::Input input) {
   const bool subnormal = format_.is_subnormal(input[0]) || format_.is_subnormal(input[1]) ||
                          format_.is_subnormal(reference.want);
   if (subnormal && coverage_.ignore_subnormals) return;
-  if (reference.undecided && !undecided_) undecided_ = input;
+  // With a tolerance, only a sweep shows whether an undecided input is excused.
+  if (reference.undecided && !undecided_ && !coverage_.atol) undecided_ = input;
   x_.push_back(input[0]);
   if (arity_ == 2) y_.push_back(input[1]);
   references_.push_back(reference);
@@ -110,12 +114,14 @@ void Probe::run(const Candidate& candidate, ir::AssumedRounding rounding, size_t
     if (reference.undecided) continue;
     const bool finite = reference.unit[score::kUlp] > 0;
     const bool plain = finite && format_.is_finite(got[i]) && !format_.is_zero(got[i]);
-    if (!plain && score::fault_of(format_, got[i], reference.want) != score::Fault::none) {
-      visit(first + i, true, score::kNoErrors);
+    const score::Fault fault = plain ? score::Fault::none : score::fault_of(format_, got[i], reference.want);
+    const double value = format_.to_double(got[i]);
+    const double gap =
+        std::max({reference.f.lo - value, value - reference.f.hi, 0.0}) * (2 - score::kBoundPadding);
+    if (finite && gap <= coverage_.atol.value_or(-1)) continue;
+    if (fault != score::Fault::none) {
+      if (!has_item(allow_, fault)) visit(first + i, true, score::kNoErrors);
     } else if (finite) {
-      const double value = format_.to_double(got[i]);
-      const double gap =
-          std::max({reference.f.lo - value, value - reference.f.hi, 0.0}) * (2 - score::kBoundPadding);
       const score::Errors& unit = reference.unit;
       visit(first + i, false,
             score::Errors{gap * unit[score::kUlp],
@@ -129,8 +135,11 @@ void Probe::test(const Candidate& candidate, size_t first, size_t end, Evidence&
   if (first == end) return;
   for (const ir::AssumedRounding rounding : roundings_of(candidate)) {
     uint64_t faults = 0;
+    uint64_t misses = 0;
     run(candidate, rounding, first, end, [&](size_t index, bool fault, const score::Errors& errors) {
       if (fault && faults++ == 0 && !evidence.faulty) evidence.faulty = input(index);
+      const auto over = [&](const score::Budget& budget) { return errors[budget.metric] > budget.limit; };
+      if (first == 0 && (fault || std::ranges::any_of(coverage_.budgets, over))) ++misses;
       for (const score::Metric metric : score::kMetrics) {
         if (errors[metric] <= evidence.error[metric]) continue;
         evidence.error[metric] = errors[metric];
@@ -138,6 +147,7 @@ void Probe::test(const Candidate& candidate, size_t first, size_t end, Evidence&
       }
     });
     evidence.faults = std::max(evidence.faults, first == 0 ? faults : std::min<uint64_t>(faults, 1));
+    evidence.misses = std::max(evidence.misses, misses);
     // Prefer an input that fails even when assumed instructions round to nearest.
     for (const score::Budget& budget : coverage_.budgets) {
       if (!evidence.over_budget && evidence.error.at(budget.metric) > budget.limit)

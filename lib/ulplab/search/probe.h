@@ -14,7 +14,9 @@ using meter::Candidate;
 struct Evidence {
   score::Errors error = score::kNoErrors;
   std::array<score::Input, score::kMetrics.size()> worst{};
-  uint64_t faults = 0;  // in the probe's first look, so that variants can be compared
+  // These two count the probe's first look, so that variants can be compared. No allowed fault counts here.
+  uint64_t faults = 0;
+  uint64_t misses = 0;  // the faults, and the outputs that are over a budget
   std::optional<score::Input> faulty{};
   std::optional<score::Input> over_budget{};
   std::optional<score::Input> undecided{};  // no budget is proven while there is one
@@ -24,17 +26,18 @@ struct Evidence {
   // The inputs named above.
   std::vector<score::Input> inputs() const;
 
-  void take(const score::Accuracy& accuracy);
+  void take(const score::Accuracy& accuracy, std::span<const score::Fault> allow = {});
 };
 
 // The ways of rounding that a candidate is judged under.
 std::vector<ir::AssumedRounding> roundings_of(const Candidate& candidate);
 
 // Inputs whose exact values are worked out once, so that a variant is tried on them in a millisecond: every
-// input of a 16-bit dtype, or else the edges and a sample. Inputs on which any variant did badly join them.
+// input of a 16-bit dtype, or else the edges and a sample, or a part of the coverage's values. Inputs on
+// which any variant did badly join them.
 class Probe {
  public:
-  Probe(const Candidate& example, const meter::Coverage& coverage);
+  Probe(const Candidate& example, const meter::Coverage& coverage, std::vector<score::Fault> allow = {});
 
   size_t size() const { return x_.size(); }
   score::Input input(size_t index) const { return {x_[index], y_.empty() ? 0 : y_[index]}; }
@@ -60,7 +63,8 @@ class Probe {
 
   Reference reference_at(score::Input input);
 
-  // Calls visit(index, fault, errors), with errors that are never too large.
+  // Calls visit(index, fault, errors), with errors that are never too large. It passes over an allowed fault,
+  // and an output that may be excused.
   template <class Visit>
   void run(const Candidate& candidate, ir::AssumedRounding rounding, size_t first, size_t end,
            Visit visit) const;
@@ -69,6 +73,7 @@ class Probe {
   Format format_;
   int arity_;
   meter::Coverage coverage_;
+  std::vector<score::Fault> allow_;
   exact::Screen screen_;
   exact::Patience patience_;
   AlignedVector<Bits> x_;

@@ -180,7 +180,8 @@ std::unique_ptr<StandardWatcher> watch_sweep(Standard standard, const score::Sco
                                              const score::InputSet& inputs) {
   const DefaultFloatEnvironment environment;
   const auto task = std::make_shared<StandardTask>(task_for(standard, scoring));
-  task->weights.emplace(task->rule.format, inputs);
+  // A list already has each input as often as it occurs.
+  if (!inputs.is_list()) task->weights.emplace(task->rule.format, inputs);
   return std::make_unique<Judge>(task);
 }
 
