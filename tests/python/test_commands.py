@@ -147,7 +147,7 @@ def test_the_package_has_its_version_and_its_types():
     ("command", "typed", "named"),
     [
         ("measure", "MeasureOptions", ""),
-        ("choose", "SweepOptions", "max_ulp max_rel max_abs max_cycles"),
+        ("choose", "SweepOptions", "max_ulp max_rel max_abs max_cycles allow"),
         ("fit", "FitOptions", "range degree max_error"),
         ("run", "RunOptions", "dtype"),
     ],

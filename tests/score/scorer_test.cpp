@@ -20,7 +20,7 @@ meter::Candidate with_function(std::string_view kernel, Type dtype, const std::s
 }
 
 // The definitions, written out as a plain loop over MPFR that shares nothing with the scorer.
-score::Accuracy by_definition(const meter::Candidate& candidate, MpfrFunction function) {
+score::Accuracy by_definition(const meter::Candidate& candidate, MpfrFunction function, double atol = -1) {
   const Format f = format_of(candidate.options.dtype);
   score::Accuracy total;
   for (Bits x = 0; x < 65536; ++x) {
@@ -28,7 +28,11 @@ score::Accuracy by_definition(const meter::Candidate& candidate, MpfrFunction fu
     BigFloat exact(0, 320);
     function(exact.get(), BigFloat(f.to_double(x)).get(), MPFR_RNDN);
     const Bits want = round_with_mpfr(f, exact);
-    if (f.is_nan(got) != f.is_nan(want)) {
+    BigFloat difference(0, 320);
+    mpfr_sub_d(difference.get(), exact.get(), f.to_double(got), MPFR_RNDA);
+    if (f.is_finite(want) && abs(difference) <= atol) {
+      ++total.excused;
+    } else if (f.is_nan(got) != f.is_nan(want)) {
       ++total.faults[0];
     } else if (f.is_nan(got) || (f.is_inf(got) && got == want)) {
       ++total.distance[0];
@@ -61,6 +65,7 @@ void expect_same(const score::Accuracy& fast, const score::Accuracy& exact, Form
   EXPECT_EQ(fast.distance, exact.distance);
   EXPECT_EQ(fast.faults, exact.faults);
   EXPECT_EQ(fast.skipped, exact.skipped);
+  EXPECT_EQ(fast.excused, exact.excused);
   EXPECT_EQ(fast.with_ulp, exact.with_ulp);
   const score::Errors one_ulp = {
       1, power_of_two(-format.precision),
@@ -90,6 +95,67 @@ void expect_screen_agrees(const meter::Candidate& candidate, const score::Axis& 
   if (axis.size() == 65536 && candidate.options.dtype != Type::fp32) {
     EXPECT_EQ(fast.peaks[score::kUlp].input, exact.peaks[score::kUlp].input);
   }
+}
+
+TEST(Scorer, ExcusesWhatTheDefinitionDoes) {
+  for (const auto& [kernel, dtype, function] :
+       std::initializer_list<std::tuple<const char*, Type, MpfrFunction>>{
+           {"sinh:method=vendor", Type::fp16, mpfr_sinh},
+           {"log:guard=off,degree=2", Type::bf16, mpfr_log},
+           {"exp:compute=fp16,guard=off,degree=2", Type::fp16, mpfr_exp}}) {
+    const meter::Candidate candidate = candidate_of(kernel, dtype);
+    for (const double atol : {0.0, 1e-3, 100.0}) {
+      SCOPED_TRACE(testing::Message() << kernel << " within " << atol);
+      expect_same(measure(candidate, {.atol = atol}).accuracy, by_definition(candidate, function, atol),
+                  format_of(dtype));
+    }
+  }
+}
+
+// Each run of inputs takes another way through the scorer: whole blocks, the curve, lanes, a line or MPFR.
+TEST(Scorer, ExcusesInFp32AsMpfrDoes) {
+  struct Case {
+    const char* kernel;
+    float from;
+    double atol;
+    bool ftz = false;
+    bool ignore_subnormals = false;
+  };
+  for (const Case& one : std::initializer_list<Case>{{"exp", 3, 1e-6},
+                                                     {"exp", 0.693F, 5e-8},
+                                                     {"exp", 80, 1e-6},
+                                                     {"exp:degree=2", -1, 1e-4},
+                                                     {"exp", -87.33F, 1.17e-38, true},
+                                                     {"exp", -87.33F, 1e-6, true, true},
+                                                     {"exp", -103.97F, 1e-6, false, true},
+                                                     {"exp", 88.72F, 1e38},
+                                                     {"sinh:method=vendor", 1e-8F, 1.0001e-8},
+                                                     {"sinh", 1e-20F, 0},
+                                                     {"sinh", 1e-20F, 1.667e-61},
+                                                     {"tanh", 23.37F, 1e-20},
+                                                     {"silu", 1e20F, 1e-6},
+                                                     {"silu", 1e20F, 0},
+                                                     {"sqrt", 4e30F, 1e-6},
+                                                     {"log", 0.9999F, 1e-12}}) {
+    SCOPED_TRACE(one.atol);
+    const Bits first = std::bit_cast<Bits>(one.from) & ~Bits{0xfff};
+    expect_screen_agrees(with_function(one.kernel, Type::fp32, "", {.ftz = one.ftz}),
+                         {{{first, first + 0x2010}}},
+                         {.ignore_subnormals = one.ignore_subnormals, .atol = one.atol});
+  }
+}
+
+TEST(Scorer, ExcusesAlikeAtEveryVectorWidth) {
+  const meter::Candidate candidate = candidate_of("exp", Type::fp32);
+  const meter::Coverage coverage{.ranges = {"2.7:2.8"}, .atol = 5e-7};
+  const score::Accuracy first = measure(candidate, coverage).accuracy;
+  EXPECT_GT(first.excused, 0);
+  EXPECT_GT(first.with_ulp, 0);
+  on_every_simd_target([&] {
+    const score::Accuracy again = measure(candidate, coverage).accuracy;
+    EXPECT_EQ(again.excused, first.excused);
+    EXPECT_EQ(again.ulp_sum, first.ulp_sum);
+  });
 }
 
 TEST(Scorer, FollowsTheDefinitions) {

@@ -1,6 +1,7 @@
 #include "ulplab/search/examiner.h"
 
 #include "ulplab/base/stop.h"
+#include "ulplab/meter/values.h"
 #include "ulplab/score/sweep.h"
 
 namespace ulplab::search {
@@ -66,9 +67,12 @@ Examiner::Examiner(const Candidate& example, const Constraints& constraints, Sea
       axes_(score::parse_axes(example.options.dtype, example.arity, full_.ranges)) {
   const score::InputSet inputs = inputs_for(example, full_);
   const uint64_t slice = slice_inputs(example.arity);
-  if (inputs.is_list()) list_ = inputs;
   small_ =
       constraints.coverage.exhaustive || inputs.about() <= (inputs.exhaustive() ? 3 * slice : kFrontSample);
+  if (inputs.is_list()) {
+    list_ = inputs;
+    small_ = inputs.about() <= meter::kDefaultDraws;
+  }
   sampled_.exhaustive = false;
   sampled_.survey = false;
   sampled_.sample = kFrontSample;
