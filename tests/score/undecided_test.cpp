@@ -32,7 +32,7 @@ TEST(Undecided, InputsAreCountedAndListedAndTheSweepGoesOn) {
   EXPECT_THAT(run_ulplab(command).out, testing::AllOf(HasSubstr("(5 undecided)"), HasSubstr("(0x3bfe) to")));
   command.insert(command.end(), {"--format", "csv"});
   EXPECT_THAT(run_ulplab(command).out,
-              testing::AllOf(HasSubstr(",undecided"), testing::ContainsRegex(",5\\s+$")));
+              testing::AllOf(HasSubstr(",undecided"), testing::ContainsRegex(",5,,0,\\s+$")));
 }
 
 TEST(Undecided, ALongStretchOfThemIsGivenUpWhole) {
