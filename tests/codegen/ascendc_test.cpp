@@ -110,6 +110,11 @@ TEST(Export, EveryBuiltInKeepsItsBitsAndCycles) {
     EXPECT_THAT(round_trip(std::string(recipe.name), kDtypes[turn++ % 3], "ascend-910b").notes, IsEmpty());
 }
 
+TEST(Export, KeepsGuardsInTheNarrowType) {
+  round_trip("sinh:method=lean", Type::bf16, "ascend-910b");
+  round_trip("erf:method=rational", Type::fp16, "ascend-310p");
+}
+
 TEST(Export, TakesAnyLengthWithAndWithoutPaddedCopies) {
   EXPECT_THAT(round_trip("tanh:method=linear", Type::fp16, "ascend-910b", {1, 129, 4096}).notes, IsEmpty());
   const codegen::Exported blocks =
@@ -217,7 +222,8 @@ TEST(FullExport, OtherMethods) {
   for (const char* kernels :
        {"recip:seed=magic", "sqrt:form=heron", "div:method=native", "exp:method=native+table+linear",
         "log:method=native+table+linear", "log2:method=vendor", "sinh:method=vendor", "expm1:method=table",
-        "sigmoid:method=table+linear", "erf:method=table,table_bits=10", "gelu:method=tanh+linear"}) {
+        "sigmoid:method=table+linear", "erf:method=table,table_bits=10", "gelu:method=tanh+linear+lean",
+        "tanh:method=lean+rational", "silu:method=lean", "sqrt:form=cubic,guard=specials"}) {
     for (const char* compute : {"fp16", "fp32"}) {
       for (const meter::Candidate& candidate :
            request::prepare(fmt::format("{},compute={}", kernels, compute), options_for(Type::fp16)))

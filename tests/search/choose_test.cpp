@@ -8,6 +8,7 @@
 #include "support/files.h"
 #include "support/json.h"
 #include "support/lab.h"
+#include "ulplab/base/text.h"
 
 namespace ulplab {
 namespace {
@@ -21,7 +22,7 @@ int64_t cycles_of(const meter::Result& result) { return result.candidate.cost()-
 
 struct Space {
   std::string open;
-  std::string spelled_out;
+  std::string spelled_out;  // kernel strings, between spaces
   Type dtype;
   std::string target;
   std::vector<std::string> ranges{};
@@ -32,8 +33,10 @@ void expect_as_brute_force(const Space& space, const std::vector<score::Budget>&
   SCOPED_TRACE(space.open);
   const meter::KernelOptions options = test::options_for(space.dtype, space.target);
   std::vector<meter::Result> all;
-  for (const meter::Candidate& candidate : request::prepare(space.spelled_out, options))
-    all.push_back(measure(candidate, {.ranges = space.ranges, .at_bounds = true, .budgets = budgets}));
+  for (const std::string& kernel : split(space.spelled_out, " ")) {
+    for (const meter::Candidate& candidate : request::prepare(kernel, options))
+      all.push_back(measure(candidate, {.ranges = space.ranges, .at_bounds = true, .budgets = budgets}));
+  }
   std::erase_if(all, [](const meter::Result& result) { return result.worst().fault_count() > 0; });
   std::ranges::sort(all, {},
                     [](const meter::Result& result) { return std::pair(cycles_of(result), ulp_of(result)); });
@@ -65,13 +68,22 @@ void expect_as_brute_force(const Space& space, const std::vector<score::Budget>&
 }
 
 TEST(Choose, ReturnsWhatBruteForceDoesForNewtonRecipes) {
-  const std::string rest =
-      "method=newton+native,seed=table+magic,steps=0..8,form=residual+classic,guard=on+off";
+  const auto spelled_out = [](const std::string& start) {
+    return fmt::format(
+        "{0},guard=on+off,{1} {0},guard=specials+scale,{1}", start,
+        "method=newton+native,seed=table+magic,steps=0..8,form=residual+classic+cubic+quartic");
+  };
   const std::vector<score::Budget> budgets = {
       {score::kUlp, 0.4}, {score::kUlp, 0.51}, {score::kUlp, 1}, {score::kUlp, 6}, {score::kRelative, 1e-3}};
-  expect_as_brute_force({"recip", "recip:compute=fp16+fp32," + rest, Type::fp16, "ascend-910b"}, budgets);
-  expect_as_brute_force(
-      {"rsqrt", "rsqrt:compute=bf16+fp32,domain=all+1..4," + rest, Type::bf16, "textbook", {"1:4"}}, budgets);
+  expect_as_brute_force({"recip", spelled_out("recip:compute=fp16+fp32"), Type::fp16, "ascend-910b"},
+                        budgets);
+  expect_as_brute_force({"rsqrt",
+                         spelled_out("rsqrt:compute=bf16+fp32,domain=all") + " " +
+                             spelled_out("rsqrt:compute=bf16+fp32,domain=1..4"),
+                         Type::bf16,
+                         "textbook",
+                         {"1:4"}},
+                        budgets);
 }
 
 TEST(Choose, ReturnsWhatBruteForceDoesForPolynomials) {
@@ -96,7 +108,7 @@ TEST(Choose, ReturnsWhatBruteForceDoesForATableAndADegree) {
 
 TEST(Choose, ReturnsWhatBruteForceDoesInFp32) {
   expect_as_brute_force({"recip:method=newton,guard=off,steps=0..4",
-                         "recip:guard=off,seed=table+magic,steps=0..4,form=residual+classic",
+                         "recip:guard=off,seed=table+magic,steps=0..4,form=residual+classic+cubic+quartic",
                          Type::fp32,
                          "textbook",
                          {"1:1.25"}},

@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "ulplab/kernels/float_parts.h"
+#include "ulplab/kernels/lean.h"
 #include "ulplab/kernels/reduction.h"
 
 namespace ulplab::kernels {
@@ -40,6 +41,35 @@ Value at_magnitude(Setting& setting, Hyperbolic function, Value x) {
   const bool apart = function == Hyperbolic::cosh && !setting.widened();
   const Value sum = apart ? 2 + (twice_u + small) : of_cosh + small;
   return sum * two_to_the(target, n, -2);
+}
+
+Value lean_hyperbolic(Setting& setting, Hyperbolic function, Value x) {
+  using std::numbers::ln2;
+  const double sign = function == Hyperbolic::sinh ? -1 : 1;
+  const double last = std::min(setting.domain().most, (format_of(setting.dtype()).emax + 2) * ln2);
+  if (!setting.is_on("guard_exp", last > -setting.format().emin() * ln2)) {
+    const Value e = exp(x);
+    return mad(e, 0.5, over_any(setting, sign * 0.5, e));
+  }
+  // Subtracting ln 2 halves the terms for nothing, but it rounds. With no wider type to absorb that, 1 is
+  // subtracted, which is exact for the larger term.
+  const double shift = setting.widened() ? ln2 : 1;
+  constexpr double kScale = std::numbers::e / 2;
+  // For a negative x, one Exp serves only if its subnormal results are kept, have bits to spare and can
+  // be divided by.
+  if (setting.widened() && !flushes(setting.target(), ir::Op::exp, x.type()) &&
+      !divides_in_software(setting)) {
+    const Value e = exp(x - shift);
+    return e + sign * 0.25 / e;
+  }
+  if (function == Hyperbolic::cosh) {
+    const Value e = exp(magnitude_of(setting, x) - shift);
+    return setting.widened() ? e + over_any(setting, 0.25, e)
+                             : mad(e, kScale, over_any(setting, 0.25 / kScale, e));
+  }
+  const Value up = exp(x - shift);
+  const Value difference = up - exp(-shift - x);
+  return setting.widened() ? difference : difference * kScale;
 }
 
 Value half_exp(Value a) {

@@ -15,6 +15,10 @@ enum class Hyperbolic { sinh, cosh };
 // branch. 2^(n-2) is finite up to the last finite result.
 Value at_magnitude(Setting& setting, Hyperbolic function, Value x);
 
+// (e^x - e^-x)/2 or (e^x + e^-x)/2 by Exp. With `guard_exp`, x is lowered first, so that Exp overflows no
+// sooner than the result does.
+Value lean_hyperbolic(Setting& setting, Hyperbolic function, Value x);
+
 // e^a / 2 by Exp, as (h/2) h with h = e^(a/2), which is finite for as long as sinh and cosh are.
 Value half_exp(Value a);
 

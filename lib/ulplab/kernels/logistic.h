@@ -14,6 +14,9 @@ struct Logistic {
 
 Logistic logistic(Setting& setting, Value x);
 
+// sigmoid(x) by Exp and Div, or with `times_x`, silu(x).
+Value lean_logistic(Setting& setting, Value x, bool times_x);
+
 // Undoes the lift, in y or in a multiple of it.
 Value settled(const Setting& setting, Value x, Value y, int lift);
 

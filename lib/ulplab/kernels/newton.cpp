@@ -4,6 +4,7 @@
 
 #include "ulplab/ir/seed_table.h"
 #include "ulplab/kernels/float_parts.h"
+#include "ulplab/kernels/polynomial.h"
 
 namespace ulplab::kernels {
 namespace {
@@ -26,6 +27,13 @@ constexpr Magic kRsqrtMagic{1.5, 0.067255, 0.0343};
 Value halved(const target::Target& target, Value i, Type type) {
   if (target.has(ir::Op::shr, i.type())) return shr(i, 1);
   return convert(target, convert(target, i, type) * 0.5, i.type());
+}
+
+// The coefficients of e, e^2 and so on in 1/sqrt(1 - e).
+std::vector<double> root_series(int terms) {
+  std::vector<double> c = {0.5};
+  for (int k = 2; k <= terms; ++k) c.push_back(c.back() * (k - 0.5) / k);
+  return c;
 }
 
 Seed magic_seed(const target::Target& target, ir::Op op, Value x, bool specials) {
@@ -56,21 +64,44 @@ Seed seed(Setting& setting, ir::Op op, Value x, bool specials) {
 }
 
 int step_count(Setting& setting, ir::Op op, const Seed& seed) {
+  const int order = step_order(setting);
   return setting.integer("steps", [&] {
+    // A step leaves the first term that its series omits. For the root, e is twice the error.
+    const double factor = op == ir::Op::rec ? 1 : root_series(order).back() * power_of_two(order);
     int steps = 0;
-    for (double error = seed.error; error > setting.goal(); ++steps)
-      error *= op == ir::Op::rec ? error : 1.5 * error;
+    for (double error = seed.error; error > setting.goal(); ++steps) error = factor * std::pow(error, order);
     return steps;
   });
 }
 
+int step_order(Setting& setting) {
+  const std::string form = setting.word("form", "residual");
+  return form == "quartic" ? 4 : form == "cubic" ? 3 : 2;
+}
+
+Value refined(Setting& setting, ir::Op op, Value x, Value y) {
+  const int order = step_order(setting);
+  if (order == 2)
+    return newton_step(op, setting.word("form", "") == "classic" ? ir::Form::classic : ir::Form::residual, x,
+                       y);
+  if (op == ir::Op::rsq) return over_root_of_one_minus(y, mad(-(x * y), y, 1), order);
+  // 1/x = y/(1 - e) = y + y (e + e^2 + ...)
+  const Value e = mad(-x, y, 1);
+  Value sum = e;
+  for (int k = 2; k < order; ++k) sum = mad(sum, e, e);
+  return mad(y, sum, y);
+}
+
+Value over_root_of_one_minus(Value v, Value e, int order) {
+  const ir::Operand series = by_horner(e, root_series(order - 1));
+  return mad(v * e, series, v);
+}
+
 Value iterate(Setting& setting, ir::Op op, Value x, bool specials) {
   const Seed first = seed(setting, op, x, specials);
-  const ir::Form form =
-      setting.word("form", "residual") == "classic" ? ir::Form::classic : ir::Form::residual;
   const int steps = step_count(setting, op, first);
   Value y = first.y;
-  for (int i = 0; i < steps; ++i) y = newton_step(op, form, x, y);
+  for (int i = 0; i < steps; ++i) y = refined(setting, op, x, y);
   // At a zero or an infinity a step meets 0 * inf.
   return specials && steps > 0 ? unless_nan(y, first.y) : y;
 }

@@ -17,6 +17,15 @@ Seed seed(Setting& setting, ir::Op op, Value x, bool specials);
 // The `steps` parameter. Its default is the fewest steps that bring the seed's error to the setting's goal.
 int step_count(Setting& setting, ir::Op op, const Seed& seed);
 
+// The power to which a step of the `form` parameter raises the error: 2, or 3 or 4 for cubic and quartic.
+int step_order(Setting& setting);
+
+// One step of that form from the estimate y.
+Value refined(Setting& setting, ir::Op op, Value x, Value y);
+
+// v/sqrt(1 - e), from the terms of its series below e^order.
+Value over_root_of_one_minus(Value v, Value e, int order);
+
 // The seed, then Newton steps, as the parameters ask. With `specials`, as for seed().
 Value iterate(Setting& setting, ir::Op op, Value x, bool specials);
 

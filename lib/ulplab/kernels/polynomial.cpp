@@ -2,13 +2,15 @@
 
 namespace ulplab::kernels {
 
+ir::Operand by_horner(Value x, std::span<const double> c) {
+  ir::Operand sum = c.back();
+  for (size_t k = c.size() - 1; k-- > 0;) sum = mad(sum, x, c[k]);
+  return sum;
+}
+
 ir::Operand polynomial(Setting& setting, Value x, std::span<const double> c) {
+  if (setting.word("scheme", "horner") == "horner") return by_horner(x, c);
   std::vector<ir::Operand> terms(c.begin(), c.end());
-  if (setting.word("scheme", "horner") == "horner") {
-    ir::Operand sum = terms.back();
-    for (size_t k = terms.size() - 1; k-- > 0;) sum = mad(sum, x, terms[k]);
-    return sum;
-  }
   // Estrin: pair the terms, square x, and repeat.
   for (; terms.size() > 1; x = x * x) {
     std::vector<ir::Operand> pairs;

@@ -15,7 +15,10 @@ struct Sum {
   Value total() const { return rest ? head + *rest : head; }
 };
 
-// c[0] + c[1] x + ..., as the `scheme` parameter asks. With one coefficient it is that number.
+// c[0] + c[1] x + ..., by Horner's scheme. With one coefficient it is that number.
+ir::Operand by_horner(Value x, std::span<const double> c);
+
+// The same, as the `scheme` parameter asks.
 ir::Operand polynomial(Setting& setting, Value x, std::span<const double> c);
 
 // sum + factor * polynomial(x), or sum alone where there is no coefficient.

@@ -10,12 +10,13 @@ namespace {
 
 using Kind = Parameter::Kind;
 
-std::vector<Parameter> between_common(Words methods, const std::vector<Parameter>& own) {
+std::vector<Parameter> between_common(Words methods, const std::vector<Parameter>& own,
+                                      Words guards = {"on", "off"}) {
   std::vector<Parameter> all = {{"compute", Kind::dtype, type_names(float_types())},
                                 {"method", Kind::word, std::move(methods)}};
   all.insert(all.end(), own.begin(), own.end());
   all.push_back({"domain", Kind::domain, {"all", "LO..HI"}});
-  all.push_back({"guard", Kind::word, {"on", "off"}});
+  all.push_back({"guard", Kind::word, std::move(guards)});
   return all;
 }
 
@@ -27,8 +28,10 @@ std::vector<Parameter> newton_parameters(Words forms) {
           {"form", Kind::word, std::move(forms)}};
 }
 
-std::vector<Parameter> by_newton(const std::vector<Parameter>& own) {
-  return between_common({"newton", "native"}, own);
+std::vector<Parameter> by_newton(Words forms) {
+  forms.insert(forms.end(), {"cubic", "quartic"});
+  return between_common({"newton", "native"}, newton_parameters(std::move(forms)),
+                        {"on", "off", "specials", "scale"});
 }
 
 std::vector<Parameter> by_polynomial(const Words& more_methods, const std::vector<Parameter>& division) {
@@ -41,6 +44,16 @@ std::vector<Parameter> by_polynomial(const Words& more_methods, const std::vecto
     own.insert(own.begin(), {"table_bits", Kind::integer, {}, 1, kMostTableBits});
   own.insert(own.end(), division.begin(), division.end());
   return between_common(methods, own);
+}
+
+std::vector<Parameter> with_lean(std::vector<Parameter> parameters, const Words& names) {
+  const std::vector<Parameter> lean = {{"tail", Kind::word, {"log", "rational"}},
+                                       {"near_zero", Kind::word, {"poly", "rational", "off"}},
+                                       {"clamp", Kind::word, {"on", "off"}},
+                                       {"guard_exp", Kind::word, {"on", "off"}},
+                                       {"guard_type", Kind::word, {"narrow", "wide"}}};
+  for (const std::string& name : names) parameters.push_back(*find_named(lean, name));
+  return parameters;
 }
 
 std::string Parameter::values() const {

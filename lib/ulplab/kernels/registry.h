@@ -34,8 +34,9 @@ struct Parameter {
 struct Recipe {
   std::string_view name;
   int arity;
-  ir::Value (*build)(Setting&, Inputs);  // takes its inputs in the compute type, and returns its result in it
-  std::vector<Parameter> parameters;     // in the order of a kernel string
+  ir::Value (*build)(Setting&,
+                     Inputs);         // takes its inputs in the compute type; the result is cast to the dtype
+  std::vector<Parameter> parameters;  // in the order of a kernel string
   // Where set, method=vendor computes in the dtype if the target has this instruction for it.
   std::optional<ir::Op> vendor_instruction{};
   std::string_view function = name;  // what it computes, as an expression or a function's name
@@ -46,8 +47,11 @@ std::span<const Recipe> recipes();
 
 // The usual lists of parameters. `division` holds those of a division that follows the polynomial.
 std::vector<Parameter> newton_parameters(std::vector<std::string> forms = {"residual", "classic"});
-std::vector<Parameter> by_newton(const std::vector<Parameter>& own = newton_parameters());
+std::vector<Parameter> by_newton(std::vector<std::string> forms = {"residual", "classic"});
 std::vector<Parameter> by_polynomial(const std::vector<std::string>& more_methods,
                                      const std::vector<Parameter>& division = {});
+
+// Those parameters, and then the named ones of the lean methods, which are rows of a table in registry.cpp.
+std::vector<Parameter> with_lean(std::vector<Parameter> parameters, const std::vector<std::string>& names);
 
 }  // namespace ulplab::kernels

@@ -57,9 +57,10 @@ double Setting::goal() const {
 
 bool Setting::native(std::string_view default_method) { return word("method", default_method) == "native"; }
 
-bool Setting::guard() {
+bool Setting::guard(std::string_view part) {
   const auto method = used_.find("method");
-  return word("guard", method != used_.end() && method->second == "native" ? "off" : "on") == "on";
+  const std::string value = word("guard", method != used_.end() && method->second == "native" ? "off" : "on");
+  return value == "on" || value == part;
 }
 
 std::string Setting::word(std::string_view name, std::string_view fallback) {

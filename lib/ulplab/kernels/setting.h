@@ -65,7 +65,14 @@ class Setting {
   bool by(std::string_view method) { return word("method", "poly") == method; }
 
   bool native(std::string_view default_method);
-  bool guard();
+
+  // Whether `guard` is on, or names only this part of the guards.
+  bool guard(std::string_view part = "on");
+
+  // A parameter that is on or off.
+  bool is_on(std::string_view name, bool fallback = true) {
+    return word(name, fallback ? "on" : "off") == "on";
+  }
 
   std::string word(std::string_view name, std::string_view fallback);
   int integer(std::string_view name, const std::function<int()>& fallback);

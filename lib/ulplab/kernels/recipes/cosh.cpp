@@ -15,6 +15,7 @@ Value build_cosh(Setting& setting, Inputs inputs) {
     const Value t = exp(x - std::numbers::ln2);
     return t + 0.25 / t;
   }
+  if (setting.by("lean")) return lean_hyperbolic(setting, Hyperbolic::cosh, x);
   const bool guard = setting.guard();
   if (setting.by("native")) {
     const Value up = guard ? half_exp(x) : exp(x);
@@ -30,6 +31,8 @@ Value build_cosh(Setting& setting, Inputs inputs) {
 
 }  // namespace
 
-Recipe cosh_recipe() { return {"cosh", 1, build_cosh, by_polynomial({"vendor"})}; }
+Recipe cosh_recipe() {
+  return {"cosh", 1, build_cosh, with_lean(by_polynomial({"vendor", "lean"}), {"guard_exp"})};
+}
 
 }  // namespace ulplab::kernels

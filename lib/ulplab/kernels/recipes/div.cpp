@@ -22,12 +22,15 @@ Value sign_or_special(Value a, Value b) {
   return sign_or(a, a) * b_factor;
 }
 
+// +1 or -1. A product keeps its sign when it overflows or underflows.
+Value sign_of_product(Value a, Value b) { return with_sign_of(constant_like(a, 1), a * b); }
+
 // Divides the significands and subtracts the exponents, so nothing leaves the range before the result does.
 // Each value is used up as early as it can be, which keeps the kernel within the buffer.
-Value divide_by_parts(Setting& setting, Value a, Value b, bool native) {
+Value divide_by_parts(Setting& setting, Value a, Value b, bool native, bool specials) {
   const target::Target& target = setting.target();
   const Format format = setting.format();
-  const Value sign = sign_or_special(a, b);
+  const Value sign = specials ? sign_or_special(a, b) : sign_of_product(a, b);
   const Parts top = decompose(target, abs(a), 1, has_subnormals(setting));
   const Parts bottom = decompose(target, abs(b), 1, has_subnormals(setting));
   const Value n = min(max(top.exponent - bottom.exponent, 2 * format.emin()), 2 * format.emax);
@@ -44,12 +47,12 @@ Value build_div(Setting& setting, Inputs inputs) {
   const Value a = inputs[0];
   const Value b = inputs[1];
   const bool native = setting.native("newton");
-  const bool guard = setting.guard();
+  const bool specials = setting.guard("specials");
   const Domain& domain = setting.domain();
   const double widest = std::max(domain.most, 1 / domain.least);
-  if (guard && widest >= power_of_two(setting.format().emax / 2))
-    return divide_by_parts(setting, a, b, native);
-  return native ? a / b : a * iterate(setting, ir::Op::rec, b, guard && domain.has_special());
+  if (setting.guard("scale") && widest >= power_of_two(setting.format().emax / 2))
+    return divide_by_parts(setting, a, b, native, specials);
+  return native ? a / b : a * iterate(setting, ir::Op::rec, b, specials && domain.has_special());
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include "ulplab/fit/remez.h"
 #include "ulplab/kernels/float_parts.h"
 #include "ulplab/kernels/gaussian.h"
+#include "ulplab/kernels/lean.h"
 #include "ulplab/kernels/polynomial.h"
 #include "ulplab/kernels/registry.h"
 #include "ulplab/kernels/table.h"
@@ -93,6 +94,7 @@ Value erf_of_magnitude(Setting& setting, Value a, bool guard) {
 
 Value build_erf(Setting& setting, Inputs inputs) {
   const Value x = inputs[0];
+  if (setting.by("rational")) return saturating_quotient(setting, "erf", x);
   const Domain& domain = setting.domain();
   const bool poly = setting.by("poly");
   const bool guard = setting.guard();
@@ -102,6 +104,9 @@ Value build_erf(Setting& setting, Inputs inputs) {
 
 }  // namespace
 
-Recipe erf_recipe() { return {"erf", 1, build_erf, by_polynomial({"table", "linear"})}; }
+Recipe erf_recipe() {
+  return {"erf", 1, build_erf,
+          with_lean(by_polynomial({"table", "linear", "rational"}), {"clamp", "guard_type"})};
+}
 
 }  // namespace ulplab::kernels

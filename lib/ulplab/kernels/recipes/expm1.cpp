@@ -7,6 +7,7 @@
 
 #include "ulplab/kernels/exponential.h"
 #include "ulplab/kernels/float_parts.h"
+#include "ulplab/kernels/lean.h"
 #include "ulplab/kernels/registry.h"
 
 namespace ulplab::kernels {
@@ -49,6 +50,7 @@ Value without_zero_sign(Setting& setting, Value x) {
 
 Value build_expm1(Setting& setting, Inputs inputs) {
   const Value x = inputs[0];
+  if (setting.by("lean")) return with_near_zero(setting, {"expm1", false}, x, exp(x) - 1);
   const bool native = setting.by("native");
   const bool guard = setting.guard();
   if (native && !guard) return exp(x) - 1;
@@ -58,6 +60,9 @@ Value build_expm1(Setting& setting, Inputs inputs) {
 
 }  // namespace
 
-Recipe expm1_recipe() { return {"expm1", 1, build_expm1, by_polynomial({"table", "linear"})}; }
+Recipe expm1_recipe() {
+  return {"expm1", 1, build_expm1,
+          with_lean(by_polynomial({"table", "linear", "lean"}), {"near_zero", "guard_type"})};
+}
 
 }  // namespace ulplab::kernels

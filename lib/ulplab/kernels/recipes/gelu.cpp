@@ -8,6 +8,8 @@
 #include "ulplab/kernels/exponential.h"
 #include "ulplab/kernels/float_parts.h"
 #include "ulplab/kernels/gaussian.h"
+#include "ulplab/kernels/lean.h"
+#include "ulplab/kernels/log_tail.h"
 #include "ulplab/kernels/newton.h"
 #include "ulplab/kernels/registry.h"
 #include "ulplab/kernels/table.h"
@@ -62,9 +64,46 @@ Value by_tanh(Value x) {
   return x / (1 + exp(mad(x * x, 0.044715 * slope, slope) * x));
 }
 
+// The part of the exponent's constant term that becomes a factor after Exp, where it costs nothing. That is
+// all of it, unless Exp or the product with its result would leave the range too soon.
+double factored_out(const Setting& setting, double constant) {
+  const Format format = setting.format();
+  const bool tail_is_subnormal = format_of(setting.dtype()).emin() == format.emin();
+  if (tail_is_subnormal && flushes(setting.target(), ir::Op::exp, setting.compute()))
+    return -std::min(20, format.emax / 2);
+  return constant > -8 && constant < (setting.widened() ? 4 : 0) ? constant : 0;
+}
+
+// gelu x = max(x, -0) - a Phi(-a), with the whole of ln Phi(-a) fitted, so that one Exp gives the tail.
+Value lean_gelu(Setting& setting, Value x) {
+  const Domain domain = setting.domain().magnitudes();
+  const Format result = format_of(setting.dtype());
+  const double last = point_of(result.precision - result.emin());
+  const double reach = std::clamp(domain.hi, 1.0, last);
+  const bool logarithm = setting.word("tail", result.emin() < kFp16.emin() ? "log" : "rational") == "log";
+  const auto fit_of = [&](int degree) { return fit_log_tail(setting, logarithm, degree, reach); };
+  // Rounding the exponent, which is about a^2/2, is a relative error of the result.
+  const double rounding = (1 + reach * reach / 4) * power_of_two(-setting.format().precision);
+  const LogTail tail = fit_of(useful_degree(
+      setting, [&](int degree) { return fit_of(degree).error; }, rounding));
+
+  const Value magnitude = magnitude_of(setting, x);
+  const Value a = setting.is_on("clamp") ? clamp(magnitude, domain, 0, last) : magnitude;
+  const std::span<const double> powers = std::span(tail.powers).subspan(1);
+  const Value variable = powers.size() == 1 ? a * a : a;
+  const ir::Operand slope = by_horner(a, powers);
+  const Value shifted = a + tail.shift;
+  const Value first = logarithm ? variable * slope : tail.weight / shifted;
+  const Value exponent = logarithm ? mad(ln(shifted), tail.weight, first) : mad(variable, slope, first);
+  const double outside = factored_out(setting, tail.powers[0]);
+  const Value product = a * exp(outside == tail.powers[0] ? exponent : exponent + (tail.powers[0] - outside));
+  return mad(product, -values_at("exp(x)", {outside})[0], max(x, -0.0));
+}
+
 Value build_gelu(Setting& setting, Inputs inputs) {
   const Value x = inputs[0];
   if (setting.by("tanh")) return by_tanh(x);
+  if (setting.by("lean")) return lean_gelu(setting, x);
   const bool guard = setting.guard();
   const Domain& domain = setting.domain();
   // From here on Phi rounds to 1.
@@ -80,7 +119,9 @@ Value build_gelu(Setting& setting, Inputs inputs) {
 }  // namespace
 
 Recipe gelu_recipe() {
-  return {"gelu", 1, build_gelu, by_polynomial({"table", "linear", "tanh"}, newton_parameters())};
+  return {
+      "gelu", 1, build_gelu,
+      with_lean(by_polynomial({"table", "linear", "tanh", "lean"}, newton_parameters()), {"tail", "clamp"})};
 }
 
 }  // namespace ulplab::kernels

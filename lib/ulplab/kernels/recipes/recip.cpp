@@ -9,14 +9,15 @@ namespace {
 Value build_recip(Setting& setting, Inputs inputs) {
   const Value x = inputs[0];
   const bool native = setting.native("newton");
-  const bool guard = setting.guard();
+  const bool specials = setting.guard("specials");
   const Domain& domain = setting.domain();
   const auto reciprocal = [&](Value v) {
-    return native ? 1 / v : iterate(setting, ir::Op::rec, v, guard && domain.has_special());
+    return native ? 1 / v : iterate(setting, ir::Op::rec, v, specials && domain.has_special());
   };
 
   const int half_range = (setting.format().emax + 1) / 2;
-  if (!guard || (domain.least >= power_of_two(-half_range) && domain.most <= power_of_two(half_range)))
+  if (!setting.guard("scale") ||
+      (domain.least >= power_of_two(-half_range) && domain.most <= power_of_two(half_range)))
     return reciprocal(x);
   // 1/x = s/(s x). With s x in the middle of the range, no input, estimate or correction is subnormal.
   const Value s =

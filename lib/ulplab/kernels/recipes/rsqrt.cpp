@@ -10,12 +10,12 @@ namespace {
 Value build_rsqrt(Setting& setting, Inputs inputs) {
   const Value x = inputs[0];
   const bool native = setting.native("newton");
-  const bool guard = setting.guard();
-  const bool specials = guard && (setting.domain().lo <= 0 || setting.domain().has_infinity());
+  const bool specials =
+      setting.guard("specials") && (setting.domain().lo <= 0 || setting.domain().has_infinity());
   const auto rsqrt = [&](Value v) {
     return native ? 1 / sqrt(v) : iterate(setting, ir::Op::rsq, v, specials);
   };
-  if (!guard || !has_subnormals(setting)) return rsqrt(x);
+  if (!setting.guard("scale") || !has_subnormals(setting)) return rsqrt(x);
 
   // The iteration stays in range for every x, so only the seed can fail, and a table normalises its input.
   const target::InstructionSpec* unit = setting.target().find("Rsqrt", x.type());

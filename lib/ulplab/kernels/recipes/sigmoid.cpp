@@ -8,6 +8,7 @@ namespace {
 
 Value build_sigmoid(Setting& setting, Inputs inputs) {
   const Value x = inputs[0];
+  if (setting.by("lean")) return lean_logistic(setting, x, false);
   const bool plain = setting.by("vendor") || (!setting.guard() && setting.by("native"));
   if (plain) return 1 / (1 + exp(-x));
   const Logistic sigmoid = logistic(setting, x);
@@ -17,7 +18,9 @@ Value build_sigmoid(Setting& setting, Inputs inputs) {
 }  // namespace
 
 Recipe sigmoid_recipe() {
-  return {"sigmoid", 1, build_sigmoid, by_polynomial({"table", "linear", "vendor"}, newton_parameters()),
+  return {"sigmoid", 1, build_sigmoid,
+          with_lean(by_polynomial({"table", "linear", "vendor", "lean"}, newton_parameters()),
+                    {"guard_exp", "guard_type"}),
           ir::Op::exp};
 }
 

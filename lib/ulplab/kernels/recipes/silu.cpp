@@ -9,6 +9,7 @@ namespace {
 
 Value build_silu(Setting& setting, Inputs inputs) {
   const Value x = inputs[0];
+  if (setting.by("lean")) return lean_logistic(setting, x, true);
   const bool native = setting.by("native");
   const bool guard = setting.guard();
   if (native && !guard) return x / (1 + exp(-x));
@@ -20,7 +21,9 @@ Value build_silu(Setting& setting, Inputs inputs) {
 }  // namespace
 
 Recipe silu_recipe() {
-  return {"silu", 1, build_silu, by_polynomial({"table", "linear"}, newton_parameters())};
+  return {"silu", 1, build_silu,
+          with_lean(by_polynomial({"table", "linear", "lean"}, newton_parameters()),
+                    {"clamp", "guard_exp", "guard_type"})};
 }
 
 }  // namespace ulplab::kernels

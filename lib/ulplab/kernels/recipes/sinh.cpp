@@ -4,6 +4,7 @@
 
 #include "ulplab/kernels/float_parts.h"
 #include "ulplab/kernels/hyperbolic.h"
+#include "ulplab/kernels/lean.h"
 #include "ulplab/kernels/polynomial.h"
 #include "ulplab/kernels/registry.h"
 
@@ -27,6 +28,8 @@ Value build_sinh(Setting& setting, Inputs inputs) {
     const Value up = exp(x - ln2);
     return up - exp(-x - ln2);
   }
+  if (setting.by("lean"))
+    return with_near_zero(setting, {"sinh"}, x, lean_hyperbolic(setting, Hyperbolic::sinh, x));
   const bool guard = setting.guard();
   if (setting.by("native")) {
     if (guard) return guarded_native_sinh(setting, x);
@@ -39,6 +42,9 @@ Value build_sinh(Setting& setting, Inputs inputs) {
 
 }  // namespace
 
-Recipe sinh_recipe() { return {"sinh", 1, build_sinh, by_polynomial({"vendor"})}; }
+Recipe sinh_recipe() {
+  return {"sinh", 1, build_sinh,
+          with_lean(by_polynomial({"vendor", "lean"}), {"near_zero", "guard_exp", "guard_type"})};
+}
 
 }  // namespace ulplab::kernels

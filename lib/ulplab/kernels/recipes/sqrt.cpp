@@ -9,22 +9,27 @@
 namespace ulplab::kernels {
 namespace {
 
-// The last step is Heron's, on the root itself: s + (x - s^2)/(2s). It also corrects the rounding of x*y.
-Value root_with_heron_step(Setting& setting, Value x) {
+// The last step is on the root s = x*y itself. Heron's is s + (x - s^2)/(2s), which also corrects the
+// rounding of s. One of higher order is s/sqrt(1 - e), with e = 1 - s*y.
+Value root_with_own_step(Setting& setting, Value x) {
   const Seed first = seed(setting, ir::Op::rsq, x, false);
   const int steps = step_count(setting, ir::Op::rsq, first);
   Value y = first.y;
-  for (int i = 1; i < steps; ++i) y = newton_step(ir::Op::rsq, ir::Form::residual, x, y);
+  for (int i = 1; i < steps; ++i) y = refined(setting, ir::Op::rsq, x, y);
   const Value s = x * y;
   if (steps == 0) return s;
+  if (const int order = step_order(setting); order > 2)
+    return over_root_of_one_minus(s, mad(-s, y, 1), order);
   const Value residual = mad(-s, s, x);
   return mad(0.5 * y, residual, s);
 }
 
 Value newton_root(Setting& setting, Value x, bool specials) {
-  const bool heron = setting.word("form", "heron") == "heron";
-  const Value s = heron ? root_with_heron_step(setting, x) : x * iterate(setting, ir::Op::rsq, x, false);
+  const bool own_step = setting.word("form", "heron") == "heron" || step_order(setting) > 2;
+  const Value s = own_step ? root_with_own_step(setting, x) : x * iterate(setting, ir::Op::rsq, x, false);
   if (!specials) return s;
+  // Only zeros, 1 and infinity equal their squares, and a table gives NaN for a negative x.
+  if (!setting.guard() && setting.word("seed", "") != "magic") return select(equal(x * x, x), x, s);
   // Zeros, infinity and NaN are their own roots.
   const Value special =
       setting.domain().lo < 0 ? select(x < 0, std::numeric_limits<double>::quiet_NaN(), x) : x;
@@ -34,13 +39,12 @@ Value newton_root(Setting& setting, Value x, bool specials) {
 Value build_sqrt(Setting& setting, Inputs inputs) {
   const Value x = inputs[0];
   const bool native = setting.native("newton");
-  const bool guard = setting.guard();
   const Domain& domain = setting.domain();
-  const bool specials = guard && (domain.lo <= 0 || domain.has_infinity());
+  const bool specials = setting.guard("specials") && (domain.lo <= 0 || domain.has_infinity());
   const auto root = [&](Value v) { return native ? sqrt(v) : newton_root(setting, v, specials); };
 
   const Format format = setting.format();
-  if (!guard ||
+  if (!setting.guard("scale") ||
       (domain.least >= power_of_two(format.emin() / 2) && domain.most <= power_of_two(format.emax))) {
     return root(x);
   }
@@ -53,8 +57,6 @@ Value build_sqrt(Setting& setting, Inputs inputs) {
 
 }  // namespace
 
-Recipe sqrt_recipe() {
-  return {"sqrt", 1, build_sqrt, by_newton(newton_parameters({"heron", "residual", "classic"}))};
-}
+Recipe sqrt_recipe() { return {"sqrt", 1, build_sqrt, by_newton({"heron", "residual", "classic"})}; }
 
 }  // namespace ulplab::kernels

@@ -5,6 +5,7 @@
 
 #include "ulplab/kernels/exponential.h"
 #include "ulplab/kernels/float_parts.h"
+#include "ulplab/kernels/lean.h"
 #include "ulplab/kernels/newton.h"
 #include "ulplab/kernels/registry.h"
 #include "ulplab/kernels/table.h"
@@ -32,6 +33,16 @@ Value tanh_of_magnitude(Setting& setting, Value a) {
   return select(a < kSmallTanhInput, small, large);
 }
 
+// 1 - 2/(e + 1) with e = e^2x takes any x. (e - 1)/(e + 1) rounds less, but needs a clamp to keep e finite.
+Value lean_tanh(Setting& setting, Value x) {
+  const bool clamped = setting.is_on("clamp", !setting.widened());
+  Value held = narrow_for(setting, x, ir::Op::mul);
+  if (clamped) held = clamp(held, setting.domain(), -exact::kInfinity, saturation_point(setting, "tanh"));
+  const Value e = exp(in_compute(setting, held * 2));
+  const Value bottom = e + 1;
+  return with_near_zero(setting, {"tanh"}, x, clamped ? (e - 1) / bottom : 1 + over_any(setting, -2, bottom));
+}
+
 Value build_tanh(Setting& setting, Inputs inputs) {
   const Value x = inputs[0];
   if (setting.by("vendor")) {
@@ -39,6 +50,8 @@ Value build_tanh(Setting& setting, Inputs inputs) {
     const Value top = e - 1;
     return top / (e + 1);
   }
+  if (setting.by("lean")) return lean_tanh(setting, x);
+  if (setting.by("rational")) return saturating_quotient(setting, "tanh", x);
   const bool guard = setting.guard();
   if (setting.by("native") && !guard) return 1 - 2 / (exp(x * 2) + 1);
   return odd_extension(setting, tanh_of_magnitude(setting, magnitude_of(setting, x)), x);
@@ -47,7 +60,9 @@ Value build_tanh(Setting& setting, Inputs inputs) {
 }  // namespace
 
 Recipe tanh_recipe() {
-  return {"tanh", 1, build_tanh, by_polynomial({"table", "linear", "vendor"}, newton_parameters())};
+  return {"tanh", 1, build_tanh,
+          with_lean(by_polynomial({"table", "linear", "vendor", "lean", "rational"}, newton_parameters()),
+                    {"near_zero", "clamp", "guard_type"})};
 }
 
 }  // namespace ulplab::kernels
