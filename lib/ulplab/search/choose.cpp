@@ -19,7 +19,7 @@ bool any(const Trial& /*trial*/) { return true; }
 // The library formulas are on the native instructions too.
 bool is_native(const Trial& trial) {
   const std::string method = trial.candidate.kernel.parameter("method");
-  return method == "native" || method == "vendor";
+  return method == "native" || method == "vendor" || method == "lean" || method == "rational";
 }
 
 bool has_what_if_table(const Trial& trial) {
