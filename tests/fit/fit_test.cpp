@@ -22,7 +22,7 @@ constexpr double kHalfLn2 = std::numbers::ln2 / 2;
 
 fit::FitProblem absolute(std::string_view function, double lo, double hi,
                          fit::FitMethod method = fit::FitMethod::remez) {
-  return {exact::parse_expression(function), lo, hi, method, false};
+  return {exact::parse_expression(function), lo, hi, method, fit::ErrorKind::absolute};
 }
 
 // By the C library, at evenly spaced points.
@@ -138,6 +138,76 @@ TEST(Fit, TaylorServesAnyExpression) {
   EXPECT_NEAR(series("exp", -1, 1, 2).max_error, std::numbers::e - 2.5, 1e-15);
 }
 
+TEST(Fit, MatchesSollyaWithAWeight) {
+  struct Row {
+    std::string function;
+    std::string range;
+    std::string degree;
+    std::string weight;
+    double sollya;  // the norm of (p - f) * w for p = remez(f * w, degree, range, w)
+    Words more{};
+  };
+  for (const Row& row : std::vector<Row>{{"exp", "0:1", "4", "1+x^2", 3.6649645e-5},
+                                         {"log", "1:4", "5", "sqrt(x)", 6.7578258e-4},
+                                         {"atan", "-1:2", "7", "-1/(2+x)", 6.9367786e-4},
+                                         {"exp", "-1:1", "5", "2+x", 8.1588129e-5, {"--error", "rel"}}}) {
+    Words command = {"fit",      row.function, "--range",  row.range, "--degree",
+                     row.degree, "--weight",   row.weight, "--dtype", "fp16"};
+    command.insert(command.end(), row.more.begin(), row.more.end());
+    const auto json = json_from(command);
+    EXPECT_NEAR(json["max_error"].get<double>() / row.sollya, 1, 1e-6) << row.function;
+    EXPECT_EQ(json["weight"], row.weight);
+    EXPECT_EQ(json["error"], row.more.empty() ? "abs" : "rel");
+  }
+}
+
+TEST(Fit, IgnoresThePartOfTheRangeWithNoWeight) {
+  fit::FitProblem problem = absolute("x^2", -1, 1);
+  problem.weight = exact::parse_expression("max(0, x)");
+  // x^3 - c x on [0, 1] has its extremes 1 - c and -2 (c/3)^1.5, which are equal in size at c = 3/4.
+  EXPECT_NEAR(fit_of_degree(problem, 0).max_error, 0.25, 1e-9);
+}
+
+TEST(Fit, WeighsBothSidesOfZeroWithEvenTerms) {
+  for (const char* weight : {"max(0, x)", "max(0, -x)"}) {
+    fit::FitProblem problem = absolute("x^2", -1, 1);
+    problem.terms = fit::Terms::even;
+    problem.weight = exact::parse_expression(weight);
+    EXPECT_NEAR(fit_of_degree(problem, 0).max_error, 0.25, 1e-9) << weight;
+  }
+}
+
+// The expected errors are from SciPy's linprog, at 8,001 points and on both sides of each change of binade.
+TEST(Fit, MatchesALinearProgramInUlp) {
+  const auto error_of = [](std::string_view function, double lo, double hi, int degree, Type dtype) {
+    fit::FitProblem problem{exact::parse_expression(function), lo, hi, fit::FitMethod::remez,
+                            fit::ErrorKind::ulp};
+    problem.dtype = dtype;
+    return fit_of_degree(problem, degree).max_error;
+  };
+  EXPECT_NEAR(error_of("exp", -1, 1, 3, Type::fp16), 8.468193, 1e-5);
+  EXPECT_NEAR(error_of("exp", -17, -7, 6, Type::fp16), 28.99370, 1e-4);  // mostly subnormal
+  EXPECT_NEAR(error_of("log", 0.5, 2, 6, Type::fp16), 0.709207, 1e-5);   // across a zero
+  EXPECT_NEAR(error_of("sin", -1.5, 1.5, 5, Type::bf16), 0.0182007, 1e-6);
+}
+
+TEST(Fit, TakesTheUlpFromJustBelowAPowerOfTwo) {
+  fit::FitProblem problem{exact::parse_expression("tanh"), 100, 101, fit::FitMethod::remez,
+                          fit::ErrorKind::ulp};
+  problem.dtype = Type::fp16;
+  problem.pinned = {1 - 0x1p-11};
+  EXPECT_EQ(fit_of_degree(problem, 0).max_error, 1);
+}
+
+TEST(FitCommand, ErrorInUlpAgreesWithTheSweep) {
+  const auto json = json_from({"fit", "tanh", "--range", "-4:4", "--degree", "3/2", "--error", "ulp",
+                               "--coefficients", "fp32", "--dtype", "fp16"});
+  EXPECT_EQ(json["error"], "ulp");
+  EXPECT_EQ(json["ulp_dtype"], "fp16");
+  // The kernel adds one rounding to fp16.
+  EXPECT_NEAR(json["measured"]["ulp"]["max"].get<double>(), json["max_error"].get<double>(), 0.51);
+}
+
 TEST(FitCommand, FindsTheLeastDegree) {
   const auto degree_for = [](const std::string& error, const std::string& type) {
     return json_from({"fit", "exp", "--range", "-log(2)/2:ln2/2", "--max-error", error, "--coefficients",
@@ -169,11 +239,18 @@ TEST(FitCommand, SweepsNoLargeRangeAfterAFailure) {
 
 TEST(FitCommand, ThePastedLineMeasuresTheSame) {
   const test::Folder folder;
-  for (const auto& [function, terms] :
-       {std::pair{"exp", "all"}, {"expm1", "all"}, {"sin", "odd"}, {"cos", "even"}}) {
+  for (const auto& [function, terms, degree] : {std::tuple{"exp", "all", "4"},
+                                                {"expm1", "all", "4"},
+                                                {"sin", "odd", "4"},
+                                                {"cos", "even", "4"},
+                                                {"exp", "all", "2/1"},
+                                                {"exp", "all", "0/2"},
+                                                {"expm1", "all", "1/1"},
+                                                {"tanh", "odd", "3/2"},
+                                                {"cos", "all", "3/3"}}) {
     for (const std::string type : {"fp16", "bf16"}) {
-      const auto fit = json_from({"fit", function, "--range", "-0.5:0.5", "--degree", "4", "--terms", terms,
-                                  "--coefficients", type});
+      const auto fit = json_from({"fit", function, "--range", "-0.5:0.5", "--degree", degree, "--terms",
+                                  terms, "--coefficients", type});
       const std::string file = folder.write("p.ulp", std::string("kernel p(x) ~ ") + function +
                                                          "(x)\nreturn " + fit["source"].get<std::string>());
       const auto pasted = json_from({"measure", file, "--dtype", type, "--range", "-0.5:0.5"});
@@ -226,13 +303,21 @@ TEST(FitCommand, RefusesWhatNoPolynomialCanFollow) {
            {"exp", "1", "not LO:HI"},
            {"x*y", "1:2", "two inputs"},
            {"exp", "0:1", "either --degree", {"--max-error", "1"}},
+           {"sin", "0:1", "the weight '1/x' has a pole at 0", {"--weight", "1/x"}},
+           {"exp", "0:1", "the weight '0' is zero", {"--weight", "0"}},
+           {"exp", "0:1", "the weight 'x*y' has two inputs", {"--weight", "x*y"}},
+           {"exp", "0:1", "--weight: ", {"--weight", "x+"}},
+           {"exp", "0:1", "'sqrt(x-0.5)' has no real value", {"--weight", "sqrt(x-0.5)"}},
+           {"log", "0.5:2", "a ULP of fp32 is too small", {"--error", "ulp"}},
+           {"sqrt", "0:1", "can follow in ULP error", {"--error", "ulp"}},
            {"exp", "0:1", "at least 4", {"--pin", "1,1,1,1,1"}},
        }) {
     std::vector<std::string> arguments = {"fit", row.function, "--range", row.range, "--degree", "3"};
     arguments.insert(arguments.end(), row.more.begin(), row.more.end());
     EXPECT_TRUE(is_refused(arguments, row.cause)) << row.function;
   }
-  EXPECT_TRUE(is_refused({"fit", "exp", "--range", "0:1", "--degree", "25"}, "0 to 24"));
+  for (const std::string degree : {"25", "-1", "x", "1.5", "3/", "/2", "3/2/1", "3/25", "3/-1"})
+    EXPECT_TRUE(is_refused({"fit", "exp", "--range", "0:1", "--degree", degree}, "0 to 24")) << degree;
 }
 
 }  // namespace

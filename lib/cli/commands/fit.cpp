@@ -15,13 +15,14 @@ int run_fit(const Arguments& arguments) {
 }  // namespace
 
 Command fit_command() {
-  return {"fit",
-          "Fit a polynomial to a function",
-          request::kFit,
-          {{"EXPR", "A function of x: exp, or 'log(1+x)'"}},
-          run_fit,
-          {{"dtype", "The dtype to measure in (default: that of --coefficients, or fp32)"},
-           {"sample", "Measure on edges and N seeded inputs, in place of every input"}}};
+  return {
+      "fit",
+      "Fit a polynomial or a rational function to a function",
+      request::kFit,
+      {{"EXPR", "A function of x: exp, or 'log(1+x)'"}},
+      run_fit,
+      {{"dtype", "The dtype to measure in, and of --error ulp (default: that of --coefficients, or fp32)"},
+       {"sample", "Measure on edges and N seeded inputs, in place of every input"}}};
 }
 
 }  // namespace ulplab::cli

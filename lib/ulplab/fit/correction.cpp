@@ -7,6 +7,7 @@
 #include "ulplab/fit/correction.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "ulplab/base/lists.h"
 #include "ulplab/fit/cells.h"
@@ -22,19 +23,31 @@ constexpr int kMostCorrections = 200;
 constexpr double kGainOfMoreTerms = 1e-6;
 constexpr double kLeastGain = 1e-10;
 
-// A maximum of the linear program counts as negative below this share of the level.
-constexpr double kSurelyNegative = -1e-20;
+// A maximum, as a share of the level, has no sign if it is this small. One below kClearGain is a good step.
+constexpr double kUndecided = 1e-20;
+constexpr double kClearGain = -1e-3;
+
+// D is the current denominator times (|u| + scale)^power. A better Q may be tiny beside the current one over
+// most of the range's octaves, and a program then has too few digits to see it unless D is much like it.
+struct Divisor {
+  Real scale = 1;
+  int power = 0;
+
+  Real at(const Ratio& now, const Real& u) const { return horner(now.q, u) * pow(abs(u) + scale, power); }
+};
 
 struct Correction {
   Ratio ratio;
-  bool is_impossible = false;
+  Divisor divisor;
+  double height = 0;            // the maximum, as a share of the level
+  bool is_impossible = false;   // as far as this program can tell
   std::vector<size_t> binding;  // the points that decided it
 };
 
-// One linear program, at the chosen points. The mean of Q / D stays 1, which fixes the scale of P and Q.
+// One linear program, at the chosen points. The mean of Q / D is kept, which fixes the scale of P and Q.
 Correction correct(const std::vector<Point>& points, const std::vector<size_t>& chosen, const Ratio& now,
-                   double level) {
-  const Reals shares = mapped(chosen, [&](size_t i) { return Real(1 / horner(now.q, points[i].u)); });
+                   const Divisor& divisor, double level) {
+  const Reals shares = mapped(chosen, [&](size_t i) { return Real(1 / divisor.at(now, points[i].u)); });
   Reals moments(now.q.size());
   for (size_t i = 0; i < chosen.size(); ++i) {
     Real term = shares[i];
@@ -44,6 +57,7 @@ Correction correct(const std::vector<Point>& points, const std::vector<size_t>& 
 
   // The directions are u^k in P, and u^k - means[k] in Q. Each point gives an entry for each sign.
   Reals start;
+  Real scale = 0;
   std::vector<Reals> directions(now.p.size() + now.q.size() - 1);
   const auto enter = [](Reals& entries, const Real& residual, const Real& allowed) {
     entries.insert(entries.end(), {residual - allowed, -residual - allowed});
@@ -51,7 +65,9 @@ Correction correct(const std::vector<Point>& points, const std::vector<size_t>& 
   for (size_t i = 0; i < chosen.size(); ++i) {
     const Point& point = points[chosen[i]];
     const Real weight = point.weight * shares[i];
-    enter(start, residual_of(now, point) * shares[i], level);
+    const Real share_of_q = horner(now.q, point.u) * shares[i];
+    scale += share_of_q / chosen.size();
+    enter(start, residual_of(now, point) * shares[i], share_of_q * level);
     Real power = weight;
     for (size_t k = 0; k < now.p.size(); ++k, power *= point.u) enter(directions[k], power, 0);
     power = point.u;
@@ -61,7 +77,8 @@ Correction correct(const std::vector<Point>& points, const std::vector<size_t>& 
   }
 
   const LowestMaximum lowest = lowest_maximum(start, directions);
-  Correction next{now, lowest.optimal && lowest.height > level * kSurelyNegative,
+  const auto height = static_cast<double>(lowest.height / (scale * level));
+  Correction next{now, divisor, height, lowest.optimal && height > -kUndecided,
                   mapped(lowest.binding, [&](size_t entry) { return chosen[entry / 2]; })};
   add_multiple(next.ratio.p, 1, lowest.weights);
   for (size_t k = 1; k < now.q.size(); ++k) {
@@ -70,6 +87,24 @@ Correction correct(const std::vector<Point>& points, const std::vector<size_t>& 
     next.ratio.q[0] -= weight * means[k];
   }
   return next;
+}
+
+// The best correction over divisors of every scale that the points have, with `idle` as their power.
+Correction correct_at_best_scale(const std::vector<Point>& points, const std::vector<size_t>& chosen,
+                                 const Ratio& now, int idle, double level) {
+  constexpr double kStep = 0x1p-20;
+  constexpr double kLeastScale = 0x1p-70;
+  constexpr double kLeastGap = 0x1p-300;
+  Correction best = correct(points, chosen, now, {}, level);
+  if (idle == 0 && std::abs(best.height) > kUndecided) return best;
+  const Real reach = std::max(abs(points.front().u), abs(points.back().u));
+  const Real gap = std::max<Real>(points.front().u, -points.back().u);  // between the points and 0
+  const Real least = gap > kLeastGap ? gap * kStep : std::min<Real>(reach, 1) * kLeastScale;
+  for (Real scale = reach * kStep; scale > least && best.height > kClearGain; scale *= kStep) {
+    Correction other = correct(points, chosen, now, {scale, std::max(idle, 1)}, level);
+    if (!other.is_impossible && (best.is_impossible || other.height < best.height)) best = std::move(other);
+  }
+  return best;
 }
 
 // The points that a program starts with: the ends, the peaks of the error and those that decided the last
@@ -95,7 +130,7 @@ std::vector<size_t> points_to_watch(const std::vector<double>& errors, std::vect
 // and take in those at which their result turns out to be worst.
 Corrected settle(const std::vector<Point>& points, const GridErrors& grid, Ratio start, size_t p_terms,
                  size_t q_terms, double noise) {
-  double gain = start.q.size() < q_terms ? kGainOfMoreTerms : kLeastGain;
+  auto idle = static_cast<int>(q_terms - start.q.size());  // the denominator's terms that are not yet used
   Corrected best{start};
   Ratio now = std::move(start);
   now.p.resize(p_terms);
@@ -104,22 +139,21 @@ Corrected settle(const std::vector<Point>& points, const GridErrors& grid, Ratio
   std::vector<double> errors = grid.of(now);
   std::vector<size_t> chosen = points_to_watch(errors, {}, terms);
   for (int step = 0; step < kMostCorrections && largest(errors) > noise; ++step) {
-    const double level = largest(errors) * (1 - gain);
-    const Correction next = correct(points, chosen, now, level);
+    const double level = largest(errors) * (1 - (idle > 0 ? kGainOfMoreTerms : kLeastGain));
+    const Correction next = correct_at_best_scale(points, chosen, now, idle, level);
     if (next.is_impossible) return {best.ratio, level};
     std::vector<double> next_errors = grid.of(next.ratio);
     if (largest(next_errors) < largest(errors) && horner(next.ratio.q, points[0].u) > 0) {
       best.ratio = now = next.ratio;
       errors = std::move(next_errors);
       chosen = points_to_watch(errors, next.binding, terms);
-      gain = kLeastGain;
+      idle = 0;
       continue;
     }
-    const std::vector<GridErrors::Fraction> before = grid.fractions_of(now);
-    const std::vector<GridErrors::Fraction> after = grid.fractions_of(next.ratio);
-    std::vector<double> excess(points.size());
-    for (size_t i = 0; i < excess.size(); ++i)
-      excess[i] = (std::abs(after[i].residual) - level * after[i].denominator) / before[i].denominator;
+    const std::vector<double> excess = mapped(points, [&](const Point& point) {
+      const Real over = abs(residual_of(next.ratio, point)) - level * horner(next.ratio.q, point.u);
+      return static_cast<double>(over / next.divisor.at(now, point.u));
+    });
     const size_t known = chosen.size();
     for (const size_t i : highest_peaks(excess, terms)) chosen.push_back(i);
     sort_unique(chosen);
@@ -132,10 +166,10 @@ Corrected settle(const std::vector<Point>& points, const GridErrors& grid, Ratio
 
 // The numerator and the denominator grow together, a term at a time, so that the result has no idle factor.
 Corrected best_ratio(const std::vector<Point>& points, size_t p_terms, size_t q_terms, double noise,
-                     const std::optional<Ratio>& start) {
+                     const Ratio& start) {
   const GridErrors grid(points);
   Corrected best;
-  if (start && std::isfinite(largest(grid.of(*start)))) best.ratio = *start;
+  if (std::isfinite(largest(grid.of(start)))) best.ratio = start;
   for (size_t fewer = std::min(p_terms - best.ratio.p.size(), q_terms - best.ratio.q.size()) + 1;
        fewer-- > 0;)
     best = settle(points, grid, best.ratio, p_terms - fewer, q_terms - fewer, noise);

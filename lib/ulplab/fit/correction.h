@@ -13,7 +13,7 @@ struct Corrected {
 // The minimax quotient at the points, with up to `p_terms` and `q_terms` coefficients. An error below `noise`
 // is not pursued. `start` may be the result for fewer points, which saves time.
 Corrected best_ratio(const std::vector<Point>& points, size_t p_terms, size_t q_terms, double noise,
-                     const std::optional<Ratio>& start = {});
+                     const Ratio& start = {});
 
 // Scales both lists so that the denominator's lowest term that is not zero has the coefficient 1.
 Ratio normalised(Ratio ratio);

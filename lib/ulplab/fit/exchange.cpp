@@ -85,37 +85,29 @@ std::vector<double> GridErrors::of(const Reals& c, int bits) const {
   return errors;
 }
 
-std::vector<GridErrors::Fraction> GridErrors::fractions_of(const Ratio& ratio, int bits) const {
+std::vector<double> GridErrors::of(const Ratio& ratio, int bits) const {
+  if (ratio.q.size() == 1 && ratio.q[0] == 1) return of(ratio.p, bits);
   const std::vector<Pair> p(ratio.p.rbegin(), ratio.p.rend());
   std::vector<Pair> minus_q;
   for (size_t k = ratio.q.size(); k-- > 1;) minus_q.emplace_back(-ratio.q[k]);
   minus_q.emplace_back();
   const Pair minus_q0(-ratio.q[0]);
   const Pair one(1);
-  std::vector<Fraction> fractions;
-  fractions.reserve(points_.size());
-  for (size_t i = 0; i < points_.size(); ++i) {
+  const int sign = horner(ratio.q, points_[0].u).sign();
+  std::vector<double> errors(points_.size());
+  for (size_t i = 0; i < errors.size(); ++i) {
     const Pair fall = sum_of(minus_q, u_[i]);
     const Pair below = fall.times_plus(one, minus_q0);
     const Pair above = fall.times_plus(wholes_[i], minus_q0.times_plus(goals_[i], sum_of(p, u_[i])));
-    Fraction fraction{(above.hi + above.lo) * weights_[i], -(below.hi + below.lo)};
-    if (!above.has_bits(above.hi + above.lo, bits) || !below.has_bits(fraction.denominator, bits) ||
-        !std::isnormal(fraction.residual) || !std::isnormal(weights_[i])) {
-      fraction = {static_cast<double>(residual_of(ratio, points_[i])),
-                  static_cast<double>(horner(ratio.q, points_[i].u))};
+    const double denominator = -(below.hi + below.lo);
+    errors[i] = denominator * sign > 0 ? (above.hi + above.lo) / denominator * weights_[i] : exact::kInfinity;
+    if (!above.has_bits(above.hi + above.lo, bits) || !below.has_bits(denominator, bits) ||
+        !std::isnormal(errors[i]) || !std::isnormal(weights_[i])) {
+      const Real q = horner(ratio.q, points_[i].u);
+      errors[i] = q * sign > 0 ? static_cast<double>(residual_of(ratio, points_[i]) / q) : exact::kInfinity;
     }
-    fractions.push_back(fraction);
   }
-  return fractions;
-}
-
-std::vector<double> GridErrors::of(const Ratio& ratio, int bits) const {
-  if (ratio.q.size() == 1 && ratio.q[0] == 1) return of(ratio.p, bits);
-  const std::vector<Fraction> fractions = fractions_of(ratio, bits);
-  const double sign = std::copysign(1.0, fractions[0].denominator);
-  return mapped(fractions, [&](const Fraction& fraction) {
-    return fraction.denominator * sign > 0 ? fraction.residual / fraction.denominator : exact::kInfinity;
-  });
+  return errors;
 }
 
 double largest(const std::vector<double>& errors) {

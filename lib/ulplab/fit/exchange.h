@@ -48,14 +48,6 @@ class GridErrors {
   // The same for a quotient. It is infinite where the denominator's sign is not that at the first point.
   std::vector<double> of(const Ratio& ratio, int bits = 36) const;
 
-  struct Fraction {
-    double residual;
-    double denominator;
-  };
-
-  // The quotient's error at each point, before the division.
-  std::vector<Fraction> fractions_of(const Ratio& ratio, int bits = 36) const;
-
  private:
   // A number as the sum of two doubles, with the size of the terms that it was summed from.
   struct Pair {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ulplab/base/stop.h"
+#include "ulplab/fit/correction.h"
 
 namespace ulplab::fit {
 namespace {
@@ -30,7 +31,8 @@ std::vector<size_t> first_reference(const std::vector<Point>& points, int terms)
 }
 
 // Only errors as large as the levelled one enter the reference, so the levelled error never falls.
-Levelled exchange(const std::vector<Point>& points, int terms, double noise) {
+Levelled exchange(std::vector<Point> points, int terms, double noise) {
+  std::erase_if(points, [](const Point& point) { return point.weight == 0; });
   const GridErrors grid(points);
   std::vector<size_t> reference = first_reference(points, terms);
   for (int round = 1;; ++round) {
@@ -48,46 +50,73 @@ Levelled exchange(const std::vector<Point>& points, int terms, double noise) {
   }
 }
 
-// Sets negligible coefficients to zero. The exchange gives rounding noise for a term that the function lacks.
-void drop_idle_terms(Reals& c, const std::vector<Point>& points, double negligible) {
-  Reals reach(c.size());
+// Sets negligible coefficients to zero. The fit gives rounding noise for a term that the function lacks.
+void drop_idle_terms(Ratio& ratio, const std::vector<Point>& points, double negligible) {
+  Ratio reach{Reals(ratio.p.size()), Reals(ratio.q.size())};
   for (const Point& point : points) {
-    Real term = point.weight;
-    for (size_t k = 0; k < c.size(); ++k, term *= abs(point.u)) reach[k] = std::max(reach[k], term);
+    const Real share = 1 / horner(ratio.q, point.u);
+    const auto widen = [&](Reals& most, Real term) {
+      for (size_t k = 0; k < most.size(); ++k, term *= abs(point.u)) most[k] = std::max(most[k], term);
+    };
+    widen(reach.p, point.weight * share);
+    // A term of the denominator is idle only if it is also a negligible part of it.
+    widen(reach.q, std::max<Real>(point.weight * abs(point.whole), 2 * ratio.q.size() * negligible) * share);
   }
-  for (size_t k = 0; k < c.size(); ++k) {
-    if (abs(c[k]) * reach[k] < negligible) c[k] = 0;
-  }
+  const auto drop = [&](Reals& c, const Reals& most) {
+    for (size_t k = 0; k < c.size(); ++k) {
+      if (abs(c[k]) * most[k] < negligible) c[k] = 0;
+    }
+  };
+  drop(ratio.p, reach.p);
+  if (ratio.q.size() > 1) drop(ratio.q, reach.q);
 }
 
 }  // namespace
 
 std::vector<Point> points_of(const SampledCurve& curve, const FitRequest& form) {
-  // With odd or even terms the error is symmetric, so only the longer side of zero is needed.
-  const bool folded = form.stride == 2;
+  // With odd or even terms the error is symmetric, so only the longer side of zero is needed. A weight may
+  // differ between the sides.
+  const bool folded = form.stride == 2 && !curve.is_weighted();
   const bool negative = folded && -form.lo > form.hi;
   std::vector<Point> points;
-  for (const auto& [x, f] : curve.values()) {
+  for (const auto& [x, sample] : curve.values()) {
     if (!folded || (x < 0) == negative || std::abs(x) == SampledCurve::kNearZero)
-      points.push_back(point_of(form, x, f, form.relative ? f : 1));
+      points.push_back(point_of(form, x, sample.f, sample.unit));
   }
   if (negative) std::ranges::reverse(points);
+  if (form.stride == 2 && !folded) {
+    std::ranges::sort(
+        points, [](const Point& a, const Point& b) { return a.u != b.u ? a.u < b.u : a.weight > b.weight; });
+    points.erase(std::ranges::unique(points, std::equal_to(), &Point::u).begin(), points.end());
+  }
   return points;
 }
 
-Minimax minimax(SampledCurve& curve, const FitRequest& form) {
+Minimax minimax(SampledCurve& curve, const FitRequest& form, int denominator_degree, double useful) {
   const int terms = free_terms(form);
+  const int q_terms = denominator_degree / form.stride + 1;
+  if (q_terms > 1) curve.add_octaves();
   Minimax result;
   for (int round = 0; round < kMostRefinements; ++round) {
-    const Levelled levelled = exchange(points_of(curve, form), terms, curve.noise() / 16);
-    result.free = levelled.coefficients;
-    result.lower_bound = std::abs(levelled.error);
+    if (q_terms == 1) {
+      const Levelled levelled = exchange(points_of(curve, form), terms, curve.noise() / 16);
+      result.free.p = levelled.coefficients;
+      result.lower_bound = std::abs(levelled.error);
+    } else {
+      const Corrected corrected =
+          best_ratio(points_of(curve, form), terms, q_terms, curve.noise() / 16, result.free);
+      result.free = corrected.ratio;
+      result.lower_bound = std::max(result.lower_bound, corrected.lower_bound);
+      if (result.lower_bound > useful) return result;
+    }
     const size_t points = curve.values().size();
-    result.error = curve.worst(with_pinned(form, result.free)).error;
+    result.error = curve.worst(in_powers_of_x(form, normalised(result.free))).error;
     if (result.error <= result.lower_bound * (1 + 2 * kSought) || curve.values().size() == points) break;
   }
   result.converged = result.error <= std::max(result.lower_bound * (1 + kAccepted), curve.noise());
+  if (!result.converged) return result;
   drop_idle_terms(result.free, points_of(curve, form), std::max(result.error * 1e-8, curve.noise()));
+  result.free = normalised(result.free);
   return result;
 }
 

@@ -8,20 +8,25 @@
 namespace ulplab::fit {
 
 struct Minimax {
-  Reals free;              // the coefficients of the form's free terms
+  Ratio free;              // the coefficients of the form's free terms, and of the denominator in powers of u
   double error = 0;        // over the whole range
-  double lower_bound = 0;  // no polynomial of the form does better
+  double lower_bound = 0;  // no fit of the form does better
   bool converged = false;  // whether the error agrees with the lower bound
 };
+
+// The problem's curve. Throws if its range, function or weight is one that no fit can serve.
+SampledCurve checked_curve(const FitProblem& problem);
 
 // The curve's samples as points for the exchange, in order of increasing u.
 std::vector<Point> points_of(const SampledCurve& curve, const FitRequest& form);
 
-// Remez's exchange over the whole range. Error peaks between the samples are added until none is higher.
-Minimax minimax(SampledCurve& curve, const FitRequest& form);
+// The best fit over the whole range. Error peaks between the samples are added until none is higher, or the
+// lower bound is above `useful`.
+Minimax minimax(SampledCurve& curve, const FitRequest& form, int denominator_degree, double useful);
 
-// The Taylor polynomial about a point, in powers of x. Throws if the function has none there.
-Reals taylor(const exact::Expression& function, double about, int degree);
+// The Taylor polynomial about a point, or with a denominator the Padé approximant, in powers of x. Throws if
+// the function has no series there.
+Ratio taylor(const exact::Expression& function, double about, Degree degree);
 
 struct Singularity {
   double x;

@@ -6,6 +6,8 @@
 #include <algorithm>
 
 #include "ulplab/base/error.h"
+#include "ulplab/base/lists.h"
+#include "ulplab/fit/correction.h"
 
 namespace ulplab::fit {
 namespace {
@@ -17,6 +19,9 @@ constexpr mpfr_prec_t kWideBits = 2048;
 
 // Each node beyond those that the degree needs gains one more factor of the spacing in accuracy.
 constexpr int kSparePoints = 10;
+
+// A sum below this share of its terms is zero, as far as the series' digits can tell.
+constexpr double kCancelled = 0x1p-160;
 
 // The coefficients of c[0] + (t - z[0]) (c[1] + (t - z[1]) (...)) in powers of t.
 std::vector<Wide> multiplied_out(std::vector<Wide> c, const std::vector<Wide>& z) {
@@ -42,9 +47,8 @@ std::vector<Wide> interpolate(const exact::Expression& function, double about, d
   return multiplied_out(std::move(c), offsets);
 }
 
-}  // namespace
-
-Reals taylor(const exact::Expression& function, double about, int degree) {
+// The series up to the degree, in powers of x - about.
+std::vector<Wide> series_of(const exact::Expression& function, double about, int degree) {
   const double scale = about == 0 ? 1 : power_of_two(exponent_of(about));
   const int count = degree + 1 + kSparePoints;
   const std::vector<Wide> coarse = interpolate(function, about, scale * 0x1p-36, count);
@@ -63,10 +67,61 @@ Reals taylor(const exact::Expression& function, double about, int degree) {
     }
   }
   fine.resize(degree + 1);
-  Reals coefficients;
-  for (const Wide& c : multiplied_out(fine, std::vector<Wide>(degree + 1, about)))
-    coefficients.emplace_back(c);
-  return coefficients;
+  return fine;
+}
+
+// a -= factor * t^shift * b. Leading zeros are removed.
+void take_multiple(std::vector<Wide>& a, const Wide& factor, size_t shift, const std::vector<Wide>& b) {
+  a.resize(std::max(a.size(), b.size() + shift));
+  for (size_t k = 0; k < b.size(); ++k) {
+    const Wide rest = a[k + shift] - factor * b[k];
+    a[k + shift] = abs(rest) > abs(a[k + shift]) * kCancelled ? rest : 0;
+  }
+  while (!a.empty() && a.back() == 0) a.pop_back();
+}
+
+// Euclid's algorithm on t^(size of the series) and the series keeps p = q * series, up to that power. The
+// first p of the numerator's degree is Padé's, also where the usual linear equations are singular.
+std::pair<std::vector<Wide>, std::vector<Wide>> pade(std::vector<Wide> p, size_t p_terms) {
+  std::vector<Wide> q = {1};
+  std::vector<Wide> earlier_p(p.size() + 1);
+  std::vector<Wide> earlier_q;
+  earlier_p.back() = 1;
+  while (!p.empty() && p.back() == 0) p.pop_back();
+  while (p.size() > p_terms) {
+    while (earlier_p.size() >= p.size()) {
+      const Wide factor = earlier_p.back() / p.back();
+      const size_t shift = earlier_p.size() - p.size();
+      take_multiple(earlier_p, factor, shift, p);
+      take_multiple(earlier_q, factor, shift, q);
+    }
+    std::swap(p, earlier_p);
+    std::swap(q, earlier_q);
+  }
+  if (p.empty()) return {{0}, {1}};
+  const auto common = std::ranges::find_if(q, [](const Wide& c) { return c != 0; }) - q.begin();
+  return {{p.begin() + std::min(common, std::ssize(p) - 1), p.end()}, {q.begin() + common, q.end()}};
+}
+
+}  // namespace
+
+Ratio taylor(const exact::Expression& function, double about, Degree degree) {
+  const auto [p, q] =
+      pade(series_of(function, about, degree.numerator + degree.denominator), degree.numerator + 1);
+  const bool divides = q.size() > 1;
+  const auto in_x = [&](const std::vector<Wide>& in_t, int highest) {
+    const std::vector<Wide> c = multiplied_out(in_t, std::vector<Wide>(in_t.size(), about));
+    const std::vector<Wide> sizes =
+        multiplied_out(mapped(in_t, [](const Wide& one) { return Wide(abs(one)); }),
+                       std::vector<Wide>(in_t.size(), -std::abs(about)));
+    Reals coefficients(highest + 1);
+    // Noise in place of a 0 would become the 1 that a denominator starts with.
+    for (size_t k = 0; k < c.size(); ++k) {
+      if (!divides || abs(c[k]) > sizes[k] * kCancelled) coefficients[k] = Real(c[k]);
+    }
+    return coefficients;
+  };
+  return normalised({in_x(p, degree.numerator), in_x(q, degree.denominator)});
 }
 
 }  // namespace ulplab::fit
