@@ -53,6 +53,12 @@ def test_measure_agrees_with_the_independent_model():
             {"range": ("-pi/4", "pi/4"), "degree": 5, "terms": "odd", "pin": [1], "coefficients": "fp16"},
             "--range -pi/4:pi/4 --degree 5 --terms odd --pin 1 --coefficients fp16",
         ),
+        (
+            "fit",
+            "tanh",
+            {"range": (-4, 4), "degree": "3/2", "error": "ulp", "weight": "1+x^2", "dtype": "fp16"},
+            "--range -4:4 --degree 3/2 --error ulp --weight 1+x^2 --dtype fp16",
+        ),
     ],
 )
 def test_a_result_is_the_commands_json(name, subject, keywords, options, command_json):
