@@ -72,6 +72,19 @@ void expect_lean_choices(bool quick) {
 
 TEST(LeanChoice, MatchesTheKernelsThatWereWrittenApart) { expect_lean_choices(true); }
 
+TEST(LeanChoice, NoDefaultNeedsItsInstructionsToRoundAlike) {
+  for (const std::string name : {"expm1", "sinh", "cosh", "tanh", "sigmoid", "silu", "gelu"}) {
+    const std::string kernel = name + ":method=lean";
+    for (const Type dtype : {Type::fp16, Type::bf16})
+      expect_any_rounding_to_hold(test::candidate_of(kernel, dtype), 1, {});
+    if (name != "gelu")
+      expect_any_rounding_to_hold(test::candidate_of(kernel, Type::fp32), 4, {.sample = 1000000});
+  }
+  // Four roundings meet in the far tail.
+  expect_any_rounding_to_hold(test::candidate_of("silu:method=lean", Type::fp32), 4,
+                              {.ranges = {"-110:-64"}});
+}
+
 TEST(FullLeanChoice, MatchesThemOnEveryInput) { expect_lean_choices(false); }
 
 }  // namespace

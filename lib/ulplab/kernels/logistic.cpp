@@ -25,6 +25,17 @@ double underflow_point(Format format) {
 // From here on sigmoid rounds to 1.
 double saturated_point(Format format) { return std::ceil((format.precision + 2) * ln2); }
 
+// A whole number s in the last quarter below `most`, whose e^s is least wrong if Exp rounds it the worse way.
+double split_point(Format format, double most) {
+  std::vector<double> candidates;
+  for (int s = static_cast<int>(most); s > 0.75 * most; --s) candidates.push_back(s);
+  return *std::ranges::min_element(candidates, {}, [&](double s) {
+    const double e = values_at("exp(x)", {s})[0];
+    const auto rounded = [&](Rounding mode) { return format.to_double(round_to(format, e, mode)); };
+    return std::max(e - rounded(Rounding::floor), rounded(Rounding::ceil) - e) / e;
+  });
+}
+
 }  // namespace
 
 Logistic logistic(Setting& setting, Value x) {
@@ -72,7 +83,7 @@ Value lean_logistic(Setting& setting, Value x, bool times_x) {
     return times_x ? x * sigmoid : sigmoid;
   }
   // Far below zero, sigmoid x = sigmoid(-s) e^(x + s). The sum is exact there.
-  const double s = power_of_two(exponent_of(last_normal));
+  const double s = split_point(setting.format(), last_normal);
   const Value d = 1 + exp(-max(x, -s));
   const bool in_one_step = times_x && !flushes(setting.target(), ir::Op::div, x.type());
   const Value held = in_one_step ? x / d : times_x ? x * (1 / d) : 1 / d;
