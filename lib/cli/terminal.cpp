@@ -23,6 +23,8 @@ constexpr std::string_view kWipe = "\r\x1b[K";
 // A signal handler can be given nothing but what is global.
 std::array<char, 512> crash_message;
 std::atomic_flag crash_reported;
+std::atomic<const char*> interrupt_message;
+std::atomic<int64_t> interrupted_at;  // in milliseconds
 
 void write_to_stderr(std::string_view text) {
   [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, text.data(), text.size());
@@ -32,6 +34,14 @@ void wipe_and_stop(int signal) {
   write_to_stderr(kWipe);
   std::signal(signal, SIG_DFL);
   std::raise(signal);
+}
+
+// A wrapper such as timeout(1) passes one Ctrl-C on twice, so a second one counts only after a moment.
+void note_interrupt(int signal) {
+  const int64_t now = std::chrono::steady_clock::now().time_since_epoch() / std::chrono::milliseconds(1) + 1;
+  int64_t first = 0;
+  if (interrupted_at.compare_exchange_strong(first, now)) return write_to_stderr(interrupt_message.load());
+  if (now - first > 300) wipe_and_stop(signal);
 }
 
 void report_crash(int /*signal*/) {
@@ -88,9 +98,15 @@ void blame_crashes_on(const std::string& subject) {
   for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT}) std::signal(signal, report_crash);
 }
 
+std::function<bool()> catch_interrupt(const char* message) {
+  interrupt_message = message;
+  std::signal(SIGINT, note_interrupt);
+  return [] { return interrupted_at != 0; };
+}
+
 ProgressBar::ProgressBar(uint64_t total)
     : total_(std::max<uint64_t>(total, 1)), enabled_(isatty(STDERR_FILENO) != 0) {
-  if (enabled_) std::signal(SIGINT, wipe_and_stop);
+  if (enabled_ && interrupt_message == nullptr) std::signal(SIGINT, wipe_and_stop);
 }
 
 ProgressBar::~ProgressBar() {

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,6 +25,10 @@ void print_beside(const std::vector<std::string>& files, std::string_view text);
 
 // From now on a crash, which a user's compiled function can cause, is reported as bad input that names it.
 void blame_crashes_on(const std::string& subject);
+
+// From now on Ctrl-C prints the message, a literal, and makes the returned function true. Another Ctrl-C ends
+// the process.
+std::function<bool()> catch_interrupt(const char* message);
 
 // A bar with the time left, on stderr if that is a terminal. It appears only once the work has taken a
 // moment, and it is wiped at the end and on Ctrl-C.

@@ -50,6 +50,7 @@ request::Use use_of(const std::string& command) {
   const std::map<std::string, request::Use> uses = {{"choose", request::kChoose},
                                                     {"fit", request::kFit},
                                                     {"measure", request::kMeasure},
+                                                    {"optimize", request::kOptimize},
                                                     {"run", request::kRun}};
   return uses.at(command);
 }
@@ -135,6 +136,12 @@ nb::object measure_call(Call& call, const std::vector<std::string>& kernels, con
 nb::object choose_call(Call& call, const std::string& kernel, const Given& given) {
   return serve(call, "choose", {kernel}, given, [&](const Request& request, const FrontEnd& front_end) {
     return report::json_choose(choose_kernels(kernel, request, front_end), search::constraints_of(request));
+  });
+}
+
+nb::object optimize_call(Call& call, const std::string& subject, const Given& given) {
+  return serve(call, "optimize", {subject}, given, [&](const Request& request, const FrontEnd& front_end) {
+    return report::json_optimize(optimize_kernel(subject, request, front_end));
   });
 }
 
@@ -232,6 +239,7 @@ void define(nb::module_& module) {
       "dtype"_a, "bits"_a);
   module.def("measure", measure_call, "call"_a, "kernels"_a, "given"_a);
   module.def("choose", choose_call, "call"_a, "kernel"_a, "given"_a);
+  module.def("optimize", optimize_call, "call"_a, "subject"_a, "given"_a);
   module.def("fit", fit_call, "call"_a, "function"_a, "given"_a);
   // An array that was converted would be a copy, and what is written to it would be lost.
   module.def("run_kernel", run_kernel, "call"_a, "kernel"_a, "given"_a, "inputs"_a, "shape"_a,

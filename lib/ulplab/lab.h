@@ -9,7 +9,7 @@
 
 #include "ulplab/bound.h"
 
-// The measure and choose commands as functions. They throw std::runtime_error on bad input.
+// The measure, choose and optimize commands as functions. They throw std::runtime_error on bad input.
 namespace ulplab {
 
 struct FaultCounts {
@@ -41,6 +41,7 @@ struct Measurement {
   std::string json{};      // everything, as `ulplab measure --format json` prints it
   uint64_t undecided = 0;  // inputs whose correctly rounded value no precision finds; they are in no error
   uint64_t excused = 0;    // outputs within Sweep::atol of the exact value; they are in no error or fault
+  std::string source{};    // from optimize(): the kernel as a .ulp file
 };
 
 // The string names one kernel, with no alternatives. A C++ function is as in check_bound().
@@ -67,5 +68,20 @@ struct Selection {
 // The cheapest variant that meets the limits with no fault but those that the sweep allows, judged at the
 // bounds of assumed instructions.
 Selection choose(std::string_view kernel, const Limits& limits, const Sweep& sweep = {});
+
+struct Search {
+  std::optional<int> effort{};
+  uint64_t seed = 0;
+  bool constants_only = false;
+};
+
+struct Optimization : Selection {
+  std::optional<Measurement> start{};
+};
+
+// Invents the cheapest kernel that meets the limits. `subject` is a function's name, an expression, or a
+// built-in or a .ulp file to start from.
+Optimization optimize(std::string_view subject, const Limits& limits, const Sweep& sweep = {},
+                      const Search& search = {});
 
 }  // namespace ulplab

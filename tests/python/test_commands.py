@@ -154,6 +154,7 @@ def test_the_package_has_its_version_and_its_types():
     [
         ("measure", "MeasureOptions", ""),
         ("choose", "SweepOptions", "max_ulp max_rel max_abs max_cycles allow"),
+        ("optimize", "OptimizeOptions", ""),
         ("fit", "FitOptions", "range degree max_error"),
         ("run", "RunOptions", "dtype"),
     ],
@@ -161,3 +162,12 @@ def test_the_package_has_its_version_and_its_types():
 def test_every_option_of_a_command_has_a_typed_keyword(command, typed, named):
     declared = {*getattr(ulplab._options, typed).__annotations__, *named.split()}
     assert declared == set(ulplab._options.keywords_of(command))
+
+
+def test_optimize_writes_the_kernel_that_it_returns(tmp_path):
+    file = tmp_path / "found.ulp"
+    found = ulplab.optimize("log1p", max_ulp=1, dtype="fp16", effort=1, seed=2, output=file)
+    assert file.read_text() == found["best"]["source"]
+    again = ulplab.measure(file, dtype="fp16", at_bounds=True)
+    assert again["at_bounds"]["ulp"]["max"] <= 1
+    assert again["cycles"] == found["best"]["cycles"]

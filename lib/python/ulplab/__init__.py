@@ -1,12 +1,12 @@
 """A numerical precision laboratory for NPU math functions.
 
-`measure`, `choose` and `fit` are the commands of those names. `run`, `reference`, `ulp_error` and
-`assert_ulp` work on arrays of float16, float32 or ml_dtypes.bfloat16.
+`measure`, `choose`, `optimize` and `fit` are the commands of those names. `run`, `reference`, `ulp_error`
+and `assert_ulp` work on arrays of float16, float32 or ml_dtypes.bfloat16.
 """
 
 from ._arrays import reference, run
 from ._call import KernelWarning
-from ._commands import choose, fit, measure
+from ._commands import choose, fit, measure, optimize
 from ._core import Error, __version__
 from ._judge import assert_ulp, ulp_error
 
@@ -18,6 +18,7 @@ __all__ = [
     "choose",
     "fit",
     "measure",
+    "optimize",
     "reference",
     "run",
     "ulp_error",

@@ -11,6 +11,7 @@ from ._call import call
 from ._options import (
     FitOptions,
     MeasureOptions,
+    OptimizeOptions,
     Path,
     Range,
     SweepOptions,
@@ -59,6 +60,19 @@ def choose(
     budget = {"max_ulp": max_ulp, "max_rel": max_rel, "max_abs": max_abs, "max_cycles": max_cycles}
     text, given = kernel_text(kernel), options_for("choose", {**budget, "allow": allow, **options})
     return call(lambda state: _core.choose(state, text, given))
+
+
+def optimize(subject: Path, **options: Unpack[OptimizeOptions]) -> dict[str, Any]:
+    """Invents the cheapest kernel that meets a budget. `"best"` is None if it finds none.
+
+    The subject is a function's name, an expression, or a built-in or a .ulp file to start from. The keywords
+    are the options of `ulplab optimize`. Each kernel's text is under `"source"`.
+
+    >>> optimize("exp(x)", max_ulp=1, dtype="fp16", effort=1)["best"]["source"].splitlines()[-1]
+    'return exp(x)'
+    """
+    text, given = kernel_text(subject), options_for("optimize", options)
+    return call(lambda state: _core.optimize(state, text, given))
 
 
 def fit(

@@ -50,7 +50,7 @@ class RunOptions(UnitOptions, LaunchOptions, total=False):
     target: Path | None
 
 
-class SweepOptions(UnitOptions, total=False):
+class CoverageOptions(UnitOptions, total=False):
     dtype: DType | Sequence[DType] | None
     target: Path | Sequence[Path] | None
     function: str | None
@@ -61,6 +61,9 @@ class SweepOptions(UnitOptions, total=False):
     exhaustive: bool
     ignore_subnormals: bool
     at_bounds: bool
+
+
+class SweepOptions(CoverageOptions, total=False):
     plot: Path | None
     html: Path | None
 
@@ -68,6 +71,18 @@ class SweepOptions(UnitOptions, total=False):
 class MeasureOptions(SweepOptions, LaunchOptions, total=False):
     standard: str | None
     trace: Path | None
+
+
+class OptimizeOptions(CoverageOptions, total=False):
+    max_ulp: float | None
+    max_rel: float | None
+    max_abs: float | None
+    max_cycles: int | None
+    allow: str | Sequence[str] | None
+    effort: int | None
+    seed: int | None
+    constants_only: bool
+    output: Path | None
 
 
 class FitOptions(UnitOptions, total=False):
@@ -86,7 +101,7 @@ class FitOptions(UnitOptions, total=False):
 
 
 # These have no meaning here, where results are values and not text or files.
-_NOT_KEYWORDS = ("format", "input", "output")
+_NOT_KEYWORDS = ("format", "input")
 
 
 def text_of(value: object) -> str:
@@ -176,7 +191,8 @@ def _values_text(values: object) -> str:
 
 def keywords_of(command: str) -> dict[str, _core.Takes]:
     """How many values each keyword takes."""
-    return {name: takes for name, takes in _core.options_of(command).items() if name not in _NOT_KEYWORDS}
+    hidden = (*_NOT_KEYWORDS, "output") if command == "run" else _NOT_KEYWORDS
+    return {name: takes for name, takes in _core.options_of(command).items() if name not in hidden}
 
 
 def options_for(command: str, keywords: Mapping[str, object]) -> dict[str, list[str]]:

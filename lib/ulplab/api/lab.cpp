@@ -2,6 +2,7 @@
 
 #include "ulplab/api/request.h"
 #include "ulplab/base/error.h"
+#include "ulplab/commands/commands.h"
 #include "ulplab/report/choose_report.h"
 
 namespace ulplab {
@@ -51,6 +52,14 @@ Measurement measure_one(const Kernel& kernel, const Sweep& sweep) {
   return measurement_of(measure(candidates[0], request.coverage, {request.threads}));
 }
 
+request::Request request_within(const Limits& limits, const Sweep& sweep) {
+  const auto& [max_ulp, max_rel, max_abs, max_cycles] = limits;
+  return api::request_of(sweep, {{"max_ulp", api::texts(max_ulp)},
+                                 {"max_rel", api::texts(max_rel)},
+                                 {"max_abs", api::texts(max_abs)},
+                                 {"max_cycles", api::texts(max_cycles)}});
+}
+
 }  // namespace
 
 Measurement measure(std::string_view kernel, const Sweep& sweep) { return measure_one(kernel, sweep); }
@@ -66,11 +75,7 @@ Measurement measure(const std::function<float(float, float)>& function, const Sw
 }
 
 Selection choose(std::string_view kernel, const Limits& limits, const Sweep& sweep) {
-  const auto& [max_ulp, max_rel, max_abs, max_cycles] = limits;
-  const request::Request request = api::request_of(sweep, {{"max_ulp", api::texts(max_ulp)},
-                                                           {"max_rel", api::texts(max_rel)},
-                                                           {"max_abs", api::texts(max_abs)},
-                                                           {"max_cycles", api::texts(max_cycles)}});
+  const request::Request request = request_within(limits, sweep);
   request.check_launch({std::string(kernel)});
   const search::Constraints constraints = search::constraints_of(request);
   const search::Choice choice =
@@ -80,6 +85,29 @@ Selection choose(std::string_view kernel, const Limits& limits, const Sweep& swe
   if (choice.closest) selection.closest = measurement_of(*choice.closest);
   for (const meter::Result& result : choice.front) selection.front.push_back(measurement_of(result));
   return selection;
+}
+
+Optimization optimize(std::string_view subject, const Limits& limits, const Sweep& sweep,
+                      const Search& search) {
+  request::Request request = request_within(limits, sweep);
+  request.check_launch({std::string(subject)});
+  request::OptionTexts given = {{"effort", api::texts(search.effort)}};
+  if (search.seed != 0) given["seed"] = api::texts(search.seed);
+  if (search.constants_only) given["constants_only"] = {"true"};
+  request.others = read_request(request::kOptimize, given).others;
+  const report::Optimized optimized = commands::optimize_kernel(std::string(subject), request, {});
+  const auto with_source = [&](const optimizer::Found& found) {
+    Measurement measurement = measurement_of(found.result);
+    measurement.source = file_of(optimized, found);
+    return measurement;
+  };
+  const optimizer::Outcome& outcome = optimized.outcome;
+  Optimization optimization{{.front = mapped(outcome.front, with_source),
+                             .json = report_optimize(optimized, {render::OutputFormat::json})}};
+  if (outcome.best) optimization.best = with_source(*outcome.best);
+  if (outcome.closest) optimization.closest = with_source(*outcome.closest);
+  if (outcome.start) optimization.start = with_source(*outcome.start);
+  return optimization;
 }
 
 }  // namespace ulplab

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ulplab/fit/fit.h"
-#include "ulplab/report/reports.h"
+#include "ulplab/report/optimize_report.h"
 #include "ulplab/request/options.h"
 #include "ulplab/search/choose.h"
 
@@ -12,11 +12,13 @@ namespace ulplab::commands {
 
 // What a front end does around the work.
 struct FrontEnd {
-  std::vector<std::string> command;  // the words of the command line, which a page shows
+  std::vector<std::string> command{};  // the words of the command line, which a page shows
   // Runs work that reports `total` inputs to Execution::progress, so that it can be watched or stopped.
-  std::function<void(uint64_t total, const std::function<void(const score::Execution&)>& work)> with_progress;
+  std::function<void(uint64_t total, const std::function<void(const score::Execution&)>& work)>
+      with_progress{};
   // Is told of each candidate before it runs, since a user's own code may crash.
   std::function<void(const meter::Candidate&)> before_running = [](const meter::Candidate&) {};
+  optimizer::Observer observer{};
 };
 
 // These two also write the files that the options plot, html and trace name.
@@ -24,6 +26,10 @@ std::vector<meter::Result> measure_kernels(const std::vector<std::string>& kerne
                                            const request::Request& request, const FrontEnd& front_end);
 std::vector<search::Choice> choose_kernels(const std::string& kernel, const request::Request& request,
                                            const FrontEnd& front_end);
+
+// It writes the best kernel to the file that the option output names.
+report::Optimized optimize_kernel(const std::string& subject, const request::Request& request,
+                                  const FrontEnd& front_end);
 
 struct Fitted {
   fit::FitProblem problem;

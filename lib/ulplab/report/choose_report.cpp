@@ -1,42 +1,12 @@
 #include "ulplab/report/choose_report.h"
 
 #include "ulplab/number/value_text.h"
-#include "ulplab/request/options.h"
 
 namespace ulplab::report {
 namespace {
 
-constexpr std::array<std::string_view, score::kMetrics.size()> kMetricUnits = {"ULP", "relative", "absolute"};
-
-std::string error_text(score::Metric metric, double error) {
-  return metric == score::kUlp ? ulp_text(error) : scientific_text(error);
-}
-
-// Max ULP, and the metrics of the budgets.
-std::vector<score::Metric> shown_metrics(const Constraints& constraints) {
-  std::vector<score::Metric> metrics = {score::kUlp};
-  for (const score::Budget& budget : constraints.coverage.budgets) {
-    if (budget.metric != score::kUlp) metrics.push_back(budget.metric);
-  }
-  return metrics;
-}
-
-Words allowed_names(const Constraints& constraints) {
-  return mapped(constraints.allow, [](score::Fault fault) { return std::string(name_of(fault)); });
-}
-
 std::optional<std::string> hint_for(const Choice& choice, const Constraints& constraints) {
   return choice.closest ? flushing_hint(*choice.closest, constraints) : std::nullopt;
-}
-
-std::string figures_text(const Result& result, const Constraints& constraints) {
-  std::string text = cycles_text(result.candidate) + " cycles";
-  for (const score::Metric metric : shown_metrics(constraints))
-    text += fmt::format(", {} {}", error_text(metric, result.worst().peaks.at(metric).error),
-                        kMetricUnits.at(metric));
-  return fmt::format("{}{}; faults: {}; inputs: {}", text,
-                     result.candidate.assumed().empty() ? "" : " at bounds", faults_text(result.worst()),
-                     inputs_text(result));
 }
 
 std::string failure_text(const search::Failure& failure, const Constraints& constraints) {
@@ -49,8 +19,7 @@ std::string failure_text(const search::Failure& failure, const Constraints& cons
                                  value_and_bits(candidate.options.dtype, verdict.want));
   if (verdict.fault != score::Fault::none) text += fmt::format(", fault {}", name_of(verdict.fault));
   for (const score::Metric metric : shown_metrics(constraints)) {
-    if (verdict.error.at(metric) >= 0)
-      text += fmt::format(", {} {}", error_text(metric, verdict.error.at(metric)), kMetricUnits.at(metric));
+    if (verdict.error.at(metric) >= 0) text += ", " + error_with_unit(metric, verdict.error.at(metric));
   }
   if (failure.rounding == ir::AssumedRounding::nearest) return text;
   return fmt::format("{}, with {} rounding {} zero", text, join(candidate.assumed(), ", "),
@@ -67,7 +36,7 @@ Table answer_card(const Choice& choice, const Constraints& constraints) {
                             "answer", "kernel and figures");
   const auto add = [&](std::string label, const Result& result) {
     card.rows.push_back({std::move(label), marked_name(result)});
-    card.rows.push_back({"", figures_text(result, constraints)});
+    card.rows.push_back({"", cycles_text(result.candidate) + " cycles, " + errors_text(result, constraints)});
   };
   if (choice.best) add("best", *choice.best);
   if (choice.closest) add("closest", *choice.closest);
@@ -84,21 +53,10 @@ Table answer_card(const Choice& choice, const Constraints& constraints) {
   return card;
 }
 
-// The columns that the front and the summary share, after their own.
-void add_figure_columns(Table& table, const std::vector<const Result*>& results,
-                        const Constraints& constraints, bool what_if) {
-  const auto add = [&](render::Column column, auto cell) {
-    table.add_column(column, results, [&](auto* r) { return cell(*r); });
-  };
-  add({"cycles", true}, [](const Result& r) { return cycles_text(r.candidate); });
-  if (what_if)
-    add({"ROM bits", true}, [](const Result& r) { return with_commas(search::rom_bits(r.candidate)); });
-  for (const score::Metric metric : shown_metrics(constraints))
-    add({fmt::format("max {}", kMetricUnits.at(metric)), true},
-        [&](const Result& r) { return error_text(metric, r.worst().peaks.at(metric).error); });
-  add({"faults"}, [](const Result& r) { return faults_text(r.worst()); });
-  add({"inputs"}, inputs_text);
-  add({"kernel"}, marked_name);
+void add_variant_columns(Table& table, const std::vector<const Result*>& results,
+                         const Constraints& constraints, bool what_if) {
+  add_figure_columns(table, results, constraints, what_if);
+  table.add_column("kernel", results, [](const Result* result) { return marked_name(*result); });
 }
 
 bool same_kernel(const Result& result, const std::optional<Result>& other) {
@@ -112,7 +70,7 @@ Table front_table(const Choice& choice, const Constraints& constraints) {
     results.push_back(&result);
     table.rows.push_back({same_kernel(result, choice.best) ? "best" : ""});
   }
-  add_figure_columns(table, results, constraints, choice.what_if);
+  add_variant_columns(table, results, constraints, choice.what_if);
   return table;
 }
 
@@ -124,7 +82,7 @@ Table summary_table(std::span<const Choice> choices, const Constraints& constrai
     table.rows.push_back({std::string(name_of(choice.options.dtype)), choice.options.target->name,
                           choice.best ? "yes" : "no"});
   }
-  add_figure_columns(table, results, constraints, std::ranges::any_of(choices, &Choice::what_if));
+  add_variant_columns(table, results, constraints, std::ranges::any_of(choices, &Choice::what_if));
   return table;
 }
 
@@ -168,14 +126,7 @@ Table csv_table(const std::vector<ChoiceRow>& rows) {
 }
 
 std::vector<std::string> notes_of(const std::vector<ChoiceRow>& rows) {
-  std::vector<Result> results = results_of(rows);
-  const auto assumes = [](const Result& result) { return !result.candidate.assumed().empty(); };
-  for (Result& result : results) {
-    if (!assumes(result)) result.at_bounds.reset();
-  }
-  std::vector<std::string> notes = caveats(results);
-  if (std::ranges::any_of(results, assumes))
-    notes.emplace_back("The errors and faults of kernels marked * are at bounds.");
+  std::vector<std::string> notes = search_notes(results_of(rows));
   for (const ChoiceRow& row : rows) {
     const Candidate& candidate = row.result->candidate;
     if (row.role != "best" || candidate.cost()->fits) continue;
@@ -195,14 +146,7 @@ Json json_choice(const Choice& choice, const Constraints& constraints) {
   const auto if_any = [&](const std::optional<Result>& result) {
     return result ? measured(*result) : Json();
   };
-  Json json = json_document();
-  json["dtype"] = name_of(choice.options.dtype);
-  json["target"] = choice.options.target->name;
-  for (const score::Budget& budget : constraints.coverage.budgets)
-    json["budget"][std::string(request::kLimitKeys.at(budget.metric))] = budget.limit;
-  if (constraints.most_cycles) json["budget"]["max_cycles"] = *constraints.most_cycles;
-  if (constraints.coverage.atol) json["budget"]["atol"] = *constraints.coverage.atol;
-  if (!constraints.allow.empty()) json["budget"]["allow"] = allowed_names(constraints);
+  Json json = json_search(choice.options, constraints);
   json["variants"] = choice.variants;
   json["best"] = if_any(choice.best);
   json["closest"] = if_any(choice.closest);
@@ -220,26 +164,6 @@ Json json_choice(const Choice& choice, const Constraints& constraints) {
 }
 
 }  // namespace
-
-std::string constraints_text(const Constraints& constraints) {
-  const meter::Coverage& coverage = constraints.coverage;
-  std::vector<std::string> parts;
-  for (const score::Budget& budget : coverage.budgets)
-    parts.push_back(fmt::format("{} {}", budget.limit, kMetricUnits.at(budget.metric)));
-  if (coverage.atol && !parts.empty()) parts.back() += fmt::format(" (or {} absolute)", *coverage.atol);
-  if (constraints.most_cycles) parts.push_back(fmt::format("{} cycles", *constraints.most_cycles));
-  return join(parts, " and ") + (coverage.values.empty() ? "" : " on values") +
-         ranges_text("over", coverage) +
-         (constraints.allow.empty() ? "" : ", allowing " + join(allowed_names(constraints), " and "));
-}
-
-std::optional<std::string> flushing_hint(const Result& closest, const Constraints& constraints) {
-  if (!fails_by_flushing(closest, constraints)) return std::nullopt;
-  return fmt::format(
-      "It fails where an input or a result is subnormal, and {} flushes those to zero. Add {} to accept "
-      "flushing.",
-      option_text("ftz"), option_text("ignore_subnormals"));
-}
 
 Json json_choose(std::span<const Choice> choices, const Constraints& constraints) {
   return json_one_or_all(
