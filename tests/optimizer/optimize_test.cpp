@@ -128,6 +128,40 @@ TEST(Optimize, GivesTheClosestKernelAndNoFileForAnImpossibleBudget) {
   EXPECT_EQ(test::contents_of(kept), "mine");
 }
 
+// x * x overflows from 256 on, where the result is still an ordinary number.
+TEST(Optimize, AllowsTheFaultsThatTheStartHas) {
+  const test::Folder folder;
+  const std::string start = folder.write("k.ulp", "kernel k(x) ~ sqrt(1 + x^2)\nreturn sqrt(1 + x * x)");
+  const nlohmann::json result = optimized(start + " --dtype fp16 --max-ulp 2.5 --allow inf --constants-only");
+  EXPECT_GT(result["best"]["faults"]["inf"], 0);
+  EXPECT_LE(result["best"]["max_ulp_any_rounding"], 2.5);
+  EXPECT_TRUE(result["notes"].dump().find("misses the budget") == std::string::npos);
+}
+
+// The worst case of the two roundings is over 1 ULP, and no input has it. A Mul and an Add cost 177 cycles.
+TEST(Optimize, TakesAKernelThatPassesThoughItsBoundDoesNot) {
+  EXPECT_LE(optimized("x*x+x --dtype fp16 --max-ulp 1 --range 1:4")["best"]["cycles"]["tile"], 177);
+}
+
+// The least error is the lean kernel's 0.5064 ULP. It needs the threshold below 2^-5, where the ULP halves.
+TEST(Optimize, LowersTheErrorThatCostsNothingToLower) {
+  const test::Folder folder;
+  const std::string start = folder.write(
+      "k.ulp",
+      "kernel k(x) ~ tanh(x)\nreturn select(abs(x) < 0.04, x, fp16(1 + -2 / (exp(fp32(x * 2)) + 1)))");
+  expect_right(optimized(start + " --dtype fp16 --max-ulp 1 --constants-only")["best"], 0.57, "--dtype fp16");
+}
+
+TEST(Optimize, TakesALongStartOnATargetWithFewInstructions) {
+  const test::Folder folder;
+  const std::string target = folder.write(
+      "t.toml", "schema = 1\nname = 't'\nextends = 'textbook'\nremove = ['Select', 'Compare', 'Compares']");
+  const std::string start =
+      folder.write("k.ulp", "kernel k(x) ~ x * x\ny = x\nrepeat 220 { y = mad(-y, x, -x) }\nreturn y");
+  const std::string options = "--dtype fp16 --target " + target;
+  expect_right(optimized(start + " --max-ulp 1 " + options)["best"], 1, options);
+}
+
 TEST(Optimize, SaysHowToAcceptFlushing) {
   const nlohmann::json result = optimized("1/x --dtype fp16 --max-ulp 1 --ftz", 1);
   EXPECT_THAT(result["notes"].dump(), HasSubstr("--ignore-subnormals"));

@@ -25,9 +25,7 @@ report::Optimized optimize_kernel(const std::string& subject, const request::Req
   optimized.command.insert(optimized.command.end(), flags.begin(), flags.end());
   optimized.outcome = optimizer::optimize(subject, options, optimized.constraints, settings,
                                           {request.threads, front_end.with_progress}, front_end.observer);
-  for (const auto* found : {&optimized.outcome.start, &optimized.outcome.closest}) {
-    if (*found) request::give_warnings((*found)->result.candidate);
-  }
+  if (optimized.outcome.start) request::give_warnings(optimized.outcome.start->result.candidate);
   if (file && optimized.outcome.best) {
     file->write(file_of(optimized, *optimized.outcome.best));
     file->commit();

@@ -268,7 +268,7 @@ int Editor::operation(Op op, int a, int b, int c) {
 
 // A float of the parent that does not depend on the node being replaced.
 int Editor::some_value() {
-  std::array<bool, 2 * kMostNodes> depends;
+  std::array<bool, 4 * kMostNodes> depends;  // a multiply-add may loosen into four nodes
   int chosen = 0;
   int count = 0;
   for (int i = 0; i < parent_.size(); ++i) {

@@ -76,7 +76,11 @@ Palette::Palette(const meter::KernelOptions& options)
       if (has(op, type) || !options.target->has(op, type)) continue;
       ir::Program program;
       program.result = (op == Op::exp ? exp(input(program, type)) : ln(input(program, type))).index;
-      if (const auto sketch = sketch_of(lowered(program))) routines_[{op, type}] = loosened(*sketch, *this);
+      try {
+        if (const auto sketch = sketch_of(lowered(program))) routines_[{op, type}] = loosened(*sketch, *this);
+      } catch (const Error&) {
+        continue;  // the target lacks something that the routine needs, so the search does without it
+      }
     }
   }
   const Type wide = has(Op::mul, Type::fp32) ? Type::fp32 : options.dtype;

@@ -84,12 +84,14 @@ void Sample::copy(size_t index, const Sample& from, size_t at) {
        &Sample::unscored, &Sample::active);
 }
 
-Pool::Pool(const meter::Candidate& example, const search::Constraints& constraints, int threads)
+Pool::Pool(const meter::Candidate& example, const search::Constraints& constraints, int threads,
+           std::vector<lower::Lowered> precedents)
     : format_(format_of(example.options.dtype)),
       arity_(example.arity),
       function_(example.kernel.function),
-      constraints_(constraints) {
-  const score::InputSet all = inputs_for(example, search::full_coverage(example, constraints.coverage));
+      constraints_(constraints),
+      precedents_(std::move(precedents)) {
+  const score::InputSet all = domain_of(example, constraints.coverage);
   has_every_input_ = all.about() <= kWholePool;
   meter::Coverage coverage = constraints.coverage;
   coverage.exhaustive = false;
@@ -150,7 +152,8 @@ std::optional<Point> Pool::point_at(score::Input input) const {
     for (const score::Budget& budget :
          coverage.budgets.empty() ? std::vector{score::Budget{score::kUlp, 1}} : coverage.budgets)
       point.limit = std::min(point.limit, std::max(budget.limit, 1e-50) * units.at(budget.metric));
-    point.limit = std::max(point.limit, coverage.atol.value_or(0));
+    // f is known no better than a double.
+    point.limit = std::max({point.limit, coverage.atol.value_or(0), std::abs(point.f) * 0x1p-51});
   } else {
     point.unscored |= kNumber | kPlusZero | kMinusZero;
   }
@@ -161,12 +164,15 @@ std::optional<Point> Pool::point_at(score::Input input) const {
   };
   const bool ordinary = is_ordinary(want) && is_ordinary(input[0]) && is_ordinary(input[arity_ - 1]);
   const bool excuses_zero = format_.is_finite(want) && coverage.atol && std::abs(point.f) <= *coverage.atol;
+  std::vector<score::Fault> usual;
+  for (size_t i = 0; ordinary && !constraints_.allow.empty() && i < precedents_.size(); ++i)
+    usual.push_back(score::fault_of(format_, precedents_[i].trace(input)[precedents_[i].result], want));
   for (const Bits got : {format_.one(), Bits{0}, format_.sign_bit(), format_.infinity(),
                          format_.sign_bit() | format_.infinity(), format_.quiet_nan()}) {
     const score::Fault fault = score::fault_of(format_, got, want);
     if (fault == score::Fault::none) continue;
-    const bool passes =
-        (excuses_zero && format_.is_zero(got)) || (!ordinary && has_item(constraints_.allow, fault));
+    const bool passes = (excuses_zero && format_.is_zero(got)) ||
+                        (has_item(constraints_.allow, fault) && (!ordinary || has_item(usual, fault)));
     (passes ? point.unscored : point.faults) |= kind_of(format_, got);
   }
   return point;
@@ -263,6 +269,11 @@ std::optional<Point> Pool::add(score::Input input) {
   if (added_ % kPoints == 0) samples_.insert(samples_.begin(), Sample(samples_.back()));
   samples_[0].set(added_++ % kPoints, format_, *point);
   return point;
+}
+
+score::InputSet domain_of(const meter::Candidate& candidate, meter::Coverage coverage) {
+  if (coverage.values.empty()) coverage.sample.reset();
+  return inputs_for(candidate, search::full_coverage(candidate, coverage));
 }
 
 void in_parallel(int threads, size_t count, const std::function<void(size_t)>& work) {

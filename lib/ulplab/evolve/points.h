@@ -52,8 +52,10 @@ struct Sample {
 // same on every machine.
 class Pool {
  public:
-  // Throws if an input is undecided, since no kernel could then be proven.
-  Pool(const meter::Candidate& example, const search::Constraints& constraints, int threads);
+  // An allowed class of fault passes at the edges, and wherever one of the `precedents` has it. Throws if an
+  // input is undecided, since no kernel could then be proven.
+  Pool(const meter::Candidate& example, const search::Constraints& constraints, int threads,
+       std::vector<lower::Lowered> precedents = {});
 
   Format format() const { return format_; }
   // The error, as a share of the budget, of a typical output that has no correct bit.
@@ -80,6 +82,7 @@ class Pool {
   int arity_;
   exact::Expression function_;
   search::Constraints constraints_;
+  std::vector<lower::Lowered> precedents_;
   bool has_every_input_ = false;
   std::vector<Point> points_;
   std::vector<Point> specials_;
@@ -87,6 +90,9 @@ class Pool {
   size_t added_ = 0;
   double cap_ = 256;
 };
+
+// The inputs that a kernel should be right on. A sample only shortens the last sweep, so it is left out here.
+score::InputSet domain_of(const meter::Candidate& candidate, meter::Coverage coverage);
 
 // Runs work(0) to work(count - 1) on this many threads, or on every core for 0.
 void in_parallel(int threads, size_t count, const std::function<void(size_t)>& work);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ulplab/evolve/evaluator.h"
+#include "ulplab/evolve/least_squares.h"
 
 namespace ulplab::evolve {
 

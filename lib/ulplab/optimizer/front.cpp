@@ -51,9 +51,7 @@ void draw_front(Outcome& outcome, std::vector<meter::Candidate> candidates, cons
   if (outcome.best) outcome.front.push_back(*outcome.best);
   if (outcome.best || outcome.front.empty()) return;
   outcome.closest = outcome.front.back();
-  const meter::Result& closest = outcome.closest->result;
-  outcome.closest_is_fragile =
-      !verifier.missed(closest.worst()) && verifier.survey(closest.candidate.lowered()).miss;
+  outcome.closest_is_fragile = verifier.is_fragile(outcome.closest->result);
 }
 
 }  // namespace ulplab::optimizer

@@ -45,7 +45,8 @@ class Optimizer {
         observer_(observer),
         threads_(execution.threads),
         palette_(brief_.example.options),
-        pool_(brief_.example, constraints, threads_),
+        pool_(brief_.example, constraints, threads_,
+              brief_.start ? chip_variations(brief_.start->lowered()) : std::vector<lower::Lowered>()),
         verifier_(pool_, constraints, execution),
         problem_{palette_, pool_, brief_.example.kernel.function, brief_.example.options.dtype,
                  brief_.example.arity},
@@ -76,7 +77,7 @@ class Optimizer {
       outcome.start = {verifier_.figures(*brief_.start), text_of(*brief_.start)};
     draw_front(outcome, runners_up(outcome.best.has_value()), verifier_,
                std::bind_front(&Optimizer::as_file, this));
-    outcome.start_is_fragile = start_is_fragile_;
+    outcome.start_is_fragile = outcome.start && verifier_.is_fragile(outcome.start->result);
     outcome.candidates = archipelago_.candidates();
     return outcome;
   }
@@ -95,8 +96,7 @@ class Optimizer {
       for (int n = 0; sketch && !settings_.constants_only && n < sketch->size(); ++n)
         (*sketch)[n].origin = -1;
       if (sketch) founders.insert(founders.end(), 8, *sketch);
-      const std::optional<Miss> miss = enter({given[i], sketch, i == 0});
-      if (i == 0) start_is_fragile_ = miss && !miss->in_model;
+      enter({given[i], sketch, i == 0});
     }
     archipelago_.found(aim_, founders);
   }
@@ -115,6 +115,9 @@ class Optimizer {
       archipelago_.keep_best(std::max<size_t>(kFirstIslands >> (round + 1U), 4));
     }
     collect();
+    for (const Trial& trial : archipelago_.front()) {
+      if (is_worth_a_run(trial, exact::kInfinity)) enter({candidate_of(trial.sketch), trial.sketch});
+    }
     throw_if_stopped();
     report(1);
   }
@@ -143,28 +146,38 @@ class Optimizer {
 
   // Makes a finalist of a kernel that meets the constraints on the pool, and returns its miss there if it has
   // one.
-  std::optional<Miss> enter(Finalist finalist) {
+  std::optional<score::Input> enter(Finalist finalist) {
     finalist.survey = verifier_.survey(finalist.candidate.lowered());
-    if (finalist.survey.miss || !is_affordable(finalist.candidate)) return finalist.survey.miss;
+    if (finalist.survey.miss || !is_eligible(finalist.candidate)) return finalist.survey.miss;
     finalists_.push_back(std::move(finalist));
     std::ranges::stable_sort(finalists_, {},
                              [&](const Finalist& it) { return rank_of(it.cycles(), it.survey.error); });
     return std::nullopt;
   }
 
-  bool is_affordable(const meter::Candidate& candidate) const {
-    return candidate.cost()->fits && candidate.cost()->cycles <= constraints_.most_cycles.value_or(INT64_MAX);
+  // Whether a kernel meets the constraints on all but its errors. Constants that become 1, or equal, can make
+  // instructions fold away.
+  bool is_eligible(const meter::Candidate& candidate) const {
+    const auto instructions = [](const meter::Candidate& it) {
+      Words names = mapped(it.lowered().steps, &lower::Step::instruction);
+      std::erase(names, "");
+      std::ranges::sort(names);
+      return names;
+    };
+    return candidate.cost()->fits &&
+           candidate.cost()->cycles <= constraints_.most_cycles.value_or(INT64_MAX) &&
+           (!settings_.constants_only || instructions(candidate) == instructions(*brief_.start));
   }
 
   // Whether a trial may beat the best finalist, and has not been run yet. The evaluator errs on the safe
   // side, so a near miss may pass.
-  bool is_worth_a_run(const Trial& trial) {
+  bool is_worth_a_run(const Trial& trial, double most_error = 1.5) {
     const bool has_budget = !constraints_.coverage.budgets.empty();
     const bool beats =
         finalists_.empty() || (aim_.accuracy ? trial.score.worst < 1.1 * finalists_[0].survey.error
                                              : trial.cycles < finalists_[0].cycles());
     return beats && trial.cycles <= constraints_.most_cycles.value_or(INT64_MAX) &&
-           (!has_budget || trial.score.worst < (finalists_.empty() ? 2 : 1.2)) &&
+           (!has_budget || trial.score.worst < most_error) &&
            surveyed_.insert(trial.sketch.fingerprint()).second;
   }
 
@@ -174,11 +187,11 @@ class Optimizer {
       for (int attempt = 0;
            attempt < 3 && island->champion() != nullptr && is_worth_a_run(*island->champion()); ++attempt) {
         const Finalist finalist{candidate_of(island->champion()->sketch), island->champion()->sketch};
-        const std::optional<Miss> miss = enter(finalist);
+        const std::optional<score::Input> miss = enter(finalist);
         if (!miss && finalist.candidate.cost()->fits) break;
         // A champion that is known to be over the budget is the best that its island has.
         if (island->champion()->score.worst > 1 && !constraints_.coverage.budgets.empty()) break;
-        island->refute(miss ? pool_.add(miss->input) : std::nullopt);
+        island->refute(miss ? pool_.add(*miss) : std::nullopt);
       }
     }
     for (const Trial& trial : archipelago_.front()) {
@@ -187,11 +200,10 @@ class Optimizer {
   }
 
   // The input joins the pool, and every kernel that it shows to be wrong is withdrawn.
-  void withdraw(const Miss& miss) {
+  void withdraw(const score::Input& miss) {
     const Finalist failed = finalists_[0];
     finalists_.erase(finalists_.begin());
-    start_is_fragile_ = start_is_fragile_ || (failed.is_start && !miss.in_model);
-    const std::optional<Point> point = pool_.add(miss.input);
+    const std::optional<Point> point = pool_.add(miss);
     for (Finalist& finalist : std::exchange(finalists_, {})) enter(std::move(finalist));
     for (const auto& island : archipelago_.islands()) {
       if (point) island->learn(*point);
@@ -220,9 +232,14 @@ class Optimizer {
     if (!sketch) return;
     Finalist after{.candidate = candidate_of(*sketch), .sketch = sketch, .hunted = true, .polished = true};
     after.survey = verifier_.survey(after.candidate.lowered());
-    if (after.survey.miss || after.cycles() > before.cycles() ||
-        after.survey.error > 1.15 * before.survey.error || !is_affordable(after.candidate) ||
-        verifier_.hunt(after.candidate, after.survey))
+    // Short constants are worth a little error, unless the error is what was asked for or the start has less.
+    double most_error = before.survey.error * (constraints_.coverage.budgets.empty() ? 1 : 1.15);
+    for (const Finalist& other : finalists_) {
+      if (other.is_start && other.cycles() <= after.cycles())
+        most_error = std::min(most_error, other.survey.error);
+    }
+    if (after.survey.miss || after.cycles() > before.cycles() || after.survey.error > most_error ||
+        !is_eligible(after.candidate) || verifier_.hunt(after.candidate, after.survey))
       return;
     finalists_.insert(finalists_.begin(), std::move(after));
   }
@@ -277,8 +294,7 @@ class Optimizer {
   Archipelago archipelago_;
   uint64_t work_;
   evolve::Aim aim_;
-  bool is_long_ = false;  // whether a sweep of every input takes seconds or more
-  bool start_is_fragile_ = false;
+  bool is_long_ = false;             // whether a sweep of every input takes seconds or more
   std::vector<Finalist> finalists_;  // the best first
   std::set<uint64_t> surveyed_;
 };

@@ -78,7 +78,7 @@ std::vector<lower::Lowered> chip_variations(const lower::Lowered& program) {
   const bool reads_nan = has_item(exposed_steps(program), true);
   const int count =
       std::max(assumed > 0 ? 1 << std::min(assumed, kMostIndependent) : 0, reads_nan ? kNanPatterns : 0);
-  std::vector<lower::Lowered> variations;
+  std::vector<lower::Lowered> variations = {program};
   evolve::Random random(0);
   for (int i = 0; i < count; ++i) {
     lower::Lowered variation = program;
@@ -97,38 +97,46 @@ Verifier::Survey Verifier::survey(const lower::Lowered& program) const {
   const std::vector<Point>& points = pool_.points();
   const std::vector<Bits> x = mapped(points, [](const Point& point) { return point.input[0]; });
   const std::vector<Bits> y = mapped(points, [](const Point& point) { return point.input[1]; });
-  std::vector<lower::Lowered> programs = chip_variations(program);
-  programs.insert(programs.begin(), program);
+  const std::vector<lower::Lowered> programs = chip_variations(program);
   std::vector<std::vector<Bits>> outputs(programs.size(), x);
   evolve::in_parallel(execution_.threads, programs.size(), [&](size_t i) {
     exec::Machine(programs[i]).run(x, std::span(y).first(program.arity() == 2 ? y.size() : 0), outputs[i]);
   });
   Survey survey;
   std::map<Bits, std::pair<double, score::Input>> by_binade;
-  const double allowed = constraints_.coverage.budgets.empty() ? 1e300 : 1;
-  double worst_miss = allowed;
-  bool in_model = false;
+  double worst_miss = allowed();
   for (size_t i = 0; i < points.size(); ++i) {
     double error = 0;
     for (size_t k = 0; k < outputs.size(); ++k) {
       if (k == 0 || outputs[k][i] != outputs[0][i])
         error = std::max(error, points[i].error_of(pool_.format(), outputs[k][i]));
     }
-    survey.misses += error > allowed ? 1 : 0;
+    survey.misses += error > allowed() ? 1 : 0;
     survey.faults += std::isinf(error) ? 1 : 0;
     if (!std::isinf(error)) survey.error = std::max(survey.error, error);
-    in_model = in_model || points[i].error_of(pool_.format(), outputs[0][i]) > allowed;
-    if (error > worst_miss) survey.miss = {points[i].input};
+    if (error > worst_miss) survey.miss = points[i].input;
     worst_miss = std::max(worst_miss, error);
     if (pool_.has_every_input()) continue;
     auto& peak = by_binade[x[i] / kHuntPatterns];
     peak = std::max(peak, {error, points[i].input});
   }
-  if (survey.miss) survey.miss->in_model = in_model;
   auto peaks = mapped(by_binade, [](const auto& entry) { return entry.second; });
   std::ranges::sort(peaks, std::greater());
   for (size_t i = 0; i < std::min(peaks.size(), kSuspects); ++i) survey.suspects.push_back(peaks[i].second);
   return survey;
+}
+
+bool Verifier::is_fragile(const meter::Result& result) const {
+  if (missed(result.worst())) return false;
+  const lower::Lowered& program = result.candidate.lowered();
+  const std::optional<score::Input> input = survey(program).miss;
+  if (!input) return false;
+  // The result may be of a sample that lacks this input.
+  const Point& point = *std::ranges::find(pool_.points(), *input, &Point::input);
+  return std::ranges::all_of(chip_variations(program), [&](const lower::Lowered& it) {
+    return !is_covered(it, program) ||
+           point.error_of(pool_.format(), it.trace(*input)[it.result]) <= allowed();
+  });
 }
 
 std::optional<score::Input> Verifier::missed(const score::Accuracy& accuracy) const {
@@ -149,9 +157,9 @@ score::Accuracy Verifier::swept(const meter::Candidate& candidate, const lower::
   return sweep(new_runner, inputs, candidate.scoring(constraints_.coverage), execution);
 }
 
-std::optional<Miss> Verifier::hunt(const meter::Candidate& candidate, const Survey& survey) const {
-  const score::InputSet all = inputs_for(candidate, search::full_coverage(candidate, constraints_.coverage));
-  if (all.about() <= 16 * kHuntSample || all.is_list()) return std::nullopt;
+std::optional<score::Input> Verifier::hunt(const meter::Candidate& candidate, const Survey& survey) const {
+  if (pool_.has_every_input() || !constraints_.coverage.values.empty()) return std::nullopt;
+  const score::InputSet all = evolve::domain_of(candidate, constraints_.coverage);
   std::vector<score::InputSet> sets = {{all.axes(), kHuntSample, {}}};
   for (const score::Input& suspect : survey.suspects) {
     const Bits first = suspect[0] / kHuntPatterns * kHuntPatterns;
@@ -161,13 +169,11 @@ std::optional<Miss> Verifier::hunt(const meter::Candidate& candidate, const Surv
             score::Axis{{{std::max(first, run.first), std::min(first + (kHuntPatterns - 1), run.last)}}}});
     }
   }
-  std::vector<lower::Lowered> programs = chip_variations(candidate.lowered());
-  if (programs.empty()) programs.push_back(candidate.lowered());
+  const std::vector<lower::Lowered> programs = chip_variations(candidate.lowered());
   for (const score::InputSet& inputs : sets) {
     for (const lower::Lowered& program : programs) {
       throw_if_stopped();
-      if (const auto input = missed(swept(candidate, program, inputs, {execution_.threads})))
-        return Miss{*input};
+      if (const auto input = missed(swept(candidate, program, inputs, {execution_.threads}))) return input;
     }
   }
   return std::nullopt;
@@ -183,11 +189,11 @@ Verifier::Proof Verifier::prove(const meter::Candidate& candidate) const {
   const auto work = [&](const score::Execution& execution) {
     proof = {measure(candidate, inputs, coverage, execution)};
     proof->max_ulp = proof->result.worst().peaks[score::kUlp].error;
-    if (const auto input = missed(proof->result.worst())) proof->miss = {*input};
+    proof->miss = missed(proof->result.worst());
     for (size_t i = 0; i < programs.size() && !proof->miss; ++i) {
       const score::Accuracy accuracy = swept(candidate, programs[i], inputs, execution);
       proof->max_ulp = std::max(proof->max_ulp, accuracy.peaks[score::kUlp].error);
-      if (const auto input = missed(accuracy)) proof->miss = {*input, false};
+      proof->miss = missed(accuracy);
     }
   };
   if (execution_.run_long_sweep) {

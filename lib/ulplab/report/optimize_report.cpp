@@ -46,6 +46,13 @@ std::vector<std::string> remarks_on(const Optimized& optimized) {
                       "or if the chip's NaNs have other bits.",
                       role));
   }
+  const std::optional<lower::Cost> cost =
+      outcome.closest ? outcome.closest->result.candidate.cost() : std::nullopt;
+  if (cost && !cost->fits)
+    remarks.push_back(fmt::format("The closest needs {} bytes of buffer, more than the target has. Lower {}.",
+                                  with_commas(cost->buffer_bytes), option_text("tile")));
+  if (cost && cost->cycles > optimized.constraints.most_cycles.value_or(INT64_MAX))
+    remarks.push_back(fmt::format("The closest costs more than {} allows.", option_text("max_cycles")));
   if (!outcome.best && !outcome.interrupted)
     remarks.push_back(
         fmt::format("A search proves nothing impossible. Try a higher {} or another {}, or loosen the budget "
