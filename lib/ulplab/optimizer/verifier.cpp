@@ -116,7 +116,7 @@ Verifier::Survey Verifier::survey(const lower::Lowered& program) const {
     if (!std::isinf(error)) survey.error = std::max(survey.error, error);
     if (error > worst_miss) survey.miss = points[i].input;
     worst_miss = std::max(worst_miss, error);
-    if (pool_.has_every_input()) continue;
+    if (pool_.has_every_input() && !constraints_.coverage.sample) continue;
     auto& peak = by_binade[x[i] / kHuntPatterns];
     peak = std::max(peak, {error, points[i].input});
   }
@@ -207,13 +207,15 @@ Verifier::Proof Verifier::prove(const meter::Candidate& candidate) const {
 meter::Result Verifier::figures(const meter::Candidate& candidate) const {
   meter::Coverage coverage = search::full_coverage(candidate, constraints_.coverage);
   coverage.at_bounds = coverage.survey = true;
-  if (const score::InputSet all = inputs_for(candidate, coverage);
-      all.about() > kHuntSample && !all.is_list()) {
-    coverage.exhaustive = false;
-    coverage.sample = kHuntSample / 4;
-  }
   throw_if_stopped();
-  return measure(candidate, coverage, {execution_.threads});
+  const score::InputSet all = inputs_for(candidate, coverage);
+  if (all.is_list() || (all.exhaustive() && all.about() <= kHuntSample))
+    return measure(candidate, all, coverage, {execution_.threads});
+  coverage.exhaustive = false;
+  coverage.sample = std::min(coverage.sample.value_or(kHuntSample), kHuntSample / 4);
+  std::vector<score::Input> edges = inputs_for(candidate, coverage).edges();
+  std::ranges::copy(survey(candidate.lowered()).suspects, std::back_inserter(edges));
+  return measure(candidate, {all.axes(), *coverage.sample, edges}, coverage, {execution_.threads});
 }
 
 }  // namespace ulplab::optimizer

@@ -47,7 +47,7 @@ class Verifier {
   };
   Proof prove(const meter::Candidate& candidate) const;
 
-  // The figures alone: over every input if that is quick, and otherwise over a sample.
+  // The figures alone: over every input if that is quick, and otherwise over a sample and the suspects.
   meter::Result figures(const meter::Candidate& candidate) const;
 
   // Whether a kernel meets the constraints at bounds, and misses them on the pool in another variation.
