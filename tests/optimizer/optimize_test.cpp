@@ -7,6 +7,7 @@
 #include "support/files.h"
 #include "support/json.h"
 #include "support/lab.h"
+#include "ulplab/kernels/registry.h"
 #include "ulplab/lab.h"
 #include "ulplab/optimizer/optimize.h"
 #include "ulplab/optimizer/verifier.h"
@@ -264,6 +265,27 @@ TEST(Verifier, ReliesOnNoBitOfANan) {
   };
   EXPECT_EQ(holds("mad(y * 0.5, from_bits(min(bits(e), 0x3f00)), y)"), std::pair(true, false));
   EXPECT_EQ(holds("select(e < 1, mad(y * 0.5, e, y), y)"), std::pair(true, true));
+}
+
+// checks/optimized.toml sweeps these files in full. This adds the other ways that a chip may run them.
+TEST(OptimizedKernels, ExistForEveryBuiltInAndHoldOnEveryChipAtTheCostTheyState) {
+  for (const kernels::Recipe& recipe : kernels::recipes()) {
+    for (const Type dtype : {Type::fp16, Type::bf16, Type::fp32}) {
+      const std::string file =
+          test::source_path(fmt::format("experiments/optimized/{}_{}.ulp", recipe.name, name_of(dtype)))
+              .string();
+      SCOPED_TRACE(file);
+      const std::string text = test::contents_of(file);
+      meter::KernelOptions options = test::options_for(dtype);
+      options.function = recipe.function;
+      const meter::Candidate candidate = request::prepare_one(file, options);
+      EXPECT_THAT(text, HasSubstr(fmt::format("# Cycles:   {} for", candidate.cost()->cycles)));
+      const double max_ulp = std::stod(text.substr(text.find("# Budget:") + 9));
+      const search::Constraints constraints{{.budgets = {{score::kUlp, max_ulp}}}};
+      const evolve::Pool pool(candidate, constraints, 0);
+      EXPECT_FALSE(optimizer::Verifier(pool, constraints, {}).survey(candidate.lowered()).miss);
+    }
+  }
 }
 
 }  // namespace
