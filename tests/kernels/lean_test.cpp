@@ -122,7 +122,9 @@ TEST(Lean, WorksInKernelFilesAndInExplain) {
 TEST(HigherOrder, AStepLeavesTheFirstTermThatItOmits) {
   for (const std::string name : {"recip", "rsqrt", "sqrt"}) {
     const auto error = [&](const std::string& rest) {
-      return accuracy_of(name + ":seed=3x8," + rest, Type::fp32, "1:4").peaks[score::kRelative].error;
+      return accuracy_of(fmt::format("{}:seed=3x8,{}", name, rest), Type::fp32, "1:4")
+          .peaks[score::kRelative]
+          .error;
     };
     const double e = error("steps=0") * (name == "recip" ? 1 : 2);
     EXPECT_NEAR(error("steps=1,form=cubic") / std::pow(e, 3) / (name == "recip" ? 1 : 5.0 / 16), 1, 0.2)

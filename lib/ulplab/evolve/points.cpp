@@ -188,7 +188,8 @@ void Pool::add_all(const std::vector<score::Input>& inputs, int threads) {
     if (point) points_.push_back(*point);
   }
   std::ranges::sort(points_, {}, &Point::input);
-  points_.erase(std::ranges::unique(points_, {}, &Point::input).begin(), points_.end());
+  const auto same_input = [](const Point& a, const Point& b) { return a.input == b.input; };
+  points_.erase(std::unique(points_.begin(), points_.end(), same_input), points_.end());
   find_activity();
 }
 

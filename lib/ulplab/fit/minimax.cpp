@@ -87,7 +87,8 @@ std::vector<Point> points_of(const SampledCurve& curve, const FitRequest& form) 
   if (form.stride == 2 && !folded) {
     std::ranges::sort(
         points, [](const Point& a, const Point& b) { return a.u != b.u ? a.u < b.u : a.weight > b.weight; });
-    points.erase(std::ranges::unique(points, std::equal_to(), &Point::u).begin(), points.end());
+    const auto same_place = [](const Point& a, const Point& b) { return a.u == b.u; };
+    points.erase(std::unique(points.begin(), points.end(), same_place), points.end());
   }
   return points;
 }
