@@ -31,8 +31,9 @@ def test_each_folder_is_a_module_with_a_namespace_and_a_row_in_the_manual():
     rows = re.findall(r"^\| `(\w+)/` \|", (ROOT / "docs/architecture.md").read_text(), re.M)
     assert rows[: len(MODULES)] == MODULES
     for module in MODULES:
+        opening = rf"^namespace ulplab::(inline )?{module}(::HWY_NAMESPACE)? {{"
         for header in (ROOT / "lib/ulplab" / module).glob("*.h"):
-            assert re.search(rf"^namespace ulplab::(inline )?{module} {{", header.read_text(), re.M), header
+            assert re.search(opening, header.read_text(), re.M), header
 
 
 @pytest.mark.parametrize("module", MODULES)
