@@ -210,11 +210,14 @@ const Trial& Island::parent() {
                  : 1e9;
     return promise(trial);
   };
-  const Trial* chosen = nullptr;
-  for (int entrants = 1 + random_.below(6); entrants > 0; --entrants) {
+  const auto entrant = [&] {
     const Level& level = std::next(levels_.begin(), random_.below(levels_.size()))->second;
-    const Trial& trial = is_filled(level.*kind) ? level.*kind : level.best;
-    if (chosen == nullptr || rank(trial) < rank(*chosen)) chosen = &trial;
+    return is_filled(level.*kind) ? &(level.*kind) : &level.best;
+  };
+  int rivals = random_.below(6);
+  const Trial* chosen = entrant();
+  for (; rivals > 0; --rivals) {
+    if (const Trial* rival = entrant(); rank(*rival) < rank(*chosen)) chosen = rival;
   }
   return *chosen;
 }

@@ -233,8 +233,8 @@ ir::Program Palette::program_of(const Sketch& sketch, std::vector<int>* origins)
   ir::Program program;
   std::vector<ir::Value> values;
   for (const Node& node : sketch.nodes) {
-    std::vector<ir::Value> operands;
-    for (int k = 0; k < info(node.op).operands; ++k) operands.push_back(values[node.operands[k]]);
+    const auto operands = mapped(std::span(node.operands).first(info(node.op).operands),
+                                 [&](int operand) { return values[operand]; });
     values.push_back(node.op == Op::input      ? input(program, node.type)
                      : node.op == Op::constant ? constant(program, node.type, node.value)
                                                : written(node, forms_[node.form], operands));

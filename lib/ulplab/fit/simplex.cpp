@@ -75,7 +75,8 @@ LowestMaximum lowest_maximum(const Reals& start, const std::vector<Reals>& direc
     throw_if_stopped();
     Edge* const taken = downhill(edges, top);
     result.optimal = taken == nullptr;
-    const auto entry = result.optimal ? std::nullopt : first_to_bind(vertex, taken->slopes, top);
+    if (taken == nullptr) break;
+    const auto entry = first_to_bind(vertex, taken->slopes, top);
     if (!entry) break;
     const Real factor = 1 / taken->slopes[*entry];
     for (Real& slope : taken->slopes) slope *= factor;
