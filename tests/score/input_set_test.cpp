@@ -9,15 +9,7 @@ namespace {
 
 using testing::HasSubstr;
 
-std::vector<score::Input> all_of(const score::InputSet& inputs) {
-  std::vector<score::Input> all;
-  score::Chunk chunk;
-  for (size_t i = 0; i < inputs.chunks(); ++i) {
-    inputs.fill(i, chunk);
-    for (size_t k = 0; k < chunk.x.size(); ++k) all.push_back(chunk.input(k));
-  }
-  return all;
-}
+std::vector<score::Input> all_of(const score::InputSet& inputs) { return inputs.listed(); }
 
 bool strictly_rises(const std::vector<score::Input>& inputs) {
   return std::ranges::adjacent_find(inputs, std::greater_equal()) == inputs.end();

@@ -162,9 +162,8 @@ bool Editor::matches(const Rule& rule, int piece, int node, Bindings& bound) {
     return bound[it.index] == node;
   }
   if (found.op != it.op || !is_float(found.operand_type)) return false;
-  const bool commutes = it.op == Op::add || it.op == Op::mul || it.op == Op::min || it.op == Op::max;
-  const int first_order = commutes ? random_.below(2) : 0;
-  for (int turn = 0; turn <= (commutes ? 1 : 0); ++turn) {
+  const int first_order = commutes(it.op) ? random_.below(2) : 0;
+  for (int turn = 0; turn <= (commutes(it.op) ? 1 : 0); ++turn) {
     Bindings tried = bound;
     bool all = true;
     for (int k = 0; all && k < info(it.op).operands; ++k)

@@ -314,9 +314,8 @@ std::optional<Sketch> Island::shortened() {
 std::vector<Trial> Island::front() const {
   std::vector<Trial> trials;
   for (const auto& [level, kept] : levels_) {
-    Trial trial = kept.faultless;
-    trial.score.worst *= standard_.limit;
-    if (is_filled(trial) && trial.score.faults == 0) trials.push_back(std::move(trial));
+    if (!is_filled(kept.faultless) || kept.faultless.score.faults > 0) continue;
+    trials.emplace_back(kept.faultless).score.worst *= standard_.limit;
   }
   return trials;
 }

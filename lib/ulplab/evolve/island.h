@@ -47,7 +47,7 @@ class Island {
   // Gives the champion's constants as few digits as they need.
   std::optional<Sketch> shortened();
 
-  // The programs that have no fault on the sample, by rising cycles and falling error.
+  // For each level of cost, the most accurate program that has no fault on the sample.
   std::vector<Trial> front() const;
   std::vector<Trial> elites() const;
 

@@ -49,16 +49,6 @@ std::vector<size_t> by_activity(std::span<const Point> points, size_t count, Ran
   return drawn;
 }
 
-std::vector<score::Input> listed(const score::InputSet& inputs) {
-  std::vector<score::Input> all;
-  score::Chunk chunk;
-  for (size_t i = 0; i < inputs.chunks(); ++i) {
-    inputs.fill(i, chunk);
-    for (size_t k = 0; k < chunk.x.size(); ++k) all.push_back(chunk.input(k));
-  }
-  return all;
-}
-
 }  // namespace
 
 double Point::error_of(Format format, Bits got) const {
@@ -96,10 +86,10 @@ Pool::Pool(const meter::Candidate& example, const search::Constraints& constrain
   meter::Coverage coverage = constraints.coverage;
   coverage.exhaustive = false;
   coverage.sample = kEvenPoints;
-  add_all(listed(has_every_input_ ? all
-                 : all.is_list()  ? all.thinned(kWholePool)
-                                  : inputs_for(example, coverage)),
-          threads);
+  const score::InputSet first = has_every_input_ ? all
+                                : all.is_list()  ? all.thinned(kWholePool)
+                                                 : inputs_for(example, coverage);
+  add_all(first.listed(), threads);
   if (points_.empty()) fail("every input is skipped, so there is nothing to optimize; widen the range");
   Random random(0);
   if (!has_every_input_ && !all.is_list()) {

@@ -14,10 +14,6 @@ bool is_plain_cast(const Node& node, const Palette& palette) {
          !palette.is_special(node);
 }
 
-bool operands_commute(const Node& node) {
-  return node.op == Op::add || node.op == Op::mul || node.op == Op::min || node.op == Op::max;
-}
-
 // Puts a loose sketch in order, and simplifies it.
 class Tidier {
  public:
@@ -48,7 +44,7 @@ class Tidier {
       if (const auto value = folded(node.op, out_[a].value, b < 0 ? 0 : out_[b].value))
         return out_.constant(*value);
     }
-    if (operands_commute(node) && out_.is_constant(a)) std::swap(a, b);
+    if (commutes(node.op) && out_.is_constant(a)) std::swap(a, b);
     if ((node.op == Op::abs && out_[a].op == Op::abs) ||
         ((node.op == Op::min || node.op == Op::max) && a == b))
       return a;
@@ -59,8 +55,7 @@ class Tidier {
       node.op = node.op == Op::sub ? Op::add : Op::mul;
     }
     const Node inner = out_[a];
-    if (operands_commute(node) && inner.op == node.op && out_.is_constant(inner.operands[1]) &&
-        merges(inner, k)) {
+    if (commutes(node.op) && inner.op == node.op && out_.is_constant(inner.operands[1]) && merges(inner, k)) {
       k = *folded(node.op, out_[inner.operands[1]].value, k);
       a = inner.operands[0];
     }
@@ -89,7 +84,7 @@ class Tidier {
           other.value != node.value || (other.form != node.form && node.op >= Op::rec))
         continue;
       const auto [p, q, r] = other.operands;
-      if ((same(a, p) && same(b, q) && same(c, r)) || (operands_commute(node) && a == q && b == p)) return i;
+      if ((same(a, p) && same(b, q) && same(c, r)) || (commutes(node.op) && a == q && b == p)) return i;
     }
     return out_.add(node);
   }

@@ -28,6 +28,9 @@ struct Node {
   double value = 0;  // a constant, an input's position or a shift's count
 };
 
+// On floats. The lowering's list also has bit_or, which here takes only a sign from its second operand.
+constexpr bool commutes(Op op) { return op == Op::add || op == Op::mul || op == Op::min || op == Op::max; }
+
 // An operation on operands of one type.
 inline Node node_of(Op op, Type type, int a = -1, int b = -1, int c = -1) {
   return {.op = op,

@@ -42,9 +42,7 @@ meter::Candidate example_of(std::string_view expression, const meter::KernelOpti
 Brief brief_of(std::string_view subject, const meter::KernelOptions& options,
                const search::Constraints& constraints, const Settings& settings,
                const search::SearchExecution& execution) {
-  if (constraints.coverage.budgets.empty() && !constraints.most_cycles)
-    fail("optimize needs a budget; give {}, {}, {} or {}", option_text("max_ulp"), option_text("max_rel"),
-         option_text("max_abs"), option_text("max_cycles"));
+  require_budget("optimize", constraints);
   if (request::is_operator(subject, options.folder) || subject.find('#') != std::string::npos)
     fail(
         "{} is compiled code, and optimize rewrites programs; give it a .ulp file, a built-in or the "

@@ -111,6 +111,16 @@ size_t InputSet::chunks() const {
   return count;
 }
 
+std::vector<Input> InputSet::listed() const {
+  std::vector<Input> all;
+  Chunk chunk;
+  for (size_t i = 0; i < chunks(); ++i) {
+    fill(i, chunk);
+    for (size_t k = 0; k < chunk.x.size(); ++k) all.push_back(chunk.input(k));
+  }
+  return all;
+}
+
 void InputSet::fill(size_t index, Chunk& chunk) const {
   chunk.consecutive = exhaustive_ && axes_.size() == 1;
   if (!chunk.consecutive) return exhaustive_ ? fill_pairs(index, chunk) : fill_sample(index, chunk);

@@ -61,6 +61,8 @@ class InputSet {
   const std::vector<Input>& edges() const { return edge_inputs_; }
 
   void fill(size_t index, Chunk& chunk) const;
+  // Every input at once, for a set that is small.
+  std::vector<Input> listed() const;
 
  private:
   void push(uint64_t position, Chunk& chunk) const;

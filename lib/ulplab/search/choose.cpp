@@ -205,15 +205,19 @@ class Search {
 
 SearchSpace checked_space(std::string_view kernel_string, const meter::KernelOptions& options,
                           const Constraints& constraints) {
-  if (constraints.coverage.budgets.empty() && !constraints.most_cycles)
-    fail("choose needs a budget; give {}, {}, {} or {}", option_text("max_ulp"), option_text("max_rel"),
-         option_text("max_abs"), option_text("max_cycles"));
+  require_budget("choose", constraints);
   SearchSpace space = search_space(kernel_string, options, constraints.coverage.ranges);
   inputs_for(space.example, full_coverage(space.example, constraints.coverage));
   return space;
 }
 
 }  // namespace
+
+void require_budget(std::string_view command, const Constraints& constraints) {
+  if (constraints.coverage.budgets.empty() && !constraints.most_cycles)
+    fail("{} needs a budget; give {}, {}, {} or {}", command, option_text("max_ulp"), option_text("max_rel"),
+         option_text("max_abs"), option_text("max_cycles"));
+}
 
 Constraints constraints_of(const request::Request& request) {
   Constraints constraints{request.coverage, request.max_cycles};

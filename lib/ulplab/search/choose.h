@@ -20,6 +20,9 @@ struct Constraints {
 
 Constraints constraints_of(const request::Request& request);
 
+// Throws unless the constraints limit an error or the cycles.
+void require_budget(std::string_view command, const Constraints& constraints);
+
 // Whether the result misses the constraints at an input that is subnormal, or whose want is, while subnormals
 // are flushed and not skipped.
 bool fails_by_flushing(const meter::Result& result, const Constraints& constraints);

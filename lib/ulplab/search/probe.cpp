@@ -58,11 +58,7 @@ Probe::Probe(const Candidate& example, const meter::Coverage& coverage, std::vec
     first_look_ = size();
     const score::InputSet inputs =
         list ? list->thinned(sample) : inputs_for(example, {coverage.ranges, sample});
-    score::Chunk chunk;
-    for (size_t index = 0; index < inputs.chunks(); ++index) {
-      inputs.fill(index, chunk);
-      for (size_t i = 0; i < chunk.x.size(); ++i) add(chunk.input(i));
-    }
+    for (const score::Input& input : inputs.listed()) add(input);
   }
 }
 
