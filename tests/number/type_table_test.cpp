@@ -32,7 +32,7 @@ std::vector<double> values_of(const OtherFormat& other) {
 }
 
 TEST(TypeTable, EveryNameOfATypeLeadsToIt) {
-  for (const Type type : number_types()) {
+  for (const Type type : stored_types()) {
     for (const std::string_view name : {info(type).name, info(type).numpy, info(type).cpp})
       EXPECT_EQ(parse_type(name), type) << name;
   }

@@ -36,7 +36,7 @@ fit::FitProblem problem_of(const std::string& function, const request::Request& 
     for (const std::string& pin : split(*pins, ","))
       problem.pinned.push_back(fit::constant_of(option_text("pin"), pin));
   }
-  if (const auto type = request.text("coefficients")) problem.coefficients = parse_dtype(*type);
+  if (const auto type = request.text("coefficients")) problem.coefficients = parse_float_type(*type);
   if (const auto about = request.text("about"))
     problem.about = fit::constant_of(option_text("about"), *about);
   return problem;

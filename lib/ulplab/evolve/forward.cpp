@@ -66,7 +66,7 @@ HWY_INLINE V float_of(const Grid& grid, V bits) {
 
 bool needs_scalar(const Node& node, const Form& form) {
   return form.semantics.dump || node.op == Op::lookup || form.semantics.mode != Rounding::rint ||
-         (form.semantics.saturate && is_integer(node.type)) || !format_of(node.type).has_infinity;
+         (form.semantics.saturate && is_integer(node.type)) || is_byte(node.type);
 }
 
 void by_scalar_semantics(const Node& node, const Form& form, const std::array<const Row*, 3>& in, Row& out) {

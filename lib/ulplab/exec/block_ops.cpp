@@ -210,7 +210,7 @@ void estimates(const BlockOp& block_op, const Bits* x, Bits* result, size_t lane
 
 void look_up(const ir::Semantics& s, const Bits* index, Bits* result, size_t lanes) {
   const auto size = hn::Set(kI, static_cast<int32_t>(s.entries.size()));
-  const auto missing = hn::Set(kU, format_of(s.type).quiet_nan());
+  const auto missing = hn::Set(kU, ir::missing_entry(s.type));
   for (size_t i = 0; i < lanes; i += hn::Lanes(kU)) {
     const auto at = hn::BitCast(kI, hn::LoadU(kU, index + i));
     const auto inside = hn::And(at > hn::Set(kI, -1), at < size);

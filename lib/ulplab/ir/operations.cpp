@@ -119,7 +119,7 @@ constexpr std::array<OpInfo, static_cast<size_t>(Op::count)> kOps = {{
              [](auto v) { return v.a.bits != 0 ? v.b : v.c; })},
     {Op::lookup, "lookup", "table lookup", 1, "Gather", "", {"lookup(i, v0, v1, ...)"},
      on_bits(TypeRule::lookup,
-             [](auto v) { return v.a < v.s.entries.size() ? v.s.entries[v.a] : format_of(v.s.type).quiet_nan(); },
+             [](auto v) { return v.a < v.s.entries.size() ? v.s.entries[v.a] : missing_entry(v.s.type); },
              as_on_target)},
 }};
 // clang-format on

@@ -6,8 +6,10 @@
 namespace ulplab::ir {
 namespace {
 
+Bits zero_like(Format format, Bits x) { return format.is_binary() ? format.sign(x) : 0; }
+
 Bits flushed(const Semantics& s, Type type, Bits x) {
-  return s.flush && is_float(type) && format_of(type).is_subnormal(x) ? format_of(type).sign(x) : x;
+  return s.flush && is_float(type) && format_of(type).is_subnormal(x) ? zero_like(format_of(type), x) : x;
 }
 
 // Saturates and flushes a rounded result.
@@ -21,13 +23,13 @@ Bits finish(const Semantics& s, Bits x) {
 }  // namespace
 
 Bits round_result(const Semantics& s, double exact) {
-  if (is_integer(s.type)) {
-    const double limit = power_of_two(width_of(s.type) - 1);
-    const double whole = std::clamp(round_to_integral(exact, s.mode), -limit, limit - 1);
-    return std::isnan(whole) ? 0 : wrap_to(s.type, static_cast<int64_t>(whole));
-  }
   const Format format = format_of(s.type);
   const Bits nearest = round_to(format, exact, s.mode);
+  if (format.is_whole()) return nearest;
+  // Where IEEE 754 would give an infinity, a format with none has only NaN.
+  if (!format.has_infinity && !s.saturate && overflows(format, exact, s.mode) &&
+      (std::isinf(exact) || rounds_outward(s.mode, exact < 0)))
+    return format.sign(nearest) | format.quiet_nan();
   // An assumed rounding changes no exact result, and moves no result to or from zero or infinity.
   const bool moves = s.rounding != AssumedRounding::nearest && format.is_finite(nearest) &&
                      !format.is_zero(flushed(s, s.type, nearest)) && format.to_double(nearest) != exact;

@@ -12,7 +12,7 @@ enum class AssumedRounding : uint8_t { nearest, toward_zero, away_from_zero };
 // An operation, together with the properties of the target and its modes that decide the result's bits.
 struct Semantics : Operation {
   bool flush = false;     // subnormal operands and results become zeros
-  bool saturate = false;  // 16-bit infinities become finite and NaN zero; integer Add does not wrap
+  bool saturate = false;  // below 32 bits, infinities become finite and NaN zero; integer Add does not wrap
   bool fused = false;     // mad
   bool nan_is_unequal = true;
   bool integral_keeps_negative_zero = true;
@@ -26,7 +26,8 @@ inline constexpr Bits kTrue = ~Bits{0};
 // The definition of every instruction, one element at a time. All faster paths must give these bits.
 Bits apply(const Semantics& s, Bits a = 0, Bits b = 0, Bits c = 0);
 
-// Rounds an exact result to the operation's type, as its target does. An integer type saturates.
+// Rounds an exact result to the operation's type, as its target does. An integer type saturates, and e4m3
+// overflows to NaN.
 Bits round_result(const Semantics& s, double exact);
 
 // The result of a comparison whose operands are in this order.
@@ -38,9 +39,13 @@ constexpr int64_t signed_value(Type type, int64_t value) {
   return value << (64 - width_of(type)) >> (64 - width_of(type));
 }
 
-// The value of a float, or of a signed integer.
+// The value of a pattern. A true mask is -1.
 constexpr double value_of(Type type, Bits bits) {
-  return is_float(type) ? format_of(type).to_double(bits) : static_cast<double>(signed_value(type, bits));
+  return is_float(type) || is_byte(type) ? format_of(type).to_double(bits)
+                                         : static_cast<double>(signed_value(type, bits));
 }
+
+// What a lookup gives for an index outside its table.
+constexpr Bits missing_entry(Type type) { return (is_float(type) ? format_of(type) : kFp32).quiet_nan(); }
 
 }  // namespace ulplab::ir

@@ -64,7 +64,7 @@ std::string Parameter::normalise(std::string_view value) const {
   std::string text = lower_case(trim(value));
   if (text.empty()) fail("{} has no value; it takes {}", name, values());
   switch (kind) {
-    case Kind::dtype: return std::string(name_of(parse_dtype(text)));
+    case Kind::dtype: return std::string(name_of(parse_float_type(text)));
     case Kind::domain: return text;
     case Kind::integer: {
       const auto number = parse_integer(text);

@@ -46,7 +46,7 @@ Setting::Setting(const target::Target& target, Type dtype, Parameters given)
     : target_(target),
       dtype_(dtype),
       given_(std::move(given)),
-      compute_(parse_dtype(word("compute", "fp32"))),
+      compute_(parse_float_type(word("compute", "fp32"))),
       domain_(parse_domain(word("domain", "all"), dtype)) {
   if (const std::string trouble = compute_trouble(compute_, dtype); !trouble.empty()) throw Error(trouble);
 }

@@ -175,7 +175,7 @@ FileKernel build_variant(const KernelFile& file, kernels::Parameters given, cons
   for (const Declaration& parameter : file.parameters)
     given.try_emplace(parameter.name, normalised(parameter.value));
   const Type compute =
-      parse_dtype(given.try_emplace("compute", name_of(default_compute(target, dtype))).first->second);
+      parse_float_type(given.try_emplace("compute", name_of(default_compute(target, dtype))).first->second);
   FileKernel out{
       {file.source.file, {{"compute", given.at("compute")}}, {}, file.function.value_or(exact::Expression{})},
       file.source};

@@ -144,7 +144,7 @@ class Parser {
     const Place place = peek().place;
     if (parameter.name == "compute") {
       parameter.value = take(Kind::name, type_choices(float_types())).text;
-      at_place(place, [&] { parameter.value = name_of(parse_dtype(parameter.value)); });
+      at_place(place, [&] { parameter.value = name_of(parse_float_type(parameter.value)); });
     } else {
       if (!accept("+") && accept("-")) parameter.value = "-";
       parameter.value += take(Kind::number, "a number as the default").text;

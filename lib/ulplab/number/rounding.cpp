@@ -33,9 +33,22 @@ uint64_t count_quanta(double value, int quantum, Rounding mode) {
   return kept + (up ? 1 : 0);
 }
 
-bool overflows_to_infinity(Rounding mode, bool negative) {
-  return mode == Rounding::rint || mode == Rounding::round ||
-         mode == (negative ? Rounding::floor : Rounding::ceil);
+Bits round_to_whole(Format format, double value, Rounding mode) {
+  if (format.coding == Coding::truth) return value != 0 ? 1 : 0;
+  if (std::isnan(value)) return 0;
+  const double whole =
+      std::clamp(round_to_integral(value, mode), format.to_double(format.lowest()), format.largest());
+  return format.from_ordinal(static_cast<int64_t>(whole));
+}
+
+// For a finite value in or below the last binade.
+Bits round_to_tapered(Format format, double value, int binade, Rounding mode) {
+  const int64_t hidden = int64_t{1} << hifloat::fraction_bits(binade);
+  const auto significand = static_cast<int64_t>(count_quanta(value, format.ulp_exponent(binade), mode));
+  const int64_t rank =
+      std::min(format.ordinal(hifloat::power(binade)) + significand - hidden,
+               format.ordinal(rounds_outward(mode, value < 0) ? format.infinity() : format.max_finite()));
+  return format.from_ordinal(value < 0 ? -rank : rank);
 }
 
 }  // namespace
@@ -50,16 +63,36 @@ Rounding parse_rounding(std::string_view name) {
 }
 
 Bits round_to(Format format, double value, Rounding mode) {
+  if (format.is_whole()) return round_to_whole(format, value, mode);
   if (std::isnan(value)) return format.quiet_nan();
   const Bits sign = std::signbit(value) ? format.sign_bit() : 0;
   if (std::isinf(value)) return sign | format.infinity();
   const int binade = std::max(exponent_of(value), format.emin());
   if (binade > format.emax)
-    return sign | (overflows_to_infinity(mode, sign != 0) ? format.infinity() : format.max_finite());
+    return sign | (rounds_outward(mode, sign != 0) ? format.infinity() : format.max_finite());
+  if (format.is_tapered()) return round_to_tapered(format, value, binade, mode);
   // The hidden bit, and a carry out of the significand, add to the exponent field.
   const auto significand = static_cast<Bits>(count_quanta(value, format.ulp_exponent(binade), mode));
   const Bits field = static_cast<Bits>(binade - format.emin()) << format.fraction_bits();
   return sign | std::min(field + significand, format.infinity());
+}
+
+bool overflows(Format format, double value, Rounding mode) {
+  if (std::isnan(value) || format.coding == Coding::truth) return false;
+  if (std::isinf(value)) return true;
+  const double ulp = format.ulp_at(value);
+  const double rounded = round_to_integral(value / ulp, mode) * ulp;
+  return rounded > format.largest() || rounded < format.to_double(format.lowest());
+}
+
+bool holds_all(Format wide, Format narrow) {
+  if (wide.largest() < narrow.largest() || wide.to_double(wide.lowest()) > narrow.to_double(narrow.lowest()))
+    return false;
+  if (!narrow.is_whole() && (wide.is_whole() || (narrow.has_infinity && !wide.has_infinity))) return false;
+  for (int binade = narrow.ulp_exponent(narrow.emin()); binade <= narrow.emax; ++binade) {
+    if (wide.ulp_exponent(binade) > narrow.ulp_exponent(binade)) return false;
+  }
+  return true;
 }
 
 double round_to_integral(double value, Rounding mode) {

@@ -32,6 +32,7 @@ std::optional<Bits> parse_raw_bits(Format format, std::string_view text) {
 double parse_real(Format format, std::string_view text) {
   if (const auto bits = parse_raw_bits(format, text)) return format.to_double(*bits);
   const std::string lower = lower_case(trim(text));
+  if (format.coding == Coding::truth && (lower == "true" || lower == "false")) return lower == "true" ? 1 : 0;
   const bool hex = lower.find("0x") != std::string::npos;
   if (hex && lower.find_first_of("p.") == std::string::npos)
     fail("{} could be a number or a bit pattern; write {}p0 or bits:{}", in_quotes(text), printable(lower),
@@ -55,6 +56,7 @@ std::string bits_text(Type type, Bits bits) {
 }
 
 std::string value_text(Format format, Bits bits) {
+  if (format.is_whole()) return std::to_string(format.ordinal(bits));
   const double value = format.to_double(bits);
   if (!std::isfinite(value) || value == 0) return fmt::format("{}", value);
   std::string exact = fmt::format("{:.9g}", value);
