@@ -12,6 +12,7 @@ void alter(bool& value) { value = !value; }
 void alter(double& value) { ++value; }
 void alter(target::ByType& value) { value.at(static_cast<size_t>(Type::fp16)) = 77; }
 void alter(ir::TableShape& value) { ++value.output_bits; }
+void alter(Rounding& value) { value = Rounding::odd; }
 void alter(std::vector<Type>& value) { value.push_back(Type::i16); }
 void alter(target::Conversions& value) { value[{Type::fp32, Type::fp16}].push_back(Rounding::odd); }
 void alter(target::Dumps& value) { value[Type::fp16] = {"a.bin", std::make_shared<std::vector<Bits>>(4)}; }

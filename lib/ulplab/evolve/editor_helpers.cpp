@@ -102,6 +102,10 @@ int Editor::formula(int argument) {
       switch (node.kind) {
         case Kind::input:
         case Kind::wrap: return a;
+        case Kind::row_sum:
+        case Kind::row_mean:
+        case Kind::row_max:
+        case Kind::row_eps: return -1;
         case Kind::literal: return sketch_.constant(parse_real(kFp32, node.literal));
         case Kind::pi: return sketch_.constant(std::numbers::pi);
         case Kind::negate: return operation(Op::mul, a, sketch_.constant(-1));

@@ -50,7 +50,9 @@ Palette::Palette(const meter::KernelOptions& options)
     : options_(options), index_(position(Op::count, {}, {}), -1) {
   for (const ir::OpInfo& row : ir::operations()) {
     const ir::TypeRule rule = row.meaning.rule;
-    if (rule == ir::TypeRule::leaf || rule == ir::TypeRule::lookup || row.op == Op::neg) continue;
+    if (rule == ir::TypeRule::leaf || rule == ir::TypeRule::lookup || row.op == Op::neg ||
+        is_reduction(row.op))
+      continue;
     const bool converts = rule == ir::TypeRule::conversion || rule == ir::TypeRule::reinterpretation;
     for (const Type from : number_types()) {
       if (!converts) probe(row.op, is_comparison(row.op) ? Type::mask : from, from);

@@ -38,6 +38,12 @@ constexpr auto kDefinitions = std::to_array<Definition>({
     {"sech", 1, "1/cosh(x)"},
     {"csch", 1, "1/sinh(x)"},
     {"coth", 1, "1/tanh(x)"},
+    {"softmax", 1, "exp(x-row_max(x))/row_sum(exp(x-row_max(x)))"},
+    {"log_softmax", 1, "x-row_max(x)-log(row_sum(exp(x-row_max(x))))"},
+    {"logsumexp", 1, "row_max(x)+log(row_sum(exp(x-row_max(x))))"},
+    {"rmsnorm", 1, "x/sqrt(row_mean(x^2)+eps)"},
+    {"layernorm", 1, "rmsnorm(x-row_mean(x))"},
+    {"dot", 2, "row_sum(x*y)"},
     {"e", 0, "exp(1)"},
     {"ln2", 0, "log(2)"},
 });
@@ -53,7 +59,19 @@ constexpr auto kPrimitives = std::to_array<Primitive>({
     {"min", 2, Kind::min},
     {"max", 2, Kind::max},
     {"pi", 0, Kind::pi},
+    {"row_sum", 1, Kind::row_sum},
+    {"row_mean", 1, Kind::row_mean},
+    {"row_max", 1, Kind::row_max},
+    {"eps", 0, Kind::row_eps},
 });
+
+// Frameworks spell the functions of rows in many ways: layer_norm, LayerNorm, RMSNorm.
+std::string usual_spelling(const std::string& name) {
+  std::string letters = lower_case(name);
+  std::erase(letters, '_');
+  if (letters == "logsoftmax") return "log_softmax";
+  return has_item(std::array{"softmax", "logsumexp", "rmsnorm", "layernorm"}, letters) ? letters : name;
+}
 
 // The number of arguments that a name takes, or -1 if it is unknown.
 int arity_of(std::string_view name) {
@@ -163,9 +181,10 @@ class Parser {
   int name() {
     const size_t start = at_;
     while (at_ < text_.size() && is_name_character(text_[at_])) ++at_;
-    const std::string word = text_.substr(start, at_ - start);
+    std::string word = text_.substr(start, at_ - start);
     if (const Variable* variable = find_named(variables_, word); variable != nullptr && peek() != '(')
       return variable->node;
+    word = usual_spelling(word);
     const int arity = definition_ && word == "damp" ? 2 : arity_of(word);
     if (arity < 0) {
       const bool called = peek() == '(' || word == trim(text_);
@@ -209,14 +228,18 @@ class Parser {
 
 }  // namespace
 
-Expression parse_expression(std::string_view text, const std::vector<std::string>& inputs) {
+Expression parse_expression(std::string_view text, const std::vector<std::string>& inputs,
+                            const Constants& constants) {
   if (text.size() > kLongestExpression) fail("the function is longer than {} characters", kLongestExpression);
   Expression expression{std::string(trim(text)), 1, {}};
   ExpressionBuilder builder;
   std::vector<Variable> variables;
-  variables.reserve(inputs.size());
+  variables.reserve(inputs.size() + constants.size());
   for (const std::string& name : inputs)
     variables.push_back({name, builder.node({Kind::input, static_cast<int>(variables.size())})});
+  for (const auto& [name, number] : constants)
+    variables.push_back({name, Parser(builder, number, {}, false).parse()});
+  if (find_named(variables, expression.text) == nullptr) expression.text = usual_spelling(expression.text);
   // A bare name such as "sinh" means that function applied to the inputs.
   std::string source(text);
   const int arity = find_named(variables, expression.text) != nullptr ? -1 : arity_of(expression.text);
@@ -226,7 +249,22 @@ Expression parse_expression(std::string_view text, const std::vector<std::string
   for (const Expression::Node& node : expression.nodes) {
     if (node.kind == Kind::input) expression.arity = std::max(expression.arity, node.a + 1);
   }
+  if (!expression.over_rows() &&
+      has_item(mapped(expression.nodes, [](const auto& n) { return n.kind; }), Kind::row_eps))
+    fail("function {}: eps has a value only in a function of rows; write the number", in_quotes(text));
   return expression;
+}
+
+bool Expression::over_rows() const {
+  return std::ranges::any_of(nodes, [](const Node& node) {
+    return node.kind == Kind::row_sum || node.kind == Kind::row_mean || node.kind == Kind::row_max;
+  });
+}
+
+void require_elementwise(const Expression& function) {
+  if (function.over_rows())
+    fail("{} is a function of a whole row, and this needs a function of single values",
+         in_quotes(function.text));
 }
 
 std::vector<std::string> function_names() {

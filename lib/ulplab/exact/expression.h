@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "ulplab/exact/functions.h"
@@ -25,6 +26,11 @@ struct Expression {
     max,
     call,
     call2,
+    // An expression with any of these is a function of a whole row. Only RowReference evaluates it.
+    row_sum,
+    row_mean,
+    row_max,
+    row_eps,  // what a norm adds to the variance
   };
 
   struct Node {
@@ -41,10 +47,19 @@ struct Expression {
   std::string text;
   int arity = 1;
   std::vector<Node> nodes;
+
+  bool over_rows() const;
 };
 
+// Names that stand for numbers, each with its text.
+using Constants = std::vector<std::pair<std::string, std::string>>;
+
 // Reads a function's name ("sinh") or an expression ("x/(1+exp(-x))") over the named inputs.
-Expression parse_expression(std::string_view text, const std::vector<std::string>& inputs = {"x", "y"});
+Expression parse_expression(std::string_view text, const std::vector<std::string>& inputs = {"x", "y"},
+                            const Constants& constants = {});
+
+// Throws if the function is one of a whole row.
+void require_elementwise(const Expression& function);
 
 // Every function that an expression may call.
 std::vector<std::string> function_names();

@@ -25,7 +25,11 @@ class IntervalArithmetic {
   I apply(const Expression::Node& node, const I& a, const I& b) const {
     if (a.is_unknown() || b.is_unknown()) return I::unknown();
     switch (node.kind) {
-      case Expression::Kind::input: break;
+      case Expression::Kind::input:
+      case Expression::Kind::row_sum:
+      case Expression::Kind::row_mean:
+      case Expression::Kind::row_max:
+      case Expression::Kind::row_eps: break;
       case Expression::Kind::literal: return numbers_.literal(node.literal);
       case Expression::Kind::pi: return numbers_.pi();
       case Expression::Kind::negate: return -a;

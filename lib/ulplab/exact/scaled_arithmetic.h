@@ -143,6 +143,10 @@ class ScaledEvaluator {
         if (node.function2->mpfr == mpfr_hypot) return root(sqrt_, 2, sum(product(u, u), product(v, v)));
         break;
       case Kind::wrap:
+      case Kind::row_sum:
+      case Kind::row_mean:
+      case Kind::row_max:
+      case Kind::row_eps:
       case Kind::input:
       case Kind::literal:
       case Kind::pi:

@@ -46,6 +46,7 @@ Screen::Screen(Expression expression)
       grains_(values_.size()),
       models_(values_.size()),
       fallbacks_(std::make_unique<Fallbacks>()) {
+  require_elementwise(function_);
   std::vector<bool> varies(values_.size());
   for (size_t i = 0; i < values_.size(); ++i) {
     const Expression::Node& node = function_.nodes[i];

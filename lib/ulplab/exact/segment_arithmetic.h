@@ -43,6 +43,10 @@ Model<T> model_of(const Expression::Node& node, const Model<T>& a, const Interva
       if (node.function2->mpfr == mpfr_hypot) return sqrt(a * a + b * b);
       break;
     case Expression::Kind::input:
+    case Expression::Kind::row_sum:
+    case Expression::Kind::row_mean:
+    case Expression::Kind::row_max:
+    case Expression::Kind::row_eps:
     case Expression::Kind::literal:
     case Expression::Kind::pi: break;
   }

@@ -37,7 +37,8 @@ Type result_type(const Operation& operation) {
     case TypeRule::selection: return type;
     case TypeRule::comparison: return Type::mask;
     case TypeRule::floats:
-      if (is_float(type)) return type;
+    case TypeRule::reduction:
+      if (is_float(type)) return operation.op == Op::dot ? Type::fp32 : type;
       fail("{} needs a floating-point operand, not {}; convert it with fp32(i)", name, name_of(type));
     case TypeRule::integers:
       if (!is_integer(type)) fail("{} needs an integer operand, not {}; use bits(x)", name, name_of(type));
@@ -152,6 +153,9 @@ Value lookup(Value index, Type type, std::span<const double> entries) {
   for (const double entry : entries) operation.entries.push_back(encode(type, entry));
   return apply(std::move(operation), {index});
 }
+
+Value reduce(Op op, Value a, SumOrder order) { return apply({.op = op, .order = order}, {a}); }
+Value dot(Value a, Value b) { return apply({Op::dot}, {a, b}); }
 
 // e = 1 - x*y is the relative error of y, and adding y*e squares it. For the root, e = 1 - x*y*y is twice
 // the error. The classic form multiplies that out, and so rounds a number near 1 where the residual form

@@ -78,6 +78,10 @@ Value select(Value condition, Operand if_true, Operand if_false);
 // entries[index], or NaN where there is none.
 Value lookup(Value index, Type type, std::span<const double> entries);
 
+// One value for a row: Op::row_sum, row_mean, row_max or row_variance.
+Value reduce(Op op, Value a, SumOrder order = SumOrder::target);
+Value dot(Value a, Value b);  // on the matrix unit, which gives fp32
+
 enum class Form { classic, residual };
 
 // One Newton step toward 1/x (Op::rec) or 1/sqrt(x) (Op::rsq).

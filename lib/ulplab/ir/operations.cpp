@@ -24,6 +24,7 @@ constexpr OpMeaning on_numbers(auto all) { return on_numbers(all, all, all); }
 constexpr OpMeaning on_floats(auto real, auto exact) { return {TypeRule::floats, real, exact}; }
 constexpr OpMeaning on_floats(auto both) { return on_floats(both, both); }
 constexpr OpMeaning converting(auto both) { return {TypeRule::conversion, both, both}; }
+constexpr OpMeaning reducing(auto real, auto exact) { return {TypeRule::reduction, real, exact}; }
 constexpr OpMeaning on_integers(auto bits) { return {.rule = TypeRule::integers, .bits = bits}; }
 constexpr OpMeaning comparing(auto holds) { return {.rule = TypeRule::comparison, .holds = holds}; }
 constexpr OpMeaning on_bits(TypeRule rule, auto bits, auto ideal) {
@@ -55,6 +56,9 @@ double whole_number(const Semantics& s, double x) {
   const double whole = round_to_integral(x, s.mode);
   return whole == 0 && !s.integral_keeps_negative_zero ? 0.0 : whole;
 }
+
+constexpr OpMeaning kSumming =
+    reducing([](auto v) { return odd_sum(v.a, v.b); }, [](auto v) { return v.a + v.b; });
 
 Ideal as_on_target(Operands<const Ideal&> v) { return Ideal::of(v.s.type, apply(v.s, v.a.bits)); }
 
@@ -121,6 +125,13 @@ constexpr std::array<OpInfo, static_cast<size_t>(Op::count)> kOps = {{
      on_bits(TypeRule::lookup,
              [](auto v) { return v.a < v.s.entries.size() ? v.s.entries[v.a] : missing_entry(v.s.type); },
              as_on_target)},
+    {Op::row_sum, "row_sum", "sum of a row", 1, "ReduceSum", "", {"row_sum(x) or row_sum(x, serial)"}, kSumming},
+    {Op::row_mean, "row_mean", "mean of a row", 1, "ReduceSum", "", {"row_mean(x) or row_mean(x, serial)"}, kSumming},
+    {Op::row_max, "row_max", "maximum of a row", 1, "ReduceMax", "", {"row_max(x)"},
+     reducing([](auto v) { return -lesser(-v.a, -v.b); }, [](auto v) { return -lesser(-v.a, -v.b); })},
+    {Op::row_variance, "row_variance", "variance of a row", 1, "ReduceSum", "",
+     {"row_variance(x) or row_variance(x, serial)"}, kSumming},
+    {Op::dot, "dot", "dot product", 2, "Mmad", "", {"dot(a, b)"}, kSumming},
 }};
 // clang-format on
 

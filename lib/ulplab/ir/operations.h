@@ -18,6 +18,7 @@ enum class Op : uint8_t {
   cast, integral, bitcast,
   bit_and, bit_or, shl, sar, shr,
   lt, le, eq, ne, select, lookup,
+  row_sum, row_mean, row_max, row_variance, dot,
   count,  // not an operation: the number of rows that the table must have
   // clang-format on
 };
@@ -33,6 +34,7 @@ enum class TypeRule : uint8_t {
   conversion,        // to the type that the instruction states
   reinterpretation,  // to a stated type of the same width
   lookup,            // from an i32 to a stated type
+  reduction,         // from a row of floats to one; its meaning is that of one step: see reductions.h
 };
 
 struct Ideal;
@@ -76,6 +78,7 @@ inline const OpInfo& info(Op op) { return operations()[static_cast<size_t>(op)];
 // Arithmetic is subject to flushing and saturation, and gives the one quiet NaN. All else moves bits.
 inline bool is_arithmetic(Op op) { return info(op).meaning.bits == nullptr; }
 inline bool is_comparison(Op op) { return info(op).meaning.rule == TypeRule::comparison; }
+inline bool is_reduction(Op op) { return info(op).meaning.rule == TypeRule::reduction; }
 constexpr bool is_shift(Op op) { return op == Op::shl || op == Op::sar || op == Op::shr; }
 constexpr bool is_estimate(Op op) { return op == Op::rec || op == Op::rsq; }
 

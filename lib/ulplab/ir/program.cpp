@@ -22,6 +22,17 @@ TableShape parse_table_shape(std::string_view text) {
   return {static_cast<int>(index_bits), static_cast<int>(output_bits)};
 }
 
+SumOrder parse_sum_order(std::string_view name) {
+  const auto* const found = std::ranges::find(kSumOrderNames, name);
+  if (found == kSumOrderNames.end())
+    throw Error(unknown_name("order of a sum", name, {kSumOrderNames.begin(), kSumOrderNames.end()}));
+  return static_cast<SumOrder>(found - kSumOrderNames.begin());
+}
+
+bool Program::over_rows() const {
+  return std::ranges::any_of(instructions, [](const Instruction& one) { return is_reduction(one.op); });
+}
+
 int Program::arity() const {
   return static_cast<int>(std::ranges::count(instructions, Op::input, &Instruction::op));
 }

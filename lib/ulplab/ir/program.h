@@ -25,17 +25,26 @@ struct TableShape {
 std::string name_of(TableShape shape);
 TableShape parse_table_shape(std::string_view text);
 
+// The order in which a row is summed: as the target's ReduceSum does, from left to right, or by neighbours
+// in a binary tree.
+enum class SumOrder : uint8_t { target, serial, tree };
+inline constexpr std::array<std::string_view, 3> kSumOrderNames = {"target", "serial", "tree"};
+
+inline std::string_view name_of(SumOrder order) { return kSumOrderNames.at(static_cast<size_t>(order)); }
+SumOrder parse_sum_order(std::string_view name);
+
 // What an instruction computes.
 struct Operation {
   Op op = Op::constant;
-  Type type = Type::fp32;          // of the result
-  Type operand_type = Type::fp32;  // of the last operand
-  Bits immediate = 0;              // a constant's bits, a shift's count or an input's position
-  Rounding mode = Rounding::rint;  // cast, integral
-  TableShape table{};              // rec, rsq
-  bool negate_product = false;     // mad
-  bool negate_addend = false;      // mad
-  std::vector<Bits> entries{};     // lookup
+  Type type = Type::fp32;             // of the result
+  Type operand_type = Type::fp32;     // of the last operand
+  Bits immediate = 0;                 // a constant's bits, a shift's count or an input's position
+  Rounding mode = Rounding::rint;     // cast, integral
+  TableShape table{};                 // rec, rsq
+  bool negate_product = false;        // mad
+  bool negate_addend = false;         // mad
+  std::vector<Bits> entries{};        // lookup
+  SumOrder order = SumOrder::target;  // row_sum, row_mean, row_variance
 
   auto operator<=>(const Operation&) const = default;
 };
@@ -53,6 +62,7 @@ struct Program {
   int result = -1;
 
   int arity() const;
+  bool over_rows() const;
 
   // For each instruction, how many operands read it.
   std::vector<int> use_counts() const;

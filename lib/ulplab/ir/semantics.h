@@ -19,6 +19,8 @@ struct Semantics : Operation {
   AssumedRounding rounding = AssumedRounding::nearest;
   int slack = 0;                                    // further steps in the direction of `rounding`
   std::shared_ptr<const std::vector<Bits>> dump{};  // a device's result for each 16-bit operand
+  int64_t group = 1;       // a reduction takes a row in groups of this many, and adds their results in order
+  int alignment_bits = 0;  // dot: the fraction bits that a term keeps beside its group's largest; 0 for all
 };
 
 inline constexpr Bits kTrue = ~Bits{0};

@@ -128,6 +128,7 @@ class Chooser {
     if (op.instruction.empty()) return {Step{{instruction}, instruction.operands, instruction.origin}};
     if (instruction.op == Op::cast || instruction.op == Op::integral) return {conversion(instruction)};
     if (instruction.op == Op::lookup) return gather(instruction);
+    if (is_reduction(instruction.op)) return {reduction(instruction)};
     if (instruction.table) return {what_if_table(instruction)};
     std::vector<Form> forms =
         instruction.op == Op::mad ? multiply_adds(instruction, index) : simple_forms(instruction);
@@ -243,6 +244,18 @@ class Chooser {
     if (!scale) scale = try_step("Muls", offsets);
     step->operands[0] = kPrevious;
     return {scale.value_or(step_like_add("ShiftLeft", offsets)), *step};
+  }
+
+  // A target that lists no ReduceSum or ReduceMax is taken to have one at the cost of its Add or Max.
+  Step reduction(const ir::Instruction& instruction) const {
+    const std::string_view name = info(instruction.op).instruction;
+    const bool stands_in = instruction.op != Op::dot && !target_.instructions.contains(name);
+    const std::string_view listed = !stands_in ? name : instruction.op == Op::row_max ? "Max" : "Add";
+    const target::InstructionSpec* spec = target_.find(listed, instruction.operand_type);
+    if (spec == nullptr) lacks(instruction);
+    Step step = step_on(name, *spec, instruction, instruction.operand_type);
+    if (stands_in) step.cost_provenance = std::max(step.cost_provenance, target::Provenance::inferred);
+    return step;
   }
 
   // It costs what the target's own table does.

@@ -18,6 +18,7 @@ using target::Target;
 struct Modes {
   bool ftz = false;
   bool saturate = false;
+  int64_t row = 0;  // the elements in a row, for a program with reductions
 };
 
 // One of the target's instructions, or something free: an input, a constant or a reinterpretation.
@@ -27,6 +28,7 @@ struct Step : ir::Semantics {
   std::string instruction{};  // empty if it is free
   int scalar_operand = -1;    // which operand, a constant, is passed as a scalar
   bool assumed = false;
+  bool per_row = false;  // it has one value for a whole row
   double fixed = 0;
   double per_repeat = 0;
   target::Provenance cost_provenance =
@@ -37,6 +39,7 @@ struct Step : ir::Semantics {
 struct Lowered {
   std::vector<Step> steps;
   int result = -1;
+  int64_t row = 0;  // the elements in a row, or 0 if each output depends on one input alone
 
   int arity() const;
 

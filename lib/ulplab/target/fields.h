@@ -20,7 +20,7 @@ struct TargetField {
   using MemberOf = std::variant<Sourced<Kinds> Owner::*...>;
 
   std::string_view name;
-  MemberOf<bool, double, ByType, ir::TableShape, std::vector<Type>, Conversions, Dumps> member;
+  MemberOf<bool, double, ByType, ir::TableShape, Rounding, std::vector<Type>, Conversions, Dumps> member;
   FieldRole role = FieldRole::general;
   std::string_view instructions{};  // those that have this field, between spaces; empty for all
   double least = 0;
@@ -59,9 +59,12 @@ inline constexpr auto kInstructionFields = std::to_array<TargetField<Instruction
     {"fixed", &InstructionSpec::fixed, FieldRole::cost, "", 0, 1e6},
     {"table", &InstructionSpec::table, FieldRole::circuit, "Reciprocal Rsqrt"},
     {"flush", &InstructionSpec::flush, FieldRole::circuit},
-    {"assumed", &InstructionSpec::assumed, FieldRole::circuit, "Div Sqrt Exp Ln"},
+    {"assumed", &InstructionSpec::assumed, FieldRole::circuit, "Div Sqrt Exp Ln Mmad"},
     {"slack", &InstructionSpec::slack, FieldRole::circuit, "Div Sqrt Exp Ln", 0, 1000},
     {"in_place", &InstructionSpec::in_place, FieldRole::circuit, "Axpy MulAddDst FusedMulAdd"},
+    {"block", &InstructionSpec::block, FieldRole::circuit, "Mmad", 1, 1024},
+    {"alignment_bits", &InstructionSpec::alignment_bits, FieldRole::circuit, "Mmad", 0, 40},
+    {"rounding", &InstructionSpec::rounding, FieldRole::circuit, "Mmad"},
 });
 
 // Calls action(field, member) for each row of a table, with the member of `owner` that the row names.

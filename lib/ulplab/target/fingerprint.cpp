@@ -38,6 +38,7 @@ struct FieldDigest {
 
   uint64_t of(double value) const { return std::isnan(value) ? 1 : std::bit_cast<uint64_t>(value); }
   uint64_t of(ir::TableShape shape) const { return of(name_of(shape), 0); }
+  uint64_t of(Rounding mode) const { return of(name_of(mode), 0); }
   uint64_t of(const ByType& numbers) const {
     return sum(named_types, [&](Type type) {
       const double number = numbers.at(static_cast<size_t>(type));
@@ -105,6 +106,7 @@ uint64_t released_fingerprint(const Target& target) {
   absorb(digest, target.repeat_bytes.value, target.kernel_cycles.value, target.fused_multiply_add.value,
          target.nan_is_unequal.value, target.integral_keeps_negative_zero.value);
   for (const auto& [name, spec] : target.instructions) {
+    if (name == "Mmad") continue;  // the release had no matrix unit
     absorb_all(digest, name);
     absorb(digest, released_set(kReleasedTypes, spec.types.value),
            released_set(kReleasedTypes, spec.equality_types.value), spec.fixed.value, spec.flush.value,

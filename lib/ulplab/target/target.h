@@ -53,6 +53,9 @@ struct InstructionSpec {
   Sourced<bool> expand;
   Sourced<ByType> steps;
   Sourced<Dumps> dumps;
+  Sourced<double> block{1};  // Mmad, as are the next two
+  Sourced<double> alignment_bits;
+  Sourced<Rounding> rounding;
 };
 
 struct Target {

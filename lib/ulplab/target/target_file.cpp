@@ -19,8 +19,7 @@ constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
 
 // The instructions that no operation names as its own, and then those that one does.
 std::vector<std::string> instruction_names() {
-  std::vector<std::string> names =
-      split("Copy Duplicate FusedMulAdd LeakyRelu Not ReduceMax ReduceMin ReduceSum Relu", " ");
+  std::vector<std::string> names = split("Copy Duplicate FusedMulAdd LeakyRelu Not ReduceMin Relu", " ");
   for (const ir::OpInfo& row : ir::operations())
     names.insert(names.end(), {std::string(row.instruction), std::string(row.scalar_instruction)});
   std::erase(names, "");
@@ -94,6 +93,11 @@ struct FieldReader {
   void read(ir::TableShape& value) const {
     const std::string text = as_string(node, field.name);
     value = at_node(node, [&] { return ir::parse_table_shape(text); });
+  }
+
+  void read(Rounding& value) const {
+    const std::string text = as_string(node, field.name);
+    value = at_node(node, [&] { return parse_rounding(text); });
   }
 
   void read(std::vector<Type>& value) const {
