@@ -39,23 +39,22 @@ void in_pieces(size_t size, size_t piece, const score::Execution& execution,
 // Calls `work` with each element's position, the screen's bounds on its exact value, and the scratch space of
 // its piece.
 template <class Work>
-void screen_each(const exact::Expression& function, Format format, Operands operands,
+void screen_each(const exact::Expression& function, Format format, const Columns& inputs,
                  std::optional<double> atol, const score::Execution& execution, const Work& work) {
-  in_pieces(operands.x.size(), kJudgedAtOnce, execution, [&](size_t first, size_t count) {
+  in_pieces(inputs[0].size(), kJudgedAtOnce, execution, [&](size_t first, size_t count) {
     exact::Screen screen(function);
     exact::Patience patience;
     std::optional<score::Tolerance> tolerance;
-    if (atol) tolerance.emplace(*atol, screen, format);
+    if (atol) tolerance.emplace(*atol, screen, format, format);
     for (size_t i = first; i < first + count; ++i) {
-      const auto [x, y] = operands.at(i);
-      work(i, screen.at(format.to_double(x), format.to_double(y)), patience, tolerance);
+      work(i, screen.at(exact::point_of(format, operands_at(inputs, i))), patience, tolerance);
     }
   });
 }
 
 }  // namespace
 
-void run_on(const score::Subject& subject, bool mpfr_only, Operands operands, std::span<Bits> got,
+void run_on(const score::Subject& subject, bool mpfr_only, const Columns& inputs, std::span<Bits> got,
             const score::Execution& execution) {
   const size_t launch = subject.launch_length();
   const size_t piece = std::max<size_t>(score::kChunkInputs / launch, 1) * launch;
@@ -65,35 +64,35 @@ void run_on(const score::Subject& subject, bool mpfr_only, Operands operands, st
   std::ranges::generate(runners, [&] { return subject.runner(ir::AssumedRounding::nearest, mpfr_only); });
   in_pieces(got.size(), piece, {static_cast<int>(runners.size()), execution.progress},
             [&](size_t first, size_t count) {
-              runners.at(tbb::this_task_arena::current_thread_index())(
-                  operands.x.subspan(first, count),
-                  operands.y.empty() ? operands.y : operands.y.subspan(first, count),
-                  got.subspan(first, count));
+              runners.at(tbb::this_task_arena::current_thread_index())(slice_of(inputs, first, count),
+                                                                       got.subspan(first, count));
             });
 }
 
-void round_correctly(const exact::Expression& function, Format format, Operands operands,
+void round_correctly(const exact::Expression& function, Format format, const Columns& inputs,
                      std::span<Bits> want, const score::Execution& execution) {
-  screen_each(function, format, operands, std::nullopt, execution,
+  screen_each(function, format, inputs, std::nullopt, execution,
               [&](size_t i, exact::Interval<double> f, exact::Patience& /*patience*/, auto& /*tolerance*/) {
-                const auto [x, y] = operands.at(i);
                 const std::optional<Bits> screened = score::want_within(format, f);
-                want[i] = screened ? *screened
-                                   : decide(function, format, format.to_double(x), format.to_double(y)).want;
+                want[i] =
+                    screened ? *screened
+                             : decide(function, format, exact::point_of(format, operands_at(inputs, i))).want;
               });
 }
 
-void judge(const exact::Expression& function, Format format, Operands operands, std::span<const Bits> got,
+void judge(const exact::Expression& function, Format format, const Columns& inputs, std::span<const Bits> got,
            double max_ulp, std::optional<double> atol, Judgements judgements,
            const score::Execution& execution) {
   screen_each(
-      function, format, operands, atol, execution,
+      function, format, inputs, atol, execution,
       [&](size_t i, exact::Interval<double> f, exact::Patience& patience,
           std::optional<score::Tolerance>& tolerance) {
         const std::optional<score::Verdict> screened = score::judge_within(format, f, got[i]);
         score::Verdict verdict =
-            screened ? *screened : score::judge_exactly(function, format, operands.at(i), got[i], &patience);
-        if (tolerance) tolerance->excuse(verdict, operands.at(i), got[i], f, &patience);
+            screened ? *screened
+                     : score::judge_exactly(function, format, exact::point_of(format, operands_at(inputs, i)),
+                                            got[i], &patience);
+        if (tolerance) tolerance->excuse(verdict, operands_at(inputs, i), got[i], f, &patience);
         const double error = verdict.error[score::kUlp];
         judgements.want[i] = verdict.want;
         judgements.ulp[i] = verdict.fault == score::Fault::none ? std::max(error, 0.0) : exact::kInfinity;
@@ -103,8 +102,9 @@ void judge(const exact::Expression& function, Format format, Operands operands, 
         // Only an error next to the limit needs a closer look.
         const double margin = 2 * score::kWidestBounds * std::max(1.0, error);
         judgements.over[i] = error >= 0 && error + margin >= max_ulp &&
-                             (error - margin > max_ulp || score::exceeds({score::kUlp, max_ulp}, function,
-                                                                         format, operands.at(i), got[i], f));
+                             (error - margin > max_ulp ||
+                              score::exceeds({score::kUlp, max_ulp}, function, format,
+                                             exact::point_of(format, operands_at(inputs, i)), got[i], f));
       });
 }
 

@@ -6,19 +6,12 @@
 
 namespace ulplab::python {
 
-// The values of each input, as bit patterns. `y` is empty for one input, and every other span that goes with
-// these is as long as `x`.
-struct Operands {
-  std::span<const Bits> x;
-  std::span<const Bits> y;
+// Every span that goes with the inputs is as long as they are.
 
-  score::Input at(size_t i) const { return {x[i], y.empty() ? 0 : y[i]}; }
-};
-
-void run_on(const score::Subject& subject, bool mpfr_only, Operands operands, std::span<Bits> got,
+void run_on(const score::Subject& subject, bool mpfr_only, const Columns& inputs, std::span<Bits> got,
             const score::Execution& execution);
 
-void round_correctly(const exact::Expression& function, Format format, Operands operands,
+void round_correctly(const exact::Expression& function, Format format, const Columns& inputs,
                      std::span<Bits> want, const score::Execution& execution);
 
 struct Judgements {
@@ -29,7 +22,7 @@ struct Judgements {
 };
 
 // An output that `atol` excuses is judged as if it were exact.
-void judge(const exact::Expression& function, Format format, Operands operands, std::span<const Bits> got,
+void judge(const exact::Expression& function, Format format, const Columns& inputs, std::span<const Bits> got,
            double max_ulp, std::optional<double> atol, Judgements judgements,
            const score::Execution& execution);
 

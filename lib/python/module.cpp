@@ -90,7 +90,7 @@ std::span<T> span_of(const Array<T>& array, const Inputs& inputs) {
   return {array.data(), array.size()};
 }
 
-Operands operands_of(const Inputs& inputs) {
+Columns operands_of(const Inputs& inputs) {
   return {span_of(inputs.at(0), inputs),
           inputs.size() > 1 ? span_of(inputs[1], inputs) : std::span<const Bits>()};
 }

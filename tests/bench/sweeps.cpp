@@ -65,9 +65,9 @@ void half(benchmark::State& state, bool scoring_half) {
     std::chrono::duration<double> spent{};
     for (size_t i = 0; i < inputs.chunks(); ++i) {
       inputs.fill(i * 1109 % inputs.chunks(), chunk);  // scattered, as a sweep takes them
-      got.resize(chunk.x.size());
+      got.resize(chunk.size());
       const auto start = std::chrono::steady_clock::now();
-      run(chunk.x, chunk.y, got);
+      run(chunk.view(), got);
       const auto middle = std::chrono::steady_clock::now();
       scorer.score(chunk, got, total);
       spent += scoring_half ? std::chrono::steady_clock::now() - middle : middle - start;

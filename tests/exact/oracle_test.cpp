@@ -13,7 +13,7 @@ namespace {
 using testing::HasSubstr;
 
 Bits want(std::string_view function, double x, double y = 0) {
-  return decide(exact::parse_expression(function), kFp32, x, y).want;
+  return decide(exact::parse_expression(function), kFp32, {x, y}).want;
 }
 Bits pattern(float value) { return std::bit_cast<Bits>(value); }
 
@@ -51,7 +51,7 @@ TEST(Oracle, AgreesWithEachOfMpfrsFunctions) {
       const double x = kFp16.to_double(random_operand(Type::fp16, random));
       BigFloat exact(0, 400);
       function.mpfr(exact.get(), BigFloat(x).get(), MPFR_RNDN);
-      ASSERT_EQ(decide(expression, kFp32, x).want, round_with_mpfr(kFp32, exact))
+      ASSERT_EQ(decide(expression, kFp32, {x}).want, round_with_mpfr(kFp32, exact))
           << function.name << " " << x;
     }
   }
@@ -141,7 +141,7 @@ TEST(Oracle, RewritesKeepTheValue) {
 TEST(Oracle, RaisesThePrecisionWhereTermsCancel) {
   // erfc(9) = 4.13703174651381e-37 (Abramowitz and Stegun's expansion); erfc(10) = 2.09e-45 is 1.49 steps.
   EXPECT_EQ(want("1 + 1*erf(x)", -9), pattern(4.13703174651381e-37F));
-  const exact::Exact exact = decide(exact::parse_expression("1 + 1*erf(x)"), kFp32, -10);
+  const exact::Exact exact = decide(exact::parse_expression("1 + 1*erf(x)"), kFp32, {-10});
   EXPECT_EQ(exact.want, 1);
   EXPECT_GT(exact.precision, exact::kFirstPrecision);
 }
@@ -149,12 +149,12 @@ TEST(Oracle, RaisesThePrecisionWhereTermsCancel) {
 TEST(Oracle, APlateauBelowOneIsInTheBinadeBelowOne) {
   for (const auto& [function, x] :
        {std::pair{"exp", -0x1p-149}, std::pair{"tanh", 3e38}, std::pair{"sigmoid", 1e30}}) {
-    const exact::Exact exact = decide(exact::parse_expression(function), kFp32, x);
+    const exact::Exact exact = decide(exact::parse_expression(function), kFp32, {x});
     EXPECT_EQ(exact.want, pattern(1));
     EXPECT_EQ(exact.binade, -1) << function;
     EXPECT_EQ(exact.precision, exact::kFirstPrecision) << function;
   }
-  EXPECT_EQ(decide(exact::parse_expression("exp"), kFp32, 0x1p-149).binade, 0);
+  EXPECT_EQ(decide(exact::parse_expression("exp"), kFp32, {0x1p-149}).binade, 0);
 }
 
 TEST(Oracle, DecidesATieThatADecimalFactorMakes) {
@@ -202,7 +202,7 @@ TEST(Oracle, KnowsTheSideOfAPowerOfTwoBehindHugeTerms) {
            {"log(cosh(x))", 99},
            {"sinh(x)/cosh(x)", -1},
            {"exp(x)*(4*(x+1)+4*exp(2*x)+exp(3*x)+exp(x)*(4*x+6))/(2*exp(x)+exp(2*x)+2)^2", 0}}) {
-    const exact::Exact exact = decide(exact::parse_expression(function), kFp32, 0x1p100);
+    const exact::Exact exact = decide(exact::parse_expression(function), kFp32, {0x1p100});
     EXPECT_EQ(exact.binade, binade) << function;
     EXPECT_LT(exact.precision, exact::kLastPrecision) << function;
   }
@@ -214,7 +214,7 @@ TEST(Oracle, TheLinearPartNearZeroHoldsForEveryFunction) {
     if (want(function.name, 0) != 0) continue;
     const exact::Expression ratio =
         exact::parse_expression(fmt::format("{0}(3*exp(x))/{0}(exp(x))", function.name));
-    EXPECT_EQ(decide(ratio, kFp32, -1e30).want, round_with_mpfr(kFp32, approximate(ratio, -2000, 100)))
+    EXPECT_EQ(decide(ratio, kFp32, {-1e30}).want, round_with_mpfr(kFp32, approximate(ratio, -2000, 100)))
         << function.name;
   }
 }
@@ -249,7 +249,7 @@ TEST(Oracle, NeverGuesses) {
   for (const auto& hard : {std::pair{"exp(log(x)) - x", 3.0}, std::pair{"sin(exp(x))", 1e30}}) {
     const char* function = hard.first;
     const double x = hard.second;
-    EXPECT_FALSE(try_to_decide(exact::parse_expression(function), kFp32, x)) << function;
+    EXPECT_FALSE(try_to_decide(exact::parse_expression(function), kFp32, {x})) << function;
     EXPECT_THAT(error_from([&] { want(function, x); }), HasSubstr("is undecided"));
   }
 }

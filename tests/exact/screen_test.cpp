@@ -28,7 +28,7 @@ std::vector<std::string> functions_to_try() {
                                   "exp(x^2)*erfc(x)"};
   for (const std::string& name : exact::function_names()) {
     const bool binary = name == "min" || name == "max" || exact::parse_expression(name).arity == 2;
-    if (!binary && !exact::Screen(exact::parse_expression(name)).at(0.75).is_unknown()) all.push_back(name);
+    if (!binary && !exact::Screen(exact::parse_expression(name)).at({0.75}).is_unknown()) all.push_back(name);
   }
   return all;
 }
@@ -50,11 +50,11 @@ TEST(Screen, BoundsHoldMpfrsValue) {
     int known = 0;
     for (const Bits bits : inputs) {
       const double x = kFp16.to_double(bits);
-      const exact::Interval<double> bounds = screen.at(x);
+      const exact::Interval<double> bounds = screen.at({x});
       if (bounds.is_unknown()) continue;
       ++known;
       ASSERT_TRUE(holds(bounds, approximate(function, x, 100))) << text << " at " << x;
-      ASSERT_EQ(bounds.is_nan(), kFp32.is_nan(decide(function, kFp32, x).want)) << text << " at " << x;
+      ASSERT_EQ(bounds.is_nan(), kFp32.is_nan(decide(function, kFp32, {x}).want)) << text << " at " << x;
     }
     EXPECT_GT(known, 250) << text;
   }
@@ -134,7 +134,7 @@ TEST(Screen, DoesNotMissTheOneInputWhereAPowerIsSpecial) {
 // tanh(1e30) is just below 1, exp(-1e30) just above 0 and exp(1e30) finite, so each of these is exactly +0.
 TEST(Screen, AnOpenEndIsNotTakenForTheValueBesideAZeroOrAnInfinity) {
   for (const char* text : {"tanh(x)^(1/0)", "0^exp(-x)", "atan2(exp(x), 1/0)"}) {
-    const exact::Interval<double> f = exact::Screen(exact::parse_expression(text)).at(1e30);
+    const exact::Interval<double> f = exact::Screen(exact::parse_expression(text)).at({1e30});
     EXPECT_TRUE(f.is_point() && f.lo == 0 && !f.is_negative()) << text;
   }
 }

@@ -36,7 +36,7 @@ void check_at(exact::Screen& screen, double x) {
     std::abort();
   };
   exact::Patience patience{1000};
-  const auto exact = try_to_decide(screen.function(), kFp32, x, 0, exact::kFirstPrecision, &patience);
+  const auto exact = try_to_decide(screen.function(), kFp32, {x}, exact::kFirstPrecision, &patience);
   if (!exact) return;
   const BigFloat f = approximate(screen.function(), x, 100);
   const double value = isnan(f) ? kFp32.to_double(exact->want) : f.to_double();
@@ -49,7 +49,7 @@ void check_at(exact::Screen& screen, double x) {
     if (!bounds.straddles_zero() && bounds.is_negative() != std::signbit(value)) return false;
     return isnan(f) || (value + slack >= bounds.lo && value - slack <= bounds.hi);
   };
-  require(holds(screen.at(x)), "the bounds at a point");
+  require(holds(screen.at({x})), "the bounds at a point");
   for (const double last : {x * (1 + 0x1p-7), x * (1 + 0x1p-16)}) {
     for (const exact::Segment& segment : {screen.over(x, last), screen.over_widely(x, last)}) {
       require(holds(segment.bounds), "the bounds over a segment");

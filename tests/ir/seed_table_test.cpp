@@ -37,7 +37,7 @@ void expect_estimates(const Estimator& spec, Type dtype, const std::vector<Bits>
                                                   dtype);
   on_every_simd_target([&] {
     std::vector<Bits> got(inputs.size());
-    candidate.runners()()(inputs, {}, got);
+    candidate.runners()()({inputs}, got);
     EXPECT_TRUE(got == expected);
   });
 }

@@ -97,7 +97,7 @@ Bits last_input(const meter::Candidate& candidate, Bits inside, Bits outside,
   const Format format = format_of(candidate.options.dtype);
   while (inside + 1 < outside) {
     const Bits middle = inside + (outside - inside) / 2;
-    (test(decide(candidate.kernel.function, format, format.to_double(middle)).want) ? inside : outside) =
+    (test(decide(candidate.kernel.function, format, {format.to_double(middle)}).want) ? inside : outside) =
         middle;
   }
   return inside;

@@ -30,7 +30,7 @@ inline std::vector<Bits> outputs_of(const meter::Candidate& candidate, Bits coun
   for (Bits i = 0; i < count; ++i) x[i] = i * stride + (i % 4 == 0 ? 0 : i * 2654435761U % stride);
   for (Bits i = 0; i < y.size(); ++i) y[i] = x[i * 12347 % count];
   std::vector<Bits> got(count);
-  candidate.runners()()(x, y, got);
+  candidate.runners()()({x, y}, got);
   return got;
 }
 

@@ -74,7 +74,7 @@ TEST(Lowering, NeverChangesABitAndEveryVectorWidthAgrees) {
       expected.push_back(literal.trace(std::array{pairs[0][i], pairs[1][i]})[literal.result]);
     on_every_simd_target([&] {
       std::vector<Bits> got(expected.size());
-      exec::Machine(fast).run(pairs[0], pairs[1], got);
+      exec::Machine(fast).run({pairs[0], pairs[1]}, got);
       const size_t i = std::ranges::mismatch(got, expected).in1 - got.begin();
       ASSERT_EQ(i, got.size()) << std::hex << pairs[0][i] << " " << pairs[1][i] << ": " << got[i] << ", not "
                                << expected[i];

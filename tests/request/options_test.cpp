@@ -136,9 +136,9 @@ TEST(OptionTable, NoMessageBelowTheReportsSpellsOutTheFlagOfAFilesKey) {
 
 // A value that is not the default. An option of a new kind, or with few valid texts, needs an entry.
 std::string other_value(const request::Option& option) {
-  const std::map<std::string_view, std::string> special = {{"dtype", "bf16"},     {"target", "textbook"},
-                                                           {"standard", "torch"}, {"oracle", "mpfr"},
-                                                           {"allow", "nan"},      {"values", "normal:0,1"}};
+  const std::map<std::string_view, std::string> special = {
+      {"dtype", "bf16"}, {"target", "textbook"}, {"standard", "torch"},   {"oracle", "mpfr"},
+      {"allow", "nan"},  {"out_dtype", "bf16"},  {"values", "normal:0,1"}};
   if (special.contains(option.name)) return special.at(option.name);
   return option.kind == request::Option::Kind::flag ? "true" : "7";
 }

@@ -27,15 +27,15 @@ void expect_true_bins(const meter::Candidate& candidate, const meter::Coverage& 
   score::Chunk chunk;
   for (size_t c = 0; c < inputs.chunks(); ++c) {
     inputs.fill(c, chunk);
-    std::vector<Bits> got(chunk.x.size());
-    run(chunk.x, chunk.y, got);
+    std::vector<Bits> got(chunk.size());
+    run(chunk.view(), got);
     for (size_t i = 0; i < got.size(); ++i) {
-      const double x = format.to_double(chunk.x[i]);
+      const double x = format.to_double(chunk.x()[i]);
       const auto below = [&](const score::ProfileBin& bin) { return !(x <= format.to_double(bin.last)); };
       const size_t bin = std::ranges::partition_point(profile.bins, below) - profile.bins.begin();
       ASSERT_FALSE(x < format.to_double(found[bin].first));
-      const score::Verdict verdict =
-          score::judge_exactly(candidate.kernel.function, format, chunk.input(i), got[i]);
+      const score::Verdict verdict = score::judge_exactly(candidate.kernel.function, format,
+                                                          exact::point_of(format, chunk.input(i)), got[i]);
       ++expected[bin].inputs;
       expected[bin].peak.consider({verdict.error[score::kUlp]});
       if (verdict.fault != score::Fault::none) ++expected[bin].faults.at(static_cast<size_t>(verdict.fault));
@@ -60,8 +60,9 @@ TEST(Profile, EachBinHasItsTrueMaximumAndFaults) {
 
 TEST(Profile, KeepsOneWrongOutputAmongMillions) {
   constexpr Bits kSpike = 0x3fa12345;
-  const score::Runner spiked = [](std::span<const Bits> x, std::span<const Bits>, std::span<Bits> got) {
-    std::ranges::transform(x, got.begin(), [](Bits bits) { return bits == kSpike ? bits + 77 : bits; });
+  const score::Runner spiked = [](const Columns& inputs, std::span<Bits> got) {
+    std::ranges::transform(inputs[0], got.begin(),
+                           [](Bits bits) { return bits == kSpike ? bits + 77 : bits; });
   };
   const meter::Candidate candidate = meter::prepare_on_host("spiked", spiked, 1, {Type::fp32, nullptr, "x"});
   const score::Profile profile = *measure(candidate, profiled({"1:2"})).profile;

@@ -294,7 +294,8 @@ TEST(Scorer, FindsOneWrongOutputAmongMillions) {
                                                                         {0x3f345678, 0xc0000000},
                                                                         {0xc2c45678, 0x00800000}}) {
     const meter::Candidate candidate =
-        altered(candidate_of("exp:method=native", Type::fp32), [entry](auto x, auto /*y*/, auto got) {
+        altered(candidate_of("exp:method=native", Type::fp32), [entry](const Columns& inputs, auto got) {
+          const auto x = inputs[0];
           if (entry.first >= x.front() && entry.first <= x.back())
             got[entry.first - x.front()] = entry.second;
         });

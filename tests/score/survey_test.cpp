@@ -17,7 +17,8 @@ meter::Result surveyed(const meter::Candidate& candidate, std::vector<std::strin
 
 // The native exp, which is correctly rounded, with one output replaced.
 meter::Candidate altered_exp(Bits input, Bits output) {
-  return altered(candidate_of("exp:method=native", Type::fp32), [=](auto x, auto /*y*/, auto got) {
+  return altered(candidate_of("exp:method=native", Type::fp32), [=](const Columns& inputs, auto got) {
+    const auto x = inputs[0];
     for (size_t i = 0; i < x.size(); ++i) got[i] = x[i] == input ? output : got[i];
   });
 }
@@ -61,7 +62,8 @@ TEST(Monotonic, SeesADipBehindNansWhereverTheyLie) {
   // Inside a vector, at the end of a chunk, at the start of one, and over whole chunks.
   for (const auto& [first, count] : {std::pair{0x3f812345U, 1U}, std::pair{0x3f81fffeU, 2U},
                                      std::pair{0x3f820000U, 3U}, std::pair{0x3f812345U, 0x30000U}}) {
-    const auto outputs = [first = first, count = count](auto x, auto /*y*/, auto got) {
+    const auto outputs = [first = first, count = count](const Columns& inputs, auto got) {
+      const auto x = inputs[0];
       for (size_t i = 0; i < x.size(); ++i)
         got[i] = x[i] < first ? x[i] : x[i] < first + count ? kFp32.quiet_nan() : x[i] - 0x100000;
     };

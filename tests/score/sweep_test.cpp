@@ -18,9 +18,9 @@ Swept swept(const std::string& kernel, const meter::Coverage& coverage, size_t l
   const meter::Candidate candidate = candidate_of(kernel, Type::fp32);
   Swept result;
   const score::RunnerFactory counting = [&]() -> score::Runner {
-    return [&, run = candidate.runners()()](auto x, auto y, auto got) {
-      result.runs.push_back(x.size());
-      run(x, y, got);
+    return [&, run = candidate.runners()()](const Columns& inputs, auto got) {
+      result.runs.push_back(got.size());
+      run(inputs, got);
     };
   };
   result.accuracy = sweep(counting, inputs_for(candidate, coverage), {Type::fp32, candidate.kernel.function},

@@ -25,8 +25,8 @@ void expect_any_rounding_to_hold(const meter::Candidate& candidate, double budge
       step.rounding = left % 2 == 0 ? ir::AssumedRounding::toward_zero : ir::AssumedRounding::away_from_zero;
       left /= 2;
     }
-    const auto run = [machine = exec::Machine(program)](auto x, auto y, auto got) mutable {
-      machine.run(x, y, got);
+    const auto run = [machine = exec::Machine(program)](const Columns& inputs, auto got) mutable {
+      machine.run(inputs, got);
     };
     EXPECT_TRUE(test::stays_within(budget, test::altered(candidate, run), coverage)) << directions;
   }

@@ -23,7 +23,7 @@ standards::StandardVerdict on_dump(standards::Standard standard, Type dtype, std
   score::Chunk chunk;
   std::vector<Bits> got;
   for (const DumpElement& element : elements) {
-    chunk.x.insert(chunk.x.end(), element.times, round_to(format_of(dtype), element.x));
+    chunk.columns[0].insert(chunk.columns[0].end(), element.times, round_to(format_of(dtype), element.x));
     got.insert(got.end(), element.times, round_to(format_of(dtype), element.got));
   }
   const auto watcher = watch_dump(standard, {dtype, exact::parse_expression(function), ignore_subnormals});
@@ -44,7 +44,9 @@ standards::StandardVerdict on_sweep(standards::Standard standard, const meter::C
 // Rounds what a function of doubles gives.
 score::RunnerFactory subject_of(Format format, double (*function)(double, double)) {
   return [=]() -> score::Runner {
-    return [=](auto x, auto y, auto got) {
+    return [=](const Columns& inputs, auto got) {
+      const auto x = inputs[0];
+      const auto y = inputs[1];
       for (size_t i = 0; i < x.size(); ++i)
         got[i] = round_to(format, function(format.to_double(x[i]), y.empty() ? 0 : format.to_double(y[i])));
     };

@@ -22,9 +22,9 @@ meter::Candidate altered(meter::Candidate candidate, const score::Runner& alter)
     Altered(score::RunnerFactory runners, score::Runner change)
         : right(std::move(runners)), alter(std::move(change)) {}
     score::Runner runner(ir::AssumedRounding /*rounding*/, bool /*mpfr_only*/) const override {
-      return [run = right(), change = alter](auto x, auto y, auto got) {
-        run(x, y, got);
-        change(x, y, got);
+      return [run = right(), change = alter](const Columns& inputs, auto got) {
+        run(inputs, got);
+        change(inputs, got);
       };
     }
     score::Description description() const override { return {"an altered kernel", "use measure"}; }

@@ -86,7 +86,7 @@ std::vector<Bits> run_instruction(const ir::Semantics& semantics, const std::vec
                                 step},
                                3};
   std::vector<Bits> result(a.size());
-  exec::Machine(program).run(a, b, result);
+  exec::Machine(program).run({a, b}, result);
   return result;
 }
 

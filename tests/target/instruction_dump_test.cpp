@@ -46,7 +46,7 @@ class InstructionDumps : public testing::Test {
                              ir::AssumedRounding rounding = ir::AssumedRounding::nearest) {
     const Patterns inputs = every_16_bit_pattern();
     Patterns outputs(inputs.size());
-    candidate.runners(rounding)()(inputs, {}, outputs);
+    candidate.runners(rounding)()({inputs}, outputs);
     return outputs;
   }
 

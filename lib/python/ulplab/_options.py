@@ -47,6 +47,7 @@ class LaunchOptions(TypedDict, total=False):
 
 class RunOptions(UnitOptions, LaunchOptions, total=False):
     function: str | None
+    out_dtype: DType | None
     target: Path | None
 
 
@@ -54,6 +55,7 @@ class CoverageOptions(UnitOptions, total=False):
     dtype: DType | Sequence[DType] | None
     target: Path | Sequence[Path] | None
     function: str | None
+    out_dtype: DType | None
     range: Range | Sequence[Range] | None
     values: Values | Sequence[Values] | None
     atol: float | None

@@ -13,11 +13,11 @@
 namespace ulplab::ascendc {
 namespace {
 
-using Columns = std::vector<std::vector<Bits>>;
+using InputArrays = std::vector<std::vector<Bits>>;
 
 // Seeded values of 2^-4 to 2^3, a quarter of them negative.
-Columns ordinary_inputs(const Plan& plan, size_t arity, uint64_t seed) {
-  Columns columns(2);
+InputArrays ordinary_inputs(const Plan& plan, size_t arity, uint64_t seed) {
+  InputArrays columns(2);
   const Format format = format_of(plan.dtype);
   for (size_t k = 0; k < arity; ++k) {
     columns[k].resize(plan.length);
@@ -49,7 +49,7 @@ Operator::Operator(const Request& request, WarningSink warn, bool names_from_fol
 }
 
 void Operator::survey() {
-  const Columns x = ordinary_inputs(plan_, inputs().size(), 0);
+  const InputArrays x = ordinary_inputs(plan_, inputs().size(), 0);
   std::vector<Bits> got(plan_.length);
   Worker worker(plan_);
   Outcome outcome = worker.run(x[0], x[1], got, Watch::timing);
@@ -85,7 +85,7 @@ std::string Operator::find_dependence() const {
   constexpr uint64_t kRounds = 4;
   const Format format = format_of(plan_.dtype);
   Worker worker(plan_);
-  const Columns first = ordinary_inputs(plan_, inputs().size(), 0);
+  const InputArrays first = ordinary_inputs(plan_, inputs().size(), 0);
   std::vector<Bits> got(plan_.length);
   take_in(worker.run(first[0], first[1], got));
   std::vector<size_t> source(got.size());
@@ -94,7 +94,7 @@ std::string Operator::find_dependence() const {
   for (uint64_t round = 1; round <= kRounds; ++round) {
     for (size_t i = source.size(); i > 1; --i) std::swap(source[i - 1], source[mix(round << 32U | i) % i]);
     const auto kept = [&](size_t i) { return round < kRounds || i % 2 == 0; };
-    Columns x = ordinary_inputs(plan_, inputs().size(), round);
+    InputArrays x = ordinary_inputs(plan_, inputs().size(), round);
     for (size_t k = 0; k < x.size(); ++k) {
       for (size_t i = 0; i < x[k].size(); ++i) x[k][i] = kept(i) ? first[k][source[i]] : x[k][i];
     }
@@ -199,17 +199,17 @@ std::vector<std::string> Operator::assumed() const {
 
 score::Runner Operator::runner(ir::AssumedRounding rounding, bool mpfr_only) const {
   return [self = shared_from_this(), worker = std::make_shared<Worker>(plan_, rounding, mpfr_only)](
-             auto x, auto y, auto got) {
-    for (size_t at = 0; at < x.size(); at += worker->capacity()) {
-      const size_t count = std::min(worker->capacity(), x.size() - at);
-      self->take_in(
-          worker->run(x.subspan(at, count), y.empty() ? y : y.subspan(at, count), got.subspan(at, count)));
+             const Columns& inputs, auto got) {
+    for (size_t at = 0; at < got.size(); at += worker->capacity()) {
+      const size_t count = std::min(worker->capacity(), got.size() - at);
+      const Columns part = slice_of(inputs, at, count);
+      self->take_in(worker->run(part[0], part[1], got.subspan(at, count)));
     }
   };
 }
 
 std::vector<Event> Operator::every_call() const {
-  const Columns x = ordinary_inputs(plan_, inputs().size(), 0);
+  const InputArrays x = ordinary_inputs(plan_, inputs().size(), 0);
   std::vector<Bits> got(plan_.length);
   return Worker(plan_).run(x[0], x[1], got, Watch::timeline).events;
 }

@@ -25,10 +25,10 @@ meter::Candidate safe_when_saturating(const meter::Candidate& candidate) {
   score::Chunk chunk;
   for (size_t index = 0; index < inputs.chunks(); ++index) {
     inputs.fill(index, chunk);
-    AlignedVector<Bits> a(chunk.x.size());
-    AlignedVector<Bits> b(chunk.x.size());
-    listed.run(chunk.x, chunk.y, a);
-    written.run(chunk.x, chunk.y, b);
+    AlignedVector<Bits> a(chunk.size());
+    AlignedVector<Bits> b(chunk.size());
+    listed.run(chunk.view(), a);
+    written.run(chunk.view(), b);
     if (!std::ranges::equal(a, b, same)) return saturating;
   }
   return candidate;

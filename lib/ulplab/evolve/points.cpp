@@ -130,8 +130,7 @@ std::optional<Point> Pool::point_at(score::Input input) const {
   const meter::Coverage& coverage = constraints_.coverage;
   const auto is_skipped = [&](Bits bits) { return coverage.ignore_subnormals && format_.is_subnormal(bits); };
   if (is_skipped(input[0]) || is_skipped(input[1])) return std::nullopt;
-  const exact::Exact exact =
-      decide(function_, format_, format_.to_double(input[0]), format_.to_double(input[1]));
+  const exact::Exact exact = decide(function_, format_, exact::point_of(format_, input));
   const Bits want = exact.want;
   if (is_skipped(want)) return std::nullopt;
   Point point{.input = input, .limit = 1e200, .unscored = kPlusInfinity | kMinusInfinity | kNotANumber};

@@ -1,5 +1,7 @@
 #include "ulplab/exact/oracle.h"
 
+#include <fmt/format.h>
+
 #include "ulplab/base/error.h"
 #include "ulplab/exact/interval_arithmetic.h"
 #include "ulplab/exact/scaled_arithmetic.h"
@@ -72,37 +74,37 @@ struct MpfrNumbers {
   I pi() const { return bound(mpfr_const_pi); }
 };
 
-I enclose(const Expression& function, double x, double y, mpfr_prec_t precision) {
+I enclose(const Expression& function, const Point& point, mpfr_prec_t precision) {
   const IntervalArithmetic arithmetic(MpfrNumbers{precision});
   const I absent;
   std::vector<I> values;
   values.reserve(function.nodes.size());
   for (const Expression::Node& node : function.nodes)
     values.push_back(node.kind == Expression::Kind::input
-                         ? I::point(BigFloat(node.a == 0 ? x : y))
+                         ? I::point(BigFloat(point.at(node.a)))
                          : arithmetic.apply(node, node.a >= 0 ? values[node.a] : absent,
                                             node.b >= 0 ? values[node.b] : absent));
   return std::move(values.back());
 }
 
 // The same with the exponents of huge and tiny values carried apart.
-I enclose_scaled(const Expression& function, double x, double y, mpfr_prec_t precision) {
+I enclose_scaled(const Expression& function, const Point& point, mpfr_prec_t precision) {
   ScaledEvaluator evaluator(function, Points(MpfrNumbers{precision}), static_cast<int>(precision));
-  return evaluator.at(I::point(BigFloat(x)), I::point(BigFloat(y)));
+  return evaluator.at([&](int input) { return I::point(BigFloat(point.at(input))); });
 }
 
 // Returns the first answer that `read` takes from bounds on f, at a rising precision.
 template <class Read>
-auto refine(const Expression& function, double x, double y, mpfr_prec_t first, mpfr_prec_t last, Read read) {
+auto refine(const Expression& function, const Point& point, mpfr_prec_t first, mpfr_prec_t last, Read read) {
   const WideExponents wide;
   // Plain bounds are quicker, and decide nearly every input at once.
   if (first < last) {
-    if (auto answer = read(enclose(function, x, y, first), first)) return answer;
+    if (auto answer = read(enclose(function, point, first), first)) return answer;
     first *= 2;
   }
   const auto bounds = has_exponentials(function) ? enclose_scaled : enclose;
   for (mpfr_prec_t precision = first;; precision *= 2) {
-    auto answer = read(bounds(function, x, y, precision), precision);
+    auto answer = read(bounds(function, point, precision), precision);
     if (answer || precision >= last) return answer;
   }
 }
@@ -145,24 +147,23 @@ std::optional<Exact> read_off(I f, Format format, mpfr_prec_t precision, mpfr_pr
 
 }  // namespace
 
-std::optional<Exact> try_to_decide(const Expression& function, Format format, double x, double y,
+std::optional<Exact> try_to_decide(const Expression& function, Format format, const Point& point,
                                    mpfr_prec_t precision, Patience* patience) {
   const mpfr_prec_t last = patience != nullptr ? patience->last_precision() : kLastPrecision;
-  std::optional<Exact> exact = refine(function, x, y, precision, last, [&](I f, mpfr_prec_t reached) {
+  std::optional<Exact> exact = refine(function, point, precision, last, [&](I f, mpfr_prec_t reached) {
     return read_off(std::move(f), format, reached, last);
   });
   if (!exact && patience != nullptr) ++patience->undecided;
   return exact;
 }
 
-Exact decide(const Expression& function, Format format, double x, double y, mpfr_prec_t precision) {
-  if (auto exact = try_to_decide(function, format, x, y, precision)) return std::move(*exact);
+Exact decide(const Expression& function, Format format, const Point& point, mpfr_prec_t precision) {
+  if (auto exact = try_to_decide(function, format, point, precision)) return std::move(*exact);
   fail("the correctly rounded value of {} at {} is undecided, so no output can be judged there. {}",
-       in_quotes(function.text), function.arity == 1 ? fmt::format("{}", x) : fmt::format("{},{}", x, y),
-       undecided_advice());
+       in_quotes(function.text), fmt::join(std::span(point).first(function.arity), ","), undecided_advice());
 }
 
-bool is_within(const Expression& function, double x, double y, double value, double limit,
+bool is_within(const Expression& function, const Point& point, double value, double limit,
                Patience* patience) {
   // Any sum of two doubles is exact at this precision.
   const MpfrNumbers sums{2200};
@@ -178,7 +179,7 @@ bool is_within(const Expression& function, double x, double y, double value, dou
     if (patience != nullptr) ++patience->undecided;
     return diameter(f) < 0x1p-256;
   };
-  return refine(function, x, y, kFirstPrecision, last, read).value_or(false);
+  return refine(function, point, kFirstPrecision, last, read).value_or(false);
 }
 
 std::string undecided_advice() {
@@ -202,12 +203,12 @@ int direction_between(const Expression& function, double a, double b) {
     if (f.is_unknown() || f.straddles_zero()) return std::nullopt;
     return f.hi > 0.0 ? 1 : f.lo < 0.0 ? -1 : 0;
   };
-  return refine(difference, b, a, kFirstPrecision, kLastPrecision, sign).value_or(0);
+  return refine(difference, {b, a}, kFirstPrecision, kLastPrecision, sign).value_or(0);
 }
 
 BigFloat approximate(const Expression& function, double x, mpfr_prec_t bits) {
   for (mpfr_prec_t precision = bits + 32; precision <= kLastPrecision; precision *= 2) {
-    I f = enclose(function, x, 0, precision);
+    I f = enclose(function, {x}, precision);
     if (f.is_point()) return std::move(f.lo);
     if (f.is_unknown() || f.straddles_zero()) continue;
     BigFloat width = diameter(f);

@@ -4,6 +4,7 @@
 
 #include "ulplab/exact/expression.h"
 #include "ulplab/exact/interval.h"
+#include "ulplab/exact/point.h"
 #include "ulplab/number/big_float.h"
 
 namespace ulplab::exact {
@@ -32,16 +33,16 @@ struct Patience {
 
 // Raises the precision, from `precision`, until want and the binade of f are decided. Returns nothing if want
 // is still undecided at the last precision.
-std::optional<Exact> try_to_decide(const Expression& function, Format format, double x, double y = 0,
+std::optional<Exact> try_to_decide(const Expression& function, Format format, const Point& point,
                                    mpfr_prec_t precision = kFirstPrecision, Patience* patience = nullptr);
 
 // The same for a caller that cannot go on without want: it throws an Error that says so.
-Exact decide(const Expression& function, Format format, double x, double y = 0,
+Exact decide(const Expression& function, Format format, const Point& point,
              mpfr_prec_t precision = kFirstPrecision);
 
-// Whether f(x, y) is at most `limit` from `value`. A distance that no precision tells from the limit is
-// within it, and an f that no precision bounds is not.
-bool is_within(const Expression& function, double x, double y, double value, double limit,
+// Whether f at the point is at most `limit` from `value`. A distance that no precision tells from the limit
+// is within it, and an f that no precision bounds is not.
+bool is_within(const Expression& function, const Point& point, double value, double limit,
                Patience* patience = nullptr);
 
 // Why an input can be undecided and what to do about it, as a sentence for the user.

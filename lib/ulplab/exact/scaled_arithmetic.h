@@ -65,10 +65,12 @@ class ScaledEvaluator {
     }
   }
 
-  const V& at(const V& x, const V& y) {
+  // `input` gives the value of the input at a position.
+  template <class Input>
+  const V& at(const Input& input) {
     for (size_t i = 0; i < nodes_.size(); ++i) {
       const Node& node = nodes_[i];
-      if (varies_[i]) values_[i] = node.kind == Kind::input ? Scaled{node.a == 0 ? x : y} : evaluate(node);
+      if (varies_[i]) values_[i] = node.kind == Kind::input ? Scaled{input(node.a)} : evaluate(node);
     }
     return values_.back().plain;
   }

@@ -69,36 +69,36 @@ Screen::Screen(Expression expression)
 
 Screen::~Screen() = default;
 
-Bounds Screen::evaluate(Bounds x, Bounds y) {
+Bounds Screen::evaluate(const Point& point) {
   for (const size_t i : varying_) {
     const Expression::Node& node = function_.nodes[i];
-    values_[i] = node.kind != Kind::input ? bounds_at(node, values_) : node.a == 0 ? x : y;
+    values_[i] = node.kind != Kind::input ? bounds_at(node, values_) : Bounds::point(point[node.a]);
   }
   return values_.back();
 }
 
 // Walking the three nodes of x/y or 1/x takes longer than dividing, and x/y is swept over 2^32 pairs.
-Bounds Screen::at(double x, double y) {
-  if (!is_plain_quotient_) return walk(x, y);
+Bounds Screen::at(const Point& point) {
+  if (!is_plain_quotient_) return walk(point);
   const auto leaf = [&](int index) {
     const Expression::Node& node = function_.nodes[index];
-    return node.kind != Kind::input ? values_[index].lo : node.a == 0 ? x : y;
+    return node.kind != Kind::input ? values_[index].lo : point[node.a];
   };
   return DoubleNumbers::divide(leaf(function_.nodes.back().a), leaf(function_.nodes.back().b));
 }
 
 // It runs once for each sampled input, and is a quarter faster with the arithmetic inlined.
-[[gnu::flatten, gnu::noinline]] Bounds Screen::walk(double x, double y) {
-  const Bounds f = evaluate(Bounds::point(x), Bounds::point(y));
-  return has_exponentials_ && is_loose(f) ? scaled_at(x, y) : f;
+[[gnu::flatten, gnu::noinline]] Bounds Screen::walk(const Point& point) {
+  const Bounds f = evaluate(point);
+  return has_exponentials_ && is_loose(f) ? scaled_at(point) : f;
 }
 
-[[gnu::noinline]] Bounds Screen::scaled_at(double x, double y) {
+[[gnu::noinline]] Bounds Screen::scaled_at(const Point& point) {
   if (!fallbacks_->scaled) fallbacks_->scaled.emplace(function_, Points(DoubleNumbers{}), 52);
-  return fallbacks_->scaled->at(Bounds::point(x), Bounds::point(y));
+  return fallbacks_->scaled->at([&](int input) { return Bounds::point(point[input]); });
 }
 
-bool Screen::loses(double x) { return is_loose(evaluate(Bounds::point(x), Bounds::unknown())); }
+bool Screen::loses(double x) { return is_loose(evaluate({x})); }
 
 Segment Screen::over(double first, double last, double grain) {
   for (const size_t i : varying_) {

@@ -6,6 +6,7 @@
 
 #include "ulplab/exact/expression.h"
 #include "ulplab/exact/interval.h"
+#include "ulplab/exact/point.h"
 #include "ulplab/exact/taylor_model.h"
 
 namespace ulplab::exact {
@@ -35,7 +36,7 @@ class Screen {
   const Expression& function() const { return function_; }
 
   // f at one point. Where plain doubles lose it, exponents are carried apart.
-  Interval<double> at(double x, double y = 0);
+  Interval<double> at(const Point& point);
 
   // Whether plain doubles lose f at this point, as they cancel, overflow or underflow. A shorter segment
   // cannot help there, but over_widely() may.
@@ -51,9 +52,9 @@ class Screen {
  private:
   struct Fallbacks;
 
-  Interval<double> evaluate(Interval<double> x, Interval<double> y);
-  Interval<double> walk(double x, double y);
-  Interval<double> scaled_at(double x, double y);
+  Interval<double> evaluate(const Point& point);
+  Interval<double> walk(const Point& point);
+  Interval<double> scaled_at(const Point& point);
   Interval<double> ratio_of(size_t index) const;
   double grain_of(size_t index) const;
 

@@ -78,7 +78,8 @@ WideScreen::~WideScreen() = default;
 
 Segment WideScreen::over(double first, double last) {
   const WideSegments::Value x{between(first, last), WideModel::line((first + last) / 2, (last - first) / 2)};
-  const WideSegments::Value& f = evaluator_->at(x, WideSegments::constant(Interval<double>::unknown()));
+  const WideSegments::Value& f = evaluator_->at(
+      [&](int input) { return input == 0 ? x : WideSegments::constant(Interval<double>::unknown()); });
   Segment segment{f.bounds, Interval<double>::unknown(), in_doubles(f.model)};
   // Only near 0 can f / x be so nearly constant that it tells more than the model does.
   const double size = std::abs(first);

@@ -13,14 +13,15 @@ Machine::Machine(const lower::Lowered& program, bool mpfr_only) {
   for (const auto& [slot, bits] : code_.filled) std::fill_n(own(slot), kBlockLanes, bits);
 }
 
-void Machine::run(std::span<const Bits> x, std::span<const Bits> y, std::span<Bits> result) {
+void Machine::run(const Columns& inputs, std::span<Bits> result) {
   const DefaultFloatEnvironment environment;
   use_own_slots();
-  for (size_t at = 0; at < x.size(); at += kBlockLanes) {
+  for (size_t at = 0; at < result.size(); at += kBlockLanes) {
     // A whole block runs where it is. The inputs' slots are only read.
-    const size_t count = std::min(kBlockLanes, x.size() - at);
+    const size_t count = std::min(kBlockLanes, result.size() - at);
     const bool whole = count == kBlockLanes;
-    for (const auto& [slot, input] : {std::pair{0, x}, std::pair{1, y}}) {
+    for (int slot = 0; slot < kMostOperands; ++slot) {
+      const std::span<const Bits> input = inputs[slot];
       if (input.empty()) continue;
       slots_[slot] = whole ? const_cast<Bits*>(&input[at]) : own(slot);
       if (!whole) std::fill(std::copy_n(&input[at], count, own(slot)), own(slot) + kBlockLanes, input[at]);

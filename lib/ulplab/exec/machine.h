@@ -14,10 +14,10 @@ class Machine {
   // With `mpfr_only`, Exp and Ln come from MPFR in every lane.
   explicit Machine(const lower::Lowered& program, bool mpfr_only = false);
 
-  // `y` is empty for a program of one input. `result` overlaps neither.
-  void run(std::span<const Bits> x, std::span<const Bits> y, std::span<Bits> result);
+  // `result` is as long as the inputs, and overlaps none.
+  void run(const Columns& inputs, std::span<Bits> result);
 
-  // For short runs of up to three inputs: fill each input's first `lanes` (at most kBlockLanes), then run
+  // For short runs: fill each input's first `lanes` (at most kBlockLanes), then run
   // them and read the result. The caller holds a DefaultFloatEnvironment.
   Bits* input(int index) { return own(index); }
   const Bits* run_lanes(size_t lanes);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ulplab/lower/lower.h"
+#include "ulplab/number/operands.h"
 
 namespace ulplab::exec {
 
@@ -74,9 +75,9 @@ struct Stage {
   std::shared_ptr<const BlockOp> block_op{};  // after the micro-ops
 };
 
-// Slots 0 to 2 are the inputs, and slot 3 is the result.
+// The first slots are the inputs, and the next is the result.
 struct MachineCode {
-  static constexpr int kResultSlot = 3;
+  static constexpr int kResultSlot = kMostOperands;
 
   std::vector<Stage> stages;
   std::vector<std::pair<int, Bits>> filled;  // slots that hold a constant

@@ -6,7 +6,7 @@ Runs::Runs(const ExactMachine& machine, const exact::Expression& function, score
     : machine_(&machine),
       input_(input),
       format_(format_of(step(program().result).type)),
-      exact_(decide(function, format_, format_.to_double(input[0]), format_.to_double(input[1]))) {
+      exact_(decide(function, format_, exact::point_of(format_, input))) {
   for (const Bits bits : program().trace(input)) real_.push_back(ir::Ideal::of(step(size()).type, bits));
 }
 

@@ -84,14 +84,11 @@ Trials::Trials(const meter::Candidate& candidate, ir::AssumedRounding rounding, 
     std::erase(inputs, here.input());
     inputs.resize(std::min(inputs.size(), std::max<size_t>(kMostInputSteps / here.size(), 4)));
     std::erase_if(inputs, [&](score::Input input) {
-      return !try_to_decide(candidate.kernel.function, here.format(), here.format().to_double(input[0]),
-                            here.format().to_double(input[1]));
+      return !try_to_decide(candidate.kernel.function, here.format(), exact::point_of(here.format(), input));
     });
-    const auto column = [&](int k) {
-      return mapped(inputs, [&](score::Input input) { return input.at(k); });
-    };
+
     std::vector<Bits> got(inputs.size());
-    if (!inputs.empty()) subject(column(0), candidate.arity > 1 ? column(1) : std::vector<Bits>(), got);
+    if (!inputs.empty()) subject(score::chunk_of(inputs, candidate.arity).view(), got);
     std::vector<Runs> all;
     for (size_t i = 0; i < inputs.size(); ++i) {
       Runs runs(here.machine(), candidate.kernel.function, inputs[i]);

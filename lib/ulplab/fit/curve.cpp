@@ -106,7 +106,7 @@ Real SampledCurve::value_of(const exact::Expression& expression, double x, bool 
     f = real_at(expression, std::nextafter(x, x == problem_.hi ? problem_.lo : problem_.hi));
   if (isnan(f)) {
     // The value may exist, and only be too small for MPFR's exponent range.
-    const exact::Interval<double> bounds = exact::Screen(expression).at(x);
+    const exact::Interval<double> bounds = exact::Screen(expression).at({x});
     if (bounds.is_open() && std::max(-bounds.lo, bounds.hi) < 0x1p-900) f = is_divisor ? exact::kInfinity : 0;
   }
   if (!std::isfinite(static_cast<double>(f)))
@@ -122,7 +122,7 @@ int SampledCurve::binade_at(double x, const Real& f) const {
   // What looks like a power of two may be just below it, as tanh is at 60.
   if (abs(frexp(f, &exponent)) - 0.5 < 0x1p-150) {
     const auto value =
-        try_to_decide(problem_.function, format, off_zero(x), 0, exact::kFirstPrecision, &patience_);
+        try_to_decide(problem_.function, format, {off_zero(x)}, exact::kFirstPrecision, &patience_);
     if (value && format.is_finite(value->want)) return value->binade;
   }
   return exponent - 1;

@@ -26,7 +26,7 @@ class ProgramSubject final : public score::Subject {
 
   score::Runner runner(ir::AssumedRounding rounding, bool mpfr_only) const override {
     return [machine = exec::Machine(lowered_.with_rounding(rounding), mpfr_only)](
-               auto x, auto y, auto got) mutable { machine.run(x, y, got); };
+               const Columns& inputs, auto got) mutable { machine.run(inputs, got); };
   }
   std::optional<lower::Cost> cost() const override { return cost_; }
   std::vector<std::string> assumed() const override { return lowered_.assumed(); }
@@ -57,8 +57,8 @@ score::RunnerFactory Candidate::runners(ir::AssumedRounding rounding, bool mpfr_
 }
 
 score::Scoring Candidate::scoring(const Coverage& coverage) const {
-  return {options.dtype,      kernel.function,  coverage.ignore_subnormals,
-          coverage.mpfr_only, coverage.budgets, coverage.atol};
+  return {options.dtype,    kernel.function, coverage.ignore_subnormals, coverage.mpfr_only,
+          coverage.budgets, coverage.atol,   options.out_dtype};
 }
 
 const lower::Lowered& Candidate::lowered() const {

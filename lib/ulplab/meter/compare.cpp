@@ -16,8 +16,9 @@ constexpr uint64_t kShortDump = 4 * score::kChunkInputs;
 
 // The scorer can follow f over consecutive inputs with a polynomial.
 bool is_consecutive(const score::Chunk& chunk) {
-  return chunk.y.empty() && chunk.x.front() / score::kChunkInputs == chunk.x.back() / score::kChunkInputs &&
-         std::ranges::adjacent_find(chunk.x, [](Bits a, Bits b) { return b != a + 1; }) == chunk.x.end();
+  return chunk.columns[1].empty() &&
+         chunk.x().front() / score::kChunkInputs == chunk.x().back() / score::kChunkInputs &&
+         std::ranges::adjacent_find(chunk.x(), [](Bits a, Bits b) { return b != a + 1; }) == chunk.x().end();
 }
 
 // What the workers share.
@@ -69,23 +70,23 @@ class Comparer final : public BatchWorker {
  private:
   void keep_those_in_range(Batch& batch) {
     score::Chunk& chunk = batch.chunk;
-    const bool pairs = !chunk.y.empty();
     kept_.clear();
-    for (size_t i = 0; i < chunk.x.size(); ++i) {
-      if (shared_.axes[0].index_of(chunk.x[i]) && (!pairs || shared_.axes[1].index_of(chunk.y[i])))
-        kept_.push_back(i);
+    for (size_t i = 0; i < chunk.size(); ++i) {
+      if (position_among(shared_.axes, chunk.input(i))) kept_.push_back(i);
     }
-    for (AlignedVector<Bits>* column : {&chunk.x, &chunk.y, &batch.got}) {
-      if (column->empty()) continue;
-      for (size_t i = 0; i < kept_.size(); ++i) (*column)[i] = (*column)[kept_[i]];
-      column->resize(kept_.size());
-    }
+    const auto keep = [&](AlignedVector<Bits>& column) {
+      if (column.empty()) return;
+      for (size_t i = 0; i < kept_.size(); ++i) column[i] = column[kept_[i]];
+      column.resize(kept_.size());
+    };
+    std::ranges::for_each(chunk.columns, keep);
+    keep(batch.got);
   }
 
   void find_mismatches(const Batch& batch) {
     const Format format = format_of(shared_.scoring.dtype);
     modelled_.resize(batch.got.size());
-    model_(batch.chunk.x, batch.chunk.y, modelled_);
+    model_(batch.chunk.view(), modelled_);
     for (size_t i = 0; i < modelled_.size(); ++i) {
       const Bits got = batch.got[i];
       if (format.same_or_both_nan(got, modelled_[i])) continue;

@@ -21,7 +21,7 @@ struct Slot {
 };
 
 AlignedVector<Bits>& column_of(Batch& batch, size_t file, size_t arity) {
-  return file == arity ? batch.got : file == 0 ? batch.chunk.x : batch.chunk.y;
+  return file == arity ? batch.got : batch.chunk.columns.at(file);
 }
 
 }  // namespace
@@ -61,11 +61,11 @@ uint64_t stream_dumps(dump::DumpSet& dumps, int arity, size_t launch, const scor
                  column.resize(size);
                  column.resize(dumps.read(file, column));
                  if (column.size() < size) ended = true;
-                 slot.idle = slot.idle || column.size() != slot.batch.chunk.x.size();
+                 slot.idle = slot.idle || column.size() != slot.batch.chunk.size();
                });
   }
   const auto work = [&](Slot& slot) {
-    slot.idle = slot.idle || slot.batch.chunk.x.empty();
+    slot.idle = slot.idle || slot.batch.chunk.x().empty();
     if (!slot.idle) slot.worker->work(slot.batch);
   };
   const auto finish = [&](Slot* slot) {

@@ -12,20 +12,25 @@ class DumpSubject final : public score::Subject {
 
   // Each run reads the files through. compare() scores a whole dump in one reading, and has no need of it.
   score::Runner runner(ir::AssumedRounding /*rounding*/, bool /*mpfr_only*/) const override {
-    return [copy = *this](auto x, auto y, auto got) { copy.look_up(x, y, got); };
+    return [copy = *this](const Columns& inputs, auto got) { copy.look_up(inputs, got); };
   }
   score::Description description() const override { return {"a dump", "use compare"}; }
 
  private:
   // Gives each input the output of the first element that has it.
-  void look_up(std::span<const Bits> x, std::span<const Bits> y, std::span<Bits> got) const {
+  void look_up(const Columns& inputs, std::span<Bits> got) const {
     std::multimap<score::Input, size_t> wanted;
-    for (size_t i = 0; i < x.size(); ++i) wanted.emplace(score::Input{x[i], y.empty() ? 0 : y[i]}, i);
+    for (size_t i = 0; i < got.size(); ++i) wanted.emplace(operands_at(inputs, i), i);
     dump::DumpSet dumps(files_.inputs, files_.got, dtype_);
     const auto next = [&](size_t file, Bits& value) { return dumps.read(file, {&value, 1}) == 1; };
     score::Input input{};
-    for (Bits output = 0;
-         next(0, input[0]) && (y.empty() || next(1, input[1])) && next(files_.inputs.size(), output);) {
+    const auto next_input = [&] {
+      for (size_t file = 0; file < files_.inputs.size(); ++file) {
+        if (!next(file, input.at(file))) return false;
+      }
+      return true;
+    };
+    for (Bits output = 0; next_input() && next(files_.inputs.size(), output);) {
       while (const auto entry = wanted.extract(input)) got[entry.mapped()] = output;
     }
     dumps.finish();

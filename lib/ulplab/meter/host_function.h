@@ -12,7 +12,9 @@ namespace ulplab::meter {
 // widened, and the result is rounded once.
 template <class Function>
 score::Runner host_runner(Function function, Type dtype) {
-  return [function, format = format_of(dtype)](auto x, auto y, auto got) {
+  return [function, format = format_of(dtype)](const Columns& inputs, auto got) {
+    const auto x = inputs[0];
+    const auto y = inputs[1];
     const bool narrow = format != kFp32;
     const auto widen = [&](Bits bits) {
       return std::bit_cast<float>(narrow ? round_to(kFp32, format.to_double(bits)) : bits);

@@ -25,6 +25,10 @@ struct KernelOptions {
   bool needs_function = true;      // false where outputs are not scored
   bool names_from_folder = false;  // results name source files from `folder`, and not from the working folder
   WarningSink warn{};              // is given each of a subject's findings as it is found
+  std::optional<Type> out_dtype{};
+
+  // `dtype` is the type of the inputs.
+  Type result_type() const { return out_dtype.value_or(dtype); }
 };
 
 }  // namespace ulplab::meter

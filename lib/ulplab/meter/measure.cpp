@@ -199,15 +199,13 @@ Evaluation evaluate(const Candidate& candidate, score::Input input, ir::AssumedR
   const DefaultFloatEnvironment environment;
   refuse_rows(candidate);
   Evaluation evaluation{input, 0, {}};
-  const std::span<const Bits> operands(input);
-  candidate.runners(rounding)()(operands.first(1), operands.subspan(1, candidate.arity - 1),
-                                {&evaluation.got, 1});
-  evaluation.verdict = score::judge_exactly(candidate.kernel.function, format_of(candidate.options.dtype),
-                                            input, evaluation.got);
+  candidate.runners(rounding)()(score::chunk_of({&input, 1}, candidate.arity).view(), {&evaluation.got, 1});
+  const Format format = format_of(candidate.options.dtype);
+  evaluation.verdict =
+      score::judge_exactly(candidate.kernel.function, format, exact::point_of(format, input), evaluation.got);
   if (atol) {
     exact::Screen screen(candidate.kernel.function);
-    score::Tolerance(*atol, screen, format_of(candidate.options.dtype), true)
-        .excuse(evaluation.verdict, input, evaluation.got);
+    score::Tolerance(*atol, screen, format, format, true).excuse(evaluation.verdict, input, evaluation.got);
   }
   return evaluation;
 }

@@ -144,13 +144,14 @@ Result sweep_rows(const Candidate& candidate, const Coverage& coverage, const sc
   score::Chunk chunk;
   std::vector<Bits> got;
   for (uint64_t first = 0; first < total; first += launch) {
-    chunk.x.resize(std::min(launch, total - first));
-    got.resize(chunk.x.size());
+    chunk.columns[0].resize(std::min(launch, total - first));
+    got.resize(chunk.columns[0].size());
     const auto row_at = [&](auto& column, uint64_t at) { return std::span(column).subspan(at, length); };
     for (uint64_t at = 0; at < got.size(); at += length)
-      draw_row(format_of(candidate.options.dtype), ends, (first + at) / length, row_at(chunk.x, at));
-    run(chunk.x, {}, got);
-    for (uint64_t at = 0; at < got.size(); at += length) scorer.score(row_at(chunk.x, at), row_at(got, at));
+      draw_row(format_of(candidate.options.dtype), ends, (first + at) / length, row_at(chunk.columns[0], at));
+    run(chunk.view(), got);
+    for (uint64_t at = 0; at < got.size(); at += length)
+      scorer.score(row_at(chunk.columns[0], at), row_at(got, at));
     digest.see(chunk, got);
     if (range) range->see(chunk, got);
     if (execution.progress) execution.progress(got.size());

@@ -19,8 +19,8 @@ class OutputWorker final : public BatchWorker {
       : runner_(std::move(runner)), writer_(writer) {}
 
   void work(Batch& batch) override {
-    batch.got.resize(batch.chunk.x.size());
-    runner_(batch.chunk.x, batch.chunk.y, batch.got);
+    batch.got.resize(batch.chunk.size());
+    runner_(batch.chunk.view(), batch.got);
     bytes_ = writer_.encode(batch.got);
   }
 
@@ -74,8 +74,8 @@ uint64_t write_inputs(const score::InputSet& inputs, Type dtype,
   score::Chunk chunk;
   for (size_t i = 0; i < inputs.chunks(); ++i) {
     inputs.fill(i, chunk);
-    for (size_t k = 0; k < writers.size(); ++k) writers[k].write(k == 0 ? chunk.x : chunk.y);
-    if (execution.progress) execution.progress(chunk.x.size());
+    for (size_t k = 0; k < writers.size(); ++k) writers[k].write(chunk.columns.at(k));
+    if (execution.progress) execution.progress(chunk.size());
   }
   for (dump::DumpWriter& writer : writers) writer.commit();
   return writers.front().count();

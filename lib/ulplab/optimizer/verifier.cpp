@@ -100,7 +100,7 @@ Verifier::Survey Verifier::survey(const lower::Lowered& program) const {
   const std::vector<lower::Lowered> programs = chip_variations(program);
   std::vector<std::vector<Bits>> outputs(programs.size(), x);
   evolve::in_parallel(execution_.threads, programs.size(), [&](size_t i) {
-    exec::Machine(programs[i]).run(x, std::span(y).first(program.arity() == 2 ? y.size() : 0), outputs[i]);
+    exec::Machine(programs[i]).run({x, std::span(y).first(program.arity() == 2 ? y.size() : 0)}, outputs[i]);
   });
   Survey survey;
   std::map<Bits, std::pair<double, score::Input>> by_binade;
@@ -152,7 +152,7 @@ score::Accuracy Verifier::swept(const meter::Candidate& candidate, const lower::
                                 const score::InputSet& inputs, const score::Execution& execution) const {
   const auto new_runner = [&] {
     return [machine = exec::Machine(program, constraints_.coverage.mpfr_only)](
-               auto x, auto y, auto got) mutable { machine.run(x, y, got); };
+               const Columns& columns, auto got) mutable { machine.run(columns, got); };
   };
   return sweep(new_runner, inputs, candidate.scoring(constraints_.coverage), execution);
 }

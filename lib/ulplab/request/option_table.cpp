@@ -81,6 +81,10 @@ constexpr Option::Accessor kTargets = {
       return mapped(request.targets, [](const auto& target) { return target.first; });
     }};
 
+constexpr Option::Accessor kOutDtype = {
+    [](const std::string& value, Request& request) { request.kernel.out_dtype = parse_type(value); },
+    kKernel<&meter::KernelOptions::out_dtype>.load};
+
 constexpr Option::Accessor kOracle = {
     [](const std::string& value, Request& request) { request.coverage.mpfr_only = value == "mpfr"; },
     [](const Request& request) { return Words{request.coverage.mpfr_only ? "mpfr" : "screen"}; }};
@@ -163,6 +167,8 @@ static constexpr auto kOptions = std::to_array<Option>({
     {"out", text, {}, nothing, kReport, "DIR", "The folder to write to (default reports)"},
     {"dtype", names, kMember<&Request::dtypes>, results, kBuilding | kFit | kInputs,
      "TYPE", "fp16, bf16 or fp32 (the default)"},
+    {"out_dtype", text, kOutDtype, results, kBuilding,
+     "TYPE", "The type of the result (default: the dtype)"},
     {"target", names, kTargets, results, kSimulating | kList,
      "NAME|FILE", "A chip, or a TOML file (default ascend-910b)"},
     {"function", text, kKernel<&meter::KernelOptions::function>, results, kBuilding | kInputs,

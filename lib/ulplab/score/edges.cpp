@@ -34,7 +34,7 @@ void add_thresholds(std::vector<Bits>& values, Format format, const exact::Expre
   exact::Screen screen(function);
   exact::Patience patience;
   const auto kind = [&](Bits x) {
-    const Bits want = want_at(screen, format, {x, 0}, &patience).value_or(format.quiet_nan());
+    const Bits want = want_at(screen, format, {format.to_double(x)}, &patience).value_or(format.quiet_nan());
     const Bits size = format.magnitude(want);
     const std::array starts = {Bits{1}, format.min_normal(), format.infinity(), format.infinity() + 1};
     return std::pair{format.sign(want), std::ranges::upper_bound(starts, size) - starts.begin()};

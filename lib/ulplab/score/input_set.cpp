@@ -29,6 +29,12 @@ std::vector<Axis> axes_around(Format format, int arity, const std::vector<Input>
 
 }  // namespace
 
+Chunk chunk_of(std::span<const Input> inputs, size_t arity) {
+  Chunk chunk;
+  for (const Input& input : inputs) chunk.push_back(input, arity);
+  return chunk;
+}
+
 uint64_t count_combinations(const std::vector<Axis>& axes) {
   Wide count = 1;
   for (const Axis& axis : axes) count *= axis.size();
@@ -116,7 +122,7 @@ std::vector<Input> InputSet::listed() const {
   Chunk chunk;
   for (size_t i = 0; i < chunks(); ++i) {
     fill(i, chunk);
-    for (size_t k = 0; k < chunk.x.size(); ++k) all.push_back(chunk.input(k));
+    for (size_t k = 0; k < chunk.size(); ++k) all.push_back(chunk.input(k));
   }
   return all;
 }
@@ -130,28 +136,28 @@ void InputSet::fill(size_t index, Chunk& chunk) const {
   const uint64_t start =
       (run.first / kChunkInputs + index - (second ? chunks_in(runs[0]) : 0)) * kChunkInputs;
   const uint64_t first = std::max<uint64_t>(start, run.first);
-  chunk.x.resize(std::min<uint64_t>(start + kChunkInputs - 1, run.last) - first + 1);
-  chunk.y.clear();
-  count_up(static_cast<Bits>(first), chunk.x);
+  chunk.columns[0].resize(std::min<uint64_t>(start + kChunkInputs - 1, run.last) - first + 1);
+  chunk.columns[1].clear();
+  count_up(static_cast<Bits>(first), chunk.columns[0]);
 }
 
 void InputSet::push(uint64_t position, Chunk& chunk) const {
-  if (axes_.size() == 1) return chunk.x.push_back(axes_[0].at(position));
-  chunk.x.push_back(axes_[0].at(position / axes_[1].size()));
-  chunk.y.push_back(axes_[1].at(position % axes_[1].size()));
+  if (axes_.size() == 1) return chunk.columns[0].push_back(axes_[0].at(position));
+  chunk.columns[0].push_back(axes_[0].at(position / axes_[1].size()));
+  chunk.columns[1].push_back(axes_[1].at(position % axes_[1].size()));
 }
 
 void InputSet::fill_pairs(size_t index, Chunk& chunk) const {
   const uint64_t first = index * kChunkInputs;
   const size_t count = std::min<uint64_t>(kChunkInputs, combinations_ - first);
-  chunk.x.resize(count);
-  chunk.y.resize(count);
+  chunk.columns[0].resize(count);
+  chunk.columns[1].resize(count);
   const uint64_t columns = axes_[1].size();
   uint64_t row = first / columns;
   uint64_t column = first % columns;
   for (size_t i = 0; i < count; ++i) {
-    chunk.x[i] = axes_[0].at(row);
-    chunk.y[i] = axes_[1].at(column);
+    chunk.columns[0][i] = axes_[0].at(row);
+    chunk.columns[1][i] = axes_[1].at(column);
     if (++column == columns) {
       column = 0;
       ++row;
@@ -160,15 +166,12 @@ void InputSet::fill_pairs(size_t index, Chunk& chunk) const {
 }
 
 void InputSet::fill_sample(size_t index, Chunk& chunk) const {
-  chunk.x.clear();
-  chunk.y.clear();
+  chunk.clear();
   const uint64_t first = index * kChunkInputs;
   const uint64_t end = std::min<uint64_t>(first + kChunkInputs, sample_);
   if (list_) {
-    for (const Input& input : std::span(*list_).subspan(first, end - first)) {
-      chunk.x.push_back(input[0]);
-      if (axes_.size() > 1) chunk.y.push_back(input[1]);
-    }
+    for (const Input& input : std::span(*list_).subspan(first, end - first))
+      chunk.push_back(input, axes_.size());
     return;
   }
   const Wide stride = (Wide{combinations_} << 32U) / std::max<uint64_t>(sample_, 1);

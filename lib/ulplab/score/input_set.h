@@ -14,12 +14,25 @@ inline constexpr uint64_t kMostInputs = uint64_t{1} << 32U;
 
 // A part of a sweep that is run and scored at once.
 struct Chunk {
-  AlignedVector<Bits> x;
-  AlignedVector<Bits> y;     // empty for one input
-  bool consecutive = false;  // x counts up by one, within one aligned run of kChunkInputs patterns
+  std::array<AlignedVector<Bits>, kMostOperands> columns{};  // empty where there is no such input
+  bool consecutive =
+      false;  // the one input counts up by one, within one aligned run of kChunkInputs patterns
 
-  Input input(size_t i) const { return {x[i], y.empty() ? 0 : y[i]}; }
+  const AlignedVector<Bits>& x() const { return columns[0]; }
+  size_t size() const { return x().size(); }
+  Columns view() const { return {columns[0], columns[1], columns[2], columns[3]}; }
+  Input input(size_t i) const { return operands_at(view(), i); }
+
+  void push_back(const Input& input, size_t arity) {
+    for (size_t k = 0; k < arity; ++k) columns[k].push_back(input[k]);
+  }
+  void clear() {
+    for (AlignedVector<Bits>& column : columns) column.clear();
+  }
 };
+
+// A chunk of these inputs of a subject.
+Chunk chunk_of(std::span<const Input> inputs, size_t arity);
 
 // The number of combinations of the axes' values. The 2^64 pairs of fp32 overflow the type by one, so the
 // last pair, two NaNs, is not counted and never drawn.

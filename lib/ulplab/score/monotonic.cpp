@@ -12,10 +12,10 @@ constexpr uint64_t kProbes = 512;
 
 // Bounds on f at an input, as tight as is needed to round it, or unknown.
 exact::Interval<double> bounds_at(exact::Screen& screen, Format format, Bits x, exact::Patience& patience) {
-  const exact::Interval<double> screened = screen.at(format.to_double(x));
+  const exact::Interval<double> screened = screen.at({format.to_double(x)});
   if (want_within(format, screened)) return screened;
   const auto exact =
-      try_to_decide(screen.function(), format, format.to_double(x), 0, exact::kFirstPrecision, &patience);
+      try_to_decide(screen.function(), format, {format.to_double(x)}, exact::kFirstPrecision, &patience);
   if (!exact) return exact::Interval<double>::unknown();
   if (!format.is_finite(exact->want)) return exact::Interval<double>::point(format.to_double(exact->want));
   return {exact->f.lo.to_double(MPFR_RNDD), exact->f.hi.to_double(MPFR_RNDU)};
@@ -45,7 +45,7 @@ std::unique_ptr<MonotonicWatcher> MonotonicWatcher::make(const Scoring& scoring,
   Moves moves;
   exact::Patience patience;
   exact::Interval<double> previous{};
-  for (const Bits x : probes.x) {
+  for (const Bits x : probes.x()) {
     if (format.is_nan(x) || (scoring.ignore_subnormals && !format.is_normal(x) && !format.is_inf(x)))
       continue;
     const exact::Interval<double> f = bounds_at(screen, format, x, patience);
@@ -106,12 +106,12 @@ void MonotonicWatcher::join(Side& side, const Side& next) const {
 
 void MonotonicWatcher::see(const Chunk& chunk, std::span<const Bits> got) {
   for (Side& side : sides_) {
-    size_t first = std::ranges::lower_bound(chunk.x, side.span.first) - chunk.x.begin();
-    const size_t end = std::ranges::upper_bound(chunk.x, side.span.last) - chunk.x.begin();
+    size_t first = std::ranges::lower_bound(chunk.x(), side.span.first) - chunk.x().begin();
+    const size_t end = std::ranges::upper_bound(chunk.x(), side.span.last) - chunk.x().begin();
     if (side.reversal) continue;
     while (first < end && format_.is_nan(got[first])) ++first;
     if (first >= end) continue;
-    const auto point = [&](size_t i) { return Point{chunk.x[i], got[i]}; };
+    const auto point = [&](size_t i) { return Point{chunk.x()[i], got[i]}; };
     const bool should_rise = increasing_ == (format_.sign(side.span.first) == 0);
     const size_t clear = format_ == kFp32 ? ordered_prefix(got.subspan(first, end - first), should_rise) : 1;
     Side part{side.span, point(first), point(first + clear - 1)};
@@ -133,8 +133,8 @@ void MonotonicWatcher::append(const Watcher& next) {
 // direction.
 bool MonotonicWatcher::function_agrees(Bits a, Bits b) const {
   exact::Screen screen(scoring_->function);
-  const std::optional<Bits> at_a = want_at(screen, format_, {a, 0});
-  const std::optional<Bits> at_b = want_at(screen, format_, {b, 0});
+  const std::optional<Bits> at_a = want_at(screen, format_, scoring_->point({a}));
+  const std::optional<Bits> at_b = want_at(screen, format_, scoring_->point({b}));
   return at_a && at_b && !reversal_between({a, *at_a}, {b, *at_b});
 }
 

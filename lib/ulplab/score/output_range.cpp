@@ -22,8 +22,8 @@ void OutputRangeWatcher::see(const Chunk& chunk, std::span<const Bits> got) {
   exact::Screen screen(scoring_->function);
   exact::Patience patience;
   const auto is_skipped = [&](Input input) {
-    return format.is_subnormal(input[0]) || format.is_subnormal(input[1]) ||
-           format.is_subnormal(want_at(screen, format, input, &patience).value_or(0));
+    return scoring_->skips(input) ||
+           format.is_subnormal(want_at(screen, format, scoring_->point(input), &patience).value_or(0));
   };
   for (size_t i = 0; i < got.size(); ++i) {
     if (!leaves(got[i]) || (scoring_->ignore_subnormals && is_skipped(chunk.input(i)))) continue;

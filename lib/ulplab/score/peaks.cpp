@@ -60,7 +60,7 @@ std::span<const double> Scorer::lane_bounds(const Block& block, Metric metric) {
 
 Peak Scorer::confirm(Metric metric, size_t index) {
   const Input input = chunk_->input(index);
-  const Verdict verdict = judge_exactly(scoring_.function, format_, input, got_[index]);
+  const Verdict verdict = judge_exactly(scoring_.function, format_, scoring_.point(input), got_[index]);
   return {verdict.error.at(metric), input, got_[index], verdict.want};
 }
 
@@ -148,7 +148,8 @@ void Scorer::check_budget(size_t which, Accuracy& total) {
       const size_t index = block.offset + lane;
       const exact::Interval<double> screened =
           scoring_.mpfr_only ? exact::Interval<double>::unknown() : screen_at(index);
-      if (exceeds(budget, scoring_.function, format_, chunk_->input(index), got_[index], screened)) {
+      if (exceeds(budget, scoring_.function, format_, scoring_.point(chunk_->input(index)), got_[index],
+                  screened)) {
         total.over_budget[which] = chunk_->input(index);
         return;
       }

@@ -112,17 +112,18 @@ std::unique_ptr<Watcher> ProfileWatcher::fresh() const {
 
 void ProfileWatcher::see(const Chunk& chunk, std::span<const Bits> got) {
   Layout& layout = *layout_;
-  Chunk part{{}, {}, chunk.consecutive};
+  Chunk part{{}, chunk.consecutive};
   for (size_t first = 0, end = 0; first < got.size(); first = end) {
     // Patterns rise through a chunk, so those of one sign in one bin are together.
-    const size_t bin = layout.bin_of(chunk.x[first]);
+    const size_t bin = layout.bin_of(chunk.x()[first]);
     const auto with_first = [&](Bits x) {
-      return layout.format.sign(x) == layout.format.sign(chunk.x[first]) && layout.bin_of(x) == bin;
+      return layout.format.sign(x) == layout.format.sign(chunk.x()[first]) && layout.bin_of(x) == bin;
     };
-    end = std::partition_point(chunk.x.begin() + first, chunk.x.end(), with_first) - chunk.x.begin();
+    end = std::partition_point(chunk.x().begin() + first, chunk.x().end(), with_first) - chunk.x().begin();
     const bool whole = end - first == got.size();
-    if (!whole) part.x.assign(chunk.x.begin() + first, chunk.x.begin() + end);
-    if (!whole && !chunk.y.empty()) part.y.assign(chunk.y.begin() + first, chunk.y.begin() + end);
+    const Columns columns = slice_of(chunk.view(), first, end - first);
+    for (size_t k = 0; k < columns.size() && !whole; ++k)
+      part.columns[k].assign(columns[k].begin(), columns[k].end());
     Accuracy found;
     Scorer(layout.scoring, layout.records[bin], kTiesInABin)
         .score(whole ? chunk : part, got.subspan(first, end - first), found);

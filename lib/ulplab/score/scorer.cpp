@@ -37,7 +37,8 @@ Scorer::Scorer(const Scoring& scoring, Records& records, int ties)
       format_(format_of(scoring.dtype)),
       screen_(scoring.function),
       scratch_(std::make_unique<Scratch>()) {
-  if (scoring.atol) tolerance_.emplace(*scoring.atol, screen_, format_, scoring.mpfr_only);
+  if (scoring.atol)
+    tolerance_.emplace(*scoring.atol, screen_, format_of(scoring.dtype), format_, scoring.mpfr_only);
 }
 
 void Scorer::score(const Chunk& chunk, std::span<const Bits> got, Accuracy& total) {
@@ -48,7 +49,7 @@ void Scorer::score(const Chunk& chunk, std::span<const Bits> got, Accuracy& tota
   asked_.clear();
   patience_ = {};
   if (chunk.consecutive && format_ == kFp32 && !scoring_.mpfr_only) {
-    find_stretches(screen_, chunk.x[0], got.size(), stretches_, got);
+    find_stretches(screen_, chunk.x()[0], got.size(), stretches_, got);
   } else {
     stretches_.assign(1, {0, got.size()});
   }
@@ -119,7 +120,7 @@ std::optional<size_t> Scorer::excuse_by_curve(const Block& block, const BlockCur
   for (Bits i = 0; i < got.size(); ++i) off_line |= got[i] ^ (got[0] + (step == 1 ? i : 0));
   if (off_line != 0) return std::nullopt;
   const std::optional<bool> all = tolerance_->along_line(
-      {chunk_->x[block.offset], chunk_->x[block.offset + block.count - 1]}, {got.front(), got.back()});
+      {chunk_->x()[block.offset], chunk_->x()[block.offset + block.count - 1]}, {got.front(), got.back()});
   return all ? std::optional(*all ? block.count : 0) : std::nullopt;
 }
 
@@ -218,7 +219,7 @@ void Scorer::bound_lanes(const Block& block) {
   if (stretch.model.known() && !stretch.bounds.is_point()) {
     bounds_from_model(stretch.model, stretch.position(block.offset), stretch.bounds, block.count, f);
     if (!stretch.ratio.is_unknown()) {
-      const double x = kFp32.to_double(chunk_->x[block.offset]);
+      const double x = kFp32.to_double(chunk_->x()[block.offset]);
       narrow_by_ratio(stretch.ratio, x, std::copysign(power_of_two(kFp32.ulp_exponent(exponent_of(x))), x),
                       block.count, f);
     }
@@ -287,19 +288,15 @@ Errors Scorer::score_one(size_t index, I f, bool screened, Accuracy& total) {
 const Verdict& Scorer::ask_mpfr(size_t index) {
   const auto [entry, is_new] = asked_.try_emplace(index);
   if (is_new)
-    entry->second = judge_exactly(scoring_.function, format_, chunk_->input(index), got_[index], &patience_);
+    entry->second = judge_exactly(scoring_.function, format_, scoring_.point(chunk_->input(index)),
+                                  got_[index], &patience_);
   return entry->second;
 }
 
 bool Scorer::skips_input(size_t index) const {
-  if (!scoring_.ignore_subnormals) return false;
-  const Input input = chunk_->input(index);
-  return format_.is_subnormal(input[0]) || format_.is_subnormal(input[1]);
+  return scoring_.ignore_subnormals && scoring_.skips(chunk_->input(index));
 }
 
-I Scorer::screen_at(size_t index) {
-  const Input input = chunk_->input(index);
-  return screen_.at(format_.to_double(input[0]), format_.to_double(input[1]));
-}
+I Scorer::screen_at(size_t index) { return screen_.at(scoring_.point(chunk_->input(index))); }
 
 }  // namespace ulplab::score

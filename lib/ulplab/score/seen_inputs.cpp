@@ -10,7 +10,7 @@ SeenInputs::SeenInputs(std::vector<Axis> axes, std::optional<uint64_t> elements)
 }
 
 void SeenInputs::see(const Chunk& chunk) {
-  for (size_t i = 0; i < chunk.x.size() && full_pages_ < pages_.size(); ++i)
+  for (size_t i = 0; i < chunk.size() && full_pages_ < pages_.size(); ++i)
     see_position(position_among(axes_, chunk.input(i)).value_or(0));
 }
 

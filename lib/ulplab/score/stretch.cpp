@@ -107,7 +107,7 @@ struct Splitter {
   bool is_hopeless(size_t offset, size_t count) const {
     const std::array probes = {count / 2 + 1, size_t{2}, count - 1};
     return count > kShortStretch && std::ranges::none_of(probes, [&](size_t i) {
-             return want_at(screen, kFp32, {static_cast<Bits>(first + offset + i), 0}).has_value();
+             return want_at(screen, kFp32, {x_at(offset + i)}).has_value();
            });
   }
 
@@ -116,7 +116,7 @@ struct Splitter {
     const double x = x_at(offset);
     size_t parts = 2;
     if (std::isnan(x)) {
-      stretch.bounds = screen.at(x);
+      stretch.bounds = screen.at({x});
       return stretches.push_back(stretch);
     }
     if (count > 1 && x != 0 && !std::isinf(x)) {

@@ -8,12 +8,13 @@
 #include <vector>
 
 #include "ulplab/lower/cost.h"
+#include "ulplab/number/operands.h"
 #include "ulplab/score/description.h"
 
 namespace ulplab::score {
 
-// Maps a block of input patterns to output patterns. `y` is empty for one input.
-using Runner = std::function<void(std::span<const Bits> x, std::span<const Bits> y, std::span<Bits> got)>;
+// Maps a block of input patterns to output patterns.
+using Runner = std::function<void(const Columns& inputs, std::span<Bits> got)>;
 
 // Makes the runner of one thread. Call it before the threads start, since a runner may be a forked process.
 using RunnerFactory = std::function<Runner()>;

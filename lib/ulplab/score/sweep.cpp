@@ -47,26 +47,25 @@ class Group {
     chunks_.resize(count);
     for (size_t i = 0; i < count; ++i) inputs.fill(first + i, chunks_[i]);
     const Chunk& all = count == 1 ? chunks_[0] : joined();
-    got_.resize(all.x.size());
-    runner(all.x, all.y, got_);
+    got_.resize(all.size());
+    runner(all.view(), got_);
   }
 
   template <class See>
   void for_each(See see) const {
     size_t at = 0;
     for (const Chunk& chunk : chunks_) {
-      see(chunk, std::span(got_).subspan(at, chunk.x.size()));
-      at += chunk.x.size();
+      see(chunk, std::span(got_).subspan(at, chunk.size()));
+      at += chunk.size();
     }
   }
 
  private:
   const Chunk& joined() {
-    joined_.x.clear();
-    joined_.y.clear();
+    joined_.clear();
     for (const Chunk& chunk : chunks_) {
-      joined_.x.insert(joined_.x.end(), chunk.x.begin(), chunk.x.end());
-      joined_.y.insert(joined_.y.end(), chunk.y.begin(), chunk.y.end());
+      for (size_t k = 0; k < kMostOperands; ++k)
+        joined_.columns[k].insert(joined_.columns[k].end(), chunk.columns[k].begin(), chunk.columns[k].end());
     }
     return joined_;
   }

@@ -42,16 +42,15 @@ std::optional<bool> within_atol(double value, exact::Interval<double> f, double 
 void Tolerance::excuse(Verdict& verdict, Input input, Bits got, exact::Interval<double> f,
                        exact::Patience* patience) {
   if (!format_.is_finite(got) || !format_.is_finite(verdict.want)) return;
-  const double x = format_.to_double(input[0]);
-  const double y = format_.to_double(input[1]);
+  const exact::Point point = exact::point_of(input_, input);
   const double value = format_.to_double(got);
   std::optional<bool> within;
   if (!mpfr_only_) {
     within = is_on(latest_, input[0], got) ? latest_within_ : within_atol(value, f, atol_);
-    if (!within) within = within_atol(value, screen_.at(x, y), atol_);
+    if (!within) within = within_atol(value, screen_.at(point), atol_);
     if (!within) within = along_line({input[0], input[0]}, {got, got});
   }
-  if (within ? *within : is_within(screen_.function(), x, y, value, atol_, patience))
+  if (within ? *within : is_within(screen_.function(), point, value, atol_, patience))
     verdict = {.want = verdict.want, .undecided = verdict.undecided, .excused = true};
 }
 
@@ -60,14 +59,14 @@ std::optional<bool> Tolerance::along_line(std::array<Bits, 2> x, std::array<Bits
     return is_on(line, x[0], got[0]) && is_on(line, x[1], got[1]);
   };
   if (holds_both(latest_)) return latest_within_;
-  if (screen_.function().arity != 1 || !format_.is_normal(x[0])) return std::nullopt;
+  if (screen_.function().arity != 1 || !input_.is_normal(x[0])) return std::nullopt;
   // If f is proportional to x, the next input moves it by half a ULP at least.
   const double value = format_.to_double(got[0]);
-  const double beside = screen_.at(format_.to_double(x[0] ^ 1U)).lo;
+  const double beside = screen_.at({input_.to_double(x[0] ^ 1U)}).lo;
   const bool flat = std::abs(beside - value) <= std::abs(value) * 0x1p-30;
   // A factor of 24 bits has exact products with x.
-  const double factor = flat ? value : static_cast<float>(value / format_.to_double(x[0]));
-  for (int bits = format_.fraction_bits(); bits >= kRunBitsStep; bits -= kRunBitsStep) {
+  const double factor = flat ? value : static_cast<float>(value / input_.to_double(x[0]));
+  for (int bits = input_.fraction_bits(); bits >= kRunBitsStep; bits -= kRunBitsStep) {
     const Bits low = (Bits{1} << bits) - 1;
     const Line line{x[0] & ~low, x[0] | low, factor, flat};
     if (!holds_both(line)) break;
@@ -81,7 +80,7 @@ std::optional<bool> Tolerance::along_line(std::array<Bits, 2> x, std::array<Bits
 
 bool Tolerance::is_on(const Line& line, Bits x, Bits got) const {
   return x >= line.first && x <= line.last &&
-         format_.to_double(got) == line.factor * (line.flat ? 1 : format_.to_double(x));
+         format_.to_double(got) == line.factor * (line.flat ? 1 : input_.to_double(x));
 }
 
 std::optional<bool> Tolerance::decide(const Line& line) {
@@ -90,7 +89,7 @@ std::optional<bool> Tolerance::decide(const Line& line) {
   if (is_new) {
     const exact::Expression residual = minus_line(screen_.function(), line.factor, line.flat);
     const exact::Segment rest =
-        exact::WideScreen(residual).over(format_.to_double(line.first), format_.to_double(line.last));
+        exact::WideScreen(residual).over(input_.to_double(line.first), input_.to_double(line.last));
     entry->second = within_atol(0, rest.bounds, atol_);
   }
   return entry->second;

@@ -20,8 +20,8 @@ std::optional<bool> within_atol(double value, exact::Interval<double> f, double 
 class Tolerance {
  public:
   // With `mpfr_only`, the screen gives nothing but its function.
-  Tolerance(double atol, exact::Screen& screen, Format format, bool mpfr_only = false)
-      : atol_(atol), screen_(screen), format_(format), mpfr_only_(mpfr_only) {}
+  Tolerance(double atol, exact::Screen& screen, Format input, Format result, bool mpfr_only = false)
+      : atol_(atol), screen_(screen), input_(input), format_(result), mpfr_only_(mpfr_only) {}
 
   // Replaces the verdict on an output if it is excused. `f` is any bounds on f that the caller has.
   void excuse(Verdict& verdict, Input input, Bits got,
@@ -48,7 +48,8 @@ class Tolerance {
 
   double atol_;
   exact::Screen& screen_;
-  Format format_;
+  Format input_;
+  Format format_;  // of the result
   bool mpfr_only_;
   std::map<Line, std::optional<bool>> lines_;
   Line latest_;  // that was decided, with the answer in `latest_within_`

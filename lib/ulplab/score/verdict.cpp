@@ -42,12 +42,6 @@ exact::Interval<BigFloat> error_bounds(Metric metric, const exact::Exact& exact,
           std::max(at(exact.f.lo, MPFR_RNDA), at(exact.f.hi, MPFR_RNDA))};
 }
 
-std::optional<exact::Exact> decide_at(const exact::Expression& function, Format format, Input input,
-                                      mpfr_prec_t precision, exact::Patience* patience = nullptr) {
-  return try_to_decide(function, format, format.to_double(input[0]), format.to_double(input[1]), precision,
-                       patience);
-}
-
 }  // namespace
 
 std::string_view name_of(Fault fault) {
@@ -62,11 +56,10 @@ std::optional<Bits> want_within(Format format, exact::Interval<double> f) {
   return want == round_to(format, hi) ? std::optional(want) : std::nullopt;
 }
 
-std::optional<Bits> want_at(exact::Screen& screen, Format format, Input input, exact::Patience* patience) {
-  if (const auto want =
-          want_within(format, screen.at(format.to_double(input[0]), format.to_double(input[1]))))
-    return want;
-  const auto exact = decide_at(screen.function(), format, input, exact::kFirstPrecision, patience);
+std::optional<Bits> want_at(exact::Screen& screen, Format format, const exact::Point& point,
+                            exact::Patience* patience) {
+  if (const auto want = want_within(format, screen.at(point))) return want;
+  const auto exact = try_to_decide(screen.function(), format, point, exact::kFirstPrecision, patience);
   return exact ? std::optional(exact->want) : std::nullopt;
 }
 
@@ -91,11 +84,11 @@ std::optional<Verdict> judge_within(Format format, exact::Interval<double> f, Bi
   return verdict;
 }
 
-Verdict judge_exactly(const exact::Expression& function, Format format, Input input, Bits got,
+Verdict judge_exactly(const exact::Expression& function, Format format, const exact::Point& point, Bits got,
                       exact::Patience* patience) {
   constexpr mpfr_prec_t kEnoughForTinyErrors = 512;
   for (mpfr_prec_t precision = exact::kFirstPrecision;;) {
-    const std::optional<exact::Exact> decided = decide_at(function, format, input, precision, patience);
+    const std::optional<exact::Exact> decided = try_to_decide(function, format, point, precision, patience);
     if (!decided) return {.undecided = true};
     const exact::Exact& exact = *decided;
     Verdict verdict{exact.want};
@@ -119,13 +112,12 @@ Verdict judge_exactly(const exact::Expression& function, Format format, Input in
   }
 }
 
-bool exceeds(Budget budget, const exact::Expression& function, Format format, Input input, Bits got,
-             exact::Interval<double> screened) {
+bool exceeds(Budget budget, const exact::Expression& function, Format format, const exact::Point& point,
+             Bits got, exact::Interval<double> screened) {
   const double value = format.to_double(got);
   if (surely_within(budget, format, got, screened)) return false;
   for (mpfr_prec_t precision = exact::kFirstPrecision; precision <= exact::kLastPrecision;) {
-    const exact::Exact exact =
-        decide(function, format, format.to_double(input[0]), format.to_double(input[1]), precision);
+    const exact::Exact exact = decide(function, format, point, precision);
     const exact::Interval<BigFloat> error = error_bounds(budget.metric, exact, format, value);
     if (error.hi <= budget.limit) return false;
     const bool around = exact.f.lo < value && exact.f.hi > value;

@@ -10,7 +10,7 @@
 
 namespace ulplab::score {
 
-// The judgement of one output. docs/error-and-cost.md has the definitions.
+// The judgement of one output. A format here is the result's. docs/error-and-cost.md has the definitions.
 
 enum class Fault : uint8_t { nan, inf, zero, zero_sign, none };
 inline constexpr std::array kFaults = {Fault::nan, Fault::inf, Fault::zero, Fault::zero_sign};
@@ -24,8 +24,8 @@ inline constexpr std::array kMetrics = {kUlp, kRelative, kAbsolute};
 using Errors = std::array<double, kMetrics.size()>;
 inline constexpr Errors kNoErrors = {-1, -1, -1};
 
-// One input of a subject. The second operand is 0 where there is only one.
-using Input = std::array<Bits, 2>;
+// One input of a subject. An operand that it does not have is 0.
+using Input = InputBits;
 
 struct Verdict {
   Bits want = 0;
@@ -56,14 +56,14 @@ constexpr Fault fault_of(Format format, Bits got, Bits want) {
 std::optional<Bits> want_within(Format format, exact::Interval<double> f);
 
 // want at an input, from the screen or else from MPFR. Returns nothing if it is undecided.
-std::optional<Bits> want_at(exact::Screen& screen, Format format, Input input,
+std::optional<Bits> want_at(exact::Screen& screen, Format format, const exact::Point& point,
                             exact::Patience* patience = nullptr);
 
 // Judges an output from the screen's bounds on f. Returns nothing if they are too wide to decide.
 std::optional<Verdict> judge_within(Format format, exact::Interval<double> f, Bits got);
 
 // Judges an output with MPFR.
-Verdict judge_exactly(const exact::Expression& function, Format format, Input input, Bits got,
+Verdict judge_exactly(const exact::Expression& function, Format format, const exact::Point& point, Bits got,
                       exact::Patience* patience = nullptr);
 
 struct Budget {
@@ -73,7 +73,7 @@ struct Budget {
 
 // Whether the output's error is over the budget, decided exactly however close the two are. The output must
 // have an error in the budget's metric. `screened` is the screen's bounds on f.
-bool exceeds(Budget budget, const exact::Expression& function, Format format, Input input, Bits got,
-             exact::Interval<double> screened);
+bool exceeds(Budget budget, const exact::Expression& function, Format format, const exact::Point& point,
+             Bits got, exact::Interval<double> screened);
 
 }  // namespace ulplab::score

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <span>
 
@@ -9,12 +10,22 @@ namespace ulplab::score {
 
 // What outputs are judged against, and how.
 struct Scoring {
-  Type dtype = Type::fp32;
+  Type dtype = Type::fp32;  // of the inputs
   exact::Expression function;
   bool ignore_subnormals = false;
   bool mpfr_only = false;
   std::vector<Budget> budgets{};
   std::optional<double> atol{};
+  std::optional<Type> out_dtype{};
+
+  Type result_type() const { return out_dtype.value_or(dtype); }
+  exact::Point point(const Input& input) const { return exact::point_of(format_of(dtype), input); }
+
+  // Whether the input is left out because one of its operands is subnormal.
+  bool skips(const Input& input) const {
+    return ignore_subnormals &&
+           std::ranges::any_of(input, [&](Bits x) { return format_of(dtype).is_subnormal(x); });
+  }
 };
 
 // Finds something more in a sweep's outputs. Each part of the sweep is seen by a watcher of its own, on any

@@ -35,8 +35,9 @@ bool fails(const Candidate& candidate, const meter::Evaluation& evaluation, cons
   const score::Verdict& verdict = evaluation.verdict;
   const auto over = [&](const score::Budget& budget) {
     return verdict.error.at(budget.metric) >= 0 &&
-           exceeds(budget, candidate.kernel.function, format_of(candidate.options.dtype), evaluation.input,
-                   evaluation.got, exact::Interval<double>::unknown());
+           exceeds(budget, candidate.kernel.function, format_of(candidate.options.dtype),
+                   exact::point_of(format_of(candidate.options.dtype), evaluation.input), evaluation.got,
+                   exact::Interval<double>::unknown());
   };
   if (verdict.fault != score::Fault::none) return !has_item(constraints.allow, verdict.fault);
   return (verdict.undecided && !verdict.excused) || std::ranges::any_of(constraints.coverage.budgets, over);

@@ -63,15 +63,14 @@ Probe::Probe(const Candidate& example, const meter::Coverage& coverage, std::vec
 }
 
 Probe::Reference Probe::reference_at(score::Input input) {
-  const double x = format_.to_double(input[0]);
-  const double y = format_.to_double(input[1]);
-  exact::Interval<double> f = coverage_.mpfr_only ? exact::Interval<double>::unknown() : screen_.at(x, y);
+  const exact::Point point = exact::point_of(format_, input);
+  exact::Interval<double> f = coverage_.mpfr_only ? exact::Interval<double>::unknown() : screen_.at(point);
   std::optional<Bits> want = score::want_within(format_, f);
   if (want && !format_.is_finite(*want)) return {*want};
   int binade = std::max(exponent_of(f.magnitude().lo), format_.emin());
   if (!want || f.magnitude().hi > power_of_two(binade + 1) ||
       f.hi - f.lo > kWidestReference * power_of_two(format_.ulp_exponent(binade))) {
-    const auto decided = try_to_decide(function_, format_, x, y, exact::kFirstPrecision, &patience_);
+    const auto decided = try_to_decide(function_, format_, point, exact::kFirstPrecision, &patience_);
     if (!decided) return {.undecided = true};
     const exact::Exact& exact = *decided;
     if (!format_.is_finite(exact.want)) return {exact.want};
@@ -93,18 +92,15 @@ void Probe::add(score::Input input) {
   if (subnormal && coverage_.ignore_subnormals) return;
   // With a tolerance, only a sweep shows whether an undecided input is excused.
   if (reference.undecided && !undecided_ && !coverage_.atol) undecided_ = input;
-  x_.push_back(input[0]);
-  if (arity_ == 2) y_.push_back(input[1]);
+  inputs_.push_back(input, arity_);
   references_.push_back(reference);
 }
 
 template <class Visit>
 void Probe::run(const Candidate& candidate, ir::AssumedRounding rounding, size_t first, size_t end,
                 Visit visit) const {
-  const AlignedVector<Bits> x(x_.begin() + first, x_.begin() + end);
-  const AlignedVector<Bits> y = y_.empty() ? y_ : AlignedVector<Bits>(y_.begin() + first, y_.begin() + end);
-  AlignedVector<Bits> got(x.size());
-  candidate.runners(rounding, coverage_.mpfr_only)()(x, y, got);
+  AlignedVector<Bits> got(end - first);
+  candidate.runners(rounding, coverage_.mpfr_only)()(slice_of(inputs_.view(), first, got.size()), got);
   for (size_t i = 0; i < got.size(); ++i) {
     const Reference& reference = references_[first + i];
     if (reference.undecided) continue;

@@ -39,8 +39,8 @@ class Probe {
  public:
   Probe(const Candidate& example, const meter::Coverage& coverage, std::vector<score::Fault> allow = {});
 
-  size_t size() const { return x_.size(); }
-  score::Input input(size_t index) const { return {x_[index], y_.empty() ? 0 : y_[index]}; }
+  size_t size() const { return inputs_.size(); }
+  score::Input input(size_t index) const { return inputs_.input(index); }
 
   // The first this many are the edges and a small sample, which tell most variants apart.
   size_t first_look() const { return first_look_; }
@@ -76,8 +76,7 @@ class Probe {
   std::vector<score::Fault> allow_;
   exact::Screen screen_;
   exact::Patience patience_;
-  AlignedVector<Bits> x_;
-  AlignedVector<Bits> y_;
+  score::Chunk inputs_;
   std::vector<Reference> references_;
   std::optional<score::Input> undecided_;
   size_t first_look_ = 0;

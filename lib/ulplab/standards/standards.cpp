@@ -135,7 +135,7 @@ class Judge final : public StandardWatcher {
     if (!tally_.worst) return std::nullopt;
     StandardTask exact{task_->rule, task_->scoring, task_->score_limit};
     exact.scoring.mpfr_only = true;
-    const score::Chunk chunk{{tally_.worst.input[0]}, {tally_.worst.input[1]}};
+    const score::Chunk chunk = score::chunk_of({&tally_.worst.input, 1}, kMostOperands);
     return tally_chunk(exact, chunk, {&tally_.worst.got, 1}).worst.error;
   }
 

@@ -27,7 +27,7 @@ class Tallier {
   StandardTally run() {
     std::vector<score::Stretch> stretches = {{0, got_.size()}};
     if (chunk_.consecutive && format_ == kFp32 && !scoring_.mpfr_only)
-      find_stretches(screen_, chunk_.x[0], got_.size(), stretches);
+      find_stretches(screen_, chunk_.x()[0], got_.size(), stretches);
     for (const score::Stretch& stretch : stretches) {
       if (stretch.undecided) continue;
       const size_t end = stretch.offset + stretch.count;
@@ -43,10 +43,7 @@ class Tallier {
   score::Input input(size_t lane) const { return chunk_.input(offset_ + lane); }
   Bits got(size_t lane) const { return got_[offset_ + lane]; }
 
-  bool skips_input(size_t lane) const {
-    return scoring_.ignore_subnormals &&
-           (format_.is_subnormal(input(lane)[0]) || format_.is_subnormal(input(lane)[1]));
-  }
+  bool skips_input(size_t lane) const { return scoring_.ignore_subnormals && scoring_.skips(input(lane)); }
 
   void count_faults(size_t first_lane, size_t count) {
     tally_.faults += count;
@@ -85,7 +82,7 @@ class Tallier {
 
   I screened(size_t lane) {
     if (scoring_.mpfr_only) return I::unknown();
-    return screen_.at(format_.to_double(input(lane)[0]), format_.to_double(input(lane)[1]));
+    return screen_.at(scoring_.point(input(lane)));
   }
 
   void set_bounds(size_t lane, I f) {
@@ -133,8 +130,7 @@ class Tallier {
   }
 
   exact::Exact exact_at(size_t lane) const {
-    return decide(scoring_.function, format_, format_.to_double(input(lane)[0]),
-                  format_.to_double(input(lane)[1]));
+    return decide(scoring_.function, format_, scoring_.point(input(lane)));
   }
 
   double exact_golden(size_t lane) const {
@@ -148,8 +144,8 @@ class Tallier {
     std::optional<Bits> decided = score::want_within(format_, {lanes_->f.lo[lane], lanes_->f.hi[lane]});
     if (!decided) decided = score::want_within(format_, screened(lane));
     if (!decided) {
-      const auto exact = try_to_decide(scoring_.function, format_, format_.to_double(input(lane)[0]),
-                                       format_.to_double(input(lane)[1]), exact::kFirstPrecision, &patience_);
+      const auto exact = try_to_decide(scoring_.function, format_, scoring_.point(input(lane)),
+                                       exact::kFirstPrecision, &patience_);
       if (!exact) return leave_out(lane);
       decided = exact->want;
     }

@@ -35,7 +35,7 @@ double ValueWeights::width_at(const Ends& ends, Bits x) const {
 }
 
 void ValueWeights::fill(const score::Chunk& chunk, size_t offset, std::span<double> weights) const {
-  const std::span<const Bits> x = std::span(chunk.x).subspan(offset, weights.size());
+  const std::span<const Bits> x = std::span(chunk.x()).subspan(offset, weights.size());
   if (chunk.consecutive && format_ == kFp32) {
     // The inputs share an exponent, so only the first and the last can have another weight.
     std::ranges::fill(weights, width_at(ends_[0], x[x.size() / 2]));
