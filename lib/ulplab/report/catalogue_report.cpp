@@ -35,7 +35,7 @@ struct FieldRows {
   void add(std::string_view name, const target::Sourced<T>& member) const {
     if (!always && member.value == T{} && member.provenance == target::Provenance::unstated) return;
     if constexpr (std::is_same_v<T, ir::TableShape> || std::is_same_v<T, Rounding>) {
-      row(name, member, name_of(member.value));
+      row(name, member, std::string(name_of(member.value)));
     } else {
       row(name, member, fmt::format("{}", member.value));
     }
