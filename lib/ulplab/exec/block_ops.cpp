@@ -132,11 +132,13 @@ void unrounded(const ir::Semantics& s, const Bits* a, const Bits* b, const Bits*
 }
 
 void to_integers(const ir::Semantics& s, const double* values, Bits* result, size_t lanes) {
-  const double limit = power_of_two(width_of(s.type) - 1);
+  const Format format = format_of(s.type);
+  const V least = splat(format.to_double(format.lowest()));
+  const V most = splat(format.largest());
+  const Rounding mode = s.mode;
   for (size_t i = 0; i < lanes; i += hn::Lanes(kD)) {
     const V x = hn::Load(kD, values + i);
-    const V whole =
-        hn::Min(hn::Max(integral(hn::IfThenElseZero(x == x, x), s.mode), splat(-limit)), splat(limit - 1));
+    const V whole = hn::Min(hn::Max(integral(hn::IfThenElseZero(x == x, x), mode), least), most);
     hn::StoreU(hn::BitCast(kHalfU, hn::DemoteTo(kHalfI, whole)), kHalfU, result + i);
   }
 }
@@ -209,6 +211,14 @@ void estimates(const BlockOp& block_op, const Bits* x, Bits* result, size_t lane
 }
 
 void look_up(const ir::Semantics& s, const Bits* index, Bits* result, size_t lanes) {
+  // Neighbouring inputs mostly share their entry.
+  auto differences = hn::Zero(kU);
+  for (size_t i = 0; i < lanes; i += hn::Lanes(kU))
+    differences = hn::Or(differences, hn::Xor(hn::LoadU(kU, index + i), hn::Set(kU, index[0])));
+  if (index[0] < s.entries.size() && hn::AllTrue(kU, differences == hn::Zero(kU))) {
+    std::fill_n(result, lanes, s.entries[index[0]]);
+    return;
+  }
   const auto size = hn::Set(kI, static_cast<int32_t>(s.entries.size()));
   const auto missing = hn::Set(kU, ir::missing_entry(s.type));
   for (size_t i = 0; i < lanes; i += hn::Lanes(kU)) {

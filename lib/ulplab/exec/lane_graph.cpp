@@ -11,7 +11,8 @@ using Kind = LaneNode::Kind;
 
 Bits float_bits(double value) { return round_to(kFp32, value); }
 
-// The types that lanes can hold between operations. A step in any other type runs by the scalar semantics.
+// The types that lanes can hold between operations. Any other type stays a pattern, which only a
+// conversion has a SIMD form for.
 bool has_simd_form(Type type) {
   return type == Type::fp16 || type == Type::bf16 || type == Type::fp32 || type == Type::i16 ||
          type == Type::i32 || type == Type::mask;
@@ -120,6 +121,7 @@ class Translator {
     const Op op = step.op;
     const auto [a, b, c] = step.operands;
     if (op == Op::bitcast) return {pattern(a)};
+    if (is_byte(step.type) || is_byte(step.operand_type)) return {byte_conversion(step)};
     if (op == Op::abs) return {with(Code::bit_and, pattern(a), format_of(step.type).sign_bit() - 1)};
     if (op == Op::bit_and) return {micro_op(Code::bit_and, pattern(a), pattern(b))};
     if (op == Op::bit_or) return {micro_op(Code::bit_or, pattern(a), pattern(b))};
@@ -128,7 +130,7 @@ class Translator {
     if (op == Op::shr) return {with(Code::shr, pattern(a), step.immediate)};
     if (op == Op::select) return selection(step);
     if (op == Op::lookup) return {block_op(BlockOp::Kind::lookup, step, {pattern(a), -1, -1})};
-    if (step.dump) return {dump_lookup(step)};
+    if (step.dump) return {tabulated(step, pattern(a), step.dump->size())};
     if (is_comparison(op)) return {comparison(step)};
     if (is_integer(step.type)) return {.held = integer_arithmetic(step)};
     const int rounded = float_arithmetic(step);
@@ -136,14 +138,34 @@ class Translator {
     return {-1, value, step.flush ? value : -1};
   }
 
-  // The entries have the modes applied already.
-  int dump_lookup(const lower::Step& step) {
+  // Looks the step's result up in a table of this size, whose entry i is the result for the operand i <<
+  // shift.
+  int tabulated(const ir::Semantics& step, int index, Bits size, int shift = 0) {
     ir::Semantics lookup{{Op::lookup, step.type}};
-    for (Bits x = 0; x < step.dump->size(); ++x) lookup.entries.push_back(apply(step, x));
-    return block_op(BlockOp::Kind::lookup, lookup, {pattern(step.operands[0]), -1, -1});
+    for (Bits i = 0; i < size; ++i) lookup.entries.push_back(apply(step, i << shift));
+    return block_op(BlockOp::Kind::lookup, lookup, {index, -1, -1});
+  }
+
+  int byte_conversion(const lower::Step& step) {
+    if (is_byte(step.operand_type)) return tabulated(step, pattern(step.operands[0]), 256);
+    const int a = operand(step, 0);
+    if (step.type == Type::i8 || step.type == Type::u8)
+      return with(Code::bit_and, block_op(BlockOp::Kind::through_double, step, {a, -1, -1}), 0xff);
+    // An fp32 that is rounded to odd at its fifth fraction bit still rounds to an 8-bit float as it would
+    // have.
+    constexpr int kDropped = 18;
+    constexpr Bits kRest = (1U << kDropped) - 1;
+    const int x = is_float(step.operand_type) ? a : micro_op(Code::int_to_float, a);
+    const int sticky = with(Code::int_add, with(Code::bit_and, x, kRest), kRest);
+    ir::Semantics from_fp32 = step;
+    from_fp32.operand_type = Type::fp32;
+    return tabulated(from_fp32, with(Code::shr, micro_op(Code::bit_or, sticky, x), kDropped),
+                     1U << (32 - kDropped), kDropped);
   }
 
   bool needs_scalar(const lower::Step& step) const {
+    if (step.op == Op::bitcast) return false;
+    if (step.op == Op::cast && (is_byte(step.type) || is_byte(step.operand_type))) return false;
     if (!has_simd_form(step.type) || !has_simd_form(step.operand_type)) return true;
     if (step.dump) return false;
     if (step.rounding != ir::AssumedRounding::nearest && step.slack > 0) return true;

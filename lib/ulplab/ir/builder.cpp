@@ -31,7 +31,13 @@ Type result_type(const Operation& operation) {
   const Type type = operation.operand_type;
   const std::string_view name = info(operation.op).description;
   if (type == Type::mask) fail("the result of a comparison can only be the first argument of select");
-  switch (info(operation.op).meaning.rule) {
+  const TypeRule rule = info(operation.op).meaning.rule;
+  const bool moves_bits =
+      rule == TypeRule::reinterpretation || (rule == TypeRule::integers && type == Type::u8);
+  if (is_byte(type) && rule != TypeRule::conversion && !moves_bits)
+    fail("there is no {} {}, since an 8-bit type only stores values; convert it with {}(x)", name_of(type),
+         name, is_float(type) ? "fp32" : "fp16");
+  switch (rule) {
     case TypeRule::leaf:
     case TypeRule::numbers:
     case TypeRule::selection: return type;

@@ -6,6 +6,7 @@
 #include "ulplab/base/error.h"
 #include "ulplab/kernels/registry.h"
 #include "ulplab/kernels/setting.h"
+#include "ulplab/lower/conversion.h"
 #include "ulplab/number/float_environment.h"
 
 namespace ulplab::kernels {
@@ -50,6 +51,20 @@ Parameters with_vendor_compute(const Recipe& recipe, Parameters given, const tar
   if (vendor && recipe.vendor_instruction && target.has(*recipe.vendor_instruction, dtype))
     given.try_emplace("compute", name_of(dtype));
   return given;
+}
+
+// A recipe knows one dtype, whose range and precision size its constants. It covers the inputs and the
+// result, unless the arithmetic is narrower. A bool tells a tiny value from zero, which takes all the range
+// that there is.
+Type recipe_dtype(const Parameters& given, Type dtype, Type result) {
+  if (const auto compute = given.find("compute"); compute != given.end() && compute->second != "fp32")
+    return is_byte(dtype) ? parse_float_type(compute->second) : dtype;
+  for (const Type type : {Type::fp16, Type::bf16}) {
+    if (result != Type::boolean && holds_all(format_of(type), format_of(dtype)) &&
+        holds_all(format_of(type), format_of(result)))
+      return type;
+  }
+  return Type::fp32;
 }
 
 }  // namespace
@@ -105,15 +120,19 @@ std::vector<Parameters> combinations(const KernelString& kernel, const std::vect
   return all;
 }
 
-Kernel build_recipe(const Recipe& recipe, const Parameters& given, const target::Target& target, Type dtype) {
+Kernel build_recipe(const Recipe& recipe, const Parameters& given, const target::Target& target, Type dtype,
+                    std::optional<Type> out_dtype) {
   const DefaultFloatEnvironment environment;
   Kernel kernel{std::string(recipe.name), {}, {}, exact::parse_expression(recipe.function)};
-  Setting setting(target, dtype, with_vendor_compute(recipe, given, target, dtype));
+  const Type result = out_dtype.value_or(dtype);
+  Parameters chosen = with_vendor_compute(recipe, given, target, dtype);
+  const Type sized_for = recipe_dtype(chosen, dtype, result);
+  Setting setting(target, sized_for, std::move(chosen));
   std::vector<Value> inputs;
   inputs.reserve(recipe.arity);
   for (int i = 0; i < recipe.arity; ++i) inputs.push_back(input(kernel.program, dtype));
-  for (Value& value : inputs) value = cast(value, setting.compute());
-  kernel.program.result = cast(recipe.build(setting, inputs), dtype).index;
+  for (Value& value : inputs) value = lower::converted(target, value, setting.compute());
+  kernel.program.result = lower::converted(target, recipe.build(setting, inputs), result).index;
   for (const Parameter& parameter : recipe.parameters) {
     const auto used = setting.used().find(parameter.name);
     if (used != setting.used().end()) kernel.parameters.emplace_back(*used);
@@ -121,14 +140,15 @@ Kernel build_recipe(const Recipe& recipe, const Parameters& given, const target:
   return kernel;
 }
 
-std::vector<Kernel> build_builtins(const KernelString& kernel, const target::Target& target, Type dtype) {
+std::vector<Kernel> build_builtins(const KernelString& kernel, const target::Target& target, Type dtype,
+                                   std::optional<Type> out_dtype) {
   const Recipe* recipe = find_named(recipes(), kernel.source);
   if (recipe == nullptr) throw Error(unknown_name("kernel", kernel.source, names_of(recipes())));
   std::vector<Kernel> kernels;
   std::set<std::string> names;
   std::set<std::string> used;
   for (const Parameters& given : combinations(kernel, recipe->parameters)) {
-    Kernel built = build_recipe(*recipe, given, target, dtype);
+    Kernel built = build_recipe(*recipe, given, target, dtype, out_dtype);
     for (const auto& parameter : built.parameters) used.insert(parameter.first);
     if (names.insert(built.name()).second) kernels.push_back(std::move(built));
   }

@@ -17,7 +17,7 @@ using Parameters = std::map<std::string, std::string, std::less<>>;
 
 inline constexpr size_t kMostVariants = 1000;
 
-// A program from the dtype to the dtype, and what it should compute.
+// A program from the dtype to the result's type, and what it should compute.
 struct Kernel {
   std::string source;
   std::vector<std::pair<std::string, std::string>> parameters;  // defaults included
@@ -42,11 +42,14 @@ KernelString parse_kernel_string(std::string_view text);
 // Every combination of the alternatives (steps=0..3, form=classic+residual), the last varying fastest.
 std::vector<Parameters> combinations(const KernelString& kernel, const std::vector<Parameter>& known);
 
-// A recipe with single, normalised values. Those that its method has no use for are ignored.
-Kernel build_recipe(const Recipe& recipe, const Parameters& given, const target::Target& target, Type dtype);
+// A recipe with single, normalised values. Those that its method has no use for are ignored. The result is of
+// `out_dtype`, or else of the dtype.
+Kernel build_recipe(const Recipe& recipe, const Parameters& given, const target::Target& target, Type dtype,
+                    std::optional<Type> out_dtype = {});
 
 // The distinct kernels that a built-in's string names.
-std::vector<Kernel> build_builtins(const KernelString& kernel, const target::Target& target, Type dtype);
+std::vector<Kernel> build_builtins(const KernelString& kernel, const target::Target& target, Type dtype,
+                                   std::optional<Type> out_dtype = {});
 
 // The built-in for Op::exp or Op::ln, computed in `type`. It is lower()'s SoftwareRoutine.
 ir::Program software_routine(const target::Target& target, ir::Op op, Type type);

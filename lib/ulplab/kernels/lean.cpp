@@ -43,7 +43,8 @@ Value is_below(const target::Target& target, Value x, double limit) {
 // The input before it was widened, unless `guard_type` is wide.
 Value guard_input(Setting& setting, Value x) {
   if (!setting.widened() || setting.word("guard_type", "narrow") == "wide") return x;
-  return {x.program, x.program->instructions[x.index].operands[0]};
+  const Value narrow{x.program, x.program->instructions[x.index].operands[0]};
+  return is_byte(narrow.type()) ? x : narrow;
 }
 
 }  // namespace

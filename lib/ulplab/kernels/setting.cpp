@@ -37,7 +37,7 @@ Domain parse_domain(std::string_view text, Type dtype) {
 }
 
 std::string compute_trouble(Type compute, Type dtype) {
-  if (compute == dtype || compute == Type::fp32) return "";
+  if (holds_all(format_of(compute), format_of(dtype))) return "";
   return fmt::format("compute={} needs {}, not {}; the arithmetic is in the dtype or in fp32",
                      name_of(compute), option_text("dtype", name_of(compute)), name_of(dtype));
 }

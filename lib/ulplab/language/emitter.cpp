@@ -7,6 +7,7 @@
 #include "ulplab/ir/semantics.h"
 #include "ulplab/kernels/float_parts.h"
 #include "ulplab/kernels/registry.h"
+#include "ulplab/lower/conversion.h"
 #include "ulplab/number/value_text.h"
 
 namespace ulplab::language {
@@ -137,19 +138,31 @@ std::vector<Item> Emitter::inputs(std::span<const Declaration> declarations) {
   }
   for (Item& item : items) {
     place_ = item.place;
-    item = placed(cast(*item.as<ir::Value>(), compute_));
+    item = placed(lower::converted(target_, *item.as<ir::Value>(), compute_));
   }
   return items;
 }
 
 void Emitter::finish(const Item& result) {
-  ir::Value value = typed(result, dtype_);
-  if (!is_float(value.type()))
-    fail("the result is an {}; return from_bits(i) for the float with those bits, or fp32(i) for its value",
-         name_of(value.type()));
-  // Widening is exact, so this still rounds once.
-  if (value.type() != dtype_ && !target_.converts(value.type(), dtype_)) value = cast(value, Type::fp32);
-  value = cast(value, dtype_);
+  const Rounding nearest = nearest_mode(format_of(out_dtype_));
+  const bool is_number = result.as<Literal>() != nullptr;
+  ir::Value value =
+      is_number ? *convert_to(out_dtype_, nearest, result).as<ir::Value>() : convertible(result, out_dtype_);
+  if (!is_float(value.type()) && is_float(out_dtype_))
+    fail(
+        "the result is {} {}; return from_bits(i) for the float with those bits, or fp32(i) for its value, "
+        "or give {}",
+        is_byte(value.type()) && value.type() != Type::i8 ? "a" : "an", name_of(value.type()),
+        option_text("out_dtype", dtype_name(value.type() == Type::i16 ? Type::i32 : value.type())));
+  // A conversion to an integer can do the rounding before it, which a target may have no other way to do.
+  // Under flushing that holds only in a mode that takes a subnormal to zero anyway.
+  const ir::Instruction last = program().instructions[value.index];
+  const bool ignores_subnormals =
+      last.mode == Rounding::rint || last.mode == Rounding::round || last.mode == Rounding::trunc;
+  if (last.op == Op::integral && is_integer(out_dtype_) && out_dtype_ != Type::boolean &&
+      (ignores_subnormals || target_.converts(last.type, out_dtype_, last.mode)))
+    value = lower::converted(target_, {&program(), last.operands[0]}, out_dtype_, last.mode).value_or(value);
+  value = lower::converted(target_, value, out_dtype_);
   placed(value);
   program().result = value.index;
 }
@@ -163,7 +176,10 @@ Item Emitter::call(const Signature& signature, const Term& term, std::span<const
   const Op op = signature.op;
   if (name == "poly") return horner(arguments);
   if (name == "floor") return apply({.op = op, .mode = Rounding::floor}, arguments);
-  if (op == Op::cast) return convert_to(parse_type(name), mode(), arguments[0]);
+  if (op == Op::cast) {
+    const Type type = parse_type(name);
+    return convert_to(type, term.word.empty() ? nearest_mode(format_of(type)) : mode(), arguments[0]);
+  }
   if (op == Op::bitcast) return name == "bits" ? to_bits(arguments[0]) : to_float(arguments[0], term.word);
   if (op == Op::select) return choose(arguments);
   if (op == Op::lookup) return look_up(arguments);
@@ -216,8 +232,20 @@ Item Emitter::horner(std::span<const Item> arguments) {
   return sum;
 }
 
+// The item as a value that can be converted to this type. A comparison can be to bool.
+ir::Value Emitter::convertible(const Item& item, Type type) {
+  if (type != Type::boolean || !is_condition(item)) return typed(item, is_byte(type) ? Type::fp32 : type);
+  if (const auto* known = item.as<bool>()) return constant_bits(program(), type, *known ? 1 : 0);
+  return select(*item.as<ir::Value>(), constant(program(), Type::fp16, 1),
+                constant(program(), Type::fp16, 0));
+}
+
 Item Emitter::convert_to(Type type, Rounding mode, const Item& item) {
-  if (item.as<Literal>() == nullptr) return placed(cast(typed(item, type), type, mode));
+  const Literal* number = item.as<Literal>();
+  if (number == nullptr) return placed(cast(convertible(item, type), type, mode));
+  if (is_byte(type))
+    return placed(constant_bits(program(), type,
+                                ir::round_result({{Op::cast, type, type, 0, mode}}, number->odd_double())));
   if (is_float(type)) return placed(literal_as(item, type, mode));
   return placed(typed(apply({.op = Op::integral, .mode = mode}, {&item, 1}), type));
 }
@@ -237,6 +265,10 @@ Item Emitter::to_float(const Item& item, const std::string& type_name) {
   placed(value);
   if (!is_integer(value.type()))
     fail("from_bits takes an integer, not {}; convert it with i32(x) or bits(x)", name_of(value.type()));
+  if (!type && is_byte(value.type()))
+    fail(
+        "a byte could be any 8-bit float; write from_bits(i, e4m3), from_bits(i, e5m2) or from_bits(i, "
+        "hif8)");
   if (!type) type = value.type() == Type::i32 ? Type::fp32 : made_from_[value.index].value_or(dtype_);
   if (type_name.empty() && width_of(*type) != width_of(value.type()))
     fail("an i16 could be either 16-bit float; write from_bits(i, fp16) or from_bits(i, bf16)");

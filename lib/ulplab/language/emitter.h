@@ -37,8 +37,8 @@ struct Item {
 // throws has no place yet: that is `place()`.
 class Emitter {
  public:
-  Emitter(FileKernel& out, const target::Target& target, Type dtype, Type compute)
-      : out_(out), target_(target), dtype_(dtype), compute_(compute) {}
+  Emitter(FileKernel& out, const target::Target& target, Type dtype, Type out_dtype, Type compute)
+      : out_(out), target_(target), dtype_(dtype), out_dtype_(out_dtype), compute_(compute) {}
 
   Place place() const { return place_; }
   void move_to(Place place) { place_ = place; }
@@ -67,6 +67,7 @@ class Emitter {
   Item shift(Op op, std::span<const Item> arguments);
   Item horner(std::span<const Item> arguments);
   Item convert_to(Type type, Rounding mode, const Item& item);
+  ir::Value convertible(const Item& item, Type type);
   Item to_bits(const Item& item);
   Item to_float(const Item& item, const std::string& type_name);
   Item choose(std::span<const Item> arguments);
@@ -76,6 +77,7 @@ class Emitter {
   FileKernel& out_;
   const target::Target& target_;
   Type dtype_;
+  Type out_dtype_;
   Type compute_;
   Place place_;
   size_t terms_ = 0;

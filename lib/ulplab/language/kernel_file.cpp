@@ -169,7 +169,7 @@ std::vector<kernels::Parameters> variants_of(const KernelFile& file, kernels::Ke
 }
 
 FileKernel build_variant(const KernelFile& file, kernels::Parameters given, const target::Target& target,
-                         Type dtype) {
+                         Type dtype, Type out_dtype) {
   const Declaration* own_compute =
       given.contains("compute") ? nullptr : find_named(file.parameters, "compute");
   for (const Declaration& parameter : file.parameters)
@@ -183,7 +183,7 @@ FileKernel build_variant(const KernelFile& file, kernels::Parameters given, cons
     fail("{}: {}",
          own_compute != nullptr ? file.source.where(own_compute->place) : printable(file.source.file),
          trouble);
-  Emitter emitter(out, target, dtype, compute);
+  Emitter emitter(out, target, dtype, out_dtype, compute);
   Unroller unroller(out, emitter);
   try {
     const std::vector<Item> inputs = emitter.inputs(file.inputs);
@@ -208,12 +208,13 @@ Type default_compute(const target::Target& target, Type dtype) {
 }
 
 std::vector<FileKernel> build_kernel_file(const KernelFile& file, const kernels::KernelString& kernel,
-                                          const target::Target& target, Type dtype) {
+                                          const target::Target& target, Type dtype,
+                                          std::optional<Type> out_dtype) {
   const DefaultFloatEnvironment environment;
   std::vector<FileKernel> kernels;
   std::set<std::string> names;
   for (const kernels::Parameters& given : variants_of(file, kernel)) {
-    FileKernel built = build_variant(file, given, target, dtype);
+    FileKernel built = build_variant(file, given, target, dtype, out_dtype.value_or(dtype));
     if (names.insert(built.kernel.name()).second) kernels.push_back(std::move(built));
   }
   return kernels;

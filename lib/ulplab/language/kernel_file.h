@@ -25,8 +25,10 @@ struct FileKernel {
 // The dtype, or fp32 where the target has no arithmetic in it.
 Type default_compute(const target::Target& target, Type dtype);
 
-// The distinct kernels that the parameters of `kernel` name.
+// The distinct kernels that the parameters of `kernel` name. The result is of `out_dtype`, or else of the
+// dtype.
 std::vector<FileKernel> build_kernel_file(const KernelFile& file, const kernels::KernelString& kernel,
-                                          const target::Target& target, Type dtype);
+                                          const target::Target& target, Type dtype,
+                                          std::optional<Type> out_dtype = {});
 
 }  // namespace ulplab::language

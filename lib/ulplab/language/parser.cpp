@@ -326,7 +326,9 @@ std::vector<Signature> all_signatures() {
       if (!spelling.empty()) all.push_back(signature_of(row.op, spelling));
     }
     if (row.op != Op::cast) continue;
-    for (const std::string& type : type_names(number_types()))
+    std::vector<std::string> types = type_names(stored_types());
+    types.emplace_back(dtype_name(Type::i32));
+    for (const std::string& type : types)
       all.push_back(
           signature_of(row.op, fmt::format("{0}(x) or {0}({1}, trunc)", type, type == "fp32" ? 'i' : 'x')));
   }

@@ -21,7 +21,7 @@ constexpr int kAtom = 101;
 // The shortest plain way to write a constant that reads back to its bits.
 std::string number_text(Type type, Bits bits) {
   if (is_integer(type)) {
-    const int64_t value = ir::signed_value(type, bits);
+    const int64_t value = format_of(type).ordinal(bits);
     return std::abs(value) < 256 ? std::to_string(value) : bits_text(type, bits);
   }
   const Format format = format_of(type);
@@ -89,7 +89,8 @@ class Printer {
     }
     const ir::Instruction& last = at(program_.result);
     const bool implied = last.op == Op::cast && last.operand_type == Type::fp32 &&
-                         last.mode == Rounding::rint && at(last.operands[0]).op != Op::constant;
+                         last.mode == nearest_mode(format_of(last.type)) &&
+                         at(last.operands[0]).op != Op::constant;
     const bool leaf = last.op == Op::input || last.op == Op::constant;
     Phrase result = implied ? operands_of({last.operands[0]}, std::string::npos).at(0)
                     : leaf  ? operands_of({program_.result}).at(0)
@@ -242,13 +243,14 @@ class Printer {
     if (it.op == Op::cast) name = name_of(it.type);
     if (it.op == Op::integral && it.mode == Rounding::floor) {
       name = "floor";
-    } else if (it.mode != Rounding::rint) {
+    } else if (it.mode != nearest_mode(format_of(it.type))) {
       arguments.emplace_back(name_of(it.mode));
     }
     if (it.table) arguments.push_back(name_of(it.table));
     if (it.op == Op::bitcast && is_float(it.type)) {
       name = "from_bits";
-      if (it.type != Type::fp32 && !only_narrow_float(it.type)) arguments.emplace_back(name_of(it.type));
+      if (is_byte(it.type) || (it.type != Type::fp32 && !only_narrow_float(it.type)))
+        arguments.emplace_back(name_of(it.type));
     }
     for (const Bits entry : it.entries) arguments.push_back(number_text(it.type, entry));
     const std::string text = fmt::format("{}({})", name, join(arguments, ", "));
@@ -299,7 +301,7 @@ Source print_kernel(const kernels::Kernel& kernel, const Source& names, const ta
       fmt::format("kernel {}({}) ~ {}", title, join(names.inputs, ", "),
                   function_text(kernel.function, names.inputs))};
   Printer printer(kernel, names, dtype);
-  if (default_compute(target, dtype) != dtype && !printer.widens_inputs())
+  if (default_compute(target, dtype) != dtype && !is_byte(dtype) && !printer.widens_inputs())
     header.push_back(fmt::format("param compute = {}", name_of(dtype)));
   return printer.print(std::move(header));
 }

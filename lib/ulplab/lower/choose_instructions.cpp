@@ -2,6 +2,7 @@
 #include <optional>
 
 #include "ulplab/base/text.h"
+#include "ulplab/lower/conversion.h"
 #include "ulplab/lower/passes.h"
 
 namespace ulplab::lower {
@@ -216,20 +217,8 @@ class Chooser {
   Step conversion(const ir::Instruction& instruction) const {
     const Type from = instruction.operand_type;
     const Type to = instruction.type;
-    if (!target_.converts(from, to, instruction.mode)) {
-      std::vector<std::string> modes;
-      for (const Rounding mode : kRoundings) {
-        if (target_.converts(from, to, mode)) modes.emplace_back(name_of(mode));
-      }
-      const std::string what = from == to ? fmt::format("Cast of {} to an integral float", name_of(from))
-                                          : fmt::format("Cast from {} to {}", name_of(from), name_of(to));
-      throw Unsupported(
-          modes.empty()
-              ? fmt::format("{} has no {}; use other types or another target", printable(target_.name), what)
-              : fmt::format("{} has no {} in mode {}; it has {}", printable(target_.name), what,
-                            name_of(instruction.mode), join(modes, ", ")),
-          instruction.origin);
-    }
+    if (!target_.converts(from, to, instruction.mode))
+      throw Unsupported(missing_conversion(target_, from, to, instruction.mode), instruction.origin);
     const target::InstructionSpec& spec = target_.instructions.at("Cast");
     return step_on("Cast", spec, instruction, costlier_type(spec, from, to));
   }

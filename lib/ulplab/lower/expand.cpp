@@ -3,6 +3,7 @@
 
 #include "ulplab/base/text.h"
 #include "ulplab/ir/builder.h"
+#include "ulplab/lower/conversion.h"
 #include "ulplab/lower/passes.h"
 
 namespace ulplab::lower {
@@ -31,6 +32,9 @@ std::optional<ir::Value> expansion(const ir::Instruction& instruction, std::span
   const Op op = instruction.op;
   const Type type = instruction.type;
   if (op == Op::mad && !target.fuses(type)) return v[0] * v[1] + v[2];
+  if (op == Op::cast && (type == Type::boolean || instruction.operand_type == Type::boolean) &&
+      !target.converts(instruction.operand_type, type, instruction.mode))
+    return through_bytes(target, v[0], type);
   const target::InstructionSpec* spec = target.find(info(op).instruction, type);
   if (spec == nullptr && op == Op::abs && target.instructions.contains("And"))
     return from_bits(bits(v[0]) & (format_of(type).sign_bit() - 1), type);

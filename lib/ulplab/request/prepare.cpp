@@ -58,7 +58,8 @@ std::vector<meter::Candidate> prepare_source(const std::string& text, const kern
         "my_recip(x) ~ 1 / x', or pass {}",
         file.source.where(file.header), option_text("function"));
   std::vector<meter::Candidate> candidates;
-  for (language::FileKernel& built : build_kernel_file(file, kernel, *options.target, options.dtype)) {
+  for (language::FileKernel& built :
+       build_kernel_file(file, kernel, *options.target, options.dtype, options.out_dtype)) {
     const auto source = std::make_shared<language::Source>(std::move(built.source));
     try {
       candidates.push_back(prepare(std::move(built.kernel), options, source));
@@ -86,7 +87,7 @@ std::vector<meter::Candidate> prepare(std::string_view kernel_string, const mete
     fail("{} is no built-in, and the name of a kernel file ends in .ulp; rename it",
          in_quotes(parsed.source));
   std::vector<meter::Candidate> candidates;
-  for (kernels::Kernel& kernel : build_builtins(parsed, *options.target, options.dtype))
+  for (kernels::Kernel& kernel : build_builtins(parsed, *options.target, options.dtype, options.out_dtype))
     candidates.push_back(prepare(std::move(kernel), options));
   return candidates;
 }

@@ -103,7 +103,9 @@ class Explorer {
 
   void branch(const kernels::Parameters& given) {
     throw_if_stopped();
-    Leaf leaf{given, attempt([&] { return build_recipe(recipe_, given, *options_.target, options_.dtype); })};
+    Leaf leaf{given, attempt([&] {
+                return build_recipe(recipe_, given, *options_.target, options_.dtype, options_.out_dtype);
+              })};
     for (const kernels::Parameter& parameter : recipe_.parameters) {
       if (parameter.kind == Kind::integer || given.contains(parameter.name)) continue;
       if (leaf.kernel && !leaf.reads(parameter.name)) continue;
@@ -131,7 +133,8 @@ class Explorer {
               kernels::Parameters all = given;
               for (size_t i = 0; i < values.size(); ++i) all[ladders[i].name] = std::to_string(values[i]);
               try {
-                return prepare(build_recipe(recipe, all, *options.target, options.dtype), options);
+                return prepare(build_recipe(recipe, all, *options.target, options.dtype, options.out_dtype),
+                               options);
               } catch (const Error&) {
                 return std::nullopt;
               }

@@ -104,18 +104,26 @@ struct FieldReader {
     value.clear();
     for (const std::string& name : as_strings(node, field.name))
       value.push_back(at_node(node, [&] { return parse_type(name); }));
+    if (const auto byte = std::ranges::find_if(value, is_byte); byte != value.end())
+      fail_at(node,
+              fmt::format("{} only stores values; list it among the conversions of Cast", name_of(*byte)));
   }
 
-  // "fp32:fp16" = ["rint", "odd"]. A pair replaces the inherited one, and an empty list removes it.
+  // "fp32:fp16" = ["rint", "odd"], with one type or several on each side. A pair replaces the inherited one,
+  // and an empty list removes it.
   void read(Conversions& value) const {
     for (const auto& entry : as_table(node, field.name)) {
       const std::vector<std::string> modes = as_strings(entry.second, "a conversion's mode");
       at_node(entry.second, [&] {
         const std::vector<std::string> ends = split(entry.first.str(), ":");
         if (ends.size() != 2) fail(R"(a conversion is written "FROM:TO", as in "fp32:fp16")");
-        const std::pair pair{parse_type(ends[0]), parse_type(ends[1])};
-        value.erase(pair);
-        for (const std::string& mode : modes) value[pair].push_back(parse_rounding(mode));
+        for (const std::string& from : split(trim(ends[0]), " ")) {
+          for (const std::string& to : split(trim(ends[1]), " ")) {
+            const std::pair pair{parse_type(from), parse_type(to)};
+            value.erase(pair);
+            for (const std::string& mode : modes) value[pair].push_back(parse_rounding(mode));
+          }
+        }
       });
     }
   }
@@ -277,7 +285,10 @@ void complete_costs(Target& target, const std::string& file) {
     for (size_t i = 0; i < spec.per_repeat.value.size(); ++i) {
       if (!std::isnan(spec.per_repeat.value[i])) continue;
       spec.per_repeat.value[i] = std::isnan(add.per_repeat.value[i]) ? fp32_cost : add.per_repeat.value[i];
-      guessed = guessed || name == "Cast" || has_item(spec.types.value, static_cast<Type>(i));
+      const auto type = static_cast<Type>(i);
+      // A conversion costs what its dearer type does, so an 8-bit type needs no figure of its own.
+      if (name == "Cast" && is_byte(type)) spec.per_repeat.value[i] = 0;
+      guessed = guessed || (name == "Cast" && !is_byte(type)) || has_item(spec.types.value, type);
     }
     if (guessed) spec.per_repeat = {spec.per_repeat.value, Provenance::inferred, "as Add"};
   }
