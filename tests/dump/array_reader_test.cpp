@@ -27,7 +27,8 @@ std::string array_refusal(std::string_view name, std::string_view bytes,
 TEST(RawDump, IsLittleEndianAndNeedsItsDtype) {
   EXPECT_EQ(read_bytes("a.bin", raw_bytes(kSix), Type::fp16), kSix);
   EXPECT_EQ(read_bytes("a.dat", raw_bytes(kSix), Type::fp32), (Patterns{0x40003c00, 0xc4004200, 0x7e010001}));
-  EXPECT_THAT(array_refusal("a.bin", raw_bytes(kSix)), HasSubstr("give 'dtype' fp16, bf16 or fp32"));
+  EXPECT_THAT(array_refusal("a.bin", raw_bytes(kSix)),
+              HasSubstr("give 'dtype' fp16, bf16, fp32, e4m3, e5m2 or hif8"));
 }
 
 TEST(RawDump, RefusesWhatIsNotRawValues) {

@@ -54,7 +54,7 @@ TEST(TensorLog, GivesTheBlocksOfOneDesc) {
   EXPECT_THAT(read_log(log, ":1"), ElementsAre(0x3c00, 0x4200));
   EXPECT_THAT(read_log(log, ":desc=12"), ElementsAre(0x40000000));
   EXPECT_THAT(error_from([&] { read_log(log, ":3"); }), HasSubstr("(known: 7, 1, 12)"));
-  EXPECT_THAT(error_from([&] { read_log(log, ":7"); }), HasSubstr("holds dtype 'int32'"));
+  EXPECT_THAT(error_from([&] { read_log(log, ":7"); }), HasSubstr("holds int32"));
   EXPECT_THAT(error_from([&] { read_log(log, ":12", Type::fp16); }), HasSubstr("says fp32"));
 }
 

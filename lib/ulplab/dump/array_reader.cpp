@@ -34,6 +34,7 @@ void decode_words(const ArrayLayout& layout, const char* bytes, std::span<Bits> 
 
 // The NaN of `format` with the sign and the leading fraction bits of a wider one, so that widening is undone.
 Bits narrowed_nan(Format format, uint64_t word, int width, int fraction_bits) {
+  if (!format.is_binary() || fraction_bits < format.fraction_bits()) return format.quiet_nan();
   const Bits payload = (word >> (fraction_bits - format.fraction_bits())) & (format.min_normal() - 1);
   const Bits nan = format.infinity() | payload;
   return (word >> (width - 1) != 0 ? format.sign_bit() : 0) | (format.is_nan(nan) ? nan : format.quiet_nan());
@@ -82,7 +83,7 @@ class ArrayReader : public DumpReader {
     Doubts doubts;
     if (rounded_ > 0)
       doubts.warnings.push_back(fmt::format("is {}, and {} had to be rounded to {}", layout_.type.text(),
-                                            count_text(rounded_, "value"), name_of(dtype_)));
+                                            count_text(rounded_, "value"), dtype_name(dtype_)));
     return doubts;
   }
 
@@ -90,17 +91,26 @@ class ArrayReader : public DumpReader {
   // Gives the next elements in C order their patterns in the dtype.
   void decode(const char* bytes, std::span<Bits> values) {
     const StoredType& stored = layout_.type;
-    if (!stored.is_float64()) decode_words(layout_, bytes, values);
-    if (stored.is_float64()) {
+    if (stored.bytes == sizeof(uint64_t)) {
       const auto load = layout_.big_endian ? word_at<uint64_t, order::big> : word_at<uint64_t, order::little>;
       for (size_t i = 0; i < values.size(); ++i) {
         const uint64_t word = load(bytes, i);
-        values[i] = narrowed(std::bit_cast<double>(word), word, 52);
+        values[i] = narrowed(stored.is_float64() ? std::bit_cast<double>(word)
+                                                 : static_cast<double>(static_cast<int64_t>(word)),
+                             word, 52);
       }
-    } else if (const Type wide = stored.dtype.value_or(dtype_); wide != dtype_) {
-      const Format format = format_of(wide);
-      for (Bits& value : values) value = narrowed(format.to_double(value), value, format.fraction_bits());
+      return;
     }
+    decode_words(layout_, bytes, values);
+    if (stored.kind == 'b')
+      std::ranges::replace_if(
+          values, [](Bits byte) { return byte > 1; }, 1);
+    if (stored.has_patterns_of(dtype_)) return;
+    const Format format =
+        stored.dtype ? format_of(*stored.dtype)
+                     : whole_format(static_cast<int>(8 * stored.bytes),
+                                    stored.kind == 'i' ? Coding::signed_integer : Coding::unsigned_integer);
+    for (Bits& value : values) value = narrowed(format.to_double(value), value, format.fraction_bits());
   }
 
   InputFile file_;
@@ -113,7 +123,7 @@ class ArrayReader : public DumpReader {
     const Format format = format_of(dtype_);
     const uint64_t index = narrowed_++;
     if (std::isnan(value) && layout_.rounds) return format.quiet_nan();
-    if (std::isnan(value))
+    if (std::isnan(value) && !format.is_whole())
       return narrowed_nan(format, word, static_cast<int>(8 * layout_.type.bytes), fraction_bits);
     const Bits bits = round_to(format, value);
     if (format.to_double(bits) != value && rounded_++ == 0 && !layout_.rounds)
@@ -121,7 +131,7 @@ class ArrayReader : public DumpReader {
           "the header of {0} says {1}, and {2} does not hold its element {3}, which is {4}; correct the "
           "dtype, or "
           "save the file in {2}",
-          file_.name(), layout_.type.text(), name_of(dtype_), index, value);
+          file_.name(), layout_.type.text(), dtype_name(dtype_), index, value);
     return bits;
   }
 

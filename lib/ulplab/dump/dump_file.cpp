@@ -102,30 +102,46 @@ DumpFile::DumpFile(DumpName name)
 
 void DumpFile::check_needs_no_dtype() const {
   const std::string file = in_quotes(name_.text());
-  const std::string any = option_text("dtype") + " " + type_choices(float_types());
+  const std::string any = option_text("dtype") + " " + type_choices(input_types());
   if (format_ == DumpFormat::raw) fail("{} is raw data and does not say its dtype; give {}", file, any);
   if (!type_ || type_->dtype) return;
   if (type_->is_float64())
     fail("{} holds float64; if its values were widened from the device's type, give {}", file, any);
-  fail("{} holds integers ({}); if they are bit patterns, give {} {}", file, in_quotes(type_->name),
-       option_text("dtype"), type_->bytes == 2 ? "fp16 or bf16" : "fp32");
+  std::vector<Type> readings = input_types();
+  std::erase_if(readings, [&](Type type) { return !type_->has_patterns_of(type); });
+  if (readings.empty())
+    fail(
+        "{} holds {} ({}), and an input is a float; save it in the device's type, or if it is a result, give "
+        "{}",
+        file, type_->text(), in_quotes(type_->name), option_text("out_dtype"));
+  const std::string give = option_text("dtype") + " " + type_choices(readings);
+  if (type_->kind == 'V')
+    fail("{} holds opaque bytes ({}), which is how NumPy saves any 8-bit float; give {}", file,
+         in_quotes(type_->name), give);
+  fail("{} holds integers ({}); if they are bit patterns, give {}", file, in_quotes(type_->name), give);
 }
 
 std::unique_ptr<DumpReader> DumpFile::read_as(Type dtype, const Purpose& purpose) && {
   if (format_ == DumpFormat::text) return read_text(std::move(file_), name_, dtype, purpose);
-  const auto bytes = static_cast<size_t>(width_of(dtype) / 8);
-  if (format_ == DumpFormat::raw) layout_.type = {"", dtype, bytes};
+  if (format_ == DumpFormat::raw) layout_.type = stored_type(dtype);
   const StoredType& stored = layout_.type;
-  // The decimals of a log are too few to show that a value is exact in a narrower type.
+  // A float is read from a wider one, and an integer from any number. Each value must be exact. The decimals
+  // of a log are too few to show that.
   const bool converts =
-      !log_ && (stored.dtype || stored.is_float64()) && (purpose.rounds || stored.bytes > bytes);
+      is_float(dtype) ? stored.kind == 'f' && (purpose.rounds || stored.bytes > stored_type(dtype).bytes)
+                      : stored.kind != 'V';
   layout_.rounds = purpose.rounds;
-  if (!converts && (stored.dtype.value_or(dtype) != dtype || stored.bytes != bytes))
-    fail(
-        "the header of {} says {} ({}), which contradicts dtype {}; correct the dtype, or save the file in "
-        "{}",
-        in_quotes(name_.text()), stored.text(), in_quotes(stored.name), name_of(dtype), name_of(dtype));
-  return log_ ? std::move(log_) : read_array(std::move(file_), std::move(layout_), dtype);
+  if (stored.has_patterns_of(dtype) || (converts && !log_))
+    return log_ ? std::move(log_) : read_array(std::move(file_), std::move(layout_), dtype);
+  std::string result;
+  if (!purpose.is_input && (stored.as_result() || stored.kind == 'V'))
+    result = ", or if the result is of another type than the inputs, give " +
+             option_text("out_dtype", stored.kind == 'V' ? "e4m3, e5m2 or hif8" : stored.text());
+  fail(
+      "the header of {} says {} ({}), which contradicts dtype {}; correct the dtype, or save the file in "
+      "{}{}",
+      in_quotes(name_.text()), stored.text(), in_quotes(stored.name), dtype_name(dtype), dtype_name(dtype),
+      result);
 }
 
 bool may_be_raw(const DumpName& name) {

@@ -39,7 +39,7 @@ class DumpReader {
   virtual Doubts doubts() const { return {}; }
 };
 
-// Reads the elements of a binary array, which are of `dtype`, its bit patterns, or its values in a wider
+// Reads the elements of a binary array, which are of `dtype`, its bit patterns, or its values in another
 // type. An array in Fortran order is turned into C order `slab_bytes` at a time.
 std::unique_ptr<DumpReader> read_array(InputFile file, ArrayLayout layout, Type dtype,
                                        size_t slab_bytes = 32U << 20U);

@@ -2,6 +2,7 @@
 
 #include "ulplab/base/error.h"
 #include "ulplab/dump/dump_file.h"
+#include "ulplab/number/operands.h"
 
 namespace ulplab::dump {
 namespace {
@@ -9,15 +10,18 @@ namespace {
 // The names that a table's header may have for each file's column.
 Words usual_columns(size_t file, size_t inputs) {
   if (file == 0 && inputs > 0) return {"x", "input", "value"};
-  if (file < inputs) return {"y"};
-  if (inputs == 2) return {"got", "output", "value", "z"};
-  return {"got", "output", "value", "y"};
+  const Words names = {"x", "y", "z", "w"};
+  if (file < inputs) return {names.at(file)};
+  if (inputs > 2) return {"got", "output", "value"};
+  return {"got", "output", "value", inputs == 2 ? "z" : "y"};
 }
 
-Type dtype_of(const std::vector<DumpFile>& files, const std::vector<DumpName>& names,
+bool names_a_dtype(const DumpFile& file) { return file.type() && file.type()->dtype; }
+
+// The files from `inputs` on are outputs.
+Type dtype_of(std::span<const DumpFile> files, const std::vector<DumpName>& names, size_t inputs,
               const std::function<Type()>& usual_dtype) {
-  const auto typed =
-      std::ranges::find_if(files, [](const DumpFile& file) { return file.type() && file.type()->dtype; });
+  const auto typed = std::ranges::find_if(files, names_a_dtype);
   if (typed == files.end()) {
     if (usual_dtype) return usual_dtype();
     for (const DumpFile& file : files) file.check_needs_no_dtype();
@@ -28,10 +32,13 @@ Type dtype_of(const std::vector<DumpFile>& files, const std::vector<DumpName>& n
     const StoredType other = files[i].type().value_or(first);
     if (other.dtype == first.dtype || (!other.dtype && !other.is_float64())) continue;
     const std::string narrower = (other.bytes < first.bytes ? other : first).text();
-    fail("the headers disagree on the dtype: {} is {}, and {} is {}; save both in the device's type{}",
+    fail("the headers disagree on the dtype: {} is {}, and {} is {}; save both in the device's type{}{}",
          in_quotes(names[typed - files.begin()].text()), first.text(), in_quotes(names[i].text()),
          other.text(),
-         other.bytes == first.bytes ? "" : ", or if one was widened, give " + option_text("dtype", narrower));
+         other.bytes == first.bytes ? "" : ", or if one was widened, give " + option_text("dtype", narrower),
+         i < inputs || !other.dtype ? ""
+                                    : "; for a result of another type than the inputs, give " +
+                                          option_text("out_dtype", other.text()));
   }
   return first.dtype.value_or(Type::fp32);
 }
@@ -43,17 +50,28 @@ constexpr std::string_view kHeaderAdvice =
 }  // namespace
 
 DumpSet::DumpSet(const std::vector<DumpName>& inputs, const std::optional<DumpName>& got,
-                 std::optional<Type> dtype, const std::function<Type()>& usual_dtype, bool rounds)
-    : names_(inputs) {
-  if (inputs.size() > 2) fail("a function has one input or two, and {} input files are given", inputs.size());
+                 std::optional<Type> dtype, const std::function<Type()>& usual_dtype, bool rounds,
+                 const OutputType& output)
+    : names_(inputs), out_dtype_(output.given) {
+  if (inputs.size() > kMostOperands)
+    fail("a function has at most {} inputs, and {} input files are given", kMostOperands, inputs.size());
   if (got) names_.push_back(*got);
   std::vector<DumpFile> files(names_.begin(), names_.end());
-  dtype_ = dtype ? *dtype : dtype_of(files, names_, usual_dtype);
-  if (!dtype) narrow_.resize(files.size(), NarrowTypes(dtype_));
+  const auto dtype_by = [&](size_t count) {
+    return dtype ? *dtype : dtype_of(std::span(files).first(count), names_, inputs.size(), usual_dtype);
+  };
+  // The output's header has a say in the dtype, unless the output has a type of its own.
+  const bool by_output =
+      got && names_a_dtype(files.back()) && std::none_of(files.begin(), files.end() - 1, names_a_dtype);
+  if (got && !out_dtype_ && output.of_kernel && (dtype || !by_output))
+    out_dtype_ = output.of_kernel(dtype_by(inputs.size()));
+  dtype_ = dtype_by(out_dtype_ ? inputs.size() : files.size());
+  if (!dtype && !out_dtype_) narrow_.resize(files.size(), NarrowTypes(dtype_));
   std::vector<std::optional<uint64_t>> sizes;
   for (size_t i = 0; i < files.size(); ++i) {
+    types_.push_back(i < inputs.size() ? dtype_ : out_dtype());
     readers_.push_back(
-        std::move(files[i]).read_as(dtype_, {usual_columns(i, inputs.size()), i < inputs.size(), rounds}));
+        std::move(files[i]).read_as(types_[i], {usual_columns(i, inputs.size()), i < inputs.size(), rounds}));
     sizes.push_back(readers_.back()->size());
   }
   counts_.resize(files.size());
@@ -161,7 +179,7 @@ void DumpSet::check_sizes_agree(const std::vector<std::optional<uint64_t>>& size
       const bool twice = *sizes[i] == 2 * *sizes[k] || *sizes[k] == 2 * *sizes[i];
       const std::string header = readers_[sizes[i] > sizes[k] ? i : k]->doubts().header;
       fail("the lengths differ: {} has {} {} values, and {} has {}; {}", in_quotes(names_[k].text()),
-           *sizes[k], name_of(dtype_), in_quotes(names_[i].text()), *sizes[i],
+           *sizes[k], dtype_name(types_[k]), in_quotes(names_[i].text()), *sizes[i],
            !header.empty() ? fmt::format("one is truncated, or else {} {}", header, kHeaderAdvice)
            : twice         ? "one may be of another dtype, have two columns or be truncated"
                            : "one is truncated or padded, or they are from different runs");

@@ -5,16 +5,23 @@
 
 namespace ulplab::dump {
 
-// Files whose values correspond element by element: one or two inputs, and optionally a device's output.
+// The type of a device's output, where that is not the dtype.
+struct OutputType {
+  std::optional<Type> given{};
+  std::function<std::optional<Type>(Type dtype)> of_kernel{};  // is asked if none is given
+};
+
+// Files whose values correspond element by element: the inputs, and optionally a device's output.
 class DumpSet {
  public:
   // `dtype` defaults to that of the headers. If none has one, it is what `usual_dtype` returns, or else fp32
   // if all files are text. Throws on any error that can be found before the values are read. `rounds` is as
   // in Purpose.
   DumpSet(const std::vector<DumpName>& inputs, const std::optional<DumpName>& got, std::optional<Type> dtype,
-          const std::function<Type()>& usual_dtype = {}, bool rounds = false);
+          const std::function<Type()>& usual_dtype = {}, bool rounds = false, const OutputType& output = {});
 
   Type dtype() const { return dtype_; }
+  Type out_dtype() const { return out_dtype_.value_or(dtype_); }
   size_t files() const { return readers_.size(); }
 
   // The number of elements, and their shape, if a file gives it.
@@ -40,9 +47,11 @@ class DumpSet {
 
   std::vector<DumpName> names_;
   Type dtype_ = Type::fp32;
+  std::optional<Type> out_dtype_;
+  std::vector<Type> types_;  // by file
   std::vector<std::unique_ptr<DumpReader>> readers_;
   std::vector<uint64_t> counts_;
-  std::vector<NarrowTypes> narrow_;  // for each file, unless the dtype was given
+  std::vector<NarrowTypes> narrow_;  // for each file, unless a type was given
   Words warnings_;
 };
 

@@ -16,10 +16,14 @@ DumpFormat format_to_write(const std::filesystem::path& path) {
        in_quotes(path.string()));
 }
 
-// Appends the shortest decimal that identifies the value as an fp32. An integer gets a decimal point, so that
-// it is never read as a bit pattern.
+// Appends the shortest decimal that identifies the value as an fp32. A whole float gets a decimal point, so
+// that it is never read as a bit pattern.
 void append_line(Type dtype, Bits bits, std::string& text) {
   const Format format = format_of(dtype);
+  if (format.is_whole()) {
+    text += value_text(format, bits) + "\n";
+    return;
+  }
   if (format.is_nan(bits) && bits != format.quiet_nan()) {
     text += "bits:" + bits_text(dtype, bits) + "\n";
     return;

@@ -126,8 +126,10 @@ ArrayLayout read_npy_header(InputFile& file) {
 }
 
 std::string npy_header(Type dtype, const ArrayShape& shape) {
-  const std::string dictionary = fmt::format("{{'descr': '<{}', 'fortran_order': False, 'shape': {}, }}",
-                                             info(dtype).descr, shape_text(shape));
+  // NumPy saves e5m2 as f1, but cannot load that.
+  const std::string_view descr = dtype == Type::e5m2 ? "V1" : info(dtype).descr;
+  const std::string dictionary = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': {}, }}",
+                                             is_byte(dtype) ? '|' : '<', descr, shape_text(shape));
   const size_t before = kNpyMagic.size() + 4;
   const size_t length = (before + dictionary.size() + kAlignment) / kAlignment * kAlignment - before;
   return fmt::format("{}\x01{}{}{}{:<{}}\n", kNpyMagic, '\0', static_cast<char>(length % 256),

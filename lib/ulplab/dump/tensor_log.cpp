@@ -39,6 +39,8 @@ class LogReader final : public DumpReader {
     if (!next_block()) fail("{}: {}", file_.name(), unknown_name("desc", desc_, other_descs_));
     type_ = type_of_name(file_.name(), type_name_);
     if (type_.is_float64()) fail("{} holds float64, which DumpTensor does not print", file_.name());
+    if (type_.bytes > sizeof(Bits))
+      fail("{} holds {}; dump the tensor in a type of at most 32 bits", file_.name(), type_.text());
     if (type_.dtype) text_.emplace(*type_.dtype, false, false);
   }
 
@@ -96,7 +98,7 @@ class LogReader final : public DumpReader {
     const int64_t integer = parse_integer(cell).value_or(patterns);
     if (integer < -patterns / 2 || integer >= patterns)
       fail_on(line_, fmt::format("{} is not a value of {}", in_quotes(cell), in_quotes(type_.name)));
-    return static_cast<Bits>((integer + patterns) % patterns);
+    return type_.kind == 'b' && integer != 0 ? 1 : static_cast<Bits>((integer + patterns) % patterns);
   }
 
   // The next line that is not blank.

@@ -57,6 +57,12 @@ bool is_number(std::string_view text) {
   return read_number(text, value) != std::errc::invalid_argument;
 }
 
+// True and False, as Python and pandas write a bool.
+std::optional<Bits> truth_of(std::string_view cell) {
+  if (cell == "True" || cell == "true" || cell == "TRUE") return 1;
+  return cell == "False" || cell == "false" || cell == "FALSE" ? std::optional<Bits>(0) : std::nullopt;
+}
+
 // The cell with its first comma replaced by a point, if that comma is between digits. Otherwise empty.
 std::string with_point(std::string_view cell) {
   const size_t comma = cell.find(',');
@@ -86,8 +92,8 @@ bool is_plainly_hex(std::string_view cell) {
 }
 
 bool spells_value(std::string_view cell) {
-  return !cell.empty() && (is_number(cell) || !pattern_digits(cell).empty() || is_plainly_hex(cell) ||
-                           is_number(with_point(cell)));
+  return !cell.empty() && (is_number(cell) || truth_of(cell) || !pattern_digits(cell).empty() ||
+                           is_plainly_hex(cell) || is_number(with_point(cell)));
 }
 
 TextValues::TextValues(Type dtype, bool bare_hex, bool may_be_typed)
@@ -98,11 +104,23 @@ Bits TextValues::parse(std::string_view cell) {
   if (bare_hex_) {
     if (is_bare_pattern(cell, format_.width)) return parse_pattern(cell, cell);
     fail("{} is not {} hex digits, as the {} patterns in this file must be; check it and the dtype",
-         in_quotes(cell.substr(0, 60)), format_.width / 4, name_of(dtype_));
+         in_quotes(cell.substr(0, 60)), format_.width / 4, dtype_name(dtype_));
   }
   if (const std::string_view digits = pattern_digits(cell); !digits.empty())
     return parse_pattern(cell, digits);
-  return parse_decimal(cell, cell);
+  return format_.is_whole() ? parse_whole(cell) : parse_decimal(cell, cell);
+}
+
+Bits TextValues::parse_whole(std::string_view cell) const {
+  if (const std::optional<Bits> truth = truth_of(cell)) return *truth;
+  double value = 0;
+  const bool read = read_number(cell, value) == std::errc();
+  const Bits bits = round_to(format_, value);
+  if (!read || format_.to_double(bits) != value)
+    fail("{} is not a value of {}, which has the whole numbers from {} to {}; check {}",
+         in_quotes(cell.substr(0, 60)), dtype_name(dtype_), format_.ordinal(format_.lowest()),
+         format_.max_finite(), option_text("out_dtype"));
+  return bits;
 }
 
 Bits TextValues::parse_pattern(std::string_view cell, std::string_view digits) {
@@ -110,11 +128,11 @@ Bits TextValues::parse_pattern(std::string_view cell, std::string_view digits) {
   if (std::from_chars(digits.data(), digits.data() + digits.size(), bits, 16).ec != std::errc() ||
       bits >> format_.width != 0) {
     fail("{} does not fit in the {} bits of {}; check the dtype", in_quotes(cell), format_.width,
-         name_of(dtype_));
+         dtype_name(dtype_));
   }
   short_patterns_ += digits.size() == 4 ? 1 : 0;
   long_patterns_ += digits.size() > 4 ? 1 : 0;
-  return static_cast<Bits>(bits);
+  return dtype_ == Type::boolean && bits > 1 ? 1 : static_cast<Bits>(bits);
 }
 
 Bits TextValues::parse_decimal_comma(std::string_view cell) {
@@ -131,6 +149,8 @@ Bits TextValues::parse_decimal(std::string_view cell, std::string_view number) {
   double value = 0;
   const std::errc error = read_number(number, value);
   if (error == std::errc::invalid_argument) return parse_decimal_comma(cell);
+  if (std::isinf(value) && !format_.has_infinity)
+    fail("{} has no infinity; check the dtype", name_of(dtype_));
   if (!std::isfinite(value)) return round_to(format_, value);
   const Bits bits = rounded(cell, number, value, error == std::errc());
   if (has_hex_prefix(without_sign(number))) {
@@ -153,21 +173,24 @@ Bits TextValues::rounded(std::string_view cell, std::string_view number, double 
   // Rounding through a double is wrong only if the double is a tie, and a tie ends in many zero bits.
   const bool may_tie = std::countr_zero(std::bit_cast<uint64_t>(value)) >= 52 - format_.precision;
   if (!in_range || (may_tie && format_.to_double(bits) != value)) bits = parse_value(format_, number);
-  if (format_.is_inf(bits))
-    fail("{} is too large for {}; check the dtype, or write inf", in_quotes(cell), name_of(dtype_));
+  if (format_.magnitude(bits) == format_.infinity() && overflows(format_, parse_real(format_, number)))
+    fail("{} is too large for {}; check the dtype{}", in_quotes(cell), name_of(dtype_),
+         format_.has_infinity ? ", or write inf" : "");
   return bits;
 }
 
 void TextValues::note(std::string_view cell, double value, Bits bits, const DecimalSpelling& spelling) {
   const double size = std::abs(value);
+  const double error = std::abs(format_.to_double(bits) - value);
   ++decimals_;
   if (!spelling.point) {
     pattern_shaped_ += is_bare_pattern(cell, format_.width) ? 1 : 0;
     integers_ += spelling.exponent ? 0 : 1;
-    const bool large = size >= (format_.width == 16 ? 0x1p12 : 0x1p23) && size < power_of_two(format_.width);
+    // The patterns of a byte are as small as its values, but few of them are values.
+    const bool large = (format_.width == 8 ? error != 0 : size >= (format_.width == 16 ? 0x1p12 : 0x1p23)) &&
+                       size < power_of_two(format_.width);
     if (large && !spelling.exponent && large_integers_++ == 0) first_large_integer_ = cell;
   }
-  const double error = std::abs(format_.to_double(bits) - value);
   digits_.see(cell, spelling, value, error);
   if (error == 0) return;
   const size_t digits = std::min<size_t>(spelling.digits, kPrintingError.size() - 1);
@@ -175,7 +198,7 @@ void TextValues::note(std::string_view cell, double value, Bits bits, const Deci
 }
 
 void TextValues::check_unambiguous() const {
-  if (format_.width == 32 && short_patterns_ > 0 && long_patterns_ == 0)
+  if (dtype_ == Type::fp32 && short_patterns_ > 0 && long_patterns_ == 0)
     fail(
         "holds bit patterns of four hex digits, and is read as fp32; give dtype fp16 or bf16, or write all "
         "eight");

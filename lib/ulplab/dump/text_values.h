@@ -39,6 +39,7 @@ class TextValues {
 
  private:
   Bits parse_pattern(std::string_view cell, std::string_view digits);
+  Bits parse_whole(std::string_view cell) const;
   Bits parse_decimal_comma(std::string_view cell);
   Bits parse_decimal(std::string_view cell, std::string_view number);
   Bits rounded(std::string_view cell, std::string_view number, double value, bool in_range) const;

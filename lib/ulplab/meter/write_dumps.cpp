@@ -36,7 +36,7 @@ class OutputWorker final : public BatchWorker {
 
 uint64_t write_outputs(const Candidate& candidate, dump::DumpSet& inputs, const std::filesystem::path& output,
                        bool mpfr_only, const score::Execution& execution) {
-  dump::DumpWriter writer(output, inputs.dtype(), inputs.shape());
+  dump::DumpWriter writer(output, candidate.options.result_type(), inputs.shape());
   if (const std::optional<dump::ArrayShape> shape = inputs.shape()) candidate.subject->warn_of_shape(*shape);
   stream_dumps(inputs, candidate.arity, candidate.subject->launch_length(), execution, [&] {
     return std::make_unique<OutputWorker>(candidate.subject->runner(ir::AssumedRounding::nearest, mpfr_only),

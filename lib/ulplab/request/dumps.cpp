@@ -26,9 +26,22 @@ meter::Candidate candidate_for(const CompareRequest& request, Type dtype) {
 
 dump::DumpSet open_dumps(const std::vector<dump::DumpName>& inputs, const std::optional<dump::DumpName>& got,
                          const std::optional<std::string>& kernel, const meter::KernelOptions& options) {
-  if (!options.dtype_is_default) return {inputs, got, options.dtype};
-  if (!kernel || !is_operator(*kernel, options.folder)) return {inputs, got, std::nullopt};
-  return {inputs, got, std::nullopt, [&] { return prepare_one(*kernel, options).options.dtype; }};
+  const std::optional<Type> given = options.dtype_is_default ? std::nullopt : std::optional(options.dtype);
+  if (!kernel || !is_operator(*kernel, options.folder))
+    return {inputs, got, given, {}, false, {options.out_dtype}};
+  const auto own_result = [&](Type dtype) {
+    meter::KernelOptions typed = options;
+    typed.dtype = dtype;
+    typed.dtype_is_default = false;
+    typed.warn = {};
+    return prepare_one(*kernel, typed).options.out_dtype;
+  };
+  // The operator is prepared for its dtype at most once, so that it gives its warnings once.
+  const auto own_dtype = [&, known = std::optional<Type>()]() mutable {
+    if (!known) known = prepare_one(*kernel, options).options.dtype;
+    return *known;
+  };
+  return {inputs, got, given, own_dtype, false, {options.out_dtype, own_result}};
 }
 
 dump::DumpSet open_dumps(const CompareRequest& request) {
