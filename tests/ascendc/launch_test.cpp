@@ -230,8 +230,8 @@ TEST_F(Launching, FurtherInputsAreBoundToAValueOrAFile) {
   const std::string file = kernel(kThreeInputs);
   const std::string y = numbers_file("second.txt", {4, 8});
   const std::string w = numbers_file("w, bound.txt", {10, 20});
-  EXPECT_TRUE(refuses(
-      file, {}, "has 3 inputs (x, y, w), and a sweep takes one or two; fix the others, as in --bind w=1"));
+  EXPECT_TRUE(refuses(file, {},
+                      "takes w as half (fp16), which contradicts --dtype fp32; fix it with --bind w=VALUE"));
   EXPECT_THAT(run(file, {"--bind", "w=0.5", "--input", y}).outputs, ElementsAre(0.75, 0.25));
   EXPECT_THAT(run(file, {"--bind", "y=2,w=" + w, "--length", "2"}, {2, 4, 6}).outputs,
               ElementsAre(11, 22, 13));

@@ -168,10 +168,11 @@ std::vector<score::Finding> Operator::findings() const {
 
 std::optional<score::CallTrace> Operator::calls(std::span<const Bits> input,
                                                 ir::AssumedRounding rounding) const {
-  std::array<std::vector<Bits>, 2> x;
+  std::array<std::vector<Bits>, kMostOperands> x;
   for (size_t k = 0; k < input.size(); ++k) x.at(k).assign(plan_.length, input[k]);
   score::CallTrace trace{{}, std::vector<Bits>(plan_.length)};
-  const Outcome outcome = Worker(plan_, rounding, false).run(x[0], x[1], trace.outputs, Watch::history);
+  const Outcome outcome =
+      Worker(plan_, rounding, false).run({x[0], x[1], x[2], x[3]}, trace.outputs, Watch::history);
   std::map<std::string, std::vector<std::string>> files;
   for (const Event& event : outcome.events) {
     std::vector<std::string>& lines = files[event.file];

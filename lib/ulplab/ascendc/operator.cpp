@@ -13,19 +13,22 @@
 namespace ulplab::ascendc {
 namespace {
 
-using InputArrays = std::vector<std::vector<Bits>>;
+struct InputArrays : std::array<std::vector<Bits>, kMostOperands> {
+  Columns view() const { return {at(0), at(1), at(2), at(3)}; }
+};
 
 // Seeded values of 2^-4 to 2^3, a quarter of them negative.
 InputArrays ordinary_inputs(const Plan& plan, size_t arity, uint64_t seed) {
-  InputArrays columns(2);
+  InputArrays columns;
   const Format format = format_of(plan.dtype);
+  const int64_t least = format.ordinal(round_to(format, 0x1p-4));
+  const auto count = static_cast<uint64_t>(format.ordinal(round_to(format, 0x1p3)) - least);
   for (size_t k = 0; k < arity; ++k) {
     columns[k].resize(plan.length);
     for (size_t i = 0; i < columns[k].size(); ++i) {
       const uint64_t random = mix(seed << 40U | k << 32U | i);
-      const Bits size =
-          format.one() - 4 * format.min_normal() + (random >> 8U) % (7 * uint64_t{format.min_normal()});
-      columns[k][i] = size | (random % 4 == 0 ? format.sign_bit() : 0);
+      const int64_t size = least + static_cast<int64_t>((random >> 8U) % count);
+      columns[k][i] = format.from_ordinal(random % 4 == 0 ? -size : size);
     }
   }
   return columns;
@@ -52,7 +55,7 @@ void Operator::survey() {
   const InputArrays x = ordinary_inputs(plan_, inputs().size(), 0);
   std::vector<Bits> got(plan_.length);
   Worker worker(plan_);
-  Outcome outcome = worker.run(x[0], x[1], got, Watch::timing);
+  Outcome outcome = worker.run(x.view(), got, Watch::timing);
   require_key(plan_, outcome);
   require_dtype(plan_, outcome.uses);
   timing_ = outcome.timing;
@@ -61,7 +64,7 @@ void Operator::survey() {
   if (!outcome.tainted_reads.empty()) {
     constexpr uint8_t kOtherFill = 0x45;
     std::vector<Bits> other(got.size());
-    worker.run(x[0], x[1], other, Watch::nothing, kOtherFill);
+    worker.run(x.view(), other, Watch::nothing, kOtherFill);
     const auto differs = std::ranges::mismatch(got, other).in1;
     const auto reached = [](const Finding& one) { return one.kind == Mistake::unwritten && !one.warning; };
     if (differs != got.end() && std::ranges::none_of(outcome.findings, reached)) {
@@ -83,11 +86,11 @@ void Operator::survey() {
 // The same inputs in other places, and then among other neighbours, must give the same outputs.
 std::string Operator::find_dependence() const {
   constexpr uint64_t kRounds = 4;
-  const Format format = format_of(plan_.dtype);
+  const Format format = format_of(plan_.out_dtype);
   Worker worker(plan_);
   const InputArrays first = ordinary_inputs(plan_, inputs().size(), 0);
   std::vector<Bits> got(plan_.length);
-  take_in(worker.run(first[0], first[1], got));
+  take_in(worker.run(first.view(), got));
   std::vector<size_t> source(got.size());
   std::iota(source.begin(), source.end(), 0);
   std::vector<Bits> again(got.size());
@@ -98,12 +101,15 @@ std::string Operator::find_dependence() const {
     for (size_t k = 0; k < x.size(); ++k) {
       for (size_t i = 0; i < x[k].size(); ++i) x[k][i] = kept(i) ? first[k][source[i]] : x[k][i];
     }
-    take_in(worker.run(x[0], x[1], again));
+    take_in(worker.run(x.view(), again));
     for (size_t i = 0; i < again.size(); ++i) {
       if (!kept(i) || format.same_or_both_nan(again[i], got[source[i]])) continue;
-      return fmt::format("the input {}{} gives {} at element {}, and {} at element {} of another launch",
-                         value_text(format, x[0][i]), x[1].empty() ? "" : "," + value_text(format, x[1][i]),
-                         value_text(format, got[source[i]]), source[i], value_text(format, again[i]), i);
+      Words input;
+      for (size_t k = 0; k < inputs().size(); ++k)
+        input.push_back(value_text(format_of(plan_.dtype), x[k][i]));
+      return fmt::format("the input {} gives {} at element {}, and {} at element {} of another launch",
+                         join(input, ","), value_text(format, got[source[i]]), source[i],
+                         value_text(format, again[i]), i);
     }
   }
   return "";
@@ -202,8 +208,7 @@ score::Runner Operator::runner(ir::AssumedRounding rounding, bool mpfr_only) con
              const Columns& inputs, auto got) {
     for (size_t at = 0; at < got.size(); at += worker->capacity()) {
       const size_t count = std::min(worker->capacity(), got.size() - at);
-      const Columns part = slice_of(inputs, at, count);
-      self->take_in(worker->run(part[0], part[1], got.subspan(at, count)));
+      self->take_in(worker->run(slice_of(inputs, at, count), got.subspan(at, count)));
     }
   };
 }
@@ -211,7 +216,7 @@ score::Runner Operator::runner(ir::AssumedRounding rounding, bool mpfr_only) con
 std::vector<Event> Operator::every_call() const {
   const InputArrays x = ordinary_inputs(plan_, inputs().size(), 0);
   std::vector<Bits> got(plan_.length);
-  return Worker(plan_).run(x[0], x[1], got, Watch::timeline).events;
+  return Worker(plan_).run(x.view(), got, Watch::timeline).events;
 }
 
 }  // namespace ulplab::ascendc

@@ -18,6 +18,7 @@ class Operator final : public score::Subject, public std::enable_shared_from_thi
   Operator(const Request& request, WarningSink warn, bool names_from_folder);
 
   Type dtype() const { return plan_.dtype; }
+  Type out_dtype() const { return plan_.out_dtype; }
 
   // The names of the inputs that are swept.
   std::vector<std::string> inputs() const;

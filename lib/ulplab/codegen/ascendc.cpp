@@ -40,7 +40,7 @@ Words name_words(const meter::Candidate& candidate) {
   return words;
 }
 
-// On one line and over x and y, whatever a kernel file calls its inputs.
+// On one line and over x, y, z and w, whatever a kernel file calls its inputs.
 std::string function_text(const meter::Candidate& candidate) {
   const std::string& text = candidate.kernel.function.text;
   const Words inputs = candidate.source && !candidate.options.function ? candidate.source->inputs : Words();
@@ -51,9 +51,10 @@ std::string function_text(const meter::Candidate& candidate) {
     const std::string word(at, end);
     const auto input = std::ranges::find(inputs, word);
     const bool called = trim(std::string_view(end, text.end())).starts_with('(');
-    renamed += input != inputs.end() && !called ? (input == inputs.begin() ? "x" : "y")
-               : trim(word).empty()             ? " "
-                                                : word;
+    renamed += input != inputs.end() && !called
+                   ? std::string(1, std::string_view("xyzw").at(input - inputs.begin()))
+               : trim(word).empty() ? " "
+                                    : word;
     at = end;
   }
   return renamed;
@@ -77,9 +78,11 @@ TiledOperator at_tile(const meter::Candidate& candidate, int64_t tile) {
   return tiled;
 }
 
-// The elements in a repeat of the narrowest type.
+// The elements in a repeat of the narrowest type. A Cast of bytes has the repeats of its wider type.
 int64_t step_of(const lower::Lowered& program) {
-  return std::ranges::any_of(program.steps, [](const lower::Step& step) { return width_of(step.type) == 16; })
+  return std::ranges::any_of(
+             program.steps,
+             [](const lower::Step& step) { return width_of(step.type) == 16 || is_byte(step.type); })
              ? 128
              : 64;
 }
@@ -140,6 +143,7 @@ class Writer {
                        fmt::arg("step", step_of(candidate_.lowered())), fmt::arg("tile", tiled_.tile),
                        fmt::arg("tile_rule", tile_rule()), fmt::arg("scratch_formula", scratch_formula()),
                        fmt::arg("T", cpp_type(candidate_.options.dtype)),
+                       fmt::arg("R", cpp_type(tiled_.list.result_type)),
                        fmt::arg("type_size", width_of(candidate_.options.dtype) / 8),
                        fmt::arg("addresses", "GM_ADDR " + join(ports, ", GM_ADDR ")),
                        fmt::arg("arguments", join(ports, ", ")), fmt::arg("init", init),
@@ -151,6 +155,7 @@ class Writer {
  private:
   const std::vector<TileBuffer>& buffers() const { return tiled_.layout.buffers; }
   static bool is_input(const TileBuffer& buffer) { return buffer.queued && buffer.name != "z"; }
+  static char alias_of(const TileBuffer& port) { return is_input(port) ? 'T' : 'R'; }
   bool has_scratch() const { return !buffers().back().queued; }
 
   static std::string seen_as(const std::string& type, const TileBuffer& buffer) {
@@ -207,10 +212,10 @@ class Writer {
     for (const TileBuffer& buffer : buffers()) {
       const TileTensor& holds = buffer.holds;
       if (buffer.queued) {
-        lines.push_back(fmt::format("{0}Gm.SetGlobalBuffer(reinterpret_cast<__gm__ T*>({0}), totalLength);",
-                                    buffer.name));
-        lines.push_back(
-            fmt::format("pipe.InitBuffer({}Queue, BUFFER_NUM, TILE_LENGTH * sizeof(T));", buffer.name));
+        lines.push_back(fmt::format("{0}Gm.SetGlobalBuffer(reinterpret_cast<__gm__ {1}*>({0}), totalLength);",
+                                    buffer.name, alias_of(buffer)));
+        lines.push_back(fmt::format("pipe.InitBuffer({}Queue, BUFFER_NUM, TILE_LENGTH * sizeof({}));",
+                                    buffer.name, alias_of(buffer)));
         continue;
       }
       const std::string count = buffer.fixed_count() > 0   ? std::to_string(buffer.fixed_count())
@@ -260,8 +265,8 @@ class Writer {
     Words lines;
     for (const TileBuffer& buffer : buffers()) {
       if (buffer.queued)
-        lines.push_back(fmt::format("LocalTensor<T> {0} = {0}Queue.{1}<T>();", buffer.name,
-                                    is_input(buffer) ? "DeQue" : "AllocTensor"));
+        lines.push_back(fmt::format("LocalTensor<{2}> {0} = {0}Queue.{1}<{2}>();", buffer.name,
+                                    is_input(buffer) ? "DeQue" : "AllocTensor", alias_of(buffer)));
     }
     for (const HelperText& strides : kStrides) {
       const auto uses = [&](const VectorCall& call) { return call.arguments.back().text == strides.use; };
@@ -286,7 +291,8 @@ class Writer {
       if (buffer.queued)
         lines.push_back(fmt::format("TQue<TPosition::{}, BUFFER_NUM> {}Queue;",
                                     is_input(buffer) ? "VECIN" : "VECOUT", buffer.name));
-      by_type[buffer.queued ? "GlobalTensor<T>" : fmt::format("LocalTensor<{}>", cpp_type(buffer.holds.type))]
+      by_type[buffer.queued ? fmt::format("GlobalTensor<{}>", alias_of(buffer))
+                            : fmt::format("LocalTensor<{}>", cpp_type(buffer.holds.type))]
           .push_back(buffer.queued ? buffer.name + "Gm" : buffer.name);
     }
     if (has_scratch()) lines.emplace_back("TBuf<TPosition::VECCALC> tmp;");
@@ -313,6 +319,8 @@ Words heading_of(const meter::Candidate& candidate, const Exported& exported,
   lines.insert(lines.end(), {"", "ulplab: function = " + function_text(candidate),
                              fmt::format("ulplab: dtype = {}", name_of(candidate.options.dtype)),
                              fmt::format("ulplab: target = {}", target_argument)});
+  if (const Type result = candidate.options.result_type(); result != candidate.options.dtype)
+    lines.insert(lines.end() - 1, fmt::format("ulplab: out_dtype = {}", dtype_name(result)));
   return mapped(lines, comment);
 }
 

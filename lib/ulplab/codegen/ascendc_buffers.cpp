@@ -32,9 +32,9 @@ class Allocator {
 
   BufferLayout run() {
     const auto inputs = static_cast<int>(std::ranges::count(list_.tensors, Kind::input, &TileTensor::kind));
-    for (int i = 0; i < inputs; ++i) open(i, i == 0 ? "x" : "y", true);
+    for (int i = 0; i < inputs; ++i) open(i, std::array{"x", "y", "x2", "x3"}.at(i), true);
     output_ = layout_.buffers.size();
-    layout_.buffers.push_back({"z", list_.tensors[0], true});
+    layout_.buffers.push_back({"z", {Kind::value, list_.result_type}, true});
     tenants_.push_back(-1);
     layout_.buffer_of[list_.result] = static_cast<int>(output_);
     for (int tensor = inputs; tensor < std::ssize(list_.tensors); ++tensor) {

@@ -13,14 +13,18 @@ using Arguments = std::vector<CallArgument>;
 
 constexpr int kRepeatBits = 2048;
 
-// Exact conversions take only CAST_NONE, and it is the one way to round to half that every chip has.
-std::string cast_mode(const lower::Step& step) {
+// Exact conversions take only CAST_NONE, and it is the one way to round to half that every chip has. The 310P
+// has no other name for rounding to the nearest byte, and the 950 does not take this one.
+std::string cast_mode(const lower::Step& step, const target::Target& target) {
+  constexpr double kAicoreOf310p = 200;
   const Type from = step.operand_type;
   const Type to = step.type;
   const bool exact = (to == Type::fp32 && width_of(from) == 16) || (is_integer(from) && is_integer(to));
   const bool usual = (to == Type::fp16 && (from == Type::fp32 || from == Type::i16)) ||
                      (to == Type::fp32 && from == Type::i32);
-  const bool none = step.mode == Rounding::rint && (exact || usual);
+  const bool widens_byte = is_byte(from) && holds_all(format_of(to), format_of(from));
+  const bool to_byte = is_byte(to) && is_integer(to) && target.aicore.value == kAicoreOf310p;
+  const bool none = widens_byte || (step.mode == Rounding::rint && (exact || usual || to_byte));
   return "RoundMode::CAST_" + (none ? "NONE" : boost::to_upper_copy(std::string(name_of(step.mode))));
 }
 
@@ -37,7 +41,10 @@ class Translator {
   }
 
   CallList run() {
-    list_.tensors.resize(program_.arity(), {Kind::input, program_.steps[program_.result].type});
+    list_.tensors.resize(
+        program_.arity(),
+        {Kind::input, std::ranges::find(program_.steps, ir::Op::input, &lower::Step::op)->type});
+    list_.result_type = program_.steps[program_.result].type;
     for (at_ = 0; at_ < last_use_.size(); ++at_) values_.push_back(translate(program_.steps[at_]));
     // The result leaves by the output queue, so it cannot stay in an input's buffer or a constant's.
     Value result = values_[program_.result];
@@ -91,6 +98,11 @@ class Translator {
 
   CallArgument view(const Value& value, Type as, bool one_repeat = false) {
     if (!value.is_constant()) return {cpp_type(as), value.tensor};
+    if (is_byte(value.type))
+      fail(
+          "an exported operator cannot fill a tensor with a constant of {}; compute the value in fp16 and "
+          "convert it",
+          name_of(value.type));
     const Type filled = serving_type("Duplicate", {value.type, integer_like(value.type)});
     return {cpp_type(as), shared({Kind::constant, filled, {value.bits}, one_repeat})};
   }
@@ -99,7 +111,8 @@ class Translator {
   static CallArgument scalar(const Value& value) { return {cpp_literal(value.type, value.bits)}; }
 
   static CallArgument count_as(Type type, Type as) {
-    return {width_of(type) == width_of(as) ? "count" : width_of(as) == 16 ? "2 * count" : "count / 2"};
+    if (width_of(type) < width_of(as)) return {fmt::format("count / {}", width_of(as) / width_of(type))};
+    return {width_of(type) == width_of(as) ? "count" : "2 * count"};
   }
 
   Type serving_type(std::string_view instruction, std::initializer_list<Type> types) const {
@@ -184,7 +197,8 @@ class Translator {
     // A bitcast that costs something, and is no Copy, scales the index of the next step to bytes.
     const bool scales = step.op == ir::Op::bitcast && step.instruction != "Copy";
     const Bits bytes = scales ? width_of(program_.steps[at_ + 1].type) / 8 : 0;
-    if (step.op == ir::Op::cast || step.op == ir::Op::integral) arguments.push_back({cast_mode(step)});
+    if (step.op == ir::Op::cast || step.op == ir::Op::integral)
+      arguments.push_back({cast_mode(step, target_)});
     if (step.instruction == "Muls") arguments.push_back(scalar({Type::i32, -1, bytes}));
     if (step.instruction.starts_with("Shift")) {
       const std::string type = (step.op == ir::Op::sar ? "" : "u") + cpp_type(step.type);
@@ -336,7 +350,7 @@ CallList calls_of(const lower::Lowered& program, const target::Target& target, i
   return Translator(program, target, tile).run();
 }
 
-std::string cpp_type(Type type) { return std::string(info(type).cpp); }
+std::string cpp_type(Type type) { return std::string(info(type == Type::boolean ? Type::u8 : type).cpp); }
 
 std::string cpp_literal(Type type, Bits bits) {
   if (is_integer(type)) {

@@ -35,6 +35,7 @@ struct CallList {
   std::vector<TileTensor> tensors;  // the inputs first
   std::vector<VectorCall> calls;
   int result = -1;
+  Type result_type = Type::fp32;  // which its tensor may hold as bits
 };
 
 // The most repeats that one call in the repeat form takes.
@@ -42,7 +43,7 @@ inline constexpr int64_t kMostRepeats = 255;
 
 CallList calls_of(const lower::Lowered& program, const target::Target& target, int64_t tile);
 
-// "half", "int32_t"; for a mask, "uint8_t".
+// "half", "int32_t"; for a mask or a bool, "uint8_t".
 std::string cpp_type(Type type);
 
 // A C++ expression of that type with exactly these bits.

@@ -46,6 +46,7 @@ inline bool Get{Name}MaxMinTmpSize(const Shape& srcShape, uint32_t typeSize, boo
 class Kernel{Name} {{
 public:
     using T = {T};
+    using R = {R};
 
     __aicore__ inline void Init({addresses}, uint32_t totalLength)
     {{
@@ -99,10 +100,10 @@ inline constexpr std::string_view kPaddedCopies =
         queue.EnQue(tile);
     }
 
-    __aicore__ inline void CopyOut(GlobalTensor<T> to, uint32_t count)
+    __aicore__ inline void CopyOut(GlobalTensor<R> to, uint32_t count)
     {
-        LocalTensor<T> tile = zQueue.DeQue<T>();
-        DataCopyPad(to, tile, DataCopyExtParams(1, count * sizeof(T), 0, 0, 0));
+        LocalTensor<R> tile = zQueue.DeQue<R>();
+        DataCopyPad(to, tile, DataCopyExtParams(1, count * sizeof(R), 0, 0, 0));
         zQueue.FreeTensor(tile);
     }
 )";
@@ -130,10 +131,10 @@ inline constexpr std::string_view kBlockCopies =
         queue.EnQue(tile);
     }
 
-    __aicore__ inline void CopyOut(GlobalTensor<T> to, uint32_t count)
+    __aicore__ inline void CopyOut(GlobalTensor<R> to, uint32_t count)
     {
-        LocalTensor<T> tile = zQueue.DeQue<T>();
-        const uint32_t whole = count / BLOCK_LENGTH * BLOCK_LENGTH;
+        LocalTensor<R> tile = zQueue.DeQue<R>();
+        const uint32_t whole = count * sizeof(R) / 32 * 32 / sizeof(R);
         if (whole > 0) {
             DataCopy(to, tile, whole);
         }
@@ -142,7 +143,7 @@ inline constexpr std::string_view kBlockCopies =
             for (uint32_t i = whole; i < count; ++i) {
                 to.SetValue(i, tile.GetValue(i));
             }
-            DataCacheCleanAndInvalid<T, CacheLine::ENTIRE_DATA_CACHE>(to);
+            DataCacheCleanAndInvalid<R, CacheLine::ENTIRE_DATA_CACHE>(to);
         }
         zQueue.FreeTensor(tile);
     }

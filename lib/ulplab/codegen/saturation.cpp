@@ -21,7 +21,7 @@ meter::Candidate safe_when_saturating(const meter::Candidate& candidate) {
   // The function plays no part here, so the edges are those of the identity.
   const score::InputSet inputs = meter::inputs_for(dtype, score::parse_axes(dtype, candidate.arity, {}),
                                                    exact::parse_expression("x"), {.sample = kSample});
-  const auto same = [&](Bits a, Bits b) { return format_of(dtype).same_or_both_nan(a, b); };
+  const auto same = [&](Bits a, Bits b) { return format_of(options.result_type()).same_or_both_nan(a, b); };
   score::Chunk chunk;
   for (size_t index = 0; index < inputs.chunks(); ++index) {
     inputs.fill(index, chunk);

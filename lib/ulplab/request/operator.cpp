@@ -17,6 +17,7 @@ meter::KernelOptions with_defaults(meter::KernelOptions options, const ascendc::
       if (key == "function" && !options.function) options.function = value;
       if (key == "dtype" && std::exchange(options.dtype_is_default, false))
         options.dtype = parse_dtype(value);
+      if (key == "out_dtype" && !options.out_dtype) options.out_dtype = parse_result_type(value);
       if (key == "target" && options.target_is_default)
         options.target =
             std::make_shared<target::Target>(target::load_target(value, files.kernel.parent_path()));
@@ -44,13 +45,15 @@ void check_rows(const meter::KernelOptions& options, const meter::RowFunction* r
 
 void check_inputs(const std::string& name, const std::vector<std::string>& inputs,
                   const exact::Expression& function) {
+  const auto counted = [](size_t count) { return std::array{"no", "one", "two", "three", "four"}.at(count); };
   if (function.arity > std::ssize(inputs))
-    fail("function {} has two inputs, and {} has one to sweep", in_quotes(function.text), printable(name));
+    fail("function {} has {} inputs, and {} has {} to sweep", in_quotes(function.text),
+         counted(function.arity), printable(name), counted(inputs.size()));
   if (function.arity < std::ssize(inputs))
-    fail(
-        "{} has two inputs ({}), and function {} has one; fix the other, as in {}, or give the roles with {}",
-        printable(name), printable(join(inputs, ", ")), in_quotes(function.text),
-        option_text("bind", printable(inputs.back()) + "=1"), option_text("args"));
+    fail("{} has {} inputs ({}), and function {} has {}; fix {}, as in {}, or give the roles with {}",
+         printable(name), counted(inputs.size()), printable(join(inputs, ", ")), in_quotes(function.text),
+         counted(function.arity), std::ssize(inputs) == function.arity + 1 ? "the other" : "the others",
+         option_text("bind", printable(inputs.back()) + "=1"), option_text("args"));
 }
 
 }  // namespace
@@ -72,7 +75,7 @@ meter::Candidate prepare_operator(std::string_view kernel_string, const meter::K
   const auto subject = std::make_shared<ascendc::Operator>(
       ascendc::Request{std::move(files), options.launch, options.target, options.modes,
                        options.dtype_is_default ? std::nullopt : std::optional(options.dtype), options.folder,
-                       options.warn},
+                       options.warn, options.out_dtype},
       options.warn, options.names_from_folder);
   const std::vector<std::string> inputs = subject->inputs();
   // As in a kernel file, the function that an operator names for itself may leave an input unused.
@@ -80,6 +83,7 @@ meter::Candidate prepare_operator(std::string_view kernel_string, const meter::K
   candidate.arity = static_cast<int>(inputs.size());
   candidate.subject = subject;
   options.dtype = subject->dtype();
+  if (subject->out_dtype() != options.dtype) options.out_dtype = subject->out_dtype();
   options.tile = subject->cost()->tile_elements;
   options.dtype_is_default = options.target_is_default = false;
   if (rows != nullptr && options.needs_function)

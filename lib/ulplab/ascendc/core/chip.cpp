@@ -47,13 +47,12 @@ class OneCore final : public Chip, public device::Core {
         parts_(plan, rounding, mpfr_only, guard),
         queues_(parts_.findings) {}
 
-  void launch(std::span<const Bits> x, std::span<const Bits> y, std::span<Bits> got, Watch watch,
-              uint8_t fill) override {
+  void launch(const Columns& inputs, std::span<Bits> got, Watch watch, uint8_t fill) override {
     guard_.limit(kLaunchSeconds + static_cast<int>(plan_.probing ? 0 : plan_.length >> 18));
     std::optional<Timeline> timeline;
     if (watch != Watch::nothing) timeline.emplace(plan_, watch != Watch::timing);
     parts_.timeline = timeline ? &*timeline : nullptr;
-    parts_.global.begin_launch(x, y);
+    parts_.global.begin_launch(inputs);
     for (block_ = 0; block_ < plan_.blocks; ++block_) run_block(fill);
     parts_.global.end_launch({"the entry point", {{}, plan_.file.c_str(), plan_.line}}, got);
     warn_of_other_readers();

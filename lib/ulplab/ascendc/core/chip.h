@@ -6,6 +6,7 @@
 #include "ulplab/ascendc/core/outcome.h"
 #include "ulplab/ascendc/core/plan.h"
 #include "ulplab/host/forked.h"
+#include "ulplab/number/operands.h"
 
 namespace ulplab::ascendc {
 
@@ -23,8 +24,7 @@ class Chip {
   virtual ~Chip() = default;
 
   // Inputs shorter than the launch are repeated. Local memory that was never written reads as `fill`.
-  virtual void launch(std::span<const Bits> x, std::span<const Bits> y, std::span<Bits> got, Watch watch,
-                      uint8_t fill) = 0;
+  virtual void launch(const Columns& inputs, std::span<Bits> got, Watch watch, uint8_t fill) = 0;
 
   // Whether take_outcome() would report a new mistake or instruction.
   virtual bool has_news() const = 0;

@@ -79,7 +79,7 @@ void add_atomically(Parts& parts, const Call& call, const GlobalMemory::Span& sp
                     Element type) {
   // The copy engine adds, and it takes a float that the vector unit may not.
   const std::optional<Type> dtype = dtype_of(type);
-  if (!dtype && type != Element::i16 && type != Element::i32)
+  if (size_of(type) == 1 || (!dtype && type != Element::i16 && type != Element::i32))
     parts.findings.stop(Mistake::unsupported, call,
                         fmt::format("ulplab does not simulate an atomic add of {}", name_of(type)));
   const Type lane = dtype.value_or(type == Element::i16 ? Type::i16 : Type::i32);

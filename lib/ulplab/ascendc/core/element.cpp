@@ -31,6 +31,9 @@ constexpr auto kNames = std::to_array<Names>({
     {"int64_t", "DT_INT64", true},
     {"uint64_t", "DT_UINT64", false},
     {"bool", "DT_BOOL", false},
+    {"fp8_e4m3fn_t", "DT_FLOAT8_E4M3FN", true},
+    {"fp8_e5m2_t", "DT_FLOAT8_E5M2", true},
+    {"hifloat8_t", "DT_HIFLOAT8", true},
     {"another type", "DT_UNDEFINED", false},
 });
 
@@ -74,11 +77,24 @@ Element element_of(Type type) {
   return row == kNames.end() ? Element::other : static_cast<Element>(row - kNames.begin());
 }
 
-std::optional<Type> dtype_of(Element type) {
+std::optional<Type> result_type_of(Element type) {
   for (const TypeInfo& row : kTypes) {
-    if (is_float(row.type) && row.cpp == name_of(type)) return row.type;
+    if (row.cpp == name_of(type) && row.type != Type::i16) return row.type;
   }
   return std::nullopt;
+}
+
+std::optional<Type> dtype_of(Element type) {
+  const std::optional<Type> result = result_type_of(type);
+  return result && is_float(*result) ? result : std::nullopt;
+}
+
+bool can_hold(Element element, Type type) {
+  if (element == element_of(type)) return true;
+  if (dtype_of(element) || size_of(element) != size_of(element_of(type))) return false;
+  if (type == Type::boolean) return true;
+  return is_float(type) ? element != Element::i8 && element != Element::boolean
+                        : !result_type_of(element) || (element == Element::boolean && type == Type::u8);
 }
 
 std::string encode(Element type, std::string_view text) {

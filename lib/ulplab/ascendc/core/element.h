@@ -21,8 +21,12 @@ Element element_named_by_host(std::string_view name);
 
 Element element_of(Type type);
 
-// The dtype that it is, if it is one.
+// The dtype that it is, or the type of a result, if it is one.
 std::optional<Type> dtype_of(Element type);
+std::optional<Type> result_type_of(Element type);
+
+// Whether a tensor of `element` holds values of this type, or their bits. An int8_t is taken at its word.
+bool can_hold(Element element, Type type);
 
 // The bytes of a number. Throws if the type cannot hold it.
 std::string encode(Element type, std::string_view text);

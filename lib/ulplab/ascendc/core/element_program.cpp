@@ -43,7 +43,7 @@ class Lifter {
   }
 
   lower::Lowered finish(Bits output) {
-    program_.result = found(held_.back(), output, plan_.dtype);
+    program_.result = found(held_.back(), output, plan_.out_dtype);
     return is_lost_ || !varies_[program_.result] ? lower::Lowered{} : std::move(program_);
   }
 

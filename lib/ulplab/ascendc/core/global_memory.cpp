@@ -39,8 +39,10 @@ void repeat(uint8_t* bytes, int64_t period, int64_t end) {
 void put(std::span<const Bits> values, int size, uint8_t* bytes) {
   if (size == 4) {
     std::ranges::copy(values, reinterpret_cast<Bits*>(bytes));
-  } else {
+  } else if (size == 2) {
     std::ranges::copy(values, reinterpret_cast<uint16_t*>(bytes));
+  } else {
+    std::ranges::copy(values, bytes);
   }
 }
 
@@ -72,8 +74,8 @@ uint8_t* GlobalMemory::workspace() const {
   return nullptr;
 }
 
-void GlobalMemory::begin_launch(std::span<const Bits> x, std::span<const Bits> y) {
-  bool first = true;
+void GlobalMemory::begin_launch(const Columns& inputs) {
+  size_t next = 0;
   for (Region& region : regions_) {
     const Argument& argument = region.argument;
     const bool filled = is_output(argument.role) && !plan_.probing;
@@ -87,7 +89,7 @@ void GlobalMemory::begin_launch(std::span<const Bits> x, std::span<const Bits> y
     int64_t given = std::ssize(argument.contents);
     std::ranges::copy(argument.contents, reinterpret_cast<char*>(bytes));
     if (is_swept(argument.role)) {
-      const std::span<const Bits> values = std::exchange(first, false) ? x : y;
+      const std::span<const Bits> values = inputs.at(next++);
       put(values, size_of(argument.type), bytes);
       given = std::ssize(values) * size_of(argument.type);
     }
@@ -326,8 +328,9 @@ void GlobalMemory::check_output(const Call& entry, Region& region) {
   if (missing == 0 || plan_.plain_writes) return;
   findings_.add(Mistake::never_written, writer_of(first_missing), [&] {
     return fmt::format(
-        "{} of the {} elements of the output {} are never written, the first at {}; they count as NaN",
-        with_commas(missing), with_commas(bytes / each), name, first_missing / each);
+        "{} of the {} elements of the output {} are never written, the first at {}; they count as {}",
+        with_commas(missing), with_commas(bytes / each), name, first_missing / each,
+        format_of(plan_.out_dtype).is_nan(ir::wrap_to(plan_.out_dtype, -1)) ? "NaN" : "bytes of 0xff");
   });
 }
 
@@ -367,9 +370,14 @@ void GlobalMemory::end_launch(const Call& entry, std::span<Bits> got) {
     check_output(entry, region);
     if (size_of(region.argument.type) == 4) {
       std::memcpy(got.data(), region.memory.data(), got.size_bytes());
-    } else {
+    } else if (size_of(region.argument.type) == 2) {
       std::copy_n(reinterpret_cast<const uint16_t*>(region.memory.data()), got.size(), got.begin());
+    } else {
+      std::copy_n(region.memory.data(), got.size(), got.begin());
     }
+    if (plan_.out_dtype == Type::boolean)
+      std::ranges::replace_if(
+          got, [](Bits byte) { return byte > 1; }, 1);
   }
 }
 

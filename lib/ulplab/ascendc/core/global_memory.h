@@ -6,6 +6,7 @@
 #include "ulplab/ascendc/core/memory.h"
 #include "ulplab/ascendc/core/outcome.h"
 #include "ulplab/ascendc/core/plan.h"
+#include "ulplab/number/operands.h"
 
 namespace ulplab::ascendc {
 
@@ -27,7 +28,7 @@ class GlobalMemory {
   uint8_t* workspace() const;
 
   // Inputs shorter than the launch are repeated.
-  void begin_launch(std::span<const Bits> x, std::span<const Bits> y);
+  void begin_launch(const Columns& inputs);
   void begin_block(int64_t block);
   void end_launch(const Call& entry, std::span<Bits> got);
 

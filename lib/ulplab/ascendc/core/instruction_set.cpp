@@ -5,6 +5,7 @@
 #include "ulplab/ir/builder.h"
 #include "ulplab/kernels/kernel.h"
 #include "ulplab/kernels/registry.h"
+#include "ulplab/lower/conversion.h"
 #include "ulplab/lower/cost.h"
 #include "ulplab/lower/passes.h"
 
@@ -151,7 +152,7 @@ class Maker {
   }
 
   target::InstructionSpec spec_for(const Row& row) const {
-    const Type type = *lane_type(to_);
+    const Type type = size_of(to_) == 1 && !dtype_of(to_) ? Type::i16 : *lane_type(to_);
     const bool listed = target_.instructions.contains(row.instruction) || row.stand_in.empty();
     const std::string_view name = listed ? row.instruction : row.stand_in;
     const target::InstructionSpec* spec = target_.find(name, type);
@@ -209,40 +210,49 @@ class Maker {
   // The API's rules for the mode: a conversion that may round must say how, and one that cannot must not.
   std::string objection_to(Type from, Type to, Rounding rounding) const {
     const bool none = static_cast<CastMode>(mode_) == CastMode::none;
-    const bool widens = to == Type::fp32 && from != to && from != Type::i32;
+    const bool widens =
+        from != to && (to == Type::fp32 || is_byte(from)) && holds_all(format_of(to), format_of(from));
     const bool needs_mode =
-        is_float(from) && size_of(to_) > 1 && (is_integer(to) || to == Type::bf16 || from == to);
+        is_float(from) && (is_byte(to) ? is_float(to) : is_integer(to) || to == Type::bf16 || from == to);
     const std::string what = fmt::format("Cast from {} to {}", name_of(from_), name_of(to_));
     if (none && needs_mode)
       return fmt::format("{} does not take CAST_NONE; {}", what,
-                         from == to ? "it is simulated as a copy" : "it is simulated as CAST_RINT");
-    if (!none && (widens || size_of(from_) == 1)) return what + " takes only CAST_NONE";
-    if (size_of(to_) == 1 || target_.converts(from, to, rounding) || (from == Type::i32 && to == Type::fp16))
-      return "";
+                         from == to         ? "it is simulated as a copy"
+                         : to == Type::hif8 ? "it is simulated as CAST_ROUND"
+                                            : "it is simulated as CAST_RINT");
+    if (!none && widens) return what + " takes only CAST_NONE";
+    if (target_.converts(from, to, rounding) || (from == Type::i32 && to == Type::fp16)) return "";
     return fmt::format("{} has no {} in the mode {}", printable(target_.name), what,
                        ulplab::name_of(rounding));
   }
 
   Meaning conversion() {
-    constexpr std::array kModes = {Rounding::rint,  Rounding::rint,  Rounding::floor, Rounding::ceil,
-                                   Rounding::round, Rounding::trunc, Rounding::odd};
-    const Rounding rounding = kModes.at(mode_ % kModes.size());
     const Type from = *lane_type(from_);
     const Type to = *lane_type(to_);
-    const bool bytes = size_of(from_) == 1 || size_of(to_) == 1;
+    const std::array modes = {nearest_mode(format_of(to)),
+                              Rounding::rint,
+                              Rounding::floor,
+                              Rounding::ceil,
+                              Rounding::round,
+                              Rounding::trunc,
+                              Rounding::odd};
+    if (static_cast<CastMode>(mode_) == CastMode::hybrid)
+      fail("ulplab does not simulate CAST_HYBRID, which rounds at random; use CAST_ROUND");
+    const Rounding rounding = modes.at(mode_ % modes.size());
     const bool scaled = from_ == Element::i32 && to_ == Element::fp16;
     const bool copies = from_ == to_ && static_cast<CastMode>(mode_) == CastMode::none;
-    const bool exists =
-        bytes ? from_ == Element::fp16 || to_ == Element::fp16 : !is_unsigned(from_) && !is_unsigned(to_);
+    const auto is_known = [](Element type) { return size_of(type) == 1 || !is_unsigned(type); };
+    const Type reached = scaled ? Type::fp32 : to;
     if (!target_.instructions.contains("Cast") ||
-        !(copies || (exists && target_.converts(from, scaled ? Type::fp32 : to))))
-      fail("{} has no Cast from {} to {}", printable(target_.name), name_of(from_), name_of(to_));
+        !(copies ||
+          (is_known(from_) && is_known(to_) && target_.converts(from, reached, nearest_mode(format_of(to))))))
+      fail("{} has no Cast from {} to {}{}", printable(target_.name), name_of(from_), name_of(to_),
+           is_byte(from) || is_byte(to) ? "; " + lower::other_way(target_, from, to, modes[0]) : "");
     const ir::Value a = input(program_, from);
     ir::Value result = scaled       ? cast(cast(a, Type::fp32) * input(program_, Type::fp32), to)
                        : from != to ? cast(a, to, rounding)
                        : copies     ? a
                                     : integral(a, rounding);
-    if (size_of(to_) == 1) result = is_unsigned(to_) ? max(min(result, 255), 0) : max(min(result, 127), -128);
     program_.result = result.index;
     const target::InstructionSpec& spec = target_.instructions.at("Cast");
     Meaning meaning = single("Cast", spec, lower::costlier_type(spec, from, to));
@@ -262,8 +272,8 @@ class Maker {
 }  // namespace
 
 std::optional<Type> lane_type(Element type) {
-  if (const auto dtype = dtype_of(type)) return dtype;
   if (type == Element::other || type == Element::boolean || size_of(type) == 8) return std::nullopt;
+  if (const auto own = result_type_of(type)) return own;
   return size_of(type) == 4 ? Type::i32 : Type::i16;
 }
 

@@ -25,7 +25,7 @@ struct Meaning {
 // Throws if the chip has no such instruction. `name` is the call's, for the message.
 Meaning meaning_of(const Plan& plan, const char* name, const CallKey& key);
 
-// The type that the simulator holds an element in, if it has one. Bytes are held in 16-bit lanes.
+// The type that the simulator holds an element in, if it has one. An unsigned word is held as a signed one.
 std::optional<Type> lane_type(Element type);
 
 // Gives each call the semantics and the cost of the target's instruction.

@@ -61,8 +61,7 @@ void Placed::load(int64_t first, int64_t count, Bits* values) const {
       values[i] = value;
     }
   } else {
-    const Bits extension = operand_.type == Element::i8 ? 0xff00 : 0;
-    for (int64_t i = 0; i < count; ++i) values[i] = bytes[i] | (bytes[i] >= 0x80 ? extension : 0);
+    std::copy_n(bytes, count, values);
   }
 }
 

@@ -36,7 +36,6 @@ inline constexpr auto kRoleNames = std::to_array<std::string_view>(
 constexpr std::string_view name_of(Role role) { return kRoleNames.at(static_cast<size_t>(role)); }
 constexpr bool is_swept(Role role) { return role == Role::input || role == Role::in_place; }
 constexpr bool is_scored(Role role) { return role == Role::output || role == Role::in_place; }
-constexpr bool has_dtype(Role role) { return is_swept(role) || is_scored(role); }
 
 struct Argument {
   std::string name;
@@ -54,7 +53,8 @@ struct Plan {
   std::shared_ptr<const target::Target> target;
   lower::Modes modes{};
   Type dtype = Type::fp32;
-  std::string file;  // with `line`, the place of the entry point
+  Type out_dtype = Type::fp32;
+  std::string file{};  // with `line`, the place of the entry point
   int line = 0;
   std::vector<Argument> arguments{};
   int64_t length = 0;

@@ -10,7 +10,7 @@ constexpr int64_t kLeastCapacity = 65536;
 
 struct LaunchOrder {
   size_t count;
-  bool pairs;
+  size_t inputs;
   Watch watch;
   uint8_t fill;
 };
@@ -33,7 +33,7 @@ Outcome in_child(const Plan& plan, const std::function<Outcome(host::Guard&)>& w
 Worker::Worker(const Plan& plan, ir::AssumedRounding rounding, bool mpfr_only)
     : plan_(plan),
       capacity_((kLeastCapacity + plan.length - 1) / plan.length * plan.length),
-      shared_(3 * capacity_ * sizeof(Bits), true),
+      shared_((kMostOperands + 1) * capacity_ * sizeof(Bits), true),
       process_(fork_for(plan, [&](host::Guard& guard) {
         const std::shared_ptr<Chip> chip = load_chip(plan, rounding, mpfr_only, guard);
         return [this, chip](const std::string& request) { return serve(*chip, request); };
@@ -46,29 +46,30 @@ std::span<Bits> Worker::column(size_t index, size_t count) const {
 std::string Worker::serve(Chip& chip, const std::string& request) const {
   LaunchOrder order{};
   std::memcpy(&order, request.data(), sizeof order);
+  Columns inputs;
+  for (size_t k = 0; k < order.inputs; ++k) inputs.at(k) = column(k + 1, order.count);
   for (size_t at = 0; at < order.count; at += plan_.length) {
-    const auto part = [&](size_t index) {
-      return column(index, order.count).subspan(at, std::min<size_t>(plan_.length, order.count - at));
-    };
-    chip.launch(part(0), order.pairs ? part(1) : std::span<Bits>(), part(2), order.watch, order.fill);
+    const size_t count = std::min<size_t>(plan_.length, order.count - at);
+    chip.launch(slice_of(inputs, at, count), column(0, order.count).subspan(at, count), order.watch,
+                order.fill);
   }
   return order.watch != Watch::nothing || chip.has_news() ? to_bytes(chip.take_outcome()) : "";
 }
 
-Outcome Worker::run(std::span<const Bits> x, std::span<const Bits> y, std::span<Bits> got, Watch watch,
-                    uint8_t fill) {
-  std::ranges::copy(x, column(0, x.size()).begin());
-  std::ranges::copy(y, column(1, y.size()).begin());
-  const LaunchOrder order{x.size(), !y.empty(), watch, fill};
+Outcome Worker::run(const Columns& inputs, std::span<Bits> got, Watch watch, uint8_t fill) {
+  LaunchOrder order{got.size(), 0, watch, fill};
+  for (const std::span<const Bits> values : inputs) {
+    if (!values.empty()) std::ranges::copy(values, column(++order.inputs, got.size()).begin());
+  }
   const std::string reply = process_.ask({reinterpret_cast<const char*>(&order), sizeof order});
-  std::ranges::copy(column(2, x.size()), got.begin());
+  std::ranges::copy(column(0, got.size()), got.begin());
   return outcome_from(reply);
 }
 
 Outcome launch_once(const Plan& plan) {
   return in_child(plan, [&](host::Guard& guard) {
     const std::unique_ptr<Chip> chip = load_chip(plan, ir::AssumedRounding::nearest, false, guard);
-    chip->launch({}, {}, {}, Watch::nothing, 0);
+    chip->launch({}, {}, Watch::nothing, 0);
     return chip->take_outcome();
   });
 }

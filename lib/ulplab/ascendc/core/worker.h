@@ -13,13 +13,13 @@ class Worker {
                   bool mpfr_only = false);
 
   // Makes as many launches as the inputs need. The outcome is empty if nothing is watched and nothing is new.
-  Outcome run(std::span<const Bits> x, std::span<const Bits> y, std::span<Bits> got,
-              Watch watch = Watch::nothing, uint8_t fill = 0);
+  Outcome run(const Columns& inputs, std::span<Bits> got, Watch watch = Watch::nothing, uint8_t fill = 0);
 
   // The most inputs that run() takes. It is a whole number of launches.
   size_t capacity() const { return capacity_; }
 
  private:
+  // The outputs come first, and then the inputs.
   std::span<Bits> column(size_t index, size_t count) const;
   std::string serve(Chip& chip, const std::string& request) const;
 

@@ -34,12 +34,15 @@ BuiltKernel build_kernel(const Request& request, const WarningSink& warn, bool b
   if (launch.row) given = Given(with_row_defaults(launch, *reading.entry, reading.host));
   Parameters all = roles_of(*reading.entry, reading.host, given);
   Length length = length_from_options(launch, given);
-  const Type dtype = set_types(reading, all);
+  Plan plan{{}, request.target, request.modes};
+  set_types(request, reading, all, plan);
+  const Type dtype = plan.dtype;
   Tiling tiling = tile(request, reading.host, all, given, length);
   const uint64_t key = launch.tiling_key.value_or(tiling.key);
   if (key != 0) read_for_key(request, key, reading);
 
-  Plan plan{{}, request.target, request.modes, dtype, reading.entry->file, reading.entry->line};
+  plan.file = reading.entry->file;
+  plan.line = reading.entry->line;
   plan.blocks = launch.blocks.value_or(tiling.blocks > 0 ? tiling.blocks : kDefaultBlocks);
   plan.key = key;
   try {
@@ -67,15 +70,22 @@ int64_t probe_types(const Request& request, BuiltKernel& built) {
   plan.probing = true;
   plan.length = kLongestLaunch;
   lay_out(request, built.reading.host, built.tiling, built.all, plan);
-  const Probe found = probe_launch(plan, request.dtype, !built.length.known);
+  const Port* output = built.all[plan.output()].port;
+  const bool host_types_output = output != nullptr && !output->dtypes.empty();
+  const Probe found =
+      probe_launch(plan, request.dtype,
+                   host_types_output && plan.out_dtype != plan.dtype ? plan.out_dtype : request.out_dtype,
+                   !built.length.known);
   if (built.reading.needs_dtype && found.dtype != plan.dtype)
     throw WrongDtype(
         fmt::format("{}: the operator takes its tensors as {}, which contradicts the {} that it is built for",
                     plan.place(), ulplab::name_of(found.dtype), ulplab::name_of(plan.dtype)),
         found.dtype);
   built.plan.dtype = found.dtype;
+  if (!host_types_output) built.plan.out_dtype = found.out_dtype;
   for (size_t i = 0; i < built.all.size(); ++i) {
-    if (built.all[i].port == nullptr) built.all[i].argument.type = found.types[i];
+    if (built.all[i].port == nullptr || (i == plan.output() && !host_types_output))
+      built.all[i].argument.type = found.types[i];
   }
   return found.length;
 }

@@ -14,9 +14,10 @@ struct Request {
   score::LaunchOptions launch;
   std::shared_ptr<const target::Target> target;
   lower::Modes modes{};
-  std::optional<Type> dtype{};     // if empty, the operator's own
-  std::filesystem::path folder{};  // that relative paths start from
-  WarningSink warn{};              // is given doubts about bound files
+  std::optional<Type> dtype{};      // if empty, the operator's own
+  std::filesystem::path folder{};   // that relative paths start from
+  WarningSink warn{};               // is given doubts about bound files
+  std::optional<Type> out_dtype{};  // if empty, that of the operator's output
 };
 
 // The values that a launch uses, and where they come from.

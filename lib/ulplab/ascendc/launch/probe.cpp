@@ -14,18 +14,40 @@ std::optional<Element> type_shown(const Use& use) {
   return use.types.empty() ? std::nullopt : std::optional(use.types[0]);
 }
 
-// The size that SetGlobalBuffer declares, if that is believable, and otherwise how far the copies go. The
-// declared size is preferred so that a loop that stops short, or goes too far, still shows as a mistake.
+// The output's size that SetGlobalBuffer declares, if that is believable, and otherwise how far the copies
+// go. The declared size is preferred so that a loop that stops short, or goes too far, still shows as a
+// mistake.
 int64_t bytes_covered(const Plan& plan, const std::vector<Use>& uses) {
   const Use& output = uses[plan.output()];
   int64_t touched = output.written;
   for (size_t i = 0; i < uses.size(); ++i) {
-    if (is_swept(plan.arguments[i].role)) touched = std::max(touched, uses[i].read);
+    if (is_swept(plan.arguments[i].role))
+      touched = std::max(touched, uses[i].read * width_of(plan.out_dtype) / width_of(plan.dtype));
   }
   // A single declared part may be only the size of a tile, or may count bytes by mistake.
   const bool believable =
       output.parted ? output.declared > 0 : 2 * output.declared > touched && output.declared < 2 * touched;
   return believable || touched == 0 ? output.declared : touched;
+}
+
+// Whether the output is taken as integers or bytes only to move the bits of floats, as the inputs' are.
+bool moves_bits(const Plan& plan, const std::vector<Use>& uses, Element output) {
+  const size_t first =
+      std::ranges::find_if(plan.arguments, is_swept, &Argument::role) - plan.arguments.begin();
+  const bool of_floats = dtype_of(type_shown(uses[first]).value_or(Element::other)).has_value();
+  const int size = size_of(element_of(plan.dtype));
+  if (output == Element::u8 && size > 1)
+    return 2 * uses[plan.output()].written * size >= 3 * uses[first].read;
+  return can_hold(output, plan.dtype) && (!of_floats || !result_type_of(output));
+}
+
+Type result_shown(const Plan& plan, const std::vector<Use>& uses, Type guess) {
+  const Use& use = uses[plan.output()];
+  const std::optional<Element> shown = type_shown(use);
+  if (!shown) return guess;
+  if (has_item(use.types, element_of(plan.dtype)) || moves_bits(plan, uses, *shown)) return plan.dtype;
+  return result_in(plan.arguments[plan.output()], *shown, std::nullopt,
+                   use.place.empty() ? plan.place() : use.place);
 }
 
 // The output is guessed to come last, and some entry points have it first.
@@ -46,7 +68,7 @@ uint64_t likely_key(Plan plan, const std::vector<uint64_t>& keys) {
   for (size_t i = 0; i < std::min(keys.size(), kMostTried); ++i) {
     plan.key = keys[i];
     try {
-      if (type_shown(launch_once(plan).uses[plan.output()]) == element_of(plan.dtype)) return plan.key;
+      if (type_shown(launch_once(plan).uses[plan.output()]) == element_of(plan.out_dtype)) return plan.key;
     } catch (const Error&) {
       continue;
     }
@@ -63,42 +85,70 @@ void require_key(const Plan& plan, const Outcome& outcome) {
        option_text("tiling_key", std::to_string(likely_key(plan, outcome.keys_asked))));
 }
 
+Type result_in(const Argument& output, Element type, std::optional<Type> asked, const std::string& place) {
+  const std::optional<Type> own = result_type_of(type);
+  if (asked && !can_hold(type, *asked))
+    fail("{}: the operator's output {} is {}{}, which contradicts {}", place, printable(output.name),
+         name_of(type), own ? fmt::format(" ({})", dtype_name(*own)) : "",
+         option_text("out_dtype", dtype_name(*asked)));
+  if (asked) return *asked;
+  if (!own)
+    fail("{}: the operator's output {} is {}, and a result is {}", place, printable(output.name),
+         name_of(type), type_choices(result_types()));
+  return *own;
+}
+
 void require_dtype(const Plan& plan, const std::vector<Use>& uses) {
-  const Element own = element_of(plan.dtype);
   for (size_t i = 0; i < uses.size(); ++i) {
     const Argument& argument = plan.arguments[i];
+    const bool swept = is_swept(argument.role);
+    const Type own = swept ? plan.dtype : plan.out_dtype;
     const std::optional<Element> shown = type_shown(uses[i]);
-    if (!has_dtype(argument.role) || !shown || has_item(uses[i].types, own)) continue;
-    const std::optional<Type> dtype = dtype_of(*shown);
+    if ((!swept && !is_scored(argument.role)) || !shown || has_item(uses[i].types, element_of(own))) continue;
     // Bits may be moved as bytes, but not one byte for each element.
-    const bool as_bytes = *shown == Element::u8 && (plan.probing || uses[i].written != plan.length);
-    if (!dtype && (as_bytes || size_of(*shown) == size_of(own))) continue;
-    fail("{}: the operator takes {} as {}{}, which contradicts {}",
-         uses[i].place.empty() ? plan.place() : uses[i].place, printable(argument.name), name_of(*shown),
-         dtype ? fmt::format(" ({})", ulplab::name_of(*dtype)) : "",
-         option_text("dtype", ulplab::name_of(plan.dtype)));
+    const bool as_bytes =
+        *shown == Element::u8 && !is_byte(own) && (plan.probing || uses[i].written != plan.length);
+    if (as_bytes || can_hold(*shown, own)) continue;
+    const std::string place = uses[i].place.empty() ? plan.place() : uses[i].place;
+    const std::optional<Type> type = result_type_of(*shown);
+    const bool is_further = swept && std::any_of(plan.arguments.data(), &argument,
+                                                 [](const Argument& one) { return is_swept(one.role); });
+    fail("{}: the operator takes {} as {}{}, which contradicts {}{}", place, printable(argument.name),
+         name_of(*shown), type ? fmt::format(" ({})", dtype_name(*type)) : "",
+         option_text(swept ? "dtype" : "out_dtype", dtype_name(own)),
+         is_further ? "; fix it with " + option_text("bind", printable(argument.name) + "=VALUE") : "");
   }
 }
 
-Probe probe_launch(const Plan& plan, std::optional<Type> dtype, bool finds_length) {
+Probe probe_launch(const Plan& plan, std::optional<Type> dtype, std::optional<Type> out_dtype,
+                   bool finds_length) {
   const Outcome outcome = launch_once(plan);
   require_key(plan, outcome);
   require_output(plan, outcome.uses);
-  Plan typed = plan;
-  for (size_t i = 0; i < plan.arguments.size() && !dtype; ++i) {
-    if (has_dtype(plan.arguments[i].role))
-      dtype = dtype_of(type_shown(outcome.uses[i]).value_or(Element::other));
+  const auto take_dtype_of = [&](size_t i) {
+    if (!dtype) dtype = dtype_of(type_shown(outcome.uses[i]).value_or(Element::other));
+  };
+  for (size_t i = 0; i < plan.arguments.size(); ++i) {
+    if (is_swept(plan.arguments[i].role)) take_dtype_of(i);
   }
+  if (!out_dtype) take_dtype_of(plan.output());
+  Plan typed = plan;
   typed.dtype = dtype.value_or(plan.dtype);
+  const Type guess = plan.out_dtype == plan.dtype ? typed.dtype : plan.out_dtype;
+  const Argument& output = plan.arguments[plan.output()];
+  typed.out_dtype = output.role == Role::in_place
+                        ? result_in(output, element_of(typed.dtype), out_dtype, plan.place())
+                    : out_dtype ? *out_dtype
+                                : result_shown(typed, outcome.uses, guess);
   require_dtype(typed, outcome.uses);
-  Probe probe{typed.dtype, {}};
+  Probe probe{typed.dtype, typed.out_dtype, {}};
   for (size_t i = 0; i < plan.arguments.size(); ++i) {
     const Role role = plan.arguments[i].role;
     const bool open = role == Role::bound || role == Role::other_output;
-    probe.types.push_back(
-        (open ? type_shown(outcome.uses[i]) : std::nullopt).value_or(element_of(probe.dtype)));
+    probe.types.push_back((open ? type_shown(outcome.uses[i]) : std::nullopt)
+                              .value_or(element_of(role == Role::output ? probe.out_dtype : probe.dtype)));
   }
-  probe.length = bytes_covered(plan, outcome.uses) / size_of(element_of(probe.dtype));
+  probe.length = bytes_covered(typed, outcome.uses) / size_of(element_of(probe.out_dtype));
   if (!finds_length) return probe;
   if (probe.length == 0)
     fail(

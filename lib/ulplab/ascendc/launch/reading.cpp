@@ -63,26 +63,41 @@ Host with_combination_first(Host host, size_t combination) {
   return host;
 }
 
-// Takes the first of the host's combinations of types in which the first output and an input have the dtype.
-Reading choose_combination(const Host& host, std::optional<Type> dtype) {
-  if (host.outputs.empty() || host.inputs.empty() || host.outputs[0].dtypes.empty()) return {host, dtype};
-  const Type usual = dtype.value_or(Type::fp32);
-  std::vector<std::string> offered;
-  for (size_t combination = 0; combination < host.outputs[0].dtypes.size(); ++combination) {
-    Host typed = with_combination_first(host, combination);
-    const Element output = type_of(typed.outputs[0], usual);
-    const std::optional<Type> own = dtype_of(output);
-    const auto has_it = [&](const Port& port) { return type_of(port, usual) == output; };
-    if (!own || std::ranges::none_of(typed.inputs, has_it)) continue;
-    if (dtype.value_or(*own) == own) return {std::move(typed), own};
-    if (!has_item(offered, ulplab::name_of(*own))) offered.emplace_back(ulplab::name_of(*own));
+// Takes the first of the host's combinations of types in which an input has the dtype and the first output
+// the type of the result. One whose output is of the dtype goes before the others.
+Reading choose_combination(const Host& host, const Request& request) {
+  if (host.outputs.empty() || host.inputs.empty() || host.outputs[0].dtypes.empty())
+    return {host, request.dtype};
+  const Type usual = request.dtype.value_or(Type::fp32);
+  Words inputs;
+  Words outputs;  // that go with the dtype
+  const auto note = [](Words& names, Type type) {
+    if (!has_item(names, dtype_name(type))) names.emplace_back(dtype_name(type));
+  };
+  for (const bool mixed : {false, true}) {
+    for (size_t combination = 0; combination < host.outputs[0].dtypes.size(); ++combination) {
+      Host typed = with_combination_first(host, combination);
+      const Element output = type_of(typed.outputs[0], usual);
+      for (const Port& port : typed.inputs) {
+        const std::optional<Type> own = dtype_of(type_of(port, usual));
+        if (!own || !result_type_of(output) || mixed == (element_of(*own) == output)) continue;
+        note(inputs, *own);
+        if (request.dtype.value_or(*own) != own) continue;
+        if (!request.out_dtype || can_hold(output, *request.out_dtype)) return {std::move(typed), own};
+        note(outputs, *result_type_of(output));
+      }
+    }
   }
   const std::string file = printable(host::shown_path(host.file.string()));
-  if (offered.empty())
-    fail("{}: {} has no form from {} to the same type, which is what ulplab scores", file,
-         printable(host.name), type_choices(float_types()));
-  fail("{}: the tensors of {} are {}, which contradicts {}", file, printable(host.name),
-       join(offered, " or "), option_text("dtype", ulplab::name_of(usual)));
+  if (inputs.empty())
+    fail(
+        "{}: {} has no form from {} to one of these, int8, uint8, int32 or bool, which is what ulplab scores",
+        file, printable(host.name), type_choices(input_types()));
+  if (!outputs.empty())
+    fail("{}: the output of {} is {}, which contradicts {}", file, printable(host.name),
+         join(outputs, " or "), option_text("out_dtype", dtype_name(request.out_dtype.value_or(usual))));
+  fail("{}: the tensors of {} are {}, which contradicts {}", file, printable(host.name), join(inputs, " or "),
+       option_text("dtype", ulplab::name_of(usual)));
 }
 
 // Defines the macro, unless the user or an earlier step has.
@@ -110,6 +125,16 @@ void define_parameter_types(host::Compilation& settings, const KernelSource& sou
     const std::string macro = "DTYPE_" + boost::to_upper_copy(parameter.name, std::locale::classic());
     if (dtype && source.lets_define(macro)) define(settings, macro, name_of(type));
     define(settings, "ORIG_" + macro, host_name_of(type));
+  }
+}
+
+// `given` is a copy, since finding the roles uses its items up.
+void define_output_type(host::Compilation& settings, const Reading& reading, Given given, Type type) {
+  for (const Assigned& one : roles_of(*reading.entry, reading.host, given)) {
+    if (one.argument.role != Role::output) continue;
+    const std::string macro = "DTYPE_" + boost::to_upper_copy(one.argument.name, std::locale::classic());
+    if (reading.source->lets_define(macro)) define(settings, macro, name_of(element_of(type)));
+    define(settings, "ORIG_" + macro, host_name_of(element_of(type)));
   }
 }
 
@@ -174,18 +199,19 @@ Element type_of(const Port& port, Type dtype) {
 // The entry point's parameters say which macros the vendor's build would define, so the kernel is read twice.
 Reading read_operator(const Request& request, Given& given, bool by_clang, const WarningSink& warn) {
   host::Compilation settings = settings_for(request, by_clang);
-  Reading reading = choose_combination(host_of(request, settings, warn), request.dtype);
+  Reading reading = choose_combination(host_of(request, settings, warn), request);
   const Host& host = reading.host;
   stand_in_for_generated_header(host::bytes_of(request.files.kernel).value_or(""), host, settings);
   define(settings, "__CCE_AICORE__", fmt::format("{}", request.target->aicore.value));
-  for (const auto* ports : {&host.inputs, &host.outputs})
-    define_port_types(settings, *ports, reading.dtype.value_or(Type::fp32));
+  define_port_types(settings, host.inputs, reading.dtype.value_or(Type::fp32));
+  define_port_types(settings, host.outputs, request.out_dtype.value_or(reading.dtype.value_or(Type::fp32)));
   read_kernel(request, settings, "", reading);
 
   const KernelSource& first = *reading.source;
   const bool has_open_dtypes = !first.open_dtypes().empty();
   if (!reading.dtype && has_open_dtypes && first.is_written_for_half()) reading.dtype = Type::fp16;
   reading.needs_dtype = reading.dtype.has_value() || has_open_dtypes;
+  if (request.out_dtype) define_output_type(settings, reading, given, *request.out_dtype);
   define_parameter_types(settings, first, *reading.entry, reading.dtype);
   const std::string invented = invented_tiling(first, *reading.entry, host, given);
   reading.invented_tiling = !invented.empty();

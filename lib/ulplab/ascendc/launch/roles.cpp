@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "ulplab/ascendc/launch/probe.h"
 #include "ulplab/ascendc/launch/stages.h"
 #include "ulplab/base/option_names.h"
 #include "ulplab/base/text.h"
+#include "ulplab/number/operands.h"
 
 namespace ulplab::ascendc {
 namespace {
@@ -114,11 +116,12 @@ void follow_options(Parameters& all, Given& given) {
 }
 
 // A parameter such as `__gm__ half* x` gives the dtype, even where no call of the API does.
-Type dtype_by_pointers(const EntryPoint& entry, const Parameters& all, std::optional<Type> dtype) {
+std::optional<Type> dtype_by_pointers(const EntryPoint& entry, const Parameters& all,
+                                      std::optional<Type> dtype) {
   for (size_t i = 0; i < all.size(); ++i) {
     const Variable& parameter = entry.parameters[i];
-    for (const Type type : float_types()) {
-      if (parameter.type != info(type).cpp || !has_dtype(all[i].argument.role)) continue;
+    for (const Type type : input_types()) {
+      if (parameter.type != info(type).cpp || !is_swept(all[i].argument.role)) continue;
       if (dtype && dtype != type)
         fail("{}: {} points to {}, which contradicts the dtype {}",
              host::file_and_line(entry.file, entry.line), printable(parameter.name), parameter.type,
@@ -126,7 +129,15 @@ Type dtype_by_pointers(const EntryPoint& entry, const Parameters& all, std::opti
       dtype = type;
     }
   }
-  return dtype.value_or(Type::fp32);
+  return dtype;
+}
+
+// The same for the output. GM_ADDR points to uint8_t, so that says nothing.
+std::optional<Type> pointed_to(const Variable& parameter) {
+  for (const Type type : result_types()) {
+    if (parameter.type == info(type).cpp && type != Type::u8) return type;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -157,11 +168,12 @@ Parameters roles_of(const EntryPoint& entry, const Host& host, Given& given) {
   if (!scored || swept.empty())
     fail("{} has no {}; give its arguments' roles, as in {}", name, scored ? "input left to sweep" : "output",
          option_text("args", "input,output,workspace,tiling"));
-  if (swept.size() > 2)
+  if (swept.size() > kMostOperands)
     fail(
-        "{} has {} inputs ({}), and a sweep takes one or two; fix the others, as in {}, or give the roles "
+        "{} has {} inputs ({}), and a sweep takes at most {}; fix the others, as in {}, or give the roles "
         "with {}",
-        name, swept.size(), join(swept, ", "), option_text("bind", swept.back() + "=1"), option_text("args"));
+        name, swept.size(), join(swept, ", "), kMostOperands, option_text("bind", swept.back() + "=1"),
+        option_text("args"));
   return all;
 }
 
@@ -171,17 +183,28 @@ int tiling_argument(const Parameters& all) {
   return found == all.end() ? -1 : static_cast<int>(found - all.begin());
 }
 
-Type set_types(const Reading& reading, Parameters& all) {
-  const Type dtype = dtype_by_pointers(*reading.entry, all, reading.dtype);
+void set_types(const Request& request, const Reading& reading, Parameters& all, Plan& plan) {
+  const std::string entry = printable(reading.entry->name);
+  const auto output =
+      std::ranges::find_if(all, [](const Assigned& one) { return is_scored(one.argument.role); });
+  const std::optional<Type> pointed = pointed_to(reading.entry->parameters[output - all.begin()]);
+  const bool points_to_float = pointed && is_float(*pointed);
+  plan.dtype =
+      dtype_by_pointers(*reading.entry, all, reading.dtype).value_or(points_to_float ? *pointed : Type::fp32);
   for (auto& [argument, port, binding] : all) {
     argument.optional = port != nullptr && port->optional;
-    argument.type = port != nullptr ? type_of(*port, dtype) : element_of(dtype);
-    if (!has_dtype(argument.role) || argument.type == element_of(dtype)) continue;
+    const Type usual =
+        argument.role == Role::output ? pointed.value_or(request.out_dtype.value_or(plan.dtype)) : plan.dtype;
+    argument.type = port != nullptr ? type_of(*port, usual) : element_of(usual);
+    if (!is_swept(argument.role) || argument.type == element_of(plan.dtype)) continue;
     const std::string name = printable(argument.name);
-    fail("{}: {} is {}, which contradicts the dtype {}; fix it with {}", printable(reading.entry->name), name,
-         name_of(argument.type), ulplab::name_of(dtype), option_text("bind", name + "=VALUE"));
+    fail("{}: {} is {}, which contradicts the dtype {}; fix it with {}", entry, name, name_of(argument.type),
+         ulplab::name_of(plan.dtype), option_text("bind", name + "=VALUE"));
   }
-  return dtype;
+  // A probe launch may yet find another dtype, and with it the type of an output that is an input too.
+  const bool open = output->argument.role == Role::in_place && output->port == nullptr;
+  plan.out_dtype =
+      result_in(output->argument, output->argument.type, open ? std::nullopt : request.out_dtype, entry);
 }
 
 }  // namespace ulplab::ascendc

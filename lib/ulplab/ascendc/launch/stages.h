@@ -40,15 +40,15 @@ struct Assigned {
 using Parameters = std::vector<Assigned>;
 
 // Decides what each parameter is for: by the host's definition if that fits, and otherwise by the names. The
-// options args and bind override both. Throws unless there is an output, and one or two inputs to sweep.
+// options args and bind override both. Throws unless there is an output, and one to four inputs to sweep.
 Parameters roles_of(const EntryPoint& entry, const Host& host, Given& given);
 
 // The position of the parameter that takes the tiling data, or -1.
 int tiling_argument(const Parameters& all);
 
-// Gives each parameter its element type, and returns the launch's dtype. Throws if they contradict each
-// other.
-Type set_types(const Reading& reading, Parameters& all);
+// Gives each parameter its element type, and the plan its dtype and the type of its result. Throws if they
+// contradict each other or the request.
+void set_types(const Request& request, const Reading& reading, Parameters& all, Plan& plan);
 
 // length.cpp
 

@@ -25,8 +25,8 @@ bool is_number(const std::string& text) {
 }
 
 std::string file_contents(const dump::DumpName& name, Element type, const WarningSink& warn) {
-  const std::optional<Type> dtype = dtype_of(type);
-  if (!dtype) {
+  const std::optional<Type> dtype = result_type_of(type);
+  if (!dtype || (!is_float(*dtype) && dump::may_be_raw(name))) {
     std::error_code ignored;
     const uintmax_t size = std::filesystem::file_size(name.path, ignored);
     if (!dump::may_be_raw(name) || size % size_of(type) != 0 ||

@@ -138,7 +138,7 @@ std::optional<fs::path> root_of(const fs::path& kernel) {
 
 std::map<std::string, std::string> defaults_in(const fs::path& kernel) {
   constexpr std::string_view kMark = "// ulplab:";
-  const std::vector<std::string> known = {"function", "dtype", "target"};
+  const std::vector<std::string> known = {"function", "dtype", "out_dtype", "target"};
   std::map<std::string, std::string> defaults;
   int number = 0;
   for (const std::string& line : split(source_of(kernel), "\n")) {

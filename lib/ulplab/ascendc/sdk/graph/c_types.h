@@ -1,38 +1,38 @@
 // The element types that an operator's definition can name: name, number, bytes, and the type in a kernel.
 #pragma once
 
-#define ULPLAB_HOST_DTYPES(ROW)      \
-  ROW(DT_FLOAT, 0, 4, float)         \
-  ROW(DT_FLOAT16, 1, 2, half)        \
-  ROW(DT_INT8, 2, 1, int8_t)         \
-  ROW(DT_INT32, 3, 4, int32_t)       \
-  ROW(DT_UINT8, 4, 1, uint8_t)       \
-  ROW(DT_INT16, 6, 2, int16_t)       \
-  ROW(DT_UINT16, 7, 2, uint16_t)     \
-  ROW(DT_UINT32, 8, 4, uint32_t)     \
-  ROW(DT_INT64, 9, 8, int64_t)       \
-  ROW(DT_UINT64, 10, 8, uint64_t)    \
-  ROW(DT_DOUBLE, 11, 8, double)      \
-  ROW(DT_BOOL, 12, 1, bool)          \
-  ROW(DT_STRING, 13, -1, void)       \
-  ROW(DT_COMPLEX64, 16, 8, void)     \
-  ROW(DT_COMPLEX128, 17, 16, void)   \
-  ROW(DT_QINT8, 18, 1, void)         \
-  ROW(DT_QINT16, 19, 2, void)        \
-  ROW(DT_QINT32, 20, 4, void)        \
-  ROW(DT_QUINT8, 21, 1, void)        \
-  ROW(DT_QUINT16, 22, 2, void)       \
-  ROW(DT_BF16, 27, 2, bfloat16_t)    \
-  ROW(DT_UNDEFINED, 28, -1, void)    \
-  ROW(DT_INT4, 29, -1, void)         \
-  ROW(DT_UINT1, 30, -1, void)        \
-  ROW(DT_INT2, 31, -1, void)         \
-  ROW(DT_UINT2, 32, -1, void)        \
-  ROW(DT_COMPLEX32, 33, 4, void)     \
-  ROW(DT_HIFLOAT8, 34, 1, void)      \
-  ROW(DT_FLOAT8_E5M2, 35, 1, void)   \
-  ROW(DT_FLOAT8_E4M3FN, 36, 1, void) \
-  ROW(DT_FLOAT8_E8M0, 37, 1, void)   \
+#define ULPLAB_HOST_DTYPES(ROW)              \
+  ROW(DT_FLOAT, 0, 4, float)                 \
+  ROW(DT_FLOAT16, 1, 2, half)                \
+  ROW(DT_INT8, 2, 1, int8_t)                 \
+  ROW(DT_INT32, 3, 4, int32_t)               \
+  ROW(DT_UINT8, 4, 1, uint8_t)               \
+  ROW(DT_INT16, 6, 2, int16_t)               \
+  ROW(DT_UINT16, 7, 2, uint16_t)             \
+  ROW(DT_UINT32, 8, 4, uint32_t)             \
+  ROW(DT_INT64, 9, 8, int64_t)               \
+  ROW(DT_UINT64, 10, 8, uint64_t)            \
+  ROW(DT_DOUBLE, 11, 8, double)              \
+  ROW(DT_BOOL, 12, 1, bool)                  \
+  ROW(DT_STRING, 13, -1, void)               \
+  ROW(DT_COMPLEX64, 16, 8, void)             \
+  ROW(DT_COMPLEX128, 17, 16, void)           \
+  ROW(DT_QINT8, 18, 1, void)                 \
+  ROW(DT_QINT16, 19, 2, void)                \
+  ROW(DT_QINT32, 20, 4, void)                \
+  ROW(DT_QUINT8, 21, 1, void)                \
+  ROW(DT_QUINT16, 22, 2, void)               \
+  ROW(DT_BF16, 27, 2, bfloat16_t)            \
+  ROW(DT_UNDEFINED, 28, -1, void)            \
+  ROW(DT_INT4, 29, -1, void)                 \
+  ROW(DT_UINT1, 30, -1, void)                \
+  ROW(DT_INT2, 31, -1, void)                 \
+  ROW(DT_UINT2, 32, -1, void)                \
+  ROW(DT_COMPLEX32, 33, 4, void)             \
+  ROW(DT_HIFLOAT8, 34, 1, hifloat8_t)        \
+  ROW(DT_FLOAT8_E5M2, 35, 1, fp8_e5m2_t)     \
+  ROW(DT_FLOAT8_E4M3FN, 36, 1, fp8_e4m3fn_t) \
+  ROW(DT_FLOAT8_E8M0, 37, 1, void)           \
   ROW(DT_MAX, 42, -1, void)
 
 #define ULPLAB_HOST_FORMATS(ROW) \

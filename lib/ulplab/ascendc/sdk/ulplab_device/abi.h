@@ -8,9 +8,13 @@ namespace ulplab::device {
 inline constexpr int kBlockBytes = 32;
 inline constexpr int kRepeatBytes = 256;
 
-enum class Element : uint8_t { fp16, bf16, fp32, fp64, i8, u8, i16, u16, i32, u32, i64, u64, boolean, other };
+// clang-format off
+enum class Element : uint8_t {
+  fp16, bf16, fp32, fp64, i8, u8, i16, u16, i32, u32, i64, u64, boolean, e4m3, e5m2, hif8, other,
+};
+// clang-format on
 
-inline constexpr int kElementSizes[] = {2, 2, 4, 8, 1, 1, 2, 2, 4, 4, 8, 8, 1, 1};
+inline constexpr int kElementSizes[] = {2, 2, 4, 8, 1, 1, 2, 2, 4, 4, 8, 8, 1, 1, 1, 1, 1};
 
 constexpr int size_of(Element type) { return kElementSizes[static_cast<int>(type)]; }
 
@@ -69,7 +73,7 @@ enum class Opcode : uint8_t {
 // clang-format on
 
 // The values of RoundMode, CMPMODE, SELMODE and ReduceOrder.
-enum class CastMode : uint8_t { none, rint, floor, ceil, round, trunc, odd };
+enum class CastMode : uint8_t { none, rint, floor, ceil, round, trunc, odd, hybrid };
 enum class Comparison : uint8_t { lt, gt, eq, le, ge, ne };
 enum class SelectMode : uint8_t { same_mask, scalar, tensor };
 enum class Order : uint8_t { value_index, index_value, value, index };

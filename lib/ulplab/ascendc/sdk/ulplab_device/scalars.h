@@ -1,4 +1,4 @@
-// half, bfloat16_t, and the scalar functions that the device's compiler has built in.
+// half, bfloat16_t, the 8-bit floats, and the scalar functions that the device's compiler has built in.
 #pragma once
 
 #include <cfloat>
@@ -67,6 +67,12 @@ class Narrow {
   uint16_t bits_;
 };
 
+// An 8-bit float. The scalar unit moves one, and only the vector unit's Cast converts it.
+template <Element>
+struct Byte {
+  uint8_t bits;
+};
+
 }  // namespace ulplab::device
 
 // The compiler's own type mixes with other numbers just as the device's does.
@@ -76,6 +82,11 @@ using half = _Float16;
 using half = ulplab::device::Narrow<11, 15>;
 #endif
 using bfloat16_t = ulplab::device::Narrow<8, 127>;
+using fp8_e4m3fn_t = ulplab::device::Byte<ulplab::device::Element::e4m3>;
+using fp8_e5m2_t = ulplab::device::Byte<ulplab::device::Element::e5m2>;
+using hifloat8_t = ulplab::device::Byte<ulplab::device::Element::hif8>;
+using float8_e4m3_t = fp8_e4m3fn_t;
+using float8_e5m2_t = fp8_e5m2_t;
 using float16_t = half;
 using float32_t = float;
 using uint = unsigned int;
@@ -90,6 +101,9 @@ constexpr Element element_of() {
   if (std::is_same_v<Plain, bfloat16_t>) return Element::bf16;
   if (std::is_same_v<Plain, float>) return Element::fp32;
   if (std::is_same_v<Plain, double>) return Element::fp64;
+  if (std::is_same_v<Plain, fp8_e4m3fn_t>) return Element::e4m3;
+  if (std::is_same_v<Plain, fp8_e5m2_t>) return Element::e5m2;
+  if (std::is_same_v<Plain, hifloat8_t>) return Element::hif8;
   if (std::is_same_v<Plain, bool>) return Element::boolean;
   if (!std::is_integral_v<Plain>) return Element::other;
   constexpr bool kSigned = std::is_signed_v<Plain>;
