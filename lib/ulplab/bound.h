@@ -44,6 +44,7 @@ struct Sweep {
   OperatorLaunch launch{};
   std::optional<double> atol{};       // an output this close to the exact value is excused
   std::vector<std::string> values{};  // for each input: an array file, normal:MEAN,SD or uniform:LO,HI
+  std::string out_dtype{};            // the type of the result; by default the dtype
 };
 
 struct BoundVerdict {
@@ -52,12 +53,16 @@ struct BoundVerdict {
 };
 
 // Whether no input is more than `max_ulp` off or has a fault, and an operator makes no mistake, but for
-// the classes that are allowed. These throw std::runtime_error on bad input. A 16-bit dtype is widened for a
-// C++ function, and its result rounded once.
+// the classes that are allowed. These throw std::runtime_error on bad input. A narrower dtype is widened for
+// a C++ function, and its result rounded once.
 BoundVerdict check_bound(std::string_view kernel, double max_ulp, const Sweep& sweep = {});
 BoundVerdict check_bound(const VectorKernel& kernel, double max_ulp, const Sweep& sweep = {});
 BoundVerdict check_bound(const std::function<float(float)>& function, double max_ulp, const Sweep& sweep);
 BoundVerdict check_bound(const std::function<float(float, float)>& function, double max_ulp,
+                         const Sweep& sweep);
+BoundVerdict check_bound(const std::function<float(float, float, float)>& function, double max_ulp,
+                         const Sweep& sweep);
+BoundVerdict check_bound(const std::function<float(float, float, float, float)>& function, double max_ulp,
                          const Sweep& sweep);
 
 }  // namespace ulplab

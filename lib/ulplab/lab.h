@@ -49,6 +49,8 @@ Measurement measure(std::string_view kernel, const Sweep& sweep = {});
 Measurement measure(const VectorKernel& kernel, const Sweep& sweep = {});
 Measurement measure(const std::function<float(float)>& function, const Sweep& sweep);
 Measurement measure(const std::function<float(float, float)>& function, const Sweep& sweep);
+Measurement measure(const std::function<float(float, float, float)>& function, const Sweep& sweep);
+Measurement measure(const std::function<float(float, float, float, float)>& function, const Sweep& sweep);
 
 // At least one is needed. With max_cycles alone, the most accurate kernel within it wins.
 struct Limits {

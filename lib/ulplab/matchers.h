@@ -41,7 +41,7 @@ struct WithinUlp {
 // A failure shows the kernel's text, and not its bytes.
 inline void PrintTo(const VectorKernel& kernel, std::ostream* out) { *out << kernel.source(); }
 
-// A GoogleTest matcher for a kernel string, a VectorKernel or a function of one or two floats:
+// A GoogleTest matcher for a kernel string, a VectorKernel or a function of one to four floats:
 //
 //   EXPECT_THAT("my_sinh.ulp", within_ulp(2, {.dtype = "fp16", .range = {"1:10"}}));
 //   EXPECT_THAT([](float x) { return 1 / x; }, within_ulp(0.5, {.function = "recip"}));

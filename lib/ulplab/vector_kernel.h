@@ -90,9 +90,11 @@ using ops::Vector;
 //   const VectorKernel my_recip("1 / x", [](const Vector& x) { return rec(x) * (2 - x * rec(x)); });
 class VectorKernel {
  public:
-  // `function` is what it should compute, in x and y. `body` is called once, here.
+  // `function` is what it should compute, in x, y, z and w. `body` is called once, here.
   VectorKernel(std::string_view function, const std::function<Vector(Vector)>& body);
   VectorKernel(std::string_view function, const std::function<Vector(Vector, Vector)>& body);
+  VectorKernel(std::string_view function, const std::function<Vector(Vector, Vector, Vector)>& body);
+  VectorKernel(std::string_view function, const std::function<Vector(Vector, Vector, Vector, Vector)>& body);
 
   // The same kernel as a .ulp file. A line number in an error is one of this text.
   const std::string& source() const { return source_; }

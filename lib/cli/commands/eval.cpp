@@ -20,11 +20,12 @@ int run_eval(const Arguments& arguments) {
 }  // namespace
 
 Command eval_command() {
-  return {"eval",
-          "Show got, want and the error at single inputs",
-          request::kEval,
-          {kernel_argument(), {"X", "Inputs: 1.5, 0x1.8p+0, -inf, nan or bits:0x3e00; A,B for two", true}},
-          run_eval};
+  return {
+      "eval",
+      "Show got, want and the error at single inputs",
+      request::kEval,
+      {kernel_argument(), {"X", "Inputs: 1.5, 0x1.8p+0, -inf, nan or bits:0x3e00; A,B,.. for several", true}},
+      run_eval};
 }
 
 }  // namespace ulplab::cli

@@ -70,7 +70,8 @@ Command explain_command() {
       "Trace a kernel at one input, and name the step that loses the result",
       request::kExplain,
       {kernel_argument(),
-       {"X", "Inputs: 1.5, -inf or bits:0x3e00; A,B for two; or worst, which sweeps as measure does", true}},
+       {"X", "Inputs: 1.5, -inf or bits:0x3e00; A,B,.. for several; or worst, which sweeps as measure does",
+        true}},
       run_explain};
 }
 

@@ -48,4 +48,14 @@ BoundVerdict check_bound(const std::function<float(float, float)>& function, dou
   return verdict_on(function, max_ulp, sweep);
 }
 
+BoundVerdict check_bound(const std::function<float(float, float, float)>& function, double max_ulp,
+                         const Sweep& sweep) {
+  return verdict_on(function, max_ulp, sweep);
+}
+
+BoundVerdict check_bound(const std::function<float(float, float, float, float)>& function, double max_ulp,
+                         const Sweep& sweep) {
+  return verdict_on(function, max_ulp, sweep);
+}
+
 }  // namespace ulplab

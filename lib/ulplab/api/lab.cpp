@@ -74,6 +74,14 @@ Measurement measure(const std::function<float(float, float)>& function, const Sw
   return measure_one(function, sweep);
 }
 
+Measurement measure(const std::function<float(float, float, float)>& function, const Sweep& sweep) {
+  return measure_one(function, sweep);
+}
+
+Measurement measure(const std::function<float(float, float, float, float)>& function, const Sweep& sweep) {
+  return measure_one(function, sweep);
+}
+
 Selection choose(std::string_view kernel, const Limits& limits, const Sweep& sweep) {
   const request::Request request = request_within(limits, sweep);
   request.check_launch({std::string(kernel)});

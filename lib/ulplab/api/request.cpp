@@ -1,27 +1,15 @@
 #include "ulplab/api/request.h"
 
-#include "ulplab/meter/host_function.h"
 #include "ulplab/request/prepare.h"
 #include "ulplab/vector_kernel.h"
 
 namespace ulplab::api {
-namespace {
-
-template <class Function>
-std::vector<meter::Candidate> on_host(const Function& function, int arity, request::Request& request) {
-  request.check_launch({});
-  request.threads = std::max(request.threads, 1);
-  const meter::KernelOptions options = request.only_variant("a sweep has one result");
-  return {prepare_on_host("the function", meter::host_runner(function, options.dtype), arity, options)};
-}
-
-}  // namespace
 
 request::Request request_of(const Sweep& sweep, request::OptionTexts limits) {
   // A member that is added to Sweep or OperatorLaunch stops these two lines from compiling until it is passed
   // on.
   const auto& [dtype, target, function, range, sample, exhaustive, ignore_subnormals, ftz, saturate,
-               at_bounds, allow, threads, tile, launch, atol, values] = sweep;
+               at_bounds, allow, threads, tile, launch, atol, values, out_dtype] = sweep;
   const auto& [length, blocks, tiling, tiling_key, attr, args, bind, define, include, row, eps] = launch;
   // An empty string, and 0 for the sample or the threads, stand for an option that is not given.
   const auto unless_empty = []<class T>(const T& value) {
@@ -35,7 +23,8 @@ request::Request request_of(const Sweep& sweep, request::OptionTexts limits) {
       {"saturate", texts(saturate)}, {"at_bounds", texts(at_bounds)}, {"tile", texts(tile)},
       {"length", texts(length)}, {"blocks", texts(blocks)}, {"tiling", tiling}, {"attr", attr}, {"args", args},
       {"tiling_key", texts(tiling_key)}, {"bind", bind}, {"define", define}, {"include", include},
-      {"row", texts(row)}, {"eps", texts(eps)}, {"atol", texts(atol)}, {"values", values}});
+      {"row", texts(row)}, {"eps", texts(eps)}, {"atol", texts(atol)}, {"values", values},
+      {"out_dtype", unless_empty(out_dtype)}});
   // clang-format on
   const DefaultFloatEnvironment environment;
   return read_request(request::kCheckFile, limits);
@@ -52,16 +41,6 @@ std::vector<meter::Candidate> candidates_of(const VectorKernel& kernel, const re
   request.check_launch({});
   return request::prepare_source(kernel.source(), {"VectorKernel", {}},
                                  request.only_variant("a sweep has one result"));
-}
-
-std::vector<meter::Candidate> candidates_of(const std::function<float(float)>& function,
-                                            request::Request& request) {
-  return on_host([&function](float x, float) { return function(x); }, 1, request);
-}
-
-std::vector<meter::Candidate> candidates_of(const std::function<float(float, float)>& function,
-                                            request::Request& request) {
-  return on_host(std::cref(function), 2, request);
 }
 
 }  // namespace ulplab::api

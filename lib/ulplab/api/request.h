@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ulplab/bound.h"
+#include "ulplab/meter/host_function.h"
 #include "ulplab/request/options.h"
 
 namespace ulplab::api {
@@ -22,10 +23,16 @@ request::Request request_of(const Sweep& sweep, request::OptionTexts limits = {}
 
 std::vector<meter::Candidate> candidates_of(std::string_view kernel, const request::Request& request);
 std::vector<meter::Candidate> candidates_of(const VectorKernel& kernel, const request::Request& request);
-// These two also make the default one thread, since the function may not be safe on several.
-std::vector<meter::Candidate> candidates_of(const std::function<float(float)>& function,
-                                            request::Request& request);
-std::vector<meter::Candidate> candidates_of(const std::function<float(float, float)>& function,
-                                            request::Request& request);
+
+// It also makes the default one thread, since the function may not be safe on several.
+template <class... Floats>
+std::vector<meter::Candidate> candidates_of(const std::function<float(Floats...)>& function,
+                                            request::Request& request) {
+  request.check_launch({});
+  request.threads = std::max(request.threads, 1);
+  const meter::KernelOptions options = request.only_variant("a sweep has one result");
+  return {prepare_on_host("the function", meter::host_runner<sizeof...(Floats)>(std::cref(function), options),
+                          sizeof...(Floats), options)};
+}
 
 }  // namespace ulplab::api

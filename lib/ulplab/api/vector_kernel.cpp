@@ -7,6 +7,7 @@
 #include "ulplab/base/error.h"
 #include "ulplab/kernels/registry.h"
 #include "ulplab/language/kernel_file.h"
+#include "ulplab/meter/candidate.h"
 
 namespace ulplab::internal {
 
@@ -95,10 +96,9 @@ std::string statements_for(const Vector& result) {
 }
 
 std::string file_for(std::string_view function, int arity, const Vector& result) {
-  if (exact::parse_expression(function).arity > arity)
-    fail("function {} has two inputs, and the kernel has one", in_quotes(function));
-  return fmt::format("kernel from_cpp({}) ~ {}\n{}", arity == 1 ? "x" : "x, y", trim(function),
-                     statements_for(result));
+  meter::check_arity(exact::parse_expression(function), "the kernel", arity);
+  return fmt::format("kernel from_cpp({}) ~ {}\n{}", std::string_view("x, y, z, w").substr(0, 3 * arity - 2),
+                     trim(function), statements_for(result));
 }
 
 }  // namespace
@@ -169,5 +169,14 @@ VectorKernel::VectorKernel(std::string_view function, const std::function<Vector
 
 VectorKernel::VectorKernel(std::string_view function, const std::function<Vector(Vector, Vector)>& body)
     : source_(ops::file_for(function, 2, body(ops::make({"x"}), ops::make({"y"})))) {}
+
+VectorKernel::VectorKernel(std::string_view function,
+                           const std::function<Vector(Vector, Vector, Vector)>& body)
+    : source_(ops::file_for(function, 3, body(ops::make({"x"}), ops::make({"y"}), ops::make({"z"})))) {}
+
+VectorKernel::VectorKernel(std::string_view function,
+                           const std::function<Vector(Vector, Vector, Vector, Vector)>& body)
+    : source_(ops::file_for(function, 4,
+                            body(ops::make({"x"}), ops::make({"y"}), ops::make({"z"}), ops::make({"w"})))) {}
 
 }  // namespace ulplab

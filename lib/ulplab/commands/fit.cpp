@@ -64,6 +64,9 @@ Fitted fit_function(const std::string& function, request::Request request, const
   const fit::FitProblem& problem = fitted.problem;
   if (request.dtypes.empty() && problem.coefficients) request.dtypes = {*problem.coefficients};
   const meter::KernelOptions options = request.only_variant("fit measures its result once");
+  if (is_byte(options.dtype))
+    fail("fit measures its result in {}, not in {}; fit in fp32, and measure a kernel file with {}",
+         type_choices(float_types()), name_of(options.dtype), option_text("dtype", name_of(options.dtype)));
   fitted.problem.dtype = options.dtype;
   std::optional<fit::Degree> degree;
   if (const auto text = request.text("degree")) degree = degree_of(*text);

@@ -133,9 +133,15 @@ std::optional<Exact> read_off(I f, Format format, mpfr_prec_t precision, mpfr_pr
   const int inward = f.is_open() ? 1 : 0;
   const double lo = f.lo.odd_double(inward);
   const double hi = f.hi.odd_double(-inward);
-  const Bits want = round_to(format, lo);
-  if (want != round_to(format, hi)) return std::nullopt;
-  if (!format.is_finite(want)) return Exact{want, {}, 0, precision};
+  const std::optional<Want> found = want_between(format, lo, hi);
+  if (!found) return std::nullopt;
+  const Bits want = found->bits;
+  if (!found->has_error()) return Exact{want, {}, 0, precision, found->kind};
+  if (found->replaces_f()) {
+    const double value = format.to_double(want);
+    return Exact{want, I::point(BigFloat(value)), std::max(exponent_of(value), format.emin()), precision,
+                 found->kind};
+  }
   const int binade = std::max({exponent_of(lo), exponent_of(hi), format.emin()});
   if (!(diameter(f) < power_of_two(format.ulp_exponent(binade) - 64))) return std::nullopt;
   // If no precision can tell f from a power of two, as with exp(log(2)), f is taken to be that power.

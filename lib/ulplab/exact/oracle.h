@@ -5,6 +5,7 @@
 #include "ulplab/exact/expression.h"
 #include "ulplab/exact/interval.h"
 #include "ulplab/exact/point.h"
+#include "ulplab/exact/want.h"
 #include "ulplab/number/big_float.h"
 
 namespace ulplab::exact {
@@ -16,11 +17,15 @@ inline constexpr mpfr_prec_t kLastPrecision = 8192;
 // The exact value of a function at one input, as MPFR bounds it.
 struct Exact {
   Bits want = 0;
-  // These two are set only if `want` is finite. `f` is narrower than 2^-64 ULP, but an end of it below
+  // These two are set only if has_error(). `f` is narrower than 2^-64 ULP, but an end of it below
   // 2^-100000 in size is moved outward, to zero or to that size. `binade` is max(floor(log2 |f|), emin).
   Interval<BigFloat> f;
   int binade = 0;
   mpfr_prec_t precision = 0;
+  // Where want replaces f, as at an overflow of a type with no infinity, `f` and `binade` are want's.
+  Want::Kind kind = Want::Kind::rounded;
+
+  bool has_error() const { return Want{want, kind}.has_error(); }
 };
 
 // An undecided input takes about a millisecond. So once a run of inputs has had many, the oracle stops at a

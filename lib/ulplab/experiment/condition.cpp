@@ -52,6 +52,7 @@ Condition parse_condition(std::string_view text) {
     fail("in {}, {} is not a number; for several conditions write a list", in_quotes(text),
          in_quotes(condition.value));
   if (condition.field == "dtype") condition.value = name_of(parse_dtype(condition.value));
+  if (condition.field == "out_dtype") condition.value = dtype_name(parse_result_type(condition.value));
   if (condition.field == "standard" && condition.value != "passes" && condition.value != "fails")
     throw Error(unknown_name("verdict of a standard", condition.value, {"passes", "fails"}));
   return condition;

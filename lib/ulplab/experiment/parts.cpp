@@ -67,7 +67,7 @@ class Grid {
           runs = true;
         } catch (const lower::Unsupported& error) {
           refusal = error.what();
-          question_.left_out.push_back(fmt::format("{} in {}: {}", kernel, name_of(options.dtype), refusal));
+          question_.left_out.push_back(fmt::format("{} in {}: {}", kernel, options.types_text(), refusal));
         }
       }
       if (!runs) fail_at(keys_.place("kernel", kernel), refusal);
@@ -106,7 +106,8 @@ class Grid {
   std::vector<Words> sets_of(const char* key, const Words& all, size_t arity, std::string_view needs) const {
     if (all.empty()) return {{}};
     if (all.size() % arity != 0)
-      fail_at(keys_.place(key), fmt::format("a kernel with two inputs needs {}", needs));
+      fail_at(keys_.place(key),
+              fmt::format("a kernel with {} needs {}", meter::arity_text(static_cast<int>(arity)), needs));
     std::vector<Words> sets;
     for (size_t i = 0; i < all.size(); ++i) {
       if (i % arity == 0) sets.emplace_back();

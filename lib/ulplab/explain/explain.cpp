@@ -84,11 +84,14 @@ Explanation explain(const meter::Candidate& candidate, score::Input input, bool 
   const ir::AssumedRounding assumed_rounding =
       at_bounds ? worst_rounding(candidate, input) : ir::AssumedRounding::nearest;
   Explanation out{evaluate(candidate, input, assumed_rounding), assumed_rounding};
+  if (out.evaluation.verdict.skipped)
+    fail("{} is NaN at this input, and {} has no NaN, so the output is not judged; eval shows it",
+         in_quotes(candidate.kernel.function.text), dtype_name(candidate.options.result_type()));
   out.calls = candidate.subject->calls(std::span(input).first(candidate.arity), assumed_rounding);
   out.program = (out.calls ? out.calls->program : candidate.lowered()).with_rounding(assumed_rounding);
   if (out.program.steps.empty()) return out;
   const ExactMachine machine(out.program);
-  const Runs runs(machine, candidate.kernel.function, input);
+  const Runs runs(machine, candidate.kernel.function, format_of(candidate.options.dtype), input);
   const Effects effects = effects_of(runs);
   for (int i = 0; i < runs.size(); ++i) out.steps.push_back(traced(runs, i, effects.ulps[i]));
   const Run method = runs.real_until(0);

@@ -2,11 +2,13 @@
 
 namespace ulplab::explain {
 
-Runs::Runs(const ExactMachine& machine, const exact::Expression& function, score::Input input)
+Runs::Runs(const ExactMachine& machine, const exact::Expression& function, Format input_format,
+           score::Input input)
     : machine_(&machine),
       input_(input),
+      input_format_(input_format),
       format_(format_of(step(program().result).type)),
-      exact_(decide(function, format_, exact::point_of(format_, input))) {
+      exact_(decide(function, format_, exact::point_of(input_format, input))) {
   for (const Bits bits : program().trace(input)) real_.push_back(ir::Ideal::of(step(size()).type, bits));
 }
 
@@ -31,8 +33,7 @@ std::vector<bool> Runs::live() const {
 
 double Runs::ulps(const BigFloat& a, const BigFloat& b) const {
   const double ulps = ir::times_power_of_two(a - b, -format_.ulp_exponent(exact_.binade)).to_double();
-  return format_.is_finite(exact_.want) && std::isfinite(ulps) ? ulps + 0.0
-                                                               : std::numeric_limits<double>::quiet_NaN();
+  return exact_.has_error() && std::isfinite(ulps) ? ulps + 0.0 : std::numeric_limits<double>::quiet_NaN();
 }
 
 Output Runs::output(const Run& run) const {
@@ -45,7 +46,7 @@ Output Runs::output(const Run& run) const {
 double Runs::badness(const Run& run) const {
   const score::Fault fault = output(run).fault;
   if (fault != score::Fault::none && fault != score::Fault::zero) return exact::kInfinity;
-  return format_.is_finite(want()) ? std::abs(error(run)) : 0;
+  return exact_.has_error() ? std::abs(error(run)) : 0;
 }
 
 double Runs::severity(const Run& run) const {

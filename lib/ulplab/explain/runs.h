@@ -9,13 +9,15 @@ namespace ulplab::explain {
 // A program at one input: as the target runs it, in exact arithmetic, and anywhere between.
 class Runs {
  public:
-  Runs(const ExactMachine& machine, const exact::Expression& function, score::Input input);
+  Runs(const ExactMachine& machine, const exact::Expression& function, Format input_format,
+       score::Input input);
 
   const ExactMachine& machine() const { return *machine_; }
   const lower::Lowered& program() const { return machine_->program(); }
   const lower::Step& step(int index) const { return program().steps[index]; }
   int size() const { return static_cast<int>(real_.size()); }
-  Format format() const { return format_; }
+  Format format() const { return format_; }  // of the result
+  Format input_format() const { return input_format_; }
   score::Input input() const { return input_; }
   Bits want() const { return exact_.want; }
 
@@ -36,7 +38,7 @@ class Runs {
   double ulps(const BigFloat& a, const BigFloat& b) const;
   double error(const Run& run) const { return ulps(result(run), exact_.f.lo); }
 
-  // A run's result, rounded to the dtype.
+  // A run's result, rounded to its type.
   Output output(const Run& run) const;
 
   // How far off the result is: its error in ULP, or infinity for a fault that no ULP can express.
@@ -52,6 +54,7 @@ class Runs {
  private:
   const ExactMachine* machine_;
   score::Input input_;
+  Format input_format_;
   Format format_;
   exact::Exact exact_;
   Run real_;

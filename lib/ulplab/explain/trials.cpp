@@ -12,16 +12,16 @@ constexpr size_t kMostInputSteps = 40'000;
 
 Inputs neighbours_of(const Runs& here, int arity, std::span<const score::Axis> swept) {
   constexpr int kOnEachSide = 16;
-  const Format format = here.format();
+  const Format format = here.input_format();
   const auto has_neighbours = [&](Bits bits) { return format.is_finite(bits) && !format.is_zero(bits); };
   Inputs inputs;
   for (int distance = 1; distance <= kOnEachSide / arity; ++distance) {
     for (int k = 0; k < arity; ++k) {
       for (const int offset : {-distance, distance}) {
         score::Input input = here.input();
-        const int64_t size = int64_t{format.magnitude(input.at(k))} + offset;
-        if (!has_neighbours(input.at(k)) || size <= 0 || size > format.max_finite()) continue;
-        input.at(k) += offset;
+        const int64_t size = std::abs(format.ordinal(input.at(k))) + offset;
+        if (!has_neighbours(input.at(k)) || size <= 0 || size > format.ordinal(format.max_finite())) continue;
+        input.at(k) = format.sign(input.at(k)) | format.from_ordinal(size);
         if (swept.empty() || swept[k].index_of(input.at(k))) inputs.push_back(input);
       }
     }
@@ -35,7 +35,7 @@ Inputs scaled_inputs(const Runs& here, int arity, std::span<const double> factor
   for (const double factor : factors) {
     score::Input input = here.input();
     Bits& operand = input.at(inputs.size() % arity);
-    operand = round_to(here.format(), here.format().to_double(operand) * factor);
+    operand = round_to(here.input_format(), here.input_format().to_double(operand) * factor);
     inputs.push_back(input);
   }
   return inputs;
@@ -50,16 +50,19 @@ Inputs far_from(const Runs& here, int arity) {
   Inputs inputs = scaled_inputs(here, arity, kFactors);
   for (int i = 0; i < kPlainValues; ++i) {
     const auto plain = [&](int k) {
-      return round_to(here.format(), 0.03 * std::pow(1.31, k) * (k % 3 == 1 ? -1 : 1));
+      return round_to(here.input_format(), 0.03 * std::pow(1.31, k) * (k % 3 == 1 ? -1 : 1));
     };
-    inputs.push_back({plain(i), arity > 1 ? plain((i * 7 + 5) % kPlainValues) : 0});
+    score::Input& input = inputs.emplace_back();
+    for (int k = 0; k < arity; ++k) input.at(k) = plain((i * (6 * k + 1) + 5 * k) % kPlainValues);
   }
   // Guards are for the ends of the range.
-  const Format format = here.format();
+  const Format format = here.input_format();
   for (const int exponent : {format.emin() - 4, format.emin() - 1, format.emin() + 2, format.emin() / 2,
                              format.emax / 2, format.emax - 1}) {
     const auto end = [&](double significand) { return round_to(format, std::ldexp(significand, exponent)); };
-    inputs.push_back({end(1.37), arity > 1 ? end(1.81) : 0});
+    constexpr std::array<double, kMostOperands> kSignificands = {1.37, 1.81, 1.13, 1.59};
+    score::Input& input = inputs.emplace_back();
+    for (int k = 0; k < arity; ++k) input.at(k) = end(kSignificands.at(k));
   }
   return inputs;
 }
@@ -84,14 +87,16 @@ Trials::Trials(const meter::Candidate& candidate, ir::AssumedRounding rounding, 
     std::erase(inputs, here.input());
     inputs.resize(std::min(inputs.size(), std::max<size_t>(kMostInputSteps / here.size(), 4)));
     std::erase_if(inputs, [&](score::Input input) {
-      return !try_to_decide(candidate.kernel.function, here.format(), exact::point_of(here.format(), input));
+      const auto exact = try_to_decide(candidate.kernel.function, here.format(),
+                                       exact::point_of(here.input_format(), input));
+      return !exact || exact->kind == exact::Want::Kind::none;
     });
 
     std::vector<Bits> got(inputs.size());
     if (!inputs.empty()) subject(score::chunk_of(inputs, candidate.arity).view(), got);
     std::vector<Runs> all;
     for (size_t i = 0; i < inputs.size(); ++i) {
-      Runs runs(here.machine(), candidate.kernel.function, inputs[i]);
+      Runs runs(here.machine(), candidate.kernel.function, here.input_format(), inputs[i]);
       if (here.format().same_or_both_nan(runs.output(runs.real()).got, got[i]))
         all.push_back(std::move(runs));
     }

@@ -52,7 +52,7 @@ std::vector<std::optional<size_t>> pair_up(const std::vector<Record>& now,
   for (const Same& same : stages) {
     for (size_t i = 0; i < now.size(); ++i) {
       for (size_t k = 0; k < before.size() && !partner[i]; ++k) {
-        if (taken[k] || now[i].dtype != before[k].dtype || now[i].inputs != before[k].inputs ||
+        if (taken[k] || now[i].types_text() != before[k].types_text() || now[i].inputs != before[k].inputs ||
             !same(now[i], before[k]))
           continue;
         partner[i] = k;
@@ -119,6 +119,8 @@ Record record_of(const Checked& checked) {
                 inputs_of(checked, launch)};
   for (const score::Metric metric : score::kMetrics)
     record.errors.at(metric) = result.worst().peaks.at(metric).error;
+  if (const Type type = candidate.options.result_type(); type != candidate.options.dtype)
+    record.out_dtype = dtype_name(type);
   record.faults = result.worst().faults;
   record.digest = hex_digest(result.digest);
   if (simulated) {

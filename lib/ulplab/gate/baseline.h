@@ -21,6 +21,9 @@ struct Record {
   std::optional<int64_t> cycles{};
   std::string digest{};        // of the output bits
   std::string target_model{};  // a digest of the target's figures
+  std::string out_dtype{};     // empty if it is the dtype
+
+  std::string types_text() const { return out_dtype.empty() ? dtype : dtype + " to " + out_dtype; }
 };
 
 Record record_of(const Checked& checked);

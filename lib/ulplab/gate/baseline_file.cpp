@@ -23,6 +23,7 @@ constexpr auto kTextFields = std::to_array<TextField>({
     {"kernel", &Record::kernel, true},
     {"function", &Record::function, true},
     {"dtype", &Record::dtype, true},
+    {"out_dtype", &Record::out_dtype, false},
     {"target", &Record::target, false},
     {"inputs", &Record::inputs, true},
     {"digest", &Record::digest, true},

@@ -76,7 +76,7 @@ std::vector<Breach> breaches_of(const meter::Result& result, const std::vector<s
         {"output_range",
          fmt::format("the range {} is left by {}{}, first by {}", *result.coverage.output_range,
                      count_text(strays.count, "output"), where(!result.strays_at_bounds),
-                     value_text(format_of(result.candidate.options.dtype), strays.got)),
+                     value_text(format_of(result.candidate.options.result_type()), strays.got)),
          strays.first});
   for (const auto& [kind, warning, text] : result.candidate.subject->findings()) {
     if (!warning && !has_item(allowed, kind))

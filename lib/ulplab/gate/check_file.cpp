@@ -38,6 +38,8 @@ void add_kernel(const request::Keys& entry, Check check, const std::string& kern
     at_node(entry.place(), [&] {
       check.work = work_of(candidate, coverage);
       const score::Scoring scoring = candidate.scoring(coverage);
+      if (check.request.monotonic && scoring.result_type() == Type::boolean)
+        fail("a bool does not rise or fall with its function, so it takes no monotonic");
       if (check.request.monotonic &&
           !score::MonotonicWatcher::make(scoring, inputs_for(candidate, coverage).axes())) {
         fail(
@@ -46,7 +48,7 @@ void add_kernel(const request::Keys& entry, Check check, const std::string& kern
             in_quotes(candidate.kernel.function.text));
       }
     });
-    check_output_range(entry, coverage, candidate.options.dtype);
+    check_output_range(entry, coverage, candidate.options.result_type());
     check.label = label_of(kernel, candidate.kernel);
     check.candidate = std::move(candidate);
     checks.push_back(check);
@@ -63,7 +65,7 @@ void add_dump(const request::Keys& entry, Check check, const std::string& kernel
   check.dump = entry.dump(kernel, options, check.request.coverage);
   const auto dumps = at_node(entry.place(), [&] { return open_dumps(*check.dump); });
   check.work = dumps.size().value_or(0);
-  check_output_range(entry, check.request.coverage, dumps.dtype());
+  check_output_range(entry, check.request.coverage, options.out_dtype.value_or(dumps.dtype()));
   checks.push_back(std::move(check));
 }
 

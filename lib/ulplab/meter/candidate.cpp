@@ -9,8 +9,8 @@ namespace {
 language::Source print(const kernels::Kernel& kernel, const KernelOptions& options,
                        const language::Source* source) {
   language::Source names = source != nullptr ? *source : language::Source{};
-  // A built-in's function is written in x and y, and so is one that the user gives.
-  if (source == nullptr || options.function) names.inputs = {"x", "y"};
+  // A built-in's function is written in x, y, z and w, and so is one that the user gives.
+  if (source == nullptr || options.function) names.inputs = {"x", "y", "z", "w"};
   names.inputs.resize(kernel.program.arity());
   return print_kernel(kernel, names, *options.target, options.dtype);
 }
@@ -68,13 +68,24 @@ const lower::Lowered& Candidate::lowered() const {
        is.use);
 }
 
+std::string arity_text(int arity) {
+  constexpr std::array<std::string_view, kMostOperands> kWords = {"one input", "two inputs", "three inputs",
+                                                                  "four inputs"};
+  return arity >= 1 && arity <= kMostOperands ? std::string(kWords.at(arity - 1))
+                                              : count_text(arity, "input");
+}
+
+void check_arity(const exact::Expression& function, std::string_view name, int arity) {
+  if (function.arity > arity)
+    fail("function {} has {}, and {} has {}", in_quotes(function.text), arity_text(function.arity), name,
+         split(arity_text(arity), " ")[0]);
+}
+
 Candidate prepare(kernels::Kernel kernel, const KernelOptions& options,
                   std::shared_ptr<const language::Source> source) {
   const int arity = kernel.program.arity();
   if (options.function) kernel.function = exact::parse_expression(*options.function);
-  if (options.function && kernel.function.arity > arity)
-    fail("function {} has two inputs, and {} has one", in_quotes(*options.function),
-         printable(kernel.source));
+  if (options.function) check_arity(kernel.function, printable(kernel.source), arity);
   Candidate candidate{
       .kernel = std::move(kernel), .options = options, .arity = arity, .source = std::move(source)};
   candidate.options.launch = {};

@@ -30,6 +30,12 @@ struct Candidate {
   const lower::Lowered& lowered() const;
 };
 
+// "one input" or "three inputs".
+std::string arity_text(int arity);
+
+// Throws if the function has more inputs than the subject of this name.
+void check_arity(const exact::Expression& function, std::string_view name, int arity);
+
 // Lowers a kernel onto the target. Throws Unsupported if the target cannot run it.
 Candidate prepare(kernels::Kernel kernel, const KernelOptions& options,
                   std::shared_ptr<const language::Source> source = {});

@@ -84,7 +84,7 @@ class Comparer final : public BatchWorker {
   }
 
   void find_mismatches(const Batch& batch) {
-    const Format format = format_of(shared_.scoring.dtype);
+    const Format format = format_of(shared_.scoring.result_type());
     modelled_.resize(batch.got.size());
     model_(batch.chunk.view(), modelled_);
     for (size_t i = 0; i < modelled_.size(); ++i) {
@@ -119,7 +119,7 @@ Comparison compare(const DumpFiles& files, dump::DumpSet& dumps, const Candidate
   const std::vector<score::Axis> axes = axes_for(candidate, coverage);
   Shared shared{comparison, candidate.scoring(coverage), axes, {axes, dumps.size()}, {}};
   const auto standard = coverage.standard ? watch_dump(*coverage.standard, shared.scoring) : nullptr;
-  score::DigestWatcher digest(dumps.dtype());
+  score::DigestWatcher digest(shared.scoring.result_type());
   if (standard) shared.watchers.push_back(standard.get());
   const auto range = watch_output_range(shared.scoring, coverage);
   if (range) shared.watchers.push_back(range.get());

@@ -45,9 +45,10 @@ class DumpSubject final : public score::Subject {
 
 }  // namespace
 
-Candidate prepare_dump(const DumpFiles& files, Type dtype, const exact::Expression& function) {
+Candidate prepare_dump(const DumpFiles& files, Type dtype, const exact::Expression& function,
+                       std::optional<Type> out_dtype) {
   return {{files.got.text(), {}, {}, function},
-          {dtype, nullptr},
+          {.dtype = dtype, .target = nullptr, .out_dtype = out_dtype},
           static_cast<int>(files.inputs.size()),
           std::make_shared<DumpSubject>(files, dtype)};
 }

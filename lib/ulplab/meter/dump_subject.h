@@ -12,6 +12,7 @@ struct DumpFiles {
 };
 
 // The device as a subject, named for the file of its outputs. It runs only the inputs that the files hold.
-Candidate prepare_dump(const DumpFiles& files, Type dtype, const exact::Expression& function);
+Candidate prepare_dump(const DumpFiles& files, Type dtype, const exact::Expression& function,
+                       std::optional<Type> out_dtype = {});
 
 }  // namespace ulplab::meter

@@ -40,6 +40,14 @@ void* find_function(void* handle, const std::string& library, const std::string&
   return address;
 }
 
+// Each copy of the runner keeps the library loaded.
+template <class... Floats>
+score::Runner runner_at(void* address, const std::shared_ptr<void>& handle, const KernelOptions& options) {
+  return host_runner<sizeof...(Floats)>(
+      [handle, f = reinterpret_cast<float (*)(Floats...)>(address)](Floats... x) { return f(x...); },
+      options);
+}
+
 class HostSubject final : public score::Subject {
  public:
   explicit HostSubject(score::Runner runner) : runner_(std::move(runner)) {}
@@ -64,23 +72,22 @@ Candidate prepare_on_host(const std::string& name, score::Runner runner, int ari
   if (!options.function)
     fail("say what {} should compute, as in {}", in_quotes(name), option_text("function", "sinh"));
   const exact::Expression function = exact::parse_expression(*options.function);
-  if (function.arity > arity)
-    fail("function {} has two inputs, and {} has one", in_quotes(function.text), name);
+  check_arity(function, name, arity);
   options.target = nullptr;
   options.launch = {};
   return {{name, {}, {}, function}, options, arity, std::make_shared<HostSubject>(std::move(runner))};
 }
 
-score::Runner library_runner(const std::string& library, const std::string& symbol, Type dtype, int arity) {
+score::Runner library_runner(const std::string& library, const std::string& symbol,
+                             const KernelOptions& options, int arity) {
   const std::shared_ptr<void> handle = open_library(library);
   void* address = find_function(handle.get(), library, symbol);
-  // Each copy of the function keeps the library loaded.
-  if (arity == 1)
-    return host_runner(
-        [handle, f = reinterpret_cast<float (*)(float)>(address)](float x, float) { return f(x); }, dtype);
-  return host_runner(
-      [handle, f = reinterpret_cast<float (*)(float, float)>(address)](float x, float y) { return f(x, y); },
-      dtype);
+  switch (arity) {
+    case 1: return runner_at<float>(address, handle, options);
+    case 2: return runner_at<float, float>(address, handle, options);
+    case 3: return runner_at<float, float, float>(address, handle, options);
+    default: return runner_at<float, float, float, float>(address, handle, options);
+  }
 }
 
 }  // namespace ulplab::meter

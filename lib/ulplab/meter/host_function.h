@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bit>
+#include <tuple>
 
 #include "ulplab/meter/candidate.h"
 #include "ulplab/number/float_environment.h"
@@ -8,27 +9,29 @@
 
 namespace ulplab::meter {
 
-// A runner for a function of two floats; one of a single input ignores the second. A narrower dtype is
-// widened, and the result is rounded once.
-template <class Function>
-score::Runner host_runner(Function function, Type dtype) {
-  return [function, format = format_of(dtype)](const Columns& inputs, auto got) {
-    const auto x = inputs[0];
-    const auto y = inputs[1];
-    const bool narrow = format != kFp32;
-    const auto widen = [&](Bits bits) {
-      return std::bit_cast<float>(narrow ? round_to(kFp32, format.to_double(bits)) : bits);
-    };
+// A runner for a function of `kArity` floats. A narrower dtype is widened, and the result is rounded once to
+// its type.
+template <size_t kArity, class Function>
+score::Runner host_runner(Function function, const KernelOptions& options) {
+  return [function, format = format_of(options.dtype), result = format_of(options.result_type())](
+             const Columns& inputs, std::span<Bits> got) {
+    const bool widens = format != kFp32;
+    const bool rounds = result != kFp32;
     const DefaultFloatEnvironment environment;
-    for (size_t i = 0; i < x.size(); ++i) {
-      const auto result = std::bit_cast<Bits>(function(widen(x[i]), y.empty() ? 0.0F : widen(y[i])));
-      got[i] = narrow ? round_to(format, kFp32.to_double(result)) : result;
+    for (size_t i = 0; i < got.size(); ++i) {
+      std::array<float, kArity> values{};
+      for (size_t k = 0; k < kArity; ++k)
+        values[k] =
+            std::bit_cast<float>(widens ? round_to(kFp32, format.to_double(inputs[k][i])) : inputs[k][i]);
+      const auto bits = std::bit_cast<Bits>(std::apply(function, values));
+      got[i] = rounds ? round_to(result, kFp32.to_double(bits)) : bits;
     }
   };
 }
 
-// The runner of `float f(float)` or `float f(float, float)` from a shared library.
-score::Runner library_runner(const std::string& library, const std::string& symbol, Type dtype, int arity);
+// The runner of a function that takes `arity` floats and returns one, from a shared library.
+score::Runner library_runner(const std::string& library, const std::string& symbol,
+                             const KernelOptions& options, int arity);
 
 // A function that runs on the host. Throws if the options lack a function, or set ftz or saturate.
 Candidate prepare_on_host(const std::string& name, score::Runner runner, int arity, KernelOptions options);

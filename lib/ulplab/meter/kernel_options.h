@@ -29,6 +29,11 @@ struct KernelOptions {
 
   // `dtype` is the type of the inputs.
   Type result_type() const { return out_dtype.value_or(dtype); }
+  // "fp32", or "fp32 to int8".
+  std::string types_text() const {
+    return std::string(name_of(dtype)) +
+           (result_type() == dtype ? "" : " to " + std::string(dtype_name(result_type())));
+  }
 };
 
 }  // namespace ulplab::meter

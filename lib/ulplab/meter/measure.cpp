@@ -12,7 +12,10 @@
 namespace ulplab::meter {
 namespace {
 
-uint64_t default_pair_sample(Format format) { return uint64_t{1} << (format.width == 16 ? 18U : 24U); }
+// For a subject of several inputs.
+uint64_t default_sample(Format format, size_t arity) {
+  return uint64_t{1} << (format.width != 16 ? 24U : arity == 2 ? 18U : 22U);
+}
 
 bool sweeps_bounds(const Candidate& candidate, const Coverage& coverage) {
   return coverage.at_bounds && !candidate.assumed().empty();
@@ -49,7 +52,7 @@ Result sweep_once(const Candidate& candidate, const score::InputSet& inputs, con
   const auto profile =
       coverage.profile ? std::make_unique<score::ProfileWatcher>(scoring, inputs.axes()[0]) : nullptr;
   const auto range = watch_output_range(scoring, coverage);
-  score::DigestWatcher digest(scoring.dtype);
+  score::DigestWatcher digest(scoring.result_type());
   std::vector<score::Watcher*> watchers = {
       standard.get(), monotonic.get(), profile.get(), range.get(),
       coverage.digest && rounding == ir::AssumedRounding::nearest ? &digest : nullptr};
@@ -87,21 +90,29 @@ Result with_bounds(const std::function<Result(ir::AssumedRounding)>& sweep) {
   return result;
 }
 
-// For two inputs, each value is paired with 1, both ways round, and with itself.
+// With several inputs, each value stands in all of them, and then in each one beside 1 in the others.
 std::vector<Evaluation> special_values(const Candidate& candidate, const score::InputSet& swept,
                                        std::optional<double> atol) {
   const Format format = format_of(candidate.options.dtype);
   std::vector<Bits> values;
-  for (const Bits size : {Bits{0}, Bits{1}, format.min_normal() - 1, format.min_normal(), format.one(),
+  const Bits last_subnormal = format.from_ordinal(format.ordinal(format.min_normal()) - 1);
+  for (const Bits size : {Bits{0}, Bits{1}, last_subnormal, format.min_normal(), format.one(),
                           format.max_finite(), format.infinity()}) {
-    values.insert(values.end(), {size, size | format.sign_bit()});
+    for (const Bits value : {size, size | format.sign_bit()}) {
+      if (!has_item(values, value) && !format.is_nan(value)) values.push_back(value);
+    }
   }
   values.push_back(format.quiet_nan());
+  const auto everywhere = [&](Bits value) {
+    score::Input input{};
+    std::fill_n(input.begin(), candidate.arity, value);
+    return input;
+  };
   std::vector<score::Input> inputs;
   for (const Bits value : values) {
-    inputs.push_back({value, candidate.arity == 1 ? 0 : value});
-    if (candidate.arity > 1 && value != format.one())
-      inputs.insert(inputs.end(), {{value, format.one()}, {format.one(), value}});
+    inputs.push_back(everywhere(value));
+    if (candidate.arity == 1 || value == format.one()) continue;
+    for (int k = 0; k < candidate.arity; ++k) inputs.emplace_back(everywhere(format.one())).at(k) = value;
   }
   std::vector<Evaluation> evaluations;
   for (const score::Input& input : inputs) {
@@ -128,21 +139,23 @@ std::vector<score::Axis> axes_for(const Candidate& candidate, const Coverage& co
   for (const auto& [option, given] :
        {std::pair("range", &coverage.ranges), std::pair("values", &coverage.values)}) {
     if (given->empty() || std::ssize(*given) == candidate.arity) continue;
-    fail("{} has {}, so give {} {}", printable(candidate.kernel.source),
-         candidate.arity == 1 ? "one input" : "two inputs", option_text(option),
-         candidate.arity == 1 ? "once" : "twice, once for each");
+    fail("{} has {}, so give {} {}", printable(candidate.kernel.source), arity_text(candidate.arity),
+         option_text(option),
+         candidate.arity == 1   ? "once"
+         : candidate.arity == 2 ? "twice, once for each"
+                                : "once for each");
   }
   return score::parse_axes(candidate.options.dtype, candidate.arity, coverage.ranges);
 }
 
 score::InputSet inputs_for(Type dtype, std::vector<score::Axis> axes, const exact::Expression& function,
-                           const Coverage& coverage) {
+                           const Coverage& coverage, std::optional<Type> out_dtype) {
   const DefaultFloatEnvironment environment;
   if (coverage.exhaustive && coverage.sample)
     fail("{} and {} contradict each other; give one", option_text("sample"), option_text("exhaustive"));
   if (coverage.exhaustive || (axes.size() == 1 && !coverage.sample)) return score::InputSet(std::move(axes));
-  return {axes, coverage.sample.value_or(default_pair_sample(format_of(dtype))),
-          edge_inputs(format_of(dtype), axes, function)};
+  return {axes, coverage.sample.value_or(default_sample(format_of(dtype), axes.size())),
+          edge_inputs(format_of(dtype), axes, function, format_of(out_dtype.value_or(dtype)))};
 }
 
 score::InputSet inputs_for(const Candidate& candidate, const Coverage& coverage) {
@@ -150,10 +163,11 @@ score::InputSet inputs_for(const Candidate& candidate, const Coverage& coverage)
   refuse_rows(candidate);
   candidate.subject->require_elementwise();
   if (coverage.standard)
-    check_standard_applies(*coverage.standard, candidate.options.dtype, candidate.kernel.function);
+    check_standard_applies(*coverage.standard, candidate.options.result_type(), candidate.kernel.function);
   std::vector<score::Axis> axes = axes_for(candidate, coverage);
   if (!coverage.values.empty()) return listed_inputs(coverage, candidate.options);
-  return inputs_for(candidate.options.dtype, std::move(axes), candidate.kernel.function, coverage);
+  return inputs_for(candidate.options.dtype, std::move(axes), candidate.kernel.function, coverage,
+                    candidate.options.out_dtype);
 }
 
 uint64_t work_of(const Candidate& candidate, const Coverage& coverage) {
@@ -185,9 +199,9 @@ Result measure(const Candidate& candidate, const score::InputSet& inputs, const 
 score::Input parse_input(const Candidate& candidate, std::string_view text) {
   const std::vector<std::string> values = split(text, ",");
   if (std::ssize(values) != candidate.arity)
-    fail("{} has {}, and {} is {}", printable(candidate.kernel.source),
-         candidate.arity == 1 ? "one input" : "two inputs, written A,B", in_quotes(trim(text)),
-         count_text(values.size(), "value"));
+    fail("{} has {}{}, and {} is {}", printable(candidate.kernel.source), arity_text(candidate.arity),
+         candidate.arity == 1 ? "" : ", written " + std::string("A,B,C,D").substr(0, 2 * candidate.arity - 1),
+         in_quotes(trim(text)), count_text(values.size(), "value"));
   score::Input input{};
   for (size_t i = 0; i < values.size(); ++i)
     input.at(i) = parse_value(format_of(candidate.options.dtype), values[i]);
@@ -201,11 +215,12 @@ Evaluation evaluate(const Candidate& candidate, score::Input input, ir::AssumedR
   Evaluation evaluation{input, 0, {}};
   candidate.runners(rounding)()(score::chunk_of({&input, 1}, candidate.arity).view(), {&evaluation.got, 1});
   const Format format = format_of(candidate.options.dtype);
+  const Format result = format_of(candidate.options.result_type());
   evaluation.verdict =
-      score::judge_exactly(candidate.kernel.function, format, exact::point_of(format, input), evaluation.got);
+      score::judge_exactly(candidate.kernel.function, result, exact::point_of(format, input), evaluation.got);
   if (atol) {
     exact::Screen screen(candidate.kernel.function);
-    score::Tolerance(*atol, screen, format, format, true).excuse(evaluation.verdict, input, evaluation.got);
+    score::Tolerance(*atol, screen, format, result, true).excuse(evaluation.verdict, input, evaluation.got);
   }
   return evaluation;
 }

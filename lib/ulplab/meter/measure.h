@@ -19,7 +19,7 @@ std::vector<score::Axis> axes_for(const Candidate& candidate, const Coverage& co
 score::InputSet inputs_for(const Candidate& candidate, const Coverage& coverage);
 // The same for a coverage with no values.
 score::InputSet inputs_for(Type dtype, std::vector<score::Axis> axes, const exact::Expression& function,
-                           const Coverage& coverage);
+                           const Coverage& coverage, std::optional<Type> out_dtype = {});
 
 // About how many inputs measure() will report to Execution::progress.
 uint64_t work_of(const Candidate& candidate, const Coverage& coverage);
@@ -30,7 +30,7 @@ Result measure(const Candidate& candidate, const Coverage& coverage, const score
 Result measure(const Candidate& candidate, const score::InputSet& inputs, const Coverage& coverage,
                const score::Execution& execution);
 
-// "1.5", or "1,3" for two inputs.
+// "1.5", or "1,3" for two inputs, and so on.
 score::Input parse_input(const Candidate& candidate, std::string_view text);
 
 Evaluation evaluate(const Candidate& candidate, score::Input input,

@@ -112,7 +112,7 @@ score::InputSet listed_inputs(const Coverage& coverage, const KernelOptions& opt
   std::optional<dump::DumpSet> files;
   if (!names.empty()) files.emplace(names, std::nullopt, options.dtype, nullptr, true);
 
-  std::vector<score::Input> list;
+  score::InputList list(arity);
   list.reserve(std::min(files ? files->size().value_or(0) : drawn, kMostValues));
   std::vector<std::vector<Bits>> columns(arity, std::vector<Bits>(score::kChunkInputs));
   size_t count = score::kChunkInputs;
@@ -137,10 +137,10 @@ score::InputSet listed_inputs(const Coverage& coverage, const KernelOptions& opt
   if (files) files->finish();
   for (const std::string& warning : files&& options.warn ? files->warnings() : Words())
     options.warn("warning: " + warning);
-  if (list.empty())
+  if (list.size() == 0)
     fail("no value of {} is in the range {}", printable(join(coverage.values, " and ")),
          printable(join(coverage.ranges, " and ")));
-  return {format, arity, std::move(list)};
+  return {format, std::move(list)};
 }
 
 }  // namespace ulplab::meter

@@ -5,7 +5,7 @@
 
 namespace ulplab::meter {
 
-// The values are held in memory, at 8 bytes each.
+// The values are held in memory, as an InputList.
 inline constexpr uint64_t kMostValues = uint64_t{1} << 26U;
 inline constexpr uint64_t kDefaultDraws = uint64_t{1} << 20U;
 

@@ -49,15 +49,17 @@ uint64_t write_outputs(const Candidate& candidate, dump::DumpSet& inputs, const 
 score::InputSet inputs_for_device(const KernelOptions& options, int arity, Coverage coverage) {
   const std::optional<std::string>& function = options.function;
   const exact::Expression expression = exact::parse_expression(function.value_or("x"));
-  if (arity > 2) fail("a function has one input or two, and {} output files are given", arity);
+  if (arity > kMostOperands)
+    fail("a function has at most {}, and {} output files are given", arity_text(kMostOperands), arity);
   if (function && expression.arity != arity)
-    fail("function {} has {}", in_quotes(expression.text),
-         arity == 1 ? "two inputs, so give two output files" : "one input, so give one output file");
+    fail("function {} has {}, so give {} output file{}", in_quotes(expression.text),
+         arity_text(expression.arity), split(arity_text(expression.arity), " ")[0],
+         expression.arity == 1 ? "" : "s");
   std::vector<score::Axis> axes = axes_for({{"the set of inputs", {}, {}, {}}, options, arity}, coverage);
   if (!coverage.values.empty()) return listed_inputs(coverage, options);
-  if (!coverage.sample && !coverage.exhaustive && (width_of(options.dtype) > 16 || arity == 2))
+  if (!coverage.sample && !coverage.exhaustive && width_of(options.dtype) * arity > 16)
     coverage.sample = kDeviceSample;
-  return inputs_for(options.dtype, std::move(axes), expression, coverage);
+  return inputs_for(options.dtype, std::move(axes), expression, coverage, options.out_dtype);
 }
 
 uint64_t write_inputs(const score::InputSet& inputs, Type dtype,
@@ -67,8 +69,13 @@ uint64_t write_inputs(const score::InputSet& inputs, Type dtype,
   const auto place = [&](size_t i) {
     return std::filesystem::weakly_canonical(std::filesystem::absolute(outputs[i], ignored), ignored);
   };
-  if (outputs.size() == 2 && place(0) == place(1))
-    fail("{} is given for both inputs; name two files", in_quotes(outputs[0].string()));
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    for (size_t k = 0; k < i; ++k) {
+      if (place(i) == place(k))
+        fail("{} is given for {}", in_quotes(outputs[k].string()),
+             outputs.size() == 2 ? "both inputs; name two files" : "two inputs; name a file for each");
+    }
+  }
   std::deque<dump::DumpWriter> writers;
   for (const auto& path : outputs) writers.emplace_back(path, dtype);
   score::Chunk chunk;

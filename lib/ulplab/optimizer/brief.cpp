@@ -18,10 +18,17 @@ size_t table_bytes(const meter::Candidate& candidate) {
   return bytes;
 }
 
+void refuse_more_inputs(std::string_view subject, int arity) {
+  if (arity > 2)
+    fail("optimize searches kernels of one or two inputs, and {} has {}; measure and choose take it",
+         in_quotes(subject), meter::arity_text(arity));
+}
+
 meter::Candidate example_of(std::string_view expression, const meter::KernelOptions& options) {
   kernels::Kernel kernel{"kernel", {}, {}, exact::parse_expression(expression)};
   if (options.function)
     fail("{} is a function already, so leave out {}", in_quotes(expression), option_text("function"));
+  refuse_more_inputs(expression, kernel.function.arity);
   const std::string& text = kernel.function.text;
   if (const std::string name = text.substr(0, text.ends_with("(x)") ? text.size() - 3 : text.size());
       has_item(exact::function_names(), name))
@@ -43,6 +50,14 @@ Brief brief_of(std::string_view subject, const meter::KernelOptions& options,
                const search::Constraints& constraints, const Settings& settings,
                const search::SearchExecution& execution) {
   require_budget("optimize", constraints);
+  if (options.result_type() != options.dtype)
+    fail(
+        "optimize searches kernels whose result has the type of their inputs, so it takes no other {}; "
+        "measure and choose do",
+        option_text("out_dtype"));
+  if (is_byte(options.dtype))
+    fail("optimize searches kernels in {}, not in {}; measure and choose take it",
+         type_choices(float_types()), name_of(options.dtype));
   if (request::is_operator(subject, options.folder) || subject.find('#') != std::string::npos)
     fail(
         "{} is compiled code, and optimize rewrites programs; give it a .ulp file, a built-in or the "
@@ -63,6 +78,7 @@ Brief brief_of(std::string_view subject, const meter::KernelOptions& options,
     return brief;
   }
   const std::vector<meter::Candidate> named = request::prepare(subject, options);
+  refuse_more_inputs(subject, named[0].arity);
   if (named.size() > 1 && settings.constants_only) request::prepare_one(subject, options);
   Brief brief{named[0], named[0]};
   const score::InputSet inputs = inputs_for(named[0], search::full_coverage(named[0], constraints.coverage));

@@ -63,7 +63,7 @@ Json json_calls(const Explained& explained) {
   json.update(json_diagnosis(explained.explanation, call_sites(explained.explanation)));
   json.update(json_cost(candidate.cost()));
   const score::CallTrace& history = explained.explanation.calls.value();
-  const Type dtype = candidate.options.dtype;
+  const Type dtype = candidate.options.result_type();
   const std::optional<size_t> other = other_element(history, format_of(dtype));
   json["other_output"] =
       other ? Json{{"element", *other}, {"got", bits_text(dtype, history.outputs[*other])}} : Json();
@@ -103,7 +103,7 @@ Table calls_table(const Explained& explained, bool is_csv) {
   for (size_t i = 0; i < effects.size(); ++i)
     table.rows[i].insert(table.rows[i].end() - from_end, {signed_text(effects[i].ulps), effects[i].note});
   table.notes = caveats({&candidate, 1});
-  const Format format = format_of(candidate.options.dtype);
+  const Format format = format_of(candidate.options.result_type());
   if (const std::optional<size_t> other = other_element(history, format))
     table.notes.insert(
         table.notes.begin(),

@@ -20,7 +20,7 @@ std::vector<std::string> launch_notes(std::span<const Candidate> candidates) {
     const auto launch = candidate.subject->description().launch;
     if (!launch) continue;
     const std::string variant =
-        fmt::format("{} on {}", name_of(candidate.options.dtype), candidate.options.target->name);
+        fmt::format("{} on {}", candidate.options.types_text(), candidate.options.target->name);
     entries[launch->settings].insert(launch->entry);
     variants[launch->settings].insert(variant);
     all_variants.insert(variant);
@@ -93,6 +93,10 @@ std::vector<std::string> caveats(std::span<const Result> results) {
     if (!coverage.values.empty())
       notes.insert(fmt::format("Only the values of {} were tried ({}). Other inputs may do worse.",
                                printable(join(coverage.values, " and ")), option_text("values")));
+    if (const Type type = result.candidate.options.result_type();
+        is_integer(type) && result.accuracy.skipped > 0)
+      notes.insert(fmt::format("Inputs at which the function is NaN are skipped, since {} has no NaN.",
+                               number::dtype_name(type)));
     if (coverage.atol)
       notes.insert(fmt::format(
           "Excused: outputs within {} of the exact value are left out of the errors and faults ({}).",

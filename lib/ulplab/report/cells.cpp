@@ -15,15 +15,14 @@ std::string input_text(const Candidate& candidate, score::Input input) {
 }
 
 std::string input_text(Type dtype, int arity, score::Input input) {
-  const Format format = format_of(dtype);
-  if (arity == 1) return value_text(format, input[0]);
-  return fmt::format("{},{}", value_text(format, input[0]), value_text(format, input[1]));
+  return join(mapped(std::span(input).first(arity), [&](Bits x) { return value_text(format_of(dtype), x); }),
+              ",");
 }
 
 std::string input_bits_text(const Candidate& candidate, score::Input input) {
-  const Type dtype = candidate.options.dtype;
-  if (candidate.arity == 1) return bits_text(dtype, input[0]);
-  return fmt::format("{},{}", bits_text(dtype, input[0]), bits_text(dtype, input[1]));
+  return join(mapped(std::span(input).first(candidate.arity),
+                     [&](Bits x) { return bits_text(candidate.options.dtype, x); }),
+              ",");
 }
 
 std::string input_cell(const Candidate& candidate, score::Input input) {
@@ -53,6 +52,19 @@ std::string faults_text(const std::array<uint64_t, score::kFaults.size()>& fault
   return parts.empty() ? "0" : join(parts, ", ");
 }
 
+std::vector<score::FaultInterval> examples_of(const std::vector<score::FaultInterval>& intervals) {
+  constexpr ptrdiff_t kOfEachClass = 3;
+  std::vector<score::FaultInterval> examples;
+  for (score::FaultInterval interval : intervals) {
+    if (std::ranges::count(examples, interval.fault, &score::FaultInterval::fault) == kOfEachClass) continue;
+    interval.last = interval.first;
+    interval.count = 1;
+    examples.push_back(interval);
+  }
+  std::ranges::stable_sort(examples, {}, &score::FaultInterval::fault);
+  return examples;
+}
+
 std::string correct_share_text(const score::Accuracy& accuracy) {
   const uint64_t judged = accuracy.inputs() - accuracy.undecided - accuracy.excused;
   if (judged == 0) return "-";
@@ -76,10 +88,10 @@ std::string inputs_text(const Result& result) {
 
 std::string reversal_text(const Candidate& candidate, const score::Reversal& reversal) {
   const Type dtype = candidate.options.dtype;
+  const Format result = format_of(candidate.options.result_type());
   return fmt::format("the output turns back at {}: it is {}, and {} at {}",
-                     value_and_bits(dtype, reversal.input[1]), value_text(format_of(dtype), reversal.got[1]),
-                     value_text(format_of(dtype), reversal.got[0]),
-                     value_text(format_of(dtype), reversal.input[0]));
+                     value_and_bits(dtype, reversal.input[1]), value_text(result, reversal.got[1]),
+                     value_text(result, reversal.got[0]), value_text(format_of(dtype), reversal.input[0]));
 }
 
 std::string cycles_text(const Candidate& candidate) {
@@ -125,7 +137,7 @@ std::string ranges_text(std::string_view word, const meter::Coverage& coverage) 
 }
 
 std::string heading(const Candidate& candidate) {
-  return fmt::format("{} in {}{}{}", candidate.kernel.name(), name_of(candidate.options.dtype),
+  return fmt::format("{} in {}{}{}", candidate.kernel.name(), candidate.options.types_text(),
                      candidate.options.target ? " on " + target_name(candidate) : "",
                      candidate.assumed().empty() ? "" : " *");
 }

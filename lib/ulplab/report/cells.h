@@ -22,7 +22,7 @@ inline std::string max_ulp_text(const score::Accuracy& of) { return ulp_text(of.
 // "1.2345e-03"
 std::string scientific_text(double error);
 
-// "1.5", or "1,3" for two inputs.
+// "1.5", or "1,3" for two inputs, and so on.
 std::string input_text(Type dtype, int arity, score::Input input);
 std::string input_text(const Candidate& candidate, score::Input input);
 std::string input_bits_text(const Candidate& candidate, score::Input input);
@@ -40,6 +40,10 @@ std::string fault_name(const score::Verdict& verdict);
 // "0", or "178 inf, 2 nan".
 std::string faults_text(const std::array<uint64_t, score::kFaults.size()>& faults);
 std::string faults_text(const score::Accuracy& accuracy);
+
+// Where the inputs have several operands, successive faults are unrelated. These are the first few of each
+// class, or of the undecided inputs.
+std::vector<score::FaultInterval> examples_of(const std::vector<score::FaultInterval>& intervals);
 
 // The share of inputs that are correctly rounded. It reads 100% only if all are.
 std::string correct_share_text(const score::Accuracy& accuracy);
@@ -62,10 +66,13 @@ std::string launch_cycles_text(const Candidate& candidate);
 std::string mistakes_text(const Candidate& candidate);
 
 inline std::string dtype_name(const Candidate& of) { return std::string(name_of(of.options.dtype)); }
+inline std::string out_dtype_name(const Candidate& of) {
+  return std::string(number::dtype_name(of.options.result_type()));
+}
 std::string target_name(const Candidate& candidate);
 std::string worst_input_text(const Result& result);
 
-// "KERNEL in fp32 on ascend-910b"
+// "KERNEL in fp32 on ascend-910b", or "KERNEL in fp32 to int8 on ascend-910b".
 std::string heading(const Candidate& candidate);
 
 // For a candidate that rests on an assumed instruction, these give "*", "KERNEL *" and "* Div, Exp".

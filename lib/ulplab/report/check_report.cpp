@@ -38,9 +38,9 @@ Table verdict_table(std::span<const Checked> all) {
     table.rows.push_back(
         {passed(checked) ? "pass" : "FAIL",
          named(record.name, record.kernel) + (checked.check.dump ? "" : assumed_mark(result.candidate)),
-         record.dtype, record.target.empty() ? "-" : record.target, ulp_text(record.errors[score::kUlp]),
-         faults_text(result.worst()), record.cycles ? cycles_text(result.candidate) : "-",
-         limits_text(checked.check.request),
+         record.types_text(), record.target.empty() ? "-" : record.target,
+         ulp_text(record.errors[score::kUlp]), faults_text(result.worst()),
+         record.cycles ? cycles_text(result.candidate) : "-", limits_text(checked.check.request),
          (checked.check.dump
               ? "dump of " + with_commas(result.accuracy.inputs()) + undecided_text(result.accuracy.undecided)
               : inputs_text(result)) +
@@ -68,8 +68,8 @@ Table change_table(std::span<const gate::Change> changes) {
                "target model"}};
   for (const gate::Change& change : changes) {
     const gate::Record& record = change.after ? *change.after : change.before.value();
-    std::vector<std::string> row = {verdict_on(change), named(record.name, record.kernel), record.dtype,
-                                    record.target};
+    std::vector<std::string> row = {verdict_on(change), named(record.name, record.kernel),
+                                    record.types_text(), record.target};
     const auto both = [&](auto cell) {
       for (const auto& side : {change.before, change.after}) row.push_back(side ? cell(*side) : "-");
     };
@@ -95,6 +95,7 @@ Json json_record(const gate::Record& record) {
   Json json = {{"name", or_null(record.name)},
                {"kernel", record.kernel},
                {"dtype", record.dtype},
+               {"out_dtype", record.out_dtype.empty() ? record.dtype : record.out_dtype},
                {"target", or_null(record.target)}};
   for (const score::Metric metric : score::kMetrics)
     json[std::string(request::kLimitKeys.at(metric))] = json_error(record.errors.at(metric));
@@ -178,7 +179,7 @@ std::string failures(std::span<const Checked> all, OutputFormat format) {
 std::string check_title(const Checked& checked) {
   const gate::Record record = record_of(checked);
 
-  return fmt::format("{} in {}{}{}", named(record.name, record.kernel), record.dtype,
+  return fmt::format("{} in {}{}{}", named(record.name, record.kernel), record.types_text(),
                      record.target.empty() ? "" : " on " + record.target,
                      ranges_text("over", checked.result.coverage));
 }

@@ -15,8 +15,8 @@ std::string failure_text(const search::Failure& failure, const Constraints& cons
   if (verdict.undecided)
     return fmt::format("is not proven at {}, where want is undecided", input_and_bits(candidate, input));
   std::string text = fmt::format("fails at {}: got {}, want {}", input_and_bits(candidate, input),
-                                 value_and_bits(candidate.options.dtype, got),
-                                 value_and_bits(candidate.options.dtype, verdict.want));
+                                 value_and_bits(candidate.options.result_type(), got),
+                                 value_and_bits(candidate.options.result_type(), verdict.want));
   if (verdict.fault != score::Fault::none) text += fmt::format(", fault {}", name_of(verdict.fault));
   for (const score::Metric metric : shown_metrics(constraints)) {
     if (verdict.error.at(metric) >= 0) text += ", " + error_with_unit(metric, verdict.error.at(metric));
@@ -32,7 +32,7 @@ Table answer_card(const Choice& choice, const Constraints& constraints) {
                                    : constraints.coverage.budgets.empty() ? "The most accurate"
                                                                           : "The cheapest";
   Table card = render::card(fmt::format("{} within {}, in {} on {}", verdict, constraints_text(constraints),
-                                        name_of(choice.options.dtype), choice.options.target->name),
+                                        choice.options.types_text(), choice.options.target->name),
                             "answer", "kernel and figures");
   const auto add = [&](std::string label, const Result& result) {
     card.rows.push_back({std::move(label), marked_name(result)});

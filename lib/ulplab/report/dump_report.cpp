@@ -23,8 +23,8 @@ Table dump_card(const meter::Comparison& comparison) {
   for (const meter::Mismatch& mismatch : comparison.first_mismatches)
     card.rows.push_back({"", fmt::format("element {} at {}: got {}, model {}", mismatch.index,
                                          input_and_bits(candidate, mismatch.input),
-                                         value_and_bits(candidate.options.dtype, mismatch.got),
-                                         value_and_bits(candidate.options.dtype, mismatch.model))});
+                                         value_and_bits(candidate.options.result_type(), mismatch.got),
+                                         value_and_bits(candidate.options.result_type(), mismatch.model))});
   if (*comparison.model_mismatches > comparison.first_mismatches.size())
     card.rows.push_back({"", "and more"});
   card.notes = caveats({&candidate, 1});
@@ -35,7 +35,8 @@ Table dump_card(const meter::Comparison& comparison) {
 Result as_shown(const meter::Comparison& comparison) {
   Result shown = comparison.result;
   const Candidate& model = comparison.result.candidate;
-  shown.candidate = prepare_dump(comparison.files, model.options.dtype, model.kernel.function);
+  shown.candidate =
+      prepare_dump(comparison.files, model.options.dtype, model.kernel.function, model.options.out_dtype);
   shown.exhaustive = true;  // of the dump
   return shown;
 }
@@ -82,7 +83,7 @@ Json written_keys(const Written& written) {
 
 Json json_of(const meter::Comparison& comparison) {
   const Candidate& candidate = comparison.result.candidate;
-  const Type dtype = candidate.options.dtype;
+  const Type dtype = candidate.options.result_type();
   Json json = json_of(comparison.result);
   if (!comparison.model_mismatches) json["kernel"] = nullptr;
   json["input_files"] = mapped(comparison.files.inputs, &dump::DumpName::text);
@@ -113,6 +114,9 @@ std::string report_run(const Candidate& candidate, const Written& written, const
     keys["function"] = nullptr;
   keys.update(written_keys(written));
   keys["assumed"] = candidate.assumed();
+  // As a column of the CSV, it comes after the released ones.
+  keys.erase("out_dtype");
+  keys["out_dtype"] = out_dtype_name(candidate);
   return report_keys(keys, caveats({&candidate, 1}), style);
 }
 

@@ -20,17 +20,17 @@ std::string as_json(std::span<const Evaluations> evaluations) {
 Table flat_points(std::span<const Evaluations> evaluations) {
   Table table{"",
               {"kernel", "dtype", "target", "input", "got", "want", numeric("ulp"), "fault", "assumed",
-               "undecided", "excused"}};
+               "undecided", "excused", "out_dtype"}};
   for (const auto& [candidate, points] : evaluations) {
-    const Type dtype = candidate.options.dtype;
+    const Type dtype = candidate.options.result_type();
     for (const auto& [input, got, verdict] : points)
       table.rows.push_back(
-          {candidate.kernel.name(), std::string(name_of(dtype)),
+          {candidate.kernel.name(), dtype_name(candidate),
            candidate.options.target ? target_name(candidate) : "", input_cell(candidate, input),
-           bits_text(dtype, got), verdict.undecided ? "" : bits_text(dtype, verdict.want),
+           bits_text(dtype, got), !verdict.has_want() ? "" : bits_text(dtype, verdict.want),
            verdict.error[score::kUlp] < 0 ? "" : fmt::format("{}", verdict.error[score::kUlp]),
            fault_name(verdict), join(candidate.assumed(), " "), fmt::format("{}", verdict.undecided),
-           fmt::format("{}", verdict.excused)});
+           fmt::format("{}", verdict.excused), out_dtype_name(candidate)});
   }
   return table;
 }
@@ -38,11 +38,13 @@ Table flat_points(std::span<const Evaluations> evaluations) {
 }  // namespace
 
 Table points_table(const Candidate& candidate, std::span<const meter::Evaluation> points) {
-  const Type dtype = candidate.options.dtype;
+  const Type dtype = candidate.options.result_type();
   Table table{"", {"input", "got", "want", numeric("ULP"), "fault"}};
   for (const auto& [input, got, verdict] : points)
     table.rows.push_back({input_and_bits(candidate, input), value_and_bits(dtype, got),
-                          verdict.undecided ? "undecided" : value_and_bits(dtype, verdict.want),
+                          verdict.undecided ? "undecided"
+                          : verdict.skipped ? "skipped"
+                                            : value_and_bits(dtype, verdict.want),
                           verdict.excused ? "excused" : ulp_text(verdict.error[score::kUlp]),
                           fault_name(verdict)});
   return table;

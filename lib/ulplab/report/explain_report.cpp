@@ -61,11 +61,11 @@ class View {
 
   // One row for each instruction, and the result's figures again in each.
   void add_rows(Table& table) const {
-    const Type dtype = candidate_.options.dtype;
+    const Type dtype = candidate_.options.result_type();
     const auto& [input, got, verdict] = explanation_.evaluation;
     const auto add = [&, input = input, got = got, verdict = verdict](std::vector<std::string> own) {
       own.insert(own.begin(),
-                 {candidate_.kernel.name(), std::string(name_of(dtype)), target_name(candidate_),
+                 {candidate_.kernel.name(), dtype_name(candidate_), target_name(candidate_),
                   input_cell(candidate_, input), bits_text(dtype, got), bits_text(dtype, verdict.want),
                   fault_name(verdict), plain_number(explanation_.total), plain_number(explanation_.method),
                   plain_number(explanation_.rounding)});
@@ -153,7 +153,7 @@ class View {
   }
 
   Table summary() const {
-    const Type dtype = candidate_.options.dtype;
+    const Type dtype = candidate_.options.result_type();
     const auto& [input, got, verdict] = explanation_.evaluation;
     Table table = render::card("", "figure", "value");
     if (explained_.pick != Pick::given) table.rows.push_back({"input", explained_.pick_text(inputs())});

@@ -21,21 +21,22 @@ Json json_input(const Candidate& candidate, score::Input input) {
 
 Json json_point(const Candidate& candidate, const meter::Evaluation& evaluation) {
   return {{"input", json_input(candidate, evaluation.input)},
-          {"got", bits_text(candidate.options.dtype, evaluation.got)},
-          {"want", evaluation.verdict.undecided
+          {"got", bits_text(candidate.options.result_type(), evaluation.got)},
+          {"want", !evaluation.verdict.has_want()
                        ? Json()
-                       : Json(bits_text(candidate.options.dtype, evaluation.verdict.want))},
+                       : Json(bits_text(candidate.options.result_type(), evaluation.verdict.want))},
           {"ulp", json_error(evaluation.verdict.error[score::kUlp])},
           {"fault", or_null(fault_name(evaluation.verdict))}};
 }
 
 Json json_of(const Candidate& candidate, const meter::Evaluation& evaluation) {
   Json json = json_point(candidate, evaluation);
-  json["distance"] = json["fault"].is_null() && !evaluation.verdict.undecided && !evaluation.verdict.excused
+  json["distance"] = json["fault"].is_null() && evaluation.verdict.has_want() && !evaluation.verdict.excused
                          ? Json(evaluation.verdict.distance)
                          : Json();
   json["undecided"] = evaluation.verdict.undecided;
   json["excused"] = evaluation.verdict.excused;
+  json["skipped"] = evaluation.verdict.skipped;
   return json;
 }
 
@@ -49,6 +50,7 @@ Json json_identity(const Candidate& candidate) {
                {"params", parameters},
                {"function", candidate.kernel.function.text},
                {"dtype", name_of(candidate.options.dtype)},
+               {"out_dtype", out_dtype_name(candidate)},
                {"target", candidate.options.target ? Json(candidate.options.target->name) : Json()}};
   candidate.subject->add_keys(json);
   return json;

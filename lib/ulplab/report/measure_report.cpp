@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "ulplab/base/version.h"
+#include "ulplab/number/value_text.h"
 #include "ulplab/report/reports.h"
 
 namespace ulplab::report {
@@ -8,12 +9,27 @@ namespace {
 
 std::string peak_text(const Candidate& candidate, const score::Peak& peak) {
   if (!peak) return "-";
-  const Type dtype = candidate.options.dtype;
+  const Type dtype = candidate.options.result_type();
   return fmt::format("{} at {}: got {}, want {}", ulp_text(peak.error), input_and_bits(candidate, peak.input),
                      value_and_bits(dtype, peak.got), value_and_bits(dtype, peak.want));
 }
 
+void add_examples(const Candidate& candidate, const std::vector<score::FaultInterval>& intervals,
+                  Table& card) {
+  const Type dtype = candidate.options.result_type();
+  for (const score::FaultInterval& example : examples_of(intervals)) {
+    const std::string at = input_and_bits(candidate, example.first);
+    card.rows.push_back(
+        {"", example.fault == score::Fault::none
+                 ? "for example at " + at
+                 : fmt::format("{}, for example at {}: got {}, want {}", name_of(example.fault), at,
+                               value_text(format_of(dtype), example.got),
+                               value_text(format_of(dtype), example.want))});
+  }
+}
+
 void add_intervals(const Result& result, const std::vector<score::FaultInterval>& intervals, Table& card) {
+  if (result.candidate.arity > 1) return add_examples(result.candidate, intervals, card);
   constexpr size_t kShown = 8;
   for (size_t i = 0; i < std::min(intervals.size(), kShown); ++i) {
     const score::FaultInterval& interval = intervals[i];
@@ -36,7 +52,7 @@ Table card_of(const Result& result) {
   const auto line = [&](std::string_view label, std::string text) {
     card.rows.push_back({std::string(label), std::move(text)});
   };
-  line("function", fmt::format("{} in {}{}", candidate.kernel.function.text, name_of(candidate.options.dtype),
+  line("function", fmt::format("{} in {}{}", candidate.kernel.function.text, candidate.options.types_text(),
                                candidate.options.target ? " on " + target_name(candidate) : ""));
   line("inputs",
        inputs_text(result) + ranges_text("in", result.coverage) +
@@ -102,7 +118,7 @@ Table comparison(std::span<const Result> results, bool changes) {
   const bool assumes =
       std::ranges::any_of(results, [](const Result& r) { return !r.candidate.assumed().empty(); });
   add({"kernel"}, [](const Result& r) { return r.candidate.kernel.name(); });
-  add({"dtype"}, [](const Result& r) { return name_of(r.candidate.options.dtype); });
+  add({"dtype"}, [](const Result& r) { return r.candidate.options.types_text(); });
   add({"target"}, [](const Result& r) { return target_name(r.candidate); });
   add({"max ULP", true}, [](const Result& r) { return max_ulp_text(r.accuracy); });
   if (changes) add({"change", true}, [&](const Result& r) { return ulp_change(r, first); });

@@ -19,8 +19,9 @@ std::string shared_text(const Rows& rows) {
   std::string subject;
   for (const char* field : {"kernel", "source", "function"})
     subject = subject.empty() ? shared(field, "") : subject;
-  return subject + shared("dtype", " in ") + shared("target", " on ") + shared("values", " from ") +
-         shared("range", " over ");
+  return subject + shared("dtype", " in ") +
+         (rows[0]->text("out_dtype") == rows[0]->text("dtype") ? "" : shared("out_dtype", " to ")) +
+         shared("target", " on ") + shared("values", " from ") + shared("range", " over ");
 }
 
 std::string titled(std::string_view what, const Rows& rows) {
@@ -77,7 +78,7 @@ void set_side_by_side(render::Plot& plot) {
 std::vector<Rows> parts_of(const Rows& rows, Words always, size_t most, const Words& along = {}) {
   const auto series_in = [&](const Rows& part) { return grouped_by(part, telling_fields(part, along)); };
   const auto crowded = [&](const Rows& part) { return series_in(part).size() > most; };
-  for (const char* field : {"function", "dtype", "target"}) {
+  for (const char* field : {"function", "dtype", "out_dtype", "target"}) {
     if (std::ranges::any_of(grouped_by(rows, always), crowded)) always.emplace_back(field);
   }
   std::vector<Rows> parts;
@@ -265,21 +266,26 @@ render::Chart front_chart(const Rows& rows, const std::string& y, const Rows& ch
 
 render::Plot error_plot(const Rows& rows) {
   const Rows drawn = those_of(rows, &ResultRow::has_profile);
-  render::Plot plot = plot_of(
-      "Max ULP against x", drawn, parts_of(drawn, {"function", "dtype", "range", "values"}, kMostOverlaid),
-      false, [&](const Rows& part) {
-        return profile_chart(titled("Max ULP against x", part), part, names_in(drawn, part));
-      });
+  render::Plot plot =
+      plot_of("Max ULP against x", drawn,
+              parts_of(drawn, {"function", "dtype", "out_dtype", "range", "values"}, kMostOverlaid), false,
+              [&](const Rows& part) {
+                return profile_chart(titled("Max ULP against x", part), part, names_in(drawn, part));
+              });
   if (std::ranges::any_of(drawn, [](const ResultRow* row) { return row->arity > 1; }))
-    plot.notes.emplace_back("With two inputs, x is the first, and a bin holds the worst over the second.");
+    plot.notes.emplace_back(
+        std::ranges::any_of(drawn, [](const ResultRow* row) { return row->arity > 2; })
+            ? "With several inputs, x is the first, and a bin holds the worst over the others."
+            : "With two inputs, x is the first, and a bin holds the worst over the second.");
   share_colours(plot);
   return plot;
 }
 
 render::Plot distance_plot(const Rows& rows) {
-  render::Plot plot = plot_of("Histogram of distances", rows,
-                              parts_of(rows, {"function", "dtype", "range", "values"}, kMostOverlaid), false,
-                              [&](const Rows& part) { return distance_chart(part, names_in(rows, part)); });
+  render::Plot plot =
+      plot_of("Histogram of distances", rows,
+              parts_of(rows, {"function", "dtype", "out_dtype", "range", "values"}, kMostOverlaid), false,
+              [&](const Rows& part) { return distance_chart(part, names_in(rows, part)); });
   if (std::ranges::any_of(rows, &ResultRow::at_bounds))
     plot.notes.emplace_back("Distances are with those instructions correctly rounded.");
   share_colours(plot);
@@ -316,13 +322,14 @@ render::Plot front_plot(const Rows& rows, const std::string& y, const Rows& chos
                         const std::vector<render::Rule>& rules) {
   const Rows drawn = with_figures(rows, y, "cycles");
   const bool mixes_tiles = grouped_by(drawn, {"tile"}).size() > 1;
-  render::Plot plot = plot_of(against(y, "cycles"), drawn,
-                              grouped_by(drawn, {"function", "dtype", "target", "range", "values", "tile"}),
-                              true, [&](const Rows& part) {
-                                render::Chart chart = front_chart(part, y, chosen, rules);
-                                if (mixes_tiles) chart.x.title += " for a tile of " + part[0]->text("tile");
-                                return chart;
-                              });
+  render::Plot plot =
+      plot_of(against(y, "cycles"), drawn,
+              grouped_by(drawn, {"function", "dtype", "out_dtype", "target", "range", "values", "tile"}),
+              true, [&](const Rows& part) {
+                render::Chart chart = front_chart(part, y, chosen, rules);
+                if (mixes_tiles) chart.x.title += " for a tile of " + part[0]->text("tile");
+                return chart;
+              });
   if (!chosen.empty()) plot.notes.insert(plot.notes.begin(), "A ring marks the answer.");
   share_colours(plot);
   set_side_by_side(plot);
@@ -337,7 +344,7 @@ std::vector<render::Plot> measure_plots(std::span<const ResultRow> results) {
     if (with_figures(rows, "bits", key).size() > 1) plots.push_back(line_plot(rows, "bits", key));
   }
   const Rows costed = with_figures(rows, "max_ulp", "cycles");
-  if (grouped_by(costed, {"function", "dtype", "target", "tile"}).size() < costed.size())
+  if (grouped_by(costed, {"function", "dtype", "out_dtype", "target", "tile"}).size() < costed.size())
     plots.push_back(front_plot(rows, "max_ulp"));
   std::erase_if(plots, [](const render::Plot& plot) { return plot.charts.empty(); });
   return plots;

@@ -18,7 +18,7 @@ struct Scored {
 Json ulp_json(Scored s) {
   const score::Peak& peak = s.accuracy.peaks[score::kUlp];
   if (!peak) return {{"max", nullptr}, {"mean", nullptr}, {"worst", nullptr}};
-  const Type dtype = s.candidate.options.dtype;
+  const Type dtype = s.candidate.options.result_type();
   // The mean comes from the screen, so its last digits mean nothing.
   const double mean = std::min(
       Json::parse(fmt::format("{:.9e}", s.accuracy.mean_ulp().value_or(0))).get<double>(), peak.error);
@@ -47,7 +47,9 @@ Json faults_json(Scored s) {
 template <auto member>
 Json intervals_json(Scored s) {
   Json intervals = Json::array();
-  for (const score::FaultInterval& interval : s.accuracy.*member) {
+  // The runs of two inputs stay, since they are released.
+  for (const score::FaultInterval& interval :
+       s.candidate.arity > 2 ? examples_of(s.accuracy.*member) : s.accuracy.*member) {
     Json& json = intervals.emplace_back();
     if (interval.fault != score::Fault::none) json["fault"] = name_of(interval.fault);
     json.update({{"first", json_input(s.candidate, interval.first)},
@@ -57,6 +59,22 @@ Json intervals_json(Scored s) {
   return intervals;
 }
 
+Json more_intervals_json(Scored s) {
+  return s.candidate.arity > 2 ? examples_of(s.accuracy.fault_intervals).size() < s.accuracy.fault_count()
+                               : s.accuracy.more_fault_intervals;
+}
+
+Json fault_examples_json(Scored s) {
+  if (s.candidate.arity == 1 || s.candidate.rows) return nullptr;
+  const Type dtype = s.candidate.options.result_type();
+  return mapped(examples_of(s.accuracy.fault_intervals), [&](const score::FaultInterval& example) {
+    return Json{{"fault", name_of(example.fault)},
+                {"input", json_input(s.candidate, example.first)},
+                {"got", bits_text(dtype, example.got)},
+                {"want", bits_text(dtype, example.want)}};
+  });
+}
+
 Json monotonic_json(Scored s) {
   const auto& found = s.result.monotonicity;
   if (!found) return nullptr;
@@ -64,7 +82,7 @@ Json monotonic_json(Scored s) {
                {"holds", !found->first},
                {"first_violation", nullptr}};
   if (const auto& reversal = found->first) {
-    const Type dtype = s.candidate.options.dtype;
+    const Type dtype = s.candidate.options.result_type();
     json["first_violation"] = {{"input", json_input(s.candidate, {reversal->input[1], 0})},
                                {"got", bits_text(dtype, reversal->got[1])},
                                {"previous_input", json_input(s.candidate, {reversal->input[0], 0})},
@@ -183,7 +201,8 @@ std::span<const ResultField> result_fields() {
       {"/faults/zero", nullptr, "faults_zero"},
       {"/faults/zero_sign", nullptr, "faults_zero_sign"},
       {"/fault_intervals", intervals_json<&score::Accuracy::fault_intervals>, ""},
-      {"/more_fault_intervals", [](Scored s) { return Json(s.accuracy.more_fault_intervals); }, ""},
+      {"/more_fault_intervals", more_intervals_json, ""},
+      {"/fault_examples", fault_examples_json, ""},
       {"/undecided", [](Scored s) { return Json(s.accuracy.undecided); },
        "undecided", {"undecided", "undecided", number}, kCount},
       {"/undecided_intervals", intervals_json<&score::Accuracy::undecided_intervals>, ""},
@@ -213,6 +232,7 @@ std::span<const ResultField> result_fields() {
       {"/special_values", special_values_json, ""},
       {"/operator/findings", nullptr, "", {"mistakes", "mistakes", number}, as_mistakes},
       {"/model_mismatches", nullptr, "", {"mismatches", "mismatches", number}, kCount},
+      {"/out_dtype", nullptr, "out_dtype", {"out_dtype", "result type"}},
       {"/rom_bits", nullptr, "", {"rom_bits", "ROM bits", number}, kCount},
       {"/ulp_ratio", nullptr, "", {"ulp_ratio", "ULP ratio", error}, kRatio},
       {"/rel_ratio", nullptr, "", {"rel_ratio", "relative error ratio", error}, kRatio},

@@ -118,8 +118,8 @@ std::vector<Rows> grouped_by(const Rows& rows, const std::vector<std::string>& k
 
 std::vector<std::string> telling_fields(const Rows& rows, std::vector<std::string> given) {
   // A default number follows from the words far more often than a word from a number.
-  std::vector<std::string> keys = {"source", "function", "dtype", "target",   "range", "values",
-                                   "atol",   "got",      "ftz",   "saturate", "tile",  "method"};
+  std::vector<std::string> keys = {"source", "function", "dtype", "out_dtype", "target", "range", "values",
+                                   "atol",   "got",      "ftz",   "saturate",  "tile",   "method"};
   for (const bool numbers : {false, true}) {
     for (const ResultRow* row : rows) {
       for (const std::string& name : row->parameters) {

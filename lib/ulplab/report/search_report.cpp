@@ -87,6 +87,7 @@ std::vector<std::string> search_notes(std::vector<Result> results) {
 Json json_search(const meter::KernelOptions& options, const Constraints& constraints) {
   Json json = json_document();
   json["dtype"] = name_of(options.dtype);
+  json["out_dtype"] = number::dtype_name(options.result_type());
   json["target"] = options.target->name;
   for (const score::Budget& budget : constraints.coverage.budgets)
     json["budget"][std::string(request::kLimitKeys.at(budget.metric))] = budget.limit;

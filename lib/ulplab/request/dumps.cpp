@@ -7,9 +7,10 @@ namespace {
 
 void check_file_count(std::string_view what, size_t arity, size_t files) {
   if (arity == files) return;
-  fail("{} has {}", what,
-       arity == 2 ? "two inputs, so give two input files, or two columns as in FILE:1 FILE:2"
-                  : "one input, so give one input file");
+  if (arity == 1) fail("{} has one input, so give one input file", what);
+  const std::string inputs = meter::arity_text(static_cast<int>(arity));
+  fail("{0} has {1}, so give {2} input files, or {2} columns as in FILE:1 FILE:2", what, inputs,
+       split(inputs, " ")[0]);
 }
 
 meter::Candidate candidate_for(const CompareRequest& request, Type dtype) {
@@ -17,7 +18,7 @@ meter::Candidate candidate_for(const CompareRequest& request, Type dtype) {
   if (request.kernel) return prepare_for_dumps(*request.kernel, request.options, dtype, files.inputs.size());
   const exact::Expression function = exact::parse_expression(*request.options.function);
   check_file_count("function " + in_quotes(function.text), function.arity, files.inputs.size());
-  meter::Candidate candidate = prepare_dump(files, dtype, function);
+  meter::Candidate candidate = prepare_dump(files, dtype, function, request.options.out_dtype);
   candidate.options.function = request.options.function;
   return candidate;
 }

@@ -82,8 +82,11 @@ constexpr Option::Accessor kTargets = {
     }};
 
 constexpr Option::Accessor kOutDtype = {
-    [](const std::string& value, Request& request) { request.kernel.out_dtype = parse_type(value); },
-    kKernel<&meter::KernelOptions::out_dtype>.load};
+    [](const std::string& value, Request& request) { request.kernel.out_dtype = parse_result_type(value); },
+    [](const Request& request) {
+      const std::optional<Type> type = request.kernel.out_dtype;
+      return type ? Words{std::string(dtype_name(*type))} : Words();
+    }};
 
 constexpr Option::Accessor kOracle = {
     [](const std::string& value, Request& request) { request.coverage.mpfr_only = value == "mpfr"; },
@@ -166,9 +169,9 @@ static constexpr auto kOptions = std::to_array<Option>({
     {"junit", text, {}, nothing, kCheck, "FILE", "Write the results as JUnit XML"},
     {"out", text, {}, nothing, kReport, "DIR", "The folder to write to (default reports)"},
     {"dtype", names, kMember<&Request::dtypes>, results, kBuilding | kFit | kInputs,
-     "TYPE", "fp16, bf16 or fp32 (the default)"},
-    {"out_dtype", text, kOutDtype, results, kBuilding,
-     "TYPE", "The type of the result (default: the dtype)"},
+     "TYPE", "The inputs' type: fp16, bf16, fp32 (the default), e4m3, e5m2 or hif8"},
+    {"out_dtype", text, kOutDtype, results, kBuilding | kInputs,
+     "TYPE", "The result's type: any dtype, int8, uint8, int32 or bool (default: the dtype)"},
     {"target", names, kTargets, results, kSimulating | kList,
      "NAME|FILE", "A chip, or a TOML file (default ascend-910b)"},
     {"function", text, kKernel<&meter::KernelOptions::function>, results, kBuilding | kInputs,
@@ -211,7 +214,7 @@ static constexpr auto kOptions = std::to_array<Option>({
     {"sample", whole, kCoverage<&meter::Coverage::sample>, inputs, kSweeping | kFit | kInputs,
      "N", "Edges and N seeded inputs, in place of every input", 0, score::kMostInputs},
     {"exhaustive", flag, kCoverage<&meter::Coverage::exhaustive>, inputs, kSweeping | kInputs,
-     "", "Every input, or every pair of a two-input kernel, up to 2^32"},
+     "", "Every input, or every combination of several inputs, up to 2^32"},
     {"standard", text, kCoverage<&meter::Coverage::standard>, results, kFiles | kMeasure | kCompare,
      "NAME", "Add the verdict of ascend-sample, cann, torch or opencl"},
     {"ignore_subnormals", flag, kCoverage<&meter::Coverage::ignore_subnormals>, inputs, kSweeping | kCompare | kFit,

@@ -25,10 +25,26 @@ meter::Candidate prepare_compiled(const kernels::KernelString& kernel, const met
       local || name.find('/') != std::string::npos ? (options.folder / name).string() : name;
   const int arity = exact::parse_expression(options.function.value_or("x")).arity;
   meter::Candidate candidate = prepare_on_host(
-      kernel.source, meter::library_runner(library, kernel.source.substr(hash + 1), options.dtype, arity),
-      arity, options);
+      kernel.source, meter::library_runner(library, kernel.source.substr(hash + 1), options, arity), arity,
+      options);
   candidate.is_file = local;
   return candidate;
+}
+
+// A kernel that ends by narrowing its result most likely means that type to be its result's.
+void warn_if_narrowed(meter::Candidate& candidate) {
+  const meter::KernelOptions& options = candidate.options;
+  if (options.out_dtype || !options.needs_function) return;
+  const ir::Program& program = candidate.kernel.program;
+  for (int at = program.result; program.instructions[at].op == ir::Op::cast;
+       at = program.instructions[at].operands[0]) {
+    const Type type = program.instructions[at].type;
+    if (!has_item(result_types(), type) || holds_all(format_of(type), format_of(options.dtype))) continue;
+    return candidate.warnings.push_back(
+        fmt::format("{}: the result is narrowed to {}, and is scored in {}; pass {} to score it in {}",
+                    candidate.source->where(candidate.source->places.at(at)), dtype_name(type),
+                    name_of(options.dtype), option_text("out_dtype", dtype_name(type)), dtype_name(type)));
+  }
 }
 
 // Splits the string after a path that ends in .ulp, which may itself hold colons.
@@ -68,6 +84,7 @@ std::vector<meter::Candidate> prepare_source(const std::string& text, const kern
     }
     candidates.back().is_file = true;
     candidates.back().warnings = std::move(built.warnings);
+    warn_if_narrowed(candidates.back());
   }
   return candidates;
 }
@@ -108,7 +125,7 @@ void give_warnings(const meter::Candidate& candidate) {
   options.warn(fmt::format(
       "warning: a tile of {} elements does not fit: {} in {} needs {} bytes of buffer, and {} has {}; lower "
       "{}",
-      options.tile, printable(candidate.kernel.source), name_of(options.dtype),
+      options.tile, printable(candidate.kernel.source), options.types_text(),
       with_commas(candidate.cost()->buffer_bytes), printable(options.target->name),
       with_commas(static_cast<uint64_t>(options.target->buffer_bytes.value)), option_text("tile")));
 }

@@ -25,6 +25,9 @@ struct FaultInterval {
   Input last{};
   uint64_t position = 0;  // of `first` in the sweep
   uint64_t count = 0;
+  // At `first`. They are set only for a subject of several inputs, whose faults are shown as examples.
+  Bits got = 0;
+  Bits want = 0;
 };
 
 // The input with the largest error in one metric.

@@ -19,13 +19,18 @@ struct Axis {
     uint64_t size() const { return uint64_t{last} - first + 1; }
   };
 
-  std::vector<Run> runs;  // one run, or one of positive and then one of negative values
+  std::vector<Run> runs;  // in rising order; a binary format has one for each sign at most
 
-  uint64_t size() const { return runs[0].size() + (runs.size() > 1 ? runs[1].size() : 0); }
+  uint64_t size() const {
+    uint64_t count = 0;
+    for (const Run& run : runs) count += run.size();
+    return count;
+  }
 
   Bits at(uint64_t index) const {
-    return static_cast<Bits>(index < runs[0].size() ? runs[0].first + index
-                                                    : runs[1].first + index - runs[0].size());
+    const Run* run = runs.data();
+    for (; index >= run->size(); ++run) index -= run->size();
+    return static_cast<Bits>(run->first + index);
   }
 
   std::optional<uint64_t> index_of(Bits bits) const;
@@ -33,7 +38,10 @@ struct Axis {
 
 Axis every_pattern(Format format);
 
-// The values from the ordinal `first` to `last`, with both zeros if 0 is among them.
+// Patterns of the axis among which are the least and the greatest magnitude of each sign, NaN aside.
+std::vector<Bits> ends_of(Format format, const Axis& axis);
+
+// The values from the ordinal `first` to `last`, with every zero if 0 is among them.
 Axis axis_between(Format format, int64_t first, int64_t last);
 
 // "LO:HI": the values with LO <= v <= HI, both zeros if it holds 0, and never NaN.

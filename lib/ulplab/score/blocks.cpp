@@ -112,6 +112,21 @@ size_t ordered_count(const Bits* values, size_t count, bool rising) {
   return done + 1;
 }
 
+size_t equal_count(const Bits* values, size_t count) {
+  constexpr size_t kStep = 4 * kLanes;
+  const auto first = hn::Set(kU, values[0]);
+  size_t done = 0;
+  for (; done + kStep <= count; done += kStep) {
+    auto differences = hn::Zero(kU);
+#pragma GCC unroll 4
+    for (size_t i = done; i < done + kStep; i += kLanes)
+      differences = hn::Or(differences, hn::Xor(hn::LoadU(kU, values + i), first));
+    if (!hn::AllTrue(kU, differences == hn::Zero(kU))) break;
+  }
+  while (done < count && values[done] == values[0]) ++done;
+  return done;
+}
+
 CurveErrors curve_errors(const Curve& curve, const Bits* got, size_t count, float* errors) {
   const bool curved = curve.c[2] != 0 || curve.c[3] != 0;
   return curved ? distances<true>(curve, got, count, errors) : distances<false>(curve, got, count, errors);
@@ -171,14 +186,17 @@ void ratio_bounds(exact::Interval<double> ratio, double first, double step, size
   }
 }
 
-LaneTotals lane_scores(Format format, const LaneBounds& f, const Bits* got, size_t count, const Bits* values,
-                       bool normal_only, double atol, LaneErrors& errors) {
+template <bool kWhole>
+HWY_INLINE LaneTotals scores_as(Format format, const LaneBounds& f, const Bits* got, size_t count,
+                                const Bits* values, bool normal_only, double atol, LaneErrors& errors) {
   const V zero = hn::Zero(kD);
   const V none = splat(-1);
   const V least_binade = splat(power_of_two(format.emin()));
   const V first_normal = splat(format.min_normal());
-  const V least_want = splat(normal_only ? format.min_normal() : 0);
+  const V least_want = splat(normal_only && !kWhole ? format.min_normal() : 0);
   const V infinite = splat(format.infinity());
+  const V most_positive = splat(format.largest());
+  const V most_negative = splat(-format.to_double(format.lowest()));
   const auto inverse_bias =
       hn::BitCast(kLong, splat(0x1p1023)) + hn::Set(kLong, uint64_t(format.fraction_bits()) << 52U);
   const auto magnitude_mask = hn::Set(kHalfU, format.sign_bit() - 1);
@@ -202,13 +220,15 @@ LaneTotals lane_scores(Format format, const LaneBounds& f, const Bits* got, size
       const auto negative = f_lo < zero;
       const V lo = hn::IfThenElse(negative, zero - f_hi, f_lo);
       const V hi = hn::IfThenElse(negative, zero - f_lo, f_hi);
-      const V signed_value = hn::PromoteTo(kD, hn::BitCast(kHalfF, hn::LoadU(kHalfU, values + i)));
+      const auto stored = hn::LoadU(kHalfU, values + i);
+      const V signed_value = kWhole ? hn::PromoteTo(kD, hn::BitCast(kHalfI, stored))
+                                    : hn::PromoteTo(kD, hn::BitCast(kHalfF, stored));
       const V value = hn::IfThenElse(negative, hn::Neg(signed_value), signed_value);
       const V steps =
           hn::PromoteTo(kD, hn::BitCast(kHalfI, hn::And(hn::LoadU(kHalfU, got + i), magnitude_mask)));
 
       const V binade = hn::Max(hn::And(lo, splat(exact::kInfinity)), least_binade);
-      const V per_ulp = hn::BitCast(kD, inverse_bias - hn::BitCast(kLong, binade));
+      const V per_ulp = kWhole ? splat(1) : hn::BitCast(kD, inverse_bias - hn::BitCast(kLong, binade));
       const V lo_ulps = lo * per_ulp;
       const V hi_ulps = hi * per_ulp;
       // An open end may be a tie, so the odd double just inside it is used. That rounds as the interior does.
@@ -218,15 +238,18 @@ LaneTotals lane_scores(Format format, const LaneBounds& f, const Bits* got, size
       const V field =
           hn::BitCast(kD, hn::ShiftRightSame(hn::BitCast(kLong, binade), field_shift) + field_bias) -
           splat(0x1p52);
-      const V want = field + significand;
-      const V distance = hn::Abs(hn::CopySignToAbs(steps, value) - want);
+      const V want = kWhole ? significand : field + significand;
+      const V distance = hn::Abs((kWhole ? value : hn::CopySignToAbs(steps, value)) - want);
       const V error = hn::Abs(value - (lo + hi) * splat(0.5)) * per_ulp;
 
       auto ok = hn::And(hn::And(lo >= zero, hi >= lo), hi < splat(0x1p200));
-      ok = hn::And(ok, hn::And(significand == nearest_integer(hi_inside),
-                               hn::And(want < infinite, want >= least_want)));
-      ok = hn::And(ok, hn::And(steps > zero, steps < infinite));
-      ok = hn::And(ok, hn::Or(hi <= binade + binade, distance == zero));
+      ok = hn::And(ok, hn::And(significand == nearest_integer(hi_inside), want >= least_want));
+      if constexpr (kWhole) {
+        ok = hn::And(ok, want <= hn::IfThenElse(negative, most_negative, most_positive));
+      } else {
+        ok = hn::And(ok, hn::And(want < infinite, hn::And(steps > zero, steps < infinite)));
+        ok = hn::And(ok, hn::Or(hi <= binade + binade, distance == zero));
+      }
       ok = hn::And(ok, hi_ulps - lo_ulps <= hn::Max(error, splat(1)) * splat(kWidestBounds));
 
       const V bound = hn::Max(value - lo, hi - value) * splat(kBoundPadding);
@@ -263,6 +286,12 @@ LaneTotals lane_scores(Format format, const LaneBounds& f, const Bits* got, size
           {largest(most_ulp), largest(most_relative), largest(most_absolute)}};
 }
 
+LaneTotals lane_scores(Format format, const LaneBounds& f, const Bits* got, size_t count, const Bits* values,
+                       bool normal_only, double atol, LaneErrors& errors) {
+  return format.is_whole() ? scores_as<true>(format, f, got, count, values, normal_only, atol, errors)
+                           : scores_as<false>(format, f, got, count, values, normal_only, atol, errors);
+}
+
 }  // namespace ulplab::score::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -272,6 +301,7 @@ namespace ulplab::score {
 HWY_EXPORT(count_up_from);
 HWY_EXPORT(pattern_range);
 HWY_EXPORT(ordered_count);
+HWY_EXPORT(equal_count);
 HWY_EXPORT(curve_errors);
 HWY_EXPORT(counts_above);
 HWY_EXPORT(sum_above);
@@ -289,6 +319,10 @@ PatternRange range_of(std::span<const Bits> patterns) {
 
 size_t ordered_prefix(std::span<const Bits> values, bool rising) {
   return HWY_DYNAMIC_DISPATCH(ordered_count)(values.data(), values.size(), rising);
+}
+
+size_t equal_prefix(std::span<const Bits> values) {
+  return HWY_DYNAMIC_DISPATCH(equal_count)(values.data(), values.size());
 }
 
 CurveErrors errors_from_curve(const Curve& curve, std::span<const Bits> got, float* errors) {

@@ -27,6 +27,9 @@ PatternRange range_of(std::span<const Bits> patterns);
 // length.
 size_t ordered_prefix(std::span<const Bits> values, bool rising);
 
+// How many values equal the first, before any that differs. `values` may have any length but 0.
+size_t equal_prefix(std::span<const Bits> values);
+
 // f over consecutive fp32 inputs in one binade, as an offset in ULP from the pattern `base`. At i inputs from
 // the block's middle, the offset is slope * i + c[0] + c[1] i + c[2] i^2 + c[3] i^3. `slope` has so few
 // significant bits that slope * i is exact.
@@ -76,9 +79,10 @@ struct LaneTotals {
   Errors most = kNoErrors;
 };
 
-// The SIMD form of judge_within(). It scores the lanes whose output is finite and nonzero, and
-// whose want is finite (normal, with `normal_only`). `values` holds the outputs as fp32. A negative
-// `atol` excuses nothing.
+// The SIMD form of judge_within(), for a binary format or an integer that is no bool. It scores the lanes
+// whose want is f rounded to a finite value (a normal one, with `normal_only`), and whose output is an
+// integer, or finite and nonzero. `values` holds the outputs as fp32 or int32. A negative `atol` excuses
+// nothing.
 LaneTotals score_lanes(Format format, const LaneBounds& f, std::span<const Bits> got, const Bits* values,
                        bool normal_only, double atol, LaneErrors& errors);
 

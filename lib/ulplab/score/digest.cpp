@@ -11,7 +11,9 @@ void DigestWatcher::see(const Chunk& chunk, std::span<const Bits> got) {
   for (size_t i = 0; i < got.size(); ++i) {
     const uint64_t pair =
         uint64_t{inputs[0][i]} << 32U | (format.is_nan(got[i]) ? format.quiet_nan() : got[i]);
-    sum += mix(inputs[1].empty() ? pair : pair ^ mix(inputs[1][i]));
+    uint64_t others = inputs[1].empty() ? 0 : mix(inputs[1][i]);
+    for (size_t k = 2; k < inputs.size() && !inputs[k].empty(); ++k) others = mix(others + inputs[k][i]);
+    sum += mix(pair ^ others);
   }
   sum_ += sum;
 }

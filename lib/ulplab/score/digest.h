@@ -8,6 +8,7 @@ namespace ulplab::score {
 // but is not cryptographic. Baselines store it, so its definition must never change.
 class DigestWatcher : public Watcher {
  public:
+  // `dtype` is the result's.
   explicit DigestWatcher(Type dtype) : dtype_(dtype) {}
 
   std::unique_ptr<Watcher> fresh() const override { return std::make_unique<DigestWatcher>(dtype_); }

@@ -29,15 +29,16 @@ std::vector<Bits> edge_values(Format format, const Axis& axis, const std::vector
   return values;
 }
 
-// Finds by bisection where the result changes sign or class: zero, subnormal, normal, infinite or NaN.
-void add_thresholds(std::vector<Bits>& values, Format format, const exact::Expression& function) {
+// Finds by bisection where the result changes sign or class: zero, subnormal, normal, overflowed or NaN.
+void add_thresholds(std::vector<Bits>& values, Format format, Format result,
+                    const exact::Expression& function) {
   exact::Screen screen(function);
   exact::Patience patience;
   const auto kind = [&](Bits x) {
-    const Bits want = want_at(screen, format, {format.to_double(x)}, &patience).value_or(format.quiet_nan());
-    const Bits size = format.magnitude(want);
-    const std::array starts = {Bits{1}, format.min_normal(), format.infinity(), format.infinity() + 1};
-    return std::pair{format.sign(want), std::ranges::upper_bound(starts, size) - starts.begin()};
+    const exact::Want want = want_at(screen, result, {format.to_double(x)}, &patience)
+                                 .value_or(exact::want_of(result, std::numeric_limits<double>::quiet_NaN()));
+    return std::tuple{result.sign(want.bits), result.is_zero(want.bits), result.is_subnormal(want.bits),
+                      result.is_nan(want.bits), want.kind};
   };
   const std::vector<Bits> edges = values;
   for (size_t i = 1; i < edges.size(); ++i) {
@@ -73,28 +74,48 @@ void add_quotient_edges(std::vector<Input>& inputs, Format format) {
   }
 }
 
+// With three or four inputs each can take only about 15 values, or the grid would outgrow the sample.
+std::vector<Bits> coarse_values(Format format, const Axis& axis) {
+  std::vector<Bits> values = {format.quiet_nan(), round_to(format, power_of_two(format.emin() / 2)),
+                              round_to(format, power_of_two(format.emax / 2))};
+  for (const Bits size :
+       {Bits{0}, Bits{1}, format.min_normal(), format.one(), format.max_finite(), format.infinity()})
+    values.insert(values.end(), {size, size | format.sign_bit()});
+  const std::vector<Bits> ends = ends_of(format, axis);
+  const auto [least, most] = std::ranges::minmax(ends, {}, [&](Bits x) { return format.ordinal(x); });
+  values.insert(values.end(), {least, most});
+  std::erase_if(values, [&](Bits value) { return !axis.index_of(value); });
+  sort_unique(values);
+  return values;
+}
+
 }  // namespace
 
 std::vector<Input> edge_inputs(Format format, const std::vector<Axis>& axes,
-                               const exact::Expression& function) {
-  std::vector<Input> inputs;
+                               const exact::Expression& function, std::optional<Format> result) {
   const int emin = format.emin();
   const int emax = format.emax;
+  std::vector<int> exponents;
   if (axes.size() == 1) {
-    std::vector<int> exponents;
     for (int e = format.ulp_exponent(emin); e <= emax; ++e) exponents.push_back(e);
-    std::vector<Bits> values = edge_values(format, axes[0], exponents);
-    add_thresholds(values, format, function);
-    for (const Bits x : values) inputs.push_back({x, 0});
-    return inputs;
+  } else {
+    exponents = {emin - 3, emin - 2, emin - 1, emin,     emin + 1, emin / 2, -1,
+                 0,        1,        emax / 2, emax - 2, emax - 1, emax};
+    if (result && result != format) exponents.insert(exponents.end(), {result->emin(), result->emax + 1});
   }
-  const std::vector<int> exponents = {emin - 3, emin - 2, emin - 1, emin,     emin + 1, emin / 2, -1,
-                                      0,        1,        emax / 2, emax - 2, emax - 1, emax};
-  const std::vector<Bits> ys = edge_values(format, axes[1], exponents);
-  for (const Bits x : edge_values(format, axes[0], exponents)) {
-    for (const Bits y : ys) inputs.push_back({x, y});
+  std::vector<Input> inputs(1);
+  for (size_t k = 0; k < axes.size(); ++k) {
+    std::vector<Bits> values =
+        axes.size() > 2 ? coarse_values(format, axes[k]) : edge_values(format, axes[k], exponents);
+    if (axes.size() == 1) add_thresholds(values, format, result.value_or(format), function);
+    std::vector<Input> longer;
+    longer.reserve(inputs.size() * values.size());
+    for (const Input& input : inputs) {
+      for (const Bits value : values) longer.emplace_back(input).at(k) = value;
+    }
+    inputs = std::move(longer);
   }
-  add_quotient_edges(inputs, format);
+  if (axes.size() == 2) add_quotient_edges(inputs, format);
   return inputs;
 }
 

@@ -1,7 +1,6 @@
 #include "ulplab/score/input_set.h"
 
 #include <algorithm>
-#include <boost/sort/spreadsort/integer_sort.hpp>
 
 #include "ulplab/base/error.h"
 #include "ulplab/base/mix.h"
@@ -10,22 +9,66 @@
 namespace ulplab::score {
 namespace {
 
-__extension__ using Wide = unsigned __int128;
-
 size_t chunks_in(const Axis::Run& run) { return run.last / kChunkInputs - run.first / kChunkInputs + 1; }
 
-uint64_t as_one_word(Input input) { return uint64_t{input[0]} << 32U | input[1]; }
+void resize(Chunk& chunk, size_t arity, size_t count) {
+  for (size_t k = 0; k < chunk.columns.size(); ++k) chunk.columns[k].resize(k < arity ? count : 0);
+}
 
-std::vector<Axis> axes_around(Format format, int arity, const std::vector<Input>& list) {
+std::vector<Axis> axes_around(Format format, const InputList& list) {
   std::vector<Axis> axes;
-  for (int i = 0; i < arity; ++i) {
-    const auto ordinal = [&](const Input& input) { return format.ordinal(input.at(i)); };
-    const auto [least, most] = std::ranges::minmax(list, {}, ordinal);
-    const bool has_nan = format.is_nan(least.at(i)) || format.is_nan(most.at(i));
-    axes.push_back(has_nan ? every_pattern(format) : axis_between(format, ordinal(least), ordinal(most)));
+  for (int k = 0; k < list.arity(); ++k) {
+    int64_t least = format.ordinal(list[0][k]);
+    int64_t most = least;
+    bool has_nan = false;
+    for (size_t i = 0; i < list.size(); ++i) {
+      const Bits x = list[i][k];
+      least = std::min(least, format.ordinal(x));
+      most = std::max(most, format.ordinal(x));
+      has_nan = has_nan || format.is_nan(x);
+    }
+    axes.push_back(has_nan ? every_pattern(format) : axis_between(format, least, most));
   }
   return axes;
 }
+
+// The 2^128 combinations of four fp32 inputs overflow the type by one. So the last, of four NaNs, is left
+// out.
+Position all_combinations(std::span<const Axis> axes) {
+  Position count = 1;
+  for (const Axis& axis : axes) count *= axis.size();
+  return count == 0 ? ~Position{0} : count;
+}
+
+// Equal parts of the combinations, with one seeded position in each. Baselines hold the figures of these
+// samples, so the positions must never change.
+class Strata {
+ public:
+  Strata(const std::vector<Axis>& axes, uint64_t parts)
+      : wide_(axes.size() > 2),
+        parts_(parts),
+        count_(wide_ ? all_combinations(axes) : count_combinations(axes)),
+        stride_((wide_ ? count_ : count_ << 32U) / std::max<uint64_t>(parts, 1)),
+        rest_(static_cast<uint64_t>(count_ % std::max<uint64_t>(parts, 1))) {}
+
+  Position start_of(uint64_t part) const {
+    if (part == 0 || part == parts_) return part == 0 ? 0 : count_;
+    return wide_ ? stride_ * part + rest_ * part / parts_ : stride_ * part >> 32U;
+  }
+
+  Position drawn_in(uint64_t part) const {
+    const Position start = start_of(part);
+    const Position size = start_of(part + 1) - start;
+    return start + (wide_ ? (Position{mix(part)} << 64U | mix(~part)) % size : mix(part) * size >> 64U);
+  }
+
+ private:
+  bool wide_;
+  uint64_t parts_;
+  Position count_;
+  Position stride_;  // with 32 bits of fraction, unless the positions are wide
+  uint64_t rest_;
+};
 
 }  // namespace
 
@@ -35,31 +78,35 @@ Chunk chunk_of(std::span<const Input> inputs, size_t arity) {
   return chunk;
 }
 
-uint64_t count_combinations(const std::vector<Axis>& axes) {
-  Wide count = 1;
-  for (const Axis& axis : axes) count *= axis.size();
-  return static_cast<uint64_t>(std::min<Wide>(count, std::numeric_limits<uint64_t>::max()));
+uint64_t count_combinations(std::span<const Axis> axes) {
+  return static_cast<uint64_t>(
+      std::min<Position>(all_combinations(axes), std::numeric_limits<uint64_t>::max()));
 }
 
-std::optional<uint64_t> position_among(const std::vector<Axis>& axes, Input input) {
-  const auto row = axes[0].index_of(input[0]);
-  if (!row || axes.size() == 1) return row;
-  const auto column = axes[1].index_of(input[1]);
-  return column ? std::optional(*row * axes[1].size() + *column) : std::nullopt;
+double about_combinations(std::span<const Axis> axes) { return static_cast<double>(all_combinations(axes)); }
+
+std::optional<Position> position_among(const std::vector<Axis>& axes, Input input) {
+  Position position = 0;
+  for (size_t k = 0; k < axes.size(); ++k) {
+    const auto index = axes[k].index_of(input[k]);
+    if (!index) return std::nullopt;
+    position = position * axes[k].size() + *index;
+  }
+  return position;
 }
 
-InputSet::InputSet(std::vector<Axis> axes)
-    : axes_(std::move(axes)), combinations_(count_combinations(axes_)) {
-  if (combinations_ > kMostInputs)
-    fail("{} takes at most 2^32 inputs, and these are {:.3g} pairs; narrow both with {}, or use {}",
-         option_text("exhaustive"), static_cast<double>(combinations_), option_text("range"),
+InputSet::InputSet(std::vector<Axis> axes) : axes_(std::move(axes)), sizes_(mapped(axes_, &Axis::size)) {
+  if (count_combinations(axes_) > kMostInputs)
+    fail("{} takes at most 2^32 inputs, and these are {:.3g} {} with {}, or use {}",
+         option_text("exhaustive"), about_combinations(axes_),
+         axes_.size() == 2 ? "pairs; narrow both" : "combinations; narrow each input", option_text("range"),
          option_text("sample"));
 }
 
 InputSet::InputSet(std::vector<Axis> axes, uint64_t sample, std::vector<Input> edges)
     : axes_(std::move(axes)),
-      combinations_(count_combinations(axes_)),
-      exhaustive_(sample >= combinations_),
+      sizes_(mapped(axes_, &Axis::size)),
+      exhaustive_(sample >= count_combinations(axes_)),
       sample_(sample) {
   if (sample > kMostInputs)
     fail("{} takes at most {} inputs", option_text("sample"), with_commas(kMostInputs));
@@ -72,46 +119,37 @@ InputSet::InputSet(std::vector<Axis> axes, uint64_t sample, std::vector<Input> e
   }
 }
 
-InputSet::InputSet(Format format, int arity, std::vector<Input> list)
-    : axes_(axes_around(format, arity, list)),
-      combinations_(count_combinations(axes_)),
-      exhaustive_(false),
-      sample_(list.size()) {
-  boost::sort::spreadsort::integer_sort(
-      list.begin(), list.end(), [](Input input, unsigned shift) { return as_one_word(input) >> shift; },
-      [](Input a, Input b) { return as_one_word(a) < as_one_word(b); });
-  list_ = std::make_shared<const std::vector<Input>>(std::move(list));
+InputSet::InputSet(Format format, InputList list)
+    : axes_(axes_around(format, list)), exhaustive_(false), sample_(list.size()) {
+  list.sort();
+  list_ = std::make_shared<const InputList>(std::move(list));
 }
 
-uint64_t InputSet::list_digest() const {
-  uint64_t digest = 0;
-  for (const Input& input : *list_) digest = mix(digest ^ as_one_word(input));
-  return digest;
-}
+uint64_t InputSet::list_digest() const { return list_->digest(); }
 
 InputSet InputSet::thinned(uint64_t most) const {
-  const std::vector<Input>& all = *list_;
+  const InputList& all = *list_;
   const auto is_new = [&](size_t i) { return i == 0 || all[i] != all[i - 1]; };
   uint64_t distinct = 0;
   for (size_t i = 0; i < all.size(); ++i) distinct += is_new(i) ? 1 : 0;
   const uint64_t stride = (distinct + most - 1) / most;
-  std::vector<Input> kept;
+  InputList kept(all.arity());
   for (size_t i = 0, seen = 0; i < all.size(); ++i) {
     if (is_new(i) && seen++ % stride == 0) kept.push_back(all[i]);
   }
   InputSet thin = *this;
   thin.sample_ = kept.size();
-  thin.list_ = std::make_shared<const std::vector<Input>>(std::move(kept));
+  thin.list_ = std::make_shared<const InputList>(std::move(kept));
   return thin;
 }
 
 bool InputSet::covers(Input input) const {
-  return list_ ? std::ranges::binary_search(*list_, input) : position_among(axes_, input).has_value();
+  return list_ ? list_->contains(input) : position_among(axes_, input).has_value();
 }
 
 size_t InputSet::chunks() const {
   if (!exhaustive_ || axes_.size() > 1)
-    return std::max<uint64_t>(1, ((exhaustive_ ? combinations_ : sample_) + kChunkInputs - 1) / kChunkInputs);
+    return std::max<uint64_t>(1, ((exhaustive_ ? about() : sample_) + kChunkInputs - 1) / kChunkInputs);
   size_t count = 0;
   for (const Axis::Run& run : axes_[0].runs) count += chunks_in(run);
   return count;
@@ -129,38 +167,39 @@ std::vector<Input> InputSet::listed() const {
 
 void InputSet::fill(size_t index, Chunk& chunk) const {
   chunk.consecutive = exhaustive_ && axes_.size() == 1;
-  if (!chunk.consecutive) return exhaustive_ ? fill_pairs(index, chunk) : fill_sample(index, chunk);
-  const std::vector<Axis::Run>& runs = axes_[0].runs;
-  const bool second = index >= chunks_in(runs[0]);
-  const Axis::Run& run = runs[second ? 1 : 0];
-  const uint64_t start =
-      (run.first / kChunkInputs + index - (second ? chunks_in(runs[0]) : 0)) * kChunkInputs;
-  const uint64_t first = std::max<uint64_t>(start, run.first);
-  chunk.columns[0].resize(std::min<uint64_t>(start + kChunkInputs - 1, run.last) - first + 1);
-  chunk.columns[1].clear();
+  if (!chunk.consecutive) return exhaustive_ ? fill_grid(index, chunk) : fill_sample(index, chunk);
+  const Axis::Run* run = axes_[0].runs.data();
+  for (; index >= chunks_in(*run); ++run) index -= chunks_in(*run);
+  const uint64_t start = (run->first / kChunkInputs + index) * kChunkInputs;
+  const uint64_t first = std::max<uint64_t>(start, run->first);
+  resize(chunk, 1, std::min<uint64_t>(start + kChunkInputs - 1, run->last) - first + 1);
   count_up(static_cast<Bits>(first), chunk.columns[0]);
 }
 
-void InputSet::push(uint64_t position, Chunk& chunk) const {
-  if (axes_.size() == 1) return chunk.columns[0].push_back(axes_[0].at(position));
-  chunk.columns[0].push_back(axes_[0].at(position / axes_[1].size()));
-  chunk.columns[1].push_back(axes_[1].at(position % axes_[1].size()));
+void InputSet::push(Position position, Chunk& chunk) const {
+  for (size_t k = axes_.size() - 1; k > 0; --k) {
+    // A division of 64 bits is much the quicker.
+    const Position rest =
+        position >> 64U == 0 ? static_cast<uint64_t>(position) / sizes_[k] : position / sizes_[k];
+    chunk.columns[k].push_back(axes_[k].at(static_cast<uint64_t>(position - rest * sizes_[k])));
+    position = rest;
+  }
+  chunk.columns[0].push_back(axes_[0].at(static_cast<uint64_t>(position)));
 }
 
-void InputSet::fill_pairs(size_t index, Chunk& chunk) const {
+void InputSet::fill_grid(size_t index, Chunk& chunk) const {
   const uint64_t first = index * kChunkInputs;
-  const size_t count = std::min<uint64_t>(kChunkInputs, combinations_ - first);
-  chunk.columns[0].resize(count);
-  chunk.columns[1].resize(count);
-  const uint64_t columns = axes_[1].size();
-  uint64_t row = first / columns;
-  uint64_t column = first % columns;
-  for (size_t i = 0; i < count; ++i) {
-    chunk.columns[0][i] = axes_[0].at(row);
-    chunk.columns[1][i] = axes_[1].at(column);
-    if (++column == columns) {
-      column = 0;
-      ++row;
+  const size_t count = std::min<uint64_t>(kChunkInputs, about() - first);
+  resize(chunk, axes_.size(), count);
+  uint64_t repeats = 1;  // how many inputs in a row have each value of the axis
+  for (size_t k = axes_.size(); k-- > 0; repeats *= sizes_[k]) {
+    uint64_t place = first / repeats % sizes_[k];
+    uint64_t done = first % repeats;
+    for (Bits& value : chunk.columns[k]) {
+      value = axes_[k].at(place);
+      if (++done < repeats) continue;
+      done = 0;
+      if (++place == sizes_[k]) place = 0;
     }
   }
 }
@@ -170,20 +209,15 @@ void InputSet::fill_sample(size_t index, Chunk& chunk) const {
   const uint64_t first = index * kChunkInputs;
   const uint64_t end = std::min<uint64_t>(first + kChunkInputs, sample_);
   if (list_) {
-    for (const Input& input : std::span(*list_).subspan(first, end - first))
-      chunk.push_back(input, axes_.size());
+    for (uint64_t i = first; i < end; ++i) chunk.push_back((*list_)[i], axes_.size());
     return;
   }
-  const Wide stride = (Wide{combinations_} << 32U) / std::max<uint64_t>(sample_, 1);
-  const auto start_of = [&](uint64_t part) {
-    return part == sample_ && part > 0 ? combinations_ : static_cast<uint64_t>(stride * part >> 32U);
-  };
-  auto edge = std::ranges::lower_bound(edges_, start_of(first));
-  const auto last_edge = end == sample_ ? edges_.end() : std::ranges::lower_bound(edges_, start_of(end));
+  const Strata strata(axes_, sample_);
+  auto edge = std::ranges::lower_bound(edges_, strata.start_of(first));
+  const auto last_edge =
+      end == sample_ ? edges_.end() : std::ranges::lower_bound(edges_, strata.start_of(end));
   for (uint64_t part = first; part < end; ++part) {
-    const uint64_t start = start_of(part);
-    const uint64_t drawn =
-        start + static_cast<uint64_t>(Wide{mix(part)} * (start_of(part + 1) - start) >> 64U);
+    const Position drawn = strata.drawn_in(part);
     for (; edge != last_edge && *edge <= drawn; ++edge) {
       if (*edge != drawn) push(*edge, chunk);
     }

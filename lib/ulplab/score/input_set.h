@@ -5,6 +5,7 @@
 
 #include "ulplab/base/aligned.h"
 #include "ulplab/score/axis.h"
+#include "ulplab/score/input_list.h"
 #include "ulplab/score/verdict.h"
 
 namespace ulplab::score {
@@ -34,12 +35,16 @@ struct Chunk {
 // A chunk of these inputs of a subject.
 Chunk chunk_of(std::span<const Input> inputs, size_t arity);
 
-// The number of combinations of the axes' values. The 2^64 pairs of fp32 overflow the type by one, so the
-// last pair, two NaNs, is not counted and never drawn.
-uint64_t count_combinations(const std::vector<Axis>& axes);
+// Among the combinations of up to four axes.
+__extension__ using Position = unsigned __int128;
+
+// The number of combinations of the axes' values, or 2^64 - 1 if there are more.
+uint64_t count_combinations(std::span<const Axis> axes);
+// The same number rounded, however large it is.
+double about_combinations(std::span<const Axis> axes);
 
 // The position of an input among those combinations, if it is one of them.
-std::optional<uint64_t> position_among(const std::vector<Axis>& axes, Input input);
+std::optional<Position> position_among(const std::vector<Axis>& axes, Input input);
 
 // The inputs of a sweep, in the order of their bit patterns, made a chunk at a time. Only a list repeats any.
 class InputSet {
@@ -53,7 +58,7 @@ class InputSet {
 
   // A list, which must not be empty. Each input counts as often as it is given. An axis spans the values of
   // its input, or has every pattern if one of them is NaN.
-  InputSet(Format format, int arity, std::vector<Input> list);
+  InputSet(Format format, InputList list);
 
   bool is_list() const { return list_ != nullptr; }
   // Both are for a list only. The second takes at most `most` of its distinct inputs, evenly spread.
@@ -68,7 +73,7 @@ class InputSet {
   size_t chunks() const;
 
   // The number of inputs, except that an edge which the sample also draws is counted twice.
-  uint64_t about() const { return exhaustive_ ? combinations_ : sample_ + edges_.size(); }
+  uint64_t about() const { return exhaustive_ ? count_combinations(axes_) : sample_ + edges_.size(); }
 
   // The edges that are on the axes, sorted.
   const std::vector<Input>& edges() const { return edge_inputs_; }
@@ -78,17 +83,17 @@ class InputSet {
   std::vector<Input> listed() const;
 
  private:
-  void push(uint64_t position, Chunk& chunk) const;
+  void push(Position position, Chunk& chunk) const;
   void fill_sample(size_t index, Chunk& chunk) const;
-  void fill_pairs(size_t index, Chunk& chunk) const;
+  void fill_grid(size_t index, Chunk& chunk) const;
 
   std::vector<Axis> axes_;
-  uint64_t combinations_;
+  std::vector<uint64_t> sizes_;  // of the axes
   bool exhaustive_ = true;
   uint64_t sample_ = 0;
   std::vector<Input> edge_inputs_;
-  std::vector<uint64_t> edges_;  // their positions among the combinations
-  std::shared_ptr<const std::vector<Input>> list_;
+  std::vector<Position> edges_;  // their positions among the combinations
+  std::shared_ptr<const InputList> list_;
 };
 
 }  // namespace ulplab::score

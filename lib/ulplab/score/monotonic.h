@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <memory>
 #include <optional>
 
@@ -10,7 +11,7 @@ namespace ulplab::score {
 
 // Two inputs of a sweep, with only NaN outputs between them, at which the output moves against the function.
 struct Reversal {
-  std::array<Bits, 2> input;  // in the order of their bit patterns
+  std::array<Bits, 2> input;  // in the order of their magnitudes
   std::array<Bits, 2> got;
 };
 
@@ -36,7 +37,7 @@ class MonotonicWatcher : public Watcher {
 
  private:
   struct Point {
-    Bits x;
+    Bits x;  // as key_of() gives it
     Bits got;
   };
 
@@ -48,16 +49,25 @@ class MonotonicWatcher : public Watcher {
     std::optional<Reversal> reversal{};
   };
 
-  explicit MonotonicWatcher(const Scoring& scoring) : scoring_(&scoring), format_(format_of(scoring.dtype)) {}
+  explicit MonotonicWatcher(const Scoring& scoring)
+      : scoring_(&scoring), input_(format_of(scoring.dtype)), format_(format_of(scoring.result_type())) {}
+
+  // A sign, and a magnitude that rises with |x|. In a binary format that is the bit pattern.
+  Bits key_of(Bits x) const { return input_.sign(x) | static_cast<Bits>(std::abs(input_.ordinal(x))); }
+  Bits input_at(Bits key) const;
+  void follow(std::span<const Bits> keys, std::span<const Bits> got);
 
   std::optional<Reversal> reversal_between(Point a, Point b) const;
   bool function_agrees(Bits a, Bits b) const;
   void join(Side& side, const Side& next) const;
 
   const Scoring* scoring_;
-  Format format_;
+  Format input_;
+  Format format_;  // of the result
   bool increasing_ = true;
   std::array<Side, 2> sides_{};  // positive, negative
+  // The outputs by key, where a sweep does not come in that order. They are followed at the end.
+  std::map<Bits, Bits> unordered_;
 };
 
 }  // namespace ulplab::score

@@ -14,7 +14,7 @@ struct Strays {
 // Finds the outputs outside "LO:HI". A NaN is not one of them: where it is wrong, it is a fault.
 class OutputRangeWatcher : public Watcher {
  public:
-  // Throws if the range is malformed, or holds no value of the dtype.
+  // Throws if the range is malformed, or holds no value of the result's type.
   OutputRangeWatcher(const Scoring& scoring, std::string_view range);
 
   std::unique_ptr<Watcher> fresh() const override;

@@ -80,7 +80,7 @@ void Scorer::find_peak(Metric metric, Accuracy& total) {
   if (bounds.empty() || std::ranges::max(bounds) < std::max(records_.at(metric), 0.0)) return;
 
   // The peak's ULP sets the tolerance only for its neighbours. Scattered inputs get a relative one.
-  const bool scattered = skips_noise && !(chunk_->consecutive && format_ == kFp32);
+  const bool scattered = skips_noise && !(chunk_->consecutive && input_ == kFp32);
   const auto slack = [&](const Peak& peak) {
     return scattered ? kTolerance * peak.error : tolerance(metric, peak, format_);
   };
@@ -139,8 +139,9 @@ void Scorer::check_budget(size_t which, Accuracy& total) {
       const auto within = [&](Bits end) {
         return surely_within(budget, format_, end, block.stretch->bounds);
       };
-      if (format_.sign(got.least) == format_.sign(got.most) && within(got.least) && within(got.most))
-        continue;
+      const bool ordered =
+          format_.is_tapered() ? got.least == got.most : format_.sign(got.least) == format_.sign(got.most);
+      if (ordered && within(got.least) && within(got.most)) continue;
     }
     const std::span<const double> lanes = lane_bounds(block, budget.metric);
     for (size_t lane = 0; lane < lanes.size(); ++lane) {

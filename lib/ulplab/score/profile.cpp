@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "ulplab/base/lists.h"
 #include "ulplab/number/rounding.h"
 #include "ulplab/score/scorer.h"
 
@@ -12,10 +13,6 @@ namespace {
 constexpr int64_t kMostBins = 512;
 constexpr int kLinearBins = 400;
 constexpr int kTiesInABin = 2;
-
-Bits at_ordinal(Format format, int64_t ordinal) {
-  return static_cast<Bits>(ordinal < 0 ? format.sign_bit() - ordinal : ordinal);
-}
 
 // A linear axis suits a few binades, or a modest range around zero, where nearly all bit patterns are tiny.
 bool reads_best_linear(double lo, double hi) {
@@ -69,18 +66,10 @@ ProfileWatcher::ProfileWatcher(const Scoring& scoring, const Axis& axis)
   Layout& layout = *layout_;
   const Format format = layout.format;
   layout.scoring.budgets.clear();
-  const int64_t infinity = format.infinity();
-  int64_t first = infinity;
-  int64_t last = -infinity;
-  for (const Axis::Run& run : axis.runs) {
-    for (const Bits end : {run.first, run.last}) {
-      first = std::min(first, std::max(format.ordinal(end), -infinity));
-      last = std::max(last, std::min(format.ordinal(end), infinity));
-    }
-    if (format.sign(run.first) != format.sign(run.last)) last = infinity;
-  }
-  const double lo = format.to_double(at_ordinal(format, first));
-  const double hi = format.to_double(at_ordinal(format, last));
+  const auto [first, last] =
+      std::ranges::minmax(mapped(ends_of(format, axis), [&](Bits x) { return format.ordinal(x); }));
+  const double lo = format.to_double(format.from_ordinal(first));
+  const double hi = format.to_double(format.from_ordinal(last));
   layout.linear = reads_best_linear(lo, hi);
   layout.starts = {first};
   if (layout.linear) {
@@ -114,12 +103,15 @@ void ProfileWatcher::see(const Chunk& chunk, std::span<const Bits> got) {
   Layout& layout = *layout_;
   Chunk part{{}, chunk.consecutive};
   for (size_t first = 0, end = 0; first < got.size(); first = end) {
-    // Patterns rise through a chunk, so those of one sign in one bin are together.
+    // Patterns rise through a chunk. So in a binary format, those of one sign in one bin are together.
     const size_t bin = layout.bin_of(chunk.x()[first]);
     const auto with_first = [&](Bits x) {
       return layout.format.sign(x) == layout.format.sign(chunk.x()[first]) && layout.bin_of(x) == bin;
     };
-    end = std::partition_point(chunk.x().begin() + first, chunk.x().end(), with_first) - chunk.x().begin();
+    const auto rest = std::span(chunk.x()).subspan(first);
+    end = first + ((layout.format.is_binary() ? std::ranges::partition_point(rest, with_first)
+                                              : std::ranges::find_if_not(rest, with_first)) -
+                   rest.begin());
     const bool whole = end - first == got.size();
     const Columns columns = slice_of(chunk.view(), first, end - first);
     for (size_t k = 0; k < columns.size() && !whole; ++k)
@@ -147,8 +139,8 @@ Profile ProfileWatcher::result(const Peak& peak) const {
   }
   Profile profile{layout.linear, {bins.begin(), bins.end() - 1}, bins.back()};
   for (size_t i = 0; i < layout.bins(); ++i) {
-    profile.bins[i].first = at_ordinal(layout.format, layout.starts[i]);
-    profile.bins[i].last = at_ordinal(layout.format, layout.starts[i + 1] - 1);
+    profile.bins[i].first = layout.format.from_ordinal(layout.starts[i]);
+    profile.bins[i].last = layout.format.from_ordinal(layout.starts[i + 1] - 1);
   }
   profile.nan.first = profile.nan.last = layout.format.quiet_nan();
   return profile;

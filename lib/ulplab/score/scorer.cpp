@@ -34,11 +34,11 @@ Scorer::Scorer(const Scoring& scoring, Records& records, int ties)
     : scoring_(scoring),
       records_(records),
       ties_(ties),
-      format_(format_of(scoring.dtype)),
+      input_(format_of(scoring.dtype)),
+      format_(format_of(scoring.result_type())),
       screen_(scoring.function),
       scratch_(std::make_unique<Scratch>()) {
-  if (scoring.atol)
-    tolerance_.emplace(*scoring.atol, screen_, format_of(scoring.dtype), format_, scoring.mpfr_only);
+  if (scoring.atol) tolerance_.emplace(*scoring.atol, screen_, input_, format_, scoring.mpfr_only);
 }
 
 void Scorer::score(const Chunk& chunk, std::span<const Bits> got, Accuracy& total) {
@@ -48,8 +48,8 @@ void Scorer::score(const Chunk& chunk, std::span<const Bits> got, Accuracy& tota
   blocks_.clear();
   asked_.clear();
   patience_ = {};
-  if (chunk.consecutive && format_ == kFp32 && !scoring_.mpfr_only) {
-    find_stretches(screen_, chunk.x()[0], got.size(), stretches_, got);
+  if (chunk.consecutive && input_ == kFp32 && !scoring_.mpfr_only) {
+    find_stretches(screen_, format_, chunk.x()[0], got.size(), stretches_, got);
   } else {
     stretches_.assign(1, {0, got.size()});
   }
@@ -65,7 +65,7 @@ void Scorer::score_stretch(const Stretch& stretch, Accuracy& total) {
   const size_t end = stretch.offset + stretch.count;
   for (size_t offset = stretch.offset; offset < end; offset += stretch.block) {
     Block block{offset, std::min(stretch.block, end - offset), &stretch};
-    if (tolerance_ && is_all_excused(block)) {
+    if (tolerance_ && format_ == kFp32 && is_all_excused(block)) {
       total.excused += block.count;
       continue;
     }
@@ -76,9 +76,11 @@ void Scorer::score_stretch(const Stretch& stretch, Accuracy& total) {
     }
     bool done = false;
     if (!stretch.bounds.is_unknown() && block.count % kWidestVector == 0 && !skips_input(offset)) {
-      const auto curve = stretch.model.known() ? curve_of(stretch, offset, block.count) : std::nullopt;
-      done =
-          (curve && score_by_curve(block, *curve, total)) || score_by_patterns(block, stretch.bounds, total);
+      const auto curve =
+          format_ == kFp32 && stretch.model.known() ? curve_of(stretch, offset, block.count) : std::nullopt;
+      done = format_ != kFp32 || stretch.lost ? score_as_one(block, total)
+                                              : (curve && score_by_curve(block, *curve, total)) ||
+                                                    score_by_patterns(block, stretch.bounds, total);
     }
     if (!done) score_by_lanes(block, total);
     if (block.bound[kUlp] >= 0) blocks_.push_back(block);
@@ -209,6 +211,72 @@ bool Scorer::score_by_patterns(const Block& block, I f, Accuracy& total) {
   return true;
 }
 
+// Whether the block's one output is the same fault for every f within the bounds. If so, it is counted.
+bool Scorer::count_as_faults(const Block& block, I f, Accuracy& total) {
+  const Bits got = got_[block.offset];
+  const auto only = want_within(format_, f);
+  const Bits low = only.value_or(round_to(format_, f.lo));
+  const Bits high = only.value_or(round_to(format_, f.hi));
+  const Fault fault = fault_of(format_, got, low);
+  const bool one_sign = format_.sign(low) == format_.sign(high);
+  if (fault == Fault::none || fault != fault_of(format_, got, high) || (format_.is_finite(got) && !one_sign))
+    return false;
+  const auto is_tiny = [&](Bits want) { return format_.is_finite(want) && !format_.is_normal(want); };
+  if (scoring_.ignore_subnormals && !only && (!one_sign || is_tiny(low) || is_tiny(high))) return false;
+  total.count({fault, chunk_->input(block.offset), chunk_->input(block.offset + block.count - 1),
+               position_ + block.offset, block.count});
+  return true;
+}
+
+// A result that is narrower than its input stays the same over most blocks. If want does too, the errors
+// follow from the ends and the mean of f, and no lane is looked at.
+bool Scorer::score_as_one(Block& block, Accuracy& total) {
+  // In ULP: how far the mean of the errors may be off.
+  constexpr double kSlack = 2e-7;
+  const Stretch& stretch = *block.stretch;
+  const Bits got = got_[block.offset];
+  if (equal_prefix(got_.subspan(block.offset, block.count)) != block.count) return false;
+  const I whole = stretch.bounds;
+  BlockRange range = stretch.model.known() && !whole.is_point()
+                         ? range_over(stretch, block.offset, block.count)
+                         : BlockRange{whole, whole.lo, whole.hi - whole.lo};
+  const auto want = wanted_within(format_, range.f);
+  if (want && scoring_.skips(*want)) {
+    total.skipped += block.count;
+    return true;
+  }
+  const double value = format_.to_double(got);
+  if (tolerance_ && format_.is_finite(got) && (!want || want->has_error())) {
+    const std::optional<bool> within = within_atol(value, range.f, *scoring_.atol);
+    if (!within || (*within && !want)) return false;
+    if (*within) {
+      total.excused += block.count;
+      return true;
+    }
+  }
+  if (count_as_faults(block, range.f, total)) return true;
+  if (!want) return false;
+
+  const int64_t distance = std::abs(format_.ordinal(got) - format_.ordinal(want->bits));
+  if (!want->has_error() || (distance == 0 && want->kind == exact::Want::Kind::saturated)) {
+    total.distance[0] += block.count;
+    return true;
+  }
+  if (want->replaces_f()) range = {I::point(format_.to_double(want->bits)), format_.to_double(want->bits), 0};
+  const I size = range.f.magnitude();
+  const double ulp = format_.ulp_at(size.lo);
+  const double most = std::max(std::abs(value - range.f.lo), std::abs(value - range.f.hi)) * kBoundPadding;
+  const double overlap = std::min(value - range.f.lo, range.f.hi - value);
+  const bool one_ulp = size.hi <= 2 * power_of_two(exponent_of(size.lo)) || format_.ulp_at(size.hi) == ulp;
+  if (most > kSlack * ulp && (!one_ulp || overlap > kSlack * ulp || range.error > 10 * kSlack * ulp))
+    return false;
+  total.with_ulp += block.count;
+  total.ulp_sum += std::min(std::abs(value - range.mean), most) / ulp * static_cast<double>(block.count);
+  total.distance.at(std::ranges::lower_bound(kBucketEnds, distance) - kBucketEnds.begin()) += block.count;
+  block.bound = {most / ulp, format_.is_normal(want->bits) ? most / size.lo : -1, most};
+  return true;
+}
+
 void Scorer::bound_lanes(const Block& block) {
   LaneBounds& f = scratch_->f;
   const Stretch& stretch = *block.stretch;
@@ -236,11 +304,16 @@ void Scorer::bound_lanes(const Block& block) {
 void Scorer::score_by_lanes(Block& block, Accuracy& total) {
   bound_lanes(block);
   Scratch& scratch = *scratch_;
-  const std::span<const Bits> got = got_.subspan(block.offset, block.count - block.count % kWidestVector);
-  for (size_t i = 0; i < got.size() && format_ != kFp32; ++i)
-    scratch.values[i] = std::bit_cast<Bits>(static_cast<float>(format_.to_double(got[i])));
+  const bool has_lanes = !format_.is_tapered() && format_.coding != Coding::truth;
+  const std::span<const Bits> got =
+      got_.subspan(block.offset, has_lanes ? block.count - block.count % kWidestVector : 0);
+  const bool as_they_are = format_.width == 32;
+  for (size_t i = 0; i < got.size() && !as_they_are; ++i)
+    scratch.values[i] = format_.is_whole()
+                            ? static_cast<Bits>(format_.ordinal(got[i]))
+                            : std::bit_cast<Bits>(static_cast<float>(format_.to_double(got[i])));
   const LaneTotals totals =
-      score_lanes(format_, scratch.f, got, format_ == kFp32 ? got.data() : scratch.values.data(),
+      score_lanes(format_, scratch.f, got, as_they_are ? got.data() : scratch.values.data(),
                   scoring_.ignore_subnormals, scoring_.atol.value_or(-1), scratch.errors);
   total.excused += totals.excused;
   count_buckets(totals.scored, totals.beyond, totals.ulp_sum, total);
@@ -266,7 +339,7 @@ Errors Scorer::score_one(size_t index, I f, bool screened, Accuracy& total) {
     if (!verdict && !screened) verdict = judge_within(format_, screen_at(index), got);
     if (!verdict) verdict = ask_mpfr(index);
   }
-  if (!verdict || (scoring_.ignore_subnormals && format_.is_subnormal(verdict->want))) {
+  if (!verdict || verdict->skipped || (scoring_.ignore_subnormals && format_.is_subnormal(verdict->want))) {
     ++total.skipped;
     return kNoErrors;
   }
@@ -276,7 +349,7 @@ Errors Scorer::score_one(size_t index, I f, bool screened, Accuracy& total) {
     return kNoErrors;
   }
   if (verdict->fault != Fault::none || verdict->undecided) {
-    total.count({verdict->fault, input, input, position_ + index, 1});
+    total.count({verdict->fault, input, input, position_ + index, 1, got, verdict->want});
     return kNoErrors;
   }
   total.count(*verdict);

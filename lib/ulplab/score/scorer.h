@@ -33,8 +33,8 @@ class Records {
 };
 
 // Judges outputs a chunk at a time. Each block takes the cheapest way that decides all of it: a cubic in
-// floats, a comparison of bit patterns, bounds in doubles, and for single lanes the screen and then MPFR.
-// A scorer holds scratch space: use one for each thread.
+// floats, a comparison of bit patterns, one verdict on equal outputs, bounds in doubles, and for single lanes
+// the screen and then MPFR. A scorer holds scratch space: use one for each thread.
 class Scorer {
  public:
   // Of the inputs that tie for a chunk's largest error to within the tolerance, MPFR sees `ties` at most.
@@ -57,6 +57,8 @@ class Scorer {
   std::optional<size_t> excuse_by_curve(const Block& block, const BlockCurve& curve, double& ulp_sum);
   bool score_by_curve(Block& block, const BlockCurve& curve, Accuracy& total);
   bool score_by_patterns(const Block& block, exact::Interval<double> f, Accuracy& total);
+  bool score_as_one(Block& block, Accuracy& total);
+  bool count_as_faults(const Block& block, exact::Interval<double> f, Accuracy& total);
   void score_by_lanes(Block& block, Accuracy& total);
   void bound_lanes(const Block& block);
   Errors score_one(size_t index, exact::Interval<double> f, bool screened, Accuracy& total);
@@ -80,7 +82,8 @@ class Scorer {
   const Scoring& scoring_;
   Records& records_;
   int ties_;
-  Format format_;
+  Format input_;
+  Format format_;  // of the result
   exact::Screen screen_;
   std::optional<Tolerance> tolerance_;
   std::unique_ptr<Scratch> scratch_;

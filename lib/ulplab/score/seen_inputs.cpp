@@ -11,7 +11,7 @@ SeenInputs::SeenInputs(std::vector<Axis> axes, std::optional<uint64_t> elements)
 
 void SeenInputs::see(const Chunk& chunk) {
   for (size_t i = 0; i < chunk.size() && full_pages_ < pages_.size(); ++i)
-    see_position(position_among(axes_, chunk.input(i)).value_or(0));
+    see_position(static_cast<uint64_t>(position_among(axes_, chunk.input(i)).value_or(0)));
 }
 
 void SeenInputs::see_position(uint64_t position) {

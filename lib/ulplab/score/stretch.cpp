@@ -28,12 +28,29 @@ constexpr double kNegligible = 0x1p-300;
 
 constexpr double kFloatRoundoff = 0x1p-24;
 
-double least_ulp(const exact::TaylorModel& model) {
-  return power_of_two(kFp32.ulp_exponent(exponent_of(std::max(std::abs(model.c[0]) - model.radius(), 0.0))));
+double least_ulp(Format result, const exact::TaylorModel& model) {
+  return result.ulp_at(std::max(std::abs(model.c[0]) - model.radius(), 0.0));
+}
+
+// The first four Taylor coefficients at a position, by synthetic division.
+std::array<double, kDegree + 1> series_at(const Stretch& stretch, double position) {
+  std::array<double, kDegree + 1> c = stretch.model.c;
+  for (int done = 0; done < 4; ++done) {
+    for (int k = kDegree - 1; k >= done; --k) c[k] += c[k + 1] * position;
+  }
+  return c;
+}
+
+// Bounds on f within h of that position, where the cubic is off by `error` at most.
+exact::Interval<double> bounds_around(const Stretch& stretch, const std::array<double, kDegree + 1>& c,
+                                      double h, double error) {
+  const double swing =
+      (h * (std::abs(c[1]) + h * (std::abs(c[2]) + h * std::abs(c[3]))) + error) * (1 + 0x1p-40);
+  return {std::max(c[0] - swing, stretch.bounds.lo), std::min(c[0] + swing, stretch.bounds.hi)};
 }
 
 // Changes the variable from t in [-1, 1] to the position, and chooses the block length.
-void take_model(Stretch& stretch, const exact::TaylorModel& model) {
+void take_model(Stretch& stretch, Format result, const exact::TaylorModel& model) {
   constexpr std::array<double, kDegree + 1> kChooseFour = {0, 0, 0, 0, 1, 5, 15};
   const double per_input = 2 / static_cast<double>(stretch.count - 1);
   stretch.model = model;
@@ -48,11 +65,11 @@ void take_model(Stretch& stretch, const exact::TaylorModel& model) {
     stretch.quartic += negligible ? 0 : kChooseFour[k] * std::abs(model.c[k]);
   }
   stretch.quartic *= per_input * per_input * per_input * per_input * (1 + 0x1p-40);
-  const double ulp = least_ulp(model);
+  const double ulp = least_ulp(result, model);
   for (; stretch.block > kShortestBlock; stretch.block /= 2) {
     const auto square = static_cast<double>(stretch.block * stretch.block) / 4;
     if (stretch.quartic * square * square <= kCubicGoal * ulp &&
-        std::abs(stretch.model.c[2]) * square <= kMostBend * ulp)
+        (result != kFp32 || std::abs(stretch.model.c[2]) * square <= kMostBend * ulp))
       break;
   }
 }
@@ -76,30 +93,37 @@ bool lacks_sign(const exact::Segment& f) {
 }
 
 // Whether f stays so near a power of two that the model cannot tell the side, and `got` is not that power.
-bool lacks_binade(const exact::Segment& f, Bits got) {
-  const Bits want = round_to(kFp32, f.model.c[0]);
-  const double power = kFp32.to_double(want);
-  return got != want && kFp32.is_finite(got) && kFp32.is_normal(want) && want % kFp32.min_normal() == 0 &&
-         f.bounds.lo < power && f.bounds.hi > power &&
-         std::abs(f.model.c[0] - power) + f.model.radius() < kCurveLimit * least_ulp(f.model);
+bool lacks_binade(Format result, const exact::Segment& f, Bits got) {
+  const Bits want = round_to(result, f.model.c[0]);
+  const double power = result.to_double(want);
+  return !result.is_whole() && got != want && result.is_finite(got) && result.is_normal(want) &&
+         std::abs(power) == power_of_two(exponent_of(power)) && f.bounds.lo < power && f.bounds.hi > power &&
+         std::abs(f.model.c[0] - power) + f.model.radius() < kCurveLimit * least_ulp(result, f.model);
 }
 
-bool overflows(const exact::Segment& f) {
-  const auto want = want_within(kFp32, f.bounds);
-  return want && !kFp32.is_finite(*want);
+bool is_settled(Format result, const exact::Segment& f) {
+  const auto want = wanted_within(result, f.bounds);
+  return want && want->kind != exact::Want::Kind::rounded;
 }
 
 struct Splitter {
   exact::Screen& screen;
+  Format result;
   Bits first;
   std::span<const Bits> got;
   std::vector<Stretch>& stretches;
 
   double x_at(size_t offset) const { return kFp32.to_double(first + offset); }
 
-  static bool serves(const exact::Segment& f, size_t count) {
+  // Where a kernel gives up, as a sine does for huge inputs, f may be too wild for any model.
+  bool is_lost(const exact::Segment& f, size_t offset, size_t count) const {
+    return !got.empty() && f.bounds.is_open() && result.is_nan(got[offset]) &&
+           equal_prefix(got.subspan(offset, count)) == count;
+  }
+
+  bool serves(const exact::Segment& f, size_t count) const {
     return !f.bounds.is_unknown() && !lacks_sign(f) &&
-           f.model.error / least_ulp(f.model) <= (count > kShortStretch ? kModelGoal : kModelLimit);
+           f.model.error / least_ulp(result, f.model) <= (count > kShortStretch ? kModelGoal : kModelLimit);
   }
 
   // MPFR would take a minute for each chunk of a function such as exp(log(x)) - x. So a long stretch is given
@@ -107,7 +131,7 @@ struct Splitter {
   bool is_hopeless(size_t offset, size_t count) const {
     const std::array probes = {count / 2 + 1, size_t{2}, count - 1};
     return count > kShortStretch && std::ranges::none_of(probes, [&](size_t i) {
-             return want_at(screen, kFp32, {x_at(offset + i)}).has_value();
+             return want_at(screen, result, {x_at(offset + i)}).has_value();
            });
   }
 
@@ -124,24 +148,26 @@ struct Splitter {
       exact::Segment f = screen.over(x, last, std::abs(x_at(offset + 1) - x));
       const size_t middle = offset + count / 2;
       const bool widely =
-          (!got.empty() && lacks_binade(f, got[middle])) ||
-          (!serves(f, count) && !overflows(f) && (lacks_sign(f) || screen.loses(x_at(middle - 1))));
+          (!got.empty() && lacks_binade(result, f, got[middle])) ||
+          (!serves(f, count) && !is_settled(result, f) && (lacks_sign(f) || screen.loses(x_at(middle - 1))));
       if (widely) {
         const exact::Segment wide = screen.over_widely(x, last);
         if (serves(wide, count) || !serves(f, count)) f = wide;
       }
       stretch.bounds = f.bounds;
-      stretch.overflows = overflows(f);
+      stretch.overflows = is_settled(result, f);
       if (stretch.overflows) return stretches.push_back(stretch);
       if (serves(f, count)) {
-        take_model(stretch, f.model);
+        take_model(stretch, result, f.model);
         stretch.ratio = short_ratio(f.ratio);
         return stretches.push_back(stretch);
       }
+      stretch.lost = !widely && is_lost(f, offset, count);
+      if (stretch.lost) return stretches.push_back(stretch);
       stretch.undecided = widely && is_hopeless(offset, count);
       if (stretch.undecided) return stretches.push_back(stretch);
       // Halving divides the truncation error by 2^(kDegree + 1).
-      const double error = f.model.error / least_ulp(f.model);
+      const double error = f.model.error / least_ulp(result, f.model);
       for (double left = error / (2 << kDegree); left > kModelGoal && parts < 16 && error < 1e6;
            left /= 2 << kDegree)
         parts *= 2;
@@ -154,25 +180,25 @@ struct Splitter {
 
 }  // namespace
 
-void find_stretches(exact::Screen& screen, Bits first, size_t count, std::vector<Stretch>& stretches,
-                    std::span<const Bits> got) {
+void find_stretches(exact::Screen& screen, Format result, Bits first, size_t count,
+                    std::vector<Stretch>& stretches, std::span<const Bits> got) {
   stretches.clear();
-  Splitter{screen, first, got, stretches}.split(0, count);
+  Splitter{screen, result, first, got, stretches}.split(0, count);
+}
+
+BlockRange range_over(const Stretch& stretch, size_t offset, size_t count) {
+  const auto h = static_cast<double>(count - 1) / 2;
+  const auto c = series_at(stretch, stretch.position(offset) + h);
+  const double error = stretch.model.error + stretch.quartic * h * h * h * h;
+  // The odd terms cancel, and the mean square of the positions is h (h + 1) / 3.
+  return {bounds_around(stretch, c, h, error), c[0] + c[2] * h * (h + 1) / 3, error};
 }
 
 std::optional<BlockCurve> curve_of(const Stretch& stretch, size_t offset, size_t count) {
-  // The first four Taylor coefficients at the block's middle, by synthetic division.
-  std::array<double, kDegree + 1> c = stretch.model.c;
-  const double middle = stretch.position(offset + count / 2);
-  for (int done = 0; done < 4; ++done) {
-    for (int k = kDegree - 1; k >= done; --k) c[k] += c[k + 1] * middle;
-  }
+  const auto c = series_at(stretch, stretch.position(offset + count / 2));
   const auto h = static_cast<double>(count) / 2;
   const double model_error = stretch.model.error + stretch.quartic * h * h * h * h;
-  const double swing =
-      (h * (std::abs(c[1]) + h * (std::abs(c[2]) + h * std::abs(c[3]))) + model_error) * (1 + 0x1p-40);
-  const exact::Interval<double> f{std::max(c[0] - swing, stretch.bounds.lo),
-                                  std::min(c[0] + swing, stretch.bounds.hi)};
+  const exact::Interval<double> f = bounds_around(stretch, c, h, model_error);
   if (f.is_unknown() || f.straddles_zero()) return std::nullopt;
   const exact::Interval<double> size = f.magnitude();
   const int binade = std::max(exponent_of(size.lo), kFp32.emin());

@@ -41,7 +41,7 @@ std::optional<bool> within_atol(double value, exact::Interval<double> f, double 
 
 void Tolerance::excuse(Verdict& verdict, Input input, Bits got, exact::Interval<double> f,
                        exact::Patience* patience) {
-  if (!format_.is_finite(got) || !format_.is_finite(verdict.want)) return;
+  if (verdict.skipped || !format_.is_finite(got) || !format_.is_finite(verdict.want)) return;
   const exact::Point point = exact::point_of(input_, input);
   const double value = format_.to_double(got);
   std::optional<bool> within;

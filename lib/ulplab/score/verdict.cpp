@@ -20,11 +20,22 @@ exact::Interval<double> inside(exact::Interval<double> f) {
 }
 
 // Sets the fault and the distance. Returns whether the output also has errors to compute.
-bool classify(Format format, Bits got, Verdict& verdict) {
-  verdict.fault = fault_of(format, got, verdict.want);
-  if (verdict.fault != Fault::none || !format.is_finite(verdict.want)) return false;
-  verdict.distance = std::abs(format.ordinal(got) - format.ordinal(verdict.want));
-  return true;
+bool classify(Format format, exact::Want want, Bits got, Verdict& verdict) {
+  verdict.skipped = want.kind == exact::Want::Kind::none;
+  verdict.fault = fault_of(format, got, want.bits);
+  if (verdict.fault != Fault::none || !want.has_error()) return false;
+  verdict.distance = std::abs(format.ordinal(got) - format.ordinal(want.bits));
+  return verdict.distance != 0 || want.kind != exact::Want::Kind::saturated;
+}
+
+// f minus the output, at the two ends of the bounds.
+std::array<double, 2> differences(const exact::Exact& exact, double got) {
+  const auto from = [&](const BigFloat& f) {
+    BigFloat difference(0, 64);
+    mpfr_sub_d(difference.get(), f.get(), got, MPFR_RNDN);
+    return difference.to_double();
+  };
+  return {from(exact.f.lo), from(exact.f.hi)};
 }
 
 // Bounds on the error in one metric.
@@ -49,25 +60,30 @@ std::string_view name_of(Fault fault) {
   return kNames.at(static_cast<size_t>(fault));
 }
 
-std::optional<Bits> want_within(Format format, exact::Interval<double> f) {
+std::optional<exact::Want> wanted_within(Format format, exact::Interval<double> f) {
   if (f.is_unknown()) return std::nullopt;
   const auto [lo, hi] = inside(f);
-  const Bits want = round_to(format, lo);
-  return want == round_to(format, hi) ? std::optional(want) : std::nullopt;
+  return exact::want_between(format, lo, hi);
 }
 
-std::optional<Bits> want_at(exact::Screen& screen, Format format, const exact::Point& point,
-                            exact::Patience* patience) {
-  if (const auto want = want_within(format, screen.at(point))) return want;
+std::optional<Bits> want_within(Format format, exact::Interval<double> f) {
+  const auto want = wanted_within(format, f);
+  return want ? std::optional(want->bits) : std::nullopt;
+}
+
+std::optional<exact::Want> want_at(exact::Screen& screen, Format format, const exact::Point& point,
+                                   exact::Patience* patience) {
+  if (const auto want = wanted_within(format, screen.at(point))) return want;
   const auto exact = try_to_decide(screen.function(), format, point, exact::kFirstPrecision, patience);
-  return exact ? std::optional(exact->want) : std::nullopt;
+  return exact ? std::optional(exact::Want{exact->want, exact->kind}) : std::nullopt;
 }
 
 std::optional<Verdict> judge_within(Format format, exact::Interval<double> f, Bits got) {
-  const auto want = want_within(format, f);
+  const auto want = wanted_within(format, f);
   if (!want) return std::nullopt;
-  Verdict verdict{*want};
-  if (!classify(format, got, verdict)) return verdict;
+  Verdict verdict{want->bits};
+  if (!classify(format, *want, got, verdict)) return verdict;
+  if (want->replaces_f()) f = exact::Interval<double>::point(format.to_double(want->bits));
 
   const double value = format.to_double(got);
   const exact::Interval<double> size = f.magnitude();
@@ -78,9 +94,21 @@ std::optional<Verdict> judge_within(Format format, exact::Interval<double> f, Bi
   const double error = std::abs(value - (f.lo + f.hi) * 0.5);
   if ((f.hi - f.lo) * per_ulp > kWidestBounds * std::max(1.0, error * per_ulp)) return std::nullopt;
   const double most = std::max(std::abs(value - f.lo), std::abs(value - f.hi)) * kBoundPadding;
-  const bool normal = format.is_normal(*want);
+  const bool normal = format.is_normal(want->bits);
   verdict.error = {error * per_ulp, normal ? error / size.lo : -1, error};
   verdict.bound = {most * per_ulp, normal ? most / size.lo : -1, most};
+  return verdict;
+}
+
+Verdict judge_against(const exact::Exact& exact, Format format, Bits got) {
+  Verdict verdict{exact.want};
+  if (!classify(format, {exact.want, exact.kind}, got, verdict)) return verdict;
+  // The error is taken from the end of f that is nearer to the output.
+  const auto [lo, hi] = differences(exact, format.to_double(got));
+  const double error = lo > 0 ? lo : hi < 0 ? -hi : 0;
+  verdict.error = {error * power_of_two(-format.ulp_exponent(exact.binade)),
+                   format.is_normal(exact.want) ? error / std::abs(exact.f.lo.to_double()) : -1, error};
+  verdict.bound = verdict.error;
   return verdict;
 }
 
@@ -90,25 +118,12 @@ Verdict judge_exactly(const exact::Expression& function, Format format, const ex
   for (mpfr_prec_t precision = exact::kFirstPrecision;;) {
     const std::optional<exact::Exact> decided = try_to_decide(function, format, point, precision, patience);
     if (!decided) return {.undecided = true};
-    const exact::Exact& exact = *decided;
-    Verdict verdict{exact.want};
-    if (!classify(format, got, verdict)) return verdict;
-    // Raise the precision until both ends of f give the same error, then take the end nearer to the output.
-    BigFloat from_lo(0, 64);
-    BigFloat from_hi(0, 64);
-    mpfr_sub_d(from_lo.get(), exact.f.lo.get(), format.to_double(got), MPFR_RNDN);
-    mpfr_sub_d(from_hi.get(), exact.f.hi.get(), format.to_double(got), MPFR_RNDN);
-    const double lo = from_lo.to_double();
-    const double hi = from_hi.to_double();
-    if (hi - lo > std::abs(lo) * 0x1p-50 && exact.precision < kEnoughForTinyErrors) {
-      precision = 2 * exact.precision;
-      continue;
-    }
-    const double error = lo > 0 ? lo : hi < 0 ? -hi : 0;
-    verdict.error = {error * power_of_two(-format.ulp_exponent(exact.binade)),
-                     format.is_normal(exact.want) ? error / std::abs(exact.f.lo.to_double()) : -1, error};
-    verdict.bound = verdict.error;
-    return verdict;
+    const Verdict verdict = judge_against(*decided, format, got);
+    if (verdict.error[kUlp] < 0 || decided->precision >= kEnoughForTinyErrors) return verdict;
+    // Raise the precision until both ends of f give the same error.
+    const auto [lo, hi] = differences(*decided, format.to_double(got));
+    if (!(hi - lo > std::abs(lo) * 0x1p-50)) return verdict;
+    precision = 2 * decided->precision;
   }
 }
 

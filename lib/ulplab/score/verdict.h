@@ -35,6 +35,9 @@ struct Verdict {
   Errors bound = kNoErrors;  // an upper bound on the true error
   bool undecided = false;    // no precision found want, so the other members mean nothing
   bool excused = false;      // it is within the absolute tolerance, so it has no fault, distance or error
+  bool skipped = false;      // f is NaN and the result is an integer, so the other members mean nothing
+
+  bool has_want() const { return !undecided && !skipped; }
 };
 
 // The widest bounds from the screen that can be used: in ULP, or relative to an error above 1 ULP.
@@ -43,7 +46,9 @@ inline constexpr double kWidestBounds = 4e-6;
 // This factor covers the rounding in the arithmetic that computes an error's bound.
 inline constexpr double kBoundPadding = 1 + 0x1p-48;
 
+// An integer has no faults: any wrong value is an error in ULP.
 constexpr Fault fault_of(Format format, Bits got, Bits want) {
+  if (format.is_whole()) return Fault::none;
   if (format.is_nan(got) || format.is_nan(want))
     return format.is_nan(got) == format.is_nan(want) ? Fault::none : Fault::nan;
   if (format.is_inf(got) || format.is_inf(want)) return got == want ? Fault::none : Fault::inf;
@@ -53,14 +58,19 @@ constexpr Fault fault_of(Format format, Bits got, Bits want) {
 }
 
 // The correctly rounded value of everything within the bounds, if that is one value.
+std::optional<exact::Want> wanted_within(Format format, exact::Interval<double> f);
+// Its bits alone.
 std::optional<Bits> want_within(Format format, exact::Interval<double> f);
 
 // want at an input, from the screen or else from MPFR. Returns nothing if it is undecided.
-std::optional<Bits> want_at(exact::Screen& screen, Format format, const exact::Point& point,
-                            exact::Patience* patience = nullptr);
+std::optional<exact::Want> want_at(exact::Screen& screen, Format format, const exact::Point& point,
+                                   exact::Patience* patience = nullptr);
 
-// Judges an output from the screen's bounds on f. Returns nothing if they are too wide to decide.
+// Judges an output of any result type from bounds on f. Returns nothing if they are too wide to decide.
 std::optional<Verdict> judge_within(Format format, exact::Interval<double> f, Bits got);
+
+// The same from MPFR's bounds, as the oracle's read-off gives them.
+Verdict judge_against(const exact::Exact& exact, Format format, Bits got);
 
 // Judges an output with MPFR.
 Verdict judge_exactly(const exact::Expression& function, Format format, const exact::Point& point, Bits got,

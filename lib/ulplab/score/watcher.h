@@ -26,6 +26,11 @@ struct Scoring {
     return ignore_subnormals &&
            std::ranges::any_of(input, [&](Bits x) { return format_of(dtype).is_subnormal(x); });
   }
+  // Whether it is left out because of its want.
+  bool skips(exact::Want want) const {
+    return want.kind == exact::Want::Kind::none ||
+           (ignore_subnormals && format_of(result_type()).is_subnormal(want.bits));
+  }
 };
 
 // Finds something more in a sweep's outputs. Each part of the sweep is seen by a watcher of its own, on any

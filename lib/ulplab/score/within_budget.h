@@ -11,6 +11,11 @@ namespace ulplab::score {
 // exact where it can be. So a plateau whose error is almost at the limit is decided without MPFR.
 inline bool surely_within(Budget budget, Format format, Bits got, exact::Interval<double> f) {
   if (f.is_unknown() || f.straddles_zero() || !format.is_finite(got)) return false;
+  if (!format.has_infinity) {
+    const auto want = wanted_within(format, f);
+    if (!want || !want->has_error()) return false;
+    if (want->replaces_f()) f = exact::Interval<double>::point(format.to_double(want->bits));
+  }
   const double value = format.to_double(got);
   const double most =
       std::max(exact::DoubleNumbers::add(value, -f.lo).hi, exact::DoubleNumbers::add(f.hi, -value).hi);

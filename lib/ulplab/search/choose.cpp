@@ -35,7 +35,7 @@ bool fails(const Candidate& candidate, const meter::Evaluation& evaluation, cons
   const score::Verdict& verdict = evaluation.verdict;
   const auto over = [&](const score::Budget& budget) {
     return verdict.error.at(budget.metric) >= 0 &&
-           exceeds(budget, candidate.kernel.function, format_of(candidate.options.dtype),
+           exceeds(budget, candidate.kernel.function, format_of(candidate.options.result_type()),
                    exact::point_of(format_of(candidate.options.dtype), evaluation.input), evaluation.got,
                    exact::Interval<double>::unknown());
   };
@@ -240,10 +240,9 @@ bool fails_by_flushing(const meter::Result& result, const Constraints& constrain
     if (const score::Peak& peak = worst.peaks.at(budget.metric); peak.error > budget.limit)
       failing.push_back(peak.input);
   }
-  const Format format = format_of(candidate.options.dtype);
+  const score::Scoring scoring = candidate.scoring({.ignore_subnormals = true});
   return std::ranges::any_of(failing, [&](score::Input input) {
-    return format.is_subnormal(input[0]) || format.is_subnormal(input[1]) ||
-           format.is_subnormal(evaluate(candidate, input).verdict.want);
+    return scoring.skips(input) || scoring.skips(exact::Want{evaluate(candidate, input).verdict.want});
   });
 }
 

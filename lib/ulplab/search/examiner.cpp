@@ -31,11 +31,11 @@ score::Execution quietly(int threads) {
 // An output that is worse than every one in the sample is not in it, so adding it counts nothing twice.
 void include_if_worse(score::Accuracy& accuracy, const meter::Evaluation& evaluation) {
   const score::Verdict& verdict = evaluation.verdict;
-  if (verdict.excused) return;
+  if (verdict.excused || verdict.skipped) return;
   if (verdict.fault != score::Fault::none || verdict.undecided) {
     if ((verdict.undecided ? accuracy.undecided : accuracy.faults.at(static_cast<size_t>(verdict.fault))) ==
         0)
-      accuracy.count({verdict.fault, evaluation.input, evaluation.input, 0, 1});
+      accuracy.count({verdict.fault, evaluation.input, evaluation.input, 0, 1, evaluation.got, verdict.want});
     return;
   }
   const auto worse = [&](score::Metric metric) {
@@ -53,7 +53,8 @@ void include_if_worse(score::Accuracy& accuracy, const meter::Evaluation& evalua
 meter::Coverage full_coverage(const Candidate& candidate, meter::Coverage coverage) {
   coverage.at_bounds = true;
   coverage.survey = true;
-  if (!coverage.sample && coverage.values.empty() && width_of(candidate.options.dtype) == 16)
+  if (!coverage.sample && coverage.values.empty() && width_of(candidate.options.dtype) <= 16 &&
+      width_of(candidate.options.dtype) * candidate.arity <= 32)
     coverage.exhaustive = true;
   return coverage;
 }
@@ -76,7 +77,7 @@ Examiner::Examiner(const Candidate& example, const Constraints& constraints, Sea
   sampled_.exhaustive = false;
   sampled_.survey = false;
   sampled_.sample = kFrontSample;
-  const uint64_t columns = example.arity == 2 ? axes_[1].size() : 1;
+  const uint64_t columns = count_combinations(std::span<const score::Axis>(axes_).subspan(1));
   if (!inputs.exhaustive() || columns > slice) return;
   slice_patterns_ = std::bit_floor(slice / columns);
   // Together, the hunts may cost at most a quarter of the whole sweep that they try to avoid.

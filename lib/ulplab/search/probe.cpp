@@ -2,6 +2,7 @@
 
 #include "ulplab/base/stop.h"
 #include "ulplab/exact/oracle.h"
+#include "ulplab/score/tolerance.h"
 
 namespace ulplab::search {
 namespace {
@@ -48,7 +49,8 @@ std::vector<ir::AssumedRounding> roundings_of(const Candidate& candidate) {
 
 Probe::Probe(const Candidate& example, const meter::Coverage& coverage, std::vector<score::Fault> allow)
     : function_(example.kernel.function),
-      format_(format_of(example.options.dtype)),
+      input_(format_of(example.options.dtype)),
+      format_(format_of(example.options.result_type())),
       arity_(example.arity),
       coverage_(coverage),
       allow_(std::move(allow)),
@@ -63,33 +65,34 @@ Probe::Probe(const Candidate& example, const meter::Coverage& coverage, std::vec
 }
 
 Probe::Reference Probe::reference_at(score::Input input) {
-  const exact::Point point = exact::point_of(format_, input);
+  const exact::Point point = exact::point_of(input_, input);
   exact::Interval<double> f = coverage_.mpfr_only ? exact::Interval<double>::unknown() : screen_.at(point);
-  std::optional<Bits> want = score::want_within(format_, f);
-  if (want && !format_.is_finite(*want)) return {*want};
+  const exact::Interval<double> screened = f;
+  std::optional<exact::Want> want = score::wanted_within(format_, f);
+  if (want && !want->has_error()) return {.want = want->bits, .kind = want->kind};
+  if (want && want->replaces_f()) f = exact::Interval<double>::point(format_.to_double(want->bits));
   int binade = std::max(exponent_of(f.magnitude().lo), format_.emin());
   if (!want || f.magnitude().hi > power_of_two(binade + 1) ||
       f.hi - f.lo > kWidestReference * power_of_two(format_.ulp_exponent(binade))) {
     const auto decided = try_to_decide(function_, format_, point, exact::kFirstPrecision, &patience_);
     if (!decided) return {.undecided = true};
     const exact::Exact& exact = *decided;
-    if (!format_.is_finite(exact.want)) return {exact.want};
-    want = exact.want;
+    if (!exact.has_error()) return {.want = exact.want, .kind = exact.kind};
+    want = {exact.want, exact.kind};
     f = {exact.f.lo.to_double(MPFR_RNDD), exact.f.hi.to_double(MPFR_RNDU)};
     binade = exact.binade;
   }
-  return {
-      *want,
-      f,
-      {power_of_two(-format_.ulp_exponent(binade)), format_.is_normal(*want) ? 1 / f.magnitude().hi : -1, 1}};
+  const score::Errors unit = {power_of_two(-format_.ulp_exponent(binade)),
+                              format_.is_normal(want->bits) ? 1 / f.magnitude().hi : -1, 1};
+  return {want->bits, f, unit, false, want->kind, screened};
 }
 
 void Probe::add(score::Input input) {
   throw_if_stopped();
   const Reference reference = reference_at(input);
-  const bool subnormal = format_.is_subnormal(input[0]) || format_.is_subnormal(input[1]) ||
+  const bool subnormal = std::ranges::any_of(input, [&](Bits x) { return input_.is_subnormal(x); }) ||
                          format_.is_subnormal(reference.want);
-  if (subnormal && coverage_.ignore_subnormals) return;
+  if ((subnormal && coverage_.ignore_subnormals) || reference.kind == exact::Want::Kind::none) return;
   // With a tolerance, only a sweep shows whether an undecided input is excused.
   if (reference.undecided && !undecided_ && !coverage_.atol) undecided_ = input;
   inputs_.push_back(input, arity_);
@@ -111,6 +114,10 @@ void Probe::run(const Candidate& candidate, ir::AssumedRounding rounding, size_t
     const double gap =
         std::max({reference.f.lo - value, value - reference.f.hi, 0.0}) * (2 - score::kBoundPadding);
     if (finite && gap <= coverage_.atol.value_or(-1)) continue;
+    if (reference.kind == exact::Want::Kind::saturated && got[i] == reference.want) continue;
+    if (reference.kind == exact::Want::Kind::truth && coverage_.atol &&
+        score::within_atol(value, reference.unreplaced, *coverage_.atol).value_or(true))
+      continue;
     if (fault != score::Fault::none) {
       if (!has_item(allow_, fault)) visit(first + i, true, score::kNoErrors);
     } else if (finite) {

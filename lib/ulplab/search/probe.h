@@ -59,6 +59,8 @@ class Probe {
     exact::Interval<double> f{};
     score::Errors unit = score::kNoErrors;  // turns a difference into an error
     bool undecided = false;
+    exact::Want::Kind kind = exact::Want::Kind::rounded;
+    exact::Interval<double> unreplaced = exact::Interval<double>::unknown();  // f, where want replaces it
   };
 
   Reference reference_at(score::Input input);
@@ -70,7 +72,8 @@ class Probe {
            Visit visit) const;
 
   exact::Expression function_;
-  Format format_;
+  Format input_;
+  Format format_;  // of the result
   int arity_;
   meter::Coverage coverage_;
   std::vector<score::Fault> allow_;

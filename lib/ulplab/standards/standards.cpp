@@ -73,6 +73,9 @@ double opencl_bound(Type dtype, const exact::Expression& function) {
 }
 
 double tolerance_of(Standard standard, Type dtype, const exact::Expression& function) {
+  if (is_integer(dtype))
+    fail("the {} standard judges floats, and the result is {}; limit the error in ULP instead",
+         name_of(standard), dtype_name(dtype));
   const auto by_dtype = [&](double fp16, double bf16, double fp32) {
     if (dtype == Type::fp16 || dtype == Type::bf16) return dtype == Type::fp16 ? fp16 : bf16;
     if (dtype == Type::fp32) return fp32;
@@ -88,8 +91,8 @@ double tolerance_of(Standard standard, Type dtype, const exact::Expression& func
 }
 
 StandardTask task_for(Standard standard, const score::Scoring& scoring) {
-  const double tolerance = tolerance_of(standard, scoring.dtype, scoring.function);
-  return {{standard, format_of(scoring.dtype), tolerance},
+  const double tolerance = tolerance_of(standard, scoring.result_type(), scoring.function);
+  return {{standard, format_of(scoring.result_type()), tolerance},
           scoring,
           standard == Standard::cann ? kCannMaxOverMean * tolerance : tolerance};
 }
@@ -181,7 +184,7 @@ std::unique_ptr<StandardWatcher> watch_sweep(Standard standard, const score::Sco
   const DefaultFloatEnvironment environment;
   const auto task = std::make_shared<StandardTask>(task_for(standard, scoring));
   // A list already has each input as often as it occurs.
-  if (!inputs.is_list()) task->weights.emplace(task->rule.format, inputs);
+  if (!inputs.is_list()) task->weights.emplace(format_of(scoring.dtype), inputs);
   return std::make_unique<Judge>(task);
 }
 

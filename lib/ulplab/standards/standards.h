@@ -23,7 +23,7 @@ std::span<const StandardInfo> standards();
 std::string_view name_of(Standard standard);
 Standard parse_standard(std::string_view name);
 
-// Throws if the standard has no rule for this function in this dtype.
+// Throws if the standard has no rule for this function with this type of result.
 void check_standard_applies(Standard standard, Type dtype, const exact::Expression& function);
 
 struct StandardFigure {

@@ -26,8 +26,8 @@ class Tallier {
 
   StandardTally run() {
     std::vector<score::Stretch> stretches = {{0, got_.size()}};
-    if (chunk_.consecutive && format_ == kFp32 && !scoring_.mpfr_only)
-      find_stretches(screen_, chunk_.x()[0], got_.size(), stretches);
+    if (chunk_.consecutive && scoring_.dtype == Type::fp32 && !scoring_.mpfr_only)
+      find_stretches(screen_, format_, chunk_.x()[0], got_.size(), stretches);
     for (const score::Stretch& stretch : stretches) {
       if (stretch.undecided) continue;
       const size_t end = stretch.offset + stretch.count;
@@ -66,6 +66,7 @@ class Tallier {
     const auto [least, most] = score::range_of(got_.subspan(offset_, count_));
     const bool all_nan = format_.is_nan(least) && format_.is_nan(most);
     const bool all_finite = format_.is_finite(least) && format_.is_finite(most);
+    if (format_.is_tapered() && least != most) return false;
     if (format_.sign(least) != format_.sign(most) || !(all_nan || all_finite || least == most)) return false;
     if (const auto want = score::want_within(format_, stretch.bounds); want && !format_.is_finite(*want)) {
       if (is_saturated(least, *want)) return false;
@@ -97,8 +98,8 @@ class Tallier {
     } else if (stretch.model.known()) {
       bounds_from_model(stretch.model, stretch.position(offset_), stretch.bounds, count_, lanes.f);
       if (!stretch.ratio.is_unknown()) {
-        const double x = format_.to_double(input(0)[0]);
-        const double step = std::copysign(power_of_two(format_.ulp_exponent(exponent_of(x))), x);
+        const double x = kFp32.to_double(input(0)[0]);
+        const double step = std::copysign(power_of_two(kFp32.ulp_exponent(exponent_of(x))), x);
         narrow_by_ratio(stretch.ratio, x, step, count_, lanes.f);
       }
     } else {
@@ -176,7 +177,9 @@ class Tallier {
     load(stretch);
     const size_t padded = (count_ + kWidestVector - 1) / kWidestVector * kWidestVector;
     for (size_t i = count_; i < padded; ++i) leave_out(i);
-    if (find_goldens(task_.rule, scoring_.ignore_subnormals, padded, lanes)) {
+    if (format_.is_tapered()) {
+      for (size_t i = 0; i < count_; ++i) settle(i);
+    } else if (find_goldens(task_.rule, scoring_.ignore_subnormals, padded, lanes)) {
       for (size_t i = 0; i < count_; ++i) {
         if (std::isnan(lanes.golden[i])) settle(i);
       }

@@ -17,10 +17,10 @@ class ValueWeights {
   void fill(const score::Chunk& chunk, size_t offset, std::span<double> weights) const;
 
  private:
-  // The least and the greatest finite magnitude on an axis, for each sign.
+  // The least and the greatest finite magnitude on an axis, for each sign, as ordinals.
   struct Ends {
-    std::array<Bits, 2> least{};
-    std::array<Bits, 2> greatest{};
+    std::array<int64_t, 2> least{};
+    std::array<int64_t, 2> greatest{};
   };
 
   double width_at(const Ends& ends, Bits x) const;
