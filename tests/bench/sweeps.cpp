@@ -50,6 +50,20 @@ void whole(benchmark::State& state, const Case& subject, const score::Axis& axis
   state.SetItemsProcessed(static_cast<int64_t>(axis.size()) * state.iterations());
 }
 
+// All of fp32 to another type, on the chip that has the conversions.
+void to_other_type(benchmark::State& state, const std::string& function, const std::string& body,
+                   Type result) {
+  const meter::KernelOptions options{
+      .target = std::make_shared<target::Target>(target::load_target("ascend-950")), .out_dtype = result};
+  const meter::Candidate candidate =
+      request::prepare_source(fmt::format("kernel k(x) ~ {}\nreturn {}\n", function, body), {"k.ulp", {}},
+                              options)
+          .at(0);
+  const score::Axis all = score::every_pattern(kFp32);
+  for ([[maybe_unused]] auto iteration : state) run_sweep(candidate, all, 1);
+  state.SetItemsProcessed(static_cast<int64_t>(all.size()) * state.iterations());
+}
+
 // One half of the work on each chunk, with the clock stopped for the other.
 void half(benchmark::State& state, bool scoring_half) {
   const meter::Candidate candidate = Case{"exp"}.build();
@@ -119,6 +133,9 @@ void register_sweeps() {
   add("range/exp/scoring", half, true)->UseManualTime()->Iterations(2);
   add("threads/1", whole, Case{"exp"}, all, 1)->UseRealTime();
   add("threads/2", whole, Case{"exp"}, all, 2)->UseRealTime();
+  for (const Type result : {Type::e4m3, Type::hif8, Type::i8, Type::i32})
+    add(fmt::format("types/cast/{}", dtype_name(result)), to_other_type, "x", "x", result);
+  add("types/exp2/bf16", to_other_type, "exp2(x)", "lib.exp2(x)", Type::bf16);
   std::vector<Case> cases;
   for (const kernels::Recipe& recipe : kernels::recipes()) {
     add(fmt::format("process/{}", recipe.name), process, std::string(recipe.name))

@@ -105,5 +105,31 @@ TEST(InputSet, AllPairsAreOfferedOnlyUpTo2To32) {
               HasSubstr("at most 2^32"));
 }
 
+TEST(InputSet, AGridOfThreeInputsHasEachCombinationOnce) {
+  const std::vector<score::Axis> axes = {{{{3, 52}}}, {{{0, 20}, {0x8000, 0x8013}}}, {{{7, 46}}}};
+  const std::vector<score::Input> all = all_of(score::InputSet(axes));
+  EXPECT_EQ(all.size(), 50 * 41 * 40);
+  EXPECT_TRUE(strictly_rises(all));
+  EXPECT_TRUE(
+      std::ranges::all_of(all, [&](score::Input input) { return position_among(axes, input).has_value(); }));
+}
+
+TEST(InputSet, ASampleOfFourFp32InputsHasItsEdgesAndSpreadsEveryInput) {
+  constexpr uint64_t kDrawn = 100000;
+  const std::vector<score::Axis> axes(4, score::every_pattern(kFp32));
+  const score::InputSet inputs(axes, kDrawn, score::edge_inputs(kFp32, axes, exact::parse_expression("x")));
+  const std::vector<score::Input> all = all_of(inputs);
+  EXPECT_FALSE(inputs.exhaustive());
+  EXPECT_TRUE(strictly_rises(all));
+  EXPECT_EQ(all.size(), kDrawn + inputs.edges().size());
+  EXPECT_TRUE(std::ranges::binary_search(all, score::Input{0x80000000, 0x7f800000, 1, 0x3f800000}));
+  const std::vector<score::Input> drawn = all_of(score::InputSet(axes, kDrawn, {}));
+  for (size_t k = 0; k < axes.size(); ++k) {
+    std::array<double, 16> counts{};
+    for (const score::Input& input : drawn) ++counts.at(input.at(k) >> 28U);
+    for (const double count : counts) EXPECT_NEAR(count / kDrawn, 1.0 / 16, 0.005) << k;
+  }
+}
+
 }  // namespace
 }  // namespace ulplab::test

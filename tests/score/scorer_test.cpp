@@ -3,6 +3,7 @@
 #include "support/lab.h"
 #include "support/operands.h"
 #include "ulplab/kernels/registry.h"
+#include "ulplab/meter/host_function.h"
 #include "ulplab/report/reports.h"
 #include "ulplab/score/edges.h"
 
@@ -86,7 +87,7 @@ void expect_screen_agrees(const meter::Candidate& candidate, const score::Axis& 
   const score::Accuracy fast = measure(candidate, score::InputSet({axis}), coverage, {}).accuracy;
   coverage.mpfr_only = true;
   const score::Accuracy exact = measure(candidate, score::InputSet({axis}), coverage, {}).accuracy;
-  expect_same(fast, exact, format_of(candidate.options.dtype));
+  expect_same(fast, exact, format_of(candidate.options.result_type()));
   ASSERT_EQ(fast.fault_intervals.size(), exact.fault_intervals.size());
   for (size_t i = 0; i < fast.fault_intervals.size(); ++i) {
     EXPECT_EQ(fast.fault_intervals[i].first, exact.fault_intervals[i].first);
@@ -96,6 +97,59 @@ void expect_screen_agrees(const meter::Candidate& candidate, const score::Axis& 
     EXPECT_EQ(fast.peaks[score::kUlp].input, exact.peaks[score::kUlp].input);
   }
 }
+
+// Mostly right, but with runs of outputs that are a little off, far off, zero and NaN.
+meter::Candidate flawed(const std::string& function, float (*right)(float), Type dtype, Type result) {
+  const auto body = [right](float x) {
+    const Bits bits = std::bit_cast<Bits>(x);
+    const std::array<float, 8> factors = {1, 1, 1, 1.07F, 1, -3, 0, std::nanf("")};
+    return right(x) * factors.at((bits >> 10U ^ bits >> 21U) % factors.size());
+  };
+  const meter::KernelOptions options{.dtype = dtype, .target = {}, .function = function, .out_dtype = result};
+  return prepare_on_host("flawed", meter::host_runner<1>(body, options), 1, options);
+}
+
+class EveryResultType : public testing::TestWithParam<Type> {};
+
+TEST_P(EveryResultType, ScreenAgreesWithMpfrFromEveryNarrowDtype) {
+  for (const Type dtype : input_types()) {
+    if (dtype == Type::fp32) continue;
+    const Format format = format_of(dtype);
+    SCOPED_TRACE(name_of(dtype));
+    const Bits one = format.one();
+    const score::Axis axis =
+        is_byte(dtype) ? score::every_pattern(format) : score::Axis{{{0, 255}, {one - 1024, one + 7168}}};
+    expect_screen_agrees(flawed(
+                             "-x", [](float x) { return -x; }, dtype, GetParam()),
+                         axis);
+    expect_screen_agrees(flawed("log(x)", logf, dtype, GetParam()), axis,
+                         {.ignore_subnormals = true, .atol = 0.01});
+  }
+}
+
+TEST_P(EveryResultType, ScreenAgreesWithMpfrOverConsecutiveFp32Inputs) {
+  const Format result = format_of(GetParam());
+  const auto around = [](double x) {
+    const Bits middle = round_to(kFp32, x) & ~Bits{1023};
+    return score::Axis{{{middle - std::min<Bits>(middle, 4096), middle + 4095}}};
+  };
+  const double least = result.to_double(1);
+  const double tie = 2 + result.ulp_at(2) / 2;
+  const double overflow = std::min(result.largest() + result.ulp_at(result.largest()) / 2, 0x1p128);
+  const meter::Candidate cast = flawed(
+      "x", [](float x) { return x; }, Type::fp32, GetParam());
+  for (const double x : {0.0, least / 2, 1.0, -tie, 12345.6, 0x1p22, overflow, -overflow})
+    expect_screen_agrees(cast, around(x));
+  expect_screen_agrees(cast, around(least * 3), {.ignore_subnormals = true});
+  expect_screen_agrees(cast, around(1.3), {.atol = 0.05});
+  const meter::Candidate power = flawed("exp2(x)", exp2f, Type::fp32, GetParam());
+  for (const double x : {-1e-9, std::log2(tie), -200.0}) expect_screen_agrees(power, around(x));
+  expect_screen_agrees(flawed("sqrt(x)", sqrtf, Type::fp32, GetParam()), around(-2));
+  expect_screen_agrees(flawed("sin(x)", sinf, Type::fp32, GetParam()), around(1e9));
+}
+
+INSTANTIATE_TEST_SUITE_P(Scorer, EveryResultType, testing::ValuesIn(result_types()),
+                         [](const auto& test) { return std::string(dtype_name(test.param)); });
 
 TEST(Scorer, ExcusesWhatTheDefinitionDoes) {
   for (const auto& [kernel, dtype, function] :
