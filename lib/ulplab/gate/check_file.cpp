@@ -65,7 +65,7 @@ void add_dump(const request::Keys& entry, Check check, const std::string& kernel
   check.dump = entry.dump(kernel, options, check.request.coverage);
   const auto dumps = at_node(entry.place(), [&] { return open_dumps(*check.dump); });
   check.work = dumps.size().value_or(0);
-  check_output_range(entry, check.request.coverage, options.out_dtype.value_or(dumps.dtype()));
+  check_output_range(entry, check.request.coverage, dumps.out_dtype());
   checks.push_back(std::move(check));
 }
 

@@ -127,7 +127,7 @@ Kernel build_recipe(const Recipe& recipe, const Parameters& given, const target:
   const Type result = out_dtype.value_or(dtype);
   Parameters chosen = with_vendor_compute(recipe, given, target, dtype);
   const Type sized_for = recipe_dtype(chosen, dtype, result);
-  Setting setting(target, sized_for, std::move(chosen));
+  Setting setting(target, sized_for, std::move(chosen), result);
   std::vector<Value> inputs;
   inputs.reserve(recipe.arity);
   for (int i = 0; i < recipe.arity; ++i) inputs.push_back(input(kernel.program, dtype));

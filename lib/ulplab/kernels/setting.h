@@ -42,7 +42,8 @@ std::string compute_trouble(Type compute, Type dtype);
 // records what was read: that is the kernel's full string.
 class Setting {
  public:
-  Setting(const target::Target& target, Type dtype, Parameters given);
+  // `result` is the type that the kernel rounds to in the end, if that is not the dtype.
+  Setting(const target::Target& target, Type dtype, Parameters given, std::optional<Type> result = {});
 
   const target::Target& target() const { return target_; }
   Type dtype() const { return dtype_; }
@@ -54,7 +55,7 @@ class Setting {
   bool widened() const { return compute_ != dtype_; }
 
   // The relative error that a default leaves to its method: a quarter of a ULP at the most, or, where
-  // rounding errors are negligible, 0.018.
+  // rounding errors are negligible, 0.018. That ULP is the result's, if it has fewer bits than the dtype.
   double goal() const;
 
   // How many times its goal the kernel's first polynomial is off by, once it has one.
@@ -82,6 +83,7 @@ class Setting {
  private:
   const target::Target& target_;
   Type dtype_;
+  Type result_;
   Parameters given_;
   Parameters used_;
   Type compute_;

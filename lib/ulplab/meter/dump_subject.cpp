@@ -8,7 +8,8 @@ namespace {
 
 class DumpSubject final : public score::Subject {
  public:
-  DumpSubject(DumpFiles files, Type dtype) : files_(std::move(files)), dtype_(dtype) {}
+  DumpSubject(DumpFiles files, Type dtype, std::optional<Type> out_dtype)
+      : files_(std::move(files)), dtype_(dtype), out_dtype_(out_dtype) {}
 
   // Each run reads the files through. compare() scores a whole dump in one reading, and has no need of it.
   score::Runner runner(ir::AssumedRounding /*rounding*/, bool /*mpfr_only*/) const override {
@@ -21,7 +22,7 @@ class DumpSubject final : public score::Subject {
   void look_up(const Columns& inputs, std::span<Bits> got) const {
     std::multimap<score::Input, size_t> wanted;
     for (size_t i = 0; i < got.size(); ++i) wanted.emplace(operands_at(inputs, i), i);
-    dump::DumpSet dumps(files_.inputs, files_.got, dtype_);
+    dump::DumpSet dumps(files_.inputs, files_.got, dtype_, {}, false, {out_dtype_});
     const auto next = [&](size_t file, Bits& value) { return dumps.read(file, {&value, 1}) == 1; };
     score::Input input{};
     const auto next_input = [&] {
@@ -41,6 +42,7 @@ class DumpSubject final : public score::Subject {
 
   DumpFiles files_;
   Type dtype_;
+  std::optional<Type> out_dtype_;
 };
 
 }  // namespace
@@ -50,7 +52,7 @@ Candidate prepare_dump(const DumpFiles& files, Type dtype, const exact::Expressi
   return {{files.got.text(), {}, {}, function},
           {.dtype = dtype, .target = nullptr, .out_dtype = out_dtype},
           static_cast<int>(files.inputs.size()),
-          std::make_shared<DumpSubject>(files, dtype)};
+          std::make_shared<DumpSubject>(files, dtype, out_dtype)};
 }
 
 }  // namespace ulplab::meter

@@ -95,7 +95,7 @@ class Explorer {
     std::vector<std::string> values = parameter.words;
     std::erase_if(values, [&](const std::string& word) {
       if (parameter.kind == Kind::dtype)
-        return parse_float_type(word) != options_.dtype && parse_float_type(word) != Type::fp32;
+        return !kernels::compute_trouble(parse_float_type(word), options_.dtype).empty();
       return parameter.kind == Kind::seed && word == "IxO";
     });
     return values;
