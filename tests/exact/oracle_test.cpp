@@ -34,7 +34,7 @@ TEST(Expression, SaysWhereAndWhatIsWrong) {
     return error_from([&] { exact::parse_expression(text); });
   };
   EXPECT_THAT(error("sihn"), HasSubstr("did you mean 'sinh'"));
-  EXPECT_THAT(error("x + z"), HasSubstr("column 5: unknown input 'z'"));
+  EXPECT_THAT(error("x + q"), HasSubstr("column 5: unknown input 'q'"));
   EXPECT_THAT(error("exp(x"), HasSubstr("expected ')'"));
   EXPECT_THAT(error("2x"), HasSubstr("expected an operator"));
   EXPECT_THAT(error("min(x)"), HasSubstr("takes 2 arguments"));

@@ -25,9 +25,14 @@ std::vector<std::string> functions_to_try() {
                                   "(x-1)*(x+1)/(x*x+pi)",
                                   "sin(x*pi/3)",
                                   "log(cosh(x))",
+                                  "fmod(x, 0.3)",
+                                  "fmod(7, x)",
+                                  "x - floor(3*x)/3",
+                                  "select(x < 0.7, sqrt(-x), log(x))",
+                                  "(sinh(x) < cosh(x)) + exp(x)",
                                   "exp(x^2)*erfc(x)"};
   for (const std::string& name : exact::function_names()) {
-    const bool binary = name == "min" || name == "max" || exact::parse_expression(name).arity == 2;
+    const bool binary = name == "min" || name == "max" || exact::parse_expression(name).arity > 1;
     if (!binary && !exact::Screen(exact::parse_expression(name)).at({0.75}).is_unknown()) all.push_back(name);
   }
   return all;

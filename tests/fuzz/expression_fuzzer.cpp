@@ -15,11 +15,18 @@ namespace {
 // Few mutations of a text are well formed, so a text that starts with '!' is a recipe for one that is.
 std::string formula_from(std::string_view& bytes, int depth) {
   constexpr std::array kLeaves = {"x", "x", "x", "1", "2", "pi", "0.5", "0.3", "180", "(-x)"};
-  constexpr std::array kCalls = {"exp",  "exp",  "log",   "tanh",  "cosh",  "sinh",  "erf",    "erfc", "sqrt",
-                                 "cbrt", "abs",  "expm1", "log1p", "sin",   "cos",   "tan",    "exp2", "log2",
-                                 "atan", "asin", "asinh", "acosh", "atanh", "sinpi", "sigmoid"};
-  constexpr std::array kForms = {"({}+{})", "({}-{})",    "({}-{})",    "({}*{})",     "({}*{})",
-                                 "({}/{})", "pow({},{})", "min({},{})", "hypot({},{})"};
+  constexpr std::array kCalls = {
+      "exp",   "exp",   "log",     "tanh",  "cosh", "sinh",  "erf",  "erfc",  "sqrt", "cbrt",  "abs",
+      "expm1", "log1p", "sin",     "cos",   "tan",  "exp2",  "log2", "atan",  "asin", "asinh", "acosh",
+      "atanh", "sinpi", "sigmoid", "floor", "ceil", "trunc", "rint", "round", "sign", "mish",  "elu"};
+  constexpr std::array kForms = {"({}+{})",         "({}-{})",
+                                 "({}-{})",         "({}*{})",
+                                 "({}*{})",         "({}/{})",
+                                 "pow({},{})",      "min({},{})",
+                                 "hypot({},{})",    "fmod({},{})",
+                                 "({}<{})",         "({}>={})",
+                                 "({}=={})",        "select({0}>1,{0},{1})",
+                                 "select({},{},x)", "logaddexp({},{})"};
   if (bytes.empty()) return "x";
   const auto byte = static_cast<uint8_t>(bytes.front());
   bytes.remove_prefix(1);
@@ -76,7 +83,8 @@ void check(std::string_view bytes) {
   const auto is_slow = [](const exact::Expression::Node& node) {
     return node.function != nullptr && node.function->library == nullptr;
   };
-  if (function.arity > 1 || function.nodes.size() > 60 || std::ranges::any_of(function.nodes, is_slow))
+  if (function.arity > 1 || function.over_rows() || function.nodes.size() > 60 ||
+      std::ranges::any_of(function.nodes, is_slow))
     return;
   exact::Screen screen(function);
   constexpr std::array kInputs = {0x1.4p-130, 0x1.8p-40, 0.25,  1.0,      2.5,

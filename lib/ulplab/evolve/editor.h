@@ -51,6 +51,9 @@ class Editor {
 
   // In editor_helpers.cpp
   int helper(Helper which, int a, int b);
+  int truth(Op comparison, int a, int b);
+  int condition(int value);
+  int whole(std::string_view rounding, int a);
   int formula(int argument);
   int guarded(int usual, int other);
   const Row& values_of(int index);

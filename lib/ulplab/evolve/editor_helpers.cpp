@@ -86,6 +86,29 @@ int Editor::helper(Helper which, int a, int b) {
   return 0;
 }
 
+int Editor::truth(Op comparison, int a, int b) {
+  const int mask = operation(comparison, a, b);
+  const int one = sketch_.constant(1);
+  return operation(Op::select, mask, one, sketch_.constant(0));
+}
+
+// The mask of the elements where a value is not 0.
+int Editor::condition(int value) {
+  const Node node = sketch_[value];
+  const auto is = [&](int index, double number) {
+    return sketch_.is_constant(index) && sketch_[index].value == number;
+  };
+  if (node.op == Op::select && is(node.operands[1], 1) && is(node.operands[2], 0)) return node.operands[0];
+  const int size = operation(Op::abs, value);
+  return operation(Op::lt, sketch_.constant(0), size);
+}
+
+// A sketch rounds only to the nearest even, so the other roundings correct that.
+int Editor::whole(std::string_view rounding, int a) {
+  if (rounding == "rint") return operation(Op::integral, a);
+  return phrase(fmt::format("by_{}", rounding), a);
+}
+
 int Editor::formula(int argument) {
   using Kind = exact::Expression::Kind;
   const std::vector<exact::Expression::Node>& nodes = problem_.function.nodes;
@@ -95,6 +118,12 @@ int Editor::formula(int argument) {
     failed_ = failed_ || sketch_.size() > kMostNodes;
     if (failed_ || made[index] >= 0) return std::max(made[index], 0);
     if (node.kind == Kind::input) return node.a == 0 ? argument : node.a;
+    if (node.kind == Kind::add && nodes[node.a].is_branch()) {
+      const int mask = condition(self(self, nodes[node.a].a));
+      const int if_true = self(self, nodes[node.a].b);
+      const int if_false = self(self, nodes[node.b].b);
+      return made[index] = failed_ ? 0 : operation(Op::select, mask, if_true, if_false);
+    }
     const bool subtracts = node.kind == Kind::add && nodes[node.b].kind == Kind::negate;
     const int a = node.a >= 0 ? self(self, node.a) : -1;
     const int b = node.b >= 0 ? self(self, subtracts ? nodes[node.b].a : node.b) : -1;
@@ -116,11 +145,19 @@ int Editor::formula(int argument) {
         case Kind::divide: return operation(Op::div, a, b);
         case Kind::min: return operation(Op::min, a, b);
         case Kind::max: return operation(Op::max, a, b);
+        case Kind::fmod:
+          return operation(Op::sub, a, operation(Op::mul, whole("trunc", operation(Op::div, a, b)), b));
+        case Kind::less: return truth(Op::lt, a, b);
+        case Kind::less_equal: return truth(Op::le, a, b);
+        case Kind::equal: return truth(Op::eq, a, b);
+        case Kind::when:
+        case Kind::unless: return b;  // the sum of the two is made above
         case Kind::call2: return phrase(node.function2->name, a, b);
         case Kind::call: break;
       }
       if (sketch_.is_constant(a))
         return sketch_.constant(exact::odd_value(node.function->mpfr, sketch_[a].value));
+      if (node.is_stairs()) return whole(node.function->name, a);
       const ir::OpInfo* native = find_named(ir::operations(), node.function->name);
       return native != nullptr ? operation(native->op, a) : phrase(node.function->name, a);
     }();

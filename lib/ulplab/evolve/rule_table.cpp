@@ -340,6 +340,10 @@ std::span<const RuleText> phrase_rules() {
       {1, "split_exp(a, k)", "n = rint(a); h = (k + 0x1.8p40) - 0x1.8p40; exp(n * h) * exp((a - n) * k + n * (k - h))"},
       // The first two parts of pi have so few bits that their products are exact.
       {1, "less_pi_times(a, b)", "((a - b * 0x1.92p1) - b * 0x1.fbp-11) - b * (pi - 0x1.92p1 - 0x1.fbp-11)"},
+      {1, "by_floor(a)", "n = rint(a); select(a < n, n - 1, n)"},
+      {1, "by_ceil(a)", "-by_floor(-a)"},
+      {1, "by_trunc(a)", "copysign(by_floor(abs(a)), a)"},
+      {1, "by_round(a)", "t = abs(a); n = by_floor(t); copysign(select(t - n < 0.5, n, n + 1), a)"},
       {1, "wave(a, b)", "h = b * 0.5; a * (1 - 4 * abs(h - rint(h))) * (1 + -0.15 * (a * a))"},
   });
   return kRules;

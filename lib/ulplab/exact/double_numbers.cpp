@@ -1,6 +1,7 @@
 #include "ulplab/exact/double_numbers.h"
 
 #include "ulplab/number/big_float.h"
+#include "ulplab/number/format.h"
 
 namespace ulplab::exact {
 namespace {
@@ -10,8 +11,30 @@ bool is_limit(double y) { return !std::isfinite(y) || y == 0 || std::abs(y) == 1
 
 }  // namespace
 
+// The C library may take a step for each bit between the two exponents. This takes up to 63 bits at a time.
+Interval<double> DoubleNumbers::fmod(double a, double b) {
+  if (!std::isnormal(a) || !moderate(b) || std::abs(a) <= std::abs(b)) return I::point(std::fmod(a, b));
+  // |x| as an odd integer and the exponent of its last bit
+  const auto parts = [](double x) {
+    const uint64_t digits = std::bit_cast<uint64_t>(x) % (uint64_t{1} << 52U) + (uint64_t{1} << 52U);
+    const int zeros = std::countr_zero(digits);
+    return std::pair{digits >> zeros, exponent_of(x) - 52 + zeros};
+  };
+  auto [rest, exponent] = parts(a);
+  const auto [divisor, last] = parts(b);
+  if (exponent < last) {
+    rest %= divisor << (last - exponent);
+  } else {
+    const int room = std::countl_zero(divisor);
+    for (rest %= divisor; exponent > last; exponent -= std::min(room, exponent - last))
+      rest = (rest << std::min(room, exponent - last)) % divisor;
+  }
+  return I::point(std::copysign(static_cast<double>(rest) * power_of_two(exponent), a));
+}
+
 Interval<double> DoubleNumbers::call(const RealFunction& f, double x) {
   if (f.library == nullptr) return I::unknown();
+  if (f.shape == Shape::stairs) return I::point(f.library(x));
   if (!(x >= f.domain.lo && x <= f.domain.hi)) return I::point(std::numeric_limits<double>::quiet_NaN());
   const double y = f.library(x);
   const bool landmark = x == 0 || x == f.anchor_x || x == f.domain.lo || x == f.domain.hi ||

@@ -37,7 +37,7 @@ struct DoubleNumbers {
     return beside(quotient, std::fma(-quotient, b, a) * std::copysign(1.0, b));
   }
 
-  static I fmod(double a, double b) { return I::point(std::fmod(a, b)); }
+  static I fmod(double a, double b);
   static I call(const RealFunction& f, double x);
   static I call2(const RealFunction2& f, double x, double y);
   static I literal(const std::string& text);

@@ -32,6 +32,12 @@ constexpr auto kDefinitions = std::to_array<Definition>({
     {"gelu", 1, "damp(x, erfc(-x/sqrt(2))/2)"},
     {"gelu_tanh", 1, "damp(x, sigmoid(2*sqrt(2/pi)*(x+0.044715*x^3)))"},
     {"softplus", 1, "log(1+exp(x))"},
+    {"mish", 1, "damp(x, tanh(softplus(x)))"},
+    {"elu", 1, "select(x > 0, x, expm1(x))"},
+    {"logsigmoid", 1, "-softplus(-x)"},
+    {"logaddexp", 2, "select(abs(max(x, y)) < inf, max(x, y) + softplus(-abs(x - y)), max(x, y))"},
+    {"sign", 1, "select(x < 0, -1, select(x > 0, 1, abs(x)))"},
+    {"copysign", 2, "abs(x) * sign(y + 1/y)"},  // 1/y has the sign of a zero
     {"sec", 1, "1/cos(x)"},
     {"csc", 1, "1/sin(x)"},
     {"cot", 1, "1/tan(x)"},
@@ -46,6 +52,8 @@ constexpr auto kDefinitions = std::to_array<Definition>({
     {"dot", 2, "row_sum(x*y)"},
     {"e", 0, "exp(1)"},
     {"ln2", 0, "log(2)"},
+    {"inf", 0, "1/0"},
+    {"nan", 0, "0/0"},
 });
 
 struct Primitive {
@@ -58,6 +66,8 @@ constexpr auto kPrimitives = std::to_array<Primitive>({
     {"abs", 1, Kind::abs},
     {"min", 2, Kind::min},
     {"max", 2, Kind::max},
+    {"fmod", 2, Kind::fmod},
+    {"select", 3, Kind::when},
     {"pi", 0, Kind::pi},
     {"row_sum", 1, Kind::row_sum},
     {"row_mean", 1, Kind::row_mean},
@@ -92,7 +102,7 @@ class Parser {
       : builder_(builder), text_(text), variables_(std::move(variables)), definition_(definition) {}
 
   int parse() {
-    const int result = sum();
+    const int result = comparison();
     if (peek() != '\0' || at_ < text_.size()) error("expected an operator");
     return result;
   }
@@ -112,6 +122,27 @@ class Parser {
     if (!std::string_view(text_).substr(at_).starts_with(token)) return false;
     at_ += token.size();
     return true;
+  }
+
+  std::string_view accept_comparison() {
+    for (const std::string_view symbol : {"<=", ">=", "==", "!=", "<", ">"}) {
+      if (accept(symbol)) return symbol;
+    }
+    return "";
+  }
+
+  int comparison() {
+    const int left = sum();
+    const std::string_view symbol = accept_comparison();
+    const int result = symbol.empty() ? left : builder_.compare(symbol, left, sum());
+    const char next = peek();
+    if (next == '<' || next == '>' || (!symbol.empty() && (next == '=' || next == '!')))
+      error("comparisons cannot be chained; write 0 < x < 1 as (0 < x) * (x < 1)");
+    if (next == '=') error("write == to compare for equality");
+    if (next == '&' || next == '|' || next == '?')
+      error(
+          "a comparison is 1 or 0, so write * for 'and', max(a, b) for 'or', and select(c, a, b) to choose");
+    return result;
   }
 
   int sum() {
@@ -158,7 +189,7 @@ class Parser {
 
   int atom() {
     if (accept("(")) {
-      const int inner = sum();
+      const int inner = comparison();
       if (!accept(")")) error("expected ')'");
       return inner;
     }
@@ -195,7 +226,7 @@ class Parser {
     std::vector<int> arguments;
     if (accept("(")) {
       do {
-        arguments.push_back(sum());
+        arguments.push_back(comparison());
       } while (accept(","));
       if (!accept(")")) error("expected ')'");
     }
@@ -203,6 +234,7 @@ class Parser {
       at_ = start;
       error(fmt::format("{} takes {}", word, count_text(arity, "argument")));
     }
+    if (word == "select") return builder_.select(arguments[0], arguments[1], arguments[2]);
     arguments.resize(2, -1);
     return apply(word, arguments[0], arguments[1]);
   }
@@ -210,6 +242,7 @@ class Parser {
   int apply(const std::string& word, int a, int b) {
     if (const auto* definition = find_named(kDefinitions, word))
       return Parser(builder_, definition->body, {{"x", a}, {"y", b}}, true).parse();
+    if (word == "fmod") return builder_.fmod(a, b);
     if (const auto* primitive = find_named(kPrimitives, word)) return builder_.node({primitive->kind, a, b});
     if (word == "damp") return builder_.node({Kind::damp, a, b});
     if (word == "pow") return builder_.power(a, b);

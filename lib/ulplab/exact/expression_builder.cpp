@@ -117,6 +117,37 @@ int ExpressionBuilder::power(int a, int b) {
   return exponent > 0 ? result : divide(literal("1"), result);
 }
 
+// fmod(u, 0.1) is fmod(10 u, 1) / 10, in which an exact multiple is seen to be one.
+int ExpressionBuilder::fmod(int a, int b) {
+  const auto fraction = decimal_fraction(b);
+  if (!fraction) return node({Kind::fmod, a, b});
+  const int rest = node({Kind::fmod, node({Kind::multiply, a, fraction->second}), fraction->first});
+  return node({Kind::divide, rest, fraction->second});
+}
+
+int ExpressionBuilder::compare(std::string_view symbol, int a, int b) {
+  if (symbol == "!=") {
+    const int same = compare("==", a, b);
+    return node({Kind::add, literal("1"), negate(same)});
+  }
+  // x / 10 < 0.3 is x < 3, which is decided at 3 too.
+  for (int* side : {&a, &b}) {
+    const auto fraction = decimal_fraction(*side);
+    if (!fraction || a == b) continue;
+    int& other = side == &a ? b : a;
+    const auto [top, bottom] = decimal_fraction(other).value_or(as_fraction(other));
+    if (exact_value(bottom) == 1) continue;
+    other = times(top, fraction->second);
+    *side = times(fraction->first, bottom);
+  }
+  if (symbol.starts_with('>')) std::swap(a, b);
+  return node({symbol == "==" ? Kind::equal : symbol.ends_with('=') ? Kind::less_equal : Kind::less, a, b});
+}
+
+int ExpressionBuilder::select(int condition, int a, int b) {
+  return node({Kind::add, node({Kind::when, condition, a}), node({Kind::unless, condition, b})});
+}
+
 int ExpressionBuilder::call(std::string_view function, int a) {
   const Expression::Node inner = nodes_[a];
   if (function == "log" && inner.kind == Kind::add &&

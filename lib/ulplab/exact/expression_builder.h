@@ -23,6 +23,9 @@ class ExpressionBuilder {
   int multiply(int a, int b);
   int divide(int a, int b);
   int power(int a, int b);
+  int fmod(int a, int b);
+  int compare(std::string_view symbol, int a, int b);
+  int select(int condition, int a, int b);
   int call(std::string_view function, int a);
 
   // The nodes that `root` needs.

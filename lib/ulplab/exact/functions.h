@@ -19,6 +19,7 @@ enum class Shape {
   even,      // depends only on |x|, and increases with it
   wave,      // its slope is at most 1
   branches,  // increasing between poles that are more than 1 apart
+  stairs,    // rounds to an integer: increasing, and constant between multiples of 1/2
   other,
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "ulplab/base/text.h"
 #include "ulplab/exact/expression.h"
 #include "ulplab/exact/interval.h"
 
@@ -23,7 +24,7 @@ class IntervalArithmetic {
 
   // Evaluates any node but an input. An operand that the node lacks is ignored, but must not be unknown.
   I apply(const Expression::Node& node, const I& a, const I& b) const {
-    if (a.is_unknown() || b.is_unknown()) return I::unknown();
+    if (a.is_unknown() || (b.is_unknown() && !node.is_branch())) return I::unknown();
     switch (node.kind) {
       case Expression::Kind::input:
       case Expression::Kind::row_sum:
@@ -39,6 +40,12 @@ class IntervalArithmetic {
       case Expression::Kind::damp: return damp(a, b);
       case Expression::Kind::divide: return divide(a, b);
       case Expression::Kind::wrap: return a.is_point() && b.is_point() ? numbers_.fmod(a.lo, b.lo) : a;
+      case Expression::Kind::fmod: return fmod(a, b);
+      case Expression::Kind::less:
+      case Expression::Kind::less_equal:
+      case Expression::Kind::equal: return compare(node, a, b);
+      case Expression::Kind::when:
+      case Expression::Kind::unless: return branch(node.kind == Expression::Kind::when, a, b);
       case Expression::Kind::min: return minimum(a, b);
       case Expression::Kind::max: return -minimum(-a, -b);
       case Expression::Kind::call: return call(*node.function, a);
@@ -81,7 +88,20 @@ class IntervalArithmetic {
     return flips(a, b) ? -quotient : quotient;
   }
 
+  // How many whole times |b| goes into |a|. It is a point only where fmod(a, b) has no step.
+  I whole_quotient(const I& a, const I& b) const {
+    if (b.straddles_zero()) return I::unknown();
+    if (absolute(a).hi <= b.magnitude().lo && (a.is_open() || b.is_open())) return I::point(T(0));
+    const I quotient = a.straddles_zero() ? I::unknown() : divide(a.magnitude(), b.magnitude());
+    return quotient.is_unknown() ? quotient : call(floor(), quotient);
+  }
+
  private:
+  static const RealFunction& floor() {
+    static const RealFunction& function = *find_named(real_functions(), "floor");
+    return function;
+  }
+
   static I nan() { return I::point(T(std::numeric_limits<double>::quiet_NaN())); }
 
   // Whether a * b is -(n * |b|), where n is a if a straddles zero, and otherwise |a|.
@@ -117,8 +137,64 @@ class IntervalArithmetic {
     return {std::min(a.lo, b.lo), a.is_point() || b.is_point() ? -below(-hi) : hi};
   }
 
+  I fmod(const I& a, const I& b) const {
+    if (a.is_point() && b.is_point()) {
+      I rest = numbers_.fmod(a.lo, b.lo);
+      if (!rest.is_nan() && rest.magnitude().lo >= b.magnitude().lo)
+        return I::unknown();  // too large to reduce
+      return rest;
+    }
+    if (b.is_nan() || (a.is_special() && a.lo != 0.0) || (b.is_special() && b.lo == 0.0)) return nan();
+    const I times = whole_quotient(a, b);
+    if (!times.is_point()) return I::unknown();
+    if (times.lo == 0.0) return a;
+    I rest = add(a.magnitude(), -multiply(times, b.magnitude()));
+    rest.lo = std::max(rest.lo, T(0));
+    return a.is_negative() ? -rest : rest;
+  }
+
+  // As in IEEE 754, NaN is in no order with anything, and the two zeros are equal.
+  static I compare(const Expression::Node& node, const I& a, const I& b) {
+    const auto truth = [](bool holds) { return I::point(T(holds ? 1 : 0)); };
+    if (a.is_nan() || b.is_nan()) return truth(false);
+    if (node.a == node.b || (a.is_point() && b.is_point() && a.lo == b.lo))
+      return truth(node.kind != Expression::Kind::less);
+    if (a.hi <= b.lo) return truth(node.kind != Expression::Kind::equal);
+    return b.hi <= a.lo ? truth(false) : I::unknown();
+  }
+
+  static I branch(bool taken_if, const I& condition, const I& value) {
+    if (condition.straddles_zero()) return I::unknown();
+    const bool holds = !condition.is_point() || !(condition.lo == 0.0);
+    return holds == taken_if ? value : I::point(T(-0.0));
+  }
+
+  // A number that rounds to the same integer, in every mode, as those just above `end` do: the next odd
+  // multiple of 1/4, or the one before it. It is not a point if the numbers have no room for it.
+  I just_above(const T& end) const {
+    const I halves = numbers_.call(floor(), numbers_.add(end, end).lo);
+    return add(multiply(halves, I::point(T(0.5))), I::point(T(0.25)));
+  }
+
+  // The ends are not part of the interval, so a step that lies on one does not count.
+  I stairs(const RealFunction& f, const I& a) const {
+    const auto are_one = [](const I& p, const I& q) {
+      return p.is_point() && q.is_point() && p.lo == q.lo && p.is_negative() == q.is_negative();
+    };
+    if (I at_lo = numbers_.call(f, a.lo); are_one(at_lo, numbers_.call(f, a.hi))) return at_lo;
+    if (numbers_.add(a.hi, -a.lo).lo <= 1.0 && a.lo > -0x1p1000 && a.hi < 0x1p1000) {
+      const I first = just_above(a.lo);
+      const I last = -just_above(-a.hi);
+      if (I inside = numbers_.call(f, first.lo);
+          first.is_point() && last.is_point() && are_one(inside, numbers_.call(f, last.lo)))
+        return inside;
+    }
+    return add(a, {T(-1), T(1)});
+  }
+
   I call(const RealFunction& f, const I& a) const {
     if (a.is_point()) return numbers_.call(f, a.lo);
+    if (f.shape == Shape::stairs) return stairs(f, a);
     if (a.hi <= f.domain.lo || a.lo >= f.domain.hi) return nan();
     if (a.lo < f.domain.lo || a.hi > f.domain.hi) return I::unknown();
     const I at_lo = numbers_.call(f, a.lo);
@@ -137,6 +213,7 @@ class IntervalArithmetic {
       case Shape::branches: return width < 1.0 && at_lo.lo <= at_hi.hi ? rising : I::unknown();
       case Shape::wave: return wave(f, a, at_lo, width);
       case Shape::other: return hull_with_margin(at_lo, at_hi, width);
+      case Shape::stairs: break;
     }
     return I::unknown();
   }

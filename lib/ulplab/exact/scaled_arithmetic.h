@@ -101,11 +101,14 @@ class ScaledEvaluator {
     const Scaled& a = node.a >= 0 ? values_[node.a] : absent_;
     const Scaled& b = node.b >= 0 ? values_[node.b] : absent_;
     V plain = plain_.apply(node, a.plain, b.plain);
+    if (node.is_branch() && Plain::bounds(plain).is_open()) return b;
     const auto usable = [&](const Scaled& operand) {
       const auto& bounds = Plain::bounds(operand.plain);
-      return !bounds.is_unknown() && (!bounds.is_special() || (bounds.lo == 0.0 && takes_zero(node.kind)));
+      return !bounds.is_unknown() && (!bounds.is_special() || (bounds.lo == 0.0 && takes_zero(node)));
     };
     if (Plain::bounds(plain).is_point() || !usable(a) || !usable(b)) return {std::move(plain)};
+    if (node.compares()) return {plain_.apply(node, flatten(sum(terms_of(a), negated(terms_of(b)))), zero_)};
+    if (node.is_stairs()) return {std::move(plain)};
     std::optional<Terms> terms = node.kind == Kind::call ? call(*node.function, a) : arithmetic(node, a, b);
     if (!terms) return {std::move(plain)};
     if (node.function == &exp_) return {std::move(plain), std::move(*terms)};
@@ -116,7 +119,9 @@ class ScaledEvaluator {
     return {std::move(plain), telling ? std::move(*terms) : Terms()};
   }
 
-  static bool takes_zero(Kind kind) { return kind == Kind::add || kind == Kind::min || kind == Kind::max; }
+  static bool takes_zero(const Node& node) {
+    return node.kind == Kind::add || node.kind == Kind::min || node.kind == Kind::max || node.compares();
+  }
 
   std::optional<Terms> arithmetic(const Node& node, const Scaled& a, const Scaled& b) const {
     if (node.function2 != nullptr && node.function2->mpfr == mpfr_pow && is_positive(a.plain))
@@ -145,6 +150,12 @@ class ScaledEvaluator {
         if (node.function2->mpfr == mpfr_hypot) return root(sqrt_, 2, sum(product(u, u), product(v, v)));
         break;
       case Kind::wrap:
+      case Kind::fmod:
+      case Kind::less:
+      case Kind::less_equal:
+      case Kind::equal:
+      case Kind::when:
+      case Kind::unless:
       case Kind::row_sum:
       case Kind::row_mean:
       case Kind::row_max:

@@ -110,6 +110,13 @@ Segment Screen::over(double first, double last, double grain) {
       models_[i] = TaylorModel::line((first + last) / 2, (last - first) / 2);
       continue;
     }
+    if (const int same = operand_equal_to(i); same >= 0) {
+      values_[i] = values_[same];
+      ratios_[i] = ratios_[same];
+      grains_[i] = grains_[same];
+      models_[i] = models_[same];
+      continue;
+    }
     const Bounds& a = values_[node.a];
     // At every even number of one sign, sinpi, cospi and tanpi are what they are at 2 or -2.
     const bool whole_turns = node.function != nullptr && node.function->half_turns && grains_[node.a] >= 2 &&
@@ -133,11 +140,22 @@ Segment Screen::over_widely(double first, double last) {
   return fallbacks_->wide->over(first, last);
 }
 
+int Screen::operand_equal_to(size_t index) const {
+  const Expression::Node& node = function_.nodes[index];
+  if (node.is_stairs()) return grains_[node.a] >= 1 ? node.a : -1;
+  if (node.is_branch()) return bounds_at(node, values_).is_open() ? node.b : -1;
+  if (node.kind != Kind::add || !function_.nodes[node.a].is_branch()) return -1;
+  const auto is_zero = [&](int term) { return values_[term].is_point() && values_[term].lo == 0; };
+  if (values_[node.a].is_open() && is_zero(node.b)) return node.a;
+  return values_[node.b].is_open() && is_zero(node.a) ? node.b : -1;
+}
+
 double Screen::grain_of(size_t index) const {
   const Expression::Node& node = function_.nodes[index];
   const double a = grains_[node.a];
   const double b = node.b >= 0 ? lowest_bit(values_[node.b]) : 0;
   if (node.kind == Kind::negate || node.kind == Kind::abs) return a;
+  if (node.is_stairs()) return 1;
   if (node.kind == Kind::add) return std::min(a, grains_[node.b]);
   if (node.kind == Kind::multiply) return std::min(a * grains_[node.b], 0x1p500);
   const bool by_power_of_two = node.kind == Kind::divide && b > 0 && b == std::abs(values_[node.b].lo);

@@ -56,6 +56,9 @@ class Screen {
   Interval<double> walk(const Point& point);
   Interval<double> scaled_at(const Point& point);
   Interval<double> ratio_of(size_t index) const;
+  // Over a segment: the branch that is taken, or the integers that a rounding leaves alone. -1 if there is
+  // none.
+  int operand_equal_to(size_t index) const;
   double grain_of(size_t index) const;
 
   Expression function_;

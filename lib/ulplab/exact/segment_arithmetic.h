@@ -5,6 +5,7 @@
 #include "ulplab/base/text.h"
 #include "ulplab/exact/double_numbers.h"
 #include "ulplab/exact/expression.h"
+#include "ulplab/exact/interval_arithmetic.h"
 #include "ulplab/exact/taylor_arithmetic.h"
 
 namespace ulplab::exact {
@@ -29,7 +30,16 @@ Model<T> model_of(const Expression::Node& node, const Model<T>& a, const Interva
     case Expression::Kind::multiply:
     case Expression::Kind::damp: return a * b;
     case Expression::Kind::divide: return quotient(a, b);
-    case Expression::Kind::call: return node.function->model(a);
+    case Expression::Kind::call:
+      return node.is_stairs() ? a + Model<T>::constant(0, 1) : node.function->model(a);
+    case Expression::Kind::when:
+    case Expression::Kind::unless: return b;  // a branch that is not taken is a point, and needs no model
+    case Expression::Kind::fmod: {
+      const Interval<double> times = IntervalArithmetic(DoubleNumbers{}).whole_quotient(a_bounds, b_bounds);
+      if (!times.is_point()) break;
+      if (times.lo == 0) return a;
+      return a + scaled(b, a_bounds.is_negative() == b_bounds.is_negative() ? -times.lo : times.lo);
+    }
     case Expression::Kind::abs:
       if (!a_bounds.straddles_zero()) return a_bounds.is_negative() ? -a : a;
       break;
@@ -42,6 +52,9 @@ Model<T> model_of(const Expression::Node& node, const Model<T>& a, const Interva
       if (node.function2->mpfr == mpfr_pow) return exp(b * find_named(real_functions(), "log")->model(a));
       if (node.function2->mpfr == mpfr_hypot) return sqrt(a * a + b * b);
       break;
+    case Expression::Kind::less:
+    case Expression::Kind::less_equal:
+    case Expression::Kind::equal:
     case Expression::Kind::input:
     case Expression::Kind::row_sum:
     case Expression::Kind::row_mean:

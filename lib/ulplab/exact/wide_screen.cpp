@@ -46,6 +46,8 @@ struct WideSegments {
     if (node.kind == Expression::Kind::negate) return {bounds, -a.model};
     if (bounds.is_point() || (bounds.is_open() && std::max(-bounds.lo, bounds.hi) < 0x1p-900))
       return constant(bounds);
+    if (bounds.is_unknown() && (node.is_branch() || node.kind == Expression::Kind::fmod))
+      return constant(bounds);
     const WideModel model = node.kind == Expression::Kind::literal || node.kind == Expression::Kind::pi
                                 ? rounded(node)
                                 : model_of(node, a.model, a.bounds, b.model, b.bounds);
