@@ -128,6 +128,14 @@ TEST(Export, AddsCopiesAndSignsWhereValuesWereInRegisters) {
   round_trip("rsqrt:compute=bf16", Type::bf16, "textbook");
 }
 
+TEST(Export, WritesXorAndCopysignWithPlainCalls) {
+  const Folder folder;
+  const std::string file =
+      folder.write("k.ulp", "kernel k(a, b) ~ a\nreturn copysign(from_bits(bits(a) ^ bits(b) ^ 3), b)");
+  EXPECT_EQ(round_trip(file, Type::fp32, "ascend-910b").extra_calls, 0);
+  EXPECT_EQ(round_trip(file, Type::fp16, "ascend-950").extra_calls, 4);
+}
+
 // round_trip() also runs each export on a unit that saturates.
 TEST(Export, KeepsItsBitsWhereAFoldedSignWouldSaturate) {
   const Folder folder;

@@ -76,6 +76,10 @@ TEST(KernelFile, EveryOperation) {
       {"10 - x - 3", "2", 5},
       {"-x * -(+3)", "2", 6},
       {"abs(x) + min(x, 1) * max(x, 5)", "-2", -8},
+      {"copysign(x, -1) + copysign(4, x) * copysign(10, -0.0)", "2", -42},
+      {"fp32(xor(i32(x), 6)) + fp32(i32(x) ^ 1 | 8) + xor(5, -1)", "3", 5 + 10 - 6},
+      {"x > 0", "3", 1},
+      {"x > 0", "-0", 0},
       {"mad(x, 3, 1)", "2", 7},
       {"poly(x, 1, 2, 3)", "10", 321},
       {"poly(x, x, 2) + poly(x, 5)", "10", 35},
@@ -253,6 +257,11 @@ TEST(KernelFile, ErrorsGiveThePlaceAndTheWayOut) {
       {"return rec(x, 99x1)", "2:8", "IxO"},
       {"return x * 1.0f", "2:12", "no suffix"},
       {"return x ^ 2", "2:10", "x * x"},
+      {"return from_bits(bits(x) + 2^23)", "2:29", "1 << 23"},
+      {"param p = 2\nreturn x * (p ^ 3)", "3:15", "no power"},
+      {"return xor(x, x)", "2:8", "use bits(x)"},
+      {"return copysign(bits(x), 1)", "2:8", "floating-point operand"},
+      {"return int8(x)", "2:1", "int8"},
       {"return x \u2212 2", "2:10", "plain -"},
       {"return x $ 2", "2:10", "unexpected character '$'"},
       {"y = (x + 1\nreturn y", "2:5", "never closed"},
@@ -275,8 +284,8 @@ TEST(KernelFile, ErrorsGiveThePlaceAndTheWayOut) {
   EXPECT_THAT(header(""), StartsWith("k.ulp:1:1: expected the kernel's header"));
   EXPECT_THAT(header("kernel k(x) ~ 1 + sinhh(x)\nreturn x"),
               AllOf(StartsWith("k.ulp:1:19: "), HasSubstr("'sinh'")));
-  EXPECT_THAT(header("kernel k(a, b, c) ~ a\nreturn a"),
-              StartsWith("k.ulp:1:16: a kernel has one or two inputs"));
+  EXPECT_THAT(header("kernel k(a, b, c, d, f) ~ a\nreturn a"),
+              StartsWith("k.ulp:1:22: a kernel has one to four inputs"));
   EXPECT_THAT(header("kernel k(x)\nreturn x"),
               AllOf(StartsWith("k.ulp:1:1: "), HasSubstr("pass 'function'")));
 }

@@ -87,7 +87,8 @@ TEST(Printer, SoDoesAJumbleOfEveryInstruction) {
 TEST(Printer, SoDoesAFile) {
   for (const std::string body : {"return x", "return -0.0", "y = x * x\nreturn fp32(x) + fp32(y)",
                                  "return x + from_bits(0x7e01) * lookup(i32(x), 1, from_bits(0xfe00))",
-                                 "repeat 3 { x = -(-x - -1) }\nreturn rec(3) * lib.log(x)"}) {
+                                 "fn f(a) = copysign(3, a)\nreturn from_bits(xor(7, bits(f(x))) + 1)",
+                                 "return x > 1", "repeat 3 { x = -(-x - -1) }\nreturn rec(3) * lib.log(x)"}) {
     expect_round_trip(kernel_with(body, Type::fp16));
   }
   expect_round_trip(prepare_text("kernel k(a, b) ~ a - b\nreturn a", options_for(Type::bf16)).at(0));

@@ -173,6 +173,8 @@ class Translator {
       select(step, result);
     } else if (step.op == ir::Op::lookup) {
       gather(step, result);
+    } else if (step.op == ir::Op::bit_xor) {
+      exclusive_or(step, result);
     } else if (info(step.op).operands == 1) {
       unary(step, result);
     } else {
@@ -220,6 +222,19 @@ class Translator {
     Arguments arguments = {view(result, as)};
     add_sources(arguments, operand(step, 0), operand(step, 1), as);
     add_step(step.instruction, arguments);
+  }
+
+  // On tensors, Xor is a library call that takes scratch space. (a | b) - (a & b) takes none.
+  void exclusive_or(const lower::Step& step, const Value& result) {
+    const auto call = [&](const std::string& name, const Value& to, const Value& a, const Value& b) {
+      const Type as = name == "Sub" ? step.type : serving_type(name, {step.type, Type::i16, Type::i32});
+      Arguments arguments = {view(to, as)};
+      add_sources(arguments, a, b, as);
+      add({name, arguments, name == "Sub" ? static_cast<int>(at_) : -1}, cost_of_call(name, as, step.type));
+      return to;
+    };
+    const Value either = call("Or", fresh(step.type), operand(step, 0), operand(step, 1));
+    call("Sub", result, either, call("And", fresh(step.type), operand(step, 0), operand(step, 1)));
   }
 
   void compare(const lower::Step& step, const Value& result) {

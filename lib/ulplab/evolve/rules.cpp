@@ -57,8 +57,8 @@ class RuleReader {
 
   Piece call(const language::Term& term, Piece piece) {
     const language::Signature* signature = find_named(language::signatures(), term.text);
-    if (signature == nullptr) {
-      const auto* helper = std::ranges::find(kHelperNames, term.text);
+    const auto* helper = std::ranges::find(kHelperNames, term.text);
+    if (signature == nullptr || helper != kHelperNames.end()) {
       piece.kind = helper != kHelperNames.end() ? Piece::Kind::helper : Piece::Kind::phrase;
       piece.index =
           helper != kHelperNames.end() ? helper - kHelperNames.begin() : known_.phrase_names.at(term.text);

@@ -125,6 +125,7 @@ class Translator {
     if (op == Op::abs) return {with(Code::bit_and, pattern(a), format_of(step.type).sign_bit() - 1)};
     if (op == Op::bit_and) return {micro_op(Code::bit_and, pattern(a), pattern(b))};
     if (op == Op::bit_or) return {micro_op(Code::bit_or, pattern(a), pattern(b))};
+    if (op == Op::bit_xor) return {micro_op(Code::bit_xor, pattern(a), pattern(b))};
     if (op == Op::shl) return {pack(with(Code::shl, pattern(a), step.immediate), step.type)};
     if (op == Op::sar) return {.held = with(Code::sar, held(a), step.immediate)};
     if (op == Op::shr) return {with(Code::shr, pattern(a), step.immediate)};

@@ -185,7 +185,7 @@ HWY_INLINE void dispatch(Accumulator& acc, const MicroOp& op, Bits* const* slots
     ULPLAB_CASE(neg_mul_add_onto, 2); ULPLAB_CASE(square, 0);
     ULPLAB_CASE(int_add, 1); ULPLAB_CASE(int_sub, 1); ULPLAB_CASE(int_sub_from, 1); ULPLAB_CASE(int_mul, 1);
     ULPLAB_CASE(int_min, 1); ULPLAB_CASE(int_max, 1);
-    ULPLAB_CASE(bit_and, 1); ULPLAB_CASE(bit_or, 1); ULPLAB_CASE(bit_xor, 0);
+    ULPLAB_CASE(bit_and, 1); ULPLAB_CASE(bit_or, 1); ULPLAB_CASE(bit_xor, 1);
     ULPLAB_CASE(shl, 0); ULPLAB_CASE(sar, 0); ULPLAB_CASE(shr, 0);
     ULPLAB_CASE(lt, 1); ULPLAB_CASE(le, 1); ULPLAB_CASE(gt, 1); ULPLAB_CASE(ge, 1); ULPLAB_CASE(eq, 1);
     ULPLAB_CASE(int_lt, 1); ULPLAB_CASE(int_gt, 1); ULPLAB_CASE(int_eq, 1);

@@ -35,7 +35,7 @@ Ideal integer_result(const Semantics& s, const Ideal& a, const Ideal& b, const I
   Ideal result{BigFloat(), apply(s, a.bits, b.bits, c.bits)};
   if (s.op == Op::add) result.real = a.real + b.real;
   if (s.op == Op::sub) result.real = a.real - b.real;
-  if (s.op == Op::bit_or) result.real = std::max(a.real, b.real);
+  if (s.op == Op::bit_or || s.op == Op::bit_xor) result.real = std::max(a.real, b.real);
   if (s.op == Op::bit_and)
     result.real = std::max(b.bits % 2 != 0 ? a.real : BigFloat(), a.bits % 2 != 0 ? b.real : BigFloat());
   if (s.op == Op::min || s.op == Op::max) result.real = result.bits == a.bits ? a.real : b.real;

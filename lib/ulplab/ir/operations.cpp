@@ -47,6 +47,10 @@ double multiply_add(Operands<double> v) {
   return odd_sum(v.s.negate_product ? -product : product, v.s.negate_addend ? -v.c : v.c);
 }
 
+Bits with_sign_bit(Operands<Bits> v) {
+  return format_of(v.s.type).magnitude(v.a) | format_of(v.s.type).sign(v.b);
+}
+
 double table_value(Operands<double> v) {
   const Format format = format_of(v.s.type);
   return format.to_double(estimate(v.s.op, v.s.table, format, round_to(format, v.a)));
@@ -79,6 +83,10 @@ constexpr std::array<OpInfo, static_cast<size_t>(Op::count)> kOps = {{
     {Op::abs, "abs", "absolute value", 1, "Abs", "", {"abs(x)"},
      on_bits(TypeRule::floats, [](auto v) { return format_of(v.s.type).magnitude(v.a); },
              [](auto v) { return Ideal{abs(v.a.real), apply(v.s, v.a.bits)}; })},
+    // No target has it, so lowering writes it out, and ends with an Or.
+    {Op::copysign, "copysign", "copysign", 2, "Or", "", {"copysign(a, b)"},
+     on_bits(TypeRule::floats, with_sign_bit, [](auto v) {
+       return Ideal{ideally(mpfr_copysign, v.a.real, v.b.real), apply(v.s, v.a.bits, v.b.bits)}; })},
     {Op::min, "min", "minimum", 2, "Min", "Mins", {"min(a, b)"},
      on_numbers([](auto v) { return lesser(v.a, v.b); })},
     {Op::max, "max", "maximum", 2, "Max", "Maxs", {"max(a, b)"},
@@ -108,6 +116,7 @@ constexpr std::array<OpInfo, static_cast<size_t>(Op::count)> kOps = {{
      on_bits(TypeRule::reinterpretation, [](auto v) { return v.a; }, reinterpreted)},
     {Op::bit_and, "and", "bitwise and", 2, "And", "", {"&"}, on_integers([](auto v) { return v.a & v.b; })},
     {Op::bit_or, "or", "bitwise or", 2, "Or", "", {"|"}, on_integers([](auto v) { return v.a | v.b; })},
+    {Op::bit_xor, "xor", "exclusive or", 2, "Xor", "", {"xor(a, b)", "^"}, on_integers([](auto v) { return v.a ^ v.b; })},
     {Op::shl, "shl", "left shift", 1, "ShiftLeft", "", {"<<"},
      on_integers([](auto v) { return wrap_to(v.s.type, v.a << v.s.immediate); })},
     {Op::sar, "sar", "right shift", 1, "ShiftRight", "", {">>"},

@@ -13,10 +13,10 @@ namespace ulplab::ir {
 enum class Op : uint8_t {
   // clang-format off
   input, constant,
-  add, sub, mul, div, neg, abs, min, max, mad,
+  add, sub, mul, div, neg, abs, copysign, min, max, mad,
   rec, rsq, newton, sqrt, exp, ln,
   cast, integral, bitcast,
-  bit_and, bit_or, shl, sar, shr,
+  bit_and, bit_or, bit_xor, shl, sar, shr,
   lt, le, eq, ne, select, lookup,
   row_sum, row_mean, row_max, row_variance, dot,
   count,  // not an operation: the number of rows that the table must have
@@ -79,6 +79,7 @@ inline const OpInfo& info(Op op) { return operations()[static_cast<size_t>(op)];
 inline bool is_arithmetic(Op op) { return info(op).meaning.bits == nullptr; }
 inline bool is_comparison(Op op) { return info(op).meaning.rule == TypeRule::comparison; }
 inline bool is_reduction(Op op) { return info(op).meaning.rule == TypeRule::reduction; }
+constexpr bool is_bitwise(Op op) { return op == Op::bit_and || op == Op::bit_or || op == Op::bit_xor; }
 constexpr bool is_shift(Op op) { return op == Op::shl || op == Op::sar || op == Op::shr; }
 constexpr bool is_estimate(Op op) { return op == Op::rec || op == Op::rsq; }
 

@@ -7,6 +7,7 @@
 #include "ulplab/ir/semantics.h"
 #include "ulplab/kernels/float_parts.h"
 #include "ulplab/kernels/registry.h"
+#include "ulplab/language/tokens.h"
 #include "ulplab/lower/conversion.h"
 #include "ulplab/number/value_text.h"
 
@@ -22,6 +23,16 @@ bool all_numbers(std::span<const Item> items) {
 bool is_condition(const Item& item) {
   return item.as<bool>() != nullptr ||
          (item.as<ir::Value>() != nullptr && item.as<ir::Value>()->type() == Type::mask);
+}
+
+// Whether a ^ b can only be meant as an exclusive or: it has an integer value, and no float.
+bool are_bit_patterns(std::span<const Item> items) {
+  const auto has = [&](bool (*kind)(Type)) {
+    return std::ranges::any_of(items, [&](const Item& item) {
+      return item.as<ir::Value>() != nullptr && kind(item.as<ir::Value>()->type());
+    });
+  };
+  return has(is_integer) && !has(is_float);
 }
 
 // What happens to a number that its type has no room for.
@@ -108,8 +119,9 @@ ir::Value Emitter::literal_as(const Item& item, Type type, Rounding mode) {
 ir::Value Emitter::typed(const Item& item, Type type) {
   if (is_condition(item))
     fail(
-        "a comparison can only be the first argument of select, as in select(x < 0, a, b); note that < and "
-        "== bind tighter than & and |");
+        "a comparison can only be the first argument of select, as in select(x < 0, a, b), or the result; "
+        "note "
+        "that < and == bind tighter than &, ^ and |");
   if (const auto* value = item.as<ir::Value>()) return *value;
   const auto* choice = item.as<NumberChoice>();
   if (choice == nullptr) return literal_as(item, type);
@@ -144,6 +156,8 @@ std::vector<Item> Emitter::inputs(std::span<const Declaration> declarations) {
 }
 
 void Emitter::finish(const Item& result) {
+  if (is_condition(result) && out_dtype_ != Type::boolean)
+    return finish(choose(std::array<Item, 3>{result, {Literal(1), place_}, {Literal(0), place_}}));
   const Rounding nearest = nearest_mode(format_of(out_dtype_));
   const bool is_number = result.as<Literal>() != nullptr;
   ir::Value value =
@@ -174,6 +188,11 @@ Item Emitter::call(const Signature& signature, const Term& term, std::span<const
     fail("{} has the wrong number of arguments; write {}", name, signature.usage);
   const auto mode = [&] { return term.word.empty() ? Rounding::rint : parse_rounding(term.word); };
   const Op op = signature.op;
+  if (name == "^" && !are_bit_patterns(arguments))
+    fail(
+        "'^' is the exclusive or of integer values, and no power; {}, or use xor(a, b) on numbers and "
+        "bits(x)",
+        kNoPower);
   if (name == "poly") return horner(arguments);
   if (name == "floor") return apply({.op = op, .mode = Rounding::floor}, arguments);
   if (op == Op::cast) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,15 +21,21 @@ struct FileKernel {
   kernels::Kernel kernel;  // its function is empty if the file gives none
   Source source;
   std::vector<std::string> warnings{};
+  bool by_position = false;  // whether its function's text calls the inputs x and y, whatever the file does
 };
 
 // The dtype, or fp32 where the target has no arithmetic in it.
 Type default_compute(const target::Target& target, Type dtype);
 
-// The distinct kernels that the parameters of `kernel` name. The result is of `out_dtype`, or else of the
-// dtype.
+// What the user's options change in a file.
+struct Overrides {
+  std::optional<std::string> function{};  // replaces the header's: see given_reference()
+  std::optional<Type> out_dtype{};        // of the result; by default the dtype
+};
+
+// The distinct kernels that the parameters of `kernel` name.
 std::vector<FileKernel> build_kernel_file(const KernelFile& file, const kernels::KernelString& kernel,
                                           const target::Target& target, Type dtype,
-                                          std::optional<Type> out_dtype = {});
+                                          const Overrides& overrides = {});
 
 }  // namespace ulplab::language

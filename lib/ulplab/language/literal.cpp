@@ -150,6 +150,7 @@ Literal Literal::bitwise(Op op, const Literal& b) const {
   const mpz_class right = b.integer(op);
   if (op == Op::bit_and) return Literal(mpq_class(left & right));
   if (op == Op::bit_or) return Literal(mpq_class(left | right));
+  if (op == Op::bit_xor) return Literal(mpq_class(left ^ right));
   if (right < 0) fail("a shift's count is 0 or more, not {}", b.text());
   if (right > kMostLiteralBits) too_long();
   if (op == Op::shl) return Literal(mpq_class(left << right.get_ui()));
@@ -160,10 +161,13 @@ Literal Literal::bitwise(Op op, const Literal& b) const {
 std::optional<Literal> exactly(const ir::Operation& operation, const Literal& a, const Literal& b) {
   const Op op = operation.op;
   if (op == Op::add || op == Op::sub || op == Op::mul || op == Op::div) return a.arithmetic(op, b);
+  if (op == Op::copysign && (std::isnan(a.outline_) || std::isnan(b.outline_))) return std::nullopt;
+  if (op == Op::copysign)
+    return std::signbit(a.outline_) == std::signbit(b.outline_) ? a : a.arithmetic(Op::mul, Literal(-1));
   if (op == Op::abs && !std::signbit(a.outline_)) return a;
   if (op == Op::neg || op == Op::abs) return a.arithmetic(Op::mul, Literal(-1));
   if (op == Op::sqrt || op == Op::exp || op == Op::ln || op == Op::integral) return a.function(operation);
-  if (op == Op::bit_and || op == Op::bit_or || is_shift(op)) return a.bitwise(op, b);
+  if (op == Op::bit_and || op == Op::bit_or || op == Op::bit_xor || is_shift(op)) return a.bitwise(op, b);
   if (op != Op::min && op != Op::max) return std::nullopt;
   if (std::isnan(a.outline_) || std::isnan(b.outline_)) return std::isnan(a.outline_) ? a : b;
   const bool less = std::is_eq(a <=> b) ? std::signbit(a.outline_) : a < b;

@@ -17,6 +17,7 @@ class Namer {
     const auto [a, b, c] = it.operands;
     if (is_comparison(it.op)) return condition(it);
     if (it.op == Op::abs) return after(a, "abs_", "", "magnitude");
+    if (it.op == Op::copysign) return "with_sign";
     if (it.op == Op::neg) return after(a, "minus_", "", "negated");
     if (it.op == Op::min || it.op == Op::max) return "clamped";
     if (is_estimate(it.op)) return "y";

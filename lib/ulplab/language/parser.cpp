@@ -5,8 +5,10 @@
 #include "ulplab/base/error.h"
 #include "ulplab/kernels/registry.h"
 #include "ulplab/language/literal.h"
+#include "ulplab/language/reference.h"
 #include "ulplab/language/syntax.h"
 #include "ulplab/language/tokens.h"
+#include "ulplab/number/operands.h"
 
 namespace ulplab::language {
 namespace {
@@ -15,12 +17,17 @@ using Kind = Token::Kind;
 
 class Parser {
  public:
-  explicit Parser(KernelFile& file) : file_(file), tokens_(tokens_of(file.source)) {}
+  explicit Parser(KernelFile& file) : file_(file), tokens_(tokens_of(file.source)) {
+    for (size_t i = 0; i < tokens_.size(); ++i) {
+      if (starts_function(i)) own_functions_.insert(tokens_[i + 1].text);
+    }
+  }
 
   void parse() {
     skip_blank_statements();
+    functions();
     header();
-    while (!accept("return")) {
+    for (functions(); !accept("return"); functions()) {
       if (peek().kind == Kind::end_of_file)
         error(peek().place, "the kernel has no result; end it with 'return VALUE'");
       if (accept("param")) {
@@ -33,8 +40,10 @@ class Parser {
     file_.result.place = tokens_[at_ - 1].place;
     expression(file_.result.expression);
     end_statement();
+    functions();
     if (peek().kind != Kind::end_of_file)
       error(peek().place, "nothing may follow the return; a file holds one kernel with one result");
+    if (reference_ != nullptr) reference(*reference_);
   }
 
  private:
@@ -112,22 +121,28 @@ class Parser {
     take(Kind::name, fmt::format("the kernel's name, {}", kExample));
     if (!accept("(")) expected(fmt::format("'(' and the inputs, {}", kExample));
     do {
-      if (file_.inputs.size() == 2)
-        error(peek().place, "a kernel has one or two inputs; make this one a param");
+      if (std::ssize(file_.inputs) == kMostOperands)
+        error(peek().place, "a kernel has one to four inputs; make this one a param");
       file_.inputs.push_back(declaration("an input's name"));
     } while (accept(","));
     if (!accept(")")) expected("',' or ')'");
     file_.source.inputs = names_of(file_.inputs);
     if (peek().text.empty() && peek(1).kind == Kind::function) ++at_;
-    if (peek().kind == Kind::function) function(tokens_[at_++]);
+    if (peek().kind == Kind::function) reference_ = &tokens_[at_++];
     take(Kind::end_of_statement, fmt::format("'~' and the exact function, {}", kExample));
     skip_blank_statements();
   }
 
-  void function(const Token& token) {
+  // It is checked last, since it sees the params.
+  void reference(const Token& token) {
     const std::string_view text = token.text.substr(1);
+    file_.reference = text;
+    exact::Constants defaults;
+    for (const Declaration& parameter : file_.parameters) {
+      if (parameter.name != "compute") defaults.emplace_back(parameter.name, parameter.value);
+    }
     try {
-      file_.function = exact::parse_expression(text, file_.source.inputs);
+      reference_of(text, file_.source.inputs, defaults);
     } catch (const Error& cause) {
       // Its message counts columns in the function alone.
       const std::string prefix = fmt::format("function {}, column ", in_quotes(text));
@@ -136,6 +151,72 @@ class Parser {
       error({token.place.line, token.place.column + std::stoi(message.substr(prefix.size()))},
             "in the exact function" + message.substr(message.find(':', prefix.size())));
     }
+  }
+
+  // `fn` is no keyword, so a value may have that name.
+  bool starts_function(size_t ahead = 0) const {
+    return peek(ahead).text == "fn" && peek(ahead + 1).kind == Kind::name;
+  }
+
+  void functions() {
+    while (starts_function()) {
+      ++at_;
+      const Token& name = new_name("the function's name");
+      const auto [entry, is_new] = file_.functions.try_emplace(std::string(name.text), Function{name.place});
+      if (!is_new)
+        error(name.place, fmt::format("{} is defined on line {} already; rename one of them",
+                                      in_quotes(name.text), entry->second.place.line));
+      arguments(entry->second);
+      body(entry->second);
+      if (!starts_function() && peek().text != "kernel") end_statement();
+    }
+  }
+
+  void arguments(Function& function) {
+    if (!accept("(")) expected("'(' and the arguments, as in 'fn square(a) = a * a'");
+    std::set<std::string_view> names;
+    for (bool more = peek().text != ")"; more; more = accept(",") && peek().text != ")") {
+      const Token& name = new_name("an argument's name");
+      if (!names.insert(name.text).second)
+        error(name.place, fmt::format("{} is declared twice; rename one of them", in_quotes(name.text)));
+      function.arguments.emplace_back(name.text);
+    }
+    if (!accept(")")) expected("',' or ')'");
+  }
+
+  void body(Function& function) {
+    if (accept("=")) {
+      skip_blank_statements();
+      function.result.place = peek().place;
+      return expression(function.result.expression);
+    }
+    skip_blank_statements();
+    const Place brace = peek().place;
+    if (!accept("{")) error(brace, fmt::format("expected '=' or '{{'; {}", kFunctionForms));
+    deeper();
+    skip_blank_statements();
+    const auto refuse_misplaced = [&] {
+      if (peek().kind == Kind::end_of_file) error(brace, "this '{' is never closed; add a '}'");
+      refuse_declaration("a function", brace);
+    };
+    for (refuse_misplaced(); peek().text == "repeat" || peek(1).text == "="; refuse_misplaced()) {
+      function.statements.push_back(statement());
+      end_statement();
+    }
+    if (peek().text == "}") error(peek().place, "the function has no result; end it with 'return VALUE'");
+    function.result.place = peek().place;
+    accept("return");  // a last line that is only a value is the result too
+    expression(function.result.expression);
+    end_statement();
+    refuse_misplaced();
+    if (!accept("}")) expected(fmt::format("'}}' after the result of the function of line {}", brace.line));
+    --depth_;
+  }
+
+  void refuse_declaration(std::string_view inside, Place brace) const {
+    if (starts_function() || peek().text == "param" || (peek().text == "kernel" && peek(1).text != "="))
+      error(peek().place, fmt::format("'{}' cannot be inside {}; move it out, or close the '{{' of line {}",
+                                      peek().text, inside, brace.line));
   }
 
   void parameter() {
@@ -182,10 +263,11 @@ class Parser {
     skip_blank_statements();
     while (!accept("}")) {
       if (peek().kind == Kind::end_of_file) error(brace, "this '{' is never closed; add a '}'");
-      if (peek().text == "param" || peek().text == "return")
+      refuse_declaration("a repeat", brace);
+      if (peek().text == "return")
         error(peek().place,
-              fmt::format("'{}' cannot be inside a repeat; move it out, or close the '{{' of line {}",
-                          peek().text, brace.line));
+              fmt::format("'return' cannot be inside a repeat; move it out, or close the '{{' of line {}",
+                          brace.line));
       statement.body.push_back(this->statement());
       end_statement();
     }
@@ -196,9 +278,15 @@ class Parser {
     operand(terms);
     while (precedence_of(peek().text) >= loosest) {
       const Token& symbol = tokens_[at_++];
+      // As an exclusive or, i + 2^23 would quietly be (i + 2) ^ 23.
+      if (const Token& left = tokens_[at_ - 2];
+          symbol.text == "^" && left.kind == Kind::number && !lower_case(left.text).starts_with("0x"))
+        error(symbol.place, fmt::format("'^' is the exclusive or of integers, and no power; write a power of "
+                                        "two as 0x1p-3 or 1 << 23, and an exclusive or as xor(i, {})",
+                                        left.text));
       // A line that ends in an operator goes on, unless a statement follows.
       if (peek().text.empty() && peek(2).text != "=" && !is_keyword(peek(1).text) && !peek(1).text.empty() &&
-          peek(1).text != "}") {
+          peek(1).text != "}" && !starts_function(1)) {
         ++at_;
       }
       expression(terms, precedence_of(symbol.text) + 1);
@@ -240,7 +328,8 @@ class Parser {
 
   void call(Term& term, std::vector<Term>& terms) {
     term.kind = Term::Kind::call;
-    const Signature* signature = find_named(signatures(), term.text);
+    const Signature* signature =
+        own_functions_.contains(term.text) ? nullptr : find_named(signatures(), term.text);
     if (accept(")")) return;
     do {
       if (peek().text == ")" && term.arguments > 0) break;
@@ -306,6 +395,8 @@ class Parser {
   KernelFile& file_;
   std::vector<Token> tokens_;
   std::set<std::string_view> declared_;
+  std::set<std::string_view> own_functions_;  // a call may come before the definition
+  const Token* reference_ = nullptr;
   size_t at_ = 0;
   int depth_ = 0;
 };
@@ -350,7 +441,7 @@ const std::vector<Signature>& signatures() {
 
 int precedence_of(std::string_view symbol) {
   constexpr auto kLevels = std::to_array<std::array<std::string_view, 4>>(
-      {{"|"}, {"&"}, {"==", "!="}, {"<", "<=", ">", ">="}, {"<<", ">>"}, {"+", "-"}, {"*", "/"}});
+      {{"|"}, {"^"}, {"&"}, {"==", "!="}, {"<", "<=", ">", ">="}, {"<<", ">>"}, {"+", "-"}, {"*", "/"}});
   for (size_t level = 0; level < kLevels.size() && !symbol.empty(); ++level) {
     if (has_item(kLevels.at(level), symbol)) return static_cast<int>(level) + 1;
   }

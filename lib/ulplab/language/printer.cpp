@@ -196,7 +196,7 @@ class Printer {
     std::vector<int> operands(it.operands.begin(), it.operands.begin() + info(it.op).operands);
     // 0 < x reads better as x > 0, and a sum or a product nests in the order that it was computed.
     const bool mirrored = (it.op == Op::lt || it.op == Op::le) && is_constant(operands[0]);
-    const bool commutes = it.op == Op::add || it.op == Op::mul || it.op == Op::bit_and || it.op == Op::bit_or;
+    const bool commutes = it.op == Op::add || it.op == Op::mul || is_bitwise(it.op);
     if (mirrored ||
         (commutes && is_pending(operands[0]) && is_pending(operands[1]) && operands[0] > operands[1]))
       std::swap(operands[0], operands[1]);

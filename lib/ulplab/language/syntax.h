@@ -1,12 +1,12 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include "ulplab/exact/expression.h"
 #include "ulplab/ir/operations.h"
 #include "ulplab/language/source.h"
 
@@ -44,15 +44,24 @@ struct Declaration {
   std::string value{};  // a parameter's default
 };
 
+// A function of the file's own.
+struct Function {
+  Place place;
+  std::vector<std::string> arguments{};
+  std::vector<Statement> statements{};
+  Statement result{};
+};
+
 // A .ulp file, parsed.
 struct KernelFile {
   Source source;
   Place header{};
   std::vector<Declaration> inputs{};
-  std::optional<exact::Expression> function{};
+  std::optional<std::string> reference{};  // the text after '~'
   std::vector<Declaration> parameters{};
   std::vector<Statement> statements{};
   Statement result{};
+  std::map<std::string, Function, std::less<>> functions{};
 };
 
 // `file` names the text in messages. What depends on types, parameters or a target is not checked yet.

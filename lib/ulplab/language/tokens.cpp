@@ -15,7 +15,7 @@ using Kind = Token::Kind;
 // Longer ones first.
 constexpr auto kSymbols =
     std::to_array<std::string_view>({"<<", ">>", "<=", ">=", "==", "!=", "+", "-", "*", "/", "&",
-                                     "|",  "<",  ">",  "=",  "(",  ")",  "{", "}", ",", "."});
+                                     "^",  "|",  "<",  ">",  "=",  "(",  ")", "{", "}", ",", "."});
 
 // What people bring from other languages and from typeset pages.
 struct Habit {
@@ -23,12 +23,12 @@ struct Habit {
   std::string_view advice;
 };
 
-constexpr std::string_view kNoPower = "write a power as a product, such as x * x";
 constexpr std::string_view kNoUpdate = "write the assignment out, as in y = y + 1";
 constexpr std::string_view kNoLogic = "nest one select in another";
 constexpr auto kHabits = std::to_array<Habit>({
     {"**", kNoPower},
-    {"^", kNoPower},
+    {":", kFunctionForms},
+    {"->", kFunctionForms},
     {"//", "a comment starts with #"},
     {"/*", "a comment starts with #"},
     {"+=", kNoUpdate},
@@ -80,6 +80,14 @@ Token next_token(const Source& source, std::string_view text, Place place) {
        in_quotes(text.substr(0, length)));
 }
 
+// Other languages start a function so. As a value's name, none of these has another name after it.
+void refuse_foreign_function(const Source& source, const Token& first, const Token& second) {
+  if (first.kind == Kind::name && second.kind == Kind::name &&
+      has_item(std::array<std::string_view, 3>{"def", "func", "function"}, first.text))
+    fail("{}: a function starts with 'fn', not '{}'; {}", source.where(first.place), first.text,
+         kFunctionForms);
+}
+
 }  // namespace
 
 std::vector<std::string> lines_of(std::string_view text) {
@@ -107,6 +115,7 @@ std::vector<Token> tokens_of(const Source& source) {
     for (size_t at = line.find_first_not_of(' '); at < line.size() && line[at] != '#';) {
       const Place place{static_cast<int>(row) + 1, static_cast<int>(at) + 1};
       const Token& token = tokens.emplace_back(next_token(source, line.substr(at), place));
+      if (tokens.size() > 1) refuse_foreign_function(source, tokens[tokens.size() - 2], token);
       if (token.text == "(") open.push_back(place);
       if (token.text == ")" && !open.empty()) open.pop_back();
       end = {place.line, place.column + static_cast<int>(token.text.size())};

@@ -8,6 +8,11 @@
 
 namespace ulplab::language {
 
+// Advice that several messages give.
+inline constexpr std::string_view kNoPower = "write a power as a product, such as x * x";
+inline constexpr std::string_view kFunctionForms =
+    "write a function as 'fn NAME(a, b) = VALUE' or 'fn NAME(a, b) { ... return VALUE }'";
+
 struct Token {
   enum class Kind {
     name,

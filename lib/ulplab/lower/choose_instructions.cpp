@@ -11,9 +11,9 @@ namespace {
 // Forms are ranked at the default tile, so that the tile never changes a listing.
 constexpr double kRankedRepeatBytes = 4096;
 
-// Select moves bits, so it takes any type of a width that it has. And and Or take any integers.
+// Select moves bits, so it takes any type of a width that it has. And, Or and Xor take any integers.
 std::vector<Type> types_that_serve(Op op, Type type) {
-  if (op == Op::bit_and || op == Op::bit_or) return {type, Type::i16, Type::i32};
+  if (is_bitwise(op)) return {type, Type::i16, Type::i32};
   if (op != Op::select && op != Op::lookup) return {type};
   if (width_of(type) == 16) return {type, Type::fp16, Type::i16};
   return width_of(type) == 32 ? std::vector{type, Type::fp32, Type::i32} : std::vector{type};

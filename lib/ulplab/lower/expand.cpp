@@ -21,6 +21,19 @@ ir::Value refined(const Target& target, Op op, ir::Value x, double steps) {
   return y;
 }
 
+// The sign of a constant is dealt with here, at no cost, and that of an absolute value is clear already.
+ir::Value with_sign(ir::Value a, ir::Value b) {
+  const Format format = a.format();
+  const ir::Instruction first = a.program->instructions[a.index];
+  const ir::Instruction second = b.program->instructions[b.index];
+  const ir::Value size = first.op == Op::constant
+                             ? constant_bits(*a.program, a.type(), format.magnitude(first.immediate))
+                         : first.op == Op::abs ? a
+                                               : abs(a);
+  if (second.op != Op::constant) return from_bits((bits(b) & format.sign_bit()) | bits(size), a.type());
+  return format.sign(second.immediate) == 0 ? size : from_bits(bits(size) | format.sign_bit(), a.type());
+}
+
 // A routine fits its polynomial as it is built, so each is built once, however often a program needs it.
 struct Routines {
   SoftwareRoutine build;
@@ -35,6 +48,12 @@ std::optional<ir::Value> expansion(const ir::Instruction& instruction, std::span
   if (op == Op::cast && (type == Type::boolean || instruction.operand_type == Type::boolean) &&
       !target.converts(instruction.operand_type, type, instruction.mode))
     return through_bytes(target, v[0], type);
+  if (op == Op::copysign) return with_sign(v[0], v[1]);
+  // The second term's bits are among the first's, so nothing borrows. Ascend's library Xor takes four calls.
+  if (op == Op::bit_xor && !target.instructions.contains("Xor")) {
+    const ir::Value either = v[0] | v[1];
+    return either - (v[0] & v[1]);
+  }
   const target::InstructionSpec* spec = target.find(info(op).instruction, type);
   if (spec == nullptr && op == Op::abs && target.instructions.contains("And"))
     return from_bits(bits(v[0]) & (format_of(type).sign_bit() - 1), type);

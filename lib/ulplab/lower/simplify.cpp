@@ -137,7 +137,7 @@ class Simplifier {
 
   static bool commutes(Op op) {
     return op == Op::add || op == Op::mul || op == Op::mad || op == Op::min || op == Op::max ||
-           op == Op::eq || op == Op::ne || op == Op::bit_and || op == Op::bit_or;
+           op == Op::eq || op == Op::ne || is_bitwise(op);
   }
 
   const Target& target_;

@@ -68,17 +68,20 @@ bool is_operator(std::string_view kernel_string, const std::filesystem::path& fo
 std::vector<meter::Candidate> prepare_source(const std::string& text, const kernels::KernelString& kernel,
                                              const meter::KernelOptions& options) {
   const language::KernelFile file = language::parse_kernel_file(text, kernel.source);
-  if (!file.function && !options.function && options.needs_function)
+  if (!file.reference && !options.function && options.needs_function)
     fail(
         "{}: the kernel does not say what it should compute; add '~' and the exact function, as in 'kernel "
         "my_recip(x) ~ 1 / x', or pass {}",
         file.source.where(file.header), option_text("function"));
   std::vector<meter::Candidate> candidates;
-  for (language::FileKernel& built :
-       build_kernel_file(file, kernel, *options.target, options.dtype, options.out_dtype)) {
+  for (language::FileKernel& built : build_kernel_file(file, kernel, *options.target, options.dtype,
+                                                       {options.function, options.out_dtype})) {
+    // A function in the file's own names stands where the header's did.
+    meter::KernelOptions own = options;
+    own.function = built.by_position ? std::optional(built.kernel.function.text) : std::nullopt;
     const auto source = std::make_shared<language::Source>(std::move(built.source));
     try {
-      candidates.push_back(prepare(std::move(built.kernel), options, source));
+      candidates.push_back(prepare(std::move(built.kernel), own, source));
     } catch (const lower::Unsupported& error) {
       fail("{}: {}", source->where(source->places.at(error.origin)), error.what());
     }

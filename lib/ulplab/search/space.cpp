@@ -165,6 +165,12 @@ SearchSpace search_space(std::string_view kernel_string, const meter::KernelOpti
   for (const Candidate& candidate : candidates) {
     if (!candidate.cost())
       fail("{} has no cycles to choose by; ulplab measure gives its accuracy", in_quotes(kernel.source));
+    if (candidate.kernel.function.nodes != space.example.kernel.function.nodes)
+      fail(
+          "the variants of {} compute different functions, {} and {}; give one value to each param that the "
+          "exact function uses",
+          in_quotes(kernel.source), in_quotes(space.example.kernel.function.text),
+          in_quotes(candidate.kernel.function.text));
     space.families.push_back({{}, [candidate](const std::vector<int>&) { return candidate; }});
   }
   return space;
