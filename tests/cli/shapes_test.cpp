@@ -117,6 +117,33 @@ TEST_F(KernelShapes, AnIntegerResultShowsTiesAwayAndSkipsNan) {
                          "judges floats"));
 }
 
+TEST_F(KernelShapes, ExplainFollowsIntegersBoolsAndE4m3) {
+  const auto explained = [&](const std::string& file, const std::string& x, const std::string& type) {
+    return run_ulplab({"explain", file, x, "--dtype", "fp16", "--out-dtype", type, "--target", "ascend-950"})
+        .out;
+  };
+  EXPECT_THAT(explained(kernel("(x) ~ 3 * x", "x * 2.5"), "20", "int8"),
+              HasSubstr("-10.0000 ULP (in exact arithmetic the program gives 50)"));
+  EXPECT_THAT(explained(kernel("(x) ~ x * x", "x * x"), "1e-5", "bool"), HasSubstr("by an underflow"));
+  EXPECT_THAT(explained(kernel("(x) ~ x", "x"), "1000", "e4m3"), HasSubstr("between -448 and 448"));
+}
+
+TEST_F(KernelShapes, BuiltInsHaveNoFaultWhereANarrowResultOverflows) {
+  const json none = {{"nan", 0}, {"inf", 0}, {"zero", 0}, {"zero_sign", 0}};
+  for (const Words& types : {Words{"fp16", "e4m3"}, Words{"fp32", "e5m2"}}) {
+    const json all = json_from({"measure", "exp", "log", "recip", "sinh", "tanh", "div", "--dtype", types[0],
+                                "--out-dtype", types[1], "--target", "ascend-950", "--sample", "9999"});
+    for (const json& result : all["results"]) {
+      EXPECT_EQ(result["faults"], none) << result["kernel"];
+      EXPECT_LT(result["ulp"]["max"], 0.52) << result["kernel"];
+    }
+  }
+  const auto cycles = [](const std::string& type) {
+    return json_from({"measure", "erf", "--out-dtype", type, "--sample", "0"})["cycles"]["tile"];
+  };
+  EXPECT_LT(cycles("bf16"), cycles("fp32"));
+}
+
 TEST_F(KernelShapes, Hif8InputsAreFollowedInTheOrderOfTheirValues) {
   const auto monotonic = [&](const std::string& result) {
     return json_from({"measure", kernel("(x) ~ x", result), "--dtype", "hif8", "--out-dtype", "fp32",

@@ -31,6 +31,7 @@ Mishap mishap_of(const lower::Step& step, const IdealOperands& in, Bits bits, co
   const auto any = [&](auto test) {
     return std::ranges::any_of(in, [&](const ir::Ideal* x) { return test(x->real); });
   };
+  if (!format.has_infinity && overflows(format, exact.odd_double())) return Mishap::overflow;
   if (format.is_nan(bits))
     return any([](const BigFloat& x) { return isnan(x); }) ? Mishap::none : Mishap::nan;
   if (step.op == Op::lookup || any([](const BigFloat& x) { return isinf(x); })) return Mishap::none;
@@ -74,7 +75,11 @@ std::string_view name_of(Change::Kind kind) {
   return kNames.at(static_cast<size_t>(kind));
 }
 
-bool is_lost(const score::Verdict& verdict) {
+bool is_lost(const Explanation& explanation) {
+  const score::Verdict& verdict = explanation.evaluation.verdict;
+  const lower::Lowered& program = explanation.program;
+  if (verdict.distance > 0 && !program.steps.empty() && program.steps[program.result].type == Type::boolean)
+    return true;
   return verdict.fault != score::Fault::none || verdict.error[score::kUlp] > kOrdinaryError;
 }
 

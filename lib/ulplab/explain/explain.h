@@ -137,7 +137,7 @@ struct Explanation {
 Explanation explain(const meter::Candidate& candidate, score::Input input, bool at_bounds = false,
                     std::span<const score::Axis> swept = {});
 
-// Whether the output is a fault, or further off than kOrdinaryError.
-bool is_lost(const score::Verdict& verdict);
+// Whether the output is a fault, a wrong bool, or further off than kOrdinaryError.
+bool is_lost(const Explanation& explanation);
 
 }  // namespace ulplab::explain

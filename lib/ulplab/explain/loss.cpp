@@ -275,7 +275,7 @@ class LossFinder {
 
 void diagnose(const Trials& trials, std::span<const Suspect> suspects, Explanation& explanation) {
   const LossFinder finder(trials, explanation.steps, suspects);
-  const std::optional<Loss> cause = is_lost(explanation.evaluation.verdict) ? finder.find() : std::nullopt;
+  const std::optional<Loss> cause = is_lost(explanation) ? finder.find() : std::nullopt;
   // Where ordinary roundings add up, the experiment that makes them exact is still worth showing.
   (cause && !finder.is_ordinary(*cause) ? explanation.loss : explanation.largest) =
       cause ? cause : finder.largest();

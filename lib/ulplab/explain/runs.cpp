@@ -31,6 +31,13 @@ std::vector<bool> Runs::live() const {
   return live;
 }
 
+BigFloat Runs::result(const Run& run) const {
+  const ir::Ideal& value = run[program().result];
+  if (format_.is_whole()) return BigFloat(format_.to_double(value.bits));
+  const bool held = !format_.has_infinity && overflows(format_, value.real.odd_double());
+  return held ? BigFloat(std::copysign(format_.largest(), value.real.to_double())) : value.real;
+}
+
 double Runs::ulps(const BigFloat& a, const BigFloat& b) const {
   const double ulps = ir::times_power_of_two(a - b, -format_.ulp_exponent(exact_.binade)).to_double();
   return exact_.has_error() && std::isfinite(ulps) ? ulps + 0.0 : std::numeric_limits<double>::quiet_NaN();
@@ -45,12 +52,14 @@ Output Runs::output(const Run& run) const {
 
 double Runs::badness(const Run& run) const {
   const score::Fault fault = output(run).fault;
+  if (exact_.kind == exact::Want::Kind::truth && output(run).misrounded) return exact::kInfinity;
   if (fault != score::Fault::none && fault != score::Fault::zero) return exact::kInfinity;
   return exact_.has_error() ? std::abs(error(run)) : 0;
 }
 
 double Runs::severity(const Run& run) const {
   const Output it = output(run);
+  if (exact_.kind == exact::Want::Kind::truth && it.misrounded) return gross();
   if (it.fault == score::Fault::none) return std::clamp(it.ulp, 0.0, gross());
   return it.fault == score::Fault::zero_sign ? 2 * kOrdinaryError : gross();
 }

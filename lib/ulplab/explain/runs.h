@@ -32,7 +32,8 @@ class Runs {
   // For each step, whether the result comes from it. The side that a select drops does not count.
   std::vector<bool> live() const;
 
-  const BigFloat& result(const Run& run) const { return run[program().result].real; }
+  // Where the type has no infinity, it is held within the range, as want is.
+  BigFloat result(const Run& run) const;
 
   // a - b in ULP of the exact function, or NaN if that is not finite.
   double ulps(const BigFloat& a, const BigFloat& b) const;
@@ -45,10 +46,10 @@ class Runs {
   double badness(const Run& run) const;
 
   // The error at which an output has no correct bit.
-  double gross() const { return power_of_two(format_.fraction_bits()); }
+  double gross() const { return std::max(power_of_two(format_.fraction_bits()), 4 * kOrdinaryError); }
 
-  // The error of the rounded result, up to gross(). A fault is gross, except that a zero of the wrong sign
-  // is only just lost.
+  // The error of the rounded result, up to gross(). A fault or a wrong bool is gross, except that a zero of
+  // the wrong sign is only just lost.
   double severity(const Run& run) const;
 
  private:

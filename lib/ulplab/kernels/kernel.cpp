@@ -4,6 +4,7 @@
 #include <set>
 
 #include "ulplab/base/error.h"
+#include "ulplab/exact/screen.h"
 #include "ulplab/kernels/registry.h"
 #include "ulplab/kernels/setting.h"
 #include "ulplab/lower/conversion.h"
@@ -67,6 +68,22 @@ Type recipe_dtype(const Parameters& given, Type dtype, Type result) {
   return Type::fp32;
 }
 
+// The built-ins are largest at the ends of their domain, or beside zero. An infinite f counts only where the
+// type has no infinity.
+bool may_overflow(const exact::Expression& function, const Domain& domain, Format result) {
+  std::vector<double> ends = {domain.lo,     domain.hi, domain.most, -domain.most, domain.least,
+                              -domain.least, 0};
+  std::erase_if(ends, [&](double x) { return x < domain.lo || x > domain.hi; });
+  exact::Screen screen(function);
+  const auto is_beyond = [&](double x, double y) {
+    const exact::Interval<double> f = screen.at({x, y});
+    if (f.is_special() && result.has_infinity) return false;
+    return f.is_unknown() || overflows(result, f.lo) || overflows(result, f.hi);
+  };
+  return std::ranges::any_of(
+      ends, [&](double x) { return std::ranges::any_of(ends, [&](double y) { return is_beyond(x, y); }); });
+}
+
 }  // namespace
 
 std::string Kernel::name() const {
@@ -127,12 +144,20 @@ Kernel build_recipe(const Recipe& recipe, const Parameters& given, const target:
   const Type result = out_dtype.value_or(dtype);
   Parameters chosen = with_vendor_compute(recipe, given, target, dtype);
   const Type sized_for = recipe_dtype(chosen, dtype, result);
-  Setting setting(target, sized_for, std::move(chosen), result);
+  Setting setting(target, sized_for, std::move(chosen));
+  const Format narrow = format_of(result);
+  const bool can_overflow = result != sized_for && may_overflow(kernel.function, setting.domain(), narrow);
+  // Where an output turns infinite, the least error makes a fault. A bool depends on no precision in ULP.
+  if (result != Type::boolean && !(can_overflow && narrow.has_infinity)) setting.aim_at(result);
   std::vector<Value> inputs;
   inputs.reserve(recipe.arity);
   for (int i = 0; i < recipe.arity; ++i) inputs.push_back(input(kernel.program, dtype));
   for (Value& value : inputs) value = lower::converted(target, value, setting.compute());
-  kernel.program.result = lower::converted(target, recipe.build(setting, inputs), result).index;
+  Value value = recipe.build(setting, inputs);
+  // A Cast that overflows a float with no infinity gives NaN.
+  if (can_overflow && is_float(result) && !narrow.has_infinity && setting.guard())
+    value = min(max(value, -narrow.largest()), narrow.largest());
+  kernel.program.result = lower::converted(target, value, result).index;
   for (const Parameter& parameter : recipe.parameters) {
     const auto used = setting.used().find(parameter.name);
     if (used != setting.used().end()) kernel.parameters.emplace_back(*used);

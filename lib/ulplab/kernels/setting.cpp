@@ -42,10 +42,10 @@ std::string compute_trouble(Type compute, Type dtype) {
                      name_of(compute), option_text("dtype", name_of(compute)), name_of(dtype));
 }
 
-Setting::Setting(const target::Target& target, Type dtype, Parameters given, std::optional<Type> result)
+Setting::Setting(const target::Target& target, Type dtype, Parameters given)
     : target_(target),
       dtype_(dtype),
-      result_(result.value_or(dtype)),
+      result_(dtype),
       given_(std::move(given)),
       compute_(parse_float_type(word("compute", "fp32"))),
       domain_(parse_domain(word("domain", "all"), dtype)) {
@@ -55,7 +55,7 @@ Setting::Setting(const target::Target& target, Type dtype, Parameters given, std
 double Setting::goal() const {
   constexpr double kBesideExactArithmetic = 0.018;
   const double own = power_of_two(-format_of(dtype_).precision) * (widened() ? kBesideExactArithmetic : 0.25);
-  if (result_ == Type::boolean) return own;
+
   return std::max(own, power_of_two(-format_of(result_).precision) * kBesideExactArithmetic);
 }
 

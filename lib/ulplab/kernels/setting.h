@@ -42,8 +42,7 @@ std::string compute_trouble(Type compute, Type dtype);
 // records what was read: that is the kernel's full string.
 class Setting {
  public:
-  // `result` is the type that the kernel rounds to in the end, if that is not the dtype.
-  Setting(const target::Target& target, Type dtype, Parameters given, std::optional<Type> result = {});
+  Setting(const target::Target& target, Type dtype, Parameters given);
 
   const target::Target& target() const { return target_; }
   Type dtype() const { return dtype_; }
@@ -55,8 +54,11 @@ class Setting {
   bool widened() const { return compute_ != dtype_; }
 
   // The relative error that a default leaves to its method: a quarter of a ULP at the most, or, where
-  // rounding errors are negligible, 0.018. That ULP is the result's, if it has fewer bits than the dtype.
+  // rounding errors are negligible, 0.018.
   double goal() const;
+
+  // Takes the goal's ULP from this type, if it has fewer bits than the dtype.
+  void aim_at(Type result) { result_ = result; }
 
   // How many times its goal the kernel's first polynomial is off by, once it has one.
   std::optional<double> shortfall() const { return shortfall_; }

@@ -51,7 +51,9 @@ std::vector<std::string> caveats(std::span<const Candidate> candidates) {
     if (candidate.options.modes.ftz)
       notes.insert(fmt::format("Subnormals are flushed to zero ({}).", option_text("ftz")));
     if (candidate.options.modes.saturate)
-      notes.insert(fmt::format("16-bit results saturate ({}).", option_text("saturate")));
+      notes.insert(fmt::format("{} results saturate ({}).",
+                               is_byte(candidate.options.result_type()) ? "8-bit and 16-bit" : "16-bit",
+                               option_text("saturate")));
     const auto& target = candidate.options.target;
     if (candidate.cost() && candidate.cost()->provenance == target::Provenance::borrowed) {
       notes.insert(fmt::format("{} has no published cycle table: its cycles are borrowed from another chip.",

@@ -145,7 +145,7 @@ bool method_leads(const Explanation& explanation) {
 
 std::string no_loss_text(const Explanation& explanation) {
   const score::Verdict& verdict = explanation.evaluation.verdict;
-  if (!explain::is_lost(verdict)) {
+  if (!explain::is_lost(explanation)) {
     if (verdict.distance == 0) return "No step loses the result: it is correctly rounded.";
     return fmt::format(
         "No step loses the result: it is within {} ULP, though not correctly rounded.{}",

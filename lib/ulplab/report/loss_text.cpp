@@ -22,10 +22,16 @@ class LossWriter {
       case Mishap::overflow:
         if (traced(index).mishap != Mishap::overflow)
           return {fmt::format("an overflow: one of its constants is infinite in {}.", type),
-                  more_range(index, "down")};
+                  format_of(step(index).type).has_infinity
+                      ? more_range(index, "down")
+                      : fmt::format("Hold the value between -{0} and {0} before it is converted.",
+                                    format_of(step(index).type).largest())};
         return {fmt::format("an overflow: {} is {}beyond the range of {}.", it,
                             std::isfinite(exact) ? fmt::format("{:.6g}, ", exact) : "", type),
-                more_range(index, "down")};
+                format_of(step(index).type).has_infinity
+                    ? more_range(index, "down")
+                    : fmt::format("Hold the value between -{0} and {0} before it is converted.",
+                                  format_of(step(index).type).largest())};
       case Mishap::pole: return {fmt::format("a pole: {} is infinite.", it), "Guard this input with select."};
       case Mishap::underflow:
         return {fmt::format("an underflow: {} is {:.6g}, below the normal range of {}, and becomes {}.", it,
