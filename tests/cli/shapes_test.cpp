@@ -190,8 +190,9 @@ TEST_F(KernelShapes, CompiledFunctionsAndCppTakeMoreInputsAndOtherResults) {
   });
   const Measurement measured = measure(sum, {.range = Words(4, "1:2"), .sample = 9999});
   EXPECT_EQ(measured.worst_input.size(), 4);
-  // Each inner sum is off by a quarter of the result's ULP at most, and the last by a half.
-  EXPECT_EQ(measured.max_ulp, 1);
+  // An inner sum is off by a quarter of the result's ULP at most, and the last by a half. If both inner sums
+  // are off, they have rounded to even, and the last is exact.
+  EXPECT_EQ(measured.max_ulp, 0.75);
 }
 
 }  // namespace

@@ -28,6 +28,27 @@ void count_buckets(size_t count, std::span<const size_t, kBucketEnds.size()> bey
     total.distance.at(k) += (k == 0 ? count : beyond[k - 1]) - (k < beyond.size() ? beyond[k] : 0);
 }
 
+// These two run once for each input of a sample, and are far quicker with the format's arithmetic inlined.
+
+[[gnu::flatten]] void screen_lanes(exact::Screen& screen, Format format, const Columns& inputs,
+                                   LaneBounds& f) {
+  const size_t arity = std::ranges::count_if(inputs, [](auto column) { return !column.empty(); });
+  exact::Point point{};
+  for (size_t i = 0; i < inputs[0].size(); ++i) {
+    for (size_t k = 0; k < arity; ++k) point[k] = format.to_double(inputs[k][i]);
+    const I bounds = screen.at(point);
+    f.lo[i] = bounds.lo;
+    f.hi[i] = bounds.hi;
+  }
+}
+
+// To int32 or fp32.
+[[gnu::flatten]] void widen(Format format, std::span<const Bits> got, Bits* values) {
+  for (size_t i = 0; i < got.size(); ++i)
+    values[i] = format.is_whole() ? static_cast<Bits>(format.ordinal(got[i]))
+                                  : std::bit_cast<Bits>(static_cast<float>(format.to_double(got[i])));
+}
+
 }  // namespace
 
 Scorer::Scorer(const Scoring& scoring, Records& records, int ties)
@@ -294,7 +315,7 @@ void Scorer::bound_lanes(const Block& block) {
   } else if (scoring_.mpfr_only || stretch.bounds.is_point() || stretch.overflows) {
     for (size_t i = 0; i < block.count; ++i) set(i, stretch.bounds);
   } else {
-    for (size_t i = 0; i < block.count; ++i) set(i, screen_at(block.offset + i));
+    screen_lanes(screen_, input_, slice_of(chunk_->view(), block.offset, block.count), f);
   }
   for (size_t i = 0; i < block.count && scoring_.ignore_subnormals; ++i) {
     if (skips_input(block.offset + i)) set(i, I::unknown());
@@ -308,10 +329,7 @@ void Scorer::score_by_lanes(Block& block, Accuracy& total) {
   const std::span<const Bits> got =
       got_.subspan(block.offset, has_lanes ? block.count - block.count % kWidestVector : 0);
   const bool as_they_are = format_.width == 32;
-  for (size_t i = 0; i < got.size() && !as_they_are; ++i)
-    scratch.values[i] = format_.is_whole()
-                            ? static_cast<Bits>(format_.ordinal(got[i]))
-                            : std::bit_cast<Bits>(static_cast<float>(format_.to_double(got[i])));
+  if (!as_they_are) widen(format_, got, scratch.values.data());
   const LaneTotals totals =
       score_lanes(format_, scratch.f, got, as_they_are ? got.data() : scratch.values.data(),
                   scoring_.ignore_subnormals, scoring_.atol.value_or(-1), scratch.errors);

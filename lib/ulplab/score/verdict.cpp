@@ -78,7 +78,8 @@ std::optional<exact::Want> want_at(exact::Screen& screen, Format format, const e
   return exact ? std::optional(exact::Want{exact->want, exact->kind}) : std::nullopt;
 }
 
-std::optional<Verdict> judge_within(Format format, exact::Interval<double> f, Bits got) {
+// It runs once for each zero and infinity of a sample, and is quicker with its helpers inlined.
+[[gnu::flatten]] std::optional<Verdict> judge_within(Format format, exact::Interval<double> f, Bits got) {
   const auto want = wanted_within(format, f);
   if (!want) return std::nullopt;
   Verdict verdict{want->bits};
