@@ -39,15 +39,15 @@ void in_pieces(size_t size, size_t piece, const score::Execution& execution,
 // Calls `work` with each element's position, the screen's bounds on its exact value, and the scratch space of
 // its piece.
 template <class Work>
-void screen_each(const exact::Expression& function, Format format, const Columns& inputs,
-                 std::optional<double> atol, const score::Execution& execution, const Work& work) {
+void screen_each(const TypedFunction& typed, const Columns& inputs, std::optional<double> atol,
+                 const score::Execution& execution, const Work& work) {
   in_pieces(inputs[0].size(), kJudgedAtOnce, execution, [&](size_t first, size_t count) {
-    exact::Screen screen(function);
+    exact::Screen screen(typed.function);
     exact::Patience patience;
     std::optional<score::Tolerance> tolerance;
-    if (atol) tolerance.emplace(*atol, screen, format, format);
+    if (atol) tolerance.emplace(*atol, screen, typed.input, typed.result);
     for (size_t i = first; i < first + count; ++i) {
-      work(i, screen.at(exact::point_of(format, operands_at(inputs, i))), patience, tolerance);
+      work(i, screen.at(exact::point_of(typed.input, operands_at(inputs, i))), patience, tolerance);
     }
   });
 }
@@ -69,43 +69,45 @@ void run_on(const score::Subject& subject, bool mpfr_only, const Columns& inputs
             });
 }
 
-void round_correctly(const exact::Expression& function, Format format, const Columns& inputs,
-                     std::span<Bits> want, const score::Execution& execution) {
-  screen_each(function, format, inputs, std::nullopt, execution,
+void round_correctly(const TypedFunction& typed, const Columns& inputs, std::span<Bits> want,
+                     const score::Execution& execution) {
+  screen_each(typed, inputs, std::nullopt, execution,
               [&](size_t i, exact::Interval<double> f, exact::Patience& /*patience*/, auto& /*tolerance*/) {
-                const std::optional<Bits> screened = score::want_within(format, f);
-                want[i] =
-                    screened ? *screened
-                             : decide(function, format, exact::point_of(format, operands_at(inputs, i))).want;
+                const std::optional<Bits> screened = score::want_within(typed.result, f);
+                want[i] = screened ? *screened
+                                   : decide(typed.function, typed.result,
+                                            exact::point_of(typed.input, operands_at(inputs, i)))
+                                         .want;
               });
 }
 
-void judge(const exact::Expression& function, Format format, const Columns& inputs, std::span<const Bits> got,
-           double max_ulp, std::optional<double> atol, Judgements judgements,
-           const score::Execution& execution) {
-  screen_each(
-      function, format, inputs, atol, execution,
-      [&](size_t i, exact::Interval<double> f, exact::Patience& patience,
-          std::optional<score::Tolerance>& tolerance) {
-        const std::optional<score::Verdict> screened = score::judge_within(format, f, got[i]);
-        score::Verdict verdict =
-            screened ? *screened
-                     : score::judge_exactly(function, format, exact::point_of(format, operands_at(inputs, i)),
-                                            got[i], &patience);
-        if (tolerance) tolerance->excuse(verdict, operands_at(inputs, i), got[i], f, &patience);
-        const double error = verdict.error[score::kUlp];
-        judgements.want[i] = verdict.want;
-        judgements.ulp[i] = verdict.fault == score::Fault::none ? std::max(error, 0.0) : exact::kInfinity;
-        if (verdict.undecided && !verdict.excused)
-          judgements.ulp[i] = std::numeric_limits<double>::quiet_NaN();
-        judgements.fault[i] = static_cast<uint8_t>(verdict.fault);
-        // Only an error next to the limit needs a closer look.
-        const double margin = 2 * score::kWidestBounds * std::max(1.0, error);
-        judgements.over[i] = error >= 0 && error + margin >= max_ulp &&
-                             (error - margin > max_ulp ||
-                              score::exceeds({score::kUlp, max_ulp}, function, format,
-                                             exact::point_of(format, operands_at(inputs, i)), got[i], f));
-      });
+void judge(const TypedFunction& typed, const Columns& inputs, std::span<const Bits> got, double max_ulp,
+           std::optional<double> atol, Judgements judgements, const score::Execution& execution) {
+  screen_each(typed, inputs, atol, execution,
+              [&](size_t i, exact::Interval<double> f, exact::Patience& patience,
+                  std::optional<score::Tolerance>& tolerance) {
+                const std::optional<score::Verdict> screened = score::judge_within(typed.result, f, got[i]);
+                score::Verdict verdict =
+                    screened ? *screened
+                             : score::judge_exactly(typed.function, typed.result,
+                                                    exact::point_of(typed.input, operands_at(inputs, i)),
+                                                    got[i], &patience);
+                if (tolerance) tolerance->excuse(verdict, operands_at(inputs, i), got[i], f, &patience);
+                const double error = verdict.error[score::kUlp];
+                judgements.want[i] = verdict.want;
+                judgements.ulp[i] =
+                    verdict.fault == score::Fault::none ? std::max(error, 0.0) : exact::kInfinity;
+                if (verdict.undecided && !verdict.excused)
+                  judgements.ulp[i] = std::numeric_limits<double>::quiet_NaN();
+                judgements.fault[i] = verdict.skipped ? kSkipped : static_cast<uint8_t>(verdict.fault);
+                // Only an error next to the limit needs a closer look.
+                const double margin = 2 * score::kWidestBounds * std::max(1.0, error);
+                judgements.over[i] =
+                    error >= 0 && error + margin >= max_ulp &&
+                    (error - margin > max_ulp ||
+                     score::exceeds({score::kUlp, max_ulp}, typed.function, typed.result,
+                                    exact::point_of(typed.input, operands_at(inputs, i)), got[i], f));
+              });
 }
 
 }  // namespace ulplab::python

@@ -11,8 +11,19 @@ namespace ulplab::python {
 void run_on(const score::Subject& subject, bool mpfr_only, const Columns& inputs, std::span<Bits> got,
             const score::Execution& execution);
 
-void round_correctly(const exact::Expression& function, Format format, const Columns& inputs,
-                     std::span<Bits> want, const score::Execution& execution);
+// A function, with the formats of its inputs and of its result.
+struct TypedFunction {
+  exact::Expression function;
+  Format input;
+  Format result;
+};
+
+// Where the result has no NaN, an input whose value is NaN gives what a cast of NaN does.
+void round_correctly(const TypedFunction& typed, const Columns& inputs, std::span<Bits> want,
+                     const score::Execution& execution);
+
+// Stands in place of the fault of an input that is not judged, because an integer cannot be NaN.
+inline constexpr uint8_t kSkipped = 0xff;
 
 struct Judgements {
   std::span<Bits> want;
@@ -22,8 +33,7 @@ struct Judgements {
 };
 
 // An output that `atol` excuses is judged as if it were exact.
-void judge(const exact::Expression& function, Format format, const Columns& inputs, std::span<const Bits> got,
-           double max_ulp, std::optional<double> atol, Judgements judgements,
-           const score::Execution& execution);
+void judge(const TypedFunction& typed, const Columns& inputs, std::span<const Bits> got, double max_ulp,
+           std::optional<double> atol, Judgements judgements, const score::Execution& execution);
 
 }  // namespace ulplab::python

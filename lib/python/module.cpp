@@ -91,14 +91,16 @@ std::span<T> span_of(const Array<T>& array, const Inputs& inputs) {
 }
 
 Columns operands_of(const Inputs& inputs) {
-  return {span_of(inputs.at(0), inputs),
-          inputs.size() > 1 ? span_of(inputs[1], inputs) : std::span<const Bits>()};
+  Columns columns;
+  for (size_t k = 0; k < inputs.size(); ++k) columns.at(k) = span_of(inputs[k], inputs);
+  return columns;
 }
 
 void check_arity(std::string_view name, int arity, const Inputs& inputs) {
-  if (arity == std::ssize(inputs)) return;
-  fail("{} has {}", in_quotes(name),
-       arity == 1 ? "one input, so give x alone" : "two inputs, so give x and y");
+  constexpr std::array<std::string_view, kMostOperands> kAdvice = {
+      "one input, so give x alone", "two inputs, so give x and y", "three inputs, so give x, y and z",
+      "four inputs, so give x, y, z and w"};
+  if (arity != std::ssize(inputs)) fail("{} has {}", in_quotes(name), kAdvice.at(arity - 1));
 }
 
 using Work = std::function<Json(const Request&, const FrontEnd&)>;
@@ -152,9 +154,10 @@ nb::object fit_call(Call& call, const std::string& function, const Given& given)
   });
 }
 
-void run_kernel(Call& call, const std::string& kernel, const Given& given, const Inputs& inputs,
-                const std::vector<uint64_t>& shape, const Array<Bits>& got) {
-  serve(call, "run", {}, given, [&](const Request& request, const FrontEnd& front_end) {
+// Returns the name of the type of the result.
+nb::object run_kernel(Call& call, const std::string& kernel, const Given& given, const Inputs& inputs,
+                      const std::vector<uint64_t>& shape, const Array<Bits>& got) {
+  return serve(call, "run", {}, given, [&](const Request& request, const FrontEnd& front_end) {
     request.check_launch({kernel});
     meter::KernelOptions options = request.only_variant("run returns one array");
     options.needs_function = false;
@@ -166,40 +169,38 @@ void run_kernel(Call& call, const std::string& kernel, const Given& given, const
       run_on(*candidate.subject, request.coverage.mpfr_only, operands_of(inputs), span_of(got, inputs),
              execution);
     });
-    return Json();
+    return Json(dtype_name(candidate.options.result_type()));
   });
 }
 
-// `given` has the dtype, the function and perhaps the threads.
-void with_function(
-    Call& call, const Given& given, const Inputs& inputs,
-    const std::function<void(const exact::Expression&, Format, const score::Execution&)>& work) {
+// `given` has the dtype, the function, and perhaps the type of the result and the threads.
+void with_function(Call& call, const Given& given, const Inputs& inputs,
+                   const std::function<void(const TypedFunction&, const score::Execution&)>& work) {
   serve(call, "run", {}, given, [&](const Request& request, const FrontEnd& front_end) {
     const exact::Expression function = exact::parse_expression(request.kernel.function.value());
     check_arity(function.text, function.arity, inputs);
     front_end.with_progress(inputs.at(0).size(), [&](const score::Execution& execution) {
-      work(function, format_of(request.dtypes.at(0)), execution);
+      const Type dtype = request.dtypes.at(0);
+      work({function, format_of(dtype), format_of(request.kernel.out_dtype.value_or(dtype))}, execution);
     });
     return Json();
   });
 }
 
 void reference(Call& call, const Given& given, const Inputs& inputs, const Array<Bits>& want) {
-  with_function(call, given, inputs,
-                [&](const exact::Expression& function, Format format, const auto& execution) {
-                  round_correctly(function, format, operands_of(inputs), span_of(want, inputs), execution);
-                });
+  with_function(call, given, inputs, [&](const TypedFunction& typed, const auto& execution) {
+    round_correctly(typed, operands_of(inputs), span_of(want, inputs), execution);
+  });
 }
 
 void judge_outputs(Call& call, const Given& given, const Inputs& inputs, const Array<const Bits>& got,
                    double max_ulp, std::optional<double> atol, const Array<Bits>& want,
                    const Array<double>& ulp, const Array<uint8_t>& fault, const Array<bool>& over) {
-  with_function(
-      call, given, inputs, [&](const exact::Expression& function, Format format, const auto& execution) {
-        judge(function, format, operands_of(inputs), span_of(got, inputs), max_ulp, atol,
-              {span_of(want, inputs), span_of(ulp, inputs), span_of(fault, inputs), span_of(over, inputs)},
-              execution);
-      });
+  with_function(call, given, inputs, [&](const TypedFunction& typed, const auto& execution) {
+    judge(typed, operands_of(inputs), span_of(got, inputs), max_ulp, atol,
+          {span_of(want, inputs), span_of(ulp, inputs), span_of(fault, inputs), span_of(over, inputs)},
+          execution);
+  });
 }
 
 // Those of every built-in.
@@ -213,11 +214,13 @@ std::vector<std::string> parameter_names() {
 void define(nb::module_& module) {
   module.attr("__version__") = version();
   module.attr("FAULTS") = mapped(score::kFaults, [](score::Fault fault) { return name_of(fault); });
-  module.attr("DTYPES") = nb::dict();
-  module.attr("FRACTION_BITS") = nb::dict();
-  for (const Type type : float_types()) {
-    module.attr("DTYPES")[nb::cast(info(type).numpy)] = name_of(type);
-    module.attr("FRACTION_BITS")[nb::cast(name_of(type))] = format_of(type).fraction_bits();
+  module.attr("SKIPPED") = kSkipped;
+  for (const char* table : {"DTYPES", "NUMPY_NAMES", "SUBNORMALS"}) module.attr(table) = nb::dict();
+  for (const Type type : result_types()) {
+    const nb::object name = nb::cast(dtype_name(type));
+    if (is_float(type)) module.attr("DTYPES")[nb::cast(info(type).numpy)] = name;
+    module.attr("NUMPY_NAMES")[name] = info(type).numpy;
+    module.attr("SUBNORMALS")[name] = format_of(type).ordinal(format_of(type).min_normal()) - 1;
   }
   module.attr("PARAMETERS") = parameter_names();
   const nb::exception<Error> error(module, "Error", PyExc_ValueError);
@@ -234,8 +237,13 @@ void define(nb::module_& module) {
   module.def("options_of", keywords_of, "command"_a);
   module.def("unknown_name", unknown_name, "kind"_a, "name"_a, "known"_a);
   module.def(
+      "result_type_named", [](std::string_view name) { return dtype_name(parse_result_type(name)); },
+      "name"_a);
+  module.def(
       "value_text",
-      [](std::string_view dtype, Bits bits) { return report::value_and_bits(parse_dtype(dtype), bits); },
+      [](std::string_view dtype, Bits bits) {
+        return report::value_and_bits(parse_result_type(dtype), bits);
+      },
       "dtype"_a, "bits"_a);
   module.def("measure", measure_call, "call"_a, "kernels"_a, "given"_a);
   module.def("choose", choose_call, "call"_a, "kernel"_a, "given"_a);

@@ -1,7 +1,8 @@
 """A numerical precision laboratory for NPU math functions.
 
 `measure`, `choose`, `optimize` and `fit` are the commands of those names. `run`, `reference`, `ulp_error`
-and `assert_ulp` work on arrays of float16, float32 or ml_dtypes.bfloat16.
+and `assert_ulp` work on arrays of float16, float32, ml_dtypes.bfloat16 or an 8-bit float. With `out_dtype`,
+results may also be integers or bools.
 """
 
 from ._arrays import reference, run

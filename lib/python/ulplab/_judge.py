@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._call import call
-from ._options import exact_options
-from ._patterns import inputs_of
+from ._options import DType, exact_options
+from ._patterns import INPUT_NAMES, Layout, inputs_of, is_subnormal
 
 Fault: TypeAlias = Literal["nan", "inf", "zero", "zero_sign"]
 
@@ -23,8 +23,8 @@ class _Judgement:
         self,
         got: ArrayLike,
         function: str,
-        x: ArrayLike,
-        y: ArrayLike | None,
+        layout: Layout,
+        inputs: list[NDArray[np.uint32]],
         max_ulp: float,
         atol: float | None,
         threads: int | None,
@@ -35,21 +35,22 @@ class _Judgement:
             if not 0 <= atol < math.inf:
                 raise _core.Error(f"atol takes a finite number from 0 up, such as 1e-6, not {atol}")
             atol = float(atol)
-        self.layout, self.inputs = inputs_of(x, y)
+        self.layout, self.inputs = layout, inputs
         self.got = self.layout.outputs(got)
         self.want = np.empty_like(self.got)
         self.ulp = np.empty(self.got.size, np.float64)
         self.fault = np.empty(self.got.size, np.uint8)
         self.over = np.empty(self.got.size, np.bool_)
-        given = exact_options(function, self.layout.dtype_name, threads)
+        given = exact_options(function, layout.dtype_name, layout.out_dtype_name, threads)
         results = self.want, self.ulp, self.fault, self.over
         call(lambda state: _core.judge(state, given, self.inputs, self.got, max_ulp, atol, *results))
 
     def describe(self, position: int) -> str:
-        def text(bits: NDArray[np.uint32]) -> str:
-            return _core.value_text(self.layout.dtype_name, int(bits[position]))
+        def text(bits: NDArray[np.uint32], type_name: str = self.layout.result_name) -> str:
+            return _core.value_text(type_name, int(bits[position]))
 
-        inputs = ", ".join(f"{name} = {text(bits)}" for name, bits in zip("xy", self.inputs, strict=False))
+        named = zip(INPUT_NAMES, self.inputs, strict=False)
+        inputs = ", ".join(f"{name} = {text(bits, self.layout.dtype_name)}" for name, bits in named)
         index = [int(i) for i in np.unravel_index(position, self.layout.shape)]
         place = f"{inputs}, index {index}" if index else inputs
         want = "undecided" if np.isnan(self.ulp[position]) else text(self.want)
@@ -67,20 +68,25 @@ def ulp_error(
     function: str,
     x: ArrayLike,
     y: ArrayLike | None = None,
+    z: ArrayLike | None = None,
+    w: ArrayLike | None = None,
     *,
     atol: float | None = None,
+    dtype: DType | None = None,
+    out_dtype: DType | None = None,
     threads: int | None = None,
 ) -> NDArray[np.float64]:
     """Each output's distance from the exact value, in ULP. Correct rounding gives at most 0.5.
 
     A right NaN or infinity gives 0. A fault (a wrong NaN, infinity, zero or sign of zero) gives inf.
     An input whose correctly rounded value is undecided gives NaN. An output within `atol` of the
-    exact value is excused, and gives 0.
+    exact value is excused, and gives 0. `got` has the dtype of x, or `out_dtype`. Where that has no NaN,
+    an input whose exact value is NaN is skipped, and gives 0.
 
     >>> ulp_error(np.float16([0.5, 0.3333, np.inf]), "recip", np.float16([2, 3, 4])).round(4)
     array([0.    , 0.3333,    inf])
     """
-    judgement = _Judgement(got, function, x, y, math.inf, atol, threads)
+    judgement = _Judgement(got, function, *inputs_of((x, y, z, w), dtype, out_dtype), math.inf, atol, threads)
     return judgement.ulp.reshape(judgement.layout.shape)
 
 
@@ -89,11 +95,15 @@ def assert_ulp(
     function: str,
     x: ArrayLike,
     y: ArrayLike | None = None,
+    z: ArrayLike | None = None,
+    w: ArrayLike | None = None,
     *,
     max_ulp: float,
     atol: float | None = None,
     allow: Fault | Iterable[Fault] = (),
     ignore_subnormals: bool = False,
+    dtype: DType | None = None,
+    out_dtype: DType | None = None,
     threads: int | None = None,
 ) -> None:
     """Raises AssertionError, naming the worst input, if an output is over `max_ulp` or is a fault.
@@ -115,11 +125,13 @@ def assert_ulp(
     for name in allowed:
         if name not in _core.FAULTS:
             raise _core.Error(_core.unknown_name("class of fault", name, _core.FAULTS))
-    judgement = _Judgement(got, function, x, y, float(max_ulp), atol, threads)
-    judged = np.ones_like(judgement.over)
+    layout, inputs = inputs_of((x, y, z, w), dtype, out_dtype)
+    judgement = _Judgement(got, function, layout, inputs, float(max_ulp), atol, threads)
+    judged = judgement.fault != _core.SKIPPED
     if ignore_subnormals:
-        for bits in (*judgement.inputs, judgement.want):
-            judged &= ~judgement.layout.is_subnormal(bits)
+        for bits in inputs:
+            judged &= ~is_subnormal(layout.dtype_name, bits)
+        judged &= ~is_subnormal(layout.result_name, judgement.want)
     if not judged.any():
         raise _core.Error(
             f"this checks nothing: {'every element is skipped' if judged.size else 'x is empty'}"
@@ -142,5 +154,5 @@ def assert_ulp(
         lines.append(f"{undecided.size:,} undecided; the first is at {judgement.describe(undecided[0])}")
     if lines:
         limit = f"{max_ulp} ULP" if atol is None else f"{max_ulp} ULP or {atol}"
-        title = f"not within {limit} of {function} in {judgement.layout.dtype_name}"
+        title = f"not within {limit} of {function} in {layout.result_name}"
         raise AssertionError("\n".join([f"{title}; of the {judged.sum():,} judged:", *lines]))

@@ -13,7 +13,7 @@ import numpy as np
 from . import _core
 
 Path: TypeAlias = str | os.PathLike[str]
-DType: TypeAlias = str | np.dtype[Any] | type[np.generic]
+DType: TypeAlias = str | np.dtype[Any] | type[np.generic] | type[bool]
 Number: TypeAlias = float | np.number[Any] | str
 # "1:2", or (1, 2).
 Range: TypeAlias = str | Sequence[Number]
@@ -113,6 +113,8 @@ def text_of(value: object) -> str:
         if re.search("[\0\ud800-\udfff]", text):
             raise _core.Error(f"{text!r} holds a NUL or bytes that are not UTF-8; rename it")
         return text
+    if value is bool:
+        return "bool"
     if isinstance(value, np.dtype) or (isinstance(value, type) and hasattr(value, "dtype")):
         return np.dtype(value).name
     if isinstance(value, np.generic):
@@ -186,7 +188,7 @@ def _values_text(values: object) -> str:
     with tempfile.NamedTemporaryFile(prefix="array-", suffix=".npy", delete=False) as file:
         saved = _SavedArray(file.name)
         weakref.finalize(saved, os.unlink, file.name)
-        # A .npy file has no name for bfloat16.
+        # A .npy file has no name for bfloat16 or an 8-bit float.
         np.save(file, np.asarray(values, np.float32 if values.itemsize < 4 else None))
     return saved
 
@@ -227,6 +229,9 @@ def options_for(command: str, keywords: Mapping[str, object]) -> dict[str, list[
     return given
 
 
-def exact_options(function: str, dtype: str, threads: int | None) -> dict[str, list[str]]:
+def exact_options(
+    function: str, dtype: str, out_dtype: str | None, threads: int | None
+) -> dict[str, list[str]]:
     """What working out a function's exact values takes."""
-    return options_for("run", {"function": function_text(function), "dtype": dtype, "threads": threads})
+    types = {"dtype": dtype, "out_dtype": out_dtype}
+    return options_for("run", {"function": function_text(function), **types, "threads": threads})

@@ -1,5 +1,7 @@
 """Arrays of any shape, stride and byte order as the flat bit patterns that the library takes."""
 
+import contextlib
+import importlib
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,69 +10,136 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
+from ._options import DType, text_of
 
-_NAMES = {np.dtype(numpy_name).type: name for numpy_name, name in _core.DTYPES.items()}
+INPUT_NAMES = "xyzw"
 
 
-def _float_array(name: str, values: ArrayLike) -> NDArray[Any]:
+def _numpy_type(type_name: str) -> np.dtype[Any]:
+    """hif8 is uint8 patterns, unless en_dtypes is installed."""
+    if type_name != "hif8":
+        return np.dtype(_core.NUMPY_NAMES[type_name])
+    with contextlib.suppress(ImportError):
+        scalar: type[np.generic] = importlib.import_module("en_dtypes").hifloat8
+        return np.dtype(scalar)
+    return np.dtype(np.uint8)
+
+
+def _is_byte_float(type_name: str) -> bool:
+    return type_name in _core.DTYPES.values() and _numpy_type(type_name).itemsize == 1
+
+
+def _holds(array: NDArray[Any], type_name: str) -> bool:
+    """Whether the array is of the type, or has the patterns of an 8-bit float."""
+    is_patterns = array.dtype == np.uint8 and _is_byte_float(type_name)
+    return is_patterns or array.dtype.name == _core.NUMPY_NAMES[type_name]
+
+
+def _array(name: str, values: ArrayLike) -> NDArray[Any]:
     if np.ma.is_masked(values):
         raise TypeError(f"{name} has masked elements; pass only the others, as in {name}[~{name}.mask]")
-    array = np.asarray(values)
-    if array.dtype.type not in _NAMES:
-        wanted = "np.float32" if name == "x" else "x.dtype"
-        # np.save writes bfloat16 as two untyped bytes.
-        way_out = "view(ml_dtypes.bfloat16)" if array.dtype == "V2" else f"astype({wanted})"
-        raise TypeError(
-            f"{name} is {array.dtype.name}, and must be float16, float32 or ml_dtypes.bfloat16; "
-            f"give it the kernel's dtype, as in np.asarray({name}).{way_out}"
-        )
-    return array
+    return np.asarray(values)
+
+
+def _not_a_float(name: str, array: NDArray[Any]) -> TypeError:
+    # np.save writes the types of ml_dtypes as untyped bytes.
+    views = {"void16": "view(ml_dtypes.bfloat16)", "void8": "view(ml_dtypes.float8_e4m3fn)"}
+    way_out = views.get(array.dtype.name, f"astype({'np.float32' if name == 'x' else 'x.dtype'})")
+    patterns = (
+        ", or if it holds the patterns of an 8-bit float, pass dtype=" if array.dtype == np.uint8 else ""
+    )
+    return TypeError(
+        f"{name} is {array.dtype.name}, and must be float16, float32 or ml_dtypes.bfloat16, or one of "
+        f"float8_e4m3fn, float8_e5m2 and hifloat8; give it the kernel's dtype, as in "
+        f"np.asarray({name}).{way_out}{patterns}"
+    )
+
+
+def is_subnormal(type_name: str, bits: NDArray[np.uint32]) -> NDArray[np.bool_]:
+    magnitude = bits & np.uint32((1 << (8 * _numpy_type(type_name).itemsize - 1)) - 1)
+    return (magnitude > 0) & (magnitude <= _core.SUBNORMALS[type_name])
 
 
 @dataclass(frozen=True)
 class Layout:
-    """The type and the shape that the arrays of one call share."""
+    """The types and the shape of the arrays of one call."""
 
-    scalar: type[Any]
+    dtype_name: str
+    out_dtype_name: str | None
     shape: tuple[int, ...]
+    as_patterns: bool  # x is uint8, and so is a result of an 8-bit float
 
     @property
-    def dtype_name(self) -> str:
-        return _NAMES[self.scalar]
+    def result_name(self) -> str:
+        return self.out_dtype_name or self.dtype_name
 
-    def is_subnormal(self, bits: NDArray[np.uint32]) -> NDArray[np.bool_]:
-        sign_bit = 1 << (8 * np.dtype(self.scalar).itemsize - 1)
-        magnitude = bits & np.uint32(sign_bit - 1)
-        return (magnitude > 0) & (magnitude < 1 << _core.FRACTION_BITS[self.dtype_name])
-
-    def _unsigned(self) -> np.dtype[Any]:
-        return np.dtype(f"u{np.dtype(self.scalar).itemsize}")
-
-    def flatten(self, name: str, array: NDArray[Any]) -> NDArray[np.uint32]:
-        if array.dtype.type is not self.scalar:
-            raise TypeError(
-                f"x is {np.dtype(self.scalar).name} and {name} is {array.dtype.name}; "
-                "give both in the kernel's dtype"
-            )
-        bits = array.view(self._unsigned().newbyteorder(array.dtype.byteorder))
+    def flatten(self, array: NDArray[Any]) -> NDArray[np.uint32]:
+        unsigned = np.dtype(f"u{array.itemsize}").newbyteorder(array.dtype.byteorder)
+        bits = array != 0 if array.dtype == np.bool_ else array.view(unsigned)
         return np.require(np.broadcast_to(bits, self.shape), np.uint32, ["C", "A"]).reshape(-1)
 
     def outputs(self, got: ArrayLike) -> NDArray[np.uint32]:
-        array = _float_array("got", got)
+        array = _array("got", got)
+        if not _holds(array, self.result_name):
+            wanted = _core.NUMPY_NAMES[self.result_name]
+            if self.out_dtype_name is not None:
+                raise TypeError(f"got is {array.dtype.name}, and out_dtype is {wanted}; correct one of them")
+            if array.dtype.name not in _core.NUMPY_NAMES.values():
+                raise _not_a_float("got", array)
+            raise TypeError(
+                f"x is {wanted} and got is {array.dtype.name}; give both in the kernel's dtype, "
+                f"or pass out_dtype={array.dtype.name!r}"
+            )
         if array.shape != self.shape:
             raise _core.Error(f"got has shape {array.shape} and the input has {self.shape}; reshape one")
-        return self.flatten("got", array)
+        return self.flatten(array)
 
-    def array_of(self, bits: NDArray[np.uint32]) -> NDArray[Any]:
-        return bits.astype(self._unsigned(), copy=False).view(np.dtype(self.scalar)).reshape(self.shape)
+    def array_of(self, bits: NDArray[np.uint32], type_name: str) -> NDArray[Any]:
+        dtype = (
+            np.dtype(np.uint8) if self.as_patterns and _is_byte_float(type_name) else _numpy_type(type_name)
+        )
+        return bits.astype(f"u{dtype.itemsize}", copy=False).view(dtype).reshape(self.shape)
 
 
-def inputs_of(x: ArrayLike, y: ArrayLike | None) -> tuple[Layout, list[NDArray[np.uint32]]]:
-    """The patterns of each input, in C order. Two inputs are broadcast together."""
-    arrays = {"x": _float_array("x", x)} | ({} if y is None else {"y": _float_array("y", y)})
-    shapes = [array.shape for array in arrays.values()]
+def _dtype_of(x: NDArray[Any], dtype: DType | None) -> str:
+    if dtype is None:
+        if x.dtype.name not in _core.DTYPES:
+            raise _not_a_float("x", x)
+        return _core.DTYPES[x.dtype.name]
+    name = _core.result_type_named(text_of(dtype))
+    if x.dtype != np.uint8 or not _is_byte_float(name):
+        raise TypeError(
+            "the call takes its dtype from x; convert x with astype. dtype is only for a uint8 array of the "
+            "patterns of an 8-bit float"
+        )
+    return name
+
+
+def inputs_of(
+    inputs: tuple[ArrayLike | None, ...], dtype: DType | None, out_dtype: DType | None
+) -> tuple[Layout, list[NDArray[np.uint32]]]:
+    """The patterns of each input, in C order. Several inputs are broadcast together."""
+    count = max((i + 1 for i, values in enumerate(inputs) if values is not None), default=1)
+    arrays = {}
+    for name, values in zip(INPUT_NAMES, inputs[:count], strict=False):
+        if values is None:
+            raise TypeError(f"{name} is missing; the inputs are x, y, z and w, in that order")
+        arrays[name] = _array(name, values)
+    dtype_name = _dtype_of(arrays["x"], dtype)
+    for name, array in arrays.items():
+        if array.dtype.name == arrays["x"].dtype.name:
+            continue
+        if array.dtype.name not in _core.DTYPES:
+            raise _not_a_float(name, array)
+        raise TypeError(
+            f"x is {arrays['x'].dtype.name} and {name} is {array.dtype.name}; give both in the kernel's dtype"
+        )
     try:
-        layout = Layout(arrays["x"].dtype.type, np.broadcast_shapes(*shapes))
+        shape = np.broadcast_shapes(*(array.shape for array in arrays.values()))
     except ValueError:
-        raise _core.Error(f"x has shape {shapes[0]} and y has {shapes[1]}, which do not broadcast") from None
-    return layout, [layout.flatten(name, array) for name, array in arrays.items()]
+        first, *others = arrays.items()
+        shapes = " and ".join(f"{name} has {array.shape}" for name, array in others)
+        raise _core.Error(f"x has shape {first[1].shape} and {shapes}, which do not broadcast") from None
+    result = None if out_dtype is None else _core.result_type_named(text_of(out_dtype))
+    layout = Layout(dtype_name, result, shape, dtype is not None)
+    return layout, [layout.flatten(array) for array in arrays.values()]
