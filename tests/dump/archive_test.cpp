@@ -39,7 +39,7 @@ TEST(ArchiveDump, GivesTheNamedArrayUnderAnyFileName) {
     EXPECT_EQ(read_part(bytes, ":layer/out:0").at(3), 0xc0800000);
     EXPECT_THAT(part_refusal(bytes, ""), testing::ContainsRegex("holds 5 .*wide.*choose one"));
     EXPECT_THAT(part_refusal(bytes, ":wdie"), HasSubstr("did you mean 'wide'"));
-    EXPECT_THAT(part_refusal(bytes, ":steps"), HasSubstr("which is not fp16, bf16 or fp32"));
+    EXPECT_THAT(part_refusal(bytes, ":steps"), HasSubstr("holds 64-bit integers"));
     EXPECT_THAT(part_refusal(bytes, ":x", Type::bf16), HasSubstr("says fp16"));
   }
   EXPECT_EQ(read_part(saved("six.npz"), ":turned"), kSaved);

@@ -116,9 +116,12 @@ void DumpFile::check_needs_no_dtype() const {
         file, type_->text(), in_quotes(type_->name), option_text("out_dtype"));
   const std::string give = option_text("dtype") + " " + type_choices(readings);
   if (type_->kind == 'V')
-    fail("{} holds opaque bytes ({}), which is how NumPy saves any 8-bit float; give {}", file,
-         in_quotes(type_->name), give);
-  fail("{} holds integers ({}); if they are bit patterns, give {}", file, in_quotes(type_->name), give);
+    fail(
+        "{} holds opaque bytes ({}), which is how NumPy saves any 8-bit float; give {}, or {} for a result "
+        "of another type",
+        file, in_quotes(type_->name), give, option_text("out_dtype"));
+  fail("{} holds integers ({}); if they are bit patterns, give {}{}", file, in_quotes(type_->name), give,
+       type_->as_result() ? ", and if they are a result, " + option_text("out_dtype", type_->text()) : "");
 }
 
 std::unique_ptr<DumpReader> DumpFile::read_as(Type dtype, const Purpose& purpose) && {
@@ -133,10 +136,14 @@ std::unique_ptr<DumpReader> DumpFile::read_as(Type dtype, const Purpose& purpose
   layout_.rounds = purpose.rounds;
   if (stored.has_patterns_of(dtype) || (converts && !log_))
     return log_ ? std::move(log_) : read_array(std::move(file_), std::move(layout_), dtype);
-  std::string result;
-  if (!purpose.is_input && (stored.as_result() || stored.kind == 'V'))
-    result = ", or if the result is of another type than the inputs, give " +
-             option_text("out_dtype", stored.kind == 'V' ? "e4m3, e5m2 or hif8" : stored.text());
+  const std::string own = stored.kind == 'V'   ? "e4m3, e5m2 or hif8"
+                          : stored.as_result() ? stored.text()
+                                               : "int32";
+  const bool may_be_result = !purpose.is_input && !stored.is_float64() &&
+                             (stored.as_result() || stored.kind == 'V' || stored.bytes == 8);
+  const std::string result = may_be_result ? ", or if the result is of another type than the inputs, give " +
+                                                 option_text("out_dtype", own)
+                                           : "";
   fail(
       "the header of {} says {} ({}), which contradicts dtype {}; correct the dtype, or save the file in "
       "{}{}",

@@ -30,6 +30,8 @@ Type dtype_of(std::span<const DumpFile> files, const std::vector<DumpName>& name
   const StoredType first = typed->type().value_or(StoredType());
   for (size_t i = 0; i < files.size(); ++i) {
     const StoredType other = files[i].type().value_or(first);
+    // NumPy would have named e5m2, so opaque bytes beside it are not taken for that.
+    if (other.kind == 'V') files[i].check_needs_no_dtype();
     if (other.dtype == first.dtype || (!other.dtype && !other.is_float64())) continue;
     const std::string narrower = (other.bytes < first.bytes ? other : first).text();
     fail("the headers disagree on the dtype: {} is {}, and {} is {}; save both in the device's type{}{}",
