@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "language/kernel_text.h"
 #include "support/files.h"
 #include "support/json.h"
 #include "support/lab.h"
@@ -59,13 +60,15 @@ void expect_same_bits(const std::string& file, const meter::Candidate& kernel, s
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_THAT(outcome.err, testing::Not(HasSubstr(".cpp:")));
   const std::string output = contents_of(folder.path("z.bin"));
-  ASSERT_EQ(output.size(), length * size);
+  const Format result = format_of(kernel.options.result_type());
+  const size_t result_size = result.width / 8;
+  ASSERT_EQ(output.size(), length * result_size);
   for (size_t i = 0; i < length; ++i) {
     Bits got = 0;
-    std::memcpy(&got, &output[i * size], size);
-    const std::array<Bits, 2> operands = {inputs.front()[i], inputs.back()[i]};
+    std::memcpy(&got, &output[i * result_size], result_size);
+    const std::vector<Bits> operands = mapped(inputs, [&](const auto& input) { return input[i]; });
     const Bits want = kernel.lowered().trace(operands)[kernel.lowered().result];
-    if (format_of(dtype).is_nan(got) && format_of(dtype).is_nan(want)) continue;
+    if (result.is_nan(got) && result.is_nan(want)) continue;
     ASSERT_EQ(got, want) << "at " << i << ", for the input " << operands[0];
   }
 }
@@ -255,6 +258,20 @@ TEST(FullExport, SeededPrograms) {
     if (std::ranges::none_of(kernel.program.instructions, has_table))
       round_trip(prepare(kernel, options_for(dtype, "ascend-950")));
   }
+}
+
+TEST(Export, AResultOfAnotherTypeAndFurtherInputsKeepTheirBits) {
+  const auto expect_bits = [](const char* text, Type dtype, Type result, const char* target) {
+    meter::KernelOptions options = options_for(dtype, target);
+    options.out_dtype = result;
+    const meter::Candidate candidate = prepare_text(text, options).at(0);
+    const Folder folder;
+    expect_same_bits(folder.write("exported.cpp", codegen::export_operator(candidate, target).text),
+                     candidate, kLength);
+  };
+  expect_bits("kernel k(x) ~ x\nreturn x * 10", Type::fp32, Type::i8, "ascend-310p");
+  expect_bits("kernel k(a, b) ~ a\nreturn a < b", Type::fp16, Type::boolean, "ascend-910b");
+  expect_bits("kernel k(a, b, c, d) ~ a\nreturn a * b - c * d", Type::e4m3, Type::hif8, "ascend-950");
 }
 
 }  // namespace

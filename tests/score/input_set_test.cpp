@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/lab.h"
+#include "ulplab/score/edges.h"
 
 namespace ulplab::test {
 namespace {
