@@ -1,6 +1,7 @@
 #include "cli/command.h"
 
 #include "cli/terminal.h"
+#include "ulplab/meter/rows.h"
 
 namespace ulplab::cli {
 
@@ -9,6 +10,13 @@ Positional kernel_argument(bool several) {
           "SOURCE[:name=value,...]: a built-in such as recip:steps=2, a .ulp file, an Ascend C file or "
           "folder, or LIBRARY#symbol",
           several};
+}
+
+std::vector<meter::Candidate> Arguments::candidates_for_inputs() const {
+  request::Request shaped = request;
+  if (!request.kernel.launch.row)
+    shaped.kernel.default_row = row_length_in(positional("X"), request.variants()[0]);
+  return shaped.candidates(given.at("KERNEL"));
 }
 
 std::vector<std::string> Arguments::files(std::string_view option) const {

@@ -22,6 +22,8 @@ struct Arguments {
 
   const std::string& positional(const std::string& name) const { return given.at(name).at(0); }
   std::vector<meter::Candidate> candidates() const { return request.candidates(given.at("KERNEL")); }
+  // The same for a command with the inputs X, the first of which may give the length of a row.
+  std::vector<meter::Candidate> candidates_for_inputs() const;
   // The files that an option names. Throws if it is not given.
   std::vector<std::string> files(std::string_view option) const;
   std::vector<dump::DumpName> input_files() const;

@@ -206,7 +206,7 @@ void judge_outputs(Call& call, const Given& given, const Inputs& inputs, const A
 // Those of every built-in.
 std::vector<std::string> parameter_names() {
   std::vector<std::string> names;
-  for (const kernels::Recipe& recipe : kernels::recipes())
+  for (const kernels::Recipe& recipe : kernels::built_ins())
     std::ranges::copy(names_of(recipe.parameters), std::back_inserter(names));
   return names;
 }

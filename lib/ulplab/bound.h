@@ -22,7 +22,7 @@ struct OperatorLaunch {
   std::vector<std::string> bind{};
   std::vector<std::string> define{};
   std::vector<std::string> include{};
-  std::optional<int64_t> row{};  // with eps, for the function layernorm
+  std::optional<int64_t> row{};  // with eps, for any kernel of a function of rows
   std::optional<double> eps{};
 };
 
@@ -42,9 +42,10 @@ struct Sweep {
   int threads = 0;  // 0 for every core, but for one thread with a C++ function
   int64_t tile = 4096;
   OperatorLaunch launch{};
-  std::optional<double> atol{};       // an output this close to the exact value is excused
-  std::vector<std::string> values{};  // for each input: an array file, normal:MEAN,SD or uniform:LO,HI
-  std::string out_dtype{};            // the type of the result; by default the dtype
+  std::optional<double> atol{};         // an output this close to the exact value is excused
+  std::vector<std::string> values{};    // for each input: an array file, normal:MEAN,SD or uniform:LO,HI
+  std::string out_dtype{};              // the type of the result; by default the dtype
+  std::vector<std::string> families{};  // of rows
 };
 
 struct BoundVerdict {

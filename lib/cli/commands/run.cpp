@@ -22,6 +22,7 @@ int run_run(const Arguments& arguments) {
   arguments.request.check_launch({kernel});
   dump::DumpSet inputs = request::open_dumps(names, std::nullopt, kernel, options);
   written.dtype = inputs.dtype();
+  options.default_row = inputs.last_dimension();
   const meter::Candidate candidate =
       request::prepare_for_dumps(kernel, options, inputs.dtype(), names.size());
   print_warnings(candidate.warnings);

@@ -9,7 +9,7 @@ request::Request request_of(const Sweep& sweep, request::OptionTexts limits) {
   // A member that is added to Sweep or OperatorLaunch stops these two lines from compiling until it is passed
   // on.
   const auto& [dtype, target, function, range, sample, exhaustive, ignore_subnormals, ftz, saturate,
-               at_bounds, allow, threads, tile, launch, atol, values, out_dtype] = sweep;
+               at_bounds, allow, threads, tile, launch, atol, values, out_dtype, families] = sweep;
   const auto& [length, blocks, tiling, tiling_key, attr, args, bind, define, include, row, eps] = launch;
   // An empty string, and 0 for the sample or the threads, stand for an option that is not given.
   const auto unless_empty = []<class T>(const T& value) {
@@ -23,7 +23,7 @@ request::Request request_of(const Sweep& sweep, request::OptionTexts limits) {
       {"saturate", texts(saturate)}, {"at_bounds", texts(at_bounds)}, {"tile", texts(tile)},
       {"length", texts(length)}, {"blocks", texts(blocks)}, {"tiling", tiling}, {"attr", attr}, {"args", args},
       {"tiling_key", texts(tiling_key)}, {"bind", bind}, {"define", define}, {"include", include},
-      {"row", texts(row)}, {"eps", texts(eps)}, {"atol", texts(atol)}, {"values", values},
+      {"row", texts(row)}, {"eps", texts(eps)}, {"atol", texts(atol)}, {"values", values}, {"families", families},
       {"out_dtype", unless_empty(out_dtype)}});
   // clang-format on
   const DefaultFloatEnvironment environment;

@@ -55,8 +55,8 @@ Vector call_with_numbers(std::string_view name, const Vector& first, const std::
 
 Vector call_builtin(std::string_view kernel, std::vector<Vector> operands) {
   const kernels::KernelString parsed = kernels::parse_kernel_string(kernel);
-  if (find_named(kernels::recipes(), parsed.source) == nullptr)
-    throw Error(unknown_name("built-in", parsed.source, names_of(kernels::recipes())));
+  if (find_named(kernels::built_ins(), parsed.source) == nullptr)
+    throw Error(unknown_name("built-in", parsed.source, names_of(kernels::built_ins())));
   std::vector<std::string> settings;
   for (const auto& [name, value] : parsed.parameters) settings.push_back(fmt::format("{}={}", name, value));
   return call("lib." + parsed.source, std::move(operands), join(settings, ", "));

@@ -328,6 +328,9 @@ Words heading_of(const meter::Candidate& candidate, const Exported& exported,
 
 Exported export_operator(const meter::Candidate& asked, std::string_view target_argument) {
   asked.lowered();
+  if (asked.rows)
+    fail("{} works on whole rows, and only a kernel of single values is exported",
+         in_quotes(asked.kernel.source));
   if (asked.options.modes.ftz)
     fail("an exported operator does not set the unit's modes; leave out {}, and give it to measure",
          option_text("ftz"));

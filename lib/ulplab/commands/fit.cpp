@@ -12,6 +12,7 @@ constexpr uint64_t kMostInputsOfAFailure = uint64_t{1} << 24U;
 
 fit::FitProblem problem_of(const std::string& function, const request::Request& request) {
   fit::FitProblem problem{exact::parse_expression(function)};
+  require_elementwise(problem.function);
   const auto range = request.text("range");
   if (!range)
     fail("fit needs {}, as in {}", option_text("range", "LO:HI"), option_text("range", "-ln2/2:ln2/2"));

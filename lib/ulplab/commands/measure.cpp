@@ -24,7 +24,13 @@ void check_trace_path(const std::string& path, const request::Request& request) 
 std::vector<meter::Result> measure_kernels(const std::vector<std::string>& kernels,
                                            const request::Request& request, const FrontEnd& front_end) {
   const std::vector<meter::Candidate> candidates = request.candidates(kernels);
+  const auto over_rows = [](const meter::Candidate& candidate) { return candidate.rows.has_value(); };
   Pictures pictures(request, front_end.command);
+  if (pictures.wanted() && std::ranges::any_of(candidates, over_rows))
+    fail(
+        "{} and {} draw the error along one input, which a function of rows does not have; use report to "
+        "plot it",
+        option_text("plot"), option_text("html"));
   meter::Coverage coverage = request.coverage;
   coverage.survey = true;
   coverage.profile = coverage.profile || pictures.wanted();

@@ -111,6 +111,11 @@ std::optional<ArrayShape> DumpSet::shape() const {
   return std::nullopt;
 }
 
+std::optional<int64_t> DumpSet::last_dimension() const {
+  const ArrayShape dimensions = shape().value_or(ArrayShape());
+  return dimensions.empty() ? std::nullopt : std::optional(static_cast<int64_t>(dimensions.back()));
+}
+
 size_t DumpSet::read(size_t file, std::span<Bits> values) {
   const size_t count = readers_[file]->read(values);
   counts_[file] += count;

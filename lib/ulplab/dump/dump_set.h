@@ -28,6 +28,9 @@ class DumpSet {
   std::optional<uint64_t> size() const;
   std::optional<ArrayShape> shape() const;
 
+  std::optional<int64_t> last_dimension() const;
+  const DumpName& name(size_t file) const { return names_.at(file); }
+
   // As DumpReader::read(). Inputs are numbered first. Threads may read different files at the same time.
   size_t read(size_t file, std::span<Bits> values);
 

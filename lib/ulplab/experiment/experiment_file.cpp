@@ -35,7 +35,7 @@ class KnownFields {
       const Job& job = part.job;
       if (job.constraints && job.candidates.empty()) {
         for (const kernels::Parameter& parameter :
-             find_named(kernels::recipes(), split(job.kernel, ":")[0])->parameters)
+             find_named(kernels::built_ins(), split(job.kernel, ":")[0])->parameters)
           numeric_.emplace(parameter.name, parameter.kind == kernels::Parameter::Kind::integer);
       }
       for (const meter::Candidate& candidate : job.candidates) {

@@ -168,7 +168,7 @@ class Grid {
       fail_at(keys_.place("search"),
               "a search needs a budget: a want of max_ulp, max_rel, max_abs or cycles, with <=");
     // A built-in's open parameters may allow what its defaults do not.
-    const kernels::Recipe* recipe = find_named(kernels::recipes(), split(job.kernel, ":")[0]);
+    const kernels::Recipe* recipe = find_named(kernels::built_ins(), split(job.kernel, ":")[0]);
     if (recipe == nullptr)
       job.candidates = at_place(keys_.place("kernel", job.kernel),
                                 [&] { return request::prepare(job.kernel, job.options); });

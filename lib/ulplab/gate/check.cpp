@@ -1,6 +1,7 @@
 #include "ulplab/gate/check.h"
 
 #include "ulplab/meter/measure.h"
+#include "ulplab/meter/rows.h"
 #include "ulplab/number/value_text.h"
 
 namespace ulplab::gate {
@@ -22,6 +23,7 @@ Checked sweep_for(const Check& check, bool digest, const score::Execution& execu
   }
   meter::Coverage coverage = check.request.coverage;
   coverage.digest = digest;
+  if (check.request.monotonic) refuse_rows(check.candidate.value());
   Checked checked{check, measure(check.candidate.value(), coverage, execution)};
   if (check.request.monotonic && !checked.result.monotonicity && checked.result.accuracy.undecided == 0)
     fail("{} turns within the range, so monotonic cannot be checked; narrow the range",
@@ -55,7 +57,8 @@ std::vector<Breach> breaches_of(const meter::Result& result, const std::vector<s
     breaches.push_back({std::string(request::kLimitKeys.at(metric)),
                         fmt::format("{} {}{}", kErrorNames.at(metric), over_text(peak.error, limit),
                                     where(result.accuracy.over_budget[i].has_value())),
-                        peak.error > limit ? peak.input : worst.over_budget[i]});
+                        peak.error > limit ? peak.input : worst.over_budget[i],
+                        result.row_places.peaks.at(metric)});
   }
   for (const score::Fault fault : score::kFaults) {
     const uint64_t count = worst.faults.at(static_cast<size_t>(fault));
@@ -64,13 +67,14 @@ std::vector<Breach> breaches_of(const meter::Result& result, const std::vector<s
     breaches.push_back({std::string(name_of(fault)),
                         count_text(count, fmt::format("{} fault", name_of(fault))) +
                             where(result.accuracy.faults.at(static_cast<size_t>(fault)) > 0),
-                        first != worst.fault_intervals.end() ? std::optional(first->first) : std::nullopt});
+                        first != worst.fault_intervals.end() ? std::optional(first->first) : std::nullopt,
+                        result.row_places.faults.at(static_cast<size_t>(fault))});
   }
   if (worst.undecided > 0)
     breaches.push_back(
         {"undecided",
          fmt::format("want is undecided at {}, so no limit is proven", count_text(worst.undecided, "input")),
-         worst.undecided_intervals.at(0).first});
+         worst.undecided_intervals.at(0).first, result.row_places.faults.back()});
   if (const score::Strays& strays = result.strays; strays.count > 0)
     breaches.push_back(
         {"output_range",

@@ -9,6 +9,7 @@ struct Breach {
   std::string limit;  // a check file's key, a class of fault or mistake, "undecided" or "baseline"
   std::string cause;
   std::optional<score::Input> input{};
+  score::RowPlace place{};  // for a function of rows
 };
 
 struct Checked {

@@ -39,7 +39,9 @@ std::vector<std::string> reproducing_words(const Checked& checked, const Breach&
     words.insert(words.end(), {flag_of("got"), dump->files.got.text()});
     if (dump->kernel) words.insert(words.end(), {flag_of("kernel"), kernel_word(candidate)});
   } else if (candidate.rows) {
-    words.insert(words.end(), {"measure", kernel_word(candidate)});
+    if (breach.place) command = request::kExplain;
+    words.insert(words.end(), {breach.place ? "explain" : "measure", kernel_word(candidate)});
+    if (breach.place) words.push_back(breach.place.row);
   } else {
     // A breach of cycles has no input of its own, and any input shows it.
     const score::Input input = breach.input.value_or(result.accuracy.peaks[score::kUlp].input);

@@ -167,8 +167,8 @@ Kernel build_recipe(const Recipe& recipe, const Parameters& given, const target:
 
 std::vector<Kernel> build_builtins(const KernelString& kernel, const target::Target& target, Type dtype,
                                    std::optional<Type> out_dtype) {
-  const Recipe* recipe = find_named(recipes(), kernel.source);
-  if (recipe == nullptr) throw Error(unknown_name("kernel", kernel.source, names_of(recipes())));
+  const Recipe* recipe = find_named(built_ins(), kernel.source);
+  if (recipe == nullptr) throw Error(unknown_name("kernel", kernel.source, names_of(built_ins())));
   std::vector<Kernel> kernels;
   std::set<std::string> names;
   std::set<std::string> used;

@@ -16,6 +16,7 @@ struct Recipe;
 using Parameters = std::map<std::string, std::string, std::less<>>;
 
 inline constexpr size_t kMostVariants = 1000;
+inline constexpr std::string_view kDefaultEps = "1e-5";
 
 // A program from the dtype to the result's type, and what it should compute.
 struct Kernel {

@@ -4,6 +4,7 @@
 
 #include "ulplab/base/error.h"
 #include "ulplab/fit/remez.h"
+#include "ulplab/number/value_text.h"
 
 namespace ulplab::kernels {
 namespace {
@@ -66,6 +67,7 @@ std::string Parameter::normalise(std::string_view value) const {
   switch (kind) {
     case Kind::dtype: return std::string(name_of(parse_float_type(text)));
     case Kind::domain: return text;
+    case Kind::number: parse_real(kFp32, text); return text;
     case Kind::integer: {
       const auto number = parse_integer(text);
       if (!number || *number < least || *number > most)

@@ -16,7 +16,7 @@ inline constexpr int kMostSteps = 8;
 inline constexpr int kMostTableBits = 10;
 
 struct Parameter {
-  enum class Kind { word, integer, dtype, seed, domain };
+  enum class Kind { word, integer, dtype, seed, domain, number };
 
   std::string name;
   Kind kind = Kind::word;
@@ -44,6 +44,9 @@ struct Recipe {
 
 // One for each file recipes/NAME.cpp, which defines `Recipe NAME_recipe()`. The build writes this list.
 std::span<const Recipe> recipes();
+
+// Those, and then the recipes over rows.
+std::span<const Recipe> built_ins();
 
 // The usual lists of parameters. `division` holds those of a division that follows the polynomial.
 std::vector<Parameter> newton_parameters(std::vector<std::string> forms = {"residual", "classic"});

@@ -77,6 +77,7 @@ class Setting {
     return word(name, fallback ? "on" : "off") == "on";
   }
 
+  bool is_given(std::string_view name) const { return given_.contains(name); }
   std::string word(std::string_view name, std::string_view fallback);
   int integer(std::string_view name, const std::function<int()>& fallback);
 

@@ -203,6 +203,8 @@ Item Emitter::call(const Signature& signature, const Term& term, std::span<const
   if (op == Op::select) return choose(arguments);
   if (op == Op::lookup) return look_up(arguments);
   if (is_shift(op)) return shift(op, arguments);
+  if (is_reduction(op) && !term.word.empty())
+    return apply({.op = op, .order = ir::parse_sum_order(term.word)}, arguments);
   if (is_estimate(op) && !term.word.empty())
     return apply({.op = op, .table = ir::parse_table_shape(term.word)}, arguments);
   if (name.starts_with('>')) return apply({op}, std::array{arguments[1], arguments[0]});
@@ -345,7 +347,7 @@ ir::Value Emitter::table(ir::Value index, std::span<const Item> entries, Type ty
 }
 
 Item Emitter::library(const Term& term, std::span<const Item> arguments) {
-  const size_t arity = find_named(kernels::recipes(), term.text)->arity;
+  const size_t arity = find_named(kernels::built_ins(), term.text)->arity;
   const Type type = type_among(arguments.first(arity));
   std::vector<ir::Value> inputs;
   for (const Item& argument : arguments.first(arity)) {
@@ -364,7 +366,7 @@ Item Emitter::library(const Term& term, std::span<const Item> arguments) {
   if (!built_.contains(key)) {
     if (built_.size() == kMostLibraryVariants)
       fail("the kernel calls more than the limit of {} different built-ins", kMostLibraryVariants);
-    if (combinations(kernel, find_named(kernels::recipes(), term.text)->parameters).size() > 1)
+    if (combinations(kernel, find_named(kernels::built_ins(), term.text)->parameters).size() > 1)
       fail("a parameter of lib.{} takes one value; put alternatives in the kernel string, through a param",
            term.text);
     built_[key] = without_dead_code(build_builtins(kernel, target_, type).at(0).program);

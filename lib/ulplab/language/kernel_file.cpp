@@ -29,7 +29,7 @@ std::optional<Literal> named_constant(std::string_view name) {
                                                       {"round", "rint(x, round)"}};
   std::vector<std::string> ways;
   if (spelled.contains(name)) ways.push_back(spelled.at(name));
-  if (find_named(kernels::recipes(), name) != nullptr)
+  if (find_named(kernels::built_ins(), name) != nullptr)
     ways.push_back(fmt::format("lib.{}(...) for the built-in", name));
   if (!ways.empty()) fail("unknown operation '{}'; write {}", name, join(ways, ", or "));
   fail("{} (known: {})", unknown_name("operation", name, known), join(known, ", "));

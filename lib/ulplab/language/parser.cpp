@@ -354,9 +354,9 @@ class Parser {
 
   void library_call(Term& term, std::vector<Term>& terms) {
     const Token& name = take(Kind::name, "a built-in's name, as in lib.exp(x)");
-    const kernels::Recipe* recipe = find_named(kernels::recipes(), name.text);
+    const kernels::Recipe* recipe = find_named(kernels::built_ins(), name.text);
     if (recipe == nullptr)
-      error(name.place, unknown_name("built-in", name.text, names_of(kernels::recipes())));
+      error(name.place, unknown_name("built-in", name.text, names_of(kernels::built_ins())));
     term.kind = Term::Kind::library;
     term.text = name.text;
     if (!accept("(")) expected("'(' and the arguments");

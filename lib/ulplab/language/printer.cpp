@@ -246,6 +246,7 @@ class Printer {
     } else if (it.mode != nearest_mode(format_of(it.type))) {
       arguments.emplace_back(name_of(it.mode));
     }
+    if (it.order != ir::SumOrder::target) arguments.emplace_back(name_of(it.order));
     if (it.table) arguments.push_back(name_of(it.table));
     if (it.op == Op::bitcast && is_float(it.type)) {
       name = "from_bits";

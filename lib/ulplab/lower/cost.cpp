@@ -3,6 +3,8 @@
 #include <cmath>
 #include <set>
 
+#include "ulplab/lower/passes.h"
+
 namespace ulplab::lower {
 namespace {
 
@@ -22,6 +24,9 @@ size_t storage_of(const Lowered& program, size_t index) {
 // is not used again, plus the constant vectors and tables.
 int64_t peak_bytes(const Lowered& program, int64_t tile) {
   const size_t size = program.steps.size();
+  const auto bytes_at = [&](size_t i) {
+    return bytes_of(program.steps[i].type, program.steps[i].per_row ? 1 : tile);
+  };
   std::vector<size_t> last_use(size);
   int64_t constants = 0;
   int64_t live = 0;
@@ -30,7 +35,8 @@ int64_t peak_bytes(const Lowered& program, int64_t tile) {
     if (step.op == Op::input) live += bytes_of(step.type, tile);
     constants += bytes_of(step.type, std::ssize(step.entries));
     for (int k = 0; k < 3; ++k) {
-      if (step.operands.at(k) >= 0 && k != step.scalar_operand)
+      // A step on one value a row needs no vector of a constant.
+      if (step.operands.at(k) >= 0 && k != step.scalar_operand && (!step.per_row || is_reduction(step.op)))
         last_use[storage_of(program, step.operands.at(k))] = i;
     }
   }
@@ -49,12 +55,13 @@ int64_t peak_bytes(const Lowered& program, int64_t tile) {
   int64_t peak = live;
   for (size_t i = 0; i < size; ++i) {
     if (program.steps[i].instruction.empty()) continue;
-    const int64_t bytes = bytes_of(program.steps[i].type, tile);
+    const int64_t bytes = bytes_at(i);
     int64_t freed = 0;
     bool in_place = false;
     for (const size_t value : dying[i]) {
-      freed += bytes_of(program.steps[value].type, tile);
-      in_place = in_place || width_of(program.steps[value].type) == width_of(program.steps[i].type);
+      freed += bytes_at(value);
+      in_place = in_place || (width_of(program.steps[value].type) == width_of(program.steps[i].type) &&
+                              bytes_at(value) == bytes);
     }
     peak = std::max(peak, live + (in_place ? 0 : bytes));
     live += bytes - freed;
@@ -75,10 +82,29 @@ int64_t edge_bytes(const Lowered& program, int64_t tile) {
 int64_t cycles_of(const Step& step, const Target& target, int64_t tile) {
   if (step.instruction.empty()) return 0;
   const int width = step.op == Op::lookup ? width_of(step.type)
+                    : step.op == Op::dot  ? width_of(step.operand_type)
                                           : std::max(width_of(step.type), width_of(step.operand_type));
   const double repeats = std::ceil(static_cast<double>(tile * width) / (8 * target.repeat_bytes.value));
   // A decimal rate such as 12.8 is not exact in binary; that must not cost a cycle.
   return static_cast<int64_t>(std::ceil(step.fixed + step.per_repeat * repeats - 1e-6));
+}
+
+int64_t cycles_in(const Lowered& program, const Step& step, const Target& target, int64_t tile) {
+  if (program.row == 0) return cycles_of(step, target, tile);
+  const auto over = [&](int64_t count) {
+    return count / tile * cycles_of(step, target, tile) +
+           (count % tile > 0 ? cycles_of(step, target, count % tile) : 0);
+  };
+  if (!is_reduction(step.op)) return over(step.per_row ? 1 : program.row);
+  if (step.order == ir::SumOrder::serial) return program.row * over(1);
+  int64_t cycles = over(program.row);
+  // A tree goes on with the results of the repeats, until one is left.
+  const int64_t repeat = std::max<int64_t>(elements_in_repeat(target, step.type), 2);
+  for (int64_t left = program.row; step.op != Op::dot && step.group >= program.row && left > repeat;) {
+    left = (left + repeat - 1) / repeat;
+    cycles += over(left);
+  }
+  return cycles;
 }
 
 bool fits_buffer(const Target& target, int64_t bytes) {
@@ -88,11 +114,12 @@ bool fits_buffer(const Target& target, int64_t bytes) {
 Cost cost_of(const Lowered& program, const Target& target, int64_t tile) {
   if (tile < 1 || tile > kLargestTile)
     fail("{} takes 1 to {} elements, not {}", option_text("tile"), kLargestTile, tile);
-  Cost cost{tile, static_cast<int64_t>(target.kernel_cycles.value)};
+  if (program.row > 0) tile = std::min(tile, program.row);
+  Cost cost{program.row > 0 ? program.row : tile, static_cast<int64_t>(target.kernel_cycles.value)};
   if (cost.cycles > 0) cost.provenance = target.kernel_cycles.provenance;
   bool selects = false;
   for (const Step& step : program.steps) {
-    cost.cycles += cycles_of(step, target, tile);
+    cost.cycles += cycles_in(program, step, target, tile);
     if (!step.instruction.empty()) cost.provenance = std::max(cost.provenance, step.cost_provenance);
     selects = selects || step.op == Op::select;
   }

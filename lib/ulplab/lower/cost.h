@@ -9,7 +9,7 @@ namespace ulplab::lower {
 inline constexpr int64_t kDefaultTile = 4096;
 inline constexpr int64_t kLargestTile = int64_t{1} << 24;
 
-// A model's estimate for one tile.
+// A model's estimate for one tile, or for one row of a program with reductions.
 struct Cost {
   int64_t tile_elements = 0;
   int64_t cycles = 0;
@@ -22,6 +22,9 @@ struct Cost {
 
 // fixed + per_repeat * repeats, rounded up.
 int64_t cycles_of(const Step& step, const Target& target, int64_t tile);
+
+// The same for a step of this program. With reductions, that is for one row, taken a tile at a time.
+int64_t cycles_in(const Lowered& program, const Step& step, const Target& target, int64_t tile);
 
 bool fits_buffer(const Target& target, int64_t bytes);
 

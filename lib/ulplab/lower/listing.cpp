@@ -8,12 +8,15 @@ namespace {
 std::string mnemonic(const Step& step) {
   if (step.op == Op::cast || step.op == Op::integral) return fmt::format("Cast.{}", name_of(step.mode));
   if (is_comparison(step.op)) return fmt::format("{}.{}", step.instruction, info(step.op).name);
+  if (step.op == Op::row_variance) return fmt::format("Welford.{}", name_of(step.order));
+  if (step.order != ir::SumOrder::target) return fmt::format("{}.{}", step.instruction, name_of(step.order));
   if (step.table && !step.dump) return fmt::format("{}.{}", step.instruction, name_of(step.table));
   return step.instruction;
 }
 
 std::string type_text(const Step& step) {
-  if (step.op == Op::cast) return fmt::format("{}>{}", name_of(step.operand_type), name_of(step.type));
+  if (step.op == Op::cast || step.op == Op::dot)
+    return fmt::format("{}>{}", name_of(step.operand_type), name_of(step.type));
   // A logical shift is the unsigned one.
   if (step.op == Op::shl || step.op == Op::shr) return fmt::format("u{}", width_of(step.type));
   return std::string(name_of(is_comparison(step.op) ? step.operand_type : step.type));
@@ -43,9 +46,9 @@ std::vector<Line> listing_of(const Lowered& program, const std::vector<std::stri
               {}};
     for (int k = 0; k < 3 && step.operands.at(k) >= 0; ++k) {
       const Step& operand = program.steps[step.operands.at(k)];
-      const bool scalar = k == step.scalar_operand;
-      const bool minus =
-          (step.negate_product && k == std::max(step.scalar_operand, 0)) || (step.negate_addend && k == 2);
+      const bool scalar = k == step.scalar_operand && operand.op == Op::constant;
+      const bool minus = (step.negate_product && k == std::max(step.scalar_operand, 0)) ||
+                         (step.negate_addend && k == 2) || (step.op == Op::sub && k == step.scalar_operand);
       line.operands.push_back(
           scalar ? constant_text(operand.type,
                                  operand.immediate ^ (minus ? format_of(operand.type).sign_bit() : 0))
@@ -53,7 +56,7 @@ std::vector<Line> listing_of(const Lowered& program, const std::vector<std::stri
     }
     if (is_shift(step.op)) line.operands.push_back(std::to_string(step.immediate));
     // The scaling of a table's index to byte offsets is costed, but the simulated lookup reads the index.
-    if (step.op == Op::bitcast && step.instruction != "Copy") {
+    if (step.op == Op::bitcast && step.instruction != "Copy" && step.instruction != "Duplicate") {
       const int bytes = width_of(program.steps[names.size() + 1].type) / 8;
       line.operands.push_back(std::to_string(step.instruction == "Muls" ? bytes : bytes / 2));
     }

@@ -39,7 +39,11 @@ std::vector<Bits> Lowered::trace(std::span<const Bits> inputs) const {
 
 Lowered lower(const Program& program, const Target& target, Modes modes, SoftwareRoutine routine) {
   const DefaultFloatEnvironment environment;
-  return choose_instructions(simplify(expand(program, target, routine), target, modes), target, modes);
+  Program expanded = expand(program, target, routine);
+  const bool over_rows = expanded.over_rows();
+  if (over_rows) expanded = with_row_length(expanded, target, modes.row);
+  const Lowered lowered = choose_instructions(simplify(expanded, target, modes), target, modes);
+  return over_rows ? onto_rows(lowered, target, modes) : lowered;
 }
 
 }  // namespace ulplab::lower

@@ -10,11 +10,23 @@ namespace ulplab::lower {
 // Sets every instruction's origin.
 Program expand(const Program& program, const Target& target, SoftwareRoutine routine);
 
+// Makes each mean a sum and a product, and gives a matrix unit its narrow operands. Throws if a program with
+// reductions has no row length.
+Program with_row_length(const Program& program, const Target& target, int64_t row);
+
 // Folds negations and drops dead and repeated instructions.
 Program simplify(const Program& program, const Target& target, Modes modes);
 
 // Picks the cheapest instruction for each operation.
 Lowered choose_instructions(const Program& program, const Target& target, Modes modes);
+
+// Marks the values that a whole row shares, and passes each to the row's elements as a scalar or by
+// Duplicate.
+Lowered onto_rows(const Lowered& program, const Target& target, Modes modes);
+
+inline int64_t elements_in_repeat(const Target& target, Type type) {
+  return static_cast<int64_t>(target.repeat_bytes.value) * 8 / width_of(type);
+}
 
 // The operation as this instruction of the target does it.
 ir::Semantics semantics_on(const Target& target, const target::InstructionSpec& spec,

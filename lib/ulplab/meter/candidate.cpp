@@ -1,7 +1,8 @@
 #include "ulplab/meter/candidate.h"
 
-#include "ulplab/exec/machine.h"
+#include "ulplab/exec/row_machine.h"
 #include "ulplab/language/printer.h"
+#include "ulplab/number/value_text.h"
 
 namespace ulplab::meter {
 namespace {
@@ -25,6 +26,9 @@ class ProgramSubject final : public score::Subject {
         cost_(cost_of(lowered_, *options_.target, options_.tile)) {}
 
   score::Runner runner(ir::AssumedRounding rounding, bool mpfr_only) const override {
+    if (lowered_.row > 0)
+      return [machine = exec::RowMachine(lowered_.with_rounding(rounding), mpfr_only)](
+                 const Columns& inputs, auto got) mutable { machine.run(inputs, got); };
     return [machine = exec::Machine(lowered_.with_rounding(rounding), mpfr_only)](
                const Columns& inputs, auto got) mutable { machine.run(inputs, got); };
   }
@@ -61,6 +65,14 @@ score::Scoring Candidate::scoring(const Coverage& coverage) const {
           coverage.budgets, coverage.atol,   options.out_dtype};
 }
 
+exact::RowFunction Candidate::row_function() const {
+  return {kernel.function, parse_real(kFp32, rows.value().eps), rows->gamma, rows->beta};
+}
+
+size_t Candidate::launch_length() const {
+  return std::max<size_t>(subject->launch_length(), rows ? rows->length : 1);
+}
+
 const lower::Lowered& Candidate::lowered() const {
   if (const lower::Lowered* program = subject->program()) return *program;
   const score::Description is = subject->description();
@@ -81,6 +93,26 @@ void check_arity(const exact::Expression& function, std::string_view name, int a
          split(arity_text(arity), " ")[0]);
 }
 
+std::optional<RowSetting> rows_for(std::string_view name, const exact::Expression& function, bool over_rows,
+                                   KernelOptions& options) {
+  score::LaunchOptions& launch = options.launch;
+  if (!over_rows && (launch.row || launch.eps))
+    fail("{} is for a function of rows, such as layernorm, not {}", option_text(launch.row ? "row" : "eps"),
+         in_quotes(function.text.empty() ? name : function.text));
+  if (!over_rows) return std::nullopt;
+  if (!launch.row) launch.row = options.default_row;
+  if (!launch.row)
+    fail("{} needs the length of a row, as in {}", printable(function.over_rows() ? function.text : name),
+         option_text("row", "1024"));
+  if (*launch.row > kLongestRow)
+    fail("a row has at most {} elements, and those of the input have {}; give their length with {}",
+         with_commas(kLongestRow), with_commas(*launch.row), option_text("row"));
+  const std::string eps = launch.eps.value_or(std::string(kernels::kDefaultEps));
+  if (const double value = parse_real(kFp32, eps); !(value >= 0) || std::isinf(value))
+    fail("{} takes a finite number from 0, not {}", option_text("eps"), in_quotes(eps));
+  return RowSetting{static_cast<uint64_t>(*launch.row), eps, is_one_a_row(function)};
+}
+
 Candidate prepare(kernels::Kernel kernel, const KernelOptions& options,
                   std::shared_ptr<const language::Source> source) {
   const int arity = kernel.program.arity();
@@ -88,8 +120,23 @@ Candidate prepare(kernels::Kernel kernel, const KernelOptions& options,
   if (options.function) check_arity(kernel.function, printable(kernel.source), arity);
   Candidate candidate{
       .kernel = std::move(kernel), .options = options, .arity = arity, .source = std::move(source)};
-  candidate.options.launch = {};
+  const kernels::Kernel& own = candidate.kernel;
+  score::LaunchOptions& launch =
+      candidate.options.launch = {.row = options.launch.row, .eps = options.launch.eps};
+  const bool over_rows =
+      own.function.over_rows() || (own.program.over_rows() && without_dead_code(own.program).over_rows());
+  // The kernel's own eps is the reference's too.
+  if (over_rows && !own.parameter("eps").empty()) launch.eps = own.parameter("eps");
+  candidate.rows = rows_for(own.source, own.function, over_rows, candidate.options);
+  launch.eps = options.launch.eps;
+  candidate.options.modes.row = launch.row.value_or(0);
   candidate.subject = std::make_shared<ProgramSubject>(candidate);
+  if (!candidate.rows) return candidate;
+  const lower::Step& result = candidate.lowered().steps[candidate.lowered().result];
+  if (result.per_row && !candidate.rows->one_output && !own.function.nodes.empty())
+    fail("{} returns one value for a row, and {} has one for each element", printable(own.source),
+         in_quotes(own.function.text));
+  candidate.rows->one_output = result.per_row;
   return candidate;
 }
 

@@ -2,7 +2,6 @@
 
 #include "ulplab/meter/dump_stream.h"
 #include "ulplab/meter/measure.h"
-#include "ulplab/meter/rows.h"
 #include "ulplab/number/float_environment.h"
 #include "ulplab/score/digest.h"
 #include "ulplab/score/scorer.h"
@@ -116,6 +115,10 @@ Comparison compare(const DumpFiles& files, dump::DumpSet& dumps, const Candidate
   Comparison comparison{{candidate, coverage, false, {}}, files};
   Result& result = comparison.result;
   if (is_model) comparison.model_mismatches = 0;
+  if (candidate.rows) {
+    compare_rows(comparison, dumps, execution);
+    return comparison;
+  }
   const std::vector<score::Axis> axes = axes_for(candidate, coverage);
   Shared shared{comparison, candidate.scoring(coverage), axes, {axes, dumps.size()}, {}};
   const auto standard = coverage.standard ? watch_dump(*coverage.standard, shared.scoring) : nullptr;
@@ -128,7 +131,6 @@ Comparison compare(const DumpFiles& files, dump::DumpSet& dumps, const Candidate
   // An element keeps its position in a launch only if batches hold whole launches and skip nothing.
   const size_t launch = candidate.subject->launch_length();
   const bool in_launches = launch <= score::kChunkInputs && coverage.ranges.empty();
-  refuse_rows(candidate);
   if (!in_launches) candidate.subject->require_elementwise();
   comparison.elements = stream_dumps(dumps, candidate.arity, in_launches ? launch : 1, execution,
                                      [&] { return std::make_unique<Comparer>(shared); });

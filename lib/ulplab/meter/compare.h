@@ -32,4 +32,8 @@ struct Comparison {
 Comparison compare(const DumpFiles& files, dump::DumpSet& dumps, const Candidate& candidate, bool is_model,
                    const Coverage& coverage, const score::Execution& execution);
 
+// The part of compare() for a function of rows. Where that has one output a row, `dumps` holds the inputs
+// alone.
+void compare_rows(Comparison& comparison, dump::DumpSet& dumps, const score::Execution& execution);
+
 }  // namespace ulplab::meter

@@ -22,6 +22,7 @@ struct Coverage {
   // None, or for each input an array file, normal:MEAN,SD or uniform:LO,HI. Paths start from the kernel's
   // folder.
   std::vector<std::string> values{};
+  std::vector<std::string> families{};  // of rows: names with commas between, or "all"
 };
 
 }  // namespace ulplab::meter

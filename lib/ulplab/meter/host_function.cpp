@@ -73,6 +73,8 @@ Candidate prepare_on_host(const std::string& name, score::Runner runner, int ari
     fail("say what {} should compute, as in {}", in_quotes(name), option_text("function", "sinh"));
   const exact::Expression function = exact::parse_expression(*options.function);
   check_arity(function, name, arity);
+  require_elementwise(function);
+  rows_for(name, function, false, options);
   options.target = nullptr;
   options.launch = {};
   return {{name, {}, {}, function}, options, arity, std::make_shared<HostSubject>(std::move(runner))};

@@ -26,6 +26,8 @@ struct KernelOptions {
   bool names_from_folder = false;  // results name source files from `folder`, and not from the working folder
   WarningSink warn{};              // is given each of a subject's findings as it is found
   std::optional<Type> out_dtype{};
+  std::optional<int64_t>
+      default_row{};  // the length of a row where none is given, from the shape of the inputs
 
   // `dtype` is the type of the inputs.
   Type result_type() const { return out_dtype.value_or(dtype); }

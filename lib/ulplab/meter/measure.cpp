@@ -21,29 +21,6 @@ bool sweeps_bounds(const Candidate& candidate, const Coverage& coverage) {
   return coverage.at_bounds && !candidate.assumed().empty();
 }
 
-void take_worse(AtBounds& worst, AtBounds other) {
-  if (other.accuracy.peaks[score::kUlp].error > worst.accuracy.peaks[score::kUlp].error)
-    std::swap(worst, other);
-  score::Accuracy& into = worst.accuracy;
-  score::Accuracy& from = other.accuracy;
-  if (from.fault_count() > into.fault_count()) {
-    std::swap(into.fault_intervals, from.fault_intervals);
-    std::swap(into.faults, from.faults);
-    into.more_fault_intervals = from.more_fault_intervals;
-  }
-  // Every class of fault keeps an input that shows it, since the others may be allowed.
-  for (const score::FaultInterval& interval : from.fault_intervals) {
-    if (into.faults.at(static_cast<size_t>(interval.fault)) == 0) into.fault_intervals.push_back(interval);
-  }
-  for (size_t i = 0; i < into.faults.size(); ++i)
-    into.faults.at(i) = std::max(into.faults.at(i), from.faults.at(i));
-  for (const score::Metric metric : {score::kRelative, score::kAbsolute})
-    into.peaks.at(metric).consider(from.peaks.at(metric));
-  for (size_t i = 0; i < into.over_budget.size(); ++i) {
-    if (!into.over_budget[i]) into.over_budget[i] = from.over_budget[i];
-  }
-}
-
 Result sweep_once(const Candidate& candidate, const score::InputSet& inputs, const Coverage& coverage,
                   const score::Scoring& scoring, const score::Execution& execution,
                   ir::AssumedRounding rounding) {
@@ -124,6 +101,29 @@ std::vector<Evaluation> special_values(const Candidate& candidate, const score::
 
 }  // namespace
 
+void take_worse(AtBounds& worst, AtBounds other) {
+  if (other.accuracy.peaks[score::kUlp].error > worst.accuracy.peaks[score::kUlp].error)
+    std::swap(worst, other);
+  score::Accuracy& into = worst.accuracy;
+  score::Accuracy& from = other.accuracy;
+  if (from.fault_count() > into.fault_count()) {
+    std::swap(into.fault_intervals, from.fault_intervals);
+    std::swap(into.faults, from.faults);
+    into.more_fault_intervals = from.more_fault_intervals;
+  }
+  // Every class of fault keeps an input that shows it, since the others may be allowed.
+  for (const score::FaultInterval& interval : from.fault_intervals) {
+    if (into.faults.at(static_cast<size_t>(interval.fault)) == 0) into.fault_intervals.push_back(interval);
+  }
+  for (size_t i = 0; i < into.faults.size(); ++i)
+    into.faults.at(i) = std::max(into.faults.at(i), from.faults.at(i));
+  for (const score::Metric metric : {score::kRelative, score::kAbsolute})
+    into.peaks.at(metric).consider(from.peaks.at(metric));
+  for (size_t i = 0; i < into.over_budget.size(); ++i) {
+    if (!into.over_budget[i]) into.over_budget[i] = from.over_budget[i];
+  }
+}
+
 std::unique_ptr<score::OutputRangeWatcher> watch_output_range(const score::Scoring& scoring,
                                                               const Coverage& coverage) {
   return coverage.output_range ? std::make_unique<score::OutputRangeWatcher>(scoring, *coverage.output_range)
@@ -161,6 +161,9 @@ score::InputSet inputs_for(Type dtype, std::vector<score::Axis> axes, const exac
 score::InputSet inputs_for(const Candidate& candidate, const Coverage& coverage) {
   const DefaultFloatEnvironment environment;
   refuse_rows(candidate);
+  if (!coverage.families.empty())
+    fail("{} is for a function of rows, such as layernorm, not {}", option_text("families"),
+         in_quotes(candidate.kernel.function.text));
   candidate.subject->require_elementwise();
   if (coverage.standard)
     check_standard_applies(*coverage.standard, candidate.options.result_type(), candidate.kernel.function);
@@ -171,16 +174,15 @@ score::InputSet inputs_for(const Candidate& candidate, const Coverage& coverage)
 }
 
 uint64_t work_of(const Candidate& candidate, const Coverage& coverage) {
-  const uint64_t inputs =
-      candidate.rows ? row_inputs(candidate, coverage) : inputs_for(candidate, coverage).about();
-  return inputs * (sweeps_bounds(candidate, coverage) ? 3 : 1);
+  if (!candidate.rows)
+    return inputs_for(candidate, coverage).about() * (sweeps_bounds(candidate, coverage) ? 3 : 1);
+  check_row_limits(candidate, coverage);
+  return RowSet(candidate, coverage).rows() * candidate.rows->length;
 }
 
 Result measure(const Candidate& candidate, const Coverage& coverage, const score::Execution& execution) {
   const DefaultFloatEnvironment environment;
-  if (candidate.rows)
-    return with_bounds(
-        [&](ir::AssumedRounding rounding) { return sweep_rows(candidate, coverage, execution, rounding); });
+  if (candidate.rows) return measure_rows(candidate, RowSet(candidate, coverage), coverage, execution);
   return measure(candidate, inputs_for(candidate, coverage), coverage, execution);
 }
 

@@ -5,6 +5,7 @@
 #include "ulplab/score/monotonic.h"
 #include "ulplab/score/output_range.h"
 #include "ulplab/score/profile.h"
+#include "ulplab/score/row_scorer.h"
 
 namespace ulplab::meter {
 
@@ -14,6 +15,18 @@ namespace ulplab::meter {
 struct AtBounds {
   ir::AssumedRounding rounding = ir::AssumedRounding::nearest;
   score::Accuracy accuracy;
+};
+
+// Takes in another of those sweeps.
+void take_worse(AtBounds& worst, AtBounds other);
+
+// One family of rows.
+struct FamilyResult {
+  std::string name;
+  uint64_t rows = 0;
+  bool counted = true;  // whether the result's own figures include it
+  score::RowTally nominal;
+  score::RowTally worst;  // at bounds, where the coverage asks for them
 };
 
 struct Evaluation {
@@ -38,6 +51,9 @@ struct Result {
   score::Strays strays{};
   bool strays_at_bounds = false;
   uint64_t values_digest = 0;  // of the inputs, where the coverage has values
+  // For a function of rows: its families, and the places of worst().
+  std::vector<FamilyResult> families{};
+  score::RowTally row_places{};
 
   // The accuracy that a budget is judged by.
   const score::Accuracy& worst() const { return at_bounds ? at_bounds->accuracy : accuracy; }

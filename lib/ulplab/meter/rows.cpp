@@ -1,166 +1,239 @@
 #include "ulplab/meter/rows.h"
 
-#include "ulplab/base/mix.h"
+#include <mutex>
+
 #include "ulplab/meter/measure.h"
-#include "ulplab/number/value_text.h"
+#include "ulplab/number/float_environment.h"
 #include "ulplab/score/digest.h"
+#include "ulplab/score/sweep.h"
+#include "ulplab/score/within_budget.h"
 
 namespace ulplab::meter {
 namespace {
 
-constexpr std::string_view kDefaultRange = "-4:4";
-constexpr uint64_t kDefaultElements = uint64_t{1} << 18U;
-constexpr uint64_t kFewestRows = 64;
-constexpr uint64_t kMostElements = uint64_t{1} << 28U;
+constexpr uint64_t kTaskElements = uint64_t{1} << 14U;
+// MPFR takes a few microseconds for each element of a row, so the peaks of longer rows keep the screen's
+// value.
+constexpr uint64_t kLongestConfirmedRow = uint64_t{1} << 15U;
 
-// Enough that a row's sum of fp32 values is exact.
-constexpr mpfr_prec_t kPrecision = 320;
+// Some rows of one part of the set, and what they came to under each rounding.
+struct RowTask {
+  size_t part;
+  RowSet::Part rows;
+  std::vector<score::RowTally> tallies{};
+  std::vector<score::Strays> strays{};
+  score::DigestWatcher digest;
+};
 
-exact::Interval<double> ends_of(const Candidate& candidate, const Coverage& coverage) {
-  const Format format = format_of(candidate.options.dtype);
-  const std::string range = coverage.ranges.empty() ? std::string(kDefaultRange) : coverage.ranges[0];
-  std::vector<double> values;
-  for (const score::Axis::Run& run : score::parse_range(candidate.options.dtype, range).runs)
-    values.insert(values.end(), {format.to_double(run.first), format.to_double(run.last)});
-  const auto [lo, hi] = std::ranges::minmax(values);
-  if (std::isinf(lo) || std::isinf(hi))
-    fail("rows are drawn from a finite range, and {} is not one", in_quotes(range));
-  return {lo, hi};
-}
-
-// Rows differ in spread by up to 8 times, so that their variances meet every cell of a seed table.
-void draw_row(Format format, exact::Interval<double> ends, uint64_t row, std::span<Bits> x) {
-  uint64_t drawn = 0;
-  const auto uniform = [&] { return static_cast<double>(mix(mix(row + 1) + drawn++) >> 11U) * 0x1p-53; };
-  const double reach = (ends.hi - ends.lo) / 2;
-  const double share = 0.5 + uniform() / 2;
-  const double spread = reach * std::ldexp(share, -static_cast<int>(3 * uniform()));
-  const double centre = ends.lo + reach + (2 * uniform() - 1) * std::min(spread / 2, reach - spread);
-  for (Bits& value : x)
-    value = round_to(format, std::clamp(centre + (2 * uniform() - 1) * spread, ends.lo, ends.hi));
-}
-
-class RowScorer {
+class RowSweep {
  public:
-  RowScorer(const Candidate& candidate, const Coverage& coverage)
-      : format_(format_of(candidate.options.dtype)),
-        rows_(*candidate.rows),
-        eps_(parse_real(kFp32, rows_.eps)),
-        budgets_(coverage.budgets),
-        atol_(coverage.atol),
-        exact_(rows_.length, BigFloat(0, kPrecision)) {
-    accuracy.over_budget.resize(budgets_.size());
+  RowSweep(const Candidate& candidate, const RowSet& set, const Coverage& coverage)
+      : candidate_(candidate),
+        set_(set),
+        coverage_(coverage),
+        rows_(candidate.rows.value()),
+        scoring_(candidate.scoring(coverage)),
+        range_(watch_output_range(scoring_, coverage)) {
+    // Only the order of a ReduceSum is assumed, so it rounds in one way.
+    if (coverage.at_bounds && !candidate.assumed().empty() && candidate.assumed() != Words{"ReduceSum"})
+      roundings_.insert(roundings_.end(),
+                        {ir::AssumedRounding::toward_zero, ir::AssumedRounding::away_from_zero});
+    const uint64_t launch = candidate.launch_length();
+    const uint64_t each = std::max<uint64_t>(kTaskElements / launch, 1) * launch / rows_.length;
+    for (size_t i = 0; i < set.parts().size(); ++i) {
+      const RowSet::Part& part = set.parts()[i];
+      for (uint64_t at = 0; at < part.count; at += each)
+        tasks_.push_back(
+            {.part = i,
+             .rows = {part.family, part.first + at, std::min(each, part.count - at), part.counted},
+             .digest = score::DigestWatcher(scoring_.result_type())});
+    }
   }
 
-  void score(std::span<const Bits> x, std::span<const Bits> got) {
-    compute(x);
-    double largest = 0;
-    for (const BigFloat& f : exact_) largest = std::max(largest, std::abs(f.to_double()));
-    for (size_t i = 0; i < x.size(); ++i) judge({x[i], 0}, got[i], exact_[i], largest);
+  Result run(const score::Execution& execution) {
+    std::vector<std::vector<score::Runner>> runners(score::threads_for(execution, tasks_.size()));
+    for (std::vector<score::Runner>& own : runners)
+      own = mapped(roundings_,
+                   [&](auto rounding) { return candidate_.subject->runner(rounding, coverage_.mpfr_only); });
+    std::atomic<size_t> next = 0;
+    std::mutex progress_mutex;
+    score::run_on_threads(static_cast<int>(runners.size()), [&](int thread) {
+      const DefaultFloatEnvironment environment;
+      score::RowScorer scorer(scoring_, candidate_.row_function());
+      try {
+        for (size_t turn = next++; turn < tasks_.size(); turn = next++) {
+          work(tasks_[turn], runners[thread], scorer);
+          const std::scoped_lock lock(progress_mutex);
+          if (execution.progress) execution.progress(tasks_[turn].rows.count * rows_.length);
+        }
+      } catch (...) {
+        next = tasks_.size();
+        throw;
+      }
+    });
+    return result();
   }
-
-  score::Accuracy accuracy;
 
  private:
-  void compute(std::span<const Bits> x) {
-    for (size_t i = 0; i < x.size(); ++i) mpfr_set_d(exact_[i].get(), format_.to_double(x[i]), MPFR_RNDN);
-    rows_.function->compute(exact_, eps_);
-    for (size_t i = 0; i < x.size(); ++i) {
-      mpfr_mul_d(exact_[i].get(), exact_[i].get(), rows_.gamma[i], MPFR_RNDN);
-      mpfr_add_d(exact_[i].get(), exact_[i].get(), rows_.beta[i], MPFR_RNDN);
+  void work(RowTask& task, const std::vector<score::Runner>& runners, score::RowScorer& scorer) const {
+    score::Chunk chunk;
+    set_.fill(task.rows, chunk);
+    const size_t outputs = rows_.outputs();
+    std::vector<AlignedVector<Bits>> got(runners.size(), AlignedVector<Bits>(task.rows.count * outputs));
+    for (size_t k = 0; k < runners.size(); ++k) runners[k](chunk.view(), got[k]);
+    task.tallies.resize(runners.size());
+    for (uint64_t i = 0; i < task.rows.count; ++i) {
+      scorer.set_row(slice_of(chunk.view(), i * rows_.length, rows_.length), outputs);
+      for (size_t k = 0; k < runners.size(); ++k)
+        scorer.score(std::span(got[k]).subspan(i * outputs, outputs),
+                     {row_name(task.rows.family, task.rows.first + i), 0, roundings_[k]}, task.tallies[k]);
+    }
+    if (!task.rows.counted || (!range_ && !coverage_.digest)) return;
+    const score::Chunk inputs = inputs_of_outputs(candidate_, chunk);
+    task.digest.see(inputs, got[0]);
+    for (size_t k = 0; range_ && k < runners.size(); ++k) {
+      score::OutputRangeWatcher watcher = *range_;
+      watcher.see(inputs, got[k]);
+      task.strays.push_back(watcher.strays());
     }
   }
 
-  void judge(score::Input input, Bits got, const BigFloat& f, double largest) {
-    const Bits want = round_to(format_, f.odd_double());
-    // Near the mean an output may cancel to zero, which is a small error like any other.
-    if (const score::Fault fault = score::fault_of(format_, got, want);
-        fault == score::Fault::nan || fault == score::Fault::inf)
-      return accuracy.count(score::FaultInterval{fault, input, input, accuracy.positions(), 1});
-    if (!format_.is_finite(want)) return accuracy.count(score::Verdict{want});
-    mpfr_sub_d(difference_.get(), f.get(), format_.to_double(got), MPFR_RNDN);
-    if (atol_ && abs(difference_) <= *atol_) {
-      ++accuracy.excused;
-      return;
+  // The tally under each rounding, of the tasks that are wanted.
+  std::vector<score::RowTally> tallies_of(const std::function<bool(const RowTask&)>& wanted) const {
+    std::vector<score::RowTally> tallies(roundings_.size());
+    for (const RowTask& task : tasks_) {
+      for (size_t k = 0; k < tallies.size() && wanted(task); ++k) tallies[k].append(task.tallies[k]);
     }
-    accuracy.count(
-        score::Verdict{want, score::Fault::none, std::abs(format_.ordinal(got) - format_.ordinal(want))});
-    const double error = std::abs(difference_.to_double());
-    const score::Errors errors = {-1, largest > 0 ? error / largest : -1, error};
-    for (const score::Metric metric : {score::kRelative, score::kAbsolute})
-      accuracy.peaks.at(metric).consider({errors.at(metric), input, got, want});
-    for (size_t k = 0; k < budgets_.size(); ++k) {
-      if (errors.at(budgets_[k].metric) > budgets_[k].limit && !accuracy.over_budget[k])
-        accuracy.over_budget[k] = input;
+    return tallies;
+  }
+
+  std::pair<score::RowTally, ir::AssumedRounding> worst_of(
+      const std::vector<score::RowTally>& tallies) const {
+    score::RowTally tally = tallies[0];
+    AtBounds worst{roundings_[0], tally.accuracy};
+    for (size_t k = 1; k < tallies.size(); ++k) {
+      tally.take_places(tallies[k]);
+      take_worse(worst, {roundings_[k], tallies[k].accuracy});
+      tally.accuracy = worst.accuracy;
+    }
+    return {std::move(tally), worst.rounding};
+  }
+
+  // LayerNorm's figures are those of the plain rows. A large mean is what it is there to remove, though, so
+  // where the plain rows have no fault, those of a large mean count.
+  void add_faults_of_large_means(std::vector<score::RowTally>& totals) const {
+    const std::vector<score::RowTally> large = tallies_of(
+        [](const RowTask& task) { return !task.rows.counted && task.rows.family == "large_mean"; });
+    for (size_t k = 0; k < totals.size(); ++k) {
+      if (totals[k].accuracy.fault_count() > 0) continue;
+      score::RowTally faults{.faults = large[k].faults};
+      faults.faults.back() = {};
+      faults.accuracy.faults = large[k].accuracy.faults;
+      faults.accuracy.fault_intervals = large[k].accuracy.fault_intervals;
+      faults.accuracy.more_fault_intervals = large[k].accuracy.more_fault_intervals;
+      totals[k].append(faults);
     }
   }
 
-  Format format_;
-  const RowReference& rows_;
-  double eps_;
-  std::vector<score::Budget> budgets_;
-  std::optional<double> atol_;
-  std::vector<BigFloat> exact_;
-  BigFloat difference_;
+  // Where terms cancel, the screen's bounds are wide beside the error's last digits.
+  void confirm_peaks(score::RowTally& tally) const {
+    if (rows_.length > kLongestConfirmedRow || !cancels(candidate_.row_function())) return;
+    score::RowScorer scorer(scoring_, candidate_.row_function());
+    score::Chunk chunk;
+    for (const score::Metric metric : {score::kRelative, score::kAbsolute}) {
+      const score::RowPlace& place = tally.peaks.at(metric);
+      if (!place) continue;
+      set_.fill(*set_.find(place.row), chunk);
+      scorer.set_row(chunk.view(), rows_.outputs());
+      score::Peak& peak = tally.accuracy.peaks.at(metric);
+      peak.error = scorer.confirmed(metric, place.element, peak.got);
+    }
+  }
+
+  Result result() const {
+    std::vector<score::RowTally> totals = tallies_of([](const RowTask& task) { return task.rows.counted; });
+    add_faults_of_large_means(totals);
+    for (score::RowTally& total : totals) {
+      if (set_.rows() > 1) confirm_peaks(total);
+      total.accuracy.over_budget.resize(coverage_.budgets.size());
+      take_peaks_as_witnesses(coverage_.budgets, total.accuracy);
+    }
+    Result result{candidate_, coverage_, false, totals[0].accuracy};
+    ir::AssumedRounding rounding{};
+    std::tie(result.row_places, rounding) = worst_of(totals);
+    if (coverage_.at_bounds) result.at_bounds = {rounding, result.row_places.accuracy};
+    for (size_t i = 0; i < set_.parts().size(); ++i) {
+      const RowSet::Part& part = set_.parts()[i];
+      const auto tallies = tallies_of([&](const RowTask& task) { return task.part == i; });
+      result.families.push_back({part.family, part.count, part.counted, tallies[0], worst_of(tallies).first});
+      if (!part.counted && coverage_.ranges.empty()) result.coverage.ranges = {std::string(kPlainRange)};
+    }
+    score::DigestWatcher digest(scoring_.result_type());
+    for (const RowTask& task : tasks_) digest.append(task.digest);
+    result.digest = digest.digest();
+    for (size_t k = 0; k < roundings_.size() && range_ && result.strays.count == 0; ++k) {
+      for (const RowTask& task : tasks_) {
+        if (task.strays.empty()) continue;
+        const uint64_t before = result.strays.count;
+        if (before == 0) result.strays = task.strays[k];
+        result.strays.count = before + task.strays[k].count;
+      }
+      result.strays_at_bounds = k > 0 && result.strays.count > 0;
+    }
+    return result;
+  }
+
+  const Candidate& candidate_;
+  const RowSet& set_;
+  const Coverage& coverage_;
+  const RowSetting& rows_;
+  score::Scoring scoring_;
+  std::unique_ptr<score::OutputRangeWatcher> range_;
+  std::vector<ir::AssumedRounding> roundings_ = {ir::AssumedRounding::nearest};
+  std::vector<RowTask> tasks_;
 };
 
 }  // namespace
 
 void refuse_rows(const Candidate& candidate) {
   if (candidate.rows)
-    fail("{} is a function of a whole row, so only measure and check score it",
-         candidate.rows->function->name);
+    fail("{} works on whole rows, and this needs a kernel of single values",
+         in_quotes(candidate.kernel.source));
 }
 
-uint64_t row_inputs(const Candidate& candidate, const Coverage& coverage) {
-  const std::string_view name = candidate.rows.value().function->name;
-  if (std::ranges::count(coverage.budgets, score::kUlp, &score::Budget::metric) > 0)
-    fail("{} has outputs near 0, so it is not scored in ULP; limit max_abs or max_rel", name);
-  if (coverage.exhaustive || coverage.ignore_subnormals || coverage.standard || !coverage.values.empty() ||
-      coverage.ranges.size() > 1)
-    fail("{} is scored on seeded rows from one range, so it takes no {}, {}, {}, {} or second {}", name,
-         option_text("exhaustive"), option_text("ignore_subnormals"), option_text("standard"),
-         option_text("values"), option_text("range"));
-  ends_of(candidate, coverage);
-  const uint64_t length = candidate.rows->length;
-  const uint64_t rows = coverage.sample.value_or(std::max(kDefaultElements / length, kFewestRows));
-  if (rows == 0 || rows > kMostElements / length)
-    fail("{} counts rows here, and takes 1 to {} of this length, not {}", option_text("sample"),
-         with_commas(kMostElements / length), with_commas(rows));
-  return rows * length;
+void check_row_limits(const Candidate& candidate, const Coverage& coverage) {
+  const std::string name = in_quotes(candidate.kernel.function.text);
+  if (std::ranges::count(coverage.budgets, score::kUlp, &score::Budget::metric) > 0 &&
+      cancels(candidate.row_function()))
+    fail("{} has outputs near 0, so it is not scored in ULP; limit {} or {}", name, option_text("max_abs"),
+         option_text("max_rel"));
+  if (coverage.standard)
+    fail("{} is scored on whole rows, and {} judges functions of single values", name,
+         option_text("standard"));
 }
 
-Result sweep_rows(const Candidate& candidate, const Coverage& coverage, const score::Execution& execution,
-                  ir::AssumedRounding rounding) {
-  const uint64_t total = row_inputs(candidate, coverage);
-  const uint64_t length = candidate.rows->length;
-  const uint64_t launch = candidate.subject->launch_length();
-  const exact::Interval<double> ends = ends_of(candidate, coverage);
-  const score::Runner run = candidate.subject->runner(rounding, coverage.mpfr_only);
-  RowScorer scorer(candidate, coverage);
-  score::DigestWatcher digest(candidate.options.dtype);
-  const score::Scoring scoring = candidate.scoring(coverage);
-  const auto range = watch_output_range(scoring, coverage);
-  score::Chunk chunk;
-  std::vector<Bits> got;
-  for (uint64_t first = 0; first < total; first += launch) {
-    chunk.columns[0].resize(std::min(launch, total - first));
-    got.resize(chunk.columns[0].size());
-    const auto row_at = [&](auto& column, uint64_t at) { return std::span(column).subspan(at, length); };
-    for (uint64_t at = 0; at < got.size(); at += length)
-      draw_row(format_of(candidate.options.dtype), ends, (first + at) / length, row_at(chunk.columns[0], at));
-    run(chunk.view(), got);
-    for (uint64_t at = 0; at < got.size(); at += length)
-      scorer.score(row_at(chunk.columns[0], at), row_at(got, at));
-    digest.see(chunk, got);
-    if (range) range->see(chunk, got);
-    if (execution.progress) execution.progress(got.size());
+Result measure_rows(const Candidate& candidate, const RowSet& rows, const Coverage& coverage,
+                    const score::Execution& execution) {
+  const DefaultFloatEnvironment environment;
+  check_row_limits(candidate, coverage);
+  return RowSweep(candidate, rows, coverage).run(execution);
+}
+
+std::vector<score::RowPlace> worst_places(const Result& result) {
+  std::vector<score::RowPlace> places = {result.row_places.largest_error(), result.row_places.first_fault()};
+  for (const FamilyResult& family : result.families) {
+    if (!places.back()) places.back() = family.worst.first_fault();
   }
-  Result result{candidate, coverage, false, std::move(scorer.accuracy)};
-  if (coverage.ranges.empty()) result.coverage.ranges = {std::string(kDefaultRange)};
-  result.digest = digest.digest();
-  if (range) result.strays = range->strays();
-  return result;
+  std::erase(places, score::RowPlace());
+  return places;
+}
+
+score::Chunk inputs_of_outputs(const Candidate& candidate, const score::Chunk& rows) {
+  if (!candidate.rows->one_output) return rows;
+  score::Chunk firsts;
+  for (size_t at = 0; at < rows.size(); at += candidate.rows->length)
+    firsts.push_back(rows.input(at), candidate.arity);
+  return firsts;
 }
 
 }  // namespace ulplab::meter

@@ -94,7 +94,7 @@ uint64_t draw_count(const Coverage& coverage) {
 
 bool reads_values(const Coverage& coverage) { return !std::ranges::all_of(coverage.values, distribution_of); }
 
-score::InputSet listed_inputs(const Coverage& coverage, const KernelOptions& options) {
+score::InputList read_values(const Coverage& coverage, const KernelOptions& options) {
   const DefaultFloatEnvironment environment;
   const Format format = format_of(options.dtype);
   const int arity = static_cast<int>(coverage.values.size());
@@ -140,7 +140,7 @@ score::InputSet listed_inputs(const Coverage& coverage, const KernelOptions& opt
   if (list.size() == 0)
     fail("no value of {} is in the range {}", printable(join(coverage.values, " and ")),
          printable(join(coverage.ranges, " and ")));
-  return {format, std::move(list)};
+  return list;
 }
 
 }  // namespace ulplab::meter

@@ -14,6 +14,11 @@ bool reads_values(const Coverage& coverage);
 
 // The inputs that the coverage's values name, without those outside its ranges. Files are read at each call.
 // Of the options, it uses the dtype, the folder and the sink for warnings.
-score::InputSet listed_inputs(const Coverage& coverage, const KernelOptions& options);
+score::InputList read_values(const Coverage& coverage, const KernelOptions& options);
+
+// The same in the order of a sweep.
+inline score::InputSet listed_inputs(const Coverage& coverage, const KernelOptions& options) {
+  return {format_of(options.dtype), read_values(coverage, options)};
+}
 
 }  // namespace ulplab::meter

@@ -5,6 +5,7 @@
 #include "ulplab/dump/dump_writer.h"
 #include "ulplab/meter/dump_stream.h"
 #include "ulplab/meter/measure.h"
+#include "ulplab/meter/row_set.h"
 #include "ulplab/meter/values.h"
 #include "ulplab/number/float_environment.h"
 
@@ -15,11 +16,16 @@ constexpr uint64_t kDeviceSample = uint64_t{1} << 20U;
 
 class OutputWorker final : public BatchWorker {
  public:
-  OutputWorker(score::Runner runner, dump::DumpWriter& writer)
-      : runner_(std::move(runner)), writer_(writer) {}
+  OutputWorker(const Candidate& candidate, bool mpfr_only, const dump::DumpSet& inputs,
+               dump::DumpWriter& writer)
+      : runner_(candidate.subject->runner(ir::AssumedRounding::nearest, mpfr_only)),
+        rows_(candidate.rows.value_or(RowSetting{1, ""})),
+        name_(in_quotes(inputs.name(0).text())),
+        writer_(writer) {}
 
   void work(Batch& batch) override {
-    batch.got.resize(batch.chunk.size());
+    require_whole_rows(name_, batch.first + batch.chunk.size(), rows_.length);
+    batch.got.resize(batch.chunk.size() / rows_.length * rows_.outputs());
     runner_(batch.chunk.view(), batch.got);
     bytes_ = writer_.encode(batch.got);
   }
@@ -28,6 +34,8 @@ class OutputWorker final : public BatchWorker {
 
  private:
   score::Runner runner_;
+  RowSetting rows_;
+  std::string name_;
   dump::DumpWriter& writer_;
   std::string bytes_;
 };
@@ -36,12 +44,13 @@ class OutputWorker final : public BatchWorker {
 
 uint64_t write_outputs(const Candidate& candidate, dump::DumpSet& inputs, const std::filesystem::path& output,
                        bool mpfr_only, const score::Execution& execution) {
-  dump::DumpWriter writer(output, candidate.options.result_type(), inputs.shape());
-  if (const std::optional<dump::ArrayShape> shape = inputs.shape()) candidate.subject->warn_of_shape(*shape);
-  stream_dumps(inputs, candidate.arity, candidate.subject->launch_length(), execution, [&] {
-    return std::make_unique<OutputWorker>(candidate.subject->runner(ir::AssumedRounding::nearest, mpfr_only),
-                                          writer);
-  });
+  std::optional<dump::ArrayShape> shape = inputs.shape();
+  if (shape) candidate.subject->warn_of_shape(*shape);
+  if (candidate.rows) check_rows_of(inputs, candidate);
+  if (candidate.rows && shape) shape = shape_of_outputs(*shape, *candidate.rows);
+  dump::DumpWriter writer(output, candidate.options.result_type(), shape);
+  stream_dumps(inputs, candidate.arity, candidate.launch_length(), execution,
+               [&] { return std::make_unique<OutputWorker>(candidate, mpfr_only, inputs, writer); });
   writer.commit();
   return writer.count();
 }
@@ -49,6 +58,7 @@ uint64_t write_outputs(const Candidate& candidate, dump::DumpSet& inputs, const 
 score::InputSet inputs_for_device(const KernelOptions& options, int arity, Coverage coverage) {
   const std::optional<std::string>& function = options.function;
   const exact::Expression expression = exact::parse_expression(function.value_or("x"));
+  require_elementwise(expression);
   if (arity > kMostOperands)
     fail("a function has at most {}, and {} output files are given", arity_text(kMostOperands), arity);
   if (function && expression.arity != arity)

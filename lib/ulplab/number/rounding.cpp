@@ -101,12 +101,8 @@ double round_to_integral(double value, Rounding mode) {
 }
 
 double odd_sum(double a, double b) {
-  const double sum = a + b;
-  if (!std::isfinite(sum)) return sum;
-  // Knuth's two-sum: a + b is exactly sum + error.
-  const double b_part = sum - a;
-  const double error = (a - (sum - b_part)) + (b - b_part);
-  if (error == 0) return sum;
+  const auto [sum, error] = two_sum(a, b);
+  if (!std::isfinite(sum) || error == 0) return sum;
   const uint64_t toward_zero = std::bit_cast<uint64_t>(sum) - ((error < 0) != (sum < 0) ? 1 : 0);
   return std::bit_cast<double>(toward_zero | 1U);
 }

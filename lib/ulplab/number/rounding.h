@@ -2,6 +2,7 @@
 
 #include <array>
 #include <string_view>
+#include <utility>
 
 #include "ulplab/number/format.h"
 
@@ -46,6 +47,13 @@ bool holds_all(Format wide, Format narrow);
 
 // The integral double next to `value` in this mode.
 double round_to_integral(double value, Rounding mode);
+
+// Knuth's two-sum: a + b is exactly the first plus the second, unless it overflows.
+constexpr std::pair<double, double> two_sum(double a, double b) {
+  const double sum = a + b;
+  const double b_part = sum - a;
+  return {sum, (a - (sum - b_part)) + (b - b_part)};
+}
 
 // The odd double of a + b.
 double odd_sum(double a, double b);

@@ -64,7 +64,9 @@ Brief brief_of(std::string_view subject, const meter::KernelOptions& options,
         "function itself",
         in_quotes(subject));
   const std::string source(trim(subject.substr(0, subject.find(':'))));
-  const bool built_in = find_named(kernels::recipes(), source) != nullptr;
+  const kernels::Recipe* recipe = find_named(kernels::built_ins(), source);
+  const bool built_in = recipe != nullptr;
+  if (built_in) require_elementwise(exact::parse_expression(recipe->function));
   if (!built_in && lower_case(subject).find(".ulp") == std::string::npos) {
     Brief brief{example_of(subject, options)};
     if (settings.constants_only)

@@ -93,7 +93,7 @@ std::string report_catalogue(const Style& style) {
   Table kernels{"Kernels", {"kernel", numeric("inputs"), "parameters"}};
   Table targets{"Targets", {{"target"}, {"description"}}};
   Table flat{"", {"kind", "name", "description"}};
-  for (const kernels::Recipe& recipe : kernels::recipes()) {
+  for (const kernels::Recipe& recipe : kernels::built_ins()) {
     Json parameters;
     std::vector<std::string> words;
     for (const kernels::Parameter& parameter : recipe.parameters) {

@@ -68,6 +68,10 @@ std::vector<std::string> caveats(std::span<const Candidate> candidates) {
     lines.insert(lines.begin(),
                  "* Assumed: the order of summation in ReduceSum is the API reference's, and no device has "
                  "confirmed it.");
+  if (assumed.erase("Mmad") > 0)
+    lines.insert(
+        lines.begin(),
+        "* Assumed: how Mmad accumulates is not published, and is simulated as the target file says.");
   if (!assumed.empty())
     lines.insert(
         lines.begin(),
@@ -116,11 +120,13 @@ std::vector<std::string> caveats(std::span<const Result> results) {
   if (const auto costed =
           std::ranges::find_if(candidates, [](const Candidate& c) { return c.cost().has_value(); });
       costed != candidates.end()) {
+    const int64_t tile = costed->cost()->tile_elements;
     const bool one_tile = std::ranges::all_of(
-        candidates, [&](const Candidate& c) { return !c.cost() || c.options.tile == costed->options.tile; });
-    lines.push_back(one_tile ? fmt::format("Cycles are a model's estimate, for a tile of {} elements.",
-                                           costed->options.tile)
-                             : "Cycles are a model's estimate, each for its own tile.");
+        candidates, [&](const Candidate& c) { return !c.cost() || c.cost()->tile_elements == tile; });
+    const std::string_view unit = costed->rows && costed->subject->program() != nullptr ? "row" : "tile";
+    lines.push_back(one_tile
+                        ? fmt::format("Cycles are a model's estimate, for a {} of {} elements.", unit, tile)
+                        : fmt::format("Cycles are a model's estimate, each for its own {}.", unit));
   }
   return lines;
 }

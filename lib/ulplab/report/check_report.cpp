@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "ulplab/gate/reproduce.h"
+#include "ulplab/report/rows_report.h"
 
 namespace ulplab::report {
 namespace {
@@ -120,6 +121,7 @@ std::string as_json(std::span<const Checked> all, std::span<const gate::Change> 
           {{"limit", breach.limit},
            {"message", breach_text(checked.result, breach)},
            {"input", breach.input ? json_input(checked.result.candidate, *breach.input) : Json()},
+           {"row", json_of(breach.place)},
            {"command", render::command_line(reproducing_words(checked, breach))}});
   }
   json["baseline"] = nullptr;
@@ -187,6 +189,7 @@ std::string check_title(const Checked& checked) {
 std::string breach_text(const Result& result, const gate::Breach& breach) {
   if (breach.limit == "standard" && result.standard)
     return "it " + standard_text(result.candidate, *result.standard);
+  if (breach.place) return fmt::format("{}; see {}", breach.cause, place_text(breach.place));
   if (!breach.input) return breach.cause;
   return fmt::format("{}; see {}", breach.cause, input_and_bits(result.candidate, *breach.input));
 }

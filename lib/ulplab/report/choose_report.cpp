@@ -1,6 +1,7 @@
 #include "ulplab/report/choose_report.h"
 
 #include "ulplab/number/value_text.h"
+#include "ulplab/report/rows_report.h"
 
 namespace ulplab::report {
 namespace {
@@ -14,7 +15,8 @@ std::string failure_text(const search::Failure& failure, const Constraints& cons
   const auto& [input, got, verdict] = failure.evaluation;
   if (verdict.undecided)
     return fmt::format("is not proven at {}, where want is undecided", input_and_bits(candidate, input));
-  std::string text = fmt::format("fails at {}: got {}, want {}", input_and_bits(candidate, input),
+  std::string text = fmt::format("fails at {}: got {}, want {}",
+                                 failure.place ? place_text(failure.place) : input_and_bits(candidate, input),
                                  value_and_bits(candidate.options.result_type(), got),
                                  value_and_bits(candidate.options.result_type(), verdict.want));
   if (verdict.fault != score::Fault::none) text += fmt::format(", fault {}", name_of(verdict.fault));
@@ -64,7 +66,10 @@ bool same_kernel(const Result& result, const std::optional<Result>& other) {
 }
 
 Table front_table(const Choice& choice, const Constraints& constraints) {
-  Table table{"The front of cycles against max ULP, from " + count_text(choice.variants, "variant"), {""}};
+  Table table{fmt::format("The front of cycles against {}, from {}",
+                          choice.front[0].candidate.rows ? "error" : "max ULP",
+                          count_text(choice.variants, "variant")),
+              {""}};
   std::vector<const Result*> results;
   for (const Result& result : choice.front) {
     results.push_back(&result);
@@ -157,6 +162,7 @@ Json json_choice(const Choice& choice, const Constraints& constraints) {
     json["next_cheaper"] = measured(failure->result);
     json["next_cheaper"]["fails_at"] = json_point(failure->result.candidate, failure->evaluation);
     json["next_cheaper"]["fails_at"]["rounding"] = name_of(failure->rounding);
+    if (failure->place) json["next_cheaper"]["fails_at"].update(json_of(failure->place));
   }
   json["front"] = mapped(choice.front, measured);
   json["hint"] = or_null(hint_for(choice, constraints));

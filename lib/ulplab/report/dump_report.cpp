@@ -8,7 +8,7 @@ namespace {
 Table dump_card(const meter::Comparison& comparison) {
   const Result& result = comparison.result;
   const Candidate& candidate = result.candidate;
-  const uint64_t outside = comparison.elements - result.accuracy.positions();
+  const uint64_t outside = candidate.rows ? 0 : comparison.elements - result.accuracy.positions();
   Table card = render::card("Dump");
   card.rows = {
       {"input", join(mapped(comparison.files.inputs, &dump::DumpName::text), " and ")},
@@ -37,6 +37,7 @@ Result as_shown(const meter::Comparison& comparison) {
   const Candidate& model = comparison.result.candidate;
   shown.candidate =
       prepare_dump(comparison.files, model.options.dtype, model.kernel.function, model.options.out_dtype);
+  shown.candidate.rows = model.rows;
   shown.exhaustive = true;  // of the dump
   return shown;
 }

@@ -10,7 +10,8 @@ std::vector<lower::Line> lines_in(const Candidate& candidate) {
 }
 
 int64_t cycles_at(const Candidate& candidate, const lower::Line& line) {
-  return cycles_of(candidate.lowered().steps[line.step], *candidate.options.target, candidate.options.tile);
+  return cycles_in(candidate.lowered(), candidate.lowered().steps[line.step], *candidate.options.target,
+                   candidate.options.tile);
 }
 
 Json as_json(const Candidate& candidate) {
@@ -49,8 +50,9 @@ Table as_table(const Candidate& candidate) {
   table.notes = caveats({&candidate, 1});
   table.notes.insert(
       table.notes.begin(),
-      {fmt::format("Total: {} cycles for a tile of {} elements (a model's estimate), and {} bytes of buffer.",
-                   cost.cycles, cost.tile_elements, with_commas(cost.buffer_bytes)),
+      {fmt::format("Total: {} cycles for a {} of {} elements (a model's estimate), and {} bytes of buffer.",
+                   cost.cycles, candidate.rows ? "row" : "tile", cost.tile_elements,
+                   with_commas(cost.buffer_bytes)),
        "[c] is a constant vector, made outside the loop. The mark says how sure the cost is."});
   return table;
 }

@@ -2,7 +2,7 @@
 
 #include "ulplab/base/version.h"
 #include "ulplab/number/value_text.h"
-#include "ulplab/report/reports.h"
+#include "ulplab/report/rows_report.h"
 
 namespace ulplab::report {
 namespace {
@@ -114,7 +114,6 @@ Table comparison(std::span<const Result> results, bool changes) {
   Table table;
   const auto add = [&](render::Column column, auto cell) { table.add_column(column, results, cell); };
   const Result& first = results.front();
-  if (first.candidate.rows) return rows_table(results);
   const bool assumes =
       std::ranges::any_of(results, [](const Result& r) { return !r.candidate.assumed().empty(); });
   add({"kernel"}, [](const Result& r) { return r.candidate.kernel.name(); });
@@ -163,7 +162,8 @@ std::string with_footer(const std::vector<Table>& tables, const Style& style) {
 }
 
 std::vector<Table> measure_tables(std::span<const Result> results) {
-  if (results.size() > 1 || results[0].candidate.rows) return {comparison(results, false)};
+  if (results[0].candidate.rows) return rows_tables(results);
+  if (results.size() > 1) return {comparison(results, false)};
   std::vector<Table> tables = {card_of(results[0])};
   if (!results[0].special_values.empty()) {
     tables.push_back(points_table(results[0].candidate, results[0].special_values));
@@ -183,6 +183,7 @@ std::string report_measure(std::span<const Result> results, const Style& style) 
     return render::render({table}, style.format);
   }
   if (style.format == OutputFormat::json) return json_text(json_measure(results));
+  if (results[0].candidate.rows) return with_footer(rows_tables(results), style);
   if (style.format == OutputFormat::md) return with_footer({comparison(results, results.size() > 1)}, style);
   return render::render(measure_tables(results), style.format);
 }

@@ -25,9 +25,6 @@ struct Evaluations {
 
 std::string report_eval(std::span<const Evaluations> evaluations, const Style& style);
 
-// Results of an operator over rows, one to a line.
-Table rows_table(std::span<const Result> results);
-
 // The candidate as a .ulp file. As text it is that file and nothing else.
 std::string report_source(const Candidate& candidate, const Style& style);
 

@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "ulplab/number/value_text.h"
-#include "ulplab/report/reports.h"
+#include "ulplab/report/rows_report.h"
 
 namespace ulplab::report {
 namespace {
@@ -212,6 +212,11 @@ std::span<const ResultField> result_fields() {
        "excused", {"excused", "excused", number}, kCount, true},
       {"/values", [](Scored s) { return s.result.coverage.values.empty() ? Json() : Json(s.result.coverage.values); },
        "values", {"values", "values", text}},
+      {"/row", [](Scored s) { return s.candidate.rows ? Json(s.candidate.rows->length) : Json(); },
+       "row", {"row", "row", number}, kCount},
+      {"/worst_row", [](Scored s) { return json_worst_row(s.result); }, ""},
+      {"/worst_row/row", nullptr, "worst_row", {"worst_row", "worst row"}},
+      {"/families", [](Scored s) { return json_families(s.result); }, ""},
       {"/assumed", [](Scored s) { return Json(s.candidate.assumed()); }, "assumed", {"assumed", "assumed"}, as_names},
       {"/at_bounds", at_bounds_json, ""},
       {"/at_bounds/ulp/max", nullptr, "at_bounds_max_ulp"},

@@ -12,7 +12,7 @@ const std::vector<std::string> kBareFields = {"source", "function", "dtype", "ta
 
 // So that "sinh(x)" and "sinh", or "1 / x" and "recip", are one function.
 std::string name_of_function(const exact::Expression& function) {
-  for (const kernels::Recipe& recipe : kernels::recipes()) {
+  for (const kernels::Recipe& recipe : kernels::built_ins()) {
     if (exact::parse_expression(recipe.function).nodes == function.nodes) return std::string(recipe.name);
   }
   std::string text = function.text;
@@ -119,7 +119,7 @@ std::vector<Rows> grouped_by(const Rows& rows, const std::vector<std::string>& k
 std::vector<std::string> telling_fields(const Rows& rows, std::vector<std::string> given) {
   // A default number follows from the words far more often than a word from a number.
   std::vector<std::string> keys = {"source", "function", "dtype", "out_dtype", "target", "range", "values",
-                                   "atol",   "got",      "ftz",   "saturate",  "tile",   "method"};
+                                   "atol",   "got",      "ftz",   "saturate",  "row",    "tile",  "method"};
   for (const bool numbers : {false, true}) {
     for (const ResultRow* row : rows) {
       for (const std::string& name : row->parameters) {

@@ -1,40 +1,242 @@
-#include "ulplab/report/reports.h"
+#include "ulplab/report/rows_report.h"
+
+#include "ulplab/number/value_text.h"
 
 namespace ulplab::report {
+namespace {
 
-Table rows_table(std::span<const Result> results) {
-  const Result& first = results.front();
-  const meter::RowReference& rows = first.candidate.rows.value();
-  const uint64_t length = rows.length;
-  Table table{fmt::format("{} with eps {}, on {} seeded rows of {} values in {}", rows.function->name,
-                          rows.eps, with_commas(first.accuracy.inputs() / length), with_commas(length),
-                          first.coverage.ranges.at(0)),
-              {"kernel", "dtype", "target", numeric("max absolute"), numeric("max relative"), "faults"}};
-  if (first.at_bounds)
-    table.columns.insert(table.columns.end(), {{"relative at bounds", true}, {"faults at bounds"}});
-  table.columns.insert(table.columns.end(), {numeric("cycles"), numeric("tile"), numeric("launch cycles"),
-                                             "bottleneck", numeric("buffer"), "mistakes", "assumed"});
-  for (const Result& result : results) {
-    const Candidate& candidate = result.candidate;
-    std::vector<std::string>& row = table.rows.emplace_back();
-    row = {candidate.kernel.name(),
-           dtype_name(candidate),
-           target_name(candidate),
-           scientific_text(result.accuracy.peaks[score::kAbsolute].error),
-           scientific_text(result.accuracy.peaks[score::kRelative].error),
-           faults_text(result.accuracy)};
-    if (first.at_bounds)
-      row.insert(row.end(), {scientific_text(result.worst().peaks[score::kRelative].error),
-                             faults_text(result.worst())});
-    row.insert(
-        row.end(),
-        {cycles_text(candidate), std::to_string(candidate.options.tile), launch_cycles_text(candidate),
-         candidate.subject->description().launch.value().bottleneck,
-         std::to_string(candidate.cost()->buffer_bytes), mistakes_text(candidate), assumed_text(candidate)});
+constexpr size_t kMostElementsShown = 16;
+
+bool has_ulp(const Candidate& candidate) { return !cancels(candidate.row_function()); }
+
+std::string error_cell(const score::Accuracy& accuracy, score::Metric metric) {
+  const double error = accuracy.peaks.at(metric).error;
+  return metric == score::kUlp ? ulp_text(error) : scientific_text(error);
+}
+
+// A fault says more than an error does.
+const score::RowPlace& worst_in(const score::RowTally& tally) {
+  return tally.first_fault() ? tally.first_fault() : tally.largest_error();
+}
+
+score::RowPlace worst_row_of(const Result& result) {
+  const std::vector<score::RowPlace> places = worst_places(result);
+  return places.empty() ? score::RowPlace() : places.back();
+}
+
+std::string rows_title(const Result& result) {
+  const Candidate& candidate = result.candidate;
+  uint64_t count = 0;
+  for (const meter::FamilyResult& family : result.families) count += family.rows;
+  const bool seeded = result.families.at(0).name != meter::kValuesFamily;
+  const bool uses_eps = std::ranges::count(candidate.kernel.function.nodes, exact::Expression::Kind::row_eps,
+                                           &exact::Expression::Node::kind) > 0;
+  return fmt::format("{}{}, on {} of {} values{}", candidate.kernel.function.text,
+                     uses_eps ? " with eps " + candidate.rows->eps : "",
+                     count_text(count, seeded ? "seeded row" : "row"), with_commas(candidate.rows->length),
+                     result.families.size() == 1 ? ranges_text("in", result.coverage) : "");
+}
+
+// The columns of errors and faults, for anything that has a nominal accuracy and one at bounds.
+template <class Item>
+void add_accuracy_columns(Table& table, std::span<const Item> items, bool in_ulp, bool at_bounds,
+                          const auto& nominal, const auto& worst) {
+  const auto add = [&](render::Column column, auto cell) { table.add_column(column, items, cell); };
+  if (in_ulp) {
+    add(numeric("max ULP"), [&](const Item& item) { return error_cell(nominal(item), score::kUlp); });
+    add(numeric("mean ULP"),
+        [&](const Item& item) { return ulp_text(nominal(item).mean_ulp().value_or(-1)); });
   }
-  table.notes = caveats(results);
-  table.notes.insert(table.notes.begin(), "Relative error is against the largest exact output of the row.");
+  add(numeric("max absolute"), [&](const Item& item) { return error_cell(nominal(item), score::kAbsolute); });
+  add(numeric("max relative"), [&](const Item& item) { return error_cell(nominal(item), score::kRelative); });
+  add({"faults"}, [&](const Item& item) { return faults_text(nominal(item)); });
+  if (!at_bounds) return;
+  add(numeric(in_ulp ? "ULP at bounds" : "relative at bounds"),
+      [&](const Item& item) { return error_cell(worst(item), in_ulp ? score::kUlp : score::kRelative); });
+  add({"faults at bounds"}, [&](const Item& item) { return faults_text(worst(item)); });
+}
+
+Table results_table(std::span<const Result> results) {
+  const auto any = [&](auto test) { return std::ranges::any_of(results, test); };
+  const bool one_title = !any([&](const Result& r) { return rows_title(r) != rows_title(results[0]); });
+  Table table{one_title ? rows_title(results[0]) : ""};
+  const auto add = [&](render::Column column, auto cell) { table.add_column(column, results, cell); };
+  add({"kernel"}, [](const Result& r) { return r.candidate.kernel.name(); });
+  if (!one_title) add({"rows"}, rows_title);
+  add({"dtype"}, [](const Result& r) { return r.candidate.options.types_text(); });
+  add({"target"}, [](const Result& r) { return target_name(r.candidate); });
+  add_accuracy_columns(
+      table, results, any([](const Result& r) { return has_ulp(r.candidate); }),
+      results[0].at_bounds.has_value(), [](const Result& r) -> const score::Accuracy& { return r.accuracy; },
+      [](const Result& r) -> const score::Accuracy& { return r.worst(); });
+  add({"worst row"}, [](const Result& r) { return worst_row_of(r).row; });
+  if (!any([](const Result& r) { return r.candidate.cost().has_value(); })) return table;
+  add(numeric("cycles"), [](const Result& r) { return cycles_text(r.candidate); });
+  if (any([](const Result& r) { return r.candidate.subject->description().launch.has_value(); })) {
+    add(numeric("tile"), [](const Result& r) { return std::to_string(r.candidate.cost()->tile_elements); });
+    add(numeric("launch cycles"), [](const Result& r) { return launch_cycles_text(r.candidate); });
+    add({"bottleneck"}, [](const Result& r) {
+      return r.candidate.subject->description().launch.value_or(score::LaunchSummary()).bottleneck;
+    });
+    add({"mistakes"}, [](const Result& r) { return mistakes_text(r.candidate); });
+  }
+  add(numeric("buffer"), [](const Result& r) { return std::to_string(r.candidate.cost()->buffer_bytes); });
+  add({"assumed"}, [](const Result& r) { return assumed_text(r.candidate); });
   return table;
+}
+
+Table families_table(const Result& result) {
+  using meter::FamilyResult;
+  const std::span<const FamilyResult> families = result.families;
+  Table table;
+  table.add_column({"family"}, families, [](const FamilyResult& family) { return family.name; });
+  table.add_column(numeric("rows"), families,
+                   [](const FamilyResult& family) { return with_commas(family.rows); });
+  add_accuracy_columns(
+      table, families, has_ulp(result.candidate), result.at_bounds.has_value(),
+      [](const FamilyResult& family) -> const score::Accuracy& { return family.nominal.accuracy; },
+      [](const FamilyResult& family) -> const score::Accuracy& { return family.worst.accuracy; });
+  table.add_column({"worst row"}, families,
+                   [](const FamilyResult& family) { return worst_in(family.worst).row; });
+  return table;
+}
+
+Words rows_notes(std::span<const Result> results) {
+  Words notes = {"Relative error is against the largest exact output of the row."};
+  bool plain_only = false;
+  for (const Result& result : results) {
+    Words faulty;
+    for (const meter::FamilyResult& family : result.families) {
+      plain_only = plain_only || !family.counted;
+      if (!family.counted && family.worst.accuracy.fault_count() > 0) faulty.push_back(family.name);
+    }
+    if (!faulty.empty() && results.size() > 1)
+      notes.push_back(
+          fmt::format("{} has faults in these families: {}.", heading(result.candidate), join(faulty, ", ")));
+  }
+  if (plain_only)
+    notes.push_back(
+        fmt::format("LayerNorm's own figures are those of the plain rows; {} counts every family.",
+                    option_text("families", "all")));
+  std::ranges::copy(caveats(results), std::back_inserter(notes));
+  return notes;
+}
+
+Json json_figures(const score::Accuracy& accuracy) {
+  const score::Peak& ulp = accuracy.peaks[score::kUlp];
+  Json json = {{"max_abs", json_error(accuracy.peaks[score::kAbsolute].error)},
+               {"max_rel", json_error(accuracy.peaks[score::kRelative].error)},
+               {"max_ulp", json_error(ulp.error)},
+               {"misrounded", accuracy.misrounded()}};
+  for (const score::Fault fault : score::kFaults)
+    json["faults"][std::string(name_of(fault))] = accuracy.faults.at(static_cast<size_t>(fault));
+  return json;
+}
+
+Json json_of(const Candidate& candidate, const meter::RowEvaluation& row) {
+  Json json = json_of(candidate, row.outputs.at(row.place.element));
+  json.update(json_of(row.place));
+  json.update(json_figures(row.accuracy));
+  const auto listed = [&](const char* key) {
+    return mapped(row.outputs,
+                  [&](const meter::Evaluation& output) { return json_point(candidate, output)[key]; });
+  };
+  json["outputs"] = {{"got", listed("got")}, {"want", listed("want")}};
+  json["assumed"] = candidate.assumed();
+  json.update(json_identity(candidate));
+  return json;
+}
+
+// A long row is shown by its first elements and the one of interest.
+Table elements_table(const Candidate& candidate, const meter::RowEvaluation& row, size_t most) {
+  std::vector<size_t> shown;
+  for (size_t i = 0; i < row.outputs.size(); ++i) {
+    if (row.outputs.size() <= most || i < 4 || i == row.place.element) shown.push_back(i);
+  }
+  Table table = points_table(candidate, mapped(shown, [&](size_t i) { return row.outputs[i]; }));
+  table.add_column(numeric("absolute"), shown,
+                   [&](size_t i) { return scientific_text(row.outputs[i].verdict.error[score::kAbsolute]); });
+  table.columns.insert(table.columns.begin(), numeric("element"));
+  for (size_t i = 0; i < shown.size(); ++i)
+    table.rows[i].insert(table.rows[i].begin(), std::to_string(shown[i]));
+  return table;
+}
+
+Table flat_elements(std::span<const RowEvaluations> evaluations) {
+  Table table{"",
+              {"kernel", "dtype", "target", "row", numeric("element"), "input", "got", "want", numeric("ulp"),
+               numeric("abs"), "fault"}};
+  for (const RowEvaluations& evaluation : evaluations) {
+    const Candidate& candidate = evaluation.candidate;
+    for (const meter::RowEvaluation& row : evaluation.rows) {
+      for (size_t i = 0; i < row.outputs.size(); ++i) {
+        const Json point = json_point(candidate, row.outputs[i]);
+        table.rows.push_back({candidate.kernel.name(), dtype_name(candidate), target_name(candidate),
+                              row.place.row, std::to_string(i), plain_text(point["input"]),
+                              plain_text(point["got"]), plain_text(point["want"]), plain_text(point["ulp"]),
+                              plain_text(json_error(row.outputs[i].verdict.error[score::kAbsolute])),
+                              plain_text(point["fault"])});
+      }
+    }
+  }
+  return table;
+}
+
+}  // namespace
+
+std::vector<Table> rows_tables(std::span<const Result> results) {
+  std::vector<Table> tables = {results_table(results)};
+  if (results.size() == 1 && results[0].families.size() > 1) tables.push_back(families_table(results[0]));
+  tables.back().notes = rows_notes(results);
+  return tables;
+}
+
+Json json_of(const score::RowPlace& place) {
+  if (!place) return nullptr;
+  return {{"row", place.row}, {"element", place.element}, {"rounding", name_of(place.rounding)}};
+}
+
+std::string place_text(const score::RowPlace& place) {
+  return fmt::format("element {} of the row {}", place.element, printable(place.row));
+}
+
+Json json_worst_row(const Result& result) { return json_of(worst_row_of(result)); }
+
+Json json_families(const Result& result) {
+  Json all;
+  for (const meter::FamilyResult& family : result.families) {
+    Json& json = all[family.name] = {{"rows", family.rows}, {"counted", family.counted}};
+    json.update(json_figures(family.nominal.accuracy));
+    json["at_bounds"] = result.at_bounds ? json_figures(family.worst.accuracy) : Json();
+    json["worst_row"] = json_of(worst_in(family.worst));
+  }
+  return all;
+}
+
+std::string report_row_eval(std::span<const RowEvaluations> evaluations, const Style& style) {
+  if (style.format == OutputFormat::csv) return render::render({flat_elements(evaluations)}, style.format);
+  Json all = Json::array();
+  std::vector<Table> tables;
+  for (const RowEvaluations& evaluation : evaluations) {
+    const Candidate& candidate = evaluation.candidate;
+    for (const meter::RowEvaluation& row : evaluation.rows) {
+      if (style.format == OutputFormat::json) {
+        all.push_back(json_of(candidate, row));
+        continue;
+      }
+      Table& table = tables.emplace_back(elements_table(candidate, row, kMostElementsShown));
+      table.title = fmt::format("{}, on the row {}", heading(candidate), printable(row.place.row));
+      table.notes = caveats({&candidate, 1});
+      table.notes.insert(
+          table.notes.begin(),
+          fmt::format("In the row of {}: {}max absolute {}, faults {}. The worst is element {}.",
+                      with_commas(candidate.rows->length),
+                      has_ulp(candidate) ? "max ULP " + max_ulp_text(row.accuracy) + ", " : "",
+                      error_cell(row.accuracy, score::kAbsolute), faults_text(row.accuracy),
+                      row.place.element));
+    }
+  }
+  return style.format == OutputFormat::json ? json_text(json_results(all)) : with_footer(tables, style);
 }
 
 }  // namespace ulplab::report

@@ -13,14 +13,34 @@ void check_file_count(std::string_view what, size_t arity, size_t files) {
        split(inputs, " ")[0]);
 }
 
-meter::Candidate candidate_for(const CompareRequest& request, Type dtype) {
+meter::Candidate candidate_for(const CompareRequest& request, const dump::DumpSet& dumps) {
   const meter::DumpFiles& files = request.files;
-  if (request.kernel) return prepare_for_dumps(*request.kernel, request.options, dtype, files.inputs.size());
+  const Type dtype = dumps.dtype();
+  meter::KernelOptions options = request.options;
+  options.default_row = dumps.last_dimension();
+  if (request.kernel) return prepare_for_dumps(*request.kernel, options, dtype, files.inputs.size());
   const exact::Expression function = exact::parse_expression(*request.options.function);
   check_file_count("function " + in_quotes(function.text), function.arity, files.inputs.size());
   meter::Candidate candidate = prepare_dump(files, dtype, function, request.options.out_dtype);
-  candidate.options.function = request.options.function;
+  candidate.rows = rows_for(function.text, function, function.over_rows(), options);
+  candidate.options.function = options.function;
+  candidate.options.launch = options.launch;
+  candidate.options.warn = options.warn;
   return candidate;
+}
+
+// Whether the device gave one output for each row, so that its file is shorter than the inputs'.
+bool has_one_output_a_row(const CompareRequest& request) {
+  if (!request.kernel || is_operator(*request.kernel, request.options.folder))
+    return request.options.function && is_one_a_row(exact::parse_expression(*request.options.function));
+  meter::KernelOptions options = request.options;
+  options.default_row = 1;
+  try {
+    const std::optional<meter::RowSetting> rows = prepare_one(*request.kernel, options).rows;
+    return rows && rows->one_output;
+  } catch (const Error&) {
+    return false;  // the kernel is prepared again in the files' dtype, which reports any mistake
+  }
 }
 
 }  // namespace
@@ -49,7 +69,8 @@ dump::DumpSet open_dumps(const CompareRequest& request) {
   if (!request.kernel && !request.options.function)
     fail("a dump needs the function that {} should hold, as in {}, or the kernel that the device ran, in {}",
          in_quotes(request.files.got.text()), option_text("function", "sinh"), option_text("kernel"));
-  return open_dumps(request.files.inputs, request.files.got, request.kernel, request.options);
+  const auto got = has_one_output_a_row(request) ? std::nullopt : std::optional(request.files.got);
+  return open_dumps(request.files.inputs, got, request.kernel, request.options);
 }
 
 meter::Candidate prepare_for_dumps(std::string_view kernel, meter::KernelOptions options, Type dtype,
@@ -63,7 +84,7 @@ meter::Candidate prepare_for_dumps(std::string_view kernel, meter::KernelOptions
 
 meter::Comparison compare(const CompareRequest& request, dump::DumpSet dumps,
                           const score::Execution& execution) {
-  meter::Comparison comparison = compare(request.files, dumps, candidate_for(request, dumps.dtype()),
+  meter::Comparison comparison = compare(request.files, dumps, candidate_for(request, dumps),
                                          request.kernel.has_value(), request.coverage, execution);
   for (const std::string& warning : comparison.warnings) {
     if (request.options.warn) request.options.warn("warning: " + warning);

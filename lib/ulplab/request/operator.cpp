@@ -1,11 +1,9 @@
 #include "ulplab/request/prepare.h"
 
-#include <cmath>
 #include <utility>
 
 #include "ulplab/ascendc/operator.h"
 #include "ulplab/base/error.h"
-#include "ulplab/number/value_text.h"
 
 namespace ulplab::request {
 namespace {
@@ -26,21 +24,6 @@ meter::KernelOptions with_defaults(meter::KernelOptions options, const ascendc::
     fail("{}: {}", printable(files.kernel.string()), error.what());
   }
   return options;
-}
-
-void check_rows(const meter::KernelOptions& options, const meter::RowFunction* rows) {
-  const score::LaunchOptions& launch = options.launch;
-  if (rows != nullptr && !launch.row)
-    fail("{} needs the length of a row, as in {}", rows->name, option_text("row", "1024"));
-  if (launch.eps && !launch.row)
-    fail("{} is for an operator over rows; give {} too, or pass it with {} or {}", option_text("eps"),
-         option_text("row"), option_text("attr"), option_text("tiling"));
-  if (launch.row && options.function && rows == nullptr)
-    fail("{} is for a function of rows, such as layernorm, not {}", option_text("row"),
-         in_quotes(*options.function));
-  const double eps = parse_real(kFp32, ascendc::eps_of(launch));
-  if (!(eps >= 0) || std::isinf(eps))
-    fail("{} takes a finite number from 0, not {}", option_text("eps"), in_quotes(ascendc::eps_of(launch)));
 }
 
 void check_inputs(const std::string& name, const std::vector<std::string>& inputs,
@@ -66,11 +49,13 @@ meter::Candidate prepare_operator(std::string_view kernel_string, const meter::K
   meter::KernelOptions& options = candidate.options;
   if (!options.function && options.needs_function)
     fail("say what {} should compute, as in {}", in_quotes(name), option_text("function", "sinh"));
-  const meter::RowFunction* rows = meter::find_row_function(options.function.value_or(""));
-  check_rows(options, rows);
-  exact::Expression& function = candidate.kernel.function;
-  function = rows != nullptr ? exact::Expression{std::string(rows->name), 1, {}}
-                             : exact::parse_expression(options.function.value_or("x"));
+  const exact::Expression& function = candidate.kernel.function =
+      exact::parse_expression(options.function.value_or("x"));
+  if (options.launch.eps && !options.launch.row && !function.over_rows())
+    fail("{} is for an operator over rows; give {} too, or pass it with {} or {}", option_text("eps"),
+         option_text("row"), option_text("attr"), option_text("tiling"));
+  candidate.rows = rows_for(
+      name, function, options.function ? function.over_rows() : options.launch.row.has_value(), options);
 
   const auto subject = std::make_shared<ascendc::Operator>(
       ascendc::Request{std::move(files), options.launch, options.target, options.modes,
@@ -86,9 +71,13 @@ meter::Candidate prepare_operator(std::string_view kernel_string, const meter::K
   if (subject->out_dtype() != options.dtype) options.out_dtype = subject->out_dtype();
   options.tile = subject->cost()->tile_elements;
   options.dtype_is_default = options.target_is_default = false;
-  if (rows != nullptr && options.needs_function)
-    candidate.rows = {rows, static_cast<uint64_t>(*options.launch.row), ascendc::eps_of(options.launch),
-                      subject->affine(ascendc::Affine::gamma), subject->affine(ascendc::Affine::beta)};
+  if (candidate.rows && options.needs_function) {
+    candidate.rows->gamma = subject->affine(ascendc::Affine::gamma);
+    candidate.rows->beta = subject->affine(ascendc::Affine::beta);
+    // Adding zeros would only lose the sign of a zero.
+    if (std::ranges::count(candidate.rows->beta, 0) == std::ssize(candidate.rows->beta))
+      candidate.rows->beta.clear();
+  }
   return candidate;
 }
 

@@ -108,6 +108,7 @@ constexpr uint32_t kSearching = kChoose | kOptimize;
 constexpr uint32_t kSweeping = kFiles | kMeasure | kExplain | kSearching;
 constexpr uint32_t kLaunching = kFiles | kMeasure | kExplain | kEval | kRun | kCompare;
 constexpr uint32_t kBuilding = kLaunching | kSearching | kShow;
+constexpr uint32_t kOverRows = kBuilding & ~kOptimize;
 constexpr uint32_t kSimulating = kBuilding | kFit | kTable;
 constexpr uint32_t kRunning = kSimulating & ~kShow;
 constexpr uint32_t kLimiting = kSearching | kCheckFile;
@@ -183,10 +184,10 @@ static constexpr auto kOptions = std::to_array<Option>({
      "N", "An operator's blocks (default: its tiling function's, or 8)", 1, ascendc::kMostBlocks},
     {"tiling_key", whole, kLaunch<&score::LaunchOptions::tiling_key>, results, kLaunching,
      "N", "An operator's tiling key", 0, INT64_MAX},
-    {"row", whole, kLaunch<&score::LaunchOptions::row>, inputs, kLaunching,
-     "N", "The length of a row, for a function of rows such as layernorm", 1, ascendc::kLongestLaunch},
-    {"eps", value, kLaunch<&score::LaunchOptions::eps>, results, kLaunching,
-     "E", "What layernorm adds to the variance (default 1e-5)"},
+    {"row", whole, kLaunch<&score::LaunchOptions::row>, inputs, kOverRows,
+     "N", "The length of a row, for a function of rows such as softmax", 1, meter::kLongestRow},
+    {"eps", value, kLaunch<&score::LaunchOptions::eps>, results, kOverRows,
+     "E", "What a norm adds to the variance (default 1e-5)"},
     {"tiling", assignments, kLaunch<&score::LaunchOptions::tiling>, results, kLaunching,
      "NAME=V,..", "An operator's tiling fields, and its arguments that are passed by value"},
     {"attr", assignments, kLaunch<&score::LaunchOptions::attributes>, results, kLaunching,
@@ -207,12 +208,14 @@ static constexpr auto kOptions = std::to_array<Option>({
     {"saturate", flag, kKernel<&meter::KernelOptions::modes, &lower::Modes::saturate>, results, kSimulating,
      "", "Saturate 16-bit results and integer Add"},
 
-    {"range", list, kCoverage<&meter::Coverage::ranges>, inputs, kSweeping | kCompare | kInputs,
+    {"range", list, kCoverage<&meter::Coverage::ranges>, inputs, kSweeping | kCompare | kInputs | kEval,
      "LO:HI", "The values to take, once for each input (default: every bit pattern)"},
-    {"values", list, kCoverage<&meter::Coverage::values>, inputs, kSweeping | kInputs,
+    {"values", list, kCoverage<&meter::Coverage::values>, inputs, kSweeping | kInputs | kEval,
      "FILE|DRAW", "For each input: an array file, or --sample draws of normal:MEAN,SD or uniform:LO,HI"},
-    {"sample", whole, kCoverage<&meter::Coverage::sample>, inputs, kSweeping | kFit | kInputs,
-     "N", "Edges and N seeded inputs, in place of every input", 0, score::kMostInputs},
+    {"sample", whole, kCoverage<&meter::Coverage::sample>, inputs, kSweeping | kFit | kInputs | kEval,
+     "N", "Edges and N seeded inputs, in place of every input; or N plain rows", 0, score::kMostInputs},
+    {"families", list, kCoverage<&meter::Coverage::families>, inputs, (kSweeping & kOverRows) | kEval,
+     "NAME,..", "Of rows: all, or plain, large_mean, outlier, constant, huge, tiny and masked"},
     {"exhaustive", flag, kCoverage<&meter::Coverage::exhaustive>, inputs, kSweeping | kInputs,
      "", "Every input, or every combination of several inputs, up to 2^32"},
     {"standard", text, kCoverage<&meter::Coverage::standard>, results, kFiles | kMeasure | kCompare,

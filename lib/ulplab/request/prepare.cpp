@@ -5,6 +5,7 @@
 #include "ulplab/kernels/registry.h"
 #include "ulplab/language/kernel_file.h"
 #include "ulplab/meter/host_function.h"
+#include "ulplab/number/value_text.h"
 
 namespace ulplab::request {
 namespace {
@@ -60,8 +61,22 @@ std::optional<kernels::KernelString> as_kernel_file(std::string_view text) {
 
 }  // namespace
 
+kernels::KernelString with_eps(kernels::KernelString kernel, const Words& parameters,
+                               const meter::KernelOptions& options) {
+  const std::optional<std::string>& eps = options.launch.eps;
+  if (!eps || !has_item(parameters, "eps")) return kernel;
+  for (const auto& [name, value] : kernel.parameters) {
+    if (name != "eps") continue;
+    if (parse_real(kFp32, value) == parse_real(kFp32, *eps)) return kernel;
+    fail("eps={} and {} differ; give one", printable(value), option_text("eps", printable(*eps)));
+  }
+  // In a kernel string, a plus parts alternatives.
+  std::erase(kernel.parameters.emplace_back("eps", *eps).second, '+');
+  return kernel;
+}
+
 bool is_operator(std::string_view kernel_string, const std::filesystem::path& folder) {
-  return find_named(kernels::recipes(), trim(kernel_string)) == nullptr && !as_kernel_file(kernel_string) &&
+  return find_named(kernels::built_ins(), trim(kernel_string)) == nullptr && !as_kernel_file(kernel_string) &&
          ascendc::names_an_operator(kernel_string, folder);
 }
 
@@ -74,7 +89,7 @@ std::vector<meter::Candidate> prepare_source(const std::string& text, const kern
         "my_recip(x) ~ 1 / x', or pass {}",
         file.source.where(file.header), option_text("function"));
   std::vector<meter::Candidate> candidates;
-  for (language::FileKernel& built : build_kernel_file(file, kernel, *options.target, options.dtype,
+  for (language::FileKernel& built : build_kernel_file(file, with_eps(kernel, names_of(file.parameters), options), *options.target, options.dtype,
                                                        {options.function, options.out_dtype})) {
     // A function in the file's own names stands where the header's did.
     meter::KernelOptions own = options;
@@ -94,20 +109,20 @@ std::vector<meter::Candidate> prepare_source(const std::string& text, const kern
 
 std::vector<meter::Candidate> prepare(std::string_view kernel_string, const meter::KernelOptions& options) {
   if (is_operator(kernel_string, options.folder)) return {prepare_operator(kernel_string, options)};
-  if (const meter::RowFunction* rows = meter::find_row_function(options.function.value_or("")))
-    fail("{} is a function of rows, which only an Ascend C operator can compute, and {} is none", rows->name,
-         in_quotes(kernel_string));
   if (const auto file = as_kernel_file(kernel_string))
     return prepare_source(
         read_text_file(options.folder / file->source, "kernel file", language::kLargestKernelFile), *file,
         options);
   const kernels::KernelString parsed = kernels::parse_kernel_string(kernel_string);
   if (parsed.source.find('#') != std::string::npos) return {prepare_compiled(parsed, options)};
-  if (find_named(kernels::recipes(), parsed.source) == nullptr && is_file(options.folder / parsed.source))
+  if (find_named(kernels::built_ins(), parsed.source) == nullptr && is_file(options.folder / parsed.source))
     fail("{} is no built-in, and the name of a kernel file ends in .ulp; rename it",
          in_quotes(parsed.source));
   std::vector<meter::Candidate> candidates;
-  for (kernels::Kernel& kernel : build_builtins(parsed, *options.target, options.dtype, options.out_dtype))
+  const kernels::Recipe* recipe = find_named(kernels::built_ins(), parsed.source);
+  const Words known = recipe != nullptr ? names_of(recipe->parameters) : Words();
+  for (kernels::Kernel& kernel :
+       build_builtins(with_eps(parsed, known, options), *options.target, options.dtype, options.out_dtype))
     candidates.push_back(prepare(std::move(kernel), options));
   return candidates;
 }

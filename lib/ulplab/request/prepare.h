@@ -24,4 +24,8 @@ bool is_operator(std::string_view kernel_string, const std::filesystem::path& fo
 // Gives options.warn the candidate's warnings, and one for a tile that does not fit in the buffer.
 void give_warnings(const meter::Candidate& candidate);
 
+// The option `eps` sets the parameter of that name, if it is among a kernel's.
+kernels::KernelString with_eps(kernels::KernelString kernel, const Words& parameters,
+                               const meter::KernelOptions& options);
+
 }  // namespace ulplab::request

@@ -41,7 +41,11 @@ meter::KernelOptions Request::only_variant(std::string_view reason) const {
 void Request::check_launch(const std::vector<std::string>& kernels) const {
   if (std::ranges::any_of(kernels, [&](const std::string& text) { return is_operator(text, kernel.folder); }))
     return;
-  for (const OptionValue& given : values_in({.kernel = {.target = {}, .launch = kernel.launch}}))
+  // Any kind of kernel may work on rows.
+  score::LaunchOptions launch = kernel.launch;
+  launch.row.reset();
+  launch.eps.reset();
+  for (const OptionValue& given : values_in({.kernel = {.target = {}, .launch = launch}}))
     fail(
         "{} is for an Ascend C operator, and none is named; give its folder, such as ./sinh, or its .cpp "
         "file",

@@ -33,13 +33,6 @@ std::vector<size_t> task_order(size_t tasks) {
   return order;
 }
 
-void run_on_threads(int threads, const std::function<void(int)>& work) {
-  if (threads == 0) return;
-  if (threads == 1) return work(0);
-  const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
-  tbb::task_arena(threads).execute([&] { tbb::parallel_for(0, threads, work, tbb::simple_partitioner()); });
-}
-
 // The chunks that are given to a runner together, and their outputs.
 class Group {
  public:
@@ -77,6 +70,18 @@ class Group {
 
 }  // namespace
 
+size_t threads_for(const Execution& execution, size_t tasks) {
+  const size_t cores = execution.threads > 0 ? execution.threads : tbb::info::default_concurrency();
+  return std::min({cores, tasks, size_t{kMostThreads}});
+}
+
+void run_on_threads(int threads, const std::function<void(int)>& work) {
+  if (threads == 0) return;
+  if (threads == 1) return work(0);
+  const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
+  tbb::task_arena(threads).execute([&] { tbb::parallel_for(0, threads, work, tbb::simple_partitioner()); });
+}
+
 Accuracy sweep(const RunnerFactory& new_runner, const InputSet& inputs, const Scoring& scoring,
                const Execution& execution, std::span<Watcher* const> watchers, size_t launch) {
   const DefaultFloatEnvironment environment;
@@ -92,8 +97,7 @@ Accuracy sweep(const RunnerFactory& new_runner, const InputSet& inputs, const Sc
   std::atomic<bool> stopped = false;
   std::mutex progress_mutex;
 
-  const size_t cores = execution.threads > 0 ? execution.threads : tbb::info::default_concurrency();
-  std::vector<Runner> runners(std::min({cores, tasks, size_t{kMostThreads}}));
+  std::vector<Runner> runners(threads_for(execution, tasks));
   std::ranges::generate(runners, new_runner);
 
   const auto take_tasks = [&](std::span<const size_t> queue, const Runner& run) {

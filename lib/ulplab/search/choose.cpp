@@ -4,6 +4,7 @@
 
 #include "ulplab/kernels/registry.h"
 #include "ulplab/number/float_environment.h"
+#include "ulplab/search/choose_rows.h"
 #include "ulplab/search/examiner.h"
 
 namespace ulplab::search {
@@ -208,7 +209,8 @@ SearchSpace checked_space(std::string_view kernel_string, const meter::KernelOpt
                           const Constraints& constraints) {
   require_budget("choose", constraints);
   SearchSpace space = search_space(kernel_string, options, constraints.coverage.ranges);
-  inputs_for(space.example, full_coverage(space.example, constraints.coverage));
+  work_of(space.example,
+          space.example.rows ? constraints.coverage : full_coverage(space.example, constraints.coverage));
   return space;
 }
 
@@ -229,7 +231,7 @@ Constraints constraints_of(const request::Request& request) {
 
 bool fails_by_flushing(const meter::Result& result, const Constraints& constraints) {
   const Candidate& candidate = result.candidate;
-  if (!candidate.options.modes.ftz || constraints.coverage.ignore_subnormals) return false;
+  if (!candidate.options.modes.ftz || candidate.rows || constraints.coverage.ignore_subnormals) return false;
   const score::Accuracy& worst = result.worst();
   std::vector<score::Input> failing;
   for (const score::FaultInterval& interval : worst.fault_intervals) {
@@ -255,10 +257,11 @@ void check_search(std::string_view kernel_string, const meter::KernelOptions& op
 Choice choose(std::string_view kernel_string, const meter::KernelOptions& options,
               const Constraints& constraints, const SearchExecution& execution) {
   const DefaultFloatEnvironment environment;
-  Choice choice =
-      Search(checked_space(kernel_string, options, constraints), constraints, execution).run(options);
+  SearchSpace space = checked_space(kernel_string, options, constraints);
+  if (space.example.rows) return choose_over_rows(space, options, constraints, execution);
+  Choice choice = Search(std::move(space), constraints, execution).run(options);
   const std::string source = kernels::parse_kernel_string(kernel_string).source;
-  if (find_named(kernels::recipes(), source) != nullptr) choice.built_in = source;
+  if (find_named(kernels::built_ins(), source) != nullptr) choice.built_in = source;
   return choice;
 }
 

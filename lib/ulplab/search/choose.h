@@ -32,6 +32,7 @@ struct Failure {
   meter::Result result;
   meter::Evaluation evaluation;
   ir::AssumedRounding rounding = ir::AssumedRounding::nearest;
+  score::RowPlace place{};  // for a function of rows
 };
 
 struct Choice {

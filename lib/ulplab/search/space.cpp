@@ -107,7 +107,8 @@ class Explorer {
                 return build_recipe(recipe_, given, *options_.target, options_.dtype, options_.out_dtype);
               })};
     for (const kernels::Parameter& parameter : recipe_.parameters) {
-      if (parameter.kind == Kind::integer || given.contains(parameter.name)) continue;
+      if (parameter.kind == Kind::integer || parameter.kind == Kind::number || given.contains(parameter.name))
+        continue;
       if (leaf.kernel && !leaf.reads(parameter.name)) continue;
       for (const std::string& value : values_of(parameter)) {
         kernels::Parameters more = given;
@@ -154,8 +155,9 @@ class Explorer {
 SearchSpace search_space(std::string_view kernel_string, const meter::KernelOptions& options,
                          const std::vector<std::string>& ranges) {
   const kernels::KernelString kernel = kernels::parse_kernel_string(kernel_string);
-  if (const kernels::Recipe* recipe = find_named(kernels::recipes(), kernel.source))
-    return Explorer(*recipe, options, ranges).explore(kernel);
+  if (const kernels::Recipe* recipe = find_named(kernels::built_ins(), kernel.source))
+    return Explorer(*recipe, options, ranges)
+        .explore(request::with_eps(kernel, names_of(recipe->parameters), options));
 
   if (request::is_operator(kernel_string, options.folder))
     fail("{} is an Ascend C operator, which has no parameters to choose; use measure or check",
