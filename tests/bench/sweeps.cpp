@@ -64,6 +64,15 @@ void to_other_type(benchmark::State& state, const std::string& function, const s
   state.SetItemsProcessed(static_cast<int64_t>(all.size()) * state.iterations());
 }
 
+// Every family of rows of 4096, in fp32.
+void over_rows(benchmark::State& state, const std::string& kernel) {
+  const meter::KernelOptions options{
+      .target = std::make_shared<target::Target>(target::load_target(target::kDefaultTarget)), .launch = {.row = 4096}};
+  const meter::Candidate candidate = request::prepare_one(kernel, options);
+  for ([[maybe_unused]] auto iteration : state) benchmark::DoNotOptimize(measure(candidate, {}, {1}));
+  state.SetItemsProcessed(static_cast<int64_t>(work_of(candidate, {})) * state.iterations());
+}
+
 // One half of the work on each chunk, with the clock stopped for the other.
 void half(benchmark::State& state, bool scoring_half) {
   const meter::Candidate candidate = Case{"exp"}.build();
@@ -136,6 +145,8 @@ void register_sweeps() {
   for (const Type result : {Type::e4m3, Type::hif8, Type::i8, Type::i32})
     add(fmt::format("types/cast/{}", dtype_name(result)), to_other_type, "x", "x", result);
   add("types/exp2/bf16", to_other_type, "exp2(x)", "lib.exp2(x)", Type::bf16);
+  for (const kernels::Recipe& recipe : kernels::built_ins().subspan(kernels::recipes().size()))
+    add(fmt::format("rows/{}", recipe.name), over_rows, std::string(recipe.name));
   std::vector<Case> cases;
   for (const kernels::Recipe& recipe : kernels::recipes()) {
     add(fmt::format("process/{}", recipe.name), process, std::string(recipe.name))

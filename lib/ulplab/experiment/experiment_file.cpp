@@ -136,6 +136,8 @@ Question read_question(const request::Keys& keys, const fs::path& file, const Wa
   const auto has_values = [](const Question::Part& part) { return !part.job.coverage.values.empty(); };
   if (!keys.has("per") && std::ranges::any_of(question.parts, has_values))
     question.per.emplace_back("values");
+  const auto has_row = [](const Question::Part& part) { return part.job.options.launch.row.has_value(); };
+  if (!keys.has("per") && std::ranges::any_of(question.parts, has_row)) question.per.emplace_back("row");
   check_fields(keys, question);
   return question;
 }

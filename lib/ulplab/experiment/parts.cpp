@@ -48,11 +48,10 @@ class Grid {
     if (is_search_) refuse_with("a search", {"standard"});
     if (is_search_ && keys_.has("at_bounds") && !keys_.flag("at_bounds"))
       fail_at(keys_.place("at_bounds"), "a search always judges at bounds; leave at_bounds out");
-    if (const auto function = request_.kernel.function;
-        function && meter::find_row_function(*function) == nullptr)
+    if (const auto function = request_.kernel.function)
       at_node(keys_.place("function"), [&] { return exact::parse_expression(*function); });
     const meter::Coverage coverage = read_coverage();
-    const std::vector<meter::KernelOptions> all_options = request_.variants();
+    const std::vector<meter::KernelOptions> all_options = variants();
     for (const std::string& kernel : keys_.kernels()) {
       std::string refusal;
       bool runs = false;
@@ -75,6 +74,18 @@ class Grid {
   }
 
  private:
+  // The options for each length of a row, dtype and target.
+  std::vector<meter::KernelOptions> variants() const {
+    if (!keys_.has("row")) return request_.variants();
+    std::vector<meter::KernelOptions> all;
+    for (const std::string& length : keys_.texts_of(*find_named(request::option_table(), "row"))) {
+      request::Request request = request_;
+      request.kernel.launch.row = std::stoll(length);
+      std::ranges::copy(request.variants(), std::back_inserter(all));
+    }
+    return all;
+  }
+
   void refuse_with(std::string_view what, std::initializer_list<const char*> names) const {
     for (const char* key : names) {
       if (keys_.has(key) && keys_.place(key).value<bool>() != false)
@@ -186,7 +197,9 @@ class Grid {
   void add_dump(Job job) {
     job.got = *keys_.text("got");
     request::CompareRequest request = keys_.dump(job.kernel, job.options, job.coverage);
-    job.options.dtype = at_place(keys_.place("got"), [&] { return open_dumps(request).dtype(); });
+    const dump::DumpSet files = at_place(keys_.place("got"), [&] { return open_dumps(request); });
+    job.options.dtype = files.dtype();
+    job.options.default_row = files.last_dimension();
     if (job.kernel.empty()) {
       job.options.target = nullptr;
     } else {

@@ -83,13 +83,12 @@ Value build_dot(Setting& setting, Inputs inputs) {
 
 Recipe row_recipe(std::string_view name, int arity, Value (*build)(Setting&, Inputs),
                   std::initializer_list<std::vector<Parameter>> groups) {
-  using Kind = Parameter::Kind;
   Recipe recipe{name,
                 arity,
                 build,
-                {{"compute", Kind::dtype, type_names(float_types())},
-                 {"accumulator", Kind::dtype, type_names(float_types())},
-                 {"sum", Kind::word, {ir::kSumOrderNames.begin(), ir::kSumOrderNames.end()}}}};
+                {{"compute", Parameter::Kind::dtype, type_names(float_types())},
+                 {"accumulator", Parameter::Kind::dtype, type_names(float_types())},
+                 {"sum", Parameter::Kind::word, {ir::kSumOrderNames.begin(), ir::kSumOrderNames.end()}}}};
   for (const std::vector<Parameter>& group : groups)
     recipe.parameters.insert(recipe.parameters.end(), group.begin(), group.end());
   return recipe;
@@ -99,10 +98,9 @@ Recipe row_recipe(std::string_view name, int arity, Value (*build)(Setting&, Inp
 
 std::span<const Recipe> built_ins() {
   static const std::vector<Recipe> all = [] {
-    using Kind = Parameter::Kind;
-    const Parameter method{"method", Kind::word, {"newton", "native"}};
-    const Parameter variance{"variance", Kind::word, {"two_pass", "one_pass", "welford"}};
-    const Parameter eps{"eps", Kind::number, {"E"}};
+    const Parameter method{"method", Parameter::Kind::word, {"newton", "native"}};
+    const Parameter variance{"variance", Parameter::Kind::word, {"two_pass", "one_pass", "welford"}};
+    const Parameter eps{"eps", Parameter::Kind::number, {"E"}};
     std::vector<Recipe> list(recipes().begin(), recipes().end());
     list.insert(
         list.end(),
@@ -110,7 +108,7 @@ std::span<const Recipe> built_ins() {
          row_recipe("log_softmax", 1, build_log_softmax, {}),
          row_recipe("rmsnorm", 1, build_rmsnorm, {{method}, newton_parameters(), {eps}}),
          row_recipe("layernorm", 1, build_layernorm, {{variance, method}, newton_parameters(), {eps}}),
-         row_recipe("dot", 2, build_dot, {{{"method", Kind::word, {"matrix", "vector"}}}})});
+         row_recipe("dot", 2, build_dot, {{{"method", Parameter::Kind::word, {"matrix", "vector"}}}})});
     return list;
   }();
   return all;

@@ -99,7 +99,7 @@ Program with_row_length(const Program& program, const Target& target, int64_t ro
 }
 
 Lowered onto_rows(const Lowered& program, const Target& target, Modes modes) {
-  Lowered result{.row = modes.row};
+  Lowered result{.steps = {}, .row = modes.row};
   std::vector<int> moved;
   std::map<int, int> duplicates;
   for (Step step : program.steps) {

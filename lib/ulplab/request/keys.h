@@ -41,9 +41,10 @@ class Keys {
   CompareRequest dump(const std::string& kernel, const meter::KernelOptions& options,
                       const meter::Coverage& coverage) const;
 
- private:
+  // The values of an option that is given, as they would be typed.
   std::vector<std::string> texts_of(const Option& option) const;
 
+ private:
   const toml::table& table_;
   Use use_;
   std::vector<std::string> own_;
