@@ -59,7 +59,7 @@ void add_accuracy_columns(Table& table, std::span<const Item> items, bool in_ulp
 Table results_table(std::span<const Result> results) {
   const auto any = [&](auto test) { return std::ranges::any_of(results, test); };
   const bool one_title = !any([&](const Result& r) { return rows_title(r) != rows_title(results[0]); });
-  Table table{one_title ? rows_title(results[0]) : ""};
+  Table table{one_title ? rows_title(results[0]) : "", {}};
   const auto add = [&](render::Column column, auto cell) { table.add_column(column, results, cell); };
   add({"kernel"}, [](const Result& r) { return r.candidate.kernel.name(); });
   if (!one_title) add({"rows"}, rows_title);
@@ -133,7 +133,7 @@ Json json_figures(const score::Accuracy& accuracy) {
   return json;
 }
 
-Json json_of(const Candidate& candidate, const meter::RowEvaluation& row) {
+Json json_evaluated(const Candidate& candidate, const meter::RowEvaluation& row) {
   Json json = json_of(candidate, row.outputs.at(row.place.element));
   json.update(json_of(row.place));
   json.update(json_figures(row.accuracy));
@@ -221,7 +221,7 @@ std::string report_row_eval(std::span<const RowEvaluations> evaluations, const S
     const Candidate& candidate = evaluation.candidate;
     for (const meter::RowEvaluation& row : evaluation.rows) {
       if (style.format == OutputFormat::json) {
-        all.push_back(json_of(candidate, row));
+        all.push_back(json_evaluated(candidate, row));
         continue;
       }
       Table& table = tables.emplace_back(elements_table(candidate, row, kMostElementsShown));
