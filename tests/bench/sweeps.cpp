@@ -67,7 +67,8 @@ void to_other_type(benchmark::State& state, const std::string& function, const s
 // Every family of rows of 4096, in fp32.
 void over_rows(benchmark::State& state, const std::string& kernel) {
   const meter::KernelOptions options{
-      .target = std::make_shared<target::Target>(target::load_target(target::kDefaultTarget)), .launch = {.row = 4096}};
+      .target = std::make_shared<target::Target>(target::load_target(target::kDefaultTarget)),
+      .launch = {.row = 4096}};
   const meter::Candidate candidate = request::prepare_one(kernel, options);
   for ([[maybe_unused]] auto iteration : state) benchmark::DoNotOptimize(measure(candidate, {}, {1}));
   state.SetItemsProcessed(static_cast<int64_t>(work_of(candidate, {})) * state.iterations());

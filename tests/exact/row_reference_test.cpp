@@ -10,8 +10,8 @@
 namespace ulplab::test {
 namespace {
 
-exact::Interval<double> row_bounds(const std::string& function, const std::vector<double>& values, size_t element,
-                                   int level = exact::RowReference::kScreen) {
+exact::Interval<double> row_bounds(const std::string& function, const std::vector<double>& values,
+                                   size_t element, int level = exact::RowReference::kScreen) {
   const std::vector<Bits> row = mapped(values, [](double value) { return round_to(kFp32, value); });
   exact::RowReference reference({exact::parse_expression(function), 0.25}, kFp32);
   reference.set_row({row, row});
@@ -20,9 +20,14 @@ exact::Interval<double> row_bounds(const std::string& function, const std::vecto
 
 // The values are from mpmath, for the row 1, 2, 3, 4 and an eps of 0.25.
 TEST(RowReference, BoundsEachNamedFunctionClosely) {
-  for (const auto& [function, value] : std::vector<std::pair<std::string, double>>{
-           {"softmax", 0.08714431874203257}, {"log_softmax", -2.4401896985611953}, {"logsumexp", 4.440189698561196},
-           {"rmsnorm", 0.7184212081070996}, {"LayerNorm", -0.408248290463863}, {"dot", 30}, {"x - row_mean(x) * row_max(-x)", 4.5}}) {
+  for (const auto& [function, value] :
+       std::vector<std::pair<std::string, double>>{{"softmax", 0.08714431874203257},
+                                                   {"log_softmax", -2.4401896985611953},
+                                                   {"logsumexp", 4.440189698561196},
+                                                   {"rmsnorm", 0.7184212081070996},
+                                                   {"LayerNorm", -0.408248290463863},
+                                                   {"dot", 30},
+                                                   {"x - row_mean(x) * row_max(-x)", 4.5}}) {
     for (int level = 0; level < exact::RowReference::kLevels; ++level) {
       const exact::Interval<double> f = row_bounds(function, {1, 2, 3, 4}, 1, level);
       EXPECT_LE(f.lo, value) << function;
@@ -67,7 +72,8 @@ TEST(RowReference, ScreenHoldsMpfrsValueOnSeededRows) {
       for (size_t i = 0; i < rows[0].size(); ++i) {
         const exact::Interval<double> screen = reference.at(i);
         const exact::Interval<double> precise = reference.at(i, 2);
-        ASSERT_TRUE(screen.lo <= precise.lo && precise.hi <= screen.hi) << function << " " << round << " " << i;
+        ASSERT_TRUE(screen.lo <= precise.lo && precise.hi <= screen.hi)
+            << function << " " << round << " " << i;
       }
     }
   }

@@ -171,8 +171,8 @@ RowSet::RowSet(const Candidate& candidate, const Coverage& coverage)
     return;
   }
   const exact::Expression& function = candidate.kernel.function;
-  const bool plain_only =
-      coverage.families.empty() && function.nodes == exact::parse_expression("layernorm").nodes;
+  // Without a ULP, the errors of rows of different sizes cannot be compared.
+  const bool plain_only = coverage.families.empty() && cancels(candidate.row_function());
   const std::vector<std::string> names = families_named(function, coverage);
   for (const std::string& name : names)
     parts_.push_back({name, 0, name == "plain" || names.size() == 1 ? rows : std::max<uint64_t>(rows / 4, 3),

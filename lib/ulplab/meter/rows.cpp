@@ -25,6 +25,10 @@ struct RowTask {
   score::DigestWatcher digest;
 };
 
+bool is_layernorm(const Candidate& candidate) {
+  return candidate.kernel.function.nodes == exact::parse_expression("layernorm").nodes;
+}
+
 class RowSweep {
  public:
   RowSweep(const Candidate& candidate, const RowSet& set, const Coverage& coverage)
@@ -119,18 +123,21 @@ class RowSweep {
     return {std::move(tally), worst.rounding};
   }
 
-  // LayerNorm's figures are those of the plain rows. A large mean is what it is there to remove, though, so
-  // where the plain rows have no fault, those of a large mean count.
-  void add_faults_of_large_means(std::vector<score::RowTally>& totals) const {
-    const std::vector<score::RowTally> large = tallies_of(
-        [](const RowTask& task) { return !task.rows.counted && task.rows.family == "large_mean"; });
+  // Where only the plain rows are counted and they have no fault, the faults of the other families stand in
+  // the result. Checks of LayerNorm operators were first written for plain rows alone, so those are not
+  // failed for the range of their dtype, but only for a large mean.
+  void add_other_faults(std::vector<score::RowTally>& totals) const {
+    const bool by_range_too = candidate_.subject->program() != nullptr || !is_layernorm(candidate_);
+    const std::vector<score::RowTally> others = tallies_of([&](const RowTask& task) {
+      return !task.rows.counted && (by_range_too || task.rows.family == "large_mean");
+    });
     for (size_t k = 0; k < totals.size(); ++k) {
       if (totals[k].accuracy.fault_count() > 0) continue;
-      score::RowTally faults{.faults = large[k].faults};
+      score::RowTally faults{.faults = others[k].faults};
       faults.faults.back() = {};
-      faults.accuracy.faults = large[k].accuracy.faults;
-      faults.accuracy.fault_intervals = large[k].accuracy.fault_intervals;
-      faults.accuracy.more_fault_intervals = large[k].accuracy.more_fault_intervals;
+      faults.accuracy.faults = others[k].accuracy.faults;
+      faults.accuracy.fault_intervals = others[k].accuracy.fault_intervals;
+      faults.accuracy.more_fault_intervals = others[k].accuracy.more_fault_intervals;
       totals[k].append(faults);
     }
   }
@@ -152,7 +159,7 @@ class RowSweep {
 
   Result result() const {
     std::vector<score::RowTally> totals = tallies_of([](const RowTask& task) { return task.rows.counted; });
-    add_faults_of_large_means(totals);
+    add_other_faults(totals);
     for (score::RowTally& total : totals) {
       if (set_.rows() > 1) confirm_peaks(total);
       total.accuracy.over_budget.resize(coverage_.budgets.size());
@@ -166,7 +173,7 @@ class RowSweep {
       const RowSet::Part& part = set_.parts()[i];
       const auto tallies = tallies_of([&](const RowTask& task) { return task.part == i; });
       result.families.push_back({part.family, part.count, part.counted, tallies[0], worst_of(tallies).first});
-      if (!part.counted && coverage_.ranges.empty()) result.coverage.ranges = {std::string(kPlainRange)};
+      if (!part.counted && is_layernorm(candidate_)) result.coverage.ranges = {std::string(kPlainRange)};
     }
     score::DigestWatcher digest(scoring_.result_type());
     for (const RowTask& task : tasks_) digest.append(task.digest);

@@ -115,9 +115,9 @@ Words rows_notes(std::span<const Result> results) {
           fmt::format("{} has faults in these families: {}.", heading(result.candidate), join(faulty, ", ")));
   }
   if (plain_only)
-    notes.push_back(
-        fmt::format("LayerNorm's own figures are those of the plain rows; {} counts every family.",
-                    option_text("families", "all")));
+    notes.push_back(fmt::format(
+        "Without a ULP, a result's own errors are those of the plain rows; {} counts every family.",
+        option_text("families", "all")));
   std::ranges::copy(caveats(results), std::back_inserter(notes));
   return notes;
 }

@@ -96,9 +96,12 @@ std::vector<std::string> Keys::texts_of(const Option& option) const {
   if (const toml::array* array = place(key).as_array();
       option.value_name == "LO:HI" && array != nullptr && !array->empty() && array->front().is_number())
     fail_at(place(key), fmt::format("a range is a string with its two ends, as in {} = \"1:2\"", key));
-  const auto whole = [&](const toml::node& node) { return std::to_string(as_integer(node, key, option.least, option.most)); };
+  const auto whole = [&](const toml::node& node) {
+    return std::to_string(as_integer(node, key, option.least, option.most));
+  };
   // An experiment runs each length of a row in a list.
-  if (const toml::array* array = place(key).as_array(); key == "row" && use_ == kExperimentFile && array != nullptr && !array->empty())
+  if (const toml::array* array = place(key).as_array();
+      key == "row" && use_ == kExperimentFile && array != nullptr && !array->empty())
     return mapped(*array, whole);
   switch (option.kind) {
     case Option::Kind::flag: return {fmt::to_string(flag(key))};

@@ -89,8 +89,9 @@ std::vector<meter::Candidate> prepare_source(const std::string& text, const kern
         "my_recip(x) ~ 1 / x', or pass {}",
         file.source.where(file.header), option_text("function"));
   std::vector<meter::Candidate> candidates;
-  for (language::FileKernel& built : build_kernel_file(file, with_eps(kernel, names_of(file.parameters), options), *options.target, options.dtype,
-                                                       {options.function, options.out_dtype})) {
+  for (language::FileKernel& built :
+       build_kernel_file(file, with_eps(kernel, names_of(file.parameters), options), *options.target,
+                         options.dtype, {options.function, options.out_dtype})) {
     // A function in the file's own names stands where the header's did.
     meter::KernelOptions own = options;
     own.function = built.by_position ? std::optional(built.kernel.function.text) : std::nullopt;

@@ -98,7 +98,8 @@ Verdict RowScorer::judge(size_t element, Bits got) {
       std::abs(format_.to_double(got) - middle_of(f)) <= *scoring_.atol)
     return {.want = verdict->want, .excused = true};
   const double error = verdict->error[kAbsolute];
-  verdict->error[kRelative] = error >= 0 && largest_ > 0 ? error / largest_ : -1;
+  verdict->error[kRelative] =
+      error >= 0 && largest_ >= format_.to_double(format_.min_normal()) ? error / largest_ : -1;
   return *verdict;
 }
 
