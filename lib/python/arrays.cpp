@@ -8,6 +8,8 @@
 #include "ulplab/exact/oracle.h"
 #include "ulplab/exact/screen.h"
 #include "ulplab/number/float_environment.h"
+#include "ulplab/number/value_text.h"
+#include "ulplab/score/row_scorer.h"
 #include "ulplab/score/tolerance.h"
 
 namespace ulplab::python {
@@ -52,25 +54,66 @@ void screen_each(const TypedFunction& typed, const Columns& inputs, std::optiona
   });
 }
 
+exact::RowFunction row_function_of(const TypedFunction& typed) {
+  return {typed.function, parse_real(kFp32, typed.rows.value().eps)};
+}
+
+// Calls `take` with the position of each output of a function of rows, and the verdict on it. Without `got`,
+// only the verdict's want means anything.
+void judge_rows(const TypedFunction& typed, const Columns& inputs, std::span<const Bits> got,
+                std::optional<double> atol, const score::Execution& execution,
+                const std::function<void(size_t, const score::Verdict&)>& take) {
+  const score::Scoring scoring{
+      .dtype = typed.dtype, .function = typed.function, .atol = atol, .out_dtype = typed.out_dtype};
+  const size_t length = typed.rows.value().length;
+  const size_t outputs = typed.rows->outputs();
+  in_pieces(inputs[0].size() / length, std::max<size_t>(kJudgedAtOnce / length, 1), execution,
+            [&](size_t first, size_t count) {
+              score::RowScorer scorer(scoring, row_function_of(typed));
+              for (size_t row = first; row < first + count; ++row) {
+                scorer.set_row(slice_of(inputs, row * length, length), outputs);
+                for (size_t i = 0, at = row * outputs; i < outputs; ++i, ++at)
+                  take(at, scorer.judge(i, got.empty() ? typed.result.quiet_nan() : got[at]));
+              }
+            });
+}
+
+void record(const score::Verdict& verdict, size_t at, const Judgements& judgements) {
+  judgements.want[at] = verdict.want;
+  judgements.ulp[at] = verdict.undecided && !verdict.excused ? std::numeric_limits<double>::quiet_NaN()
+                       : verdict.fault == score::Fault::none ? std::max(verdict.error[score::kUlp], 0.0)
+                                                             : exact::kInfinity;
+  judgements.fault[at] = verdict.skipped ? kSkipped : static_cast<uint8_t>(verdict.fault);
+}
+
 }  // namespace
 
-void run_on(const score::Subject& subject, bool mpfr_only, const Columns& inputs, std::span<Bits> got,
+void run_on(const meter::Candidate& candidate, bool mpfr_only, const Columns& inputs, std::span<Bits> got,
             const score::Execution& execution) {
-  const size_t launch = subject.launch_length();
+  const size_t launch = candidate.launch_length();
   const size_t piece = std::max<size_t>(score::kChunkInputs / launch, 1) * launch;
-  const size_t pieces = (got.size() + piece - 1) / piece;
+  const size_t pieces = (inputs[0].size() + piece - 1) / piece;
   if (pieces == 0) return;
+  const size_t each = inputs[0].size() / got.size();
   std::vector<score::Runner> runners(std::min(threads_for(execution), pieces));
-  std::ranges::generate(runners, [&] { return subject.runner(ir::AssumedRounding::nearest, mpfr_only); });
-  in_pieces(got.size(), piece, {static_cast<int>(runners.size()), execution.progress},
+  std::ranges::generate(runners, candidate.runners(ir::AssumedRounding::nearest, mpfr_only));
+  in_pieces(inputs[0].size(), piece, {static_cast<int>(runners.size()), execution.progress},
             [&](size_t first, size_t count) {
-              runners.at(tbb::this_task_arena::current_thread_index())(slice_of(inputs, first, count),
-                                                                       got.subspan(first, count));
+              runners.at(tbb::this_task_arena::current_thread_index())(
+                  slice_of(inputs, first, count), got.subspan(first / each, count / each));
             });
 }
 
 void round_correctly(const TypedFunction& typed, const Columns& inputs, std::span<Bits> want,
                      const score::Execution& execution) {
+  if (typed.rows)
+    return judge_rows(typed, inputs, {}, std::nullopt, execution,
+                      [&](size_t at, const score::Verdict& verdict) {
+                        if (verdict.undecided)
+                          fail("the correctly rounded value of {} is undecided at output {}. {}",
+                               in_quotes(typed.function.text), at, exact::undecided_advice());
+                        want[at] = verdict.want;
+                      });
   screen_each(typed, inputs, std::nullopt, execution,
               [&](size_t i, exact::Interval<double> f, exact::Patience& /*patience*/, auto& /*tolerance*/) {
                 const std::optional<Bits> screened = score::want_within(typed.result, f);
@@ -83,6 +126,16 @@ void round_correctly(const TypedFunction& typed, const Columns& inputs, std::spa
 
 void judge(const TypedFunction& typed, const Columns& inputs, std::span<const Bits> got, double max_ulp,
            std::optional<double> atol, Judgements judgements, const score::Execution& execution) {
+  if (typed.rows && cancels(row_function_of(typed)))
+    fail(
+        "{} has outputs near 0, so it is not scored in ULP; compare got with reference() at an absolute "
+        "tolerance",
+        in_quotes(typed.function.text));
+  if (typed.rows)
+    return judge_rows(typed, inputs, got, atol, execution, [&](size_t at, const score::Verdict& verdict) {
+      record(verdict, at, judgements);
+      judgements.over[at] = verdict.error[score::kUlp] > max_ulp;
+    });
   screen_each(typed, inputs, atol, execution,
               [&](size_t i, exact::Interval<double> f, exact::Patience& patience,
                   std::optional<score::Tolerance>& tolerance) {
@@ -94,12 +147,7 @@ void judge(const TypedFunction& typed, const Columns& inputs, std::span<const Bi
                                                     got[i], &patience);
                 if (tolerance) tolerance->excuse(verdict, operands_at(inputs, i), got[i], f, &patience);
                 const double error = verdict.error[score::kUlp];
-                judgements.want[i] = verdict.want;
-                judgements.ulp[i] =
-                    verdict.fault == score::Fault::none ? std::max(error, 0.0) : exact::kInfinity;
-                if (verdict.undecided && !verdict.excused)
-                  judgements.ulp[i] = std::numeric_limits<double>::quiet_NaN();
-                judgements.fault[i] = verdict.skipped ? kSkipped : static_cast<uint8_t>(verdict.fault);
+                record(verdict, i, judgements);
                 // Only an error next to the limit needs a closer look.
                 const double margin = 2 * score::kWidestBounds * std::max(1.0, error);
                 judgements.over[i] =

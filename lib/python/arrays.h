@@ -2,20 +2,24 @@
 
 #include <span>
 
+#include "ulplab/meter/candidate.h"
 #include "ulplab/score/sweep.h"
 
 namespace ulplab::python {
 
-// Every span that goes with the inputs is as long as they are.
+// Every span of outputs is as long as the inputs, unless a row has only one output.
 
-void run_on(const score::Subject& subject, bool mpfr_only, const Columns& inputs, std::span<Bits> got,
+void run_on(const meter::Candidate& candidate, bool mpfr_only, const Columns& inputs, std::span<Bits> got,
             const score::Execution& execution);
 
-// A function, with the formats of its inputs and of its result.
+// A function, with the types of its inputs and of its result.
 struct TypedFunction {
   exact::Expression function;
-  Format input;
-  Format result;
+  Type dtype;
+  Type out_dtype;
+  std::optional<meter::RowSetting> rows;
+  Format input = format_of(dtype);
+  Format result = format_of(out_dtype);
 };
 
 // Where the result has no NaN, an input whose value is NaN gives what a cast of NaN does.

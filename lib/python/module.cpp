@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "python/arrays.h"
 #include "ulplab/base/error.h"
@@ -17,6 +18,7 @@
 #include "ulplab/base/version.h"
 #include "ulplab/commands/commands.h"
 #include "ulplab/kernels/registry.h"
+#include "ulplab/meter/row_set.h"
 #include "ulplab/number/float_environment.h"
 #include "ulplab/report/cells.h"
 #include "ulplab/report/choose_report.h"
@@ -36,6 +38,7 @@ using request::Request;
 template <class T>
 using Array = nb::ndarray<T, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 using Inputs = std::vector<Array<const Bits>>;
+using Shape = std::vector<uint64_t>;
 using Given = std::map<std::string, std::vector<std::string>>;
 
 // One call from Python: its warnings so far, and whether Python still waits for it.
@@ -84,16 +87,34 @@ nb::object to_python(const Json& json) {
   return json.is_number() && std::isfinite(json.get<double>()) ? nb::cast(json.get<double>()) : nb::none();
 }
 
+// An array of outputs may have room to spare.
 template <class T>
-std::span<T> span_of(const Array<T>& array, const Inputs& inputs) {
-  if (array.size() != inputs.at(0).size()) fail("the arrays differ in length");
-  return {array.data(), array.size()};
+std::span<T> span_of(const Array<T>& array, size_t count) {
+  if (array.size() < count) fail("the arrays differ in length");
+  return {array.data(), count};
 }
 
 Columns operands_of(const Inputs& inputs) {
   Columns columns;
-  for (size_t k = 0; k < inputs.size(); ++k) columns.at(k) = span_of(inputs[k], inputs);
+  for (size_t k = 0; k < inputs.size(); ++k) columns.at(k) = span_of(inputs[k], inputs[0].size());
   return columns;
+}
+
+size_t elements_in(const Shape& shape) {
+  return std::accumulate(shape.begin(), shape.end(), size_t{1}, std::multiplies<>());
+}
+
+// By default, a row is the last dimension.
+meter::KernelOptions options_for(const Request& request, const Shape& shape) {
+  meter::KernelOptions options = request.only_variant("run returns one array");
+  options.default_row = shape.empty() ? 1 : std::max<int64_t>(static_cast<int64_t>(shape.back()), 1);
+  return options;
+}
+
+Shape output_shape(const Shape& shape, const std::optional<meter::RowSetting>& rows) {
+  if (!rows) return shape;
+  meter::require_whole_rows("x", elements_in(shape), rows->length);
+  return shape_of_outputs(shape, *rows);
 }
 
 void check_arity(std::string_view name, int arity, const Inputs& inputs) {
@@ -154,53 +175,67 @@ nb::object fit_call(Call& call, const std::string& function, const Given& given)
   });
 }
 
-// Returns the name of the type of the result.
+// Returns the name of the type of the result, and its shape.
 nb::object run_kernel(Call& call, const std::string& kernel, const Given& given, const Inputs& inputs,
-                      const std::vector<uint64_t>& shape, const Array<Bits>& got) {
+                      const Shape& shape, const Array<Bits>& got) {
   return serve(call, "run", {}, given, [&](const Request& request, const FrontEnd& front_end) {
     request.check_launch({kernel});
-    meter::KernelOptions options = request.only_variant("run returns one array");
+    meter::KernelOptions options = options_for(request, shape);
     options.needs_function = false;
     const meter::Candidate candidate = request::prepare_one(kernel, options);
     check_arity(candidate.kernel.source, candidate.arity, inputs);
     for (const std::string& warning : candidate.warnings) options.warn(warning);
     candidate.subject->warn_of_shape(shape);
+    const Shape outputs = output_shape(shape, candidate.rows);
     front_end.with_progress(got.size(), [&](const score::Execution& execution) {
-      run_on(*candidate.subject, request.coverage.mpfr_only, operands_of(inputs), span_of(got, inputs),
+      run_on(candidate, request.coverage.mpfr_only, operands_of(inputs), span_of(got, elements_in(outputs)),
              execution);
     });
-    return Json(dtype_name(candidate.options.result_type()));
+    return Json::array({dtype_name(candidate.options.result_type()), outputs});
   });
 }
 
-// `given` has the dtype, the function, and perhaps the type of the result and the threads.
-void with_function(Call& call, const Given& given, const Inputs& inputs,
-                   const std::function<void(const TypedFunction&, const score::Execution&)>& work) {
-  serve(call, "run", {}, given, [&](const Request& request, const FrontEnd& front_end) {
+// `given` has the dtype, the function, and perhaps the type of the result, the rows and the threads. `work`
+// is told the number of outputs, and their shape is returned.
+nb::object with_function(
+    Call& call, const Given& given, const Inputs& inputs, const Shape& shape,
+    const std::function<void(const TypedFunction&, size_t, const score::Execution&)>& work) {
+  return serve(call, "run", {}, given, [&](const Request& request, const FrontEnd& front_end) {
     const exact::Expression function = exact::parse_expression(request.kernel.function.value());
     check_arity(function.text, function.arity, inputs);
+    meter::KernelOptions options = options_for(request, shape);
+    const TypedFunction typed{function, options.dtype, options.result_type(),
+                              rows_for(function.text, function, function.over_rows(), options)};
+    const Shape outputs = output_shape(shape, typed.rows);
     front_end.with_progress(inputs.at(0).size(), [&](const score::Execution& execution) {
-      const Type dtype = request.dtypes.at(0);
-      work({function, format_of(dtype), format_of(request.kernel.out_dtype.value_or(dtype))}, execution);
+      work(typed, elements_in(outputs), execution);
     });
-    return Json();
+    return Json(outputs);
   });
 }
 
-void reference(Call& call, const Given& given, const Inputs& inputs, const Array<Bits>& want) {
-  with_function(call, given, inputs, [&](const TypedFunction& typed, const auto& execution) {
-    round_correctly(typed, operands_of(inputs), span_of(want, inputs), execution);
-  });
+nb::object shape_of_function(Call& call, const Given& given, const Inputs& inputs, const Shape& shape) {
+  return with_function(call, given, inputs, shape, [](const auto&... /*unused*/) {});
 }
 
-void judge_outputs(Call& call, const Given& given, const Inputs& inputs, const Array<const Bits>& got,
-                   double max_ulp, std::optional<double> atol, const Array<Bits>& want,
-                   const Array<double>& ulp, const Array<uint8_t>& fault, const Array<bool>& over) {
-  with_function(call, given, inputs, [&](const TypedFunction& typed, const auto& execution) {
-    judge(typed, operands_of(inputs), span_of(got, inputs), max_ulp, atol,
-          {span_of(want, inputs), span_of(ulp, inputs), span_of(fault, inputs), span_of(over, inputs)},
-          execution);
-  });
+nb::object reference(Call& call, const Given& given, const Inputs& inputs, const Shape& shape,
+                     const Array<Bits>& want) {
+  return with_function(call, given, inputs, shape,
+                       [&](const TypedFunction& typed, size_t count, const auto& execution) {
+                         round_correctly(typed, operands_of(inputs), span_of(want, count), execution);
+                       });
+}
+
+void judge_outputs(Call& call, const Given& given, const Inputs& inputs, const Shape& shape,
+                   const Array<const Bits>& got, double max_ulp, std::optional<double> atol,
+                   const Array<Bits>& want, const Array<double>& ulp, const Array<uint8_t>& fault,
+                   const Array<bool>& over) {
+  with_function(
+      call, given, inputs, shape, [&](const TypedFunction& typed, size_t count, const auto& execution) {
+        judge(typed, operands_of(inputs), span_of(got, count), max_ulp, atol,
+              {span_of(want, count), span_of(ulp, count), span_of(fault, count), span_of(over, count)},
+              execution);
+      });
 }
 
 // Those of every built-in.
@@ -252,9 +287,11 @@ void define(nb::module_& module) {
   // An array that was converted would be a copy, and what is written to it would be lost.
   module.def("run_kernel", run_kernel, "call"_a, "kernel"_a, "given"_a, "inputs"_a, "shape"_a,
              "got"_a.noconvert());
-  module.def("reference", reference, "call"_a, "given"_a, "inputs"_a, "want"_a.noconvert());
-  module.def("judge", judge_outputs, "call"_a, "given"_a, "inputs"_a, "got"_a, "max_ulp"_a, "atol"_a.none(),
-             "want"_a.noconvert(), "ulp"_a.noconvert(), "fault"_a.noconvert(), "over"_a.noconvert());
+  module.def("output_shape", shape_of_function, "call"_a, "given"_a, "inputs"_a, "shape"_a);
+  module.def("reference", reference, "call"_a, "given"_a, "inputs"_a, "shape"_a, "want"_a.noconvert());
+  module.def("judge", judge_outputs, "call"_a, "given"_a, "inputs"_a, "shape"_a, "got"_a, "max_ulp"_a,
+             "atol"_a.none(), "want"_a.noconvert(), "ulp"_a.noconvert(), "fault"_a.noconvert(),
+             "over"_a.noconvert());
 }
 
 }  // namespace

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._call import call
-from ._options import DType, Path, RunOptions, exact_options, kernel_text, options_for
+from ._options import DType, Number, Path, RunOptions, exact_options, kernel_text, options_for
 from ._patterns import inputs_of
 
 if sys.version_info >= (3, 11):
@@ -44,8 +44,8 @@ def run(
     text = kernel_text(kernel)
     given = options_for("run", {**options, "dtype": layout.dtype_name, "out_dtype": layout.out_dtype_name})
     got = np.empty_like(inputs[0])
-    result_name = call(lambda state: _core.run_kernel(state, text, given, inputs, layout.shape, got))
-    return layout.array_of(got, result_name)
+    result_name, shape = call(lambda state: _core.run_kernel(state, text, given, inputs, layout.shape, got))
+    return layout.array_of(got, result_name, shape)
 
 
 def reference(
@@ -58,16 +58,18 @@ def reference(
     dtype: DType | None = None,
     out_dtype: DType | None = None,
     threads: int | None = None,
+    row: int | None = None,
+    eps: Number | None = None,
 ) -> NDArray[Any]:
     """The exact value of a function or an expression, rounded once: a golden output.
 
-    It has the dtype of x, or `out_dtype`.
+    It has the dtype of x, or `out_dtype`. A function of rows takes the last axis, or rows of `row` elements.
 
     >>> reference("x/(1+exp(-x))", np.float16([-20, 1]))
     array([-5.96e-08,  7.31e-01], dtype=float16)
     """
     layout, inputs = inputs_of((x, y, z, w), dtype, out_dtype)
-    given = exact_options(function, layout.dtype_name, layout.out_dtype_name, threads)
+    given = exact_options(function, layout.dtype_name, layout.out_dtype_name, threads, {"row": row, "eps": eps})
     want = np.empty_like(inputs[0])
-    call(lambda state: _core.reference(state, given, inputs, want))
-    return layout.array_of(want, layout.result_name)
+    shape = call(lambda state: _core.reference(state, given, inputs, layout.shape, want))
+    return layout.array_of(want, layout.result_name, shape)

@@ -1,5 +1,6 @@
 """The error of outputs against the exact function."""
 
+import dataclasses
 import math
 import numbers
 from collections.abc import Iterable
@@ -10,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._call import call
-from ._options import DType, exact_options
+from ._options import DType, Number, RowOptions, exact_options
 from ._patterns import INPUT_NAMES, Layout, inputs_of, is_subnormal
 
 Fault: TypeAlias = Literal["nan", "inf", "zero", "zero_sign"]
@@ -28,6 +29,7 @@ class _Judgement:
         max_ulp: float,
         atol: float | None,
         threads: int | None,
+        rows: RowOptions,
     ) -> None:
         if atol is not None:
             if isinstance(atol, bool) or not isinstance(atol, numbers.Real):
@@ -35,15 +37,18 @@ class _Judgement:
             if not 0 <= atol < math.inf:
                 raise _core.Error(f"atol takes a finite number from 0 up, such as 1e-6, not {atol}")
             atol = float(atol)
-        self.layout, self.inputs = layout, inputs
+        given = exact_options(function, layout.dtype_name, layout.out_dtype_name, threads, rows)
+        shape = call(lambda state: _core.output_shape(state, given, inputs, layout.shape))
+        self.layout = dataclasses.replace(layout, shape=tuple(shape))
+        # Where a row has one output, its first input stands for it.
+        self.inputs = [bits[:: max(bits.size // max(math.prod(shape), 1), 1)] for bits in inputs]
         self.got = self.layout.outputs(got)
         self.want = np.empty_like(self.got)
         self.ulp = np.empty(self.got.size, np.float64)
         self.fault = np.empty(self.got.size, np.uint8)
         self.over = np.empty(self.got.size, np.bool_)
-        given = exact_options(function, layout.dtype_name, layout.out_dtype_name, threads)
         results = self.want, self.ulp, self.fault, self.over
-        call(lambda state: _core.judge(state, given, self.inputs, self.got, max_ulp, atol, *results))
+        call(lambda state: _core.judge(state, given, inputs, layout.shape, self.got, max_ulp, atol, *results))
 
     def describe(self, position: int) -> str:
         def text(bits: NDArray[np.uint32], type_name: str = self.layout.result_name) -> str:
@@ -75,6 +80,8 @@ def ulp_error(
     dtype: DType | None = None,
     out_dtype: DType | None = None,
     threads: int | None = None,
+    row: int | None = None,
+    eps: Number | None = None,
 ) -> NDArray[np.float64]:
     """Each output's distance from the exact value, in ULP. Correct rounding gives at most 0.5.
 
@@ -86,7 +93,8 @@ def ulp_error(
     >>> ulp_error(np.float16([0.5, 0.3333, np.inf]), "recip", np.float16([2, 3, 4])).round(4)
     array([0.    , 0.3333,    inf])
     """
-    judgement = _Judgement(got, function, *inputs_of((x, y, z, w), dtype, out_dtype), math.inf, atol, threads)
+    layout, inputs = inputs_of((x, y, z, w), dtype, out_dtype)
+    judgement = _Judgement(got, function, layout, inputs, math.inf, atol, threads, {"row": row, "eps": eps})
     return judgement.ulp.reshape(judgement.layout.shape)
 
 
@@ -105,6 +113,8 @@ def assert_ulp(
     dtype: DType | None = None,
     out_dtype: DType | None = None,
     threads: int | None = None,
+    row: int | None = None,
+    eps: Number | None = None,
 ) -> None:
     """Raises AssertionError, naming the worst input, if an output is over `max_ulp` or is a fault.
 
@@ -126,10 +136,10 @@ def assert_ulp(
         if name not in _core.FAULTS:
             raise _core.Error(_core.unknown_name("class of fault", name, _core.FAULTS))
     layout, inputs = inputs_of((x, y, z, w), dtype, out_dtype)
-    judgement = _Judgement(got, function, layout, inputs, float(max_ulp), atol, threads)
+    judgement = _Judgement(got, function, layout, inputs, float(max_ulp), atol, threads, {"row": row, "eps": eps})
     judged = judgement.fault != _core.SKIPPED
     if ignore_subnormals:
-        for bits in inputs:
+        for bits in judgement.inputs:
             judged &= ~is_subnormal(layout.dtype_name, bits)
         judged &= ~is_subnormal(layout.result_name, judgement.want)
     if not judged.any():

@@ -31,7 +31,12 @@ class UnitOptions(TypedDict, total=False):
     oracle: Literal["screen", "mpfr"] | None
 
 
-class LaunchOptions(TypedDict, total=False):
+class RowOptions(TypedDict, total=False):
+    row: int | None
+    eps: Number | None
+
+
+class LaunchOptions(RowOptions, total=False):
     length: int | str | Sequence[int] | None
     blocks: int | None
     tiling: Assignments | None
@@ -39,8 +44,6 @@ class LaunchOptions(TypedDict, total=False):
     attr: Assignments | None
     args: Assignments | None
     bind: Assignments | None
-    row: int | None
-    eps: Number | None
     define: Assignments | None
     include: Path | Sequence[Path] | None
 
@@ -65,7 +68,8 @@ class CoverageOptions(UnitOptions, total=False):
     at_bounds: bool
 
 
-class SweepOptions(CoverageOptions, total=False):
+class SweepOptions(CoverageOptions, RowOptions, total=False):
+    families: str | Sequence[str] | None
     plot: Path | None
     html: Path | None
 
@@ -230,8 +234,8 @@ def options_for(command: str, keywords: Mapping[str, object]) -> dict[str, list[
 
 
 def exact_options(
-    function: str, dtype: str, out_dtype: str | None, threads: int | None
+    function: str, dtype: str, out_dtype: str | None, threads: int | None, rows: RowOptions
 ) -> dict[str, list[str]]:
     """What working out a function's exact values takes."""
     types = {"dtype": dtype, "out_dtype": out_dtype}
-    return options_for("run", {"function": function_text(function), **types, "threads": threads})
+    return options_for("run", {"function": function_text(function), **types, "threads": threads, **rows})

@@ -2,6 +2,8 @@
 
 import contextlib
 import importlib
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -94,11 +96,12 @@ class Layout:
             raise _core.Error(f"got has shape {array.shape} and the input has {self.shape}; reshape one")
         return self.flatten(array)
 
-    def array_of(self, bits: NDArray[np.uint32], type_name: str) -> NDArray[Any]:
+    def array_of(self, bits: NDArray[np.uint32], type_name: str, shape: Sequence[int]) -> NDArray[Any]:
+        """`bits` may go on past the elements of the shape."""
         dtype = (
             np.dtype(np.uint8) if self.as_patterns and _is_byte_float(type_name) else _numpy_type(type_name)
         )
-        return bits.astype(f"u{dtype.itemsize}", copy=False).view(dtype).reshape(self.shape)
+        return bits[: math.prod(shape)].astype(f"u{dtype.itemsize}", copy=False).view(dtype).reshape(shape)
 
 
 def _dtype_of(x: NDArray[Any], dtype: DType | None) -> str:
