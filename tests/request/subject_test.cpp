@@ -6,7 +6,6 @@
 #include "support/files.h"
 #include "support/lab.h"
 #include "ulplab/meter/dump_subject.h"
-#include "ulplab/meter/row_function.h"
 
 namespace ulplab::test {
 namespace {
@@ -55,8 +54,9 @@ TEST(Subjects, ADumpHasNoOutputForAnInputThatItLacks) {
 
 TEST(Subjects, AFunctionOfRowsIsFoundByAnySpelling) {
   for (const char* name : {"layernorm", "layer_norm", "LayerNorm"})
-    EXPECT_EQ(meter::find_row_function(name)->name, "layernorm");
-  EXPECT_EQ(meter::find_row_function("exp"), nullptr);
+    EXPECT_EQ(exact::parse_expression(name).text, "layernorm");
+  EXPECT_TRUE(exact::parse_expression("RMSNorm(x) * y").over_rows());
+  EXPECT_FALSE(exact::parse_expression("exp").over_rows());
 }
 
 }  // namespace

@@ -104,9 +104,6 @@ struct FieldReader {
     value.clear();
     for (const std::string& name : as_strings(node, field.name))
       value.push_back(at_node(node, [&] { return parse_type(name); }));
-    if (const auto byte = std::ranges::find_if(value, is_byte); byte != value.end())
-      fail_at(node,
-              fmt::format("{} only stores values; list it among the conversions of Cast", name_of(*byte)));
   }
 
   // "fp32:fp16" = ["rint", "odd"], with one type or several on each side. A pair replaces the inherited one,
@@ -175,6 +172,9 @@ void check_instruction(const toml::node& node, std::string_view name, const Inst
       fail_at(node, fmt::format("{} has a dump in {}; add that to its types", name, name_of(entry.first)));
   }
   for (const Type type : spec.types.value) {
+    if (is_byte(type) && (name != "Mmad" || !is_float(type)))
+      fail_at(node,
+              fmt::format("{} only stores values; list it among the conversions of Cast", name_of(type)));
     if (spec.dumps.value.contains(type)) continue;
     if (has_field(name, "table") && !spec.table.value && !spec.expand.value)
       fail_at(node, fmt::format("{} needs a table, such as table = \"8x8\", or expand = true", name));
