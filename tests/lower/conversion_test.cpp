@@ -90,7 +90,7 @@ TEST(Conversion, AComparisonIsABoolAndSoIsAnyNumber) {
     EXPECT_THAT(values_at(converting("return fp32(bool(x)) + 1", Type::fp32, Type::fp32, target), {0, 5}),
                 ElementsAre(1, 2));
   }
-  EXPECT_THAT(error_from([] { converting("return x > 0", Type::fp32, Type::i8); }), HasSubstr("select"));
+  EXPECT_THAT(values_at(converting("return x > 0", Type::fp32, Type::i8), {2, -2}), ElementsAre(1, 0));
 }
 
 TEST(Conversion, OfE4m3OverflowsToNanUnlessTheUnitSaturates) {

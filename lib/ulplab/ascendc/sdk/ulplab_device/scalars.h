@@ -70,6 +70,12 @@ class Narrow {
 // An 8-bit float. The scalar unit moves one, and only the vector unit's Cast converts it.
 template <Element>
 struct Byte {
+  struct Zero;
+
+  Byte() = default;
+  // Takes the literal 0, as a padding value is written, and no other number.
+  constexpr Byte(Zero* /*zero*/) : bits(0) {}
+
   uint8_t bits;
 };
 
