@@ -45,7 +45,8 @@ void check_zeros(const FitProblem& problem, const SampledCurve& curve) {
 SampledCurve checked_curve(const FitProblem& problem) {
   const auto& [function, lo, hi] = std::tie(problem.function, problem.lo, problem.hi);
   const std::string name = in_quotes(function.text);
-  if (function.arity != 1) fail("{} has two inputs; fit takes a function of x", name);
+  if (function.arity != 1)
+    fail("{} has {} inputs; fit takes a function of x", name, function.arity == 2 ? "two" : "more than two");
   if (lo > hi) fail("the range {:.9g}:{:.9g} is reversed; LO must be below HI", lo, hi);
   const double reach = std::max(-lo, hi);
   if (!(reach <= kLargestEnd))

@@ -201,7 +201,9 @@ std::vector<Table> choose_tables(std::span<const Choice> choices, const Constrai
   for (const Choice& choice : choices)
     tables.insert(tables.end(), {answer_card(choice, constraints), front_table(choice, constraints)});
   tables.back().notes = notes_of(choice_rows(choices));
-  if (const std::string& name = choices[0].built_in; !name.empty())
+  const Type dtype = choices[0].options.dtype;
+  const bool can_optimize = choices[0].options.result_type() == dtype && !is_byte(dtype);
+  if (const std::string& name = choices[0].built_in; !name.empty() && can_optimize)
     tables.back().notes.insert(
         tables.back().notes.begin(),
         fmt::format("Only the built-in recipes were searched. To search beyond them, run ulplab optimize {}.",
