@@ -145,7 +145,8 @@ void register_sweeps() {
   add("threads/2", whole, Case{"exp"}, all, 2)->UseRealTime();
   for (const Type result : {Type::e4m3, Type::hif8, Type::i8, Type::i32})
     add(fmt::format("types/cast/{}", dtype_name(result)), to_other_type, "x", "x", result);
-  add("types/exp2/bf16", to_other_type, "exp2(x)", "lib.exp2(x)", Type::bf16);
+  for (const std::string name : {"exp2", "sin"})
+    add("types/" + name + "/bf16", to_other_type, name + "(x)", "lib." + name + "(x)", Type::bf16);
   for (const kernels::Recipe& recipe : kernels::built_ins().subspan(kernels::recipes().size()))
     add(fmt::format("rows/{}", recipe.name), over_rows, std::string(recipe.name));
   std::vector<Case> cases;

@@ -14,7 +14,6 @@ namespace ulplab::test {
 namespace {
 
 using nlohmann::json;
-using testing::EndsWith;
 using testing::HasSubstr;
 using testing::Not;
 
@@ -100,7 +99,7 @@ TEST_F(StatedBudgets, AToleranceReachesEveryFrontEnd) {
   EXPECT_THAT(file, within_ulp(0, {.dtype = "fp16", .atol = 1e-3}));
   EXPECT_EQ(ulplab::measure(file, {.dtype = "fp16", .atol = 1e-3}).excused, 2 * 0x7c00);
   EXPECT_THAT(split(run_ulplab({"measure", file, "--dtype", "fp16", "--format", "csv"}).out, "\n")[0],
-              EndsWith("undecided,atol,excused,values"));
+              HasSubstr(",at_bounds_faults,undecided,atol,excused,values,"));
   EXPECT_TRUE(is_refused({"explain", file, "worst", "--dtype", "fp16", "--atol", "1e-3"}, "lower --atol"));
   EXPECT_TRUE(is_refused({"measure", file, "--atol", "-1"}, "--atol takes a number from 0"));
 

@@ -31,8 +31,7 @@ TEST(Undecided, InputsAreCountedAndListedAndTheSweepGoesOn) {
       {"first": ["0x3bfe"], "last": ["0x3bff"], "count": 2}, {"first": ["0x3c01"], "last": ["0x3c03"], "count": 3}])"));
   EXPECT_THAT(run_ulplab(command).out, testing::AllOf(HasSubstr("(5 undecided)"), HasSubstr("(0x3bfe) to")));
   command.insert(command.end(), {"--format", "csv"});
-  EXPECT_THAT(run_ulplab(command).out,
-              testing::AllOf(HasSubstr(",undecided"), testing::ContainsRegex(",5,,0,\\s+$")));
+  EXPECT_THAT(run_ulplab(command).out, testing::AllOf(HasSubstr(",undecided"), HasSubstr(",5,,0,,")));
 }
 
 TEST(Undecided, ALongStretchOfThemIsGivenUpWhole) {
