@@ -66,6 +66,13 @@ TEST(FileReference, AGivenFunctionUsesEitherNames) {
   EXPECT_THAT(swapped.warnings, testing::Contains(testing::HasSubstr("x is the first input")));
 }
 
+TEST(FileReference, ErrorsQuoteWhatIsWritten) {
+  EXPECT_THAT(error_from([] { judged_by(kQuotientGradient, "a * g * y * q"); }),
+              testing::HasSubstr("'a * g * y * q', column 13: unknown input 'q'"));
+  EXPECT_THAT(error_from([] { judged_by("kernel k(x) ~ 2 * f(x)\nfn f(a) = a\nreturn x", "x"); }),
+              testing::StartsWith("k.ulp:1:19: the exact function cannot call f"));
+}
+
 TEST(FileReference, ChooseRefusesVariantsOfDifferentFunctions) {
   const Folder folder;
   folder.write("k.ulp", kQuotientGradient);

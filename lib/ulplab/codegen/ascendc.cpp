@@ -248,7 +248,7 @@ class Writer {
     Words lines;
     int listed = 0;
     for (const VectorCall& call : tiled_.list.calls) {
-      std::string mark = "a copy or a sign";
+      std::string mark(call.purpose);
       if (call.step >= 0) {
         mark = fmt::format("v{}", ++listed);
         const int origin = steps[call.step].origin;
@@ -352,9 +352,13 @@ Exported export_operator(const meter::Candidate& asked, std::string_view target_
                     option_text("saturate")));
   if (exported.extra_calls > 0)
     exported.notes.push_back(fmt::format(
-        "the operator has {} more call{} than the listing, to copy or negate a tensor, so a tile takes {} "
+        "the operator has {} more call{} than the listing, to copy or negate a tensor{}, so a tile takes {} "
         "cycles, not {}",
-        exported.extra_calls, exported.extra_calls == 1 ? "" : "s", with_commas(exported.cost.cycles),
+        exported.extra_calls, exported.extra_calls == 1 ? "" : "s",
+        std::ranges::count(candidate.lowered().steps, ir::Op::bit_xor, &lower::Step::op) > 0
+            ? " or to make an Xor"
+            : "",
+        with_commas(exported.cost.cycles),
         with_commas(cost_of(candidate.lowered(), target, tiled.tile).cycles)));
   exported.text = Writer(candidate, tiled).text(heading_of(candidate, exported, target_argument));
   return exported;

@@ -231,6 +231,7 @@ class Translator {
       Arguments arguments = {view(to, as)};
       add_sources(arguments, a, b, as);
       add({name, arguments, name == "Sub" ? static_cast<int>(at_) : -1}, cost_of_call(name, as, step.type));
+      list_.calls.back().purpose = "part of an Xor";
       return to;
     };
     const Value either = call("Or", fresh(step.type), operand(step, 0), operand(step, 1));

@@ -29,6 +29,7 @@ struct VectorCall {
   int step = -1;                        // that it computes; -1 if it is an extra one
   bool may_overlap = true;              // whether its destination may be a source of the same width
   int64_t cycles = 0;
+  std::string_view purpose = "a copy or a sign";  // of an extra one
 };
 
 struct CallList {

@@ -16,7 +16,7 @@ constexpr int kLeastWeightedPoints = 64;
 
 void check_weight(const exact::Expression& weight, double lo, double hi) {
   const std::string name = in_quotes(weight.text);
-  if (weight.arity != 1) fail("the weight {} has two inputs; it must be a function of x", name);
+  if (weight.arity != 1) fail("the weight {} has two inputs or more; it must be a function of x", name);
   const auto found = find_singularity(weight, lo, hi);
   if (found && found->is_pole)
     fail("the weight {} has a pole at {:.9g}; narrow {}, or use {} to divide the error by the function", name,

@@ -141,6 +141,13 @@ class Parser {
     for (const Declaration& parameter : file_.parameters) {
       if (parameter.name != "compute") defaults.emplace_back(parameter.name, parameter.value);
     }
+    for (const std::string_view name : names_called_in(text)) {
+      if (own_functions_.contains(name) && !has_item(exact::function_names(), name))
+        error({token.place.line, token.place.column + static_cast<int>(name.data() - token.text.data())},
+              fmt::format(
+                  "the exact function cannot call {}, which rounds as the target does; write its formula out",
+                  name));
+    }
     try {
       reference_of(text, file_.source.inputs, defaults);
     } catch (const Error& cause) {

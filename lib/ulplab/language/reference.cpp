@@ -15,19 +15,21 @@ constexpr std::array<std::string_view, kMostOperands> kByPosition = {"x", "y", "
 // one. So no param hides these.
 constexpr std::array<std::string_view, 3> kExactConstants = {"pi", "e", "ln2"};
 
-// The names in an expression that are not called.
-std::vector<std::string_view> values_named_in(std::string_view text) {
+// The names in an expression that are called, or those that are not.
+std::vector<std::string_view> names_in(std::string_view text, bool called) {
   std::vector<std::string_view> names;
   for (size_t at = 0; at < text.size();) {
     const bool number = is_decimal_digit(text[at]) || text[at] == '.';
     size_t end = at;
     while (end < text.size() && (is_name_character(text[end]) || (number && text[end] == '.'))) ++end;
-    if (!number && end > at && !trim(text.substr(end)).starts_with('('))
+    if (!number && end > at && trim(text.substr(end)).starts_with('(') == called)
       names.push_back(text.substr(at, end - at));
     at = std::max(end, at + 1);
   }
   return names;
 }
+
+std::vector<std::string_view> values_named_in(std::string_view text) { return names_in(text, false); }
 
 std::string with_replacements(std::string_view text, const exact::Constants& replacements) {
   std::string result;
@@ -53,6 +55,8 @@ exact::Constants visible(exact::Constants parameters, std::string_view text,
 }
 
 }  // namespace
+
+std::vector<std::string_view> names_called_in(std::string_view text) { return names_in(text, true); }
 
 exact::Expression reference_of(std::string_view text, const std::vector<std::string>& inputs,
                                const exact::Constants& parameters) {
@@ -83,6 +87,9 @@ GivenReference given_reference(std::string_view text, const std::vector<std::str
         std::ranges::count(parameters, positions[i], &exact::Constants::value_type::first) == 0)
       aliases.emplace_back(positions[i], inputs[i]);
   }
+  exact::Constants known = visible(parameters, text, inputs);
+  for (const auto& alias : aliases) known.emplace_back(alias.first, "1");
+  exact::parse_expression(text, inputs, known);  // as in reference_of()
   return {reference_of(with_replacements(text, aliases), inputs, parameters), false};
 }
 

@@ -17,6 +17,9 @@ namespace ulplab::language {
 exact::Expression reference_of(std::string_view text, const std::vector<std::string>& inputs,
                                const exact::Constants& parameters);
 
+// The functions that an expression calls, as parts of its text.
+std::vector<std::string_view> names_called_in(std::string_view text);
+
 // A function that the user gives in place of the header's.
 struct GivenReference {
   exact::Expression function;
