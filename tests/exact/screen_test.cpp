@@ -32,6 +32,7 @@ std::vector<std::string> functions_to_try() {
                                   "(sinh(x) < cosh(x)) + exp(x)",
                                   "exp(x^2)*erfc(x)"};
   for (const std::string& name : exact::function_names()) {
+    if (exact::parse_expression(name).over_rows()) continue;
     const bool binary = name == "min" || name == "max" || exact::parse_expression(name).arity > 1;
     if (!binary && !exact::Screen(exact::parse_expression(name)).at({0.75}).is_unknown()) all.push_back(name);
   }

@@ -30,7 +30,7 @@ void expect_values(const std::vector<KnownValue>& rows) {
   }
 }
 
-TEST(Steps, AreExactAtTiesZerosAndInfinities) {
+TEST(StepFunctions, AreExactAtTiesZerosAndInfinities) {
   expect_values({
       {"floor", {-0.5}, -1},
       {"floor", {-0.0}, -0.0},
@@ -68,7 +68,7 @@ TEST(Steps, AreExactAtTiesZerosAndInfinities) {
   });
 }
 
-TEST(Steps, ComparisonsFollowIeeeAndSelectIgnoresTheOtherBranch) {
+TEST(StepFunctions, ComparisonsFollowIeeeAndSelectIgnoresTheOtherBranch) {
   expect_values({
       {"x < y", {-0.0, 0}, 0},
       {"x <= y", {0, -0.0}, 1},
@@ -96,7 +96,7 @@ TEST(Steps, ComparisonsFollowIeeeAndSelectIgnoresTheOtherBranch) {
 }
 
 // The finite values are mpmath's.
-TEST(Steps, NamedFunctionsTakeTheirLimits) {
+TEST(StepFunctions, NamedFunctionsTakeTheirLimits) {
   expect_values({
       {"mish", {1}, 0.86509838826731035},
       {"mish", {-INFINITY}, -0.0},
@@ -120,7 +120,7 @@ TEST(Steps, NamedFunctionsTakeTheirLimits) {
   });
 }
 
-TEST(Steps, TheScreensRemainderIsTheCLibrarys) {
+TEST(StepFunctions, TheScreensRemainderIsTheCLibrarys) {
   std::mt19937_64 random(21);
   exact::Screen screen(exact::parse_expression("fmod"));
   for (int i = 0; i < 20000; ++i) {
@@ -135,7 +135,7 @@ TEST(Steps, TheScreensRemainderIsTheCLibrarys) {
   }
 }
 
-TEST(Steps, ASweepAcrossThemAgreesWithMpfr) {
+TEST(StepFunctions, ASweepAcrossThemAgreesWithMpfr) {
   for (const std::string function :
        {"floor", "rint(x * 127)", "round(x / 3)", "x - trunc(x)", "fmod(x, 3)", "fmod(-x, pi)",
         "select(x < 3, 0, x)", "select(x >= 3, log(x - 2), sqrt(3 - x))", "sinpi(2 * ceil(x))",
@@ -156,7 +156,7 @@ TEST(Steps, ASweepAcrossThemAgreesWithMpfr) {
   }
 }
 
-TEST(Steps, MistakesInComparisonsGetAdvice) {
+TEST(StepFunctions, MistakesInComparisonsGetAdvice) {
   const auto error = [](const std::string& text) {
     return error_from([&] { exact::parse_expression(text); });
   };

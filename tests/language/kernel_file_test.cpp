@@ -245,7 +245,7 @@ TEST(KernelFile, ErrorsGiveThePlaceAndTheWayOut) {
       {"return from_bits(bits(x) + 0.5)", "2:28", "0.5 is not an i32"},
       {"return from_bits(i16(x))", "2:8", "from_bits(i, bf16)"},
       {"return bits(x)", "2:1", "from_bits"},
-      {"return x < 1", "2:1", "select"},
+      {"return x * (x < 1)", "2:10", "select"},
       {"return x & 1", "2:10", "bits(x)"},
       {"return from_bits(bits(x) << 32)", "2:26", "0 to 31"},
       {"return from_bits(bits(x) << bits(x))", "2:26", "a number or a param"},

@@ -25,7 +25,8 @@ void expect_round_trip(const meter::Candidate& original) {
   EXPECT_EQ(copy.cost()->buffer_bytes, original.cost()->buffer_bytes);
   EXPECT_EQ(copy.assumed(), original.assumed());
   EXPECT_TRUE(copy.kernel.function.nodes == original.kernel.function.nodes);
-  EXPECT_THAT(copy.warnings, testing::IsEmpty());
+  // A jumble may well end in a narrower type. No literal may be out of range.
+  EXPECT_THAT(copy.warnings, testing::Each(testing::HasSubstr("the result is narrowed")));
 }
 
 // The defaults first. Then each other method, and other values that change a program's shape.

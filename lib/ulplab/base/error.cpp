@@ -1,5 +1,7 @@
 #include "ulplab/base/error.h"
 
+#include <algorithm>
+
 namespace ulplab::inline base {
 namespace {
 
@@ -25,14 +27,18 @@ const std::string* nearest(std::string_view name, const Words& known) {
   const std::string wanted = lower_case(name.substr(0, 64));
   const std::string* best = nullptr;
   size_t least = 2 * std::max<size_t>(2, wanted.size() / 3) + 1;
+  // Of two that are equally near, one of the same length, and then of the same letters, is likelier to be
+  // meant.
+  const auto likeness = [&](const std::string& text) {
+    return std::pair(text.size() == wanted.size(), std::ranges::is_permutation(text, wanted));
+  };
   for (const std::string& candidate : known) {
     const std::string text = lower_case(candidate);
     size_t score = 2 * edit_distance(wanted, text);
     const bool part = text.find(wanted) != std::string::npos || wanted.starts_with(text);
     if (part && std::min(wanted.size(), text.size()) >= 3) score = std::min<size_t>(score, 3);
-    // Of two that are equally near, one of the same length is likelier to be what was meant.
-    if (score < least || (score == least && best != nullptr && text.size() == wanted.size() &&
-                          best->size() != wanted.size())) {
+    if (score < least ||
+        (score == least && best != nullptr && likeness(text) > likeness(lower_case(*best)))) {
       least = score;
       best = &candidate;
     }
