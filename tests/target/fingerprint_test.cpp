@@ -53,18 +53,6 @@ TEST(Fingerprint, HoldsNothingOfADefaultOrOfATypeThatTheTargetLacks) {
   EXPECT_EQ(fingerprint(target), original);
 }
 
-TEST(Fingerprint, OfATimeBefore8BitTypesIsStillKnown) {
-  const Folder folder;
-  const std::string earlier = folder.write("earlier.toml", R"(extends = "ascend-910b"
-[instructions.Cast.conversions]
-"fp16:int8 uint8" = []
-"int8 uint8:fp16" = []
-)");
-  const target::Target now = target::load_target("ascend-910b");
-  EXPECT_NE(fingerprint(now), fingerprint(target::load_target(earlier)));
-  EXPECT_EQ(fingerprint_without_bytes(now), fingerprint(target::load_target(earlier)));
-}
-
 // The digests are those of tests/released/files/baseline.toml, which ulplab 0.1.0 wrote.
 TEST(Fingerprint, OfTheReleaseIsWhatItsBaselinesHold) {
   EXPECT_EQ(released_fingerprint(target::load_target("ascend-910b")), 0x734d8fcd31d5f58b);

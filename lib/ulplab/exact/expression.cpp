@@ -45,10 +45,12 @@ constexpr auto kDefinitions = std::to_array<Definition>({
     {"csch", 1, "1/sinh(x)"},
     {"coth", 1, "1/tanh(x)"},
     {"softmax", 1, "exp(x-row_max(x))/row_sum(exp(x-row_max(x)))"},
+    // The sum is at least 1, and RowReference keeps the digits of what it has above that.
     {"log_softmax", 1, "x-row_max(x)-log1p(row_sum(exp(x-row_max(x)))-1)"},
     {"logsumexp", 1, "row_max(x)+log1p(row_sum(exp(x-row_max(x)))-1)"},
     {"rmsnorm", 1, "x/sqrt(row_mean(x^2)+eps)"},
-    {"layernorm", 1, "rmsnorm(x-row_mean(x))"},
+    // Taking the maximum away first changes no value, and leaves no large mean to cancel.
+    {"layernorm", 1, "rmsnorm(x-row_max(x)-row_mean(x-row_max(x)))"},
     {"dot", 2, "row_sum(x*y)"},
     {"e", 0, "exp(1)"},
     {"ln2", 0, "log(2)"},

@@ -94,13 +94,11 @@ Change change_in(Checked& checked, const Record& before, const Record& after) {
     note(*after.cycles > *before.cycles, *after.cycles < *before.cycles, "cycles", *before.cycles,
          *after.cycles, std::nullopt);
   change.bits_changed = before.digest != after.digest;
-  // An older baseline has the digest of fewer fields or types.
-  const auto was = [&](auto digest_of) {
-    return before.target_model == hex_digest(digest_of(*checked.result.candidate.options.target));
-  };
-  change.target_changed = before.target_model != after.target_model &&
-                          (after.target_model.empty() ||
-                           !(was(target::released_fingerprint) || was(target::fingerprint_without_bytes)));
+  // A baseline that ulplab 0.1.0 wrote has the digest of fewer fields.
+  change.target_changed =
+      before.target_model != after.target_model &&
+      (after.target_model.empty() ||
+       before.target_model != hex_digest(released_fingerprint(*checked.result.candidate.options.target)));
   return change;
 }
 

@@ -34,7 +34,7 @@ Type result_type(const Operation& operation) {
   const TypeRule rule = info(operation.op).meaning.rule;
   const bool moves_bits =
       rule == TypeRule::reinterpretation || (rule == TypeRule::integers && type == Type::u8);
-  if (is_byte(type) && rule != TypeRule::conversion && !moves_bits)
+  if (is_byte(type) && rule != TypeRule::conversion && !moves_bits && operation.op != Op::dot)
     fail("there is no {} {}, since an 8-bit type only stores values; convert it with {}(x)", name_of(type),
          name, is_float(type) ? "fp32" : "fp16");
   switch (rule) {

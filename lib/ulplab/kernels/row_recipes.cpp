@@ -1,7 +1,6 @@
 // The built-ins over rows. A row's statistics are computed in the wider of `compute` and `accumulator`, and
 // the terms of a sum are rounded to the accumulator.
 
-#include "ulplab/base/error.h"
 #include "ulplab/kernels/newton.h"
 #include "ulplab/kernels/registry.h"
 #include "ulplab/number/value_text.h"
@@ -12,11 +11,7 @@ namespace {
 using ir::Op;
 
 Type accumulator_of(Setting& setting) {
-  const Type type = parse_float_type(setting.word("accumulator", name_of(setting.compute())));
-  if (type != setting.dtype() && type != Type::fp32)
-    fail("accumulator={0} needs {1}; a sum is in the dtype or in fp32", name_of(type),
-         option_text("dtype", name_of(type)));
-  return type;
+  return parse_float_type(setting.word("accumulator", name_of(setting.compute())));
 }
 
 Value for_statistics(Setting& setting, Value x) {

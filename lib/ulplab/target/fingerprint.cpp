@@ -101,15 +101,6 @@ uint64_t fingerprint(const Target& target) {
   return total;
 }
 
-uint64_t fingerprint_without_bytes(Target target) {
-  for (auto& [name, spec] : target.instructions) {
-    std::erase_if(spec.conversions.value, [](const auto& entry) {
-      return is_byte(entry.first.first) || is_byte(entry.first.second);
-    });
-  }
-  return fingerprint(target);
-}
-
 uint64_t released_fingerprint(const Target& target) {
   uint64_t digest = 0;
   absorb(digest, target.repeat_bytes.value, target.kernel_cycles.value, target.fused_multiply_add.value,

@@ -11,7 +11,4 @@ uint64_t fingerprint(const Target& target);
 // The digest that ulplab 0.1.0 wrote into baselines, which covers fewer fields. It must never change.
 uint64_t released_fingerprint(const Target& target);
 
-// The fingerprint that the target had before ulplab knew 8-bit types. No kernel of that time could use them.
-uint64_t fingerprint_without_bytes(Target target);
-
 }  // namespace ulplab::target
