@@ -1,7 +1,7 @@
 # Writes the source file that lists one recipe for each file of lib/ulplab/kernels/recipes.
 function(ulplab_list_recipes output)
   # `ulplab list` gives these first, in this order, and then any others by name.
-  set(names recip rsqrt sqrt div exp log sinh exp2 expm1 log2 cosh tanh sigmoid silu erf gelu)
+  set(names recip rsqrt sqrt div exp log sinh exp2 expm1 log2 cosh tanh sigmoid silu erf gelu sin cos)
   set(folder ${PROJECT_SOURCE_DIR}/lib/ulplab/kernels/recipes)
   file(GLOB files CONFIGURE_DEPENDS RELATIVE ${folder} ${folder}/*.cpp)
   list(TRANSFORM files REPLACE "\\.cpp$" "")

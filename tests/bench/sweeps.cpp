@@ -154,7 +154,13 @@ void register_sweeps() {
     add(fmt::format("process/{}", recipe.name), process, std::string(recipe.name))
         ->UseRealTime()
         ->Iterations(10);
-    if (recipe.arity == 1) cases.push_back({std::string(recipe.name)});
+    // Past its limit a sine is NaN, so all of fp32 would only time the reference at huge angles.
+    if (recipe.name == "sin" || recipe.name == "cos") {
+      add(fmt::format("angles/{}", recipe.name), whole, Case{std::string(recipe.name)},
+          score::parse_range(Type::fp32, "-131072:131072"), 1);
+    } else if (recipe.arity == 1) {
+      cases.push_back({std::string(recipe.name)});
+    }
   }
   for (const char* name : {"recip", "sqrt", "exp", "log", "sinh"})
     cases.push_back({fmt::format("{}:method=native", name)});

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "kernels/recipe_helpers.h"
 #include "language/kernel_text.h"
 #include "support/json.h"
 #include "support/programs.h"
@@ -193,7 +194,9 @@ TEST(Explain, TheBuiltInsHaveLittleMethodErrorAndLoseNothing) {
                                   "0.9999", "1.7", "-2.5", "9.1", "-12.2", "88.5", "-101", "1e30"}) {
         SCOPED_TRACE(fmt::format("{} in {} at {}", recipe.name, name_of(options.dtype), x));
         const explain::Explanation explanation = explain_at(candidate, recipe.arity == 1 ? x : x + ",0.3");
-        EXPECT_FALSE(explanation.loss);
+        // sin and cos are NaN past their limit.
+        EXPECT_EQ(explanation.loss.has_value(),
+                  is_circular(recipe.name) && x == "1e30" && options.dtype != Type::fp16);
         if (explanation.evaluation.verdict.error[score::kUlp] < 0) continue;
         EXPECT_LT(std::abs(explanation.method), 1);
         EXPECT_NEAR(std::abs(explanation.total), explanation.evaluation.verdict.error[score::kUlp], 1e-9);

@@ -15,8 +15,8 @@
 namespace ulplab::test {
 namespace {
 
-constexpr double kInf = std::numeric_limits<double>::infinity();
-constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
+constexpr double kInfty = std::numeric_limits<double>::infinity();
+constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 
 void for_each_default(std::string_view name,
                       const std::function<void(const meter::Candidate&, Format)>& action) {
@@ -35,16 +35,25 @@ void expect_result(const meter::Candidate& candidate, Format format, double x, d
 }
 
 TEST(Defaults, ZerosInfinitiesAndNanGiveWhatIeeeSays) {
-  constexpr std::array kInputs = {0.0, -0.0, kInf, -kInf, kNan};
+  constexpr std::array kInputs = {0.0, -0.0, kInfty, -kInfty, kNaN};
   const std::map<std::string, std::array<double, 5>> results = {
-      {"recip", {kInf, -kInf, 0, -0.0, kNan}},   {"rsqrt", {kInf, -kInf, 0, kNan, kNan}},
-      {"sqrt", {0, -0.0, kInf, kNan, kNan}},     {"exp", {1, 1, kInf, 0, kNan}},
-      {"exp2", {1, 1, kInf, 0, kNan}},           {"expm1", {0, -0.0, kInf, -1, kNan}},
-      {"log", {-kInf, -kInf, kInf, kNan, kNan}}, {"log2", {-kInf, -kInf, kInf, kNan, kNan}},
-      {"sinh", {0, -0.0, kInf, -kInf, kNan}},    {"cosh", {1, 1, kInf, kInf, kNan}},
-      {"tanh", {0, -0.0, 1, -1, kNan}},          {"sigmoid", {0.5, 0.5, 1, 0, kNan}},
-      {"silu", {0, -0.0, kInf, -0.0, kNan}},     {"erf", {0, -0.0, 1, -1, kNan}},
-      {"gelu", {0, -0.0, kInf, -0.0, kNan}}};
+      {"recip", {kInfty, -kInfty, 0, -0.0, kNaN}},
+      {"rsqrt", {kInfty, -kInfty, 0, kNaN, kNaN}},
+      {"sqrt", {0, -0.0, kInfty, kNaN, kNaN}},
+      {"exp", {1, 1, kInfty, 0, kNaN}},
+      {"exp2", {1, 1, kInfty, 0, kNaN}},
+      {"expm1", {0, -0.0, kInfty, -1, kNaN}},
+      {"log", {-kInfty, -kInfty, kInfty, kNaN, kNaN}},
+      {"log2", {-kInfty, -kInfty, kInfty, kNaN, kNaN}},
+      {"sinh", {0, -0.0, kInfty, -kInfty, kNaN}},
+      {"cosh", {1, 1, kInfty, kInfty, kNaN}},
+      {"tanh", {0, -0.0, 1, -1, kNaN}},
+      {"sigmoid", {0.5, 0.5, 1, 0, kNaN}},
+      {"silu", {0, -0.0, kInfty, -0.0, kNaN}},
+      {"erf", {0, -0.0, 1, -1, kNaN}},
+      {"gelu", {0, -0.0, kInfty, -0.0, kNaN}},
+      {"sin", {0, -0.0, kNaN, kNaN, kNaN}},
+      {"cos", {1, 1, kNaN, kNaN, kNaN}}};
   ASSERT_EQ(results.size() + 1, kernels::recipes().size());
   for (const auto& row : results) {
     for_each_default(row.first, [&](const meter::Candidate& candidate, Format format) {
@@ -55,7 +64,7 @@ TEST(Defaults, ZerosInfinitiesAndNanGiveWhatIeeeSays) {
 }
 
 TEST(Defaults, DivTreatsSpecialOperandsAsTheHostDoes) {
-  constexpr std::array kOperands = {0.0, -0.0, 2.0, -2.0, kInf, -kInf, kNan};
+  constexpr std::array kOperands = {0.0, -0.0, 2.0, -2.0, kInfty, -kInfty, kNaN};
   for_each_default("div", [&](const meter::Candidate& candidate, Format format) {
     for (const double a : kOperands) {
       for (const double b : kOperands) expect_result(candidate, format, a, b, a / b);

@@ -25,6 +25,7 @@ std::vector<size_t> table_sizes(const meter::Candidate& candidate) {
 
 TEST(Native, IsRightInOrdinaryRangesAndGuardedEverywhere) {
   for (const kernels::Recipe& recipe : kernels::recipes()) {
+    if (is_circular(recipe.name)) continue;
     const std::string native = std::string(recipe.name) + ":method=native";
     const meter::Candidate plain = candidate_of(native, Type::fp16);
     EXPECT_EQ(plain.kernel.parameter("guard"), "off");

@@ -42,7 +42,9 @@ TEST(Domains, NarrowOnesAreCheaperAndStillRight) {
                                  {"sigmoid", 4, {"-1:1", "-8:8", "0:20", "-9:-2"}},
                                  {"silu", 4, {"-1:1", "-8:8", "0:20", "-9:-2"}},
                                  {"erf", 2, {"-1:1", "-2:2", "1.5:2.5", "5:6"}},
-                                 {"gelu", 8, {"-1:1", "-4:4", "0:100", "-5:-4"}}};
+                                 {"gelu", 8, {"-1:1", "-4:4", "0:100", "-5:-4"}},
+                                 {"sin", 2, {"-1:1", "0:1.25", "-2.5:2.5"}},
+                                 {"cos", 2, {"-1:1", "0:1.5"}}};
   for (const Row& row : rows) {
     for (const Type dtype : {Type::fp16, Type::fp32}) {
       const int64_t full = candidate_of(row.name, dtype).cost()->cycles;
@@ -138,9 +140,10 @@ TEST(Compute, SixteenBitArithmeticHasNoFault) {
   for (const kernels::Recipe& recipe : kernels::recipes()) {
     const std::string name(recipe.name);
     const double bound = name == "gelu" ? 4 : 2.5;
+    const std::string range = is_circular(name) ? "-16:16" : "";
     for (const char* target : {"ascend-910b", "ascend-950", "ascend-310p"})
-      EXPECT_TRUE(quickly_within(bound, candidate_of(name + ":compute=fp16", Type::fp16, target)));
-    EXPECT_TRUE(quickly_within(bound, candidate_of(name + ":compute=bf16", Type::bf16, "textbook")));
+      EXPECT_TRUE(quickly_within(bound, candidate_of(name + ":compute=fp16", Type::fp16, target), range));
+    EXPECT_TRUE(quickly_within(bound, candidate_of(name + ":compute=bf16", Type::bf16, "textbook"), range));
   }
 }
 
@@ -199,7 +202,7 @@ TEST(Parameters, AnyCombinationBuildsOrNamesWhatIsMissing) {
       ++built;
     });
     EXPECT_THAT(error, testing::AnyOf("", HasSubstr(options.target->name + " has no "),
-                                      HasSubstr("lower the degree")));
+                                      HasSubstr("lower the degree"), HasSubstr("narrow the domain")));
   }
   EXPECT_GT(built, 450);
 }

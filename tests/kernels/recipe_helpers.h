@@ -14,6 +14,9 @@ namespace ulplab::test {
 // The targets on which the defaults have stated bounds.
 inline constexpr std::array kMainTargets = {"ascend-910b", "ascend-950", "textbook"};
 
+// sin and cos have no native method, and are NaN past the limit of their reduction.
+inline bool is_circular(std::string_view name) { return name == "sin" || name == "cos"; }
+
 // Every input of a 16-bit function of one input, and otherwise the edges and a small sample.
 inline meter::Coverage quick_coverage(const meter::Candidate& candidate, const std::string& range = "") {
   meter::Coverage coverage;

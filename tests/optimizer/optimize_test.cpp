@@ -281,7 +281,10 @@ TEST(OptimizedKernels, ExistForEveryBuiltInAndHoldOnEveryChipAtTheCostTheyState)
       const meter::Candidate candidate = request::prepare_one(file, options);
       EXPECT_THAT(text, HasSubstr(fmt::format("# Cycles:   {} for", candidate.cost()->cycles)));
       const double max_ulp = std::stod(text.substr(text.find("# Budget:") + 9));
-      const search::Constraints constraints{{.budgets = {{score::kUlp, max_ulp}}}};
+      search::Constraints constraints{{.budgets = {{score::kUlp, max_ulp}}}};
+      if (const size_t range = text.find("--range "); range != std::string::npos)
+        constraints.coverage.ranges = {
+            split(text.substr(range + 8, text.find('\n', range) - range - 8), " ")[0]};
       const evolve::Pool pool(candidate, constraints, 0);
       EXPECT_FALSE(optimizer::Verifier(pool, constraints, {}).survey(candidate.lowered()).miss);
     }

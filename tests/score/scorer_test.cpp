@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "kernels/recipe_helpers.h"
 #include "support/lab.h"
 #include "support/operands.h"
 #include "ulplab/kernels/registry.h"
@@ -247,9 +248,14 @@ std::vector<std::string> one_input_recipes() {
 INSTANTIATE_TEST_SUITE_P(Screen, EachBuiltIn, testing::ValuesIn(one_input_recipes()),
                          [](const auto& p) { return p.param; });
 
+// A variant with larger errors than the default's. sin and cos have no native method.
+std::string plain_variant_of(const std::string& name) {
+  return is_circular(name) ? ":degree=3,guard=off" : ":method=native";
+}
+
 TEST_P(EachBuiltIn, AgreesWithMpfrOnEvery16BitInput) {
   for (const Type dtype : {Type::fp16, Type::bf16}) {
-    for (const char* variant : {"", ":method=native"})
+    for (const std::string& variant : Words{"", plain_variant_of(GetParam())})
       expect_screen_agrees(candidate_of(GetParam() + variant, dtype), score::every_pattern(kFp16));
   }
 }
@@ -275,7 +281,7 @@ score::Axis slice_around(Bits centre, Bits reach) {
 }
 
 TEST_P(EachBuiltIn, AgreesWithMpfrAroundEveryFp32Threshold) {
-  for (const char* variant : {"", ":guard=off", ":method=native"}) {
+  for (const std::string& variant : Words{"", ":guard=off", plain_variant_of(GetParam())}) {
     const meter::Candidate candidate = candidate_of(GetParam() + variant, Type::fp32);
     for (const Bits centre : thresholds_of(candidate.kernel.function))
       expect_screen_agrees(candidate, slice_around(centre, 1100));

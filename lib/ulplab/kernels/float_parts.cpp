@@ -3,14 +3,16 @@
 namespace ulplab::kernels {
 namespace {
 
-// Adding this to a small number rounds it to an integer, which is then in the low bits of the sum.
-double integer_shift(Format format) { return 1.5 * power_of_two(format.fraction_bits()); }
-
 // Whether the format has too few bits to count across twice its exponent range, as bf16 has.
 bool lacks_room(Format format) { return power_of_two(format.precision - 2) < 2 * format.emax; }
 
 bool shifts(const target::Target& target, Value x) {
   return target.has(ir::Op::shl, integer_like(x.type())) && target.has(ir::Op::sar, integer_like(x.type()));
+}
+
+// 2^bit where a shifted integer has that bit, and 0 where it has not.
+Value bit_value(const target::Target& target, Value shifted, int bit) {
+  return convert(target, bits(shifted) & power_of_two(bit), shifted.type());
 }
 
 }  // namespace
@@ -26,6 +28,21 @@ Value convert(const target::Target& target, Value x, Type type) {
 }
 
 Value with_room(Value x) { return lacks_room(x.format()) ? cast(x, Type::fp32) : x; }
+
+double integer_shift(Format format) { return 1.5 * power_of_two(format.fraction_bits()); }
+
+Value is_even(const target::Target& target, Value shifted) {
+  if (!shifts(target, shifted)) return equal(bit_value(target, shifted, 0), 0);
+  // The lowest bit becomes the highest of the exponent, which gives a zero or ±2.
+  return equal(from_bits(bits(shifted) << (shifted.format().width - 2), shifted.type()), 0);
+}
+
+Value negated_by_bit(const target::Target& target, Value y, Value shifted, int bit) {
+  if (!shifts(target, shifted)) return y * mad(bit_value(target, shifted, bit), -power_of_two(1 - bit), 1);
+  const Value lowest = bit == 0 ? bits(shifted) : bits(shifted) >> bit;
+  // Subtracting the sign bit flips it. An integer Add would too, but it can saturate.
+  return from_bits(bits(y) - (lowest << (y.format().width - 1)), y.type());
+}
 
 Value nearest_integer(Value x) {
   const Value wide = with_room(x);

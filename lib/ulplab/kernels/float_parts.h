@@ -13,6 +13,15 @@ Value convert(const target::Target& target, Value x, Type type);
 // Widens x to fp32 if its type has too few bits to count across its exponent range, as bf16 has.
 Value with_room(Value x);
 
+// Adding this to a small number rounds it to an integer, which is then in the low bits of the sum. That sum
+// is a shifted integer.
+double integer_shift(Format format);
+
+Value is_even(const target::Target& target, Value shifted);
+
+// -y where a shifted integer has this bit, and y elsewhere.
+Value negated_by_bit(const target::Target& target, Value y, Value shifted, int bit);
+
 // x rounded to an integer, for |x| up to 2^(precision - 2), and in bf16 for any below 2^22.
 Value nearest_integer(Value x);
 
