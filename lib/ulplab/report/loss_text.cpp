@@ -17,6 +17,10 @@ class LossWriter {
     const std::string_view type = name_of(step(index).type);
     const std::string it = formula(index);
     const double exact = traced(index).exact;
+    if ((kind == Mishap::branch || kind == Mishap::constant) && writes_nan(index))
+      return {"a guard: the kernel selects NaN for this input.",
+              "If the input is past the limit of sin or cos, widen the kernel's domain. Otherwise mend the "
+              "select or its condition."};
     switch (kind) {
       case Mishap::nan: return nan();
       case Mishap::overflow:
@@ -116,6 +120,16 @@ class LossWriter {
   }
 
  private:
+  // Whether this step is a select that takes a constant NaN, or is the condition of one.
+  bool writes_nan(int index) const {
+    for (int i = index; i < std::ssize(explanation_.steps); ++i) {
+      if (step(i).op != ir::Op::select || (i != index && step(i).operands[0] != index)) continue;
+      const int taken = step(i).operands.at(traced(step(i).operands[0]).bits != 0 ? 1 : 2);
+      if (step(taken).op == ir::Op::constant && std::isnan(number(taken))) return true;
+    }
+    return false;
+  }
+
   const lower::Step& step(int index) const { return explanation_.program.steps[index]; }
   const explain::TracedStep& traced(int index) const { return explanation_.steps[index]; }
   std::string value(int index) const { return step_value_text(step(index).type, traced(index).bits); }
