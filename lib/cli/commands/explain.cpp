@@ -28,14 +28,34 @@ void add_worst(const meter::Result& result, std::vector<report::Explained>& all)
   if (!accuracy.fault_intervals.empty()) add(accuracy.fault_intervals.front().first, Pick::fault);
 }
 
+std::string rows_explained(const std::vector<meter::Candidate>& candidates, const Arguments& arguments) {
+  const meter::Coverage& coverage = arguments.request.coverage;
+  std::vector<report::ExplainedRow> all;
+  for (const meter::Candidate& candidate : candidates) {
+    if (!candidate.is_simulated()) candidate.lowered();  // which throws
+    for (const std::string& text : arguments.given.at("X")) {
+      for (const meter::NamedRow& row : parse_rows(candidate, text, coverage, {arguments.request.threads})) {
+        all.push_back({candidate, explain::explain_row(candidate, row, coverage.at_bounds), Pick::given,
+                       coverage.at_bounds});
+        const bool is_fault = all.back().explanation.evaluation.verdict.fault != score::Fault::none;
+        if (is_worst(text)) all.back().pick = is_fault ? Pick::fault : Pick::worst;
+      }
+    }
+  }
+  return report_explain(all, arguments.style);
+}
+
 int run_explain(const Arguments& arguments) {
   const meter::Coverage& coverage = arguments.request.coverage;
-  const std::vector<meter::Candidate> candidates = arguments.candidates();
+  const std::vector<meter::Candidate> candidates = arguments.candidates_for_inputs();
+  if (candidates[0].rows) {
+    print_result(rows_explained(candidates, arguments));
+    return 0;
+  }
   const std::vector<std::string>& inputs = arguments.given.at("X");
   uint64_t total = 0;
   for (const meter::Candidate& candidate : candidates) {
     if (!candidate.is_simulated()) candidate.lowered();  // which throws
-    refuse_rows(candidate);
     for (const std::string& text : inputs) {
       if (is_worst(text)) {
         total += work_of(candidate, coverage);
@@ -65,14 +85,15 @@ int run_explain(const Arguments& arguments) {
 }  // namespace
 
 Command explain_command() {
-  return {
-      "explain",
-      "Trace a kernel at one input, and name the step that loses the result",
-      request::kExplain,
-      {kernel_argument(),
-       {"X", "Inputs: 1.5, -inf or bits:0x3e00; A,B,.. for several; or worst, which sweeps as measure does",
-        true}},
-      run_explain};
+  return {"explain",
+          "Trace a kernel at one input, and name the step that loses the result",
+          request::kExplain,
+          {kernel_argument(),
+           {"X",
+            "Inputs: 1.5, -inf or bits:0x3e00; A,B,.. for several; a row as eval takes it; or worst, which "
+            "sweeps as measure does",
+            true}},
+          run_explain};
 }
 
 }  // namespace ulplab::cli

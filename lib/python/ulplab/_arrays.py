@@ -69,7 +69,9 @@ def reference(
     array([-5.96e-08,  7.31e-01], dtype=float16)
     """
     layout, inputs = inputs_of((x, y, z, w), dtype, out_dtype)
-    given = exact_options(function, layout.dtype_name, layout.out_dtype_name, threads, {"row": row, "eps": eps})
+    given = exact_options(
+        function, layout.dtype_name, layout.out_dtype_name, threads, {"row": row, "eps": eps}
+    )
     want = np.empty_like(inputs[0])
     shape = call(lambda state: _core.reference(state, given, inputs, layout.shape, want))
     return layout.array_of(want, layout.result_name, shape)

@@ -136,7 +136,9 @@ def assert_ulp(
         if name not in _core.FAULTS:
             raise _core.Error(_core.unknown_name("class of fault", name, _core.FAULTS))
     layout, inputs = inputs_of((x, y, z, w), dtype, out_dtype)
-    judgement = _Judgement(got, function, layout, inputs, float(max_ulp), atol, threads, {"row": row, "eps": eps})
+    judgement = _Judgement(
+        got, function, layout, inputs, float(max_ulp), atol, threads, {"row": row, "eps": eps}
+    )
     judged = judgement.fault != _core.SKIPPED
     if ignore_subnormals:
         for bits in judgement.inputs:

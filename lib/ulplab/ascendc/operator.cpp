@@ -53,7 +53,7 @@ Operator::Operator(const Request& request, WarningSink warn, bool names_from_fol
 
 void Operator::survey() {
   const InputArrays x = ordinary_inputs(plan_, inputs().size(), 0);
-  std::vector<Bits> got(plan_.length);
+  std::vector<Bits> got(plan_.outputs());
   Worker worker(plan_);
   Outcome outcome = worker.run(x.view(), got, Watch::timing);
   require_key(plan_, outcome);
@@ -89,7 +89,7 @@ std::string Operator::find_dependence() const {
   const Format format = format_of(plan_.out_dtype);
   Worker worker(plan_);
   const InputArrays first = ordinary_inputs(plan_, inputs().size(), 0);
-  std::vector<Bits> got(plan_.length);
+  std::vector<Bits> got(plan_.outputs());
   take_in(worker.run(first.view(), got));
   std::vector<size_t> source(got.size());
   std::iota(source.begin(), source.end(), 0);
@@ -130,7 +130,7 @@ void Operator::require_elementwise() const {
 }
 
 std::vector<double> Operator::affine(Affine part) const {
-  std::vector<double> values(launch_.row.value(), part == Affine::gamma ? 1 : 0);
+  std::vector<double> values;
   for (const Argument& argument : plan_.arguments) {
     const std::optional<Type> type = dtype_of(argument.type);
     if (argument.role != Role::bound || !type) continue;
@@ -140,6 +140,7 @@ std::vector<double> Operator::affine(Affine part) const {
     if (!named && !is("0") && !is("1"))
       fail("{}: the name does not say whether it is gamma or beta, so it may only be 1 or 0", option);
     if (named != part) continue;
+    values.resize(plan_.row);
     const size_t size = size_of(argument.type);
     const size_t count = argument.contents.size() / size;
     if (count != 1 && count != values.size())
@@ -206,16 +207,17 @@ std::vector<std::string> Operator::assumed() const {
 score::Runner Operator::runner(ir::AssumedRounding rounding, bool mpfr_only) const {
   return [self = shared_from_this(), worker = std::make_shared<Worker>(plan_, rounding, mpfr_only)](
              const Columns& inputs, auto got) {
-    for (size_t at = 0; at < got.size(); at += worker->capacity()) {
-      const size_t count = std::min(worker->capacity(), got.size() - at);
-      self->take_in(worker->run(slice_of(inputs, at, count), got.subspan(at, count)));
+    const size_t each = self->plan_.inputs_for(1);
+    for (size_t at = 0; at < got.size(); at += worker->capacity() / each) {
+      const size_t count = std::min(worker->capacity() / each, got.size() - at);
+      self->take_in(worker->run(slice_of(inputs, at * each, count * each), got.subspan(at, count)));
     }
   };
 }
 
 std::vector<Event> Operator::every_call() const {
   const InputArrays x = ordinary_inputs(plan_, inputs().size(), 0);
-  std::vector<Bits> got(plan_.length);
+  std::vector<Bits> got(plan_.outputs());
   return Worker(plan_).run(x.view(), got, Watch::timeline).events;
 }
 

@@ -5,13 +5,16 @@
 #include "ulplab/ascendc/core/outcome.h"
 #include "ulplab/ascendc/launch/planner.h"
 #include "ulplab/ascendc/launch/row_launch.h"
+#include "ulplab/score/row_graph.h"
 #include "ulplab/score/subject.h"
 
 namespace ulplab::ascendc {
 
 // An Ascend C operator, compiled and launched once for its cost and its mistakes. operator.cpp has the
-// members that launch it, and description.cpp those that describe it.
-class Operator final : public score::Subject, public std::enable_shared_from_this<Operator> {
+// members that launch it, description.cpp those that describe it, and row_graph.cpp follows a row.
+class Operator final : public score::Subject,
+                       public score::RowTracer,
+                       public std::enable_shared_from_this<Operator> {
  public:
   // `warn` is given each finding's text as it is found, by one thread at a time. With `names_from_folder`,
   // the description names files from request.folder, and not from the working folder.
@@ -23,7 +26,8 @@ class Operator final : public score::Subject, public std::enable_shared_from_thi
   // The names of the inputs that are swept.
   std::vector<std::string> inputs() const;
 
-  // The values that an input named like gamma or beta is bound to, for each element of a row.
+  // The values that an input named like gamma or beta is bound to, for each element of a row. There are
+  // none if it has no such input.
   std::vector<double> affine(Affine part) const;
 
   // Starts a process of its own, as Forked does. Input i is element i % length of launch i / length, and the
@@ -43,6 +47,7 @@ class Operator final : public score::Subject, public std::enable_shared_from_thi
   std::optional<score::CallTrace> calls(std::span<const Bits> input,
                                         ir::AssumedRounding rounding) const override;
   std::optional<std::string> timeline() const override;
+  score::RowGraph row_graph(const Columns& row, ir::AssumedRounding rounding) const override;
 
  private:
   void take_in(const Outcome& outcome) const;

@@ -47,6 +47,7 @@ struct TracedStep {
   double effect = 0;    // on the result, in its ULP
   Mishap mishap = Mishap::none;
   bool rounds_to_integer = false;
+  int64_t terms = 0;  // of a reduction
 };
 
 // What an experiment does to one step. Every other step runs as the target runs it.
@@ -106,11 +107,12 @@ struct Loss {
   // how many sums lose their addend, for an estimate its relative error, for a wrap or an exponent field the
   // field that was meant, and for a rounding constant that constant.
   double amount = 0;
-  Change cause{};        // the change that undoes it
+  // The change that undoes it. For a reduction that absorbs terms, its value is the sum that loses the first.
+  Change cause{};
   double share = 0;      // of the error, in ULP; NaN where that has no finite value
   int newton_steps = 0;  // for an estimate: how many are as good as an exact table, or 0 if none are
   // For a wrong constant, another step whose constant could be changed instead. For an estimate, a sum that
-  // cancels and so magnifies it.
+  // cancels and so magnifies it. For a NaN that comes of a cancellation, the step whose error that magnifies.
   int also = -1;
   std::optional<Experiment> experiment{};
 };

@@ -173,6 +173,22 @@ Json Site::json() const {
           {"source", source}};
 }
 
+Site program_site(const Candidate& candidate, const language::Source& source, const lower::Line& line) {
+  constexpr size_t kLongest = 200;
+  const language::Place where = source.places.at(candidate.lowered().steps[line.step].origin);
+  const std::string_view start = trim(source.lines->at(where.line - 1)).substr(0, kLongest + 1);
+  return {line.result,
+          line.instruction,
+          where.line,
+          where.column,
+          candidate.source ? source.where(where) : fmt::format("Line {}", where.line),
+          shortened_source(trim(start.substr(0, start.find('#'))), kLongest)};
+}
+
+std::string shortened_source(std::string_view text, size_t longest) {
+  return text.size() <= longest ? std::string(text) : fmt::format("{}...", text.substr(0, longest - 3));
+}
+
 Json json_diagnosis(const Explanation& explanation, const Sites& sites) {
   if (explanation.steps.empty())
     return {{"error", nullptr}, {"method_result", nullptr}, {"loss", nullptr}, {"largest", nullptr}};
@@ -222,6 +238,10 @@ std::string step_note(const Explanation& explanation, int step) {
 std::string step_value_text(Type type, Bits bits) {
   if (type == Type::mask) return bits != 0 ? "true" : "false";
   return is_float(type) ? value_text(format_of(type), bits) : fmt::format("{:.0f}", ir::value_of(type, bits));
+}
+
+std::string step_bits_text(Type type, Bits bits) {
+  return type == Type::mask ? fmt::format("0x{}", bits % 2) : bits_text(type, bits);
 }
 
 std::string constant_text(Type type, double value) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ulplab/explain/explain.h"
+#include "ulplab/lower/listing.h"
 #include "ulplab/report/json.h"
 
 namespace ulplab::report {
@@ -20,6 +21,12 @@ struct Site {
   std::string name() const { return fmt::format("{} ({}, line {})", result, instruction, line); }
   Json json() const;
 };
+
+// The site of an instruction of the candidate's program, whose text is `source`.
+Site program_site(const Candidate& candidate, const language::Source& source, const lower::Line& line);
+
+// A line of source that fits in a listing.
+std::string shortened_source(std::string_view text, size_t longest = 60);
 
 using Sites = std::function<Site(int step)>;
 
@@ -44,6 +51,7 @@ LossText loss_text(const explain::Explanation& explanation, const explain::Loss&
 
 // A step's value: a float, a whole number, or true or false.
 std::string step_value_text(Type type, Bits bits);
+std::string step_bits_text(Type type, Bits bits);
 
 // A value for a step of this type, which the type may not be able to hold.
 std::string constant_text(Type type, double value);

@@ -48,7 +48,7 @@ class View {
           {std::to_string(number), line.result, line.instruction + (step(line).assumed ? "*" : ""), line.type,
            join(line.operands, ", "), value(line), bits(line), std::to_string(cycles(line)),
            signed_text(traced.rounding), signed_text(traced.effect), step_note(explanation_, line.step),
-           std::exchange(last, number) == number ? "" : shortened(code(line.step))});
+           std::exchange(last, number) == number ? "" : shortened_source(code(line.step))});
     }
     steps.notes = {
         "Rounding is in ULP of the step's own type. Effect is what that does to the result, in its ULP."};
@@ -98,21 +98,10 @@ class View {
   }
 
   std::string bits(const lower::Line& line) const {
-    const Bits held = explanation_.steps[line.step].bits;
-    return step(line).type == Type::mask ? fmt::format("0x{}", held % 2) : bits_text(step(line).type, held);
+    return step_bits_text(step(line).type, explanation_.steps[line.step].bits);
   }
 
-  // The step's line, less its comment.
-  std::string code(int step) const {
-    constexpr size_t kLongest = 200;
-    const std::string_view line = source_.lines->at(place(step).line - 1);
-    const std::string_view start = trim(line).substr(0, kLongest + 1);
-    return shortened(trim(start.substr(0, start.find('#'))), kLongest);
-  }
-
-  static std::string shortened(std::string_view text, size_t longest = 60) {
-    return text.size() <= longest ? std::string(text) : fmt::format("{}...", text.substr(0, longest - 3));
-  }
+  std::string code(int step) const { return site(step).source; }
 
   std::string inputs() const {
     std::vector<std::string> parts;
@@ -123,15 +112,7 @@ class View {
     return join(parts, ", ");
   }
 
-  Site site(int step) const {
-    const language::Place where = place(step);
-    return {line_of_.at(step)->result,
-            line_of_.at(step)->instruction,
-            where.line,
-            where.column,
-            candidate_.source ? source_.where(where) : fmt::format("Line {}", where.line),
-            code(step)};
-  }
+  Site site(int step) const { return program_site(candidate_, source_, *line_of_.at(step)); }
 
   Sites sites() const {
     return [this](int step) { return site(step); };

@@ -17,10 +17,6 @@ class LossWriter {
     const std::string_view type = name_of(step(index).type);
     const std::string it = formula(index);
     const double exact = traced(index).exact;
-    if ((kind == Mishap::branch || kind == Mishap::constant) && writes_nan(index))
-      return {"a guard: the kernel selects NaN for this input.",
-              "If the input is past the limit of sin or cos, widen the kernel's domain. Otherwise mend the "
-              "select or its condition."};
     switch (kind) {
       case Mishap::nan: return nan();
       case Mishap::overflow:
@@ -53,10 +49,11 @@ class LossWriter {
                     loss_.amount < format_of(step(index).type).precision ? fmt::format("{:.0f}", loss_.amount)
                                                                          : "all its",
                     loss_.cause.kind == explain::Change::Kind::table ? "table" : "rounding",
-                    sites_(loss_.after).name()),
+                    sites_(kind == loss_.kind ? loss_.after : loss_.also).name()),
                 "Work out its operands in more bits, or use a formula that does not subtract near-equal "
                 "values here."};
       case Mishap::rounding:
+        if (traced(index).terms > 0) return long_sum(index, false);
         return {
             fmt::format("a rounding: {}{}.", rounding(index),
                         loss_.amount > 2 && loss_.amount < 1e15 && kind == loss_.kind
@@ -65,6 +62,7 @@ class LossWriter {
                             : ""),
             is_alone() ? "Keep this value in more bits." : "Keep the values of those steps in more bits."};
       case Mishap::absorption:
+        if (traced(index).terms > 0) return long_sum(index, true);
         return {fmt::format("an absorbed addend: {} gives {} in {}, so the smaller term is lost whole{}.", it,
                             value(index), type,
                             loss_.amount > 1
@@ -90,6 +88,10 @@ class LossWriter {
       case Mishap::literal: return literal();
       case Mishap::constant: return constant();
       case Mishap::branch:
+        if (writes_nan(index))
+          return {"a guard: the kernel selects NaN for this input.",
+                  "If the input is past the limit of sin or cos, widen the kernel's domain. Otherwise mend "
+                  "the condition."};
         if (!is_comparison(step(index).op))
           return {fmt::format("a clamp that cuts in: {} is {}, and this input needs more room.", it,
                               value(index)),
@@ -120,10 +122,10 @@ class LossWriter {
   }
 
  private:
-  // Whether this step is a select that takes a constant NaN, or is the condition of one.
+  // Whether this step is the condition of a select that takes a constant NaN.
   bool writes_nan(int index) const {
     for (int i = index; i < std::ssize(explanation_.steps); ++i) {
-      if (step(i).op != ir::Op::select || (i != index && step(i).operands[0] != index)) continue;
+      if (step(i).op != ir::Op::select || step(i).operands[0] != index) continue;
       const int taken = step(i).operands.at(traced(step(i).operands[0]).bits != 0 ? 1 : 2);
       if (step(taken).op == ir::Op::constant && std::isnan(number(taken))) return true;
     }
@@ -140,6 +142,9 @@ class LossWriter {
     const lower::Step& it = step(index);
     const auto operand = [&](size_t k) { return value(it.operands.at(k)); };
     const ir::Op op = it.op;
+    if (traced(index).terms > 0)
+      return fmt::format("the {} of {}", op == ir::Op::row_variance ? "variance" : "sum",
+                         count_text(traced(index).terms, op == ir::Op::dot ? "product" : "term"));
     if (op == ir::Op::add && operand(1).starts_with('-'))
       return fmt::format("{} - {}", operand(0), operand(1).substr(1));
     if (op == ir::Op::add || op == ir::Op::sub || op == ir::Op::mul || op == ir::Op::div || is_comparison(op))
@@ -178,6 +183,25 @@ class LossWriter {
                        name_of(it.type));
   }
 
+  LossText long_sum(int index, bool absorbs) const {
+    const lower::Step& it = step(index);
+    const std::string evidence = fmt::format("{} is {:.9g}, and comes to {} in {}", formula(index),
+                                             traced(index).exact, value(index), name_of(it.type));
+    const std::string advice =
+        fmt::format("Keep the sum{} in more bits{}.", is_alone() ? "" : " and those steps",
+                    it.op != ir::Op::dot && it.group == 1 ? ", or add in a tree" : "");
+    if (absorbs)
+      return {
+          fmt::format("absorbed addends: {}. Once the sum has reached {}, {} of the terms are lost whole.",
+                      evidence, constant_text(it.type, loss_.cause.value),
+                      with_commas(static_cast<int64_t>(loss_.amount))),
+          advice};
+    if (it.op != ir::Op::dot) return {fmt::format("roundings that add up: {}.", evidence), advice};
+    return {fmt::format("the matrix unit's accumulation: {}, as it is rounded after every {}.", evidence,
+                        count_text(it.group, "product")),
+            "Split the row, and add the parts in a tree or in more bits."};
+  }
+
   std::string more_range(int index, std::string_view direction) const {
     // Scaling the operand of an exponential does not scale its result.
     return fmt::format("{}{}.",
@@ -194,8 +218,10 @@ class LossWriter {
     const std::string start = fmt::format("the first NaN: {}.", formula(loss_.step));
     if (loss_.after < 0) return {start, "Guard this input with select."};
     const Mishap earlier = traced(loss_.after).mishap;
-    const LossText behind =
-        text(earlier == Mishap::none || earlier == Mishap::nan ? Mishap::rounding : earlier, loss_.after);
+    const LossText behind = text(loss_.also >= 0                                     ? Mishap::cancellation
+                                 : earlier == Mishap::none || earlier == Mishap::nan ? Mishap::rounding
+                                                                                     : earlier,
+                                 loss_.after);
     return {fmt::format("{} Behind it, at {}, is {}", start, sites_(loss_.after).name(), behind.what),
             loss_.cause.step == loss_.after ? behind.advice : "Guard this input with select."};
   }
@@ -204,7 +230,8 @@ class LossWriter {
     const lower::Step& it = step(index);
     const Format format = format_of(it.operand_type);
     for (const int operand : it.operands) {
-      if (operand >= 0 && format.is_subnormal(traced(operand).bits)) return "its operand " + value(operand);
+      if (operand >= 0 && traced(index).terms == 0 && format.is_subnormal(traced(operand).bits))
+        return "its operand " + value(operand);
     }
     const double product =
         it.op == ir::Op::mad && !it.fused ? number(it.operands[0]) * number(it.operands[1]) : 1;

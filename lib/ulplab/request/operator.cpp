@@ -4,6 +4,7 @@
 
 #include "ulplab/ascendc/operator.h"
 #include "ulplab/base/error.h"
+#include "ulplab/exact/functions.h"
 
 namespace ulplab::request {
 namespace {
@@ -39,6 +40,15 @@ void check_inputs(const std::string& name, const std::vector<std::string>& input
          option_text("bind", printable(inputs.back()) + "=1"), option_text("args"));
 }
 
+ascendc::RowForm row_form(const meter::Candidate& candidate) {
+  if (!candidate.rows || !candidate.options.function) return {};
+  const exact::Expression& function = candidate.kernel.function;
+  const bool has_exp = std::ranges::any_of(function.nodes, [](const exact::Expression::Node& node) {
+    return node.function != nullptr && node.function->name.starts_with("exp");
+  });
+  return {function.arity, candidate.rows->one_output, !candidate.rows->one_output && !has_exp};
+}
+
 }  // namespace
 
 meter::Candidate prepare_operator(std::string_view kernel_string, const meter::KernelOptions& given) {
@@ -60,7 +70,7 @@ meter::Candidate prepare_operator(std::string_view kernel_string, const meter::K
   const auto subject = std::make_shared<ascendc::Operator>(
       ascendc::Request{std::move(files), options.launch, options.target, options.modes,
                        options.dtype_is_default ? std::nullopt : std::optional(options.dtype), options.folder,
-                       options.warn, options.out_dtype},
+                       options.warn, options.out_dtype, row_form(candidate)},
       options.warn, options.names_from_folder);
   const std::vector<std::string> inputs = subject->inputs();
   // As in a kernel file, the function that an operator names for itself may leave an input unused.
@@ -71,12 +81,9 @@ meter::Candidate prepare_operator(std::string_view kernel_string, const meter::K
   if (subject->out_dtype() != options.dtype) options.out_dtype = subject->out_dtype();
   options.tile = subject->cost()->tile_elements;
   options.dtype_is_default = options.target_is_default = false;
-  if (candidate.rows && options.needs_function) {
+  if (candidate.rows && options.needs_function && row_form(candidate).is_norm) {
     candidate.rows->gamma = subject->affine(ascendc::Affine::gamma);
     candidate.rows->beta = subject->affine(ascendc::Affine::beta);
-    // Adding zeros would only lose the sign of a zero.
-    if (std::ranges::count(candidate.rows->beta, 0) == std::ssize(candidate.rows->beta))
-      candidate.rows->beta.clear();
   }
   return candidate;
 }

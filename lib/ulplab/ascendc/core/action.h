@@ -10,16 +10,6 @@ namespace ulplab::ascendc {
 
 using device::Pipe;
 
-inline constexpr int kInBuffer = -1;
-inline constexpr int kInMaskRegister = -2;
-
-// Bytes of an argument's memory, or of one of those two.
-struct Range {
-  int argument = kInBuffer;
-  int64_t begin = 0;
-  int64_t end = 0;
-};
-
 inline Range local_range(const device::Local& at, int64_t bytes) {
   return {kInBuffer, at.offset, at.offset + bytes};
 }
@@ -39,6 +29,10 @@ struct Action {
   std::vector<Range> pieces{};  // where a mask or a stride leaves some of `write` as it was
   Computation computation{};
   std::string table{};  // the first entries of a Gather
+  // These are set only where a row is followed. See Event.
+  std::vector<std::vector<Range>> read_pieces{};
+  int64_t terms = 0;
+  int64_t group = 0;
 
   // Filled in by the timeline.
   int64_t block = 0;

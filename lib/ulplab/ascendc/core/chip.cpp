@@ -50,10 +50,13 @@ class OneCore final : public Chip, public device::Core {
   void launch(const Columns& inputs, std::span<Bits> got, Watch watch, uint8_t fill) override {
     guard_.limit(kLaunchSeconds + static_cast<int>(plan_.probing ? 0 : plan_.length >> 18));
     std::optional<Timeline> timeline;
-    if (watch != Watch::nothing) timeline.emplace(plan_, watch != Watch::timing);
+    if (watch != Watch::nothing) timeline.emplace(plan_, watch != Watch::timing, watch == Watch::row);
     parts_.timeline = timeline ? &*timeline : nullptr;
     parts_.global.begin_launch(inputs);
-    for (block_ = 0; block_ < plan_.blocks; ++block_) run_block(fill);
+    for (block_ = 0; block_ < plan_.blocks; ++block_) {
+      run_block(fill);
+      if (watch == Watch::row && timeline && timeline->has_first_row()) parts_.timeline = nullptr;
+    }
     parts_.global.end_launch({"the entry point", {{}, plan_.file.c_str(), plan_.line}}, got);
     warn_of_other_readers();
     if (timeline) keep(*timeline, watch);
@@ -223,6 +226,10 @@ class OneCore final : public Chip, public device::Core {
   }
 
   void keep(const Timeline& timeline, Watch watch) {
+    if (watch == Watch::row) {
+      events_ = timeline.first_row_events();
+      return;
+    }
     timing_ = timeline.timing();
     timing_.buffer_bytes = parts_.buffer.peak_bytes();
     timing_.touched_bytes = parts_.buffer.peak_touched();

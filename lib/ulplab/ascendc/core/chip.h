@@ -16,6 +16,7 @@ enum class Watch : uint8_t {
   timing,
   timeline,  // the timing, and every call
   history,   // the timing, and the calls that the first output comes from
+  row,       // the calls up to the last that writes the outputs of the first row
 };
 
 // A compiled operator on a simulated chip.

@@ -43,15 +43,34 @@ void record(Parts& parts, const Call& call, Pipe pipe, const Transfer& transfer,
           ? parts.timeline->copy_cycles(pipe, bytes)
           : parts.instructions.cycles_of(
                 parts.instructions.find(call, Opcode::copy, 0, Element::u16, Element::u16), bytes / 2);
-  parts.timeline->add({call,
-                       pipe,
-                       cycles,
-                       std::max<int64_t>(bytes / size_of(transfer.type), 1),
-                       {read},
-                       write,
-                       transfer.rows == 1,
-                       transfer.type,
-                       first_bytes(local, transfer.row_bytes)});
+  Action action{call,
+                pipe,
+                cycles,
+                std::max<int64_t>(bytes / size_of(transfer.type), 1),
+                {read},
+                write,
+                transfer.rows == 1,
+                transfer.type,
+                first_bytes(local, transfer.row_bytes)};
+  if (parts.timeline->follows_row()) {
+    // Rows in the Unified Buffer start on whole blocks.
+    const int64_t left = pipe == Pipe::copy_in ? transfer.left_bytes : 0;
+    const int64_t local_row =
+        whole_blocks(left + transfer.row_bytes + (pipe == Pipe::copy_in ? transfer.right_bytes : 0));
+    const auto rows_of = [&](const Range& all, int64_t gap, int64_t skipped) {
+      std::vector<Range> rows;
+      rows.reserve(transfer.rows);
+      for (int64_t row = 0; row < transfer.rows; ++row) {
+        const int64_t at =
+            all.begin + skipped + row * ((all.argument < 0 ? local_row : transfer.row_bytes) + gap);
+        rows.push_back({all.argument, at, at + transfer.row_bytes});
+      }
+      return rows;
+    };
+    action.read_pieces = {rows_of(read, transfer.src_gap, 0)};
+    action.pieces = rows_of(write, transfer.dst_gap, left);
+  }
+  parts.timeline->add(std::move(action));
 }
 
 // A constant in the operator's own code is no memory that the timeline follows.

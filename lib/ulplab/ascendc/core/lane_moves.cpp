@@ -221,6 +221,13 @@ void broadcast(Parts& parts, const Call& call, const device::Vector& vector) {
   if (parts.timeline == nullptr) return;
   Action action = vector_action(parts, call, meaning, lanes, {});
   action.reads = {local_range(vector.a.at, source_bytes)};
+  if (parts.timeline->follows_row()) {
+    std::vector<Range>& pieces = action.read_pieces.emplace_back();
+    for (int64_t lane = 0; lane < lanes.end(); ++lane) {
+      const int64_t at = vector.a.at.offset + lane * size / kBlockBytes * size;
+      pieces.push_back({kInBuffer, at, at + size});
+    }
+  }
   finish(parts, std::move(action), dst);
 }
 

@@ -92,6 +92,7 @@ Action vector_action(const Parts& parts, const Call& call, const Meaning& meanin
       read = {source->is_tensor() ? static_cast<int>(action.reads.size()) : OperandRead::kScalar,
               source->first()};
     if (source->is_tensor()) action.reads.push_back(source->range());
+    if (source->is_tensor() && parts.timeline->follows_row()) action.read_pieces.push_back(source->pieces());
     if (source->operand().is_scalar)
       action.scalar = decode(source->operand().type, first_bytes(source->at(0), source->size()));
     action.in_step = action.in_step && source->packed();

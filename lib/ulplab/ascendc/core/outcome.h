@@ -57,6 +57,18 @@ struct Computation {
   std::array<OperandRead, 3> operands{};
 };
 
+inline constexpr int kInBuffer = -1;
+inline constexpr int kInMaskRegister = -2;
+
+// Bytes of an argument's memory, or of one of those two.
+struct Range {
+  int argument = kInBuffer;
+  int64_t begin = 0;
+  int64_t end = 0;
+
+  bool operator==(const Range&) const = default;
+};
+
 // One call, for a timeline or an explanation.
 struct Event {
   std::string name;
@@ -77,6 +89,10 @@ struct Event {
   int argument = -1;           // that it reads, if any
   Computation computation{};
   std::string table{};  // the entries of a Gather
+  // The rest is set only where a row is followed.
+  std::vector<std::vector<Range>> touched{};  // by each read and then by the write, in the order of the lanes
+  int64_t terms = 0;                          // that a reduction takes for each result
+  int64_t group = 0;                          // as in ir::Semantics
 };
 
 struct Field {

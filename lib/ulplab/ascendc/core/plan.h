@@ -63,6 +63,13 @@ struct Plan {
   bool plain_writes = false;               // a first launch has written outputs through a pointer
   bool probing = false;                    // the length is not known yet, so nothing is out of bounds
   Spelling spelling = current_spelling();  // of options in findings, whichever thread starts the launch
+  int64_t row = 0;                         // its length, for an operator over rows
+  bool one_output = false;                 // for each row
+
+  int64_t outputs_for(int64_t inputs) const { return one_output ? inputs / row : inputs; }
+  int64_t inputs_for(int64_t outputs) const { return one_output ? outputs * row : outputs; }
+  int64_t outputs() const { return outputs_for(length); }
+  int64_t first_row_bytes() const { return outputs_for(row) * size_of(arguments[output()].type); }
 
   std::string place() const { return host::file_and_line(file, line); }
   // The position of the argument that is scored.

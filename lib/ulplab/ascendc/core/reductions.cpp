@@ -124,6 +124,16 @@ void reduce(Parts& parts, const Call& call, const device::Reduction& reduction) 
   action.write = local_range(reduction.dst.at, bytes);
   action.type = reduction.dst.type;
   action.result = first_bytes(dst, size);
+  if (parts.timeline->follows_row()) {
+    for (int64_t lane = 0; lane < std::min(lanes.end(), group == Group::all ? lanes.end() : width); ++lane)
+      action.terms += lanes.active(lane) ? 1 : 0;
+    action.group = group == Group::all && in_order ? width : action.terms;
+    for (int64_t i = 0; i < std::ssize(row); ++i) {
+      const int64_t at =
+          reduction.dst.at.offset + offset_of(i) + (reduction.order == Order::index_value ? size : 0);
+      if (row[i]) action.pieces.push_back({kInBuffer, at, at + size});
+    }
+  }
   parts.timeline->add(std::move(action));
 }
 

@@ -9,9 +9,10 @@ size_t index_of(Pipe pipe) { return static_cast<size_t>(pipe); }
 
 }  // namespace
 
-Timeline::Timeline(const Plan& plan, bool keeps)
+Timeline::Timeline(const Plan& plan, bool keeps, bool follows_row)
     : plan_(plan),
       keeps_(keeps),
+      follows_row_(follows_row),
       cores_(std::min(plan.blocks, static_cast<int64_t>(plan.target->cores.value))) {}
 
 void Timeline::begin_block(int64_t block) {
@@ -77,7 +78,30 @@ void Timeline::add(Action action) {
   hold(action.pipe, end);
   count_pass(action);
   kept_all_ = kept_all_ && actions_.size() < kMostKept;
+  if (follows_row_ && is_scored(role_of(action.write)) && action.write.begin < plan_.first_row_bytes()) {
+    first_row_written_ += action.write.end - action.write.begin;
+    first_row_actions_ = kept_all_ ? actions_.size() + 1 : 0;
+  }
   if (keeps_ && kept_all_) actions_.push_back(std::move(action));
+}
+
+std::vector<Event> Timeline::first_row_events() const {
+  std::vector<Event> events;
+  events.reserve(first_row_actions_);
+  for (const Action& action : std::span(actions_).first(first_row_actions_)) {
+    Event& event = events.emplace_back(event_of(action));
+    event.computation = action.computation;
+    event.terms = action.terms;
+    event.group = action.group;
+    event.touched = action.read_pieces;
+    event.touched.resize(action.reads.size());
+    event.touched.push_back(action.pieces);
+    for (size_t i = 0; i < event.touched.size(); ++i) {
+      if (event.touched[i].empty())
+        event.touched[i] = {i < action.reads.size() ? action.reads[i] : action.write};
+    }
+  }
+  return events;
 }
 
 void Timeline::count_pass(const Action& action) {
@@ -102,7 +126,7 @@ void Timeline::count_pass(const Action& action) {
 
 Timing Timeline::timing() const {
   const CoreTime& last = *std::ranges::max_element(cores_, {}, &CoreTime::end);
-  Timing timing{tile_elements_, {}, last.busy, last.end, std::ssize(cores_)};
+  Timing timing{plan_.inputs_for(tile_elements_), {}, last.busy, last.end, std::ssize(cores_)};
   if (tile_passes_ == 0) {
     // The outputs went through a plain pointer, so a block is the tile.
     timing.tile_elements = (plan_.length + plan_.blocks - 1) / plan_.blocks;

@@ -16,8 +16,8 @@ class Timeline {
  public:
   static constexpr size_t kMostKept = 500000;
 
-  // With `keeps`, every action is kept, to a limit.
-  Timeline(const Plan& plan, bool keeps);
+  // With `keeps`, every action is kept, to a limit. With `follows_row`, actions also say where each lane is.
+  Timeline(const Plan& plan, bool keeps, bool follows_row);
 
   // Blocks are dealt to the cores in turn.
   void begin_block(int64_t block);
@@ -38,6 +38,11 @@ class Timeline {
   bool keeps() const { return keeps_; }
   bool kept_all() const { return kept_all_; }
 
+  bool follows_row() const { return follows_row_; }
+  bool has_first_row() const { return first_row_written_ >= plan_.first_row_bytes(); }
+  // The calls up to the last that writes an output of the first row. There are none if those are too many.
+  std::vector<Event> first_row_events() const;
+
  private:
   struct CoreTime {
     int64_t end = 0;
@@ -55,7 +60,10 @@ class Timeline {
 
   const Plan& plan_;
   bool keeps_;
+  bool follows_row_;
   bool kept_all_ = true;
+  int64_t first_row_written_ = 0;  // in bytes
+  size_t first_row_actions_ = 0;
   std::vector<Action> actions_;
   std::vector<CoreTime> cores_;
   std::vector<BlockTimes> buffer_;  // for each 32 bytes

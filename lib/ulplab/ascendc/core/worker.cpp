@@ -50,16 +50,19 @@ std::string Worker::serve(Chip& chip, const std::string& request) const {
   for (size_t k = 0; k < order.inputs; ++k) inputs.at(k) = column(k + 1, order.count);
   for (size_t at = 0; at < order.count; at += plan_.length) {
     const size_t count = std::min<size_t>(plan_.length, order.count - at);
-    chip.launch(slice_of(inputs, at, count), column(0, order.count).subspan(at, count), order.watch,
-                order.fill);
+    chip.launch(slice_of(inputs, at, count),
+                column(0, order.count)
+                    .subspan(plan_.outputs_for(static_cast<int64_t>(at)),
+                             plan_.outputs_for(static_cast<int64_t>(count))),
+                order.watch, order.fill);
   }
   return order.watch != Watch::nothing || chip.has_news() ? to_bytes(chip.take_outcome()) : "";
 }
 
 Outcome Worker::run(const Columns& inputs, std::span<Bits> got, Watch watch, uint8_t fill) {
-  LaunchOrder order{got.size(), 0, watch, fill};
+  LaunchOrder order{static_cast<size_t>(plan_.inputs_for(std::ssize(got))), 0, watch, fill};
   for (const std::span<const Bits> values : inputs) {
-    if (!values.empty()) std::ranges::copy(values, column(++order.inputs, got.size()).begin());
+    if (!values.empty()) std::ranges::copy(values, column(++order.inputs, order.count).begin());
   }
   const std::string reply = process_.ask({reinterpret_cast<const char*>(&order), sizeof order});
   std::ranges::copy(column(0, got.size()), got.begin());

@@ -31,10 +31,19 @@ BuiltKernel build_kernel(const Request& request, const WarningSink& warn, bool b
   const score::LaunchOptions& launch = request.launch;
   Given given(launch);
   Reading reading = read_operator(request, given, by_clang, warn);
-  if (launch.row) given = Given(with_row_defaults(launch, *reading.entry, reading.host));
+  if (launch.row) given = Given(with_row_defaults(launch, request.rows, *reading.entry, reading.host));
   Parameters all = roles_of(*reading.entry, reading.host, given);
   Length length = length_from_options(launch, given);
   Plan plan{{}, request.target, request.modes};
+  plan.row = launch.row.value_or(0);
+  plan.one_output = request.rows.one_output;
+  for (const Assigned& one : all) {
+    if (plan.one_output && one.argument.role == Role::in_place)
+      fail(
+          "the function has one value for a row, so its output cannot be the input {}; give the roles with "
+          "{}",
+          in_quotes(one.argument.name), option_text("args", "input,output"));
+  }
   set_types(request, reading, all, plan);
   const Type dtype = plan.dtype;
   Tiling tiling = tile(request, reading.host, all, given, length);

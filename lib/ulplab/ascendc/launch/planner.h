@@ -9,6 +9,13 @@ namespace ulplab::ascendc {
 
 using NamedValues = std::vector<std::pair<std::string, std::string>>;
 
+// What the launch of an operator over rows needs to know of its function.
+struct RowForm {
+  int arity = 1;
+  bool one_output = false;
+  bool is_norm = true;  // so gamma and beta scale and shift its result
+};
+
 struct Request {
   OperatorFiles files;
   score::LaunchOptions launch;
@@ -18,6 +25,7 @@ struct Request {
   std::filesystem::path folder{};   // that relative paths start from
   WarningSink warn{};               // is given doubts about bound files
   std::optional<Type> out_dtype{};  // if empty, that of the operator's output
+  RowForm rows{};
 };
 
 // The values that a launch uses, and where they come from.

@@ -19,6 +19,15 @@ std::optional<Element> type_shown(const Use& use) {
 // mistake.
 int64_t bytes_covered(const Plan& plan, const std::vector<Use>& uses) {
   const Use& output = uses[plan.output()];
+  if (plan.one_output) {
+    // The input tells, though a copy may round its last row up.
+    const Use& input =
+        uses[std::ranges::find_if(plan.arguments, is_swept, &Argument::role) - plan.arguments.begin()];
+    const int64_t row = plan.row * width_of(plan.dtype) / 8;
+    const int64_t read =
+        input.read % row < device::kBlockBytes && input.read > row ? input.read / row * row : input.read;
+    return (read > 0 ? read : input.declared) * width_of(plan.out_dtype) / width_of(plan.dtype);
+  }
   int64_t touched = output.written;
   for (size_t i = 0; i < uses.size(); ++i) {
     if (is_swept(plan.arguments[i].role))

@@ -1,6 +1,7 @@
 #include "ulplab/ascendc/launch/row_launch.h"
 
 #include <algorithm>
+#include <span>
 
 #include "ulplab/ascendc/launch/given.h"
 #include "ulplab/base/text.h"
@@ -28,22 +29,43 @@ std::optional<Affine> affine_named(std::string_view name) {
 
 std::string eps_of(const score::LaunchOptions& launch) { return launch.eps.value_or("1e-5"); }
 
-score::LaunchOptions with_row_defaults(score::LaunchOptions launch, const EntryPoint& entry,
-                                       const Host& host) {
+score::LaunchOptions with_row_defaults(score::LaunchOptions launch, const RowForm& form,
+                                       const EntryPoint& entry, const Host& host) {
   Given given(launch);
   std::vector<std::string> tensors;
   std::vector<std::string> statistics;
+  std::vector<std::string> affine;  // those that would be swept if they were not bound
+  int64_t unbound = 0;
+  const auto bind = [&](const std::string& name) {
+    launch.bindings.push_back(name + (affine_named(name) == Affine::gamma ? "=1" : "=0"));
+  };
   for (size_t i = 0; i < entry.parameters.size(); ++i) {
     const std::string& name = entry.parameters[i].name;
     if (!entry.parameters[i].pointer || mentions_any(name, {"workspace", "tiling"})) continue;
     const bool has_port = i < host.inputs.size();
     const bool bound =
         given.take(name, "") != nullptr || (has_port && given.take(host.inputs[i].name, "") != nullptr);
-    if (const std::optional<Affine> part = affine_named(name); part && !bound)
-      launch.bindings.push_back(name + (*part == Affine::gamma ? "=1" : "=0"));
-    (mentions_any(name, {"mean", "rstd", "var"}) ? statistics : tensors).push_back(name);
+    const bool is_statistic = mentions_any(name, {"mean", "rstd", "var"});
+    (is_statistic ? statistics : tensors).push_back(name);
+    const bool is_optional = has_port && host.inputs[i].optional;
+    if (bound || (!has_port && !host.outputs.empty())) continue;
+    if (affine_named(name) && (is_optional || (form.is_norm && form.arity == 1))) {
+      bind(name);
+    } else if (!is_optional && !is_statistic) {
+      ++unbound;
+      if (affine_named(name)) affine.push_back(name);
+    }
   }
-  if (launch.arguments.empty() && !statistics.empty() && !tensors.empty() && host.outputs.empty()) {
+  // A function that has one value a row may itself be the mean or the variance.
+  const bool has_output = std::ssize(tensors) > (form.one_output ? form.arity : 0);
+  if (host.outputs.empty() && has_output) {
+    --unbound;
+    if (launch.arguments.empty()) std::erase(affine, tensors.back());
+  }
+  for (const std::string& name :
+       std::span(affine).last(std::clamp<int64_t>(unbound - form.arity, 0, std::ssize(affine))))
+    bind(name);
+  if (launch.arguments.empty() && !statistics.empty() && has_output && host.outputs.empty()) {
     for (const std::string& name : statistics) launch.arguments.push_back(name + "=unscored");
     launch.arguments.push_back(tensors.back() + "=output");
   }

@@ -61,7 +61,8 @@ void bind_input(const Request& request, const Assignment& given, const Plan& pla
   if (binding.is_file && !plan.probing) argument.bytes = std::ssize(binding.bytes);
   // The tiling function is told that every bound value is one row. Only gamma and beta get so little memory,
   // as an input with another name may be a residual, which is as long as the launch.
-  if (!binding.is_file && !plan.probing && request.launch.row && affine_named(argument.name))
+  if (!binding.is_file && !plan.probing && request.launch.row && request.rows.is_norm &&
+      affine_named(argument.name))
     argument.bytes = *request.launch.row * size_of(argument.type);
   argument.contents = std::move(binding.bytes);
 }
@@ -90,6 +91,8 @@ void lay_out(const Request& request, const Host& host, const Tiling& tiling, con
   for (const Assigned& one : all) {
     Argument& argument = plan.arguments.emplace_back(one.argument);
     argument.bytes = plan.length * size_of(argument.type);
+    if (argument.role == Role::output && !plan.probing)
+      argument.bytes = plan.outputs() * size_of(argument.type);
     if (argument.role == Role::workspace)
       argument.bytes = host.tiles ? tiling.workspace_bytes : kDefaultWorkspace;
     if (argument.role == Role::tiling || argument.role == Role::value)

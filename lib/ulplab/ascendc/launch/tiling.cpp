@@ -26,6 +26,7 @@ TilingRequest tiling_request(const Request& request, const Parameters& all, Give
     }
     const bool is_output =
         port != nullptr ? port->is_output : role == Role::output || role == Role::other_output;
+    if (role == Role::output && request.rows.one_output) tensor.shape.back() = 1;
     (is_output ? asked.outputs : asked.inputs).push_back(tensor);
   }
   for (Assignment* attribute : given.of("attr")) {
