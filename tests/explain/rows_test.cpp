@@ -43,12 +43,12 @@ void expect_named(const std::vector<RowDefect>& defects) {
 
 TEST(RowCauses, AreNamedInOperators) {
   expect_named({
-      {"meter/cases/rows.cpp#layer_norm_one_pass large_mean:0 --function layernorm --row 16", "nan", "Sqrt",
+      {"meter/cases/rows.cc#layer_norm_one_pass large_mean:0 --function layernorm --row 16", "nan", "Sqrt",
        27, "(Adds, line 25), is a cancellation"},
-      {"meter/cases/rows.cpp#rms_norm 300 --function rmsnorm --row 1024 --dtype fp16", "overflow", "Mul", 32,
+      {"meter/cases/rows.cc#rms_norm 300 --function rmsnorm --row 1024 --dtype fp16", "overflow", "Mul", 32,
        "300 * 300 is 90000"},
-      {"meter/cases/rows.cpp#softmax 1 --function softmax --row 4096 --dtype fp16", "absorption",
-       "scalar sum", 44, "reached 2048"},
+      {"meter/cases/rows.cc#softmax 1 --function softmax --row 4096 --dtype fp16", "absorption", "scalar sum",
+       44, "reached 2048"},
       {"explain/cases/row_operators.cc#naive_logsumexp 100 --function logsumexp --row 64", "overflow", "Exp",
        70, "exp(100)"},
   });

@@ -14,7 +14,7 @@ using nlohmann::json;
 using testing::HasSubstr;
 
 std::string row_case(const std::string& entry) {
-  return source_path("tests/meter/cases/rows.cpp").string() + "#" + entry;
+  return source_path("tests/meter/cases/rows.cc").string() + "#" + entry;
 }
 
 std::string fp32_npy(std::string_view shape, const std::vector<double>& values) {
