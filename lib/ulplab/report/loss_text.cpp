@@ -7,6 +7,9 @@ namespace {
 
 using explain::Mishap;
 
+constexpr std::string_view kPastTheLimit =
+    "If the input is past the limit of sin or cos, widen the kernel's domain. Otherwise";
+
 class LossWriter {
  public:
   LossWriter(const explain::Explanation& explanation, const explain::Loss& loss, const Sites& sites)
@@ -90,8 +93,7 @@ class LossWriter {
       case Mishap::branch:
         if (writes_nan(index))
           return {"a guard: the kernel selects NaN for this input.",
-                  "If the input is past the limit of sin or cos, widen the kernel's domain. Otherwise mend "
-                  "the condition."};
+                  fmt::format("{} mend the condition.", kPastTheLimit)};
         if (!is_comparison(step(index).op))
           return {fmt::format("a clamp that cuts in: {} is {}, and this input needs more room.", it,
                               value(index)),
@@ -270,7 +272,8 @@ class LossWriter {
                                                           sites_(loss_.also).name());
     if (step(loss_.step).op == ir::Op::select)
       return {fmt::format("a wrong constant: the select writes {}, where {} is right.{}", held, right, also),
-              fmt::format("Write {} there.", right)};
+              std::isnan(number(changed_operand())) ? fmt::format("{} write {} there.", kPastTheLimit, right)
+                                                    : fmt::format("Write {} there.", right)};
     return {fmt::format("a wrong constant: {} has {}, where {} would be right.{}", formula(loss_.step), held,
                         right, also),
             "Check that constant."};
