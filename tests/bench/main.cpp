@@ -43,7 +43,10 @@ class RatioReporter : public benchmark::BenchmarkReporter {
         const std::string key(baseline);
         return samples_.contains(key) ? fmt::format("{:.{}f}", median(key) / seconds, decimals) : "";
       };
-      const std::string note = name == "threads/2" ? ratio("threads/1", 2) + " x one thread" : samples.label;
+      std::string note = name == "threads/2" ? ratio("threads/1", 2) + " x one thread" : samples.label;
+      if (const std::string ascend = "chips/ascend-910b";
+          name.starts_with("chips/") && samples_.contains(ascend))
+        note = fmt::format("{:.2f} x the time on ascend-910b", seconds / median(ascend));
       table.rows.push_back(
           samples.by_input
               ? std::vector{name, fmt::format("{:.2f} ns an input", seconds * 1e9), ratio(kLibmLoop, 1),

@@ -20,13 +20,12 @@ const score::Axis kRange{{{kFirst, kLast}}};
 struct Case {
   std::string kernel;
   std::optional<std::string> function{};
+  std::string_view chip = target::kDefaultTarget;
 
   std::string name() const { return function ? fmt::format("{}~{}", kernel, *function) : kernel; }
   meter::Candidate build() const {
     return request::prepare(
-               kernel,
-               {Type::fp32, std::make_shared<target::Target>(target::load_target(target::kDefaultTarget)),
-                function})
+               kernel, {Type::fp32, std::make_shared<target::Target>(target::load_target(chip)), function})
         .at(0);
   }
 };
@@ -143,6 +142,8 @@ void register_sweeps() {
   add("range/exp/scoring", half, true)->UseManualTime()->Iterations(2);
   add("threads/1", whole, Case{"exp"}, all, 1)->UseRealTime();
   add("threads/2", whole, Case{"exp"}, all, 2)->UseRealTime();
+  for (const char* chip : {"ascend-910b", "tt-wormhole", "tt-blackhole", "arm-neoverse-v2", "x86-avx512"})
+    add(fmt::format("chips/{}", chip), whole, Case{"exp", {}, chip}, all, 1);
   for (const Type result : {Type::e4m3, Type::hif8, Type::i8, Type::i32})
     add(fmt::format("types/cast/{}", dtype_name(result)), to_other_type, "x", "x", result);
   for (const std::string name : {"exp2", "sin"})

@@ -52,7 +52,7 @@ TEST(Usage, BadInputGetsOneLineAndStatusTwo) {
            {"eval exp one", "not a value"},
            {"eval div 1", "A,B"},
            {"eval exp bits:0x3f800000 --dtype fp16", "does not fit in 16 bits"},
-           {"show exp --as c", "--as: unknown value"}}) {
+           {"show exp --as rust", "--as: unknown value"}}) {
     EXPECT_TRUE(is_refused(split(command, " "), cause)) << command;
   }
   EXPECT_TRUE(is_refused({"measure", "two\nlines"}, "two\\x0alines"));

@@ -185,7 +185,7 @@ TEST(Parameters, AnyCombinationBuildsOrNamesWhatIsMissing) {
   for (const std::string& name : target::builtin_target_names())
     targets.push_back(options_for(Type::fp32, name).target);
   int built = 0;
-  for (int round = 0; round < 640; ++round) {
+  for (int round = 0; round < 720; ++round) {
     const kernels::Recipe& recipe = kernels::recipes()[round % kernels::recipes().size()];
     const meter::KernelOptions options{kDtypes.at(random() % kDtypes.size()),
                                        targets[random() % targets.size()]};

@@ -17,9 +17,10 @@ inline constexpr std::array kMainTargets = {"ascend-910b", "ascend-950", "textbo
 // sin and cos have no native method, and are NaN past the limit of their reduction.
 inline bool is_circular(std::string_view name) { return name == "sin" || name == "cos"; }
 
-// Every input of a 16-bit function of one input, and otherwise the edges and a small sample.
+// Every input of a 16-bit function of one input, and otherwise the edges and a small sample. A chip that
+// flushes is not held to subnormals.
 inline meter::Coverage quick_coverage(const meter::Candidate& candidate, const std::string& range = "") {
-  meter::Coverage coverage;
+  meter::Coverage coverage{.ignore_subnormals = candidate.options.target->partly_fuses(Type::fp32)};
   if (!range.empty()) coverage.ranges.assign(candidate.arity, range);
   if (candidate.arity == 2 || candidate.options.dtype == Type::fp32) coverage.sample = 20000;
   return coverage;

@@ -7,6 +7,7 @@ namespace ulplab::test {
 
 bool takes(const ir::OpInfo& row, Type type) {
   const ir::TypeRule rule = row.meaning.rule;
+  if (is_piecewise(row.op)) return false;
   return rule == ir::TypeRule::numbers || rule == ir::TypeRule::comparison ||
          rule == (is_float(type) ? ir::TypeRule::floats : ir::TypeRule::integers);
 }

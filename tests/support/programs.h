@@ -10,7 +10,7 @@
 namespace ulplab::test {
 
 // Whether the operation's type rule lets its operands, all of this type, decide the result's type. That
-// leaves out conversions, reinterpretations, selections and lookups, which need tests of their own.
+// leaves out conversions, reinterpretations, selections and tables, which need tests of their own.
 bool takes(const ir::OpInfo& row, Type type);
 
 // A seeded jumble of instructions, from two inputs of `dtype` to one result of it. It draws on each operation

@@ -15,6 +15,13 @@ void alter(ir::TableShape& value) { ++value.output_bits; }
 void alter(Rounding& value) { value = Rounding::odd; }
 void alter(std::vector<Type>& value) { value.push_back(Type::i16); }
 void alter(target::Conversions& value) { value[{Type::fp32, Type::fp16}].push_back(Rounding::odd); }
+void alter(std::string& value) { value += "x"; }
+void alter(Words& value) { value.emplace_back("x"); }
+void alter(ir::Segments::Lines& value) { value.push_back({1, 2}); }
+template <target::Worded Enum>
+void alter(Enum& value) {
+  value = static_cast<Enum>(1);
+}
 void alter(target::Dumps& value) { value[Type::fp16] = {"a.bin", std::make_shared<std::vector<Bits>>(4)}; }
 
 TEST(Fingerprint, ChangesWithTheValueOfEachFieldAndNotWithItsMark) {

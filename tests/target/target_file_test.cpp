@@ -11,18 +11,22 @@ using testing::HasSubstr;
 constexpr std::string_view kBase = "extends = \"ascend-910b\"\n";
 
 TEST(TargetFile, EveryBuiltInFigureHasAMarkAndASource) {
-  EXPECT_THAT(target::builtin_target_names(),
-              testing::ElementsAre("ascend-310b", "ascend-310p", "ascend-910b", "ascend-910b-peak",
-                                   "ascend-950", "textbook"));
+  EXPECT_THAT(
+      target::builtin_target_names(),
+      testing::ElementsAre("arm-neoverse-v2", "ascend-310b", "ascend-310p", "ascend-910b", "ascend-910b-peak",
+                           "ascend-950", "textbook", "tt-blackhole", "tt-wormhole", "x86-avx512"));
   for (const std::string& name : target::builtin_target_names()) {
     const target::Target target = target::load_target(name);
     EXPECT_EQ(target.name, name);
     for (const auto& [instruction, spec] : target.instructions) {
       SCOPED_TRACE(testing::Message() << name << " " << instruction);
-      EXPECT_NE(instruction == "Cast" ? spec.conversions.provenance : spec.types.provenance,
+      EXPECT_NE(spec.types.value.empty() ? spec.conversions.provenance : spec.types.provenance,
                 target::Provenance::unstated);
-      for (const auto& [provenance, source] : {std::pair{spec.per_repeat.provenance, spec.per_repeat.source},
-                                               std::pair{spec.fixed.provenance, spec.fixed.source}}) {
+      // A schedule has no fixed costs.
+      const auto fixed = target.is_scheduled() ? std::pair{spec.per_repeat.provenance, spec.per_repeat.source}
+                                               : std::pair{spec.fixed.provenance, spec.fixed.source};
+      for (const auto& [provenance, source] :
+           {std::pair{spec.per_repeat.provenance, spec.per_repeat.source}, fixed}) {
         EXPECT_NE(provenance, target::Provenance::unstated);
         EXPECT_NE(source, "");
         EXPECT_EQ(provenance == target::Provenance::borrowed, name.starts_with("ascend-310"));
@@ -97,7 +101,7 @@ TEST(TargetFile, ABrokenOneGetsItsLineAndTheCause) {
            {"instructions.Reciprocal.table = '40x8'", "1 to 16 index bits"},
            {"instructions.Cast.conversions = { fp32 = ['rint'] }", "FROM:TO"},
            {"instructions.NewtonIter.fixed = 1", "NewtonIter has no types"},
-           {"instructions.Div.expand = true", "needs its number of steps"},
+           {"instructions.Div = { expand = true, steps.fp16 = 1 }", "needs its number of steps"},
            {"chip.repeat_bytes = 0", "repeat_bytes must be a whole number from 4"},
            {"remove = ['Xor']", "unknown inherited instruction 'Xor'"}}) {
     EXPECT_THAT(error(std::string(kBase) + line + "\n"), HasSubstr(cause)) << line;

@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/terminal.h"
 #include "ulplab/base/error.h"
+#include "ulplab/codegen/c_function.h"
 #include "ulplab/report/reports.h"
 
 namespace ulplab::cli {
@@ -36,7 +37,13 @@ std::string exported_operator(Arguments arguments) {
 
 int run_show(const Arguments& arguments) {
   const std::string form = arguments.request.text("as").value_or("asm");
-  if (form == "asm") {
+  if (form != "c" && arguments.request.text("name")) fail("--name names a C function, so it needs --as c");
+  if (form == "c") {
+    const std::vector<meter::Candidate> candidates = arguments.candidates();
+    require_one(candidates, "a C file");
+    const std::string text = codegen::export_c_function(candidates.at(0), arguments.request.text("name"));
+    print_result(report_export(candidates[0], {text, *candidates[0].cost(), 0, {}}, arguments.style));
+  } else if (form == "asm") {
     print_result(report_listing(arguments.candidates(), arguments.style));
   } else if (form == "ulp") {
     const std::vector<meter::Candidate> candidates = arguments.candidates();
@@ -52,7 +59,7 @@ int run_show(const Arguments& arguments) {
 
 Command show_command() {
   return {"show",
-          "Print a kernel's costed instructions, its source, or an Ascend C operator",
+          "Print a kernel's costed instructions, its source, an Ascend C operator or a C function",
           request::kShow,
           {kernel_argument()},
           run_show};

@@ -331,6 +331,11 @@ Exported export_operator(const meter::Candidate& asked, std::string_view target_
   if (asked.rows)
     fail("{} works on whole rows, and only a kernel of single values is exported",
          in_quotes(asked.kernel.source));
+  if (const target::Target& chip = *asked.options.target; chip.is_scheduled())
+    fail("{} runs no Ascend C; {}", printable(chip.name),
+         chip.intrinsics.value == target::Intrinsics::none
+             ? "give an Ascend target"
+             : option_text("as", "c") + " writes its intrinsics");
   if (asked.options.modes.ftz)
     fail("an exported operator does not set the unit's modes; leave out {}, and give it to measure",
          option_text("ftz"));

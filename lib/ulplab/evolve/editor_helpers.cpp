@@ -42,7 +42,8 @@ int Editor::helper(Helper which, int a, int b) {
   const double draw = random_.fraction();
   switch (which) {
     case Helper::f: return formula(a);
-    case Helper::copysign: return operation(Op::bit_or, a, b);
+    case Helper::copysign:
+      return operation(problem_.palette.has(Op::copysign, Type::fp32) ? Op::copysign : Op::bit_or, a, b);
     case Helper::guard: return guarded(a, b);
     case Helper::typical: return sketch_.constant(value_at_rank(a, draw, true));
     case Helper::small: return sketch_.constant(value_at_rank(a, draw * draw * 0.6, true));

@@ -41,25 +41,28 @@ void pass_back(const Sketch& sketch, int n, Run& run, std::span<bool> reached) {
     each([&](size_t i) { put(into, i, part(i)); });
   };
   const auto pass_times = [&](size_t k, double factor) { pass(k, [&](V, V, V) { return all(factor); }); };
-  if (op == Op::add || op == Op::sub || (op == Op::bit_or && is_integer(node.type))) {
+  if (op == Op::add || op == Op::sub || ((op == Op::bit_or || op == Op::bit_xor) && is_integer(node.type))) {
     pass_times(0, 1);
     pass_times(1, op == Op::sub ? -1 : 1);
-  } else if (op == Op::mul || op == Op::mad || op == Op::newton) {
-    const V sign = all(node.negate_product || op == Op::newton ? -0.0 : 0.0);
-    pass(0, [&](V, V b, V) { return hn::Xor(b, sign); });
-    pass(1, [&](V a, V, V) { return hn::Xor(a, sign); });
+  } else if (op == Op::mul || op == Op::mad || op == Op::newton || op == Op::newton_rsq) {
+    const V factor = all(op == Op::newton_rsq ? -0.5 : node.negate_product || op == Op::newton ? -1 : 1);
+    pass(0, [&](V, V b, V) { return b * factor; });
+    pass(1, [&](V a, V, V) { return a * factor; });
     if (op == Op::mad) pass_times(2, node.negate_addend ? -1 : 1);
   } else if (op == Op::div) {
     pass(0, [](V, V b, V) { return all(1) / b; });
     pass(1, [](V, V b, V v) { return hn::Neg(v) / b; });
-  } else if (op == Op::min || op == Op::max) {
+  } else if (op == Op::min || op == Op::max || op == Op::fmin || op == Op::fmax) {
     pass(0, [](V a, V, V v) { return only(a == v, all(1)); });
     pass(1, [](V a, V, V v) { return hn::IfThenZeroElse(a == v, all(1)); });
   } else if (op == Op::select) {
     pass(1, [](V mask, V, V) { return mask; });
     pass(2, [](V mask, V, V) { return all(1) - mask; });
-  } else if (op == Op::abs || op == Op::bit_or) {
+  } else if (op == Op::abs || op == Op::bit_or || op == Op::copysign) {
     pass(0, [](V a, V, V v) { return when(a == v, all(1), all(-1)); });
+  } else if (op == Op::ldexp || op == Op::scalef || op == Op::getmant || op == Op::setexp ||
+             op == Op::addexp) {
+    pass(0, [](V a, V, V v) { return v / a; });
   } else if (op == Op::exp) {
     pass(0, [](V, V, V v) { return v; });
   } else if (op == Op::ln) {
@@ -109,6 +112,11 @@ void backward(const Sketch& sketch, const Palette& palette, Run& run) {
       put(run.noise, i,
           at(run.noise, i) + only(hn::And(nonzero(slip), nonzero(value)),
                                   hn::Abs(slope) * reach * ulp_of(grid, value - slip)));
+    });
+    if (node.op != Op::mad || !form.semantics.has_own_nan()) continue;
+    each([&](size_t i) {
+      const V step = product_step(at(run.values[node.operands[0]], i), at(run.values[node.operands[1]], i));
+      put(run.noise, i, at(run.noise, i) + only(nonzero(at(node_slips, i)), hn::Abs(at(slopes, i)) * step));
     });
   }
 }

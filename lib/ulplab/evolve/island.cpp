@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "ulplab/evolve/in_order_cost.h"
 #include "ulplab/number/value_text.h"
 
 namespace ulplab::evolve {
@@ -89,7 +90,8 @@ std::optional<Trial> Island::tried(Sketch sketch, int steps) {
   return level.score.worst <= 1 || level.score.loss < trial.score.loss ? level : trial;
 }
 
-void Island::keep(const Trial& trial) {
+void Island::keep(Trial trial) {
+  if (problem_.palette.pays_for_constants()) trial.cycles = problem_.palette.cycles(trial.sketch);
   const int quantum = std::max(problem_.palette.unit() / 3, 1);
   Level& level = levels_[trial.cycles / quantum];
   if (trial.score.faults == 0 && trial.score.worst < level.faultless.score.worst) level.faultless = trial;
@@ -109,6 +111,11 @@ void Island::keep(const Trial& trial) {
 
 void Island::challenge(Trial trial) {
   if (refuted_.contains(trial.sketch.shape()) || !passes_pool(trial, 4)) return;
+  if (problem_.palette.pays_for_constants()) {
+    trial.cycles = problem_.palette.cycles(trial.sketch);
+    if (trial.cycles > (aim_.accuracy || champion() == nullptr ? aim_.most_cycles : champion()->cycles - 1))
+      return;
+  }
   trial.score.worst *= standard_.limit;
   champions_.push_back(trial);
   if (aim_.accuracy) aim_below_champion(std::min(4 * stride_, 0.3));
@@ -239,6 +246,18 @@ Sketch Island::shaken(Sketch sketch) {
   return sketch;
 }
 
+// One constant that takes two instructions to load is cut to the bits of fp16, or of bf16.
+Sketch Island::cheapened(Sketch sketch) {
+  for (int attempt = 0; attempt < 32; ++attempt) {
+    Node& node = sketch[random_.below(sketch.size())];
+    if (node.op != Op::constant || !is_float(node.type) || is_cheap_constant(node)) continue;
+    const bool fits_fp16 = kFp16.is_normal(round_to(kFp16, node.value));
+    node.value = rounded_to(fits_fp16 && random_.chance(0.7) ? Type::fp16 : Type::bf16, node.value);
+    break;
+  }
+  return sketch;
+}
+
 void Island::evolve(uint64_t amount, const std::function<bool()>& stopped) {
   const uint64_t end = work() + amount;
   while (!levels_.empty() && work() < end && !stopped()) {
@@ -250,8 +269,11 @@ void Island::evolve(uint64_t amount, const std::function<bool()>& stopped) {
     editor_.open(from.sketch);
     ++tuner_.run().work;
     for (int i = 0; i < kEditsOfAParent; ++i) {
-      std::optional<Sketch> sketch =
-          aim_.constants_only || random_.chance(0.04) ? shaken(from.sketch) : editor_.edited();
+      const bool cheapens =
+          problem_.palette.pays_for_constants() && !aim_.constants_only && random_.chance(0.1);
+      std::optional<Sketch> sketch = cheapens                                      ? cheapened(from.sketch)
+                                     : aim_.constants_only || random_.chance(0.04) ? shaken(from.sketch)
+                                                                                   : editor_.edited();
       while (sketch && random_.chance(0.3)) {
         if (!aim_.constants_only) second_editor_.open(*sketch);
         sketch = aim_.constants_only ? shaken(*sketch) : second_editor_.edited();
@@ -291,6 +313,10 @@ std::optional<Sketch> Island::shortened() {
       if (node.op != Op::constant || !is_float(node.type) || !std::isfinite(node.value) ||
           has_item(pinned, i))
         continue;
+      if (problem_.palette.pays_for_constants() && is_cheap_constant(node)) {
+        pinned.push_back(i);
+        continue;
+      }
       Trial next = best;
       next.sketch[i].value =
           rounded_to(node.type, parse_real(kFp32, fmt::format("{:.{}g}", node.value, digits)));

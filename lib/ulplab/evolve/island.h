@@ -61,7 +61,7 @@ class Island {
   };
 
   std::optional<Trial> tried(Sketch sketch, int steps);
-  void keep(const Trial& trial);
+  void keep(Trial trial);
   std::optional<Trial> grown(const Trial& trial);
   void challenge(Trial trial);
   void aim_below_champion(double stride);
@@ -71,6 +71,7 @@ class Island {
   void score_again();
   const Trial& parent();
   Sketch shaken(Sketch sketch);
+  Sketch cheapened(Sketch sketch);
   int ceiling() const;
 
   const Problem& problem_;

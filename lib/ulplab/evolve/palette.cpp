@@ -1,5 +1,6 @@
 #include "ulplab/evolve/palette.h"
 
+#include "ulplab/evolve/in_order_cost.h"
 #include "ulplab/ir/builder.h"
 #include "ulplab/kernels/kernel.h"
 
@@ -33,6 +34,10 @@ ir::Value written(const Node& node, const Form& form, std::vector<ir::Value> v) 
     const ir::Value sign = viewed(v[1], whole) & format_of(node.type).sign_bit();
     return from_bits(sign | viewed(v[0], whole), node.type);
   }
+  // The search takes a minimum to pass NaN on, which one that gives its second operand does this way round.
+  if (form.semantics.nan_rule == ir::NanRule::second && node.origin < 0 &&
+      v[1].program->instructions[v[1].index].op == Op::constant)
+    std::swap(v[0], v[1]);
   if (node.negate_product) v[0] = -v[0];
   if (node.negate_addend) v[2] = -v[2];
   ir::Operation operation = form.special ? ir::Operation(form.semantics) : ir::Operation{node.op, node.type};
@@ -44,18 +49,38 @@ ir::Value written(const Node& node, const Form& form, std::vector<ir::Value> v) 
   return form.as_fp16 && node.op == Op::abs ? viewed(result, node.type) : result;
 }
 
+// A magic seed and one Newton step are about as good as a table.
+ir::Program routine_for(Op op, Type type, const target::Target& target) {
+  if (is_estimate(op)) {
+    const kernels::KernelString seed{
+        op == Op::rec ? "recip" : "rsqrt",
+        {{"compute", std::string(name_of(type))}, {"steps", "1"}, {"guard", "off"}}};
+    return build_builtins(seed, target, type).at(0).program;
+  }
+  ir::Program program;
+  program.result = call(op, {input(program, type)}).index;
+  return program;
+}
+
 }  // namespace
 
 Palette::Palette(const meter::KernelOptions& options)
     : options_(options), index_(position(Op::count, {}, {}), -1) {
   for (const ir::OpInfo& row : ir::operations()) {
     const ir::TypeRule rule = row.meaning.rule;
+    // A target with no instruction for these two has their expansions, which are made of other forms.
+    const bool is_expanded =
+        (row.op == Op::copysign || row.op == Op::bit_xor) && options.target->any(row.instruction) == nullptr;
     if (rule == ir::TypeRule::leaf || rule == ir::TypeRule::lookup || row.op == Op::neg ||
-        is_reduction(row.op))
+        row.op == Op::flip_sign || is_reduction(row.op) || is_piecewise(row.op) || is_expanded)
       continue;
     const bool converts = rule == ir::TypeRule::conversion || rule == ir::TypeRule::reinterpretation;
     for (const Type from : number_types()) {
-      if (!converts) probe(row.op, is_comparison(row.op) ? Type::mask : from, from);
+      const Type result = is_comparison(row.op)              ? Type::mask
+                          : rule == ir::TypeRule::to_integer ? integer_like(from)
+                          : rule == ir::TypeRule::to_float   ? ir::float_like(from)
+                                                             : from;
+      if (!converts) probe(row.op, result, from);
       for (const Type to : number_types()) {
         if (converts && to != from && (row.op == Op::cast || is_float(to) != is_float(from)))
           probe(row.op, to, from);
@@ -74,12 +99,12 @@ Palette::Palette(const meter::KernelOptions& options)
                                                    forms_[find({Op::add, type, type})].cycles[0] -
                                                    cycles_after(lowered(program), 0);
     }
-    for (const Op op : {Op::exp, Op::ln}) {
-      if (has(op, type) || !options.target->has(op, type)) continue;
-      ir::Program program;
-      program.result = (op == Op::exp ? exp(input(program, type)) : ln(input(program, type))).index;
+    for (const Op op : {Op::exp, Op::ln, Op::rec, Op::rsq}) {
+      const bool is_wanted = is_estimate(op) ? options.target->is_scheduled() : options.target->has(op, type);
+      if (has(op, type) || !is_wanted) continue;
       try {
-        if (const auto sketch = sketch_of(lowered(program))) routines_[{op, type}] = loosened(*sketch, *this);
+        if (const auto sketch = sketch_of(lowered(routine_for(op, type, *options.target))))
+          routines_[{op, type}] = loosened(*sketch, *this);
       } catch (const Error&) {
         continue;  // the target lacks something that the routine needs, so the search does without it
       }
@@ -112,7 +137,7 @@ std::optional<Form> Palette::probed(Node node, Form form) {
       std::vector<ir::Value> values;
       for (int i = 0; i < operands; ++i) {
         const bool is_mask = node.op == Op::select && i == 0;
-        const Type type = !is_mask                  ? node.operand_type
+        const Type type = !is_mask                  ? operand_type_at(node.op, node.operand_type, i)
                           : has(Op::lt, Type::fp32) ? Type::fp32
                                                     : options_.dtype;
         values.push_back((constants >> i) % 2 == 1 && !is_mask ? constant(program, type, 3)
@@ -124,8 +149,11 @@ std::optional<Form> Palette::probed(Node node, Form form) {
       const lower::Lowered steps = lowered(program);
       form.cycles.at(constants) = cycles_after(steps, first);
       if (constants != 0) continue;
+      for (const lower::Step& step : steps.steps) form.latency = std::max(form.latency, step.latency);
       const auto step = std::ranges::find(steps.steps, node.op, &lower::Step::op);
       if (step != steps.steps.end()) form.semantics = *step;
+      // Tenstorrent's conversions flush as a part of their meaning.
+      if (form.semantics.dialect == ir::Dialect::tensix && node.op == Op::cast) form.semantics.flush = true;
       form.assumed = step != steps.steps.end() && step->assumed;
     }
   } catch (const Error&) {
@@ -151,6 +179,9 @@ const Sketch* Palette::routine(Op op, Type type) const {
 }
 
 int Palette::cycles(const Sketch& sketch) const {
+  if (pays_for_constants())
+    return static_cast<int>(options_.target->kernel_cycles.value) +
+           unit_ * cycles_in_order(sketch, *this, *options_.target);
   std::array<int16_t, kMostNodes> uses;
   std::array<int16_t, kMostNodes> last_use;
   auto total = static_cast<int>(options_.target->kernel_cycles.value);
@@ -212,6 +243,10 @@ std::optional<Sketch> Palette::sketch_of(const lower::Lowered& program) {
     if (step.op == Op::bitcast && step.type == step.operand_type) {
       moved[i] = a;
       continue;
+    }
+    if (step.op == Op::flip_sign) {
+      node.op = Op::mul;
+      b = static_cast<int16_t>(sketch.constant(-1, step.type));
     }
     if (step.op == Op::mad && !fuses(step.type)) {
       if (step.negate_product) sketch[b].value = -sketch[b].value;

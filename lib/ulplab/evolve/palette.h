@@ -17,6 +17,7 @@ struct Form {
   // that are a NaN there.
   bool as_fp16 = false;
   std::array<int, 8> cycles{};  // by the set of operands that are constants, one bit each
+  int latency = 0;
 };
 
 // The instructions that the search may use. It finds them and their cycles by lowering each one for the
@@ -32,10 +33,16 @@ class Palette {
   bool is_special(const Node& node) const { return node.form >= 0 && forms_[node.form].special; }
   bool fuses(Type type) const { return has(Op::mad, type); }
 
-  // The program that stands in for Exp or Ln where the target has no circuit for it, as a loose sketch.
+  // Whether a constant costs cycles in each iteration, and more if it has many bits.
+  bool pays_for_constants() const { return options_.target->cost_model.value == target::CostModel::in_order; }
+  // Whether a NaN's sign is the chip's own, which a kernel may rely on.
+  bool knows_nan_signs() const { return options_.target->partly_fuses(Type::fp32); }
+
+  // The program that stands in for Exp, Ln or a seed where the target has no circuit for it, as a loose
+  // sketch.
   const Sketch* routine(Op op, Type type) const;
 
-  // What cost_of() would give for the tight sketch, without lowering it.
+  // What cost_of() would give for the tight sketch, without lowering it. Of a schedule it is an estimate.
   int cycles(const Sketch& sketch) const;
   // The cycles of the cheapest arithmetic in fp32: the scale on which costs differ.
   int unit() const { return unit_; }

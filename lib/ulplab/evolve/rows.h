@@ -51,6 +51,9 @@ HWY_INLINE V binade(V v, double least) {
   return hn::Min(hn::Max(hn::And(v, all(kInf)), all(least)), all(0x1p300));
 }
 
+// The last bit of a product that Tenstorrent's multiplier keeps.
+HWY_INLINE V product_step(V a, V b) { return binade(a, 0x1p-300) * binade(b, 0x1p-300) * all(0x1p-26); }
+
 template <class F>
 HWY_INLINE void each(F f) {
   for (size_t i = 0; i < kPoints; i += hn::Lanes(kD)) f(i);

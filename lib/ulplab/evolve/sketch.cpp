@@ -146,8 +146,7 @@ class Typer {
 
   int emit(Node node) {
     for (size_t i = 0; i < node.operands.size() && node.operands[i] >= 0; ++i)
-      node.operands[i] =
-          as_type(node.operands[i], node.op == Op::select && i == 0 ? Type::mask : node.operand_type);
+      node.operands[i] = as_type(node.operands[i], operand_type_at(node.op, node.operand_type, i));
     if (!palette_.is_special(node)) node.form = palette_.find(node);
     failed_ = failed_ || node.form < 0;
     return out_.add(node);
@@ -165,8 +164,9 @@ class Typer {
 bool Sketch::rounds_to_whole(const Node& node) const {
   const int addend = node.op == Op::add ? node.operands[1] : node.op == Op::mad ? node.operands[2] : -1;
   if (!is_constant(addend) || !is_float(node.type)) return false;
-  return std::abs(std::abs(nodes[addend].value) * power_of_two(-format_of(node.type).fraction_bits()) - 1.5) <
-         0.05;
+  const double share = std::abs(nodes[addend].value) * power_of_two(-format_of(node.type).fraction_bits());
+  // The second rounds to 64ths, for Arm's FEXPA.
+  return std::abs(share - 1.5) < 0.05 || (node.type == Type::fp32 && std::abs(64 * share - 1.5) < 0.002);
 }
 
 uint64_t Sketch::shape() const {

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "ulplab/evolve/in_order_cost.h"
+
 namespace ulplab::evolve {
 namespace {
 
@@ -17,6 +19,7 @@ bool is_short(double value) {
 
 void Tuner::find_constants(const Sketch& sketch, bool pins_short, std::span<const int> pinned) {
   constants_.clear();
+  const bool pins_cheap = palette_.pays_for_constants() && random_.chance(0.85);
   for (const Node& node : sketch.nodes) {
     if (node.type == Type::mask || sketch.rounds_to_whole(node)) continue;
     for (const int operand : node.operands) {
@@ -24,8 +27,9 @@ void Tuner::find_constants(const Sketch& sketch, bool pins_short, std::span<cons
       const double value = sketch[operand].value;
       // A clamp at zero is there for the sign of that zero.
       const bool clamps_at_zero = value == 0 && (node.op == Op::min || node.op == Op::max);
-      if (std::isfinite(value) && !clamps_at_zero && !(pins_short && is_short(value)) &&
-          !has_item(pinned, operand))
+      const bool stays =
+          (pins_short && is_short(value)) || (pins_cheap && value != 0 && is_cheap_constant(sketch[operand]));
+      if (std::isfinite(value) && !clamps_at_zero && !stays && !has_item(pinned, operand))
         constants_.push_back(operand);
     }
   }

@@ -107,6 +107,32 @@ HWY_INLINE V directed(Grid grid, V x, Rounding mode, V least) {
   return hn::IfThenElse(in_range, hn::CopySignToAbs(moved, x), nearest);
 }
 
+// 2^floor(n), as the operation table has it.
+HWY_INLINE V scale_of(V n) {
+  const V whole =
+      integral(hn::Min(hn::Max(hn::IfThenElseZero(n == n, n), splat(-400)), splat(400)), Rounding::floor);
+  const V power = hn::BitCast(kD, hn::ShiftLeft<52>(hn::BitCast(kLong, whole + splat(0x1p52 + 1023))));
+  return hn::IfThenElse(hn::Abs(n) < splat(kInf), power, hn::IfThenZeroElse(n < splat(0), n));
+}
+
+HWY_INLINE V scaled(V x, V n) {
+  return hn::IfThenElse(hn::Or(x == x, hn::Abs(n) < splat(kInf)), x, splat(1)) * scale_of(n);
+}
+
+HWY_INLINE V exponent_in(V x) {
+  const V size = hn::Abs(x);
+  const V field = hn::Or(hn::BitCast(kD, hn::ShiftRight<52>(hn::BitCast(kLong, size))), splat(0x1p52));
+  return hn::IfThenElse(size == splat(0), splat(-kInf),
+                        hn::IfThenElse(size < splat(kInf), field - splat(0x1p52 + 1023), size));
+}
+
+// On Arm, zero times infinity is zero here.
+HWY_INLINE V newton_step(V a, V b, bool root, bool as_arm) {
+  V product = a * b;
+  if (as_arm) product = hn::IfThenZeroElse(hn::AndNot(product == product, hn::And(a == a, b == b)), product);
+  return odd_sum(hn::Neg(product), splat(root ? 3 : 2)) * splat(root ? 0.5 : 1);
+}
+
 // The result before rounding, as a double that rounds as the exact one does.
 void unrounded(const ir::Semantics& s, const Bits* a, const Bits* b, const Bits* c, double* out,
                size_t lanes) {
@@ -121,12 +147,19 @@ void unrounded(const ir::Semantics& s, const Bits* a, const Bits* b, const Bits*
   const bool from_integer = is_integer(s.operand_type);
   const V product_sign = splat(s.negate_product ? -1 : 1);
   const V zero = splat(s.integral_keeps_negative_zero ? -0.0 : 0.0);
+  const bool as_arm = s.dialect == ir::Dialect::arm;
   for (size_t i = 0; i < lanes; i += hn::Lanes(kD)) {
     V x = from_integer ? load_int(a + i) : load_float(a + i);
     if (op == Op::mad) x = odd_sum(x * load_float(b + i) * product_sign, load_float(c + i));
     if (op == Op::div) x = x / load_float(b + i);
     if (op == Op::sqrt) x = hn::Sqrt(x);
     if (op == Op::integral) x = integral(x, mode) + zero;
+    if (op == Op::ldexp || op == Op::scalef)
+      x = scaled(x, op == Op::ldexp ? load_int(b + i) : load_float(b + i));
+    if (op == Op::newton || op == Op::newton_rsq)
+      x = newton_step(x, load_float(b + i), op == Op::newton_rsq, as_arm);
+    if (op == Op::getexp) x = exponent_in(x);
+    if (op == Op::getmant) x = hn::IfThenElse(x == x, hn::Or(hn::AndNot(splat(-kInf), x), splat(1)), x);
     hn::Store(x, kD, out + i);
   }
 }
@@ -135,10 +168,12 @@ void to_integers(const ir::Semantics& s, const double* values, Bits* result, siz
   const Format format = format_of(s.type);
   const V least = splat(format.to_double(format.lowest()));
   const V most = splat(format.largest());
+  const bool as_x86 = s.dialect == ir::Dialect::x86 && is_float(s.operand_type);
   const Rounding mode = s.mode;
   for (size_t i = 0; i < lanes; i += hn::Lanes(kD)) {
     const V x = hn::Load(kD, values + i);
-    const V whole = hn::Min(hn::Max(integral(hn::IfThenElseZero(x == x, x), mode), least), most);
+    const V rounded = integral(hn::IfThenElse(x == x, x, as_x86 ? least : splat(0)), mode);
+    const V whole = hn::IfThenElse(rounded > most, as_x86 ? least : most, hn::Max(rounded, least));
     hn::StoreU(hn::BitCast(kHalfU, hn::DemoteTo(kHalfI, whole)), kHalfU, result + i);
   }
 }
@@ -171,9 +206,10 @@ void through_double(const ir::Semantics& semantics, const Bits* a, const Bits* b
 void estimates(const BlockOp& block_op, const Bits* x, Bits* result, size_t lanes) {
   const ir::Semantics& s = block_op.semantics;
   const Format format = format_of(s.type);
-  const auto one_lane = [&](Bits value) { return estimate(s.op, s.table, format, value); };
+  const auto one_lane = [&](Bits value) { return estimate(s.op, s.table, format, value, s.segments.get()); };
 
-  // An estimate is monotonic in the pattern. Where neighbouring inputs share a cell, its ends say it all.
+  // An estimate is monotonic in the pattern, unless it has segments. Where neighbouring inputs share a cell,
+  // its ends say it all.
   auto least = hn::LoadU(kU, x);
   auto most = least;
   for (size_t i = 0; i < lanes; i += hn::Lanes(kU)) {
@@ -183,7 +219,7 @@ void estimates(const BlockOp& block_op, const Bits* x, Bits* result, size_t lane
   const Bits first = hn::GetLane(hn::MinOfLanes(kU, least));
   const Bits last = hn::GetLane(hn::MaxOfLanes(kU, most));
   if (const Bits value = one_lane(first);
-      format.sign(first) == format.sign(last) && value == one_lane(last)) {
+      format.sign(first) == format.sign(last) && value == one_lane(last) && (!s.segments || first == last)) {
     for (size_t i = 0; i < lanes; i += hn::Lanes(kU)) hn::StoreU(hn::Set(kU, value), kU, result + i);
     return;
   }
@@ -198,7 +234,9 @@ void estimates(const BlockOp& block_op, const Bits* x, Bits* result, size_t lane
     const auto pattern = hn::BitCast(kI, hn::LoadU(kU, x + i));
     const auto sign = hn::And(pattern, splat_int(root ? 0 : format.sign_bit()));
     const auto size = hn::Xor(pattern, sign);
-    if (!hn::AllTrue(kI, hn::And(size > splat_int(format.min_normal() - 1), size < end))) {
+    const bool has_power =
+        s.segments && !hn::AllFalse(kI, hn::And(size, splat_int(format.min_normal() - 1)) == splat_int(0));
+    if (has_power || !hn::AllTrue(kI, hn::And(size > splat_int(format.min_normal() - 1), size < end))) {
       std::transform(x + i, x + i + hn::Lanes(kU), result + i, one_lane);
       continue;
     }
@@ -249,6 +287,7 @@ void run_block_op(const BlockOp& block_op, Bits* const* slots, size_t lanes) {
       return HWY_DYNAMIC_DISPATCH(through_double)(block_op.semantics, a, b, c, result, lanes);
     case BlockOp::Kind::estimate: return HWY_DYNAMIC_DISPATCH(estimates)(block_op, a, result, lanes);
     case BlockOp::Kind::lookup: return HWY_DYNAMIC_DISPATCH(look_up)(block_op.semantics, a, result, lanes);
+    case BlockOp::Kind::tensix: return run_tensix(block_op.semantics, a, b, c, result, lanes);
     case BlockOp::Kind::scalar:
       for (size_t i = 0; i < lanes; ++i) result[i] = apply(block_op.semantics, a[i], b[i], c[i]);
   }

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "ulplab/ir/seed_table.h"
+#include "ulplab/ir/tensix.h"
 
 namespace ulplab::exec {
 namespace {
@@ -122,6 +122,10 @@ class Translator {
     const auto [a, b, c] = step.operands;
     if (op == Op::bitcast) return {pattern(a)};
     if (is_byte(step.type) || is_byte(step.operand_type)) return {byte_conversion(step)};
+    if (step.has_own_nan() || op > Op::dot) {
+      if (const int bits = on_patterns(step); bits >= 0) return {bits};
+    }
+    if (op == Op::copysign) return {blend(format_of(step.type).sign_bit(), pattern(a), pattern(b))};
     if (op == Op::abs) return {with(Code::bit_and, pattern(a), format_of(step.type).sign_bit() - 1)};
     if (op == Op::bit_and) return {micro_op(Code::bit_and, pattern(a), pattern(b))};
     if (op == Op::bit_or) return {micro_op(Code::bit_or, pattern(a), pattern(b))};
@@ -133,10 +137,88 @@ class Translator {
     if (op == Op::lookup) return {block_op(BlockOp::Kind::lookup, step, {pattern(a), -1, -1})};
     if (step.dump) return {tabulated(step, pattern(a), step.dump->size())};
     if (is_comparison(op)) return {comparison(step)};
+    if (!is_arithmetic(op)) return {};
     if (is_integer(step.type)) return {.held = integer_arithmetic(step)};
     const int rounded = float_arithmetic(step);
     const int value = rounded >= 0 ? finish(step, rounded) : -1;
     return {-1, value, step.flush ? value : -1};
+  }
+
+  // `a`, with the bits of the mask taken from `b`.
+  int blend(Bits mask, int a, int b) {
+    return micro_op(Code::bit_or, with(Code::bit_and, a, ~mask), with(Code::bit_and, b, mask));
+  }
+  int magnitude(int bits, Format format) { return with(Code::bit_and, bits, format.sign_bit() - 1); }
+  int is_nan(int bits, Format format) {
+    return with(Code::int_gt, magnitude(bits, format), format.infinity());
+  }
+
+  // An int32 that rises with the place of an fp32 pattern in NanRule::ordered.
+  int place_in_order(int bits) {
+    return micro_op(Code::bit_xor, bits, with(Code::shr, with(Code::sar, bits, 31), 1));
+  }
+
+  // The operations whose every bit is known, NaN's included. needs_scalar() leaves only those in fp32.
+  int on_patterns(const lower::Step& step) {
+    const Op op = step.op;
+    const auto bits_of = [&](size_t k) {
+      return step.operands.at(k) < 0 ? -1 : pattern(step.operands.at(k));
+    };
+    if (op == Op::flip_sign) return with(Code::bit_xor, bits_of(0), format_of(step.type).sign_bit());
+    if (op == Op::fexpa) return tabulated(step, with(Code::bit_and, bits_of(0), 0x3fff), 0x4000);
+    if (!step.has_own_nan() && (is_arithmetic(op) || width_of(step.operand_type) != 32)) return -1;
+    const int a = bits_of(0);
+    const int b = bits_of(1);
+    if (is_piecewise(op)) return piecewise(step, magnitude(a, kFp32));
+    if (step.multiply_add != ir::MultiplyAdd::ieee)
+      return block_op(BlockOp::Kind::tensix, step, {a, b, bits_of(2)});
+    if (op == Op::eq || op == Op::ne)
+      return with(Code::bit_xor, micro_op(Code::int_eq, a, b), op == Op::ne ? ir::kTrue : 0);
+    if (step.nan_rule == ir::NanRule::ordered) {
+      const int less =
+          micro_op(op == Op::le ? Code::int_gt : Code::int_lt, place_in_order(a), place_in_order(b));
+      if (is_comparison(op)) return op == Op::le ? with(Code::bit_xor, less, ir::kTrue) : less;
+      return micro_op(Code::select, less, op == Op::min ? a : b, op == Op::min ? b : a);
+    }
+    if (op == Op::abs) return micro_op(Code::select, is_nan(a, kFp32), a, magnitude(a, kFp32));
+    if (op == Op::rec)
+      return micro_op(Code::select, is_nan(a, kFp32), with(Code::bit_and, a, kFp32.sign_bit()),
+                      finish(step, table_estimate(step, operand(step, 0))));
+    return on_fields(step, a, b);
+  }
+
+  int on_fields(const lower::Step& step, int a, int b) {
+    const Op op = step.op;
+    const Bits fraction = kFp32.min_normal() - 1;
+    const int size = magnitude(a, kFp32);
+    if (op == Op::exexp) return with(Code::int_sub, with(Code::shr, size, 23), kFp32.bias);
+    if (op == Op::exman) return blend(~fraction, a, constant(kFp32.min_normal()));
+    if (op == Op::setman) return blend(fraction, a, b);
+    if (op == Op::setexp) return blend(kFp32.infinity(), a, with(Code::shl, b, 23));
+    if (op == Op::addexp)
+      return micro_op(Code::select, with(Code::int_lt, size, kFp32.infinity()),
+                      blend(kFp32.infinity(), a, micro_op(Code::int_add, a, with(Code::shl, b, 23))), a);
+    if (op == Op::from_sign_magnitude) return blend(kFp32.sign_bit(), micro_op(Code::int_to_float, size), a);
+    if (op < Op::to_u8 || op > Op::to_s16) return -1;
+    const Bits lowest = apply(step, kFp32.sign_bit() | kFp32.infinity());
+    const int held = with(Code::int_min, size, float_bits(kFp32.magnitude(lowest)));
+    const int whole = block_op(BlockOp::Kind::through_double,
+                               {{Op::cast, Type::i32, Type::fp32, 0, Rounding::round}}, {held, -1, -1});
+    return micro_op(Code::select, with(Code::int_gt, whole, 0), blend(kFp32.sign(lowest), whole, a), whole);
+  }
+
+  int piecewise(const lower::Step& step, int size) {
+    if (step.multiply_add == ir::MultiplyAdd::ieee) return -1;
+    const std::span<const double> ends = ir::piece_ends(step.op);
+    std::array line = {constant(step.entries.at(2 * ends.size())), constant(step.entries.back())};
+    for (size_t piece = ends.size(); piece-- > 0;) {
+      const int inside = with(Code::int_lt, size, float_bits(ends[piece]));
+      for (const size_t k : {0, 1})
+        line.at(k) = micro_op(Code::select, inside, constant(step.entries[2 * piece + k]), line.at(k));
+    }
+    ir::Semantics sum = step;
+    sum.op = Op::mad;
+    return block_op(BlockOp::Kind::tensix, sum, {line[0], size, line[1]});
   }
 
   // Looks the step's result up in a table of this size, whose entry i is the result for the operand i <<
@@ -166,6 +248,11 @@ class Translator {
 
   bool needs_scalar(const lower::Step& step) const {
     if (step.op == Op::bitcast) return false;
+    // Flushing is no part of an ordered minimum or comparison, unless the mode asks for it.
+    if (step.has_own_nan() &&
+        (step.op == Op::cast || step.operand_type != Type::fp32 || step.dump || step.op == Op::rsq ||
+         step.op == Op::newton || (step.flush && step.nan_rule == ir::NanRule::ordered)))
+      return true;
     if (step.op == Op::cast && (is_byte(step.type) || is_byte(step.operand_type))) return false;
     if (!has_simd_form(step.type) || !has_simd_form(step.operand_type)) return true;
     if (step.dump) return false;
@@ -188,7 +275,7 @@ class Translator {
     if (step.op == Op::constant)
       return !format_of(step.type).is_nan(step.immediate) ||
              step.immediate == format_of(step.type).quiet_nan();
-    return forms_[index].pattern < 0 || is_arithmetic(step.op);
+    return forms_[index].pattern < 0 || (is_arithmetic(step.op) && !step.has_own_nan());
   }
 
   Forms selection(const lower::Step& step) {
@@ -237,10 +324,9 @@ class Translator {
     if (op == Op::sub) return narrow(micro_op(Code::sub, a, b), type);
     if (op == Op::mul) return narrow(micro_op(Code::mul, a, b), type);
     if (op == Op::neg) return with(Code::bit_xor, a, kFp32.sign_bit());
-    if (op == Op::min) return micro_op(is_plain_constant(b) ? Code::at_most : Code::min, a, b);
-    if (op == Op::max) return micro_op(is_plain_constant(b) ? Code::at_least : Code::max, a, b);
+    if (op == Op::min || op == Op::max || op == Op::fmin || op == Op::fmax) return extreme(step, a, b);
     if (op == Op::mad) return multiply_add(step, a, b, c);
-    if (op == Op::newton) {
+    if (op == Op::newton && step.dialect != ir::Dialect::arm) {
       lower::Step fused = step;
       fused.op = Op::mad;
       fused.fused = fused.negate_product = true;
@@ -253,8 +339,37 @@ class Translator {
       return narrow(a, type);
     if (op == Op::cast && nearest && (type == Type::fp32 || step.operand_type == Type::i16))
       return narrow(micro_op(Code::int_to_float, a), type);
-    constexpr std::array kInDouble = {Op::div, Op::sqrt, Op::exp, Op::ln, Op::cast, Op::integral};
-    return has_item(kInDouble, op) ? block_op(BlockOp::Kind::through_double, step, {a, b, c}) : -1;
+    constexpr std::array kInDouble = {Op::div,   Op::sqrt,     Op::exp,    Op::ln,
+                                      Op::cast,  Op::integral, Op::newton, Op::newton_rsq,
+                                      Op::ldexp, Op::scalef,   Op::getexp, Op::getmant};
+    if (!has_item(kInDouble, op)) return -1;
+    const int value =
+        block_op(BlockOp::Kind::through_double, step, {a, op == Op::ldexp ? held(step.operands[1]) : b, c});
+    return op == Op::scalef && step.dialect == ir::Dialect::x86 ? unless_it_signals(step, 0, value) : value;
+  }
+
+  // The value, or NaN where this operand is a signalling one.
+  int unless_it_signals(const lower::Step& step, size_t k, int value) {
+    const Format format = format_of(step.type);
+    const int toggled =
+        with(Code::bit_xor, magnitude(pattern(step.operands.at(k)), format), format.min_normal() / 2);
+    return micro_op(Code::select, with(Code::int_gt, toggled, format.quiet_nan()),
+                    constant(kFp32.quiet_nan()), value);
+  }
+
+  int extreme(const lower::Step& step, int a, int b) {
+    const bool least = step.op == Op::min || step.op == Op::fmin;
+    if (step.nan_rule == ir::NanRule::second)
+      return micro_op(Code::select, micro_op(least ? Code::lt : Code::gt, a, b), a, b);
+    const bool of_numbers =
+        step.op == Op::fmin || step.op == Op::fmax || step.nan_rule == ir::NanRule::number;
+    if (!of_numbers && is_plain_constant(b)) return micro_op(least ? Code::at_most : Code::at_least, a, b);
+    if (!of_numbers) return micro_op(least ? Code::min : Code::max, a, b);
+    const int value =
+        micro_op(least ? Code::min : Code::max, micro_op(Code::select, micro_op(Code::eq, a, a), a, b),
+                 micro_op(Code::select, micro_op(Code::eq, b, b), b, a));
+    return step.dialect == ir::Dialect::arm ? unless_it_signals(step, 0, unless_it_signals(step, 1, value))
+                                            : value;
   }
 
   bool is_plain_constant(int node) const {
@@ -277,9 +392,11 @@ class Translator {
     const Format format = format_of(step.type);
     const int index_bits = std::min(step.table.index_bits, format.fraction_bits());
     std::vector<Bits> table(size_t{step.op == Op::rsq ? 2U : 1U} << index_bits);
+    // The last input of a cell is no power of two, unless it is the only one.
     for (Bits cell = 0; cell < table.size(); ++cell)
       table[cell] = estimate(step.op, step.table, format,
-                             format.one() + (cell << (format.fraction_bits() - index_bits)));
+                             format.one() + ((cell + 1) << (format.fraction_bits() - index_bits)) - 1,
+                             step.segments.get());
     const int x = step.type == Type::fp32 ? a : pack(a, step.type);
     return unpack(block_op(BlockOp::Kind::estimate, step, {x, -1, -1}, std::move(table)), step.type);
   }

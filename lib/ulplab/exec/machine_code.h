@@ -60,6 +60,7 @@ struct BlockOp {
     through_double,  // on held values: anything that needs more precision or another rounding
     estimate,        // on bit patterns
     lookup,
+    tensix,  // a sum, a product or a multiply-add of Tenstorrent's, on bit patterns
     scalar,  // on bit patterns, by the scalar semantics
   };
 
@@ -95,6 +96,8 @@ MachineCode machine_code_of(const lower::Lowered& program, Host host);
 // block operation, `lanes` is a multiple of kWidestVector, and the result's slot is none of the operands'.
 void run_micro_ops(std::span<const MicroOp> micro_ops, Bits* const* slots, size_t lanes);
 void run_block_op(const BlockOp& block_op, Bits* const* slots, size_t lanes);
+void run_tensix(const ir::Semantics& s, const Bits* a, const Bits* b, const Bits* c, Bits* result,
+                size_t lanes);
 
 // Whether those instructions have a fused multiply-add.
 bool host_fuses();

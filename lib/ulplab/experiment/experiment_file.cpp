@@ -54,8 +54,8 @@ class KnownFields {
          [](const Part& part) { return part.job.coverage.standard.has_value(); });
     need({"mismatches"}, "a dump and the kernel that the device ran",
          [](const Part& part) { return part.job.dump && part.job.dump->kernel; });
-    need({"cycles", "cycles_per_element", "cycles_mark", "buffer_bytes"}, "a kernel that runs on a target",
-         [](const Part& part) {
+    need({"cycles", "cycles_per_element", "cycles_per_iteration", "cycles_mark", "buffer_bytes", "registers"},
+         "a kernel that runs on a target", [](const Part& part) {
            return part.job.constraints ||
                   std::ranges::any_of(part.job.candidates, &meter::Candidate::is_simulated);
          });

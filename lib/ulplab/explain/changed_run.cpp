@@ -46,7 +46,9 @@ ir::Ideal from_wide_operands(const ExactMachine& machine, int index, const Ideal
   if (step.dump && format_of(step.type).is_normal(in[0]->bits)) return on_target(step, in);
   ir::Ideal exact = machine.value(index, in);
   if (!is_float(step.type) || !is_arithmetic(step.op)) return exact;
-  const auto nearest = [&](size_t k) { return ir::Ideal::of(step.operand_type, in.at(k)->bits); };
+  const auto nearest = [&](size_t k) {
+    return ir::Ideal::of(operand_type_at(step.op, step.operand_type, k), in.at(k)->bits);
+  };
   if (apply_exactly(step, nearest(0), nearest(1), nearest(2)).same_as(on_target(step, in))) return exact;
   return rounded_in_any_range(step, std::move(exact));
 }
@@ -70,8 +72,9 @@ std::pair<ir::Ideal, bool> changed_step(const ExactMachine& machine, int index, 
   std::array<ir::Ideal, 3> constants;
   for (const Change* change : changes.all) {
     if (change->kind != constant) continue;
-    ir::Ideal& given = constants.at(change->operand) = given_value(step.operand_type, change->value);
-    wide = wide || !given.same_as(ir::Ideal::of(step.operand_type, given.bits));
+    const Type type = operand_type_at(step.op, step.operand_type, change->operand);
+    ir::Ideal& given = constants.at(change->operand) = given_value(type, change->value);
+    wide = wide || !given.same_as(ir::Ideal::of(type, given.bits));
     in.at(change->operand) = &given;
   }
   const auto kept = [&](const ir::Ideal& value) { return std::pair(value, is_wide(step.type, value)); };

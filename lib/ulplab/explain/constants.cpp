@@ -73,7 +73,9 @@ Evidence evidence_for(const Trials& trials, std::span<const Change> changes, boo
 class Unknown {
  public:
   Unknown(const Runs& runs, std::vector<Change> uses)
-      : uses_(std::move(uses)), type_(runs.step(uses_[0].step).operand_type), written_(uses_[0].value) {}
+      : uses_(std::move(uses)),
+        type_(runs.step(runs.step(uses_[0].step).operands.at(uses_[0].operand)).type),
+        written_(uses_[0].value) {}
 
   const Change& first_use() const { return uses_[0]; }
   Type type() const { return type_; }

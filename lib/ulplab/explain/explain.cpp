@@ -18,13 +18,28 @@ ir::AssumedRounding worst_rounding(const meter::Candidate& candidate, score::Inp
       [&](ir::AssumedRounding a, ir::AssumedRounding b) { return badness(a) < badness(b); });
 }
 
+// Flushing is a part of the meaning of Tenstorrent's instructions, so it is told by IEEE 754's result.
+bool is_flushed_by_tensix(const lower::Step& step, const IdealOperands& in, Bits bits) {
+  if (!is_float(step.type) || !is_arithmetic(step.op) || step.nan_rule == ir::NanRule::ordered) return false;
+  ir::Semantics ieee{ir::Operation(step)};
+  const auto result = [&](bool fused, bool flush) {
+    ieee.fused = fused;
+    ieee.flush = flush;
+    return apply(ieee, in[0]->bits, in[1]->bits, in[2]->bits);
+  };
+  // Like an unfused multiply-add, it flushes its product too.
+  return !format_of(step.type).same_or_both_nan(result(true, false), bits) &&
+         result(false, true) != result(false, false);
+}
+
 Mishap mishap_of(const lower::Step& step, const IdealOperands& in, Bits bits, const BigFloat& exact) {
   const auto differs_without = [&](bool ir::Semantics::*mode) {
     ir::Semantics plain = step;
     plain.*mode = false;
     return step.*mode && apply(plain, in[0]->bits, in[1]->bits, in[2]->bits) != bits;
   };
-  if (differs_without(&ir::Semantics::flush)) return Mishap::flush;
+  if (step.has_own_nan() ? is_flushed_by_tensix(step, in, bits) : differs_without(&ir::Semantics::flush))
+    return Mishap::flush;
   if (differs_without(&ir::Semantics::saturate)) return Mishap::saturation;
   if (!is_float(step.type) || (!is_arithmetic(step.op) && step.op != Op::lookup)) return Mishap::none;
   const Format format = format_of(step.type);

@@ -46,6 +46,16 @@ BigFloat meant_float(Format format, const Unbounded& pattern) {
       significand, static_cast<int64_t>(std::clamp(field, -kFarthestField, kFarthestField)) - format.bias);
 }
 
+// The exponent field that Op::setexp or Op::addexp finds in its first operand, and the one that it should
+// write.
+double field_in(const lower::Step& step, const Run& run) {
+  return format_of(step.type).magnitude(run[step.operands[0]].bits) >> format_of(step.type).fraction_bits();
+}
+
+double meant_field(const lower::Step& step, const Run& run, const Unbounded& integer) {
+  return shifted_part(integer_like(step.type), integer) + (step.op == Op::addexp ? field_in(step, run) : 0);
+}
+
 // The spacing of the floats beside a rounding constant.
 double unit_of(Format format, double constant) {
   return power_of_two(format.ulp_exponent(exponent_of(constant)));
@@ -162,6 +172,10 @@ std::optional<ir::Ideal> UnboundedIntegers::follow(int index, const Run& run, bo
     return float_of(BigFloat(constant) +
                     BigFloat(added_count(machine_, index, run) * unit_of(format_of(step.type), constant)));
   }
+  if (lifts && (step.op == Op::setexp || step.op == Op::addexp)) {
+    const double shift = meant_field(step, run, values_[step.operands[1]]) - field_in(step, run);
+    return float_of(ir::times_power_of_two(run[step.operands[0]].real, static_cast<int64_t>(shift)));
+  }
   if (!is_integer(step.operand_type) || step.operands[0] < 0) return std::nullopt;
   const Unbounded& a = values_[step.operands[0]];
   if (is_comparison(step.op) && (a.lifted || values_[step.operands[1]].lifted)) {
@@ -191,6 +205,12 @@ std::vector<Loss> limits_met(const Runs& runs) {
       const double sum = ir::value_of(step.type, bits);
       if (exponent_of(sum) != exponent_of(constant) || sum * constant < 0)
         limits.push_back({Mishap::rounding_constant, i, -1, constant, {whole, i}});
+    } else if (step.op == Op::setexp || step.op == Op::addexp) {
+      const Format format = format_of(step.type);
+      const double field = meant_field(step, runs.real(), integers[step.operands[1]]);
+      if (format.is_normal(runs.real()[step.operands[0]].bits) &&
+          (field < 1 || field > format.emax + format.bias))
+        limits.push_back({Mishap::wrap, i, -1, field, {unwrapped, i}});
     } else if (step.op == Op::bit_and) {
       const size_t mask = constant_operand(program, step, 0) != nullptr ? 0 : 1;
       const Bits kept = runs.real()[step.operands.at(mask)].bits;

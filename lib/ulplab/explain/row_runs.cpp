@@ -49,11 +49,12 @@ std::optional<double> in_doubles(const lower::Step& step, double a, double b, do
   if (op == Op::exp) return std::exp(a);
   if (op == Op::ln) return std::log(a);
   if (op == Op::sqrt) return std::sqrt(a);
-  if (op == Op::neg) return -a;
+  if (op == Op::neg || op == Op::flip_sign) return -a;
   if (op == Op::abs) return std::abs(a);
   if (op == Op::copysign) return std::copysign(a, b);
   if (op == Op::min || op == Op::max) return extreme_of(op, a, b);
   if (op == Op::integral) return round_to_integral(a, step.mode);
+  if (op > Op::dot && info(op).meaning.real != nullptr) return info(op).meaning.real({step, a, b, c});
   return is_estimate(op) ? std::optional(table_entry(step, a)) : std::nullopt;
 }
 

@@ -46,6 +46,13 @@ Type result_type(const Operation& operation) {
     case TypeRule::reduction:
       if (is_float(type)) return operation.op == Op::dot ? Type::fp32 : type;
       fail("{} needs a floating-point operand, not {}; convert it with fp32(i)", name, name_of(type));
+    case TypeRule::scaling:
+    case TypeRule::to_integer:
+      if (is_float(type)) return rule == TypeRule::scaling ? type : integer_like(type);
+      fail("{} takes a float first, not {}; use from_bits(i)", info(operation.op).name, name_of(type));
+    case TypeRule::to_float:
+      if (is_integer(type)) return float_like(type);
+      fail("{} takes an integer, not {}; use bits(x)", info(operation.op).name, name_of(type));
     case TypeRule::integers:
       if (!is_integer(type)) fail("{} needs an integer operand, not {}; use bits(x)", name, name_of(type));
       if (operation.immediate < static_cast<Bits>(width_of(type))) return type;
@@ -100,14 +107,19 @@ Value append(Operation operation, std::span<const Operand> operands) {
   if (typed == data.end())
     fail("{} has only numbers as operands, so it has no type", info(operation.op).description);
   const Value like = typed->value;
-  operation.operand_type = like.type();
+  const bool scales = info(operation.op).meaning.rule == TypeRule::scaling;
+  operation.operand_type = scales && typed != data.begin() ? float_like(like.type()) : like.type();
   operation.type = result_type(operation);
   Instruction instruction{std::move(operation)};
   for (size_t i = 0; i < operands.size(); ++i) {
     const Operand& operand = operands[i];
+    const Type type = operand_type_at(instruction.op, instruction.operand_type, i);
     const Value value =
-        operand.value.program != nullptr ? operand.value : constant_like(like, operand.number);
-    if (value.type() != like.type() && !(selects && i == 0))
+        operand.value.program != nullptr ? operand.value : constant(*like.program, type, operand.number);
+    if (value.type() != type && scales)
+      fail("the second argument of {} is an {}, not {}; use bits(x) or convert it", info(instruction.op).name,
+           name_of(type), name_of(value.type()));
+    if (value.type() != type)
       fail("{} mixes {} and {}; convert one of them", info(instruction.op).description, name_of(like.type()),
            name_of(value.type()));
     instruction.operands.at(i) = value.index;
@@ -115,12 +127,15 @@ Value append(Operation operation, std::span<const Operand> operands) {
   return push(*like.program, std::move(instruction));
 }
 
+Value call(Op op, std::initializer_list<Operand> operands) { return apply({op}, operands); }
+
 Value operator+(Operand a, Operand b) { return apply({Op::add}, {a, b}); }
 Value operator-(Operand a, Operand b) { return apply({Op::sub}, {a, b}); }
 Value operator*(Operand a, Operand b) { return apply({Op::mul}, {a, b}); }
 Value operator/(Operand a, Operand b) { return apply({Op::div}, {a, b}); }
 Value operator-(Value a) { return apply({Op::neg}, {a}); }
 Value abs(Value a) { return apply({Op::abs}, {a}); }
+Value copysign(Operand a, Operand b) { return apply({Op::copysign}, {a, b}); }
 Value min(Operand a, Operand b) { return apply({Op::min}, {a, b}); }
 Value max(Operand a, Operand b) { return apply({Op::max}, {a, b}); }
 Value mad(Operand a, Operand b, Operand c) { return apply({Op::mad}, {a, b, c}); }
@@ -141,6 +156,7 @@ Value bits(Value a) { return apply({Op::bitcast, integer_like(a.type())}, {a}); 
 Value from_bits(Value a, Type type) { return apply({Op::bitcast, type}, {a}); }
 Value operator&(Operand a, Operand b) { return apply({Op::bit_and}, {a, b}); }
 Value operator|(Operand a, Operand b) { return apply({Op::bit_or}, {a, b}); }
+Value operator^(Operand a, Operand b) { return apply({Op::bit_xor}, {a, b}); }
 Value operator<<(Value a, int count) { return shift(Op::shl, a, count); }
 Value operator>>(Value a, int count) { return shift(Op::sar, a, count); }
 Value shr(Value a, int count) { return shift(Op::shr, a, count); }

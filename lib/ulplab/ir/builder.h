@@ -40,12 +40,19 @@ Value splice(const Program& callee, std::span<const Value> inputs);
 // except that a cast, a bitcast and a lookup take it from `operation`.
 Value append(Operation operation, std::span<const Operand> operands);
 
+// An operation that needs nothing but its operands, such as those that only one chip has.
+Value call(Op op, std::initializer_list<Operand> operands);
+
+// The float that a literal beside this integer has, in an operation on both.
+constexpr Type float_like(Type integer) { return width_of(integer) == 32 ? Type::fp32 : Type::fp16; }
+
 Value operator+(Operand a, Operand b);
 Value operator-(Operand a, Operand b);
 Value operator*(Operand a, Operand b);
 Value operator/(Operand a, Operand b);
 Value operator-(Value a);
 Value abs(Value a);
+Value copysign(Operand a, Operand b);
 Value min(Operand a, Operand b);
 Value max(Operand a, Operand b);
 Value mad(Operand a, Operand b, Operand c);  // fused only where the target's is
@@ -64,6 +71,7 @@ Value bits(Value a);
 Value from_bits(Value a, Type type);
 Value operator&(Operand a, Operand b);
 Value operator|(Operand a, Operand b);
+Value operator^(Operand a, Operand b);
 Value operator<<(Value a, int count);
 Value operator>>(Value a, int count);  // arithmetic
 Value shr(Value a, int count);         // logical

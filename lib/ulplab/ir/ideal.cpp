@@ -50,9 +50,19 @@ Ideal apply_exactly(const Semantics& s, const Ideal& a, const Ideal& b, const Id
   if (meaning.ideal != nullptr) return meaning.ideal({s, a, b, c});
   const bool from_float = is_float(s.operand_type);
   if (!from_float && !is_float(s.type)) return integer_result(s, a, b, c);
+  // A chip's own rule still decides for NaN and between zeros.
+  if (s.nan_rule != NanRule::propagate && (isnan(a.real) || isnan(b.real) || (a.real == 0 && b.real == 0)))
+    return Ideal::of(s.type, apply(s, a.bits, b.bits));
   if (is_comparison(s.op)) return {BigFloat(), comparison_holds(s, a.real <=> b.real) ? kTrue : 0};
-  const BigFloat first = from_float ? a.real : BigFloat(value_of(s.operand_type, a.bits)) + a.real;
-  const BigFloat real = meaning.exact({s, first, b.real, c.real});
+  const auto number = [&](const Ideal& x, size_t k) {
+    const Type type = operand_type_at(s.op, s.operand_type, k);
+    return is_float(type) ? x.real : BigFloat(value_of(type, x.bits)) + x.real;
+  };
+  const BigFloat real = meaning.exact({s, number(a, 0), number(b, 1), c.real});
+  if (isnan(real) && (s.has_own_nan() || s.dialect == Dialect::arm)) {
+    const Bits own = apply(s, a.bits, b.bits, c.bits);
+    if (s.dialect == Dialect::arm || format_of(s.type).is_nan(own)) return Ideal::of(s.type, own);
+  }
   if (is_integer(s.type)) return {BigFloat(), round_result(s, real.odd_double())};
   return {real, round_to(format_of(s.type), real.odd_double())};
 }
@@ -72,8 +82,17 @@ BigFloat unbounded_estimate(Operands<const BigFloat&> v) {
   const int64_t binade = mpfr_get_exp(v.a.get()) - 1;
   const int64_t even = binade - (binade % 2 != 0 ? 1 : 0);
   const Bits reduced = round_to(kFp32, times_power_of_two(v.a, -even).to_double(MPFR_RNDZ), Rounding::trunc);
-  const BigFloat entry(kFp32.to_double(estimate(v.s.op, v.s.table, kFp32, reduced)));
+  const BigFloat entry(kFp32.to_double(estimate(v.s.op, v.s.table, kFp32, reduced, v.s.segments.get())));
   return times_power_of_two(entry, v.s.op == Op::rec ? -even : -even / 2);
+}
+
+Ideal on_fields(Operands<const Ideal&> v) {
+  const Ideal a = pattern_of(format_of(v.s.operand_type), v.a);
+  const Ideal result{v.s.op == Op::exexp    ? BigFloat()
+                     : v.s.op == Op::setman ? v.b.real
+                                            : a.real,
+                     apply(v.s, a.bits, v.b.bits)};
+  return is_float(v.s.type) ? float_of(v.s.type, result) : result;
 }
 
 Ideal reinterpreted(Operands<const Ideal&> v) {

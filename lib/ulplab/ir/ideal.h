@@ -48,4 +48,7 @@ BigFloat estimated(Op op, const BigFloat& x);
 BigFloat unbounded_estimate(Operands<const BigFloat&> v);
 Ideal reinterpreted(Operands<const Ideal&> v);
 
+// The same for an operation on the fields of a float. What lies below the last bit stays with the fraction.
+Ideal on_fields(Operands<const Ideal&> v);
+
 }  // namespace ulplab::ir

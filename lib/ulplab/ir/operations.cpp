@@ -10,8 +10,7 @@
 #include <cmath>
 
 #include "ulplab/exact/oracle.h"
-#include "ulplab/ir/ideal.h"
-#include "ulplab/ir/seed_table.h"
+#include "ulplab/ir/tensix.h"
 
 namespace ulplab::ir {
 namespace {
@@ -53,13 +52,76 @@ Bits with_sign_bit(Operands<Bits> v) {
 
 double table_value(Operands<double> v) {
   const Format format = format_of(v.s.type);
-  return format.to_double(estimate(v.s.op, v.s.table, format, round_to(format, v.a)));
+  return format.to_double(estimate(v.s.op, v.s.table, format, round_to(format, v.a), v.s.segments.get()));
 }
 
 double whole_number(const Semantics& s, double x) {
   const double whole = round_to_integral(x, s.mode);
   return whole == 0 && !s.integral_keeps_negative_zero ? 0.0 : whole;
 }
+
+template <class T>
+T lesser_number(const T& a, const T& b) {
+  using std::isnan;
+  return isnan(a) ? b : isnan(b) ? a : lesser(a, b);
+}
+
+// 2^floor(n). Past 2^400 it takes any fp32 value out of range, so the exponent stops there.
+double scale_of(double n) {
+  if (!std::isfinite(n)) return n < 0 ? 0 : n;
+  return power_of_two(static_cast<int>(std::floor(std::clamp(n, -400.0, 400.0))));
+}
+
+template <class T>
+T times_scale(const T& a, double n) {
+  using std::isnan;
+  return isnan(a) && std::isinf(n) ? T(scale_of(n)) : a * T(scale_of(n));
+}
+constexpr auto kScaledReal = [](auto v) { return times_scale(v.a, v.b); };
+constexpr auto kScaledExact = [](auto v) { return times_scale(v.a, v.b.to_double(MPFR_RNDD)); };
+
+// Zeros and infinities have the significand 1.
+template <class T>
+T significand_in(const T& x, double truncated) {
+  using std::abs;
+  if (std::isnormal(truncated)) return abs(x) * T(power_of_two(-exponent_of(truncated)));
+  return std::isnan(truncated) ? x : T(1);
+}
+
+// The low bits of the integer pick 2^(i/64), or in fp16 2^(i/32), and those above them are the exponent
+// field.
+Bits exp_table_entry(Operands<Bits> v) {
+  const Format format = format_of(v.s.type);
+  const Bits cells = format.width == 32 ? 64 : 32;
+  static const std::array<double, 64> powers = [] {
+    std::array<double, 64> all{};
+    for (size_t i = 0; i < all.size(); ++i) all[i] = exact::odd_value(mpfr_exp2, static_cast<double>(i) / 64);
+    return all;
+  }();
+  return ((v.a / cells << format.fraction_bits()) & format.infinity()) |
+         round_to(format, powers.at(v.a % cells * (64 / cells))) % format.min_normal();
+}
+
+Bits exponent_field(Operands<Bits> v) {
+  return format_of(v.s.operand_type).magnitude(v.a) >> format_of(v.s.operand_type).fraction_bits();
+}
+
+// The first operand, with the bits of a mask taken from `bits`.
+Bits replaced_in(Operands<Bits> v, Bits mask, Bits bits) { return (v.a & ~mask) | (bits & mask); }
+Bits with_exponent_field(Operands<Bits> v, Bits field) {
+  return replaced_in(v, format_of(v.s.type).infinity(), field << format_of(v.s.type).fraction_bits());
+}
+
+// Ties go away from zero, and NaN gives the cap. A signed result is a sign and a magnitude, and never -0.
+template <Bits kCap, bool kSigned>
+constexpr OpMeaning kCapped = on_bits(
+    TypeRule::to_integer,
+    [](Operands<Bits> v) {
+      const double size = std::abs(value_of(v.s.operand_type, v.a));
+      const Bits whole = size < kCap ? static_cast<Bits>(std::round(size)) : kCap;
+      return whole | (kSigned && whole != 0 ? format_of(v.s.operand_type).sign(v.a) : 0);
+    },
+    [](Operands<const Ideal&> v) { return Ideal::of(v.s.type, apply(v.s, v.a.bits)); });
 
 constexpr OpMeaning kSumming =
     reducing([](auto v) { return odd_sum(v.a, v.b); }, [](auto v) { return v.a + v.b; });
@@ -83,8 +145,7 @@ constexpr std::array<OpInfo, static_cast<size_t>(Op::count)> kOps = {{
     {Op::abs, "abs", "absolute value", 1, "Abs", "", {"abs(x)"},
      on_bits(TypeRule::floats, [](auto v) { return format_of(v.s.type).magnitude(v.a); },
              [](auto v) { return Ideal{abs(v.a.real), apply(v.s, v.a.bits)}; })},
-    // No target has it, so lowering writes it out, and ends with an Or.
-    {Op::copysign, "copysign", "copysign", 2, "Or", "", {"copysign(a, b)"},
+    {Op::copysign, "copysign", "copysign", 2, "CopySign", "CopySigns", {"copysign(a, b)"},
      on_bits(TypeRule::floats, with_sign_bit, [](auto v) {
        return Ideal{ideally(mpfr_copysign, v.a.real, v.b.real), apply(v.s, v.a.bits, v.b.bits)}; })},
     {Op::min, "min", "minimum", 2, "Min", "Mins", {"min(a, b)"},
@@ -141,6 +202,52 @@ constexpr std::array<OpInfo, static_cast<size_t>(Op::count)> kOps = {{
     {Op::row_variance, "row_variance", "variance of a row", 1, "ReduceSum", "",
      {"row_variance(x) or row_variance(x, serial)"}, kSumming},
     {Op::dot, "dot", "dot product", 2, "Mmad", "", {"dot(a, b)"}, kSumming},
+    // A negation becomes this on a target that has it.
+    {Op::flip_sign, "negate", "negation", 1, "Neg", "", {},
+     on_bits(TypeRule::floats, [](auto v) { return v.a ^ format_of(v.s.type).sign_bit(); },
+             [](auto v) { return Ideal{-v.a.real, apply(v.s, v.a.bits)}; })},
+    {Op::fmin, "fmin", "minimum of numbers", 2, "MinNumber", "", {"fmin(a, b)"},
+     on_floats([](auto v) { return lesser_number(v.a, v.b); })},
+    {Op::fmax, "fmax", "maximum of numbers", 2, "MaxNumber", "", {"fmax(a, b)"},
+     on_floats([](auto v) { return -lesser_number(-v.a, -v.b); })},
+    {Op::newton_rsq, "newton_rsq", "Newton step for a root", 2, "RsqrtStep", "", {"newton_rsq(a, b)"},
+     on_floats([](auto v) { return odd_sum(-(v.a * v.b), 3) / 2; },
+               [](auto v) { return (BigFloat(3) - v.a * v.b) / BigFloat(2); })},
+    {Op::fexpa, "fexpa", "table of powers of two", 1, "ExpTable", "", {"fexpa(i)"},
+     on_bits(TypeRule::to_float, exp_table_entry, as_on_target)},
+    {Op::ldexp, "ldexp", "scaling by an integer", 2, "Ldexp", "", {"ldexp(x, i)"},
+     {TypeRule::scaling, kScaledReal, kScaledExact}},
+    {Op::scalef, "scalef", "scaling by a float", 2, "Scale", "", {"scalef(a, b)"}, on_floats(kScaledReal, kScaledExact)},
+    {Op::getexp, "getexp", "exponent", 1, "GetExp", "", {"getexp(x)"},
+     on_floats([](auto v) { return std::logb(v.a); }, [](auto v) { return BigFloat(std::logb(v.a.to_double(MPFR_RNDZ))); })},
+    {Op::getmant, "getmant", "significand", 1, "GetMant", "", {"getmant(x)"},
+     on_floats([](auto v) { return significand_in(v.a, v.a); },
+               [](auto v) { return significand_in(v.a, v.a.to_double(MPFR_RNDZ)); })},
+    {Op::exexp, "exexp", "exponent field", 1, "ExExp", "", {"exexp(x)"},
+     on_bits(TypeRule::to_integer,
+             [](auto v) { return wrap_to(v.s.type, exponent_field(v) - format_of(v.s.operand_type).bias); }, on_fields)},
+    {Op::exman, "exman", "fraction field", 1, "ExMan", "", {"exman(x)"},
+     on_bits(TypeRule::to_integer, [](auto v) {
+       return v.a % format_of(v.s.operand_type).min_normal() + format_of(v.s.operand_type).min_normal(); }, on_fields)},
+    {Op::setexp, "setexp", "write to the exponent field", 2, "SetExp", "SetExps", {"setexp(x, i)"},
+     on_bits(TypeRule::scaling, [](auto v) { return with_exponent_field(v, v.b); }, on_fields)},
+    {Op::setman, "setman", "write to the fraction field", 2, "SetMan", "SetMans", {"setman(x, i)"},
+     on_bits(TypeRule::scaling, [](auto v) { return replaced_in(v, format_of(v.s.type).min_normal() - 1, v.b); }, on_fields)},
+    {Op::addexp, "addexp", "sum of the exponent field and a value", 2, "AddExp", "AddExps", {"addexp(x, n)"},
+     on_bits(TypeRule::scaling, [](auto v) {
+       return format_of(v.s.type).is_finite(v.a) ? with_exponent_field(v, exponent_field(v) + v.b) : v.a; }, on_fields)},
+    {Op::to_u8, "to_u8", "rounding to a capped integer", 1, "ToU8", "", {"to_u8(x)"}, kCapped<255, false>},
+    {Op::to_s8, "to_s8", "rounding to a capped integer", 1, "ToS8", "", {"to_s8(x)"}, kCapped<127, true>},
+    {Op::to_u16, "to_u16", "rounding to a capped integer", 1, "ToU16", "", {"to_u16(x)"}, kCapped<65535, false>},
+    {Op::to_s16, "to_s16", "rounding to a capped integer", 1, "ToS16", "", {"to_s16(x)"}, kCapped<32767, true>},
+    {Op::from_sign_magnitude, "from_sign_magnitude", "conversion of a sign and a magnitude", 1, "FromSignMagnitude", "",
+     {"from_sign_magnitude(i)"}, on_bits(TypeRule::to_float, [](auto v) {
+       const Format format = format_of(v.s.type);
+       return format.sign(v.a) | round_to(format, format.magnitude(v.a)); }, as_on_target)},
+    {Op::lut8, "lut8", "table of three lines", 1, "Lut8", "", {"lut8(x, slope0, intercept0, ...)"},
+     on_bits(TypeRule::floats, piecewise_bits, piecewise_ideal)},
+    {Op::lut16, "lut16", "table of six lines", 1, "Lut16", "", {"lut16(x, slope0, intercept0, ...)"},
+     on_bits(TypeRule::floats, piecewise_bits, piecewise_ideal)},
 }};
 // clang-format on
 

@@ -19,6 +19,8 @@ enum class Op : uint8_t {
   bit_and, bit_or, bit_xor, shl, sar, shr,
   lt, le, eq, ne, select, lookup,
   row_sum, row_mean, row_max, row_variance, dot,
+  flip_sign, fmin, fmax, newton_rsq, fexpa, ldexp, scalef, getexp, getmant,
+  exexp, exman, setexp, setman, addexp, to_u8, to_s8, to_u16, to_s16, from_sign_magnitude, lut8, lut16,
   count,  // not an operation: the number of rows that the table must have
   // clang-format on
 };
@@ -34,6 +36,9 @@ enum class TypeRule : uint8_t {
   conversion,        // to the type that the instruction states
   reinterpretation,  // to a stated type of the same width
   lookup,            // from an i32 to a stated type
+  scaling,           // from a float and an integer of its width to that float
+  to_integer,        // from a float to the integer of its width
+  to_float,          // from an i32 to fp32, or from an i16 to fp16
   reduction,         // from a row of floats to one; its meaning is that of one step: see reductions.h
 };
 
@@ -82,5 +87,13 @@ inline bool is_reduction(Op op) { return info(op).meaning.rule == TypeRule::redu
 constexpr bool is_bitwise(Op op) { return op == Op::bit_and || op == Op::bit_or || op == Op::bit_xor; }
 constexpr bool is_shift(Op op) { return op == Op::shl || op == Op::sar || op == Op::shr; }
 constexpr bool is_estimate(Op op) { return op == Op::rec || op == Op::rsq; }
+constexpr bool is_piecewise(Op op) { return op == Op::lut8 || op == Op::lut16; }
+
+// The type of operand k, in an operation whose operands are said to have this type.
+inline Type operand_type_at(Op op, Type type, size_t k) {
+  const TypeRule rule = info(op).meaning.rule;
+  if (rule == TypeRule::selection && k == 0) return Type::mask;
+  return rule == TypeRule::scaling && k == 1 ? integer_like(type) : type;
+}
 
 }  // namespace ulplab::ir

@@ -37,13 +37,13 @@ SumOrder parse_sum_order(std::string_view name);
 struct Operation {
   Op op = Op::constant;
   Type type = Type::fp32;             // of the result
-  Type operand_type = Type::fp32;     // of the last operand
+  Type operand_type = Type::fp32;     // see operand_type_at()
   Bits immediate = 0;                 // a constant's bits, a shift's count or an input's position
   Rounding mode = Rounding::rint;     // cast, integral
   TableShape table{};                 // rec, rsq
   bool negate_product = false;        // mad
   bool negate_addend = false;         // mad
-  std::vector<Bits> entries{};        // lookup
+  std::vector<Bits> entries{};        // lookup; the slope and the intercept of each piece of lut8 and lut16
   SumOrder order = SumOrder::target;  // row_sum, row_mean, row_variance
 
   auto operator<=>(const Operation&) const = default;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ulplab/ir/dialects.h"
+
 namespace ulplab::ir {
 namespace {
 
@@ -47,8 +49,16 @@ bool comparison_holds(const Semantics& s, std::partial_ordering order) {
 Bits apply(const Semantics& s, Bits a, Bits b, Bits c) {
   if (s.dump) return finish(s, s.dump->at(flushed(s, s.type, a)));
   const OpMeaning& meaning = info(s.op).meaning;
+  if (s.has_own_nan() || s.nan_rule != NanRule::propagate || s.dialect != Dialect::plain) {
+    const Bits first = flushed(s, s.operand_type, a);
+    const Bits second = flushed(s, operand_type_at(s.op, s.operand_type, 1), b);
+    if (const std::optional<Bits> own = in_dialect(s, first, second, c))
+      return is_float(s.type) ? finish(s, *own) : *own;
+  }
   if (meaning.bits != nullptr) return meaning.bits({s, a, b, c});
   const auto real = [&](Bits x) { return value_of(s.operand_type, flushed(s, s.operand_type, x)); };
+  if (meaning.rule == TypeRule::scaling)
+    return round_result(s, meaning.real({s, real(a), value_of(integer_like(s.type), b), 0}));
   if (meaning.holds != nullptr) return comparison_holds(s, real(a) <=> real(b)) ? kTrue : 0;
   if (meaning.integer == nullptr || is_float(s.type))
     return round_result(s, meaning.real({s, real(a), real(b), real(c)}));

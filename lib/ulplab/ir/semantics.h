@@ -2,12 +2,26 @@
 
 #include <memory>
 
-#include "ulplab/ir/program.h"
+#include "ulplab/ir/seed_table.h"
 
 namespace ulplab::ir {
 
 // How an instruction whose bits are not known is rounded.
 enum class AssumedRounding : uint8_t { nearest, toward_zero, away_from_zero };
+
+// How fp32 sums and products are made. Tenstorrent's two chips make all of them in a partly fused unit.
+enum class MultiplyAdd : uint8_t { ieee, wormhole, blackhole };
+
+// What a minimum or a maximum does with NaN. A comparison can be `ordered` too.
+enum class NanRule : uint8_t {
+  propagate,
+  number,   // it gives the other operand
+  second,   // it gives the second operand, as it also does for equal ones
+  ordered,  // it orders the patterns: -NaN < -inf < -0 < +0 < +inf < +NaN
+};
+
+// Whose rules an instruction follows at its special values. dialects.cpp has them.
+enum class Dialect : uint8_t { plain, tensix, arm, x86 };
 
 // An operation, together with the properties of the target and its modes that decide the result's bits.
 struct Semantics : Operation {
@@ -21,6 +35,15 @@ struct Semantics : Operation {
   std::shared_ptr<const std::vector<Bits>> dump{};  // a device's result for each 16-bit operand
   int64_t group = 1;       // a reduction takes a row in groups of this many, and adds their results in order
   int alignment_bits = 0;  // dot: the fraction bits that a term keeps beside its group's largest; 0 for all
+  MultiplyAdd multiply_add = MultiplyAdd::ieee;
+  NanRule nan_rule = NanRule::propagate;
+  Dialect dialect = Dialect::plain;
+  std::shared_ptr<const Segments> segments{};  // rec, rsq
+
+  // Whether every bit of its NaN is the chip's own. All other arithmetic gives the positive quiet NaN.
+  bool has_own_nan() const {
+    return multiply_add != MultiplyAdd::ieee || nan_rule == NanRule::ordered || dialect == Dialect::tensix;
+  }
 };
 
 inline constexpr Bits kTrue = ~Bits{0};

@@ -41,19 +41,13 @@ Value nan_beyond(Setting& setting, double limit, Value x, Value y) {
   return select(abs(x) <= limit, y, std::numeric_limits<double>::quiet_NaN());
 }
 
-}  // namespace
-
-Value circular(Setting& setting, Circular function, Value x) {
-  setting.word("method", "poly");
+// The function, and the largest |x| that it is right for.
+std::pair<Value, double> unguarded(Setting& setting, Circular function, Value x, bool has_zero) {
   const Domain& domain = setting.domain();
-  const bool is_sine = function == Circular::sin;
-  // The guard is symmetric, so it lets the zeros through whatever the domain.
-  const bool has_zero = is_sine && (domain.has_zero() || setting.guard());
-  if (domain.most <= unreduced_reach(setting, function)) {
-    const Value y = is_sine ? sine_series(setting, x, fitted_sine(setting, domain.most), has_zero)
-                            : cosine_series(setting, x, domain.most);
-    return nan_beyond(setting, domain.most, x, y);
-  }
+  if (domain.most <= unreduced_reach(setting, function))
+    return {function == Circular::sin ? sine_series(setting, x, fitted_sine(setting, domain.most), has_zero)
+                                      : cosine_series(setting, x, domain.most),
+            domain.most};
 
   const PiReduction reduction(setting, function);
   const double reach = reduction.reach();
@@ -62,8 +56,21 @@ Value circular(Setting& setting, Circular function, Value x) {
   Value y = sine_series(setting, angle.r, sine, has_zero);
   if (!reduction.by_pi())
     y = select(is_even(setting.target(), angle.count), y, cosine_series(setting, angle.r, reach));
-  y = negated_by_bit(setting.target(), y, angle.count, reduction.by_pi() ? 0 : 1);
-  return nan_beyond(setting, reduction.limit(), x, y);
+  return {negated_by_bit(setting.target(), y, angle.count, reduction.by_pi() ? 0 : 1), reduction.limit()};
+}
+
+}  // namespace
+
+Value circular(Setting& setting, Circular function, Value x) {
+  setting.word("method", "poly");
+  setting.set_nan_handled();
+  // The guard is symmetric, so it lets the zeros through whatever the domain.
+  const bool has_zero = function == Circular::sin && (setting.domain().has_zero() || setting.guard());
+  // A partly fused sum is never -0, so there the sign is put back at the end.
+  const bool by_magnitude = has_zero && setting.target().partly_fuses(x.type());
+  auto [y, limit] = unguarded(setting, function, by_magnitude ? abs(x) : x, has_zero);
+  if (by_magnitude) y = from_bits(bits(y) ^ bits(copysign(0, x)), x.type());
+  return nan_beyond(setting, limit, x, y);
 }
 
 std::vector<Parameter> circular_parameters() {

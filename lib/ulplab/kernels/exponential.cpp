@@ -48,7 +48,7 @@ Value exp_in_range(Setting& setting, const Sum& x, double lo, double hi, double 
   if (lift == 0 && is_near_zero(lo, hi)) return exp_near_zero(setting, remainder_of(x.head, lo, hi), share);
   const Reduced reduced = reduce_by_ln2(setting, x);
   const Value p = exp_near_zero(setting, reduced.remainder, share);
-  return p * two_to_the(setting.target(), reduced.n, lift);
+  return scaled_by(setting.target(), p, reduced.n, lift);
 }
 
 int lift_for(Setting& setting, double lo) {
@@ -64,12 +64,16 @@ ExponentRange exponent_range(const Setting& setting) {
   return {result.emin() - result.precision - 1.0, result.emax + 1.25};
 }
 
-Value scale_result(Setting& setting, Value p, Value n, double lo, double hi) {
+bool guards_scale(Setting& setting, double lo, double hi) {
   const Format format = setting.format();
   const ExponentRange range = exponent_range(setting);
   const bool normal = std::max(lo, range.lo) > format.emin() + 1 && std::min(hi, range.hi) < format.emax - 1;
-  if (setting.guard() && !normal) return times_two_to_the(setting.target(), p, n);
-  return p * two_to_the(setting.target(), n);
+  return setting.guard() && !normal;
+}
+
+Value scale_result(Setting& setting, Value p, Value n, double lo, double hi) {
+  return guards_scale(setting, lo, hi) ? times_two_to_the(setting.target(), p, n)
+                                       : scaled_by(setting.target(), p, n);
 }
 
 }  // namespace ulplab::kernels

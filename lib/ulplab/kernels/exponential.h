@@ -34,7 +34,10 @@ struct ExponentRange {
 
 ExponentRange exponent_range(const Setting& setting);
 
-// p * 2^n for n from about lo to hi. Where that may not be normal and `guard` is on, it takes two steps.
+// Whether `guard` is on, and 2^n may not be normal for n from about lo to hi.
+bool guards_scale(Setting& setting, double lo, double hi);
+
+// p * 2^n for such n, in two steps where that is guarded.
 Value scale_result(Setting& setting, Value p, Value n, double lo, double hi);
 
 }  // namespace ulplab::kernels

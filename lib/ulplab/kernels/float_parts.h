@@ -25,11 +25,23 @@ Value negated_by_bit(const target::Target& target, Value y, Value shifted, int b
 // x rounded to an integer, for |x| up to 2^(precision - 2), and in bf16 for any below 2^22.
 Value nearest_integer(Value x);
 
+// The same for x * factor.
+Value nearest_integer(const target::Target& target, Value x, double factor);
+
 // 2^(n + offset), where that is a normal number.
 Value two_to_the(const target::Target& target, Value n, int offset = 0);
 
+// Whether one instruction multiplies by any power of two.
+bool scales_at_once(const target::Target& target, Type type);
+
+// p * 2^(n + offset), where that power is a normal number or the target scales at once.
+Value scaled_by(const target::Target& target, Value p, Value n, int offset = 0);
+
 // p * 2^n, for n from 2 emin to 2 emax, so the result may overflow or be subnormal.
 Value times_two_to_the(const target::Target& target, Value p, Value n);
+
+// The number, or one near it that the target loads with a single instruction.
+double short_constant(const target::Target& target, double number);
 
 // x = significand * 2^exponent
 struct Parts {
@@ -42,7 +54,7 @@ struct Parts {
 Parts decompose(const target::Target& target, Value x, double lowest, bool subnormals);
 
 // A positive `magnitude` with the sign of x.
-Value with_sign_of(Value magnitude, Value x);
+Value with_sign_of(const target::Target& target, Value magnitude, Value x);
 
 // |x|, which costs nothing where the domain is positive.
 Value magnitude_of(const Setting& setting, Value x);
@@ -53,22 +65,13 @@ Value odd_extension(const Setting& setting, Value at_magnitude, Value x);
 // `below` where x is negative and `above` elsewhere, NaN included. A domain of one sign needs only one.
 Value by_sign(const Setting& setting, Value x, Value below, ir::Operand above);
 
-// True for positive finite x, and for nothing else.
-Value is_positive_finite(Value x);
-
-// 1/x for x a zero or an infinity.
-Value swap_zero_and_infinity(Value x);
-
-// x, or `otherwise` where x is NaN.
-Value unless_nan(Value x, ir::Operand otherwise);
-
 // x, held between lo and hi at the ends that the domain passes. NaN stays.
 Value clamp(Value x, const Domain& domain, double lo, double hi);
 
 // Whether the target's instruction turns subnormals of this type into zeros.
 bool flushes(const target::Target& target, ir::Op op, Type type);
 
-// Whether the domain has inputs that are subnormal in the compute type.
+// Whether the domain has inputs that are subnormal in the compute type, on a target that computes with them.
 bool has_subnormals(const Setting& setting);
 
 }  // namespace ulplab::kernels

@@ -16,7 +16,7 @@ Value at_magnitude(Setting& setting, Hyperbolic function, Value x) {
   const bool guard = setting.guard();
 
   // The result has overflowed by here, and n is still emax + 2.
-  const double last = (format_of(setting.dtype()).emax + 2.15) * ln2;
+  const double last = short_constant(target, (format_of(setting.dtype()).emax + 2.15) * ln2);
   const Value a = magnitude_of(setting, x);
   const auto [n, remainder] = reduce_by_ln2(setting, {guard ? clamp(a, domain, 0, last) : a});
   const auto [r, parts, lo, reach] = remainder;
@@ -24,7 +24,8 @@ Value at_magnitude(Setting& setting, Hyperbolic function, Value x) {
 
   // Long before u leaves the range, it is too small to matter.
   const int last_n = (1 - setting.format().emin()) / 2;
-  const bool limit = guard && std::min(domain.hi, last) > (last_n - 1) * ln2;
+  const bool limit =
+      guard && !target.has(ir::Op::scalef, x.type()) && std::min(domain.hi, last) > (last_n - 1) * ln2;
   const Value twice_u = two_to_the(target, (limit ? min(n, last_n) : n) * -2, 1);
   const Value d = 2 - twice_u;
   const Value t = 2 + twice_u;
@@ -40,7 +41,7 @@ Value at_magnitude(Setting& setting, Hyperbolic function, Value x) {
   // Rounding t can lose a whole ULP of cosh, so there 2u is added on its own.
   const bool apart = function == Hyperbolic::cosh && !setting.widened();
   const Value sum = apart ? 2 + (twice_u + small) : of_cosh + small;
-  return sum * two_to_the(target, n, -2);
+  return scaled_by(target, sum, n, -2);
 }
 
 Value lean_hyperbolic(Setting& setting, Hyperbolic function, Value x) {

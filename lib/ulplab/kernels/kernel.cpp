@@ -7,6 +7,7 @@
 #include "ulplab/exact/screen.h"
 #include "ulplab/kernels/registry.h"
 #include "ulplab/kernels/setting.h"
+#include "ulplab/kernels/special_values.h"
 #include "ulplab/lower/conversion.h"
 #include "ulplab/number/float_environment.h"
 
@@ -84,6 +85,17 @@ bool may_overflow(const exact::Expression& function, const Domain& domain, Forma
       ends, [&](double x) { return std::ranges::any_of(ends, [&](double y) { return is_beyond(x, y); }); });
 }
 
+// Where a chip converts to nearest only in software, `convert=chip` takes the instruction that it has.
+Value converted_as_asked(Setting& setting, Value value, Type type) {
+  for (const Rounding mode : {Rounding::round, Rounding::trunc}) {
+    const target::InstructionSpec* own = setting.target().conversion(value.type(), type, mode);
+    if (own != nullptr && own->dialect.value == ir::Dialect::tensix &&
+        setting.word("convert", "ieee") == "chip")
+      return cast(value, type, mode);
+  }
+  return lower::converted(setting.target(), value, type);
+}
+
 }  // namespace
 
 std::string Kernel::name() const {
@@ -152,12 +164,13 @@ Kernel build_recipe(const Recipe& recipe, const Parameters& given, const target:
   std::vector<Value> inputs;
   inputs.reserve(recipe.arity);
   for (int i = 0; i < recipe.arity; ++i) inputs.push_back(input(kernel.program, dtype));
-  for (Value& value : inputs) value = lower::converted(target, value, setting.compute());
+  for (Value& value : inputs) value = converted_as_asked(setting, value, setting.compute());
   Value value = recipe.build(setting, inputs);
   // A Cast that overflows a float with no infinity gives NaN.
   if (can_overflow && is_float(result) && !narrow.has_infinity && setting.guard())
     value = min(max(value, -narrow.largest()), narrow.largest());
-  kernel.program.result = lower::converted(target, value, result).index;
+  value = with_ieee_specials(setting, recipe.has_input_sign, inputs, value);
+  kernel.program.result = converted_as_asked(setting, value, result).index;
   for (const Parameter& parameter : recipe.parameters) {
     const auto used = setting.used().find(parameter.name);
     if (used != setting.used().end()) kernel.parameters.emplace_back(*used);
@@ -184,7 +197,8 @@ std::vector<Kernel> build_builtins(const KernelString& kernel, const target::Tar
 }
 
 ir::Program software_routine(const target::Target& target, ir::Op op, Type type) {
-  const Recipe& recipe = *find_named(recipes(), op == ir::Op::exp ? "exp" : "log");
+  const std::string_view name = op == ir::Op::ln ? "log" : op == ir::Op::rec ? "recip" : info(op).name;
+  const Recipe& recipe = *find_named(recipes(), name);
   return build_recipe(recipe, {{"compute", std::string(name_of(type))}}, target, type).program;
 }
 

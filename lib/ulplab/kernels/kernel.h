@@ -52,7 +52,7 @@ Kernel build_recipe(const Recipe& recipe, const Parameters& given, const target:
 std::vector<Kernel> build_builtins(const KernelString& kernel, const target::Target& target, Type dtype,
                                    std::optional<Type> out_dtype = {});
 
-// The built-in for Op::exp or Op::ln, computed in `type`. It is lower()'s SoftwareRoutine.
+// The built-in that does what the operation does, computed in `type`. It is lower()'s SoftwareRoutine.
 ir::Program software_routine(const target::Target& target, ir::Op op, Type type);
 
 }  // namespace ulplab::kernels

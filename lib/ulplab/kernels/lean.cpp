@@ -6,6 +6,7 @@
 #include "ulplab/kernels/float_parts.h"
 #include "ulplab/kernels/quotient.h"
 #include "ulplab/kernels/series.h"
+#include "ulplab/kernels/special_values.h"
 
 namespace ulplab::kernels {
 namespace {
@@ -42,7 +43,9 @@ Value is_below(const target::Target& target, Value x, double limit) {
 
 // The input before it was widened, unless `guard_type` is wide.
 Value guard_input(Setting& setting, Value x) {
-  if (!setting.widened() || setting.word("guard_type", "narrow") == "wide") return x;
+  // In a schedule, a narrow value takes a lane of the widest type, and gains nothing.
+  if (!setting.widened() || setting.target().is_scheduled() || setting.word("guard_type", "narrow") == "wide")
+    return x;
   const Value narrow{x.program, x.program->instructions[x.index].operands[0]};
   return is_byte(narrow.type()) ? x : narrow;
 }
@@ -58,14 +61,15 @@ Value in_compute(const Setting& setting, Value x) { return cast(x, setting.compu
 
 bool divides_in_software(const Setting& setting) {
   const target::InstructionSpec* spec = setting.target().find("Div", setting.compute());
-  return spec != nullptr && spec->expand.value;
+  return spec != nullptr && spec->expand.value &&
+         spec->steps.value.at(static_cast<size_t>(setting.compute())) >= 0;
 }
 
 Value over_any(const Setting& setting, ir::Operand n, Value d) {
   const Value quotient = n / d;
   if (!divides_in_software(setting)) return quotient;
   const Value estimate = rec(d);
-  return select(is_positive_finite(estimate), quotient, n * estimate);
+  return select(is_positive_finite(setting.target(), estimate), quotient, n * estimate);
 }
 
 double point_where(const std::string& function, double level) {

@@ -4,6 +4,7 @@
 
 #include "ulplab/kernels/float_parts.h"
 #include "ulplab/kernels/reduction.h"
+#include "ulplab/kernels/special_values.h"
 #include "ulplab/kernels/table.h"
 
 namespace ulplab::kernels {
@@ -42,7 +43,8 @@ Sum log_by_table(Setting& setting, const LogArgument& x) {
 LogArgument reduce_for_log(Setting& setting, Value x) {
   const Domain& domain = setting.domain();
   if (domain.within(0.6875, 1.5)) return {std::nullopt, x - 1, domain.lo - 1, domain.hi - 1};
-  const double lowest = setting.format().to_double(round_to(setting.format(), sqrt2 / 2));
+  const double lowest =
+      setting.format().to_double(round_to(setting.format(), short_constant(setting.target(), sqrt2 / 2)));
   const auto [m, n] = decompose(setting.target(), x, lowest, setting.guard() && has_subnormals(setting));
   return {n, m - 1, lowest - 1, 2 * lowest - 1};
 }
@@ -56,10 +58,13 @@ Sum log_one_plus(Setting& setting, const LogArgument& x) {
 Value with_log_specials(Setting& setting, Value x, Value y) {
   const Domain& domain = setting.domain();
   if (!setting.guard() || (domain.lo > 0 && !domain.has_infinity())) return y;
+  const target::Target& target = setting.target();
+  if (compares_patterns(target, x.type())) return with_edges(setting, x, y, -exact::kInfinity, x);
   // Infinity and NaN are their own logarithms.
-  Value special = select(equal(x, 0), -std::numeric_limits<double>::infinity(), x);
+  Value special = target.has(ir::Op::getexp, x.type()) ? call(ir::Op::getexp, {x})
+                                                       : select(equal(x, 0), -exact::kInfinity, x);
   if (domain.lo < 0) special = select(x < 0, std::numeric_limits<double>::quiet_NaN(), special);
-  return select(is_positive_finite(x), y, special);
+  return select(is_positive_finite(target, x), y, special);
 }
 
 Value native_log(Setting& setting, Value x, double factor) {

@@ -2,9 +2,11 @@
 
 #include <cmath>
 
+#include "ulplab/fit/memo.h"
 #include "ulplab/ir/seed_table.h"
 #include "ulplab/kernels/float_parts.h"
 #include "ulplab/kernels/polynomial.h"
+#include "ulplab/kernels/special_values.h"
 
 namespace ulplab::kernels {
 namespace {
@@ -45,9 +47,24 @@ Seed magic_seed(const target::Target& target, ir::Op op, Value x, bool specials)
     // Doubling changes no zero or infinity, but flushes a subnormal where everything else does.
     const Value swapped = swap_zero_and_infinity(x * 2);
     const Value special = select(op == ir::Op::rec ? equal(x, x) : x >= 0, swapped, kNan);
-    y = select(is_positive_finite(op == ir::Op::rec ? abs(x) : x), y, special);
+    y = select(is_positive_finite(target, op == ir::Op::rec ? abs(x) : x), y, special);
   }
   return {y, magic.error};
+}
+
+// A search builds thousands of kernels, and a table can have 2^17 cells.
+double table_error(ir::Op op, ir::TableShape shape, const std::shared_ptr<const ir::Segments>& segments) {
+  static fit::Memo<std::tuple<ir::Op, ir::TableShape, ir::Segments>, double> memo;
+  return memo
+      .find({op, shape, segments ? *segments : ir::Segments{}},
+            [=] { return estimate_error(op, shape, segments.get()); })
+      .get();
+}
+
+// Whether a classic step is one of Arm's instructions, which take 0 * inf as the step from an exact estimate.
+bool has_step_instructions(Setting& setting, Type type) {
+  return setting.target().has(ir::Op::newton_rsq, type) && setting.target().has(ir::Op::newton, type) &&
+         setting.word("form", "residual") == "classic";
 }
 
 }  // namespace
@@ -59,7 +76,8 @@ Seed seed(Setting& setting, ir::Op op, Value x, bool specials) {
   const ir::TableShape what_if = kind == "table" ? ir::TableShape{} : ir::parse_table_shape(kind);
   const ir::TableShape shape = what_if || spec == nullptr || spec->expand.value ? what_if : spec->table.value;
   // A unit with no table divides, to within a step or two.
-  const double error = shape ? estimate_error(op, shape) : power_of_two(2 - x.format().precision);
+  const double error = shape ? table_error(op, shape, what_if ? nullptr : spec->segment_table())
+                             : power_of_two(2 - x.format().precision);
   return {op == ir::Op::rec ? rec(x, what_if) : rsq(x, what_if), error};
 }
 
@@ -80,6 +98,8 @@ int step_order(Setting& setting) {
 }
 
 Value refined(Setting& setting, ir::Op op, Value x, Value y) {
+  if (has_step_instructions(setting, x.type()))
+    return y * (op == ir::Op::rec ? newton(x, y) : call(ir::Op::newton_rsq, {x, y * y}));
   const int order = step_order(setting);
   if (order == 2)
     return newton_step(op, setting.word("form", "") == "classic" ? ir::Form::classic : ir::Form::residual, x,
@@ -103,7 +123,14 @@ Value iterate(Setting& setting, ir::Op op, Value x, bool specials) {
   Value y = first.y;
   for (int i = 0; i < steps; ++i) y = refined(setting, op, x, y);
   // At a zero or an infinity a step meets 0 * inf.
-  return specials && steps > 0 ? unless_nan(y, first.y) : y;
+  const bool takes_that = has_step_instructions(setting, x.type()) &&
+                          setting.target().find("RsqrtStep", x.type())->dialect.value == ir::Dialect::arm;
+  return specials && steps > 0 && !takes_that ? by_nan(setting.target(), y, first.y, y) : y;
+}
+
+Value from_above(const Setting& setting, Value y) {
+  const bool may_flush = setting.widened() && setting.target().partly_fuses(y.type());
+  return may_flush ? mad(y, short_constant(setting.target(), 0.75 * setting.goal()), y) : y;
 }
 
 Value reciprocal(Setting& setting, Value d) {

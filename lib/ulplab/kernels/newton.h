@@ -29,6 +29,10 @@ Value over_root_of_one_minus(Value v, Value e, int order);
 // The seed, then Newton steps, as the parameters ask. With `specials`, as for seed().
 Value iterate(Setting& setting, ir::Op op, Value x, bool specials);
 
+// An estimate of a reciprocal, raised by about the goal where a result that falls just short of the least
+// normal number would be flushed. Newton's steps stay below 1/x, so that adds no error.
+Value from_above(const Setting& setting, Value y);
+
 // 1/d for an ordinary d, in a recipe that divides on its way to something else: by Div where the method is
 // native, and otherwise by iterate().
 Value reciprocal(Setting& setting, Value d);

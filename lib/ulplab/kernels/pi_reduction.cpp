@@ -96,7 +96,7 @@ double PiReduction::drift(double limit) const {
 // positive, so that subtracting their products with +0 leaves -0 as it is.
 std::vector<PiReduction::Piece> PiReduction::pieces(double limit, double tolerance) const {
   const Format format = setting_.format();
-  const bool fused = setting_.target().fuses(setting_.compute());
+  const bool fused = setting_.target().rounds_once(setting_.compute());
   const double largest_n = std::floor(limit / step() + 0.5 + drift(limit));
   const double multiplier = fused ? 1 : std::max(1.0, has_half() ? 2 * largest_n + 1 : largest_n);
   const double allowed = step() * tolerance / magnification(function_, setting_.dtype(), limit);

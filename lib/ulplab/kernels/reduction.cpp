@@ -33,7 +33,7 @@ double unreduced_share(const Setting& setting) { return setting.widened() ? 1 : 
 Reduced reduce_by_ln2(const Setting& setting, const Sum& x) {
   const Format format = setting.format();
   const Value wide = with_room(x.head);
-  const Value n = cast(nearest_integer(wide * log2e), setting.compute());
+  const Value n = cast(nearest_integer(setting.target(), wide, log2e), setting.compute());
   // log2(e) and its product with x are rounded, so n can be the second nearest integer.
   const double drift =
       2 * power_of_two(-wide.format().precision) + (x.rest ? power_of_two(-format.precision) : 0);

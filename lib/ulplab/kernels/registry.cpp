@@ -18,6 +18,7 @@ std::vector<Parameter> between_common(Words methods, const std::vector<Parameter
   all.insert(all.end(), own.begin(), own.end());
   all.push_back({"domain", Kind::domain, {"all", "LO..HI"}});
   all.push_back({"guard", Kind::word, std::move(guards)});
+  all.push_back({"convert", Kind::word, {"ieee", "chip"}});
   return all;
 }
 

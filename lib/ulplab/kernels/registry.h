@@ -40,7 +40,13 @@ struct Recipe {
   // Where set, method=vendor computes in the dtype if the target has this instruction for it.
   std::optional<ir::Op> vendor_instruction{};
   std::string_view function = name;  // what it computes, as an expression or a function's name
+  bool has_input_sign = false;       // f(x) has the sign of x, at the zeros too
 };
+
+inline Recipe with_input_sign(Recipe recipe) {
+  recipe.has_input_sign = true;
+  return recipe;
+}
 
 // One for each file recipes/NAME.cpp, which defines `Recipe NAME_recipe()`. The build writes this list.
 std::span<const Recipe> recipes();

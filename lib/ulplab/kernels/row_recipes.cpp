@@ -70,7 +70,8 @@ Value build_layernorm(Setting& setting, Inputs inputs) {
 
 Value build_dot(Setting& setting, Inputs inputs) {
   // The matrix unit has an accumulator and an order of its own.
-  const bool by_vectors = setting.is_given("accumulator") || setting.is_given("sum");
+  const bool by_vectors =
+      setting.is_given("accumulator") || setting.is_given("sum") || setting.target().any("Mmad") == nullptr;
   if (setting.word("method", by_vectors ? "vector" : "matrix") == "matrix") return dot(inputs[0], inputs[1]);
   return summed(setting, Op::row_sum,
                 for_statistics(setting, inputs[0]) * for_statistics(setting, inputs[1]));

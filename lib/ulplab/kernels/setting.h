@@ -64,6 +64,10 @@ class Setting {
   std::optional<double> shortfall() const { return shortfall_; }
   void set_shortfall(double shortfall) { shortfall_ = shortfall; }
 
+  // Whether the recipe has dealt with a NaN input itself, on a target where that takes a test.
+  bool nan_is_handled() const { return nan_is_handled_; }
+  void set_nan_handled() { nan_is_handled_ = true; }
+
   // Whether `method` is this one, in a recipe whose default is poly.
   bool by(std::string_view method) { return word("method", "poly") == method; }
 
@@ -92,6 +96,7 @@ class Setting {
   Type compute_;
   Domain domain_;
   std::optional<double> shortfall_;
+  bool nan_is_handled_ = false;
 };
 
 }  // namespace ulplab::kernels

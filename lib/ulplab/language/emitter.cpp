@@ -5,6 +5,7 @@
 
 #include "ulplab/base/error.h"
 #include "ulplab/ir/semantics.h"
+#include "ulplab/ir/tensix.h"
 #include "ulplab/kernels/float_parts.h"
 #include "ulplab/kernels/registry.h"
 #include "ulplab/language/tokens.h"
@@ -202,6 +203,7 @@ Item Emitter::call(const Signature& signature, const Term& term, std::span<const
   if (op == Op::bitcast) return name == "bits" ? to_bits(arguments[0]) : to_float(arguments[0], term.word);
   if (op == Op::select) return choose(arguments);
   if (op == Op::lookup) return look_up(arguments);
+  if (is_piecewise(op)) return piecewise(op, arguments);
   if (is_shift(op)) return shift(op, arguments);
   if (is_reduction(op) && !term.word.empty())
     return apply({.op = op, .order = ir::parse_sum_order(term.word)}, arguments);
@@ -214,9 +216,14 @@ Item Emitter::call(const Signature& signature, const Term& term, std::span<const
 // An operation that literals cannot compute, such as an estimate, runs on the target even on numbers.
 Item Emitter::apply(const ir::Operation& operation, std::span<const Item> arguments) {
   if (auto folded = fold(operation, arguments)) return std::move(*folded);
-  const Type type = type_among(arguments);
+  const ir::TypeRule rule = info(operation.op).meaning.rule;
+  Type type = type_among(arguments);
+  if (rule == ir::TypeRule::scaling && is_integer(type)) type = ir::float_like(type);
+  if (rule == ir::TypeRule::to_float) type = integer_like(type);
   std::vector<ir::Operand> operands;
-  for (const Item& argument : arguments) operands.emplace_back(typed(argument, type));
+  operands.reserve(arguments.size());
+  for (const Item& argument : arguments)
+    operands.emplace_back(typed(argument, operand_type_at(operation.op, type, operands.size())));
   return placed(append(operation, operands));
 }
 
@@ -344,6 +351,26 @@ ir::Value Emitter::table(ir::Value index, std::span<const Item> entries, Type ty
     operation.entries.push_back(constant != nullptr ? constant->immediate : encode(entry, type));
   }
   return append(std::move(operation), std::array{ir::Operand(index)});
+}
+
+Item Emitter::piecewise(Op op, std::span<const Item> arguments) {
+  const std::string_view name = info(op).name;
+  const size_t pieces = ir::piece_ends(op).size() + 1;
+  if (arguments.size() != 1 + 2 * pieces)
+    fail("{} takes x, and then a slope and an intercept for each of its {} pieces", name, pieces);
+  const ir::Value x = typed(arguments[0], compute_);
+  ir::Operation operation{op};
+  for (const Item& item : arguments.subspan(1)) {
+    const Literal* number = item.as<Literal>();
+    if (number == nullptr) fail("the slopes and intercepts of {} are numbers, and not computed values", name);
+    const double value = kFp32.to_double(round_to(kFp32, number->odd_double()));
+    if (const double nearest = ir::nearest_coefficient(op, value); nearest != value) {
+      place_ = item.place;
+      fail("{} cannot hold {}; the nearest that it can is {}", name, number->text(), nearest);
+    }
+    operation.entries.push_back(encode(item, is_float(x.type()) ? x.type() : Type::fp32));
+  }
+  return placed(append(std::move(operation), std::array{ir::Operand(x)}));
 }
 
 Item Emitter::library(const Term& term, std::span<const Item> arguments) {

@@ -72,6 +72,7 @@ class Emitter {
   Item to_float(const Item& item, const std::string& type_name);
   Item choose(std::span<const Item> arguments);
   Item look_up(std::span<const Item> arguments);
+  Item piecewise(Op op, std::span<const Item> arguments);
   ir::Value table(ir::Value index, std::span<const Item> entries, Type type);
 
   FileKernel& out_;

@@ -19,7 +19,11 @@ class Namer {
     if (it.op == Op::abs) return after(a, "abs_", "", "magnitude");
     if (it.op == Op::copysign) return "with_sign";
     if (it.op == Op::neg) return after(a, "minus_", "", "negated");
-    if (it.op == Op::min || it.op == Op::max) return "clamped";
+    if (it.op == Op::min || it.op == Op::max || it.op == Op::fmin || it.op == Op::fmax) return "clamped";
+    if (it.op == Op::ldexp || it.op == Op::scalef || it.op == Op::addexp) return "scaled";
+    if (it.op == Op::fexpa || (it.op == Op::setexp && number(a))) return "scale";
+    if (it.op == Op::getmant || it.op == Op::setexp || it.op == Op::setman) return "m";
+    if (it.op == Op::getexp || it.op == Op::from_sign_magnitude) return "n";
     if (is_estimate(it.op)) return "y";
     if (it.op == Op::sqrt) return "root";
     if (it.op == Op::exp) return after(a, "exp_", "", "power");
@@ -87,7 +91,8 @@ class Namer {
     const auto [a, b, c] = it.operands;
     if (it.op == Op::div) return "quotient";
     if (it.op == Op::mul && a == b) return after(a, "", "_sq", "square");
-    if (it.op == Op::sub && number(b) && at(a).op == Op::add && number(at(a).operands[1]) == number(b))
+    if (it.op == Op::sub && number(b) && (at(a).op == Op::add || at(a).op == Op::mad) &&
+        number(at(a).operands.at(at(a).op == Op::add ? 1 : 2)) == number(b))
       return "n";
     if (it.op == Op::mul && names_[a].starts_with('y') && at(b).op != Op::constant && !is_scale(b))
       return "y";

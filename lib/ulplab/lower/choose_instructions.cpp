@@ -4,6 +4,7 @@
 #include "ulplab/base/text.h"
 #include "ulplab/lower/conversion.h"
 #include "ulplab/lower/passes.h"
+#include "ulplab/lower/schedule.h"
 
 namespace ulplab::lower {
 namespace {
@@ -19,7 +20,21 @@ std::vector<Type> types_that_serve(Op op, Type type) {
   return width_of(type) == 32 ? std::vector{type, Type::fp32, Type::i32} : std::vector{type};
 }
 
-bool same_bits(const Step& a, const Step& b) { return a.flush == b.flush && a.assumed == b.assumed; }
+bool same_bits(const Step& a, const Step& b) {
+  return a.flush == b.flush && a.assumed == b.assumed && a.nan_rule == b.nan_rule;
+}
+
+bool takes_scalar(target::Scalars scalars, const ir::Instruction& constant) {
+  switch (scalars) {
+    case target::Scalars::any: break;
+    case target::Scalars::zero: return constant.immediate == 0;
+    // A constant that has a register of its own is better read from there, which overwrites nothing.
+    case target::Scalars::bf16:
+      return constant.immediate % 0x10000 == 0 && load_cycles(constant.immediate) > 0;
+    case target::Scalars::int12: return constant.immediate + 2048 < 4096;
+  }
+  return true;
+}
 
 class Chooser {
  public:
@@ -92,7 +107,8 @@ class Chooser {
 
   // Something that the target does not list, costed as Add.
   Step step_like_add(std::string_view name, const ir::Instruction& instruction) const {
-    target::InstructionSpec spec = target_.instructions.at("Add");
+    target::InstructionSpec spec = *target_.any("Add");
+    spec.mnemonic = "";
     spec.flush = {};
     spec.per_repeat.provenance = std::max(spec.per_repeat.provenance, target::Provenance::inferred);
     return step_on(name, spec, instruction, instruction.type);
@@ -101,7 +117,9 @@ class Chooser {
   std::optional<Step> try_step(std::string_view name, const ir::Instruction& instruction) const {
     const Type type = instruction.op == Op::lookup ? instruction.type : instruction.operand_type;
     for (const Type serving : types_that_serve(instruction.op, type)) {
-      if (const target::InstructionSpec* spec = target_.find(name, serving))
+      const target::InstructionSpec* spec = target_.find(name, serving);
+      // A schedule holds each value in a lane of its own width.
+      if (spec != nullptr && (!target_.is_scheduled() || width_of(serving) == width_of(type)))
         return step_on(name, *spec, instruction, serving);
     }
     const auto spec = target_.instructions.find(name);
@@ -116,11 +134,14 @@ class Chooser {
     const Type type = instruction.op == Op::lookup ? instruction.type : instruction.operand_type;
     const ir::OpInfo& op = info(instruction.op);
     const target::InstructionSpec* wide = is_float(type) ? target_.find(op.instruction, Type::fp32) : nullptr;
-    throw Unsupported(fmt::format("{} has no {} {} ({}); {}", printable(target_.name), name_of(type),
-                                  op.description, op.instruction,
-                                  wide != nullptr ? "widen with fp32(x) or pass compute=fp32"
-                                                  : "choose a method or a target that does without it"),
-                      instruction.origin);
+    throw Unsupported(
+        fmt::format("{} has no {} {} ({}); {}", printable(target_.name), name_of(type), op.description,
+                    op.instruction,
+                    wide != nullptr             ? "widen with fp32(x) or pass compute=fp32"
+                    : instruction.op == Op::rec ? "lib.recip(x) needs no table"
+                    : instruction.op == Op::rsq ? "lib.rsqrt(x) needs no table"
+                                                : "choose a method or a target that does without it"),
+        instruction.origin);
   }
 
   Form forms_of(size_t index) const {
@@ -141,9 +162,13 @@ class Chooser {
     std::vector<Form> forms;
     const std::optional<Step> vector = try_step(info(instruction.op).instruction, instruction);
     for (const int i : {1, 0}) {
-      if (!is_constant(instruction.operands.at(i))) continue;
-      std::optional<Step> scalar = try_step(info(instruction.op).scalar_instruction, instruction);
+      const bool either_side = info(instruction.op).meaning.bits == nullptr;
+      if (!is_constant(instruction.operands.at(i)) || (i == 0 && !either_side)) continue;
+      const std::string_view name = info(instruction.op).scalar_instruction;
+      std::optional<Step> scalar = try_step(name, instruction);
       if (!scalar || (vector && !same_bits(*scalar, *vector))) continue;
+      const target::InstructionSpec* spec = target_.find(name, instruction.operand_type);
+      if (spec != nullptr && !takes_scalar(spec->scalars.value, at(instruction.operands.at(i)))) continue;
       scalar->scalar_operand = i;
       forms.push_back({*scalar});
     }
@@ -181,7 +206,8 @@ class Chooser {
   // Where a multiply-add rounds twice, it is a cheaper way to write a Mul whose only use is an Add.
   void merge_product(size_t index, std::vector<Form>& forms) {
     const ir::Instruction& sum = at(index);
-    if ((sum.op != Op::add && sum.op != Op::sub) || !is_float(sum.type) || target_.fused_multiply_add.value)
+    if ((sum.op != Op::add && sum.op != Op::sub) || !is_float(sum.type) || target_.fused_multiply_add.value ||
+        target_.partly_fuses(sum.type))
       return;
     for (const size_t side : {1, 0}) {
       const int product = sum.operands.at(side);
@@ -217,16 +243,18 @@ class Chooser {
   Step conversion(const ir::Instruction& instruction) const {
     const Type from = instruction.operand_type;
     const Type to = instruction.type;
-    if (!target_.converts(from, to, instruction.mode))
+    const target::InstructionSpec* spec = target_.conversion(from, to, instruction.mode);
+    if (spec == nullptr)
       throw Unsupported(missing_conversion(target_, from, to, instruction.mode), instruction.origin);
-    const target::InstructionSpec& spec = target_.instructions.at("Cast");
-    return step_on("Cast", spec, instruction, costlier_type(spec, from, to));
+    return step_on("Cast", *spec, instruction, costlier_type(*spec, from, to));
   }
 
-  // Gather takes byte offsets, so the index is scaled first. That step is costed; the lookup reads the index.
+  // Ascend's Gather takes byte offsets, so the index is scaled first. That step is costed; the lookup reads
+  // the index.
   Form gather(const ir::Instruction& instruction) const {
     std::optional<Step> step = try_step("Gather", instruction);
     if (!step) lacks(instruction);
+    if (target_.is_scheduled()) return {*step};
     const ir::Instruction offsets{
         {Op::bitcast, Type::i32, Type::i32}, instruction.operands, instruction.origin};
     std::optional<Step> scale = try_step("ShiftLeft", offsets);
@@ -238,11 +266,12 @@ class Chooser {
   // A target that lists no ReduceSum or ReduceMax is taken to have one at the cost of its Add or Max.
   Step reduction(const ir::Instruction& instruction) const {
     const std::string_view name = info(instruction.op).instruction;
-    const bool stands_in = instruction.op != Op::dot && !target_.instructions.contains(name);
+    const bool stands_in = instruction.op != Op::dot && target_.any(name) == nullptr;
     const std::string_view listed = !stands_in ? name : instruction.op == Op::row_max ? "Max" : "Add";
     const target::InstructionSpec* spec = target_.find(listed, instruction.operand_type);
     if (spec == nullptr) lacks(instruction);
     Step step = step_on(name, *spec, instruction, instruction.operand_type);
+    if (stands_in) step.mnemonic = "";
     if (stands_in) step.cost_provenance = std::max(step.cost_provenance, target::Provenance::inferred);
     return step;
   }
@@ -268,13 +297,24 @@ ir::Semantics semantics_on(const Target& target, const target::InstructionSpec& 
                            const ir::Operation& operation, Modes modes) {
   ir::Semantics semantics{operation};
   const bool arithmetic = is_arithmetic(operation.op);
-  if (!semantics.table) semantics.table = spec.table.value;
+  if (!semantics.table) {
+    semantics.table = spec.table.value;
+    semantics.segments = spec.segment_table();
+  }
   const auto dump = spec.dumps.value.find(operation.type);
   if (dump != spec.dumps.value.end() && !operation.table) semantics.dump = dump->second.outputs;
   // A dump shows for itself what the unit flushes.
   semantics.flush = arithmetic && (modes.ftz || (spec.flush.value && !semantics.dump));
   semantics.saturate = arithmetic && modes.saturate;
-  semantics.fused = target.fused_multiply_add.value;
+  semantics.fused = target.fused_multiply_add.value || target.partly_fuses(operation.type);
+  constexpr std::array kByMultiplyAdd = {Op::add,     Op::sub,          Op::mul,  Op::mad,
+                                         Op::row_sum, Op::row_variance, Op::lut8, Op::lut16};
+  if (target.partly_fuses(operation.type) && has_item(kByMultiplyAdd, operation.op)) {
+    semantics.multiply_add = target.multiply_add.value;
+    semantics.flush = arithmetic;
+  }
+  if (is_float(operation.operand_type)) semantics.nan_rule = spec.nan.value;
+  semantics.dialect = spec.dialect.value;
   semantics.nan_is_unequal = target.nan_is_unequal.value;
   semantics.integral_keeps_negative_zero = target.integral_keeps_negative_zero.value;
   semantics.slack = static_cast<int>(spec.slack.value);
@@ -289,6 +329,15 @@ Step step_on(const Target& target, std::string_view name, const target::Instruct
   step.fixed = spec.fixed.value;
   step.per_repeat = spec.per_repeat.value.at(static_cast<size_t>(costed_as));
   step.cost_provenance = std::max(spec.fixed.provenance, spec.per_repeat.provenance);
+  step.mnemonic = spec.mnemonic;
+  if (!target.is_scheduled()) return step;
+  step.fixed = 0;
+  step.cost_provenance = spec.per_repeat.provenance;
+  step.latency = static_cast<int>(spec.latency.value);
+  step.length = static_cast<int>(spec.length.value);
+  step.ports = spec.port_set;
+  step.overwrites = spec.overwrites.value;
+  step.sets_flags = spec.sets_flags.value;
   return step;
 }
 

@@ -15,11 +15,6 @@ int64_t bytes_of(Type type, int64_t count) {
   return (count * width_of(type) + 8 * kAlignment - 1) / (8 * kAlignment) * kAlignment;
 }
 
-size_t storage_of(const Lowered& program, size_t index) {
-  const Step& step = program.steps[index];
-  return step.op == Op::bitcast && step.instruction.empty() ? storage_of(program, step.operands[0]) : index;
-}
-
 // The most bytes that values hold at once, where a result may overwrite an operand of its own width that
 // is not used again, plus the constant vectors and tables.
 int64_t peak_bytes(const Lowered& program, int64_t tile) {
@@ -77,6 +72,26 @@ int64_t edge_bytes(const Lowered& program, int64_t tile) {
   return bytes;
 }
 
+double iterations_for(const Lowered& program, const Target& target, int64_t tile) {
+  return std::ceil(static_cast<double>(tile) / static_cast<double>(elements_in_iteration(program, target)));
+}
+
+Iteration iteration_of(const Lowered& program, const Target& target) {
+  const bool in_order = target.cost_model.value == target::CostModel::in_order;
+  Iteration iteration = (in_order ? schedule_in_order : schedule_on_ports)(program, target);
+  iteration.elements = elements_in_iteration(program, target);
+  iteration.spills = target.registers.value > 0 && iteration.registers > target.registers.value;
+  double rest = iteration.cycles;
+  for (const Step& step : program.steps) rest -= issue_cycles(step, target);
+  for (const Iteration::Overhead& overhead : iteration.overheads) rest -= overhead.cycles;
+  iteration.overheads.push_back({rest > 0   ? (in_order ? "repeated tests" : "waiting")
+                                 : in_order ? "saved by predication"
+                                            : "saved by overlap",
+                                 rest});
+  std::erase_if(iteration.overheads, [](const Iteration::Overhead& it) { return it.cycles == 0; });
+  return iteration;
+}
+
 }  // namespace
 
 int64_t cycles_of(const Step& step, const Target& target, int64_t tile) {
@@ -84,12 +99,17 @@ int64_t cycles_of(const Step& step, const Target& target, int64_t tile) {
   const int width = step.op == Op::lookup ? width_of(step.type)
                     : step.op == Op::dot  ? width_of(step.operand_type)
                                           : std::max(width_of(step.type), width_of(step.operand_type));
-  const double repeats = std::ceil(static_cast<double>(tile * width) / (8 * target.repeat_bytes.value));
+  const bool has_wide_lanes = target.cost_model.value == target::CostModel::in_order;
+  const double repeats =
+      std::ceil(static_cast<double>(tile * (has_wide_lanes ? 32 : width)) / (8 * target.repeat_bytes.value));
   // A decimal rate such as 12.8 is not exact in binary; that must not cost a cycle.
-  return static_cast<int64_t>(std::ceil(step.fixed + step.per_repeat * repeats - 1e-6));
+  return static_cast<int64_t>(std::ceil(step.fixed + issue_cycles(step, target) * repeats - 1e-6));
 }
 
 int64_t cycles_in(const Lowered& program, const Step& step, const Target& target, int64_t tile) {
+  if (program.row == 0 && target.is_scheduled())
+    return static_cast<int64_t>(
+        std::ceil(issue_cycles(step, target) * iterations_for(program, target, tile)));
   if (program.row == 0) return cycles_of(step, target, tile);
   const auto over = [&](int64_t count) {
     return count / tile * cycles_of(step, target, tile) +
@@ -105,6 +125,10 @@ int64_t cycles_in(const Lowered& program, const Step& step, const Target& target
     cycles += over(left);
   }
   return cycles;
+}
+
+std::string iteration_text(const Iteration& iteration) {
+  return fmt::format("{} cycles an iteration of {} elements", iteration.cycles, iteration.elements);
 }
 
 bool fits_buffer(const Target& target, int64_t bytes) {
@@ -126,7 +150,12 @@ Cost cost_of(const Lowered& program, const Target& target, int64_t tile) {
   cost.buffer_bytes =
       target.values_in_registers.value ? edge_bytes(program, tile) : peak_bytes(program, tile);
   if (selects) cost.buffer_bytes += static_cast<int64_t>(target.select_scratch_bytes.value);
-  cost.fits = fits_buffer(target, cost.buffer_bytes);
+  if (target.is_scheduled() && program.row == 0) {
+    cost.iteration = iteration_of(program, target);
+    cost.cycles = static_cast<int64_t>(std::ceil(
+        target.kernel_cycles.value + cost.iteration->cycles * iterations_for(program, target, tile)));
+  }
+  cost.fits = fits_buffer(target, cost.buffer_bytes) && !cost.spills();
   return cost;
 }
 

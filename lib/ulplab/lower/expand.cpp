@@ -1,3 +1,4 @@
+#include <cmath>
 #include <map>
 #include <optional>
 
@@ -11,7 +12,7 @@ namespace {
 
 // Rsqrt expands to Div, which expands to Reciprocal and multiply-adds, and so on. More rounds than this
 // mean that two expansions use each other.
-constexpr int kMostRounds = 6;
+constexpr int kMostRounds = 8;
 
 ir::Value refined(const Target& target, Op op, ir::Value x, double steps) {
   ir::Value y = op == Op::rec ? rec(x) : rsq(x);
@@ -48,24 +49,27 @@ std::optional<ir::Value> expansion(const ir::Instruction& instruction, std::span
   if (op == Op::cast && (type == Type::boolean || instruction.operand_type == Type::boolean) &&
       !target.converts(instruction.operand_type, type, instruction.mode))
     return through_bytes(target, v[0], type);
-  if (op == Op::copysign) return with_sign(v[0], v[1]);
+  if (const auto simpler = from_simpler(instruction, v, target)) return simpler;
+  if (op == Op::copysign && !target.has(op, type)) return with_sign(v[0], v[1]);
   // The second term's bits are among the first's, so nothing borrows. Ascend's library Xor takes four calls.
-  if (op == Op::bit_xor && !target.instructions.contains("Xor")) {
+  if (op == Op::bit_xor && target.any("Xor") == nullptr) {
     const ir::Value either = v[0] | v[1];
     return either - (v[0] & v[1]);
   }
   const target::InstructionSpec* spec = target.find(info(op).instruction, type);
-  if (spec == nullptr && op == Op::abs && target.instructions.contains("And"))
+  if (spec == nullptr && op == Op::abs && target.any("And") != nullptr)
     return from_bits(bits(v[0]) & (format_of(type).sign_bit() - 1), type);
   if (spec == nullptr || !spec->expand.value || instruction.table) return std::nullopt;
   const double steps = spec->steps.value.at(static_cast<size_t>(type));
   if (op == Op::rec) return 1 / v[0];
   if (op == Op::rsq) return 1 / sqrt(v[0]);
-  if (op == Op::div) return v[0] * refined(target, Op::rec, v[1], steps);
-  if (op == Op::sqrt) return v[0] * refined(target, Op::rsq, v[0], steps);
-  const auto [entry, is_new] = routines.built.try_emplace({op, type});
-  if (is_new) entry->second = routines.build(target, op, type);
-  return splice(entry->second, v);
+  if (op == Op::div && !std::isnan(steps)) return v[0] * refined(target, Op::rec, v[1], steps);
+  if (op == Op::sqrt && !std::isnan(steps)) return v[0] * refined(target, Op::rsq, v[0], steps);
+  const ir::Instruction first = v[0].program->instructions[v[0].index];
+  const bool inverts = op == Op::div && first.op == Op::constant && first.immediate == format_of(type).one();
+  const auto [entry, is_new] = routines.built.try_emplace({inverts ? Op::rec : op, type});
+  if (is_new) entry->second = routines.build(target, entry->first.first, type);
+  return splice(entry->second, inverts ? v.subspan(1) : v);
 }
 
 // Returns an instruction that it expanded, if there was one.

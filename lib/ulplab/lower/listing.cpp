@@ -6,12 +6,14 @@ namespace ulplab::lower {
 namespace {
 
 std::string mnemonic(const Step& step) {
-  if (step.op == Op::cast || step.op == Op::integral) return fmt::format("Cast.{}", name_of(step.mode));
-  if (is_comparison(step.op)) return fmt::format("{}.{}", step.instruction, info(step.op).name);
+  std::string name = step.mnemonic.empty() ? step.instruction : step.mnemonic;
+  if (step.op == Op::cast || step.op == Op::integral)
+    return name.find('.') == std::string::npos ? fmt::format("{}.{}", name, name_of(step.mode)) : name;
+  if (is_comparison(step.op)) return fmt::format("{}.{}", name.substr(0, name.find('.')), info(step.op).name);
   if (step.op == Op::row_variance) return fmt::format("Welford.{}", name_of(step.order));
-  if (step.order != ir::SumOrder::target) return fmt::format("{}.{}", step.instruction, name_of(step.order));
-  if (step.table && !step.dump) return fmt::format("{}.{}", step.instruction, name_of(step.table));
-  return step.instruction;
+  if (step.order != ir::SumOrder::target) return fmt::format("{}.{}", name, name_of(step.order));
+  if (step.table && !step.dump && !step.segments) return fmt::format("{}.{}", name, name_of(step.table));
+  return name;
 }
 
 std::string type_text(const Step& step) {
@@ -60,7 +62,7 @@ std::vector<Line> listing_of(const Lowered& program, const std::vector<std::stri
       const int bytes = width_of(program.steps[names.size() + 1].type) / 8;
       line.operands.push_back(std::to_string(step.instruction == "Muls" ? bytes : bytes / 2));
     }
-    if (step.op == Op::lookup) line.operands.push_back(fmt::format("[{} entries]", step.entries.size()));
+    if (!step.entries.empty()) line.operands.push_back(fmt::format("[{} entries]", step.entries.size()));
     names.push_back(line.result);
     lines.push_back(std::move(line));
   }

@@ -33,6 +33,14 @@ struct Step : ir::Semantics {
   double per_repeat = 0;
   target::Provenance cost_provenance =
       target::Provenance::unstated;  // the less sure of the two figures' marks
+  std::string mnemonic{};            // the chip's own name for the instruction, if it has one
+
+  // What only a schedule needs.
+  int latency = 0;
+  int length = 1;
+  uint32_t ports = 0;
+  target::Overwrites overwrites = target::Overwrites::none;
+  bool sets_flags = false;
 };
 
 // A program as one target runs it.
@@ -61,7 +69,8 @@ class Unsupported : public Error {
   int origin;  // the instruction's position in the program
 };
 
-// Builds the program that stands in for Op::exp or Op::ln on a target that has no circuit for it.
+// Builds the program that stands in for a division, a root, Op::exp or Op::ln on a target that has no circuit
+// for it. For Op::rec it builds 1/x.
 using SoftwareRoutine = Program (*)(const Target& target, Op op, Type type);
 
 // Throws Unsupported, naming the instruction, if the target cannot run the program.

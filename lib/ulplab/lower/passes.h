@@ -1,5 +1,8 @@
 #pragma once
 
+#include <optional>
+
+#include "ulplab/ir/builder.h"
 #include "ulplab/lower/lower.h"
 
 namespace ulplab::lower {
@@ -9,6 +12,10 @@ namespace ulplab::lower {
 // Writes out what the target does in several instructions: its expanded ones, and an unfused multiply-add.
 // Sets every instruction's origin.
 Program expand(const Program& program, const Target& target, SoftwareRoutine routine);
+
+// What stands in for an integer operation, a comparison or a conversion that the target makes of others.
+std::optional<ir::Value> from_simpler(const ir::Instruction& instruction, std::span<const ir::Value> operands,
+                                      const Target& target);
 
 // Makes each mean a sum and a product, and gives a matrix unit its narrow operands. Throws if a program with
 // reductions has no row length.

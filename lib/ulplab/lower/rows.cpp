@@ -33,12 +33,13 @@ void set_grouping(Step& step, const Target& target, int64_t row) {
   }
   const bool sums = step.op != Op::row_max;
   // The reference gives the order of a sum, and no device has confirmed it.
-  step.assumed = sums && step.order == ir::SumOrder::target;
+  // A unit with a schedule has no such instruction, and the sum is a tree of Adds.
+  step.assumed = sums && step.order == ir::SumOrder::target && !target.is_scheduled();
   step.group = step.order == ir::SumOrder::serial                   ? 1
                : step.assumed && target.sums_repeats_in_order.value ? elements_in_repeat(target, step.type)
                                                                     : row;
   if (step.op != Op::row_variance) return;
-  const target::InstructionSpec& add = target.instructions.at("Add");
+  const target::InstructionSpec& add = *target.any("Add");
   step.fixed += kWelfordInstructions * add.fixed.value;
   step.per_repeat += kWelfordInstructions * add.per_repeat.value.at(static_cast<size_t>(step.type));
   step.cost_provenance = std::max(step.cost_provenance, target::Provenance::inferred);
@@ -61,10 +62,9 @@ bool take_as_scalar(Step& step, int operand, const Target& target, Modes modes) 
 }
 
 Step duplicate_of(const Step& value, int position, int origin, const Target& target, Modes modes) {
-  const auto listed = target.instructions.find("Duplicate");
-  const target::InstructionSpec& spec =
-      listed != target.instructions.end() ? listed->second : target.instructions.at("Add");
+  const target::InstructionSpec& spec = *target.any(target.any("Duplicate") != nullptr ? "Duplicate" : "Add");
   Step step = step_on(target, "Duplicate", spec, {Op::bitcast, value.type, value.type}, value.type, modes);
+  step.mnemonic = "";
   step.operands[0] = position;
   step.origin = origin;
   return step;
@@ -110,7 +110,8 @@ Lowered onto_rows(const Lowered& program, const Target& target, Modes modes) {
       step.per_row = step.per_row && (is_reduction(step.op) || result.steps[operand].per_row);
     }
     if (is_reduction(step.op)) set_grouping(step, target, modes.row);
-    for (int k = 2; k >= 0 && (!step.per_row || is_reduction(step.op)); --k) {
+    // In a schedule, such a value stays in a register.
+    for (int k = 2; k >= 0 && (!step.per_row || is_reduction(step.op)) && !target.is_scheduled(); --k) {
       const int operand = step.operands.at(k);
       if (operand < 0 || !result.steps[operand].per_row || result.steps[operand].op == Op::constant ||
           take_as_scalar(step, k, target, modes))

@@ -30,7 +30,9 @@ class Simplifier {
     origin_ = source.origin;
     ir::Instruction as_written = source;
     for (int& operand : as_written.operands) operand = operand >= 0 ? plain_[operand] : -1;
-    if (source.op == Op::neg) {
+    if (source.op == Op::neg && flips(source.type)) {
+      as_written.op = Op::flip_sign;
+    } else if (source.op == Op::neg) {
       as_written.op = Op::mul;
       as_written.operands[1] =
           constant(source.type, is_float(source.type) ? round_to(format_of(source.type), -1) : ir::kTrue);
@@ -41,15 +43,22 @@ class Simplifier {
     signed_.push_back(folded.value_or(Signed{plain_.back()}));
   }
 
+  // Whether a negation only changes the sign bit. Otherwise it is a product with -1.
+  bool flips(Type type) const { return target_.has(Op::flip_sign, type); }
+
   // A saturating or flushing negation does more than change the sign, unless its user does the same anyway.
   bool signs_fold(Type type) const {
     if (!is_float(type) || (modes_.saturate && width_of(type) <= 16)) return false;
+    if (flips(type) || target_.partly_fuses(type)) return flips(type);
     const target::InstructionSpec* multiply = target_.find("Mul", type);
     return modes_.ftz || multiply == nullptr || !multiply->flush.value;
   }
 
   // Whether negating it twice would leave its bits as they are.
-  bool settled(int value) const { return is_constant(value) || is_arithmetic(out_.instructions[value].op); }
+  bool settled(int value) const {
+    const ir::Instruction& it = out_.instructions[value];
+    return it.op == Op::constant || is_arithmetic(it.op) || flips(it.type);
+  }
 
   std::optional<Signed> fold(const ir::Instruction& source, const ir::Instruction& as_written) {
     const auto operand = [&](size_t i) { return signed_[source.operands.at(i)]; };
@@ -61,11 +70,20 @@ class Simplifier {
     Signed a = operand(0);
     Signed b = operand(1);
     const bool negated = take_signs(a, b);
-    if (source.op == Op::mul) return Signed{emit(Op::mul, type, a.value, b.value), negated};
+    // A partly fused product is a*b + 0, whose zero is positive, so its sign cannot wait.
+    if (source.op == Op::mul && !(negated && target_.partly_fuses(type)))
+      return Signed{emit(Op::mul, type, a.value, b.value), negated};
+    const Signed c = source.op == Op::mul ? Signed{constant(type, 0)} : operand(2);
     ir::Instruction fused = as_written;
-    fused.negate_product = negated;
-    fused.negate_addend = operand(2).negated;
-    fused.operands = {a.value, b.value, operand(2).value};
+    fused.op = Op::mad;
+    fused.operands = {a.value, b.value, c.value};
+    if (target_.negates_for_free.value) {
+      fused.negate_product = negated;
+      fused.negate_addend = c.negated;
+    } else {
+      if (negated) std::copy_n(as_written.operands.begin(), 2, fused.operands.begin());
+      if (c.negated) fused.operands[2] = as_written.operands[2];
+    }
     return Signed{emit(fused)};
   }
 
@@ -75,7 +93,7 @@ class Simplifier {
       return {negated_constant(a.value)};
     }
     const ir::Instruction product = out_.instructions[a.value];
-    if (!a.negated && product.op == Op::mul) {
+    if (!a.negated && product.op == Op::mul && !target_.partly_fuses(type)) {
       for (const size_t i : {0, 1}) {
         if (is_constant(product.operands.at(i)))
           return {emit(Op::mul, type, product.operands.at(1 - i), negated_constant(product.operands.at(i)))};
@@ -120,13 +138,15 @@ class Simplifier {
     auto& [a, b, c] = instruction.operands;
     if (instruction.op == Op::bitcast && is_constant(a))
       return constant(instruction.type, out_.instructions[a].immediate);
+    if (instruction.op == Op::flip_sign && is_constant(a)) return negated_constant(a);
     // x - 2 is x + -2, which has a scalar form. Of integers, only Add saturates.
     if (instruction.op == Op::sub && is_constant(b) && (is_float(instruction.type) || !modes_.saturate)) {
       instruction.op = Op::add;
       b = is_float(instruction.type) ? negated_constant(b)
                                      : constant(instruction.type, -out_.instructions[b].immediate);
     }
-    if (commutes(instruction.op) && std::pair(is_constant(a), a) > std::pair(is_constant(b), b))
+    if (commutes(instruction.op, instruction.type) &&
+        std::pair(is_constant(a), a) > std::pair(is_constant(b), b))
       std::swap(a, b);
     instruction.origin = origin_;
     const auto [entry, is_new] =
@@ -135,9 +155,12 @@ class Simplifier {
     return entry->second;
   }
 
-  static bool commutes(Op op) {
-    return op == Op::add || op == Op::mul || op == Op::mad || op == Op::min || op == Op::max ||
-           op == Op::eq || op == Op::ne || is_bitwise(op);
+  bool commutes(Op op, Type type) const {
+    if (op == Op::min || op == Op::max) {
+      const target::InstructionSpec* spec = target_.find(info(op).instruction, type);
+      return spec == nullptr || spec->nan.value != ir::NanRule::second;
+    }
+    return op == Op::add || op == Op::mul || op == Op::mad || op == Op::eq || op == Op::ne || is_bitwise(op);
   }
 
   const Target& target_;

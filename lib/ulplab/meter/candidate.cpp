@@ -38,6 +38,12 @@ class ProgramSubject final : public score::Subject {
     return join(*print(kernel_, options_, source_.get()).lines, "\n");
   }
   score::Description description() const override {
+    if (const std::optional<lower::Iteration>& it = cost_.iteration)
+      return {"a program",
+              "use show or explain",
+              {{"cycles", fmt::format("{} a tile, {:.4f} an element; {}", cost_.cycles, cost_.per_element(),
+                                      iteration_text(*it))},
+               {"registers", std::to_string(it->registers) + (it->spills ? " (it spills)" : "")}}};
     return {
         "a program",
         "use show or explain",

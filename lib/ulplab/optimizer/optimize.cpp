@@ -169,13 +169,20 @@ class Optimizer {
            (!settings_.constants_only || instructions(candidate) == instructions(*brief_.start));
   }
 
+  // The islands only estimate a schedule, so there a trial is set against the estimate for the best finalist.
+  int64_t cycles_to_beat() const {
+    const Finalist& best = finalists_[0];
+    if (!best.candidate.cost()->iteration || !best.sketch) return best.cycles();
+    return std::max<int64_t>(best.cycles(), palette_.cycles(*best.sketch) + palette_.unit());
+  }
+
   // Whether a trial may beat the best finalist, and has not been run yet. The evaluator errs on the safe
   // side, so a near miss may pass.
   bool is_worth_a_run(const Trial& trial, double most_error = 1.5) {
     const bool has_budget = !constraints_.coverage.budgets.empty();
     const bool beats =
         finalists_.empty() || (aim_.accuracy ? trial.score.worst < 1.1 * finalists_[0].survey.error
-                                             : trial.cycles < finalists_[0].cycles());
+                                             : trial.cycles < cycles_to_beat());
     return beats && trial.cycles <= constraints_.most_cycles.value_or(INT64_MAX) &&
            (!has_budget || trial.score.worst < most_error) &&
            surveyed_.insert(trial.sketch.fingerprint()).second;
@@ -188,7 +195,8 @@ class Optimizer {
            attempt < 3 && island->champion() != nullptr && is_worth_a_run(*island->champion()); ++attempt) {
         const Finalist finalist{candidate_of(island->champion()->sketch), island->champion()->sketch};
         const std::optional<score::Input> miss = enter(finalist);
-        if (!miss && finalist.candidate.cost()->fits) break;
+        const lower::Cost cost = *finalist.candidate.cost();
+        if (!miss && cost.fits && (!cost.iteration || is_eligible(finalist.candidate))) break;
         // A champion that is known to be over the budget is the best that its island has.
         if (island->champion()->score.worst > 1 && !constraints_.coverage.budgets.empty()) break;
         island->refute(miss ? pool_.add(*miss) : std::nullopt);

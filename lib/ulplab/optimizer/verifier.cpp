@@ -21,7 +21,7 @@ std::vector<bool> exposed_steps(const lower::Lowered& program) {
   std::vector<bool> exposed(read.size());
   for (size_t i = read.size(); i-- > 0;) {
     const lower::Step& step = program.steps[i];
-    exposed[i] = read[i] && is_float(step.type) && is_arithmetic(step.op);
+    exposed[i] = read[i] && is_float(step.type) && is_arithmetic(step.op) && !step.has_own_nan();
     const bool passes_on =
         !is_arithmetic(step.op) && (read[i] || (step.op == Op::bitcast && step.type != step.operand_type));
     for (const int operand : step.operands) {

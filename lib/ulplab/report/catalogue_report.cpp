@@ -36,6 +36,12 @@ struct FieldRows {
     if (!always && member.value == T{} && member.provenance == target::Provenance::unstated) return;
     if constexpr (std::is_same_v<T, ir::TableShape> || std::is_same_v<T, Rounding>) {
       row(name, member, std::string(name_of(member.value)));
+    } else if constexpr (target::Worded<T>) {
+      row(name, member, target::word_for(member.value));
+    } else if constexpr (std::is_same_v<T, Words>) {
+      row(name, member, join(member.value, " "));
+    } else if constexpr (std::is_same_v<T, ir::Segments::Lines>) {
+      row(name, member, count_text(member.value.size(), "line"));
     } else {
       row(name, member, fmt::format("{}", member.value));
     }
@@ -70,7 +76,8 @@ Table figures_of(const target::Target& target) {
   Table table{fmt::format("{}: {}", target.name, target.description),
               {"of", "figure", "value", "mark", "source"}};
   for_each_field(target::kChipFields, target, [&](const auto& field, const auto& member) {
-    FieldRows{table, "chip", number_types()}.add(field.name, member);
+    if (field.role != target::FieldRole::schedule || target.is_scheduled())
+      FieldRows{table, "chip", number_types()}.add(field.name, member);
   });
   for (const auto& entry : target.instructions) {
     const target::InstructionSpec& spec = entry.second;
@@ -78,7 +85,9 @@ Table figures_of(const target::Target& target) {
     for_each_field(target::kInstructionFields, spec, [&](const auto& field, const auto& member) {
       const bool used = field.role == target::FieldRole::general ||
                         (field.role == target::FieldRole::expansion) == spec.expand.value;
-      if (used && target::has_field(entry.first, field.name))
+      // A schedule has latencies in place of a fixed cost.
+      if (target.is_scheduled() ? field.name == "fixed" : field.role == target::FieldRole::schedule) return;
+      if (used && target::has_field(spec.mnemonic.empty() ? entry.first : spec.implements.value, field.name))
         FieldRows{table, entry.first, types, field.role == target::FieldRole::cost}.add(field.name, member);
     });
   }

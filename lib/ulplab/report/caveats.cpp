@@ -55,6 +55,8 @@ std::vector<std::string> caveats(std::span<const Candidate> candidates) {
                                is_byte(candidate.options.result_type()) ? "8-bit and 16-bit" : "16-bit",
                                option_text("saturate")));
     const auto& target = candidate.options.target;
+    if (candidate.subject->program() != nullptr && target->partly_fuses(Type::fp32))
+      notes.insert(fmt::format("{} flushes subnormals to zero.", target->name));
     if (candidate.cost() && candidate.cost()->provenance == target::Provenance::borrowed) {
       notes.insert(fmt::format("{} has no published cycle table: its cycles are borrowed from another chip.",
                                target->name));

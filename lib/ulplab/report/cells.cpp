@@ -98,6 +98,19 @@ std::string cycles_text(const Candidate& candidate) {
   return candidate.cost() ? std::to_string(candidate.cost()->cycles) : "-";
 }
 
+std::string iteration_cell(const Candidate& candidate) {
+  if (!is_scheduled(candidate)) return "-";
+  const lower::Cost cost = *candidate.cost();
+  return fmt::format("{}{}", cost.iteration->cycles, cost.spills() ? " (spills)" : "");
+}
+
+bool is_scheduled(const Candidate& candidate) { return candidate.cost() && candidate.cost()->iteration; }
+
+std::string cycles_with_unit(const Candidate& candidate) {
+  return cycles_text(candidate) + " cycles" +
+         (is_scheduled(candidate) ? fmt::format(" ({} an iteration)", iteration_cell(candidate)) : "");
+}
+
 std::string launch_cycles_text(const Candidate& candidate) {
   const auto launch = candidate.subject->description().launch;
   return launch ? std::to_string(launch->cycles) : "-";

@@ -61,6 +61,13 @@ std::string reversal_text(const Candidate& candidate, const score::Reversal& rev
 std::string standard_text(const Candidate& candidate, const standards::StandardVerdict& verdict);
 
 std::string cycles_text(const Candidate& candidate);
+
+// Whether its cost is that of a schedule, and then its cycles an iteration: "41", or "52 (spills)".
+bool is_scheduled(const Candidate& candidate);
+std::string iteration_cell(const Candidate& candidate);
+
+// "5248 cycles (41 an iteration)"
+std::string cycles_with_unit(const Candidate& candidate);
 // Both are "-" for a subject that is not launched.
 std::string launch_cycles_text(const Candidate& candidate);
 std::string mistakes_text(const Candidate& candidate);

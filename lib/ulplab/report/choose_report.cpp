@@ -38,7 +38,7 @@ Table answer_card(const Choice& choice, const Constraints& constraints) {
                             "answer", "kernel and figures");
   const auto add = [&](std::string label, const Result& result) {
     card.rows.push_back({std::move(label), marked_name(result)});
-    card.rows.push_back({"", cycles_text(result.candidate) + " cycles, " + errors_text(result, constraints)});
+    card.rows.push_back({"", cycles_with_unit(result.candidate) + ", " + errors_text(result, constraints)});
   };
   if (choice.best) add("best", *choice.best);
   if (choice.closest) add("closest", *choice.closest);
@@ -134,6 +134,7 @@ std::vector<std::string> notes_of(const std::vector<ChoiceRow>& rows) {
   std::vector<std::string> notes = search_notes(results_of(rows));
   for (const ChoiceRow& row : rows) {
     const Candidate& candidate = row.result->candidate;
+    if (row.role == "closest" && candidate.cost()->spills()) notes.push_back(spill_note(candidate));
     if (row.role != "best" || candidate.cost()->fits) continue;
     notes.push_back(fmt::format("The best in {} needs {} bytes of buffer, more than {} has; lower {}.",
                                 name_of(candidate.options.dtype), with_commas(candidate.cost()->buffer_bytes),

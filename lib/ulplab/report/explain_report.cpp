@@ -91,7 +91,7 @@ class View {
     return explanation_.loss && explanation_.loss->step == line.step;
   }
   int64_t cycles(const lower::Line& line) const {
-    return cycles_of(step(line), *candidate_.options.target, candidate_.options.tile);
+    return cycles_in(candidate_.lowered(), step(line), *candidate_.options.target, candidate_.options.tile);
   }
   std::string value(const lower::Line& line) const {
     return step_value_text(step(line).type, explanation_.steps[line.step].bits);

@@ -59,13 +59,17 @@ Json json_identity(const Candidate& candidate) {
 Json json_cost(const std::optional<lower::Cost>& estimate) {
   if (!estimate) return {{"buffer_bytes", nullptr}, {"cycles", nullptr}};
   const lower::Cost& cost = *estimate;
-  return {{"buffer_bytes", cost.buffer_bytes},
-          {"cycles",
-           {{"tile_elements", cost.tile_elements},
-            {"tile", cost.cycles},
-            {"per_element", cost.per_element()},
-            {"estimate", true},
-            {"mark", name_of(cost.provenance)}}}};
+  Json cycles = {{"tile_elements", cost.tile_elements},
+                 {"tile", cost.cycles},
+                 {"per_element", cost.per_element()},
+                 {"estimate", true},
+                 {"mark", name_of(cost.provenance)}};
+  if (const std::optional<lower::Iteration>& it = cost.iteration)
+    cycles.update({{"per_iteration", it->cycles},
+                   {"iteration_elements", it->elements},
+                   {"registers", it->registers},
+                   {"spills", it->spills}});
+  return {{"buffer_bytes", cost.buffer_bytes}, {"cycles", cycles}};
 }
 
 Json json_results(const Json& results) {

@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "ulplab/lower/listing.h"
 #include "ulplab/report/reports.h"
 
@@ -12,6 +14,17 @@ std::vector<lower::Line> lines_in(const Candidate& candidate) {
 int64_t cycles_at(const Candidate& candidate, const lower::Line& line) {
   return cycles_in(candidate.lowered(), candidate.lowered().steps[line.step], *candidate.options.target,
                    candidate.options.tile);
+}
+
+// The cycles of a schedule that belong to no listed instruction, for a tile.
+std::vector<std::pair<std::string, int64_t>> overheads_of(const Candidate& candidate) {
+  const lower::Cost cost = *candidate.cost();
+  if (!cost.iteration) return {};
+  const double iterations =
+      std::ceil(static_cast<double>(cost.tile_elements) / static_cast<double>(cost.iteration->elements));
+  return mapped(cost.iteration->overheads, [&](const lower::Iteration::Overhead& it) {
+    return std::pair(std::string(it.name), static_cast<int64_t>(std::llround(it.cycles * iterations)));
+  });
 }
 
 Json as_json(const Candidate& candidate) {
@@ -29,6 +42,8 @@ Json as_json(const Candidate& candidate) {
                                     {"assumed", step.assumed}});
   }
   json["kernel_cycles"] = static_cast<int64_t>(candidate.options.target->kernel_cycles.value);
+  for (const auto& [name, cycles] : overheads_of(candidate))
+    json["overheads"].push_back({{"name", name}, {"cycles", cycles}});
   json["assumed"] = candidate.assumed();
   json.update(json_cost(candidate.cost()));
   return json;
@@ -47,7 +62,20 @@ Table as_table(const Candidate& candidate) {
     table.rows.push_back({"", "kernel start", "", "", fmt::format("{}", fixed.value),
                           std::string(name_of(fixed.provenance)), ""});
   const lower::Cost cost = *candidate.cost();
+  for (const auto& [name, cycles] : overheads_of(candidate))
+    table.rows.push_back(
+        {"", name, "", "", std::to_string(cycles), std::string(name_of(target::Provenance::inferred)), ""});
   table.notes = caveats({&candidate, 1});
+  if (const std::optional<lower::Iteration>& it = cost.iteration) {
+    table.notes.insert(
+        table.notes.begin(),
+        {fmt::format("Total: {} cycles for a tile of {} elements (a model's estimate).", cost.cycles,
+                     cost.tile_elements),
+         fmt::format("That is {}, in {}{}.", iteration_text(*it), count_text(it->registers, "register"),
+                     it->spills ? ", so it spills" : ""),
+         "[c] is a constant in a register. The mark says how sure the cost is."});
+    return table;
+  }
   table.notes.insert(
       table.notes.begin(),
       {fmt::format("Total: {} cycles for a {} of {} elements (a model's estimate), and {} bytes of buffer.",

@@ -119,8 +119,10 @@ class LossWriter {
       case Mishap::lost_nan:
       case Mishap::none: break;
     }
+    const bool compares_patterns = std::ranges::any_of(explanation_.program.steps, &lower::Step::has_own_nan);
     return {fmt::format("a lost NaN: {} is {}.", it, value(index)),
-            "Pass NaN on with select(x == x, result, x)."};
+            compares_patterns ? "Pass NaN on with select(bits(copysign(x, 0)) > 0x7f800000, x, result)."
+                              : "Pass NaN on with select(x == x, result, x)."};
   }
 
  private:
@@ -154,6 +156,7 @@ class LossWriter {
     if (op == ir::Op::mad)
       return fmt::format("{}{} {} {} * {}", it.negate_addend ? "0 - " : "", operand(2),
                          it.negate_product ? '-' : '+', operand(0), operand(1));
+    if (op == ir::Op::flip_sign) return fmt::format("-({})", operand(0));
     if (op == ir::Op::newton) return fmt::format("2 - {} * {}", operand(0), operand(1));
     std::string call =
         fmt::format("{}({}", op == ir::Op::cast ? name_of(it.type) : info(op).name, operand(0));
@@ -170,6 +173,11 @@ class LossWriter {
     std::string subject;
     double exact = traced(index).exact;
     double held = number(index);
+    if (it.op == ir::Op::mad && it.has_own_nan() && std::abs(traced(index).rounding) > 1)
+      return fmt::format(
+          "the multiply-add is only partly fused, and keeps 27 or 28 bits of its product. So {} gives {}, "
+          "where {:.9g} is exact",
+          formula(index), value(index), exact);
     if (it.op == ir::Op::mad && !it.fused && std::abs(traced(index).rounding) > 1) {
       subject =
           fmt::format("before the sum, the product {} * {} = ", value(it.operands[0]), value(it.operands[1]));
@@ -235,8 +243,9 @@ class LossWriter {
       if (operand >= 0 && traced(index).terms == 0 && format.is_subnormal(traced(operand).bits))
         return "its operand " + value(operand);
     }
-    const double product =
-        it.op == ir::Op::mad && !it.fused ? number(it.operands[0]) * number(it.operands[1]) : 1;
+    const double product = it.op == ir::Op::mad && (!it.fused || it.has_own_nan())
+                               ? number(it.operands[0]) * number(it.operands[1])
+                               : 1;
     if (std::abs(product) < power_of_two(format.emin()))
       return fmt::format("the product {} * {} = {:.6g}", value(it.operands[0]), value(it.operands[1]),
                          product);

@@ -48,7 +48,8 @@ std::vector<std::string> remarks_on(const Optimized& optimized) {
   }
   const std::optional<lower::Cost> cost =
       outcome.closest ? outcome.closest->result.candidate.cost() : std::nullopt;
-  if (cost && !cost->fits)
+  if (cost && cost->spills()) remarks.push_back(spill_note(outcome.closest->result.candidate));
+  if (cost && !cost->fits && !cost->spills())
     remarks.push_back(fmt::format("The closest needs {} bytes of buffer, more than the target has. Lower {}.",
                                   with_commas(cost->buffer_bytes), option_text("tile")));
   if (cost && cost->cycles > optimized.constraints.most_cycles.value_or(INT64_MAX))
@@ -108,6 +109,7 @@ std::string file_of(const Optimized& optimized, const Found& found) {
   if (const auto text = best ? any_chip_text(outcome) : std::nullopt) lines.push_back("          " + *text);
   lines.push_back(fmt::format("Cycles:   {} for {} elements, as the model estimates", cycles_text(candidate),
                               candidate.options.tile));
+  if (is_scheduled(candidate)) lines.push_back("          " + iteration_text(*candidate.cost()->iteration));
   lines.push_back(fmt::format("Command:  {}{}", render::command_line(optimized.command),
                               outcome.interrupted ? "  (interrupted)" : ""));
   std::string text;

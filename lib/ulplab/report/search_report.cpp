@@ -55,7 +55,14 @@ std::optional<std::string> flushing_hint(const Result& closest, const Constraint
   return fmt::format(
       "It fails where an input or a result is subnormal, and {} flushes those to zero. Add {} to accept "
       "flushing.",
-      option_text("ftz"), option_text("ignore_subnormals"));
+      closest.candidate.options.modes.ftz ? option_text("ftz") : target_name(closest.candidate),
+      option_text("ignore_subnormals"));
+}
+
+std::string spill_note(const Candidate& closest) {
+  return fmt::format("The closest in {} spills: it needs {} registers, and {} has {}.",
+                     name_of(closest.options.dtype), closest.cost()->iteration->registers,
+                     target_name(closest), closest.options.target->registers.value);
 }
 
 void add_figure_columns(Table& table, const std::vector<const Result*>& results,
@@ -64,6 +71,8 @@ void add_figure_columns(Table& table, const std::vector<const Result*>& results,
     table.add_column(column, results, [&](auto* r) { return cell(*r); });
   };
   add({"cycles", true}, [](const Result& r) { return cycles_text(r.candidate); });
+  if (std::ranges::any_of(results, is_scheduled, &Result::candidate))
+    add({"an iteration", true}, [](const Result& r) { return iteration_cell(r.candidate); });
   if (what_if)
     add({"ROM bits", true}, [](const Result& r) { return with_commas(search::rom_bits(r.candidate)); });
   for (const score::Metric metric : shown_metrics(constraints))

@@ -34,4 +34,7 @@ std::vector<std::string> search_notes(std::vector<Result> results);
 // A document with the dtype, target and budget keys.
 Json json_search(const meter::KernelOptions& options, const Constraints& constraints);
 
+// Says that the closest kernel needs more registers than its target has.
+std::string spill_note(const Candidate& closest);
+
 }  // namespace ulplab::report

@@ -57,6 +57,11 @@ meter::Candidate prepare_operator(std::string_view kernel_string, const meter::K
   meter::Candidate candidate{
       .kernel = {name, {}, {}, {}}, .options = with_defaults(given, files), .is_file = true};
   meter::KernelOptions& options = candidate.options;
+  if (options.target->is_scheduled())
+    fail(
+        "{} is an Ascend C operator, and {} runs no Ascend C; give an Ascend target, or write the kernel as "
+        "a .ulp file",
+        in_quotes(name), printable(options.target->name));
   if (!options.function && options.needs_function)
     fail("say what {} should compute, as in {}", in_quotes(name), option_text("function", "sinh"));
   const exact::Expression& function = candidate.kernel.function =

@@ -159,7 +159,8 @@ static constexpr auto kOptions = std::to_array<Option>({
      "KERNEL", "What the device ran: also count the outputs that differ from its simulation"},
     {"full", flag, {}, results, kTable, "", "Sweep every fp32 input, in place of a sample"},
     {"as", word, {}, results, kShow,
-     "asm|ulp|ascendc", "A costed listing (the default), a kernel file to start from, or an Ascend C operator"},
+     "asm|ulp|ascendc|c", "A costed listing (the default), a kernel file, an Ascend C operator, or C intrinsics"},
+    {"name", text, {}, results, kShow, "NAME", "The name of the C function (default: ulplab_ and the kernel's)"},
     {"baseline", text, {}, results, kCheck,
      "FILE", "Compare with this baseline, and fail where error, faults or cycles got worse"},
 

@@ -141,6 +141,12 @@ void give_warnings(const meter::Candidate& candidate) {
   for (const std::string& warning : candidate.warnings) options.warn("warning: " + warning);
   // Only a program's tile is the user's to choose.
   if (candidate.subject->program() == nullptr || candidate.cost()->fits) return;
+  if (const lower::Cost cost = *candidate.cost(); cost.spills())
+    return options.warn(
+        fmt::format("warning: {} in {} spills: it needs {} registers, and {} has {}; its cycles leave that "
+                    "out, and it cannot win a search",
+                    printable(candidate.kernel.source), options.types_text(), cost.iteration->registers,
+                    printable(options.target->name), options.target->registers.value));
   options.warn(fmt::format(
       "warning: a tile of {} elements does not fit: {} in {} needs {} bytes of buffer, and {} has {}; lower "
       "{}",

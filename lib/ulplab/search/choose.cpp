@@ -86,7 +86,8 @@ class Search {
   int64_t rom(const Trial& trial) const { return what_if_ ? rom_bits(trial.candidate) : 0; }
   double error(const Trial& trial) const { return trial.evidence.error.at(metric_); }
   bool affordable(const Trial& trial) const {
-    return !constraints_.most_cycles || trial.cycles() <= *constraints_.most_cycles;
+    return trial.cycles() <= constraints_.most_cycles.value_or(INT64_MAX) &&
+           !trial.candidate.cost()->spills();
   }
 
   // Returns the first trial with the least key.
@@ -151,11 +152,15 @@ class Search {
   }
 
   std::vector<Trial*> apparent_front(const Trial* best) {
-    const uint64_t faults =
-        least(any, [](const Trial& trial) { return trial.evidence.faults; })->evidence.faults;
+    const Trial& soundest = *least(any, [](const Trial& trial) {
+      return std::pair(trial.candidate.cost()->spills(), trial.evidence.faults);
+    });
+    const bool all_spill = soundest.candidate.cost()->spills();
+    const uint64_t faults = soundest.evidence.faults;
     std::vector<Trial*> all;
     for (Trial& trial : pool_.trials()) {
-      if (trial.evidence.faults == faults) all.push_back(&trial);
+      if (trial.evidence.faults == faults && (all_spill || !trial.candidate.cost()->spills()))
+        all.push_back(&trial);
     }
     const auto ulp = [](const Trial* trial) { return trial->evidence.error[score::kUlp]; };
     // The winner stands for every trial of its cost, since samples would understate the others' errors.
@@ -177,7 +182,7 @@ class Search {
   // the one that fails on the fewest inputs, if that is a near miss.
   std::optional<Failure> next_cheaper(const Trial& best, const std::vector<Trial*>& points) {
     Trial* trial =
-        least([&](const Trial& one) { return one.cycles() < best.cycles(); },
+        least([&](const Trial& one) { return one.cycles() < best.cycles() && affordable(one); },
               [&](const Trial& one) {
                 const bool is_point = has_item(points, &one);
                 return std::tuple(!is_point, is_point ? 0 : one.evidence.misses, -one.cycles(), error(one));
@@ -231,7 +236,8 @@ Constraints constraints_of(const request::Request& request) {
 
 bool fails_by_flushing(const meter::Result& result, const Constraints& constraints) {
   const Candidate& candidate = result.candidate;
-  if (!candidate.options.modes.ftz || candidate.rows || constraints.coverage.ignore_subnormals) return false;
+  const bool flushes = candidate.options.modes.ftz || candidate.options.target->partly_fuses(Type::fp32);
+  if (!flushes || candidate.rows || constraints.coverage.ignore_subnormals) return false;
   const score::Accuracy& worst = result.worst();
   std::vector<score::Input> failing;
   for (const score::FaultInterval& interval : worst.fault_intervals) {
@@ -267,14 +273,20 @@ Choice choose(std::string_view kernel_string, const meter::KernelOptions& option
 
 int64_t rom_bits(const Candidate& candidate) {
   if (candidate.subject->program() == nullptr) return 0;
-  std::set<std::pair<ir::Op, ir::TableShape>> tables;
+  std::map<std::pair<ir::Op, ir::TableShape>, int64_t> tables;
   for (const lower::Step& step : candidate.lowered().steps) {
-    if (step.table) tables.emplace(step.op, step.table);
+    if (!step.table) continue;
+    // The root's table has a half for each parity of the exponent.
+    int64_t& bits = tables[{step.op, step.table}] =
+        int64_t{step.table.output_bits} << (step.table.index_bits + (step.op == ir::Op::rsq ? 1 : 0));
+    if (!step.segments) continue;
+    bits = 0;
+    for (const auto& line : step.segments->lines) {
+      for (const int64_t number : line) bits += std::bit_width(static_cast<uint64_t>(std::abs(number)));
+    }
   }
   int64_t bits = 0;
-  // The root's table has a half for each parity of the exponent.
-  for (const auto& [op, shape] : tables)
-    bits += int64_t{shape.output_bits} << (shape.index_bits + (op == ir::Op::rsq ? 1 : 0));
+  for (const auto& entry : tables) bits += entry.second;
   return bits;
 }
 

@@ -2,6 +2,7 @@
 
 #include <variant>
 
+#include "ulplab/base/text.h"
 #include "ulplab/target/target.h"
 
 namespace ulplab::target {
@@ -9,9 +10,26 @@ namespace ulplab::target {
 enum class FieldRole : uint8_t {
   general,
   cost,       // borrowed_cycles marks it as borrowed; an expanded instruction has no use for it
+  schedule,   // only a cost by schedule has a use for it
   circuit,    // an expanded instruction has no use for it
   expansion,  // only an expanded instruction has a use for it
 };
+
+// How a file spells the enumerators, in their order.
+constexpr std::string_view words_of(ir::MultiplyAdd /*kind*/) { return "ieee wormhole blackhole"; }
+constexpr std::string_view words_of(ir::NanRule /*kind*/) { return "propagate number second ordered"; }
+constexpr std::string_view words_of(ir::Dialect /*kind*/) { return "plain tensix arm x86"; }
+constexpr std::string_view words_of(CostModel /*kind*/) { return "sum in_order ports"; }
+constexpr std::string_view words_of(Intrinsics /*kind*/) { return "none sve avx512"; }
+constexpr std::string_view words_of(Overwrites /*kind*/) { return "none first second any both"; }
+constexpr std::string_view words_of(Scalars /*kind*/) { return "any zero bf16 int12"; }
+
+template <class T>
+concept Worded = requires(T value) {
+  words_of(value);
+};
+
+std::string word_for(Worded auto value) { return split(words_of(value), " ").at(static_cast<size_t>(value)); }
 
 // A key of a target file. Reading, listing and the fingerprint follow from the two tables below.
 template <class Owner>
@@ -20,7 +38,10 @@ struct TargetField {
   using MemberOf = std::variant<Sourced<Kinds> Owner::*...>;
 
   std::string_view name;
-  MemberOf<bool, double, ByType, ir::TableShape, Rounding, std::vector<Type>, Conversions, Dumps> member;
+  MemberOf<bool, double, ByType, ir::TableShape, Rounding, std::vector<Type>, Conversions, Dumps, std::string,
+           Words, ir::Segments::Lines, ir::MultiplyAdd, ir::NanRule, ir::Dialect, CostModel, Intrinsics,
+           Overwrites, Scalars>
+      member;
   FieldRole role = FieldRole::general;
   std::string_view instructions{};  // those that have this field, between spaces; empty for all
   double least = 0;
@@ -45,15 +66,25 @@ inline constexpr auto kChipFields = std::to_array<TargetField<Target>>({
     {"padded_copies", &Target::padded_copies},
     {"compares_whole_repeats", &Target::compares_whole_repeats},
     {"sums_repeats_in_order", &Target::sums_repeats_in_order},
+    {"multiply_add", &Target::multiply_add},
+    {"negates_for_free", &Target::negates_for_free},
+    {"intrinsics", &Target::intrinsics},
+    {"cost_model", &Target::cost_model, FieldRole::schedule},
+    {"registers", &Target::registers, FieldRole::schedule, "", 0, 1024},
+    {"constant_registers", &Target::constant_registers, FieldRole::schedule, "", 0, 1024},
+    {"dispatch_width", &Target::dispatch_width, FieldRole::schedule, "", 0, 64},
+    {"scheduler_entries", &Target::scheduler_entries, FieldRole::schedule, "", 0, 1024},
+    {"reorder_entries", &Target::reorder_entries, FieldRole::schedule, "", 0, 1024},
 });
 
 // Cast has conversions in place of types.
 inline constexpr auto kInstructionFields = std::to_array<TargetField<InstructionSpec>>({
+    {"implements", &InstructionSpec::implements},
     {"types", &InstructionSpec::types},
     {"equality_types", &InstructionSpec::equality_types, FieldRole::general, "Compare Compares"},
     {"conversions", &InstructionSpec::conversions, FieldRole::general, "Cast"},
     {"dump", &InstructionSpec::dumps, FieldRole::general, "Reciprocal Rsqrt Sqrt Exp Ln"},
-    {"expand", &InstructionSpec::expand, FieldRole::general, "Reciprocal Rsqrt Div Sqrt Exp Ln"},
+    {"expand", &InstructionSpec::expand, FieldRole::general, "Reciprocal Rsqrt Div Sqrt Exp Ln Cast"},
     {"steps", &InstructionSpec::steps, FieldRole::expansion, "Div Sqrt", 0, 8},
     {"per_repeat", &InstructionSpec::per_repeat, FieldRole::cost, "", 0, 1e6, false},
     {"fixed", &InstructionSpec::fixed, FieldRole::cost, "", 0, 1e6},
@@ -65,6 +96,18 @@ inline constexpr auto kInstructionFields = std::to_array<TargetField<Instruction
     {"block", &InstructionSpec::block, FieldRole::circuit, "Mmad", 1, 1024},
     {"alignment_bits", &InstructionSpec::alignment_bits, FieldRole::circuit, "Mmad", 0, 40},
     {"rounding", &InstructionSpec::rounding, FieldRole::circuit, "Mmad"},
+    {"segments", &InstructionSpec::segments, FieldRole::circuit, "Reciprocal Rsqrt", -0x1p40, 0x1p40},
+    {"segment_shift", &InstructionSpec::segment_shift, FieldRole::circuit, "Reciprocal Rsqrt", 0, 16},
+    {"nan", &InstructionSpec::nan, FieldRole::circuit, "Min Max Mins Maxs Compare Compares"},
+    {"dialect", &InstructionSpec::dialect, FieldRole::circuit,
+     "Abs Cast Reciprocal Rsqrt NewtonIter RsqrtStep MinNumber MaxNumber Scale"},
+    {"scalars", &InstructionSpec::scalars, FieldRole::circuit, "Adds Muls Mins Maxs Compares SetMans"},
+    {"logical", &InstructionSpec::logical, FieldRole::circuit, "ShiftRight"},
+    {"latency", &InstructionSpec::latency, FieldRole::schedule, "", 0, 1000},
+    {"length", &InstructionSpec::length, FieldRole::schedule, "", 1, 64},
+    {"ports", &InstructionSpec::ports, FieldRole::schedule},
+    {"overwrites", &InstructionSpec::overwrites, FieldRole::schedule},
+    {"sets_flags", &InstructionSpec::sets_flags, FieldRole::schedule},
 });
 
 // Calls action(field, member) for each row of a table, with the member of `owner` that the row names.

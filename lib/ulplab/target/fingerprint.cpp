@@ -39,6 +39,16 @@ struct FieldDigest {
   uint64_t of(double value) const { return std::isnan(value) ? 1 : std::bit_cast<uint64_t>(value); }
   uint64_t of(ir::TableShape shape) const { return of(name_of(shape), 0); }
   uint64_t of(Rounding mode) const { return of(name_of(mode), 0); }
+  uint64_t of(Worded auto value) const { return of(word_for(value), 0); }
+  uint64_t of(const std::string& text) const { return of(text, 0); }
+  uint64_t of(const Words& words) const {
+    return sum(words, [](const std::string& word) { return of(word, 0); });
+  }
+  uint64_t of(const ir::Segments::Lines& lines) const {
+    uint64_t digest = 0;
+    for (const auto& line : lines) absorb_all(digest, line);
+    return digest;
+  }
   uint64_t of(const ByType& numbers) const {
     return sum(named_types, [&](Type type) {
       const double number = numbers.at(static_cast<size_t>(type));

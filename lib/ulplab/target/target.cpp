@@ -14,22 +14,47 @@ std::string_view name_of(Provenance provenance) {
   return kNames.at(static_cast<size_t>(provenance));
 }
 
-const InstructionSpec* Target::find(std::string_view instruction, Type type) const {
-  const auto found = instructions.find(instruction);
-  if (found == instructions.end() || !has_item(found->second.types.value, type)) return nullptr;
-  return found->second.dumps.value.contains(type) ? &dumped.at({found->first, type}) : &found->second;
+namespace {
+
+// The first that passes the test: the instruction of this name, or one that implements it.
+const InstructionSpec* first_of(const Target& target, std::string_view name, const auto& test) {
+  if (const auto own = target.instructions.find(name); own != target.instructions.end() && test(own->second))
+    return &own->second;
+  for (const auto& entry : target.instructions) {
+    if (!name.empty() && entry.second.implements.value == name && test(entry.second)) return &entry.second;
+  }
+  return nullptr;
 }
 
-bool Target::converts(Type from, Type to, Rounding mode) const {
-  const auto cast = instructions.find("Cast");
-  if (cast == instructions.end()) return false;
-  const Conversions& conversions = cast->second.conversions.value;
-  const auto modes = conversions.find({from, to});
-  return modes != conversions.end() && has_item(modes->second, mode);
+}  // namespace
+
+std::shared_ptr<const ir::Segments> InstructionSpec::segment_table() const {
+  if (segments.value.empty()) return nullptr;
+  return std::make_shared<ir::Segments>(
+      ir::Segments{segments.value, static_cast<int>(segment_shift.value), dialect.value == ir::Dialect::x86});
+}
+
+const InstructionSpec* Target::find(std::string_view instruction, Type type) const {
+  const InstructionSpec* spec =
+      first_of(*this, instruction, [&](const InstructionSpec& it) { return has_item(it.types.value, type); });
+  if (spec == nullptr || !spec->dumps.value.contains(type)) return spec;
+  return &dumped.at({spec->mnemonic.empty() ? std::string(instruction) : spec->mnemonic, type});
+}
+
+const InstructionSpec* Target::any(std::string_view instruction) const {
+  const InstructionSpec* wide = find(instruction, Type::fp32);
+  return wide != nullptr ? wide : first_of(*this, instruction, [](const InstructionSpec&) { return true; });
+}
+
+const InstructionSpec* Target::conversion(Type from, Type to, Rounding mode) const {
+  return first_of(*this, "Cast", [&](const InstructionSpec& cast) {
+    const auto modes = cast.conversions.value.find({from, to});
+    return modes != cast.conversions.value.end() && has_item(modes->second, mode);
+  });
 }
 
 bool Target::fuses(Type type) const {
-  return fused_multiply_add.value && is_float(type) &&
+  return (fused_multiply_add.value || partly_fuses(type)) && is_float(type) &&
          (find("MulAddDst", type) != nullptr || find("FusedMulAdd", type) != nullptr);
 }
 

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "ulplab/ir/program.h"
+#include "ulplab/ir/semantics.h"
 
 namespace ulplab::target {
 
@@ -38,8 +38,18 @@ struct InstructionDump {
 
 using Dumps = std::map<Type, InstructionDump>;
 
+enum class CostModel : uint8_t { sum, in_order, ports };
+enum class Intrinsics : uint8_t { none, sve, avx512 };
+
+// The operands whose register an instruction writes to.
+enum class Overwrites : uint8_t { none, first, second, any, both };
+
+// The constants that the scalar form of an instruction can take.
+enum class Scalars : uint8_t { any, zero, bf16, int12 };
+
 // One instruction of a chip. docs/targets.md describes each field.
 struct InstructionSpec {
+  Sourced<std::string> implements;  // empty if it is listed under that name
   Sourced<std::vector<Type>> types;
   Sourced<std::vector<Type>> equality_types;  // Compare, Compares
   Sourced<Conversions> conversions;           // Cast
@@ -56,6 +66,25 @@ struct InstructionSpec {
   Sourced<double> block{1};  // Mmad, as are the next two
   Sourced<double> alignment_bits;
   Sourced<Rounding> rounding;
+  Sourced<ir::Segments::Lines> segments;
+  Sourced<double> segment_shift;
+  Sourced<ir::NanRule> nan;
+  Sourced<ir::Dialect> dialect;
+  Sourced<Scalars> scalars;
+  Sourced<bool> logical;  // ShiftRight
+
+  // What only a schedule meets.
+  Sourced<double> latency;
+  Sourced<double> length{1};
+  Sourced<std::vector<std::string>> ports;
+  Sourced<Overwrites> overwrites;
+  Sourced<bool> sets_flags;
+
+  // These two follow from the file.
+  std::string mnemonic{};  // the name that it is listed under, if it has `implements`
+  uint32_t port_set = 0;   // one bit for each of the chip's ports
+
+  std::shared_ptr<const ir::Segments> segment_table() const;
 };
 
 struct Target {
@@ -73,6 +102,17 @@ struct Target {
   Sourced<bool> nan_is_unequal{true};
   Sourced<bool> integral_keeps_negative_zero{true};
   Sourced<bool> values_in_registers;
+  Sourced<ir::MultiplyAdd> multiply_add;
+  Sourced<bool> negates_for_free{true};
+  Sourced<Intrinsics> intrinsics;
+
+  Sourced<CostModel> cost_model;
+  Sourced<double> registers;  // 0 for no limit, as in the next three
+  Sourced<double> dispatch_width;
+  Sourced<double> scheduler_entries;
+  Sourced<double> reorder_entries;
+  Sourced<double> constant_registers;
+  int vector_ports = 0;  // those that Add can use
 
   // What only an Ascend C operator meets.
   Sourced<double> aicore{220};
@@ -90,11 +130,27 @@ struct Target {
   const InstructionSpec* find(std::string_view instruction, Type type) const;
   bool has(ir::Op op, Type type) const { return find(info(op).instruction, type) != nullptr; }
 
-  // Whether Cast converts so. From a type to itself is rounding to an integral float.
-  bool converts(Type from, Type to, Rounding mode = Rounding::rint) const;
+  // The instruction in fp32, or else in any type.
+  const InstructionSpec* any(std::string_view instruction) const;
+
+  // The Cast that converts so, if there is one. From a type to itself is rounding to an integral float.
+  const InstructionSpec* conversion(Type from, Type to, Rounding mode = Rounding::rint) const;
+  bool converts(Type from, Type to, Rounding mode = Rounding::rint) const {
+    return conversion(from, to, mode) != nullptr;
+  }
+
+  // Whether a multiply-add in this type is one instruction that does not round its product to the type.
+  bool fuses(Type type) const;
+
+  // Whether sums and products in this type are Tenstorrent's, which flush and cut a product short.
+  bool partly_fuses(Type type) const {
+    return multiply_add.value != ir::MultiplyAdd::ieee && type == Type::fp32;
+  }
 
   // Whether a multiply-add in this type rounds once.
-  bool fuses(Type type) const;
+  bool rounds_once(Type type) const { return fuses(type) && !partly_fuses(type); }
+
+  bool is_scheduled() const { return cost_model.value != CostModel::sum; }
 };
 
 inline constexpr std::string_view kDefaultTarget = "ascend-910b";

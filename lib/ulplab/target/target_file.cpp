@@ -19,7 +19,8 @@ constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
 
 // The instructions that no operation names as its own, and then those that one does.
 std::vector<std::string> instruction_names() {
-  std::vector<std::string> names = split("Copy Duplicate FusedMulAdd LeakyRelu Not ReduceMin Relu", " ");
+  std::vector<std::string> names =
+      split("Copy Duplicate FusedMulAdd LeakyRelu Load Not ReduceMin Relu Store", " ");
   for (const ir::OpInfo& row : ir::operations())
     names.insert(names.end(), {std::string(row.instruction), std::string(row.scalar_instruction)});
   std::erase(names, "");
@@ -100,6 +101,31 @@ struct FieldReader {
     value = at_node(node, [&] { return parse_rounding(text); });
   }
 
+  void read(std::string& value) const { value = as_string(node, field.name); }
+  void read(Words& value) const { value = as_strings(node, field.name); }
+
+  template <Worded Enum>
+  void read(Enum& value) const {
+    const Words known = split(words_of(value), " ");
+    const auto found = std::ranges::find(known, as_string(node, field.name));
+    if (found == known.end())
+      fail_at(node, fmt::format("{} is one of {}, not {}", field.name, join(known, ", "),
+                                in_quotes(as_string(node, field.name))));
+    value = static_cast<Enum>(found - known.begin());
+  }
+
+  void read(ir::Segments::Lines& value) const {
+    constexpr const char* kForm =
+        "segments is a list of lines, as in [[511, 2], [340, 1]]: a base and a slope";
+    if (!node.is_array()) fail_at(node, kForm);
+    value.clear();
+    for (const toml::node& line : *node.as_array()) {
+      if (!line.is_array() || line.as_array()->size() != 2) fail_at(line, kForm);
+      value.push_back(
+          {std::llround(number((*line.as_array())[0])), std::llround(number((*line.as_array())[1]))});
+    }
+  }
+
   void read(std::vector<Type>& value) const {
     value.clear();
     for (const std::string& name : as_strings(node, field.name))
@@ -163,10 +189,35 @@ void check_field_keys(const toml::table& table, std::string_view owner, std::vec
   check_keys(table, fmt::format("{} key", owner), keys);
 }
 
-void check_instruction(const toml::node& node, std::string_view name, const InstructionSpec& spec) {
+void check_segments(const toml::node& node, std::string_view name, const InstructionSpec& spec) {
+  const ir::Segments::Lines& lines = spec.segments.value;
+  const int64_t halves = name == "Rsqrt" ? 2 : 1;
+  const int64_t cells = halves << spec.table.value.index_bits;
+  if (!std::has_single_bit(lines.size()) || std::ssize(lines) < halves || std::ssize(lines) > cells)
+    fail_at(node, fmt::format("{} has {}, and a table of {} takes a power of two from {} to {}", name,
+                              count_text(lines.size(), "segment"), name_of(spec.table.value), halves, cells));
+  const int64_t one = int64_t{2} << spec.table.value.output_bits;
+  for (size_t i = 0; i < lines.size(); ++i) {
+    for (const int64_t cell : {int64_t{0}, cells / std::ssize(lines) - 1}) {
+      const int64_t entry = (lines[i][0] - lines[i][1] * cell) >> static_cast<int>(spec.segment_shift.value);
+      if (entry < one / 2 || entry > one)
+        fail_at(node,
+                fmt::format("segment {} of {} reaches {}, and the entries of a table of {} go from {} to {}",
+                            i, name, entry, name_of(spec.table.value), one / 2, one));
+    }
+  }
+}
+
+// `key` is what the file calls the instruction, and `name` is what it implements.
+void check_instruction(const toml::node& node, std::string_view key, std::string_view name,
+                       const InstructionSpec& spec) {
   if (spec.types.value.empty() && spec.conversions.value.empty())
-    fail_at(node, fmt::format("{} has no {}; list them, or drop it with remove = [\"{}\"]", name,
-                              name == "Cast" ? "conversions" : "types", name));
+    fail_at(node, fmt::format("{0} has no {1}; list them, or drop it with remove = [\"{0}\"]", printable(key),
+                              name == "Cast" ? "conversions" : "types"));
+  if (name.starts_with("Compare") && spec.nan.value != ir::NanRule::propagate &&
+      spec.nan.value != ir::NanRule::ordered)
+    fail_at(node, R"(the nan of a comparison is "ordered", or is left out)");
+  if (spec.table.value && !spec.segments.value.empty()) check_segments(node, name, spec);
   for (const auto& entry : spec.dumps.value) {
     if (!has_item(spec.types.value, entry.first))
       fail_at(node, fmt::format("{} has a dump in {}; add that to its types", name, name_of(entry.first)));
@@ -178,8 +229,8 @@ void check_instruction(const toml::node& node, std::string_view name, const Inst
     if (spec.dumps.value.contains(type)) continue;
     if (has_field(name, "table") && !spec.table.value && !spec.expand.value)
       fail_at(node, fmt::format("{} needs a table, such as table = \"8x8\", or expand = true", name));
-    if (spec.expand.value && has_field(name, "steps") &&
-        std::isnan(spec.steps.value.at(static_cast<size_t>(type)))) {
+    const bool counts_steps = std::ranges::any_of(spec.steps.value, [](double steps) { return steps >= 0; });
+    if (spec.expand.value && counts_steps && std::isnan(spec.steps.value.at(static_cast<size_t>(type)))) {
       fail_at(node,
               fmt::format("{} is expanded, so it needs its number of steps in {}", name, name_of(type)));
     }
@@ -188,13 +239,21 @@ void check_instruction(const toml::node& node, std::string_view name, const Inst
 
 void read_instructions(const toml::table& table, const Attribution& file, const std::filesystem::path& folder,
                        Target& target) {
-  check_keys(table, "instruction", instruction_names());
+  const Words known = instruction_names();
   for (const auto& [key, node] : table) {
     const toml::table& fields = as_table(node, key.str());
-    std::vector<std::string> keys = names_of(kInstructionFields);
-    std::erase_if(keys, [name = key.str()](const std::string& field) { return !has_field(name, field); });
-    check_field_keys(fields, key.str(), keys);
     const auto [entry, is_new] = target.instructions.try_emplace(std::string(key.str()));
+    std::string name = entry->second.implements.value.empty() ? entry->first : entry->second.implements.value;
+    if (const toml::node* own = fields.get("implements")) {
+      name = as_string(*own, "implements");
+      if (has_item(known, entry->first))
+        fail_at(*own, fmt::format("{} is a name of ulplab's own, so it takes no implements", entry->first));
+      entry->second.mnemonic = entry->first;
+    }
+    if (!has_item(known, name)) fail_at(node, unknown_name("instruction", name, known));
+    std::vector<std::string> keys = names_of(kInstructionFields);
+    std::erase_if(keys, [&](const std::string& field) { return !has_field(name, field); });
+    check_field_keys(fields, printable(key.str()), keys);
     InstructionSpec& spec = entry->second;
     if (is_new) {
       spec.per_repeat.value.fill(kNone);
@@ -203,7 +262,8 @@ void read_instructions(const toml::table& table, const Attribution& file, const 
     }
     read_fields(fields, kInstructionFields, file, folder, spec);
     if (fields.contains("table") && !fields.contains("expand")) spec.expand = {};
-    check_instruction(node, key.str(), spec);
+    if (fields.contains("table") && !fields.contains("segments")) spec.segments = {};
+    check_instruction(node, key.str(), name, spec);
   }
 }
 
@@ -271,15 +331,16 @@ Target read_target(const TargetText& source, int depth) {
 
 // An instruction with no cost of its own is costed as Add.
 void complete_costs(Target& target, const std::string& file) {
-  const auto found = target.instructions.find("Add");
-  if (found == target.instructions.end())
+  const InstructionSpec* listed = target.any("Add");
+  if (listed == nullptr)
     fail("{}: the target has no Add; list its instructions, or start from another with extends = \"{}\"",
          printable(file), kDefaultTarget);
-  InstructionSpec& add = found->second;
+  InstructionSpec& add = target.instructions.at(listed->mnemonic.empty() ? "Add" : listed->mnemonic);
   const double fp32_cost = add.per_repeat.value.at(static_cast<size_t>(Type::fp32));
   if (std::isnan(fp32_cost)) fail("{}: Add needs its per_repeat cost in fp32", printable(file));
   if (std::isnan(add.fixed.value)) add.fixed.value = 0;
-  for (auto& [name, spec] : target.instructions) {
+  for (auto& [key, spec] : target.instructions) {
+    const std::string& name = spec.mnemonic.empty() ? key : spec.implements.value;
     if (std::isnan(spec.fixed.value)) spec.fixed = {add.fixed.value, Provenance::inferred, "as Add"};
     bool guessed = false;
     for (size_t i = 0; i < spec.per_repeat.value.size(); ++i) {
@@ -292,6 +353,22 @@ void complete_costs(Target& target, const std::string& file) {
     }
     if (guessed) spec.per_repeat = {spec.per_repeat.value, Provenance::inferred, "as Add"};
   }
+}
+
+// An instruction that names no ports has those of Add.
+void number_ports(Target& target, const std::string& file) {
+  if (target.cost_model.value != CostModel::ports) return;
+  const Words usual = target.any("Add")->ports.value;
+  if (usual.empty()) fail(R"({}: with cost_model = "ports", Add needs its ports)", printable(file));
+  std::map<std::string, size_t> numbers;
+  for (auto& [name, spec] : target.instructions) {
+    for (const std::string& port : spec.ports.value.empty() ? usual : spec.ports.value) {
+      const size_t number = numbers.try_emplace(port, numbers.size()).first->second;
+      if (number >= 32) fail("{}: a target has at most 32 ports", printable(file));
+      spec.port_set |= 1U << number;
+    }
+  }
+  target.vector_ports = std::popcount(target.any("Add")->port_set);
 }
 
 void define_by_dumps(Target& target) {
@@ -310,6 +387,7 @@ Target load_target(std::string_view name_or_path, const std::filesystem::path& f
   const TargetText source = find_source(trim(name_or_path), folder);
   Target target = read_target(source, 0);
   complete_costs(target, source.path.string());
+  number_ports(target, source.path.string());
   define_by_dumps(target);
   return target;
 }

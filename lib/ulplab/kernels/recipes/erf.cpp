@@ -8,6 +8,7 @@
 #include <numbers>
 
 #include "ulplab/fit/remez.h"
+#include "ulplab/kernels/exponential.h"
 #include "ulplab/kernels/float_parts.h"
 #include "ulplab/kernels/gaussian.h"
 #include "ulplab/kernels/lean.h"
@@ -19,13 +20,18 @@ namespace ulplab::kernels {
 namespace {
 
 constexpr double kSmallErfInput = 1;
+constexpr int kErfLift = 4;
 
 // The slope at zero is 1.128..., and the product with 1 is exact.
 Value erf_near_zero(Setting& setting, Value x, double reach) {
   std::vector<double> c = fitted(setting, {"erf", 0, reach, {0}, 2});
   if (setting.widened()) return polynomial(setting, x * x, c) * x;
   c[0] -= 1;
-  return mad(polynomial(setting, x * x, c), x, x);
+  // A partly fused product vanishes if it is subnormal, so there x is lifted.
+  const bool lifts = setting.target().partly_fuses(x.type()) && setting.guard() &&
+                     setting.domain().least < power_of_two(setting.format().emin() + kErfLift);
+  const Value lifted = lifts ? x * power_of_two(kErfLift) : x;
+  return lowered(mad(polynomial(setting, x * x, c), lifted, lifted), lifts ? kErfLift : 0);
 }
 
 Value erfc_by_polynomial(Setting& setting, Value a, double lo, double hi) {
@@ -105,8 +111,9 @@ Value build_erf(Setting& setting, Inputs inputs) {
 }  // namespace
 
 Recipe erf_recipe() {
-  return {"erf", 1, build_erf,
-          with_lean(by_polynomial({"table", "linear", "rational"}), {"clamp", "guard_type"})};
+  return with_input_sign(
+      {"erf", 1, build_erf,
+       with_lean(by_polynomial({"table", "linear", "rational"}), {"clamp", "guard_type"})});
 }
 
 }  // namespace ulplab::kernels

@@ -32,7 +32,8 @@ Value by_reduction(Setting& setting, Value x) {
   const bool extreme = setting.guard() && std::min(domain.hi, hi) > last_n * ln2;
   const Value whole = 1 - two_to_the(target, (extreme ? min(n, last_n) : n) * -1);
   const Value sum = Sum{whole + q.head, q.rest}.total();
-  return extreme ? (sum * 2) * two_to_the(target, n, -1) : sum * two_to_the(target, n);
+  if (!extreme || scales_at_once(target, x.type())) return scaled_by(target, sum, n);
+  return (sum * 2) * two_to_the(target, n, -1);
 }
 
 // Where Exp(x) - 1 would cancel, a polynomial takes over.
@@ -55,14 +56,17 @@ Value build_expm1(Setting& setting, Inputs inputs) {
   const bool guard = setting.guard();
   if (native && !guard) return exp(x) - 1;
   const Value y = without_zero_sign(setting, x);
-  return guard && setting.domain().has_zero() ? select(equal(x, 0), x, y) : y;
+  // Where a product is never -0, the sign is put back for every x.
+  const bool keeps_zero = guard && setting.domain().has_zero() && !setting.target().partly_fuses(x.type());
+  return keeps_zero ? select(equal(x, 0), x, y) : y;
 }
 
 }  // namespace
 
 Recipe expm1_recipe() {
-  return {"expm1", 1, build_expm1,
-          with_lean(by_polynomial({"table", "linear", "lean"}), {"near_zero", "guard_type"})};
+  return with_input_sign(
+      {"expm1", 1, build_expm1,
+       with_lean(by_polynomial({"table", "linear", "lean"}), {"near_zero", "guard_type"})});
 }
 
 }  // namespace ulplab::kernels

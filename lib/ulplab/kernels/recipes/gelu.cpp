@@ -12,6 +12,7 @@
 #include "ulplab/kernels/log_tail.h"
 #include "ulplab/kernels/newton.h"
 #include "ulplab/kernels/registry.h"
+#include "ulplab/kernels/special_values.h"
 #include "ulplab/kernels/table.h"
 
 namespace ulplab::kernels {
@@ -24,7 +25,7 @@ double point_of(int bits) { return std::sqrt(2 * bits * std::numbers::ln2); }
 Sum gaussian_exponent(const Setting& setting, Value a, double most) {
   const Value square = a * a;
   if (setting.widened() || most <= 1) return {square * -0.5};
-  if (setting.target().fuses(a.type())) return {square * -0.5, mad(-a, a, square) * 0.5};
+  if (setting.target().rounds_once(a.type())) return {square * -0.5, mad(-a, a, square) * 0.5};
   // hi is a, rounded to so few bits that its square is exact.
   const double shift = power_of_two(exponent_of(most) + (setting.format().precision + 1) / 2);
   const Value hi = (a + shift) - shift;
@@ -112,16 +113,16 @@ Value build_gelu(Setting& setting, Inputs inputs) {
     const Value phi = interpolate_saturating(setting, "erfc(-x/sqrt(2))/2", x, domain, -saturated, saturated);
     return (guard && domain.lo < -saturated ? max(x, -saturated) : x) * phi;
   }
-  return setting.by("poly") && domain.within(-1, 1) ? gelu_near_zero(setting, x)
-                                                    : by_tail(setting, x, saturated);
+  const bool is_small = setting.by("poly") && domain.within(-1, 1);
+  return with_least_half(setting, x, is_small ? gelu_near_zero(setting, x) : by_tail(setting, x, saturated));
 }
 
 }  // namespace
 
 Recipe gelu_recipe() {
-  return {
-      "gelu", 1, build_gelu,
-      with_lean(by_polynomial({"table", "linear", "tanh", "lean"}, newton_parameters()), {"tail", "clamp"})};
+  return with_input_sign({"gelu", 1, build_gelu,
+                          with_lean(by_polynomial({"table", "linear", "tanh", "lean"}, newton_parameters()),
+                                    {"tail", "clamp"})});
 }
 
 }  // namespace ulplab::kernels

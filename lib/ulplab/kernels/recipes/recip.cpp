@@ -19,6 +19,13 @@ Value build_recip(Setting& setting, Inputs inputs) {
   if (!setting.guard("scale") ||
       (domain.least >= power_of_two(-half_range) && domain.most <= power_of_two(half_range)))
     return reciprocal(x);
+  if (!native && setting.target().partly_fuses(x.type()) && setting.target().has(ir::Op::setexp, x.type())) {
+    // The exponent is negated in its field, which also swaps the zeros and the infinities.
+    const double field = setting.format().bias + 1;
+    const Value y =
+        from_above(setting, iterate(setting, ir::Op::rec, call(ir::Op::setexp, {x, field}), false));
+    return y * call(ir::Op::setexp, {1, field - call(ir::Op::exexp, {x})});
+  }
   // 1/x = s/(s x). With s x in the middle of the range, no input, estimate or correction is subnormal.
   const Value s =
       select(abs(x) < 1, constant_like(x, power_of_two(half_range + 2)), power_of_two(-half_range));
@@ -27,6 +34,6 @@ Value build_recip(Setting& setting, Inputs inputs) {
 
 }  // namespace
 
-Recipe recip_recipe() { return {"recip", 1, build_recip, by_newton()}; }
+Recipe recip_recipe() { return with_input_sign({"recip", 1, build_recip, by_newton()}); }
 
 }  // namespace ulplab::kernels

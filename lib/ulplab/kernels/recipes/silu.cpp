@@ -3,6 +3,7 @@
 
 #include "ulplab/kernels/logistic.h"
 #include "ulplab/kernels/registry.h"
+#include "ulplab/kernels/special_values.h"
 
 namespace ulplab::kernels {
 namespace {
@@ -15,15 +16,15 @@ Value build_silu(Setting& setting, Inputs inputs) {
   if (native && !guard) return x / (1 + exp(-x));
   const Logistic sigmoid = logistic(setting, x);
   const Value factor = guard && setting.domain().lo < sigmoid.lowest ? max(x, sigmoid.lowest) : x;
-  return settled(setting, x, factor * sigmoid.lifted, sigmoid.lift);
+  return with_least_half(setting, x, settled(setting, x, factor * sigmoid.lifted, sigmoid.lift));
 }
 
 }  // namespace
 
 Recipe silu_recipe() {
-  return {"silu", 1, build_silu,
-          with_lean(by_polynomial({"table", "linear", "lean"}, newton_parameters()),
-                    {"clamp", "guard_exp", "guard_type"})};
+  return with_input_sign({"silu", 1, build_silu,
+                          with_lean(by_polynomial({"table", "linear", "lean"}, newton_parameters()),
+                                    {"clamp", "guard_exp", "guard_type"})});
 }
 
 }  // namespace ulplab::kernels

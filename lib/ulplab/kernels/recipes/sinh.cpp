@@ -19,7 +19,8 @@ Value guarded_native_sinh(const Setting& setting, Value x) {
   const Value up = half_exp(a);
   const Value large = up - half_exp(-a);
   const Value small = mad(a * a * (1.0 / 6), a, a);
-  return with_sign_of(select(a < power_of_two(1 - setting.format().precision / 5), small, large), x);
+  return with_sign_of(setting.target(),
+                      select(a < power_of_two(1 - setting.format().precision / 5), small, large), x);
 }
 
 Value build_sinh(Setting& setting, Inputs inputs) {
@@ -43,8 +44,9 @@ Value build_sinh(Setting& setting, Inputs inputs) {
 }  // namespace
 
 Recipe sinh_recipe() {
-  return {"sinh", 1, build_sinh,
-          with_lean(by_polynomial({"vendor", "lean"}), {"near_zero", "guard_exp", "guard_type"})};
+  return with_input_sign(
+      {"sinh", 1, build_sinh,
+       with_lean(by_polynomial({"vendor", "lean"}), {"near_zero", "guard_exp", "guard_type"})});
 }
 
 }  // namespace ulplab::kernels

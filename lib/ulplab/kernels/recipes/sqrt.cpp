@@ -5,6 +5,7 @@
 #include "ulplab/kernels/float_parts.h"
 #include "ulplab/kernels/newton.h"
 #include "ulplab/kernels/registry.h"
+#include "ulplab/kernels/special_values.h"
 
 namespace ulplab::kernels {
 namespace {
@@ -33,14 +34,11 @@ Value newton_root(Setting& setting, Value x, bool specials) {
   // Zeros, infinity and NaN are their own roots.
   const Value special =
       setting.domain().lo < 0 ? select(x < 0, std::numeric_limits<double>::quiet_NaN(), x) : x;
-  return select(is_positive_finite(x), s, special);
+  return select(is_positive_finite(setting.target(), x), s, special);
 }
 
-Value build_sqrt(Setting& setting, Inputs inputs) {
-  const Value x = inputs[0];
-  const bool native = setting.native("newton");
+Value scaled_root(Setting& setting, Value x, bool native, bool specials) {
   const Domain& domain = setting.domain();
-  const bool specials = setting.guard("specials") && (domain.lo <= 0 || domain.has_infinity());
   const auto root = [&](Value v) { return native ? sqrt(v) : newton_root(setting, v, specials); };
 
   const Format format = setting.format();
@@ -53,6 +51,17 @@ Value build_sqrt(Setting& setting, Inputs inputs) {
   const Value small = x < 1;
   const Value s = root(x * select(small, constant_like(x, up * up), 0.25));
   return s * select(small, constant_like(x, 1 / up), 2);
+}
+
+Value build_sqrt(Setting& setting, Inputs inputs) {
+  const Value x = inputs[0];
+  const bool native = setting.native("newton");
+  const bool specials =
+      setting.guard("specials") && (setting.domain().lo <= 0 || setting.domain().has_infinity());
+  if (!specials || !compares_patterns(setting.target(), x.type()))
+    return scaled_root(setting, x, native, specials);
+  const Value s = scaled_root(setting, x, native, false);
+  return with_edges(setting, x, s, copysign(0, x), x);
 }
 
 }  // namespace

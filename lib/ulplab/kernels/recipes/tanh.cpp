@@ -60,9 +60,10 @@ Value build_tanh(Setting& setting, Inputs inputs) {
 }  // namespace
 
 Recipe tanh_recipe() {
-  return {"tanh", 1, build_tanh,
-          with_lean(by_polynomial({"table", "linear", "vendor", "lean", "rational"}, newton_parameters()),
-                    {"near_zero", "clamp", "guard_type"})};
+  return with_input_sign(
+      {"tanh", 1, build_tanh,
+       with_lean(by_polynomial({"table", "linear", "vendor", "lean", "rational"}, newton_parameters()),
+                 {"near_zero", "clamp", "guard_type"})});
 }
 
 }  // namespace ulplab::kernels
