@@ -46,7 +46,7 @@ struct Command {
 };
 
 inline constexpr std::pair kDumpDtypeHelp = {
-    "dtype", "fp16, bf16 or fp32 (default: that of a file's header; fp32 for text)"};
+    "dtype", "The inputs' type (default: that of a file's header; fp32 for text)"};
 
 // One for each file commands/NAME.cpp, which defines `Command NAME_command()`. The build makes the list.
 std::vector<Command> commands();
