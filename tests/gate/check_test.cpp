@@ -290,6 +290,7 @@ void expect_passes(const char* file) {
 
 TEST(OwnBounds, HoldOnEvery16BitInputAndAnFp32Sample) { expect_passes("checks/builtins.toml"); }
 TEST(FullOwnBounds, HoldOnEveryInput) { expect_passes("checks/builtins-full.toml"); }
+TEST(FullOwnBounds, HoldForTheOptimizedKernels) { expect_passes("checks/optimized.toml"); }
 TEST(FullOwnBounds, HoldForTheKernelsOfOtherChips) { expect_passes("checks/chips.toml"); }
 
 }  // namespace
