@@ -27,6 +27,8 @@ if(ULPLAB_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
     -D_GLIBCXX_ASSERTIONS -UNDEBUG)
   add_link_options(-fsanitize=address,undefined)
+  # GCC's manual says that the sanitizers make this warning misfire. The release build keeps it.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 endif()
 # QUICK leaves out the checks on every pointer, which double the time to compile. AddressSanitizer covers most of them.
 if(ULPLAB_SANITIZE STREQUAL QUICK)

@@ -172,8 +172,8 @@ return fp32(bf16(select(bits(copysign(x, 0)) > 0x7f800000, nan, rounded), trunc)
 )");
   const meter::Candidate listed = written_for("tt-wormhole", "kernel k(x) ~ x\nreturn fp32(bf16(x))\n");
   std::mt19937 random(4);
-  for (const Bits x : operand_pairs(Type::fp32, 4000, random)[0])
-    ASSERT_EQ(output_at(routine, {x}), output_at(listed, {x})) << std::hex << x;
+  const auto pairs = operand_pairs(Type::fp32, 4000, random);
+  for (const Bits x : pairs[0]) ASSERT_EQ(output_at(routine, {x}), output_at(listed, {x})) << std::hex << x;
   EXPECT_EQ(listed.cost()->iteration->cycles, routine.cost()->iteration->cycles);
 }
 

@@ -139,8 +139,8 @@ TEST(HigherOrder, DefaultStepsAreEnoughOnEveryTarget) {
   for (const std::string& target : target::builtin_target_names()) {
     for (const std::string name : {"recip", "rsqrt", "sqrt", "div"}) {
       const std::string seeds = target.starts_with("tt-") ? "magic" : "table+magic";
-      for (const meter::Candidate& candidate :
-           request::prepare(name + ":form=cubic+quartic,seed=" + seeds, options_for(Type::fp32, target)))
+      for (const meter::Candidate& candidate : request::prepare(
+               fmt::format("{}:form=cubic+quartic,seed={}", name, seeds), options_for(Type::fp32, target)))
         EXPECT_TRUE(quickly_within(2, candidate)) << target;
     }
   }

@@ -219,7 +219,7 @@ bool cancels(const RowFunction& function) {
       value.positive = true;
     } else if (node.kind == RowKind::negate) {
       value.positive = false;
-    } else if (!name.empty()) {
+    } else if (node.function != nullptr) {
       value = {node.function->range.lo >= 0, value.cancels || name.starts_with("log")};
     }
     known.push_back(value);

@@ -269,7 +269,7 @@ ir::Value Emitter::convertible(const Item& item, Type type) {
 }
 
 Item Emitter::convert_to(Type type, Rounding mode, const Item& item) {
-  const Literal* number = item.as<Literal>();
+  const auto* number = item.as<Literal>();
   if (number == nullptr) return placed(cast(convertible(item, type), type, mode));
   if (is_byte(type))
     return placed(constant_bits(program(), type,
@@ -361,7 +361,7 @@ Item Emitter::piecewise(Op op, std::span<const Item> arguments) {
   const ir::Value x = typed(arguments[0], compute_);
   ir::Operation operation{op};
   for (const Item& item : arguments.subspan(1)) {
-    const Literal* number = item.as<Literal>();
+    const auto* number = item.as<Literal>();
     if (number == nullptr) fail("the slopes and intercepts of {} are numbers, and not computed values", name);
     const double value = kFp32.to_double(round_to(kFp32, number->odd_double()));
     if (const double nearest = ir::nearest_coefficient(op, value); nearest != value) {

@@ -47,23 +47,24 @@ Value by_halves(Value i) {
 
 }  // namespace
 
-std::optional<Value> from_simpler(const ir::Instruction& instruction, std::span<const Value> v,
+std::optional<Value> from_simpler(const ir::Instruction& instruction, std::span<const Value> operands,
                                   const Target& target) {
   const Op op = instruction.op;
   const Type type = instruction.type;
-  if (is_comparison(op)) return by_difference(op, v[0], v[1], target);
+  if (is_comparison(op)) return by_difference(op, operands[0], operands[1], target);
   if (op == Op::neg && is_integer(type) && !target.has(Op::mul, type) && target.is_scheduled())
-    return 0 - v[0];
+    return 0 - operands[0];
   if (op == Op::sar && target.has(op, type) && target.find("ShiftRight", type)->logical.value) {
     const Bits sign = format_of(type).sign_bit();
-    return shr(v[0] ^ sign, static_cast<int>(instruction.immediate)) - (sign >> instruction.immediate);
+    return shr(operands[0] ^ sign, static_cast<int>(instruction.immediate)) - (sign >> instruction.immediate);
   }
   if (op != Op::integral && op != Op::cast) return std::nullopt;
   const target::InstructionSpec* cast = target.conversion(instruction.operand_type, type, instruction.mode);
   if (cast == nullptr || !cast->expand.value) return std::nullopt;
-  if (op == Op::integral && instruction.mode != Rounding::odd) return by_shifting(v[0], instruction.mode);
+  if (op == Op::integral && instruction.mode != Rounding::odd)
+    return by_shifting(operands[0], instruction.mode);
   if (instruction.operand_type == Type::i32 && type == Type::fp32 && instruction.mode == Rounding::rint)
-    return by_halves(v[0]);
+    return by_halves(operands[0]);
   throw Unsupported(
       fmt::format("{} expands the Cast from {} to {} in mode {}, and only rounding to an integral "
                   "float and i32 to fp32 can be expanded",

@@ -159,10 +159,10 @@ class Core {
     while (cycle < std::ssize(busy_) && (ports & ~busy_[cycle]) == 0) ++cycle;
     if (from_the_start) full_until = cycle;
     if (cycle >= std::ssize(busy_)) busy_.resize(cycle + 1);
-    int chosen = -1;
-    for (uint32_t free = ports & ~busy_[cycle]; free != 0; free &= free - 1) {
-      if (chosen < 0 || demand_.at(std::countr_zero(free)) < demand_.at(chosen))
-        chosen = std::countr_zero(free);
+    uint32_t free = ports & ~busy_[cycle];
+    int chosen = std::countr_zero(free);
+    for (; free != 0; free &= free - 1) {
+      if (demand_.at(std::countr_zero(free)) < demand_.at(chosen)) chosen = std::countr_zero(free);
     }
     busy_[cycle] |= 1U << chosen;
     return cycle;
