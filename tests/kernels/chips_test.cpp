@@ -84,6 +84,13 @@ TEST(OnChips, ChooseSaysThatTheChipFlushes) {
   EXPECT_THAT(outcome.out, HasSubstr("tt-wormhole flushes those to zero. Add --ignore-subnormals"));
 }
 
+TEST(OnChips, ChooseNamesThePolynomialThatRunsInPlaceOfExp) {
+  const nlohmann::json shown =
+      json_from({"choose", "exp", "--max-ulp", "1", "--sample", "10000", "--target", "x86-avx512"});
+  EXPECT_THAT(shown["best"]["kernel"].get<std::string>(),
+              HasSubstr("method=poly,degree=6,fit=remez,scheme=horner"));
+}
+
 TEST(OnChips, OptimizeBeatsTheDefault) {
   for (const char* chip : {"tt-blackhole", "arm-neoverse-v2", "x86-avx512"}) {
     const nlohmann::json shown =

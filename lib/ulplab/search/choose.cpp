@@ -17,11 +17,7 @@ using Filter = std::function<bool(const Trial&)>;
 
 bool any(const Trial& /*trial*/) { return true; }
 
-// The library formulas are on the native instructions too.
-bool is_native(const Trial& trial) {
-  const std::string method = trial.candidate.kernel.parameter("method");
-  return method == "native" || method == "vendor" || method == "lean" || method == "rational";
-}
+bool is_native(const Trial& trial) { return has_native_method(trial.candidate); }
 
 bool has_what_if_table(const Trial& trial) {
   return std::ranges::any_of(

@@ -18,7 +18,19 @@ struct Patience {
 
 Patience patience_for(size_t ladders) { return ladders == 1 ? Patience{4, 0} : Patience{2, 0.05}; }
 
+// A target with no Exp runs the built-in exp in its place, so two variants may be one program. The one that
+// is written out names the instructions that really run.
+bool spells_out(const Candidate& variant, const Candidate& known) {
+  return has_native_method(known) && !has_native_method(variant) &&
+         variant.kernel.program.instructions.size() > known.kernel.program.instructions.size();
+}
+
 }  // namespace
+
+bool has_native_method(const Candidate& candidate) {
+  const std::string method = candidate.kernel.parameter("method");
+  return method == "native" || method == "vendor" || method == "lean" || method == "rational";
+}
 
 Pool::Pool(std::vector<Family> families, const Probe& probe, std::vector<score::Metric> metrics, int threads)
     : families_(std::move(families)), probe_(probe), metrics_(std::move(metrics)), threads_(threads) {
@@ -61,16 +73,19 @@ void Pool::build(const std::vector<Place>& places) {
               [&](size_t i) { built[i] = families_[places[i].first].build(places[i].second); });
 
   const size_t before = trials_.size();
-  std::vector<const Trial*> found(places.size());
+  std::vector<Trial*> found(places.size());
   for (size_t i = 0; i < places.size(); ++i) {
     if (!built[i]) continue;
-    const Trial** known = &found[i];
+    Trial** known = &found[i];
     if (const lower::Lowered* program = built[i]->subject->program()) {
       Steps steps;
       for (const lower::Step& step : program->steps) steps.emplace_back(step, step.operands);
       known = &programs_[std::move(steps)];
     }
-    if (*known == nullptr) *known = &trials_.emplace_back(Trial{std::move(*built[i])});
+    if (*known == nullptr)
+      *known = &trials_.emplace_back(Trial{std::move(*built[i])});
+    else if (!(*known)->result && spells_out(*built[i], (*known)->candidate))
+      (*known)->candidate = std::move(*built[i]);
     found[i] = *known;
   }
   in_parallel(trials_.size() - before, [&](size_t i) {

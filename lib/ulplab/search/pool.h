@@ -23,6 +23,9 @@ struct Trial {
   int64_t cycles() const { return candidate.cost()->cycles; }
 };
 
+// Whether its method calls the target's Div, Sqrt, Exp or Ln, as the library formulas do too.
+bool has_native_method(const Candidate& candidate);
+
 // The variants that have been built and probed. Ladders are climbed lazily, because a high degree is slow to
 // fit and seldom helps.
 class Pool {
@@ -57,7 +60,7 @@ class Pool {
   std::vector<score::Metric> metrics_;
   int threads_;
   std::deque<Trial> trials_;
-  std::map<Steps, const Trial*> programs_;
+  std::map<Steps, Trial*> programs_;
   std::map<Place, Rung> rungs_;
 };
 
