@@ -129,6 +129,51 @@ TEST(OnChips, ExplainNamesWhatTheChipDoes) {
               HasSubstr("where 3 would be right"));
 }
 
+TEST(OnChips, ExplainBlamesNoBoundOrThresholdForALostNan) {
+  for (const char* chip : {"tt-wormhole", "tt-blackhole", "x86-avx512"}) {
+    EXPECT_THAT(explained_on(chip, "kernel k(x) ~ min(x, 6)\nreturn min(x, 6)\n", "nan"),
+                HasSubstr("a lost NaN"));
+    EXPECT_THAT(explained_on(chip, "kernel k(x) ~ min(sqrt(x), 6)\nreturn min(abs(sqrt(x)), 6)\n", "-1"),
+                HasSubstr("a lost NaN"));
+  }
+  for (const char* result : {"select(x == x, min(x, inf), x)", "fp32(bf16(x, round))"})
+    EXPECT_THAT(explained_on("tt-blackhole", fmt::format("kernel k(x) ~ x\nreturn {}\n", result), "nan"),
+                HasSubstr("a lost NaN"));
+}
+
+TEST(OnChips, ExplainNamesTheRuleOfAComparison) {
+  EXPECT_THAT(
+      explained_on("tt-blackhole", "kernel k(x) ~ sqrt(x)\nreturn select(x < 0, nan, sqrt(x))\n", "-0"),
+      HasSubstr("puts -0 below 0"));
+  EXPECT_THAT(explained_on("tt-wormhole",
+                           "kernel k(x) ~ abs(x)\nreturn select(bits(x) < 0x7f800000, abs(x), 0)\n", "-2"),
+              HasSubstr("compares by a difference, and -1073741824 - 2139095040 gives 1082130432"));
+}
+
+TEST(OnChips, ExplainFindsTheLimitsOfExponentFields) {
+  for (const char* chip : kTenstorrent) {
+    for (const char* exponent : {"exexp(x)", "shr(bits(x), 23) - 127"}) {
+      const std::string kernel =
+          fmt::format("kernel k(x) ~ log2(x)\nreturn fp32({}) + lib.log2(setexp(x, 127))\n", exponent);
+      // 1e-40 is 1.09 * 2^-133.
+      EXPECT_THAT(explained_on(chip, kernel, "1e-40"), HasSubstr("its field reads 0 where -6 is meant"));
+      for (const char* x : {"0", "inf"})
+        EXPECT_THAT(explained_on(chip, kernel, x), HasSubstr("which has no exponent")) << x;
+    }
+    EXPECT_THAT(explained_on(chip, "kernel k(x) ~ x / 1024\nreturn addexp(x, -10)\n", "0"),
+                HasSubstr("which has no exponent"));
+  }
+  const std::string by_table = "kernel k(x) ~ exp2(x)\nreturn fexpa(bits(x + 0x1.803f8p17))\n";
+  EXPECT_THAT(explained_on("arm-neoverse-v2", by_table, "-130"), HasSubstr("its field would be -3,"));
+  EXPECT_THAT(explained_on("arm-neoverse-v2", by_table, "200"), HasSubstr("its field would be 327,"));
+}
+
+TEST(OnChips, ABoolResultIsRefusedByName) {
+  for (const char* chip : kScheduledChips)
+    EXPECT_TRUE(
+        is_refused({"show", "exp", "--out-dtype", "bool", "--target", chip}, "no Cast from fp32 to bool"));
+}
+
 TEST(OnChips, RowsWork) {
   for (const char* chip : kScheduledChips) {
     for (const char* kernel : {"softmax", "rmsnorm"}) {
@@ -152,7 +197,7 @@ TEST(OnChips, WhatCannotBeExportedIsRefused) {
   EXPECT_TRUE(is_refused(show("recip", other), "computes the reciprocal in another way"));
   EXPECT_TRUE(is_refused(show("exp", "x86-avx512", {"--ftz"}), "leave out --ftz"));
   EXPECT_TRUE(is_refused(show("softmax", "x86-avx512", {"--row", "64"}), "works on whole rows"));
-  for (const char* name : {"2x", "a b", "f();", "int"})
+  for (const char* name : {"2x", "a b", "f();", "int", "size_t"})
     EXPECT_TRUE(is_refused(show("exp", "x86-avx512", {"--name", name}), "cannot name a C function"));
   EXPECT_TRUE(is_refused({"show", "exp", "--name", "f"}, "needs --as c"));
   EXPECT_TRUE(is_refused({"show", "exp", "--as", "ascendc", "--target", "x86-avx512"},

@@ -21,7 +21,7 @@ std::string function_name(const meter::Candidate& candidate, const std::optional
   constexpr std::string_view kKeywords =
       "auto break case char const continue default do double else enum extern float for goto if inline "
       "int long main register restrict return short signed sizeof static struct switch typedef union "
-      "unsigned void volatile while";
+      "unsigned void volatile while size_t int32_t uint16_t uint32_t";
   if (given->empty() || std::isalpha(static_cast<unsigned char>(given->front())) == 0 ||
       !std::ranges::all_of(*given, is_name_character) || has_item(split(kKeywords, " "), *given))
     fail("{} cannot name a C function; give {} a letter and then letters, digits and _, and no keyword",

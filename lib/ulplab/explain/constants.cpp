@@ -286,6 +286,8 @@ std::vector<Change> other_paths(const Runs& runs, int index) {
   const Run& real = runs.real();
   if (is_comparison(step.op)) return {{Change::Kind::result, index, real[index].bits != 0 ? 0.0 : 1.0}};
   if (step.op != Op::min && step.op != Op::max) return {};
+  // No bound lets a NaN through.
+  if (isnan(real[step.operands[0]].real) || isnan(real[step.operands[1]].real)) return {};
   const int taken = real[index].same_as(real[step.operands[0]]) ? 0 : 1;
   std::vector<Change> changes = {{Change::Kind::unclamped, index, 0, 1 - taken}};
   if (constant_operand(runs.program(), step, taken) == nullptr) return changes;

@@ -12,7 +12,8 @@ bool is_shifting_constant(Format format, Bits bits) {
   if (binade < format.precision / 2 || binade > format.fraction_bits()) return false;
   const int64_t fraction = bits % format.min_normal();
   const int64_t bias = std::min<int64_t>(2 * format.emax + 2, format.min_normal() / 8);
-  return std::abs(fraction - format.min_normal() / 2) <= bias ||
+  const double added = std::abs(format.to_double(bits)) - std::ldexp(1.5, binade);
+  return std::abs(fraction - format.min_normal() / 2) <= bias || added == format.bias ||
          (binade == format.fraction_bits() && fraction <= bias);
 }
 

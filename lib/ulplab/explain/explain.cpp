@@ -49,6 +49,7 @@ Mishap mishap_of(const lower::Step& step, const IdealOperands& in, Bits bits, co
   if (!format.has_infinity && overflows(format, exact.odd_double())) return Mishap::overflow;
   if (format.is_nan(bits))
     return any([](const BigFloat& x) { return isnan(x); }) ? Mishap::none : Mishap::nan;
+  if (step.op == Op::cast && isnan(in[0]->real)) return Mishap::lost_nan;
   if (step.op == Op::lookup || any([](const BigFloat& x) { return isinf(x); })) return Mishap::none;
   // The exponential of a large number is past even MPFR's range.
   if (isinf(exact) && step.op != Op::exp) return Mishap::pole;

@@ -14,11 +14,12 @@ double low_bits(double value, int position) {
   return !std::isfinite(value) ? 0 : value - std::floor(value / size) * size;
 }
 
-// A mask that reaches the top of an exponent field keeps all that would lie above it.
+// A mask that ends at the top of an exponent field, or of its sign, keeps all that would lie above it.
 Unbounded masked(Type type, const Unbounded& x, Bits mask) {
   const Bits magnitude = mask & ~sign_bit_of(type);
   const int end = static_cast<int>(std::bit_width(magnitude));
-  const bool keeps_top = end == width_of(type) - 1 || (x.field_end > 0 && end >= x.field_end);
+  const bool keeps_top =
+      end == width_of(type) - 1 || (x.field_end > 0 && end >= x.field_end && end <= x.field_end + 1);
   const double upper = x.value - low_bits(x.value, std::countr_zero(magnitude));
   return {keeps_top ? upper : low_bits(upper, end), x.negative && magnitude != mask, true, x.step,
           keeps_top ? x.field_end : 0};
@@ -44,6 +45,31 @@ BigFloat meant_float(Format format, const Unbounded& pattern) {
   const BigFloat significand(sign * (1 + (pattern.value / format.min_normal() - field)));
   return ir::times_power_of_two(
       significand, static_cast<int64_t>(std::clamp(field, -kFarthestField, kFarthestField)) - format.bias);
+}
+
+// The pattern that a zero, a subnormal or an infinity would have, had its exponent field no bounds.
+double normalised_pattern(Format format, Bits bits) {
+  const double size = std::abs(format.to_double(bits));
+  // A zero and an infinity get exponents so large that no type holds them.
+  constexpr double kEndless = 0x1p200;
+  const double binade = std::clamp(std::logb(size), -kEndless, kEndless);
+  const double fraction = format.is_subnormal(bits) ? size / std::exp2(binade) - 1 : 0;
+  return (binade + format.bias + fraction) * format.min_normal();
+}
+
+bool has_no_exponent(Format format, Bits bits) { return !format.is_normal(bits) && !format.is_nan(bits); }
+
+bool reads_fields(Op op) {
+  return op == Op::exexp || op == Op::exman || op == Op::setexp || op == Op::addexp;
+}
+
+// Op::fexpa reads an exponent field, and below it this many bits of a table's index.
+int index_bits(Format format) { return format.width == 32 ? 6 : 5; }
+
+double fexpa_field(Format format, const Unbounded& x) {
+  const int read = index_bits(format) + format.width - 1 - format.fraction_bits();
+  const double meant = x.count ? low_bits(x.value - *x.count, read) + *x.count : x.value;
+  return std::floor(std::ldexp(meant, -index_bits(format)));
 }
 
 // The exponent field that Op::setexp or Op::addexp finds in its first operand, and the one that it should
@@ -97,13 +123,8 @@ Unbounded UnboundedIntegers::read_from_float(int index, const Run& run, bool lif
     if (!values_[source].lifted) return pattern;
     return {round_to(format, std::abs(constant)) + *pattern.count, constant < 0, true, -1, 0, pattern.count};
   }
-  if (!lifts || format.is_normal(bits) || format.is_nan(bits)) return pattern;
-  const double size = std::abs(format.to_double(bits));
-  // A zero and an infinity get exponents so large that no type holds them.
-  constexpr double kEndless = 0x1p200;
-  const double binade = std::clamp(std::logb(size), -kEndless, kEndless);
-  const double fraction = format.is_subnormal(bits) ? size / std::exp2(binade) - 1 : 0;
-  pattern.value = (binade + format.bias + fraction) * format.min_normal();
+  if (!lifts || !has_no_exponent(format, bits)) return pattern;
+  pattern.value = normalised_pattern(format, bits);
   pattern.lifted = true;
   return pattern;
 }
@@ -122,6 +143,13 @@ Unbounded UnboundedIntegers::integer(int index, const Run& run, bool lifts) cons
   Unbounded held{ir::value_of(step.type, run[index].bits), false, false, op == Op::cast ? index : -1};
   if (op == Op::bitcast) return is_float(step.operand_type) ? read_from_float(index, run, lifts) : a;
   if (op == Op::select) return operand(bits(0) != 0 ? 1 : 2);
+  if (lifts && reads_fields(op)) {
+    const Format format = format_of(step.operand_type);
+    const Unbounded pattern{normalised_pattern(format, bits(0))};
+    return {op == Op::exexp ? field_of(format, pattern) - format.bias
+                            : low_bits(pattern.value, format.fraction_bits()) + format.min_normal(),
+            false, true};
+  }
   if (op == Op::add || op == Op::sub) {
     const double sign = op == Op::add ? 1 : -1;
     Unbounded sum{a.value + sign * b.value, a.negative != b.negative, a.lifted || b.lifted, index,
@@ -147,6 +175,9 @@ Unbounded UnboundedIntegers::integer(int index, const Run& run, bool lifts) cons
   }
   if (is_shift(op) && a.count) held.count = std::floor(std::ldexp(*a.count, -count));
   if (!a.lifted && !b.lifted) return held;
+  // A chip with no signed conversion or shift moves an integer up into the unsigned range.
+  if (op == Op::bit_xor && bits(1) == sign_bit_of(step.type) && a.field_end < width_of(step.type) - 1)
+    return {a.value + sign_bit_of(step.type), false, true, a.step};
   if (op == Op::min || op == Op::max) return (a.value < b.value) == (op == Op::min) ? a : b;
   if (is_shift(op) && count < width_of(step.type) - 1)
     return {std::floor(std::ldexp(a.value, -count)), false,     true, a.step,
@@ -173,7 +204,15 @@ std::optional<ir::Ideal> UnboundedIntegers::follow(int index, const Run& run, bo
                     BigFloat(added_count(machine_, index, run) * unit_of(format_of(step.type), constant)));
   }
   if (lifts && (step.op == Op::setexp || step.op == Op::addexp)) {
-    const double shift = meant_field(step, run, values_[step.operands[1]]) - field_in(step, run);
+    const Format format = format_of(step.type);
+    const Bits source = run[step.operands[0]].bits;
+    const double field = meant_field(step, run, values_[step.operands[1]]);
+    if (step.op == Op::setexp && has_no_exponent(format, source)) {
+      const double fraction = low_bits(normalised_pattern(format, source), format.fraction_bits());
+      return float_of(
+          meant_float(format, {field * format.min_normal() + fraction, format.sign(source) != 0}));
+    }
+    const double shift = field - field_in(step, run);
     return float_of(ir::times_power_of_two(run[step.operands[0]].real, static_cast<int64_t>(shift)));
   }
   if (!is_integer(step.operand_type) || step.operands[0] < 0) return std::nullopt;
@@ -186,7 +225,13 @@ std::optional<ir::Ideal> UnboundedIntegers::follow(int index, const Run& run, bo
         step.type, comparison_holds(step, value(a) <=> value(values_[step.operands[1]])) ? ir::kTrue : 0);
   }
   if (step.op == Op::bitcast && (a.lifted || lifts)) return float_of(meant_float(format_of(step.type), a));
-  if (step.op == Op::cast && a.lifted) return float_of(BigFloat(a.value));
+  if ((step.op == Op::cast || step.op == Op::from_sign_magnitude) && a.lifted)
+    return float_of(BigFloat(a.value));
+  if (step.op == Op::fexpa && (a.lifted || lifts)) {
+    const Format format = format_of(step.type);
+    return float_of(meant_float(
+        format, {fexpa_field(format, a) * format.min_normal() + run[index].bits % format.min_normal()}));
+  }
   return std::nullopt;
 }
 
@@ -205,11 +250,16 @@ std::vector<Loss> limits_met(const Runs& runs) {
       const double sum = ir::value_of(step.type, bits);
       if (exponent_of(sum) != exponent_of(constant) || sum * constant < 0)
         limits.push_back({Mishap::rounding_constant, i, -1, constant, {whole, i}});
-    } else if (step.op == Op::setexp || step.op == Op::addexp) {
+    } else if (reads_fields(step.op) &&
+               has_no_exponent(format_of(step.operand_type), runs.real()[step.operands[0]].bits)) {
+      const double field =
+          std::logb(runs.real()[step.operands[0]].real.to_double()) + format_of(step.operand_type).bias;
+      limits.push_back({Mishap::exponent_field, i, -1, field, {normalised, i}});
+    } else if (step.op == Op::setexp || step.op == Op::addexp || step.op == Op::fexpa) {
       const Format format = format_of(step.type);
-      const double field = meant_field(step, runs.real(), integers[step.operands[1]]);
-      if (format.is_normal(runs.real()[step.operands[0]].bits) &&
-          (field < 1 || field > format.emax + format.bias))
+      const double field = step.op == Op::fexpa ? fexpa_field(format, integers[step.operands[0]])
+                                                : meant_field(step, runs.real(), integers[step.operands[1]]);
+      if (field < 1 || field > format.emax + format.bias)
         limits.push_back({Mishap::wrap, i, -1, field, {unwrapped, i}});
     } else if (step.op == Op::bit_and) {
       const size_t mask = constant_operand(program, step, 0) != nullptr ? 0 : 1;
@@ -233,7 +283,7 @@ std::vector<Loss> limits_met(const Runs& runs) {
         return mask == nullptr || (mask->immediate & format.infinity()) != 0;
       });
       const double field = std::logb(format.to_double(bits)) + format.bias;
-      if (reader >= 0 && !format.is_normal(bits) && !format.is_nan(bits))
+      if (reader >= 0 && has_no_exponent(format, bits))
         limits.push_back({Mishap::exponent_field, reader, -1, field, {normalised, i}});
     }
   }

@@ -94,8 +94,9 @@ ir::Value converted(const target::Target& target, ir::Value value, Type type) {
   return routed ? *routed : cast(value, type, mode);
 }
 
-ir::Value through_bytes(const target::Target& target, ir::Value value, Type type) {
+std::optional<ir::Value> through_bytes(const target::Target& target, ir::Value value, Type type) {
   if (value.type() == Type::boolean) return converted(target, from_bits(value, Type::u8), type);
+  if (!route_on(target, Type::fp16, {Type::u8, nearest_mode(format_of(Type::u8))})) return std::nullopt;
   if (!is_zero_or_one(*value.program, value.index)) {
     if (!target.has(ir::Op::eq, value.type())) value = converted(target, value, Type::fp32);
     // NaN is true, and on some chips it is not unequal to zero either.

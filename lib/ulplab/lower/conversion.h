@@ -14,8 +14,9 @@ ir::Value converted(const target::Target& target, ir::Value value, Type type);
 // The same in a stated mode, or nothing if the target cannot do it.
 std::optional<ir::Value> converted(const target::Target& target, ir::Value value, Type type, Rounding mode);
 
-// A conversion to or from bool, for a target whose Cast has none. It is done on bytes that are 0 or 1.
-ir::Value through_bytes(const target::Target& target, ir::Value value, Type type);
+// A conversion to or from bool, for a target whose Cast has none. It is done on bytes that are 0 or 1, if it
+// has those.
+std::optional<ir::Value> through_bytes(const target::Target& target, ir::Value value, Type type);
 
 // For a Cast that the target lacks: says what gives the same bits on it, or which other target can do it.
 std::string other_way(const target::Target& target, Type from, Type to, Rounding mode);

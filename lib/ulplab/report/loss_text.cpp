@@ -91,6 +91,7 @@ class LossWriter {
       case Mishap::literal: return literal();
       case Mishap::constant: return constant();
       case Mishap::branch:
+        if (const std::optional<LossText> rule = by_the_chips_rule(index)) return *rule;
         if (writes_nan(index))
           return {"a guard: the kernel selects NaN for this input.",
                   fmt::format("{} mend the condition.", kPastTheLimit)};
@@ -126,6 +127,31 @@ class LossWriter {
   }
 
  private:
+  // Where a comparison is not that of the values: the chip orders patterns, or tests their difference.
+  std::optional<LossText> by_the_chips_rule(int index) const {
+    const lower::Step& test = step(index);
+    if (!is_comparison(test.op)) return std::nullopt;
+    const std::string start = fmt::format("a wrong branch: {} is {}", formula(index), value(index));
+    const int a = test.operands[0];
+    const int b = test.operands[1];
+    if (test.nan_rule == ir::NanRule::ordered && number(a) == 0 && number(b) == 0 &&
+        traced(a).bits != traced(b).bits)
+      return LossText{start + ", since the chip compares bit patterns, and puts -0 below 0.",
+                      "Compare x + 0, which turns -0 into 0."};
+    for (const int tested : {a, b}) {
+      const lower::Step& it = step(tested);
+      if (it.origin != test.origin || (it.op != ir::Op::add && it.op != ir::Op::sub)) continue;
+      const double exact = number(it.operands[0]) + (it.op == ir::Op::add ? 1 : -1) * number(it.operands[1]);
+      if ((exact <=> 0.0) == (number(tested) <=> 0.0) && !std::isnan(exact)) continue;
+      return LossText{fmt::format("{}. The chip compares by a difference, and {} gives {}.", start,
+                                  formula(tested), value(tested)),
+                      is_integer(it.type)
+                          ? "Keep the two within 2^31 of each other, as by clearing a sign bit first."
+                          : "Compare the values' bits, or guard this input with select."};
+    }
+    return std::nullopt;
+  }
+
   // Whether this step is the condition of a select that takes a constant NaN.
   bool writes_nan(int index) const {
     for (int i = index; i < std::ssize(explanation_.steps); ++i) {
