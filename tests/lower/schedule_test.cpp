@@ -83,6 +83,36 @@ TEST(InOrder, AKernelThatSpillsSaysSoAndCannotWin) {
   EXPECT_THAT(run_ulplab(choose).out, HasSubstr("The closest in fp32 spills"));
   choose.back() = "arm-neoverse-v2";
   EXPECT_EQ(json_from(choose)["best"]["cycles"]["spills"], false);
+  const Outcome checked = run_ulplab(
+      {"check",
+       folder.write(
+           "c.toml",
+           "check = [{ kernel = 'k.ulp', target = 'tt-wormhole', range = '0:0', max_cycles = 99999 }]")});
+  EXPECT_EQ(checked.status, 1);
+  EXPECT_THAT(checked.out, HasSubstr("it spills: it needs 10 registers"));
+}
+
+TEST(InOrder, AConversionWithinAKernelIsAStoreAndALoad) {
+  const lower::Iteration iteration = iteration_on("tt-wormhole", "return abs(fp32(bf16(abs(x), trunc)) + 1)");
+  EXPECT_EQ(iteration.overheads.at(0).name, "loads and stores");
+  EXPECT_EQ(iteration.overheads.at(0).cycles, 4);
+}
+
+TEST(InOrder, EachPassOverARowLoadsAndStores) {
+  const auto transfers = [](const char* kernel) {
+    return json_from({"show", kernel, "--row", "1024", "--target", "tt-wormhole"})["overheads"][0]["cycles"];
+  };
+  // Both read x twice and write the result. Softmax also writes its exponentials, and reads them again.
+  EXPECT_EQ(transfers("rmsnorm"), 3 * 32);
+  EXPECT_EQ(transfers("softmax"), 5 * 32);
+}
+
+TEST(OnPorts, ATableGivesTheLengthsOfIterationsThatDiffer) {
+  const std::string table =
+      run_ulplab({"measure", "recip:compute=fp16+fp32", "--dtype", "fp16", "--target", "arm-neoverse-v2"})
+          .out;
+  EXPECT_THAT(table, HasSubstr(" for 8 "));
+  EXPECT_THAT(table, HasSubstr(" for 4 "));
 }
 
 // tests/export holds whole kernels to llvm-mca.
@@ -125,6 +155,41 @@ Reciprocal = { table = "2x3", segments = [[32, 4], [20, 2]], segment_shift = 1 }
   EXPECT_EQ(at("rec(x)", 3.9, 0), 9.0 / 32);
   EXPECT_EQ(cycles_on(chip, "return x * x"), 7);
   EXPECT_TRUE(iteration_on(chip, many_powers(6)).spills);
+}
+
+TEST(OwnChip, ChangesAndRemovesAnInstructionByWhatItImplements) {
+  const Folder folder;
+  const auto extended = [&](const std::string& text) {
+    return folder.write("chip.toml", "extends = 'tt-wormhole'\n" + text);
+  };
+  const meter::Candidate least =
+      of_two_inputs(extended("instructions.Min.nan = 'propagate'"), "return min(x, y)");
+  EXPECT_TRUE(kFp32.is_nan(output_at(least, {kFp32.quiet_nan(), kFp32.one()})));
+  EXPECT_EQ(least.lowered().steps[least.lowered().result].mnemonic, "SFPSWAP.min");
+  EXPECT_EQ(target::load_target(extended("remove = ['Min']")).any("Min"), nullptr);
+  EXPECT_TRUE(is_refused({"list", "--target", extended("instructions.Add.latency = 3")},
+                         "name one of SFPADD, SFPIADD"));
+}
+
+// (1 + 2^-12)^2 - (1 + 2^-11) is 2^-24, which a rounded product loses.
+TEST(OwnChip, AnIeeeMultiplyAddOnTenstorrentIsFused) {
+  const Folder folder;
+  const std::string chip = folder.write("chip.toml", "extends = 'tt-wormhole'\nchip.multiply_add = 'ieee'");
+  EXPECT_EQ(output_at(of_two_inputs(chip, "return mad(x, x, y)"),
+                      {round_to(kFp32, 1 + 0x1p-12), round_to(kFp32, -1 - 0x1p-11)}),
+            round_to(kFp32, 0x1p-24));
+}
+
+TEST(OwnChip, ACostModelChangesNoBitsAndIsNeededForRegisters) {
+  const Folder folder;
+  const auto extended = [&](const std::string& text) {
+    return folder.write("chip.toml", "extends = 'ascend-910b'\n" + text);
+  };
+  const std::string statements = "return from_bits(bits(x) & bits(y))";
+  EXPECT_EQ(output_at(of_two_inputs(extended("chip.cost_model = 'in_order'"), statements),
+                      {0x3f8f0ff0, 0x3ff300ff}),
+            0x3f8300f0);
+  EXPECT_TRUE(is_refused({"list", "--target", extended("chip.registers = 2")}, "registers needs cost_model"));
 }
 
 TEST(OwnChip, ItsMistakesAreNamed) {

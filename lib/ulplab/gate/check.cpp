@@ -108,6 +108,11 @@ Checked run_check(const Check& check, bool digest, score::Execution execution) {
         cost && check.request.max_cycles && cost->cycles > *check.request.max_cycles) {
       checked.breaches.push_back({"max_cycles", fmt::format("{} cycles is over the limit of {}", cost->cycles,
                                                             *check.request.max_cycles)});
+    } else if (cost && check.request.max_cycles && cost->spills()) {
+      checked.breaches.push_back(
+          {"max_cycles",
+           fmt::format("it spills: it needs {} registers, and the target has {}", cost->iteration->registers,
+                       result.candidate.options.target->registers.value)});
     }
     return checked;
   } catch (const Error& error) {

@@ -118,8 +118,9 @@ class Chooser {
     const Type type = instruction.op == Op::lookup ? instruction.type : instruction.operand_type;
     for (const Type serving : types_that_serve(instruction.op, type)) {
       const target::InstructionSpec* spec = target_.find(name, serving);
-      // A schedule holds each value in a lane of its own width.
-      if (spec != nullptr && (!target_.is_scheduled() || width_of(serving) == width_of(type)))
+      // A schedule's registers hold each value in a lane of its own width.
+      const bool has_lanes = target_.is_scheduled() && target_.values_in_registers.value;
+      if (spec != nullptr && (!has_lanes || width_of(serving) == width_of(type)))
         return step_on(name, *spec, instruction, serving);
     }
     const auto spec = target_.instructions.find(name);

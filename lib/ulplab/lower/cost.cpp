@@ -92,6 +92,34 @@ Iteration iteration_of(const Lowered& program, const Target& target) {
   return iteration;
 }
 
+// A row is longer than the registers, so each reduction ends a pass over it. A pass loads the values that it
+// does not make, and stores those that a later one reads.
+int64_t transfer_cycles(const Lowered& program, const Target& target) {
+  std::vector<int> pass(program.steps.size());
+  std::set<std::pair<int, int>> loads;  // a value, and the pass that loads it
+  std::set<int> stores = {storage_of(program, program.result)};
+  for (size_t i = 0; i < pass.size(); ++i) {
+    const Step& step = program.steps[i];
+    for (const int operand : step.operands) pass[i] = std::max(pass[i], operand < 0 ? 0 : pass[operand]);
+    for (const int operand : step.operands) {
+      if (operand < 0 || step.instruction.empty() || program.steps[operand].per_row) continue;
+      const int value = storage_of(program, operand);
+      const bool is_input = program.steps[value].op == Op::input;
+      if (is_input || pass[value] < pass[i]) loads.emplace(value, pass[i]);
+      if (!is_input && pass[value] < pass[i]) stores.insert(value);
+    }
+    if (is_reduction(step.op)) ++pass[i];
+  }
+  const auto each = [&](std::string_view name, bool is_whole_row) {
+    const target::InstructionSpec* spec = target.any(name);
+    return (spec == nullptr ? 1 : spec->per_repeat.value.at(static_cast<size_t>(Type::fp32))) *
+           (is_whole_row ? iterations_for(program, target, program.row) : 1);
+  };
+  double cycles = static_cast<double>(loads.size()) * each("Load", true);
+  for (const int value : stores) cycles += each("Store", !program.steps[value].per_row);
+  return static_cast<int64_t>(std::ceil(cycles));
+}
+
 }  // namespace
 
 int64_t cycles_of(const Step& step, const Target& target, int64_t tile) {
@@ -155,6 +183,8 @@ Cost cost_of(const Lowered& program, const Target& target, int64_t tile) {
     cost.cycles = static_cast<int64_t>(std::ceil(
         target.kernel_cycles.value + cost.iteration->cycles * iterations_for(program, target, tile)));
   }
+  if (program.row > 0 && target.cost_model.value == target::CostModel::in_order)
+    cost.cycles += cost.transfers = transfer_cycles(program, target);
   cost.fits = fits_buffer(target, cost.buffer_bytes) && !cost.spills();
   return cost;
 }

@@ -18,6 +18,7 @@ struct Cost {
   bool fits = true;                                                // in the target's buffer and registers
   target::Provenance provenance = target::Provenance::documented;  // of the least sure figure in it
   std::optional<Iteration> iteration{};                            // where the cost is that of a schedule
+  int64_t transfers = 0;  // of the cycles: a row's loads and stores, where those take issue slots
 
   bool spills() const { return iteration && iteration->spills; }
   double per_element() const { return static_cast<double>(cycles) / static_cast<double>(tile_elements); }

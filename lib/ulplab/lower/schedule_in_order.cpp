@@ -202,7 +202,9 @@ class SlotWriter {
     for (const int value : values) --left_[value];
     const std::vector<int> victims = victims_of(step);
     // A conversion that is no part of the load or the store goes through memory.
-    Slot slot{Slot::listed, std::max(static_cast<int>(std::ceil(step.per_repeat)), 1), step.latency};
+    const bool is_transfer = step.op == Op::cast && step.per_repeat == 0;
+    Slot slot{is_transfer ? Slot::memory : Slot::listed,
+              std::max(static_cast<int>(std::ceil(step.per_repeat)), 1), step.latency};
     if (step.op != Op::select) last_test_ = -1;
     if (step.op == Op::select) add_test(step, victims.empty() ? -1 : victims[0], slot, values);
     for (const int value : victims) {

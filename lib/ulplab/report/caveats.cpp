@@ -57,6 +57,8 @@ std::vector<std::string> caveats(std::span<const Candidate> candidates) {
     const auto& target = candidate.options.target;
     if (candidate.subject->program() != nullptr && target->partly_fuses(Type::fp32))
       notes.insert(fmt::format("{} flushes subnormals to zero.", target->name));
+    if (candidate.subject->program() != nullptr && candidate.rows && target->is_scheduled())
+      notes.insert(fmt::format("A row's cycles on {} leave out stalls and constant loads.", target->name));
     if (candidate.cost() && candidate.cost()->provenance == target::Provenance::borrowed) {
       notes.insert(fmt::format("{} has no published cycle table: its cycles are borrowed from another chip.",
                                target->name));

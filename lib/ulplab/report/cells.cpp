@@ -3,6 +3,16 @@
 #include "ulplab/number/value_text.h"
 
 namespace ulplab::report {
+namespace {
+
+std::string iteration_cell(const Candidate& candidate, bool with_length = false) {
+  if (!is_scheduled(candidate)) return "-";
+  const lower::Iteration it = *candidate.cost()->iteration;
+  return fmt::format("{}{}{}", it.cycles, with_length ? fmt::format(" for {}", it.elements) : "",
+                     it.spills ? " (spills)" : "");
+}
+
+}  // namespace
 
 std::string ulp_text(double error) {
   return error < 0 ? "-" : error < 1e7 ? fmt::format("{:.4f}", error) : fmt::format("{:.4e}", error);
@@ -98,13 +108,18 @@ std::string cycles_text(const Candidate& candidate) {
   return candidate.cost() ? std::to_string(candidate.cost()->cycles) : "-";
 }
 
-std::string iteration_cell(const Candidate& candidate) {
-  if (!is_scheduled(candidate)) return "-";
-  const lower::Cost cost = *candidate.cost();
-  return fmt::format("{}{}", cost.iteration->cycles, cost.spills() ? " (spills)" : "");
-}
-
 bool is_scheduled(const Candidate& candidate) { return candidate.cost() && candidate.cost()->iteration; }
+
+void add_iteration_column(Table& table, std::span<const Result* const> results) {
+  std::set<int64_t> lengths;
+  for (const Result* result : results) {
+    if (is_scheduled(result->candidate)) lengths.insert(result->candidate.cost()->iteration->elements);
+  }
+  if (lengths.empty()) return;
+  table.add_column({"an iteration", true}, results, [&](const Result* result) {
+    return iteration_cell(result->candidate, lengths.size() > 1);
+  });
+}
 
 std::string cycles_with_unit(const Candidate& candidate) {
   return cycles_text(candidate) + " cycles" +

@@ -62,9 +62,12 @@ std::string standard_text(const Candidate& candidate, const standards::StandardV
 
 std::string cycles_text(const Candidate& candidate);
 
-// Whether its cost is that of a schedule, and then its cycles an iteration: "41", or "52 (spills)".
+// Whether its cost is that of a schedule.
 bool is_scheduled(const Candidate& candidate);
-std::string iteration_cell(const Candidate& candidate);
+
+// Adds the cycles an iteration, as "41" or "52 (spills)", if any result has them. Where the iterations differ
+// in length, each cell gives its own: "8.75 for 8".
+void add_iteration_column(Table& table, std::span<const Result* const> results);
 
 // "5248 cycles (41 an iteration)"
 std::string cycles_with_unit(const Candidate& candidate);

@@ -19,6 +19,7 @@ int64_t cycles_at(const Candidate& candidate, const lower::Line& line) {
 // The cycles of a schedule that belong to no listed instruction, for a tile.
 std::vector<std::pair<std::string, int64_t>> overheads_of(const Candidate& candidate) {
   const lower::Cost cost = *candidate.cost();
+  if (cost.transfers > 0) return {{"loads and stores", cost.transfers}};
   if (!cost.iteration) return {};
   const double iterations =
       std::ceil(static_cast<double>(cost.tile_elements) / static_cast<double>(cost.iteration->elements));

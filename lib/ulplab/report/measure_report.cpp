@@ -131,8 +131,7 @@ Table comparison(std::span<const Result> results, bool changes) {
   add({"worst input", true}, worst_input_text);
   add({"cycles", true}, [](const Result& r) { return cycles_text(r.candidate); });
   if (changes) add({"change", true}, [&](const Result& r) { return cycles_change(r, first); });
-  if (std::ranges::any_of(results, is_scheduled, &Result::candidate))
-    add({"an iteration", true}, [](const Result& r) { return iteration_cell(r.candidate); });
+  add_iteration_column(table, mapped(results, [](const Result& r) { return &r; }));
   if (std::ranges::any_of(
           results, [](const Result& r) { return r.candidate.subject->description().launch.has_value(); })) {
     add({"tile", true}, [](const Result& r) {

@@ -71,8 +71,7 @@ void add_figure_columns(Table& table, const std::vector<const Result*>& results,
     table.add_column(column, results, [&](auto* r) { return cell(*r); });
   };
   add({"cycles", true}, [](const Result& r) { return cycles_text(r.candidate); });
-  if (std::ranges::any_of(results, is_scheduled, &Result::candidate))
-    add({"an iteration", true}, [](const Result& r) { return iteration_cell(r.candidate); });
+  add_iteration_column(table, results);
   if (what_if)
     add({"ROM bits", true}, [](const Result& r) { return with_commas(search::rom_bits(r.candidate)); });
   for (const score::Metric metric : shown_metrics(constraints))

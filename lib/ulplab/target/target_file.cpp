@@ -237,12 +237,33 @@ void check_instruction(const toml::node& node, std::string_view key, std::string
   }
 }
 
+// The mnemonics that implement one of ulplab's own instructions.
+Words implementers_of(const Target& target, std::string_view name) {
+  Words mnemonics;
+  for (const auto& [key, spec] : target.instructions) {
+    if (!name.empty() && spec.implements.value == name) mnemonics.push_back(key);
+  }
+  return mnemonics;
+}
+
+// An entry that lists no types changes an inherited instruction, which may go by its mnemonic.
+std::string key_meant(const Target& target, std::string_view key, const toml::table& fields) {
+  const Words mnemonics = implementers_of(target, key);
+  if (mnemonics.empty() || target.instructions.contains(key) || fields.contains("types") ||
+      fields.contains("conversions"))
+    return std::string(key);
+  if (mnemonics.size() > 1)
+    fail_at(fields, fmt::format("{} is several instructions here; name one of {}", key,
+                                printable(join(mnemonics, ", "))));
+  return mnemonics[0];
+}
+
 void read_instructions(const toml::table& table, const Attribution& file, const std::filesystem::path& folder,
                        Target& target) {
   const Words known = instruction_names();
   for (const auto& [key, node] : table) {
     const toml::table& fields = as_table(node, key.str());
-    const auto [entry, is_new] = target.instructions.try_emplace(std::string(key.str()));
+    const auto [entry, is_new] = target.instructions.try_emplace(key_meant(target, key.str(), fields));
     std::string name = entry->second.implements.value.empty() ? entry->first : entry->second.implements.value;
     if (const toml::node* own = fields.get("implements")) {
       name = as_string(*own, "implements");
@@ -277,8 +298,10 @@ void mark_cycles_borrowed(Target& target) {
 
 void remove_instructions(const toml::node& node, Target& target) {
   for (const std::string& name : as_strings(node, "remove")) {
-    if (target.instructions.erase(name) == 0)
+    const Words keys = target.instructions.contains(name) ? Words{name} : implementers_of(target, name);
+    if (keys.empty())
       fail_at(node, unknown_name("inherited instruction", name, keys_of(target.instructions)));
+    for (const std::string& key : keys) target.instructions.erase(key);
   }
 }
 
@@ -323,6 +346,12 @@ Target read_target(const TargetText& source, int depth) {
   if (const toml::node* node = top.get("chip")) {
     check_field_keys(as_table(*node, "chip"), "chip", names_of(kChipFields));
     read_fields(*node->as_table(), kChipFields, file, source.path.parent_path(), target);
+    for_each_field(kChipFields, target, [&](const auto& field, const auto& /*member*/) {
+      const toml::node* given = node->as_table()->get(field.name);
+      if (given != nullptr && depth == 0 && field.role == FieldRole::schedule && field.name != "cost_model" &&
+          !target.is_scheduled())
+        fail_at(*given, fmt::format(R"({} needs cost_model = "in_order" or "ports")", field.name));
+    });
   }
   if (const toml::node* node = top.get("instructions"))
     read_instructions(as_table(*node, "instructions"), file, source.path.parent_path(), target);
