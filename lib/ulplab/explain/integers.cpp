@@ -6,6 +6,8 @@
 namespace ulplab::explain {
 namespace {
 
+constexpr double kFarthestField = 1e6;
+
 Bits sign_bit_of(Type type) { return Bits{1} << (width_of(type) - 1); }
 
 // What lies below bit `position`, in two's complement.
@@ -38,7 +40,6 @@ double field_of(Format format, const Unbounded& pattern) {
 
 // The float with this pattern, had its exponent field no bounds.
 BigFloat meant_float(Format format, const Unbounded& pattern) {
-  constexpr double kFarthestField = 1e6;
   const double sign = pattern.negative ? -1 : 1;
   const double field = field_of(format, pattern);
   if (!std::isfinite(field)) return BigFloat(field < 0 ? sign * 0 : sign * field);
@@ -212,7 +213,7 @@ std::optional<ir::Ideal> UnboundedIntegers::follow(int index, const Run& run, bo
       return float_of(
           meant_float(format, {field * format.min_normal() + fraction, format.sign(source) != 0}));
     }
-    const double shift = field - field_in(step, run);
+    const double shift = std::clamp(field, -kFarthestField, kFarthestField) - field_in(step, run);
     return float_of(ir::times_power_of_two(run[step.operands[0]].real, static_cast<int64_t>(shift)));
   }
   if (!is_integer(step.operand_type) || step.operands[0] < 0) return std::nullopt;
