@@ -32,7 +32,7 @@ class LossFinder {
     // No threshold or constant has a say in what becomes of a NaN input.
     const auto is_nan = [&](Bits x) { return runs_.input_format().is_nan(x); };
     if (std::ranges::any_of(runs_.input(), is_nan)) {
-      const std::optional<Loss> loss = special_value(trials_, traced_);
+      std::optional<Loss> loss = special_value(trials_, traced_);
       if (loss && loss->kind == Mishap::lost_nan) return loss;
     }
     // If the program is right in exact arithmetic, so are its constants.
