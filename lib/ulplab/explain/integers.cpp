@@ -64,13 +64,11 @@ bool reads_fields(Op op) {
   return op == Op::exexp || op == Op::exman || op == Op::setexp || op == Op::addexp;
 }
 
-// Op::fexpa reads an exponent field, and below it this many bits of a table's index.
-int index_bits(Format format) { return format.width == 32 ? 6 : 5; }
-
 double fexpa_field(Format format, const Unbounded& x) {
-  const int read = index_bits(format) + format.width - 1 - format.fraction_bits();
+  const int index_bits = ir::fexpa_index_bits(format);
+  const int read = index_bits + format.width - 1 - format.fraction_bits();
   const double meant = x.count ? low_bits(x.value - *x.count, read) + *x.count : x.value;
-  return std::floor(std::ldexp(meant, -index_bits(format)));
+  return std::floor(std::ldexp(meant, -index_bits));
 }
 
 // The exponent field that Op::setexp or Op::addexp finds in its first operand, and the one that it should

@@ -92,7 +92,7 @@ T significand_in(const T& x, double truncated) {
 // field.
 Bits exp_table_entry(Operands<Bits> v) {
   const Format format = format_of(v.s.type);
-  const Bits cells = format.width == 32 ? 64 : 32;
+  const Bits cells = 1U << fexpa_index_bits(format);
   static const std::array<double, 64> powers = [] {
     std::array<double, 64> all{};
     for (size_t i = 0; i < all.size(); ++i) all[i] = exact::odd_value(mpfr_exp2, static_cast<double>(i) / 64);

@@ -89,6 +89,9 @@ constexpr bool is_shift(Op op) { return op == Op::shl || op == Op::sar || op == 
 constexpr bool is_estimate(Op op) { return op == Op::rec || op == Op::rsq; }
 constexpr bool is_piecewise(Op op) { return op == Op::lut8 || op == Op::lut16; }
 
+// Op::fexpa reads an exponent field, and below it this many bits of its table's index.
+constexpr int fexpa_index_bits(Format format) { return format.width == 32 ? 6 : 5; }
+
 // The type of operand k, in an operation whose operands are said to have this type.
 inline Type operand_type_at(Op op, Type type, size_t k) {
   const TypeRule rule = info(op).meaning.rule;

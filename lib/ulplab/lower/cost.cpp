@@ -110,13 +110,10 @@ int64_t transfer_cycles(const Lowered& program, const Target& target) {
     }
     if (is_reduction(step.op)) ++pass[i];
   }
-  const auto each = [&](std::string_view name, bool is_whole_row) {
-    const target::InstructionSpec* spec = target.any(name);
-    return (spec == nullptr ? 1 : spec->per_repeat.value.at(static_cast<size_t>(Type::fp32))) *
-           (is_whole_row ? iterations_for(program, target, program.row) : 1);
-  };
-  double cycles = static_cast<double>(loads.size()) * each("Load", true);
-  for (const int value : stores) cycles += each("Store", !program.steps[value].per_row);
+  const double iterations = iterations_for(program, target, program.row);
+  double cycles = static_cast<double>(loads.size()) * (move_cycles(target, "Load") * iterations);
+  for (const int value : stores)
+    cycles += move_cycles(target, "Store") * (program.steps[value].per_row ? 1 : iterations);
   return static_cast<int64_t>(std::ceil(cycles));
 }
 
@@ -184,7 +181,8 @@ Cost cost_of(const Lowered& program, const Target& target, int64_t tile) {
         target.kernel_cycles.value + cost.iteration->cycles * iterations_for(program, target, tile)));
   }
   if (program.row > 0 && target.cost_model.value == target::CostModel::in_order)
-    cost.cycles += cost.transfers = transfer_cycles(program, target);
+    cost.transfers = transfer_cycles(program, target);
+  cost.cycles += cost.transfers;
   cost.fits = fits_buffer(target, cost.buffer_bytes) && !cost.spills();
   return cost;
 }

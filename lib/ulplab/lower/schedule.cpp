@@ -15,6 +15,11 @@ double issue_cycles(const Step& step, const Target& target) {
   return step.per_repeat * std::popcount(step.ports) / target.vector_ports;
 }
 
+double move_cycles(const Target& target, std::string_view instruction) {
+  const target::InstructionSpec* spec = target.any(instruction);
+  return spec == nullptr ? 1 : spec->per_repeat.value.at(static_cast<size_t>(Type::fp32));
+}
+
 int load_cycles(Bits constant) {
   if (constant == 0 || kFp32.magnitude(constant) == kFp32.one()) return 0;
   const Bits half = round_to(kFp16, kFp32.to_double(constant));

@@ -25,6 +25,9 @@ int64_t elements_in_iteration(const Lowered& program, const Target& target);
 // The cycles for which a step takes up the whole vector unit.
 double issue_cycles(const Step& step, const Target& target);
 
+// The cycles of a Load, a Store or a Copy on an in-order unit. They are 1 if the target does not list it.
+double move_cycles(const Target& target, std::string_view instruction);
+
 // The instructions that put a constant into a register of an in-order unit. Those of 0, 1 and -1 are its own.
 int load_cycles(Bits constant);
 

@@ -103,8 +103,7 @@ class SlotWriter {
     return is_constant(value) && (load_cycles(at(value).immediate) == 0 || has_item(pinned_, value));
   }
   int cycles_of(std::string_view instruction) const {
-    const target::InstructionSpec* spec = target_.any(instruction);
-    return spec == nullptr ? 1 : static_cast<int>(spec->per_repeat.value.at(static_cast<size_t>(Type::fp32)));
+    return static_cast<int>(move_cycles(target_, instruction));
   }
 
   // The constants that gain most are set before the loop. One that is overwritten must still be copied.

@@ -288,6 +288,14 @@ void read_instructions(const toml::table& table, const Attribution& file, const 
   }
 }
 
+void refuse_schedule_keys(const toml::table& chip) {
+  for (const TargetField<Target>& field : kChipFields) {
+    const toml::node* given = chip.get(field.name);
+    if (given != nullptr && field.role == FieldRole::schedule && field.name != "cost_model")
+      fail_at(*given, fmt::format(R"({} needs cost_model = "in_order" or "ports")", field.name));
+  }
+}
+
 void mark_cycles_borrowed(Target& target) {
   const auto borrow = [&](const auto& field, auto& member) {
     if (field.role == FieldRole::cost) member = {member.value, Provenance::borrowed, target.name};
@@ -346,12 +354,8 @@ Target read_target(const TargetText& source, int depth) {
   if (const toml::node* node = top.get("chip")) {
     check_field_keys(as_table(*node, "chip"), "chip", names_of(kChipFields));
     read_fields(*node->as_table(), kChipFields, file, source.path.parent_path(), target);
-    for_each_field(kChipFields, target, [&](const auto& field, const auto& /*member*/) {
-      const toml::node* given = node->as_table()->get(field.name);
-      if (given != nullptr && depth == 0 && field.role == FieldRole::schedule && field.name != "cost_model" &&
-          !target.is_scheduled())
-        fail_at(*given, fmt::format(R"({} needs cost_model = "in_order" or "ports")", field.name));
-    });
+    // A file that is extended may leave the cost model to the file that extends it.
+    if (depth == 0 && !target.is_scheduled()) refuse_schedule_keys(*node->as_table());
   }
   if (const toml::node* node = top.get("instructions"))
     read_instructions(as_table(*node, "instructions"), file, source.path.parent_path(), target);
