@@ -94,13 +94,16 @@ void run_on(const meter::Candidate& candidate, bool mpfr_only, const Columns& in
   const size_t piece = std::max<size_t>(score::kChunkInputs / launch, 1) * launch;
   const size_t pieces = (inputs[0].size() + piece - 1) / piece;
   if (pieces == 0) return;
-  const size_t each = inputs[0].size() / got.size();
+  const size_t common = std::gcd(inputs[0].size(), got.size());
+  const auto outputs = [&](size_t count) {
+    return count / (inputs[0].size() / common) * (got.size() / common);
+  };
   std::vector<score::Runner> runners(std::min(threads_for(execution), pieces));
   std::ranges::generate(runners, candidate.runners(ir::AssumedRounding::nearest, mpfr_only));
   in_pieces(inputs[0].size(), piece, {static_cast<int>(runners.size()), execution.progress},
             [&](size_t first, size_t count) {
               runners.at(tbb::this_task_arena::current_thread_index())(
-                  slice_of(inputs, first, count), got.subspan(first / each, count / each));
+                  slice_of(inputs, first, count), got.subspan(outputs(first), outputs(count)));
             });
 }
 

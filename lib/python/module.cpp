@@ -111,12 +111,6 @@ meter::KernelOptions options_for(const Request& request, const Shape& shape) {
   return options;
 }
 
-Shape output_shape(const Shape& shape, const std::optional<meter::RowSetting>& rows) {
-  if (!rows) return shape;
-  meter::require_whole_rows("x", elements_in(shape), rows->length);
-  return shape_of_outputs(shape, *rows);
-}
-
 void check_arity(std::string_view name, int arity, const Inputs& inputs) {
   constexpr std::array<std::string_view, kMostOperands> kAdvice = {
       "one input, so give x alone", "two inputs, so give x and y", "three inputs, so give x, y and z",
@@ -186,7 +180,10 @@ nb::object run_kernel(Call& call, const std::string& kernel, const Given& given,
     check_arity(candidate.kernel.source, candidate.arity, inputs);
     for (const std::string& warning : candidate.warnings) options.warn(warning);
     candidate.subject->warn_of_shape(shape);
-    const Shape outputs = output_shape(shape, candidate.rows);
+    const Shape outputs = meter::shape_of_outputs("x", shape, candidate);
+    if (elements_in(outputs) > got.size())
+      fail("{} has more outputs than inputs, so only the command ulplab run writes them",
+           in_quotes(candidate.kernel.source));
     front_end.with_progress(got.size(), [&](const score::Execution& execution) {
       run_on(candidate, request.coverage.mpfr_only, operands_of(inputs), span_of(got, elements_in(outputs)),
              execution);
@@ -206,7 +203,7 @@ nb::object with_function(
     meter::KernelOptions options = options_for(request, shape);
     const TypedFunction typed{function, options.dtype, options.result_type(),
                               rows_for(function.text, function, function.over_rows(), options)};
-    const Shape outputs = output_shape(shape, typed.rows);
+    const Shape outputs = meter::shape_of_outputs("x", shape, typed.rows);
     front_end.with_progress(inputs.at(0).size(), [&](const score::Execution& execution) {
       work(typed, elements_in(outputs), execution);
     });

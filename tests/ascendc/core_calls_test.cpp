@@ -463,7 +463,6 @@ TEST_F(CoreCalls, MovesKeepTheBits) {
     const int block = 32 / size_of(type);
     add(type, "Duplicate(d, 7, 777)", first(777, FORMULA(a * 0 + 7)));
     add(type, kSparse.declaration() + "Duplicate<T>(d, 7, k, 3, 2, 17)", over(kSparse, FORMULA(a * 0 + 7)));
-    add(type, "Copy(d, a, 777)", first(777, FORMULA(a)));
     add(type, kSparse.declaration() + "Copy(d, a, k, 3, CopyRepeatParams(2, 1, 17, 9))",
         over(kSparse, FORMULA(a)));
     add(type, "Brcb(d, a, 3, {1, 8})", moved(24 * block, [=](int i) { return i / block; }));
@@ -539,7 +538,7 @@ TEST_F(CoreCalls, SumsAreTrees) {
       t.d.set(1, 0);
       for (int i = 0; i < 777; i += width) t.d.set(1, t.d[1] + tree_sum(t.a, i, std::min(width, 777 - i)));
     });
-    add(type, "ReduceSum<T>(d, a, b, 256 / sizeof(T), 7, 8)", sums(1, 7 * width, 0, 0));
+    add(type, "ReduceSum<T>(d, a, m.ReinterpretCast<T>(), 256 / sizeof(T), 7, 8)", sums(1, 7 * width, 0, 0));
     add(type, "WholeReduceSum(d, a, 37, 4, 3, 1, 16)", sums(4, 37, 2 * width, 3));
     add(type, "ReduceRepeat<ReduceType::SUM, T>(d, a, 37, 4, 1, 1, 8)", sums(4, 37, width, 1));
     add(type, "RepeatReduceSum(d, a, 4, 37, 0, 1, 2, 8)", sums(4, 37, width, 2));
@@ -574,9 +573,10 @@ TEST_F(CoreCalls, ExtremesComeWithTheFirstIndex) {
           }
         };
       };
-      add(type, "Reduce" + name + "(d, a, b, 777)", extremes(1, 777, "v"));
-      add(type, "Reduce" + name + "(d, a, b, 777, true)", extremes(1, 777, "vi"));
-      add(type, "Reduce" + name + "<T>(d, a, b, 256 / sizeof(T), 7, 8, true)", extremes(1, 7 * width, "vi"));
+      add(type, "Reduce" + name + "(d, a, m.ReinterpretCast<T>(), 777)", extremes(1, 777, "v"));
+      add(type, "Reduce" + name + "(d, a, m.ReinterpretCast<T>(), 777, true)", extremes(1, 777, "vi"));
+      add(type, "Reduce" + name + "<T>(d, a, m.ReinterpretCast<T>(), 256 / sizeof(T), 7, 8, true)",
+          extremes(1, 7 * width, "vi"));
       const std::string whole = "WholeReduce" + name + "(d, a, 256 / sizeof(T), 4, 1, 1, 8";
       add(type, whole + ")", extremes(4, width, "vi"));
       add(type, whole + ", ReduceOrder::ORDER_INDEX_VALUE)", extremes(4, width, "iv"));

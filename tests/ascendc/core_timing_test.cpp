@@ -19,8 +19,15 @@ class CoreTiming : public CoreTest {
             "--tiling",     fmt::format("tile={},buffers={}", tile, buffers)};
   }
 
-  static json timing(const Words& launch, const std::string& dtype = "fp16") {
-    return json_from(launch + Words{"--function", "exp", "--range", "1:1", "--dtype", dtype})["operator"];
+  // On a 910B whose copies take only the time of their bytes, unless `chip` says more.
+  json timing(const Words& launch, const std::string& dtype = "fp16",
+              const std::string& chip = "copy_latency_ns = 0\ncopy_in_ns = []\nshared_gb_per_s = 0") const {
+    const std::string target = folder.write("chip.toml",
+                                            "extends = 'ascend-910b'\n[chip]\ncopy_in_gb_per_s = "
+                                            "78\ncopy_out_gb_per_s = 110\ncopy_out_ns = []\n" +
+                                                chip);
+    return json_from(launch + Words{"--function", "exp", "--range", "1:1", "--dtype", dtype, "--target",
+                                    target})["operator"];
   }
 
   // Each call of explain, with its operands.
@@ -74,6 +81,17 @@ TEST_F(CoreTiming, BlocksShareTheCores) {
   EXPECT_EQ(total(1), kIn + 96 * kExp + kOut);
   EXPECT_EQ(total(48), kIn + 2 * kExp + kOut);
   EXPECT_EQ(total(96), 2 * (kIn + kExp + kOut));
+}
+
+TEST_F(CoreTiming, ACopyTakesItsLatencyItsListedTimeOrItsShareOfTheBandwidth) {
+  const auto copy_in = [&](const std::string& chip) {
+    return timing(pipeline("measure", 0, 256, 1), "fp16", chip)["tile_cycles"]["copy_in"];
+  };
+  // 100 ns and 512 bytes at 78 GB/s; half way from 100 to 300 ns; and 512 bytes for each of 8 cores at 4
+  // GB/s.
+  EXPECT_EQ(copy_in("copy_latency_ns = 100\ncopy_in_ns = []\nshared_gb_per_s = 0"), 198);
+  EXPECT_EQ(copy_in("copy_latency_ns = 100\ncopy_in_ns = [[1024, 300]]\nshared_gb_per_s = 0"), 370);
+  EXPECT_GE(copy_in("copy_latency_ns = 0\ncopy_in_ns = []\nshared_gb_per_s = 4"), 1024 * 1.85);
 }
 
 TEST_F(CoreTiming, FlagsOverlapAsQueuesDo) {

@@ -75,17 +75,17 @@ TEST_F(KernelFiles, ClangBuildsThemToo) {
 TEST_F(KernelFiles, WhatIsMissingIsNamed) {
   EXPECT_TRUE(refuses(kernel(R"(#include "lib/math/erf.h"
 ENTRY op(GM_ADDR x, GM_ADDR y) {
-  share<DTYPE_X>(x, y, 64, [](auto out, auto in, uint32_t count) { AscendC::Erf(out, in, count); });
+  share<DTYPE_X>(x, y, 64, [](auto out, auto in, uint32_t count) { AscendC::Sort(out, in, count); });
 })"),
-                      {}, "op.cpp:4: ulplab does not have the Ascend C API AscendC::Erf"));
+                      {}, "op.cpp:4: ulplab does not have the Ascend C API AscendC::Sort"));
   EXPECT_TRUE(refuses(kernel("ENTRY op(GM_ADDR x, GM_ADDR y) { scale(x, y, LENGTH, 2); }"), {},
                       "pass -D LENGTH=VALUE"));
   EXPECT_TRUE(refuses(kernel("#include \"mine.h\"\n"), {}, "pass its folder with -I"));
   EXPECT_TRUE(refuses(kernel("void helper() {}"), {}, "defines no entry point"));
   EXPECT_TRUE(refuses(folder.path("none.cpp"), {}, "no such file or folder"));
   EXPECT_TRUE(refuses(folder.path(), {}, "holds no Ascend C kernel"));
-  EXPECT_TRUE(refuses(kernel(kTwice, "mixed/op.asc"), {}, "is a .asc file"));
-  EXPECT_TRUE(refuses(folder.path("mixed"), {}, "is a .asc file"));
+  kernel(kTwice, "mixed/op.asc");
+  EXPECT_THAT(run(folder.path("mixed")).outputs, ElementsAre(2, -4));
   kernel(kTwice, "two/a.cpp");
   kernel(kTwice, "two/b.cpp");
   EXPECT_TRUE(refuses(folder.path("two"), {}, "holds 2 kernel files; name one of them"));

@@ -44,8 +44,8 @@ TEST_F(Launching, NamesGiveTheRolesAndAProbeGivesTheLengthAndDtype) {
   EXPECT_TRUE(refuses(file, {"--bind", "x=1"}, "no input left to sweep"));
   EXPECT_TRUE(refuses(file, {"--bind", "w=1"}, "unknown argument 'w'"));
   EXPECT_TRUE(refuses(file, {"-I", folder.path("none")}, "is no folder"));
-  for (const char* length : {"0", "8x", "16777217", "4096x4097", "many"})
-    EXPECT_TRUE(refuses(file, {"--length", length}, "--length takes 1 to 16,777,216"));
+  for (const char* length : {"0", "8x", "68719476737", "262144x262145", "many"})
+    EXPECT_TRUE(refuses(file, {"--length", length}, "--length takes 1 to 68,719,476,736"));
 }
 
 TEST_F(Launching, AnOutputThatComesFirstOrIsTheInput) {

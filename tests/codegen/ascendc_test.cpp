@@ -93,10 +93,10 @@ codegen::Exported round_trip(const meter::Candidate& candidate,
   EXPECT_EQ(measured["dtype"], name_of(dtype));
   EXPECT_EQ(measured["cycles"]["tile_elements"], tile);
   EXPECT_EQ(measured["cycles"]["tile"], exported.cost.cycles);
-  if (exported.extra_calls == 0) {
-    EXPECT_EQ(measured["cycles"]["tile"], listed);
-  } else {
-    EXPECT_GT(measured["cycles"]["tile"], listed);
+  EXPECT_EQ(measured["cycles"]["tile"] != listed,
+            join(exported.notes, "").find("a tile takes") != std::string::npos);
+  if (!candidate.options.target->is_like_950()) {
+    EXPECT_EQ(measured["cycles"]["tile"] > listed, exported.extra_calls > 0);
   }
   return exported;
 }
@@ -127,8 +127,86 @@ TEST(Export, TakesAnyLengthWithAndWithoutPaddedCopies) {
 }
 
 TEST(Export, AddsCopiesAndSignsWhereValuesWereInRegisters) {
-  EXPECT_GT(round_trip("gelu", Type::fp32, "ascend-950").extra_calls, 0);
+  EXPECT_GT(round_trip("gelu", Type::fp32, "textbook").extra_calls, 0);
   round_trip("rsqrt:compute=bf16", Type::bf16, "textbook");
+}
+
+TEST(Export, OnThe950TheCallsAreOnRegistersAndTakeTheKernelsCycles) {
+  for (const auto& [kernel, dtype] :
+       {std::pair{"exp", Type::fp32}, {"sinh", Type::fp16}, {"tanh", Type::bf16}}) {
+    const codegen::Exported exported = round_trip(kernel, dtype, "ascend-950", {1, kLength});
+    EXPECT_THAT(exported.text, HasSubstr("Reg::RegTensor"));
+    EXPECT_THAT(exported.notes, IsEmpty()) << kernel;
+  }
+  EXPECT_THAT(round_trip("exp:method=table", Type::fp16, "ascend-950").notes,
+              ElementsAre(HasSubstr("Gather on registers")));
+}
+
+TEST(Export, PadsOnlyForACompare) {
+  const Folder folder;
+  const std::string plain = round_trip(folder.write("k.ulp", "kernel k(x) ~ x\nreturn 3 / x - x"), Type::fp16,
+                                       "ascend-910b", {1, kLength})
+                                .text;
+  EXPECT_THAT(plain, testing::Not(testing::AnyOf(HasSubstr("padded"), HasSubstr("Compare"))));
+  EXPECT_THAT(plain, HasSubstr("automatic synchronisation"));
+  round_trip(folder.path("k.ulp"), Type::fp32, "ascend-310p", {1, kLength});
+  EXPECT_THAT(round_trip("log", Type::fp32, "ascend-910b").text, HasSubstr("Compute(padded)"));
+}
+
+// An operator calls the function twice on the same input, so the second call shows whether the first kept it.
+TEST(Export, AFunctionIsFusedIntoAnotherKernel) {
+  const struct {
+    const char* kernel;
+    Type dtype;
+    const char* target;
+    size_t length;
+  } cases[] = {{"sinh", Type::fp16, "ascend-910b", 256},
+               {"tanh:method=linear", Type::fp16, "ascend-910b", 128},
+               {"sigmoid:method=vendor", Type::fp32, "ascend-910b", 77},
+               {"gelu", Type::fp16, "ascend-950", 77}};
+  for (const auto& [kernel, dtype, target, length] : cases) {
+    SCOPED_TRACE(kernel);
+    const Folder folder;
+    const auto shown = json_from({"show", kernel, "--as", "ascendc-function", "--name", "Mine", "--dtype",
+                                  std::string(name_of(dtype)), "--target", target, "--tile", "256"});
+    folder.write("mine.h", shown["source"].get<std::string>());
+    const std::string file = folder.write("fused.cpp", fmt::format(R"(#include "mine.h"
+// ulplab: target = {0}
+// ulplab: dtype = {1}
+      extern "C" __global__ __aicore__ void fused(GM_ADDR from, GM_ADDR to, uint32_t totalLength) {{
+        using namespace AscendC;
+        using T = {2};
+        if (GetBlockIdx() > 0) return;
+        GlobalTensor<T> in, out;
+        in.SetGlobalBuffer((T*)from);
+        out.SetGlobalBuffer((T*)to);
+        const LocalTensor<T> x(TPosition::VECCALC, 0, 256), y(TPosition::VECCALC, 1024, 256);
+        const LocalTensor<uint8_t> tmp(TPosition::VECCALC, 2048, MineTmpSize(totalLength));
+        const DataCopyExtParams bytes(1, totalLength * sizeof(T), 0, 0, 0);
+        DataCopyPad(x, in, bytes, DataCopyPadExtParams<T>());
+        for (int i = 0; i < 2; ++i) Mine(y, x, tmp, totalLength);
+        DataCopyPad(out, y, bytes);
+      }})",
+                                                                   target, name_of(dtype), info(dtype).cpp));
+    const meter::Candidate candidate = candidate_of(kernel, dtype, target);
+    expect_same_bits(file, candidate, length);
+    const auto once = shown["cycles"]["tile"].get<double>() - candidate.options.target->kernel_cycles.value;
+    EXPECT_EQ(
+        json_from({"measure", file, "--function", "x", "--sample", "1", "--length", "256"})["cycles"]["tile"],
+        2 * once + candidate.options.target->kernel_cycles.value);
+  }
+}
+
+TEST(Export, AFunctionsHeadingHasItsFormulaErrorAndCycles) {
+  const std::string text =
+      run_ulplab({"show", "log2:method=vendor", "--dtype", "fp16", "--as", "ascendc-function"}).out;
+  EXPECT_THAT(text, HasSubstr("// Formula: dst = log2(x)\n// Error:   max 0.4999 ULP"));
+  EXPECT_THAT(text, HasSubstr("inputs all 65,536"));
+  EXPECT_THAT(text, HasSubstr("// Cycles:  an estimated 443 for 4,096 elements"));
+  EXPECT_THAT(run_ulplab({"show", "exp", "--as", "ascendc-function", "--range", "0:1", "--sample", "99"}).out,
+              testing::ContainsRegex("inputs sampled [0-9,]* in 0:1"));
+  EXPECT_TRUE(is_refused({"show", "exp", "--as", "ascendc-function", "--name", "a b"}, "cannot name"));
+  EXPECT_TRUE(is_refused({"show", "exp", "--range", "0:1"}, "ascendc-function"));
 }
 
 TEST(Export, WritesXorAndCopysignWithPlainCalls) {
@@ -136,7 +214,7 @@ TEST(Export, WritesXorAndCopysignWithPlainCalls) {
   const std::string file =
       folder.write("k.ulp", "kernel k(a, b) ~ a\nreturn copysign(from_bits(bits(a) ^ bits(b) ^ 3), b)");
   EXPECT_EQ(round_trip(file, Type::fp32, "ascend-910b").extra_calls, 0);
-  EXPECT_EQ(round_trip(file, Type::fp16, "ascend-950").extra_calls, 4);
+  EXPECT_EQ(round_trip(file, Type::fp16, "ascend-950").extra_calls, 0);
 }
 
 // round_trip() also runs each export on a unit that saturates.
@@ -153,9 +231,9 @@ TEST(Export, KeepsItsBitsWhereAFoldedSignWouldSaturate) {
                 testing::Contains(HasSubstr("when the unit saturates")));
   // Here the calls must copy and negate y, which may be infinite, for a fused multiply-add.
   EXPECT_THAT(round_trip(file("w = x + 1\nreturn mad(-w, y, 2) * w"), Type::fp16, "textbook").text,
-              HasSubstr("Sub(As<int16_t>"));
+              testing::ContainsRegex("Sub.[a-z0-9]*.ReinterpretCast<int16_t>"));
   EXPECT_THAT(round_trip(file("return mad(y, 0.5, x) - min(x, y)"), Type::fp16, "textbook").text,
-              HasSubstr("Or(As<int16_t>"));
+              testing::ContainsRegex("Or.[a-z0-9]*.ReinterpretCast<int16_t>"));
 }
 
 TEST(Export, TakesAKernelFileOfAnyName) {

@@ -125,7 +125,7 @@ struct Model {
 
 TEST(Vendor, GivesTheBitsOfTheLibrarysFormulas) {
   const std::map<std::string, bool> widens = {
-      {"sinh", true}, {"cosh", true}, {"tanh", true}, {"sigmoid", false}, {"log2", false}};
+      {"sinh", true}, {"cosh", true}, {"tanh", true}, {"sigmoid", false}, {"log2", true}};
   for (const auto& [name, in_fp32] : widens) {
     for (const Type dtype : {Type::fp16, Type::fp32}) {
       const Type compute = in_fp32 ? Type::fp32 : dtype;
@@ -134,7 +134,9 @@ TEST(Vendor, GivesTheBitsOfTheLibrarysFormulas) {
       const Format format = format_of(dtype);
       for (Bits pattern = 0; pattern < 0x10000; pattern += 8) {
         const std::array<Bits, 1> x = {dtype == Type::fp16 ? pattern + pattern / 8 % 7 : pattern * 0x10001};
-        const Bits want = round_to(format, Model{format_of(compute)}.vendor(name, format.to_double(x[0])));
+        // The 910B's Cosh narrows with ties away from zero.
+        const Bits want = round_to(format, Model{format_of(compute)}.vendor(name, format.to_double(x[0])),
+                                   name == "cosh" ? Rounding::round : Rounding::rint);
         ASSERT_EQ(candidate.lowered().trace(x)[candidate.lowered().result], want)
             << name << " at " << std::hex << x[0];
       }

@@ -3,6 +3,7 @@
 #include "cli/terminal.h"
 #include "ulplab/base/error.h"
 #include "ulplab/codegen/c_function.h"
+#include "ulplab/meter/measure.h"
 #include "ulplab/report/reports.h"
 
 namespace ulplab::cli {
@@ -23,13 +24,28 @@ std::string target_argument(const meter::KernelOptions& options) {
   return std::filesystem::absolute(given).string();
 }
 
-// An operator has a layout of its own, so the warning that a listing's tile does not fit is not for it.
-std::string exported_operator(Arguments arguments) {
+// Every input of a kernel with 65,536, and otherwise a sample, unless the options say which.
+std::string error_of(const meter::Candidate& candidate, const Arguments& arguments) {
+  meter::Coverage coverage = arguments.request.coverage;
+  if (!coverage.sample && !coverage.exhaustive && width_of(candidate.options.dtype) * candidate.arity > 16)
+    coverage.sample = uint64_t{1} << 20U;
+  std::string sentence;
+  arguments.with_progress(work_of(candidate, coverage), [&](const score::Execution& execution) {
+    sentence = report::error_sentence(measure(candidate, coverage, execution));
+  });
+  return sentence;
+}
+
+// An export has a layout of its own, so the warning that a listing's tile does not fit is not for it.
+std::string exported_ascendc(Arguments arguments, bool is_function) {
   arguments.request.kernel.warn = nullptr;
   const std::vector<meter::Candidate> candidates = arguments.candidates();
-  require_one(candidates, "an operator");
+  require_one(candidates, is_function ? "a function" : "an operator");
+  const meter::Candidate& candidate = candidates.at(0);
   const codegen::Exported exported =
-      codegen::export_operator(candidates.at(0), target_argument(candidates[0].options));
+      is_function ? codegen::export_function(candidate, arguments.request.text("name"),
+                                             [&] { return error_of(candidate, arguments); })
+                  : codegen::export_operator(candidate, target_argument(candidate.options));
   print_warnings(candidates[0].warnings);
   for (const std::string& note : exported.notes) print_message("note: " + note);
   return report_export(candidates[0], exported, arguments.style);
@@ -37,7 +53,14 @@ std::string exported_operator(Arguments arguments) {
 
 int run_show(const Arguments& arguments) {
   const std::string form = arguments.request.text("as").value_or("asm");
-  if (form != "c" && arguments.request.text("name")) fail("--name names a C function, so it needs --as c");
+  const bool is_function = form == "ascendc-function";
+  const meter::Coverage& coverage = arguments.request.coverage;
+  if (form != "c" && !is_function && arguments.request.text("name"))
+    fail("--name names a function, so it needs --as c or --as ascendc-function");
+  if (!is_function && (!coverage.ranges.empty() || coverage.sample || coverage.exhaustive))
+    fail(
+        "--range, --sample and --exhaustive choose the inputs of the error that --as ascendc-function "
+        "states");
   if (form == "c") {
     const std::vector<meter::Candidate> candidates = arguments.candidates();
     require_one(candidates, "a C file");
@@ -50,7 +73,7 @@ int run_show(const Arguments& arguments) {
     require_one(candidates, "a .ulp file");
     print_result(report_source(candidates.at(0), arguments.style));
   } else {
-    print_result(exported_operator(arguments));
+    print_result(exported_ascendc(arguments, is_function));
   }
   return 0;
 }
@@ -59,7 +82,7 @@ int run_show(const Arguments& arguments) {
 
 Command show_command() {
   return {"show",
-          "Print a kernel's costed instructions, its source, an Ascend C operator or a C function",
+          "Print a kernel's costed instructions, its source, or an export to Ascend C or C",
           request::kShow,
           {kernel_argument()},
           run_show};

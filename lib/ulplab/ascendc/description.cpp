@@ -36,9 +36,9 @@ Json json_values(const NamedValues& values) {
   return json;
 }
 
-Json json_pipelines(const ByPipeline& cycles) {
+Json json_pipelines(const ByPipeline& cycles, size_t count) {
   Json json;
-  for (size_t i = 0; i < cycles.size(); ++i) json[std::string(kPipelineNames.at(i))] = cycles.at(i);
+  for (size_t i = 0; i < count; ++i) json[std::string(kPipelineNames.at(i))] = cycles.at(i);
   return json;
 }
 
@@ -54,9 +54,9 @@ std::string result_bits(const Event& event) {
 
 std::string spoken(std::string_view pipeline) { return join(split(pipeline, "_"), "-"); }
 
-std::string pipelines_text(const ByPipeline& cycles) {
+std::string pipelines_text(const ByPipeline& cycles, size_t count) {
   std::vector<std::string> parts;
-  for (size_t i = 0; i < cycles.size(); ++i)
+  for (size_t i = 0; i < count; ++i)
     parts.push_back(fmt::format("{} {}", spoken(kPipelineNames.at(i)), with_commas(cycles.at(i))));
   return join(parts, ", ");
 }
@@ -81,7 +81,10 @@ std::string Operator::settings_text() const {
     arguments.push_back(argument.name == role ? argument.name : fmt::format("{}: {}", argument.name, role));
   }
   std::string text = fmt::format("({}): length {} (from {}), blocks {}, tiling key {}", join(arguments, ", "),
-                                 plan_.length, setup_.length_from, plan_.blocks, plan_.key);
+                                 setup_.length, setup_.length_from, plan_.blocks, plan_.key);
+  if (reshapes()) text += fmt::format(", output {}", fmt::join(plan_.output_shape, "x"));
+  if (plan_.half > 0) text += fmt::format("; x and y are the halves of each {} inputs", 2 * plan_.half);
+  if (!plan_.picks.empty()) text += "; its diagonal is scored";
   if (!setup_.host_file.empty()) text += fmt::format(", workspace {} bytes", setup_.workspace_bytes);
   for (const auto& [label, values] :
        {std::pair{"tiling", &setup_.tiling}, std::pair{"attributes", &setup_.attributes},
@@ -102,17 +105,22 @@ score::Description Operator::description() const {
       "an Ascend C operator",
       "explain lists its calls, and measure can write its timeline",
       {{"cycles",
-        fmt::format("{}, for a tile of {}; vector {:.4f} an element", pipelines_text(timing_.tile_cycles),
-                    with_commas(timing_.tile_elements), tile.per_element())},
-       {"total time", fmt::format("{} cycles{} for {} elements on {}", with_commas(timing_.total_cycles),
-                                  time ? fmt::format(" ({:.3f} us)", *time) : "", with_commas(plan_.length),
-                                  count_text(timing_.cores, "core"))},
-       {"bottleneck", fmt::format("{} (busy cycles: {})", bottleneck, pipelines_text(timing_.busy_cycles))},
+        fmt::format("{}, for a tile of {}; {} {:.4f} an element",
+                    pipelines_text(timing_.tile_cycles, pipelines()), with_commas(timing_.tile_elements),
+                    plan_.multiplies ? "vector and matrix" : "vector", tile.per_element())},
+       {"total time", fmt::format("{} cycles{} for {} elements on {}{}", with_commas(timing_.total_cycles),
+                                  time ? fmt::format(" ({:.3f} us)", *time) : "", with_commas(setup_.length),
+                                  count_text(timing_.cores, "core"),
+                                  setup_.simulated_length < setup_.length
+                                      ? ", scaled from " + with_commas(setup_.simulated_length)
+                                      : "")},
+       {"bottleneck",
+        fmt::format("{} (busy cycles: {})", bottleneck, pipelines_text(timing_.busy_cycles, pipelines()))},
        {"peak buffer",
         fmt::format("{}{} bytes{}", with_commas(timing_.buffer_bytes),
                     capacity > 0 ? " of " + with_commas(capacity) : "", tile.fits ? "" : " (does not fit)")}},
       score::LaunchSummary{setup_.entry, settings_text(), timing_.total_cycles, bottleneck,
-                           timing_.busy_cycles[kVectorPipeline] == 0}};
+                           timing_.busy_cycles[kVectorPipeline] == 0 && !plan_.multiplies}};
 }
 
 std::optional<std::string> Operator::identity() const {
@@ -140,9 +148,11 @@ void Operator::add_keys(Json& result) const {
                         {"file", file_name(host::shown_path(plan_.file))},
                         {"host", setup_.host_file.empty() ? Json() : Json(file_name(setup_.host_file))},
                         {"arguments", arguments},
-                        {"length", plan_.length},
+                        {"length", setup_.length},
+                        {"simulated_length", setup_.simulated_length},
                         {"shape", setup_.shape},
-                        {"row", launch_.row ? Json(*launch_.row) : Json()},
+                        {"output_shape", reshapes() ? Json(plan_.output_shape) : Json()},
+                        {"row", launch_.row ? Json(plan_.row) : Json()},
                         {"eps", launch_.row ? json_value(eps_of(launch_)) : Json()},
                         {"blocks", plan_.blocks},
                         {"tiling_key", plan_.key},
@@ -151,8 +161,8 @@ void Operator::add_keys(Json& result) const {
                         {"attributes", json_values(setup_.attributes)},
                         {"bound", json_values(setup_.bindings)},
                         {"cores", timing_.cores},
-                        {"tile_cycles", json_pipelines(timing_.tile_cycles)},
-                        {"busy_cycles", json_pipelines(timing_.busy_cycles)},
+                        {"tile_cycles", json_pipelines(timing_.tile_cycles, pipelines())},
+                        {"busy_cycles", json_pipelines(timing_.busy_cycles, pipelines())},
                         {"total_cycles", timing_.total_cycles},
                         {"total_us", time ? Json(*time) : Json()},
                         {"bottleneck", timing_.bottleneck()},
@@ -170,7 +180,7 @@ std::optional<score::CallTrace> Operator::calls(std::span<const Bits> input,
                                                 ir::AssumedRounding rounding) const {
   std::array<std::vector<Bits>, kMostOperands> x;
   for (size_t k = 0; k < input.size(); ++k) x.at(k).assign(plan_.length, input[k]);
-  score::CallTrace trace{{}, std::vector<Bits>(plan_.length)};
+  score::CallTrace trace{{}, std::vector<Bits>(plan_.outputs)};
   const Outcome outcome =
       Worker(plan_, rounding, false).run({x[0], x[1], x[2], x[3]}, trace.outputs, Watch::history);
   std::map<std::string, std::vector<std::string>> files;
@@ -185,7 +195,8 @@ std::optional<score::CallTrace> Operator::calls(std::span<const Bits> input,
                            operands, decode(event.type, event.result), result_bits(event), event.cycles,
                            event.line >= 1 && event.line <= std::ssize(lines) ? lines[event.line - 1] : ""});
   }
-  trace.program = element_program(plan_, rounding, outcome.events, input, trace.outputs[0]);
+  if (!plan_.is_arranged())
+    trace.program = element_program(plan_, rounding, outcome.events, input, trace.outputs[0]);
   return trace;
 }
 
@@ -201,7 +212,7 @@ std::optional<std::string> Operator::timeline() const {
          {"ph", "M"},
          {"pid", core + 1},
          {"args", {{"name", fmt::format("core {}", core)}}}});
-    for (int64_t i = 0; i < std::ssize(kPipelineNames); ++i)
+    for (int64_t i = 0; std::cmp_less(i, pipelines()); ++i)
       add({{"name", "thread_name"},
            {"ph", "M"},
            {"pid", core + 1},

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include <cmath>
 #include <cstring>
 #include <numeric>
 
@@ -53,12 +54,20 @@ Operator::Operator(const Request& request, WarningSink warn, bool names_from_fol
 
 void Operator::survey() {
   const InputArrays x = ordinary_inputs(plan_, inputs().size(), 0);
-  std::vector<Bits> got(plan_.outputs());
+  std::vector<Bits> got(plan_.outputs);
   Worker worker(plan_);
   Outcome outcome = worker.run(x.view(), got, Watch::timing);
   require_key(plan_, outcome);
   require_dtype(plan_, outcome.uses);
   timing_ = outcome.timing;
+  uses_ = outcome.uses;
+  const auto scale = [&](int64_t& cycles) {
+    cycles = std::llround(static_cast<double>(cycles) / static_cast<double>(setup_.simulated_length) *
+                          static_cast<double>(setup_.length));
+  };
+  scale(timing_.total_cycles);
+  std::ranges::for_each(timing_.busy_cycles, scale);
+  outcome.findings.insert(outcome.findings.end(), setup_.findings.begin(), setup_.findings.end());
   plan_.plain_writes = outcome.plain_writes;
   // What the scalar unit does with unwritten memory is not followed, so try other contents in it.
   if (!outcome.tainted_reads.empty()) {
@@ -85,11 +94,14 @@ void Operator::survey() {
 
 // The same inputs in other places, and then among other neighbours, must give the same outputs.
 std::string Operator::find_dependence() const {
+  if (plan_.outputs != plan_.length)
+    return fmt::format("it has {} for {} inputs", count_text(plan_.outputs, "output"),
+                       with_commas(plan_.length));
   constexpr uint64_t kRounds = 4;
   const Format format = format_of(plan_.out_dtype);
   Worker worker(plan_);
   const InputArrays first = ordinary_inputs(plan_, inputs().size(), 0);
-  std::vector<Bits> got(plan_.outputs());
+  std::vector<Bits> got(plan_.outputs);
   take_in(worker.run(first.view(), got));
   std::vector<size_t> source(got.size());
   std::iota(source.begin(), source.end(), 0);
@@ -122,6 +134,22 @@ const std::string& Operator::dependence() const {
 
 void Operator::require_elementwise() const {
   if (dependence().empty() || std::ranges::any_of(sorted_findings(), spoils_some_outputs)) return;
+  Words scalars;
+  for (size_t i = 0; i < uses_.size(); ++i) {
+    const Argument& argument = plan_.arguments[i];
+    if (is_swept(argument.role) && uses_[i].read > 0 && uses_[i].read <= device::kBlockBytes &&
+        uses_[i].read < argument.bytes)
+      scalars.push_back(argument.name);
+  }
+  if (!scalars.empty() && scalars.size() < inputs().size())
+    fail("{}: {} reads only the start of {}, so give a function of its other inputs, and a value, as in {}",
+         plan_.place(), printable(setup_.entry), printable(join(scalars, " and ")), ones_for(scalars));
+  if (plan_.half > 0)
+    fail(
+        "{}: x and y are taken as the halves of each {} inputs of {}, but {}; give the input's shape, as in "
+        "{}",
+        plan_.place(), with_commas(2 * plan_.half), printable(setup_.entry), dependence_,
+        option_text("length", "64x256"));
   fail(
       "{}: the output of {} depends on its position or on other elements, so it has no one value for an "
       "input: {}; use run, or for rows, {} with {}",
@@ -154,10 +182,31 @@ std::vector<double> Operator::affine(Affine part) const {
   return values;
 }
 
+// Slices of the first dimension are taken to be apart, if the output keeps that dimension.
+std::optional<std::vector<uint64_t>> Operator::output_shape(std::span<const uint64_t> shape) const {
+  if (!reshapes() || plan_.is_arranged()) return std::nullopt;
+  std::vector<uint64_t> outputs(plan_.output_shape.begin(), plan_.output_shape.end());
+  const std::vector<int64_t>& launched = setup_.shape;
+  const int64_t slices =
+      !plan_.multiplies && launched.size() > 1 && launched[0] == plan_.output_shape[0] ? launched[0] : 1;
+  const auto count = std::accumulate(shape.begin(), shape.end(), int64_t{1}, std::multiplies());
+  if (count % (plan_.length / slices) != 0)
+    fail("{} turns each {} inputs into {}, and is given {}; give the input's shape with {}",
+         printable(setup_.entry), with_commas(plan_.length / slices),
+         count_text(plan_.outputs / slices, "output"), with_commas(count), option_text("length"));
+  outputs[0] = outputs[0] * count / plan_.length;
+  return outputs;
+}
+
 // An operator over rows takes their length from the launch's shape, which the shape of its input does not
 // set.
 void Operator::warn_of_shape(std::span<const uint64_t> shape) const {
-  if (!warn_ || launch_.length || launch_.row || shape.size() < 2) return;
+  if (warn_ && setup_.simulated_length < setup_.length && !launch_.row && !dependence().empty())
+    warn_(
+        fmt::format("warning: the operator's outputs depend on their position, and it is launched on {} "
+                    "elements at a time",
+                    with_commas(setup_.simulated_length)));
+  if (!warn_ || launch_.length || launch_.row || plan_.multiplies || shape.size() < 2) return;
   const std::vector<int64_t>& launched = setup_.shape;
   if (std::cmp_equal(shape.back(), launched.back()) || dependence().empty()) return;
   warn_(fmt::format(
@@ -183,12 +232,14 @@ std::vector<std::string> Operator::inputs() const {
   for (const Argument& argument : plan_.arguments) {
     if (is_swept(argument.role)) names.push_back(argument.name);
   }
+  if (plan_.half > 0) return {"the first half of " + names[0], "the second"};
   return names;
 }
 
 std::optional<lower::Cost> Operator::cost() const {
-  return lower::Cost{timing_.tile_elements, timing_.tile_cycles[kVectorPipeline], timing_.buffer_bytes,
-                     lower::fits_buffer(*plan_.target, timing_.buffer_bytes), timing_.provenance};
+  return lower::Cost{
+      timing_.tile_elements, timing_.tile_cycles[kVectorPipeline] + timing_.tile_cycles[kMatrixPipeline],
+      timing_.buffer_bytes, lower::fits_buffer(*plan_.target, timing_.buffer_bytes), timing_.provenance};
 }
 
 std::vector<Finding> Operator::sorted_findings() const {
@@ -207,17 +258,17 @@ std::vector<std::string> Operator::assumed() const {
 score::Runner Operator::runner(ir::AssumedRounding rounding, bool mpfr_only) const {
   return [self = shared_from_this(), worker = std::make_shared<Worker>(plan_, rounding, mpfr_only)](
              const Columns& inputs, auto got) {
-    const size_t each = self->plan_.inputs_for(1);
-    for (size_t at = 0; at < got.size(); at += worker->capacity() / each) {
-      const size_t count = std::min(worker->capacity() / each, got.size() - at);
-      self->take_in(worker->run(slice_of(inputs, at * each, count * each), got.subspan(at, count)));
+    const auto outputs = [&](size_t count) { return self->plan_.outputs_for(static_cast<int64_t>(count)); };
+    for (size_t at = 0; at < inputs[0].size(); at += worker->capacity()) {
+      const size_t count = std::min(worker->capacity(), inputs[0].size() - at);
+      self->take_in(worker->run(slice_of(inputs, at, count), got.subspan(outputs(at), outputs(count))));
     }
   };
 }
 
 std::vector<Event> Operator::every_call() const {
   const InputArrays x = ordinary_inputs(plan_, inputs().size(), 0);
-  std::vector<Bits> got(plan_.outputs());
+  std::vector<Bits> got(plan_.outputs);
   return Worker(plan_).run(x.view(), got, Watch::timeline).events;
 }
 

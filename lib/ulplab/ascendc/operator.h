@@ -23,6 +23,9 @@ class Operator final : public score::Subject,
   Type dtype() const { return plan_.dtype; }
   Type out_dtype() const { return plan_.out_dtype; }
 
+  int64_t row() const { return plan_.row; }
+  bool reshapes() const { return !plan_.output_shape.empty(); }
+
   // The names of the inputs that are swept.
   std::vector<std::string> inputs() const;
 
@@ -35,9 +38,10 @@ class Operator final : public score::Subject,
   score::Runner runner(ir::AssumedRounding rounding, bool mpfr_only) const override;
   size_t launch_length() const override { return plan_.length; }
   void require_elementwise() const override;
+  std::optional<std::vector<uint64_t>> output_shape(std::span<const uint64_t> shape) const override;
   void warn_of_shape(std::span<const uint64_t> shape) const override;
 
-  // The cost is that of the vector pipeline, at the operator's own tile.
+  // The cost is that of the vector and matrix pipelines, at the operator's own tile.
   std::optional<lower::Cost> cost() const override;
   std::vector<std::string> assumed() const override;
   std::vector<score::Finding> findings() const override;
@@ -59,6 +63,7 @@ class Operator final : public score::Subject,
   const std::string& dependence() const;
   std::string find_dependence() const;
 
+  size_t pipelines() const { return plan_.multiplies ? kPipelineNames.size() : kMatrixPipelines; }
   std::string file_name(const std::string& file) const;
   std::string settings_text() const;
   std::optional<double> microseconds(int64_t cycles) const;  // empty where the target has no clock
@@ -66,6 +71,7 @@ class Operator final : public score::Subject,
   Plan plan_;
   Setup setup_;
   Timing timing_;
+  std::vector<Use> uses_;
   score::LaunchOptions launch_;
   std::optional<std::filesystem::path> names_from_;
   WarningSink warn_;

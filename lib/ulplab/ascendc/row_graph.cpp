@@ -230,12 +230,13 @@ class RowLifter {
     if (step.op == ir::Op::add) step.op = ir::Op::row_sum;
     step.operands = {operand(event().touched[0], step.type), -1, -1};
     step.group = event().group;
+    step.lanes = event().lanes;
     return push(step, {lanes, own_site(), event().terms, event().cycles});
   }
 
   void follow() {
     const Event& it = event();
-    if (it.block != block_) memory_.erase(kInBuffer);
+    if (it.block != block_) memory_.erase(memory_.begin(), memory_.lower_bound(0));
     block_ = it.block;
     const auto is = [&](auto... opcodes) { return ((it.computation.key.opcode == opcodes) || ...); };
     const std::optional<Type> type = lane_type(it.type);
@@ -286,6 +287,7 @@ std::vector<Bits> probing_row(const Plan& plan, uint64_t launch, uint64_t input)
 }  // namespace
 
 score::RowGraph Operator::row_graph(const Columns& row, ir::AssumedRounding rounding) const {
+  if (plan_.multiplies) return {{}, {}, {}, "the matrix unit's calls are not followed"};
   const DefaultFloatEnvironment environment;
   Worker worker(plan_, rounding);
   Launches launches;

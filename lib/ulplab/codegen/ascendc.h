@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -17,5 +18,10 @@ struct Exported {
 // The kernel as one Ascend C operator file. `target_argument` is the name or path that loads its target.
 // Throws if the kernel needs something that Ascend C has no call for.
 Exported export_operator(const meter::Candidate& asked, std::string_view target_argument);
+
+// The kernel as a header with one inline function on local tensors. `error` gives its heading's line on
+// accuracy.
+Exported export_function(const meter::Candidate& asked, const std::optional<std::string>& given_name,
+                         const std::function<std::string()>& error);
 
 }  // namespace ulplab::codegen

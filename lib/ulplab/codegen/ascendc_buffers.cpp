@@ -26,19 +26,22 @@ std::vector<Life> lives_in(const CallList& list) {
 
 class Allocator {
  public:
-  explicit Allocator(const CallList& list) : list_(list), lives_(lives_in(list)) {
+  Allocator(const CallList& list, bool is_function)
+      : list_(list), is_function_(is_function), lives_(lives_in(list)) {
     layout_.buffer_of.resize(list.tensors.size());
   }
 
   BufferLayout run() {
     const auto inputs = static_cast<int>(std::ranges::count(list_.tensors, Kind::input, &TileTensor::kind));
-    for (int i = 0; i < inputs; ++i) open(i, std::array{"x", "y", "x2", "x3"}.at(i), true);
+    for (int i = 0; i < inputs; ++i)
+      open(i, (is_function_ ? std::array{"x", "y", "z", "w"} : std::array{"x", "y", "x2", "x3"}).at(i), true);
     output_ = layout_.buffers.size();
-    layout_.buffers.push_back({"z", {Kind::value, list_.result_type}, true});
+    layout_.buffers.push_back({is_function_ ? "dst" : "z", {Kind::value, list_.result_type}, true});
     tenants_.push_back(-1);
     layout_.buffer_of[list_.result] = static_cast<int>(output_);
     for (int tensor = inputs; tensor < std::ssize(list_.tensors); ++tensor) {
       const TileTensor& wanted = list_.tensors[tensor];
+      if (list_.lane_bits > 0 && wanted.kind != Kind::table) continue;
       if (tensor == list_.result || (wanted.kind == Kind::value && reuse(tensor))) continue;
       const std::string stem = wanted.kind == Kind::table      ? "table"
                                : wanted.kind == Kind::constant ? "c"
@@ -67,6 +70,7 @@ class Allocator {
   bool is_free_for(size_t buffer, int tensor) const {
     const TileBuffer& place = layout_.buffers[buffer];
     if (place.holds.kind == Kind::constant || place.holds.kind == Kind::table) return false;
+    if (is_function_ && place.holds.kind == Kind::input) return false;
     if ((place.holds.type == Type::mask) != (list_.tensors[tensor].type == Type::mask)) return false;
     if (place.queued && width_of(place.holds.type) < width(tensor)) return false;
     if (buffer == output_ && !ends_before(tensor, list_.result)) return false;
@@ -92,6 +96,7 @@ class Allocator {
   }
 
   const CallList& list_;
+  bool is_function_;
   std::vector<Life> lives_;
   BufferLayout layout_;
   std::vector<int> tenants_;  // the last tensor in each buffer
@@ -111,6 +116,8 @@ int64_t TileBuffer::bytes(int64_t tile) const {
   return (bits + 255) / 256 * 32;
 }
 
-BufferLayout assign_buffers(const CallList& list) { return Allocator(list).run(); }
+BufferLayout assign_buffers(const CallList& list, const CallStyle& style) {
+  return Allocator(list, style.is_function).run();
+}
 
 }  // namespace ulplab::codegen

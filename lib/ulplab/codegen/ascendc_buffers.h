@@ -20,7 +20,8 @@ struct BufferLayout {
   std::vector<int> buffer_of;       // each tensor
 };
 
-// Values share a buffer where their live ranges do not meet, the buffers of the queues included.
-BufferLayout assign_buffers(const CallList& list);
+// Values share a buffer where their live ranges do not meet, those of the queues included. A function
+// leaves its inputs as they are, and what is kept in registers has no buffer.
+BufferLayout assign_buffers(const CallList& list, const CallStyle& style);
 
 }  // namespace ulplab::codegen

@@ -1,6 +1,7 @@
 #include "ulplab/codegen/ascendc_calls.h"
 
 #include <boost/algorithm/string/case_conv.hpp>
+#include <map>
 
 #include "ulplab/lower/cost.h"
 #include "ulplab/number/value_text.h"
@@ -11,33 +12,38 @@ namespace {
 using Kind = TileTensor::Kind;
 using Arguments = std::vector<CallArgument>;
 
-constexpr int kRepeatBits = 2048;
-
 // Exact conversions take only CAST_NONE, and it is the one way to round to half that every chip has. The 310P
 // has no other name for rounding to the nearest byte, and the 950 does not take this one.
 std::string cast_mode(const lower::Step& step, const target::Target& target) {
-  constexpr double kAicoreOf310p = 200;
   const Type from = step.operand_type;
   const Type to = step.type;
   const bool exact = (to == Type::fp32 && width_of(from) == 16) || (is_integer(from) && is_integer(to));
   const bool usual = (to == Type::fp16 && (from == Type::fp32 || from == Type::i16)) ||
                      (to == Type::fp32 && from == Type::i32);
   const bool widens_byte = is_byte(from) && holds_all(format_of(to), format_of(from));
-  const bool to_byte = is_byte(to) && is_integer(to) && target.aicore.value == kAicoreOf310p;
+  const bool to_byte = is_byte(to) && is_integer(to) && target.takes_none_only(from, to);
   const bool none = widens_byte || (step.mode == Rounding::rint && (exact || usual || to_byte));
   return "RoundMode::CAST_" + (none ? "NONE" : boost::to_upper_copy(std::string(name_of(step.mode))));
 }
 
 class Translator {
  public:
-  Translator(const lower::Lowered& program, const target::Target& target, int64_t tile)
-      : program_(program), target_(target), tile_(tile), last_use_(program.steps.size()) {
+  Translator(const lower::Lowered& program, const target::Target& target, const CallStyle& style,
+             bool whole_repeats)
+      : program_(program), target_(target), style_(style), last_use_(program.steps.size()) {
+    list_.whole_repeats = whole_repeats;
+    for (const lower::Step& step : program.steps) {
+      if (target.is_like_950()) list_.lane_bits = std::max({list_.lane_bits, width_of(step.type), 16});
+    }
     for (size_t i = 0; i < last_use_.size(); ++i) {
       for (const int operand : program.steps[i].operands) {
         if (operand >= 0) last_use_[storage_of(operand)] = i;
       }
     }
     last_use_[storage_of(program.result)] = last_use_.size();
+    for (size_t i = 0; i < last_use_.size() && style.is_function && !on_registers(); ++i) {
+      if (program.steps[i].op == ir::Op::input) last_use_[i] = last_use_.size();
+    }
   }
 
   CallList run() {
@@ -52,6 +58,12 @@ class Translator {
       result = copy_of_bits(result);
     }
     list_.result = result.tensor;
+    for (const TileTensor& tensor : list_.tensors) {
+      if (tensor.kind != Kind::constant || !style_.is_function || on_registers()) continue;
+      const int64_t count = tensor.one_repeat ? kRepeatBits / width_of(tensor.type) : style_.tile;
+      list_.set_up_cycles += cycles_of(step_of_call("Duplicate", tensor.type, tensor.type), target_, count);
+      differs("it fills its constants at each call");
+    }
     return std::move(list_);
   }
 
@@ -65,6 +77,21 @@ class Translator {
 
     bool is_constant() const { return tensor < 0; }
   };
+
+  bool on_registers() const { return list_.lane_bits > 0; }
+
+  void differs(const std::string& cause) {
+    if (!has_item(list_.differences, cause)) list_.differences.push_back(cause);
+  }
+
+  // On registers, a narrow value takes a lane of the widest.
+  int64_t cost_of(const lower::Step& step) {
+    const int own = step.op == ir::Op::lookup ? width_of(step.type)
+                                              : std::max(width_of(step.type), width_of(step.operand_type));
+    if (own >= list_.lane_bits) return cycles_of(step, target_, style_.tile);
+    differs("its narrow values take the lanes of wide ones");
+    return cycles_of(step, target_, style_.tile * list_.lane_bits / own);
+  }
 
   int storage_of(int index) const {
     const lower::Step& step = program_.steps[index];
@@ -110,7 +137,8 @@ class Translator {
 
   static CallArgument scalar(const Value& value) { return {cpp_literal(value.type, value.bits)}; }
 
-  static CallArgument count_as(Type type, Type as) {
+  CallArgument count_as(Type type, Type as) {
+    list_.whole_repeats = list_.whole_repeats || (width_of(type) < width_of(as) && !on_registers());
     if (width_of(type) < width_of(as)) return {fmt::format("count / {}", width_of(as) / width_of(type))};
     return {width_of(type) == width_of(as) ? "count" : "2 * count"};
   }
@@ -123,37 +151,44 @@ class Translator {
          name_of(*types.begin()), instruction);
   }
 
-  int64_t cost_of_call(const std::string& instruction, Type as, Type type) const {
+  lower::Step step_of_call(const std::string& instruction, Type as, Type type) const {
     const target::InstructionSpec& spec = *target_.find(instruction, serving_type(instruction, {as}));
     lower::Step step{{{ir::Op::add, type, type}}};
     step.instruction = instruction;
     step.fixed = spec.fixed.value;
     step.per_repeat = spec.per_repeat.value.at(static_cast<size_t>(as));
-    return cycles_of(step, target_, tile_);
+    return step;
+  }
+
+  int64_t cost_of_call(const std::string& instruction, Type as, Type type) {
+    return cost_of(step_of_call(instruction, as, type));
   }
 
   void add(VectorCall call, int64_t cycles) {
     call.cycles = cycles;
+    call.counts = !list_.whole_repeats && call.arguments.back().text.starts_with("same");
     list_.calls.push_back(std::move(call));
   }
 
   // The call that this step is costed as.
   void add_step(const std::string& name, const Arguments& arguments, bool may_overlap = true) {
-    add({name, arguments, static_cast<int>(at_), may_overlap},
-        cycles_of(program_.steps[at_], target_, tile_));
+    add({name, arguments, static_cast<int>(at_), may_overlap}, cost_of(program_.steps[at_]));
   }
 
   // The two sources of a call and all that follows them. A constant is one repeat, read again and again.
   void add_sources(Arguments& arguments, const Value& a, const Value& b, Type as,
                    const std::string& mode = "") {
     const int lanes = kRepeatBits / width_of(a.type);
-    const bool repeats = (a.is_constant() || b.is_constant()) && tile_ <= kMostRepeats * lanes;
+    const bool repeats = (a.is_constant() || b.is_constant()) && !on_registers() &&
+                         (!list_.whole_repeats || style_.tile <= kMostRepeats * lanes);
     arguments.push_back(view(a, as, repeats));
     arguments.push_back(view(b, as, repeats));
     if (!mode.empty()) arguments.push_back({mode});
     if (!repeats) return arguments.push_back(count_as(a.type, as));
-    arguments.push_back({std::to_string(kRepeatBits / width_of(as))});
-    arguments.push_back({fmt::format("count / {}", lanes)});
+    const CallArgument count = count_as(a.type, as);
+    arguments.push_back(list_.whole_repeats ? CallArgument{std::to_string(kRepeatBits / width_of(as))}
+                                            : count);
+    arguments.push_back({list_.whole_repeats ? fmt::format("count / {}", lanes) : "1"});
     arguments.push_back({!b.is_constant() ? "sameSrc0" : !a.is_constant() ? "sameSrc1" : "sameSources"});
   }
 
@@ -162,6 +197,10 @@ class Translator {
     if (step.op == ir::Op::constant) return {step.type, -1, step.immediate};
     if (step.instruction.empty()) return {step.type, operand(step, 0).tensor, operand(step, 0).bits};
     if (step.op == ir::Op::mad) return multiply_add(step);
+    if (step.op == ir::Op::bitcast && step.instruction != "Copy" && on_registers()) {
+      differs("Gather on registers takes its index unscaled");
+      return operand(step, 0);
+    }
     if (step.op == ir::Op::newton)
       fail("Ascend C has no call for NewtonIter, which {} uses here; choose a real chip as the target",
            printable(target_.name));
@@ -173,7 +212,7 @@ class Translator {
       select(step, result);
     } else if (step.op == ir::Op::lookup) {
       gather(step, result);
-    } else if (step.op == ir::Op::bit_xor) {
+    } else if (step.op == ir::Op::bit_xor && !on_registers()) {
       exclusive_or(step, result);
     } else if (info(step.op).operands == 1) {
       unary(step, result);
@@ -210,6 +249,7 @@ class Translator {
     }
     arguments.push_back({"count"});
     add_step(step.instruction, arguments);
+    list_.calls.back().conversion = {step.operand_type, step.type};
   }
 
   void binary(const lower::Step& step, const Value& result) {
@@ -239,6 +279,7 @@ class Translator {
   }
 
   void compare(const lower::Step& step, const Value& result) {
+    list_.whole_repeats = !on_registers();
     const bool swapped = step.scalar_operand == 0;
     const Value a = operand(step, swapped ? 1 : 0);
     const Value b = operand(step, swapped ? 0 : 1);
@@ -255,7 +296,7 @@ class Translator {
     const Value yes = operand(step, 1);
     const Value no = operand(step, 2);
     Arguments arguments = {view(result, as), view(operand(step, 0))};
-    if (no.is_constant() && !yes.is_constant()) {
+    if (no.is_constant() && !yes.is_constant() && !on_registers()) {
       arguments.insert(
           arguments.end(),
           {view(yes, as), scalar({as, -1, no.bits}), {"SELMODE::VSEL_TENSOR_SCALAR_MODE"}, {"count"}});
@@ -266,8 +307,11 @@ class Translator {
   }
 
   void gather(const lower::Step& step, const Value& result) {
-    const Type as = serving_type(
-        "Gather", {step.type, width_of(step.type) == 16 ? Type::fp16 : Type::fp32, integer_like(step.type)});
+    const Type as =
+        on_registers()
+            ? Type::i32
+            : serving_type("Gather", {step.type, width_of(step.type) == 16 ? Type::fp16 : Type::fp32,
+                                      integer_like(step.type)});
     const CallArgument table{cpp_type(as), shared({Kind::table, as, step.entries})};
     add_step("Gather", {view(result, as), table, {"uint32_t", operand(step, 0).tensor}, {"0"}, {"count"}},
              false);
@@ -275,6 +319,11 @@ class Translator {
 
   Value copy_of_bits(const Value& source) {
     const Value result = fresh(source.type);
+    if (on_registers()) {
+      add({"Copy", {view(result), view(source), {"count"}}}, 0);
+      list_.calls.back().purpose = "a copy";
+      return result;
+    }
     const Type as = serving_type("Or", {Type::i16, Type::i32});
     const CallArgument from = view(source, as);
     add({"Or", {view(result, as), from, from, count_as(source.type, as)}},
@@ -293,7 +342,8 @@ class Translator {
 
   // A copy (with a factor of 1) or the negative (with -1) of a multiply-add's operand.
   Value times(const Value& value, double factor) {
-    if (value.may_saturate) return factor > 0 ? copy_of_bits(value) : with_flipped_sign(value);
+    if (value.may_saturate || (on_registers() && factor > 0))
+      return factor > 0 ? copy_of_bits(value) : with_flipped_sign(value);
     const Value result = fresh(value.type);
     const Value by{value.type, -1, round_to(format_of(value.type), factor)};
     add({"Muls", {view(result), view(value), scalar(by), {"count"}}},
@@ -301,10 +351,17 @@ class Translator {
     return result;
   }
 
-  Value negative(const Value& value) {
-    return value.is_constant() ? Value{value.type, -1, value.bits ^ format_of(value.type).sign_bit(), false,
-                                       value.may_saturate}
-                               : times(value, -1);
+  // Registers are many, so a value that is read again is negated once.
+  Value negative(const lower::Step& step, size_t position) {
+    const Value value = operand(step, position);
+    if (value.is_constant())
+      return {value.type, -1, value.bits ^ format_of(value.type).sign_bit(), false, value.may_saturate};
+    if (!on_registers()) return times(value, -1);
+    auto known = negatives_.find(step.operands.at(position));
+    if (known == negatives_.end())
+      known = negatives_.emplace(step.operands.at(position), times(value, -1)).first;
+    known->second.spare = value.spare;
+    return known->second;
   }
 
   // v[2] - v[0] * v[1], where v[1] is a constant.
@@ -326,9 +383,10 @@ class Translator {
     // A saturating unit turns a NaN product into +0, so a sign cannot move into an unfused product.
     if (step.negate_product && !step.fused && step.saturate && width_of(step.type) == 16)
       return product_from(step, v);
-    const size_t signed_factor = v[1].is_constant() || (v[1].spare && !v[0].is_constant()) ? 1 : 0;
-    if (step.negate_product) v.at(signed_factor) = negative(v.at(signed_factor));
-    if (step.negate_addend) v[2] = negative(v[2]);
+    const size_t signed_factor =
+        v[1].is_constant() || (v[1].spare && !v[0].is_constant() && !on_registers()) ? 1 : 0;
+    if (step.negate_product) v.at(signed_factor) = negative(step, signed_factor);
+    if (step.negate_addend) v[2] = negative(step, 2);
 
     using Form = std::pair<std::string, size_t>;  // an instruction and the operand that it overwrites
     std::vector<Form> forms = {{"Axpy", 2}, {"MulAddDst", 2}, {"FusedMulAdd", 0}, {"FusedMulAdd", 1}};
@@ -353,17 +411,20 @@ class Translator {
 
   const lower::Lowered& program_;
   const target::Target& target_;
-  int64_t tile_;
-  std::vector<size_t> last_use_;  // of a step's value or any reinterpretation of it
-  std::vector<Value> values_;     // of the steps so far
+  CallStyle style_;
+  std::map<int, Value> negatives_;  // by step
+  std::vector<size_t> last_use_;    // of a step's value or any reinterpretation of it
+  std::vector<Value> values_;       // of the steps so far
   size_t at_ = 0;
   CallList list_;
 };
 
 }  // namespace
 
-CallList calls_of(const lower::Lowered& program, const target::Target& target, int64_t tile) {
-  return Translator(program, target, tile).run();
+CallList calls_of(const lower::Lowered& program, const target::Target& target, const CallStyle& style) {
+  // Any call may turn out to need whole repeats, and then the others can take them too.
+  CallList list = Translator(program, target, style, false).run();
+  return list.whole_repeats ? Translator(program, target, style, true).run() : list;
 }
 
 std::string cpp_type(Type type) { return std::string(info(type == Type::boolean ? Type::u8 : type).cpp); }
@@ -375,7 +436,8 @@ std::string cpp_literal(Type type, Bits bits) {
                        std::abs(value) < 1024 ? std::to_string(value) : bits_text(type, bits));
   }
   if (!format_of(type).is_finite(bits))
-    return fmt::format("FromBits<{}>(uint{}_t({}))", cpp_type(type), width_of(type), bits_text(type, bits));
+    return fmt::format("GetScalarBitcodeValue<uint{}_t, {}>({})", width_of(type), cpp_type(type),
+                       bits_text(type, bits));
   std::string text = value_text(format_of(type), bits);
   text += text.find_first_of(".e") == std::string::npos ? ".0f" : "f";
   return type == Type::fp32 ? text

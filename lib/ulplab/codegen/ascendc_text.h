@@ -11,7 +11,7 @@ inline constexpr std::string_view kOperatorText = R"({heading}
 
 using namespace AscendC;
 
-// Every call works on whole repeats of 256 bytes, as Compare must, so lengths are rounded up to STEP.
+// {step_rule}
 constexpr uint32_t STEP = {step};
 constexpr uint32_t TILE_LENGTH = {tile};
 constexpr int32_t BUFFER_NUM = 2;
@@ -59,8 +59,7 @@ public:
         const uint64_t stride = static_cast<uint64_t>(GetBlockNum()) * TILE_LENGTH;
         for (uint64_t offset = GetBlockIdx() * TILE_LENGTH; offset < length; offset += stride) {{
             const uint32_t count = length - offset < TILE_LENGTH ? length - offset : TILE_LENGTH;
-            const uint32_t padded = (count + STEP - 1) / STEP * STEP;
-{copy_ins}            Compute(padded);
+{padding}{copy_ins}            Compute({computed});
             CopyOut(zGm[offset], count);
         }}
     }}
@@ -83,13 +82,12 @@ extern "C" __global__ __aicore__ void {entry}({addresses}, uint32_t totalLength)
 }}
 )";
 
-inline constexpr std::string_view kPaddedCopies =
-    R"(    __aicore__ inline void CopyIn(TQue<TPosition::VECIN, BUFFER_NUM>& queue, GlobalTensor<T> from, uint32_t count,
-        uint32_t padded)
-    {
-        LocalTensor<T> tile = queue.AllocTensor<T>();
-        DataCopyPad(tile, from, DataCopyExtParams(1, count * sizeof(T), 0, 0, 0), DataCopyPadExtParams<T>());
-        if (count < padded) {
+inline constexpr std::string_view kPlainRule = "The elements in a repeat of 256 bytes.";
+inline constexpr std::string_view kPaddedRule =
+    "Compare works on whole repeats of 256 bytes, so lengths are rounded up to STEP.";
+inline constexpr std::string_view kPaddingText =
+    "            const uint32_t padded = (count + STEP - 1) / STEP * STEP;\n";
+inline constexpr std::string_view kFillText = R"(        if (count < padded) {
             // The last tile is filled up with an input, so that no lane computes on stale memory.
             PipeBarrier<PIPE_ALL>();
             for (uint32_t i = count; i < padded; ++i) {
@@ -97,66 +95,65 @@ inline constexpr std::string_view kPaddedCopies =
             }
             PipeBarrier<PIPE_ALL>();
         }
-        queue.EnQue(tile);
-    }
+)";
+
+inline constexpr std::string_view kPaddedCopies =
+    R"(    __aicore__ inline void CopyIn(TQue<TPosition::VECIN, BUFFER_NUM>& queue, GlobalTensor<T> from, uint32_t count{parameter})
+    {{
+        LocalTensor<T> tile = queue.AllocTensor<T>();
+        DataCopyPad(tile, from, DataCopyExtParams(1, count * sizeof(T), 0, 0, 0), DataCopyPadExtParams<T>());
+{fill}        queue.EnQue(tile);
+    }}
 
     __aicore__ inline void CopyOut(GlobalTensor<R> to, uint32_t count)
-    {
+    {{
         LocalTensor<R> tile = zQueue.DeQue<R>();
         DataCopyPad(to, tile, DataCopyExtParams(1, count * sizeof(R), 0, 0, 0));
         zQueue.FreeTensor(tile);
-    }
+    }}
 )";
 
 inline constexpr std::string_view kBlockCopies =
     R"(    // This chip copies only whole blocks of 32 bytes. The scalar unit moves what is left of the last tile.
     static constexpr uint32_t BLOCK_LENGTH = 32 / sizeof(T);
 
-    __aicore__ inline void CopyIn(TQue<TPosition::VECIN, BUFFER_NUM>& queue, GlobalTensor<T> from, uint32_t count,
-        uint32_t padded)
-    {
+    __aicore__ inline void CopyIn(TQue<TPosition::VECIN, BUFFER_NUM>& queue, GlobalTensor<T> from, uint32_t count{parameter})
+    {{
         LocalTensor<T> tile = queue.AllocTensor<T>();
         const uint32_t whole = count / BLOCK_LENGTH * BLOCK_LENGTH;
-        if (whole > 0) {
+        if (whole > 0) {{
             DataCopy(tile, from, whole);
-        }
-        if (whole < padded) {
+        }}
+        if (whole < {end}) {{
             // The tile is filled up with an input, so that no lane computes on stale memory.
             PipeBarrier<PIPE_ALL>();
-            for (uint32_t i = whole; i < padded; ++i) {
+            for (uint32_t i = whole; i < {end}; ++i) {{
                 tile.SetValue(i, from.GetValue(i < count ? i : count - 1));
-            }
+            }}
             PipeBarrier<PIPE_ALL>();
-        }
+        }}
         queue.EnQue(tile);
-    }
+    }}
 
     __aicore__ inline void CopyOut(GlobalTensor<R> to, uint32_t count)
-    {
+    {{
         LocalTensor<R> tile = zQueue.DeQue<R>();
         const uint32_t whole = count * sizeof(R) / 32 * 32 / sizeof(R);
-        if (whole > 0) {
+        if (whole > 0) {{
             DataCopy(to, tile, whole);
-        }
-        if (whole < count) {
+        }}
+        if (whole < count) {{
             PipeBarrier<PIPE_ALL>();
-            for (uint32_t i = whole; i < count; ++i) {
+            for (uint32_t i = whole; i < count; ++i) {{
                 to.SetValue(i, tile.GetValue(i));
-            }
+            }}
             DataCacheCleanAndInvalid<R, CacheLine::ENTIRE_DATA_CACHE>(to);
-        }
+        }}
         zQueue.FreeTensor(tile);
-    }
+    }}
 )";
 
-// A member function, and the text that shows that an operator calls it.
-struct HelperText {
-  std::string_view use;
-  std::string_view text;
-};
-
-inline constexpr HelperText kHelpers[] = {
-    {"Take<", R"(
+inline constexpr std::string_view kTakeText = R"(
     // The next part of the scratch. Each starts on a multiple of 32 bytes.
     template <typename U>
     __aicore__ inline LocalTensor<U> Take(uint32_t count)
@@ -165,35 +162,6 @@ inline constexpr HelperText kHelpers[] = {
         taken += bytes;
         return tmp.GetWithOffset<U>(bytes / sizeof(U), taken - bytes);
     }
-)"},
-    {"As<", R"(
-    template <typename To, typename From>
-    __aicore__ static inline LocalTensor<To> As(LocalTensor<From> tensor)
-    {
-        return tensor.template ReinterpretCast<To>();
-    }
-)"},
-    {"FromBits<", R"(
-    template <typename To, typename Bits>
-    __aicore__ static inline To FromBits(Bits bits)
-    {
-        return *reinterpret_cast<To*>(&bits);
-    }
-)"},
-    {"Fill(", R"(
-    template <typename Bits, uint32_t N>
-    __aicore__ static inline void Fill(LocalTensor<Bits> table, const Bits (&entries)[N])
-    {
-        for (uint32_t i = 0; i < N; ++i) {
-            table.SetValue(i, entries[i]);
-        }
-        PipeBarrier<PIPE_ALL>();
-    }
-)"},
-};
-
-// The strides that read a constant of one repeat again and again.
-inline constexpr HelperText kStrides[] = {
-    {"sameSrc0", "1, 1, 1, 8, 0, 8"}, {"sameSrc1", "1, 1, 1, 8, 8, 0"}, {"sameSources", "1, 1, 1, 8, 0, 0"}};
+)";
 
 }  // namespace ulplab::codegen

@@ -18,15 +18,7 @@ std::string function_name(const meter::Candidate& candidate, const std::optional
     std::ranges::replace_if(name, std::not_fn(is_name_character), '_');
     return name;
   }
-  constexpr std::string_view kKeywords =
-      "auto break case char const continue default do double else enum extern float for goto if inline "
-      "int long main register restrict return short signed sizeof static struct switch typedef union "
-      "unsigned void volatile while size_t int32_t uint16_t uint32_t";
-  if (given->empty() || std::isalpha(static_cast<unsigned char>(given->front())) == 0 ||
-      !std::ranges::all_of(*given, is_name_character) || has_item(split(kKeywords, " "), *given))
-    fail("{} cannot name a C function; give {} a letter and then letters, digits and _, and no keyword",
-         in_quotes(*given), option_text("name"));
-  return *given;
+  return checked_name(*given);
 }
 
 bool has_same_bits(const lower::Step& a, const lower::Step& b) {
@@ -329,6 +321,18 @@ class FunctionWriter {
 };
 
 }  // namespace
+
+std::string checked_name(const std::string& given) {
+  constexpr std::string_view kKeywords =
+      "auto break case char const continue default do double else enum extern float for goto if inline "
+      "int long main register restrict return short signed sizeof static struct switch typedef union "
+      "unsigned void volatile while size_t int32_t uint16_t uint32_t";
+  if (given.empty() || std::isalpha(static_cast<unsigned char>(given.front())) == 0 ||
+      !std::ranges::all_of(given, is_name_character) || has_item(split(kKeywords, " "), given))
+    fail("{} cannot name a C function; give {} a letter and then letters, digits and _, and no keyword",
+         in_quotes(given), option_text("name"));
+  return given;
+}
 
 std::string export_c_function(const meter::Candidate& candidate, const std::optional<std::string>& name) {
   return FunctionWriter(candidate, checked_instruction_set(candidate), function_name(candidate, name)).text();

@@ -12,4 +12,7 @@ namespace ulplab::codegen {
 // give the simulated bits.
 std::string export_c_function(const meter::Candidate& candidate, const std::optional<std::string>& name);
 
+// Returns the name, and throws unless a function can have it.
+std::string checked_name(const std::string& given);
+
 }  // namespace ulplab::codegen

@@ -52,6 +52,7 @@ constexpr auto kDefinitions = std::to_array<Definition>({
     // Taking the maximum away first changes no value, and leaves no large mean to cancel.
     {"layernorm", 1, "rmsnorm(x-row_max(x)-row_mean(x-row_max(x)))"},
     {"dot", 2, "row_sum(x*y)"},
+    {"matmul", 2, "dot(x,y)"},
     {"e", 0, "exp(1)"},
     {"ln2", 0, "log(2)"},
     {"inf", 0, "1/0"},

@@ -10,6 +10,7 @@
 #include <cmath>
 
 #include "ulplab/exact/oracle.h"
+#include "ulplab/ir/library_functions.h"
 #include "ulplab/ir/tensix.h"
 
 namespace ulplab::ir {
@@ -122,6 +123,13 @@ constexpr OpMeaning kCapped = on_bits(
       return whole | (kSigned && whole != 0 ? format_of(v.s.operand_type).sign(v.a) : 0);
     },
     [](Operands<const Ideal&> v) { return Ideal::of(v.s.type, apply(v.s, v.a.bits)); });
+
+// It truncates, and is unsigned if its immediate is 1. No source says what a division by zero gives, and here
+// it sets every bit.
+Bits whole_quotient(Operands<Bits> v) {
+  const auto number = [&](Bits x) { return v.s.immediate != 0 ? int64_t{x} : signed_value(v.s.type, x); };
+  return wrap_to(v.s.type, v.b == 0 ? -1 : number(v.a) / number(v.b));
+}
 
 constexpr OpMeaning kSumming =
     reducing([](auto v) { return odd_sum(v.a, v.b); }, [](auto v) { return v.a + v.b; });
@@ -248,6 +256,9 @@ constexpr std::array<OpInfo, static_cast<size_t>(Op::count)> kOps = {{
      on_bits(TypeRule::floats, piecewise_bits, piecewise_ideal)},
     {Op::lut16, "lut16", "table of six lines", 1, "Lut16", "", {"lut16(x, slope0, intercept0, ...)"},
      on_bits(TypeRule::floats, piecewise_bits, piecewise_ideal)},
+    // Only an Ascend C operator makes these two.
+    {Op::quotient, "quotient", "integer division", 2, "Quotient", "", {}, on_integers(whole_quotient)},
+    {Op::library, "library", "library function", 2, "Library", "", {}, on_floats(library_value, library_ideal)},
 }};
 // clang-format on
 

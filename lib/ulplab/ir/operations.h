@@ -21,6 +21,7 @@ enum class Op : uint8_t {
   row_sum, row_mean, row_max, row_variance, dot,
   flip_sign, fmin, fmax, newton_rsq, fexpa, ldexp, scalef, getexp, getmant,
   exexp, exman, setexp, setman, addexp, to_u8, to_s8, to_u16, to_s16, from_sign_magnitude, lut8, lut16,
+  quotient, library,
   count,  // not an operation: the number of rows that the table must have
   // clang-format on
 };

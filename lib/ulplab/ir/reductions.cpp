@@ -130,8 +130,16 @@ Bits reduce_row(const Semantics& s, std::span<const Bits> a, std::span<const Bit
   Semantics step = s;
   step.rounding = AssumedRounding::nearest;
   if (s.op == Op::row_variance) return welford_variance(step, a);
-  return in_groups(
-      a, s.group, [](Bits x) { return x; }, [&](Bits x, Bits y) { return apply(step, x, y); });
+  const auto same = [](Bits x) { return x; };
+  const auto combined = [&](Bits x, Bits y) { return apply(step, x, y); };
+  if (!adds_by_lane(s.lanes, std::ssize(a))) return in_groups(a, s.group, same, combined);
+  std::vector<Bits> sums(s.lanes);
+  for (size_t lane = 0; lane < sums.size(); ++lane) {
+    std::vector<Bits> terms;
+    for (size_t i = lane; i < a.size(); i += sums.size()) terms.push_back(a[i]);
+    sums[lane] = tree_of(terms, same, combined);
+  }
+  return tree_of(sums, same, combined);
 }
 
 }  // namespace ulplab::ir

@@ -6,6 +6,9 @@
 
 namespace ulplab::ir {
 
+// Whether a sum of this many terms adds its repeats lane by lane. See Semantics::lanes.
+constexpr bool adds_by_lane(int64_t lanes, int64_t terms) { return terms > lanes && terms <= 4 * lanes; }
+
 // The definition of every reduction. `b` is the second row of Op::dot. Lowering has made a mean a sum.
 Bits reduce_row(const Semantics& s, std::span<const Bits> a, std::span<const Bits> b = {});
 

@@ -34,6 +34,7 @@ struct Semantics : Operation {
   int slack = 0;                                    // further steps in the direction of `rounding`
   std::shared_ptr<const std::vector<Bits>> dump{};  // a device's result for each 16-bit operand
   int64_t group = 1;       // a reduction takes a row in groups of this many, and adds their results in order
+  int64_t lanes = 0;       // a sum of two to four repeats of this many terms first adds them lane by lane
   int alignment_bits = 0;  // dot: the fraction bits that a term keeps beside its group's largest; 0 for all
   MultiplyAdd multiply_add = MultiplyAdd::ieee;
   NanRule nan_rule = NanRule::propagate;

@@ -37,7 +37,8 @@ struct Recipe {
   ir::Value (*build)(Setting&,
                      Inputs);         // takes its inputs in the compute type; the result is cast to the dtype
   std::vector<Parameter> parameters;  // in the order of a kernel string
-  // Where set, method=vendor computes in the dtype if the target has this instruction for it.
+  // Where set, method=vendor computes in the dtype if the target has this instruction for it. The 950's
+  // library always computes in fp32.
   std::optional<ir::Op> vendor_instruction{};
   std::string_view function = name;  // what it computes, as an expression or a function's name
   bool has_input_sign = false;       // f(x) has the sign of x, at the zeros too

@@ -31,6 +31,9 @@ Lowered choose_instructions(const Program& program, const Target& target, Modes 
 // Duplicate.
 Lowered onto_rows(const Lowered& program, const Target& target, Modes modes);
 
+// Gives a reduction the order in which the target adds a row of this length.
+void set_grouping(Step& step, const Target& target, int64_t row);
+
 inline int64_t elements_in_repeat(const Target& target, Type type) {
   return static_cast<int64_t>(target.repeat_bytes.value) * 8 / width_of(type);
 }

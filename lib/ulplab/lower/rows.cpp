@@ -23,28 +23,6 @@ void read_narrow_operands(const Program& program, const Target& target, ir::Inst
   dot.operand_type = narrow;
 }
 
-void set_grouping(Step& step, const Target& target, int64_t row) {
-  if (step.op == Op::dot) {
-    const target::InstructionSpec& unit = *target.find(step.instruction, step.operand_type);
-    step.group = static_cast<int64_t>(unit.block.value);
-    step.alignment_bits = static_cast<int>(unit.alignment_bits.value);
-    step.mode = unit.rounding.value;
-    return;
-  }
-  const bool sums = step.op != Op::row_max;
-  // The reference gives the order of a sum, and no device has confirmed it.
-  // A unit with a schedule has no such instruction, and the sum is a tree of Adds.
-  step.assumed = sums && step.order == ir::SumOrder::target && !target.is_scheduled();
-  step.group = step.order == ir::SumOrder::serial                   ? 1
-               : step.assumed && target.sums_repeats_in_order.value ? elements_in_repeat(target, step.type)
-                                                                    : row;
-  if (step.op != Op::row_variance) return;
-  const target::InstructionSpec& add = *target.any("Add");
-  step.fixed += kWelfordInstructions * add.fixed.value;
-  step.per_repeat += kWelfordInstructions * add.per_repeat.value.at(static_cast<size_t>(step.type));
-  step.cost_provenance = std::max(step.cost_provenance, target::Provenance::inferred);
-}
-
 // Passes an operand as a scalar, if the instruction has such a form with the same bits. The scalar unit
 // negates what is subtracted.
 bool take_as_scalar(Step& step, int operand, const Target& target, Modes modes) {
@@ -71,6 +49,29 @@ Step duplicate_of(const Step& value, int position, int origin, const Target& tar
 }
 
 }  // namespace
+
+void set_grouping(Step& step, const Target& target, int64_t row) {
+  if (step.op == Op::dot) {
+    const target::InstructionSpec& unit = *target.find(step.instruction, step.operand_type);
+    step.group = static_cast<int64_t>(unit.block.value);
+    step.alignment_bits = static_cast<int>(unit.alignment_bits.value);
+    step.mode = unit.rounding.value;
+    return;
+  }
+  const bool sums = step.op != Op::row_max;
+  // The reference gives the order of a sum, and no device has confirmed it.
+  // A unit with a schedule has no such instruction, and the sum is a tree of Adds.
+  step.assumed = sums && step.order == ir::SumOrder::target && !target.is_scheduled();
+  step.group = step.order == ir::SumOrder::serial                   ? 1
+               : step.assumed && target.sums_repeats_in_order.value ? elements_in_repeat(target, step.type)
+                                                                    : row;
+  if (step.assumed && target.reduces_in_registers.value) step.lanes = elements_in_repeat(target, step.type);
+  if (step.op != Op::row_variance) return;
+  const target::InstructionSpec& add = *target.any("Add");
+  step.fixed += kWelfordInstructions * add.fixed.value;
+  step.per_repeat += kWelfordInstructions * add.per_repeat.value.at(static_cast<size_t>(step.type));
+  step.cost_provenance = std::max(step.cost_provenance, target::Provenance::inferred);
+}
 
 Program with_row_length(const Program& program, const Target& target, int64_t row) {
   Program result;

@@ -235,10 +235,20 @@ void require_whole_rows(std::string_view what, uint64_t elements, uint64_t lengt
          with_commas(length), option_text("row"));
 }
 
-dump::ArrayShape shape_of_outputs(dump::ArrayShape inputs, const RowSetting& rows) {
-  if (!rows.one_output) return inputs;
-  if (inputs.size() > 1 && inputs.back() == rows.length) return {inputs.begin(), inputs.end() - 1};
-  return {std::accumulate(inputs.begin(), inputs.end(), uint64_t{1}, std::multiplies<>()) / rows.length};
+dump::ArrayShape shape_of_outputs(std::string_view what, dump::ArrayShape inputs,
+                                  const std::optional<RowSetting>& rows) {
+  if (!rows) return inputs;
+  const uint64_t elements = std::accumulate(inputs.begin(), inputs.end(), uint64_t{1}, std::multiplies<>());
+  require_whole_rows(what, elements, rows->length);
+  if (!rows->one_output) return inputs;
+  if (inputs.size() > 1 && inputs.back() == rows->length) return {inputs.begin(), inputs.end() - 1};
+  return {elements / rows->length};
+}
+
+dump::ArrayShape shape_of_outputs(std::string_view what, const dump::ArrayShape& inputs,
+                                  const Candidate& candidate) {
+  const std::optional<dump::ArrayShape> own = candidate.subject->output_shape(inputs);
+  return own ? *own : shape_of_outputs(what, inputs, candidate.rows);
 }
 
 void check_rows_of(const dump::DumpSet& dumps, const Candidate& candidate) {

@@ -51,7 +51,11 @@ std::string row_name(std::string_view family, uint64_t index);
 void require_whole_rows(std::string_view what, uint64_t elements, uint64_t length);
 
 // With one output a row, the last dimension is dropped, or else the outputs are a list.
-dump::ArrayShape shape_of_outputs(dump::ArrayShape inputs, const RowSetting& rows);
+// Both throw, naming `what`, if the inputs do not fit.
+dump::ArrayShape shape_of_outputs(std::string_view what, dump::ArrayShape inputs,
+                                  const std::optional<RowSetting>& rows);
+dump::ArrayShape shape_of_outputs(std::string_view what, const dump::ArrayShape& inputs,
+                                  const Candidate& candidate);
 
 // Throws if the files are known not to be whole rows of the candidate's, and warns if their shape has others.
 void check_rows_of(const dump::DumpSet& dumps, const Candidate& candidate);

@@ -1,6 +1,7 @@
 #include "ulplab/meter/write_dumps.h"
 
 #include <deque>
+#include <numeric>
 
 #include "ulplab/dump/dump_writer.h"
 #include "ulplab/meter/dump_stream.h"
@@ -19,13 +20,12 @@ class OutputWorker final : public BatchWorker {
   OutputWorker(const Candidate& candidate, bool mpfr_only, const dump::DumpSet& inputs,
                dump::DumpWriter& writer)
       : runner_(candidate.subject->runner(ir::AssumedRounding::nearest, mpfr_only)),
-        rows_(candidate.rows.value_or(RowSetting{1, ""})),
+        candidate_(candidate),
         name_(in_quotes(inputs.name(0).text())),
         writer_(writer) {}
 
   void work(Batch& batch) override {
-    require_whole_rows(name_, batch.first + batch.chunk.size(), rows_.length);
-    batch.got.resize(batch.chunk.size() / rows_.length * rows_.outputs());
+    batch.got.resize(outputs_for(batch.first + batch.chunk.size()) - outputs_for(batch.first));
     runner_(batch.chunk.view(), batch.got);
     bytes_ = writer_.encode(batch.got);
   }
@@ -33,8 +33,13 @@ class OutputWorker final : public BatchWorker {
   void finish(const Batch& batch) override { writer_.write_encoded(bytes_, batch.got.size()); }
 
  private:
+  uint64_t outputs_for(uint64_t inputs) const {
+    const dump::ArrayShape shape = shape_of_outputs(name_, {inputs}, candidate_);
+    return std::accumulate(shape.begin(), shape.end(), uint64_t{1}, std::multiplies());
+  }
+
   score::Runner runner_;
-  RowSetting rows_;
+  const Candidate& candidate_;
   std::string name_;
   dump::DumpWriter& writer_;
   std::string bytes_;
@@ -47,7 +52,7 @@ uint64_t write_outputs(const Candidate& candidate, dump::DumpSet& inputs, const 
   std::optional<dump::ArrayShape> shape = inputs.shape();
   if (shape) candidate.subject->warn_of_shape(*shape);
   if (candidate.rows) check_rows_of(inputs, candidate);
-  if (candidate.rows && shape) shape = shape_of_outputs(*shape, *candidate.rows);
+  if (shape) shape = shape_of_outputs(in_quotes(inputs.name(0).text()), *shape, candidate);
   dump::DumpWriter writer(output, candidate.options.result_type(), shape);
   stream_dumps(inputs, candidate.arity, candidate.launch_length(), execution,
                [&] { return std::make_unique<OutputWorker>(candidate, mpfr_only, inputs, writer); });

@@ -41,7 +41,10 @@ struct FieldRows {
     } else if constexpr (std::is_same_v<T, Words>) {
       row(name, member, join(member.value, " "));
     } else if constexpr (std::is_same_v<T, ir::Segments::Lines>) {
-      row(name, member, count_text(member.value.size(), "line"));
+      const auto pair = [](const auto& two) { return fmt::format("{}: {}", two[0], two[1]); };
+      row(name, member,
+          name == "segments" ? count_text(member.value.size(), "line")
+                             : join(mapped(member.value, pair), ", "));
     } else {
       row(name, member, fmt::format("{}", member.value));
     }

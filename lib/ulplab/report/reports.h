@@ -28,7 +28,10 @@ std::string report_eval(std::span<const Evaluations> evaluations, const Style& s
 // The candidate as a .ulp file. As text it is that file and nothing else.
 std::string report_source(const Candidate& candidate, const Style& style);
 
-// The same for an Ascend C operator, with its own tile and cost.
+// The error of a result in one sentence, for the heading of an export.
+std::string error_sentence(const Result& result);
+
+// An export, as report_source() gives a kernel file, with its own tile and cost.
 std::string report_export(const Candidate& candidate, const codegen::Exported& exported, const Style& style);
 
 // What `fit` prints. `measured` is the polynomial on the target, if it can run there.

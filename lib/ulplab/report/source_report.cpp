@@ -1,5 +1,6 @@
 #include <sstream>
 
+#include "ulplab/report/cells.h"
 #include "ulplab/report/reports.h"
 
 namespace ulplab::report {
@@ -29,6 +30,14 @@ std::string report_file(const Candidate& candidate, const std::string& text,
 
 std::string report_source(const Candidate& candidate, const Style& style) {
   return report_file(candidate, join(*written_out(candidate).lines, "\n") + "\n", candidate.cost(), style);
+}
+
+std::string error_sentence(const Result& result) {
+  const Words assumed = result.candidate.assumed();
+  return fmt::format(
+      "max {} ULP, at {}; faults {}; inputs {}{}{}", max_ulp_text(result.accuracy), worst_input_text(result),
+      faults_text(result.accuracy), inputs_text(result), ranges_text("in", result.coverage),
+      assumed.empty() ? "" : fmt::format("; {} assumed to round to nearest", join(assumed, ", ")));
 }
 
 std::string report_export(const Candidate& candidate, const codegen::Exported& exported, const Style& style) {

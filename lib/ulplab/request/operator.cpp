@@ -37,16 +37,26 @@ void check_inputs(const std::string& name, const std::vector<std::string>& input
     fail("{} has {} inputs ({}), and function {} has {}; fix {}, as in {}, or give the roles with {}",
          printable(name), counted(inputs.size()), printable(join(inputs, ", ")), in_quotes(function.text),
          counted(function.arity), std::ssize(inputs) == function.arity + 1 ? "the other" : "the others",
-         option_text("bind", printable(inputs.back()) + "=1"), option_text("args"));
+         ascendc::ones_for({inputs.begin() + function.arity, inputs.end()}), option_text("args"));
 }
 
-ascendc::RowForm row_form(const meter::Candidate& candidate) {
-  if (!candidate.rows || !candidate.options.function) return {};
+// The length of a row where the user gives none: the last dimension of the launch, or else a usual one.
+int64_t guessed_row(const score::LaunchOptions& launch, const exact::Expression& function) {
+  const Words sizes = split(lower_case(launch.length.value_or("")), "x");
+  const int64_t last = sizes.size() > 1 ? parse_integer(sizes.back()).value_or(0) : 0;
+  return last > 0 ? last : function.arity == 2 && is_one_a_row(function) ? 64 : 1024;
+}
+
+ascendc::FunctionForm form_of(const meter::Candidate& candidate, bool row_is_guess) {
+  if (!candidate.options.function) return {};
   const exact::Expression& function = candidate.kernel.function;
+  const bool one_output = candidate.rows && candidate.rows->one_output;
   const bool has_exp = std::ranges::any_of(function.nodes, [](const exact::Expression::Node& node) {
     return node.function != nullptr && node.function->name.starts_with("exp");
   });
-  return {function.arity, candidate.rows->one_output, !candidate.rows->one_output && !has_exp};
+  const bool is_product = has_item(Words{"dot", "matmul", "row_sum(x*y)"}, function.text);
+  return {function.arity, one_output,  !one_output && !has_exp, true, candidate.options.needs_function,
+          is_product,     row_is_guess};
 }
 
 }  // namespace
@@ -69,14 +79,30 @@ meter::Candidate prepare_operator(std::string_view kernel_string, const meter::K
   if (options.launch.eps && !options.launch.row && !function.over_rows())
     fail("{} is for an operator over rows; give {} too, or pass it with {} or {}", option_text("eps"),
          option_text("row"), option_text("attr"), option_text("tiling"));
+  if (options.target->is_like_950()) files = ascendc::find_operator(name, given.folder, true);
+  const bool row_is_guess = function.over_rows() && !options.launch.row && !options.default_row;
+  if (row_is_guess) options.default_row = guessed_row(options.launch, function);
   candidate.rows = rows_for(
       name, function, options.function ? function.over_rows() : options.launch.row.has_value(), options);
 
-  const auto subject = std::make_shared<ascendc::Operator>(
-      ascendc::Request{std::move(files), options.launch, options.target, options.modes,
-                       options.dtype_is_default ? std::nullopt : std::optional(options.dtype), options.folder,
-                       options.warn, options.out_dtype, row_form(candidate)},
-      options.warn, options.names_from_folder);
+  ascendc::Request request{std::move(files),
+                           options.launch,
+                           options.target,
+                           options.modes,
+                           options.dtype_is_default ? std::nullopt : std::optional(options.dtype),
+                           options.folder,
+                           options.warn,
+                           options.out_dtype,
+                           form_of(candidate, row_is_guess)};
+  auto subject = std::make_shared<ascendc::Operator>(request, options.warn, options.names_from_folder);
+  // The rows of the input say what a host's output of another shape is made from.
+  if (const int64_t last = given.default_row.value_or(0); subject->reshapes() && request.files.host_folder &&
+                                                          !request.launch.length && !request.launch.row &&
+                                                          last > 1 && request.form.arity == 1) {
+    request.launch.length = fmt::format("{}x{}", std::max<int64_t>(16384 / last, 1), last);
+    subject = std::make_shared<ascendc::Operator>(request, options.warn, options.names_from_folder);
+  }
+  if (candidate.rows) candidate.rows->length = *(options.launch.row = subject->row());
   const std::vector<std::string> inputs = subject->inputs();
   // As in a kernel file, the function that an operator names for itself may leave an input unused.
   if (given.function || function.arity > std::ssize(inputs)) check_inputs(name, inputs, function);
@@ -86,7 +112,7 @@ meter::Candidate prepare_operator(std::string_view kernel_string, const meter::K
   if (subject->out_dtype() != options.dtype) options.out_dtype = subject->out_dtype();
   options.tile = subject->cost()->tile_elements;
   options.dtype_is_default = options.target_is_default = false;
-  if (candidate.rows && options.needs_function && row_form(candidate).is_norm) {
+  if (candidate.rows && options.needs_function && request.form.is_norm) {
     candidate.rows->gamma = subject->affine(ascendc::Affine::gamma);
     candidate.rows->beta = subject->affine(ascendc::Affine::beta);
   }

@@ -31,6 +31,11 @@ class Subject {
   virtual size_t launch_length() const { return 1; }
   // Throws if an output depends on its position or on other elements.
   virtual void require_elementwise() const {}
+  // The shape of its output for an input of this shape, if that is its own and not its function's. Throws if
+  // it takes no such input.
+  virtual std::optional<std::vector<uint64_t>> output_shape(std::span<const uint64_t> /*shape*/) const {
+    return std::nullopt;
+  }
   // Warns if an array of this shape would not be computed row by row as its shape suggests.
   virtual void warn_of_shape(std::span<const uint64_t> /*shape*/) const {}
 

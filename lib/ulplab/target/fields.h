@@ -23,6 +23,8 @@ constexpr std::string_view words_of(CostModel /*kind*/) { return "sum in_order p
 constexpr std::string_view words_of(Intrinsics /*kind*/) { return "none sve avx512"; }
 constexpr std::string_view words_of(Overwrites /*kind*/) { return "none first second any both"; }
 constexpr std::string_view words_of(Scalars /*kind*/) { return "any zero bf16 int12"; }
+constexpr std::string_view words_of(Library /*kind*/) { return "plain 310p 910b 950"; }
+constexpr std::string_view words_of(MaskedGroups /*kind*/) { return "nothing identity finite_half"; }
 
 template <class T>
 concept Worded = requires(T value) {
@@ -40,7 +42,7 @@ struct TargetField {
   std::string_view name;
   MemberOf<bool, double, ByType, ir::TableShape, Rounding, std::vector<Type>, Conversions, Dumps, std::string,
            Words, ir::Segments::Lines, ir::MultiplyAdd, ir::NanRule, ir::Dialect, CostModel, Intrinsics,
-           Overwrites, Scalars>
+           Overwrites, Scalars, Library, MaskedGroups>
       member;
   FieldRole role = FieldRole::general;
   std::string_view instructions{};  // those that have this field, between spaces; empty for all
@@ -63,9 +65,29 @@ inline constexpr auto kChipFields = std::to_array<TargetField<Target>>({
     {.name = "aicore", .member = &Target::aicore, .least = 1, .most = 9999},
     {"copy_in_gb_per_s", &Target::copy_in_gb_per_s, FieldRole::cost, "", 0, 1e6, false},
     {"copy_out_gb_per_s", &Target::copy_out_gb_per_s, FieldRole::cost, "", 0, 1e6, false},
+    {"copy_in_ns", &Target::copy_in_ns, FieldRole::cost, "", 1, 0x1p40},
+    {"copy_out_ns", &Target::copy_out_ns, FieldRole::cost, "", 1, 0x1p40},
+    {"copy_latency_ns", &Target::copy_latency_ns, FieldRole::cost, "", 0, 1e6, false},
+    {"shared_gb_per_s", &Target::shared_gb_per_s, FieldRole::cost, "", 0, 1e6, false},
     {"padded_copies", &Target::padded_copies},
     {"compares_whole_repeats", &Target::compares_whole_repeats},
+    {"compare_takes_mask", &Target::compare_takes_mask},
+    {"count_form_obeys_mask", &Target::count_form_obeys_mask},
     {"sums_repeats_in_order", &Target::sums_repeats_in_order},
+    {"reduces_in_registers", &Target::reduces_in_registers},
+    {"masked_groups", &Target::masked_groups},
+    {"register_calls", &Target::register_calls},
+    {"missing_calls", &Target::missing_calls},
+    {"library", &Target::library},
+    {.name = "library_slack", .member = &Target::library_slack, .most = 1e6},
+    {.name = "matrix_cores", .member = &Target::matrix_cores, .most = 0x1p16},
+    {.name = "l1_bytes", .member = &Target::l1_bytes, .most = 0x1p40},
+    {.name = "l0a_bytes", .member = &Target::l0a_bytes, .most = 0x1p40},
+    {.name = "l0b_bytes", .member = &Target::l0b_bytes, .most = 0x1p40},
+    {.name = "l0c_bytes", .member = &Target::l0c_bytes, .most = 0x1p40},
+    {"l0a_bytes_per_cycle", &Target::l0a_bytes_per_cycle, FieldRole::cost, "", 0, 1e6},
+    {"l0b_bytes_per_cycle", &Target::l0b_bytes_per_cycle, FieldRole::cost, "", 0, 1e6},
+    {"l0a_by_columns", &Target::l0a_by_columns},
     {"multiply_add", &Target::multiply_add},
     {"negates_for_free", &Target::negates_for_free},
     {"intrinsics", &Target::intrinsics},
@@ -83,6 +105,7 @@ inline constexpr auto kInstructionFields = std::to_array<TargetField<Instruction
     {"types", &InstructionSpec::types},
     {"equality_types", &InstructionSpec::equality_types, FieldRole::general, "Compare Compares"},
     {"conversions", &InstructionSpec::conversions, FieldRole::general, "Cast"},
+    {"none_only", &InstructionSpec::none_only, FieldRole::general, "Cast"},
     {"dump", &InstructionSpec::dumps, FieldRole::general, "Reciprocal Rsqrt Sqrt Exp Ln"},
     {"expand", &InstructionSpec::expand, FieldRole::general, "Reciprocal Rsqrt Div Sqrt Exp Ln Cast"},
     {"steps", &InstructionSpec::steps, FieldRole::expansion, "Div Sqrt", 0, 8},

@@ -116,7 +116,7 @@ uint64_t released_fingerprint(const Target& target) {
   absorb(digest, target.repeat_bytes.value, target.kernel_cycles.value, target.fused_multiply_add.value,
          target.nan_is_unequal.value, target.integral_keeps_negative_zero.value);
   for (const auto& [name, spec] : target.instructions) {
-    if (name == "Mmad" || name == "Xor") continue;  // the release had neither
+    if (has_item(split("Mmad Xor BlockReduce PairReduce", " "), name)) continue;  // the release had none
     absorb_all(digest, name);
     absorb(digest, released_set(kReleasedTypes, spec.types.value),
            released_set(kReleasedTypes, spec.equality_types.value), spec.fixed.value, spec.flush.value,

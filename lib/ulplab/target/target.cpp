@@ -1,5 +1,7 @@
 #include "ulplab/target/target.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "ulplab/base/text.h"
@@ -56,6 +58,12 @@ const InstructionSpec* Target::conversion(Type from, Type to, Rounding mode) con
 bool Target::fuses(Type type) const {
   return (fused_multiply_add.value || partly_fuses(type)) && is_float(type) &&
          (find("MulAddDst", type) != nullptr || find("FusedMulAdd", type) != nullptr);
+}
+
+bool Target::takes_none_only(Type from, Type to) const {
+  const InstructionSpec* cast = conversion(from, to);
+  return cast != nullptr &&
+         has_item(cast->none_only.value, fmt::format("{}:{}", ulplab::name_of(from), ulplab::name_of(to)));
 }
 
 bool has_field(std::string_view instruction, std::string_view name) {

@@ -47,12 +47,20 @@ enum class Overwrites : uint8_t { none, first, second, any, both };
 // The constants that the scalar form of an instruction can take.
 enum class Scalars : uint8_t { any, zero, bf16, int12 };
 
+// Whose version of the vendor's math library a chip has.
+enum class Library : uint8_t { plain, of_310p, of_910b, of_950 };
+
+// What a reduction writes for a block or a pair that is wholly masked. `finite_half` has 65504 in place of
+// an infinity in fp16.
+enum class MaskedGroups : uint8_t { nothing, identity, finite_half };
+
 // One instruction of a chip. docs/targets.md describes each field.
 struct InstructionSpec {
   Sourced<std::string> implements;  // empty if it is listed under that name
   Sourced<std::vector<Type>> types;
   Sourced<std::vector<Type>> equality_types;  // Compare, Compares
-  Sourced<Conversions> conversions;           // Cast
+  Sourced<Conversions> conversions;           // Cast, as is the next
+  Sourced<std::vector<std::string>> none_only;
   Sourced<ByType> per_repeat;
   Sourced<double> fixed;
   Sourced<bool> flush;
@@ -118,9 +126,31 @@ struct Target {
   Sourced<double> aicore{220};
   Sourced<double> copy_in_gb_per_s;  // a core's; 0 for copies that take no time
   Sourced<double> copy_out_gb_per_s;
+  Sourced<ir::Segments::Lines> copy_in_ns;  // pairs of a size in bytes and the time of such a copy
+  Sourced<ir::Segments::Lines> copy_out_ns;
+  Sourced<double> copy_latency_ns;
+  Sourced<double> shared_gb_per_s;  // of all cores, in and out together; 0 for no limit
   Sourced<bool> padded_copies{true};
   Sourced<bool> compares_whole_repeats;
+  Sourced<bool> compare_takes_mask;
+  Sourced<bool> count_form_obeys_mask;
   Sourced<bool> sums_repeats_in_order;
+  Sourced<bool> reduces_in_registers;
+  Sourced<MaskedGroups> masked_groups;
+  Sourced<bool> register_calls{true};
+  Sourced<std::vector<std::string>> missing_calls;
+  Sourced<Library> library;
+  Sourced<double> library_slack{1000};
+
+  // The matrix unit. A size of 0 is no limit, and a rate of 0 takes no time.
+  Sourced<double> matrix_cores;  // 0 for as many as `cores`
+  Sourced<double> l1_bytes;
+  Sourced<double> l0a_bytes;
+  Sourced<double> l0b_bytes;
+  Sourced<double> l0c_bytes;
+  Sourced<double> l0a_bytes_per_cycle;
+  Sourced<double> l0b_bytes_per_cycle;
+  Sourced<bool> l0a_by_columns;
 
   std::map<std::string, InstructionSpec, std::less<>> instructions;
   // An instruction as it is in the type of one of its dumps: neither assumed nor expanded.
@@ -149,6 +179,16 @@ struct Target {
 
   // Whether a multiply-add in this type rounds once.
   bool rounds_once(Type type) const { return fuses(type) && !partly_fuses(type); }
+
+  // Whether Ascend C spells this conversion's rounding to nearest CAST_NONE, and has no CAST_RINT for it.
+  bool takes_none_only(Type from, Type to) const;
+
+  // Whether its kernels are written for the 950, with the register API.
+  bool is_like_950() const { return library.value == Library::of_950; }
+
+  int64_t cube_cores() const {
+    return static_cast<int64_t>(matrix_cores.value > 0 ? matrix_cores.value : cores.value);
+  }
 
   bool is_scheduled() const { return cost_model.value != CostModel::sum; }
 };

@@ -20,7 +20,7 @@ constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
 // The instructions that no operation names as its own, and then those that one does.
 std::vector<std::string> instruction_names() {
   std::vector<std::string> names =
-      split("Copy Duplicate FusedMulAdd LeakyRelu Load Not ReduceMin Relu Store", " ");
+      split("BlockReduce Copy Duplicate FusedMulAdd LeakyRelu Load Not PairReduce ReduceMin Relu Store", " ");
   for (const ir::OpInfo& row : ir::operations())
     names.insert(names.end(), {std::string(row.instruction), std::string(row.scalar_instruction)});
   std::erase(names, "");
@@ -115,12 +115,12 @@ struct FieldReader {
   }
 
   void read(ir::Segments::Lines& value) const {
-    constexpr const char* kForm =
-        "segments is a list of lines, as in [[511, 2], [340, 1]]: a base and a slope";
-    if (!node.is_array()) fail_at(node, kForm);
+    const std::string form =
+        fmt::format("{} is a list of pairs of whole numbers, as in [[511, 2], [340, 1]]", field.name);
+    if (!node.is_array()) fail_at(node, form);
     value.clear();
     for (const toml::node& line : *node.as_array()) {
-      if (!line.is_array() || line.as_array()->size() != 2) fail_at(line, kForm);
+      if (!line.is_array() || line.as_array()->size() != 2) fail_at(line, form);
       value.push_back(
           {std::llround(number((*line.as_array())[0])), std::llround(number((*line.as_array())[1]))});
     }

@@ -11,7 +11,7 @@ namespace ulplab::ascendc {
 using device::Pipe;
 
 inline Range local_range(const device::Local& at, int64_t bytes) {
-  return {kInBuffer, at.offset, at.offset + bytes};
+  return {kInBuffer - static_cast<int>(at.space), at.offset, at.offset + bytes};
 }
 
 // What one call did. One that writes nothing hands a value to the scalar unit.
@@ -33,6 +33,8 @@ struct Action {
   std::vector<std::vector<Range>> read_pieces{};
   int64_t terms = 0;
   int64_t group = 0;
+  int64_t lanes = 0;
+  int64_t bus_bytes = 0;  // that it moves to or from global memory
 
   // Filled in by the timeline.
   int64_t block = 0;

@@ -15,6 +15,7 @@ using device::Vector;
 
 // The CPU time that a launch may take. It gets one more second for each 2^18 elements.
 constexpr int kLaunchSeconds = 5;
+constexpr int kMatrixSeconds = 60;
 
 const device::Entry& load(const std::filesystem::path& library, const host::Guard& guard) {
   guard.limit(kLaunchSeconds);
@@ -48,7 +49,8 @@ class OneCore final : public Chip, public device::Core {
         queues_(parts_.findings) {}
 
   void launch(const Columns& inputs, std::span<Bits> got, Watch watch, uint8_t fill) override {
-    guard_.limit(kLaunchSeconds + static_cast<int>(plan_.probing ? 0 : plan_.length >> 18));
+    guard_.limit((plan_.multiplies ? kMatrixSeconds : kLaunchSeconds) +
+                 static_cast<int>(plan_.probing ? 0 : plan_.length >> 18));
     std::optional<Timeline> timeline;
     if (watch != Watch::nothing) timeline.emplace(plan_, watch != Watch::timing, watch == Watch::row);
     parts_.timeline = timeline ? &*timeline : nullptr;
@@ -96,9 +98,20 @@ class OneCore final : public Chip, public device::Core {
     parts_.findings.stop(call, fmt::format("{} {}", call.name, cause));
   }
 
+  void overfill(const Call& call, const char* cause) override {
+    parts_.findings.add(Mistake::buffer_overflow, call,
+                        [&] { return fmt::format("{} {}", call.name, cause); });
+  }
+  bool has(const Call& call, const char* what, device::Need need) override {
+    return parts_.has(at(call), what, need);
+  }
+  void divert(Pipe pipe) override {
+    if (parts_.timeline != nullptr) parts_.timeline->divert(pipe);
+  }
+
   int make_queue(const Call& call, const device::QueueShape& shape) override {
     const int64_t top = shape.offset + shape.buffers * shape.bytes;
-    parts_.buffer.reserve(at(call), top);
+    parts_.memory(shape.space).reserve(at(call), top);
     if (shape.pool_end >= 0 && top > shape.pool_end) {
       parts_.findings.add(Mistake::buffer_overflow, call, [&] {
         return fmt::format("this takes {} bytes more than its TBufPool has",
@@ -162,6 +175,15 @@ class OneCore final : public Chip, public device::Core {
   void* expose(const Call& call, const Local& from, int64_t bytes) override {
     return ascendc::expose(parts_, at(call), from, bytes);
   }
+  uint8_t* pointer_to(const Call& call, const Local& from, int64_t bytes) override {
+    parts_.access(at(call), from, 0, "tensor", 1);
+    return parts_.memory(from.space).peek(from.offset, bytes).value_or(Cells()).bytes;
+  }
+  Local address_of(const Call& call, const void* pointer) override {
+    const std::optional<int64_t> offset = parts_.buffer.offset_of(pointer);
+    if (!offset) stop(call, "is given a pointer outside the Unified Buffer; take one from GetPhyAddr");
+    return {*offset, 0, INT64_MAX};
+  }
 
   void compute(const Call& call, const Vector& vector) override {
     ascendc::compute(parts_, at(call), vector);
@@ -178,6 +200,10 @@ class OneCore final : public Chip, public device::Core {
   }
   void reduce(const Call& call, const device::Reduction& reduction) override {
     ascendc::reduce(parts_, at(call), reduction);
+  }
+  void move(const Call& call, const device::Move& move) override { ascendc::move(parts_, at(call), move); }
+  void multiply(const Call& call, const device::Product& product) override {
+    ascendc::multiply(parts_, at(call), product);
   }
 
   void compare_to_register(const Call& call, const Vector& vector) override {
@@ -198,7 +224,7 @@ class OneCore final : public Chip, public device::Core {
 
   void run_block(uint8_t fill) {
     guard_.last_call.name = nullptr;
-    parts_.buffer.begin_block(fill);
+    for (LocalMemory& memory : parts_.memories) memory.begin_block(fill);
     parts_.global.begin_block(block_);
     mask_ = {};
     queues_.begin_block(parts_.timeline);
@@ -206,17 +232,18 @@ class OneCore final : public Chip, public device::Core {
     entry_.run_block(*this, parts_.global.pointers());
     if (parts_.timeline != nullptr) parts_.timeline->end_block();
     queues_.end_block();
-    parts_.buffer.end_block();
+    for (LocalMemory& memory : parts_.memories) memory.end_block();
   }
 
   // Warns of every call that read unwritten memory. Any of them may reach the output unseen, because an
   // element remembers only one reader, and the scalar unit's work is not followed.
   void warn_of_other_readers() {
     uint8_t number = 0;
-    for (const Call& reader : parts_.readers.calls()) {
+    for (const Reader& reader : parts_.readers.calls()) {
       ++number;
+      if (reader.spoils && !parts_.tainted_reads.contains(number)) continue;
       parts_.findings.warn(Mistake::unwritten, reader, [&] {
-        return fmt::format("{} reads memory that was never written, {}", reader.name,
+        return fmt::format("{}, {}", reader.deed(),
                            parts_.tainted_reads.contains(number) ? "and the scalar unit takes its value"
                            : parts_.findings.has_mistake(Mistake::unwritten)
                                ? "which may reach the output too"
@@ -259,6 +286,20 @@ class OneCore final : public Chip, public device::Core {
 };
 
 }  // namespace
+
+bool Parts::has(const Call& call, std::string_view what, device::Need need) {
+  const target::Target& target = *plan.target;
+  const bool is_newer = need != device::Need::listed && !target.register_calls.value;
+  if (!is_newer && !has_item(target.missing_calls.value, what)) return true;
+  const auto describe = [&] {
+    return fmt::format(
+        "{} has no {}{}", printable(target.name), what,
+        is_newer ? "; if the operator is for the 950, pass " + option_text("target", "ascend-950") : "");
+  };
+  if (need == device::Need::registers) findings.stop(Mistake::unsupported, call, describe());
+  findings.add(Mistake::unsupported, call, describe);
+  return false;
+}
 
 std::unique_ptr<Chip> load_chip(const Plan& plan, ir::AssumedRounding rounding, bool mpfr_only,
                                 host::Guard& guard) {

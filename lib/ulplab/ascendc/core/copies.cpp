@@ -1,6 +1,9 @@
-// Copies between global memory and the Unified Buffer, and within that.
+// Copies between global memory and a core's memories, and among those.
 
 #include <fmt/core.h>
+
+#include <cmath>
+#include <utility>
 
 #include "ulplab/ascendc/core/units.h"
 #include "ulplab/base/text.h"
@@ -13,8 +16,10 @@ using device::Transfer;
 
 int64_t whole_blocks(int64_t bytes) { return (bytes + kBlockBytes - 1) / kBlockBytes * kBlockBytes; }
 
-// From the start of the first row to the end of the last.
-int64_t extent_of(int64_t rows, int64_t row_bytes, int64_t gap) { return rows * (row_bytes + gap) - gap; }
+// From the start of the first row to the end of the last. A negative gap makes rows overlap or repeat.
+int64_t extent_of(int64_t rows, int64_t row_bytes, int64_t gap) {
+  return std::max(rows * (row_bytes + gap) - gap, row_bytes);
+}
 
 // Whether there is anything to move.
 bool check(Parts& parts, const Call& call, const Transfer& transfer) {
@@ -23,6 +28,19 @@ bool check(Parts& parts, const Call& call, const Transfer& transfer) {
     parts.findings.stop(
         Mistake::unsupported, call,
         fmt::format("{} has no DataCopyPad; copy whole blocks with DataCopy", printable(target.name)));
+  constexpr int64_t kMostRows = 4095;
+  if (transfer.rows > kMostRows && !transfer.of_matrix) {
+    parts.findings.add(Mistake::unsupported, call, [&] {
+      return fmt::format("the blockCount of {} is {}, and may be at most {}; make several copies", call.name,
+                         with_commas(transfer.rows), with_commas(kMostRows));
+    });
+  }
+  if (const int padding = std::max(transfer.left_bytes, transfer.right_bytes); padding > kBlockBytes) {
+    parts.findings.add(Mistake::unsupported, call, [&] {
+      return fmt::format("{} pads with {} bytes on one side, and may pad with at most {}", call.name, padding,
+                         kBlockBytes);
+    });
+  }
   if (transfer.dropped_bytes > 0) {
     parts.findings.add(Mistake::dropped_tail, call, [&] {
       const int64_t size = size_of(transfer.type);
@@ -52,6 +70,7 @@ void record(Parts& parts, const Call& call, Pipe pipe, const Transfer& transfer,
                 transfer.rows == 1,
                 transfer.type,
                 first_bytes(local, transfer.row_bytes)};
+  action.bus_bytes = pipe != Pipe::vector ? bytes : 0;
   if (parts.timeline->follows_row()) {
     // Rows in the Unified Buffer start on whole blocks.
     const int64_t left = pipe == Pipe::copy_in ? transfer.left_bytes : 0;
@@ -126,12 +145,12 @@ void copy_in(Parts& parts, const Call& call, const Local& dst, const void* src, 
   if (!check(parts, call, transfer)) return;
   const int64_t local_row = whole_blocks(transfer.left_bytes + transfer.row_bytes + transfer.right_bytes);
   const int64_t local_bytes = extent_of(transfer.rows, local_row, transfer.dst_gap);
-  const Cells to = parts.buffer.access(call, dst, local_bytes, "destination");
+  const Cells to = parts.access(call, dst, local_bytes, "destination");
   GlobalMemory::Span first;
   for (int64_t row = 0; row < transfer.rows; ++row) {
     const void* from = static_cast<const uint8_t*>(src) + row * (transfer.row_bytes + transfer.src_gap);
-    const GlobalMemory::Span span =
-        parts.global.access(call, from, transfer.row_bytes, transfer.type, !transfer.padded);
+    const GlobalMemory::Span span = parts.global.access(call, from, transfer.row_bytes, transfer.type,
+                                                        !transfer.padded && !transfer.of_matrix);
     if (row == 0) first = span;
     const Cells cells = to + row * (local_row + transfer.dst_gap);
     parts.global.read(call, span, cells + transfer.left_bytes);
@@ -147,12 +166,12 @@ void copy_out(Parts& parts, const Call& call, void* dst, const Local& src, const
   if (!check(parts, call, transfer)) return;
   const int64_t local_step = whole_blocks(transfer.row_bytes) + transfer.src_gap;
   const int64_t local_bytes = (transfer.rows - 1) * local_step + transfer.row_bytes;
-  const Cells from = parts.buffer.access(call, src, local_bytes, "source");
+  const Cells from = parts.access(call, src, local_bytes, "source");
   GlobalMemory::Span first;
   for (int64_t row = 0; row < transfer.rows; ++row) {
     const void* to = static_cast<uint8_t*>(dst) + row * (transfer.row_bytes + transfer.dst_gap);
-    const GlobalMemory::Span span =
-        parts.global.access(call, to, transfer.row_bytes, transfer.type, !transfer.padded);
+    const GlobalMemory::Span span = parts.global.access(call, to, transfer.row_bytes, transfer.type,
+                                                        !transfer.padded && !transfer.of_matrix);
     if (row == 0) first = span;
     if (transfer.adds) {
       add_atomically(parts, call, span, from + row * local_step, transfer.type);
@@ -170,13 +189,72 @@ void copy_local(Parts& parts, const Call& call, const Local& dst, const Local& s
   if (!check(parts, call, transfer)) return;
   const int64_t read = extent_of(transfer.rows, transfer.row_bytes, transfer.src_gap);
   const int64_t written = extent_of(transfer.rows, transfer.row_bytes, transfer.dst_gap);
-  const Cells from = parts.buffer.access(call, src, read, "source");
-  const Cells to = parts.buffer.access(call, dst, written, "destination");
+  const Cells from = parts.access(call, src, read, "source");
+  const Cells to = parts.access(call, dst, written, "destination");
   for (int64_t row = 0; row < transfer.rows; ++row)
     parts.readers.move(to + row * (transfer.row_bytes + transfer.dst_gap),
                        from + row * (transfer.row_bytes + transfer.src_gap), transfer.row_bytes, call);
   if (parts.timeline != nullptr)
     record(parts, call, Pipe::vector, transfer, local_range(src, read), local_range(dst, written), to);
+}
+
+void move(Parts& parts, const Call& call, const device::Move& move) {
+  const device::Steps inner = move.inner;
+  const device::Steps outer = move.outer;
+  if (move.bytes <= 0 || inner.count <= 0 || outer.count <= 0) return;
+  const int64_t read = move.bytes + (inner.count - 1) * inner.src + (outer.count - 1) * outer.src;
+  const int64_t written = move.bytes + (inner.count - 1) * inner.dst + (outer.count - 1) * outer.dst;
+  if (std::min({inner.src, inner.dst, outer.src, outer.dst}) < 0)
+    parts.findings.stop(call, fmt::format("ulplab does not simulate {} with a negative stride", call.name));
+  Cells from = parts.access(call, move.src, move.overreads ? 1 : read, "source", move.alignment);
+  if (move.overreads) from = parts.memory(move.src.space).peek(move.src.offset, read).value_or(from);
+  const Cells to = parts.access(call, move.dst, written, "destination", move.alignment);
+  const bool known = is_known(from, read);
+  // Unwritten bytes only change places here. The call that computes with them is their reader.
+  const auto copy = [&](Cells there, Cells here, int64_t bytes) {
+    std::memmove(there.bytes, here.bytes, bytes);
+    std::memmove(there.unknown, here.unknown, bytes);
+    if (!known) std::memmove(there.origin, here.origin, bytes);
+  };
+  std::vector<uint8_t> held;
+  if (local_range(move.src, read).meets(local_range(move.dst, written))) {
+    held.resize(3 * read);
+    const Cells before = std::exchange(from, {held.data(), held.data() + read, held.data() + 2 * read});
+    copy(from, before, read);
+  }
+  const auto for_each_piece = [&](auto visit) {
+    for (int64_t i = 0; i < outer.count; ++i) {
+      for (int64_t k = 0; k < inner.count; ++k)
+        visit(i * outer.dst + k * inner.dst, i * outer.src + k * inner.src);
+    }
+  };
+  for_each_piece([&](int64_t there, int64_t here) { copy(to + there, from + here, move.bytes); });
+  if (parts.timeline == nullptr) return;
+
+  const target::Target& target = *parts.plan.target;
+  const bool loads = move.dst.space == device::Space::l0a || move.dst.space == device::Space::l0b;
+  const double rate =
+      (move.dst.space == device::Space::l0a ? target.l0a_bytes_per_cycle : target.l0b_bytes_per_cycle).value;
+  Action action{call, loads ? Pipe::load : Pipe::vector};
+  if (loads && rate > 0)
+    action.cycles = static_cast<int64_t>(std::ceil(static_cast<double>(move.charged) / rate));
+  if (!loads && move.charged > 0)
+    action.cycles = parts.instructions.cycles_of(
+        parts.instructions.find(call, Opcode::copy, 0, Element::u16, Element::u16), move.charged / 2);
+  action.elements = std::max<int64_t>(outer.count * inner.count * move.bytes / size_of(move.type), 1);
+  action.reads = {local_range(move.src, read)};
+  action.write = local_range(move.dst, written);
+  action.in_step = outer.count == 1;
+  action.type = move.type;
+  action.result = first_bytes(to, move.bytes);
+  if (parts.timeline->keeps()) {
+    action.read_pieces.resize(parts.timeline->follows_row() ? 1 : 0);
+    for_each_piece([&](int64_t there, int64_t here) {
+      action.pieces.push_back(local_range(move.dst + there, move.bytes));
+      for (auto& pieces : action.read_pieces) pieces.push_back(local_range(move.src + here, move.bytes));
+    });
+  }
+  parts.timeline->add(std::move(action));
 }
 
 }  // namespace ulplab::ascendc

@@ -34,6 +34,7 @@ constexpr auto kNames = std::to_array<Names>({
     {"fp8_e4m3fn_t", "DT_FLOAT8_E4M3FN", true},
     {"fp8_e5m2_t", "DT_FLOAT8_E5M2", true},
     {"hifloat8_t", "DT_HIFLOAT8", true},
+    {"int4b_t", "DT_INT4", true},
     {"another type", "DT_UNDEFINED", false},
 });
 

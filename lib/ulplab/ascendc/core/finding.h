@@ -20,11 +20,14 @@ enum class Mistake : uint8_t {
   never_written,
   race,
   unsupported,
+  overlap,
+  wrong_product,
 };
 
-inline constexpr std::array<std::string_view, 10> kMistakeNames = {
-    "misaligned",  "out_of_bounds", "buffer_overflow", "unwritten", "hang",
-    "never_freed", "dropped_tail",  "never_written",   "race",      "unsupported"};
+inline constexpr std::array<std::string_view, 12> kMistakeNames = {
+    "misaligned", "out_of_bounds", "buffer_overflow", "unwritten",
+    "hang",       "never_freed",   "dropped_tail",    "never_written",
+    "race",       "unsupported",   "overlap",         "wrong_product"};
 
 constexpr std::string_view name_of(Mistake mistake) { return kMistakeNames.at(static_cast<size_t>(mistake)); }
 

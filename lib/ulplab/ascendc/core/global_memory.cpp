@@ -89,9 +89,17 @@ void GlobalMemory::begin_launch(const Columns& inputs) {
     int64_t given = std::ssize(argument.contents);
     std::ranges::copy(argument.contents, reinterpret_cast<char*>(bytes));
     if (is_swept(argument.role)) {
-      const std::span<const Bits> values = inputs.at(next++);
-      put(values, size_of(argument.type), bytes);
-      given = std::ssize(values) * size_of(argument.type);
+      const int size = size_of(argument.type);
+      std::span<const Bits> values = inputs.at(next++);
+      std::vector<Bits> arranged;
+      if (!argument.sources.empty())
+        values = arranged = mapped(argument.sources, [&](int64_t source) {
+          const std::span<const Bits> column = inputs.at(source / plan_.length);
+          return column[source % plan_.length % column.size()];
+        });
+      values = values.first(std::min<size_t>(values.size(), argument.bytes / size));
+      put(values, size, bytes);
+      given = std::ssize(values) * size;
     }
     if (argument.role == Role::bound || is_swept(argument.role))
       repeat(bytes, given, plan_.probing ? std::min(argument.bytes, kProbedContents) : argument.bytes);
@@ -315,12 +323,11 @@ void GlobalMemory::check_output(const Call& entry, Region& region) {
       if (missing++ == 0) first_missing = at;
       continue;
     }
-    const Call& reader = readers_.calls().at(cells.origin[byte] - 1);
+    const Reader& reader = readers_.calls().at(cells.origin[byte] - 1);
     findings_.add(Mistake::unwritten, reader, [&] {
       const std::string place = place_of(writer_of(at));
-      return fmt::format(
-          "{} reads memory that was never written, and that reaches element {} of the output {}{}",
-          reader.name, at / each, name, place == place_of(reader) ? "" : " at " + place);
+      return fmt::format("{}, and that reaches element {} of the output {}{}", reader.deed(), at / each, name,
+                         place == place_of(reader) ? "" : " at " + place);
     });
   }
   // Through a plain pointer, an output of kUntouched bytes looks unwritten. The first launch has no such
@@ -349,11 +356,10 @@ void GlobalMemory::check_other_output(const Call& entry, Region& region) {
   const int64_t each = size_of(region.argument.type);
   for (int64_t at = 0; at < bytes; at += each) {
     if (cells.unknown[at] == 0 || cells.origin[at] == 0) continue;
-    const Call& reader = readers_.calls().at(cells.origin[at] - 1);
+    const Reader& reader = readers_.calls().at(cells.origin[at] - 1);
     const auto describe = [&] {
-      return fmt::format(
-          "{} reads memory that was never written, and that reaches element {} of the output {}{}",
-          reader.name, at / each, name, at % kBlockBytes == 0 ? "" : ", which may be padding");
+      return fmt::format("{}, and that reaches element {} of the output {}{}", reader.deed(), at / each, name,
+                         at % kBlockBytes == 0 ? "" : ", which may be padding");
     };
     if (at % kBlockBytes == 0) {
       findings_.add(Mistake::unwritten, reader, describe);
@@ -368,9 +374,12 @@ void GlobalMemory::end_launch(const Call& entry, std::span<Bits> got) {
     if (region.argument.role == Role::other_output && !plan_.probing) check_other_output(entry, region);
     if (!is_scored(region.argument.role) || plan_.probing) continue;
     check_output(entry, region);
-    if (size_of(region.argument.type) == 4) {
+    if (const int size = size_of(region.argument.type); !plan_.picks.empty()) {
+      for (size_t i = 0; i < got.size(); ++i)
+        std::memcpy(&(got[i] = 0), region.memory.data() + plan_.picks[i] * size, size);
+    } else if (size == 4) {
       std::memcpy(got.data(), region.memory.data(), got.size_bytes());
-    } else if (size_of(region.argument.type) == 2) {
+    } else if (size == 2) {
       std::copy_n(reinterpret_cast<const uint16_t*>(region.memory.data()), got.size(), got.begin());
     } else {
       std::copy_n(region.memory.data(), got.size(), got.begin());

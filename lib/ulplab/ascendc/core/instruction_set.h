@@ -25,6 +25,12 @@ struct Meaning {
 // Throws if the chip has no such instruction. `name` is the call's, for the message.
 Meaning meaning_of(const Plan& plan, const char* name, const CallKey& key);
 
+// A program as the instructions that lowering gives.
+Meaning lowered_meaning(const ir::Program& program, const target::Target& target, lower::Modes modes);
+
+// The rounding of a Cast to this type that has this mode.
+Rounding rounding_of(int mode, Type to);
+
 // The type that the simulator holds an element in, if it has one. An unsigned word is held as a signed one.
 std::optional<Type> lane_type(Element type);
 
@@ -36,10 +42,14 @@ class InstructionSet {
 
   // Stops the run if the chip has no such instruction in these types.
   Meaning& find(const Call& call, Opcode opcode, int mode, Element to, Element from) {
-    const CallKey key{opcode, static_cast<uint8_t>(mode), to, from};
+    return find(call, {opcode, static_cast<uint8_t>(mode), to, from});
+  }
+  Meaning& find(const Call& call, const CallKey& key) {
     const Recent& recent = recent_for(call);
     return recent.meaning != nullptr && recent.key == key ? *recent.meaning : look_up(call, key);
   }
+
+  ir::AssumedRounding rounding() const { return rounding_; }
 
   // For this many elements.
   int64_t cycles_of(const Meaning& meaning, int64_t elements) const;

@@ -12,12 +12,14 @@ namespace {
 
 using device::kBlockBytes;
 
-// Elements are 2 or 4 bytes, and a copy of a fixed size is no call.
+// A copy of a fixed size is no call.
 void copy_element(uint8_t* to, const uint8_t* from, int size) {
   if (size == 4) {
     std::memmove(to, from, 4);
-  } else {
+  } else if (size == 2) {
     std::memmove(to, from, 2);
+  } else {
+    *to = *from;
   }
 }
 
@@ -88,7 +90,8 @@ void duplicate_or_copy(Parts& parts, const Call& call, const device::Vector& vec
   if (lanes.end() == 0) return;
   const Placed source(parts, call, lanes, vector.a, "source");
   const Placed dst(parts, call, lanes, vector.dst, "destination");
-  if (!lanes.dense() || !dst.packed() || !source.packed()) {
+  check_overlap(parts, call, lanes, dst, source);
+  if (!lanes.dense() || !dst.packed() || !source.packed() || dst.size() == 1) {
     for (int64_t lane = 0; lane < lanes.end(); ++lane) {
       if (lanes.active(lane)) move_element(parts, call, dst.at(lane), source.at(lane), dst.size());
     }
@@ -117,19 +120,17 @@ void select_by(Parts& parts, const Call& call, const device::Vector& vector, con
   if (lanes.end() == 0) return;
   // In this mode every repeat takes the first repeat's bits.
   const bool same_mask = mode == device::SelectMode::same_mask || held != nullptr;
-  if (!same_mask) parts.buffer.need_scratch(call);
+  if (!same_mask) parts.memory(vector.dst.at.space).need_scratch(call);
   const int64_t bits = same_mask ? std::min<int64_t>(lanes.end(), lanes.per_repeat()) : lanes.end();
   const int64_t mask_bytes = (bits + 7) / 8;
-  const Cells mask = held != nullptr ? held->cells : parts.buffer.access(call, mask_at, mask_bytes, "mask");
+  const Cells mask = held != nullptr ? held->cells : parts.access(call, mask_at, mask_bytes, "mask");
   const Placed a(parts, call, lanes, vector.a, "source");
   const Placed b(parts, call, lanes, vector.b, "second source");
   const Placed dst(parts, call, lanes, vector.dst, "destination");
-  const Range written = dst.range();
   const Bits first_of_mask = *mask.bytes;
-  const bool mask_apart =
-      held != nullptr || written.end <= mask_at.offset || mask_at.offset + mask_bytes <= written.begin;
+  const bool mask_apart = held != nullptr || !dst.range().meets(local_range(mask_at, mask_bytes));
   if (bits == lanes.end() && bits % 8 == 0 && lanes.dense() && a.packed() && b.packed() && dst.packed() &&
-      mask_apart && is_known(mask, mask_bytes) && a.known() && b.known()) {
+      dst.size() > 1 && mask_apart && is_known(mask, mask_bytes) && a.known() && b.known()) {
     (dst.size() == 4 ? select_packed<uint32_t> : select_packed<uint16_t>)(mask.bytes, a, b, dst, lanes.end());
   } else {
     // The destination may be the mask's own memory.
@@ -162,13 +163,13 @@ void gather(Parts& parts, const Call& call, const device::Vector& vector) {
   const Lanes lanes(parts, call, vector.extent, size);
   if (lanes.end() == 0) return;
   const Local& table = vector.a.at;
-  parts.buffer.access(call, table, 0, "source");
+  parts.access(call, table, 0, "source");
   const Placed offsets(parts, call, lanes, vector.b, "offsets");
   const Placed dst(parts, call, lanes, vector.dst, "destination");
   const int64_t base = table.offset + static_cast<uint32_t>(vector.mode);
   Range gathered{-1, table.end, table.begin};
-  const bool plain =
-      parts.timeline == nullptr && lanes.dense() && offsets.packed() && dst.packed() && offsets.known();
+  const bool plain = parts.timeline == nullptr && size > 1 && lanes.dense() && offsets.packed() &&
+                     dst.packed() && offsets.known();
   const auto quickly = size == 4 ? gather_packed<uint32_t> : gather_packed<uint16_t>;
   const std::optional<Cells> entries =
       plain && base < table.end ? parts.buffer.peek(base, table.end - base) : std::nullopt;
@@ -214,7 +215,7 @@ void broadcast(Parts& parts, const Call& call, const device::Vector& vector) {
   const Lanes lanes(parts, call, vector.extent, size);
   if (lanes.end() == 0) return;
   const int64_t source_bytes = lanes.end() * size / kBlockBytes * size;
-  const Cells source = parts.buffer.access(call, vector.a.at, source_bytes, "source");
+  const Cells source = parts.access(call, vector.a.at, source_bytes, "source");
   const Placed dst(parts, call, lanes, vector.dst, "destination");
   for (int64_t lane = 0; lane < lanes.end(); ++lane)
     move_element(parts, call, dst.at(lane), source + lane * size / kBlockBytes * size, size);
@@ -224,8 +225,7 @@ void broadcast(Parts& parts, const Call& call, const device::Vector& vector) {
   if (parts.timeline->follows_row()) {
     std::vector<Range>& pieces = action.read_pieces.emplace_back();
     for (int64_t lane = 0; lane < lanes.end(); ++lane) {
-      const int64_t at = vector.a.at.offset + lane * size / kBlockBytes * size;
-      pieces.push_back({kInBuffer, at, at + size});
+      pieces.push_back(local_range(vector.a.at + lane * size / kBlockBytes * size, size));
     }
   }
   finish(parts, std::move(action), dst);

@@ -11,7 +11,7 @@ void Lanes::apply_mask(Parts& parts, const Call& call) {
                          extent_.mask_count, per_repeat_);
     });
   }
-  const uint64_t low = extent_.mask[0];
+  const uint64_t low = per_repeat_ < 64 ? extent_.mask[0] % (uint64_t{1} << per_repeat_) : extent_.mask[0];
   const uint64_t high = per_repeat_ > 64 ? extent_.mask[1] : 0;
   const int top = high != 0 ? 128 - std::countl_zero(high) : 64 - std::countl_zero(low);
   const int set = std::popcount(low) + std::popcount(high);
@@ -42,7 +42,7 @@ std::vector<Range> Placed::pieces() const {
   for (int64_t lane = 0; lane < lanes_.end(); ++lane) {
     if (!lanes_.active(lane)) continue;
     const int64_t begin = operand_.at.offset + lanes_.offset(operand_, lane);
-    if (pieces.empty() || pieces.back().end != begin) pieces.push_back({kInBuffer, begin, begin});
+    if (pieces.empty() || pieces.back().end != begin) pieces.push_back({range().argument, begin, begin});
     pieces.back().end += size_;
   }
   return pieces;
@@ -76,6 +76,35 @@ void Placed::store(int64_t first, int64_t count, const Bits* values) const {
     }
   } else {
     std::copy_n(values, count, bytes);
+  }
+}
+
+void check_overlap(Parts& parts, const Call& call, const Lanes& lanes, const Placed& dst,
+                   const Placed& source) {
+  const device::Operand& to = dst.operand();
+  const device::Operand& from = source.operand();
+  // A Cast may narrow in place, and the vendor's own code spreads one block over the repeat that holds it.
+  if (!source.is_tensor() || !dst.range().meets(source.range()) || dst.size() != source.size() ||
+      from.block_stride == 0 || (to.at.offset == from.at.offset && dst.packed() && source.packed()))
+    return;
+  std::vector<int64_t> written;
+  std::vector<int64_t> read;
+  for (int64_t first = 0; first < lanes.end(); first += lanes.per_repeat()) {
+    written.clear();
+    read.clear();
+    for (int64_t lane = first; lane < std::min<int64_t>(first + lanes.per_repeat(), lanes.end()); ++lane) {
+      if (!lanes.active(lane)) continue;
+      written.push_back(to.at.offset + lanes.offset(to, lane));
+      read.push_back(from.at.offset + lanes.offset(from, lane));
+    }
+    const auto is_read = [&](int64_t offset) { return std::ranges::binary_search(read, offset); };
+    if (written == read || std::ranges::none_of(written, is_read)) continue;
+    return parts.findings.add(Mistake::overlap, call, [&] {
+      return fmt::format(
+          "a source of {} partly overlaps its destination within a repeat; they must be the same elements, "
+          "or apart",
+          call.name);
+    });
   }
 }
 

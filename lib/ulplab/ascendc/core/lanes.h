@@ -12,8 +12,9 @@ class Lanes {
  public:
   // `widest` is the size of the call's widest element.
   Lanes(Parts& parts, const Call& call, const device::Extent& extent, int widest)
-      : extent_(extent), per_repeat_(device::kRepeatBytes / (widest > 2 ? 4 : 2)), end_(extent.count) {
-    if (extent.count < 0) apply_mask(parts, call);
+      : extent_(extent), per_repeat_(device::kRepeatBytes / std::max(widest, 2)), end_(extent.count) {
+    if (extent.count < 0 || (extent.unset && parts.plan.target->count_form_obeys_mask.value))
+      apply_mask(parts, call);
   }
 
   int per_repeat() const { return per_repeat_; }
@@ -66,7 +67,7 @@ class Placed {
     if (operand.is_scalar || operand.type == Element::other) return;
     packed_ = lanes.packed(operand);
     bytes_ = packed_ ? lanes.end() * size_ : lanes.strided_bytes(operand);
-    cells_ = parts.buffer.access(call, operand.at, bytes_, name);
+    cells_ = parts.access(call, operand.at, bytes_, name);
     if (parts.timeline != nullptr)
       std::memcpy(&first_, cells_.bytes, std::min<int64_t>(bytes_, sizeof first_));
   }
@@ -101,6 +102,10 @@ class Placed {
   Bits nothing_unknown_ = 0;
   Cells cells_;
 };
+
+// Reports a source that is partly the destination within one repeat, which the chip does not allow.
+void check_overlap(Parts& parts, const Call& call, const Lanes& lanes, const Placed& dst,
+                   const Placed& source);
 
 // An action of the vector pipeline, for a timed launch. A source may be null.
 Action vector_action(const Parts& parts, const Call& call, const Meaning& meaning, const Lanes& lanes,

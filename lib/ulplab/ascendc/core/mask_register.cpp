@@ -5,11 +5,9 @@
 namespace ulplab::ascendc {
 namespace {
 
-constexpr int kAicoreOf310B = 300;
-
 void require_register(Parts& parts, const Call& call) {
   const target::Target& target = *parts.plan.target;
-  if (target.aicore.value != kAicoreOf310B) return;
+  if (!has_item(target.missing_calls.value, "SetCmpMask")) return;
   parts.findings.stop(
       Mistake::unsupported, call,
       fmt::format("{} has no {} through the mask register; give Compare and Select a mask tensor",
@@ -68,7 +66,7 @@ void MaskRegister::record_move(Parts& parts, const Call& call, Range from, Range
 
 void MaskRegister::load(Parts& parts, const Call& call, const Local& from) {
   require_register(parts, call);
-  const Cells source = parts.buffer.access(call, from, kBytes, "source", kBytes);
+  const Cells source = parts.access(call, from, kBytes, "source", kBytes);
   // A scalar or an address fills only a part, so this is not yet a reading of what was never written.
   std::memcpy(bytes_.data(), source.bytes, kBytes);
   std::memcpy(unknown_.data(), source.unknown, kBytes);
@@ -78,7 +76,7 @@ void MaskRegister::load(Parts& parts, const Call& call, const Local& from) {
 
 void MaskRegister::store(Parts& parts, const Call& call, const Local& to) {
   require_register(parts, call);
-  parts.readers.move(parts.buffer.access(call, to, kBytes, "destination", kBytes), cells(), kBytes, call);
+  parts.readers.move(parts.access(call, to, kBytes, "destination", kBytes), cells(), kBytes, call);
   record_move(parts, call, kRange, local_range(to, kBytes));
 }
 

@@ -4,13 +4,18 @@
 
 namespace ulplab::ascendc {
 
-uint8_t Readers::number_of(const Call& call) {
+std::string Reader::deed() const {
+  return name + std::string(spoils ? " overwrites its work tensor, which is read later"
+                                   : " reads memory that was never written");
+}
+
+uint8_t Readers::number_of(const Call& call, bool spoils) {
   constexpr size_t kMost = 255;
-  const auto found = std::ranges::find_if(calls_, [&](const Call& other) {
-    return other.site.line == call.site.line && other.site.file == call.site.file;
+  const auto found = std::ranges::find_if(calls_, [&](const Reader& other) {
+    return other.site.line == call.site.line && other.site.file == call.site.file && other.spoils == spoils;
   });
   if (found != calls_.end()) return found - calls_.begin() + 1;
-  if (calls_.size() < kMost) calls_.push_back(call);
+  if (calls_.size() < kMost) calls_.push_back({call, spoils});
   return calls_.size();
 }
 

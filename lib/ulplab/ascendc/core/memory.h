@@ -33,7 +33,15 @@ inline void mark(Cells cells, int64_t count, uint8_t origin) {
   if (origin != 0) std::memset(cells.origin, origin, count);
 }
 
-// The calls that have read memory that was never written, numbered from 1.
+// A call that has read memory that was never written, or has left its work tensor with no known values.
+struct Reader : Call {
+  bool spoils = false;
+
+  // The start of a sentence, which "and that reaches" may follow.
+  std::string deed() const;
+};
+
+// Those calls, numbered from 1.
 class Readers {
  public:
   // 0 if the bytes are known. Otherwise the call that they come from, which may be this one.
@@ -44,15 +52,15 @@ class Readers {
     return 0;
   }
 
-  uint8_t number_of(const Call& call);
+  uint8_t number_of(const Call& call, bool spoils = false);
 
   // Copies the bytes and what is known of them.
   void move(Cells to, Cells from, int64_t count, const Call& call);
 
-  const std::vector<Call>& calls() const { return calls_; }
+  const std::vector<Reader>& calls() const { return calls_; }
 
  private:
-  std::vector<Call> calls_;
+  std::vector<Reader> calls_;
 };
 
 // Memory that is set up a page at a time, when a launch or a block first asks for it.

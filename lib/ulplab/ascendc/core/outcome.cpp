@@ -17,7 +17,7 @@ namespace {
   }
 ULPLAB_MEMBERS(Finding, kind, warning, file, line, message)
 ULPLAB_MEMBERS(Event, name, file, line, pipeline, block, core, start, cycles, elements, type, result, scalar,
-               sources, read_as, argument, computation, table, touched, terms, group)
+               sources, read_as, argument, computation, table, touched, terms, group, lanes)
 ULPLAB_MEMBERS(Field, name, offset, type, count)
 ULPLAB_MEMBERS(Layout, argument, defaults, fields)
 ULPLAB_MEMBERS(Use, read, written, declared, parted, types, place)

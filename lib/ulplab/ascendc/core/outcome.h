@@ -12,8 +12,12 @@ namespace ulplab::ascendc {
 
 // What the process that runs an operator tells ulplab.
 
-inline constexpr std::array<std::string_view, 3> kPipelineNames = {"copy_in", "vector", "copy_out"};
+// In the order of device::Pipe. Those from kMatrixPipelines on are the matrix unit's.
+inline constexpr auto kPipelineNames =
+    std::to_array<std::string_view>({"copy_in", "vector", "copy_out", "load", "matrix", "fixpipe"});
 inline constexpr size_t kVectorPipeline = 1;
+inline constexpr size_t kMatrixPipelines = 3;
+inline constexpr size_t kMatrixPipeline = 4;
 using ByPipeline = std::array<int64_t, kPipelineNames.size()>;
 
 // A model's estimate for one launch.
@@ -37,6 +41,10 @@ struct CallKey {
   uint8_t mode;
   Element to;
   Element from;
+  // These three are a library function's.
+  Element second = Element::other;
+  Element third = Element::other;
+  uint8_t formula = 0;
 
   auto operator<=>(const CallKey&) const = default;
 };
@@ -57,16 +65,19 @@ struct Computation {
   std::array<OperandRead, 3> operands{};
 };
 
-inline constexpr int kInBuffer = -1;
-inline constexpr int kInMaskRegister = -2;
+inline constexpr int kInBuffer = -1;  // the other memories of device::Space count down from here
+inline constexpr int kInMaskRegister = kInBuffer - device::kSpaces;
 
-// Bytes of an argument's memory, or of one of those two.
+// Bytes of an argument's memory, or of one of those.
 struct Range {
   int argument = kInBuffer;
   int64_t begin = 0;
   int64_t end = 0;
 
   bool operator==(const Range&) const = default;
+  bool meets(const Range& other) const {
+    return argument == other.argument && begin < other.end && other.begin < end;
+  }
 };
 
 // One call, for a timeline or an explanation.
@@ -92,7 +103,8 @@ struct Event {
   // The rest is set only where a row is followed.
   std::vector<std::vector<Range>> touched{};  // by each read and then by the write, in the order of the lanes
   int64_t terms = 0;                          // that a reduction takes for each result
-  int64_t group = 0;                          // as in ir::Semantics
+  int64_t group = 0;                          // as in ir::Semantics, as is the next
+  int64_t lanes = 0;
 };
 
 struct Field {
@@ -104,7 +116,7 @@ struct Field {
 
 // A tiling struct, or an argument that is passed by value.
 struct Layout {
-  int argument = 0;
+  int argument = 0;      // or -1 for the number of blocks that the file's own launch gives
   std::string defaults;  // its bytes
   std::vector<Field> fields{};
 };

@@ -45,6 +45,9 @@ struct Argument {
   std::string contents{};  // repeated to fill that memory; for a value, its bytes
   bool optional = false;   // as the host defines it
   bool zeroed = false;     // an output that the runtime clears before the launch
+  // For each element, which of a launch's inputs it holds: column * Plan::length + position. If there are
+  // none, it holds the next column in order.
+  std::vector<int64_t> sources{};
 };
 
 // All that is needed to launch a compiled operator.
@@ -64,11 +67,15 @@ struct Plan {
   bool probing = false;                    // the length is not known yet, so nothing is out of bounds
   Spelling spelling = current_spelling();  // of options in findings, whichever thread starts the launch
   int64_t row = 0;                         // its length, for an operator over rows
-  bool one_output = false;                 // for each row
+  int64_t outputs = 0;                     // of a launch
+  std::vector<int64_t> picks{};         // the element of the output tensor for each, unless they are in order
+  std::vector<int64_t> output_shape{};  // empty unless it differs from what the input and the function give
+  int64_t half = 0;                     // the length of x and of y in each stretch of a gate's input
+  bool multiplies = false;              // it calls Mmad, and so runs on the matrix cores
 
-  int64_t outputs_for(int64_t inputs) const { return one_output ? inputs / row : inputs; }
-  int64_t inputs_for(int64_t outputs) const { return one_output ? outputs * row : outputs; }
-  int64_t outputs() const { return outputs_for(length); }
+  bool is_arranged() const { return half > 0 || !picks.empty(); }
+  int64_t outputs_for(int64_t inputs) const { return inputs * outputs / length; }
+  int64_t inputs_for(int64_t results) const { return results * length / outputs; }
   int64_t first_row_bytes() const { return outputs_for(row) * size_of(arguments[output()].type); }
 
   std::string place() const { return host::file_and_line(file, line); }

@@ -35,7 +35,8 @@ int Queues::make(const device::QueueShape& shape) {
   queues_.push_back({shape, static_cast<int>(buffers_.size())});
   for (int64_t i = 0; i < shape.buffers; ++i) {
     const int64_t begin = shape.offset + i * shape.bytes;
-    buffers_.push_back({{begin, begin, begin + shape.bytes, static_cast<int32_t>(buffers_.size())}, id});
+    buffers_.push_back(
+        {{begin, begin, begin + shape.bytes, static_cast<int32_t>(buffers_.size()), shape.space}, id});
   }
   return id;
 }
@@ -47,6 +48,20 @@ Queues::Queue& Queues::queue_for(const Call& call, int queue) {
   return queues_[queue];
 }
 
+void Queues::check_held(const Call& call, int position) {
+  constexpr int64_t kMostHeld = 8;
+  const auto is_held = [&](const Buffer& one) {
+    return one.taken && queues_[one.queue].shape.position == position;
+  };
+  if (std::ssize(buffers_) <= kMostHeld || std::ranges::count_if(buffers_, is_held) <= kMostHeld) return;
+  findings_.add(Mistake::buffer_overflow, call, [&] {
+    return fmt::format(
+        "the queues of one position may hold {} tensors at once, and this is one more; free one "
+        "first, or take several as one",
+        kMostHeld);
+  });
+}
+
 Local Queues::allocate(const Call& call, int id) {
   Queue& queue = queue_for(call, id);
   for (int64_t tried = 0; tried < queue.shape.buffers; ++tried) {
@@ -55,6 +70,7 @@ Local Queues::allocate(const Call& call, int id) {
     if (buffer.taken) continue;
     buffer.taken = !queue.shape.plain;
     buffer.taker = call;
+    check_held(call, queue.shape.position);
     hold(queue.shape.producer, buffer.time);
     return buffer.at;
   }

@@ -56,6 +56,7 @@ class Queues {
     Stalls stalls{};  // that hold up its set
   };
 
+  void check_held(const Call& call, int position);
   Queue& queue_for(const Call& call, int queue);
   int64_t end_of(Pipe pipe) const { return timeline_ != nullptr ? timeline_->end_of(pipe) : 0; }
   Stalls& stalls_of(Pipe pipe) { return stalls_.at(static_cast<size_t>(pipe)); }
@@ -66,7 +67,7 @@ class Queues {
   std::vector<Queue> queues_;
   std::vector<Buffer> buffers_;
   std::map<std::tuple<Pipe, Pipe, int>, Flag> flags_;
-  std::array<Stalls, 4> stalls_;  // by pipe
+  std::array<Stalls, kPipes> stalls_;  // by pipe
 };
 
 }  // namespace ulplab::ascendc

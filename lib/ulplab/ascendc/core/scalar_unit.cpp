@@ -43,13 +43,12 @@ void record_write(Parts& parts, const Call& call, Cells written, Range range, El
 
 void get_local(Parts& parts, const Call& call, const Local& at, Element type, void* value) {
   const int size = checked_size(parts, call, type);
-  hand_over(parts, call, parts.buffer.access(call, at, size, "element", 1), local_range(at, size), type,
-            value);
+  hand_over(parts, call, parts.access(call, at, size, "element", 1), local_range(at, size), type, value);
 }
 
 void set_local(Parts& parts, const Call& call, const Local& at, Element type, const void* value) {
   const int size = checked_size(parts, call, type);
-  const Cells to = parts.buffer.access(call, at, size, "element", 1);
+  const Cells to = parts.access(call, at, size, "element", 1);
   std::memcpy(to.bytes, value, size);
   mark(to, size, 0);
   record_write(parts, call, to, local_range(at, size), type);
@@ -74,7 +73,7 @@ void set_global(Parts& parts, const Call& call, void* at, Element type, const vo
 }
 
 void* expose(Parts& parts, const Call& call, const Local& at, int64_t bytes) {
-  const Cells cells = parts.buffer.access(call, at, std::max<int64_t>(bytes, 0), "element", 1);
+  const Cells cells = parts.access(call, at, std::max<int64_t>(bytes, 0), "element", 1);
   mark(cells, std::max<int64_t>(bytes, 0), 0);
   if (parts.timeline != nullptr) parts.timeline->hold(Pipe::scalar, parts.timeline->end_of(Pipe::all));
   return cells.bytes;

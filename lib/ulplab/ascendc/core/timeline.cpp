@@ -7,18 +7,36 @@ namespace {
 
 size_t index_of(Pipe pipe) { return static_cast<size_t>(pipe); }
 
+// The time of a copy, on a straight line between the sizes that have been measured.
+double listed_ns(const ir::Segments::Lines& times, double latency, int64_t bytes) {
+  std::array<double, 2> below = {0, latency};
+  for (const auto& [size, time] : times) {
+    const std::array above = {static_cast<double>(size), static_cast<double>(time)};
+    if (bytes <= size && above[0] > below[0])
+      return std::lerp(below[1], above[1], (static_cast<double>(bytes) - below[0]) / (above[0] - below[0]));
+    below = above;
+  }
+  return below[1];
+}
+
+int64_t cycles_in(double nanoseconds, const target::Target& target) {
+  return static_cast<int64_t>(std::ceil(nanoseconds * target.clock_mhz.value / 1000));
+}
+
 }  // namespace
 
 Timeline::Timeline(const Plan& plan, bool keeps, bool follows_row)
     : plan_(plan),
       keeps_(keeps),
       follows_row_(follows_row),
-      cores_(std::min(plan.blocks, static_cast<int64_t>(plan.target->cores.value))) {}
+      cores_(std::min(plan.blocks, plan.multiplies ? plan.target->cube_cores()
+                                                   : static_cast<int64_t>(plan.target->cores.value))) {}
 
 void Timeline::begin_block(int64_t block) {
   block_ = block;
   free_.fill(cores_[block % cores_.size()].end);
-  buffer_.clear();
+  memories_ = {};
+  bus_.clear();
   set_up_ = computing_ = false;
   pass_ = {};
 }
@@ -37,18 +55,38 @@ void Timeline::hold(Pipe pipe, int64_t until) {
 
 int64_t Timeline::copy_cycles(Pipe pipe, int64_t bytes) const {
   const target::Target& target = *plan_.target;
-  const double rate = (pipe == Pipe::copy_in ? target.copy_in_gb_per_s : target.copy_out_gb_per_s).value;
-  return rate == 0 ? 0
-                   : static_cast<int64_t>(
-                         std::ceil(static_cast<double>(bytes) * target.clock_mhz.value / (1000 * rate)));
+  const bool is_in = pipe == Pipe::copy_in;
+  const double rate = (is_in ? target.copy_in_gb_per_s : target.copy_out_gb_per_s).value;
+  if (rate == 0) return 0;
+  const double latency = target.copy_latency_ns.value;
+  return cycles_in(
+      std::max(latency + static_cast<double>(bytes) / rate,
+               listed_ns((is_in ? target.copy_in_ns : target.copy_out_ns).value, latency, bytes)),
+      target);
+}
+
+// Each core of the launch has an equal share of the bandwidth, for its copies in and out together. A copy
+// takes the stretches that earlier calls have left free, and this gives the time at which it has had enough.
+int64_t Timeline::take_bus(int64_t start, int64_t bytes) {
+  const double shared = plan_.target->shared_gb_per_s.value;
+  if (shared == 0) return start;
+  int64_t end = start + cycles_in(static_cast<double>(bytes * std::ssize(cores_)) / shared, *plan_.target);
+  auto next = bus_.upper_bound(start);
+  int64_t begin = start;
+  if (next != bus_.begin() && std::prev(next)->second >= start) begin = (--next)->first;
+  for (; next != bus_.end() && next->first < end; next = bus_.erase(next))
+    end += next->second - std::max(next->first, start);
+  return bus_[begin] = end;
 }
 
 std::span<Timeline::BlockTimes> Timeline::times_of(const Range& range) {
-  if (range.argument != kInBuffer || range.end <= range.begin) return {};
+  const int space = kInBuffer - range.argument;
+  if (space < 0 || space >= std::ssize(memories_) || range.end <= range.begin) return {};
+  std::vector<BlockTimes>& times = memories_.at(space);
   const size_t first = range.begin / device::kBlockBytes;
   const size_t end = (range.end - 1) / device::kBlockBytes + 1;
-  if (buffer_.size() < end) buffer_.resize(end);
-  return std::span(buffer_).subspan(first, end - first);
+  if (times.size() < end) times.resize(end);
+  return std::span(times).subspan(first, end - first);
 }
 
 Role Timeline::role_of(const Range& range) const {
@@ -56,6 +94,10 @@ Role Timeline::role_of(const Range& range) const {
 }
 
 void Timeline::add(Action action) {
+  if (diverted_ != Pipe::all) {
+    if (action.pipe == Pipe::vector) action.cycles = 0;
+    action.pipe = diverted_;
+  }
   set_up_ = set_up_ ||
             std::ranges::any_of(action.reads, [&](const Range& read) { return is_swept(role_of(read)); });
   if (action.pipe == Pipe::vector && set_up_ && !computing_) {
@@ -70,6 +112,8 @@ void Timeline::add(Action action) {
   }
   for (const BlockTimes& times : times_of(action.write))
     action.start = std::max({action.start, times.written, times.read});
+  if (action.bus_bytes > 0 && action.cycles > 0)
+    action.cycles = std::max(action.cycles, take_bus(action.start, action.bus_bytes) - action.start);
   const int64_t end = action.start + action.cycles;
   for (const Range& read : action.reads) {
     for (BlockTimes& times : times_of(read)) times.read = std::max(times.read, end);
@@ -93,6 +137,7 @@ std::vector<Event> Timeline::first_row_events() const {
     event.computation = action.computation;
     event.terms = action.terms;
     event.group = action.group;
+    event.lanes = action.lanes;
     event.touched = action.read_pieces;
     event.touched.resize(action.reads.size());
     event.touched.push_back(action.pieces);
@@ -126,7 +171,11 @@ void Timeline::count_pass(const Action& action) {
 
 Timing Timeline::timing() const {
   const CoreTime& last = *std::ranges::max_element(cores_, {}, &CoreTime::end);
-  Timing timing{plan_.inputs_for(tile_elements_), {}, last.busy, last.end, std::ssize(cores_)};
+  Timing timing{plan_.multiplies ? tile_elements_ : std::max<int64_t>(plan_.inputs_for(tile_elements_), 1),
+                {},
+                last.busy,
+                last.end,
+                std::ssize(cores_)};
   if (tile_passes_ == 0) {
     // The outputs went through a plain pointer, so a block is the tile.
     timing.tile_elements = (plan_.length + plan_.blocks - 1) / plan_.blocks;

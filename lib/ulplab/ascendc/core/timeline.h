@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <span>
 #include <vector>
 
@@ -9,6 +10,8 @@
 #include "ulplab/ascendc/core/plan.h"
 
 namespace ulplab::ascendc {
+
+inline constexpr size_t kPipes = static_cast<size_t>(Pipe::all);
 
 // When each call runs. A pipeline takes its calls in order, and each waits for its data, for the readers of
 // what it overwrites, and for whatever queues and flags have made that pipeline wait for.
@@ -25,10 +28,14 @@ class Timeline {
 
   void add(Action action);
 
+  // See device::Core::divert.
+  void divert(Pipe pipe) { diverted_ = pipe; }
+
   // When all that the pipeline has been given so far ends.
   int64_t end_of(Pipe pipe) const;
   void hold(Pipe pipe, int64_t until);
 
+  // Of one core, if the others leave it enough of the bandwidth that they share.
   int64_t copy_cycles(Pipe pipe, int64_t bytes) const;
 
   // All but the buffer's figures and the mark.
@@ -55,6 +62,7 @@ class Timeline {
   };
 
   std::span<BlockTimes> times_of(const Range& range);
+  int64_t take_bus(int64_t start, int64_t bytes);
   Role role_of(const Range& range) const;
   void count_pass(const Action& action);
 
@@ -66,8 +74,11 @@ class Timeline {
   size_t first_row_actions_ = 0;
   std::vector<Action> actions_;
   std::vector<CoreTime> cores_;
-  std::vector<BlockTimes> buffer_;  // for each 32 bytes
-  std::array<int64_t, 4> free_{};   // by pipe
+  // For each 32 bytes of each memory. Registers and scratch space are each used by one pipeline at a time.
+  std::array<std::vector<BlockTimes>, static_cast<size_t>(device::Space::registers)> memories_;
+  std::array<int64_t, kPipes> free_{};
+  std::map<int64_t, int64_t> bus_;  // from when to when the core's share of the bandwidth is taken
+  Pipe diverted_ = Pipe::all;
   int64_t block_ = 0;
 
   // A pass runs from one write of the output to the next. What comes before a block's first input is set-up.

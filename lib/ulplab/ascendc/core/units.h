@@ -1,11 +1,12 @@
 #pragma once
 
+#include <deque>
 #include <set>
 
 #include "ulplab/ascendc/core/global_memory.h"
 #include "ulplab/ascendc/core/instruction_set.h"
+#include "ulplab/ascendc/core/local_memory.h"
 #include "ulplab/ascendc/core/timeline.h"
-#include "ulplab/ascendc/core/unified_buffer.h"
 
 namespace ulplab::ascendc {
 
@@ -14,14 +15,27 @@ struct Parts {
   Parts(const Plan& launch, ir::AssumedRounding rounding, bool mpfr_only, const host::Guard& guard)
       : plan(launch),
         findings(guard),
-        buffer(*launch.target, findings),
+        memories(local_memories(*launch.target, findings)),
+        buffer(memories.front()),
         global(launch, findings, readers),
         instructions(launch, rounding, mpfr_only, findings) {}
+
+  LocalMemory& memory(device::Space space) { return memories[static_cast<size_t>(space)]; }
+
+  // See LocalMemory::access.
+  Cells access(const Call& call, const Local& at, int64_t count, const char* operand,
+               int alignment = device::kBlockBytes) {
+    return memory(at.space).access(call, at, count, operand, alignment);
+  }
+
+  // See device::Core::has.
+  bool has(const Call& call, std::string_view what, device::Need need = device::Need::listed);
 
   const Plan& plan;
   Findings findings;
   Readers readers;
-  UnifiedBuffer buffer;
+  std::deque<LocalMemory> memories;  // by device::Space
+  LocalMemory& buffer;               // the Unified Buffer
   GlobalMemory global;
   InstructionSet instructions;
   Timeline* timeline = nullptr;     // null where a launch is not timed
@@ -45,6 +59,13 @@ void select(Parts& parts, const Call& call, const device::Vector& vector, const 
 void gather(Parts& parts, const Call& call, const device::Vector& vector);
 void broadcast(Parts& parts, const Call& call, const device::Vector& vector);
 
+// wide_casts.cpp
+bool is_wide_cast(const device::Vector& vector);
+void wide_cast(Parts& parts, const Call& call, const device::Vector& vector);
+
+// matrix_unit.cpp
+void multiply(Parts& parts, const Call& call, const device::Product& product);
+
 // reductions.cpp
 void reduce(Parts& parts, const Call& call, const device::Reduction& reduction);
 
@@ -54,6 +75,7 @@ void copy_in(Parts& parts, const Call& call, const Local& dst, const void* src,
 void copy_out(Parts& parts, const Call& call, void* dst, const Local& src, const device::Transfer& transfer);
 void copy_local(Parts& parts, const Call& call, const Local& dst, const Local& src,
                 const device::Transfer& transfer);
+void move(Parts& parts, const Call& call, const device::Move& move);
 
 // scalar_unit.cpp
 void get_local(Parts& parts, const Call& call, const Local& at, Element type, void* value);

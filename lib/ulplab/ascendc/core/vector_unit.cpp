@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "ulplab/ascendc/core/lanes.h"
+#include "ulplab/ascendc/core/library.h"
 #include "ulplab/base/text.h"
 
 namespace ulplab::ascendc {
@@ -26,7 +28,7 @@ struct Batch {
 bool feeds_back(const Placed& dst, const Placed& source) {
   const Range to = dst.range();
   const Range from = source.range();
-  if (!source.is_tensor() || to.end <= from.begin || from.end <= to.begin) return false;
+  if (!source.is_tensor() || !to.meets(from)) return false;
   return !(dst.packed() && source.packed() && to.begin <= from.begin && dst.size() <= source.size());
 }
 
@@ -77,26 +79,45 @@ Bits unknown_bits(Opcode opcode, Cells a, Cells b, int size) {
   return (of_a & of_b) | (of_a & (word(b.bytes) ^ flip)) | (of_b & (word(a.bytes) ^ flip));
 }
 
-// Where And and Or take only 16 bits, the count form passes wider integers on as twice as many halves, and
-// leaves the count as it is.
+// Where And and Or take only 16 bits, the count form passes other integers on as 16-bit ones, and leaves the
+// count as it is.
 bool counts_halves(const Parts& parts, const device::Vector& vector) {
+  const Element type = vector.dst.type;
   return (vector.opcode == Opcode::bit_and || vector.opcode == Opcode::bit_or) && vector.extent.packed &&
-         (vector.dst.type == Element::i32 || vector.dst.type == Element::u32) &&
+         (type == Element::i32 || type == Element::u32 || type == Element::i8 || type == Element::u8) &&
          parts.plan.target->find("And", Type::i32) == nullptr;
 }
 
+// With bytes, that covers all that was meant, and as much again.
 void compute_on_halves(Parts& parts, const Call& call, device::Vector vector) {
-  parts.findings.add(Mistake::unsupported, call, [&] {
+  const bool of_bytes = size_of(vector.dst.type) == 1;
+  const auto describe = [&] {
     return fmt::format(
         "{} has no {} for {}, so the count is taken as one of 16-bit elements; use ReinterpretCast<uint16_t> "
-        "and twice the count",
-        printable(parts.plan.target->name), call.name, name_of(vector.dst.type));
-  });
+        "and {} the count",
+        printable(parts.plan.target->name), call.name, name_of(vector.dst.type), of_bytes ? "half" : "twice");
+  };
+  if (of_bytes) {
+    parts.findings.warn(Mistake::unsupported, call, describe);
+  } else {
+    parts.findings.add(Mistake::unsupported, call, describe);
+  }
   vector.dst.type = vector.a.type = vector.b.type = Element::u16;
   compute(parts, call, vector);
 }
 
-// On some chips a comparison takes whole repeats, whatever its count or its mask says.
+// A row is followed call by call, so repeats that take each other's results count as calls of their own
+// there.
+void compute_each_repeat(Parts& parts, const Call& call, device::Vector vector) {
+  for (int64_t left = std::exchange(vector.extent.repeats, 1); left > 0; --left) {
+    compute(parts, call, vector);
+    for (device::Operand* operand : {&vector.dst, &vector.a, &vector.b, &vector.c})
+      operand->at.offset += int64_t{operand->repeat_stride} * device::kBlockBytes;
+  }
+}
+
+// On some chips a comparison takes whole repeats, whatever its count says, and on most of those
+// whatever its mask says.
 device::Extent whole_repeats(Parts& parts, const Call& call, device::Extent extent, int size) {
   const int64_t dropped = extent.packed ? extent.count % (device::kRepeatBytes / size) : 0;
   if (dropped > 0) {
@@ -108,6 +129,7 @@ device::Extent whole_repeats(Parts& parts, const Call& call, device::Extent exte
     });
   }
   extent.count -= dropped;
+  if (parts.plan.target->compare_takes_mask.value) return extent;
   extent.mask[0] = extent.mask[1] = ~uint64_t{0};
   extent.mask_count = 0;
   return extent;
@@ -119,16 +141,28 @@ void compute(Parts& parts, const Call& call, const device::Vector& vector) {
   if (vector.opcode == Opcode::duplicate || vector.opcode == Opcode::copy)
     return duplicate_or_copy(parts, call, vector);
   if (counts_halves(parts, vector)) return compute_on_halves(parts, call, vector);
-  Meaning& meaning =
-      parts.instructions.find(call, vector.opcode, vector.mode, vector.dst.type, vector.a.type);
+  if (is_wide_cast(vector)) return wide_cast(parts, call, vector);
+  const bool of_library = vector.opcode == Opcode::library;
+  const uint8_t formula = of_library ? formula_named(call.name) : 0;
+  if (of_library) parts.has(call, call.name, need_of_formula(formula));
+  Meaning& meaning = parts.instructions.find(
+      call, {vector.opcode, static_cast<uint8_t>(vector.mode), vector.dst.type, vector.a.type,
+             of_library ? vector.b.type : Element::other, vector.c.type, formula});
   const Lanes lanes(parts, call, vector.extent, std::max(size_of(vector.dst.type), size_of(vector.a.type)));
   if (lanes.end() == 0) return;
   const Placed a(parts, call, lanes, vector.a, "source");
   const Placed b(parts, call, lanes, vector.b, "second source");
   const Placed dst(parts, call, lanes, vector.dst, "destination");
+  const Placed c(parts, call, lanes, vector.c, "third source");
+  for (const Placed* source : {&a, &b}) check_overlap(parts, call, lanes, dst, *source);
   const bool reads_dst = accumulates(vector.opcode);
-  const Sources sources = {&a, vector.b.type == Element::other ? nullptr : &b, reads_dst ? &dst : nullptr};
+  const auto if_given = [](const Placed& source) {
+    return source.operand().type == Element::other ? nullptr : &source;
+  };
+  const Sources sources = {&a, if_given(b), reads_dst ? &dst : if_given(c)};
   const bool by_repeat = feeds_back(dst, a) || feeds_back(dst, b) || (reads_dst && !dst.packed());
+  if (by_repeat && vector.extent.repeats > 1 && parts.timeline != nullptr && parts.timeline->follows_row())
+    return compute_each_repeat(parts, call, vector);
   run(parts, call, *meaning.machine, lanes, sources,
       by_repeat ? lanes.per_repeat() : int64_t{exec::kBlockLanes}, [&](const Batch& batch) {
         if (batch.known && lanes.dense() && dst.packed()) {
@@ -162,7 +196,7 @@ void compare(Parts& parts, const Call& call, const device::Vector& vector) {
   const Placed a(parts, call, lanes, vector.a, "source");
   const Placed b(parts, call, lanes, vector.b, "second source");
   const int64_t bytes = (lanes.end() + 7) / 8;
-  const Cells dst = parts.buffer.access(call, vector.dst.at, bytes, "destination");
+  const Cells dst = parts.access(call, vector.dst.at, bytes, "destination");
   run(parts, call, *meaning.machine, lanes, {&a, &b, nullptr}, exec::kBlockLanes, [&](const Batch& batch) {
     for (int64_t i = 0; i < batch.count; i += 8) {
       const Cells cell = dst + (batch.first + i) / 8;

@@ -33,7 +33,8 @@ Outcome in_child(const Plan& plan, const std::function<Outcome(host::Guard&)>& w
 Worker::Worker(const Plan& plan, ir::AssumedRounding rounding, bool mpfr_only)
     : plan_(plan),
       capacity_((kLeastCapacity + plan.length - 1) / plan.length * plan.length),
-      shared_((kMostOperands + 1) * capacity_ * sizeof(Bits), true),
+      shared_((kMostOperands * capacity_ + plan.outputs_for(static_cast<int64_t>(capacity_))) * sizeof(Bits),
+              true),
       process_(fork_for(plan, [&](host::Guard& guard) {
         const std::shared_ptr<Chip> chip = load_chip(plan, rounding, mpfr_only, guard);
         return [this, chip](const std::string& request) { return serve(*chip, request); };
@@ -47,11 +48,11 @@ std::string Worker::serve(Chip& chip, const std::string& request) const {
   LaunchOrder order{};
   std::memcpy(&order, request.data(), sizeof order);
   Columns inputs;
-  for (size_t k = 0; k < order.inputs; ++k) inputs.at(k) = column(k + 1, order.count);
+  for (size_t k = 0; k < order.inputs; ++k) inputs.at(k) = column(k, order.count);
   for (size_t at = 0; at < order.count; at += plan_.length) {
     const size_t count = std::min<size_t>(plan_.length, order.count - at);
     chip.launch(slice_of(inputs, at, count),
-                column(0, order.count)
+                column(kMostOperands, plan_.outputs_for(static_cast<int64_t>(order.count)))
                     .subspan(plan_.outputs_for(static_cast<int64_t>(at)),
                              plan_.outputs_for(static_cast<int64_t>(count))),
                 order.watch, order.fill);
@@ -60,12 +61,12 @@ std::string Worker::serve(Chip& chip, const std::string& request) const {
 }
 
 Outcome Worker::run(const Columns& inputs, std::span<Bits> got, Watch watch, uint8_t fill) {
-  LaunchOrder order{static_cast<size_t>(plan_.inputs_for(std::ssize(got))), 0, watch, fill};
+  LaunchOrder order{inputs[0].size(), 0, watch, fill};
   for (const std::span<const Bits> values : inputs) {
-    if (!values.empty()) std::ranges::copy(values, column(++order.inputs, order.count).begin());
+    if (!values.empty()) std::ranges::copy(values, column(order.inputs++, order.count).begin());
   }
   const std::string reply = process_.ask({reinterpret_cast<const char*>(&order), sizeof order});
-  std::ranges::copy(column(0, got.size()), got.begin());
+  std::ranges::copy(column(kMostOperands, got.size()), got.begin());
   return outcome_from(reply);
 }
 

@@ -19,7 +19,7 @@ class Worker {
   size_t capacity() const { return capacity_; }
 
  private:
-  // The outputs come first, and then the inputs.
+  // The inputs come first, and then the outputs.
   std::span<Bits> column(size_t index, size_t count) const;
   std::string serve(Chip& chip, const std::string& request) const;
 

@@ -1,5 +1,7 @@
 // Decides how many elements a launch has, and in what shape.
 
+#include <fmt/ranges.h>
+
 #include <numeric>
 
 #include "ulplab/ascendc/launch/stages.h"
@@ -10,6 +12,7 @@ namespace ulplab::ascendc {
 namespace {
 
 constexpr int64_t kDefaultRows = 64;
+constexpr int64_t kLongestScaled = int64_t{1} << 36;
 
 int64_t elements_in(const std::vector<int64_t>& shape) {
   return std::accumulate(shape.begin(), shape.end(), int64_t{1}, std::multiplies());
@@ -22,9 +25,9 @@ std::vector<int64_t> parse_shape(std::string_view text) {
   std::vector<int64_t> shape;
   for (const std::string& piece : split(lower_case(text), "x")) {
     const int64_t size = parse_integer(piece).value_or(0);
-    if (size < 1 || size > kLongestLaunch / elements_in(shape) || shape.size() == kMostDimensions)
+    if (size < 1 || size > kLongestScaled / elements_in(shape) || shape.size() == kMostDimensions)
       fail("{} takes 1 to {} elements, as a number or as a shape such as 8x2048, not {}",
-           option_text("length"), with_commas(kLongestLaunch), in_quotes(text));
+           option_text("length"), with_commas(kLongestScaled), in_quotes(text));
     shape.push_back(size);
   }
   if (shape.size() == 1 && shape[0] % kSampleRow == 0) return {shape[0] / kSampleRow, kSampleRow};
@@ -63,15 +66,37 @@ Length length_from_options(const score::LaunchOptions& launch, Given& given) {
       if (length.known || !count || !letters_of(field->name).starts_with("total") ||
           !names_the_length(field->name))
         continue;
-      if (*count < 1 || *count > kLongestLaunch)
+      if (*count < 1 || *count > kLongestScaled)
         fail("{} {}: a launch has 1 to {} elements, not {}", option_text(key), field->name,
-             with_commas(kLongestLaunch), *count);
+             with_commas(kLongestScaled), *count);
       length = {parse_shape(field->value), field->name, true};
     }
   }
   if (launch.row && (!length.known || length.shape.back() != *launch.row))
     length.shape = row_shape(launch, length.known ? std::optional(length.elements()) : std::nullopt);
   return length;
+}
+
+std::vector<int64_t> shorten(score::LaunchOptions& launch) {
+  Given given(launch);
+  const Length asked = length_from_options(launch, given);
+  if (asked.elements() <= kLongestLaunch) return {};
+  // Halving keeps the shares of the blocks and of their tiles, and leaves the rows whole for as long as it
+  // can.
+  std::vector<int64_t> shape = asked.shape;
+  while (elements_in(shape) > kLongestLaunch / 2) {
+    int64_t& size = *std::ranges::find_if(shape, [](int64_t one) { return one > 1; });
+    size = (size + 1) / 2;
+  }
+  launch.length = fmt::to_string(fmt::join(shape, "x"));
+  for (auto* items : {&launch.tiling, &launch.arguments, &launch.bindings}) {
+    for (std::string& item : *items) {
+      item = join(split(item + ",", fmt::format("={},", asked.elements())),
+                  fmt::format("={},", elements_in(shape)));
+      item.pop_back();
+    }
+  }
+  return asked.shape;
 }
 
 Length probed_length(const score::LaunchOptions& launch, const Length& assumed, int64_t covered, Type dtype) {

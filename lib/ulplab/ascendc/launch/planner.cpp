@@ -1,5 +1,7 @@
 #include "ulplab/ascendc/launch/planner.h"
 
+#include <cstring>
+
 #include "ulplab/ascendc/core/worker.h"
 #include "ulplab/ascendc/launch/probe.h"
 #include "ulplab/ascendc/launch/row_launch.h"
@@ -31,14 +33,17 @@ BuiltKernel build_kernel(const Request& request, const WarningSink& warn, bool b
   const score::LaunchOptions& launch = request.launch;
   Given given(launch);
   Reading reading = read_operator(request, given, by_clang, warn);
-  if (launch.row) given = Given(with_row_defaults(launch, request.rows, *reading.entry, reading.host));
+  if (request.form.row_is_guess && !reading.host.tiles && !reading.multiplies)
+    fail("{} has no tiling function, so it needs the length of a row, as in {}",
+         printable(reading.entry->name), option_text("row", "1024"));
+  if (launch.row) given = Given(with_row_defaults(launch, request.form, *reading.entry, reading.host));
   Parameters all = roles_of(*reading.entry, reading.host, given);
   Length length = length_from_options(launch, given);
   Plan plan{{}, request.target, request.modes};
   plan.row = launch.row.value_or(0);
-  plan.one_output = request.rows.one_output;
+  plan.multiplies = reading.multiplies;
   for (const Assigned& one : all) {
-    if (plan.one_output && one.argument.role == Role::in_place)
+    if (request.form.one_output && one.argument.role == Role::in_place)
       fail(
           "the function has one value for a row, so its output cannot be the input {}; give the roles with "
           "{}",
@@ -46,7 +51,7 @@ BuiltKernel build_kernel(const Request& request, const WarningSink& warn, bool b
   }
   set_types(request, reading, all, plan);
   const Type dtype = plan.dtype;
-  Tiling tiling = tile(request, reading.host, all, given, length);
+  Tiling tiling = tile(request, reading, all, given, length);
   const uint64_t key = launch.tiling_key.value_or(tiling.key);
   if (key != 0) read_for_key(request, key, reading);
 
@@ -73,16 +78,14 @@ bool types_are_settled(const Request& request, const Host& host, const Parameter
   return std::ranges::any_of(all, is_typed) && (request.dtype || host.outputs[0].dtypes.size() <= 1);
 }
 
-// Settles the types by a probe launch, and returns the number of elements that its blocks cover.
-int64_t probe_types(const Request& request, BuiltKernel& built) {
+// Settles the types by a probe launch.
+Probe probe_types(const Request& request, BuiltKernel& built) {
   Plan plan = built.plan;
-  plan.probing = true;
-  plan.length = kLongestLaunch;
-  lay_out(request, built.reading.host, built.tiling, built.all, plan);
+  lay_out_probe(request, built.reading.host, built.tiling, built.all, plan);
   const Port* output = built.all[plan.output()].port;
   const bool host_types_output = output != nullptr && !output->dtypes.empty();
-  const Probe found =
-      probe_launch(plan, request.dtype,
+  Probe found =
+      probe_launch(plan, request.form, request.dtype,
                    host_types_output && plan.out_dtype != plan.dtype ? plan.out_dtype : request.out_dtype,
                    !built.length.known);
   if (built.reading.needs_dtype && found.dtype != plan.dtype)
@@ -96,7 +99,7 @@ int64_t probe_types(const Request& request, BuiltKernel& built) {
     if (built.all[i].port == nullptr || (i == plan.output() && !host_types_output))
       built.all[i].argument.type = found.types[i];
   }
-  return found.length;
+  return found;
 }
 
 // Some operators mean one block's elements by a name such as totalLength.
@@ -113,23 +116,34 @@ void warn_of_block_length(const NamedValues& fields, int64_t length, int64_t blo
 
 Planned complete_plan(const Request& request, BuiltKernel built, const WarningSink& warn) {
   auto& [given, reading, all, length, tiling, plan] = built;
-  if (plan.blocks > kMostBlocks)
-    fail("the launch has {} blocks, and ulplab runs at most {}", plan.blocks, kMostBlocks);
-  const NamedValues fields =
-      set_values(request.launch, reading, tiling, layouts_of(plan), given, all, length);
-  if (!length.known || !types_are_settled(request, reading.host, all)) {
-    const int64_t covered = probe_types(request, built);
-    if (!length.known) {
-      length = probed_length(request.launch, length, covered, plan.dtype);
-    } else if (plan.blocks > 1 && covered == length.elements() * plan.blocks) {
-      warn_of_block_length(fields, length.elements(), plan.blocks, warn);
-    }
+  std::vector<Layout> layouts = layouts_of(plan);
+  if (!layouts.empty() && layouts[0].argument < 0) {
+    if (!request.launch.blocks) std::memcpy(&plan.blocks, layouts[0].defaults.data(), sizeof plan.blocks);
+    layouts.erase(layouts.begin());
   }
-  plan.length = length.elements();
+  if (plan.blocks < 1 || plan.blocks > kMostBlocks)
+    fail("the launch has {} blocks, and ulplab runs at most {}", plan.blocks, kMostBlocks);
+  const NamedValues fields = set_values(request.launch, reading, tiling, layouts, given, all, length);
+  const bool may_be_gate = request.form.arity == 2 && swept_in(all) == 1;
+  Probe probe;
+  if (!length.known || !types_are_settled(request, reading.host, all) || !tiling.output_shape.empty() ||
+      plan.multiplies || may_be_gate)
+    probe = probe_types(request, built);
+  const std::optional<Matrices> matrices = plan.multiplies ? matrices_in(request, probe, all) : std::nullopt;
+  if (matrices) {
+    length = {{matrices->m, matrices->depth}, "a probe launch", true};
+  } else if (!length.known) {
+    length = probed_length(request.launch, length, probe.length, plan.dtype);
+  } else if (plan.blocks > 1 && probe.length == length.elements() * plan.blocks) {
+    warn_of_block_length(fields, length.elements(), plan.blocks, warn);
+  }
+  plan.outputs = plan.length = length.elements();
+  if (!matrices) set_results(request, tiling, probe, length, all, plan);
   lay_out(request, reading.host, tiling, all, plan);
 
   Setup setup{reading.entry->name, host::shown_path(reading.host.file.string()), length.shape, length.from,
               fields};
+  if (matrices) set_product(request, *matrices, plan, setup);
   setup.attributes = {tiling.attributes.begin(), tiling.attributes.end()};
   for (const Assigned& one : all) {
     if (one.binding != nullptr) setup.bindings.emplace_back(one.argument.name, one.binding->value);
@@ -156,13 +170,21 @@ Planned plan_with(Request request, const WarningSink& warn, bool by_clang) {
 
 }  // namespace
 
-Planned plan_launch(const Request& request, const WarningSink& warn) {
+Planned plan_launch(Request request, const WarningSink& warn) {
+  const Length asked{shorten(request.launch)};
+  Planned planned;
   try {
-    return plan_with(request, warn, false);
+    planned = plan_with(request, warn, false);
   } catch (const NeedsClang&) {
     if (!host::can_turn_to_clang()) throw;
-    return plan_with(request, warn, true);
+    planned = plan_with(request, warn, true);
   }
+  Setup& setup = planned.setup;
+  setup.length = setup.simulated_length = Length{setup.shape}.elements();
+  if (asked.shape.empty()) return planned;
+  setup.shape = asked.shape;
+  setup.length = asked.elements();
+  return planned;
 }
 
 }  // namespace ulplab::ascendc

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ulplab/ascendc/core/finding.h"
 #include "ulplab/ascendc/core/plan.h"
 #include "ulplab/ascendc/source/files.h"
 #include "ulplab/base/warning_sink.h"
@@ -9,11 +10,15 @@ namespace ulplab::ascendc {
 
 using NamedValues = std::vector<std::pair<std::string, std::string>>;
 
-// What the launch of an operator over rows needs to know of its function.
-struct RowForm {
+// What a launch needs to know of the function.
+struct FunctionForm {
   int arity = 1;
-  bool one_output = false;
-  bool is_norm = true;  // so gamma and beta scale and shift its result
+  bool one_output = false;  // for each row
+  bool is_norm = true;      // so gamma and beta scale and shift its result
+  bool has_function = false;
+  bool is_scored = false;     // so the outputs must fit the function
+  bool is_product = false;    // the dot product and no more
+  bool row_is_guess = false;  // nothing gave its length, so the operator must take any, or show its own
 };
 
 struct Request {
@@ -25,7 +30,7 @@ struct Request {
   std::filesystem::path folder{};   // that relative paths start from
   WarningSink warn{};               // is given doubts about bound files
   std::optional<Type> out_dtype{};  // if empty, that of the operator's output
-  RowForm rows{};
+  FunctionForm form{};
 };
 
 // The values that a launch uses, and where they come from.
@@ -39,6 +44,9 @@ struct Setup {
   NamedValues bindings{};
   int64_t workspace_bytes = 0;   // as the host asks
   bool invented_tiling = false;  // no file declares the struct, so its values give its types
+  int64_t length = 0;            // the elements in `shape`
+  int64_t simulated_length = 0;  // less for a long launch, whose times are scaled
+  std::vector<Finding> findings{};
 };
 
 struct Planned {
@@ -46,8 +54,11 @@ struct Planned {
   Setup setup;
 };
 
+// The options that bind each of these inputs to 1.
+std::string ones_for(const std::vector<std::string>& inputs);
+
 // Compiles the operator, runs its tiling function, and makes a probe launch if the dtype or the length is
 // still unknown. If something is missing, it throws a message that says what to pass.
-Planned plan_launch(const Request& request, const WarningSink& warn);
+Planned plan_launch(Request request, const WarningSink& warn);
 
 }  // namespace ulplab::ascendc

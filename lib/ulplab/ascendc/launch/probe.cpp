@@ -7,23 +7,32 @@
 namespace ulplab::ascendc {
 namespace {
 
-// The type that an argument is used as. A float type is preferred, as its bits may also be moved as integers.
-std::optional<Element> type_shown(const Use& use) {
-  const auto found = std::ranges::find_if(use.types, [](Element type) { return dtype_of(type).has_value(); });
-  if (found != use.types.end()) return *found;
-  return use.types.empty() ? std::nullopt : std::optional(use.types[0]);
+const Use& first_swept(const Plan& plan, const std::vector<Use>& uses) {
+  return uses[std::ranges::find_if(plan.arguments, is_swept, &Argument::role) - plan.arguments.begin()];
+}
+
+// A loop that stops short also writes less than it reads. So the output counts as smaller only if both are
+// declared at just those sizes, or if it is half of the one input of a function that has two.
+bool shrinks(const Plan& plan, const FunctionForm& form, const Probe& probe) {
+  const Use& input = first_swept(plan, probe.uses);
+  const Use& output = probe.uses[plan.output()];
+  const int64_t read = input.read * 8 / width_of(plan.dtype);
+  if (form.one_output || probe.written == 0 || read <= probe.written || read % probe.written != 0)
+    return false;
+  return (input.declared == input.read && output.declared == output.written) ||
+         (read == 2 * probe.written && form.arity == 2 &&
+          std::ranges::count_if(plan.arguments, is_swept, &Argument::role) == 1);
 }
 
 // The output's size that SetGlobalBuffer declares, if that is believable, and otherwise how far the copies
 // go. The declared size is preferred so that a loop that stops short, or goes too far, still shows as a
 // mistake.
-int64_t bytes_covered(const Plan& plan, const std::vector<Use>& uses) {
+int64_t bytes_covered(const Plan& plan, const std::vector<Use>& uses, bool by_input) {
   const Use& output = uses[plan.output()];
-  if (plan.one_output) {
+  if (by_input) {
     // The input tells, though a copy may round its last row up.
-    const Use& input =
-        uses[std::ranges::find_if(plan.arguments, is_swept, &Argument::role) - plan.arguments.begin()];
-    const int64_t row = plan.row * width_of(plan.dtype) / 8;
+    const Use& input = first_swept(plan, uses);
+    const int64_t row = std::max<int64_t>(plan.row, 1) * width_of(plan.dtype) / 8;
     const int64_t read =
         input.read % row < device::kBlockBytes && input.read > row ? input.read / row * row : input.read;
     return (read > 0 ? read : input.declared) * width_of(plan.out_dtype) / width_of(plan.dtype);
@@ -41,12 +50,10 @@ int64_t bytes_covered(const Plan& plan, const std::vector<Use>& uses) {
 
 // Whether the output is taken as integers or bytes only to move the bits of floats, as the inputs' are.
 bool moves_bits(const Plan& plan, const std::vector<Use>& uses, Element output) {
-  const size_t first =
-      std::ranges::find_if(plan.arguments, is_swept, &Argument::role) - plan.arguments.begin();
-  const bool of_floats = dtype_of(type_shown(uses[first]).value_or(Element::other)).has_value();
+  const Use& input = first_swept(plan, uses);
+  const bool of_floats = dtype_of(type_shown(input).value_or(Element::other)).has_value();
   const int size = size_of(element_of(plan.dtype));
-  if (output == Element::u8 && size > 1)
-    return 2 * uses[plan.output()].written * size >= 3 * uses[first].read;
+  if (output == Element::u8 && size > 1) return 2 * uses[plan.output()].written * size >= 3 * input.read;
   return can_hold(output, plan.dtype) && (!of_floats || !result_type_of(output));
 }
 
@@ -86,6 +93,12 @@ uint64_t likely_key(Plan plan, const std::vector<uint64_t>& keys) {
 }
 
 }  // namespace
+
+std::optional<Element> type_shown(const Use& use) {
+  const auto found = std::ranges::find_if(use.types, [](Element type) { return dtype_of(type).has_value(); });
+  if (found != use.types.end()) return *found;
+  return use.types.empty() ? std::nullopt : std::optional(use.types[0]);
+}
 
 void require_key(const Plan& plan, const Outcome& outcome) {
   if (outcome.keys_asked.empty() || outcome.uses[plan.output()].written > 0) return;
@@ -129,8 +142,8 @@ void require_dtype(const Plan& plan, const std::vector<Use>& uses) {
   }
 }
 
-Probe probe_launch(const Plan& plan, std::optional<Type> dtype, std::optional<Type> out_dtype,
-                   bool finds_length) {
+Probe probe_launch(const Plan& plan, const FunctionForm& form, std::optional<Type> dtype,
+                   std::optional<Type> out_dtype, bool finds_length) {
   const Outcome outcome = launch_once(plan);
   require_key(plan, outcome);
   require_output(plan, outcome.uses);
@@ -150,14 +163,17 @@ Probe probe_launch(const Plan& plan, std::optional<Type> dtype, std::optional<Ty
                     : out_dtype ? *out_dtype
                                 : result_shown(typed, outcome.uses, guess);
   require_dtype(typed, outcome.uses);
-  Probe probe{typed.dtype, typed.out_dtype, {}};
+  Probe probe{typed.dtype, typed.out_dtype, {}, outcome.uses};
   for (size_t i = 0; i < plan.arguments.size(); ++i) {
     const Role role = plan.arguments[i].role;
     const bool open = role == Role::bound || role == Role::other_output;
     probe.types.push_back((open ? type_shown(outcome.uses[i]) : std::nullopt)
                               .value_or(element_of(role == Role::output ? probe.out_dtype : probe.dtype)));
   }
-  probe.length = bytes_covered(typed, outcome.uses) / size_of(element_of(probe.out_dtype));
+  const int size = size_of(element_of(probe.out_dtype));
+  probe.written = outcome.uses[plan.output()].written / size;
+  probe.shrinks = shrinks(typed, form, probe);
+  probe.length = bytes_covered(typed, outcome.uses, form.one_output || probe.shrinks) / size;
   if (!finds_length) return probe;
   if (probe.length == 0)
     fail(
@@ -165,8 +181,10 @@ Probe probe_launch(const Plan& plan, std::optional<Type> dtype, std::optional<Ty
         "pass {}",
         plan.place(), option_text("length"));
   if (probe.length > kLongestLaunch)
-    fail("{}: the operator's tensors have over {} elements, the most that a launch may have", plan.place(),
-         with_commas(kLongestLaunch));
+    fail(
+        "{}: the operator's tensors have over {} elements, the most that a launch may have; make their "
+        "length an argument, so that a longer launch can be scaled",
+        plan.place(), with_commas(kLongestLaunch));
   return probe;
 }
 

@@ -6,6 +6,7 @@
 
 #include "ulplab/ascendc/launch/row_launch.h"
 #include "ulplab/ascendc/launch/stages.h"
+#include "ulplab/ascendc/source/neighbours.h"
 #include "ulplab/base/option_names.h"
 #include "ulplab/base/text.h"
 
@@ -31,9 +32,10 @@ Host host_of(const Request& request, const host::Compilation& settings, const Wa
   if (!request.files.host_folder) return {};
   try {
     return build_host({*request.files.host_folder, request.files.kernel.stem().string(), settings.definitions,
-                       settings.include_folders})
+                       settings.include_folders, request.target->is_like_950()})
         .value_or(Host());
   } catch (const SourceError& error) {
+    if (request.launch.tiling.empty() && dynamic_cast<const Refused*>(&error) != nullptr) throw;
     if (request.launch.tiling.empty())
       fail("{}; to leave the host out, pass its fields with {}", error.what(), option_text("tiling"));
     if (warn) warn(fmt::format("warning: the host is left out, as it does not build: {}", error.what()));
@@ -64,7 +66,8 @@ Host with_combination_first(Host host, size_t combination) {
 }
 
 // Takes the first of the host's combinations of types in which an input has the dtype and the first output
-// the type of the result. One whose output is of the dtype goes before the others.
+// the type of the result. One whose output is of the dtype goes before the others, and so does one whose
+// inputs are all of one float type.
 Reading choose_combination(const Host& host, const Request& request) {
   if (host.outputs.empty() || host.inputs.empty() || host.outputs[0].dtypes.empty())
     return {host, request.dtype};
@@ -74,7 +77,7 @@ Reading choose_combination(const Host& host, const Request& request) {
   const auto note = [](Words& names, Type type) {
     if (!has_item(names, dtype_name(type))) names.emplace_back(dtype_name(type));
   };
-  for (const bool mixed : {false, true}) {
+  for (const auto& [mixed, uniform] : {std::pair{false, true}, {false, false}, {true, true}, {true, false}}) {
     for (size_t combination = 0; combination < host.outputs[0].dtypes.size(); ++combination) {
       Host typed = with_combination_first(host, combination);
       const Element output = type_of(typed.outputs[0], usual);
@@ -82,6 +85,12 @@ Reading choose_combination(const Host& host, const Request& request) {
         const std::optional<Type> own = dtype_of(type_of(port, usual));
         if (!own || !result_type_of(output) || mixed == (element_of(*own) == output)) continue;
         note(inputs, *own);
+        const auto differs = [&](const Port& other) {
+          const Element type = type_of(other, usual);
+          return !other.optional && type != element_of(*own) &&
+                 std::ranges::count(other.dtypes, host_name_of(element_of(*own))) > 0;
+        };
+        if (uniform && std::ranges::any_of(typed.inputs, differs)) continue;
         if (request.dtype.value_or(*own) != own) continue;
         if (!request.out_dtype || can_hold(output, *request.out_dtype)) return {std::move(typed), own};
         note(outputs, *result_type_of(output));
@@ -188,6 +197,7 @@ void read_kernel(const Request& request, const host::Compilation& settings, cons
                  Reading& reading) {
   reading.source = std::make_unique<KernelSource>(request.files.kernel, settings, declarations);
   reading.entry = &reading.source->entry(request.files.entry, reading.host.name);
+  if (is_asc(request.files.kernel)) reading.site = reading.source->site_of(*reading.entry);
 }
 
 }  // namespace
@@ -203,6 +213,11 @@ Reading read_operator(const Request& request, Given& given, bool by_clang, const
   const Host& host = reading.host;
   stand_in_for_generated_header(host::bytes_of(request.files.kernel).value_or(""), host, settings);
   define(settings, "__CCE_AICORE__", fmt::format("{}", request.target->aicore.value));
+  constexpr std::array kLibraries = {"0", "310", "910", "950"};  // in the order of target::Library
+  define(settings, "ULPLAB_MATH_LIBRARY", kLibraries.at(static_cast<size_t>(request.target->library.value)));
+  if (request.files.root)
+    std::ranges::copy(installed_layout(*request.files.root, request.files.kernel),
+                      std::back_inserter(settings.include_folders));
   define_port_types(settings, host.inputs, reading.dtype.value_or(Type::fp32));
   define_port_types(settings, host.outputs, request.out_dtype.value_or(reading.dtype.value_or(Type::fp32)));
   read_kernel(request, settings, "", reading);
@@ -213,6 +228,8 @@ Reading read_operator(const Request& request, Given& given, bool by_clang, const
   reading.needs_dtype = reading.dtype.has_value() || has_open_dtypes;
   if (request.out_dtype) define_output_type(settings, reading, given, *request.out_dtype);
   define_parameter_types(settings, first, *reading.entry, reading.dtype);
+  reading.multiplies = first.mentions("Mmad");
+  if (reading.multiplies) define(settings, "ULPLAB_MULTIPLIES", "true");
   const std::string invented = invented_tiling(first, *reading.entry, host, given);
   reading.invented_tiling = !invented.empty();
   const std::string from_host = first.record(host.tiling_type) == nullptr ? host.tiling_structs : "";

@@ -142,6 +142,12 @@ std::optional<Type> pointed_to(const Variable& parameter) {
 
 }  // namespace
 
+std::string ones_for(const std::vector<std::string>& inputs) {
+  return join(
+      mapped(inputs, [](const std::string& name) { return option_text("bind", printable(name) + "=1"); }),
+      " ");
+}
+
 Parameters roles_of(const EntryPoint& entry, const Host& host, Given& given) {
   Parameters all(entry.parameters.size());
   std::vector<Assigned*> pointers;
@@ -172,9 +178,13 @@ Parameters roles_of(const EntryPoint& entry, const Host& host, Given& given) {
     fail(
         "{} has {} inputs ({}), and a sweep takes at most {}; fix the others, as in {}, or give the roles "
         "with {}",
-        name, swept.size(), join(swept, ", "), kMostOperands, option_text("bind", swept.back() + "=1"),
-        option_text("args"));
+        name, swept.size(), join(swept, ", "), kMostOperands,
+        ones_for({swept.begin() + kMostOperands, swept.end()}), option_text("args"));
   return all;
+}
+
+int64_t swept_in(const Parameters& all) {
+  return std::ranges::count_if(all, [](const Assigned& one) { return is_swept(one.argument.role); });
 }
 
 int tiling_argument(const Parameters& all) {

@@ -15,6 +15,8 @@ bool mentions_any(std::string_view name, std::initializer_list<std::string_view>
                              [&](std::string_view word) { return lower.find(word) != std::string::npos; });
 }
 
+bool is_statistic(std::string_view name) { return mentions_any(name, {"mean", "rstd", "var"}); }
+
 }  // namespace
 
 bool names_eps(std::string_view name) { return is_one_of(letters_of(name), {"eps", "epsilon"}); }
@@ -29,7 +31,7 @@ std::optional<Affine> affine_named(std::string_view name) {
 
 std::string eps_of(const score::LaunchOptions& launch) { return launch.eps.value_or("1e-5"); }
 
-score::LaunchOptions with_row_defaults(score::LaunchOptions launch, const RowForm& form,
+score::LaunchOptions with_row_defaults(score::LaunchOptions launch, const FunctionForm& form,
                                        const EntryPoint& entry, const Host& host) {
   Given given(launch);
   std::vector<std::string> tensors;
@@ -45,13 +47,12 @@ score::LaunchOptions with_row_defaults(score::LaunchOptions launch, const RowFor
     const bool has_port = i < host.inputs.size();
     const bool bound =
         given.take(name, "") != nullptr || (has_port && given.take(host.inputs[i].name, "") != nullptr);
-    const bool is_statistic = mentions_any(name, {"mean", "rstd", "var"});
-    (is_statistic ? statistics : tensors).push_back(name);
+    (is_statistic(name) ? statistics : tensors).push_back(name);
     const bool is_optional = has_port && host.inputs[i].optional;
     if (bound || (!has_port && !host.outputs.empty())) continue;
     if (affine_named(name) && (is_optional || (form.is_norm && form.arity == 1))) {
       bind(name);
-    } else if (!is_optional && !is_statistic) {
+    } else if (!is_optional && !is_statistic(name)) {
       ++unbound;
       if (affine_named(name)) affine.push_back(name);
     }
@@ -69,9 +70,20 @@ score::LaunchOptions with_row_defaults(score::LaunchOptions launch, const RowFor
     for (const std::string& name : statistics) launch.arguments.push_back(name + "=unscored");
     launch.arguments.push_back(tensors.back() + "=output");
   }
-  for (const Attribute& attribute : host.attributes) {
+  const auto result =
+      std::ranges::find_if(host.outputs, [](const Port& port) { return !is_statistic(port.name); });
+  if (launch.arguments.empty() && !form.one_output && result != host.outputs.begin() &&
+      result != host.outputs.end())
+    launch.arguments.push_back(result->name + "=output");
+  for (const Attribute& attribute : host.tiles ? host.attributes : std::vector<Attribute>()) {
     if (names_eps(attribute.name) && given.take(attribute.name, "attr") == nullptr)
       launch.attributes.push_back(attribute.name + "=" + eps_of(launch));
+    const bool is_axis = is_one_of(letters_of(attribute.name),
+                                   {"dim", "dims", "axis", "axes", "beginnormaxis", "beginparamsaxis"});
+    if (is_axis && attribute.default_value != "-1" && given.take(attribute.name, "attr") == nullptr)
+      launch.attributes.push_back(attribute.name + "=-1");
+    if (letters_of(attribute.name) == "normalizedshape" && given.take(attribute.name, "attr") == nullptr)
+      launch.attributes.push_back(fmt::format("{}={}", attribute.name, launch.row.value()));
   }
   return launch;
 }
@@ -81,7 +93,7 @@ std::optional<std::string> row_value(std::string_view name, const score::LaunchO
   if (!launch.row) return std::nullopt;
   if (names_eps(name)) return eps_of(launch);
   if (is_one_of(letters_of(name), {"row", "rowlength", "rowlen", "rowsize", "cols", "columns", "colnum",
-                                   "numcols", "numcol", "hidden", "hiddensize", "n", "d", "h"}))
+                                   "numcols", "numcol", "hidden", "hiddensize", "n", "d", "h", "k"}))
     return std::to_string(*launch.row);
   if (is_one_of(letters_of(name), {"rows", "rownum", "rowcount", "numrows", "numrow", "totalrows", "m"}))
     return std::to_string(length / *launch.row);

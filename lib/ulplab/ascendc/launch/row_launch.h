@@ -21,8 +21,8 @@ bool names_eps(std::string_view name);
 std::string eps_of(const score::LaunchOptions& launch);
 
 // The launch with gamma bound to 1, beta to 0, outputs such as the mean left unscored, and the host's eps
-// attribute set, where the user has not said otherwise and the function does not need that tensor.
-score::LaunchOptions with_row_defaults(score::LaunchOptions launch, const RowForm& form,
+// and axis set, where the user has not said otherwise and the function does not need that tensor.
+score::LaunchOptions with_row_defaults(score::LaunchOptions launch, const FunctionForm& form,
                                        const EntryPoint& entry, const Host& host);
 
 // The value of a field or an argument that is named like the row's length, the number of rows or eps.

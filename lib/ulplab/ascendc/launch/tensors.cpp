@@ -1,7 +1,9 @@
 // Gives each argument its memory, and each bound input its contents.
 
 #include <algorithm>
+#include <utility>
 
+#include "ulplab/ascendc/core/worker.h"
 #include "ulplab/ascendc/launch/row_launch.h"
 #include "ulplab/ascendc/launch/stages.h"
 #include "ulplab/base/option_names.h"
@@ -61,7 +63,7 @@ void bind_input(const Request& request, const Assignment& given, const Plan& pla
   if (binding.is_file && !plan.probing) argument.bytes = std::ssize(binding.bytes);
   // The tiling function is told that every bound value is one row. Only gamma and beta get so little memory,
   // as an input with another name may be a residual, which is as long as the launch.
-  if (!binding.is_file && !plan.probing && request.launch.row && request.rows.is_norm &&
+  if (!binding.is_file && !plan.probing && !plan.multiplies && request.launch.row && request.form.is_norm &&
       affine_named(argument.name))
     argument.bytes = *request.launch.row * size_of(argument.type);
   argument.contents = std::move(binding.bytes);
@@ -85,22 +87,55 @@ Binding read_binding(const Assignment& binding, Element type, const Request& req
 
 void lay_out(const Request& request, const Host& host, const Tiling& tiling, const Parameters& all,
              Plan& plan) {
-  // A file cannot be read before its type is known, so a probe gets ones there.
-  const Assignment ones{"bind", "", "1"};
   plan.arguments.clear();
   for (const Assigned& one : all) {
     Argument& argument = plan.arguments.emplace_back(one.argument);
-    argument.bytes = plan.length * size_of(argument.type);
-    if (argument.role == Role::output && !plan.probing)
-      argument.bytes = plan.outputs() * size_of(argument.type);
+    const int64_t count = argument.role == Role::output              ? plan.outputs
+                          : plan.half > 0 && is_swept(argument.role) ? 2 * plan.length
+                                                                     : plan.length;
+    if (argument.bytes == 0) argument.bytes = count * size_of(argument.type);
     if (argument.role == Role::workspace)
       argument.bytes = host.tiles ? tiling.workspace_bytes : kDefaultWorkspace;
     if (argument.role == Role::tiling || argument.role == Role::value)
       argument.bytes = std::max<int64_t>(std::ssize(argument.contents), 4096);
     if (argument.role == Role::absent) argument.bytes = 0;
     argument.zeroed = one.port != nullptr && one.port->zeroed && tiling.needs_atomic;
-    if (one.binding != nullptr)
-      bind_input(request, plan.probing && one.port == nullptr ? ones : *one.binding, plan, argument);
+    if (one.binding != nullptr) bind_input(request, *one.binding, plan, argument);
+  }
+}
+
+void lay_out_probe(const Request& request, const Host& host, const Tiling& tiling, Parameters all,
+                   Plan& plan) {
+  plan.probing = true;
+  plan.outputs = plan.length = kLongestLaunch;
+  std::map<size_t, const Assignment*> untyped;
+  for (size_t i = 0; i < all.size(); ++i) {
+    if (all[i].binding != nullptr && all[i].port == nullptr)
+      untyped[i] = std::exchange(all[i].binding, nullptr);
+  }
+  lay_out(request, host, tiling, all, plan);
+  if (untyped.empty()) return;
+  std::vector<Use> uses(all.size());
+  try {
+    uses = launch_once(plan).uses;
+  } catch (const Error&) {
+    // Zeros may be no input that it takes, and then the probe itself shows the types.
+  }
+  Request quiet = request;
+  quiet.warn = {};
+  for (const auto& [i, binding] : untyped) {
+    Argument& argument = plan.arguments[i];
+    // A raw file has the same bytes whatever its type, and the launch reports a value that fits none.
+    for (const Element type :
+         {type_shown(uses[i]).value_or(argument.type), Element::fp16, Element::bf16, Element::u8}) {
+      try {
+        argument.contents = read_binding(*binding, type, quiet).bytes;
+        argument.bytes = std::max(argument.bytes, std::ssize(argument.contents));
+        break;
+      } catch (const Error&) {
+        argument.contents = encode(argument.type, "1");
+      }
+    }
   }
 }
 

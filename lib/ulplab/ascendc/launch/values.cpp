@@ -88,9 +88,12 @@ NamedValues set_values(const score::LaunchOptions& launch, const Reading& readin
     const bool from_host = is_tiling && !tiling.data.empty();
     std::string& bytes = all[layout.argument].argument.contents = from_host ? tiling.data : layout.defaults;
     bytes.resize(std::max(bytes.size(), layout.defaults.size()));
+    // The file's own launch gives way to a length that the user asks for.
+    const bool from_site = reading.site.gives(layout.argument);
     for (const Field& field : layout.fields) {
       const bool set = set_from_options(given, field, bytes, from_host) || from_host ||
-                       set_by_name(launch, field, bytes, length);
+                       (from_site && !(launch.length && names_the_length(field.name))) ||
+                       set_by_name(launch, field, bytes, length) || from_site;
       const bool is_missing = !set && needs_value(reading, layout, field);
       std::string text = field_text(field, bytes);
       if (is_missing) missing.push_back(field.name);

@@ -156,6 +156,14 @@ std::string source_line(const Place& place) {
   return place.line >= 1 && place.line <= std::ssize(lines) ? lines[place.line - 1] : "";
 }
 
+// What ulplab does not simulate, and the words that show it in an error or in the line of one.
+constexpr std::pair<std::string_view, std::string_view> kRefused[] = {
+    {"the atvoss framework", "atvoss"},
+    {"the Matmul object (it takes Mmad)",
+     "Matmul< MatmulImpl MatmulType MatmulApi MatmulTiling TCubeTiling MATMUL_OBJ matmul_tiling"},
+    {"SIMT code", "Simt simt_ threadIdx"},
+};
+
 class Summary {
  public:
   Summary(std::string_view output, const std::filesystem::path& headers)
@@ -164,6 +172,15 @@ class Summary {
   bool empty() const { return errors_.empty(); }
 
   [[noreturn]] void raise(std::string_view subject) const {
+    for (const Diagnostic& error : errors_) {
+      const std::optional<Place> place = users_place(error);
+      const std::string seen = place ? error.message + source_line(*place) : "";
+      for (const auto& [what, words] : kRefused) {
+        if (std::ranges::any_of(split(words, " "),
+                                [&](const std::string& word) { return contains(seen, word); }))
+          throw Refused(fmt::format("{}: ulplab does not simulate {}", place->text(), what));
+      }
+    }
     const Diagnostic& first = errors_.front();
     const std::optional<Place> place = users_place(first);
     const std::string text = fmt::format("{}: {}", place ? place->text() : printable(subject), cause(first));
@@ -236,7 +253,7 @@ class Summary {
     }
     if (const std::optional<Unknown> unknown = unknown_in(message)) {
       const std::string name = printable(unknown->name);
-      if (is_build_macro(name)) {
+      if (is_build_macro(name) && unknown->owner.empty()) {
         const char* example = name.starts_with("DTYPE_")  ? "half"
                               : name.starts_with("ORIG_") ? "DT_FLOAT16"
                                                           : "FORMAT_ND";

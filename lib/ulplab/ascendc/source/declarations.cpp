@@ -118,6 +118,10 @@ class Reader {
       scopes_.emplace_back();
       return open;
     }
+    const size_t head = tokens_[start].text == "template" ? closing(tokens_, start + 1) + 1 : start;
+    if (head + 1 < open && is_one_of(tokens_[head].text, {"struct", "class"}) &&
+        is_one_of(tokens_[head + 2].text, {"{", ":", "final"}))
+      found_.classes.insert(tokens_[head + 1].text);
     if (find(start, open, {kEntryMark}) < open) {
       entry(start, open);
     } else if (const size_t word = find(start, open, {"struct", "class", "template", "enum"});
@@ -143,6 +147,7 @@ class Reader {
       const std::string_view text = tokens_[i].text;
       if (reads(tokens_, i, {"<", "<", "<"}) || text.starts_with("aclrt") ||
           text.starts_with("PlatformAscendC") || reads(tokens_, i, {"gert", "::"}) ||
+          reads(tokens_, i, {"ge", "::"}) || text.ends_with("MaxMinTmpSize") || text == "TensorShape" ||
           is_one_of(text, {"aclInit", "aclFloat16ToFloat", "ACLRT_LAUNCH_KERNEL", "ICPU_RUN_KF"}))
         return true;
     }

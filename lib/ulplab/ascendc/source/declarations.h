@@ -44,6 +44,7 @@ struct Declarations {
   std::vector<EntryPoint> entries;  // those that are defined
   std::vector<Record> records;
   std::set<std::string_view> globals;  // variables outside every namespace
+  std::set<std::string_view> classes;  // that are defined, templates included
   std::set<size_t> launchers;          // where the body opens of each function that only a host could run
 };
 

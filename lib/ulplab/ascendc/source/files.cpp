@@ -1,7 +1,9 @@
 #include "ulplab/ascendc/source/files.h"
 
 #include <algorithm>
+#include <set>
 
+#include "ulplab/ascendc/source/neighbours.h"
 #include "ulplab/base/error.h"
 #include "ulplab/host/source_file.h"
 
@@ -23,8 +25,6 @@ bool exists(const std::string& path, const fs::path& folder) {
   std::error_code ignored;
   return fs::exists(folder / path, ignored);
 }
-
-bool is_asc(const fs::path& path) { return lower_case(path.extension().string()) == ".asc"; }
 
 bool is_header(const fs::path& path) { return path.extension() == ".h" || path.extension() == ".hpp"; }
 
@@ -90,7 +90,7 @@ void prefer(std::vector<fs::path>& files, Test test) {
     std::erase_if(files, [&](const fs::path& file) { return !test(file); });
 }
 
-fs::path kernel_in(const fs::path& folder, const std::string& entry) {
+fs::path kernel_in(const fs::path& folder, const std::string& entry, bool for_950) {
   std::vector<fs::path> files = sources_in(folder);
   const auto holds = [](const fs::path& file, std::string_view word) {
     return source_of(file).find(word) != std::string::npos;
@@ -103,18 +103,20 @@ fs::path kernel_in(const fs::path& folder, const std::string& entry) {
   });
   // A header counts only where no source could be the kernel.
   prefer(files, [](const fs::path& file) { return !is_header(file); });
-  prefer(files, in_op_kernel);
+  // The vendor's libraries keep tests and examples beside op_kernel, and kernels for one chip in folders of
+  // it.
+  const auto top = [&](const fs::path& file) { return *file.lexically_relative(folder).begin(); };
+  prefer(files, [&](const fs::path& file) { return top(file) != "tests" && top(file) != "examples"; });
+  prefer(files, [&](const fs::path& file) { return top(file) == "op_kernel"; });
+  prefer(files, [&](const fs::path& file) { return in_op_kernel(file) || in_op_kernel(file.parent_path()); });
   prefer(files, [&](const fs::path& file) { return holds(file, "__global__"); });
   if (!entry.empty())
     prefer(files, [&](const fs::path& file) { return holds(file, entry.substr(0, entry.find('<'))); });
   prefer(files, [](const fs::path& file) { return !is_asc(file); });
   // A test's main.cpp may declare the entry point too.
   prefer(files, [&](const fs::path& file) { return !holds(file, "main("); });
-  // The vendor's libraries keep tests in tests/ut/op_kernel, and a second kernel for the 950 in NAME_apt.cpp.
-  prefer(files,
-         [&](const fs::path& file) { return *file.lexically_relative(folder).begin() == "op_kernel"; });
-  prefer(files, [&](const fs::path& file) { return *file.lexically_relative(folder).begin() != "tests"; });
-  prefer(files, [](const fs::path& file) { return !file.stem().native().ends_with("_apt"); });
+  prefer(files, [&](const fs::path& file) { return is_for_950(file) == for_950; });
+  prefer(files, in_op_kernel);
   if (files.empty())
     fail("{} holds no Ascend C kernel: no op_kernel/*.cpp, and no other source with a __global__ function",
          in_quotes(folder.string()));
@@ -156,31 +158,53 @@ std::map<std::string, std::string> defaults_in(const fs::path& kernel) {
   return defaults;
 }
 
+// Whether the definition lists the 950 and no other chip. With no host, a kernel is the 950's if it uses
+// registers and never asks which chip it is on.
+bool is_for_950_alone(const OperatorFiles& files) {
+  if (!files.host_folder) {
+    const std::string text = source_of(files.kernel);
+    return text.find("RegTensor") != std::string::npos && text.find("__NPU_ARCH__") == std::string::npos &&
+           text.find("__CCE_AICORE__") == std::string::npos;
+  }
+  std::set<bool> is_950;
+  for (const fs::path& file : sources_in(*files.host_folder)) {
+    const Words pieces = split(host::bytes_of(file).value_or(""), "AddConfig(\"ascend");
+    for (size_t i = 1; i < pieces.size(); ++i)
+      is_950.insert(pieces[i].starts_with("950") || pieces[i].starts_with("910_95"));
+  }
+  return is_950 == std::set{true};
+}
+
 }  // namespace
+
+bool is_asc(const fs::path& path) { return lower_case(path.extension().string()) == ".asc"; }
+
+bool is_for_950(const fs::path& file) {
+  return file.stem().native().ends_with("_apt") || file.stem().native().ends_with("_arch35") ||
+         file.parent_path().filename() == "arch35";
+}
 
 bool names_an_operator(std::string_view text, const fs::path& folder) {
   const std::string path = path_and_entry(text, folder).first;
   return !path.empty() && (is_source(path) || path.ends_with('/') || is_folder(folder / path));
 }
 
-OperatorFiles find_operator(std::string_view text, const fs::path& folder) {
+OperatorFiles find_operator(std::string_view text, const fs::path& folder, bool for_950) {
   const auto [name, entry] = path_and_entry(text, folder);
   const fs::path path = folder / name;
   if (!exists(name, folder))
     fail("cannot find the Ascend C operator {}: no such file or folder", in_quotes(path.string()));
-  OperatorFiles files{is_folder(path) ? kernel_in(path, entry) : path, {}, entry, {}, {}};
-  if (is_asc(files.kernel))
-    fail(
-        "{} is a .asc file, which mixes host and device code, and ulplab does not support that yet; put the "
-        "kernel in a .cpp file",
-        in_quotes(files.kernel.string()));
+  OperatorFiles files{is_folder(path) ? kernel_in(path, entry, for_950) : path, {}, {}, entry, {}, {}};
   files.defaults = defaults_in(files.kernel);
   files.include_folders = {fs::absolute(files.kernel).parent_path()};
-  if (const auto root = root_of(files.kernel)) {
+  if (const auto root = files.root = root_of(files.kernel)) {
     if (is_folder(*root / "op_host")) files.host_folder = *root / "op_host";
     if (files.host_folder) files.include_folders.push_back(*files.host_folder);
     files.include_folders.push_back(*root);
+    files.include_folders.push_back(*root / "op_kernel");
+    std::ranges::copy(shared_folders(*root), std::back_inserter(files.include_folders));
   }
+  if (is_for_950_alone(files)) files.defaults.try_emplace("target", "ascend-950");
   return files;
 }
 

@@ -3,11 +3,15 @@
 #include <algorithm>
 #include <cctype>
 #include <set>
+#include <utility>
 
+#include "ulplab/ascendc/source/files.h"
+#include "ulplab/ascendc/source/neighbours.h"
 #include "ulplab/ascendc/source/tokens.h"
 #include "ulplab/ascendc/source/toolchain.h"
 #include "ulplab/base/file.h"
 #include "ulplab/base/text.h"
+#include "ulplab/host/source_file.h"
 
 namespace ulplab::ascendc {
 namespace {
@@ -82,6 +86,33 @@ void add_sources(const fs::path& folder, std::vector<Source>& sources) {
   }
 }
 
+std::vector<Source> sources_of_host(const fs::path& folder) {
+  std::vector<Source> sources;
+  add_sources(folder, sources);
+  for (const fs::path& entry : entries_of(folder)) {
+    if (entry.filename().native().starts_with("arch")) add_sources(entry, sources);
+  }
+  return sources;
+}
+
+// The host files of the operators that CMakeLists.txt lists, but for their definitions.
+std::vector<Source> dependencies_of(const fs::path& folder) {
+  std::vector<Source> files;
+  std::string text = host::bytes_of(folder / "CMakeLists.txt").value_or("") +
+                     host::bytes_of(folder.parent_path() / "CMakeLists.txt").value_or("");
+  text.erase(0, text.find("DEPENDENCIES"));
+  std::ranges::replace_if(
+      text, [](unsigned char c) { return std::isspace(c) != 0; }, ' ');
+  for (const std::string& name : split(text.substr(0, text.find(')')), " ")) {
+    const fs::path other = name.empty() ? fs::path() : neighbour_named(folder.parent_path(), name);
+    if (other.empty()) continue;
+    for (const Source& source : sources_of_host(other / "op_host")) {
+      if (source.defined.empty() && !source.mentions("aclnn")) files.push_back(source);
+    }
+  }
+  return files;
+}
+
 std::optional<std::string> pick_operator(const std::vector<Source>& sources, const HostSources& host) {
   std::set<std::string> names;
   std::optional<std::string> by_file;
@@ -101,16 +132,16 @@ std::optional<std::string> pick_operator(const std::vector<Source>& sources, con
       printable(host.folder.string()), join({names.begin(), names.end()}, ", "), in_quotes(host.stem)));
 }
 
-// A file that registers nothing belongs if it takes a host context or a chosen file includes its header.
+// A file that registers nothing belongs if it takes a host context, has a tiling template, or a chosen file
+// includes its header.
 bool is_helper(const Source& source, const std::vector<const Source*>& chosen) {
   if (!source.defined.empty() || source.mentions("IMPL_OP") || source.mentions("int main(") ||
       source.mentions("aclnn"))
     return false;
-  const fs::path folder = source.path.parent_path();
-  return std::ranges::any_of(chosen, [&](const Source* user) {
-    return (user->path.parent_path() == folder && source.mentions("gert::")) ||
-           user->mentions(source.path.stem().string() + ".h");
-  });
+  return source.mentions("gert::") || source.mentions("ge::graphStatus") ||
+         source.mentions("TILING_TEMPLATE") || std::ranges::any_of(chosen, [&](const Source* user) {
+           return user->mentions(source.path.stem().string() + ".h");
+         });
 }
 
 // The vendor's libraries include an operator's files by their paths from the root of the repository.
@@ -129,21 +160,23 @@ void add_roots(const Source& source, std::vector<fs::path>& folders) {
 
 std::optional<HostFiles> find_host_files(const HostSources& host) {
   const fs::path folder = fs::absolute(host.folder / "").lexically_normal().parent_path();
-  std::vector<Source> sources;
-  add_sources(folder, sources);
-  for (const fs::path& entry : entries_of(folder)) {
-    if (entry.filename().native().starts_with("arch")) add_sources(entry, sources);
-  }
+  std::vector<Source> sources = sources_of_host(folder);
   const std::optional<std::string> name = pick_operator(sources, host);
   if (!name) return {};
 
+  // An operator may be tiled by a function of one that it depends on.
+  std::vector<Source> others = dependencies_of(folder);
+  if (std::ranges::none_of(sources, [&](const Source& source) { return has_item(source.tiled, *name); }))
+    std::ranges::copy(std::exchange(others, {}), std::back_inserter(sources));
   std::vector<const Source*> chosen;
   for (const auto names : {&Source::tiled, &Source::defined}) {
-    // Of copies such as sinh_custom_old.cpp, the one that is named as the kernel is.
+    // Of copies such as sinh_custom_old.cpp, the one that is for this chip and is named as the kernel is.
+    const auto rank = [&](const Source& source) {
+      return std::pair(is_for_950(source.path) == host.for_950, source.path.stem() == host.stem);
+    };
     const Source* best = nullptr;
     for (const Source& source : sources) {
-      if (has_item(source.*names, *name) && (best == nullptr || source.path.stem() == host.stem))
-        best = &source;
+      if (has_item(source.*names, *name) && (best == nullptr || rank(source) > rank(*best))) best = &source;
     }
     if (best != nullptr && !has_item(chosen, best)) chosen.push_back(best);
   }
@@ -155,8 +188,12 @@ std::optional<HostFiles> find_host_files(const HostSources& host) {
     add_roots(*source, files.include_folders);
   }
   for (const Source& source : sources) {
-    if (is_helper(source, chosen)) files.sources.push_back(source.path);
+    const bool infers = source.tiled.empty() && source.defined.empty() &&
+                        (has_item(arguments_of("IMPL_OP_INFERSHAPE", source.code), *name) ||
+                         has_item(arguments_of("IMPL_OP", source.code), *name));
+    if (infers || is_helper(source, chosen)) files.helpers.push_back(source.path);
   }
+  files.of_dependencies = mapped(others, [](const Source& source) { return source.path; });
   return files;
 }
 

@@ -8,6 +8,7 @@
 #include <csignal>
 #include <future>
 #include <set>
+#include <thread>
 
 #include "ulplab/ascendc/source/host_files.h"
 #include "ulplab/ascendc/source/toolchain.h"
@@ -24,7 +25,7 @@ namespace fs = std::filesystem;
 constexpr std::chrono::seconds kHostTimeLimit(10);
 constexpr size_t kMostPorts = 256;  // as in sdk/ulplab_host/context.h
 // For a target with no limit: the 910B's.
-constexpr int64_t kUsualBufferBytes = 192 << 10;
+constexpr double kUsualBufferBytes = 192 << 10;
 
 // sdk/ulplab_host/main.h is the other end.
 struct PrintedRecord {
@@ -56,7 +57,7 @@ Answer ask(const fs::path& program, Words arguments) {
 }
 
 // How it ended, and what it said that may tell why.
-std::string failure_of(const Answer& answer, const std::string& circumstances = "") {
+std::string failure_of(const Host& host, const Answer& answer, const std::string& circumstances = "") {
   std::string text = answer.find("failed") != nullptr ? "failed" : ending_text(answer.ending, answer.child);
   if (answer.ending.how == host::Ending::How::signalled && answer.ending.code == SIGFPE)
     text = "divided by zero";
@@ -69,29 +70,60 @@ std::string failure_of(const Answer& answer, const std::string& circumstances = 
     text += fmt::format("; it last printed: {}", printed.substr(printed.rfind('\n') + 1, 200));
   }
   if (const PrintedRecord* note = answer.find("note")) text += "; " + note->text[0];
-  return printable(text);
+  const bool may_lack = answer.find("error") == nullptr && !host.left_out.empty();
+  return printable(text) +
+         (may_lack ? "; a part of the host is left out, as it does not build: " + host.left_out : "");
 }
 
-fs::path compile_host(const HostFiles& files, const HostSources& sources) {
-  const auto unit = [&](const fs::path& file, host::Compilation::Product product) {
-    host::Compilation compilation{product, host::include_line(file), sources.definitions,
-                                  files.include_folders, files.name};
-    compilation.definitions.push_back(fmt::format("ULPLAB_OPERATOR=\"{}\"", files.name));
-    compilation.optimise = false;
-    return compilation;
+// Sets the host's program, and what is left out of it.
+void compile_host(const HostFiles& files, const HostSources& sources, Host& host) {
+  using Product = host::Compilation::Product;
+  host::Compilation program{Product::program,      "",         sources.definitions,
+                            files.include_folders, files.name, false};
+  program.definitions.push_back(fmt::format("ULPLAB_OPERATOR=\"{}\"", files.name));
+  // The files after the first `needed` are left out if they do not compile.
+  const auto add = [&](const std::vector<fs::path>& paths, size_t needed) {
+    std::vector<host::Compilation> units(paths.size(), program);
+    std::vector<std::future<fs::path>> objects(paths.size());
+    const size_t at_once = std::max(std::thread::hardware_concurrency(), 2U) + 1;
+    for (size_t i = 0; i < paths.size() + at_once; ++i) {
+      try {
+        if (i >= at_once) program.objects.push_back(objects[i - at_once].get());
+      } catch (const SourceError& error) {
+        if (i - at_once < needed) throw;
+        if (host.left_out.empty()) host.left_out = error.what();
+      }
+      if (i >= paths.size()) continue;
+      units[i].product = Product::object;
+      units[i].objects.clear();
+      units[i].text =
+          (paths[i] == host.file ? "#include \"ulplab_host/main.h\"\n" : "") + host::include_line(paths[i]);
+      objects[i] = std::async(std::launch::async, [&, i, spelling = current_spelling()] {
+        const SpellingScope scope(spelling);
+        return compile_ascendc(units[i]);
+      });
+    }
   };
-  std::vector<std::future<fs::path>> objects;
-  for (size_t i = 1; i < files.sources.size(); ++i) {
-    const auto when = i <= 4 ? std::launch::async : std::launch::deferred;
-    objects.push_back(std::async(when, [&, i, spelling = current_spelling()] {
-      const SpellingScope scope(spelling);
-      return compile_ascendc(unit(files.sources[i], host::Compilation::Product::object));
-    }));
-  }
-  host::Compilation program = unit(files.sources.front(), host::Compilation::Product::program);
-  program.text = "#include \"ulplab_host/main.h\"\n" + program.text;
-  for (auto& object : objects) program.objects.push_back(object.get());
-  return compile_ascendc(program);
+  std::string unlinked;
+  const auto links = [&] {
+    try {
+      host.program = compile_ascendc(program);
+    } catch (const SourceError& error) {
+      if (files.helpers.empty() && files.of_dependencies.empty()) throw;
+      unlinked = error.what();
+    }
+    return !host.program.empty();
+  };
+  std::vector<fs::path> own = files.sources;
+  own.insert(own.end(), files.helpers.begin(), files.helpers.end());
+  add(own, files.sources.size());
+  if (links()) return;
+  // What is missing may be another operator's, or may be called only for another chip.
+  add(files.of_dependencies, 0);
+  if (!files.of_dependencies.empty() && links()) return;
+  if (host.left_out.empty()) host.left_out = unlinked;
+  program.flags = {"-no-pie", "-Wl,--unresolved-symbols=ignore-all", "-Wl,-z,muldefs"};
+  host.program = compile_ascendc(program);
 }
 
 // How a port's dtypes go with those of the others.
@@ -172,6 +204,26 @@ void add_tensors(const char* kind, const std::vector<Tensor>& tensors, Words& ar
     arguments.insert(arguments.end(), {kind, tensor.dtype, fmt::format("{}", fmt::join(tensor.shape, ","))});
 }
 
+Answer call(const Host& host, const char* function, const TilingRequest& request,
+            const target::Target& target) {
+  const double buffer = target.buffer_bytes.value;
+  const std::array chip = {target.aicore.value,
+                           target.cores.value,
+                           static_cast<double>(target.cube_cores()),
+                           buffer > 0 ? buffer : kUsualBufferBytes,
+                           target.l0a_bytes.value,
+                           target.l0b_bytes.value,
+                           target.l0c_bytes.value,
+                           target.l1_bytes.value};
+  Words arguments = {function, fmt::format("{:.0f}", fmt::join(chip, ","))};
+  add_tensors("input", request.inputs, arguments);
+  add_tensors("output", request.outputs, arguments);
+  for (const Attribute& attribute : attributes_with(host, request.attributes))
+    arguments.insert(arguments.end(),
+                     {"attribute", attribute.default_value ? attribute.type : "", machine_text(attribute)});
+  return ask(host.program, arguments);
+}
+
 std::string circumstances_of(const TilingRequest& request, const target::Target& target) {
   Words inputs;
   for (const Tensor& tensor : request.inputs) {
@@ -192,45 +244,61 @@ uint64_t number_in(const std::string& text) {
 std::optional<Host> build_host(const HostSources& sources) {
   const std::optional<HostFiles> files = find_host_files(sources);
   if (!files) return {};
-  Host host{compile_host(*files, sources), files->sources.front(), files->name};
+  Host host{{}, files->sources.front(), files->name};
+  compile_host(*files, sources, host);
   const Answer answer = ask(host.program, {});
   const PrintedRecord* described = answer.find("described");
   if (described == nullptr)
     throw SourceError(fmt::format("{}: the definition of {} {}", printable(host.file.string()), host.name,
-                                  failure_of(answer)));
+                                  failure_of(host, answer)));
   host.tiles = described->text[0] == "tiles";
+  if (!host.tiles && !host.left_out.empty()) throw SourceError(host.left_out);
+  host.infers = described->text[1] == "infers";
   read_definition(answer, host);
   read_structs(answer, host);
   return host;
+}
+
+void infer_shapes(const Host& host, TilingRequest& request, const target::Target& target) {
+  if (!host.infers) return;
+  auto output = request.outputs.begin();
+  for (const auto& [kind, text] : call(host, "infer", request, target).records) {
+    output =
+        std::find_if(output, request.outputs.end(), [](const Tensor& one) { return !one.dtype.empty(); });
+    if (kind != "shape" || output == request.outputs.end()) continue;
+    const std::vector<int64_t> shape =
+        mapped(split(text[0].empty() ? "1" : text[0], ","),
+               [](const std::string& size) { return parse_integer(size).value_or(0); });
+    double elements = 1;
+    for (const int64_t size : shape) elements *= static_cast<double>(std::max<int64_t>(size, 0));
+    if (elements > 0 && elements < 0x1p40) output->shape = shape;
+    ++output;
+  }
 }
 
 Tiling run_tiling(const Host& host, const TilingRequest& request, const target::Target& target) {
   const std::string file = printable(host.file.string());
   Tiling tiling;
   const std::vector<Attribute> attributes = attributes_with(host, request.attributes);
-  const auto buffer_bytes = static_cast<int64_t>(target.buffer_bytes.value);
-  Words arguments = {std::to_string(static_cast<int>(target.aicore.value)),
-                     std::to_string(static_cast<int64_t>(target.cores.value)),
-                     std::to_string(buffer_bytes > 0 ? buffer_bytes : kUsualBufferBytes)};
-  add_tensors("input", request.inputs, arguments);
-  add_tensors("output", request.outputs, arguments);
   for (const Attribute& attribute : attributes) {
     if (attribute.default_value) tiling.attributes[attribute.name] = *attribute.default_value;
-    arguments.insert(arguments.end(),
-                     {"attribute", attribute.default_value ? attribute.type : "", machine_text(attribute)});
   }
   if (!host.tiles)
     fail("{}: {} has no tiling function; pass its fields with {}", file, host.name, option_text("tiling"));
 
-  const Answer answer = ask(host.program, arguments);
+  const Answer answer = call(host, "tile", request, target);
   if (const PrintedRecord* unset = answer.find("unset")) {
     const std::string name = printable(attributes.at(number_in(unset->text[0])).name);
     fail("{}: the tiling function reads the attribute {}, which has no default; pass {}", file, name,
          option_text("attr", name + "=VALUE"));
   }
   const PrintedRecord* launch = answer.find("launch");
-  if (launch == nullptr)
-    fail("{}: the tiling function {}", file, failure_of(answer, circumstances_of(request, target)));
+  if (launch == nullptr) {
+    const std::string message = fmt::format("{}: the tiling function {}", file,
+                                            failure_of(host, answer, circumstances_of(request, target)));
+    if (answer.ending.how == host::Ending::How::timed_out) throw Error(message);
+    throw TilingRefused(message);
+  }
   tiling.data = boost::algorithm::unhex(answer.find("data")->text[0]);
   tiling.blocks = static_cast<int64_t>(number_in(launch->text[0]));
   tiling.key = number_in(launch->text[1]);

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "ulplab/base/error.h"
 #include "ulplab/target/target.h"
 
 namespace ulplab::ascendc {
@@ -34,7 +35,9 @@ struct Host {
   std::vector<Port> inputs{};  // none if the files have a tiling function and no definition
   std::vector<Port> outputs{};
   std::vector<Attribute> attributes{};
-  bool tiles = false;  // has a tiling function
+  bool tiles = false;      // has a tiling function
+  bool infers = false;     // has an InferShape
+  std::string left_out{};  // why a file that it may need is not in the program
   // Each BEGIN_TILING_DATA_DEF as the plain struct that a kernel sees, laid out as SaveToBuffer writes it.
   std::string tiling_structs{};
   std::string tiling_type{};  // which of them GET_TILING_DATA gives; empty where there are none
@@ -45,6 +48,7 @@ struct HostSources {
   std::string stem;              // of the kernel file, which picks the operator where the folder has several
   std::vector<std::string> definitions{};
   std::vector<std::filesystem::path> include_folders{};
+  bool for_950 = false;
 };
 
 // Nothing if the folder has neither a definition nor a tiling function.
@@ -71,6 +75,15 @@ struct Tiling {
   std::string type{};  // Host::tiling_type, unless another struct is registered for this key
   // Where the key came from GET_TPL_TILING_KEY, the arguments of the kernel's template as C++: half, 1.
   std::vector<std::string> template_arguments{};
+  std::vector<int64_t> output_shape{};  // of the one that is scored, where InferShape gives it other elements
+};
+
+// Gives the outputs the shapes that InferShape sets. They stay as they are if there is none, or it fails.
+void infer_shapes(const Host& host, TilingRequest& request, const target::Target& target);
+
+// The tiling function has failed or crashed in good time, and may take other shapes.
+struct TilingRefused : Error {
+  using Error::Error;
 };
 
 // Runs the tiling function in a child process. Throws if it fails, crashes or does not end, if an attribute

@@ -30,14 +30,26 @@ bool KernelSource::lacks_namespace() const {
   return bare;
 }
 
-// One that our header has too, which would be ambiguous. The vendor's releases differ in which they have.
-bool KernelSource::is_own_constant(size_t at) const {
-  const std::string_view name = tokens_[at].text;
-  if (!found_.globals.contains(name) ||
-      std::ranges::any_of(name, [](unsigned char c) { return std::islower(c) != 0; }))
-    return false;
-  return !(at >= 2 && reads(tokens_, at - 2, {"AscendC", "::"})) &&
-         headers().find(fmt::format("_t {} =", name)) != std::string_view::npos;
+// The constants and classes of the file that our header has too, which would be ambiguous. The vendor's
+// releases differ in which they have.
+std::set<std::string_view> KernelSource::clashing_names() const {
+  std::set<std::string_view> names;
+  const auto is_ours = [&](std::string_view before, std::string_view name, std::string_view after) {
+    return headers().find(fmt::format("{}{}{}", before, name, after)) != std::string_view::npos;
+  };
+  for (const std::string_view name : found_.globals) {
+    if (std::ranges::none_of(name, [](unsigned char c) { return std::islower(c) != 0; }) &&
+        is_ours("_t ", name, " ="))
+      names.insert(name);
+  }
+  for (const std::string_view name : found_.classes) {
+    if (is_ours(" ", name, "(const LocalTensor<") || is_ours("struct ", name, " {")) names.insert(name);
+  }
+  return names;
+}
+
+std::string KernelSource::own_name(std::string_view name) const {
+  return std::string(name) + (clashing_.contains(name) ? "_" : "");
 }
 
 // A file may define one name twice, as a template and as a plain function.
@@ -80,7 +92,9 @@ std::string KernelSource::edited(const LibraryOptions& options) const {
       declaring = true;
     } else if (text == kTilingType) {
       const Record* tiling = options.default_tiling;
-      replace(i, i, tiling != nullptr ? " " + tiling->scope + tiling->name : std::string(kInventedTiling));
+      replace(
+          i, i,
+          tiling != nullptr ? " " + tiling->scope + own_name(tiling->name) : std::string(kInventedTiling));
     } else if (reads(tokens_, i, {"[", "aicore", "]"})) {
       replace(i, i + 2, "");
     } else if (const auto call = std::ranges::find(passed, i, &PassedCall::first); call != passed.end()) {
@@ -100,8 +114,8 @@ std::string KernelSource::edited(const LibraryOptions& options) const {
         --first;
       while (i + 1 < tokens_.size() && tokens_[i + 1].text != ";") ++i;
       if (tokens_[first].text.data() >= copied) replace(first, i, "");
-    } else if (is_own_constant(i)) {
-      replace(i, i, fmt::format("{}_", text));
+    } else if (clashing_.contains(text) && !reads(tokens_, i - 2, {"AscendC", "::"})) {
+      replace(i, i, own_name(text));
     } else if (reads(tokens_, i, {"constexpr", "("}) && tests_key(i + 1)) {
       replace(i, i, "");
     }
@@ -125,16 +139,26 @@ std::string KernelSource::field_lines(const Record& whole, const std::string& pa
 std::filesystem::path KernelSource::library(const LibraryOptions& options) const {
   const EntryPoint& entry = options.entry;
   std::string described;
+  std::string from_site;
+  const auto site_value = [&](const std::string& expression) {
+    const std::string name = fmt::format("ulplab_site_{}()", from_site.size());
+    from_site +=
+        fmt::format("static auto {} {{\n{}return {}; }}\n", name, options.site.statements, expression);
+    return "::" + name;
+  };
+  if (!options.site.blocks.empty())
+    described = fmt::format("{{ int64_t blocks = {}; describer.value(-1, &blocks, sizeof blocks); }}\n",
+                            site_value(options.site.blocks));
   for (size_t i = 0; i < entry.parameters.size(); ++i) {
     const Variable& parameter = entry.parameters[i];
     const bool is_tiling = static_cast<int>(i) == options.tiling_argument && options.tiling != nullptr;
     if (parameter.pointer && !is_tiling) continue;
     const Record* fields = parameter.pointer ? options.tiling : record(parameter.type);
     described += fmt::format(
-        "{{ static {} value{{}};\ndescriber.value({}, &value, sizeof value);\n{}}}\n",
-        parameter.pointer ? options.tiling->scope + options.tiling->name
+        "{{ static {} value{};\ndescriber.value({}, &value, sizeof value);\n{}}}\n",
+        parameter.pointer ? options.tiling->scope + own_name(options.tiling->name)
                           : fmt::format("ParameterOf<{}, decltype(+kEntry)>::Type", i),
-        i,
+        options.site.gives(i) ? " = " + site_value(options.site.arguments[i]) : "{}", i,
         fields != nullptr
             ? field_lines(*fields, "", 0)
             : fmt::format("describe_field(describer, \"{}\", &value, &value);\n", parameter.name));
@@ -142,17 +166,19 @@ std::filesystem::path KernelSource::library(const LibraryOptions& options) const
   host::Compilation step = settings_;
   step.product = host::Compilation::Product::library;
   step.definitions.clear();
-  step.text = edited(options) + fmt::format(R"(
+  const std::string address =
+      site_value("+&" + entry.scope + linked_name(entry.name) + options.template_arguments);
+  step.text = edited(options) + "\n" + from_site +
+              fmt::format(R"(
 namespace ulplab::device {{
-static constexpr auto kEntry = &{}{}{};
+static const auto kEntry = {};
 static void describe_entry(Describer& describer) {{
 {}}}
 static void run_entry(Core& core, void* const* arguments) {{ run_block(kEntry, core, arguments); }}
 extern "C" __attribute__((visibility("default"))) const Entry ulplab_entry = {{describe_entry, run_entry}};
 }}
 )",
-                                            entry.scope, linked_name(entry.name), options.template_arguments,
-                                            described);
+                          address, described);
   return compile_ascendc(step);
 }
 

@@ -18,6 +18,7 @@ KernelSource::KernelSource(const std::filesystem::path& file, const host::Compil
   if (text_.empty()) fail("cannot read {}", in_quotes(product.string()));
   tokens_ = tokens_after(text_, kStart);
   found_ = declarations_in(tokens_);
+  clashing_ = clashing_names();
 }
 
 const EntryPoint& KernelSource::entry(const std::string& wanted, const std::string& likely) const {
@@ -100,6 +101,10 @@ bool KernelSource::is_written_for_half() const {
     named = named || is_one_of(tokens_[i].text, {"half", "float16_t"});
   }
   return named;
+}
+
+bool KernelSource::mentions(std::string_view word) const {
+  return std::ranges::find(tokens_, word, &Token::text) != tokens_.end();
 }
 
 bool KernelSource::reads_member(std::string_view name) const {

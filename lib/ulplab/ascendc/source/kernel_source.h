@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "ulplab/ascendc/source/declarations.h"
+#include "ulplab/ascendc/source/launch_site.h"
 #include "ulplab/ascendc/source/toolchain.h"
 
 namespace ulplab::ascendc {
@@ -36,6 +36,9 @@ class KernelSource {
   // Whether it names half and makes no choice by type or by key.
   bool is_written_for_half() const;
 
+  bool mentions(std::string_view word) const;
+  LaunchSite site_of(const EntryPoint& entry) const { return launch_site(tokens_, found_, entry); }
+
   // Whether any code reads a member of this name.
   bool reads_member(std::string_view name) const;
 
@@ -66,6 +69,7 @@ class KernelSource {
     const Record* tiling;            // the launch's; may be null
     const Record* default_tiling;    // what GET_TILING_DATA gives; the same
     int tiling_argument;             // negative for none
+    const LaunchSite& site;
   };
 
   std::filesystem::path library(const LibraryOptions& options) const;
@@ -80,7 +84,8 @@ class KernelSource {
   std::string entry_name(size_t at, const EntryPoint& chosen) const;
   bool lacks_namespace() const;
   bool casts_at(size_t star, std::string_view argument) const;
-  bool is_own_constant(size_t at) const;
+  std::set<std::string_view> clashing_names() const;
+  std::string own_name(std::string_view name) const;
   std::vector<std::string> open_words(bool (*is_wanted)(std::string_view)) const;
   const Record* record_in(std::string_view mark, std::string_view name) const;
 
@@ -90,6 +95,7 @@ class KernelSource {
   std::string text_;
   std::vector<Token> tokens_;
   Declarations found_;
+  std::set<std::string_view> clashing_;
 };
 
 }  // namespace ulplab::ascendc

@@ -4,14 +4,9 @@ namespace ulplab::ascendc {
 
 std::filesystem::path compile_ascendc(host::Compilation compilation) {
   // The vendor's compiler is lenient, and operators rely on that.
-  compilation.flags = {"-std=gnu++17",
-                       "-fno-strict-aliasing",
-                       "-w",
-                       "-fpermissive",
-                       "-Wno-narrowing",
-                       "-Wno-everything",
-                       "-fmax-errors=30",
-                       "-ftemplate-backtrace-limit=0"};
+  compilation.flags.insert(compilation.flags.end(),
+                           {"-std=gnu++17", "-fno-strict-aliasing", "-w", "-fpermissive", "-Wno-narrowing",
+                            "-Wno-everything", "-fmax-errors=30", "-ftemplate-backtrace-limit=0"});
   // These are searched first, so the include folders of a real toolkit do no harm.
   compilation.own_headers = unpack_headers(embedded_headers());
   try {

@@ -22,6 +22,12 @@ class NeedsClang : public SourceError {
   using SourceError::SourceError;
 };
 
+// The operator uses a part of Ascend C that ulplab does not simulate.
+class Refused : public SourceError {
+ public:
+  using SourceError::SourceError;
+};
+
 // Compiles as C++17, with ulplab's Ascend C headers on the include path.
 std::filesystem::path compile_ascendc(host::Compilation compilation);
 

@@ -13,7 +13,10 @@ Value build_cosh(Setting& setting, Inputs inputs) {
   const Value x = inputs[0];
   if (setting.by("vendor")) {
     const Value t = exp(x - std::numbers::ln2);
-    return t + 0.25 / t;
+    const Value sum = t + 0.25 / t;
+    const bool ties_away =
+        setting.target().library.value == target::Library::of_910b && setting.dtype() == Type::fp16;
+    return ties_away ? cast(sum, Type::fp16, Rounding::round) : sum;
   }
   if (setting.by("lean")) return lean_hyperbolic(setting, Hyperbolic::cosh, x);
   const bool guard = setting.guard();

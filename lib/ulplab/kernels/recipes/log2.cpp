@@ -28,8 +28,6 @@ Value build_log2(Setting& setting, Inputs inputs) {
 
 }  // namespace
 
-Recipe log2_recipe() {
-  return {"log2", 1, build_log2, by_polynomial({"table", "linear", "vendor"}), ir::Op::ln};
-}
+Recipe log2_recipe() { return {"log2", 1, build_log2, by_polynomial({"table", "linear", "vendor"})}; }
 
 }  // namespace ulplab::kernels

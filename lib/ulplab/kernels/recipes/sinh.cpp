@@ -27,6 +27,8 @@ Value build_sinh(Setting& setting, Inputs inputs) {
   const Value x = inputs[0];
   if (setting.by("vendor")) {
     const Value up = exp(x - ln2);
+    // The 950's library, which computes in fp32, divides in place of the second Exp.
+    if (setting.target().is_like_950() && x.type() == Type::fp32) return up - 0.25 / up;
     return up - exp(-x - ln2);
   }
   if (setting.by("lean"))

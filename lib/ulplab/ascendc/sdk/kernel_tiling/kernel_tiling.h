@@ -1,5 +1,6 @@
-// Both sides of an operator include this for the tiling structs of matmul and the like, which ulplab lacks.
+// The tiling structs of the library, which both sides of an operator use.
 #pragma once
 
-#include <cstdint>
+#include "ulplab_device/library_tilings.h"
+
 #include <cstring>

@@ -54,12 +54,24 @@
 #define __NPU_ARCH__ ULPLAB_ARCH
 #endif
 
+// ulplab defines these two: whose math library the target has, and whether the operator calls Mmad.
+#ifndef ULPLAB_MATH_LIBRARY
+#define ULPLAB_MATH_LIBRARY 910
+#endif
+#ifndef ULPLAB_MULTIPLIES
+#define ULPLAB_MULTIPLIES false
+#endif
+
+namespace ulplab::device {
+inline constexpr int kLibrary = ULPLAB_MATH_LIBRARY;
+}
+
 namespace AscendC {
 
 constexpr int32_t MIX = 0;
 constexpr int32_t AIC = 1;
 constexpr int32_t AIV = 2;
-constexpr int32_t g_coreType = AIV;
+constexpr int32_t g_coreType = ULPLAB_MULTIPLIES ? AIC : AIV;
 
 constexpr uint16_t ONE_BLK_SIZE = 32;
 constexpr int32_t DEFAULT_C0_SIZE = 32;

@@ -1,7 +1,7 @@
 // DataCopy and DataCopyPad.
 #pragma once
 
-#include "tensors.h"
+#include "scratch.h"
 
 namespace AscendC {
 
@@ -24,15 +24,17 @@ struct DataCopyParams {
 };
 
 struct DataCopyExtParams {
+  // The 950's strides may be negative.
+  using Stride = std::conditional_t<__CCE_AICORE__ == 310, int64_t, uint32_t>;
+
   DataCopyExtParams() {}
-  DataCopyExtParams(uint16_t count, uint32_t length, uint32_t srcStrideIn, uint32_t dstStrideIn,
-                    uint32_t rsvIn)
+  DataCopyExtParams(uint16_t count, uint32_t length, Stride srcStrideIn, Stride dstStrideIn, uint32_t rsvIn)
       : blockCount(count), blockLen(length), srcStride(srcStrideIn), dstStride(dstStrideIn), rsv(rsvIn) {}
 
   uint16_t blockCount = 1;
   uint32_t blockLen = 0;
-  uint32_t srcStride = 0;
-  uint32_t dstStride = 0;
+  Stride srcStride = 0;
+  Stride dstStride = 0;
   uint32_t rsv = 0;
 };
 
@@ -53,7 +55,7 @@ struct DataCopyPadParams : DataCopyPadExtParams<uint64_t> {
   using DataCopyPadExtParams::DataCopyPadExtParams;
 };
 
-enum class PaddingMode : uint8_t { Normal };
+enum class PaddingMode : uint8_t { Normal, Compact };
 
 }  // namespace AscendC
 
@@ -61,7 +63,7 @@ namespace ulplab::device {
 
 template <class T>
 Transfer transfer_of(uint32_t count) {
-  const int64_t bytes = int64_t{count} * sizeof(T);
+  const int64_t bytes = bytes_of<T>(count);
   return {element_of<T>(), 1, bytes - bytes % kBlockBytes, 0, 0, bytes % kBlockBytes};
 }
 
@@ -97,6 +99,66 @@ inline void copy_out(const Call& call, void* dst, const Local& src, Transfer tra
   core().copy_out(call, dst, src, transfer);
 }
 
+// Before the 950, a block of the bias table is 64 bytes.
+inline void copy_local(const Call& call, const Local& dst, const Local& src, Transfer transfer,
+                       bool in_blocks) {
+  if (dst.space != Space::bias) return core().copy_local(call, dst, src, transfer);
+  if (in_blocks && __CCE_AICORE__ != 310) transfer.row_bytes *= 2;
+  const Diverted on(Pipe::load);
+  core().copy_local(call, dst, src, transfer);
+}
+
+template <class Copy>
+void in_loops(const CopyLoops& loops, Copy copy) {
+  for (uint64_t i = 0; i < loops.loop2Size; ++i) {
+    for (uint64_t k = 0; k < loops.loop1Size; ++k)
+      copy(i * loops.loop2DstStride + k * loops.loop1DstStride,
+           i * loops.loop2SrcStride + k * loops.loop1SrcStride);
+  }
+}
+
+// With `compact`, the rows in the Unified Buffer follow each other, and do not each start a block.
+inline void copy_in_loops(const Call& call, const Local& dst, const void* src, Transfer transfer,
+                          bool compact) {
+  in_loops(registers.copy_loops[1], [&](int64_t to, int64_t from) {
+    const char* source = static_cast<const char*>(src) + from;
+    if (!compact) return core().copy_in(call, dst + to, source, transfer);
+    const Diverted on(Pipe::copy_in);
+    Scratch scratch;
+    const int64_t pitch = AscendC::AlignUp(transfer.row_bytes, kBlockBytes);
+    const Local rows = scratch.take(transfer.rows * pitch);
+    transfer.dst_gap = transfer.left_bytes = transfer.right_bytes = 0;
+    core().copy_in(call, rows, source, transfer);
+    core().move(call, {dst + to,
+                       rows,
+                       transfer.type,
+                       transfer.row_bytes,
+                       {transfer.rows, transfer.row_bytes, pitch},
+                       {},
+                       kBlockBytes});
+  });
+}
+
+inline void copy_out_loops(const Call& call, void* dst, const Local& src, Transfer transfer, bool compact) {
+  in_loops(registers.copy_loops[0], [&](int64_t to, int64_t from) {
+    char* target = static_cast<char*>(dst) + to;
+    if (!compact) return copy_out(call, target, src + from, transfer);
+    const Diverted on(Pipe::copy_out);
+    Scratch scratch;
+    const int64_t pitch = AscendC::AlignUp(transfer.row_bytes, kBlockBytes);
+    const Local rows = scratch.take(transfer.rows * pitch);
+    core().move(call, {rows,
+                       src + from,
+                       transfer.type,
+                       transfer.row_bytes,
+                       {transfer.rows, pitch, transfer.row_bytes},
+                       {},
+                       kBlockBytes});
+    transfer.src_gap = 0;
+    copy_out(call, target, rows, transfer);
+  });
+}
+
 }  // namespace ulplab::device
 
 namespace AscendC {
@@ -112,23 +174,34 @@ namespace AscendC {
   }                                                                                                       \
   template <class T>                                                                                      \
   void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, Size size, dev_::Site site = {}) {  \
-    dev_::core().copy_local({"DataCopy", site}, dst.at(), src.at(), dev_::transfer_of<T>(size));          \
+    dev_::copy_local({"DataCopy", site}, dst.at(), src.at(), dev_::transfer_of<T>(size),                  \
+                     !std::is_integral_v<Size>);                                                          \
   }
 ULPLAB_DATA_COPY(uint32_t)
 ULPLAB_DATA_COPY(const DataCopyParams&)
 #undef ULPLAB_DATA_COPY
 
-#define ULPLAB_DATA_COPY_PAD(Params, Padding)                                                       \
-  template <class T, PaddingMode mode = PaddingMode::Normal>                                        \
-  void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Params& params,     \
-                   const Padding& padding, dev_::Site site = {}) {                                  \
-    dev_::core().copy_in({"DataCopyPad", site}, dst.at(), src.GetPhyAddr(),                         \
-                         dev_::padded_in<T>(params, padding));                                      \
-  }                                                                                                 \
-  template <class T, PaddingMode mode = PaddingMode::Normal>                                        \
-  void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Params& params,     \
-                   dev_::Site site = {}) {                                                          \
-    dev_::copy_out({"DataCopyPad", site}, dst.GetPhyAddr(), src.at(), dev_::padded_out<T>(params)); \
+// On the 950, each DataCopyPad may be repeated in two loops. Their strides count bytes.
+enum class DataCopyMVType : uint8_t { UB_TO_OUT, OUT_TO_UB };
+using LoopModeParams = dev_::CopyLoops;
+inline void SetLoopModePara(const LoopModeParams& loops, DataCopyMVType way, dev_::Site site = {}) {
+  dev_::core().has({"SetLoopModePara", site}, "SetLoopModePara", dev_::Need::registers);
+  dev_::registers.copy_loops[int(way)] = loops;
+}
+inline void ResetLoopModePara(DataCopyMVType way) { dev_::registers.copy_loops[int(way)] = {1, 1}; }
+
+#define ULPLAB_DATA_COPY_PAD(Params, Padding)                                                            \
+  template <class T, PaddingMode mode = PaddingMode::Normal>                                             \
+  void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Params& params,          \
+                   const Padding& padding, dev_::Site site = {}) {                                       \
+    dev_::copy_in_loops({"DataCopyPad", site}, dst.at(), src.GetPhyAddr(),                               \
+                        dev_::padded_in<T>(params, padding), mode == PaddingMode::Compact);              \
+  }                                                                                                      \
+  template <class T, PaddingMode mode = PaddingMode::Normal>                                             \
+  void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Params& params,          \
+                   dev_::Site site = {}) {                                                               \
+    dev_::copy_out_loops({"DataCopyPad", site}, dst.GetPhyAddr(), src.at(), dev_::padded_out<T>(params), \
+                         mode == PaddingMode::Compact);                                                  \
   }
 ULPLAB_DATA_COPY_PAD(DataCopyParams, DataCopyPadParams)
 ULPLAB_DATA_COPY_PAD(DataCopyExtParams, DataCopyPadExtParams<dev_::Same<T>>)

@@ -58,11 +58,23 @@ struct ParameterOf<0, void (*)(First, Rest...)> {
   using Type = std::decay_t<First>;
 };
 
-// A number or an array of numbers within `whole`. Anything else is left out. No reference would bind to the
-// field of a packed struct.
+template <class T, class = void>
+inline constexpr bool kIsLibraryTiling = false;
+template <class T>
+inline constexpr bool kIsLibraryTiling<T, std::void_t<decltype(T::ulplab_name)>> = true;
+
+// A number, an array of numbers or a struct of the library's within `whole`. Anything else is left out. No
+// reference would bind to the field of a packed struct.
 template <class Field>
 void describe_field(Describer& describer, const char* name, const void* whole, const Field* field) {
   using Item = std::remove_all_extents_t<Field>;
+  if constexpr (kIsLibraryTiling<Field>) {
+    field->ulplab_fields([&](const char* own, const auto* inner) {
+      char path[256];
+      __builtin_snprintf(path, sizeof path, "%s.%s", name, own);
+      describe_field(describer, path, whole, inner);
+    });
+  }
   if (element_of<Item>() == Element::other) return;
   describer.field(name, reinterpret_cast<const char*>(field) - static_cast<const char*>(whole),
                   element_of<Item>(), sizeof(Field) / sizeof(Item));

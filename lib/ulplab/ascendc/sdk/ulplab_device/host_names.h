@@ -11,6 +11,7 @@ using graphStatus = uint32_t;
 namespace gert {
 class TilingContext;
 }
+namespace optiling {}
 namespace platform_ascendc {
 class PlatformAscendC;
 }

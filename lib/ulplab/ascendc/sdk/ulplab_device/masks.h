@@ -33,6 +33,7 @@ inline Extent repeated(bool sets_mask, const Mask& mask, int64_t repeats) {
 // The count form leaves the mask full and not counting.
 inline Extent counted(uint32_t count, bool sets_mask = true) {
   if (!sets_mask && registers.counts) return {static_cast<int64_t>(registers.mask_number), true};
+  if (!sets_mask) return {count, true, 1, {registers.mask[0], registers.mask[1]}, 0, true};
   registers.mask[0] = registers.mask[1] = ~0ULL;
   registers.mask_number = 0;
   registers.counts = false;

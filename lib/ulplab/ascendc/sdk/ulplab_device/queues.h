@@ -33,6 +33,8 @@ class TQueBind {
   LocalTensor<T> DeQue(dev_::Site site = {}) {
     return tensor<T>(dev_::core().dequeue({"DeQue", site}, id_));
   }
+  // With no type, it only waits.
+  void DeQue(dev_::Site site = {}) { DeQue<uint8_t>(site); }
   template <TPosition, TPosition, class T>
   LocalTensor<T> DeQue(dev_::Site site = {}) {
     return DeQue<T>(site);
@@ -53,23 +55,35 @@ class TQueBind {
   bool HasIdleBuffer() { return dev_::core().queue_state(id_).idle > 0; }
   void FreeAllEvent() {}
 
-  // Takes buffers from `top` on, and moves it past them.
-  void reserve(int64_t& top, int64_t buffers, uint32_t bytes, bool plain, int64_t pool_end, dev_::Site site) {
+  // Takes buffers from the top of its memory on, and moves that past them.
+  void reserve(int64_t* tops, int64_t buffers, uint32_t bytes, bool plain, int64_t pool_end,
+               dev_::Site site) {
     const int64_t each = AlignUp(int64_t{bytes}, ONE_BLK_SIZE);
-    const dev_::Pipe producer =
-        from == TPosition::GM || from == TPosition::VECIN ? dev_::Pipe::copy_in : dev_::Pipe::vector;
-    const dev_::Pipe consumer =
-        to == TPosition::GM || to == TPosition::VECOUT ? dev_::Pipe::copy_out : dev_::Pipe::vector;
-    id_ = dev_::core().make_queue({"InitBuffer", site},
-                                  {producer, consumer, depth, top, buffers, each, plain, pool_end});
-    first_ = {top, top, top + each};
+    constexpr dev_::Space kSpace = dev_::space_of(kPosition);
+    // Who fills a queue in each memory, and who empties it.
+    using dev_::Pipe;
+    constexpr Pipe kEnds[][2] = {
+        {from == TPosition::GM || from == TPosition::VECIN ? Pipe::copy_in : Pipe::vector,
+         to == TPosition::GM || to == TPosition::VECOUT ? Pipe::copy_out : Pipe::vector},
+        {Pipe::copy_in, Pipe::load},
+        {Pipe::load, Pipe::matrix},
+        {Pipe::load, Pipe::matrix},
+        {Pipe::matrix, Pipe::fixpipe},
+        {Pipe::load, Pipe::matrix}};
+    int64_t& top = tops[int(kSpace)];
+    id_ = dev_::core().make_queue(
+        {"InitBuffer", site}, {kEnds[int(kSpace)][0], kEnds[int(kSpace)][1], depth, top, buffers, each, plain,
+                               pool_end, kSpace, int(kPosition)});
+    first_ = {top, top, top + each, -1, kSpace};
     top += buffers * each;
   }
 
  protected:
+  static constexpr TPosition kPosition = from == TPosition::GM ? to : from;
+
   template <class T>
   LocalTensor<T> tensor(const dev_::Local& at) const {
-    return {at, at.end - at.offset, from == TPosition::GM ? to : from};
+    return {at, at.end - at.offset, kPosition};
   }
 
   int id_ = -1;
@@ -105,21 +119,23 @@ namespace ulplab::device {
 // Hands out the buffer from `base_` on.
 class Reserver {
  public:
+  explicit Reserver(int64_t most_buffers) : most_(most_buffers) {}
+
   template <class Queue>
   bool InitBuffer(Queue& queue, uint8_t buffers, uint32_t bytes, Site site = {}) {
-    queue.reserve(top_, buffers, bytes, false, end_, site);
-    return true;
+    queue.reserve(tops_, buffers, bytes, false, end_, site);
+    return count(buffers, site);
   }
   template <AscendC::TPosition position>
   bool InitBuffer(AscendC::TBuf<position>& buffer, uint32_t bytes, Site site = {}) {
-    buffer.reserve(top_, 1, bytes, true, end_, site);
-    return true;
+    buffer.reserve(tops_, 1, bytes, true, end_, site);
+    return count(1, site);
   }
 
   bool InitBufPool(Reserver& pool, uint32_t bytes, Site site = {}) {
-    pool.place(top_, bytes);
-    AscendC::TBuf<> whole;
-    return InitBuffer(whole, bytes, site);
+    pool.place(top(), bytes);
+    AscendC::TBuf<>().reserve(tops_, 1, bytes, true, end_, site);
+    return true;
   }
   bool InitBufPool(Reserver& pool, uint32_t bytes, const Reserver& shared) {
     pool.place(shared.base_, bytes);
@@ -127,18 +143,35 @@ class Reserver {
     return true;
   }
 
-  void Reset() { top_ = base_; }
-  int64_t top() const { return top_; }
+  void Reset() {
+    for (int64_t& top : tops_) top = 0;
+    tops_[0] = base_;
+    buffers_ = 0;
+  }
+  int64_t top() const { return tops_[0]; }
 
  private:
+  bool count(int64_t buffers, Site site) {
+    if (buffers_ <= most_ && buffers_ + buffers > most_)
+      core().overfill({"InitBuffer", site},
+                      end_ < 0
+                          ? "makes more than the 64 buffers that a kernel may have"
+                          : "makes more buffers than the bufIDSize of its TBufPool, which is 4 by default");
+    buffers_ += buffers;
+    return true;
+  }
+
   void place(int64_t base, int64_t bytes) {
-    base_ = top_ = base;
+    base_ = base;
+    Reset();
     end_ = base + AscendC::AlignUp(bytes, kBlockBytes);
   }
 
   int64_t base_ = 0;
-  int64_t top_ = 0;
+  int64_t tops_[kSpaces] = {};
   int64_t end_ = -1;
+  int64_t buffers_ = 0;
+  int64_t most_;
 };
 
 }  // namespace ulplab::device
@@ -146,11 +179,13 @@ class Reserver {
 namespace AscendC {
 
 template <TPosition position, uint32_t bufIDSize = 4>
-class TBufPool : public dev_::Reserver {};
+struct TBufPool : dev_::Reserver {
+  TBufPool() : Reserver(bufIDSize) {}
+};
 
 class TPipe : public dev_::Reserver {
  public:
-  TPipe() { Init(); }
+  TPipe() : Reserver(64) { Init(); }
 
   void Init() {
     dev_::registers.pipe = this;
@@ -188,7 +223,7 @@ bool PopStackBuffer(LocalTensor<T>& result) {
   return left > 0;
 }
 
-enum class Hardware { GM, UB, L1, L0A, L0B, L0C };
+enum class Hardware { GM, UB, L1, L0A, L0B, L0C, BIAS };
 
 template <Hardware memory = Hardware::UB>
 class LocalMemAllocator {
@@ -198,7 +233,7 @@ class LocalMemAllocator {
   template <TPosition position, class T>
   LocalTensor<T> Alloc(uint32_t count) {
     const LocalTensor<T> result(position, top_, count);
-    top_ += count * sizeof(T);
+    top_ += dev_::bytes_of<T>(count);
     return result;
   }
   template <TPosition position, class T, uint32_t count>
@@ -207,7 +242,9 @@ class LocalMemAllocator {
   }
   template <class T>
   LocalTensor<T> Alloc(uint32_t count) {
-    return Alloc<TPosition::VECCALC, T>(count);
+    using At = TPosition;
+    constexpr At kPositions[] = {At::GM, At::VECCALC, At::A1, At::A2, At::B2, At::CO1, At::C2};
+    return Alloc<kPositions[int(memory)], T>(count);
   }
   template <class T, uint32_t count>
   LocalTensor<T> Alloc() {

@@ -17,6 +17,7 @@ constexpr Opcode opcode_of(AscendC::ReduceType type) { return Opcode(int(Opcode:
 inline void reduce(const Call& call, AscendC::ReduceType type, Group group, AscendC::ReduceOrder order,
                    const Operand& dst, const Operand& src, const Extent& extent, const Local& work = {}) {
   const Order given = type == AscendC::ReduceType::SUM ? Order::value : Order(order);
+  if (group == Group::all) registers.last_sum = dst;
   core().reduce(call, {opcode_of(type), group, given, dst, src, extent, work});
 }
 
@@ -24,8 +25,8 @@ inline void reduce(const Call& call, AscendC::ReduceType type, Group group, Asce
 
 namespace AscendC {
 
-// The work tensor is checked, not written. In the count form a literal calIndex would pass for a repeat
-// count, but the other form has one more parameter that is not optional.
+// In the count form a literal calIndex would pass for a repeat count, but the other form has one more
+// parameter that is not optional.
 #define ULPLAB_REDUCE(Name, type, ...)                                                             \
   template <class T, bool isSetMask = true>                                                        \
   void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& work,      \
@@ -48,6 +49,21 @@ ULPLAB_REDUCE(ReduceMax, MAX, bool calIndex = false, )
 ULPLAB_REDUCE(ReduceMin, MIN, bool calIndex = false, )
 #undef ULPLAB_ORDER
 #undef ULPLAB_REDUCE
+
+// The chip keeps this in a register. Here it is read from where ReduceSum has put it.
+template <class T>
+T GetReduceRepeatSumSpr(dev_::Site site = {}) {
+  return LocalTensor<T>(dev_::registers.last_sum.at, sizeof(T), TPosition::VECCALC).GetValue(0, site);
+}
+template <class T>
+T GetAccVal(dev_::Site site = {}) {
+  return GetReduceRepeatSumSpr<T>(site);
+}
+// The older form gives the bits.
+inline int64_t GetAccVal(dev_::Site site = {}) {
+  return dev_::registers.last_sum.type == dev_::Element::fp16 ? GetAccVal<uint16_t>(site)
+                                                              : GetAccVal<uint32_t>(site);
+}
 
 #define ULPLAB_STRIDES int32_t dstRepStride, int32_t srcBlkStride, int32_t srcRepStride
 #define ULPLAB_REDUCE_EACH(Name, type, group, order)                                         \

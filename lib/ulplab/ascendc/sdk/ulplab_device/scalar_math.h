@@ -58,4 +58,19 @@ int64_t ScalarGetSFFValue(uint64_t value) {
 
 inline int64_t ScalarCountLeadingZero(uint64_t value) { return value == 0 ? 64 : __builtin_clzll(value); }
 
+// Their newer names.
+template <int bit>
+int64_t GetBitCount(uint64_t value) {
+  return ScalarGetCountOfValue<bit>(value);
+}
+template <int bit>
+int64_t GetSFFValue(uint64_t value) {
+  return ScalarGetSFFValue<bit>(value);
+}
+inline int64_t CountLeadingZero(uint64_t value) { return ScalarCountLeadingZero(value); }
+template <class From, class To, RoundMode mode>
+To Cast(From value, dev_::Site site = {}) {
+  return ScalarCast<From, To, mode>(value, site);
+}
+
 }  // namespace AscendC

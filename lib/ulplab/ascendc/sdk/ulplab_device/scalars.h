@@ -5,6 +5,7 @@
 #include <climits>
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <limits>
 #include <type_traits>
 #include <utility>
@@ -88,11 +89,16 @@ using half = _Float16;
 using half = ulplab::device::Narrow<11, 15>;
 #endif
 using bfloat16_t = ulplab::device::Narrow<8, 127>;
+#define __bf16 bfloat16_t
 using fp8_e4m3fn_t = ulplab::device::Byte<ulplab::device::Element::e4m3>;
 using fp8_e5m2_t = ulplab::device::Byte<ulplab::device::Element::e5m2>;
 using hifloat8_t = ulplab::device::Byte<ulplab::device::Element::hif8>;
 using float8_e4m3_t = fp8_e4m3fn_t;
 using float8_e5m2_t = fp8_e5m2_t;
+// Two share a byte, the first in its low bits.
+struct int4b_t {
+  uint8_t storage;
+};
 using float16_t = half;
 using float32_t = float;
 using uint = unsigned int;
@@ -110,6 +116,7 @@ constexpr Element element_of() {
   if (std::is_same_v<Plain, fp8_e4m3fn_t>) return Element::e4m3;
   if (std::is_same_v<Plain, fp8_e5m2_t>) return Element::e5m2;
   if (std::is_same_v<Plain, hifloat8_t>) return Element::hif8;
+  if (std::is_same_v<Plain, int4b_t>) return Element::i4;
   if (std::is_same_v<Plain, bool>) return Element::boolean;
   if (!std::is_integral_v<Plain>) return Element::other;
   constexpr bool kSigned = std::is_signed_v<Plain>;
@@ -117,6 +124,16 @@ constexpr Element element_of() {
          : sizeof(T) == 2 ? (kSigned ? Element::i16 : Element::u16)
          : sizeof(T) == 4 ? (kSigned ? Element::i32 : Element::u32)
                           : (kSigned ? Element::i64 : Element::u64);
+}
+
+constexpr bool is_float(Element type) {
+  return type <= Element::fp64 || (type >= Element::e4m3 && type <= Element::hif8);
+}
+
+// The bytes that this many elements take.
+template <class T>
+constexpr int64_t bytes_of(int64_t count) {
+  return std::is_same_v<T, int4b_t> ? count / 2 : count * int64_t{sizeof(T)};
 }
 
 template <class T>

@@ -12,6 +12,7 @@
 #define __host__
 #define __host_aicore__
 #define __vector__
+#define __cube__
 #define __schedmode__(...)
 #define __mix__(...)
 #define __gm__
@@ -44,10 +45,10 @@
 
 #define likely(condition) (condition)
 #define unlikely(condition) (condition)
-#define ASCEND_IS_AIV (true)
-#define ASCEND_IS_AIC (false)
-#define ASCEND_IS_NOT_AIV (false)
-#define ASCEND_IS_NOT_AIC (true)
+#define ASCEND_IS_AIV (!ULPLAB_MULTIPLIES)
+#define ASCEND_IS_AIC (ULPLAB_MULTIPLIES)
+#define ASCEND_IS_NOT_AIV ASCEND_IS_AIC
+#define ASCEND_IS_NOT_AIC ASCEND_IS_AIV
 #ifndef TILING_KEY_VAR
 #define TILING_KEY_VAR 0
 #endif
@@ -66,6 +67,15 @@ class TPipe;
 
 namespace ulplab::device {
 
+struct CopyLoops {
+  uint32_t loop1Size = 0;
+  uint32_t loop2Size = 0;
+  uint64_t loop1SrcStride = 0;
+  uint64_t loop1DstStride = 0;
+  uint64_t loop2SrcStride = 0;
+  uint64_t loop2DstStride = 0;
+};
+
 // What a block sets for its later calls.
 struct Registers {
   Core* core = nullptr;
@@ -76,10 +86,23 @@ struct Registers {
   bool atomic_add = false;
   bool has_pad_value = false;
   uint64_t pad_value = 0;
+  CopyLoops copy_loops[2] = {{1, 1}, {1, 1}};  // out and in
   float dequantise_scale = 1;
+  uint64_t control = 1ULL << 60 | 1ULL << 48;
+  Operand last_sum{};  // where ReduceSum has put its result
+
+  // ulplab's own: see scratch.h and registers.h.
+  int64_t scratch_top = 0;
+  Pipe diverted = Pipe::all;
+  uint64_t taken[8] = {};
+  uint64_t comparisons = 0;
+  bool has_loaded = false;
 };
 
 inline Registers registers;
+inline bool has_register_code = false;
+
+inline bool control_bit(int bit) { return (registers.control >> bit & 1) != 0; }
 
 inline Core& core() {
   if (registers.core == nullptr) {
@@ -90,10 +113,17 @@ inline Core& core() {
 }
 
 constexpr Pipe pipe_of(pipe_t pipe) {
-  return pipe == PIPE_V      ? Pipe::vector
-         : pipe == PIPE_MTE2 ? Pipe::copy_in
-         : pipe == PIPE_MTE3 ? Pipe::copy_out
-                             : Pipe::scalar;
+  constexpr Pipe kByPipe[] = {Pipe::scalar,  Pipe::vector,   Pipe::matrix, Pipe::load,
+                              Pipe::copy_in, Pipe::copy_out, Pipe::scalar, Pipe::fixpipe};
+  return kByPipe[pipe];
+}
+
+// Sets the first fields of a struct of parameters.
+template <int kFields, class... Numbers>
+void fill_in(int64_t* const (&fields)[kFields], Numbers... numbers) {
+  static_assert(sizeof...(Numbers) <= kFields, "ulplab does not have this form of the parameters");
+  int next = 0;
+  ((*fields[next++] = static_cast<int64_t>(numbers)), ...);
 }
 
 }  // namespace ulplab::device
@@ -144,22 +174,14 @@ inline void SetSysWorkspaceForce(uint8_t*) {}
 inline void InitSocState() {}
 
 // The pipeline that sets the flag, times 8, plus the one that waits.
+#define ULPLAB_EVENTS(from)                                                              \
+  from##_S = PIPE_##from * 8, from##_V, from##_M, from##_MTE1, from##_MTE2, from##_MTE3, \
+  from##_FIX = PIPE_##from * 8 + PIPE_FIX
 enum class HardEvent : uint8_t {
-  S_V = PIPE_S * 8 + PIPE_V,
-  S_MTE2 = PIPE_S * 8 + PIPE_MTE2,
-  S_MTE3 = PIPE_S * 8 + PIPE_MTE3,
-  V_S = PIPE_V * 8 + PIPE_S,
-  V_V = PIPE_V * 8 + PIPE_V,
-  V_MTE2 = PIPE_V * 8 + PIPE_MTE2,
-  V_MTE3 = PIPE_V * 8 + PIPE_MTE3,
-  MTE2_S = PIPE_MTE2 * 8 + PIPE_S,
-  MTE2_V = PIPE_MTE2 * 8 + PIPE_V,
-  MTE2_MTE2 = PIPE_MTE2 * 8 + PIPE_MTE2,
-  MTE2_MTE3 = PIPE_MTE2 * 8 + PIPE_MTE3,
-  MTE3_S = PIPE_MTE3 * 8 + PIPE_S,
-  MTE3_V = PIPE_MTE3 * 8 + PIPE_V,
-  MTE3_MTE2 = PIPE_MTE3 * 8 + PIPE_MTE2,
-  MTE3_MTE3 = PIPE_MTE3 * 8 + PIPE_MTE3,
+  // clang-format off
+  ULPLAB_EVENTS(S), ULPLAB_EVENTS(V), ULPLAB_EVENTS(M), ULPLAB_EVENTS(MTE1), ULPLAB_EVENTS(MTE2),
+  ULPLAB_EVENTS(MTE3), ULPLAB_EVENTS(FIX),
+  // clang-format on
 };
 using TEventID = int8_t;
 
@@ -226,10 +248,17 @@ constexpr bool SupportType() {
 template <bool condition, class A, class B>
 struct Conditional : std::conditional<condition, A, B> {};
 
-// Named in branches on the type; no call takes it.
-struct int4b_t {
-  uint8_t storage;
-};
+using ::int4b_t;
+
+// Of the control register, only bit 60 is simulated: when it is 0, a Cast on registers goes by its SatMode.
+template <int8_t first, int8_t last>
+int64_t GetCtrlSpr() {
+  return dev_::registers.control >> first & ~0ULL >> (63 - last + first);
+}
+template <int8_t first, int8_t last>
+void SetCtrlSpr(int64_t value) {
+  dev_::registers.control ^= (GetCtrlSpr<first, last>() ^ (value & ~0ULL >> (63 - last + first))) << first;
+}
 
 namespace Std {
 using namespace ::std;

@@ -21,16 +21,36 @@ class LocalTensor;
 
 enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC };
 
-// Only library functions that ulplab lacks read a tensor's shape, so none is kept.
+// Only the SoftMax family reads a tensor's shape, and takes it as rows.
 struct ShapeInfo {
   ShapeInfo() {}
-  ShapeInfo(uint8_t, const uint32_t*, DataFormat = DataFormat::ND) {}
-  ShapeInfo(uint8_t, const uint32_t*, uint8_t, const uint32_t*, DataFormat) {}
+  ShapeInfo(uint8_t axes, const uint32_t* shape, DataFormat format = DataFormat::ND)
+      : ShapeInfo(axes, shape, axes, shape, format) {}
+  ShapeInfo(uint8_t axes, const uint32_t* shape, uint8_t originalAxes, const uint32_t* original, DataFormat)
+      : rows(1),
+        pitch(axes > 0 ? shape[axes - 1] : 0),
+        length(originalAxes > 0 ? original[originalAxes - 1] : pitch) {
+    for (int i = 0; i + 1 < axes; ++i) rows *= shape[i];
+  }
+
+  uint32_t rows = 0;
+  uint32_t pitch = 0;
+  uint32_t length = 0;
 };
 
 }  // namespace AscendC
 
 namespace ulplab::device {
+
+constexpr Space space_of(AscendC::TPosition position) {
+  using At = AscendC::TPosition;
+  return position == At::A1 || position == At::B1 || position == At::C1 || position == At::TSCM ? Space::l1
+         : position == At::A2                                                                   ? Space::l0a
+         : position == At::B2                                                                   ? Space::l0b
+         : position == At::C2                                                                   ? Space::bias
+         : position == At::CO1                                                                  ? Space::l0c
+                               : Space::buffer;
+}
 
 // An operator such as + has no default arguments, so its operand carries the place of the call.
 template <class T>
@@ -59,8 +79,8 @@ class LocalTensor {
 
   LocalTensor() {}
   LocalTensor(TPosition position, uint32_t address, uint32_t count)
-      : at_{address, address, address + int64_t{count} * int64_t{sizeof(T)}},
-        bytes_(count * sizeof(T)),
+      : at_{address, address, address + dev_::bytes_of<T>(count), -1, dev_::space_of(position)},
+        bytes_(dev_::bytes_of<T>(count)),
         position_(position) {}
   LocalTensor(const dev_::Local& at, int64_t bytes, TPosition position)
       : at_(at), bytes_(bytes), position_(position) {}
@@ -82,7 +102,7 @@ class LocalTensor {
   }
 
   LocalTensor operator[](uint32_t index) const {
-    const int64_t left = bytes_ - int64_t{index} * int64_t{sizeof(T)};
+    const int64_t left = bytes_ - dev_::bytes_of<T>(index);
     return {moved(index), left > 0 ? left : 0, position_};
   }
 
@@ -92,13 +112,20 @@ class LocalTensor {
   }
 
   T* GetPhyAddr(uint32_t index = 0, dev_::Site site = {}) const {
-    return static_cast<T*>(dev_::core().expose({"GetPhyAddr", site}, at_, at_.end - at_.offset)) + index;
+    // Loads and stores of registers are followed, and other uses of a pointer are not.
+    dev_::registers.has_loaded = false;
+    const dev_::Call call{"GetPhyAddr", site};
+    const int64_t bytes = at_.end - at_.offset;
+    return static_cast<T*>(dev_::has_register_code ? dev_::core().pointer_to(call, at_, bytes)
+                                                   : dev_::core().expose(call, at_, bytes)) +
+           index;
   }
 
-  uint32_t GetSize() const { return bytes_ / sizeof(T); }
+  uint32_t GetSize() const { return bytes_ * 2 / dev_::bytes_of<T>(2); }
   uint32_t GetLength() const { return bytes_; }
-  void SetSize(uint32_t count) { bytes_ = count * sizeof(T); }
-  void SetShapeInfo(const ShapeInfo&) {}
+  void SetSize(uint32_t count) { bytes_ = dev_::bytes_of<T>(count); }
+  void SetShapeInfo(const ShapeInfo& shape) { shape_ = shape; }
+  const ShapeInfo& shape() const { return shape_; }
   void SetBufferLen(uint32_t bytes) { bytes_ = bytes; }
   int32_t GetPosition() const { return static_cast<int32_t>(position_); }
 
@@ -144,13 +171,12 @@ class LocalTensor {
 #undef ULPLAB_OPERATOR
 
  private:
-  dev_::Local moved(uint32_t index) const {
-    return {at_.offset + int64_t{index} * int64_t{sizeof(T)}, at_.begin, at_.end, at_.slot};
-  }
+  dev_::Local moved(uint32_t index) const { return at_ + dev_::bytes_of<T>(index); }
 
   dev_::Local at_;
   int64_t bytes_ = 0;
   TPosition position_ = TPosition::VECCALC;
+  ShapeInfo shape_;
 };
 
 template <class T>
@@ -163,7 +189,7 @@ class GlobalTensor {
   void SetGlobalBuffer(const T* address, uint64_t count = 0) {
     address_ = const_cast<T*>(address);
     count_ = count;
-    dev_::core().declare_global(address, dev_::element_of<T>(), count * sizeof(T));
+    dev_::core().declare_global(address, dev_::element_of<T>(), dev_::bytes_of<T>(count));
   }
 
   T GetValue(uint64_t index, dev_::Site site = {}) const {
@@ -196,7 +222,7 @@ class GlobalTensor {
   T* GetPhyAddr(uint64_t index = 0) const {
     return address_ == nullptr
                ? nullptr
-               : reinterpret_cast<T*>(reinterpret_cast<uintptr_t>(address_) + index * sizeof(T));
+               : reinterpret_cast<T*>(reinterpret_cast<uintptr_t>(address_) + dev_::bytes_of<T>(index));
   }
 
   uint64_t GetSize() const { return count_; }

@@ -14,10 +14,48 @@ enum class RoundMode : uint8_t {
   CAST_ROUND,
   CAST_TRUNC,
   CAST_ODD,
-  CAST_HYBRID
+  CAST_HYBRID,
+  UNKNOWN = 255
 };
 enum class CMPMODE : uint8_t { LT, GT, EQ, LE, GE, NE };
 enum class SELMODE : uint8_t { VSEL_CMPMASK_SPR, VSEL_TENSOR_SCALAR_MODE, VSEL_TENSOR_TENSOR_MODE };
+
+// The 950's forms of Div, Sqrt, Exp, Ln and their kin.
+enum class CircuitAlgo {
+  // clang-format off
+  INTRINSIC, PRECISION_1ULP_FTZ_TRUE, PRECISION_1ULP_FTZ_FALSE, FAST_INVERSE,
+  DIFF_COMPENSATION, PRECISION_0ULP_FTZ_TRUE, PRECISION_0ULP_FTZ_FALSE,
+  // clang-format on
+};
+
+}  // namespace AscendC
+
+namespace ulplab::device {
+
+template <class Algo>
+struct Config {
+  Algo algo{};
+};
+inline constexpr Config<int> kUsualConfig;
+
+constexpr int precision_of(AscendC::CircuitAlgo algo) {
+  constexpr int kByAlgo[] = {0,
+                             0,
+                             kKeepsSubnormals,
+                             kKeepsSubnormals,
+                             kCorrectlyRounded,
+                             kCorrectlyRounded,
+                             kCorrectlyRounded + kKeepsSubnormals};
+  return kByAlgo[int(algo)];
+}
+
+inline int precision_on_chip(const Call& call, Config<AscendC::CircuitAlgo> config) {
+  return core().has(call, "choice of precision", Need::newer) ? precision_of(config.algo) : 0;
+}
+
+}  // namespace ulplab::device
+
+namespace AscendC {
 
 // The ends of the two forms' parameter lists, and what they give.
 #define ULPLAB_COUNT uint32_t count, dev_::Site site = {}
@@ -26,10 +64,12 @@ enum class SELMODE : uint8_t { VSEL_CMPMASK_SPR, VSEL_TENSOR_SCALAR_MODE, VSEL_T
 #define ULPLAB_COUNTED dev_::counted(count, isSetMask)
 #define ULPLAB_REPEATED dev_::repeated(isSetMask, mask, repeatTime)
 #define ULPLAB_STRIDED(tensor) tensor.operand(p.tensor##BlkStride, p.tensor##RepStride)
+// The library's Exp has a number in the place of this flag.
+#define ULPLAB_IS_FLAG(flag) std::enable_if_t<std::is_same_v<decltype(flag), bool>, int> = 0
 
 // Both forms of dst = f(src, extra). `Source` is T, or a further template parameter U.
 #define ULPLAB_ONE_SOURCE(Name, action, opcode, Types, Source, Extra, mode, extra)                          \
-  template <Types, bool isSetMask = true>                                                                   \
+  template <Types, auto isSetMask = true, ULPLAB_IS_FLAG(isSetMask)>                                        \
   void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src, Extra ULPLAB_COUNT) {                \
     dev_::core().action({#Name, site},                                                                      \
                         {dev_::Opcode::opcode, mode, dst.operand(), src.operand(), extra, ULPLAB_COUNTED}); \
@@ -86,6 +126,34 @@ ULPLAB_BINARY(FusedMulAddRelu, fused_mul_add_relu)
 ULPLAB_BINARY(MulAddRelu, fused_mul_add_relu)
 ULPLAB_TWO_SOURCES(MulAddDst, compute, mul_add_dst, ULPLAB_T_U, U, , 0)
 
+#define ULPLAB_PRECISE(Name, opcode, Params, repeated_sources, counted_sources, ...)                         \
+  using Name##Algo = CircuitAlgo;                                                                            \
+  using Name##Config = dev_::Config<CircuitAlgo>;                                                            \
+  template <class T, const Name##Config& config>                                                             \
+  void Name(const LocalTensor<T>& dst, __VA_ARGS__, uint32_t count, dev_::Site site = {}) {                  \
+    dev_::core().compute(                                                                                    \
+        {#Name, site}, {dev_::Opcode::opcode, dev_::precision_on_chip({#Name, site}, config), dst.operand(), \
+                        counted_sources, dev_::counted(count)});                                             \
+  }                                                                                                          \
+  template <class T, bool isSetMask, const Name##Config& config>                                             \
+  void Name(const LocalTensor<T>& dst, __VA_ARGS__, ULPLAB_REPEATS(Params)) {                                \
+    dev_::core().compute({#Name, site},                                                                      \
+                         {dev_::Opcode::opcode, dev_::precision_on_chip({#Name, site}, config),              \
+                          ULPLAB_STRIDED(dst), repeated_sources, ULPLAB_REPEATED});                          \
+  }
+#define ULPLAB_PRECISE_UNARY(Name, opcode)                                              \
+  ULPLAB_PRECISE(Name, opcode, UnaryRepeatParams, ULPLAB_LIST(ULPLAB_STRIDED(src), {}), \
+                 ULPLAB_LIST(src.operand(), {}), const LocalTensor<T>& src)
+ULPLAB_PRECISE_UNARY(Exp, exp)
+ULPLAB_PRECISE_UNARY(Ln, ln)
+ULPLAB_PRECISE_UNARY(Sqrt, sqrt)
+ULPLAB_PRECISE_UNARY(Rsqrt, rsqrt)
+ULPLAB_PRECISE_UNARY(Reciprocal, reciprocal)
+ULPLAB_PRECISE(Div, div, BinaryRepeatParams, ULPLAB_LIST(ULPLAB_STRIDED(src0), ULPLAB_STRIDED(src1)),
+               ULPLAB_LIST(src0.operand(), src1.operand()), const LocalTensor<T>& src0,
+               const LocalTensor<T>& src1)
+using LogAlgo = CircuitAlgo;
+
 // A caller may name the scalar's type too, as in Adds<T, T, false>.
 #define ULPLAB_WITH_SCALAR(Name, opcode, Scalar, mode, extra)                                    \
   ULPLAB_ONE_SOURCE(Name, compute, opcode, class T, T, ULPLAB_LIST(Scalar value, ), mode, extra) \
@@ -107,8 +175,9 @@ ULPLAB_WITH_SCALAR(ShiftRight, shift_right, uint32_t, ULPLAB_SHIFT_COUNT, {})
 template <class T, bool isSetMask = true>
 void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t value, const dev_::Mask& mask,
                 uint8_t repeatTime, const UnaryRepeatParams& p, bool roundEn, dev_::Site site = {}) {
+  const bool rounds = roundEn && dev_::core().has({"ShiftRight", site}, "roundEn");
   dev_::core().compute({"ShiftRight", site}, {dev_::Opcode::shift_right,
-                                              ULPLAB_SHIFT_COUNT + (roundEn ? dev_::kRoundingShift : 0),
+                                              ULPLAB_SHIFT_COUNT + (rounds ? dev_::kRoundingShift : 0),
                                               ULPLAB_STRIDED(dst),
                                               ULPLAB_STRIDED(src),
                                               {},
@@ -168,12 +237,14 @@ void Duplicate(const LocalTensor<T>& dst, dev_::Same<T> value, const dev_::Mask&
 
 template <class T, bool isSetMask = true>
 void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, ULPLAB_COUNT) {
+  dev_::core().has({"Copy", site}, "Copy with a count", dev_::Need::newer);
   dev_::core().compute({"Copy", site},
                        {dev_::Opcode::copy, 0, dst.operand(), src.operand(), {}, ULPLAB_COUNTED});
 }
 
 template <class T, bool isSetMask = true>
 void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, ULPLAB_REPEATS(CopyRepeatParams)) {
+  dev_::core().has({"Copy", site}, "Copy");
   dev_::core().compute({"Copy", site}, {dev_::Opcode::copy,
                                         0,
                                         dst.operand(p.dstStride, p.dstRepeatSize),
@@ -203,6 +274,7 @@ void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTen
 template <class T>
 void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t repeatTime, const BrcbRepeatParams& p,
           dev_::Site site = {}) {
+  dev_::core().has({"Brcb", site}, "Brcb");
   dev_::core().broadcast({"Brcb", site}, {dev_::Opcode::duplicate,
                                           0,
                                           ULPLAB_STRIDED(dst),

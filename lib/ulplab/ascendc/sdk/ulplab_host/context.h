@@ -229,6 +229,7 @@ class TilingContext : public ExtendedKernelContext {
 
   // These steer the runtime's scheduling, which is not modelled.
   int32_t GetDeterministic() const { return 0; }
+  int32_t GetDeterministicLevel() const { return 0; }
   ge::graphStatus SetScheduleMode(uint32_t) { return ge::GRAPH_SUCCESS; }
   ge::graphStatus SetTilingCond(int32_t) { return ge::GRAPH_SUCCESS; }
   ge::graphStatus SetLocalMemorySize(uint32_t) { return ge::GRAPH_SUCCESS; }
@@ -246,12 +247,12 @@ struct TilingParseContext : ExtendedKernelContext {
   const char* GetCompiledJson() const { return "{}"; }
 };
 
-// ulplab gives the outputs their shapes and types itself, so functions that take these are only compiled.
-
 struct InferShapeContext : ExtendedKernelContext {
   ULPLAB_OF_INPUT(const Shape*, Shape, shape_of)
   Shape* GetOutputShape(size_t i) { return shape_of(output(i)); }
 };
+
+// The definition gives the types, and no shape is a range, so functions that take these are only compiled.
 
 struct InferDataTypeContext : ExtendedKernelContext {
   ULPLAB_OF_INPUT(ge::DataType, DataType, type_of)

@@ -21,11 +21,13 @@ class OpDef;
 namespace ulplab_host {
 
 using TilingFunction = ge::graphStatus (*)(gert::TilingContext*);
+using ShapeFunction = ge::graphStatus (*)(gert::InferShapeContext*);
 
 // What the files register for the operator that ulplab asked for.
 struct Registered {
   ops::OpDef* (*define)();
   TilingFunction tiling;
+  ShapeFunction infer;
   ge::graphStatus (*parse)(gert::TilingParseContext*);
   void* (*new_compile_info)();
 };
@@ -93,7 +95,10 @@ class OpImplRegisterV2 {
     ulplab_host::registered.new_compile_info = []() -> void* { return new CompileInfo(); };
     return *this;
   }
-  ULPLAB_IGNORED(OpImplRegisterV2, InferShape)
+  OpImplRegisterV2& InferShape(ulplab_host::ShapeFunction function) {
+    if (wanted_) ulplab_host::registered.infer = function;
+    return *this;
+  }
   ULPLAB_IGNORED(OpImplRegisterV2, InferShapeRange)
   ULPLAB_IGNORED(OpImplRegisterV2, InferDataType)
   ULPLAB_IGNORED(OpImplRegisterV2, InferOutDataTypeSameWithFirstInput)
@@ -225,7 +230,10 @@ class OpDef {
   OpParamDef& Output(const char* name) { return ulplab_outputs[name]; }
   OpAttrDef& Attr(const char* name) { return ulplab_attributes[name]; }
   OpAICoreDef& AICore() { return core_; }
-  OpDef& SetInferShape(ge::graphStatus (*)(gert::InferShapeContext*)) { return *this; }
+  OpDef& SetInferShape(ulplab_host::ShapeFunction function) {
+    ulplab_host::registered.infer = function;
+    return *this;
+  }
   OpDef& SetInferDataType(ge::graphStatus (*)(gert::InferDataTypeContext*)) { return *this; }
   ULPLAB_IGNORED(OpDef, SetInferShapeRange)
   ULPLAB_IGNORED(OpDef, FormatMatchMode)

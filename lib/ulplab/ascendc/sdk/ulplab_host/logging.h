@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ulplab_host/host.h"
+#include "ulplab_host/invalid_names.h"
 
 namespace ulplab_host {
 
@@ -25,21 +26,13 @@ void log_error(const char* file, int line, const std::string& format, Arguments.
 #define OPS_LOG_W OP_LOGD
 #define OPS_LOG_E OP_LOGE
 #define OPS_REPORT_VECTOR_INNER_ERR OP_LOGE
+#define OPS_REPORT_CUBE_INNER_ERR OP_LOGE
+#define CUBE_INNER_ERR_REPORT OP_LOGE
 #define VECTOR_INNER_ERR_REPORT_TILIING OP_LOGE
+#define OP_LOGW_IF OP_LOGD
 
-// The newer macros take the parts of a message and no format.
+// The newer macros take the parts of a message and no format. The build lists their names.
 #define ULPLAB_LOG_INVALID(where, what, ...) OP_LOGE(where, "%s is not valid", std::string(what).c_str())
-#define OP_LOGE_FOR_INVALID_DTYPE ULPLAB_LOG_INVALID
-#define OP_LOGE_FOR_INVALID_DTYPE_WITH_REASON ULPLAB_LOG_INVALID
-#define OP_LOGE_FOR_INVALID_DTYPES_WITH_REASON ULPLAB_LOG_INVALID
-#define OP_LOGE_FOR_INVALID_SHAPE ULPLAB_LOG_INVALID
-#define OP_LOGE_FOR_INVALID_SHAPE_WITH_REASON ULPLAB_LOG_INVALID
-#define OP_LOGE_FOR_INVALID_SHAPES_WITH_REASON ULPLAB_LOG_INVALID
-#define OP_LOGE_FOR_INVALID_SHAPEDIM ULPLAB_LOG_INVALID
-#define OP_LOGE_FOR_INVALID_SHAPEDIM_WITH_REASON ULPLAB_LOG_INVALID
-#define OP_LOGE_FOR_INVALID_SHAPESIZE_WITH_REASON ULPLAB_LOG_INVALID
-#define OP_LOGE_FOR_INVALID_VALUE ULPLAB_LOG_INVALID
-#define OP_LOGE_FOR_INVALID_VALUE_WITH_REASON ULPLAB_LOG_INVALID
 
 // No do-while: the semicolon after these is often left out, and the action may be a break.
 #define OP_CHECK_IF(condition, log, action) \
@@ -58,6 +51,16 @@ void log_error(const char* file, int line, const std::string& format, Arguments.
   OPS_LOG_E_IF((pointer) == nullptr, where, action, "%s is null", #pointer)
 #define OP_CHECK_NULL_WITH_CONTEXT(where, pointer) OPS_LOG_E_IF_NULL(where, pointer, return ge::GRAPH_FAILED)
 #define OPS_CHECK_NULL_WITH_CONTEXT OP_CHECK_NULL_WITH_CONTEXT
+#define OPS_CHECK_NULL_WITH_CONTEXT_RET(where, pointer, result) \
+  OPS_LOG_E_IF_NULL(where, pointer, return result)
+
+// The system log, which is off.
+enum { DLOG_DEBUG, DLOG_INFO, DLOG_WARN, DLOG_ERROR };
+#define CheckLogLevel(...) 0
+#define dlog_debug OP_LOGD
+#define dlog_info OP_LOGD
+#define dlog_warn OP_LOGD
+#define dlog_error OP_LOGE
 
 namespace Ops::Base {
 

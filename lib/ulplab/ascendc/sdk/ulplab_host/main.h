@@ -1,6 +1,7 @@
 // The program around an operator's host files. It writes records of four strings to the file that
-// ULPLAB_ANSWER names. With no arguments they describe the operator. Otherwise it calls the tiling function:
-//   AICORE CORES BUFFER_BYTES, then any of: input DTYPE SHAPE, output DTYPE SHAPE, attribute TYPE TEXT
+// ULPLAB_ANSWER names. With no arguments they describe the operator. Otherwise it calls one function:
+//   tile or infer, AICORE,CORES,CUBE_CORES,UB,L0A,L0B,L0C,L1, and then any of:
+//   input DTYPE SHAPE, output DTYPE SHAPE, attribute TYPE TEXT
 #pragma once
 
 #include <sys/resource.h>
@@ -45,12 +46,17 @@ static void describe(const ops::OpDef& definition) {
   }
 }
 
-static void read_chip(int aicore, uint32_t cores, uint64_t bytes) {
+static void read_chip(const char* numbers) {
   using Version = platform_ascendc::SocVersion;
-  chip = {Version::ASCEND910B, NpuArch::DAV_2201, cores, (cores + 1) / 2, bytes};
-  if (aicore == 310) chip = {Version::ASCEND950, NpuArch::DAV_3510, cores, (cores + 1) / 2, bytes};
-  if (aicore == 200) chip = {Version::ASCEND310P, NpuArch::DAV_2002, cores, cores, bytes};
-  if (aicore == 300) chip = {Version::ASCEND310B, NpuArch::DAV_3002, cores, cores, bytes};
+  const int aicore = next_number<int>(numbers);
+  chip = {Version::ASCEND910B, NpuArch::DAV_2201};
+  if (aicore == 310) chip = {Version::ASCEND950, NpuArch::DAV_3510};
+  if (aicore == 200) chip = {Version::ASCEND310P, NpuArch::DAV_2002};
+  if (aicore == 300) chip = {Version::ASCEND310B, NpuArch::DAV_3002};
+  chip.vector_cores = next_number<uint32_t>(numbers);
+  chip.cube_cores = next_number<uint32_t>(numbers);
+  chip.buffer_bytes = next_number<uint64_t>(numbers);
+  for (uint64_t& bytes : chip.matrix_bytes) bytes = next_number<uint64_t>(numbers);
 }
 
 static gert::Tensor* read_tensor(const char* type, const char* shape) {
@@ -64,16 +70,26 @@ static gert::Tensor* read_tensor(const char* type, const char* shape) {
 }
 
 static void read_call(int count, char** words) {
-  read_chip(std::atoi(words[1]), std::atoll(words[2]), std::atoll(words[3]));
+  read_chip(words[2]);
   size_t inputs = 0;
   size_t outputs = 0;
-  for (int i = 4; i + 2 < count; i += 3) {
+  for (int i = 3; i + 2 < count; i += 3) {
     const std::string kind = words[i];
     if (kind == "input") call.inputs[inputs++] = read_tensor(words[i + 1], words[i + 2]);
     if (kind == "output") call.outputs[outputs++] = read_tensor(words[i + 1], words[i + 2]);
     if (kind == "attribute") call.attributes[call.attribute_count++] = {words[i + 1], words[i + 2]};
   }
   call.name = ULPLAB_OPERATOR;
+}
+
+static void infer() {
+  gert::InferShapeContext context;
+  if (registered.infer(&context) != ge::GRAPH_SUCCESS) return;
+  for (size_t i = 0; const gert::Shape* shape = context.GetOutputShape(i); ++i) {
+    std::vector<int64_t> dims;
+    for (size_t k = 0; k < shape->GetDimNum(); ++k) dims.push_back(shape->GetDim(k));
+    tell("shape", text_of(dims));
+  }
 }
 
 static void tile() {
@@ -98,7 +114,8 @@ static void tile() {
 int main(int count, char** words) {
   if (count > 1) ulplab_host::read_call(count, words);
   if (ulplab_host::registered.define != nullptr) ulplab_host::describe(*ulplab_host::registered.define());
-  ulplab_host::tell("described", ulplab_host::registered.tiling != nullptr ? "tiles" : "");
-  if (count > 1) ulplab_host::tile();
+  ulplab_host::tell("described", ulplab_host::registered.tiling != nullptr ? "tiles" : "",
+                    ulplab_host::registered.infer != nullptr ? "infers" : "");
+  if (count > 1) (words[1] == std::string("infer") ? ulplab_host::infer : ulplab_host::tile)();
   std::_Exit(0);
 }

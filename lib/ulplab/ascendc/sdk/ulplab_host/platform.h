@@ -45,6 +45,7 @@ struct Chip {
   uint32_t vector_cores;
   uint32_t cube_cores;
   uint64_t buffer_bytes;
+  uint64_t matrix_bytes[4];  // in the order of CoreMemType
 };
 
 inline Chip chip;
@@ -61,10 +62,12 @@ class PlatFormInfos {
   uint32_t GetCoreNumByType(const std::string& type) const {
     return type == "AiCore" ? ulplab_host::chip.cube_cores : GetCoreNum();
   }
-  // The Unified Buffer is the only memory that a target describes.
   void GetLocalMemSize(LocalMemType memory, uint64_t& bytes) const {
-    bytes = memory == LocalMemType::UB ? ulplab_host::chip.buffer_bytes : 0;
-    if (bytes == 0) ulplab_host::tell("note", "it asked for the size of a memory other than UB, and got 0");
+    bytes = memory == LocalMemType::UB   ? ulplab_host::chip.buffer_bytes
+            : memory <= LocalMemType::L1 ? ulplab_host::chip.matrix_bytes[int(memory)]
+                                         : 0;
+    if (bytes == 0)
+      ulplab_host::tell("note", "it asked for the size of a memory that the target lacks, and got 0");
   }
 };
 

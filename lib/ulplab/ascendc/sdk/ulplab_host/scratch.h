@@ -11,12 +11,13 @@
     maxLiveNodeCount = typeSize == 4 ? wide_copies : narrow_copies;                                          \
     extraBuf = 0;                                                                                            \
   }                                                                                                          \
-  inline void Get##Name##MaxMinTmpSize(const ge::Shape& srcShape, uint32_t typeSize, bool /*isReuseSource*/, \
+  inline bool Get##Name##MaxMinTmpSize(const ge::Shape& srcShape, uint32_t typeSize, bool /*isReuseSource*/, \
                                        uint32_t& maxValue, uint32_t& minValue) {                             \
     const uint32_t copies = typeSize == 4 ? wide_copies : narrow_copies;                                     \
     const uint32_t bytes = srcShape.GetShapeSize() * typeSize;                                               \
     minValue = copies * 256;                                                                                 \
     maxValue = bytes < 256 ? minValue : copies * bytes;                                                      \
+    return true;                                                                                             \
   }
 
 namespace AscendC {
@@ -28,6 +29,29 @@ ULPLAB_SCRATCH(Sigmoid, 1, 1)
 ULPLAB_SCRATCH(Log, 0, 0)
 ULPLAB_SCRATCH(Log2, 2, 0)
 ULPLAB_SCRATCH(Log10, 0, 0)
+
+ULPLAB_SCRATCH(Erf, 8, 3)
+ULPLAB_SCRATCH(Erfc, 16, 7)
+ULPLAB_SCRATCH(Sin, 8, 3)
+ULPLAB_SCRATCH(Cos, 8, 3)
+ULPLAB_SCRATCH(Tan, 10, 4)
+ULPLAB_SCRATCH(Asin, 6, 2)
+ULPLAB_SCRATCH(Acos, 6, 2)
+ULPLAB_SCRATCH(Atan, 12, 5)
+ULPLAB_SCRATCH(Asinh, 3, 3)
+ULPLAB_SCRATCH(Acosh, 2, 1)
+ULPLAB_SCRATCH(Atanh, 4, 1)
+ULPLAB_SCRATCH(Lgamma, 26, 8)
+ULPLAB_SCRATCH(Digamma, 16, 7)
+ULPLAB_SCRATCH(Frac, 4, 0)
+ULPLAB_SCRATCH(Fmod, 6, 0)
+ULPLAB_SCRATCH(Exp, 8, 3)
+ULPLAB_SCRATCH(Axpy, 4, 1)
+ULPLAB_SCRATCH(Power, 14, 5)
+ULPLAB_SCRATCH(Gelu, 3, 3)
+ULPLAB_SCRATCH(GeGLU, 4, 0)
+ULPLAB_SCRATCH(ReGlu, 6, 6)
+ULPLAB_SCRATCH(SwiGLU, 6, 0)
 
 // What ulplab's own compositions take.
 ULPLAB_SCRATCH(Floor, 2, 0)
@@ -42,6 +66,44 @@ inline void GetRoundMaxMinTmpSize(const platform_ascendc::PlatformAscendC&, cons
                                   uint32_t typeSize, bool isReuseSource, uint32_t& maxValue,
                                   uint32_t& minValue) {
   GetRoundMaxMinTmpSize(srcShape, typeSize, isReuseSource, maxValue, minValue);
+}
+
+inline void GetPowerMaxMinTmpSize(const ge::Shape& base, const ge::Shape& exponent, bool /*typeIsInt*/,
+                                  uint32_t typeSize, bool isReuseSource, uint32_t& maxValue,
+                                  uint32_t& minValue) {
+  GetPowerMaxMinTmpSize(base.GetShapeSize() > exponent.GetShapeSize() ? base : exponent, typeSize,
+                        isReuseSource, maxValue, minValue);
+}
+inline void GetPowerTmpBufferFactorSize(bool /*baseIsTensor*/, bool /*expIsTensor*/, bool /*typeIsInt*/,
+                                        uint32_t typeSize, uint32_t& maxLiveNodeCount,
+                                        uint32_t& extraBuffer) {
+  GetPowerTmpBufferFactorSize(typeSize, maxLiveNodeCount, extraBuffer);
+}
+inline void GetSwiGLUMaxMinTmpSize(const ge::Shape& srcShape, uint32_t typeSize, uint32_t& maxValue,
+                                   uint32_t& minValue, bool isReuseSource) {
+  GetSwiGLUMaxMinTmpSize(srcShape, typeSize, isReuseSource, maxValue, minValue);
+}
+
+inline uint32_t GetGeluMinTmpSize(const ge::Shape&, uint32_t /*typeSize*/) { return 3 * 256; }
+inline uint32_t GetGeluMaxTmpSize(const ge::Shape& srcShape, uint32_t typeSize) {
+  return 3 * std::max<uint32_t>(256, srcShape.GetShapeSize() * typeSize);
+}
+inline void GetGeluMaxMinTmpSize(const ge::Shape& srcShape, uint32_t typeSize, uint32_t& maxValue,
+                                 uint32_t& minValue) {
+  GetGeluMaxMinTmpSize(srcShape, typeSize, false, maxValue, minValue);
+}
+
+inline uint32_t GetDropOutMinTmpSize(const ge::Shape&, uint32_t /*typeSize*/, bool /*isReuseSource*/) {
+  return 512;
+}
+inline uint32_t GetDropOutMaxTmpSize(const ge::Shape& srcShape, uint32_t /*typeSize*/,
+                                     bool /*isReuseSource*/) {
+  return std::max<uint32_t>(512, 8 * srcShape.GetShapeSize());
+}
+inline void GetDropOutMaxMinTmpSize(const ge::Shape& srcShape, uint32_t typeSize, bool isReuseSource,
+                                    uint32_t& maxValue, uint32_t& minValue) {
+  maxValue = GetDropOutMaxTmpSize(srcShape, typeSize, isReuseSource);
+  minValue = GetDropOutMinTmpSize(srcShape, typeSize, isReuseSource);
 }
 
 // These take none.

@@ -1,4 +1,4 @@
-#include "ulplab/ascendc/core/unified_buffer.h"
+#include "ulplab/ascendc/core/local_memory.h"
 
 #include <fmt/core.h>
 
@@ -9,32 +9,52 @@ namespace {
 
 constexpr int64_t kSimulatedBytes = int64_t{64} << 20;
 
-int64_t capacity_of(const target::Target& target) {
-  const auto bytes = static_cast<int64_t>(target.buffer_bytes.value);
-  return bytes == 0 ? kSimulatedBytes : std::min(bytes, kSimulatedBytes);
-}
-
 }  // namespace
 
-UnifiedBuffer::UnifiedBuffer(const target::Target& target, Findings& findings)
+std::deque<LocalMemory> local_memories(const target::Target& target, Findings& findings) {
+  std::deque<LocalMemory> all;
+  all.emplace_back(target, findings, "Unified Buffer", target.buffer_bytes.value);
+  all.emplace_back(target, findings, "L1 buffer", target.l1_bytes.value);
+  all.emplace_back(target, findings, "L0A buffer", target.l0a_bytes.value);
+  all.emplace_back(target, findings, "L0B buffer", target.l0b_bytes.value);
+  all.emplace_back(target, findings, "L0C buffer", target.l0c_bytes.value);
+  all.emplace_back(target, findings, "bias table", 0);
+  all.emplace_back(target, findings, "register file", 0);
+  all.emplace_back(target, findings, "library's scratch space", 0, Memory::Starts::known);
+  return all;
+}
+
+LocalMemory::LocalMemory(const target::Target& target, Findings& findings, const char* name, double bytes,
+                         Memory::Starts starts)
     : target_(target),
       findings_(findings),
-      memory_(kSimulatedBytes, Memory::Starts::unknown),
-      capacity_(capacity_of(target)) {}
+      name_(name),
+      memory_(kSimulatedBytes, starts),
+      capacity_(bytes == 0 ? kSimulatedBytes : std::min(static_cast<int64_t>(bytes), kSimulatedBytes)) {}
 
-void UnifiedBuffer::begin_block(uint8_t fill) {
-  memory_.forget(fill);
+std::optional<int64_t> LocalMemory::offset_of(const void* pointer) const {
+  const uintptr_t offset = reinterpret_cast<uintptr_t>(pointer) - reinterpret_cast<uintptr_t>(memory_.data());
+  return offset < static_cast<uintptr_t>(memory_.size()) ? std::optional<int64_t>(offset) : std::nullopt;
+}
+
+void LocalMemory::spoil(Cells cells, int64_t count, uint8_t reader) const {
+  std::memset(cells.bytes, fill_, count);
+  mark(cells, count, reader);
+}
+
+void LocalMemory::begin_block(uint8_t fill) {
+  memory_.forget(fill_ = fill);
   reserved_ = touched_ = 0;
   overflowing_.reset();
   scratch_user_.reset();
 }
 
-void UnifiedBuffer::reserve(const Call& call, int64_t top) {
+void LocalMemory::reserve(const Call& call, int64_t top) {
   reserved_ = std::max(reserved_, top);
   if (top > capacity_ && !overflowing_) overflowing_ = call;
 }
 
-void UnifiedBuffer::end_block() {
+void LocalMemory::end_block() {
   const int64_t scratch = scratch_user_ ? static_cast<int64_t>(target_.select_scratch_bytes.value) : 0;
   const int64_t taken = std::max(reserved_, touched_);
   peak_ = std::max(peak_, taken + scratch);
@@ -42,9 +62,9 @@ void UnifiedBuffer::end_block() {
   if (overflowing_ && touched_ <= capacity_) {
     findings_.warn(Mistake::buffer_overflow, *overflowing_, [&] {
       return fmt::format(
-          "InitBuffer reserves {} bytes, and the Unified Buffer of {} has {}; none past that is touched at "
+          "InitBuffer reserves {} bytes, and the {} of {} has {}; none past that is touched at "
           "this length",
-          with_commas(reserved_), printable(target_.name), with_commas(capacity_));
+          with_commas(reserved_), name_, printable(target_.name), with_commas(capacity_));
     });
   }
   if (!scratch_user_ || scratch == 0 || taken + scratch <= capacity_) return;
@@ -60,13 +80,13 @@ void UnifiedBuffer::end_block() {
   }
 }
 
-std::optional<Cells> UnifiedBuffer::peek(int64_t offset, int64_t count) {
+std::optional<Cells> LocalMemory::peek(int64_t offset, int64_t count) {
   return offset >= 0 && offset + count <= memory_.size() ? std::optional(memory_.at(offset, count))
                                                          : std::nullopt;
 }
 
-void UnifiedBuffer::object(const Call& call, const Local& at, int64_t count, const char* operand,
-                           int alignment) {
+void LocalMemory::object(const Call& call, const Local& at, int64_t count, const char* operand,
+                         int alignment) {
   if (at.begin < 0)
     findings_.stop(
         Mistake::out_of_bounds, call,
@@ -80,8 +100,8 @@ void UnifiedBuffer::object(const Call& call, const Local& at, int64_t count, con
                        with_commas(at.end - at.begin));
   };
   const auto past_chip = [&] {
-    return fmt::format("{} bytes are reserved, and the Unified Buffer of {} has {}; {} at {} goes to byte {}",
-                       with_commas(std::max(reserved_, at.end)), printable(target_.name),
+    return fmt::format("{} bytes are reserved, and the {} of {} has {}; {} at {} goes to byte {}",
+                       with_commas(std::max(reserved_, at.end)), name_, printable(target_.name),
                        with_commas(capacity_), call.name, place_of(call), with_commas(end));
   };
   if (end > memory_.size()) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <optional>
 
 #include "ulplab/ascendc/core/memory.h"
@@ -9,10 +10,12 @@ namespace ulplab::ascendc {
 
 using device::Local;
 
-// A core's own memory. It is larger than the chip's, so that a run can go on past an overflow.
-class UnifiedBuffer {
+// One of a core's memories. It is larger than the chip's, so that a run can go on past an overflow.
+class LocalMemory {
  public:
-  UnifiedBuffer(const target::Target& target, Findings& findings);
+  // `name` follows "the" in messages. With 0 `bytes`, it has no limit.
+  LocalMemory(const target::Target& target, Findings& findings, const char* name, double bytes,
+              Memory::Starts starts = Memory::Starts::unknown);
 
   int64_t capacity() const { return capacity_; }
 
@@ -39,6 +42,12 @@ class UnifiedBuffer {
   // The same with no check, or nothing for bytes that no buffer could have.
   std::optional<Cells> peek(int64_t offset, int64_t count);
 
+  // Where a pointer into these bytes points, if it is one.
+  std::optional<int64_t> offset_of(const void* pointer) const;
+
+  // Leaves bytes with no known value, as if from this reader.
+  void spoil(Cells cells, int64_t count, uint8_t reader) const;
+
   // Over all blocks.
   int64_t peak_bytes() const { return peak_; }
   int64_t peak_touched() const { return peak_touched_; }
@@ -48,7 +57,9 @@ class UnifiedBuffer {
 
   const target::Target& target_;
   Findings& findings_;
+  const char* name_;
   Memory memory_;
+  uint8_t fill_ = 0;
   int64_t capacity_;
   int64_t reserved_ = 0;
   int64_t touched_ = 0;
@@ -57,5 +68,8 @@ class UnifiedBuffer {
   std::optional<Call> overflowing_;  // the first InitBuffer past the chip's size
   std::optional<Call> scratch_user_;
 };
+
+// In the order of device::Space.
+std::deque<LocalMemory> local_memories(const target::Target& target, Findings& findings);
 
 }  // namespace ulplab::ascendc
