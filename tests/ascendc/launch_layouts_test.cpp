@@ -74,7 +74,8 @@ class Layouts : public LaunchTest {
 
 TEST_F(Layouts, AnAscFileIsLaunchedAsItsOwnProgramWould) {
   const std::string launch =
-      "constexpr int kOne = 1; uint32_t n = 4; op<half, kOne><<<n, 0, nullptr>>>(x, y, plan);";
+      "constexpr int kOne = 1; if constexpr (more) {} uint32_t n = 4; op<half, kOne><<<n, 0, nullptr>>>(x, "
+      "y, plan);";
   const Ran ran = run(program("Plan plan; plan.count = 4 * each; plan.by = 2; " + launch));
   EXPECT_THAT(ran.outputs, ElementsAre(3, -6));
   EXPECT_EQ(ran.dtype, "fp16");

@@ -129,6 +129,16 @@ TEST_F(ShapedLaunch, AFractalThatIsNotTransposedIsNoProduct) {
       HasSubstr("wrong_product"));
 }
 
+TEST_F(ShapedLaunch, TheFirstBlockStandsForALongLaunchOfAFixedLength) {
+  const std::string source =
+      kernel("ENTRY op(GM_ADDR x, GM_ADDR y) { scale(x, y, 16384 * AscendC::GetBlockNum(), 2); }");
+  const Ran long_one = run(source, {"--blocks", "4800"});
+  EXPECT_THAT(long_one.outputs, ElementsAre(2, -4));
+  EXPECT_EQ(long_one.launch["length"], 4800 * 16384);
+  EXPECT_EQ(long_one.launch["total_cycles"],
+            100 * run(source, {"--blocks", "48"}).launch["total_cycles"].get<int>());
+}
+
 // The times are the vendor's profile of this operator on an A2, in microseconds.
 TEST_F(ShapedLaunch, TheProfiledAddIsWithinATenthOfItsTimes) {
   const struct {

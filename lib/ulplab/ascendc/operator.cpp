@@ -62,8 +62,7 @@ void Operator::survey() {
   timing_ = outcome.timing;
   uses_ = outcome.uses;
   const auto scale = [&](int64_t& cycles) {
-    cycles = std::llround(static_cast<double>(cycles) / static_cast<double>(setup_.simulated_length) *
-                          static_cast<double>(setup_.length));
+    cycles = std::llround(static_cast<double>(cycles) * setup_.time_scale);
   };
   scale(timing_.total_cycles);
   std::ranges::for_each(timing_.busy_cycles, scale);

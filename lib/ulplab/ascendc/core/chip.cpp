@@ -55,7 +55,7 @@ class OneCore final : public Chip, public device::Core {
     if (watch != Watch::nothing) timeline.emplace(plan_, watch != Watch::timing, watch == Watch::row);
     parts_.timeline = timeline ? &*timeline : nullptr;
     parts_.global.begin_launch(inputs);
-    for (block_ = 0; block_ < plan_.blocks; ++block_) {
+    for (block_ = 0; block_ < (plan_.first_block_only ? 1 : plan_.blocks); ++block_) {
       run_block(fill);
       if (watch == Watch::row && timeline && timeline->has_first_row()) parts_.timeline = nullptr;
     }

@@ -277,6 +277,7 @@ void GlobalMemory::write(const Call& call, const Span& span, Cells from, bool re
   }
   store(next, begin + count);
   region.use.written = std::max(region.use.written, begin + count);
+  region.use.moved += count;
   note_access(region.writes, {begin, begin + count, block_, phase_, call});
   region.last_phase = std::max(region.last_phase, phase_);
   for (const Access& read : region.synchronised_reads) {

@@ -79,9 +79,10 @@ void multiply(Parts& parts, const Call& call, const Product& product) {
   const int64_t m1 = pieces_of(m, kLines);
   const int64_t n1 = pieces_of(n, kLines);
   const int64_t k1 = pieces_of(depth, k0);
+  const int64_t held = product.aligns_depth && k0 < kLines ? 2 * pieces_of(depth, kLines) : k1;
   const bool by_columns = parts.plan.target->l0a_by_columns.value;
   const Factors a = factors_of(parts, call, product.a, "left matrix", m, depth, [=](int64_t i, int64_t k) {
-    const int64_t fractal = by_columns ? k / k0 * m1 + i / kLines : i / kLines * k1 + k / k0;
+    const int64_t fractal = by_columns ? k / k0 * m1 + i / kLines : i / kLines * held + k / k0;
     return m == 1 && product.vector ? k : (fractal * kLines + i % kLines) * k0 + k % k0;
   });
   const Factors b = factors_of(parts, call, product.b, "right matrix", n, depth, [=](int64_t j, int64_t k) {

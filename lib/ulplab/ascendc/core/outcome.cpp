@@ -20,7 +20,7 @@ ULPLAB_MEMBERS(Event, name, file, line, pipeline, block, core, start, cycles, el
                sources, read_as, argument, computation, table, touched, terms, group, lanes)
 ULPLAB_MEMBERS(Field, name, offset, type, count)
 ULPLAB_MEMBERS(Layout, argument, defaults, fields)
-ULPLAB_MEMBERS(Use, read, written, declared, parted, types, place)
+ULPLAB_MEMBERS(Use, read, written, moved, declared, parted, types, place)
 ULPLAB_MEMBERS(Outcome, findings, assumed, layouts, uses, keys_asked, tainted_reads, plain_writes, timing,
                events)
 #undef ULPLAB_MEMBERS

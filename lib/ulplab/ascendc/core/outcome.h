@@ -125,6 +125,7 @@ struct Layout {
 struct Use {
   int64_t read = 0;
   int64_t written = 0;
+  int64_t moved = 0;           // by all writes together, so it is less where they leave gaps
   int64_t declared = 0;        // by SetGlobalBuffer; 0 if the blocks' parts overlap or leave gaps
   bool parted = false;         // declared as several parts
   std::vector<Element> types;  // that it was accessed as, or else declared as

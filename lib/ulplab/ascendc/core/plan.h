@@ -71,6 +71,7 @@ struct Plan {
   std::vector<int64_t> picks{};         // the element of the output tensor for each, unless they are in order
   std::vector<int64_t> output_shape{};  // empty unless it differs from what the input and the function give
   int64_t half = 0;                     // the length of x and of y in each stretch of a gate's input
+  bool first_block_only = false;        // of a launch that is too long, and whose length cannot be changed
   bool multiplies = false;              // it calls Mmad, and so runs on the matrix cores
 
   bool is_arranged() const { return half > 0 || !picks.empty(); }

@@ -1,5 +1,6 @@
 #include "ulplab/ascendc/launch/planner.h"
 
+#include <cmath>
 #include <cstring>
 
 #include "ulplab/ascendc/core/worker.h"
@@ -102,6 +103,30 @@ Probe probe_types(const Request& request, BuiltKernel& built) {
   return found;
 }
 
+// A launch that is too long for a probe may have blocks that are not, and then the first stands for them all.
+Probe probe_any_length(const Request& request, BuiltKernel& built) {
+  try {
+    return probe_types(request, built);
+  } catch (const WrongDtype&) {
+    throw;
+  } catch (const Error& whole) {
+    if (built.length.known || built.plan.blocks == 1 || built.plan.multiplies) throw;
+    built.plan.first_block_only = true;
+    Probe first;
+    try {
+      first = probe_types(request, built);
+    } catch (const Error&) {
+      throw Error(whole.what());
+    }
+    const Use& output =
+        first.uses[std::ranges::find_if(built.all,
+                                        [](const Assigned& one) { return is_scored(one.argument.role); }) -
+                   built.all.begin()];
+    if (first.length * built.plan.blocks <= kLongestLaunch || output.moved < output.written) throw;
+    return first;
+  }
+}
+
 // Some operators mean one block's elements by a name such as totalLength.
 void warn_of_block_length(const NamedValues& fields, int64_t length, int64_t blocks,
                           const WarningSink& warn) {
@@ -128,7 +153,7 @@ Planned complete_plan(const Request& request, BuiltKernel built, const WarningSi
   Probe probe;
   if (!length.known || !types_are_settled(request, reading.host, all) || !tiling.output_shape.empty() ||
       plan.multiplies || may_be_gate)
-    probe = probe_types(request, built);
+    probe = probe_any_length(request, built);
   const std::optional<Matrices> matrices = plan.multiplies ? matrices_in(request, probe, all) : std::nullopt;
   if (matrices) {
     length = {{matrices->m, matrices->depth}, "a probe launch", true};
@@ -181,9 +206,16 @@ Planned plan_launch(Request request, const WarningSink& warn) {
   }
   Setup& setup = planned.setup;
   setup.length = setup.simulated_length = Length{setup.shape}.elements();
-  if (asked.shape.empty()) return planned;
-  setup.shape = asked.shape;
-  setup.length = asked.elements();
+  if (!asked.shape.empty()) {
+    setup.shape = asked.shape;
+    setup.length = asked.elements();
+    setup.time_scale = static_cast<double>(setup.length) / static_cast<double>(setup.simulated_length);
+  }
+  if (const Plan& plan = planned.plan; plan.first_block_only) {
+    setup.shape[0] *= plan.blocks;
+    setup.length *= plan.blocks;
+    setup.time_scale = std::ceil(static_cast<double>(plan.blocks) / plan.target->cores.value);
+  }
   return planned;
 }
 

@@ -46,6 +46,7 @@ struct Setup {
   bool invented_tiling = false;  // no file declares the struct, so its values give its types
   int64_t length = 0;            // the elements in `shape`
   int64_t simulated_length = 0;  // less for a long launch, whose times are scaled
+  double time_scale = 1;
   std::vector<Finding> findings{};
 };
 

@@ -82,8 +82,9 @@ std::string template_arguments(const Request& request, const Reading& reading, c
                                 : std::to_string(request.launch.tiling_key.value_or(tiling.key)));
   }
   if (values > 1)
-    fail("{0} is a template; give its arguments, as in '{1}#{0}<{2}>'", printable(entry.name),
-         printable(request.files.kernel.string()), join(arguments, ", "));
+    fail("{0} is a template; give its arguments in place of their names in '{1}#{0}<{2}>'",
+         printable(entry.name), printable(request.files.kernel.string()),
+         printable(join(names_of(entry.template_parameters), ", ")));
   return entry.template_parameters.empty() ? "" : fmt::format("<{}>", join(arguments, ", "));
 }
 

@@ -147,8 +147,9 @@ class Reader {
       const std::string_view text = tokens_[i].text;
       if (reads(tokens_, i, {"<", "<", "<"}) || text.starts_with("aclrt") ||
           text.starts_with("PlatformAscendC") || reads(tokens_, i, {"gert", "::"}) ||
-          reads(tokens_, i, {"ge", "::"}) || text.ends_with("MaxMinTmpSize") || text == "TensorShape" ||
-          is_one_of(text, {"aclInit", "aclFloat16ToFloat", "ACLRT_LAUNCH_KERNEL", "ICPU_RUN_KF"}))
+          reads(tokens_, i, {"ge", "::", "Shape"}) || text == "TensorShape" ||
+          is_one_of(text,
+                    {"aclInit", "SaveToBuffer", "aclFloat16ToFloat", "ACLRT_LAUNCH_KERNEL", "ICPU_RUN_KF"}))
         return true;
     }
     return false;

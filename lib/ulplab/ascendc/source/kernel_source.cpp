@@ -151,6 +151,7 @@ std::string KernelSource::standard_includes() const {
       {"tuple", "::tuple"},
       {"vector", "::vector"},
       {"cstring", "memcpy memset"},
+      {"securec.h", "memcpy_s memset_s"},
       {"iostream", "::cout ::cerr"}};
   std::set<std::string> used;
   for (size_t i = 2; i < tokens_.size(); ++i) {

@@ -19,6 +19,7 @@ class SiteReader {
     size_t head = body;
     while (head > 1 && !is_one_of(word(head - 1), {";", "}"})) --head;
     for (size_t i = head + 1; i < launch; ++i) {
+      if (is_one_of(word(i), {"constexpr", "if", "sizeof"})) continue;
       if (tokens_[i].is_word() && (tokens_[i - 1].is_word() || is_one_of(word(i - 1), {"*", "&", ">"})) &&
           (i < body || word(i - 1) != "*") &&
           is_one_of(word(i + 1), {"=", ";", ",", "(", ")", "{", "[", ">"}))
@@ -26,7 +27,8 @@ class SiteReader {
     }
     for (size_t begin = body + 1, i = begin; i < launch; ++i) {
       const bool holds_launch = is_one_of(word(i), {"(", "{"}) && closing(tokens_, i) > launch;
-      const bool is_block = word(i) == "{" && (i == begin || is_one_of(word(i - 1), {")", "else", "do"}));
+      const bool is_block = word(i) == "{" && word(begin) != "constexpr" &&
+                            (i == begin || is_one_of(word(i - 1), {")", "else", "do"}));
       if (is_one_of(word(i), {"(", "{"}) && !holds_launch) i = closing(tokens_, i);
       if (word(i) != ";" && !is_block && !holds_launch) continue;
       follow({begin, i});
@@ -36,7 +38,7 @@ class SiteReader {
 
   // The text of an expression that is known, and otherwise nothing.
   std::string take(Stretch expression) {
-    if (!is_known(expression, false)) return "";
+    if (!is_known(expression)) return "";
     for (size_t i = expression.begin; i < expression.end; ++i) needed_.insert(word(i));
     return text_of(expression);
   }
@@ -66,16 +68,16 @@ class SiteReader {
   }
 
  private:
-  enum class Local : uint8_t { open, known, unset };
+  enum class Local : uint8_t { open, known, unset, fixed };
 
   std::string_view word(size_t at) const { return at < tokens_.size() ? tokens_[at].text : ""; }
   std::string text_of(Stretch it) const { return {word(it.begin).begin(), word(it.end - 1).end()}; }
 
-  bool is_known(Stretch it, bool may_call) const {
+  bool is_known(Stretch it) const {
     for (size_t i = it.begin; i < it.end; ++i) {
       const auto local = locals_.find(word(i));
       if (local != locals_.end() && local->second == Local::open && word(i - 1) != ".") return false;
-      if (!may_call && tokens_[i].is_word() && word(i + 1) == "(" && word(i) != "sizeof") return false;
+      if (tokens_[i].is_word() && word(i + 1) == "(" && word(i) != "sizeof") return false;
     }
     return it.begin < it.end;
   }
@@ -83,16 +85,20 @@ class SiteReader {
   // A statement is kept if it declares or sets one variable, or a member of one, to what is known.
   void follow(Stretch statement) {
     const auto [begin, end] = statement;
+    if (word(begin) == "struct" && word(begin + 2) == "{") {
+      locals_[word(begin + 1)] = Local::fixed;
+      kept_.emplace_back(word(begin + 1), statement);
+      return;
+    }
     size_t value = begin;
     while (value < end && (tokens_[value].is_word() || is_one_of(word(value), {"::", "."}))) ++value;
     const bool declares = value > begin + 1 && tokens_[value - 2].is_word();
     const std::string_view name = word(declares ? value - 1 : begin);
     const bool sets = value < end && is_one_of(word(value), {"=", "{"});
-    if ((declares ? sets || value == end
-                  : sets && locals_.contains(name) && is_known({begin, begin + 1}, false)) &&
-        (!declares || is_known({begin, value - 1}, false)) &&
-        (!sets || is_known({value, end}, word(begin) == "constexpr"))) {
-      locals_[name] = sets ? Local::known : Local::unset;
+    if ((declares ? sets || value == end : sets && locals_.contains(name) && is_known({begin, begin + 1})) &&
+        (!declares || is_known({begin, value - 1})) &&
+        (!sets || word(begin) == "constexpr" || is_known({value, end}))) {
+      locals_[name] = word(begin).starts_with("const") ? Local::fixed : sets ? Local::known : Local::unset;
       kept_.emplace_back(name, statement);
       return;
     }
@@ -100,7 +106,9 @@ class SiteReader {
       const auto local = locals_.find(word(i));
       const bool changes =
           word(i - 1) == "&" || word(i + 1) == "." || word(i + 1) == "=" || word(i + 2) == "=";
-      if (local != locals_.end() && (changes || local->second == Local::unset)) local->second = Local::open;
+      if (local != locals_.end() && local->second != Local::fixed &&
+          (changes || local->second == Local::unset))
+        local->second = Local::open;
     }
   }
 

@@ -145,7 +145,8 @@ struct Product {
   int64_t n;
   int64_t k;
   bool accumulates;
-  bool vector;  // a is one plain row
+  bool vector;        // a is one plain row
+  bool aligns_depth;  // the lines of a float a are padded to 16 elements, and not to 8
 };
 
 // What is reduced to each result.

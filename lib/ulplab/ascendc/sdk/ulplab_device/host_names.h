@@ -7,6 +7,10 @@
 
 namespace ge {
 using graphStatus = uint32_t;
+class Shape;
+}
+namespace AscendC {
+using TensorShape = ge::Shape;
 }
 namespace gert {
 class TilingContext;

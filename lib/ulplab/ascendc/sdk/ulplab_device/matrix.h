@@ -187,7 +187,7 @@ inline void mmad(Site site, const Operand& c, const Operand& a, const Operand& b
   const bool starts = p.cmatrixInitVal && !p.isBias;
   if (bias.type == Element::other && p.cmatrixSource && !starts)
     bias = {{0, 0, 4 * p.n, -1, Space::bias}, c.type};
-  core().multiply({"Mmad", site}, {c, a, b, bias, p.m, p.n, p.k, !starts, !p.disableGemv});
+  core().multiply({"Mmad", site}, {c, a, b, bias, p.m, p.n, p.k, !starts, !p.disableGemv, p.kDirectionAlign});
 }
 
 }  // namespace ulplab::device

@@ -185,6 +185,10 @@ void LocalMemBar() {}
       const int bit = dist == MaskDist::DIST_US ? i / 2 : dist == MaskDist::DIST_DS ? 2 * i : i;             \
       if ((bytes[bit / 8] >> bit % 8 & 1) != 0) dst.set(i);                                                  \
     }                                                                                                        \
+  }                                                                                                          \
+  template <class T, PostLiteral post, MaskDist dist = MaskDist::DIST_NORM>                                  \
+  void Name(MaskReg& dst, T*& src, int32_t stride) {                                                         \
+    Name<T, dist>(dst, dev_::strided<post>(src, stride));                                                    \
   }
 ULPLAB_LOADS(LoadAlign)
 ULPLAB_LOADS(DataCopy)

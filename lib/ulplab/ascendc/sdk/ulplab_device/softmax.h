@@ -34,9 +34,9 @@ class Softmax {
   Softmax(const Call& call, const AscendC::LocalTensor<T>& src, const Tiling& tiling,
           AscendC::SoftMaxShapeInfo shape, bool is_fractal, bool has_blocks = true)
       : shape_(shape.srcK != 0 ? shape
-               : src.shape().length > 0
-                   ? AscendC::SoftMaxShapeInfo{src.shape().rows, src.shape().pitch, src.shape().rows,
-                                               src.shape().length}
+               : src.GetShapeInfo().length() > 0
+                   ? AscendC::SoftMaxShapeInfo{src.GetShapeInfo().rows(), src.GetShapeInfo().pitch(),
+                                               src.GetShapeInfo().rows(), src.GetShapeInfo().length()}
                    : AscendC::SoftMaxShapeInfo{tiling.srcM, tiling.srcK, tiling.srcM, tiling.srcK}),
         call_(call),
         has_blocks_(has_blocks),

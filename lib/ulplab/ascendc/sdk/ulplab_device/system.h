@@ -260,6 +260,11 @@ void SetCtrlSpr(int64_t value) {
   dev_::registers.control ^= (GetCtrlSpr<first, last>() ^ (value & ~0ULL >> (63 - last + first))) << first;
 }
 
+template <int8_t first, int8_t last>
+void ResetCtrlSpr() {
+  SetCtrlSpr<first, last>(dev_::Registers().control >> first);
+}
+
 namespace Std {
 using namespace ::std;
 using dev_::builtins::abs;

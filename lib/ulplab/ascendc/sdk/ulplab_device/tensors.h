@@ -24,18 +24,29 @@ enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC };
 // Only the SoftMax family reads a tensor's shape, and takes it as rows.
 struct ShapeInfo {
   ShapeInfo() {}
-  ShapeInfo(uint8_t axes, const uint32_t* shape, DataFormat format = DataFormat::ND)
-      : ShapeInfo(axes, shape, axes, shape, format) {}
-  ShapeInfo(uint8_t axes, const uint32_t* shape, uint8_t originalAxes, const uint32_t* original, DataFormat)
-      : rows(1),
-        pitch(axes > 0 ? shape[axes - 1] : 0),
-        length(originalAxes > 0 ? original[originalAxes - 1] : pitch) {
-    for (int i = 0; i + 1 < axes; ++i) rows *= shape[i];
+  ShapeInfo(uint8_t axes, const uint32_t* sizes, DataFormat format = DataFormat::ND)
+      : ShapeInfo(axes, sizes, axes, sizes, format) {}
+  ShapeInfo(uint8_t axes, const uint32_t* sizes, uint8_t originalAxes, const uint32_t* original, DataFormat)
+      : shapeDim(axes), originalShapeDim(originalAxes) {
+    for (int i = 0; i < 8; ++i) {
+      shape[i] = i < axes ? sizes[i] : 0;
+      originalShape[i] = i < originalAxes ? original[i] : 0;
+    }
   }
 
-  uint32_t rows = 0;
-  uint32_t pitch = 0;
-  uint32_t length = 0;
+  // ulplab's own: the elements from one row to the next, those that count, and the rows.
+  uint32_t pitch() const { return shapeDim > 0 ? shape[shapeDim - 1] : 0; }
+  uint32_t length() const { return originalShapeDim > 0 ? originalShape[originalShapeDim - 1] : pitch(); }
+  uint32_t rows() const {
+    uint32_t count = 1;
+    for (int i = 0; i + 1 < shapeDim; ++i) count *= shape[i];
+    return shapeDim > 0 ? count : 0;
+  }
+
+  uint8_t shapeDim = 0;
+  uint8_t originalShapeDim = 0;
+  uint32_t shape[8] = {};
+  uint32_t originalShape[8] = {};
 };
 
 }  // namespace AscendC
@@ -125,7 +136,7 @@ class LocalTensor {
   uint32_t GetLength() const { return bytes_; }
   void SetSize(uint32_t count) { bytes_ = dev_::bytes_of<T>(count); }
   void SetShapeInfo(const ShapeInfo& shape) { shape_ = shape; }
-  const ShapeInfo& shape() const { return shape_; }
+  const ShapeInfo& GetShapeInfo() const { return shape_; }
   void SetBufferLen(uint32_t bytes) { bytes_ = bytes; }
   int32_t GetPosition() const { return static_cast<int32_t>(position_); }
 
