@@ -4,6 +4,7 @@
 #include <tbb/task_arena.h>
 
 #include <mutex>
+#include <numeric>
 
 #include "ulplab/exact/oracle.h"
 #include "ulplab/exact/screen.h"

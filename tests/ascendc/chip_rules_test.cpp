@@ -102,7 +102,7 @@ TEST_F(CallTest, RulesOfThe310b) {
                         {kHalfMaskedSum, Numbers(64, 1), {8, 8, 8, 8, 0}},
                         {"BlockReduceMin(g, h, 1, 16, 1, 1, 8)", Numbers(16, 1), {1, 65504}},
                         mistake("Sigmoid(y, x, m, 256)", "unsupported: Sigmoid"),
-                        mistake("Brcb(y, x, 4, {1, 8})", "unsupported: Brcb"),
+                        mistake("Brcb(y, x, 4, {1, 8}); Rint(t, x, m, 256)", "unsupported: Brcb: Rint"),
                         mistake(kRoundingShift, "unsupported: roundEn")});
 }
 

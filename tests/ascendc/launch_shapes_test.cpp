@@ -98,6 +98,17 @@ TEST_F(ShapedLaunch, AProbeHasTheValuesThatAreBound) {
   }
 }
 
+TEST_F(ShapedLaunch, AMaskOfBytesIsNotSweptAsFloats) {
+  const std::string source = kernel(R"(ENTRY op(GM_ADDR x, GM_ADDR mask, GM_ADDR y) {
+    AscendC::GlobalTensor<uint8_t> bytes;
+    bytes.SetGlobalBuffer(mask);
+    scale(x, y, 64, bytes.GetValue(63));
+  })");
+  EXPECT_TRUE(is_refused({"measure", source, "--function", "x*y"},
+                         "takes mask as uint8_t, and only floats are swept; fix it with --bind mask="));
+  EXPECT_THAT(run(source, {"--bind", "mask=3"}).outputs, ElementsAre(3, -6));
+}
+
 TEST_F(ShapedLaunch, AMatrixProductIsScoredAndCosted) {
   const json result = json_from({"measure", matmul(), "--blocks", "1", "--sample", "64"});
   const json& launch = result["operator"];
@@ -115,8 +126,8 @@ TEST_F(ShapedLaunch, AMatrixProductIsScoredAndCosted) {
 TEST_F(ShapedLaunch, RunWritesTheWholeProduct) {
   Numbers b(size_t{64} * 48);
   b[48 + 5] = 2;  // so column 5 of C is twice column 1 of A
-  const Ran ran = run(matmul("// ulplab: function = matmul", ""),
-                      {"--blocks", "1", "--bind", "b=" + numbers_file("b.txt", b)}, counting(32 * 64));
+  const Ran ran =
+      run(matmul(), {"--blocks", "1", "--bind", "b=" + numbers_file("b.txt", b)}, counting(32 * 64));
   ASSERT_EQ(ran.outputs.size(), 32 * 48);
   EXPECT_EQ(ran.outputs[3 * 48 + 5], 2 * (3 * 64 + 1));
   EXPECT_EQ(ran.outputs[3 * 48 + 6], 0);

@@ -158,7 +158,7 @@ ENTRY typed(GM_ADDR x, GM_ADDR y) {
   EXPECT_TRUE(refuses(file + "#two", {}, "is a template; give its arguments"));
   EXPECT_THAT(run(file + "#two<9, 2>").outputs, ElementsAre(7, -14));
   EXPECT_THAT(run(file + "#pack", {"--tiling-key", "5"}).outputs, ElementsAre(5, -10));
-  EXPECT_TRUE(refuses(file + "#three", {}, "#three<float, 0, 0>'"));
+  EXPECT_TRUE(refuses(file + "#three", {}, "#three<T, a, b>'"));
   EXPECT_TRUE(refuses(file + "#typed", {"--dtype", "fp16"}, "it tests for 1, 2, so pass --tiling-key 2"));
 }
 
@@ -184,7 +184,7 @@ ENTRY bytes(GM_ADDR x, GM_ADDR y, uint32_t n, uint32_t each) { moved<uint8_t>(x,
   EXPECT_THAT(scalar.err, HasSubstr("written for one core, pass --blocks 1"));
   EXPECT_THAT(scalar.out, HasSubstr("No vector call is made by scalar"));
 
-  EXPECT_TRUE(refuses(file + "#bytes", {"--tiling", "each=1"}, "takes y as uint8_t"));
+  EXPECT_TRUE(refuses(file + "#bytes", {"--tiling", "each=1"}, "takes x as uint8_t"));
   EXPECT_THAT(run(file + "#bytes", {"--tiling", "each=4"}).outputs, ElementsAre(1, -2));
 }
 

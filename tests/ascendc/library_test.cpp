@@ -171,26 +171,28 @@ TEST_F(CallTest, RegistersComputeOnTheLanesOfTheirMask) {
            "all = CreateMask<float>(); DataCopy(a, (float*)x.GetPhyAddr()); " +
            calls + "; DataCopy((float*)y.GetPhyAddr(), b, all)";
   };
-  const auto results = check(
-      "ascend-950", {{on_registers("Muls(b, a, 2.0f, on)"), {1, 2, 3, 4}, {2, 4, 6, 0}},
-                     {on_registers("ReduceSum(b, a, on)"), {1, 2, 3, 4}, {6, 0}},
-                     {on_registers("ReduceMax(b, a, all); Duplicate(b, b, all); FusedExpSub(b, a, b, all)"),
-                      {1, 2},
-                      {std::exp(-1), 1}},
-                     {on_registers("MaskReg big; CompareScalar<float, CMPMODE::GT>(big, a, 1.5f, all); "
-                                   "Neg(b, a, all); Select(b, a, b, big)"),
-                      {1, 2},
-                      {-1, 2}},
-                     {on_registers("static constexpr CastTrait odd{RegLayout::ONE}; RegTensor<half> c; "
-                                   "DataCopy(c, (half*)h.GetPhyAddr()); "
-                                   "Cast<float, half, odd>(b, c, CreateMask<half>())"),
-                      {1, 2, 3, 4},
-                      {2, 4}},
-                     {on_registers("DataCopy<float, LoadDist::DIST_BRC_B32>(b, (float*)x.GetPhyAddr() + 1)"),
-                      {1, 2},
-                      {2, 2, 2}},
-                     mistake(on_registers("DataCopy(b, (float*)x.GetPhyAddr() + 1)"), "misaligned"),
-                     mistake(on_registers("Add(b, a, b, all)"), "unwritten")});
+  const auto results =
+      check("ascend-950",
+            {{on_registers("Muls(b, a, 2.0f, on)"), {1, 2, 3, 4}, {2, 4, 6, 0}},
+             {on_registers("ReduceSum(b, a, on)"), {1, 2, 3, 4}, {6, 0}},
+             {on_registers("ReduceMax(b, a, all); Duplicate(b, b, all); FusedExpSub(b, a, b, all)"),
+              {1, 2},
+              {std::exp(-1), 1}},
+             {on_registers("MaskReg big; CompareScalar<float, CMPMODE::GT>(big, a, 1.5f, all); "
+                           "Neg(b, a, all); Select(b, a, b, big)"),
+              {1, 2},
+              {-1, 2}},
+             {on_registers("static constexpr CastTrait odd{RegLayout::ONE}; RegTensor<half> c; "
+                           "DataCopy(c, (half*)h.GetPhyAddr()); "
+                           "Cast<float, half, odd>(b, c, CreateMask<half>())"),
+              {1, 2, 3, 4},
+              {2, 4}},
+             {on_registers("DataCopy<float, LoadDist::DIST_BRC_B32>(b, (float*)x.GetPhyAddr() + 1)"),
+              {1, 2},
+              {2, 2, 2}},
+             mistake(on_registers("DataCopy(b, (float*)x.GetPhyAddr() + 1)"), "misaligned: 4 bytes into"),
+             mistake(on_registers("b = a; DataCopy((float*)y.GetPhyAddr() + 224, b, all)"), "out_of_bounds"),
+             mistake(on_registers("Add(b, a, b, all)"), "unwritten")});
   EXPECT_THAT(results.at(2)["assumed"], Contains("Exp"));
   check("ascend-910b", {mistake(on_registers("b = a"), "register API: ascend-950")});
 }

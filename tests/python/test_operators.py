@@ -70,3 +70,19 @@ def test_a_mistake_on_any_thread_is_one_warning(reverse):
 def test_an_operators_crash_is_an_error_and_python_goes_on(reverse):
     with pytest.raises(ulplab.Error, match="the operator crashed"):
         ulplab.run(reverse, np.float32([1] * 70_000 + [-1024.5]), tiling={"reverse": 0}, **LAUNCH)
+
+
+def test_an_output_of_another_size_has_its_own_shape(tmp_path):
+    source = tmp_path / "firsts.cpp"
+    source.write_text("""
+        #include "kernel_operator.h"
+        extern "C" __global__ __aicore__ void firsts(GM_ADDR x, GM_ADDR y) {
+          AscendC::GlobalTensor<float> in, out;
+          in.SetGlobalBuffer((float*)x, 64);
+          out.SetGlobalBuffer((float*)y, 16);
+          const AscendC::LocalTensor<float> held(AscendC::TPosition::VECCALC, 0, 64);
+          AscendC::DataCopy(held, in, 64);
+          AscendC::DataCopy(out, held, AscendC::DataCopyParams{2, 1, 3, 0});
+        }""")
+    x = np.arange(128, dtype=np.float32).reshape(4, 32)
+    np.testing.assert_array_equal(ulplab.run(source, x, length="2x32", blocks=1), x[:, :8])

@@ -96,7 +96,8 @@ std::string Operator::find_dependence() const {
   if (plan_.outputs != plan_.length)
     return fmt::format("it has {} for {} inputs", count_text(plan_.outputs, "output"),
                        with_commas(plan_.length));
-  constexpr uint64_t kRounds = 4;
+  // One round of a long launch moves more inputs than four of a usual one.
+  const uint64_t rounds = plan_.length > 1 << 20 ? 1 : 4;
   const Format format = format_of(plan_.out_dtype);
   Worker worker(plan_);
   const InputArrays first = ordinary_inputs(plan_, inputs().size(), 0);
@@ -105,9 +106,9 @@ std::string Operator::find_dependence() const {
   std::vector<size_t> source(got.size());
   std::iota(source.begin(), source.end(), 0);
   std::vector<Bits> again(got.size());
-  for (uint64_t round = 1; round <= kRounds; ++round) {
+  for (uint64_t round = 1; round <= rounds; ++round) {
     for (size_t i = source.size(); i > 1; --i) std::swap(source[i - 1], source[mix(round << 32U | i) % i]);
-    const auto kept = [&](size_t i) { return round < kRounds || i % 2 == 0; };
+    const auto kept = [&](size_t i) { return round < rounds || i % 2 == 0; };
     InputArrays x = ordinary_inputs(plan_, inputs().size(), round);
     for (size_t k = 0; k < x.size(); ++k) {
       for (size_t i = 0; i < x[k].size(); ++i) x[k][i] = kept(i) ? first[k][source[i]] : x[k][i];

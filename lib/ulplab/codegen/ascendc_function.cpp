@@ -35,8 +35,9 @@ Exported export_function(const meter::Candidate& asked, const std::optional<std:
   Exported exported;
   const meter::Candidate candidate = exportable(asked, exported.notes);
   const target::Target& target = *candidate.options.target;
-  const std::string name =
-      given_name ? checked_name(*given_name) : "Ulplab" + capitalised(name_words(candidate));
+  const std::string name = given_name ? checked_name(*given_name)
+                                      : "Ulplab" + capitalised(name_words(candidate)) +
+                                            capitalised({std::string(name_of(candidate.options.dtype))});
   const int64_t step = step_of(candidate.lowered());
   const Computation computation(candidate, {(candidate.options.tile + step - 1) / step * step, true});
   computation.describe(computation.scratch_bytes(), exported);

@@ -13,7 +13,9 @@ namespace {
 meter::KernelOptions with_defaults(meter::KernelOptions options, const ascendc::OperatorFiles& files) {
   try {
     for (const auto& [key, value] : files.defaults) {
-      if (key == "function" && !options.function) options.function = value;
+      // A matrix product is scored on its diagonal, and run writes all of it.
+      if (key == "function" && !options.function && (options.needs_function || value != "matmul"))
+        options.function = value;
       if (key == "dtype" && std::exchange(options.dtype_is_default, false))
         options.dtype = parse_dtype(value);
       if (key == "out_dtype" && !options.out_dtype) options.out_dtype = parse_result_type(value);
@@ -100,6 +102,7 @@ meter::Candidate prepare_operator(std::string_view kernel_string, const meter::K
                                                           !request.launch.length && !request.launch.row &&
                                                           last > 1 && request.form.arity == 1) {
     request.launch.length = fmt::format("{}x{}", std::max<int64_t>(16384 / last, 1), last);
+    request.length_from = "the input's rows";
     subject = std::make_shared<ascendc::Operator>(request, options.warn, options.names_from_folder);
   }
   if (candidate.rows) candidate.rows->length = *(options.launch.row = subject->row());

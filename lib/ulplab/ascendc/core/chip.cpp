@@ -2,6 +2,8 @@
 
 #include <dlfcn.h>
 
+#include <map>
+
 #include "ulplab/ascendc/core/mask_register.h"
 #include "ulplab/ascendc/core/queues.h"
 #include "ulplab/ascendc/core/timeline.h"
@@ -177,12 +179,19 @@ class OneCore final : public Chip, public device::Core {
   }
   uint8_t* pointer_to(const Call& call, const Local& from, int64_t bytes) override {
     parts_.access(at(call), from, 0, "tensor", 1);
+    if (from.space == device::Space::buffer)
+      pointed_to_[from.begin] = std::max(pointed_to_[from.begin], from.end);
     return parts_.memory(from.space).peek(from.offset, bytes).value_or(Cells()).bytes;
   }
   Local address_of(const Call& call, const void* pointer) override {
     const std::optional<int64_t> offset = parts_.buffer.offset_of(pointer);
     if (!offset) stop(call, "is given a pointer outside the Unified Buffer; take one from GetPhyAddr");
-    return {*offset, 0, INT64_MAX};
+    // A pointer keeps the bounds of the tensor that it points into.
+    Local found{*offset, 0, 0};
+    for (const auto& [begin, end] : pointed_to_) {
+      if (begin <= *offset && *offset < end && end > found.end) found = {*offset, begin, end};
+    }
+    return found.end > 0 ? found : Local{*offset, 0, INT64_MAX};
   }
 
   void compute(const Call& call, const Vector& vector) override {
@@ -227,6 +236,7 @@ class OneCore final : public Chip, public device::Core {
     for (LocalMemory& memory : parts_.memories) memory.begin_block(fill);
     parts_.global.begin_block(block_);
     mask_ = {};
+    pointed_to_.clear();
     queues_.begin_block(parts_.timeline);
     if (parts_.timeline != nullptr) parts_.timeline->begin_block(block_);
     entry_.run_block(*this, parts_.global.pointers());
@@ -277,6 +287,8 @@ class OneCore final : public Chip, public device::Core {
   Parts parts_;
   Queues queues_;
   MaskRegister mask_;
+  std::map<int64_t, int64_t>
+      pointed_to_;  // the first byte and the end of each tensor that has given a pointer
   int64_t block_ = 0;
   std::vector<uint64_t> keys_asked_;
   bool key_matched_ = false;

@@ -15,7 +15,8 @@ std::string Finding::text() const {
 
 bool add_finding(std::vector<Finding>& findings, const Finding& finding) {
   const auto known = std::ranges::find_if(findings, [&](const Finding& other) {
-    return other.kind == finding.kind && other.line == finding.line && other.file == finding.file;
+    return other.kind == finding.kind && other.line == finding.line && other.file == finding.file &&
+           (finding.kind != Mistake::unsupported || other.message == finding.message);
   });
   if (known != findings.end()) {
     if (finding.warning || !known->warning) return false;

@@ -42,8 +42,8 @@ struct Finding {
   std::string text() const;
 };
 
-// Keeps one finding for each class and line, and lets a mistake replace a warning. Returns whether this one
-// was added.
+// Keeps one finding for each class and line, or for each thing there that is unsupported, and lets a mistake
+// replace a warning. Returns whether this one was added.
 bool add_finding(std::vector<Finding>& findings, const Finding& finding);
 
 }  // namespace ulplab::ascendc

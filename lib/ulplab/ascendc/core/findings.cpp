@@ -13,8 +13,10 @@ std::string place_of(const Call& call) { return host::file_and_line(call.site.fi
 
 bool Findings::is_new(const Key& key) {
   const bool seen = std::ranges::any_of(seen_, [&](const Key& other) {
-    return other.site.line == key.site.line && other.site.file == key.site.file && other.kind == key.kind &&
-           (key.warning || !other.warning);
+    const bool same_call =
+        key.kind != Mistake::unsupported || std::string_view(other.call.name) == key.call.name;
+    return other.call.site.line == key.call.site.line && other.call.site.file == key.call.site.file &&
+           other.kind == key.kind && same_call && (key.warning || !other.warning);
   });
   if (!seen) seen_.push_back(key);
   return !seen;

@@ -14,19 +14,20 @@ using device::Call;
 // "FILE:LINE"
 std::string place_of(const Call& call);
 
-// The mistakes of a run, each class once for each line. A message is made only the first time.
+// The mistakes of a run, each class once for each line, and each call there that the chip lacks. A message is
+// made only the first time.
 class Findings {
  public:
   explicit Findings(const host::Guard& guard) : guard_(guard) {}
 
   template <class Describe>
   void add(Mistake kind, const Call& call, Describe describe) {
-    if (is_new({kind, false, call.site})) keep(kind, false, call, describe());
+    if (is_new({kind, false, call})) keep(kind, false, call, describe());
   }
 
   template <class Describe>
   void warn(Mistake kind, const Call& call, Describe describe) {
-    if (is_new({kind, true, call.site})) keep(kind, true, call, describe());
+    if (is_new({kind, true, call})) keep(kind, true, call, describe());
   }
 
   // Where the run cannot go on. The mistakes so far are told too, as they may be the cause.
@@ -43,7 +44,7 @@ class Findings {
   struct Key {
     Mistake kind;
     bool warning;
-    device::Site site;
+    Call call;
   };
 
   bool is_new(const Key& key);

@@ -91,8 +91,9 @@ std::vector<int64_t> shorten(score::LaunchOptions& launch) {
   launch.length = fmt::to_string(fmt::join(shape, "x"));
   for (auto* items : {&launch.tiling, &launch.arguments, &launch.bindings}) {
     for (std::string& item : *items) {
-      item = join(split(item + ",", fmt::format("={},", asked.elements())),
-                  fmt::format("={},", elements_in(shape)));
+      item += ',';
+      item =
+          join(split(item, fmt::format("={},", asked.elements())), fmt::format("={},", elements_in(shape)));
       item.pop_back();
     }
   }

@@ -121,7 +121,8 @@ void set_product(const Request& request, const Matrices& sizes, Plan& plan, Setu
     return;
   }
   if (!sweeps_both || !request.form.one_output)
-    fail("{}; sweep both, and score their product with {}", shapes, option_text("function", "matmul"));
+    fail("{}; measure scores their product with {} and neither bound, and run with no function writes it",
+         shapes, option_text("function", "matmul"));
   if (!request.form.row_is_guess && request.launch.row != depth)
     fail("{}, so a row has {} elements; pass {}", shapes, depth, option_text("row", std::to_string(depth)));
   const Trial trial = best_trial(plan, {m, depth}, {n, depth});

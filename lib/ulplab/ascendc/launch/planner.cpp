@@ -166,6 +166,7 @@ Planned complete_plan(const Request& request, BuiltKernel built, const WarningSi
   if (!matrices) set_results(request, tiling, probe, length, all, plan);
   lay_out(request, reading.host, tiling, all, plan);
 
+  if (!request.length_from.empty()) length.from = request.length_from;
   Setup setup{reading.entry->name, host::shown_path(reading.host.file.string()), length.shape, length.from,
               fields};
   if (matrices) set_product(request, *matrices, plan, setup);

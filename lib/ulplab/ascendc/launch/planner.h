@@ -31,6 +31,7 @@ struct Request {
   WarningSink warn{};               // is given doubts about bound files
   std::optional<Type> out_dtype{};  // if empty, that of the operator's output
   FunctionForm form{};
+  std::string length_from{};  // where launch.length is not the user's own
 };
 
 // The values that a launch uses, and where they come from.

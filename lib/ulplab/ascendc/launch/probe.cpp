@@ -128,17 +128,24 @@ void require_dtype(const Plan& plan, const std::vector<Use>& uses) {
     const std::optional<Element> shown = type_shown(uses[i]);
     if ((!swept && !is_scored(argument.role)) || !shown || has_item(uses[i].types, element_of(own))) continue;
     // Bits may be moved as bytes, but not one byte for each element.
-    const bool as_bytes =
-        *shown == Element::u8 && !is_byte(own) && (plan.probing || uses[i].written != plan.length);
+    const bool is_mask =
+        swept && argument.role != Role::in_place &&
+        (plan.probing ? 2 * uses[i].read <= first_swept(plan, uses).read : uses[i].read <= plan.length);
+    const bool as_bytes = *shown == Element::u8 && !is_byte(own) && !(is_mask && uses[i].read > 0) &&
+                          (plan.probing || uses[i].written != plan.length);
     if (as_bytes || can_hold(*shown, own)) continue;
     const std::string place = uses[i].place.empty() ? plan.place() : uses[i].place;
     const std::optional<Type> type = result_type_of(*shown);
     const bool is_further = swept && std::any_of(plan.arguments.data(), &argument,
                                                  [](const Argument& one) { return is_swept(one.role); });
+    const std::string remedy =
+        is_further ? "; fix it with " + option_text("bind", printable(argument.name) + "=VALUE") : "";
+    if (swept && !dtype_of(*shown))
+      fail("{}: the operator takes {} as {}, and only floats are swept{}", place, printable(argument.name),
+           name_of(*shown), remedy);
     fail("{}: the operator takes {} as {}{}, which contradicts {}{}", place, printable(argument.name),
          name_of(*shown), type ? fmt::format(" ({})", dtype_name(*type)) : "",
-         option_text(swept ? "dtype" : "out_dtype", dtype_name(own)),
-         is_further ? "; fix it with " + option_text("bind", printable(argument.name) + "=VALUE") : "");
+         option_text(swept ? "dtype" : "out_dtype", dtype_name(own)), remedy);
   }
 }
 

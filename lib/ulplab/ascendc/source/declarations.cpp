@@ -80,9 +80,9 @@ std::vector<Variable> members_in(const Tokens& tokens, size_t open, bool is_publ
   return members;
 }
 
-class Reader {
+class DeclarationReader {
  public:
-  explicit Reader(const Tokens& tokens) : tokens_(tokens) {}
+  explicit DeclarationReader(const Tokens& tokens) : tokens_(tokens) {}
 
   Declarations read() {
     size_t start = 0;
@@ -209,6 +209,6 @@ class Reader {
 
 }  // namespace
 
-Declarations declarations_in(const Tokens& tokens) { return Reader(tokens).read(); }
+Declarations declarations_in(const Tokens& tokens) { return DeclarationReader(tokens).read(); }
 
 }  // namespace ulplab::ascendc

@@ -46,10 +46,11 @@ class SiteReader {
   // Those that the expressions taken so far need.
   std::string statements() {
     std::string text;
-    for (auto at = kept_.rbegin(); at != kept_.rend(); ++at) {
-      if (!needed_.contains(at->first)) continue;
-      for (size_t i = at->second.begin; i < at->second.end; ++i) needed_.insert(word(i));
-      text.insert(0, text_of(at->second) + ";\n");
+    for (size_t left = kept_.size(); left-- > 0;) {
+      const auto& [name, statement] = kept_[left];
+      if (!needed_.contains(name)) continue;
+      for (size_t i = statement.begin; i < statement.end; ++i) needed_.insert(word(i));
+      text.insert(0, text_of(statement) + ";\n");
     }
     return text;
   }
