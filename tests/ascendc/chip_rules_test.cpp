@@ -56,7 +56,11 @@ TEST_F(CallTest, RulesOfThe910b) {
                  "buffer_overflow"),
          mistake("TQue<TPosition::VECIN, 1> q; pipe.InitBuffer(q, 9, 32); "
                  "for (int k = 0; k < 9; ++k) q.AllocTensor<float>()",
-                 "buffer_overflow: 8")});
+                 "buffer_overflow: 8"),
+         {"TQue<TPosition::VECCALC, 1> q; pipe.InitBuffer(q, 9, 32); LocalTensor<float> all[9]; "
+          "for (auto& one : all) one = q.AllocTensor<float>(); for (auto& one : all) q.FreeTensor(one)",
+          {},
+          {7}}});
 }
 
 TEST_F(CallTest, RulesOfThe950) {

@@ -115,6 +115,7 @@ TEST_F(Layouts, AnOperatorsOwnNamesMayBeTheLibrarys) {
   const std::string source = kernel(R"(using namespace AscendC;
     struct RmsNormTiling { uint32_t totalLength; };
     template <class T> class Gelu { public: void Run(GM_ADDR x, GM_ADDR y, uint32_t n) { scale<T>(x, y, n, 2); } };
+    template <int DTYPE_KIND> void unused() {}
     ENTRY op(GM_ADDR x, GM_ADDR y, GM_ADDR tiling) { GET_TILING_DATA(t, tiling); Gelu<float>().Run(x, y, t.totalLength); })");
   EXPECT_THAT(run(source).outputs, ElementsAre(2, -4));
 }

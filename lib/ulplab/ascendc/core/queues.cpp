@@ -48,10 +48,12 @@ Queues::Queue& Queues::queue_for(const Call& call, int queue) {
   return queues_[queue];
 }
 
-void Queues::check_held(const Call& call, int position) {
+// Each tensor takes one of the events between two pipelines, so a queue within one pipeline has no limit.
+void Queues::check_held(const Call& call, const device::QueueShape& shape) {
   constexpr int64_t kMostHeld = 8;
+  if (shape.producer == shape.consumer) return;
   const auto is_held = [&](const Buffer& one) {
-    return one.taken && queues_[one.queue].shape.position == position;
+    return one.taken && queues_[one.queue].shape.position == shape.position;
   };
   if (std::ssize(buffers_) <= kMostHeld || std::ranges::count_if(buffers_, is_held) <= kMostHeld) return;
   findings_.add(Mistake::buffer_overflow, call, [&] {
@@ -70,7 +72,7 @@ Local Queues::allocate(const Call& call, int id) {
     if (buffer.taken) continue;
     buffer.taken = !queue.shape.plain;
     buffer.taker = call;
-    check_held(call, queue.shape.position);
+    check_held(call, queue.shape);
     hold(queue.shape.producer, buffer.time);
     return buffer.at;
   }

@@ -56,7 +56,7 @@ class Queues {
     Stalls stalls{};  // that hold up its set
   };
 
-  void check_held(const Call& call, int position);
+  void check_held(const Call& call, const device::QueueShape& shape);
   Queue& queue_for(const Call& call, int queue);
   int64_t end_of(Pipe pipe) const { return timeline_ != nullptr ? timeline_->end_of(pipe) : 0; }
   Stalls& stalls_of(Pipe pipe) { return stalls_.at(static_cast<size_t>(pipe)); }

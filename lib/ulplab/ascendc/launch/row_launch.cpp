@@ -50,7 +50,9 @@ score::LaunchOptions with_row_defaults(score::LaunchOptions launch, const Functi
     (is_statistic(name) ? statistics : tensors).push_back(name);
     const bool is_optional = has_port && host.inputs[i].optional;
     if (bound || (!has_port && !host.outputs.empty())) continue;
-    if (affine_named(name) && (is_optional || (form.is_norm && form.arity == 1))) {
+    if (letters_of(name) == "normalizedshape") {
+      launch.bindings.push_back(fmt::format("{}={}", name, launch.row.value()));
+    } else if (affine_named(name) && (is_optional || (form.is_norm && form.arity == 1))) {
       bind(name);
     } else if (!is_optional && !is_statistic(name)) {
       ++unbound;

@@ -137,7 +137,13 @@ Tiling tile(const Request& request, const Reading& reading, const Parameters& al
     }
     return false;
   };
-  if (std::ranges::none_of(lengths, tiles)) throw Error(first_error.value_or(""));
+  if (std::ranges::none_of(lengths, tiles)) {
+    const bool may_bind = swept_in(all) > 1 && !reading.multiplies;
+    fail("{}{}", first_error.value_or(""),
+         may_bind ? fmt::format("; swept inputs have one shape, so fix one of another with {}",
+                                option_text("bind"))
+                  : "");
+  }
   if (tiling.workspace_bytes < 0 || tiling.workspace_bytes > kLargestWorkspace)
     fail("the tiling function asks for {} bytes of workspace, and ulplab gives at most {}",
          tiling.workspace_bytes, with_commas(kLargestWorkspace));

@@ -117,6 +117,7 @@ fs::path kernel_in(const fs::path& folder, const std::string& entry, bool for_95
   prefer(files, [&](const fs::path& file) { return !holds(file, "main("); });
   prefer(files, [&](const fs::path& file) { return is_for_950(file) == for_950; });
   prefer(files, in_op_kernel);
+  prefer(files, [](const fs::path& file) { return file.stem().native().find("_arch") == std::string::npos; });
   if (files.empty())
     fail("{} holds no Ascend C kernel: no op_kernel/*.cpp, and no other source with a __global__ function",
          in_quotes(folder.string()));

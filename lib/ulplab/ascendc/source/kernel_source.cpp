@@ -59,9 +59,9 @@ std::vector<std::string> KernelSource::open_words(bool (*is_wanted)(std::string_
     size_t start = i;
     while (start > 0 && tokens_[start - 1].is_word()) --start;
     const std::string_view before = tokens_[i - 1].text;
-    if (before == "typename" || before == "class" || before == "struct" || before == "using" ||
-        record(word) != nullptr || (tokens_[start].text == "typedef" && reads(tokens_, i + 1, {";"})) ||
-        reads(tokens_, i + 1, {"="}))
+    if (is_one_of(before, {"typename", "class", "struct", "using", "int", "bool"}) ||
+        before.ends_with("_t") || record(word) != nullptr ||
+        (tokens_[start].text == "typedef" && reads(tokens_, i + 1, {";"})) || reads(tokens_, i + 1, {"="}))
       declared.insert(word);
     if (!has_item(open, word)) open.emplace_back(word);
   }

@@ -2,6 +2,7 @@
 // Unified Buffer.
 #pragma once
 
+#include "rearrange.h"
 #include "reductions.h"
 #include "registers.h"
 
@@ -35,6 +36,13 @@ inline AscendC::Reg::MaskReg plt_b32(uint32_t& count, decltype(POST_UPDATE)) {
 }
 
 namespace AscendC {
+
+template <class T>
+void TransDataTo5HDImpl(T* const* dst, T* const* src, const TransDataTo5HDParams& params,
+                        dev_::Site site = {}) {
+  TransDataTo5HD<T>(reinterpret_cast<const uint64_t*>(dst), reinterpret_cast<const uint64_t*>(src), params,
+                    site);
+}
 
 template <class T>
 void DuplicateImpl(T* dst, dev_::Same<T> value, int32_t count, dev_::Site site = {}) {

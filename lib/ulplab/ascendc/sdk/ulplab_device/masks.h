@@ -135,6 +135,14 @@ struct AscendCUtils {
     SetVectorMask<T>(words...);
   }
   static void ResetMask() { AscendC::ResetMask(); }
+  template <class T = void>
+  static void SetMaskCount() {
+    AscendC::SetMaskCount();
+  }
+  template <class T = void>
+  static void SetMaskNorm() {
+    AscendC::SetMaskNorm();
+  }
 };
 
 }  // namespace AscendC

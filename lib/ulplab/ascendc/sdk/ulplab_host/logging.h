@@ -57,6 +57,7 @@ void log_error(const char* file, int line, const std::string& format, Arguments.
 // The system log, which is off.
 enum { DLOG_DEBUG, DLOG_INFO, DLOG_WARN, DLOG_ERROR };
 #define CheckLogLevel(...) 0
+#define AlogCheckDebugLevel CheckLogLevel
 #define dlog_debug OP_LOGD
 #define dlog_info OP_LOGD
 #define dlog_warn OP_LOGD
