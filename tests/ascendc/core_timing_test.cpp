@@ -90,7 +90,8 @@ TEST_F(CoreTiming, ACopyTakesItsLatencyItsListedTimeOrItsShareOfTheBandwidth) {
   // 100 ns and 512 bytes at 78 GB/s; half way from 100 to 300 ns; and 512 bytes for each of 8 cores at 4
   // GB/s.
   EXPECT_EQ(copy_in("copy_latency_ns = 100\ncopy_in_ns = []\nshared_gb_per_s = 0"), 198);
-  EXPECT_EQ(copy_in("copy_latency_ns = 100\ncopy_in_ns = [[1024, 300]]\nshared_gb_per_s = 0"), 370);
+  EXPECT_EQ(copy_in("copy_latency_ns = 100\ncopy_in_ns = [[4096, 999], [1024, 300]]\nshared_gb_per_s = 0"),
+            370);
   EXPECT_GE(copy_in("copy_latency_ns = 0\ncopy_in_ns = []\nshared_gb_per_s = 4"), 1024 * 1.85);
 }
 

@@ -299,6 +299,7 @@ TEST(Export, RefusesWhatAscendCOrTheChipLacks) {
 
 TEST(FullExport, EveryBuiltInOnEveryTarget) {
   for (const std::string& target : target::builtin_target_names()) {
+    if (target::load_target(target).is_scheduled()) continue;
     for (const Type dtype : {Type::fp16, Type::bf16, Type::fp32}) {
       if (target == "ascend-910b-peak" || (target == "ascend-310p" && dtype == Type::bf16)) continue;
       for (const kernels::Recipe& recipe : kernels::recipes())

@@ -141,8 +141,14 @@ void select_by(Parts& parts, const Call& call, const device::Vector& vector, con
       if (!lanes.active(lane)) continue;
       const int64_t bit = lane % bits;
       const Cells cell = kept + bit / 8;
-      move_element(parts, call, dst.at(lane), ((*cell.bytes >> (bit % 8) & 1U) != 0 ? a : b).at(lane),
-                   dst.size());
+      const Cells chosen = ((*cell.bytes >> (bit % 8) & 1U) != 0 ? a : b).at(lane);
+      // A register is selected whole, with what lies past a tensor's end, so that only changes places.
+      if (vector.dst.at.space == device::Space::registers) {
+        for (uint8_t* Cells::*plane : {&Cells::bytes, &Cells::unknown, &Cells::origin})
+          std::memmove(dst.at(lane).*plane, chosen.*plane, dst.size());
+      } else {
+        move_element(parts, call, dst.at(lane), chosen, dst.size());
+      }
       if ((*cell.unknown >> (bit % 8) & 1U) != 0) mark(dst.at(lane), dst.size(), *cell.origin);
     }
   }

@@ -10,17 +10,19 @@ size_t index_of(Pipe pipe) { return static_cast<size_t>(pipe); }
 // The time of a copy, on a straight line between the sizes that have been measured.
 double listed_ns(const ir::Segments::Lines& times, double latency, int64_t bytes) {
   std::array<double, 2> below = {0, latency};
+  std::optional<std::array<double, 2>> above;
   for (const auto& [size, time] : times) {
-    const std::array above = {static_cast<double>(size), static_cast<double>(time)};
-    if (bytes <= size && above[0] > below[0])
-      return std::lerp(below[1], above[1], (static_cast<double>(bytes) - below[0]) / (above[0] - below[0]));
-    below = above;
+    const std::array point = {static_cast<double>(size), static_cast<double>(time)};
+    if (size < bytes && point > below) below = point;
+    if (size >= bytes && (!above || point < *above)) above = point;
   }
-  return below[1];
+  if (!above) return below[1];
+  return std::lerp(below[1], above->at(1),
+                   (static_cast<double>(bytes) - below[0]) / (above->at(0) - below[0]));
 }
 
 int64_t cycles_in(double nanoseconds, const target::Target& target) {
-  return static_cast<int64_t>(std::ceil(nanoseconds * target.clock_mhz.value / 1000));
+  return static_cast<int64_t>(std::ceil(std::min(nanoseconds * target.clock_mhz.value / 1000, 0x1p40)));
 }
 
 }  // namespace
