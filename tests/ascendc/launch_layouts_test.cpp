@@ -111,6 +111,37 @@ TEST_F(Layouts, AnOperatorForThe950AloneRunsOnThat) {
   EXPECT_EQ(json_from({"measure", source, "--function", "30*x", "--sample", "10"})["target"], "ascend-950");
 }
 
+TEST_F(Layouts, AHostTilesSoftMaxAndNeedsNoLengthOfARow) {
+  folder.write("soft/op_host/soft.cpp", R"(#include "register/op_def_registry.h"
+    #include "tiling/tiling_api.h"
+    BEGIN_TILING_DATA_DEF(SoftTilingData)
+    TILING_DATA_FIELD_DEF_STRUCT(SoftMaxTiling, rows);
+    TILING_DATA_FIELD_DEF_ARR(uint32_t, 4, sizes);
+    END_TILING_DATA_DEF;
+    IMPL_OP_OPTILING(Soft).Tiling([](gert::TilingContext* context) {
+      const ge::Shape shape({8, context->GetInputShape(0)->GetStorageShape()[1]});
+      SoftTilingData data;
+      uint32_t* sizes = data.get_sizes();
+      sizes[0] = AscendC::GetSoftMaxMinTmpSize(shape, 4, false);
+      sizes[1] = AscendC::GetGeluMaxTmpSize(shape, 2);
+      AscendC::GetDropOutMaxMinTmpSize(shape, 4, false, sizes[2], sizes[3]);
+      AscendC::SoftMaxTilingFunc(shape, 4, sizes[0], data.rows);
+      context->GetRawTilingData()->Append(data);
+      return context->SetBlockDim(8);
+    });)");
+  kernel(R"(ENTRY soft(GM_ADDR x, GM_ADDR y, GM_ADDR tiling) {
+    GET_TILING_DATA(data, tiling);
+    share<float>(x, y, 8 * data.rows.srcSize, [&](auto out, auto in, uint32_t) { AscendC::SoftMax(out, in, data.rows); });
+  })",
+         "soft/op_kernel/soft.cpp");
+  const auto result = json_from(
+      {"measure", folder.path("soft"), "--function", "softmax", "--families", "plain", "--sample", "64"});
+  EXPECT_EQ(result["row"], 1024);
+  EXPECT_LT(result["max_rel"], 1e-6);
+  EXPECT_EQ(result["operator"]["tiling"]["sizes"],
+            nlohmann::json({4 * (8 + 1024 + 64), 12 * 8192, 8 * 8192, 512}));
+}
+
 TEST_F(Layouts, AnOperatorsOwnNamesMayBeTheLibrarys) {
   const std::string source = kernel(R"(using namespace AscendC;
     struct RmsNormTiling { uint32_t totalLength; };

@@ -65,9 +65,14 @@ Host with_combination_first(Host host, size_t combination) {
   return host;
 }
 
+// Whether the user binds the input, or it is a norm's gamma or beta.
+bool is_bound(const Port& port, const score::LaunchOptions& launch) {
+  return Given(launch).take(port.name, "bind") != nullptr || (launch.row && affine_named(port.name));
+}
+
 // Takes the first of the host's combinations of types in which an input has the dtype and the first output
 // the type of the result. One whose output is of the dtype goes before the others, and so does one whose
-// inputs are all of one float type.
+// swept inputs are all of one float type.
 Reading choose_combination(const Host& host, const Request& request) {
   if (host.outputs.empty() || host.inputs.empty() || host.outputs[0].dtypes.empty())
     return {host, request.dtype};
@@ -87,7 +92,7 @@ Reading choose_combination(const Host& host, const Request& request) {
         note(inputs, *own);
         const auto differs = [&](const Port& other) {
           const Element type = type_of(other, usual);
-          return !other.optional && type != element_of(*own) &&
+          return !other.optional && !is_bound(other, request.launch) && type != element_of(*own) &&
                  std::ranges::count(other.dtypes, host_name_of(element_of(*own))) > 0;
         };
         if (uniform && std::ranges::any_of(typed.inputs, differs)) continue;

@@ -44,13 +44,11 @@ ULPLAB_SCRATCH(Atanh, 4, 1)
 ULPLAB_SCRATCH(Lgamma, 26, 8)
 ULPLAB_SCRATCH(Digamma, 16, 7)
 ULPLAB_SCRATCH(Frac, 4, 0)
-ULPLAB_SCRATCH(Fmod, 6, 0)
+ULPLAB_SCRATCH(Fmod, 8, 1)
 ULPLAB_SCRATCH(Exp, 8, 3)
 ULPLAB_SCRATCH(Axpy, 4, 1)
-ULPLAB_SCRATCH(Power, 14, 5)
-ULPLAB_SCRATCH(Gelu, 3, 3)
 ULPLAB_SCRATCH(GeGLU, 4, 0)
-ULPLAB_SCRATCH(ReGlu, 6, 6)
+ULPLAB_SCRATCH(ReGlu, 6, 0)
 ULPLAB_SCRATCH(SwiGLU, 6, 0)
 
 // What ulplab's own compositions take.
@@ -68,16 +66,24 @@ inline void GetRoundMaxMinTmpSize(const platform_ascendc::PlatformAscendC&, cons
   GetRoundMaxMinTmpSize(srcShape, typeSize, isReuseSource, maxValue, minValue);
 }
 
-inline void GetPowerMaxMinTmpSize(const ge::Shape& base, const ge::Shape& exponent, bool /*typeIsInt*/,
-                                  uint32_t typeSize, bool isReuseSource, uint32_t& maxValue,
-                                  uint32_t& minValue) {
-  GetPowerMaxMinTmpSize(base.GetShapeSize() > exponent.GetShapeSize() ? base : exponent, typeSize,
-                        isReuseSource, maxValue, minValue);
-}
-inline void GetPowerTmpBufferFactorSize(bool /*baseIsTensor*/, bool /*expIsTensor*/, bool /*typeIsInt*/,
+// Power takes one more copy for a scalar operand, and a repeat besides.
+inline void GetPowerTmpBufferFactorSize(bool baseIsTensor, bool expIsTensor, bool typeIsInt,
                                         uint32_t typeSize, uint32_t& maxLiveNodeCount,
                                         uint32_t& extraBuffer) {
-  GetPowerTmpBufferFactorSize(typeSize, maxLiveNodeCount, extraBuffer);
+  maxLiveNodeCount =
+      typeSize == 2 && !typeIsInt ? 14 : (typeIsInt ? 6 : 4) + (baseIsTensor && expIsTensor ? 0 : 1);
+  extraBuffer = 256;
+}
+inline void GetPowerMaxMinTmpSize(const ge::Shape& base, const ge::Shape& exponent, bool typeIsInt,
+                                  uint32_t typeSize, bool /*isReuseSource*/, uint32_t& maxValue,
+                                  uint32_t& minValue) {
+  uint32_t copies = 0;
+  uint32_t extra = 0;
+  GetPowerTmpBufferFactorSize(base.GetShapeSize() > 1, exponent.GetShapeSize() > 1, typeIsInt, typeSize,
+                              copies, extra);
+  minValue = copies * 64 * typeSize + extra;
+  maxValue = std::max<uint32_t>(
+      minValue, copies * std::max(base.GetShapeSize(), exponent.GetShapeSize()) * typeSize + extra);
 }
 inline void GetSwiGLUMaxMinTmpSize(const ge::Shape& srcShape, uint32_t typeSize, uint32_t& maxValue,
                                    uint32_t& minValue, bool isReuseSource) {
@@ -85,12 +91,13 @@ inline void GetSwiGLUMaxMinTmpSize(const ge::Shape& srcShape, uint32_t typeSize,
 }
 
 inline uint32_t GetGeluMinTmpSize(const ge::Shape&, uint32_t /*typeSize*/) { return 3 * 256; }
-inline uint32_t GetGeluMaxTmpSize(const ge::Shape& srcShape, uint32_t typeSize) {
-  return 3 * std::max<uint32_t>(256, srcShape.GetShapeSize() * typeSize);
+inline uint32_t GetGeluMaxTmpSize(const ge::Shape& srcShape, uint32_t /*typeSize*/) {
+  return 3 * std::max<uint32_t>(256, srcShape.GetShapeSize() * sizeof(float));
 }
 inline void GetGeluMaxMinTmpSize(const ge::Shape& srcShape, uint32_t typeSize, uint32_t& maxValue,
                                  uint32_t& minValue) {
-  GetGeluMaxMinTmpSize(srcShape, typeSize, false, maxValue, minValue);
+  maxValue = GetGeluMaxTmpSize(srcShape, typeSize);
+  minValue = GetGeluMinTmpSize(srcShape, typeSize);
 }
 
 inline uint32_t GetDropOutMinTmpSize(const ge::Shape&, uint32_t /*typeSize*/, bool /*isReuseSource*/) {
