@@ -26,9 +26,8 @@ std::string target_argument(const meter::KernelOptions& options) {
 
 // Every input of a kernel with 65,536, and otherwise a sample, unless the options say which.
 std::string error_of(const meter::Candidate& candidate, const Arguments& arguments) {
-  meter::Coverage coverage = arguments.request.coverage;
-  if (!coverage.sample && !coverage.exhaustive && width_of(candidate.options.dtype) * candidate.arity > 16)
-    coverage.sample = uint64_t{1} << 20U;
+  const meter::Coverage coverage =
+      sampled_if_wide(arguments.request.coverage, candidate.options.dtype, candidate.arity);
   std::string sentence;
   arguments.with_progress(work_of(candidate, coverage), [&](const score::Execution& execution) {
     sentence = report::error_sentence(measure(candidate, coverage, execution));

@@ -51,7 +51,7 @@ Parameters with_vendor_compute(const Recipe& recipe, Parameters given, const tar
   const auto method = given.find("method");
   const bool vendor = method != given.end() && method->second == "vendor";
   if (vendor && recipe.vendor_instruction && target.has(*recipe.vendor_instruction, dtype) &&
-      target.library.value != target::Library::of_950)
+      !target.is_like_950())
     given.try_emplace("compute", name_of(dtype));
   return given;
 }

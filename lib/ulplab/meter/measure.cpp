@@ -148,6 +148,12 @@ std::vector<score::Axis> axes_for(const Candidate& candidate, const Coverage& co
   return score::parse_axes(candidate.options.dtype, candidate.arity, coverage.ranges);
 }
 
+Coverage sampled_if_wide(Coverage coverage, Type dtype, int arity) {
+  if (!coverage.sample && !coverage.exhaustive && width_of(dtype) * arity > 16)
+    coverage.sample = uint64_t{1} << 20U;
+  return coverage;
+}
+
 score::InputSet inputs_for(Type dtype, std::vector<score::Axis> axes, const exact::Expression& function,
                            const Coverage& coverage, std::optional<Type> out_dtype) {
   const DefaultFloatEnvironment environment;

@@ -21,6 +21,9 @@ score::InputSet inputs_for(const Candidate& candidate, const Coverage& coverage)
 score::InputSet inputs_for(Type dtype, std::vector<score::Axis> axes, const exact::Expression& function,
                            const Coverage& coverage, std::optional<Type> out_dtype = {});
 
+// Where the inputs together are wider than 16 bits and the coverage does not choose, a sample of 2^20.
+Coverage sampled_if_wide(Coverage coverage, Type dtype, int arity);
+
 // About how many inputs measure() will report to Execution::progress.
 uint64_t work_of(const Candidate& candidate, const Coverage& coverage);
 

@@ -13,8 +13,6 @@
 namespace ulplab::meter {
 namespace {
 
-constexpr uint64_t kDeviceSample = uint64_t{1} << 20U;
-
 class OutputWorker final : public BatchWorker {
  public:
   OutputWorker(const Candidate& candidate, bool mpfr_only, const dump::DumpSet& inputs,
@@ -72,8 +70,7 @@ score::InputSet inputs_for_device(const KernelOptions& options, int arity, Cover
          expression.arity == 1 ? "" : "s");
   std::vector<score::Axis> axes = axes_for({{"the set of inputs", {}, {}, {}}, options, arity}, coverage);
   if (!coverage.values.empty()) return listed_inputs(coverage, options);
-  if (!coverage.sample && !coverage.exhaustive && width_of(options.dtype) * arity > 16)
-    coverage.sample = kDeviceSample;
+  coverage = sampled_if_wide(std::move(coverage), options.dtype, arity);
   return inputs_for(options.dtype, std::move(axes), expression, coverage, options.out_dtype);
 }
 

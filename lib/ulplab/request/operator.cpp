@@ -57,8 +57,12 @@ ascendc::FunctionForm form_of(const meter::Candidate& candidate, bool row_is_gue
     return node.function != nullptr && node.function->name.starts_with("exp");
   });
   const bool is_product = has_item(Words{"dot", "matmul", "row_sum(x*y)"}, function.text);
-  return {function.arity, one_output,  !one_output && !has_exp, true, candidate.options.needs_function,
-          is_product,     row_is_guess};
+  return {.arity = function.arity,
+          .one_output = one_output,
+          .is_norm = !one_output && !has_exp,
+          .is_scored = candidate.options.needs_function,
+          .is_product = is_product,
+          .row_is_guess = row_is_guess};
 }
 
 }  // namespace

@@ -39,9 +39,6 @@ class Lifter {
     if (event.sources.empty() && event.argument >= 0 && is_swept(plan_.arguments[event.argument].role))
       held = {static_cast<int>(std::ranges::count_if(std::span(plan_.arguments).first(event.argument),
                                                      is_swept, &Argument::role))};
-    // One tensor may hold both inputs of a gated operator.
-    if (event.sources.empty() && event.argument >= 0 && !plan_.arguments[event.argument].sources.empty())
-      held = {0, 1};
     held_.push_back(std::move(held));
   }
 

@@ -14,7 +14,6 @@ namespace ulplab::ascendc {
 namespace {
 
 using ir::Value;
-using target::Library;
 
 constexpr double kEndless = std::numeric_limits<double>::infinity();
 constexpr double kGeluScale = 2 * std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
@@ -28,7 +27,7 @@ struct Terms {
   int mode;
   const target::Target& target;
 
-  bool on_950() const { return target.library.value == Library::of_950; }
+  bool on_950() const { return target.is_like_950(); }
 
   // The 310P rounds through an integer.
   Value whole(Value a, Rounding rounding) const {
@@ -184,7 +183,7 @@ bool computes_in_fp32(const Formula& formula, const target::Target& target, int 
   switch (formula.widens) {
     case Widens::always: return true;
     case Widens::never: return false;
-    case Widens::on_950: return target.library.value == Library::of_950;
+    case Widens::on_950: return target.is_like_950();
     case Widens::if_asked: return (mode & device::kHighPrecision) != 0;
   }
   return true;

@@ -13,9 +13,8 @@ using NamedValues = std::vector<std::pair<std::string, std::string>>;
 // What a launch needs to know of the function.
 struct FunctionForm {
   int arity = 1;
-  bool one_output = false;  // for each row
-  bool is_norm = true;      // so gamma and beta scale and shift its result
-  bool has_function = false;
+  bool one_output = false;    // for each row
+  bool is_norm = true;        // so gamma and beta scale and shift its result
   bool is_scored = false;     // so the outputs must fit the function
   bool is_product = false;    // the dot product and no more
   bool row_is_guess = false;  // nothing gave its length, so the operator must take any, or show its own

@@ -59,7 +59,6 @@ void set_results(const Request& request, const Tiling& tiling, const Probe& prob
   if (plan.outputs > kLongestLaunch)
     fail("{}: the output has {} elements, and a launch has at most {}", plan.place(),
          with_commas(plan.outputs), with_commas(kLongestLaunch));
-  if (!request.form.has_function) return;
   const bool is_gate = swept_in(all) == 1 && 2 * plan.outputs == plan.length;
   if (is_gate && request.form.arity == 2 && !request.launch.row) split_into_halves(length, all, plan);
   if (plan.half > 0 || !request.form.is_scored) return;

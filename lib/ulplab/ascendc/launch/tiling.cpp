@@ -129,10 +129,11 @@ Tiling tile(const Request& request, const Reading& reading, const Parameters& al
         tiling = run(at);
         length = at;
         return true;
+      } catch (const TilingRefused& refusal) {
+        if (!first_error) first_error = refusal.what();
+        if (given.of("bind").empty()) break;
       } catch (const Error& error) {
-        if (!first_error) first_error = error.what();
-        if (dynamic_cast<const TilingRefused*>(&error) == nullptr) throw Error(*first_error);
-        if (given.of("bind").empty() && one == Bound::usual) break;
+        throw Error(first_error.value_or(error.what()));
       }
     }
     return false;
@@ -172,8 +173,10 @@ std::filesystem::path library_for(const Request& request, Reading& reading, cons
   };
   try {
     return compiled();
+  } catch (const NeedsClang&) {
+    throw;
   } catch (const SourceError& error) {
-    if (reading.site.arguments.empty() || dynamic_cast<const NeedsClang*>(&error) != nullptr) throw;
+    if (reading.site.arguments.empty()) throw;
     const std::string cause = error.what();
     reading.site = {};
     try {

@@ -97,9 +97,7 @@ void reduce_by_pattern(const Call& call, AscendC::ReduceType type, bool is_mean,
                      sizes[1] * kSize,
                      {sizes[0], values.pitch * kSize, (padded ? values.pitch : sizes[1]) * kSize}});
   if (of_rows) values = rows.total(opcode_of(type), values, Summing::by_lane);
-  const Opcode pairwise = type == AscendC::ReduceType::SUM   ? Opcode::add
-                          : type == AscendC::ReduceType::MAX ? Opcode::max
-                                                             : Opcode::min;
+  const Opcode pairwise = pairwise_of(opcode_of(type));
   for (int64_t left = sizes[0]; !of_rows && left > 1;) {
     const int64_t kept = int64_t{1} << (63 - __builtin_clzll(left - 1));
     Rows(call, left - kept, sizes[1]).apply(pairwise, values, values, values.from(kept, 0));

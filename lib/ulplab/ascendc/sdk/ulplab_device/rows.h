@@ -29,6 +29,13 @@ struct Grid {
 // In which order a sum takes a row's repeats: each to one number, or first lane by lane.
 enum class Summing { tree, by_lane };
 
+// The call that combines two tensors as this reduction combines two elements.
+constexpr Opcode pairwise_of(Opcode reduction) {
+  return reduction == Opcode::reduce_sum   ? Opcode::add
+         : reduction == Opcode::reduce_max ? Opcode::max
+                                           : Opcode::min;
+}
+
 class Rows {
  public:
   Rows(const Call& call, int64_t rows, int64_t length) : call_(call), rows_(rows), length_(length) {
@@ -84,11 +91,7 @@ class Rows {
     const int64_t lanes = kRepeatBytes / src.size();
     const Grid result({scratch_.take(rows_ * src.size()), src.first.type, 1, 1});
     const bool folds = length_ > lanes && summing == Summing::by_lane;
-    if (folds)
-      src = by_lane(opcode == Opcode::reduce_sum   ? Opcode::add
-                    : opcode == Opcode::reduce_max ? Opcode::max
-                                                   : Opcode::min,
-                    src);
+    if (folds) src = by_lane(pairwise_of(opcode), src);
     if (folds || length_ <= lanes) {
       core().reduce(call_, {opcode, Group::repeat, Order::value, result.first, strided(src, src.pitch),
                             in_repeats(min(lanes, length_), rows_)});
