@@ -5,6 +5,7 @@
 #include "ulplab/exact/elementary.h"
 #include "ulplab/exec/machine_code.h"
 #include "ulplab/ir/seed_table.h"
+#include "ulplab/number/pattern_range.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ulplab/exec/block_ops.cpp"
@@ -210,14 +211,7 @@ void estimates(const BlockOp& block_op, const Bits* x, Bits* result, size_t lane
 
   // An estimate is monotonic in the pattern, unless it has segments. Where neighbouring inputs share a cell,
   // its ends say it all.
-  auto least = hn::LoadU(kU, x);
-  auto most = least;
-  for (size_t i = 0; i < lanes; i += hn::Lanes(kU)) {
-    least = hn::Min(least, hn::LoadU(kU, x + i));
-    most = hn::Max(most, hn::LoadU(kU, x + i));
-  }
-  const Bits first = hn::GetLane(hn::MinOfLanes(kU, least));
-  const Bits last = hn::GetLane(hn::MaxOfLanes(kU, most));
+  const auto [first, last] = range_of({x, lanes});
   if (const Bits value = one_lane(first);
       format.sign(first) == format.sign(last) && value == one_lane(last) && (!s.segments || first == last)) {
     for (size_t i = 0; i < lanes; i += hn::Lanes(kU)) hn::StoreU(hn::Set(kU, value), kU, result + i);
@@ -277,11 +271,8 @@ HWY_EXPORT(through_double);
 HWY_EXPORT(estimates);
 HWY_EXPORT(look_up);
 
-void run_block_op(const BlockOp& block_op, Bits* const* slots, size_t lanes) {
-  const Bits* a = slots[block_op.operands[0]];
-  const Bits* b = block_op.operands[1] >= 0 ? slots[block_op.operands[1]] : a;
-  const Bits* c = block_op.operands[2] >= 0 ? slots[block_op.operands[2]] : a;
-  Bits* result = slots[block_op.result];
+void run_block_op(const BlockOp& block_op, std::array<const Bits*, 3> operands, Bits* result, size_t lanes) {
+  const auto [a, b, c] = operands;
   switch (block_op.kind) {
     case BlockOp::Kind::through_double:
       return HWY_DYNAMIC_DISPATCH(through_double)(block_op.semantics, a, b, c, result, lanes);

@@ -46,7 +46,8 @@ class Translator {
   int with(Code code, int a, Bits bits) { return micro_op(code, a, constant(bits)); }
   int block_op(BlockOp::Kind kind, const ir::Semantics& semantics, std::array<int, 3> operands,
                std::vector<Bits> table = {}) {
-    return add({Kind::block_op, Code::load, operands, 0, BlockOp{kind, semantics, std::move(table)}});
+    return add({Kind::block_op, Code::load, operands, 0,
+                std::make_shared<BlockOp>(BlockOp{kind, semantics, std::move(table)})});
   }
 
   int sign_extend(int value) { return with(Code::sar, with(Code::shl, value, 16), 16); }

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "ulplab/exec/machine_code.h"
 
 namespace ulplab::exec {
@@ -14,7 +12,7 @@ struct LaneNode {
   Code code = Code::load;
   std::array<int, 3> operands{-1, -1, -1};  // for a micro-op: the accumulator, p and q
   Bits constant = 0;                        // or an input's position
-  std::optional<BlockOp> block_op{};
+  std::shared_ptr<const BlockOp> block_op{};
 };
 
 struct LaneGraph {
@@ -23,5 +21,6 @@ struct LaneGraph {
 };
 
 LaneGraph to_lanes(const lower::Lowered& program, Host host);
+MachineCode machine_code_of(LaneGraph graph);
 
 }  // namespace ulplab::exec

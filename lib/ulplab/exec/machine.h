@@ -3,7 +3,7 @@
 #include <span>
 
 #include "ulplab/base/aligned.h"
-#include "ulplab/exec/machine_code.h"
+#include "ulplab/exec/folding.h"
 
 namespace ulplab::exec {
 
@@ -11,7 +11,7 @@ namespace ulplab::exec {
 // space: copy it for each thread.
 class Machine {
  public:
-  // With `mpfr_only`, Exp and Ln come from MPFR in every lane.
+  // With `mpfr_only`, Exp and Ln come from MPFR in every lane, and nothing is folded.
   explicit Machine(const lower::Lowered& program, bool mpfr_only = false);
 
   // `result` is as long as the inputs, and overlaps none.
@@ -24,9 +24,14 @@ class Machine {
 
  private:
   Bits* own(int slot) { return storage_.data() + slot * kBlockLanes; }
+  void fold_for(const Columns& inputs);
+  void load(std::vector<Fold> folds);
   void use_own_slots();
   void run_stages(size_t lanes);
 
+  bool may_fold_;
+  LaneGraph graph_;
+  std::vector<Fold> folds_;  // that `code_` has; none if it serves every input
   MachineCode code_;
   AlignedVector<Bits> storage_;
   std::vector<Bits*> slots_;

@@ -38,8 +38,7 @@ bool bring_to_front(LaneNode& node, size_t position) {
 }
 
 // Makes one micro-op of a product and the sum that is its only use. Both still round, but the product is
-// never
-// stored, and there is one dispatch less.
+// never stored, and there is one dispatch less.
 void join_chains(LaneGraph& graph) {
   std::vector<int> uses(graph.nodes.size());
   uses[graph.result] = 1;
@@ -66,6 +65,18 @@ void join_chains(LaneGraph& graph) {
     node.code = Code::square;
     node.operands[1] = -1;
   }
+}
+
+// Appends a micro-op, or makes one of it and the last if they are two steps of Horner's rule.
+void append(std::vector<MicroOp>& micro_ops, const MicroOp& op) {
+  const auto is_step = [&](const MicroOp& one) {
+    return one.code == op.code && one.p.slot >= 0 && one.p.slot == op.p.slot && one.q.slot < 0;
+  };
+  if (micro_ops.empty() || (op.code != Code::mad && op.code != Code::mul_add) || op.load >= 0 ||
+      micro_ops.back().store >= 0 || !is_step(op) || !is_step(micro_ops.back()))
+    return micro_ops.push_back(op);
+  micro_ops.back().code = op.code == Code::mad ? Code::mad_twice : Code::mul_add_twice;
+  micro_ops.back().r = op.q.constant;
 }
 
 class Scheduler {
@@ -165,13 +176,14 @@ class Scheduler {
     LaneNode& node = nodes_[index];
     const auto [a, p, q] = node.operands;
     if (node.kind == Kind::block_op) {
-      node.block_op->operands = {slot_of(a), slot_of(p), slot_of(q)};
-      node.block_op->result = slot_[index] = take_slot();
-      code_.stages.back().block_op = std::make_shared<BlockOp>(std::move(*node.block_op));
+      Stage& stage = code_.stages.back();
+      stage.operands = {slot_of(a), slot_of(p), slot_of(q)};
+      stage.result = slot_[index] = take_slot();
+      stage.block_op = node.block_op;
       code_.stages.emplace_back();
     } else {
-      code_.stages.back().micro_ops.push_back(
-          {node.code, chained ? -1 : slot_of(a), -1, argument(p), argument(q)});
+      append(code_.stages.back().micro_ops,
+             {node.code, chained ? -1 : slot_of(a), -1, argument(p), argument(q)});
     }
     for (const int operand : node.operands) {
       if (!is_work(operand) || last_read[operand] != position || slot_[operand] < 0) continue;
@@ -191,8 +203,7 @@ class Scheduler {
 
 }  // namespace
 
-MachineCode machine_code_of(const lower::Lowered& program, Host host) {
-  LaneGraph graph = to_lanes(program, host);
+MachineCode machine_code_of(LaneGraph graph) {
   join_chains(graph);
   return Scheduler(std::move(graph)).run();
 }

@@ -30,6 +30,7 @@ enum class Code : uint8_t {
   mad, neg_mad,                        // acc*p + q and -acc*p + q, fused
   mad_onto, neg_mad_onto,              // p*q + acc and -p*q + acc, fused
   mul_add, neg_mul_add, mul_add_onto, neg_mul_add_onto,  // the same four, with the product rounded
+  mad_twice, mul_add_twice,            // two steps of Horner's rule: (acc*p + q)*p + r, for constant q and r
   int_add, int_sub, int_sub_from, int_mul, int_min, int_max,
   bit_and, bit_or, bit_xor, shl, sar, shr,
   lt, le, gt, ge, eq, int_lt, int_gt, int_eq,
@@ -52,6 +53,7 @@ struct MicroOp {
   int store = -1;  // the slot that it is stored to afterwards
   Argument p{};
   Argument q{};
+  Bits r = 0;
 };
 
 // An operation that works from slots to a slot.
@@ -67,13 +69,13 @@ struct BlockOp {
   Kind kind = Kind::scalar;
   ir::Semantics semantics;
   std::vector<Bits> table{};  // for an estimate: the result in each cell of [1, 2), and for rsq of [2, 4)
-  std::array<int, 3> operands{-1, -1, -1};
-  int result = -1;
 };
 
 struct Stage {
   std::vector<MicroOp> micro_ops;
-  std::shared_ptr<const BlockOp> block_op{};  // after the micro-ops
+  std::shared_ptr<const BlockOp> block_op{};  // after the micro-ops, on these slots
+  std::array<int, 3> operands{-1, -1, -1};
+  int result = -1;
 };
 
 // The first slots are the inputs, and the next is the result.
@@ -90,12 +92,11 @@ struct Host {
   bool mpfr_only = false;  // for Exp and Ln
 };
 
-MachineCode machine_code_of(const lower::Lowered& program, Host host);
-
-// These run over at least `lanes` of each slot's kBlockLanes lanes, with the host's best instructions. For a
-// block operation, `lanes` is a multiple of kWidestVector, and the result's slot is none of the operands'.
+// These run over at least `lanes` of each slot's kBlockLanes lanes, with the host's best instructions.
+// `lanes` is a multiple of kWidestVector, and if it is that many, they touch no more. The result of a block
+// operation is none of its operands.
 void run_micro_ops(std::span<const MicroOp> micro_ops, Bits* const* slots, size_t lanes);
-void run_block_op(const BlockOp& block_op, Bits* const* slots, size_t lanes);
+void run_block_op(const BlockOp& block_op, std::array<const Bits*, 3> operands, Bits* result, size_t lanes);
 void run_tensix(const ir::Semantics& s, const Bits* a, const Bits* b, const Bits* c, Bits* result,
                 size_t lanes);
 

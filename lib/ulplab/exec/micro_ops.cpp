@@ -22,8 +22,8 @@ using Ints = hn::Vec<decltype(kI)>;
 
 // Half of the host's registers are the accumulator.
 constexpr size_t kLanes = hn::MaxLanes(kF);
-constexpr size_t kRegisters = kLanes == 16 ? 16 : 8;
-static_assert(kBlockLanes % (kRegisters * kLanes) == 0);
+constexpr size_t kMostRegisters = kLanes == 16 ? 16 : 8;
+static_assert(kBlockLanes % (kMostRegisters * kLanes) == 0);
 
 // x86's Min and Max give their second operand if it is NaN.
 constexpr bool kSecondWins = HWY_ARCH_X86 && HWY_TARGET <= HWY_SSSE3;
@@ -79,7 +79,7 @@ HWY_INLINE V unpack_fp16(V pattern) {
 }
 
 template <Code kCode>
-HWY_INLINE V compute(V a, V p, V q, int count) {
+HWY_INLINE V compute(V a, V p, V q, V r, int count) {
   using enum Code;
   if constexpr (kCode == add) return a + p;
   if constexpr (kCode == sub) return a - p;
@@ -100,6 +100,8 @@ HWY_INLINE V compute(V a, V p, V q, int count) {
   if constexpr (kCode == neg_mul_add) return q - a * p;
   if constexpr (kCode == mul_add_onto) return p * q + a;
   if constexpr (kCode == neg_mul_add_onto) return a - p * q;
+  if constexpr (kCode == mad_twice) return hn::MulAdd(hn::MulAdd(a, p, q), p, r);
+  if constexpr (kCode == mul_add_twice) return (a * p + q) * p + r;
   if constexpr (kCode == square) return a * a;
   // Unsigned lanes wrap on every target.
   if constexpr (kCode == int_add) return hn::BitCast(kF, hn::BitCast(kU, a) + hn::BitCast(kU, p));
@@ -135,8 +137,6 @@ HWY_INLINE V compute(V a, V p, V q, int count) {
   return a;
 }
 
-using Accumulator = V[kRegisters];
-
 // The empty asm hides the sum from the compiler, which would otherwise keep an index for each register of
 // the accumulator, and spill them.
 HWY_INLINE Bits* strip_of(Bits* const* slots, int slot, size_t offset) {
@@ -145,8 +145,8 @@ HWY_INLINE Bits* strip_of(Bits* const* slots, int slot, size_t offset) {
   return strip;
 }
 
-template <Code kCode, bool kSlotP, bool kSlotQ>
-HWY_INLINE void sweep(Accumulator& acc, const MicroOp& op, Bits* const* slots, size_t offset) {
+template <Code kCode, bool kSlotP, bool kSlotQ, size_t kRegisters>
+HWY_INLINE void sweep(V (&acc)[kRegisters], const MicroOp& op, Bits* const* slots, size_t offset) {
   const Bits* p = kSlotP ? strip_of(slots, op.p.slot, offset) : nullptr;
   const Bits* q = kSlotQ ? strip_of(slots, op.q.slot, offset) : nullptr;
   const V p_constant = floats(int_splat(op.p.constant));
@@ -154,12 +154,13 @@ HWY_INLINE void sweep(Accumulator& acc, const MicroOp& op, Bits* const* slots, s
 #pragma GCC unroll 16
   for (size_t i = 0; i < kRegisters; ++i)
     acc[i] = compute<kCode>(acc[i], kSlotP ? load(p + i * kLanes) : p_constant,
-                            kSlotQ ? load(q + i * kLanes) : q_constant, static_cast<int>(op.p.constant));
+                            kSlotQ ? load(q + i * kLanes) : q_constant, floats(int_splat(op.r)),
+                            static_cast<int>(op.p.constant));
 }
 
 // kVarying is the number of arguments that may come from a slot.
-template <Code kCode, int kVarying>
-HWY_INLINE void execute(Accumulator& acc, const MicroOp& op, Bits* const* slots, size_t offset) {
+template <Code kCode, int kVarying, size_t kRegisters>
+HWY_INLINE void execute(V (&acc)[kRegisters], const MicroOp& op, Bits* const* slots, size_t offset) {
   const bool slot_p = kVarying >= 1 && op.p.slot >= 0;
   if (kVarying == 2 && op.q.slot >= 0) {
     slot_p ? sweep<kCode, true, true>(acc, op, slots, offset)
@@ -170,7 +171,8 @@ HWY_INLINE void execute(Accumulator& acc, const MicroOp& op, Bits* const* slots,
   }
 }
 
-HWY_INLINE void dispatch(Accumulator& acc, const MicroOp& op, Bits* const* slots, size_t offset) {
+template <size_t kRegisters>
+HWY_INLINE void dispatch(V (&acc)[kRegisters], const MicroOp& op, Bits* const* slots, size_t offset) {
 #define ULPLAB_CASE(code, varying) \
   case Code::code: return execute<Code::code, varying>(acc, op, slots, offset)
   switch (op.code) {
@@ -182,7 +184,7 @@ HWY_INLINE void dispatch(Accumulator& acc, const MicroOp& op, Bits* const* slots
     ULPLAB_CASE(min, 1); ULPLAB_CASE(max, 1); ULPLAB_CASE(at_most, 0); ULPLAB_CASE(at_least, 0);
     ULPLAB_CASE(mad, 2); ULPLAB_CASE(neg_mad, 2); ULPLAB_CASE(mad_onto, 2); ULPLAB_CASE(neg_mad_onto, 2);
     ULPLAB_CASE(mul_add, 2); ULPLAB_CASE(neg_mul_add, 2); ULPLAB_CASE(mul_add_onto, 2);
-    ULPLAB_CASE(neg_mul_add_onto, 2); ULPLAB_CASE(square, 0);
+    ULPLAB_CASE(neg_mul_add_onto, 2); ULPLAB_CASE(square, 0); ULPLAB_CASE(mad_twice, 1); ULPLAB_CASE(mul_add_twice, 1);
     ULPLAB_CASE(int_add, 1); ULPLAB_CASE(int_sub, 1); ULPLAB_CASE(int_sub_from, 1); ULPLAB_CASE(int_mul, 1);
     ULPLAB_CASE(int_min, 1); ULPLAB_CASE(int_max, 1);
     ULPLAB_CASE(bit_and, 1); ULPLAB_CASE(bit_or, 1); ULPLAB_CASE(bit_xor, 1);
@@ -197,11 +199,10 @@ HWY_INLINE void dispatch(Accumulator& acc, const MicroOp& op, Bits* const* slots
 #undef ULPLAB_CASE
 }
 
-}  // namespace
-
-void run_strips(const MicroOp* micro_ops, size_t count, Bits* const* slots, size_t lanes) {
+template <size_t kRegisters>
+HWY_NOINLINE void run_strips(const MicroOp* micro_ops, size_t count, Bits* const* slots, size_t lanes) {
   for (size_t offset = 0; offset < lanes; offset += kRegisters * kLanes) {
-    Accumulator acc;
+    V acc[kRegisters];
 #pragma GCC unroll 16
     for (V& v : acc) v = hn::Zero(kF);
     for (const MicroOp* op = micro_ops; op != micro_ops + count; ++op) {
@@ -220,6 +221,12 @@ void run_strips(const MicroOp* micro_ops, size_t count, Bits* const* slots, size
   }
 }
 
+}  // namespace
+
+void micro_ops_on(const MicroOp* micro_ops, size_t count, Bits* const* slots, size_t lanes) {
+  (lanes > kWidestVector ? run_strips<kMostRegisters> : run_strips<1>)(micro_ops, count, slots, lanes);
+}
+
 bool has_fma() {
   return HWY_TARGET == HWY_AVX2 || (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3) ||
          (HWY_ARCH_ARM_A64 && HWY_TARGET == HWY_NEON);
@@ -231,11 +238,11 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace ulplab::exec {
 
-HWY_EXPORT(run_strips);
+HWY_EXPORT(micro_ops_on);
 HWY_EXPORT(has_fma);
 
 void run_micro_ops(std::span<const MicroOp> micro_ops, Bits* const* slots, size_t lanes) {
-  HWY_DYNAMIC_DISPATCH(run_strips)(micro_ops.data(), micro_ops.size(), slots, lanes);
+  HWY_DYNAMIC_DISPATCH(micro_ops_on)(micro_ops.data(), micro_ops.size(), slots, lanes);
 }
 
 bool host_fuses() { return HWY_DYNAMIC_DISPATCH(has_fma)(); }

@@ -14,7 +14,9 @@ inline constexpr int kMostOperands = 4;
 using InputBits = std::array<Bits, kMostOperands>;
 
 // A block of values of each input, all of one length. A column is empty where there is no such input.
-using Columns = std::array<std::span<const Bits>, kMostOperands>;
+struct Columns : std::array<std::span<const Bits>, kMostOperands> {
+  bool consecutive = false;  // if set, the first column is known to count up by one
+};
 
 inline InputBits operands_at(const Columns& columns, size_t index) {
   InputBits operands{};

@@ -40,14 +40,34 @@ alignas(64) constexpr auto kPositions = [] {
 
 // Each of kWidestVector columns is summed on its own, so the sum does not depend on the vector width.
 HWY_INLINE float sum_of_columns(std::array<float, kWidestVector>& sums) {
+#pragma GCC unroll 4
   for (size_t half = kWidestVector / 2; half > 0; half /= 2) {
+#pragma GCC unroll 8
     for (size_t i = 0; i < half; ++i) sums[i] += sums[i + half];
   }
   return sums[0];
 }
 
-template <bool kCurved>
-HWY_INLINE CurveErrors distances(const Curve& curve, const Bits* got, size_t count, float* errors) {
+// Errors are not negative, so they order like their bit patterns, and integers leave the adders free.
+class BandCounter {
+ public:
+  HWY_INLINE explicit BandCounter(Band band)
+      : low_(hn::BitCast(kI, hn::Set(kF, band.low))), high_(hn::BitCast(kI, hn::Set(kF, band.high))) {}
+
+  HWY_INLINE void add(hn::Vec<decltype(kF)> errors) {
+    above_low_ += hn::CountTrue(kI, hn::BitCast(kI, errors) > low_);
+    above_high_ += hn::CountTrue(kI, hn::BitCast(kI, errors) > high_);
+  }
+  HWY_INLINE std::array<size_t, 2> counts() const { return {above_low_, above_high_}; }
+
+ private:
+  hn::Vec<decltype(kI)> low_, high_;
+  size_t above_low_ = 0;
+  size_t above_high_ = 0;
+};
+
+template <int kDegree>
+CurveErrors distances(const Curve& curve, const Bits* got, size_t count, Band band, float* errors) {
   const auto base = hn::Set(kU, curve.base);
   const auto slope = hn::Set(kF, curve.slope);
   const auto c0 = hn::Set(kF, curve.c[0]);
@@ -55,23 +75,27 @@ HWY_INLINE CurveErrors distances(const Curve& curve, const Bits* got, size_t cou
   const auto c2 = hn::Set(kF, curve.c[2]);
   const auto c3 = hn::Set(kF, curve.c[3]);
   const float* positions = kPositions.data() + (kLongestBlock - count) / 2;
-  auto most = hn::Zero(kF);
+  auto most = hn::Zero(kI);
+  BandCounter counter(band);
   alignas(64) std::array<float, kWidestVector> sums{};
   for (size_t column = 0; column < kWidestVector; column += kLanes) {
     auto sum = hn::Zero(kF);
-#pragma GCC unroll 2
+#pragma GCC unroll 4
     for (size_t at = column; at < count; at += kWidestVector) {
       const auto i = hn::LoadU(kF, positions + at);
       const auto offset = hn::ConvertTo(kF, hn::BitCast(kI, hn::LoadU(kU, got + at) - base));
-      const auto rest = (kCurved ? (c3 * i + c2) * i + c1 : c1) * i + c0;
-      const auto error = hn::Abs((offset - slope * i) - rest);
+      const auto rest = (kDegree == 1 ? c1 : (kDegree == 2 ? c2 : c3 * i + c2) * i + c1) * i + c0;
+      // This product is exact, so it does not matter whether it is fused.
+      const auto error = hn::Abs(hn::NegMulAdd(slope, i, offset) - rest);
       hn::StoreU(error, kF, errors + at);
-      most = hn::Max(most, error);
+      most = hn::Max(most, hn::BitCast(kI, error));
       sum = sum + error;
+      counter.add(error);
     }
     hn::Store(sum, kF, sums.data() + column);
   }
-  return {hn::GetLane(hn::MaxOfLanes(kF, most)), sum_of_columns(sums)};
+  return {std::bit_cast<float>(hn::GetLane(hn::MaxOfLanes(kI, most))), sum_of_columns(sums),
+          counter.counts()};
 }
 
 HWY_INLINE V nearest_integer(V x) { return (x + splat(0x1p52)) - splat(0x1p52); }
@@ -84,16 +108,6 @@ void count_up_from(Bits first, Bits* patterns, size_t count) {
   for (; i + kLanes <= count; i += kLanes, next = next + hn::Set(kU, kLanes))
     hn::StoreU(next, kU, patterns + i);
   for (; i < count; ++i) patterns[i] = first + i;
-}
-
-PatternRange pattern_range(const Bits* patterns, size_t count) {
-  auto least = hn::LoadU(kU, patterns);
-  auto most = least;
-  for (size_t i = kLanes; i < count; i += kLanes) {
-    least = hn::Min(least, hn::LoadU(kU, patterns + i));
-    most = hn::Max(most, hn::LoadU(kU, patterns + i));
-  }
-  return {hn::GetLane(hn::MinOfLanes(kU, least)), hn::GetLane(hn::MaxOfLanes(kU, most))};
 }
 
 size_t ordered_count(const Bits* values, size_t count, bool rising) {
@@ -127,25 +141,16 @@ size_t equal_count(const Bits* values, size_t count) {
   return done;
 }
 
-CurveErrors curve_errors(const Curve& curve, const Bits* got, size_t count, float* errors) {
-  const bool curved = curve.c[2] != 0 || curve.c[3] != 0;
-  return curved ? distances<true>(curve, got, count, errors) : distances<false>(curve, got, count, errors);
+CurveErrors curve_errors(const Curve& curve, const Bits* got, size_t count, Band band, float* errors) {
+  if (curve.c[3] != 0) return distances<3>(curve, got, count, band, errors);
+  return (curve.c[2] != 0 ? distances<2> : distances<1>)(curve, got, count, band, errors);
 }
 
-// Errors are not negative, so they order like their bit patterns. The sign bit of a difference counts one.
-std::array<size_t, 2> counts_above(const float* errors, size_t count, float low, float high) {
-  const auto low_bits = hn::BitCast(kU, hn::Set(kF, low));
-  const auto high_bits = hn::BitCast(kU, hn::Set(kF, high));
-  auto above_low = hn::Zero(kU);
-  auto above_high = hn::Zero(kU);
+std::array<size_t, 2> counts_above(const float* errors, size_t count, Band band) {
+  BandCounter counter(band);
 #pragma GCC unroll 4
-  for (size_t i = 0; i < count; i += kLanes) {
-    const auto error = hn::BitCast(kU, hn::LoadU(kF, errors + i));
-    above_low = above_low + hn::ShiftRight<31>(low_bits - error);
-    above_high = above_high + hn::ShiftRight<31>(high_bits - error);
-  }
-  const Bits both = hn::GetLane(hn::SumOfLanes(kU, above_low + hn::ShiftLeft<16>(above_high)));
-  return {both & 0xffffU, both >> 16U};
+  for (size_t i = 0; i < count; i += kLanes) counter.add(hn::LoadU(kF, errors + i));
+  return counter.counts();
 }
 
 double sum_above(float* errors, size_t count, float limit) {
@@ -299,7 +304,6 @@ HWY_AFTER_NAMESPACE();
 namespace ulplab::score {
 
 HWY_EXPORT(count_up_from);
-HWY_EXPORT(pattern_range);
 HWY_EXPORT(ordered_count);
 HWY_EXPORT(equal_count);
 HWY_EXPORT(curve_errors);
@@ -313,10 +317,6 @@ void count_up(Bits first, std::span<Bits> patterns) {
   HWY_DYNAMIC_DISPATCH(count_up_from)(first, patterns.data(), patterns.size());
 }
 
-PatternRange range_of(std::span<const Bits> patterns) {
-  return HWY_DYNAMIC_DISPATCH(pattern_range)(patterns.data(), patterns.size());
-}
-
 size_t ordered_prefix(std::span<const Bits> values, bool rising) {
   return HWY_DYNAMIC_DISPATCH(ordered_count)(values.data(), values.size(), rising);
 }
@@ -325,12 +325,12 @@ size_t equal_prefix(std::span<const Bits> values) {
   return HWY_DYNAMIC_DISPATCH(equal_count)(values.data(), values.size());
 }
 
-CurveErrors errors_from_curve(const Curve& curve, std::span<const Bits> got, float* errors) {
-  return HWY_DYNAMIC_DISPATCH(curve_errors)(curve, got.data(), got.size(), errors);
+CurveErrors errors_from_curve(const Curve& curve, std::span<const Bits> got, Band band, float* errors) {
+  return HWY_DYNAMIC_DISPATCH(curve_errors)(curve, got.data(), got.size(), band, errors);
 }
 
-std::array<size_t, 2> count_above(std::span<const float> errors, float low, float high) {
-  return HWY_DYNAMIC_DISPATCH(counts_above)(errors.data(), errors.size(), low, high);
+std::array<size_t, 2> count_above(std::span<const float> errors, Band band) {
+  return HWY_DYNAMIC_DISPATCH(counts_above)(errors.data(), errors.size(), band);
 }
 
 double drop_up_to(std::span<float> errors, float limit) {

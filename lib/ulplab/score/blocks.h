@@ -4,6 +4,7 @@
 #include <span>
 
 #include "ulplab/exact/taylor_model.h"
+#include "ulplab/number/pattern_range.h"
 #include "ulplab/score/accuracy.h"
 
 namespace ulplab::score {
@@ -15,12 +16,6 @@ inline constexpr size_t kLongestBlock = 1024;
 
 // Fills `patterns`, which may have any length, with first, first + 1, ...
 void count_up(Bits first, std::span<Bits> patterns);
-
-struct PatternRange {
-  Bits least;
-  Bits most;
-};
-PatternRange range_of(std::span<const Bits> patterns);
 
 // The length, at least 1, of a prefix in which the fp32 values never fall (never rise, if not `rising`). If
 // any value is NaN or breaks that order, the first to do so is soon after the prefix. `values` may have any
@@ -39,16 +34,23 @@ struct Curve {
   std::array<float, 4> c;
 };
 
+// The errors that cannot be told from some limit. Neither end is negative.
+struct Band {
+  float low;
+  float high;
+};
+
+// How many errors are above the band's low end, and how many above its high end.
+std::array<size_t, 2> count_above(std::span<const float> errors, Band band);
+
 struct CurveErrors {
   float most;
   double sum;
+  std::array<size_t, 2> above;  // as count_above() gives them
 };
 
 // Writes each output's distance from the curve to `errors`.
-CurveErrors errors_from_curve(const Curve& curve, std::span<const Bits> got, float* errors);
-
-// How many errors are above `low`, and how many above `high`.
-std::array<size_t, 2> count_above(std::span<const float> errors, float low, float high);
+CurveErrors errors_from_curve(const Curve& curve, std::span<const Bits> got, Band band, float* errors);
 
 // Sets the errors that are at most `limit` to 0, and returns the sum of the others.
 double drop_up_to(std::span<float> errors, float limit);

@@ -21,7 +21,7 @@ struct Chunk {
 
   const AlignedVector<Bits>& x() const { return columns[0]; }
   size_t size() const { return x().size(); }
-  Columns view() const { return {columns[0], columns[1], columns[2], columns[3]}; }
+  Columns view() const { return {{columns[0], columns[1], columns[2], columns[3]}, consecutive}; }
   Input input(size_t i) const { return operands_at(view(), i); }
 
   void push_back(const Input& input, size_t arity) {

@@ -84,7 +84,13 @@ void Scorer::score(const Chunk& chunk, std::span<const Bits> got, Accuracy& tota
 
 void Scorer::score_stretch(const Stretch& stretch, Accuracy& total) {
   const size_t end = stretch.offset + stretch.count;
-  for (size_t offset = stretch.offset; offset < end; offset += stretch.block) {
+  // A curve is a long chain of arithmetic, and a processor works on several at once if they are found
+  // together.
+  curves_.clear();
+  for (size_t offset = stretch.offset; offset < end && format_ == kFp32 && stretch.model.known();
+       offset += stretch.block)
+    curves_.push_back(curve_of(stretch, offset, std::min(stretch.block, end - offset)));
+  for (size_t offset = stretch.offset, index = 0; offset < end; offset += stretch.block, ++index) {
     Block block{offset, std::min(stretch.block, end - offset), &stretch};
     if (tolerance_ && format_ == kFp32 && is_all_excused(block)) {
       total.excused += block.count;
@@ -97,11 +103,11 @@ void Scorer::score_stretch(const Stretch& stretch, Accuracy& total) {
     }
     bool done = false;
     if (!stretch.bounds.is_unknown() && block.count % kWidestVector == 0 && !skips_input(offset)) {
-      const auto curve =
-          format_ == kFp32 && stretch.model.known() ? curve_of(stretch, offset, block.count) : std::nullopt;
-      done = format_ != kFp32 || stretch.lost ? score_as_one(block, total)
-                                              : (curve && score_by_curve(block, *curve, total)) ||
-                                                    score_by_patterns(block, stretch.bounds, total);
+      const bool has_curve = !curves_.empty() && curves_[index];
+      done = format_ != kFp32 || stretch.lost
+                 ? score_as_one(block, total)
+                 : (has_curve && score_by_curve(block, *curves_[index], total)) ||
+                       score_by_patterns(block, stretch.bounds, total);
     }
     if (!done) score_by_lanes(block, total);
     if (block.bound[kUlp] >= 0) blocks_.push_back(block);
@@ -130,7 +136,8 @@ std::optional<size_t> Scorer::excuse_by_curve(const Block& block, const BlockCur
   const double edge = *scoring_.atol / curve.ulp;
   const double margin = curve.error + edge * 0x1p-21 + 0x1p-100;
   const auto high = static_cast<float>(edge + margin);
-  const auto [maybe, surely] = count_above(distances, static_cast<float>(std::max(edge - margin, 0.0)), high);
+  const auto [maybe, surely] =
+      count_above(distances, {static_cast<float>(std::max(edge - margin, 0.0)), high});
   if (surely == block.count) return 0;
   if (maybe == surely && edge > margin) {
     ulp_sum = drop_up_to(distances, high);
@@ -162,7 +169,13 @@ bool Scorer::score_by_curve(Block& block, const BlockCurve& curve, Accuracy& tot
   };
   const std::span<const Bits> got = got_.subspan(block.offset, block.count);
   if (!in_binade(got.front())) return false;
-  CurveErrors errors = errors_from_curve(curve.curve, got, scratch_->distances.data());
+  // want is the nearest pattern, so a distance is the error rounded to an integer.
+  const auto end_of_bucket = [&](size_t k) {
+    const double edge = kBucketEnds.at(k) + 0.5;
+    const double margin = curve.error + edge * 0x1p-21;
+    return Band{static_cast<float>(edge - margin), static_cast<float>(edge + margin)};
+  };
+  CurveErrors errors = errors_from_curve(curve.curve, got, end_of_bucket(0), scratch_->distances.data());
   const double most = errors.most * (1 + 0x1p-22) + curve.error;
   if (curve.lo - most <= first - 1 || curve.hi + most >= last + 1) {
     const PatternRange range = range_of(got);
@@ -178,14 +191,11 @@ bool Scorer::score_by_curve(Block& block, const BlockCurve& curve, Accuracy& tot
     return true;
   }
 
-  // want is the nearest pattern, so a distance is the error rounded to an integer.
   std::array<size_t, kBucketEnds.size()> beyond{};
   for (size_t k = 0; k < kBucketEnds.size() && most >= kBucketEnds.at(k) + 0.5; ++k) {
-    const double edge = kBucketEnds.at(k) + 0.5;
-    const double margin = curve.error + edge * 0x1p-21;
     const auto [maybe, surely] =
-        count_above({scratch_->distances.data(), block.count}, static_cast<float>(edge - margin),
-                    static_cast<float>(edge + margin));
+        k == 0 && *excused == 0 ? errors.above
+                                : count_above({scratch_->distances.data(), block.count}, end_of_bucket(k));
     if (maybe != surely) return false;
     beyond.at(k) = surely;
   }

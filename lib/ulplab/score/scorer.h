@@ -88,6 +88,7 @@ class Scorer {
   std::optional<Tolerance> tolerance_;
   std::unique_ptr<Scratch> scratch_;
   std::vector<Stretch> stretches_;
+  std::vector<std::optional<BlockCurve>> curves_;  // of the blocks of one stretch
   std::vector<Block> blocks_;
   std::unordered_map<size_t, Verdict> asked_;  // MPFR's verdicts in this chunk, as blocks are scored again
   exact::Patience patience_;

@@ -222,17 +222,16 @@ std::optional<BlockCurve> curve_of(const Stretch& stretch, size_t offset, size_t
     result.error += kept ? reach * roundings * kFloatRoundoff : reach;
     return kept ? static_cast<float>(coefficient) : 0.0F;
   };
-  const auto whole = std::llrint(c[0] * scale);
+  const double whole = (c[0] * scale + 0x1.8p52) - 0x1.8p52;
   // The slope keeps 15 bits and a position has at most 9, so their product is exact in a float.
   const double slope =
       std::abs(c[1] * scale) < 0x1p-20
           ? 0
           : std::bit_cast<double>(std::bit_cast<uint64_t>(c[1] * scale) & ~uint64_t{0} << 38U);
-  result.curve = {
-      result.origin + static_cast<Bits>(whole),
-      static_cast<float>(slope),
-      {term(c[0] * scale - static_cast<double>(whole), 1, 3.1), term(c[1] * scale - slope, h, 5.1),
-       term(c[2] * scale, h * h, 7.1), term(c[3] * scale, h * h * h, 8.1)}};
+  result.curve = {result.origin + static_cast<Bits>(static_cast<int32_t>(whole)),
+                  static_cast<float>(slope),
+                  {term(c[0] * scale - whole, 1, 3.1), term(c[1] * scale - slope, h, 5.1),
+                   term(c[2] * scale, h * h, 7.1), term(c[3] * scale, h * h * h, 8.1)}};
   return result.error <= kCurveLimit ? std::optional(result) : std::nullopt;
 }
 

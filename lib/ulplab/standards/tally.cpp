@@ -63,7 +63,7 @@ class Tallier {
   bool tally_by_patterns(const score::Stretch& stretch) {
     if (stretch.bounds.is_unknown() || count_ % kWidestVector != 0 || skips_input(0)) return false;
     if (!stretch.overflows && format_.is_finite(got(0))) return false;
-    const auto [least, most] = score::range_of(got_.subspan(offset_, count_));
+    const auto [least, most] = range_of(got_.subspan(offset_, count_));
     const bool all_nan = format_.is_nan(least) && format_.is_nan(most);
     const bool all_finite = format_.is_finite(least) && format_.is_finite(most);
     if (format_.is_tapered() && least != most) return false;
