@@ -81,7 +81,7 @@ void check(std::string_view bytes) {
     return;
   }
   const auto is_slow = [](const exact::Expression::Node& node) {
-    return node.function != nullptr && node.function->library == nullptr;
+    return node.function != nullptr && node.function->in_doubles == nullptr;
   };
   if (function.arity > 1 || function.over_rows() || function.nodes.size() > 60 ||
       std::ranges::any_of(function.nodes, is_slow))

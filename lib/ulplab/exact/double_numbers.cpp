@@ -1,6 +1,7 @@
 #include "ulplab/exact/double_numbers.h"
 
-#include "ulplab/number/big_float.h"
+#include "ulplab/exact/mpfr_numbers.h"
+#include "ulplab/exact/special_functions.h"
 #include "ulplab/number/format.h"
 
 namespace ulplab::exact {
@@ -8,6 +9,14 @@ namespace {
 
 // At zeros, infinities and the ends of a domain, a function gives one of these exactly or a multiple of pi.
 bool is_limit(double y) { return !std::isfinite(y) || y == 0 || std::abs(y) == 1 || y == 2; }
+
+Interval<double> special_at(const RealFunction& f, double x) {
+  if (f.special->far_out != nullptr) {
+    if (const Interval<double> bounds = f.special->far_out(x); !bounds.is_unknown()) return bounds;
+  }
+  const Interval<BigFloat> bounds = MpfrNumbers{53}.call(f, BigFloat(x));
+  return {bounds.lo.to_double(MPFR_RNDD), bounds.hi.to_double(MPFR_RNDU)};
+}
 
 }  // namespace
 
@@ -33,10 +42,10 @@ Interval<double> DoubleNumbers::fmod(double a, double b) {
 }
 
 Interval<double> DoubleNumbers::call(const RealFunction& f, double x) {
-  if (f.library == nullptr) return I::unknown();
-  if (f.shape == Shape::stairs) return I::point(f.library(x));
+  if (f.special != nullptr) return special_at(f, x);
+  if (f.shape == Shape::stairs) return I::point(f.in_doubles(x));
   if (!(x >= f.domain.lo && x <= f.domain.hi)) return I::point(std::numeric_limits<double>::quiet_NaN());
-  const double y = f.library(x);
+  const double y = f.in_doubles(x);
   const bool landmark = x == 0 || x == f.anchor_x || x == f.domain.lo || x == f.domain.hi ||
                         (f.half_turns && (std::abs(x) > 0x1p52 || 4 * x == std::floor(4 * x)));
   if (landmark && is_limit(y)) return I::point(y);
@@ -54,7 +63,7 @@ Interval<double> DoubleNumbers::call(const RealFunction& f, double x) {
 }
 
 Interval<double> DoubleNumbers::call2(const RealFunction2& f, double x, double y) {
-  const double z = f.library(x, y);
+  const double z = f.in_doubles(x, y);
   if (std::isnan(z)) return I::point(z);
   const bool power = f.mpfr == mpfr_pow;
   if (!regular(x) || !regular(y) || (power && x == 1))

@@ -7,6 +7,7 @@
 #include <numbers>
 #include <string>
 
+#include "ulplab/exact/double_functions.h"
 #include "ulplab/exact/functions.h"
 #include "ulplab/exact/interval.h"
 
@@ -59,11 +60,11 @@ struct DoubleNumbers {
             std::bit_cast<double>(bits + up * static_cast<int64_t>(error > 0))};
   }
 
-  // Bounds on a nonzero real number, given its approximation `value`: a result of the C library, or one that
+  // Bounds on a nonzero real number, given its approximation `value`: a result of a function, or one that
   // has overflowed or underflowed.
   static I widened(double value) {
     const double size = std::min(std::abs(value), 0x1p1023);
-    const I around{std::max(size - library_error(size), 0.0), std::abs(value) + library_error(size)};
+    const I around{std::max(size - double_error(size), 0.0), std::abs(value) + double_error(size)};
     return std::signbit(value) ? -around : around;
   }
 };

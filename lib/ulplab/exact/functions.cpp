@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "ulplab/exact/special_functions.h"
 #include "ulplab/exact/taylor_arithmetic.h"
 
 namespace ulplab::exact {
@@ -11,21 +12,13 @@ namespace {
 // Constants in the precision of a model's coefficients.
 template <class T>
 struct Constants {
-  static T rounded(const Wide& value) {
-    if constexpr (kIsWide<T>) {
-      return value;
-    } else {
-      return value.to_double();
-    }
-  }
-
-  T pi = rounded(Wide::of(mpfr_const_pi));
-  T ln2 = rounded(Wide::of(mpfr_log, Wide(2)));
-  T ln10 = rounded(Wide::of(mpfr_log, Wide(10)));
-  T log2e = rounded(1 / Wide::of(mpfr_log, Wide(2)));
-  T log10e = rounded(1 / Wide::of(mpfr_log, Wide(10)));
-  T erf_slope = rounded(2 / Wide::of(mpfr_sqrt, Wide::of(mpfr_const_pi)));
-  T third = rounded(1 / Wide(3));
+  T pi = coefficient_of<T>(Wide::of(mpfr_const_pi));
+  T ln2 = coefficient_of<T>(Wide::of(mpfr_log, Wide(2)));
+  T ln10 = coefficient_of<T>(Wide::of(mpfr_log, Wide(10)));
+  T log2e = coefficient_of<T>(1 / Wide::of(mpfr_log, Wide(2)));
+  T log10e = coefficient_of<T>(1 / Wide::of(mpfr_log, Wide(10)));
+  T erf_slope = coefficient_of<T>(2 / Wide::of(mpfr_sqrt, Wide::of(mpfr_const_pi)));
+  T third = coefficient_of<T>(1 / Wide(3));
 };
 
 template <class T>
@@ -61,7 +54,7 @@ constexpr auto kTanpi = [](const auto& u) { return quotient(kSinpi(u), kCospi(u)
 
 constexpr auto kCbrt = []<class T>(const Model<T>& u) {
   const Model<T> size = u.c[0] < 0 ? -u : u;
-  const Model<T> log = integrate<T>(size, value_at(std::log, mpfr_log, size.c[0]), reciprocal);
+  const Model<T> log = integrate<T>(size, value_at(doubles::log, mpfr_log, size.c[0]), reciprocal);
   const Model<T> root = exp(scaled(log, constants(u).third));
   return u.c[0] < 0 ? -root : root;
 };
@@ -84,18 +77,6 @@ constexpr auto kTanhSlope = [](const auto& u) {
   return sech * sech;
 };
 
-// x less the nearest even number, which is exact.
-double within_a_turn(double x) { return x - 2 * std::nearbyint(x / 2); }
-
-// These two are exact at multiples of 1/2, where their zeros have the signs of IEEE 754.
-double sinpi_double(double x) {
-  const double r = within_a_turn(x);
-  const double folded = std::min(std::abs(r), 1 - std::abs(r));
-  return folded == 0 ? std::copysign(0.0, x) : std::copysign(std::sin(std::numbers::pi * folded), r);
-}
-
-double cospi_double(double x) { return std::sin(std::numbers::pi * (0.5 - std::abs(within_a_turn(x)))); }
-
 int mpfr_log_abs_gamma(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t mode) {
   int sign = 0;
   return mpfr_lgamma(result, &sign, x, mode);
@@ -109,58 +90,61 @@ constexpr Extent kFromMinusOne{-1, kInfinity};
 constexpr Shape kUp = Shape::increasing;
 constexpr Shape kDown = Shape::decreasing;
 
+constexpr RealFunction from_mpfr(std::string_view name, decltype(RealFunction::mpfr) mpfr,
+                                 const Special& special, Extent domain = kAll) {
+  return {.name = name, .mpfr = mpfr, .domain = domain, .special = &special};
+}
+
 const auto kFunctions = std::to_array<RealFunction>({
     {"sqrt", mpfr_sqrt, std::sqrt, formula(kSqrt), kUp, 1, 1, kPositive, kPositive},
-    {"cbrt", mpfr_cbrt, std::cbrt, formula(kCbrt), kUp},
-    {"exp", mpfr_exp, std::exp, formula(kExp), kUp, 0, 1, kAll, kPositive},
-    {"exp2", mpfr_exp2, std::exp2, formula(kExp2), kUp, 0, 1, kAll, kPositive},
-    {"exp10", mpfr_exp10, [](double x) { return std::pow(10.0, x); }, formula(kExp10), kUp, 0, 1, kAll,
-     kPositive},
-    {"expm1", mpfr_expm1, std::expm1, slope(kExp), kUp, 0, 0, kAll, kFromMinusOne},
-    {"log", mpfr_log, std::log, slope(kLogSlope), kUp, 1, 0, kPositive},
-    {"log2", mpfr_log2, std::log2, slope(kLog2Slope), kUp, 1, 0, kPositive},
-    {"log10", mpfr_log10, std::log10, slope(kLog10Slope), kUp, 1, 0, kPositive},
-    {"log1p", mpfr_log1p, std::log1p, slope(kLog1pSlope), kUp, 0, 0, kFromMinusOne},
-    {"sinh", mpfr_sinh, std::sinh, slope(kCosh), kUp},
-    {"cosh", mpfr_cosh, std::cosh, formula(kCosh), Shape::even, 0, 1, kAll, kFromOne},
-    {"tanh", mpfr_tanh, std::tanh, slope(kTanhSlope), kUp, 0, 0, kAll, kUnit},
-    {"asinh", mpfr_asinh, std::asinh, slope(kAsinhSlope), kUp},
-    {"acosh", mpfr_acosh, std::acosh, slope(kAcoshSlope), kUp, 1, 0, kFromOne, kPositive},
-    {"atanh", mpfr_atanh, std::atanh, slope(kAtanhSlope), kUp, 0, 0, kUnit},
-    {"erf", mpfr_erf, std::erf, slope(kErfSlope), kUp, 0, 0, kAll, kUnit},
-    {"erfc", mpfr_erfc, std::erfc, slope(kErfcSlope), kDown, 0, 1, kAll, {0, 2}},
-    {"sin", mpfr_sin, std::sin, formula(kSin), Shape::wave, 0, 0, kAll, kUnit},
-    {"cos", mpfr_cos, std::cos, formula(kCos), Shape::wave, 0, 1, kAll, kUnit},
-    {"tan", mpfr_tan, std::tan, formula(kTan), Shape::branches},
-    {"sinpi", mpfr_sinpi, sinpi_double, formula(kSinpi), Shape::wave, 0, 0, kAll, kUnit, true},
-    {"cospi", mpfr_cospi, cospi_double, formula(kCospi), Shape::wave, 0, 1, kAll, kUnit, true},
-    {"tanpi", mpfr_tanpi, [](double x) { return sinpi_double(x) / cospi_double(x); }, formula(kTanpi),
-     Shape::branches, 0, 0, kAll, kAll, true},
-    {"asin", mpfr_asin, std::asin, slope(kAsinSlope), kUp, 0, 0, kUnit},
-    {"acos", mpfr_acos, std::acos, slope(kAcosSlope), kDown, 1, 0, kUnit, kPositive},
-    {"atan", mpfr_atan, std::atan, slope(kAtanSlope), kUp},
+    {"cbrt", mpfr_cbrt, doubles::cbrt, formula(kCbrt), kUp},
+    {"exp", mpfr_exp, doubles::exp, formula(kExp), kUp, 0, 1, kAll, kPositive},
+    {"exp2", mpfr_exp2, doubles::exp2, formula(kExp2), kUp, 0, 1, kAll, kPositive},
+    {"exp10", mpfr_exp10, doubles::exp10, formula(kExp10), kUp, 0, 1, kAll, kPositive},
+    {"expm1", mpfr_expm1, doubles::expm1, slope(kExp), kUp, 0, 0, kAll, kFromMinusOne},
+    {"log", mpfr_log, doubles::log, slope(kLogSlope), kUp, 1, 0, kPositive},
+    {"log2", mpfr_log2, doubles::log2, slope(kLog2Slope), kUp, 1, 0, kPositive},
+    {"log10", mpfr_log10, doubles::log10, slope(kLog10Slope), kUp, 1, 0, kPositive},
+    {"log1p", mpfr_log1p, doubles::log1p, slope(kLog1pSlope), kUp, 0, 0, kFromMinusOne},
+    {"sinh", mpfr_sinh, doubles::sinh, slope(kCosh), kUp},
+    {"cosh", mpfr_cosh, doubles::cosh, formula(kCosh), Shape::even, 0, 1, kAll, kFromOne},
+    {"tanh", mpfr_tanh, doubles::tanh, slope(kTanhSlope), kUp, 0, 0, kAll, kUnit},
+    {"asinh", mpfr_asinh, doubles::asinh, slope(kAsinhSlope), kUp},
+    {"acosh", mpfr_acosh, doubles::acosh, slope(kAcoshSlope), kUp, 1, 0, kFromOne, kPositive},
+    {"atanh", mpfr_atanh, doubles::atanh, slope(kAtanhSlope), kUp, 0, 0, kUnit},
+    {"erf", mpfr_erf, doubles::erf, slope(kErfSlope), kUp, 0, 0, kAll, kUnit},
+    {"erfc", mpfr_erfc, doubles::erfc, slope(kErfcSlope), kDown, 0, 1, kAll, {0, 2}},
+    {"sin", mpfr_sin, doubles::sin, formula(kSin), Shape::wave, 0, 0, kAll, kUnit},
+    {"cos", mpfr_cos, doubles::cos, formula(kCos), Shape::wave, 0, 1, kAll, kUnit},
+    {"tan", mpfr_tan, doubles::tan, formula(kTan), Shape::branches},
+    {"sinpi", mpfr_sinpi, doubles::sinpi, formula(kSinpi), Shape::wave, 0, 0, kAll, kUnit, true},
+    {"cospi", mpfr_cospi, doubles::cospi, formula(kCospi), Shape::wave, 0, 1, kAll, kUnit, true},
+    {"tanpi", mpfr_tanpi, doubles::tanpi, formula(kTanpi), Shape::branches, 0, 0, kAll, kAll, true},
+    {"asin", mpfr_asin, doubles::asin, slope(kAsinSlope), kUp, 0, 0, kUnit},
+    {"acos", mpfr_acos, doubles::acos, slope(kAcosSlope), kDown, 1, 0, kUnit, kPositive},
+    {"atan", mpfr_atan, doubles::atan, slope(kAtanSlope), kUp},
     {"floor", mpfr_rint_floor, std::floor, {}, Shape::stairs},
     {"ceil", mpfr_rint_ceil, std::ceil, {}, Shape::stairs},
     {"trunc", mpfr_rint_trunc, std::trunc, {}, Shape::stairs},
     {"rint", mpfr_rint_roundeven, std::rint, {}, Shape::stairs},
     {"round", mpfr_rint_round, std::round, {}, Shape::stairs},
-    {"gamma", mpfr_gamma},
-    {"lgamma", mpfr_log_abs_gamma},
-    {"lngamma", mpfr_lngamma},
-    {"digamma", mpfr_digamma},
-    {"zeta", mpfr_zeta},
-    {"eint", mpfr_eint},
-    {"li2", mpfr_li2},
-    {"j0", mpfr_j0},
-    {"j1", mpfr_j1},
-    {"y0", mpfr_y0},
-    {"y1", mpfr_y1},
+    from_mpfr("gamma", mpfr_gamma, special::kGamma),
+    from_mpfr("lgamma", mpfr_log_abs_gamma, special::kLgamma),
+    from_mpfr("lngamma", mpfr_lngamma, special::kLngamma),
+    from_mpfr("digamma", mpfr_digamma, special::kDigamma),
+    from_mpfr("zeta", mpfr_zeta, special::kZeta),
+    from_mpfr("eint", mpfr_eint, special::kEint),
+    from_mpfr("li2", mpfr_li2, special::kLi2),
+    from_mpfr("j0", mpfr_j0, special::kJ0),
+    from_mpfr("j1", mpfr_j1, special::kJ1),
+    from_mpfr("y0", mpfr_y0, special::kY0, kPositive),
+    from_mpfr("y1", mpfr_y1, special::kY1, kPositive),
 });
 
 const auto kFunctions2 = std::to_array<RealFunction2>({
-    {"pow", mpfr_pow, std::pow},
-    {"atan2", mpfr_atan2, std::atan2},
-    {"hypot", mpfr_hypot, std::hypot},
+    {"pow", mpfr_pow, doubles::pow},
+    {"atan2", mpfr_atan2, doubles::atan2},
+    {"hypot", mpfr_hypot, doubles::hypot},
 });
 
 }  // namespace
@@ -168,8 +152,9 @@ const auto kFunctions2 = std::to_array<RealFunction2>({
 template <class T>
 Model<T> RealFunction::model(const Model<T>& u) const {
   const auto rule = std::get<Model<T> (*)(const Model<T>&)>(std::pair(series.in_doubles, series.wide));
+  if (special != nullptr && u.known()) return interpolated(*this, u);
   if (rule == nullptr || !u.known()) return Model<T>::unknown();
-  return series.is_slope ? integrate(u, value_at(library, mpfr, u.c[0]), rule) : rule(u);
+  return series.is_slope ? integrate(u, value_at(in_doubles, mpfr, u.c[0]), rule) : rule(u);
 }
 
 template TaylorModel RealFunction::model(const TaylorModel&) const;

@@ -6,6 +6,7 @@
 #include <span>
 #include <string_view>
 
+#include "ulplab/exact/interval.h"
 #include "ulplab/exact/taylor_model.h"
 
 namespace ulplab::exact {
@@ -35,11 +36,13 @@ struct Series {
   bool is_slope = false;
 };
 
+struct Special;
+
 // A real function of one argument that expressions may call.
 struct RealFunction {
   std::string_view name;
   int (*mpfr)(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t);
-  double (*library)(double) = nullptr;  // the C library's version, or null if only MPFR has one
+  double (*in_doubles)(double) = nullptr;  // within double_error(); null for a special function
   Series series{};
   Shape shape = Shape::other;
   // A point where the value is exact. Elsewhere a monotonic function is strictly above or below anchor_y,
@@ -50,6 +53,7 @@ struct RealFunction {
   Extent range{};
   // Whether its argument is in units of pi. Its shape then holds for 4x in place of x.
   bool half_turns = false;
+  const Special* special = nullptr;
 
   template <class T>
   Model<T> model(const Model<T>& u) const;
@@ -59,7 +63,7 @@ struct RealFunction {
 struct RealFunction2 {
   std::string_view name;
   int (*mpfr)(mpfr_ptr, mpfr_srcptr, mpfr_srcptr, mpfr_rnd_t);
-  double (*library)(double, double);
+  double (*in_doubles)(double, double);
 };
 
 std::span<const RealFunction> real_functions();

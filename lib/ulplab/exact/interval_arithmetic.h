@@ -5,7 +5,7 @@
 
 #include "ulplab/base/text.h"
 #include "ulplab/exact/expression.h"
-#include "ulplab/exact/interval.h"
+#include "ulplab/exact/special_functions.h"
 
 namespace ulplab::exact {
 
@@ -192,11 +192,19 @@ class IntervalArithmetic {
     return add(a, {T(-1), T(1)});
   }
 
+  static Shape shape_over(const Special& f, const I& a) {
+    const auto lies_in = [&](Extent extent) { return a.lo > extent.lo && a.hi < extent.hi; };
+    return lies_in(f.rising) ? Shape::increasing : lies_in(f.falling) ? Shape::decreasing : Shape::other;
+  }
+
   I call(const RealFunction& f, const I& a) const {
     if (a.is_point()) return numbers_.call(f, a.lo);
     if (f.shape == Shape::stairs) return stairs(f, a);
     if (a.hi <= f.domain.lo || a.lo >= f.domain.hi) return nan();
     if (a.lo < f.domain.lo || a.hi > f.domain.hi) return I::unknown();
+    const Shape shape = f.special != nullptr ? shape_over(*f.special, a) : f.shape;
+    // The screen takes such bounds from a model.
+    if (shape == Shape::other && std::is_same_v<T, double>) return I::unknown();
     const I at_lo = numbers_.call(f, a.lo);
     const I at_hi = numbers_.call(f, a.hi);
     if (at_lo.is_unknown() || at_hi.is_unknown()) return I::unknown();
@@ -204,7 +212,7 @@ class IntervalArithmetic {
     I falling{at_hi.lo, at_lo.hi};
     T width = numbers_.add(a.hi, -a.lo).hi;
     if (f.half_turns) width = numbers_.multiply(width, T(4)).hi;
-    switch (f.shape) {
+    switch (shape) {
       case Shape::increasing: return rising;
       case Shape::decreasing: return falling;
       case Shape::even:

@@ -23,6 +23,12 @@ bool is_loose(const Bounds& f) {
   return least < 0 || (least < 0x1p128 && f.hi - f.lo > std::max(least, 0x1p-126) * 0x1p-42);
 }
 
+// Whether a function has the same value at every even number within the bounds as it has at 2 or -2.
+bool repeats_over(const RealFunction& f, const Bounds& a) {
+  return a.is_open() &&
+         (f.half_turns ? a.lo > 0 || a.hi < 0 : f.special != nullptr && f.special->repeats && a.hi < 0);
+}
+
 // The value of a number's lowest set bit, or 0 if it has none.
 double lowest_bit(const Bounds& value) {
   if (!value.is_point() || !std::isnormal(value.lo)) return 0;
@@ -118,19 +124,24 @@ Segment Screen::over(double first, double last, double grain) {
       continue;
     }
     const Bounds& a = values_[node.a];
-    // At every even number of one sign, sinpi, cospi and tanpi are what they are at 2 or -2.
-    const bool whole_turns = node.function != nullptr && node.function->half_turns && grains_[node.a] >= 2 &&
-                             a.is_open() && (a.lo > 0 || a.hi < 0);
+    const bool whole_turns =
+        node.function != nullptr && grains_[node.a] >= 2 && repeats_over(*node.function, a);
     values_[i] = whole_turns ? DoubleNumbers::call(*node.function, std::copysign(2.0, a.lo))
                              : bounds_at(node, values_);
     ratios_[i] = ratio_of(i);
     grains_[i] = grain_of(i);
     // Where a value is almost constant or has underflowed, its interval is tighter than its Taylor model.
     const TaylorModel flat = flat_model<double>(values_[i]);
-    const bool settled = !values_[i].is_open() || flat.error < std::abs(flat.c[0]) * 0x1p-51 + 0x1p-900;
+    const bool from_model = values_[i].is_unknown() && a.is_open() && node.function != nullptr &&
+                            node.function->special != nullptr;
+    const bool settled =
+        (!values_[i].is_open() && !from_model) || flat.error < std::abs(flat.c[0]) * 0x1p-51 + 0x1p-900;
     const int b = node.b >= 0 ? node.b : node.a;
     const TaylorModel series = settled ? flat : model_of(node, models_[node.a], a, models_[b], values_[b]);
     models_[i] = series.error < flat.error ? series : flat;
+    if (from_model && series.known())
+      values_[i] = {DoubleNumbers::add(series.c[0], -series.radius()).lo,
+                    DoubleNumbers::add(series.c[0], series.radius()).hi};
   }
   return {values_.back(), ratios_.back(), models_.back()};
 }

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <type_traits>
 
+#include "ulplab/exact/double_functions.h"
 #include "ulplab/exact/taylor_model.h"
 #include "ulplab/exact/wide.h"
 
@@ -23,20 +24,30 @@ inline constexpr double kRoundoff = kIsWide<T> ? 0x1p-700 : 0x1p-53;
 
 inline double size_of(double x) { return std::abs(x); }
 
-// A function's value at a coefficient, from the C library or from MPFR.
+// The coefficient that is nearest to a value.
 template <class T>
-T value_at(double (*library)(double), int (*mpfr)(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t), const T& x) {
+T coefficient_of(const Wide& value) {
+  if constexpr (kIsWide<T>) {
+    return value;
+  } else {
+    return value.to_double();
+  }
+}
+
+// A function's value at a coefficient.
+template <class T>
+T value_at(double (*in_doubles)(double), int (*mpfr)(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t), const T& x) {
   if constexpr (kIsWide<T>) {
     return Wide::of(mpfr, x);
   } else {
-    return library(x);
+    return in_doubles(x);
   }
 }
 
 // A bound on the error of what value_at() returned.
 template <class T>
 double value_error(const T& value) {
-  return kIsWide<T> ? size_of(value) * kRoundoff<T> + 0x1p-1000 : library_error(size_of(value));
+  return kIsWide<T> ? size_of(value) * kRoundoff<T> + 0x1p-1000 : double_error(size_of(value));
 }
 
 // Enlarges an error bound to cover rounding and underflow in the arithmetic that computed it.
@@ -222,7 +233,7 @@ template <class T>
 Model<T> exp(const Model<T>& a) {
   const double radius = a.radius();
   if (!(radius < 1)) return Model<T>::unknown();
-  const T e = value_at(std::exp, mpfr_exp, a.c[0]);
+  const T e = value_at(doubles::exp, mpfr_exp, a.c[0]);
   return cyclic(a, radius, {e, e, e, e}, 3 * size_of(e) + value_error(e));
 }
 
@@ -231,8 +242,8 @@ template <class T>
 Model<T> sin(const Model<T>& a, int quarters = 0) {
   const double radius = a.radius();
   if (!(radius < 1) || !std::isfinite(size_of(a.c[0]))) return Model<T>::unknown();
-  const T s = value_at(std::sin, mpfr_sin, a.c[0]);
-  const T c = value_at(std::cos, mpfr_cos, a.c[0]);
+  const T s = value_at(doubles::sin, mpfr_sin, a.c[0]);
+  const T c = value_at(doubles::cos, mpfr_cos, a.c[0]);
   std::array<T, 4> cycle = {s, c, -s, -c};
   std::rotate(cycle.begin(), cycle.begin() + (quarters & 3), cycle.end());
   return cyclic(a, radius, cycle, 1);

@@ -8,8 +8,8 @@ namespace ulplab::exact {
 class Wide;
 
 // A function of t on [-1, 1], known to lie within `error` of a polynomial. Every operation adds what it
-// truncates and what the coefficients' arithmetic rounds away to `error`, so the bound is rigorous given
-// library_error. An operation that has no model (a pole or a branch point is near) gives an infinite error.
+// truncates and what the coefficients' arithmetic rounds away to `error`, so the bound is rigorous.
+// An operation that has no model (a pole or a branch point is near) gives an infinite error.
 template <class T>
 struct Model {
   static constexpr int kDegree = 6;
@@ -29,9 +29,5 @@ struct Model {
 
 using TaylorModel = Model<double>;
 using WideModel = Model<Wide>;
-
-// A bound on the error of `value`, a result of the C library's double-precision math: 8 to 16 ULP. This is
-// the one bound of the screen that is assumed, not proved.
-constexpr double library_error(double value) { return (value < 0 ? -value : value) * 0x1p-49 + 0x1p-1000; }
 
 }  // namespace ulplab::exact

@@ -1,9 +1,10 @@
 #pragma once
 
-#include <mpfr.h>
-
+#include <algorithm>
 #include <array>
 #include <cmath>
+
+#include "ulplab/number/big_float.h"
 
 namespace ulplab::exact {
 
@@ -34,6 +35,19 @@ class Wide {
   static Wide of(Function function, const Operands&... operands) {
     Wide result;
     result.exact_ = function(result.value_, operands.value_..., MPFR_RNDN) == 0 && (operands.exact_ && ...);
+    return result;
+  }
+
+  // The same for a slow function, to fewer bits.
+  template <class Function>
+  static Wide rounded(mpfr_prec_t bits, Function function, const Wide& operand) {
+    BigFloat short_operand(0, std::max<mpfr_prec_t>(mpfr_min_prec(operand.value_), MPFR_PREC_MIN));
+    mpfr_set(short_operand.get(), operand.value_, MPFR_RNDN);
+    BigFloat value(0, bits);
+    function(value.get(), short_operand.get(), MPFR_RNDN);
+    Wide result;
+    mpfr_set(result.value_, value.get(), MPFR_RNDN);
+    result.exact_ = false;
     return result;
   }
 

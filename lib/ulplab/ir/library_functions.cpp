@@ -41,9 +41,9 @@ Bits library_function(std::string_view name) {
 
 double library_value(Operands<double> v) {
   const exact::RealFunction* unary = of_one_operand(v.s.immediate);
-  if (unary == nullptr || unary->library != nullptr) {
+  if (unary == nullptr || unary->in_doubles != nullptr) {
     const double value =
-        unary != nullptr ? unary->library(v.a) : of_two_operands(v.s.immediate).library(v.a, v.b);
+        unary != nullptr ? unary->in_doubles(v.a) : of_two_operands(v.s.immediate).in_doubles(v.a, v.b);
     if (!is_near_a_tie(value)) return value;
   }
   const BigFloat a(v.a);

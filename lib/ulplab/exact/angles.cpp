@@ -1,0 +1,156 @@
+// The circular functions and their inverses. See double_functions.h.
+
+#include <numbers>
+
+#include "ulplab/exact/double_double.h"
+#include "ulplab/exact/double_functions.h"
+
+namespace ulplab::exact::doubles {
+namespace {
+
+using std::numbers::pi;
+
+__extension__ using Turn = unsigned __int128;  // a fraction of a turn, in units of 2^-128
+
+constexpr int kNodes = 256;  // in a turn
+constexpr int kQuarter = kNodes / 4;
+
+// `node` steps round the circle, and then `rest` radians, which is at most half a step.
+struct Angle {
+  int node;
+  double rest;
+};
+
+struct Circle {
+  static constexpr int kLeastExponent = -7;
+
+  std::array<double, kNodes> sines{};
+  // By the exponent of a double: the fraction of a turn that its last bit is, rounded down.
+  std::array<Turn, 1024 - kLeastExponent> last_bits{};
+
+  Circle() {
+    for (int j = 0; j <= kQuarter; ++j) {
+      sines.at(j) = sines.at(2 * kQuarter - j) = from_mpfr(mpfr_sinpi, 2.0 * j / kNodes);
+      if (j > 0) sines.at(kNodes - j) = sines.at(2 * kQuarter + j) = -sines.at(j);
+    }
+    // Each doubling moves the next bit of 1 / (2 pi) before the point.
+    BigFloat fraction(0, 1300);
+    mpfr_const_pi(fraction.get(), MPFR_RNDN);
+    mpfr_d_div(fraction.get(), 0.5, fraction.get(), MPFR_RNDN);
+    Turn window = 0;
+    for (int exponent = 52 - 128 + 1; exponent < 1024; ++exponent) {
+      mpfr_mul_2ui(fraction.get(), fraction.get(), 1, MPFR_RNDN);
+      window = window << 1U | (fraction >= 1.0 ? 1 : 0);
+      mpfr_frac(fraction.get(), fraction.get(), MPFR_RNDN);
+      if (exponent >= kLeastExponent) last_bits.at(exponent - kLeastExponent) = window;
+    }
+  }
+};
+
+const Circle& circle() {
+  static const Circle all;
+  return all;
+}
+
+// The sine of the angle, some quarter turns on, where `rest` is within 3.6 u. The series leave out 0.01 u.
+// The worst angle is half a step from a zero, where the node's sine is twice the result: 10.6 u. Where the
+// result is above 0.7, it is within 2.3 u.
+double sine(const Circle& known, Angle angle, int quarters) {
+  const double square = angle.rest * angle.rest;
+  const double sin =
+      angle.rest + angle.rest * square * polynomial(square, std::array{-1.0 / 6, 1.0 / 120, -1.0 / 5040});
+  const double cos_less_1 = square * polynomial(square, std::array{-1.0 / 2, 1.0 / 24, -1.0 / 720});
+  const double at_node = known.sines[(angle.node + quarters * kQuarter) & (kNodes - 1)];
+  const double slope = known.sines[(angle.node + (quarters + 1) * kQuarter) & (kNodes - 1)];
+  return at_node + (at_node * cos_less_1 + slope * sin);
+}
+
+// |x| as an angle, for a finite x of 2^kLeastExponent or more. A product of integers gives its fraction of a
+// turn to 2^-75, of which 2^-72 is kept.
+Angle reduced(const Circle& known, double x) {
+  const uint64_t digits = std::bit_cast<uint64_t>(x) % (uint64_t{1} << 52U) + (uint64_t{1} << 52U);
+  const Turn turn = digits * known.last_bits[exponent_of(x) - Circle::kLeastExponent];
+  const auto rest = static_cast<int64_t>(turn >> 56U);
+  return {static_cast<int>(turn >> 120U) + (rest < 0 ? 1 : 0), static_cast<double>(rest) * (pi * 0x1p-71)};
+}
+
+// sin(x + quarters pi/2). What the reduction loses is 0.6 u of a rest above 2^-18 turns. MPFR takes the few
+// inputs that are nearer to a zero.
+template <int kQuarters>
+double circular(double x) {
+  const Circle& known = circle();
+  if (exponent_of(x) < Circle::kLeastExponent)
+    return x == 0 && kQuarters == 0 ? x : sine(known, {0, x}, kQuarters);
+  if (!std::isfinite(x)) return kNan;
+  const Angle angle = reduced(known, x);
+  if (std::abs(angle.rest) < pi * 0x1p-17 && (angle.node + kQuarters * kQuarter) % (2 * kQuarter) == 0)
+    return from_mpfr(kQuarters == 0 ? mpfr_sin : mpfr_cos, x);
+  const double value = sine(known, angle, kQuarters);
+  return kQuarters == 0 && x < 0 ? -value : value;
+}
+
+// sin(pi x + quarters pi/2), with +0 at its zeros. All but the product with pi is exact.
+double in_half_turns(double x, int quarters) {
+  if (!std::isfinite(x)) return kNan;
+  const double steps = (x - 2 * std::nearbyint(x / 2)) * (kNodes / 2.0);
+  const double node = nearest_whole(steps);
+  return sine(circle(), {static_cast<int>(node), (steps - node) * (2 * pi / kNodes)}, quarters) + 0.0;
+}
+
+// The smaller of two magnitudes over the larger.
+double lesser_ratio(double a, double b) { return a == b ? 1 : std::min(a, b) / std::max(a, b); }
+
+}  // namespace
+
+double sin(double x) { return circular<0>(x); }
+double cos(double x) { return circular<1>(x); }
+
+double sin_beyond(double x, int eighths, double phase) {
+  const Angle angle = reduced(circle(), x);
+  return sine(circle(), {angle.node + eighths * kQuarter / 2, angle.rest + phase}, 0);
+}
+
+double sinpi(double x) {
+  const double value = in_half_turns(x, 0);
+  return value == 0 ? std::copysign(0.0, x) : value;
+}
+double cospi(double x) { return in_half_turns(x, 1); }
+
+// One of the sine and the cosine is above 0.7, so these two are within 14 u.
+double tan(double x) { return sin(x) / cos(x); }
+double tanpi(double x) { return sinpi(x) / cospi(x); }
+
+// For t in [0, 1] and the nearest multiple c of 1/32, atan t = atan c + atan s with s = (t - c) / (1 + t c),
+// so |s| <= 1/64 and five terms leave out 0.01 u. The worst t is 1/64, where atan c is twice the result: 8 u.
+// Taking that from pi/2 or pi leaves a larger number: 10 u.
+double atan2(double y, double x) {
+  static const auto at_nodes = [] {
+    std::array<double, 33> all{};
+    for (int j = 0; j <= 32; ++j) all.at(j) = from_mpfr(mpfr_atan, j / 32.0);
+    return all;
+  }();
+  if (std::isnan(x) || std::isnan(y)) return kNan;
+  const double t = y == 0 ? 0 : lesser_ratio(std::abs(x), std::abs(y));
+  const double node = nearest_whole(t * 32);
+  const double s = (t - node / 32) / (1 + t * node / 32);
+  double angle = at_nodes[static_cast<size_t>(node)] +
+                 (s + s * s * s * polynomial(s * s, std::array{-1.0 / 3, 1.0 / 5, -1.0 / 7, 1.0 / 9}));
+  if (std::abs(y) > std::abs(x)) angle = pi / 2 - angle;
+  return std::copysign(std::signbit(x) ? pi - angle : angle, y);
+}
+
+double atan(double x) { return atan2(x, 1); }
+
+// The root is within 2.5 u, and atan2 does not enlarge that: 12.5 u.
+double asin(double x) { return atan2(x, std::sqrt((1 - x) * (1 + x))); }
+double acos(double x) { return atan2(std::sqrt((1 - x) * (1 + x)), x); }
+
+// 3.3 u.
+double hypot(double x, double y) {
+  if (std::isinf(x) || std::isinf(y)) return kInf;
+  if (std::isnan(x) || std::isnan(y)) return kNan;
+  const double t = lesser_ratio(std::abs(x), std::abs(y));
+  return std::max(std::abs(x), std::abs(y)) * std::sqrt(1 + t * t);
+}
+
+}  // namespace ulplab::exact::doubles
