@@ -12,7 +12,7 @@ using std::numbers::pi;
 
 __extension__ using Turn = unsigned __int128;  // a fraction of a turn, in units of 2^-128
 
-constexpr int kNodes = 256;  // in a turn
+constexpr int kNodes = 1024;  // in a turn
 constexpr int kQuarter = kNodes / 4;
 
 // `node` steps round the circle, and then `rest` radians, which is at most half a step.
@@ -22,13 +22,13 @@ struct Angle {
 };
 
 struct Circle {
-  static constexpr int kLeastExponent = -7;
+  static constexpr int kLeastExponent = -9;
 
   std::array<double, kNodes> sines{};
   // By the exponent of a double: the fraction of a turn that its last bit is, rounded down.
   std::array<Turn, 1024 - kLeastExponent> last_bits{};
 
-  Circle() {
+  [[gnu::noinline]] Circle() {
     for (int j = 0; j <= kQuarter; ++j) {
       sines.at(j) = sines.at(2 * kQuarter - j) = from_mpfr(mpfr_sinpi, 2.0 * j / kNodes);
       if (j > 0) sines.at(kNodes - j) = sines.at(2 * kQuarter + j) = -sines.at(j);
@@ -47,7 +47,7 @@ struct Circle {
   }
 };
 
-const Circle& circle() {
+[[gnu::always_inline]] inline const Circle& circle() {
   static const Circle all;
   return all;
 }
@@ -55,37 +55,34 @@ const Circle& circle() {
 // The sine of the angle, some quarter turns on, where `rest` is within 3.6 u. The series leave out 0.01 u.
 // The worst angle is half a step from a zero, where the node's sine is twice the result: 10.6 u. Where the
 // result is above 0.7, it is within 2.3 u.
-double sine(const Circle& known, Angle angle, int quarters) {
+[[gnu::always_inline]] inline double sine(const Circle& known, Angle angle, int quarters) {
   const double square = angle.rest * angle.rest;
-  const double sin =
-      angle.rest + angle.rest * square * polynomial(square, std::array{-1.0 / 6, 1.0 / 120, -1.0 / 5040});
-  const double cos_less_1 = square * polynomial(square, std::array{-1.0 / 2, 1.0 / 24, -1.0 / 720});
+  const double sin = angle.rest + angle.rest * square * polynomial(square, std::array{-1.0 / 6, 1.0 / 120});
+  const double cos_less_1 = square * polynomial(square, std::array{-1.0 / 2, 1.0 / 24});
   const double at_node = known.sines[(angle.node + quarters * kQuarter) & (kNodes - 1)];
   const double slope = known.sines[(angle.node + (quarters + 1) * kQuarter) & (kNodes - 1)];
   return at_node + (at_node * cos_less_1 + slope * sin);
 }
 
 // |x| as an angle, for a finite x of 2^kLeastExponent or more. A product of integers gives its fraction of a
-// turn to 2^-75, of which 2^-72 is kept.
+// turn to 2^-75, of which 2^-74 is kept.
 Angle reduced(const Circle& known, double x) {
   const uint64_t digits = std::bit_cast<uint64_t>(x) % (uint64_t{1} << 52U) + (uint64_t{1} << 52U);
   const Turn turn = digits * known.last_bits[exponent_of(x) - Circle::kLeastExponent];
-  const auto rest = static_cast<int64_t>(turn >> 56U);
-  return {static_cast<int>(turn >> 120U) + (rest < 0 ? 1 : 0), static_cast<double>(rest) * (pi * 0x1p-71)};
+  const auto rest = static_cast<int64_t>(turn >> 54U);
+  return {static_cast<int>(turn >> 118U) + (rest < 0 ? 1 : 0), static_cast<double>(rest) * (pi * 0x1p-73)};
 }
 
-// sin(x + quarters pi/2). What the reduction loses is 0.6 u of a rest above 2^-18 turns. MPFR takes the few
+// sin(x + quarters pi/2). What the reduction loses is 0.6 u of a rest above 2^-19 turns. MPFR takes the few
 // inputs that are nearer to a zero.
 template <int kQuarters>
 double circular(double x) {
   const Circle& known = circle();
-  if (exponent_of(x) < Circle::kLeastExponent)
-    return x == 0 && kQuarters == 0 ? x : sine(known, {0, x}, kQuarters);
-  if (!std::isfinite(x)) return kNan;
+  if (static_cast<size_t>(exponent_of(x) - Circle::kLeastExponent) >= known.last_bits.size())
+    return !std::isfinite(x) ? kNan : x == 0 && kQuarters == 0 ? x : sine(known, {0, x}, kQuarters);
   const Angle angle = reduced(known, x);
-  if (std::abs(angle.rest) < pi * 0x1p-17 && (angle.node + kQuarters * kQuarter) % (2 * kQuarter) == 0)
-    return from_mpfr(kQuarters == 0 ? mpfr_sin : mpfr_cos, x);
   const double value = sine(known, angle, kQuarters);
+  if (std::abs(value) < pi * 0x1p-18) return from_mpfr(kQuarters == 0 ? mpfr_sin : mpfr_cos, x);
   return kQuarters == 0 && x < 0 ? -value : value;
 }
 
@@ -121,7 +118,7 @@ double tan(double x) { return sin(x) / cos(x); }
 double tanpi(double x) { return sinpi(x) / cospi(x); }
 
 // For t in [0, 1] and the nearest multiple c of 1/32, atan t = atan c + atan s with s = (t - c) / (1 + t c),
-// so |s| <= 1/64 and five terms leave out 0.01 u. The worst t is 1/64, where atan c is twice the result: 8 u.
+// so |s| <= 1/64 and five terms leave out 0.02 u. The worst t is 1/64, where atan c is twice the result: 8 u.
 // Taking that from pi/2 or pi leaves a larger number: 10 u.
 double atan2(double y, double x) {
   static const auto at_nodes = [] {

@@ -55,7 +55,7 @@ double atan(double x);
 double atan2(double y, double x);
 double hypot(double x, double y);
 
-// sin(x + eighths pi/4 + phase), for a finite x above 1 and |phase| below 2^-11. It is within 13 u of itself,
+// sin(x + eighths pi/4 + phase), for a finite x above 1 and |phase| below 2^-11. It is within 14 u of itself,
 // 4 u of the phase, and 2^-68.
 double sin_beyond(double x, int eighths, double phase);
 

@@ -1,8 +1,11 @@
 #include "ulplab/exact/screen.h"
 
+#include "ulplab/base/simd.h"
 #include "ulplab/exact/scaled_arithmetic.h"
 #include "ulplab/exact/segment_arithmetic.h"
 #include "ulplab/exact/wide_screen.h"
+#include "ulplab/number/patterns.h"
+#include "ulplab/number/rounding.h"
 
 namespace ulplab::exact {
 namespace {
@@ -66,16 +69,11 @@ Screen::Screen(Expression expression)
       models_[i] = flat_model<double>(values_[i]);
     }
   }
-  const auto is_leaf = [&](int index) {
-    return function_.nodes[index].kind == Kind::input || (!varies[index] && values_[index].is_point());
-  };
-  const Expression::Node& root = function_.nodes.back();
-  is_plain_quotient_ = root.kind == Kind::divide && is_leaf(root.a) && is_leaf(root.b);
 }
 
 Screen::~Screen() = default;
 
-Bounds Screen::evaluate(const Point& point) {
+[[gnu::flatten]] Bounds Screen::evaluate(const Point& point) {
   for (const size_t i : varying_) {
     const Expression::Node& node = function_.nodes[i];
     values_[i] = node.kind != Kind::input ? bounds_at(node, values_) : Bounds::point(point[node.a]);
@@ -83,23 +81,71 @@ Bounds Screen::evaluate(const Point& point) {
   return values_.back();
 }
 
-// Walking the three nodes of x/y or 1/x takes longer than dividing, and x/y is swept over 2^32 pairs.
-Bounds Screen::at(const Point& point) {
-  if (!is_plain_quotient_) return walk(point);
-  const auto leaf = [&](int index) {
-    const Expression::Node& node = function_.nodes[index];
-    return node.kind != Kind::input ? values_[index].lo : point[node.a];
-  };
-  return DoubleNumbers::divide(leaf(function_.nodes.back().a), leaf(function_.nodes.back().b));
+[[gnu::flatten]] const Column& Screen::evaluate(Format format, const Columns& inputs) {
+  if (columns_.empty()) {
+    columns_.resize(values_.size());
+    for (size_t i = 0; i < columns_.size(); ++i) {
+      columns_[i].lo.fill(values_[i].lo);
+      columns_[i].hi.fill(values_[i].hi);
+      columns_[i].all_points = values_[i].is_point() && !has_item(varying_, i);
+      columns_[i].all_floats =
+          columns_[i].all_points && kFp32.to_double(round_to(kFp32, values_[i].lo)) == values_[i].lo;
+    }
+  }
+  const size_t count = inputs[0].size();
+  const size_t lanes = (count + kWidestVector - 1) / kWidestVector * kWidestVector;
+  for (const size_t i : varying_) {
+    const Expression::Node& node = function_.nodes[i];
+    Column& result = columns_[i];
+    if (node.kind == Kind::input) {
+      // In a sweep of pairs, the first input stays the same for a long time.
+      const std::span<const Bits> input = inputs.at(node.a);
+      const bool uniform = count == Column::kLanes && input.front() == input.back() &&
+                           range_of(input) == PatternRange{input.front(), input.front()};
+      const double value = uniform ? format.to_double(input.front()) : 0;
+      if (std::exchange(result.uniform, uniform) && uniform &&
+          std::bit_cast<uint64_t>(value) == std::bit_cast<uint64_t>(result.lo[0]))
+        continue;
+      alignas(64) std::array<Bits, Column::kLanes> floats;
+      widen(format, input, floats.data());
+      std::fill(floats.begin() + count, floats.begin() + lanes, floats[0]);
+      fill_column(floats.data(), lanes, result);
+      continue;
+    }
+    const Column& a = columns_[node.a];
+    const Column& b = columns_[node.b >= 0 ? node.b : node.a];
+    if (apply_to_lanes(node, a, b, lanes, result)) continue;
+    for (size_t lane = 0; lane < count; ++lane) {
+      if (!result[lane].is_unknown()) continue;
+      result.set(lane, IntervalArithmetic(DoubleNumbers{}).apply(node, a[lane], b[lane]));
+      result.all_points = result.all_points && result[lane].is_point();
+    }
+  }
+  return columns_.back();
 }
 
-// It runs once for each sampled input, and is a quarter faster with the arithmetic inlined.
-[[gnu::flatten, gnu::noinline]] Bounds Screen::walk(const Point& point) {
+void Screen::at_each(Format format, const Columns& inputs, double* lo, double* hi) {
+  const size_t count = inputs[0].size();
+  for (size_t first = 0; first < count; first += Column::kLanes) {
+    const size_t lanes = std::min(Column::kLanes, count - first);
+    const Column& f = evaluate(format, slice_of(inputs, first, lanes));
+    std::copy_n(f.lo.begin(), lanes, lo + first);
+    std::copy_n(f.hi.begin(), lanes, hi + first);
+  }
+  for (size_t i = 0; i < count && has_exponentials_; ++i) {
+    if (!is_loose({lo[i], hi[i]})) continue;
+    const Bounds f = scaled_at(point_of(format, operands_at(inputs, i)));
+    lo[i] = f.lo;
+    hi[i] = f.hi;
+  }
+}
+
+Bounds Screen::at(const Point& point) {
   const Bounds f = evaluate(point);
   return has_exponentials_ && is_loose(f) ? scaled_at(point) : f;
 }
 
-[[gnu::noinline]] Bounds Screen::scaled_at(const Point& point) {
+Bounds Screen::scaled_at(const Point& point) {
   if (!fallbacks_->scaled) fallbacks_->scaled.emplace(function_, Points(DoubleNumbers{}), 52);
   return fallbacks_->scaled->at([&](int input) { return Bounds::point(point[input]); });
 }

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "ulplab/exact/column_arithmetic.h"
 #include "ulplab/exact/expression.h"
 #include "ulplab/exact/interval.h"
 #include "ulplab/exact/point.h"
@@ -38,6 +39,9 @@ class Screen {
   // f at one point. Where plain doubles lose it, exponents are carried apart.
   Interval<double> at(const Point& point);
 
+  // The same at each of many inputs in a float format, and several times as quickly.
+  void at_each(Format format, const Columns& inputs, double* lo, double* hi);
+
   // Whether plain doubles lose f at this point, as they cancel, overflow or underflow. A shorter segment
   // cannot help there, but over_widely() may.
   bool loses(double x);
@@ -53,7 +57,7 @@ class Screen {
   struct Fallbacks;
 
   Interval<double> evaluate(const Point& point);
-  Interval<double> walk(const Point& point);
+  const Column& evaluate(Format format, const Columns& inputs);
   Interval<double> scaled_at(const Point& point);
   Interval<double> ratio_of(size_t index) const;
   // Over a segment: the branch that is taken, or the integers that a rounding leaves alone. -1 if there is
@@ -63,12 +67,12 @@ class Screen {
 
   Expression function_;
   bool has_exponentials_;
-  bool is_plain_quotient_ = false;  // of inputs and exact constants
-  std::vector<size_t> varying_;     // the nodes that depend on an input
+  std::vector<size_t> varying_;  // the nodes that depend on an input
   std::vector<Interval<double>> values_;
   std::vector<Interval<double>> ratios_;
   std::vector<double> grains_;  // a power of two of which each value is a multiple, or 0
   std::vector<TaylorModel> models_;
+  std::vector<Column> columns_;  // made when they are first needed
   std::unique_ptr<Fallbacks> fallbacks_;
 };
 

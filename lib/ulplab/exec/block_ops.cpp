@@ -5,7 +5,7 @@
 #include "ulplab/exact/elementary.h"
 #include "ulplab/exec/machine_code.h"
 #include "ulplab/ir/seed_table.h"
-#include "ulplab/number/pattern_range.h"
+#include "ulplab/number/patterns.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ulplab/exec/block_ops.cpp"
@@ -179,6 +179,16 @@ void to_integers(const ir::Semantics& s, const double* values, Bits* result, siz
   }
 }
 
+// Neighbouring lanes mostly want neighbouring entries, and one load is far quicker than a gather.
+HWY_INLINE hn::Vec<decltype(kU)> entries_at(std::span<const Bits> table, hn::Vec<decltype(kI)> index) {
+  constexpr auto kCount = static_cast<int32_t>(hn::MaxLanes(kU));
+  const int32_t first = std::min(hn::GetLane(index), static_cast<int32_t>(table.size()) - kCount);
+  const auto place = index - hn::Set(kI, first);
+  if (first < 0 || !hn::AllTrue(kI, hn::And(place, hn::Set(kI, -kCount)) == hn::Zero(kI)))
+    return hn::GatherIndex(kU, table.data(), index);
+  return hn::TableLookupLanes(hn::LoadU(kU, table.data() + first), hn::IndicesFromVec(kU, place));
+}
+
 }  // namespace
 
 void through_double(const ir::Semantics& semantics, const Bits* a, const Bits* b, const Bits* c, Bits* result,
@@ -212,16 +222,18 @@ void estimates(const BlockOp& block_op, const Bits* x, Bits* result, size_t lane
   // An estimate is monotonic in the pattern, unless it has segments. Where neighbouring inputs share a cell,
   // its ends say it all.
   const auto [first, last] = range_of({x, lanes});
-  if (const Bits value = one_lane(first);
-      format.sign(first) == format.sign(last) && value == one_lane(last) && (!s.segments || first == last)) {
+  const int fraction_bits = format.fraction_bits();
+  const int dropped = fraction_bits - std::min(s.table.index_bits, fraction_bits);
+  const bool root = s.op == Op::rsq;
+  const bool may_share =
+      format.sign(first) == format.sign(last) && (!s.segments || first == last) &&
+      (first >> dropped == last >> dropped || !format.is_normal(first) || (root && format.sign(first) != 0));
+  if (const Bits value = may_share ? one_lane(first) : 0; may_share && value == one_lane(last)) {
     for (size_t i = 0; i < lanes; i += hn::Lanes(kU)) hn::StoreU(hn::Set(kU, value), kU, result + i);
     return;
   }
 
   // The table's entry, with the exponent put in. Lanes whose input or result is not normal go one by one.
-  const bool root = s.op == Op::rsq;
-  const int fraction_bits = format.fraction_bits();
-  const int dropped = fraction_bits - std::min(s.table.index_bits, fraction_bits);
   const auto splat_int = [](Bits bits) HWY_ATTR { return hn::Set(kI, static_cast<int32_t>(bits)); };
   const auto end = splat_int(root ? format.infinity() : format.infinity() - 2 * format.min_normal());
   for (size_t i = 0; i < lanes; i += hn::Lanes(kU)) {
@@ -237,7 +249,7 @@ void estimates(const BlockOp& block_op, const Bits* x, Bits* result, size_t lane
     const auto offset = size - splat_int(format.one());
     const auto cell = hn::And(hn::ShiftRightSame(offset, dropped), splat_int(block_op.table.size() - 1));
     const auto exponent = hn::And(hn::ShiftRightSame(offset, root ? 1 : 0), splat_int(-format.min_normal()));
-    const auto entry = hn::BitCast(kI, hn::GatherIndex(kU, block_op.table.data(), cell));
+    const auto entry = hn::BitCast(kI, entries_at(block_op.table, cell));
     hn::StoreU(hn::BitCast(kU, hn::Or(entry - exponent, sign)), kU, result + i);
   }
 }
@@ -256,7 +268,7 @@ void look_up(const ir::Semantics& s, const Bits* index, Bits* result, size_t lan
   for (size_t i = 0; i < lanes; i += hn::Lanes(kU)) {
     const auto at = hn::BitCast(kI, hn::LoadU(kU, index + i));
     const auto inside = hn::And(at > hn::Set(kI, -1), at < size);
-    const auto entry = hn::GatherIndex(kU, s.entries.data(), hn::IfThenElseZero(inside, at));
+    const auto entry = entries_at(s.entries, hn::IfThenElseZero(inside, at));
     hn::StoreU(hn::IfThenElse(hn::RebindMask(kU, inside), entry, missing), kU, result + i);
   }
 }

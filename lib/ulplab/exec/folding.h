@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "ulplab/exec/lane_graph.h"
-#include "ulplab/number/pattern_range.h"
+#include "ulplab/number/patterns.h"
 
 namespace ulplab::exec {
 

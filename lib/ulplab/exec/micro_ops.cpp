@@ -41,6 +41,31 @@ HWY_INLINE V choose(V mask, V yes, V no) { return hn::IfVecThenElse(mask, yes, n
 HWY_INLINE V minimum(V a, V b) { return hn::IfThenElse(a < b, a, hn::IfThenElse(b < a, b, hn::Or(a, b))); }
 HWY_INLINE V maximum(V a, V b) { return hn::Neg(minimum(hn::Neg(a), hn::Neg(b))); }
 
+HWY_INLINE V round_bf16(V x) {
+  const Ints even = hn::And(hn::ShiftRight<16>(ints(x)), int_splat(1));
+  const V rounded = floats(hn::And(ints(x) + even + int_splat(0x7fff), int_splat(0xffff0000)));
+  return hn::IfThenElse(x == x, rounded, x);
+}
+
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+
+// These processors convert fp16 themselves.
+constexpr hn::Rebind<hwy::float16_t, decltype(kF)> kHalves;
+constexpr hn::Rebind<uint16_t, decltype(kF)> kShorts;
+
+HWY_INLINE V round_fp16(V x) { return hn::PromoteTo(kF, hn::DemoteTo(kHalves, x)); }
+
+HWY_INLINE V pack_fp16(V x) {
+  const V quiet = hn::IfThenElse(x == x, x, floats(int_splat(kFp32.quiet_nan())));
+  return hn::BitCast(kF, hn::PromoteTo(kU, hn::BitCast(kShorts, hn::DemoteTo(kHalves, quiet))));
+}
+
+HWY_INLINE V unpack_fp16(V pattern) {
+  return hn::PromoteTo(kF, hn::BitCast(kHalves, hn::TruncateTo(kShorts, hn::BitCast(kU, pattern))));
+}
+
+#else
+
 // Adding 2^13 times the binade leaves fp16's bits. Scaling by 2^112 and back overflows where fp16 does.
 HWY_INLINE V round_fp16(V x) {
   const V size = hn::Abs(x);
@@ -48,12 +73,6 @@ HWY_INLINE V round_fp16(V x) {
       hn::Min(hn::Max(hn::And(ints(x), int_splat(0x7f800000)), ints(splat(0x1p-14F))), ints(splat(0x1p16F)));
   const V shift = floats(binade) * splat(0x1p13F);
   return hn::CopySignToAbs(((size + shift) - shift) * splat(0x1p112F) * splat(0x1p-112F), x);
-}
-
-HWY_INLINE V round_bf16(V x) {
-  const Ints even = hn::And(hn::ShiftRight<16>(ints(x)), int_splat(1));
-  const V rounded = floats(hn::And(ints(x) + even + int_splat(0x7fff), int_splat(0xffff0000)));
-  return hn::IfThenElse(x == x, rounded, x);
 }
 
 // A subnormal's pattern is the low bits of 0.5 plus it.
@@ -77,6 +96,8 @@ HWY_INLINE V unpack_fp16(V pattern) {
       hn::IfThenElse(magnitude < int_splat(kFp16.infinity()), finite, hn::Or(moved, int_splat(0x7f800000)));
   return hn::CopySignToAbs(floats(size), floats(hn::ShiftLeft<16>(ints(pattern))));
 }
+
+#endif
 
 template <Code kCode>
 HWY_INLINE V compute(V a, V p, V q, V r, int count) {
@@ -227,10 +248,7 @@ void micro_ops_on(const MicroOp* micro_ops, size_t count, Bits* const* slots, si
   (lanes > kWidestVector ? run_strips<kMostRegisters> : run_strips<1>)(micro_ops, count, slots, lanes);
 }
 
-bool has_fma() {
-  return HWY_TARGET == HWY_AVX2 || (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3) ||
-         (HWY_ARCH_ARM_A64 && HWY_TARGET == HWY_NEON);
-}
+bool has_fma() { return ULPLAB_TARGET_FUSES; }
 
 }  // namespace ulplab::exec::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -32,7 +32,8 @@ struct Shared {
 
 class Comparer final : public BatchWorker {
  public:
-  explicit Comparer(Shared& shared) : shared_(shared) {
+  explicit Comparer(Shared& shared)
+      : shared_(shared), scorer_(shared.scoring, shared.records, score::kTiesAmongFew) {
     const Result& result = shared.comparison.result;
     if (shared.comparison.model_mismatches)
       model_ = result.candidate.subject->runner(ir::AssumedRounding::nearest, result.coverage.mpfr_only);
@@ -45,9 +46,9 @@ class Comparer final : public BatchWorker {
     if (!shared_.comparison.result.coverage.ranges.empty()) keep_those_in_range(batch);
     if (batch.got.empty()) return;
     batch.chunk.consecutive = is_consecutive(batch.chunk);
-    score::Scorer(shared_.scoring, shared_.records,
-                  batch.first < kShortDump ? score::kTiesAmongFew : score::kTiesAmongMany)
-        .score(batch.chunk, batch.got, accuracy_);
+    batch.chunk.may_repeat = !batch.chunk.consecutive;
+    scorer_.set_ties(batch.first < kShortDump ? score::kTiesAmongFew : score::kTiesAmongMany);
+    scorer_.score(batch.chunk, batch.got, accuracy_);
     watched_.clear();
     for (const score::Watcher* watcher : shared_.watchers)
       watched_.emplace_back(watcher->fresh())->see(batch.chunk, batch.got);
@@ -96,6 +97,7 @@ class Comparer final : public BatchWorker {
   }
 
   Shared& shared_;
+  score::Scorer scorer_;
   score::Runner model_;
   AlignedVector<Bits> modelled_;
   std::vector<size_t> kept_;  // with ranges: where in the batch each element was

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bit>
+#include <functional>
 #include <tuple>
 
 #include "ulplab/meter/candidate.h"
@@ -15,17 +16,22 @@ template <size_t kArity, class Function>
 score::Runner host_runner(Function function, const KernelOptions& options) {
   return [function, format = format_of(options.dtype), result = format_of(options.result_type())](
              const Columns& inputs, std::span<Bits> got) {
-    const bool widens = format != kFp32;
-    const bool rounds = result != kFp32;
     const DefaultFloatEnvironment environment;
-    for (size_t i = 0; i < got.size(); ++i) {
-      std::array<float, kArity> values{};
-      for (size_t k = 0; k < kArity; ++k)
-        values[k] =
-            std::bit_cast<float>(widens ? round_to(kFp32, format.to_double(inputs[k][i])) : inputs[k][i]);
-      const auto bits = std::bit_cast<Bits>(std::apply(function, values));
-      got[i] = rounds ? round_to(result, kFp32.to_double(bits)) : bits;
+    const auto each = [&](auto widened) {
+      const Columns columns = inputs;
+      for (size_t i = 0; i < got.size(); ++i) {
+        std::array<float, kArity> values{};
+        for (size_t k = 0; k < kArity; ++k) values[k] = std::bit_cast<float>(widened(columns[k][i]));
+        got[i] = std::bit_cast<Bits>(std::apply(function, values));
+      }
+    };
+    if (format == kFp32) {
+      each(std::identity());
+    } else {
+      each([&](Bits x) { return round_to(kFp32, format.to_double(x)); });
     }
+    if (result == kFp32) return;
+    for (Bits& bits : got) bits = round_to(result, kFp32.to_double(bits));
   };
 }
 

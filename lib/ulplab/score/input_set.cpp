@@ -167,6 +167,7 @@ std::vector<Input> InputSet::listed() const {
 
 void InputSet::fill(size_t index, Chunk& chunk) const {
   chunk.consecutive = exhaustive_ && axes_.size() == 1;
+  chunk.may_repeat = is_list();
   if (!chunk.consecutive) return exhaustive_ ? fill_grid(index, chunk) : fill_sample(index, chunk);
   const Axis::Run* run = axes_[0].runs.data();
   for (; index >= chunks_in(*run); ++run) index -= chunks_in(*run);
@@ -193,13 +194,16 @@ void InputSet::fill_grid(size_t index, Chunk& chunk) const {
   resize(chunk, axes_.size(), count);
   uint64_t repeats = 1;  // how many inputs in a row have each value of the axis
   for (size_t k = axes_.size(); k-- > 0; repeats *= sizes_[k]) {
-    uint64_t place = first / repeats % sizes_[k];
-    uint64_t done = first % repeats;
-    for (Bits& value : chunk.columns[k]) {
-      value = axes_[k].at(place);
-      if (++done < repeats) continue;
-      done = 0;
-      if (++place == sizes_[k]) place = 0;
+    for (uint64_t done = 0; done < count;) {
+      const uint64_t place = (first + done) / repeats % sizes_[k];
+      const Bits value = axes_[k].at(place);
+      const std::span<Bits> rest = std::span(chunk.columns[k]).subspan(done);
+      const Bits last = std::ranges::lower_bound(axes_[k].runs, value, {}, &Axis::Run::last)->last;
+      const uint64_t length = repeats > 1 ? repeats - (first + done) % repeats : uint64_t{last} - value + 1;
+      const std::span<Bits> part = rest.first(std::min<uint64_t>(length, rest.size()));
+      if (repeats > 1) std::ranges::fill(part, value);
+      if (repeats == 1) count_up(value, part);
+      done += part.size();
     }
   }
 }

@@ -17,7 +17,8 @@ inline constexpr uint64_t kMostInputs = uint64_t{1} << 32U;
 struct Chunk {
   std::array<AlignedVector<Bits>, kMostOperands> columns{};  // empty where there is no such input
   bool consecutive =
-      false;  // the one input counts up by one, within one aligned run of kChunkInputs patterns
+      false;                // the one input counts up by one, within one aligned run of kChunkInputs patterns
+  bool may_repeat = false;  // its inputs are data, so the same one may come many times
 
   const AlignedVector<Bits>& x() const { return columns[0]; }
   size_t size() const { return x().size(); }

@@ -60,7 +60,7 @@ std::span<const double> Scorer::lane_bounds(const Block& block, Metric metric) {
 
 Peak Scorer::confirm(Metric metric, size_t index) {
   const Input input = chunk_->input(index);
-  const Verdict verdict = judge_exactly(scoring_.function, format_, scoring_.point(input), got_[index]);
+  const Verdict verdict = memo_.judge(scoring_, input, got_[index]);
   return {verdict.error.at(metric), input, got_[index], verdict.want};
 }
 

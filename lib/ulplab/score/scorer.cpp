@@ -28,27 +28,6 @@ void count_buckets(size_t count, std::span<const size_t, kBucketEnds.size()> bey
     total.distance.at(k) += (k == 0 ? count : beyond[k - 1]) - (k < beyond.size() ? beyond[k] : 0);
 }
 
-// These two run once for each input of a sample, and are far quicker with the format's arithmetic inlined.
-
-[[gnu::flatten]] void screen_lanes(exact::Screen& screen, Format format, const Columns& inputs,
-                                   LaneBounds& f) {
-  const size_t arity = std::ranges::count_if(inputs, [](auto column) { return !column.empty(); });
-  exact::Point point{};
-  for (size_t i = 0; i < inputs[0].size(); ++i) {
-    for (size_t k = 0; k < arity; ++k) point[k] = format.to_double(inputs[k][i]);
-    const I bounds = screen.at(point);
-    f.lo[i] = bounds.lo;
-    f.hi[i] = bounds.hi;
-  }
-}
-
-// To int32 or fp32.
-[[gnu::flatten]] void widen(Format format, std::span<const Bits> got, Bits* values) {
-  for (size_t i = 0; i < got.size(); ++i)
-    values[i] = format.is_whole() ? static_cast<Bits>(format.ordinal(got[i]))
-                                  : std::bit_cast<Bits>(static_cast<float>(format.to_double(got[i])));
-}
-
 }  // namespace
 
 Scorer::Scorer(const Scoring& scoring, Records& records, int ties)
@@ -68,6 +47,7 @@ void Scorer::score(const Chunk& chunk, std::span<const Bits> got, Accuracy& tota
   position_ = total.positions();
   blocks_.clear();
   asked_.clear();
+  memo_.keep_verdicts(chunk.may_repeat);
   patience_ = {};
   if (chunk.consecutive && input_ == kFp32 && !scoring_.mpfr_only) {
     find_stretches(screen_, format_, chunk.x()[0], got.size(), stretches_, got);
@@ -325,7 +305,12 @@ void Scorer::bound_lanes(const Block& block) {
   } else if (scoring_.mpfr_only || stretch.bounds.is_point() || stretch.overflows) {
     for (size_t i = 0; i < block.count; ++i) set(i, stretch.bounds);
   } else {
-    screen_lanes(screen_, input_, slice_of(chunk_->view(), block.offset, block.count), f);
+    const Columns inputs = slice_of(chunk_->view(), block.offset, block.count);
+    if (chunk_->may_repeat && inputs[1].empty()) {
+      memo_.screen(screen_, input_, inputs[0], f);
+    } else {
+      screen_.at_each(input_, inputs, f.lo.data(), f.hi.data());
+    }
   }
   for (size_t i = 0; i < block.count && scoring_.ignore_subnormals; ++i) {
     if (skips_input(block.offset + i)) set(i, I::unknown());
@@ -344,9 +329,11 @@ void Scorer::score_by_lanes(Block& block, Accuracy& total) {
       score_lanes(format_, scratch.f, got, as_they_are ? got.data() : scratch.values.data(),
                   scoring_.ignore_subnormals, scoring_.atol.value_or(-1), scratch.errors);
   total.excused += totals.excused;
+  total.distance[0] += totals.matched;
   count_buckets(totals.scored, totals.beyond, totals.ulp_sum, total);
   block.bound = totals.most;
-  for (size_t i = totals.scored + totals.excused == got.size() ? got.size() : 0; i < block.count; ++i) {
+  for (size_t i = totals.scored + totals.excused + totals.matched == got.size() ? got.size() : 0;
+       i < block.count; ++i) {
     if (i < got.size() && scratch.errors[kUlp][i] != kLeftOver) continue;
     const Errors bound =
         score_one(block.offset + i, {scratch.f.lo[i], scratch.f.hi[i]}, !block.stretch->model.known(), total);
@@ -388,9 +375,7 @@ Errors Scorer::score_one(size_t index, I f, bool screened, Accuracy& total) {
 
 const Verdict& Scorer::ask_mpfr(size_t index) {
   const auto [entry, is_new] = asked_.try_emplace(index);
-  if (is_new)
-    entry->second = judge_exactly(scoring_.function, format_, scoring_.point(chunk_->input(index)),
-                                  got_[index], &patience_);
+  if (is_new) entry->second = memo_.judge(scoring_, chunk_->input(index), got_[index], &patience_);
   return entry->second;
 }
 

@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "ulplab/score/memo.h"
 #include "ulplab/score/stretch.h"
 #include "ulplab/score/tolerance.h"
 #include "ulplab/score/watcher.h"
@@ -39,6 +40,7 @@ class Scorer {
  public:
   // Of the inputs that tie for a chunk's largest error to within the tolerance, MPFR sees `ties` at most.
   Scorer(const Scoring& scoring, Records& records, int ties);
+  void set_ties(int ties) { ties_ = ties; }
 
   // Adds the chunk to `total`, which holds the inputs before it.
   void score(const Chunk& chunk, std::span<const Bits> got, Accuracy& total);
@@ -91,6 +93,7 @@ class Scorer {
   std::vector<std::optional<BlockCurve>> curves_;  // of the blocks of one stretch
   std::vector<Block> blocks_;
   std::unordered_map<size_t, Verdict> asked_;  // MPFR's verdicts in this chunk, as blocks are scored again
+  Memo memo_;
   exact::Patience patience_;
   const Chunk* chunk_ = nullptr;
   std::span<const Bits> got_;

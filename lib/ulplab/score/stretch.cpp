@@ -135,6 +135,18 @@ struct Splitter {
            });
   }
 
+  // Whether even the shortest stretches have no model, as for the sine of a large angle. Halving would only
+  // find that out a thousand times.
+  bool is_wild(size_t offset, size_t count) const {
+    const std::array probes = {size_t{0}, count / 3, count - kShortestStretch};
+    return count > kShortStretch && std::ranges::none_of(probes, [&](size_t i) {
+             const double x = x_at(offset + i);
+             const exact::Segment f =
+                 screen.over(x, x_at(offset + i + kShortestStretch - 1), std::abs(x_at(offset + i + 1) - x));
+             return serves(f, kShortestStretch) || is_settled(result, f);
+           });
+  }
+
   void split(size_t offset, size_t count) const {
     Stretch stretch{offset, count};
     const double x = x_at(offset);
@@ -163,7 +175,7 @@ struct Splitter {
         return stretches.push_back(stretch);
       }
       stretch.lost = !widely && is_lost(f, offset, count);
-      if (stretch.lost) return stretches.push_back(stretch);
+      if (stretch.lost || (!widely && is_wild(offset, count))) return stretches.push_back(stretch);
       stretch.undecided = widely && is_hopeless(offset, count);
       if (stretch.undecided) return stretches.push_back(stretch);
       // Halving divides the truncation error by 2^(kDegree + 1).

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "ulplab/exact/screen.h"
-#include "ulplab/score/blocks.h"
+#include "ulplab/score/lanes.h"
 
 namespace ulplab::score {
 

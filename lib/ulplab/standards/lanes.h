@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "ulplab/score/blocks.h"
+#include "ulplab/score/lanes.h"
 #include "ulplab/standards/standards.h"
 
 namespace ulplab::standards {

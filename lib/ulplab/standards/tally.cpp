@@ -102,8 +102,11 @@ class Tallier {
         const double step = std::copysign(power_of_two(kFp32.ulp_exponent(exponent_of(x))), x);
         narrow_by_ratio(stretch.ratio, x, step, count_, lanes.f);
       }
+    } else if (scoring_.mpfr_only) {
+      for (size_t i = 0; i < count_; ++i) set_bounds(i, I::unknown());
     } else {
-      for (size_t i = 0; i < count_; ++i) set_bounds(i, screened(i));
+      screen_.at_each(format_of(scoring_.dtype), slice_of(chunk_.view(), offset_, count_), lanes.f.lo.data(),
+                      lanes.f.hi.data());
     }
     for (size_t i = 0; i < count_ && scoring_.ignore_subnormals; ++i) {
       if (skips_input(i)) set_bounds(i, I::unknown());
