@@ -15,6 +15,8 @@ __extension__ using Turn = unsigned __int128;  // a fraction of a turn, in units
 constexpr int kNodes = 1024;  // in a turn
 constexpr int kQuarter = kNodes / 4;
 
+constexpr double kNearZero = pi * 0x1p-18;
+
 // `node` steps round the circle, and then `rest` radians, which is at most half a step.
 struct Angle {
   int node;
@@ -28,7 +30,12 @@ struct Circle {
   // By the exponent of a double: the fraction of a turn that its last bit is, rounded down.
   std::array<Turn, 1024 - kLeastExponent> last_bits{};
 
-  [[gnu::noinline]] Circle() {
+  double sine_at(int node, int quarters) const { return sines[(node + quarters * kQuarter) & (kNodes - 1)]; }
+  bool reduces(double x) const {
+    return static_cast<size_t>(exponent_of(x) - kLeastExponent) < last_bits.size();
+  }
+
+  Circle() {
     for (int j = 0; j <= kQuarter; ++j) {
       sines.at(j) = sines.at(2 * kQuarter - j) = from_mpfr(mpfr_sinpi, 2.0 * j / kNodes);
       if (j > 0) sines.at(kNodes - j) = sines.at(2 * kQuarter + j) = -sines.at(j);
@@ -47,30 +54,36 @@ struct Circle {
   }
 };
 
-[[gnu::always_inline]] inline const Circle& circle() {
+const Circle& circle() {
   static const Circle all;
   return all;
 }
 
-// The sine of the angle, some quarter turns on, where `rest` is within 3.6 u. The series leave out 0.01 u.
+// The sine at `rest` beyond a node, where `rest` is within 3.6 u. The series leave out 0.01 u.
 // The worst angle is half a step from a zero, where the node's sine is twice the result: 10.6 u. Where the
 // result is above 0.7, it is within 2.3 u.
-[[gnu::always_inline]] inline double sine(const Circle& known, Angle angle, int quarters) {
-  const double square = angle.rest * angle.rest;
-  const double sin = angle.rest + angle.rest * square * polynomial(square, std::array{-1.0 / 6, 1.0 / 120});
+double sine(double at_node, double slope, double rest) {
+  const double square = rest * rest;
+  const double sin = rest + rest * square * polynomial(square, std::array{-1.0 / 6, 1.0 / 120});
   const double cos_less_1 = square * polynomial(square, std::array{-1.0 / 2, 1.0 / 24});
-  const double at_node = known.sines[(angle.node + quarters * kQuarter) & (kNodes - 1)];
-  const double slope = known.sines[(angle.node + (quarters + 1) * kQuarter) & (kNodes - 1)];
   return at_node + (at_node * cos_less_1 + slope * sin);
 }
 
-// |x| as an angle, for a finite x of 2^kLeastExponent or more. A product of integers gives its fraction of a
-// turn to 2^-75, of which 2^-74 is kept.
-Angle reduced(const Circle& known, double x) {
+double sine(const Circle& known, Angle angle, int quarters) {
+  return sine(known.sine_at(angle.node, quarters), known.sine_at(angle.node, quarters + 1), angle.rest);
+}
+
+// |x|'s fraction of a turn, to 2^-75. The circle must reduce x.
+Turn turn_of(const Circle& known, double x) {
   const uint64_t digits = std::bit_cast<uint64_t>(x) % (uint64_t{1} << 52U) + (uint64_t{1} << 52U);
-  const Turn turn = digits * known.last_bits[exponent_of(x) - Circle::kLeastExponent];
-  const auto rest = static_cast<int64_t>(turn >> 54U);
-  return {static_cast<int>(turn >> 118U) + (rest < 0 ? 1 : 0), static_cast<double>(rest) * (pi * 0x1p-73)};
+  return digits * known.last_bits[exponent_of(x) - Circle::kLeastExponent];
+}
+
+// It keeps 2^-74 of a turn.
+Angle angle_of(Turn turn) {
+  const auto high = static_cast<uint64_t>(turn >> 64U);
+  const auto rest = static_cast<int64_t>(high * kNodes + (static_cast<uint64_t>(turn) >> 54U));
+  return {static_cast<int>((high + (uint64_t{1} << 53U)) >> 54U), static_cast<double>(rest) * (pi * 0x1p-73)};
 }
 
 // sin(x + quarters pi/2). What the reduction loses is 0.6 u of a rest above 2^-19 turns. MPFR takes the few
@@ -78,12 +91,37 @@ Angle reduced(const Circle& known, double x) {
 template <int kQuarters>
 double circular(double x) {
   const Circle& known = circle();
-  if (static_cast<size_t>(exponent_of(x) - Circle::kLeastExponent) >= known.last_bits.size())
+  if (!known.reduces(x))
     return !std::isfinite(x) ? kNan : x == 0 && kQuarters == 0 ? x : sine(known, {0, x}, kQuarters);
-  const Angle angle = reduced(known, x);
+  const Angle angle = angle_of(turn_of(known, x));
   const double value = sine(known, angle, kQuarters);
-  if (std::abs(value) < pi * 0x1p-18) return from_mpfr(kQuarters == 0 ? mpfr_sin : mpfr_cos, x);
+  if (std::abs(value) < kNearZero) return from_mpfr(kQuarters == 0 ? mpfr_sin : mpfr_cos, x);
   return kQuarters == 0 && x < 0 ? -value : value;
+}
+
+// The same for many inputs. Short loops keep far more of a processor busy than one long chain does.
+template <int kQuarters>
+[[gnu::flatten]] void circular_of_each(std::span<const double> x, double* y) {
+  constexpr size_t kBlock = 64;
+  const Circle& known = circle();
+  std::array<Turn, kBlock> turns;
+  std::array<double, kBlock> at_node;
+  std::array<double, kBlock> slope;
+  for (; !x.empty(); x = x.subspan(std::min(kBlock, x.size())), y += kBlock) {
+    const size_t count = std::min(kBlock, x.size());
+    for (size_t i = 0; i < count; ++i) turns[i] = known.reduces(x[i]) ? turn_of(known, x[i]) : 0;
+    for (size_t i = 0; i < count; ++i) {
+      const Angle angle = angle_of(turns[i]);
+      const int quarters = kQuarters == 0 && std::signbit(x[i]) ? 2 : kQuarters;
+      at_node[i] = known.sine_at(angle.node, quarters);
+      slope[i] = known.sine_at(angle.node, quarters + 1);
+      y[i] = angle.rest;
+    }
+    for (size_t i = 0; i < count; ++i) y[i] = sine(at_node[i], slope[i], y[i]);
+    for (size_t i = 0; i < count; ++i) {
+      if (turns[i] == 0 || std::abs(y[i]) < kNearZero) y[i] = circular<kQuarters>(x[i]);
+    }
+  }
 }
 
 // sin(pi x + quarters pi/2), with +0 at its zeros. All but the product with pi is exact.
@@ -102,8 +140,11 @@ double lesser_ratio(double a, double b) { return a == b ? 1 : std::min(a, b) / s
 double sin(double x) { return circular<0>(x); }
 double cos(double x) { return circular<1>(x); }
 
+void sin_of_each(std::span<const double> x, double* y) { circular_of_each<0>(x, y); }
+void cos_of_each(std::span<const double> x, double* y) { circular_of_each<1>(x, y); }
+
 double sin_beyond(double x, int eighths, double phase) {
-  const Angle angle = reduced(circle(), x);
+  const Angle angle = angle_of(turn_of(circle(), x));
   return sine(circle(), {angle.node + eighths * kQuarter / 2, angle.rest + phase}, 0);
 }
 

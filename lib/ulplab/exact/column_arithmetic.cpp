@@ -159,7 +159,8 @@ bool lanes_of(const Expression::Node& node, const Column& a, const Column& b, si
     return products<false>(a, b, count, result);
   if (node.kind == Kind::call && a.all_points && is_plain(*node.function)) {
     const RealFunction f = *node.function;
-    for (size_t i = 0; i < count; ++i) result.lo[i] = f.in_doubles(a.lo[i]);
+    if (f.of_each != nullptr) f.of_each({a.lo.data(), count}, result.lo.data());
+    for (size_t i = 0; i < count && f.of_each == nullptr; ++i) result.lo[i] = f.in_doubles(a.lo[i]);
     return each_vector(a, result, count, result,
                        [&](Lanes x, Lanes y) HWY_ATTR { return around(f, x.lo, y.lo); });
   }

@@ -2,6 +2,8 @@
 
 #include <mpfr.h>
 
+#include <span>
+
 // The screen's elementary functions. They use only IEEE 754's correctly rounded operations and constants from
 // MPFR, so their bits and their error are the same with any C library. Each has the special values of C's.
 //
@@ -54,6 +56,10 @@ double acos(double x);
 double atan(double x);
 double atan2(double y, double x);
 double hypot(double x, double y);
+
+// These give the same bits as sin() and cos().
+void sin_of_each(std::span<const double> x, double* y);
+void cos_of_each(std::span<const double> x, double* y);
 
 // sin(x + eighths pi/4 + phase), for a finite x above 1 and |phase| below 2^-11. It is within 14 u of itself,
 // 4 u of the phase, and 2^-68.

@@ -53,6 +53,8 @@ struct RealFunction {
   Extent range{};
   // Whether its argument is in units of pi. Its shape then holds for 4x in place of x.
   bool half_turns = false;
+  // in_doubles() of many inputs at once, for a function that turns too quickly for a Taylor model.
+  void (*of_each)(std::span<const double> x, double* y) = nullptr;
   const Special* special = nullptr;
 
   template <class T>

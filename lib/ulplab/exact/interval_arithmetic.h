@@ -194,7 +194,8 @@ class IntervalArithmetic {
 
   static Shape shape_over(const Special& f, const I& a) {
     const auto lies_in = [&](Extent extent) { return a.lo > extent.lo && a.hi < extent.hi; };
-    return lies_in(f.rising) ? Shape::increasing : lies_in(f.falling) ? Shape::decreasing : Shape::other;
+    if (std::ranges::any_of(f.rising, lies_in)) return Shape::increasing;
+    return std::ranges::any_of(f.falling, lies_in) ? Shape::decreasing : Shape::other;
   }
 
   I call(const RealFunction& f, const I& a) const {

@@ -223,6 +223,7 @@ Bounds Screen::ratio_of(size_t index) const {
   const Expression::Node& node = function_.nodes[index];
   if (node.kind == Kind::input) return Bounds::point(1);
   if (node.kind == Kind::negate) return -ratios_[node.a];
+  if (node.kind == Kind::add) return bounds_at(node, ratios_);
   if (node.kind == Kind::min || node.kind == Kind::max) {
     const bool a_below = values_[node.a].hi <= values_[node.b].lo;
     if (values_[index].is_unknown() || (!a_below && !(values_[node.b].hi <= values_[node.a].lo)))

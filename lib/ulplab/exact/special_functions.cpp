@@ -146,23 +146,26 @@ Enclosure zeta_far_out(double x) {
   return !is_far_below(x / 2, -80) ? Enclosure::unknown() : doubles::sinpi(x / 2) < 0 ? -kHuge : kHuge;
 }
 
+constexpr Extent kAboveZero{0, kInfinity};
 constexpr Extent kAfterTheDip{1.5, kInfinity};
 constexpr Extent kBeforeTheDip{0, 1.4};
 
 }  // namespace
 
 namespace special {
-const Special kGamma{gamma_bound, gamma_far_out, kAfterTheDip, kBeforeTheDip, true};
-const Special kLgamma{lgamma_bound, lgamma_far_out, kAfterTheDip, kBeforeTheDip, true};
-const Special kLngamma{lgamma_bound, lngamma_far_out, kAfterTheDip, kBeforeTheDip, true};
-const Special kDigamma{digamma_bound, digamma_far_out, {0, kInfinity}, {0, 0}, true};
-const Special kZeta{zeta_bound, zeta_far_out, {0, 0}, {1, kInfinity}, true};
-const Special kEint{eint_bound, nullptr, {0, kInfinity}, {-kInfinity, 0}};
-const Special kLi2{li2_bound, nullptr, {-kInfinity, 2}, {2, kInfinity}};
-const Special kJ0{j_bound, bessel<0, false>};
-const Special kJ1{j_bound, bessel<1, false>};
+// clang-format off
+const Special kGamma{gamma_bound, gamma_far_out, {kAfterTheDip, kNowhere}, {kBeforeTheDip, {-0.5, 0}}, true};
+const Special kLgamma{lgamma_bound, lgamma_far_out, {kAfterTheDip, {-0.5, 0}}, {kBeforeTheDip, kNowhere}, true};
+const Special kLngamma{lgamma_bound, lngamma_far_out, {kAfterTheDip, {-1, 0}}, {kBeforeTheDip, kNowhere}, true};
+const Special kDigamma{digamma_bound, digamma_far_out, {kAboveZero, kNowhere}, {kNowhere, kNowhere}, true};
+const Special kZeta{zeta_bound, zeta_far_out, {kNowhere, kNowhere}, {Extent{1, kInfinity}, {-2, 1}}, true};
+const Special kEint{eint_bound, nullptr, {kAboveZero, kNowhere}, {Extent{-kInfinity, 0}, kNowhere}};
+const Special kLi2{li2_bound, nullptr, {Extent{-kInfinity, 2}, kNowhere}, {Extent{2, kInfinity}, kNowhere}};
+const Special kJ0{j_bound, bessel<0, false>, {Extent{-3, 0}, kNowhere}, {Extent{0, 3}, kNowhere}};
+const Special kJ1{j_bound, bessel<1, false>, {Extent{-1, 1}, kNowhere}};
 const Special kY0{y_bound<0>, bessel<0, true>};
 const Special kY1{y_bound<1>, bessel<1, true>};
+// clang-format on
 }  // namespace special
 
 template <class T>
@@ -197,7 +200,7 @@ Model<T> interpolated(const RealFunction& f, const Model<T>& u) {
   for (int order = kDegree - 1; order > 0; --order) {
     for (int k = order; k < kDegree; ++k) c.at(k) = c.at(k) - c.at(k + 1) * kPoints.at(order);
   }
-  Model<T> series;
+  Model<T> series = Model<T>::zero(kDegree, u.order);
   std::ranges::transform(c, series.c.begin(), coefficient_of<T>);
   series.error = padded(truncation + largest * power_of_two(2 - kBits) + size_from(series, 0) * kRoundoff<T>);
   return compose(series, u, radius);

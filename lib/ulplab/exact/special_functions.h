@@ -4,6 +4,8 @@
 
 namespace ulplab::exact {
 
+inline constexpr Extent kNowhere{0, 0};
+
 // A seventh derivative is at most size / scale^7. There is no bound unless the scale is positive.
 struct Steepness {
   double size = 0;
@@ -16,8 +18,10 @@ struct Special {
   Steepness (*seventh_derivative)(double lo, double hi);
   // Bounds from an asymptotic series, where poles or waves are only a few inputs apart. Elsewhere, unknown.
   Interval<double> (*far_out)(double x) = nullptr;
-  Extent rising{0, 0};
-  Extent falling{0, 0};
+  // Where it is monotonic, between two poles or turning points. Where it is NaN throughout, it counts as
+  // rising.
+  std::array<Extent, 2> rising{kNowhere, kNowhere};
+  std::array<Extent, 2> falling{kNowhere, kNowhere};
   bool repeats = false;  // whether it is the same at every negative even number
 };
 

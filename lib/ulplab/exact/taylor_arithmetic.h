@@ -56,21 +56,30 @@ inline double padded(double bound) {
   return bound * (1 + 0x1p-40) + 0x1p-1000;
 }
 
-template <class T>
-double size_from(const Model<T>& a, int first) {
-  double sum = 0;
-  for (int k = first; k <= kDegree; ++k) sum += size_of(a.c[k]);
-  return sum;
-}
-
 // The highest power that can have a coefficient other than zero.
 template <class T>
 int degree_of(const Model<T>& a) {
-  int degree = kDegree;
+  int degree = static_cast<int>(a.c.size()) - 1;
   if constexpr (kIsWide<T>) {
     while (degree > 0 && a.c[degree].is_zero()) --degree;
   }
   return degree;
+}
+
+template <class T>
+double size_from(const Model<T>& a, int first) {
+  double sum = 0;
+  for (size_t k = first; k < a.c.size(); ++k) sum += size_of(a.c[k]);
+  return sum;
+}
+
+// Moves the highest powers into the error while they are lost in it, which they soon are near zero.
+template <class T>
+Model<T> trimmed(Model<T> a) {
+  if constexpr (kIsWide<T>) {
+    for (; a.c.size() > 1 && size_of(a.c.back()) < a.error * 0x1p-20; a.c.pop_back()) a.error *= 1 + 0x1p-19;
+  }
+  return a;
 }
 
 // Whether a wide sum or product of a and b has no error at all, so that x - x is known to be 0.
@@ -88,6 +97,8 @@ double Model<T>::radius() const {
   return padded(size_from(*this, 1) + error);
 }
 
+inline double WideModel::radius() const { return padded(size_from(*this, 1) + error); }
+
 template <class T>
 Model<T> operator-(Model<T> a) {
   for (T& c : a.c) c = -c;
@@ -96,8 +107,11 @@ Model<T> operator-(Model<T> a) {
 
 template <class T>
 Model<T> operator+(const Model<T>& a, const Model<T>& b) {
-  Model<T> sum;
-  for (int k = std::max(degree_of(a), degree_of(b)); k >= 0; --k) sum.c[k] = a.c[k] + b.c[k];
+  const int a_degree = degree_of(a);
+  const int b_degree = degree_of(b);
+  Model<T> sum = Model<T>::zero(std::max(a_degree, b_degree), std::max(a.order, b.order));
+  for (int k = std::max(a_degree, b_degree); k >= 0; --k)
+    sum.c[k] = k > a_degree ? b.c[k] : k > b_degree ? a.c[k] : a.c[k] + b.c[k];
   if (!is_exact(sum, a, b)) sum.error = padded(a.error + b.error + size_from(sum, 0) * kRoundoff<T>);
   return sum;
 }
@@ -111,31 +125,32 @@ template <class T>
 Model<T> operator*(const Model<T>& a, const Model<T>& b) {
   const int a_degree = degree_of(a);
   const int b_degree = degree_of(b);
-  Model<T> product;
+  const int order = std::max(a.order, b.order);
+  Model<T> product = Model<T>::zero(std::min(a_degree + b_degree, order), order);
   double truncated = 0;
-  double b_tail = 0;  // the terms of b that exceed kDegree when multiplied by t^i
+  double b_tail = 0;  // the terms of b that exceed the order when multiplied by t^i
   for (int i = 0; i <= a_degree; ++i) {
-    for (int j = 0; j <= b_degree && i + j <= kDegree; ++j)
+    for (int j = 0; j <= b_degree && i + j <= order; ++j)
       product.c[i + j] = product.c[i + j] + a.c[i] * b.c[j];
     truncated += size_of(a.c[i]) * b_tail;
-    b_tail += size_of(b.c[kDegree - i]);
+    if (order - i <= b_degree) b_tail += size_of(b.c[order - i]);
   }
-  if (a_degree + b_degree <= kDegree && is_exact(product, a, b)) return product;
-  // The constant term is rounded once, and any other at most kDegree + 1 times.
+  if (a_degree + b_degree <= order && is_exact(product, a, b)) return product;
+  // The constant term is rounded once, and any other at most order + 1 times.
   const double a_rest = size_from(a, 1);
   const double b_rest = size_from(b, 1);
   const double a_size = size_of(a.c[0]) + a_rest;
   const double b_size = size_of(b.c[0]) + b_rest;
-  const double rounded = size_of(product.c[0]) + (kDegree + 1) * (a_rest * b_size + b_rest * a_size);
+  const double rounded = size_of(product.c[0]) + (order + 1) * (a_rest * b_size + b_rest * a_size);
   product.error =
       padded(truncated + rounded * kRoundoff<T> + a.error * (b_size + b.error) + b.error * a_size);
-  return product;
+  return trimmed(std::move(product));
 }
 
 // a times a real constant. `factor` is the coefficient nearest to that constant.
 template <class T>
 Model<T> scaled(const Model<T>& a, const std::type_identity_t<T>& factor) {
-  Model<T> result;
+  Model<T> result = Model<T>::zero(degree_of(a), a.order);
   for (int k = degree_of(a); k >= 0; --k) result.c[k] = a.c[k] * factor;
   result.error = padded(a.error * size_of(factor) + size_from(result, 0) * 2 * kRoundoff<T>);
   return result;
@@ -147,8 +162,8 @@ Model<T> compose(const Model<T>& outer, const Model<T>& a, double radius) {
   Model<T> s = a;
   s.c[0] = 0;
   s = scaled(s, 1 / T(radius));
-  Model<T> result = Model<T>::constant(outer.c[kDegree]);
-  for (int k = kDegree - 1; k >= 0; --k) result = outer.c[k] + result * s;
+  Model<T> result = Model<T>::constant(outer.c[degree_of(outer)]);
+  for (int k = degree_of(outer) - 1; k >= 0; --k) result = outer.c[k] + result * s;
   result.error = padded(result.error + outer.error);
   return result;
 }
@@ -184,14 +199,16 @@ inline WideModel with_residual(WideModel q, const WideModel& residual, const Wid
   if (!(radius < size / 2) || !std::isfinite(size)) return WideModel::unknown();
   const double most = size_from(residual, 0) + residual.error;
   q.error = most == 0 ? 0 : padded(most / (size - radius));
-  return q;
+  return trimmed(std::move(q));
 }
 
 inline WideModel quotient(const WideModel& a, const WideModel& b) {
-  WideModel q;
+  const int a_degree = degree_of(a);
   const int b_degree = degree_of(b);
-  for (int k = 0; k <= (b_degree == 0 ? degree_of(a) : kDegree); ++k) {
-    Wide rest = a.c[k];
+  const int order = std::max(a.order, b.order);
+  WideModel q = WideModel::zero(b_degree == 0 ? a_degree : order, order);
+  for (int k = 0; k < std::ssize(q.c); ++k) {
+    Wide rest = k <= a_degree ? a.c[k] : 0;
     for (int j = 1; j <= std::min(k, b_degree); ++j) rest = rest - b.c[j] * q.c[k - j];
     q.c[k] = rest / b.c[0];
   }
@@ -203,9 +220,10 @@ inline WideModel reciprocal(const WideModel& a) { return quotient(WideModel::con
 // sqrt(a) - s = (a - s^2) / (sqrt(a) + s), and s is positive, so it is at most |a - s^2| / s.
 inline WideModel sqrt(const WideModel& a) {
   if (!(a.radius() < a.c[0].to_double() / 2)) return WideModel::unknown();
-  WideModel s = WideModel::constant(Wide::of(mpfr_sqrt, a.c[0]));
-  for (int k = 1; k <= kDegree; ++k) {
-    Wide rest = a.c[k];
+  WideModel s = WideModel::zero(a.order, a.order);
+  s.c[0] = Wide::of(mpfr_sqrt, a.c[0]);
+  for (int k = 1; k <= a.order; ++k) {
+    Wide rest = k <= degree_of(a) ? a.c[k] : 0;
     for (int j = 1; j < k; ++j) rest = rest - s.c[j] * s.c[k - j];
     s.c[k] = rest / (2 * s.c[0]);
   }
@@ -217,9 +235,9 @@ inline WideModel sqrt(const WideModel& a) {
 template <class T>
 Model<T> cyclic(const Model<T>& a, double radius, const std::array<T, 4>& cycle, double bound) {
   if (!std::isfinite(bound)) return Model<T>::unknown();
-  Model<T> series;
+  Model<T> series = Model<T>::zero(a.order, a.order);
   T factor = 1;
-  for (int k = 0; k <= kDegree; ++k) {
+  for (int k = 0; k <= a.order && !(kIsWide<T> && factor < 0x1p-900); ++k) {
     const T& derivative = cycle[k % 4];
     series.c[k] = derivative * factor;
     series.error += size_of(factor) * (value_error(derivative) + size_of(derivative) * 3 * k * kRoundoff<T>);
@@ -254,12 +272,14 @@ Model<T> sin(const Model<T>& a, int quarters = 0) {
 template <class T>
 Model<T> integrate(const Model<T>& a, const T& value, Model<T> (*derivative)(const Model<T>&)) {
   const double radius = a.radius();
-  const Model<T> slope = derivative(Model<T>::line(a.c[0], radius));
-  Model<T> series = Model<T>::constant(value);
+  const Model<T> slope = derivative(Model<T>::line(a.c[0], radius, a.order));
   if (!slope.known() || !std::isfinite(size_of(value))) return Model<T>::unknown();
-  for (int k = 1; k <= kDegree; ++k) series.c[k] = radius * slope.c[k - 1] / k;
+  const int degree = std::min(degree_of(slope) + 1, a.order);
+  Model<T> series = Model<T>::zero(degree, a.order);
+  series.c[0] = value;
+  for (int k = 1; k <= degree; ++k) series.c[k] = radius * slope.c[k - 1] / k;
   series.error = value_error(value) + size_from(series, 1) * 2 * kRoundoff<T> +
-                 radius * (slope.error + size_of(slope.c[kDegree]) / (kDegree + 1));
+                 radius * (slope.error + size_from(slope, degree) / (degree + 1));
   return compose(series, a, radius);
 }
 

@@ -13,12 +13,14 @@ class Wide;
 template <class T>
 struct Model {
   static constexpr int kDegree = 6;
+  static constexpr int order = kDegree;  // NOLINT(readability-identifier-naming): it varies in a WideModel
 
   std::array<T, kDegree + 1> c{};
   double error = 0;
 
   static Model constant(const T& value, double error = 0) { return {{value}, error}; }
-  static Model line(const T& centre, double radius) { return {{centre, radius}, 0}; }
+  static Model line(const T& centre, double radius, int /*order*/ = kDegree) { return {{centre, radius}, 0}; }
+  static Model zero(int /*degree*/, int /*order*/) { return {}; }
   static Model unknown() { return {{}, std::numeric_limits<double>::infinity()}; }
 
   bool known() const { return error < std::numeric_limits<double>::infinity(); }

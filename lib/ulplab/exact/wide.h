@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <vector>
 
+#include "ulplab/exact/taylor_model.h"
 #include "ulplab/number/big_float.h"
 
 namespace ulplab::exact {
@@ -70,6 +72,23 @@ class Wide {
   mpfr_t value_{};
   std::array<mp_limb_t, kPrecision / GMP_NUMB_BITS> limbs_{};
   bool exact_ = true;
+};
+
+// A wide model keeps the powers up to its `order`, but stores only those that it has so far. The result of an
+// operation has the highest order of its operands.
+template <>
+struct Model<Wide> {
+  std::vector<Wide> c{Wide()};
+  double error = 0;
+  int order = TaylorModel::kDegree;
+
+  static Model constant(const Wide& value, double error = 0) { return {{value}, error}; }
+  static Model line(const Wide& centre, double radius, int order) { return {{centre, radius}, 0, order}; }
+  static Model zero(int degree, int order) { return {std::vector<Wide>(degree + 1), 0, order}; }
+  static Model unknown() { return constant(0, std::numeric_limits<double>::infinity()); }
+
+  bool known() const { return error < std::numeric_limits<double>::infinity(); }
+  double radius() const;
 };
 
 }  // namespace ulplab::exact

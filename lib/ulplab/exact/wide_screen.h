@@ -21,6 +21,10 @@ class WideScreen {
 
  private:
   struct Evaluator;
+
+  Segment to_order(double first, double last, int order);
+
+  int lacking_ = 0;
   std::unique_ptr<Evaluator> evaluator_;
 };
 

@@ -82,6 +82,7 @@ HWY_INLINE V integral(V x, Rounding mode) {
 // The figures of a format that rounding needs, worked out before a loop.
 struct Grid {
   double least_normal, spacing_at_one, largest;
+  int64_t dropped;  // the bits of a double that a normal value lacks
 };
 
 // The vector form of round_to(), as a value.
@@ -101,8 +102,12 @@ HWY_INLINE V round_in(Grid grid, V x, Rounding mode) {
 }
 
 HWY_INLINE V directed(Grid grid, V x, Rounding mode, V least) {
-  const V nearest = round_in(grid, x, Rounding::rint);
   const V most = splat(grid.largest);
+  if (hn::AllTrue(kD, hn::And(hn::Abs(x) >= splat(grid.least_normal), hn::Abs(x) <= most))) {
+    const auto lifted = hn::BitCast(kLong, x) + hn::Set(kLong, mode == Rounding::trunc ? 0 : grid.dropped);
+    return hn::BitCast(kD, hn::AndNot(hn::Set(kLong, grid.dropped), lifted));
+  }
+  const V nearest = round_in(grid, x, Rounding::rint);
   const V moved = hn::Min(hn::Max(round_in(grid, hn::Abs(x), mode), least), most);
   const auto in_range = hn::And(hn::Abs(nearest) >= least, hn::Abs(nearest) <= most);
   return hn::IfThenElse(in_range, hn::CopySignToAbs(moved, x), nearest);
@@ -198,7 +203,7 @@ void through_double(const ir::Semantics& semantics, const Bits* a, const Bits* b
   if (is_integer(semantics.type)) return to_integers(semantics, values.data(), result, lanes);
   const Format format = format_of(semantics.type);
   const Grid grid{power_of_two(format.emin()), power_of_two(-format.fraction_bits()),
-                  format.to_double(format.max_finite())};
+                  format.to_double(format.max_finite()), (int64_t{1} << (53 - format.precision)) - 1};
   const V least = splat(format.to_double(semantics.flush ? format.min_normal() : 1));
   const Rounding mode = semantics.mode;
   const auto at = [&](size_t i) HWY_ATTR { return hn::Load(kD, values.data() + i); };

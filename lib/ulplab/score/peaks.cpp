@@ -130,6 +130,7 @@ void Scorer::find_peak(Metric metric, Accuracy& total) {
 
 void Scorer::check_budget(size_t which, Accuracy& total) {
   const Budget budget = scoring_.budgets[which];
+  std::optional<Tolerance>& limit = absolute_budgets_[which];
   // If a confirmed peak is over the limit, take_peaks_as_witnesses() will name its input.
   if (total.over_budget[which] || records_.at(budget.metric) > budget.limit * kBoundPadding) return;
   for (const Block& block : blocks_) {
@@ -143,10 +144,14 @@ void Scorer::check_budget(size_t which, Accuracy& total) {
           format_.is_tapered() ? got.least == got.most : format_.sign(got.least) == format_.sign(got.most);
       if (ordered && within(got.least) && within(got.most)) continue;
     }
+    if (limit && chunk_->consecutive && input_ == kFp32 && format_ == kFp32 &&
+        along_line(block, *limit).value_or(false))
+      continue;
     const std::span<const double> lanes = lane_bounds(block, budget.metric);
     for (size_t lane = 0; lane < lanes.size(); ++lane) {
       if (lanes[lane] * kBoundPadding < budget.limit) continue;
       const size_t index = block.offset + lane;
+      if (limit && limit->without_mpfr(chunk_->input(index), got_[index]).value_or(false)) continue;
       const exact::Interval<double> screened =
           scoring_.mpfr_only ? exact::Interval<double>::unknown() : screen_at(index);
       if (exceeds(budget, scoring_.function, format_, scoring_.point(chunk_->input(index)), got_[index],

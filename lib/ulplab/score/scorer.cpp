@@ -39,6 +39,11 @@ Scorer::Scorer(const Scoring& scoring, Records& records, int ties)
       screen_(scoring.function),
       scratch_(std::make_unique<Scratch>()) {
   if (scoring.atol) tolerance_.emplace(*scoring.atol, screen_, input_, format_, scoring.mpfr_only);
+  for (const Budget& budget : scoring.budgets) {
+    std::optional<Tolerance>& limit = absolute_budgets_.emplace_back();
+    if (budget.metric == kAbsolute && format_.has_infinity && !scoring.mpfr_only)
+      limit.emplace(budget.limit, screen_, input_, format_);
+  }
 }
 
 void Scorer::score(const Chunk& chunk, std::span<const Bits> got, Accuracy& total) {
@@ -109,6 +114,18 @@ bool Scorer::is_all_excused(const Block& block) const {
   return kFp32.sign(got.least) == kFp32.sign(got.most) && within(got.least) && within(got.most);
 }
 
+// As Tolerance::along_line(), for a block of consecutive fp32 inputs and fp32 outputs. Outputs of one binade
+// are on a line if their patterns are equal, or count up as the inputs do.
+std::optional<bool> Scorer::along_line(const Block& block, Tolerance& tolerance) const {
+  const std::span<const Bits> got = got_.subspan(block.offset, block.count);
+  const Bits step = got.back() != got.front() ? 1 : 0;
+  Bits off_line = (got.front() ^ got.back()) / kFp32.min_normal();
+  for (Bits i = 0; i < got.size(); ++i) off_line |= got[i] ^ (got[0] + (step == 1 ? i : 0));
+  if (off_line != 0) return std::nullopt;
+  return tolerance.along_line({chunk_->x()[block.offset], chunk_->x()[block.offset + block.count - 1]},
+                              {got.front(), got.back()});
+}
+
 // Takes the excused outputs out of the block's distances and out of their sum, and returns how many they are.
 // It returns nothing if an output is too close to the tolerance to tell.
 std::optional<size_t> Scorer::excuse_by_curve(const Block& block, const BlockCurve& curve, double& ulp_sum) {
@@ -123,14 +140,7 @@ std::optional<size_t> Scorer::excuse_by_curve(const Block& block, const BlockCur
     ulp_sum = drop_up_to(distances, high);
     return block.count - surely;
   }
-  // Outputs of one binade are on a line if their patterns are equal, or count up as the inputs do.
-  const std::span<const Bits> got = got_.subspan(block.offset, block.count);
-  const Bits step = got[1] - got[0];
-  Bits off_line = 0;
-  for (Bits i = 0; i < got.size(); ++i) off_line |= got[i] ^ (got[0] + (step == 1 ? i : 0));
-  if (off_line != 0) return std::nullopt;
-  const std::optional<bool> all = tolerance_->along_line(
-      {chunk_->x()[block.offset], chunk_->x()[block.offset + block.count - 1]}, {got.front(), got.back()});
+  const std::optional<bool> all = along_line(block, *tolerance_);
   return all ? std::optional(*all ? block.count : 0) : std::nullopt;
 }
 
@@ -341,7 +351,28 @@ void Scorer::score_by_lanes(Block& block, Accuracy& total) {
       scratch.errors.at(metric)[i] = bound.at(metric);
       block.bound.at(metric) = std::max(block.bound.at(metric), bound.at(metric));
     }
+    i += count_same_faults(block, i, total);
   }
+}
+
+// A kernel that gives up mostly does so for a long run of inputs. This counts the lanes after the one given
+// that have its NaN or infinity where want is finite too, and returns how many they are.
+size_t Scorer::count_same_faults(const Block& block, size_t lane, Accuracy& total) {
+  const Bits got = got_[block.offset + lane];
+  if (format_.is_finite(got) || scoring_.ignore_subnormals) return 0;
+  const LaneBounds& f = scratch_->f;
+  const double largest = format_.largest();
+  size_t end = lane;
+  while (end < block.count && got_[block.offset + end] == got && -largest < f.lo[end] &&
+         f.lo[end] <= f.hi[end] && f.hi[end] < largest && (f.lo[end] > 0 || f.hi[end] < 0))
+    ++end;
+  if (end <= lane + 1) return 0;
+  const size_t first = block.offset + lane + 1;
+  const size_t count = end - lane - 1;
+  total.count({format_.is_nan(got) ? Fault::nan : Fault::inf, chunk_->input(first),
+               chunk_->input(first + count - 1), position_ + first, count});
+  for (const Metric metric : kMetrics) std::fill_n(&scratch_->errors.at(metric)[lane + 1], count, -1);
+  return count;
 }
 
 // `screened` says that f is as good as the screen can give.

@@ -56,6 +56,7 @@ class Scorer {
   // In scorer.cpp: the counts and the sum, and bounds on each block's errors.
   void score_stretch(const Stretch& stretch, Accuracy& total);
   bool is_all_excused(const Block& block) const;
+  std::optional<bool> along_line(const Block& block, Tolerance& tolerance) const;
   std::optional<size_t> excuse_by_curve(const Block& block, const BlockCurve& curve, double& ulp_sum);
   bool score_by_curve(Block& block, const BlockCurve& curve, Accuracy& total);
   bool score_by_patterns(const Block& block, exact::Interval<double> f, Accuracy& total);
@@ -63,6 +64,7 @@ class Scorer {
   bool count_as_faults(const Block& block, exact::Interval<double> f, Accuracy& total);
   void score_by_lanes(Block& block, Accuracy& total);
   void bound_lanes(const Block& block);
+  size_t count_same_faults(const Block& block, size_t lane, Accuracy& total);
   Errors score_one(size_t index, exact::Interval<double> f, bool screened, Accuracy& total);
   const Verdict& ask_mpfr(size_t index);
   bool skips_input(size_t index) const;
@@ -88,6 +90,7 @@ class Scorer {
   Format format_;  // of the result
   exact::Screen screen_;
   std::optional<Tolerance> tolerance_;
+  std::vector<std::optional<Tolerance>> absolute_budgets_;  // each asks what a tolerance does
   std::unique_ptr<Scratch> scratch_;
   std::vector<Stretch> stretches_;
   std::vector<std::optional<BlockCurve>> curves_;  // of the blocks of one stretch

@@ -42,16 +42,18 @@ std::optional<bool> within_atol(double value, exact::Interval<double> f, double 
 void Tolerance::excuse(Verdict& verdict, Input input, Bits got, exact::Interval<double> f,
                        exact::Patience* patience) {
   if (verdict.skipped || !format_.is_finite(got) || !format_.is_finite(verdict.want)) return;
-  const exact::Point point = exact::point_of(input_, input);
-  const double value = format_.to_double(got);
-  std::optional<bool> within;
-  if (!mpfr_only_) {
-    within = is_on(latest_, input[0], got) ? latest_within_ : within_atol(value, f, atol_);
-    if (!within) within = within_atol(value, screen_.at(point), atol_);
-    if (!within) within = along_line({input[0], input[0]}, {got, got});
-  }
-  if (within ? *within : is_within(screen_.function(), point, value, atol_, patience))
+  const std::optional<bool> within = mpfr_only_ ? std::nullopt : without_mpfr(input, got, f);
+  if (within ? *within
+             : is_within(screen_.function(), exact::point_of(input_, input), format_.to_double(got), atol_,
+                         patience))
     verdict = {.want = verdict.want, .undecided = verdict.undecided, .excused = true};
+}
+
+std::optional<bool> Tolerance::without_mpfr(Input input, Bits got, exact::Interval<double> f) {
+  const double value = format_.to_double(got);
+  std::optional<bool> within = is_on(latest_, input[0], got) ? latest_within_ : within_atol(value, f, atol_);
+  if (!within) within = within_atol(value, screen_.at(exact::point_of(input_, input)), atol_);
+  return within ? within : along_line({input[0], input[0]}, {got, got});
 }
 
 std::optional<bool> Tolerance::along_line(std::array<Bits, 2> x, std::array<Bits, 2> got) {

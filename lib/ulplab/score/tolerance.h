@@ -28,6 +28,10 @@ class Tolerance {
               exact::Interval<double> f = exact::Interval<double>::unknown(),
               exact::Patience* patience = nullptr);
 
+  // Whether a finite output is within the tolerance, if the screen or a line shows it.
+  std::optional<bool> without_mpfr(Input input, Bits got,
+                                   exact::Interval<double> f = exact::Interval<double>::unknown());
+
   // Whether the outputs of the inputs from x[0] to x[1] are all excused, or none is, if that can be shown.
   // They must run in a straight line from got[0] to got[1].
   std::optional<bool> along_line(std::array<Bits, 2> x, std::array<Bits, 2> got);
