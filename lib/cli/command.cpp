@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include "cli/slow_notice.h"
 #include "cli/terminal.h"
 #include "ulplab/meter/rows.h"
 
@@ -31,7 +32,12 @@ std::vector<dump::DumpName> Arguments::input_files() const {
 void Arguments::with_progress(uint64_t total,
                               const std::function<void(const score::Execution&)>& work) const {
   ProgressBar bar(total);
-  work({request.threads, [&bar](uint64_t inputs) { bar.advance(inputs); }});
+  SlowNotice notice(*this, total);
+  const auto advance = [&](uint64_t inputs) {
+    bar.advance(inputs);
+    notice.advance(inputs);
+  };
+  work({request.threads, advance, &notice.pace()});
 }
 
 commands::FrontEnd Arguments::front_end() const {

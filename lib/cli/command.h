@@ -1,5 +1,8 @@
 #pragma once
 
+#include <atomic>
+#include <chrono>
+
 #include "ulplab/commands/commands.h"
 #include "ulplab/dump/dump_name.h"
 
@@ -18,7 +21,10 @@ Positional kernel_argument(bool several = false);
 struct Arguments {
   request::Request request;
   request::OptionTexts given;  // as typed, with the positional arguments
+  request::Use use{};          // of the command
   report::Style style{};
+  std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
+  std::shared_ptr<std::atomic<bool>> has_warned = std::make_shared<std::atomic<bool>>();  // that it is slow
 
   const std::string& positional(const std::string& name) const { return given.at(name).at(0); }
   std::vector<meter::Candidate> candidates() const { return request.candidates(given.at("KERNEL")); }
@@ -28,7 +34,8 @@ struct Arguments {
   std::vector<std::string> files(std::string_view option) const;
   std::vector<dump::DumpName> input_files() const;
 
-  // Runs `work`, which sweeps `total` inputs, under a progress bar that is gone when it returns.
+  // Runs `work`, which sweeps `total` inputs, under a progress bar that is gone when it returns, and a
+  // SlowNotice.
   void with_progress(uint64_t total, const std::function<void(const score::Execution&)>& work) const;
   commands::FrontEnd front_end() const;
 };

@@ -110,7 +110,7 @@ int run_command_line(const std::vector<std::string>& words) {
     fail("{}; see ulplab {}--help", printable(cause), command != nullptr ? command->name + " " : "");
   }
   if (command == nullptr) return 0;
-  Arguments arguments{read_request(command->use, given, once_each(print_message)), given};
+  Arguments arguments{read_request(command->use, given, once_each(print_message)), given, command->use};
   arguments.style = {render::parse_output_format(arguments.request.text("format").value_or("text")), words};
   arguments.style.command[0] = "ulplab";
   return command->run(arguments);

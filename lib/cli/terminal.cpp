@@ -74,6 +74,10 @@ void hold_closed_streams() {
 
 void print_message(std::string_view message) { write_to_stderr(fmt::format("ulplab: {}\n", message)); }
 
+void print_over_progress(std::string_view message) {
+  write_to_stderr(fmt::format("{}ulplab: {}\n", isatty(STDERR_FILENO) != 0 ? kWipe : "", message));
+}
+
 void print_result(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)
     fail("cannot write the result: {}", std::generic_category().message(errno));

@@ -49,7 +49,7 @@ class RatioReporter : public benchmark::BenchmarkReporter {
         note = fmt::format("{:.2f} x the time on ascend-910b", seconds / median(ascend));
       table.rows.push_back(
           samples.by_input
-              ? std::vector{name, fmt::format("{:.2f} ns an input", seconds * 1e9), ratio(kLibmLoop, 1),
+              ? std::vector{name, fmt::format("{:.2f} ns an input", seconds * 1e9), ratio(kLibmLoop, 2),
                             ratio(kMpfrLoop, 0), note}
               : std::vector<std::string>{name, fmt::format("{:.1f} ms", seconds * 1e3), "", "", ""});
     }

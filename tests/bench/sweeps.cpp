@@ -1,10 +1,13 @@
 #include <fmt/core.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <chrono>
 #include <ctime>
+#include <nlohmann/json.hpp>
 
 #include "bench/bench.h"
+#include "support/files.h"
 #include "support/process.h"
 #include "ulplab/kernels/registry.h"
 #include "ulplab/meter/measure.h"
@@ -47,6 +50,27 @@ void whole(benchmark::State& state, const Case& subject, const score::Axis& axis
   const meter::Candidate candidate = subject.build();
   for ([[maybe_unused]] auto iteration : state) run_sweep(candidate, axis, threads);
   state.SetItemsProcessed(static_cast<int64_t>(axis.size()) * state.iterations());
+}
+
+// A whole command. `measure` has one thread and is timed by the CPU time of all its processes, and an input
+// counts once, however often it is swept. Any other has two threads and is timed by the clock.
+void command(benchmark::State& state, std::vector<std::string> words) {
+  const auto cpu_seconds = [] {
+    rusage usage{};
+    getrusage(RUSAGE_CHILDREN, &usage);
+    return static_cast<double>(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+           static_cast<double>(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1e-6;
+  };
+  const bool sweeps = words[0] == "measure";
+  words.insert(words.end(), {"--threads", sweeps ? "1" : "2", "--format", "json"});
+  for ([[maybe_unused]] auto iteration : state) {
+    const double start = cpu_seconds();
+    const auto ran = test::run_ulplab(words);
+    if (ran.status != 0) return state.SkipWithError(ran.err.c_str());
+    if (!sweeps) continue;
+    state.SetIterationTime(cpu_seconds() - start);
+    state.SetItemsProcessed(nlohmann::json::parse(ran.out).at("inputs").get<int64_t>());
+  }
 }
 
 // All of fp32 to another type, on the chip that has the conversions.
@@ -142,6 +166,23 @@ void register_sweeps() {
   add("range/exp/scoring", half, true)->UseManualTime()->Iterations(2);
   add("threads/1", whole, Case{"exp"}, all, 1)->UseRealTime();
   add("threads/2", whole, Case{"exp"}, all, 2)->UseRealTime();
+  const auto add_command = [&](const std::string& name, std::vector<std::string> words) {
+    words.insert(words.begin(), "measure");
+    add("commands/" + name, command, words)->UseManualTime()->Iterations(1);
+  };
+  add_command("at-bounds", {"tanh:method=native,guard=on", "--at-bounds"});
+  add_command("pairs", {"div", "--dtype", "fp16", "--exhaustive"});
+  add_command("sinf", {"libm.so.6#sinf", "--function", "sin", "--range", "1e8:1e9"});
+  add_command("operator",
+              {test::source_path("examples/ascendc/SinhCustom"), "--function", "sinh", "--dtype", "fp32"});
+  add_command("lgamma", {"log", "--function", "lgamma"});
+  for (const char* function :
+       {"1-tanh(x)^2", "sigmoid(x)*(1-sigmoid(x))", "exp(x)-1-x", "1/tanh(x)-1/x", "log(x+1)-log(x)"})
+    add_command(fmt::format("cancels/{}", function), {"exp", "--function", function});
+  add("choose/silu", command, Words{"choose", "silu", "--max-abs", "1e-3"})->UseRealTime()->Iterations(1);
+  add("choose/div", command, Words{"choose", "div", "--dtype", "fp16", "--max-ulp", "1"})
+      ->UseRealTime()
+      ->Iterations(1);
   for (const char* chip : {"ascend-910b", "tt-wormhole", "tt-blackhole", "arm-neoverse-v2", "x86-avx512"})
     add(fmt::format("chips/{}", chip), whole, Case{"exp", {}, chip}, all, 1);
   for (const Type result : {Type::e4m3, Type::hif8, Type::i8, Type::i32})

@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "support/process.h"
+#include "support/variable.h"
 #include "ulplab/base/text.h"
 
 namespace ulplab::test {
@@ -89,6 +90,46 @@ TEST(Terminal, ShowsTheTimeLeftAndStopsOnCtrlC) {
   EXPECT_EQ(wait_for(process).status, -SIGINT);
   EXPECT_THAT(seen, HasSubstr(" left"));
   close(terminal);
+}
+
+// The first line that a command which would take hours writes to a pipe.
+std::string first_notice(const Words& arguments) {
+  std::array<int, 2> ends{};
+  if (pipe(ends.data()) != 0) return "no pipe";
+  const pid_t process = start_ulplab(arguments, ends[1], ends[1]);
+  close(ends[1]);
+  std::string line;
+  for (char next = 0; read(ends[0], &next, 1) == 1 && next != '\n';) line += next;
+  kill(process, SIGKILL);
+  wait_for(process);
+  close(ends[0]);
+  return line;
+}
+
+TEST(SlowNotice, NamesTheCauseAndTheWayOutWithNoTerminal) {
+  EXPECT_THAT(
+      first_notice({"measure", "tanh", "--function", "sin(x/3)", "--range", "1e20:1e38", "--threads", "1"}),
+      testing::MatchesRegex("ulplab: this may take about .* at inputs such as .*e\\+[23].*MPFR.*--sample.*"));
+  EXPECT_THAT(first_notice({"optimize", "tanh", "--max-ulp", "1", "--effort", "10000"}),
+              HasSubstr("smaller --effort"));
+}
+
+// The library that is loaded first has an exp, a log, a sin and an erfc that are all a millionth too large.
+TEST(Usage, TheResultsDoNotRestOnTheCLibrary) {
+  const Folder folder;
+  const std::string kernel = folder.write("k.ulp", "kernel k(x) ~ x\nreturn x\n");
+  for (const char* dtype : {"fp32", "fp16"}) {
+    const Words command = {"measure",  kernel,  "--function", "log(exp(x)) + sin(x)*erfc(x)/1000",
+                           "--range",  "1:1.1", "--dtype",    dtype,
+                           "--format", "json"};
+    const Outcome right = run_ulplab(command);
+    const Variable preload("LD_PRELOAD", built_path("libwrong_libm.so"));
+    const Variable order("ASAN_OPTIONS", "verify_asan_link_order=0");
+    const Outcome same = run_ulplab(command);
+    EXPECT_THAT(same.err, HasSubstr("the wrong library is loaded"));
+    EXPECT_THAT(right.out, HasSubstr("misrounded"));
+    EXPECT_EQ(same.out, right.out);
+  }
 }
 
 TEST(Terminal, ALongSweepIsSilentElsewhereAndItsMemoryIsBounded) {

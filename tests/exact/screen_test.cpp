@@ -5,6 +5,7 @@
 
 #include "support/lab.h"
 #include "support/operands.h"
+#include "support/programs.h"
 #include "ulplab/exact/elementary.h"
 #include "ulplab/exact/oracle.h"
 
@@ -18,6 +19,8 @@ std::vector<std::string> functions_to_try() {
                                   "2^x",
                                   "hypot(x, 3)",
                                   "atan2(x, 2)",
+                                  "atan2(2, x)",
+                                  "atan2(x, -2)",
                                   "sin(x)/x",
                                   "max(x, 0.01*x)",
                                   "abs(x-1)*cosh(x-2)",
@@ -66,6 +69,39 @@ TEST(Screen, BoundsHoldMpfrsValue) {
   }
 }
 
+TEST(Screen, ABlockOfInputsHasTheBoundsOfEachAlone) {
+  std::vector<std::string> functions = functions_to_try();
+  functions.insert(functions.end(),
+                   {"x/y", "x*y", "x - y", "1/x", "(x/3 + y)*(y/7 - x)/(x + 0.1)", "-sin(x*y)/x", "pow"});
+  std::mt19937 random(7);
+  for (const Type type : {Type::fp32, Type::fp16, Type::bf16, Type::e4m3}) {
+    const Format format = format_of(type);
+    std::array<std::vector<Bits>, 2> in = operand_pairs(type, 900, random);
+    in[0].insert(in[0].end(), 777, format.one() + 1);
+    while (in[1].size() < in[0].size()) in[1].push_back(random_operand(type, random));
+    std::vector<double> lo(in[0].size());
+    std::vector<double> hi(lo.size());
+    for (const std::string& text : functions) {
+      exact::Screen screen(exact::parse_expression(text));
+      if (screen.function().nodes.back().function != nullptr &&
+          screen.function().nodes.back().function->special != nullptr)
+        continue;
+      on_every_simd_target([&] {
+        screen.at_each(format, {in[0], in[1]}, lo.data(), hi.data());
+        for (size_t i = 0; i < lo.size(); ++i) {
+          const exact::Interval<double> alone = screen.at(exact::point_of(format, {in[0][i], in[1][i]}));
+          const bool same = alone.is_nan()
+                                ? std::isnan(lo[i]) && std::isnan(hi[i])
+                                : lo[i] == alone.lo && hi[i] == alone.hi &&
+                                      (!alone.is_point() || std::signbit(lo[i]) == std::signbit(alone.lo));
+          ASSERT_TRUE(same) << text << " in " << name_of(type) << " at " << std::hex << in[0][i] << ","
+                            << in[1][i];
+        }
+      });
+    }
+  }
+}
+
 TEST(Screen, AModelStaysWithinItsErrorOfMpfr) {
   std::mt19937 random(6);
   for (const std::string& text : functions_to_try()) {
@@ -93,9 +129,7 @@ TEST(Screen, AModelStaysWithinItsErrorOfMpfr) {
       }
       tight += segment.model.error < std::abs(segment.model.c[0]) * 0x1p-44 ? 1 : 0;
     }
-    if (text != "atan2(x, 2)") {
-      EXPECT_GT(tight, 2) << text;
-    }
+    EXPECT_GT(tight, 2) << text;
   }
 }
 
@@ -110,6 +144,11 @@ TEST(Screen, TheWideScreenKeepsTheDigitsThatDoublesLose) {
                                                              {"sin(x)/x - 1", 0x1p-40},
                                                              {"sqrt(x^2 + 1) - x", 0x1p60},
                                                              {"log(erfc(x))", 1000},
+                                                             {"1/tanh(x) - 1/x", 0x1p-100},
+                                                             {"1/sin(x)^2 - 1/x^2", -0x1p-30},
+                                                             {"log(x + 1) - log(x)", 0x1p100},
+                                                             {"cbrt(x + 1) - cbrt(x)", 0x1p127},
+                                                             {"(x + 1)^1.5 - x*sqrt(x)", 0x1p70},
                                                              {"log(1 + exp(x)) - x", 80}}) {
     const exact::Expression function = exact::parse_expression(text);
     exact::Screen screen(function);

@@ -298,11 +298,69 @@ TEST(Scorer, AgreesWithMpfrWhereDoublesCancelOrOverflow) {
            {"sinh", "2 * (sqrt(1 + x/2) - 1)", 3e-39F},
            {"tanh:method=linear", "sinh(x)/cosh(x)", 3e10F},
            {"sigmoid", "2*sigmoid(x)*(1 + x*(1 - sigmoid(x)))", 944},
+           {"sinh", "3 * (1/tanh(x) - 1/x)", 3e-20F},
+           {"exp", "1/x - 1/expm1(x)", 3e-20F},
+           {"recip", "log(x + 1) - log(x)", 3e20F},
            {"tanh", "sin(pi*x)", -3e20F},
            {"exp", "sin(pi*x)", -3e20F},
            {"tanh", "tan(pi*x)", 1.5F}})
     expect_screen_agrees(with_function(kernel, Type::fp32, function),
                          slice_around(std::bit_cast<Bits>(x), 300));
+}
+
+meter::Candidate from_libm(const std::string& symbol, const std::string& function) {
+  return request::prepare("libm.so.6#" + symbol, {.target = {}, .function = function}).at(0);
+}
+
+TEST(Scorer, AgreesWithMpfrOnSpecialFunctionsAndHugeAngles) {
+  for (const auto& [symbol, function, inputs] :
+       std::initializer_list<std::tuple<const char*, const char*, std::vector<float>>>{
+           {"lgammaf", "lgamma", {1, 3e-30F, -2.457F, -3, -77.5F, -9e6F, -3e7F, 4.085e36F}},
+           {"lgammaf", "lngamma", {-0.3F, -1, -1000}},
+           {"tgammaf", "gamma", {1.4616F, 35.04F, -41.5F, -300, -3e7F}},
+           {"j0f", "j0", {3e-20F, 2.404826F, 1024, -3e9F}},
+           {"j1f", "j1", {3e-20F, -5000}},
+           {"y0f", "y0", {0.893577F, 3e30F, -1}},
+           {"y1f", "y1", {3e-20F, 70000}},
+           {"logf", "digamma", {1.4616F, 3e9F, -500.2F}},
+           {"expf", "eint", {0.3725F, -100}},
+           {"sinhf", "li2", {3e-9F, 1}},
+           {"sinf", "sin", {3e8F, -3e38F}},
+           {"cosf", "cos", {7e15F}}}) {
+    for (const float x : inputs)
+      expect_screen_agrees(from_libm(symbol, function), slice_around(std::bit_cast<Bits>(x), 200));
+  }
+}
+
+TEST(Scorer, AgreesWithMpfrOnWholeRowsOfPairs) {
+  for (const auto& [kernel, dtype, range] : {std::tuple{"div:guard=off", Type::fp16, "0x1p-24:0x1p-24"},
+                                             std::tuple{"div:steps=0", Type::fp16, "-60000:-60000"},
+                                             std::tuple{"div:guard=off", Type::bf16, "0:0"}}) {
+    meter::Coverage coverage{{range, "-inf:inf"}};
+    coverage.exhaustive = true;
+    const meter::Candidate candidate = candidate_of(kernel, dtype);
+    coverage.mpfr_only = true;
+    const score::Accuracy exact = measure(candidate, coverage).accuracy;
+    coverage.mpfr_only = false;
+    on_every_simd_target([&, format = format_of(dtype)] {
+      expect_same(measure(candidate, coverage).accuracy, exact, format);
+    });
+  }
+}
+
+// The first two inputs of the fp32 list share a slot of the memo.
+TEST(Scorer, AnInputThatComesAgainIsJudgedAsBefore) {
+  std::mt19937 random(11);
+  std::vector<Bits> inputs = {0x3fc00000, 0x3fc20010};
+  while (inputs.size() < 50) inputs.push_back(kFp32.one() + random() % (1U << 25U));
+  score::InputList list(1);
+  for (int i = 0; i < 3000; ++i) list.push_back({inputs[i % inputs.size()]});
+  const score::InputSet set(kFp32, list);
+  for (const char* function : {"lgamma", "lgamma(x/3*3) + sin(exp(20*x))*1e-7"}) {
+    const meter::Candidate candidate = from_libm("lgammaf", function);
+    expect_same(measure(candidate, set, {}, {}).accuracy,
+                measure(candidate, set, {.mpfr_only = true}, {}).accuracy, kFp32);
+  }
 }
 
 TEST(Scorer, AgreesWithMpfrOnSeededFp32Slices) {
@@ -370,7 +428,8 @@ TEST(Scorer, FindsOneWrongOutputAmongMillions) {
 TEST(Scorer, PrintsTheSameOnAnyThreadCountAndVectorWidth) {
   for (const auto& [kernel, range] :
        {std::pair{"exp", "-104:-80"}, std::pair{"sinh:method=native", "0.0001:0.0002"},
-        std::pair{"recip:guard=off", "2e-39:2e-38"}, std::pair{"exp", "1e-30:1.3e-30"}}) {
+        std::pair{"recip:guard=off", "2e-39:2e-38"}, std::pair{"exp", "1e-30:1.3e-30"},
+        std::pair{"sin", "130000:150000"}}) {
     const meter::Candidate candidate = candidate_of(kernel, Type::fp32, "ascend-950");
     const meter::Coverage coverage{{range}};
     const auto printed = [&](int threads) {
@@ -410,6 +469,19 @@ TEST(Scorer, TheVerdictOnABudgetIsExact) {
   EXPECT_TRUE(over("2 + x", "1e-30:1.0001e-30", {score::kRelative, 0.5}));
   EXPECT_TRUE(over("exp", "1e-30:1.0001e-30", {score::kUlp, 0}));
   EXPECT_FALSE(over("exp", "0:0", {score::kUlp, 0}));
+}
+
+// silu of a huge x gives x, and no double tells these references from that.
+TEST(Scorer, AnAbsoluteBudgetIsExactWhereFIsHuge) {
+  const auto over = [](const std::string& function) {
+    meter::Coverage coverage{{"1e20:2e20"}};
+    coverage.budgets = {{score::kAbsolute, 0x1p-10}};
+    return measure(with_function("silu", Type::fp32, function), coverage).accuracy.over_budget[0].has_value();
+  };
+  EXPECT_FALSE(over("silu"));
+  EXPECT_FALSE(over("x + 0x1p-11"));
+  EXPECT_TRUE(over("x + 0x1p-9"));
+  EXPECT_TRUE(over("x + 0x1p-10 * (x / 1.00001e20)"));
 }
 
 }  // namespace

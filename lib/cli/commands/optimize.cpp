@@ -1,14 +1,32 @@
 #include "cli/command.h"
+#include "cli/slow_notice.h"
 #include "cli/terminal.h"
+#include "ulplab/score/sweep.h"
 
 namespace ulplab::cli {
 namespace {
+
+// The search counts its work in candidates, so its time is roughly known before it starts.
+double optimizer_seconds(const request::Request& request) {
+  constexpr double kCpuSecondsOfAnEffort = 3;
+  const int effort =
+      request.has("effort") ? std::stoi(*request.text("effort")) : optimizer::Settings().effort;
+  const size_t threads =
+      std::min(score::threads_for({request.threads}, SIZE_MAX), score::threads_for({}, SIZE_MAX));
+  return static_cast<double>(effort) * kCpuSecondsOfAnEffort / static_cast<double>(threads) /
+         (request.text("constants_only") == "true" ? 16 : 1);
+}
 
 int run_optimize(const Arguments& arguments) {
   commands::FrontEnd front_end = arguments.front_end();
   front_end.observer.interrupted = catch_interrupt(
       "ulplab: ending the search to verify its best kernel; press Ctrl-C again to quit with nothing\n");
-  front_end.observer.progress = [shown = std::string()](double share, const std::string& best) mutable {
+  front_end.observer.progress = [&, shown = std::string()](double share, const std::string& best) mutable {
+    if (const double left = optimizer_seconds(arguments.request);
+        is_time_to_warn(arguments, left * (1 - share)))
+      print_message(may_take(left) +
+                    ": the search's work grows with its effort. Pass a smaller --effort, or press Ctrl-C for "
+                    "the best so far.");
     if (std::exchange(shown, best) != best && !best.empty())
       print_message(fmt::format("{:3.0f}% searched; the best so far has {}", 100 * share, best));
   };

@@ -6,9 +6,11 @@
 #include <cstring>
 #include <numeric>
 
+#include "ulplab/ascendc/core/followed_program.h"
 #include "ulplab/ascendc/core/worker.h"
 #include "ulplab/ascendc/launch/probe.h"
 #include "ulplab/base/mix.h"
+#include "ulplab/exec/machine.h"
 #include "ulplab/number/value_text.h"
 
 namespace ulplab::ascendc {
@@ -255,7 +257,34 @@ std::vector<std::string> Operator::assumed() const {
   return assumed_;
 }
 
+const std::optional<lower::Lowered>& Operator::followed() const {
+  std::call_once(program_sought_, [&] { program_ = followed_program(plan_); });
+  return program_;
+}
+
 score::Runner Operator::runner(ir::AssumedRounding rounding, bool mpfr_only) const {
+  // There are too few 16-bit inputs for a proof to pay.
+  if (mpfr_only || width_of(plan_.dtype) * inputs().size() <= 16 || !followed())
+    return launcher(rounding, mpfr_only);
+  // An operator that keeps state from one launch to the next could still differ, so some inputs go both ways.
+  constexpr uint64_t kLaunchedOneIn = 512;
+  return [self = shared_from_this(), launch = launcher(rounding, mpfr_only),
+          machine = std::optional(exec::Machine(followed()->with_rounding(rounding))),
+          calls = uint64_t{0}](const Columns& inputs, std::span<Bits> got) mutable {
+    if (!machine) return launch(inputs, got);
+    machine->run(inputs, got);
+    if (calls++ % kLaunchedOneIn != 0) return;
+    const AlignedVector<Bits> computed(got.begin(), got.end());
+    launch(inputs, got);
+    if (std::ranges::equal(computed, got)) return;
+    machine.reset();
+    if (calls > 1)
+      fail("{}: the calls of {} change from one launch to the next; {} launches it for every input",
+           self->plan_.place(), printable(self->setup_.entry), option_text("oracle", "mpfr"));
+  };
+}
+
+score::Runner Operator::launcher(ir::AssumedRounding rounding, bool mpfr_only) const {
   return [self = shared_from_this(), worker = std::make_shared<Worker>(plan_, rounding, mpfr_only)](
              const Columns& inputs, auto got) {
     const auto outputs = [&](size_t count) { return self->plan_.outputs_for(static_cast<int64_t>(count)); };

@@ -33,8 +33,12 @@ class Operator final : public score::Subject,
   // none if it has no such input.
   std::vector<double> affine(Affine part) const;
 
+  // See followed_program().
+  const std::optional<lower::Lowered>& followed() const;
+
   // Starts a process of its own, as Forked does. Input i is element i % length of launch i / length, and the
-  // last launch is padded with copies of its own inputs.
+  // last launch is padded with copies of its own inputs. Where one program is proved to give every output, it
+  // mostly runs that.
   score::Runner runner(ir::AssumedRounding rounding, bool mpfr_only) const override;
   size_t launch_length() const override { return plan_.length; }
   void require_elementwise() const override;
@@ -54,6 +58,7 @@ class Operator final : public score::Subject,
   score::RowGraph row_graph(const Columns& row, ir::AssumedRounding rounding) const override;
 
  private:
+  score::Runner launcher(ir::AssumedRounding rounding, bool mpfr_only) const;
   void take_in(const Outcome& outcome) const;
   void survey();
   std::vector<Finding> sorted_findings() const;
@@ -78,6 +83,8 @@ class Operator final : public score::Subject,
 
   mutable std::once_flag dependence_sought_;
   mutable std::string dependence_;
+  mutable std::once_flag program_sought_;
+  mutable std::optional<lower::Lowered> program_;
   mutable std::mutex mutex_;
   mutable std::vector<Finding> findings_;
   mutable std::vector<std::string> assumed_;

@@ -101,25 +101,30 @@ double circular(double x) {
 
 // The same for many inputs. Short loops keep far more of a processor busy than one long chain does.
 template <int kQuarters>
-[[gnu::flatten]] void circular_of_each(std::span<const double> x, double* y) {
+void circular_of_each(std::span<const double> x, double* y) {
   constexpr size_t kBlock = 64;
+  // An input that the circle does not reduce stands at a zero, and so gets a second look.
+  constexpr Turn kZero = Turn{kQuarters} << 126U;
   const Circle& known = circle();
-  std::array<Turn, kBlock> turns;
   std::array<double, kBlock> at_node;
   std::array<double, kBlock> slope;
   for (; !x.empty(); x = x.subspan(std::min(kBlock, x.size())), y += kBlock) {
     const size_t count = std::min(kBlock, x.size());
-    for (size_t i = 0; i < count; ++i) turns[i] = known.reduces(x[i]) ? turn_of(known, x[i]) : 0;
     for (size_t i = 0; i < count; ++i) {
-      const Angle angle = angle_of(turns[i]);
+      const Angle angle = angle_of(known.reduces(x[i]) ? turn_of(known, x[i]) : kZero);
       const int quarters = kQuarters == 0 && std::signbit(x[i]) ? 2 : kQuarters;
       at_node[i] = known.sine_at(angle.node, quarters);
       slope[i] = known.sine_at(angle.node, quarters + 1);
       y[i] = angle.rest;
     }
-    for (size_t i = 0; i < count; ++i) y[i] = sine(at_node[i], slope[i], y[i]);
+    // The sign bit of a difference shows a value that is near zero, with no branch.
+    uint64_t near_zero = 0;
     for (size_t i = 0; i < count; ++i) {
-      if (turns[i] == 0 || std::abs(y[i]) < kNearZero) y[i] = circular<kQuarters>(x[i]);
+      y[i] = sine(at_node[i], slope[i], y[i]);
+      near_zero |= std::bit_cast<uint64_t>(std::abs(y[i]) - kNearZero);
+    }
+    for (size_t i = 0; i < count && near_zero >> 63U != 0; ++i) {
+      if (std::abs(y[i]) < kNearZero) y[i] = circular<kQuarters>(x[i]);
     }
   }
 }

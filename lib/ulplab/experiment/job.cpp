@@ -125,9 +125,9 @@ Json JobRunner::run(const Job& job, const score::Execution& execution) {
     if (before_) before_(candidate);
   }
   // The rows pass through their text, so that a first run gives exactly what the cache will.
-  const std::string text =
-      compute(job, {execution.threads > 0 ? execution.threads : job.threads, execution.progress})
-          .dump(-1, ' ', false, Json::error_handler_t::replace);
+  const std::string text = compute(job, {execution.threads > 0 ? execution.threads : job.threads,
+                                         execution.progress, execution.pace})
+                               .dump(-1, ' ', false, Json::error_handler_t::replace);
   try {
     if (!entry.empty()) write_file(entry, host::content_hash(text) + "\n" + text);
   } catch (const Error& error) {

@@ -16,6 +16,12 @@ Mapping::Mapping(size_t bytes, bool shared) : bytes_(bytes) {
 
 Mapping::~Mapping() { munmap(start_, bytes_ + 2 * kGuard); }
 
+uint8_t* Mapping::forbidden() const {
+  if (mprotect(data(), bytes_, PROT_NONE) != 0)
+    fail("cannot protect {} bytes of memory", with_commas(bytes_));
+  return data();
+}
+
 void Mapping::zero() const { madvise(data(), bytes_, MADV_DONTNEED); }
 
 }  // namespace ulplab::host

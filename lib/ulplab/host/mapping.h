@@ -16,6 +16,9 @@ class Mapping {
 
   uint8_t* data() const { return start_ + kGuard; }
 
+  // Makes any access a crash, and returns data().
+  uint8_t* forbidden() const;
+
   // Sets every byte to 0 again. It works only on a mapping that is not shared.
   void zero() const;
 

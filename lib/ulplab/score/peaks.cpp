@@ -59,6 +59,7 @@ std::span<const double> Scorer::lane_bounds(const Block& block, Metric metric) {
 }
 
 Peak Scorer::confirm(Metric metric, size_t index) {
+  tell(index, Pace::Work::mpfr);
   const Input input = chunk_->input(index);
   const Verdict verdict = memo_.judge(scoring_, input, got_[index]);
   return {verdict.error.at(metric), input, got_[index], verdict.want};
@@ -152,6 +153,7 @@ void Scorer::check_budget(size_t which, Accuracy& total) {
       if (lanes[lane] * kBoundPadding < budget.limit) continue;
       const size_t index = block.offset + lane;
       if (limit && limit->without_mpfr(chunk_->input(index), got_[index]).value_or(false)) continue;
+      tell(index, Pace::Work::mpfr);
       const exact::Interval<double> screened =
           scoring_.mpfr_only ? exact::Interval<double>::unknown() : screen_at(index);
       if (exceeds(budget, scoring_.function, format_, scoring_.point(chunk_->input(index)), got_[index],

@@ -30,10 +30,11 @@ void count_buckets(size_t count, std::span<const size_t, kBucketEnds.size()> bey
 
 }  // namespace
 
-Scorer::Scorer(const Scoring& scoring, Records& records, int ties)
+Scorer::Scorer(const Scoring& scoring, Records& records, int ties, Pace::Task* task)
     : scoring_(scoring),
       records_(records),
       ties_(ties),
+      task_(task),
       input_(format_of(scoring.dtype)),
       format_(format_of(scoring.result_type())),
       screen_(scoring.function),
@@ -55,11 +56,13 @@ void Scorer::score(const Chunk& chunk, std::span<const Bits> got, Accuracy& tota
   memo_.keep_verdicts(chunk.may_repeat);
   patience_ = {};
   if (chunk.consecutive && input_ == kFp32 && !scoring_.mpfr_only) {
+    tell(0, Pace::Work::mpfr);  // models take long only where they are wide or special
     find_stretches(screen_, format_, chunk.x()[0], got.size(), stretches_, got);
   } else {
     stretches_.assign(1, {0, got.size()});
   }
   for (const Stretch& stretch : stretches_) score_stretch(stretch, total);
+  tell(0, Pace::Work::scoring);
   if (!scoring_.mpfr_only) {
     for (const Metric metric : kMetrics) find_peak(metric, total);
   }
@@ -69,6 +72,7 @@ void Scorer::score(const Chunk& chunk, std::span<const Bits> got, Accuracy& tota
 
 void Scorer::score_stretch(const Stretch& stretch, Accuracy& total) {
   const size_t end = stretch.offset + stretch.count;
+  tell(stretch.offset, Pace::Work::scoring);
   // A curve is a long chain of arithmetic, and a processor works on several at once if they are found
   // together.
   curves_.clear();
@@ -315,6 +319,7 @@ void Scorer::bound_lanes(const Block& block) {
   } else if (scoring_.mpfr_only || stretch.bounds.is_point() || stretch.overflows) {
     for (size_t i = 0; i < block.count; ++i) set(i, stretch.bounds);
   } else {
+    tell(block.offset, chunk_->consecutive ? Pace::Work::one_by_one : Pace::Work::scoring);
     const Columns inputs = slice_of(chunk_->view(), block.offset, block.count);
     if (chunk_->may_repeat && inputs[1].empty()) {
       memo_.screen(screen_, input_, inputs[0], f);
@@ -405,9 +410,15 @@ Errors Scorer::score_one(size_t index, I f, bool screened, Accuracy& total) {
 }
 
 const Verdict& Scorer::ask_mpfr(size_t index) {
+  tell(index, Pace::Work::mpfr);
   const auto [entry, is_new] = asked_.try_emplace(index);
   if (is_new) entry->second = memo_.judge(scoring_, chunk_->input(index), got_[index], &patience_);
   return entry->second;
+}
+
+void Scorer::tell(size_t index, Pace::Work work) const {
+  if (task_ != nullptr && index < chunk_->size())
+    task_->reach(index, input_.to_double(chunk_->x()[index]), work);
 }
 
 bool Scorer::skips_input(size_t index) const {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "ulplab/score/memo.h"
+#include "ulplab/score/pace.h"
 #include "ulplab/score/stretch.h"
 #include "ulplab/score/tolerance.h"
 #include "ulplab/score/watcher.h"
@@ -39,7 +40,7 @@ class Records {
 class Scorer {
  public:
   // Of the inputs that tie for a chunk's largest error to within the tolerance, MPFR sees `ties` at most.
-  Scorer(const Scoring& scoring, Records& records, int ties);
+  Scorer(const Scoring& scoring, Records& records, int ties, Pace::Task* task = nullptr);
   void set_ties(int ties) { ties_ = ties; }
 
   // Adds the chunk to `total`, which holds the inputs before it.
@@ -67,6 +68,7 @@ class Scorer {
   size_t count_same_faults(const Block& block, size_t lane, Accuracy& total);
   Errors score_one(size_t index, exact::Interval<double> f, bool screened, Accuracy& total);
   const Verdict& ask_mpfr(size_t index);
+  void tell(size_t index, Pace::Work work) const;
   bool skips_input(size_t index) const;
   exact::Interval<double> screen_at(size_t index);
 
@@ -86,6 +88,7 @@ class Scorer {
   const Scoring& scoring_;
   Records& records_;
   int ties_;
+  Pace::Task* task_;  // may be null
   Format input_;
   Format format_;  // of the result
   exact::Screen screen_;

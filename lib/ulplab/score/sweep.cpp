@@ -100,19 +100,26 @@ Accuracy sweep(const RunnerFactory& new_runner, const InputSet& inputs, const Sc
   std::vector<Runner> runners(threads_for(execution, tasks));
   std::ranges::generate(runners, new_runner);
 
+  Pace unwatched;
+  Pace& pace = execution.pace != nullptr ? *execution.pace : unwatched;
+
   const auto take_tasks = [&](std::span<const size_t> queue, const Runner& run) {
     const DefaultFloatEnvironment thread_environment;
-    Scorer scorer(scoring, records, chunks <= 2 ? kTiesAmongFew : kTiesAmongMany);
+    const std::shared_ptr<Pace::Task> current = pace.add();
+    Scorer scorer(scoring, records, chunks <= 2 ? kTiesAmongFew : kTiesAmongMany, current.get());
     Group group;
     for (size_t turn = next++; turn < queue.size(); turn = next++) {
       const size_t task = queue[turn];
       for (const Watcher* watcher : watchers) watched[task].push_back(watcher->fresh());
       const size_t end = std::min((task + 1) * task_chunks, chunks);
+      current->begin(std::min<uint64_t>((end - task * task_chunks) * kChunkInputs, inputs.about()));
       for (size_t i = task * task_chunks; i < end && !stopped; i += group_chunks) {
+        current->turn_to(Pace::Work::running);
         group.run(run, inputs, i, std::min(group_chunks, end - i));
         group.for_each([&](const Chunk& chunk, std::span<const Bits> got) {
           scorer.score(chunk, got, parts[task]);
           for (const auto& watcher : watched[task]) watcher->see(chunk, got);
+          current->finish_chunk(got.size());
           if (!execution.progress) return;
           const std::scoped_lock lock(progress_mutex);
           execution.progress(got.size());

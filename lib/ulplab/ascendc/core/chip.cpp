@@ -54,15 +54,21 @@ class OneCore final : public Chip, public device::Core {
     guard_.limit((plan_.multiplies ? kMatrixSeconds : kLaunchSeconds) +
                  static_cast<int>(plan_.probing ? 0 : plan_.length >> 18));
     std::optional<Timeline> timeline;
-    if (watch != Watch::nothing) timeline.emplace(plan_, watch != Watch::timing, watch == Watch::row);
+    if (watch != Watch::nothing && watch != Watch::elements)
+      timeline.emplace(plan_, watch != Watch::timing, watch == Watch::row);
     parts_.timeline = timeline ? &*timeline : nullptr;
     parts_.global.begin_launch(inputs);
+    std::optional<Follower> follower;
+    parts_.readers.follower = watch == Watch::elements ? &follower.emplace() : nullptr;
+    if (follower) parts_.global.begin_following(*follower);
     for (block_ = 0; block_ < (plan_.first_block_only ? 1 : plan_.blocks); ++block_) {
       run_block(fill);
       if (watch == Watch::row && timeline && timeline->has_first_row()) parts_.timeline = nullptr;
     }
     parts_.global.end_launch({"the entry point", {{}, plan_.file.c_str(), plan_.line}}, got);
     warn_of_other_readers();
+    if (follower) followed_ = parts_.global.end_following(*follower);
+    parts_.readers.follower = nullptr;
     if (timeline) keep(*timeline, watch);
     parts_.timeline = nullptr;
   }
@@ -82,7 +88,8 @@ class OneCore final : public Chip, public device::Core {
             mapped(parts_.tainted_reads, place),
             parts_.global.saw_plain_writes(),
             timing_,
-            std::move(events_)};
+            std::move(events_),
+            std::move(followed_)};
   }
 
   int64_t block_index() override { return block_; }
@@ -172,13 +179,13 @@ class OneCore final : public Chip, public device::Core {
     ascendc::get_global(parts_, at(call), from, type, value);
   }
   void set_global(const Call& call, void* to, Element type, const void* value) override {
-    ascendc::set_global(parts_, at(call), to, type, value);
+    ascendc::set_global(parts_, unfollowed(call), to, type, value);
   }
   void* expose(const Call& call, const Local& from, int64_t bytes) override {
-    return ascendc::expose(parts_, at(call), from, bytes);
+    return ascendc::expose(parts_, unfollowed(call), from, bytes);
   }
   uint8_t* pointer_to(const Call& call, const Local& from, int64_t bytes) override {
-    parts_.access(at(call), from, 0, "tensor", 1);
+    parts_.access(unfollowed(call), from, 0, "tensor", 1);
     if (from.space == device::Space::buffer)
       pointed_to_[from.begin] = std::max(pointed_to_[from.begin], from.end);
     return parts_.memory(from.space).peek(from.offset, bytes).value_or(Cells()).bytes;
@@ -203,25 +210,33 @@ class OneCore final : public Chip, public device::Core {
   void select(const Call& call, const Vector& vector, const Local& mask) override {
     ascendc::select(parts_, at(call), vector, mask);
   }
-  void gather(const Call& call, const Vector& vector) override { ascendc::gather(parts_, at(call), vector); }
+  void gather(const Call& call, const Vector& vector) override {
+    ascendc::gather(parts_, unfollowed(call), vector);
+  }
   void broadcast(const Call& call, const Vector& vector) override {
-    ascendc::broadcast(parts_, at(call), vector);
+    ascendc::broadcast(parts_, unfollowed(call), vector);
   }
   void reduce(const Call& call, const device::Reduction& reduction) override {
-    ascendc::reduce(parts_, at(call), reduction);
+    ascendc::reduce(parts_, unfollowed(call), reduction);
   }
-  void move(const Call& call, const device::Move& move) override { ascendc::move(parts_, at(call), move); }
+  void move(const Call& call, const device::Move& move) override {
+    ascendc::move(parts_, unfollowed(call), move);
+  }
   void multiply(const Call& call, const device::Product& product) override {
-    ascendc::multiply(parts_, at(call), product);
+    ascendc::multiply(parts_, unfollowed(call), product);
   }
 
   void compare_to_register(const Call& call, const Vector& vector) override {
-    mask_.compare(parts_, at(call), vector);
+    mask_.compare(parts_, unfollowed(call), vector);
   }
-  void load_register(const Call& call, const Local& from) override { mask_.load(parts_, at(call), from); }
-  void store_register(const Call& call, const Local& to) override { mask_.store(parts_, at(call), to); }
+  void load_register(const Call& call, const Local& from) override {
+    mask_.load(parts_, unfollowed(call), from);
+  }
+  void store_register(const Call& call, const Local& to) override {
+    mask_.store(parts_, unfollowed(call), to);
+  }
   void select_by_register(const Call& call, const Vector& vector, const Local& mask) override {
-    mask_.select(parts_, at(call), vector, mask);
+    mask_.select(parts_, unfollowed(call), vector, mask);
   }
 
  private:
@@ -229,6 +244,12 @@ class OneCore final : public Chip, public device::Core {
   const Call& at(const Call& call) {
     guard_.last_call = {call.name, call.site.file, call.site.line};
     return call;
+  }
+
+  // The same for a call that a Follower cannot follow.
+  const Call& unfollowed(const Call& call) {
+    parts_.follow(&Follower::give_up);
+    return at(call);
   }
 
   void run_block(uint8_t fill) {
@@ -295,6 +316,7 @@ class OneCore final : public Chip, public device::Core {
   size_t instructions_told_ = 0;
   Timing timing_;
   std::vector<Event> events_;
+  std::vector<FollowedValue> followed_;
 };
 
 }  // namespace

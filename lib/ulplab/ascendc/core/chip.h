@@ -17,6 +17,7 @@ enum class Watch : uint8_t {
   timeline,  // the timing, and every call
   history,   // the timing, and the calls that the first output comes from
   row,       // the calls up to the last that writes the outputs of the first row
+  elements,  // what a Follower finds
 };
 
 // A compiled operator on a simulated chip.

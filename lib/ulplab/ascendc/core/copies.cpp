@@ -107,6 +107,7 @@ void pad(Parts& parts, const Call& call, const Transfer& transfer, Cells row, in
     if (!asked) {
       parts.readers.move(row + at, row, size, call);
     } else {
+      parts.follow(&Follower::set_constant, row.bytes + at, size);
       std::memcpy(row.bytes + at, &transfer.pad_value, size);
       mark(row + at, size, transfer.has_pad_value ? 0 : parts.readers.number_of(call));
     }
@@ -115,6 +116,7 @@ void pad(Parts& parts, const Call& call, const Transfer& transfer, Cells row, in
 
 void add_atomically(Parts& parts, const Call& call, const GlobalMemory::Span& span, Cells from,
                     Element type) {
+  parts.follow(&Follower::give_up);
   // The copy engine adds, and it takes a float that the vector unit may not.
   const std::optional<Type> dtype = dtype_of(type);
   if (size_of(type) == 1 || (!dtype && type != Element::i16 && type != Element::i32))

@@ -119,8 +119,7 @@ class Lifter {
 
   // A chip whose And, Or and Not take only 16 bits works on a wider value as two halves.
   bool works_on_halves(const Event& event) const {
-    const Opcode opcode = event.computation.key.opcode;
-    return (opcode == Opcode::bit_and || opcode == Opcode::bit_or || opcode == Opcode::bit_not) &&
+    return is_logic(event.computation.key.opcode) &&
            std::ranges::any_of(held_in(event, std::nullopt),
                                [&](int step) { return width_of(program_.steps[step].type) == 32; });
   }

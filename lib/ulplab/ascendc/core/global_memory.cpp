@@ -68,10 +68,26 @@ GlobalMemory::GlobalMemory(const Plan& plan, Findings& findings, Readers& reader
 }
 
 uint8_t* GlobalMemory::workspace() const {
-  for (const Region& region : regions_) {
-    if (region.argument.role == Role::workspace) return region.memory.data();
+  for (size_t i = 0; i < regions_.size(); ++i) {
+    if (regions_[i].argument.role == Role::workspace) return static_cast<uint8_t*>(pointers_[i]);
   }
   return nullptr;
+}
+
+void GlobalMemory::begin_following(Follower& follower) {
+  for (size_t i = 0; i < regions_.size(); ++i) {
+    const Region& region = regions_[i];
+    const Role role = region.argument.role;
+    if (is_swept(role))
+      follower.take_input(region.memory.data(), plan_.length, size_of(region.argument.type));
+    if (is_swept(role) || is_output(role) || role == Role::workspace)
+      pointers_[i] = decoys_.emplace_back(region.memory.size()).forbidden();
+  }
+}
+
+std::vector<FollowedValue> GlobalMemory::end_following(Follower& follower) const {
+  const Region& region = regions_[plan_.output()];
+  return follower.values_behind(region.memory.data(), plan_.outputs, size_of(region.argument.type));
 }
 
 void GlobalMemory::begin_launch(const Columns& inputs) {
@@ -145,7 +161,7 @@ GlobalMemory::Span GlobalMemory::access(const Call& call, const void* address, i
   const int64_t size = region.argument.bytes;
   const Span span{index,
                   static_cast<int64_t>(reinterpret_cast<uintptr_t>(address) -
-                                       reinterpret_cast<uintptr_t>(region.memory.data())),
+                                       reinterpret_cast<uintptr_t>(pointers_[index])),
                   bytes, static_cast<const uint8_t*>(address)};
   const int64_t limit =
       whole_blocks ? size + kBlockBytes - 1 : (size + kBlockBytes - 1) / kBlockBytes * kBlockBytes;
@@ -198,6 +214,7 @@ std::vector<GlobalMemory::Access> GlobalMemory::later_writes(const Region& regio
 
 void GlobalMemory::read(const Call& call, const Span& span, Cells to) {
   if (span.argument < 0) {
+    if (readers_.follower != nullptr) readers_.follower->set_constant(to.bytes, span.bytes);
     std::memcpy(to.bytes, span.address, span.bytes);
     return mark(to, span.bytes, 0);
   }

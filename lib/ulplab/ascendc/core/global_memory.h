@@ -32,6 +32,11 @@ class GlobalMemory {
   void begin_block(int64_t block);
   void end_launch(const Call& entry, std::span<Bits> got);
 
+  // From begin_launch() on, the operator gets addresses at which no access is allowed. The calls still find
+  // their memory, but a plain pointer to data crashes.
+  void begin_following(Follower& follower);
+  std::vector<FollowedValue> end_following(Follower& follower) const;
+
   void declare(const void* address, Element type, int64_t bytes);
 
   // The block has called SyncAll, which orders its later writes after the others' earlier ones.
@@ -80,6 +85,7 @@ class GlobalMemory {
   Readers& readers_;
   std::deque<Region> regions_;
   std::vector<void*> pointers_;
+  std::deque<host::Mapping> decoys_;
   int64_t block_ = 0;
   int64_t phase_ = 0;  // the block's calls of SyncAll so far
   bool saw_plain_writes_ = false;

@@ -79,6 +79,10 @@ class InstructionSet {
   std::array<Recent, 256> recent_{};
 };
 
+constexpr bool is_logic(Opcode opcode) {
+  return opcode == Opcode::bit_and || opcode == Opcode::bit_or || opcode == Opcode::bit_not;
+}
+
 // Whether dst is read too.
 constexpr bool accumulates(Opcode opcode) {
   return opcode == Opcode::axpy || opcode == Opcode::mul_add_dst || opcode == Opcode::fused_mul_add ||

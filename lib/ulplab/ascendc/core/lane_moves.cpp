@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <utility>
 
 #include "ulplab/ascendc/core/lanes.h"
 #include "ulplab/ascendc/core/mask_register.h"
@@ -91,7 +92,11 @@ void duplicate_or_copy(Parts& parts, const Call& call, const device::Vector& vec
   const Placed source(parts, call, lanes, vector.a, "source");
   const Placed dst(parts, call, lanes, vector.dst, "destination");
   check_overlap(parts, call, lanes, dst, source);
-  if (!lanes.dense() || !dst.packed() || !source.packed() || dst.size() == 1) {
+  const bool by_lane = !lanes.dense() || !dst.packed() || !source.packed() || dst.size() == 1;
+  if (by_lane && source.is_tensor()) parts.follow(&Follower::give_up);
+  if (!source.is_tensor())
+    parts.follow(&Follower::compute, meaning.key, lanes, std::array<const Placed*, 3>{&source}, dst);
+  if (by_lane) {
     for (int64_t lane = 0; lane < lanes.end(); ++lane) {
       if (lanes.active(lane)) move_element(parts, call, dst.at(lane), source.at(lane), dst.size());
     }
@@ -129,6 +134,9 @@ void select_by(Parts& parts, const Call& call, const device::Vector& vector, con
   const Placed dst(parts, call, lanes, vector.dst, "destination");
   const Bits first_of_mask = *mask.bytes;
   const bool mask_apart = held != nullptr || !dst.range().meets(local_range(mask_at, mask_bytes));
+  // The moves of single elements below would be followed a second time.
+  parts.follow(&Follower::select, lanes, mask.bytes, bits, a, b, dst);
+  Follower* const follower = std::exchange(parts.readers.follower, nullptr);
   if (bits == lanes.end() && bits % 8 == 0 && lanes.dense() && a.packed() && b.packed() && dst.packed() &&
       dst.size() > 1 && mask_apart && is_known(mask, mask_bytes) && a.known() && b.known()) {
     (dst.size() == 4 ? select_packed<uint32_t> : select_packed<uint16_t>)(mask.bytes, a, b, dst, lanes.end());
@@ -152,6 +160,7 @@ void select_by(Parts& parts, const Call& call, const device::Vector& vector, con
       if ((*cell.unknown >> (bit % 8) & 1U) != 0) mark(dst.at(lane), dst.size(), *cell.origin);
     }
   }
+  parts.readers.follower = follower;
   if (parts.timeline == nullptr) return;
   Action action = vector_action(parts, call, meaning, lanes, {&a, &b});
   Range read = held != nullptr ? held->range : local_range(mask_at, 0);

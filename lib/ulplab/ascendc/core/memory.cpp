@@ -20,6 +20,7 @@ uint8_t Readers::number_of(const Call& call, bool spoils) {
 }
 
 void Readers::move(Cells to, Cells from, int64_t count, const Call& call) {
+  if (follower != nullptr) follower->copy(to.bytes, from.bytes, count);
   std::memmove(to.bytes, from.bytes, count);
   if (is_known(from, count)) return mark(to, count, 0);
   std::memmove(to.unknown, from.unknown, count);

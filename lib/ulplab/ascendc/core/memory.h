@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ulplab/ascendc/core/findings.h"
+#include "ulplab/ascendc/core/follower.h"
 #include "ulplab/host/mapping.h"
 
 namespace ulplab::ascendc {
@@ -58,6 +59,8 @@ class Readers {
   void move(Cells to, Cells from, int64_t count, const Call& call);
 
   const std::vector<Reader>& calls() const { return calls_; }
+
+  Follower* follower = nullptr;  // null unless the launch is followed
 
  private:
   std::vector<Reader> calls_;

@@ -22,7 +22,7 @@ ULPLAB_MEMBERS(Field, name, offset, type, count)
 ULPLAB_MEMBERS(Layout, argument, defaults, fields)
 ULPLAB_MEMBERS(Use, read, written, moved, declared, parted, types, place)
 ULPLAB_MEMBERS(Outcome, findings, assumed, layouts, uses, keys_asked, tainted_reads, plain_writes, timing,
-               events)
+               events, followed)
 #undef ULPLAB_MEMBERS
 
 // Calls copy(bytes, count) on each plain part of the value, to write it or to read it. The size of a string

@@ -107,6 +107,18 @@ struct Event {
   int64_t lanes = 0;
 };
 
+// A call on earlier values and on constants, as a Follower finds it. A key with no types is a Select, or an
+// And, an Or or a Not, on the operands' bits.
+struct FollowedValue {
+  CallKey key{};
+  int size = 0;  // of an element in bytes, or 0 for a mask
+  bool is_input = false;
+  std::array<int, 3> operands{};  // negative for a constant
+  std::array<Bits, 3> constants{};
+
+  auto operator<=>(const FollowedValue&) const = default;
+};
+
 struct Field {
   std::string name;
   int64_t offset = 0;
@@ -142,6 +154,7 @@ struct Outcome {
   bool plain_writes = false;                 // outputs were written through a pointer
   Timing timing{};
   std::vector<Event> events{};
+  std::vector<FollowedValue> followed{};
 };
 
 // The message that carries an outcome between processes. An empty one is an empty outcome.

@@ -27,6 +27,7 @@ int checked_size(Parts& parts, const Call& call, Element type) {
 
 void hand_over(Parts& parts, const Call& call, Cells from, Range range, Element type, void* value) {
   const int size = size_of(type);
+  parts.follow(&Follower::show_to_scalar_unit, from.bytes, size);
   std::memcpy(value, from.bytes, size);
   if (const uint8_t reader = parts.readers.origin_of(from, size, call)) parts.tainted_reads.insert(reader);
   if (parts.timeline != nullptr)
@@ -49,6 +50,7 @@ void get_local(Parts& parts, const Call& call, const Local& at, Element type, vo
 void set_local(Parts& parts, const Call& call, const Local& at, Element type, const void* value) {
   const int size = checked_size(parts, call, type);
   const Cells to = parts.access(call, at, size, "element", 1);
+  parts.follow(&Follower::set_constant, to.bytes, size);
   std::memcpy(to.bytes, value, size);
   mark(to, size, 0);
   record_write(parts, call, to, local_range(at, size), type);

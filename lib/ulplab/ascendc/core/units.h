@@ -28,6 +28,12 @@ struct Parts {
     return memory(at.space).access(call, at, count, operand, alignment);
   }
 
+  // Calls a member of the Follower, if the launch has one.
+  template <class Member, class... Arguments>
+  void follow(Member member, const Arguments&... arguments) const {
+    if (readers.follower != nullptr) (readers.follower->*member)(arguments...);
+  }
+
   // See device::Core::has.
   bool has(const Call& call, std::string_view what, device::Need need = device::Need::listed);
 

@@ -60,10 +60,6 @@ void run(Parts& parts, const Call& call, exec::Machine& machine, const Lanes& la
   }
 }
 
-bool is_logic(Opcode opcode) {
-  return opcode == Opcode::bit_and || opcode == Opcode::bit_or || opcode == Opcode::bit_not;
-}
-
 // The unknown bits of one lane of And, Or or Not. Masks are combined so, and a tail's has bits of both kinds.
 Bits unknown_bits(Opcode opcode, Cells a, Cells b, int size) {
   const auto word = [&](const uint8_t* bytes) {
@@ -141,7 +137,10 @@ void compute(Parts& parts, const Call& call, const device::Vector& vector) {
   if (vector.opcode == Opcode::duplicate || vector.opcode == Opcode::copy)
     return duplicate_or_copy(parts, call, vector);
   if (counts_halves(parts, vector)) return compute_on_halves(parts, call, vector);
-  if (is_wide_cast(vector)) return wide_cast(parts, call, vector);
+  if (is_wide_cast(vector)) {
+    parts.follow(&Follower::give_up);
+    return wide_cast(parts, call, vector);
+  }
   const bool of_library = vector.opcode == Opcode::library;
   const uint8_t formula = of_library ? formula_named(call.name) : 0;
   if (of_library) parts.has(call, call.name, need_of_formula(formula));
@@ -163,6 +162,8 @@ void compute(Parts& parts, const Call& call, const device::Vector& vector) {
   const bool by_repeat = feeds_back(dst, a) || feeds_back(dst, b) || (reads_dst && !dst.packed());
   if (by_repeat && vector.extent.repeats > 1 && parts.timeline != nullptr && parts.timeline->follows_row())
     return compute_each_repeat(parts, call, vector);
+  if (by_repeat) parts.follow(&Follower::give_up);
+  parts.follow(&Follower::compute, meaning.key, lanes, sources, dst);
   run(parts, call, *meaning.machine, lanes, sources,
       by_repeat ? lanes.per_repeat() : int64_t{exec::kBlockLanes}, [&](const Batch& batch) {
         if (batch.known && lanes.dense() && dst.packed()) {
@@ -197,6 +198,7 @@ void compare(Parts& parts, const Call& call, const device::Vector& vector) {
   const Placed b(parts, call, lanes, vector.b, "second source");
   const int64_t bytes = (lanes.end() + 7) / 8;
   const Cells dst = parts.access(call, vector.dst.at, bytes, "destination");
+  parts.follow(&Follower::compare, meaning.key, lanes, a, b, dst.bytes);
   run(parts, call, *meaning.machine, lanes, {&a, &b, nullptr}, exec::kBlockLanes, [&](const Batch& batch) {
     for (int64_t i = 0; i < batch.count; i += 8) {
       const Cells cell = dst + (batch.first + i) / 8;

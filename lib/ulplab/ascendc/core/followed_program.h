@@ -1,0 +1,13 @@
+#pragma once
+
+#include <optional>
+
+#include "ulplab/ascendc/core/plan.h"
+
+namespace ulplab::ascendc {
+
+// The one program that gives every output of the operator from its own inputs, if a Follower can prove that
+// there is one. It starts a process, as Forked does.
+std::optional<lower::Lowered> followed_program(const Plan& plan);
+
+}  // namespace ulplab::ascendc
