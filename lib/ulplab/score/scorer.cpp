@@ -37,6 +37,7 @@ Scorer::Scorer(const Scoring& scoring, Records& records, int ties, Pace::Task* t
       task_(task),
       input_(format_of(scoring.dtype)),
       format_(format_of(scoring.result_type())),
+      kinds_(format_),
       screen_(scoring.function),
       scratch_(std::make_unique<Scratch>()) {
   if (scoring.atol) tolerance_.emplace(*scoring.atol, screen_, input_, format_, scoring.mpfr_only);
@@ -201,7 +202,7 @@ bool Scorer::score_by_curve(Block& block, const BlockCurve& curve, Accuracy& tot
 }
 
 // Blocks with no ULP in them: one fault throughout, or a want that is NaN or infinite.
-bool Scorer::score_by_patterns(const Block& block, I f, Accuracy& total) {
+[[gnu::flatten]] bool Scorer::score_by_patterns(const Block& block, I f, Accuracy& total) {
   const auto only = want_within(kFp32, f);
   const Bits want = only.value_or(round_to(kFp32, f.lo));
   const Bits other_want = only.value_or(round_to(kFp32, f.hi));
@@ -350,33 +351,40 @@ void Scorer::score_by_lanes(Block& block, Accuracy& total) {
   for (size_t i = totals.scored + totals.excused + totals.matched == got.size() ? got.size() : 0;
        i < block.count; ++i) {
     if (i < got.size() && scratch.errors[kUlp][i] != kLeftOver) continue;
+    if (const size_t faults = count_faults_from(block, i, total)) {
+      for (const Metric metric : kMetrics) std::fill_n(&scratch.errors.at(metric)[i], faults, -1);
+      i += faults - 1;
+      continue;
+    }
     const Errors bound =
         score_one(block.offset + i, {scratch.f.lo[i], scratch.f.hi[i]}, !block.stretch->model.known(), total);
     for (const Metric metric : kMetrics) {
       scratch.errors.at(metric)[i] = bound.at(metric);
       block.bound.at(metric) = std::max(block.bound.at(metric), bound.at(metric));
     }
-    i += count_same_faults(block, i, total);
   }
 }
 
-// A kernel that gives up mostly does so for a long run of inputs. This counts the lanes after the one given
-// that have its NaN or infinity where want is finite too, and returns how many they are.
-size_t Scorer::count_same_faults(const Block& block, size_t lane, Accuracy& total) {
-  const Bits got = got_[block.offset + lane];
-  if (format_.is_finite(got) || scoring_.ignore_subnormals) return 0;
+// A kernel that has no guard may have a fault at half of all inputs, and a fault needs only the kind of want.
+// This counts the run of one fault that starts at the lane, and returns its length.
+[[gnu::flatten]] size_t Scorer::count_faults_from(const Block& block, size_t lane, Accuracy& total) {
   const LaneBounds& f = scratch_->f;
-  const double largest = format_.largest();
-  size_t end = lane;
-  while (end < block.count && got_[block.offset + end] == got && -largest < f.lo[end] &&
-         f.lo[end] <= f.hi[end] && f.hi[end] < largest && (f.lo[end] > 0 || f.hi[end] < 0))
-    ++end;
-  if (end <= lane + 1) return 0;
-  const size_t first = block.offset + lane + 1;
-  const size_t count = end - lane - 1;
-  total.count({format_.is_nan(got) ? Fault::nan : Fault::inf, chunk_->input(first),
-               chunk_->input(first + count - 1), position_ + first, count});
-  for (const Metric metric : kMetrics) std::fill_n(&scratch_->errors.at(metric)[lane + 1], count, -1);
+  const auto fault_at = [&](size_t i) {
+    const Bits got = got_[block.offset + i];
+    const std::optional<Bits> like = kinds_.like_want({f.lo[i], f.hi[i]});
+    const bool may_be_excused = tolerance_ && like && format_.is_finite(got) && format_.is_finite(*like);
+    return like && !may_be_excused ? fault_of(format_, got, *like) : Fault::none;
+  };
+  const Fault fault = fault_at(lane);
+  if (fault == Fault::none) return 0;
+  const std::optional<Bits> want =
+      chunk_->columns[1].empty() ? 0 : want_within(format_, {f.lo[lane], f.hi[lane]});
+  if (!want) return 0;
+  size_t count = 1;
+  while (lane + count < block.count && fault_at(lane + count) == fault) ++count;
+  const size_t first = block.offset + lane;
+  total.count({fault, chunk_->input(first), chunk_->input(first + count - 1), position_ + first, count,
+               got_[first], *want});
   return count;
 }
 

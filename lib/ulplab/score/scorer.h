@@ -65,7 +65,7 @@ class Scorer {
   bool count_as_faults(const Block& block, exact::Interval<double> f, Accuracy& total);
   void score_by_lanes(Block& block, Accuracy& total);
   void bound_lanes(const Block& block);
-  size_t count_same_faults(const Block& block, size_t lane, Accuracy& total);
+  size_t count_faults_from(const Block& block, size_t lane, Accuracy& total);
   Errors score_one(size_t index, exact::Interval<double> f, bool screened, Accuracy& total);
   const Verdict& ask_mpfr(size_t index);
   void tell(size_t index, Pace::Work work) const;
@@ -91,6 +91,7 @@ class Scorer {
   Pace::Task* task_;  // may be null
   Format input_;
   Format format_;  // of the result
+  WantKinds kinds_;
   exact::Screen screen_;
   std::optional<Tolerance> tolerance_;
   std::vector<std::optional<Tolerance>> absolute_budgets_;  // each asks what a tolerance does

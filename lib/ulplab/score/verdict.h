@@ -57,6 +57,35 @@ constexpr Fault fault_of(Format format, Bits got, Bits want) {
   return format.is_zero(want) && got != want ? Fault::zero_sign : Fault::none;
 }
 
+// Tells from bounds on f whether want is NaN, infinite, zero or normal, far more quickly than rounding them
+// does.
+class WantKinds {
+ public:
+  explicit WantKinds(Format format)
+      : format_(format),
+        underflow_(format.to_double(1) / 2),
+        least_normal_(format.to_double(format.min_normal())),
+        largest_(format.largest()) {}
+
+  // A pattern that has the same faults as want with every output, if the bounds are clearly of one of those
+  // kinds.
+  std::optional<Bits> like_want(exact::Interval<double> f) const {
+    if (!format_.is_binary() || !format_.has_infinity || f.is_unknown() || f.straddles_zero())
+      return std::nullopt;
+    if (f.is_nan()) return format_.quiet_nan();
+    const Bits sign = f.is_negative() ? format_.sign_bit() : 0;
+    const exact::Interval<double> size = f.magnitude();
+    if (size.hi < underflow_) return sign;
+    if (size.lo >= 2 * largest_) return sign | format_.infinity();
+    return size.lo >= least_normal_ && size.hi <= largest_ ? std::optional(sign | format_.one())
+                                                           : std::nullopt;
+  }
+
+ private:
+  Format format_;
+  double underflow_, least_normal_, largest_;
+};
+
 // The correctly rounded value of everything within the bounds, if that is one value.
 std::optional<exact::Want> wanted_within(Format format, exact::Interval<double> f);
 // Its bits alone.
