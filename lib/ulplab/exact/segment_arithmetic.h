@@ -21,11 +21,10 @@ Model<T> flat_model(const Interval<double>& bounds) {
 
 // atan2(y, x), from the arctangent of a quotient that has no pole there.
 template <class T>
-Model<T> angle_of(const Model<T>& y, const Interval<double>& y_bounds, const Model<T>& x,
-                  const Interval<double>& x_bounds) {
+Model<T> angle_of(const Model<T>& y, const Model<T>& x, const Interval<double>& x_bounds) {
   const RealFunction& atan = *find_named(real_functions(), "atan");
   if (x_bounds.lo > 0) return atan.model(quotient(y, x));
-  const Model<T> quarter = scaled(atan.model(Model<T>::constant(1)), y_bounds.lo > 0 ? 2 : -2);
+  const Model<T> quarter = scaled(atan.model(Model<T>::constant(1)), y.c[0] < 0 ? -2 : 2);
   return quarter + -atan.model(quotient(x, y));
 }
 
@@ -61,7 +60,7 @@ Model<T> model_of(const Expression::Node& node, const Model<T>& a, const Interva
     case Expression::Kind::call2:
       if (node.function2->mpfr == mpfr_pow) return exp(b * find_named(real_functions(), "log")->model(a));
       if (node.function2->mpfr == mpfr_hypot) return sqrt(a * a + b * b);
-      return angle_of(a, a_bounds, b, b_bounds);
+      return angle_of(a, b, b_bounds);
     case Expression::Kind::less:
     case Expression::Kind::less_equal:
     case Expression::Kind::equal:
