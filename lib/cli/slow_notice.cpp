@@ -20,19 +20,21 @@ double seconds_since(Pace::Clock::time_point start) {
   return std::chrono::duration<double>(Pace::Clock::now() - start).count();
 }
 
+// Of the command's own options, those that make its work less.
 std::string way_out(const Arguments& arguments) {
-  if (arguments.request.coverage.mpfr_only) return "Leave out --oracle mpfr, or pass a narrower --range.";
-  switch (arguments.use) {
-    case request::kCheck:
-    case request::kReport: return "Give the slow entries a narrower 'range', or 'sample = 1000000'.";
-    case request::kCompare:
-    case request::kRun: return "Pass a smaller --input file.";
-    case request::kTable: return "Leave out --full.";
-    default: break;
-  }
-  return arguments.given.contains("row")
-             ? "Pass fewer --families, a smaller --sample or a shorter --row."
-             : "Pass a narrower --range, or --sample 1000000 in place of every input.";
+  const meter::Coverage& coverage = arguments.request.coverage;
+  if (coverage.mpfr_only) return "Leave out --oracle mpfr.";
+  if (arguments.use == request::kCheck || arguments.use == request::kReport)
+    return "Give the slow entries a narrower 'range', or 'sample = 1000000'.";
+  if (arguments.use == request::kCompare || arguments.use == request::kRun)
+    return "Pass a smaller --input file.";
+  if (arguments.use == request::kTable) return "Leave out --full.";
+  if (arguments.request.kernel.launch.row)
+    return "Pass fewer --families, a smaller --sample or a shorter --row.";
+  if (coverage.sample) return "Pass a smaller --sample.";
+  if (!coverage.values.empty()) return "Pass fewer --values.";
+  return fmt::format("Pass a narrower --range, or --sample 1000000 in place of {}.",
+                     coverage.exhaustive ? "--exhaustive" : "every input");
 }
 
 }  // namespace

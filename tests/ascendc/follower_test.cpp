@@ -34,7 +34,7 @@ class FollowerTest : public LaunchTest {
       run({x}, got);
       EXPECT_EQ(got, launched);
     }
-    return dynamic_cast<const ascendc::Operator&>(*candidate.subject).followed().has_value();
+    return dynamic_cast<const ascendc::Operator&>(*candidate.subject).followed(rounding).has_value();
   }
 };
 
@@ -49,6 +49,25 @@ TEST_F(FollowerTest, ProvesTheCoursesSinhAndExportedKernels) {
 TEST_F(FollowerTest, TakesConstantsFromMemoryAndFromTheScalarUnit) {
   EXPECT_TRUE(is_followed(with_body(
       "Duplicate(out, 3.0f, count); Muls(in, in, out.GetValue(5), count); Add(out, out, in, count);")));
+}
+
+TEST_F(FollowerTest, RoundsWhatComesFromConstantsAloneAsTheSweepDoes) {
+  const std::string source =
+      with_body("Duplicate(out, 3.0f, count); Ln(out, out, count); Min(out, in, out, count);");
+  EXPECT_TRUE(is_followed(source, ir::AssumedRounding::toward_zero));
+  EXPECT_TRUE(is_followed(source, ir::AssumedRounding::away_from_zero));
+}
+
+TEST_F(FollowerTest, LeavesAnUnwrittenBranchThatOneInputTakesToTheLaunches) {
+  const auto with_first = [&](const std::string& set_up) {
+    return with_body(
+        "auto mask = out[64].template ReinterpretCast<uint8_t>();" + set_up +
+        "for (uint32_t i = 0; i < count; i += 64) { CompareScalar(mask, in[i], 1.5f, CMPMODE::EQ, 64);"
+        "Select(in[i], mask, out, in[i], SELMODE::VSEL_TENSOR_TENSOR_MODE, 64); }"
+        "Muls(out, in, 1.0f, count);");
+  };
+  EXPECT_TRUE(is_followed(with_first("Duplicate(out, 0.0f, 64);")));
+  EXPECT_FALSE(is_followed(with_first("")));
 }
 
 // Each of these differs from one program only at inputs that no sample would find.

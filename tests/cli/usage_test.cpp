@@ -109,7 +109,8 @@ std::string first_notice(const Words& arguments) {
 TEST(SlowNotice, NamesTheCauseAndTheWayOutWithNoTerminal) {
   EXPECT_THAT(
       first_notice({"measure", "tanh", "--function", "sin(x/3)", "--range", "1e20:1e38", "--threads", "1"}),
-      testing::MatchesRegex("ulplab: this may take about .* at inputs such as .*e\\+[23].*MPFR.*--sample.*"));
+      testing::MatchesRegex(
+          "ulplab: this may take about .* at inputs such as .*e\\+[23].*MPFR.*--range, or --sample.*"));
   EXPECT_THAT(first_notice({"optimize", "tanh", "--max-ulp", "1", "--effort", "10000"}),
               HasSubstr("smaller --effort"));
 }

@@ -83,9 +83,7 @@ TEST(Screen, ABlockOfInputsHasTheBoundsOfEachAlone) {
     std::vector<double> hi(lo.size());
     for (const std::string& text : functions) {
       exact::Screen screen(exact::parse_expression(text));
-      if (screen.function().nodes.back().function != nullptr &&
-          screen.function().nodes.back().function->special != nullptr)
-        continue;
+      if (screen.function().nodes.back().is_special()) continue;
       on_every_simd_target([&] {
         screen.at_each(format, {in[0], in[1]}, lo.data(), hi.data());
         for (size_t i = 0; i < lo.size(); ++i) {

@@ -257,19 +257,20 @@ std::vector<std::string> Operator::assumed() const {
   return assumed_;
 }
 
-const std::optional<lower::Lowered>& Operator::followed() const {
-  std::call_once(program_sought_, [&] { program_ = followed_program(plan_); });
-  return program_;
+const std::optional<lower::Lowered>& Operator::followed(ir::AssumedRounding rounding) const {
+  auto& [sought, program] = followed_.at(static_cast<size_t>(rounding));
+  std::call_once(sought, [&, &found = program] { found = followed_program(plan_, rounding); });
+  return program;
 }
 
 score::Runner Operator::runner(ir::AssumedRounding rounding, bool mpfr_only) const {
   // There are too few 16-bit inputs for a proof to pay.
-  if (mpfr_only || width_of(plan_.dtype) * inputs().size() <= 16 || !followed())
+  if (mpfr_only || width_of(plan_.dtype) * inputs().size() <= 16 || !followed(rounding))
     return launcher(rounding, mpfr_only);
   // An operator that keeps state from one launch to the next could still differ, so some inputs go both ways.
   constexpr uint64_t kLaunchedOneIn = 512;
   return [self = shared_from_this(), launch = launcher(rounding, mpfr_only),
-          machine = std::optional(exec::Machine(followed()->with_rounding(rounding))),
+          machine = std::optional(exec::Machine(*followed(rounding))),
           calls = uint64_t{0}](const Columns& inputs, std::span<Bits> got) mutable {
     if (!machine) return launch(inputs, got);
     machine->run(inputs, got);

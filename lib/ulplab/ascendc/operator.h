@@ -34,7 +34,7 @@ class Operator final : public score::Subject,
   std::vector<double> affine(Affine part) const;
 
   // See followed_program().
-  const std::optional<lower::Lowered>& followed() const;
+  const std::optional<lower::Lowered>& followed(ir::AssumedRounding rounding) const;
 
   // Starts a process of its own, as Forked does. Input i is element i % length of launch i / length, and the
   // last launch is padded with copies of its own inputs. Where one program is proved to give every output, it
@@ -83,8 +83,7 @@ class Operator final : public score::Subject,
 
   mutable std::once_flag dependence_sought_;
   mutable std::string dependence_;
-  mutable std::once_flag program_sought_;
-  mutable std::optional<lower::Lowered> program_;
+  mutable std::array<std::pair<std::once_flag, std::optional<lower::Lowered>>, 3> followed_;  // by rounding
   mutable std::mutex mutex_;
   mutable std::vector<Finding> findings_;
   mutable std::vector<std::string> assumed_;

@@ -51,6 +51,7 @@ struct Expression {
 
     bool compares() const { return kind == Kind::less || kind == Kind::less_equal || kind == Kind::equal; }
     bool is_branch() const { return kind == Kind::when || kind == Kind::unless; }
+    bool is_special() const { return function != nullptr && function->special != nullptr; }
     bool is_stairs() const { return function != nullptr && function->shape == Shape::stairs; }
 
     auto operator<=>(const Node&) const = default;

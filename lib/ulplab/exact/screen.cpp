@@ -178,8 +178,7 @@ Segment Screen::over(double first, double last, double grain) {
     grains_[i] = grain_of(i);
     // Where a value is almost constant or has underflowed, its interval is tighter than its Taylor model.
     const TaylorModel flat = flat_model<double>(values_[i]);
-    const bool from_model = values_[i].is_unknown() && a.is_open() && node.function != nullptr &&
-                            node.function->special != nullptr;
+    const bool from_model = values_[i].is_unknown() && a.is_open() && node.is_special();
     const bool settled =
         (!values_[i].is_open() && !from_model) || flat.error < std::abs(flat.c[0]) * 0x1p-51 + 0x1p-900;
     const int b = node.b >= 0 ? node.b : node.a;

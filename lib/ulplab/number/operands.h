@@ -15,6 +15,9 @@ using InputBits = std::array<Bits, kMostOperands>;
 
 // A block of values of each input, all of one length. A column is empty where there is no such input.
 struct Columns : std::array<std::span<const Bits>, kMostOperands> {
+  // NOLINTNEXTLINE(google-explicit-constructor): it is written as an array is, as in {x} and {x, y}.
+  Columns(value_type x = {}, value_type y = {}, value_type z = {}, value_type w = {}) : array{x, y, z, w} {}
+
   bool consecutive = false;  // if set, the first column is known to count up by one
 };
 

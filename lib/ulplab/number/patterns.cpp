@@ -14,6 +14,8 @@ namespace HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr hn::CappedTag<Bits, kWidestVector> kU;
+constexpr hn::RebindToSigned<decltype(kU)> kI;
+constexpr hn::RebindToFloat<decltype(kU)> kF;
 
 PatternRange pattern_range(const Bits* patterns, size_t count) {
   auto least = hn::LoadU(kU, patterns + count - hn::Lanes(kU));
@@ -27,8 +29,6 @@ PatternRange pattern_range(const Bits* patterns, size_t count) {
 
 // For a binary format with infinities. It returns how many it has done.
 size_t widen_floats(Format format, const Bits* patterns, size_t count, Bits* values) {
-  constexpr hn::RebindToSigned<decltype(kU)> kI;
-  constexpr hn::RebindToFloat<decltype(kU)> kF;
   const auto all = [](Bits bits) HWY_ATTR { return hn::Set(kI, static_cast<int32_t>(bits)); };
   // A format with fp32's exponents has its subnormals too, so they need no scaling.
   const bool scales = format.bias != kFp32.bias;

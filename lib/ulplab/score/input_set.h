@@ -22,7 +22,11 @@ struct Chunk {
 
   const AlignedVector<Bits>& x() const { return columns[0]; }
   size_t size() const { return x().size(); }
-  Columns view() const { return {{columns[0], columns[1], columns[2], columns[3]}, consecutive}; }
+  Columns view() const {
+    Columns all{columns[0], columns[1], columns[2], columns[3]};
+    all.consecutive = consecutive;
+    return all;
+  }
   Input input(size_t i) const { return operands_at(view(), i); }
 
   void push_back(const Input& input, size_t arity) {

@@ -35,6 +35,9 @@ Scorer::Scorer(const Scoring& scoring, Records& records, int ties, Pace::Task* t
       records_(records),
       ties_(ties),
       task_(task),
+      scattered_work_(std::ranges::any_of(scoring.function.nodes, &exact::Expression::Node::is_special)
+                          ? Pace::Work::mpfr
+                          : Pace::Work::scoring),
       input_(format_of(scoring.dtype)),
       format_(format_of(scoring.result_type())),
       kinds_(format_),
@@ -320,7 +323,7 @@ void Scorer::bound_lanes(const Block& block) {
   } else if (scoring_.mpfr_only || stretch.bounds.is_point() || stretch.overflows) {
     for (size_t i = 0; i < block.count; ++i) set(i, stretch.bounds);
   } else {
-    tell(block.offset, chunk_->consecutive ? Pace::Work::one_by_one : Pace::Work::scoring);
+    tell(block.offset, chunk_->consecutive ? Pace::Work::one_by_one : scattered_work_);
     const Columns inputs = slice_of(chunk_->view(), block.offset, block.count);
     if (chunk_->may_repeat && inputs[1].empty()) {
       memo_.screen(screen_, input_, inputs[0], f);

@@ -89,6 +89,7 @@ class Scorer {
   Records& records_;
   int ties_;
   Pace::Task* task_;  // may be null
+  Pace::Work scattered_work_;
   Format input_;
   Format format_;  // of the result
   WantKinds kinds_;

@@ -100,7 +100,7 @@ class Splicer {
 
 }  // namespace
 
-std::optional<lower::Lowered> followed_program(const Plan& plan) {
+std::optional<lower::Lowered> followed_program(const Plan& plan, ir::AssumedRounding rounding) {
   if (plan.is_arranged() || plan.outputs != plan.length || plan.length > kLongestFollowed ||
       plan.plain_writes || plan.first_block_only)
     return std::nullopt;
@@ -114,10 +114,10 @@ std::optional<lower::Lowered> followed_program(const Plan& plan) {
   AlignedVector<Bits> launched(plan.length);
   AlignedVector<Bits> computed(plan.length);
   try {
-    const Outcome outcome = Worker(plan).run(inputs, launched, Watch::elements);
+    const Outcome outcome = Worker(plan, rounding).run(inputs, launched, Watch::elements);
     if (outcome.followed.empty() || !std::ranges::all_of(outcome.findings, &Finding::warning))
       return std::nullopt;
-    lower::Lowered program = Splicer(plan).splice(outcome.followed);
+    lower::Lowered program = Splicer(plan).splice(outcome.followed).with_rounding(rounding);
     exec::Machine(program).run(inputs, computed);
     return launched == computed ? std::optional(std::move(program)) : std::nullopt;
   } catch (const Error&) {

@@ -97,6 +97,8 @@ void Follower::compute(const CallKey& key, const Lanes& lanes, const std::array<
                        const Placed& dst) {
   const Placed& a = *sources[0];
   const Placed& b = sources[1] != nullptr ? *sources[1] : a;
+  // The data decides which unwritten bits an And or an Or passes on.
+  if (is_logic(key.opcode) && !(a.known() && b.known())) return give_up();
   if (is_logic(key.opcode) && lanes.dense() && a.is_tensor() && b.is_tensor())
     return combine_bits(key, lanes.end() * dst.size(), a, b, dst);
   each_lane(lanes, dst, [&](int64_t lane) {

@@ -134,6 +134,9 @@ void select_by(Parts& parts, const Call& call, const device::Vector& vector, con
   const Placed dst(parts, call, lanes, vector.dst, "destination");
   const Bits first_of_mask = *mask.bytes;
   const bool mask_apart = held != nullptr || !dst.range().meets(local_range(mask_at, mask_bytes));
+  // Whether unwritten bytes are passed on depends on the data, so only launches can tell.
+  if (parts.readers.follower != nullptr && !(is_known(mask, mask_bytes) && a.known() && b.known()))
+    parts.follow(&Follower::give_up);
   // The moves of single elements below would be followed a second time.
   parts.follow(&Follower::select, lanes, mask.bytes, bits, a, b, dst);
   Follower* const follower = std::exchange(parts.readers.follower, nullptr);
