@@ -97,7 +97,8 @@ TEST(Folding, KeepsTheBitsOfEveryBuiltInAroundItsEdges) {
 
 size_t steps_left(std::string_view kernel, float least, float most) {
   const exec::LaneGraph graph = exec::to_lanes(candidate_of(kernel, Type::fp32).lowered(), {});
-  const PatternRange range{std::bit_cast<Bits>(least), std::bit_cast<Bits>(most)};
+  const auto [first, last] = std::minmax({std::bit_cast<Bits>(least), std::bit_cast<Bits>(most)});
+  const PatternRange range{first, last};
   size_t steps = 0;
   for (const exec::Stage& stage : machine_code_of(folded(graph, find_folds(graph, {range}))).stages)
     steps += stage.micro_ops.size() + (stage.block_op ? 1 : 0);
@@ -109,6 +110,7 @@ TEST(Folding, LeavesOneStepOnAPlateauAndWhereTheResultIsX) {
   EXPECT_EQ(steps_left("exp", 100, 120), 1U);
   EXPECT_EQ(steps_left("tanh:method=native,guard=on", 20, 30), 1U);
   EXPECT_EQ(steps_left("tanh:method=native,guard=on", 1e-20F, 1.1e-20F), 1U);
+  EXPECT_EQ(steps_left("log:method=native", -3, -2), 1U);
   EXPECT_GT(steps_left("exp", 1, 1.5F), 10U);
 }
 

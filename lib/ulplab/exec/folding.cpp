@@ -150,6 +150,15 @@ bool leaves_alone(Code code, size_t operand, const Spans& in) {
          other.greatest_size() < kept.least_size() * 0x1p-25;
 }
 
+// A root or a logarithm of any negative number is the same NaN.
+bool is_outside_domain(const LaneNode& node, Span operand) {
+  const bool needs_positive = node.block_op
+                                  ? node.block_op->kind == BlockOp::Kind::through_double &&
+                                        has_item(std::array{Op::ln, Op::sqrt}, node.block_op->semantics.op)
+                                  : node.code == Code::sqrt;
+  return needs_positive && !operand.has_nan() && std::bit_cast<float>(operand.hi) < 0;
+}
+
 // The range of a node's result, and the position of an operand that it equals, or -1.
 std::pair<Span, int> result_of(const LaneNode& node, const Spans& in) {
   const bool is_micro_op = !node.block_op;
@@ -158,7 +167,8 @@ std::pair<Span, int> result_of(const LaneNode& node, const Spans& in) {
     return {taken < 0 ? in[1].with(in[2]) : in[taken], taken};
   }
   if (is_micro_op && node.code == Code::quiet && !in[0].has_nan()) return {in[0], 0};
-  if (std::ranges::all_of(in, &Span::is_point)) return {Corners(node, in).results(), -1};
+  if (std::ranges::all_of(in, &Span::is_point) || is_outside_domain(node, in[0]))
+    return {Corners(node, in).results(), -1};
   const Rule rule = is_micro_op ? kRules.at(static_cast<size_t>(node.code)) : rule_of(*node.block_op);
   if (!holds(rule.monotonic, in)) return {{}, -1};
   const Corners corners(node, in);
