@@ -176,8 +176,8 @@ void register_sweeps() {
   add_command("operator",
               {test::source_path("examples/ascendc/SinhCustom"), "--function", "sinh", "--dtype", "fp32"});
   add_command("lgamma", {"log", "--function", "lgamma"});
-  for (const char* function :
-       {"1-tanh(x)^2", "sigmoid(x)*(1-sigmoid(x))", "exp(x)-1-x", "1/tanh(x)-1/x", "log(x+1)-log(x)"})
+  for (const char* function : {"1-tanh(x)^2", "sigmoid(x)*(1-sigmoid(x))", "exp(x)-1-x", "1/tanh(x)-1/x",
+                               "log(x+1)-log(x)", "1-cos(x)^2"})
     add_command(fmt::format("cancels/{}", function), {"exp", "--function", function});
   add("choose/silu", command, Words{"choose", "silu", "--max-abs", "1e-3"})->UseRealTime()->Iterations(1);
   add("choose/div", command, Words{"choose", "div", "--dtype", "fp16", "--max-ulp", "1"})

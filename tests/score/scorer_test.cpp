@@ -300,6 +300,8 @@ TEST(Scorer, AgreesWithMpfrWhereDoublesCancelOrOverflow) {
            {"sigmoid", "2*sigmoid(x)*(1 + x*(1 - sigmoid(x)))", 944},
            {"sinh", "3 * (1/tanh(x) - 1/x)", 3e-20F},
            {"exp", "1/x - 1/expm1(x)", 3e-20F},
+           {"sinh", "((1 + x)^3 - 1) / 2", 7e-16F},
+           {"exp", "1 - cos(x)", 3e20F},
            {"recip", "log(x + 1) - log(x)", 3e20F},
            {"tanh", "sin(pi*x)", -3e20F},
            {"exp", "sin(pi*x)", -3e20F},

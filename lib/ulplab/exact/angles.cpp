@@ -1,6 +1,7 @@
 // The circular functions and their inverses. See double_functions.h.
 
 #include <numbers>
+#include <vector>
 
 #include "ulplab/exact/double_double.h"
 #include "ulplab/exact/double_functions.h"
@@ -147,6 +148,13 @@ double cos(double x) { return circular<1>(x); }
 
 void sin_of_each(std::span<const double> x, double* y) { circular_of_each<0>(x, y); }
 void cos_of_each(std::span<const double> x, double* y) { circular_of_each<1>(x, y); }
+
+void tan_of_each(std::span<const double> x, double* y) {
+  std::vector<double> cosines(x.size());
+  sin_of_each(x, y);
+  cos_of_each(x, cosines.data());
+  for (size_t i = 0; i < x.size(); ++i) y[i] /= cosines[i];
+}
 
 double sin_beyond(double x, int eighths, double phase) {
   const Angle angle = angle_of(turn_of(circle(), x));

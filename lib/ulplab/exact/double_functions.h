@@ -57,9 +57,10 @@ double atan(double x);
 double atan2(double y, double x);
 double hypot(double x, double y);
 
-// These give the same bits as sin() and cos().
+// These give the same bits as sin(), cos() and tan().
 void sin_of_each(std::span<const double> x, double* y);
 void cos_of_each(std::span<const double> x, double* y);
+void tan_of_each(std::span<const double> x, double* y);
 
 // sin(x + eighths pi/4 + phase), for a finite x above 1 and |phase| below 2^-11. It is within 14 u of itself,
 // 4 u of the phase, and 2^-68.

@@ -74,7 +74,7 @@ void take_model(Stretch& stretch, Format result, const exact::TaylorModel& model
   }
 }
 
-// Rounds the ends outward to 28 bits. Returns unknown unless one of the ends already had so few bits.
+// Rounds the ends outward to 28 bits. Returns unknown unless one of the ends was very near to such a number.
 exact::Interval<double> short_ratio(exact::Interval<double> ratio) {
   if (ratio.is_unknown() || ratio.straddles_zero()) return exact::Interval<double>::unknown();
   constexpr uint64_t kLowBits = (uint64_t{1} << 25U) - 1;
@@ -82,7 +82,8 @@ exact::Interval<double> short_ratio(exact::Interval<double> ratio) {
   const exact::Interval<double> wider{
       std::bit_cast<double>(std::bit_cast<uint64_t>(size.lo) & ~kLowBits),
       std::bit_cast<double>((std::bit_cast<uint64_t>(size.hi) + kLowBits) & ~kLowBits)};
-  const bool useful = size.lo > 0x1p-200 && size.hi < 0x1p200 && (wider.lo == size.lo || wider.hi == size.hi);
+  const bool useful = size.lo > 0x1p-200 && size.hi < 0x1p200 &&
+                      std::min(size.lo - wider.lo, wider.hi - size.hi) < size.lo * 0x1p-44;
   return !useful ? exact::Interval<double>::unknown() : ratio.is_negative() ? -wider : wider;
 }
 
@@ -117,8 +118,9 @@ struct Splitter {
 
   // Where a kernel gives up, as a sine does for huge inputs, f may be too wild for any model.
   bool is_lost(const exact::Segment& f, size_t offset, size_t count) const {
-    return !got.empty() && f.bounds.is_open() && result.is_nan(got[offset]) &&
-           equal_prefix(got.subspan(offset, count)) == count;
+    if (got.empty() || !f.bounds.is_open() || result.is_finite(got[offset])) return false;
+    const bool is_finite = std::max(-f.bounds.lo, f.bounds.hi) < result.largest();
+    return (is_finite || result.is_nan(got[offset])) && equal_prefix(got.subspan(offset, count)) == count;
   }
 
   bool serves(const exact::Segment& f, size_t count) const {
@@ -137,13 +139,16 @@ struct Splitter {
 
   // Whether even the shortest stretches have no model, as for the sine of a large angle. Halving would only
   // find that out a thousand times.
-  bool is_wild(size_t offset, size_t count) const {
+  bool is_wild(size_t offset, size_t count, bool widely) const {
+    const auto is_enough = [&](const exact::Segment& f) {
+      return serves(f, kShortestStretch) || is_settled(result, f);
+    };
     const std::array probes = {size_t{0}, count / 3, count - kShortestStretch};
     return count > kShortStretch && std::ranges::none_of(probes, [&](size_t i) {
              const double x = x_at(offset + i);
-             const exact::Segment f =
-                 screen.over(x, x_at(offset + i + kShortestStretch - 1), std::abs(x_at(offset + i + 1) - x));
-             return serves(f, kShortestStretch) || is_settled(result, f);
+             const double last = x_at(offset + i + kShortestStretch - 1);
+             return is_enough(screen.over(x, last, std::abs(x_at(offset + i + 1) - x))) ||
+                    (widely && is_enough(screen.over_widely(x, last)));
            });
   }
 
@@ -175,9 +180,9 @@ struct Splitter {
         return stretches.push_back(stretch);
       }
       stretch.lost = !widely && is_lost(f, offset, count);
-      if (stretch.lost || (!widely && is_wild(offset, count))) return stretches.push_back(stretch);
+      if (stretch.lost) return stretches.push_back(stretch);
       stretch.undecided = widely && is_hopeless(offset, count);
-      if (stretch.undecided) return stretches.push_back(stretch);
+      if (stretch.undecided || is_wild(offset, count, widely)) return stretches.push_back(stretch);
       // Halving divides the truncation error by 2^(kDegree + 1).
       const double error = f.model.error / least_ulp(result, f.model);
       for (double left = error / (2 << kDegree); left > kModelGoal && parts < 16 && error < 1e6;

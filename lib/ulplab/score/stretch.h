@@ -17,7 +17,7 @@ struct Stretch {
   // silu is just above x/2. The ratio shows on which side of that tie f lies; a polynomial in doubles cannot.
   exact::Interval<double> ratio = exact::Interval<double>::unknown();
   bool overflows = false;  // whether want is the same throughout, and no error depends on f
-  bool lost = false;       // whether every output is NaN and f is not, so that nothing more is known of f
+  bool lost = false;  // whether every output is one NaN or infinity that want is not, so f needs no model
   bool undecided = false;  // whether it is given up, since neither the screens nor MPFR find want
   // A model in j, the position from the stretch's middle. Its error includes the rounding in evaluating it.
   exact::TaylorModel model = exact::TaylorModel::unknown();
