@@ -198,7 +198,7 @@ double acos(double x) { return atan2(std::sqrt((1 - x) * (1 + x)), x); }
 
 // 3.3 u.
 double hypot(double x, double y) {
-  if (std::isinf(x) || std::isinf(y)) return kInf;
+  if (std::isinf(x) || std::isinf(y)) return kInfinity;
   if (std::isnan(x) || std::isnan(y)) return kNan;
   const double t = lesser_ratio(std::abs(x), std::abs(y));
   return std::max(std::abs(x), std::abs(y)) * std::sqrt(1 + t * t);

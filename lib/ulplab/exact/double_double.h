@@ -3,13 +3,13 @@
 #include <array>
 #include <cmath>
 
+#include "ulplab/exact/functions.h"
 #include "ulplab/number/big_float.h"
 #include "ulplab/number/rounding.h"
 
-namespace ulplab::exact::doubles {
+namespace ulplab::exact {
 
 inline constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
-inline constexpr double kInf = std::numeric_limits<double>::infinity();
 
 // The number hi + lo, where lo is far smaller than hi.
 struct DoubleDouble {
@@ -48,4 +48,4 @@ double polynomial(double x, const std::array<double, kCount>& c) {
   return sum;
 }
 
-}  // namespace ulplab::exact::doubles
+}  // namespace ulplab::exact

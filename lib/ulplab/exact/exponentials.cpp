@@ -63,7 +63,7 @@ Exponential exponential(DoubleDouble x) {
 
 // e^x 2^scale, within 1.1 u.
 double exp_of(DoubleDouble x, int scale = 0) {
-  if (!(std::abs(x.hi) < 800)) return x.hi < 0 ? 0 : x.hi + kInf;
+  if (!(std::abs(x.hi) < 800)) return x.hi < 0 ? 0 : x.hi + kInfinity;
   const auto [power, value] = exponential(x);
   return value.rounded() * power_of_two(power / 2) * power_of_two(power - power / 2 + scale);
 }
@@ -72,7 +72,7 @@ double exp_of(DoubleDouble x, int scale = 0) {
 // s = (m - c) / (m + c), so |s| < 0.0027. The terms after the first are below 2^-18 of it, and all else is
 // kept to two doubles. The relative error is below 2^-67.
 DoubleDouble logarithm(double x) {
-  if (!(x > 0 && x < kInf)) return {x == 0 ? -kInf : x < 0 ? kNan : x};
+  if (!(x > 0 && x < kInfinity)) return {x == 0 ? -kInfinity : x < 0 ? kNan : x};
   const Logarithms& known = logarithms();
   const int lift = x < 0x1p-1000 ? 100 : x > 0x1p1000 ? -100 : 0;
   x *= power_of_two(lift);
@@ -159,7 +159,7 @@ double log1p(double x) {
 double pow(double x, double y) {
   if (x == 1 || y == 0) return 1;
   const bool whole = std::floor(y) == y;
-  if (std::isnan(y) || (x < 0 && x > -kInf && !whole)) return kNan;
+  if (std::isnan(y) || (x < 0 && x > -kInfinity && !whole)) return kNan;
   const double size = std::abs(x) == 1 ? 1 : exp_of(logarithm(std::abs(x)) * DoubleDouble{y});
   return whole && std::floor(y / 2) != y / 2 ? std::copysign(size, x) : size;
 }

@@ -114,14 +114,14 @@ Enclosure lgamma_far_out(double x) {
   const double a = -x;
   const double product = (a + 0.5) * doubles::log(a);
   const double series =
-      doubles::polynomial(1 / (a * a), std::array{1.0 / 12, -1.0 / 360, 1.0 / 1260, -1.0 / 1680}) / a;
+      polynomial(1 / (a * a), std::array{1.0 / 12, -1.0 / 360, 1.0 / 1260, -1.0 / 1680}) / a;
   const double wave = doubles::log(std::sqrt(pi / 2) / std::abs(doubles::sinpi(x)));
   return give_or_take(wave - series - (product - a), product * 0x1p-50);
 }
 
 Enclosure lngamma_far_out(double x) {
   const bool is_negative = is_far_below(x, kFarBelow) && doubles::sinpi(x) < 0;
-  return is_negative ? Enclosure::point(doubles::kNan) : lgamma_far_out(x);
+  return is_negative ? Enclosure::point(kNan) : lgamma_far_out(x);
 }
 
 // The same for digamma, whose four terms leave out less than 2^-60.
@@ -130,7 +130,7 @@ Enclosure digamma_far_out(double x) {
   const double w = 1 / (x * x);
   const double smooth =
       doubles::log(-x) +
-      (w * doubles::polynomial(w, std::array{-1.0 / 12, 1.0 / 120, -1.0 / 252, 1.0 / 240}) - 0.5 / x);
+      (w * polynomial(w, std::array{-1.0 / 12, 1.0 / 120, -1.0 / 252, 1.0 / 240}) - 0.5 / x);
   const double wave = pi / doubles::tanpi(x);
   return give_or_take(smooth - wave, smooth * 0x1p-51 + std::abs(wave) * 0x1.2p-49);
 }
