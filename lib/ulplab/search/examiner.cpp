@@ -138,10 +138,14 @@ bool Examiner::hunt(Trial& trial, size_t most_hunts) {
     const auto slice = std::ranges::max_element(worst, {}, [](const auto& entry) { return entry.second; });
     std::vector<score::Axis> axes = axes_;
     axes[0] = part_of(axes[0], slice->first, slice_patterns_);
-    for (const ir::AssumedRounding rounding : roundings_of(candidate))
-      trial.evidence.take(sweep(candidate.runners(rounding, full_.mpfr_only), score::InputSet(axes), scoring,
-                                quietly(execution_.threads)),
-                          allow_);
+    // If a slice is slow, so is the whole sweep that it leads to, so it is watched as the start of that.
+    watched(count_combinations(axes_) * roundings_of(candidate).size(),
+            [&](const score::Execution& execution) {
+              for (const ir::AssumedRounding rounding : roundings_of(candidate))
+                trial.evidence.take(sweep(candidate.runners(rounding, full_.mpfr_only), score::InputSet(axes),
+                                          scoring, execution),
+                                    allow_);
+            });
     trial.slices.push_back(slice->first);
     worst.erase(slice);
     if (trial.evidence.fails()) break;
@@ -158,14 +162,18 @@ void Examiner::measure(Trial& trial, bool in_full) {
   const auto run = [&](const score::Execution& execution) {
     trial.result = meter::measure(trial.candidate, inputs, coverage, execution);
   };
-  if (in_full && execution_.run_long_sweep) {
-    execution_.run_long_sweep(inputs.about() * roundings_of(trial.candidate).size(), run);
+  if (in_full) {
+    watched(inputs.about() * roundings_of(trial.candidate).size(), run);
   } else {
     run(quietly(execution_.threads));
   }
   trial.settled = in_full;
   trial.evidence.take(trial.result->worst(), allow_);
   share(trial);
+}
+
+void Examiner::watched(uint64_t inputs, const std::function<void(const score::Execution&)>& run) const {
+  execution_.run_long_sweep ? execution_.run_long_sweep(inputs, run) : run(quietly(execution_.threads));
 }
 
 void Examiner::share(const Trial& trial) {

@@ -30,6 +30,7 @@ class Examiner {
   bool catch_up(Trial& trial);
   bool hunt(Trial& trial, size_t most_hunts);
   void measure(Trial& trial, bool in_full);
+  void watched(uint64_t inputs, const std::function<void(const score::Execution&)>& run) const;
   void share(const Trial& trial);
 
   meter::Coverage full_;
