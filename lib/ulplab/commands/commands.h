@@ -21,6 +21,9 @@ struct FrontEnd {
   optimizer::Observer observer{};
 };
 
+// What a command prints, in any format.
+using Report = std::function<std::string(const report::Style&)>;
+
 // These two also write the files that the options plot, html and trace name.
 std::vector<meter::Result> measure_kernels(const std::vector<std::string>& kernels,
                                            const request::Request& request, const FrontEnd& front_end);
@@ -39,5 +42,14 @@ struct Fitted {
 };
 
 Fitted fit_function(const std::string& function, request::Request request, const FrontEnd& front_end);
+
+struct CheckRun {
+  Report report{};
+  bool passed = false;
+  std::optional<render::OutputFormat> format{};  // that the check file asks for
+};
+
+// It also writes the files that the options update_baseline and junit name.
+CheckRun run_checks(const std::string& path, const request::Request& request, const FrontEnd& front_end);
 
 }  // namespace ulplab::commands
