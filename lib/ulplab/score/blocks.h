@@ -7,8 +7,9 @@
 
 namespace ulplab::score {
 
-// The scorer's inner loops. They use no fused multiply-add and add up in a fixed order, so every vector
-// width gives the same bits. Unless it says otherwise, a block's length is a multiple of kWidestVector.
+// The scorer's inner loops. They add up in a fixed order, and their only fused multiply-add has an exact
+// product, so every vector width gives the same bits. Unless it says otherwise, a block's length is a
+// multiple of kWidestVector.
 
 inline constexpr size_t kLongestBlock = 1024;
 
