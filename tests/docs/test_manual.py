@@ -26,7 +26,10 @@ NOT_RUN = {
     "cmake --install build-install": "the fixture installs the release build",
 }
 
-# Reference pages speak of files that the reader has. The how-tos get none: they start from nothing.
+# These pages start from nothing, in an empty folder.
+GUIDES = [page for page in PAGES if page.startswith(("docs/tutorial.md", "docs/how-to/"))]
+
+# The other pages speak of files that the reader has.
 STAND_INS = """
 ulplab show sinh --dtype fp16 --as ulp > my_sinh.ulp
 cp my_sinh.ulp my.ulp
@@ -72,7 +75,7 @@ def test_the_page_can_be_followed(page, prefix, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("HOME", str(prefix.parent))
     monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
-    if not page.startswith("docs/how-to/"):
+    if page not in GUIDES:
         shutil.copytree(prefix / "share/ulplab/examples", "examples")
         monkeypatch.setenv("DUMPS", str(ROOT / "tests/dump/files"))
         made = shell(STAND_INS)
@@ -92,11 +95,11 @@ def test_the_page_can_be_followed(page, prefix, tmp_path, monkeypatch):
                 assert missing_line(step.shown, done.stdout) is None, f"{step.text}\n{done.stdout}"
 
 
-def test_every_how_to_has_commands_and_every_exception_is_still_needed():
+def test_every_guide_has_commands_and_every_exception_is_still_needed():
     commands = {
         page: [as_run(step) for step in steps_of(page) if isinstance(step, Command)] for page in PAGES
     }
-    assert all(commands[page] for page in PAGES if page.startswith("docs/how-to/"))
+    assert all(commands[page] for page in GUIDES)
     everything = [text for texts in commands.values() for text in texts]
     assert [start for start in NOT_RUN if not any(text.startswith(start) for text in everything)] == []
 
