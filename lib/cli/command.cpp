@@ -2,7 +2,6 @@
 
 #include "cli/slow_notice.h"
 #include "cli/terminal.h"
-#include "ulplab/meter/rows.h"
 
 namespace ulplab::cli {
 
@@ -14,19 +13,15 @@ Positional kernel_argument(bool several) {
 }
 
 std::vector<meter::Candidate> Arguments::candidates_for_inputs() const {
-  request::Request shaped = request;
-  if (!request.kernel.launch.row)
-    shaped.kernel.default_row = row_length_in(positional("X"), request.variants()[0]);
-  return shaped.candidates(given.at("KERNEL"));
+  return commands::candidates_for_input(given.at("KERNEL"), positional("X"), request);
 }
 
 std::vector<std::string> Arguments::files(std::string_view option) const {
-  if (!request.has(option)) fail("{0} is required; give it a file, as in {0} data.npy", flag_of(option));
-  return request.texts(option);
+  return commands::required_files(request, option);
 }
 
 std::vector<dump::DumpName> Arguments::input_files() const {
-  return mapped(files("input"), [](const std::string& text) { return dump::parse_dump_name(text); });
+  return commands::dumps_named_by(request, "input");
 }
 
 void Arguments::with_progress(uint64_t total,

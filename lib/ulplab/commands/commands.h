@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ulplab/fit/fit.h"
+#include "ulplab/meter/compare.h"
 #include "ulplab/report/optimize_report.h"
 #include "ulplab/request/options.h"
 #include "ulplab/search/choose.h"
@@ -42,6 +43,25 @@ struct Fitted {
 };
 
 Fitted fit_function(const std::string& function, request::Request request, const FrontEnd& front_end);
+
+// The candidates of a command that takes single inputs. The first input may give the length of a row.
+std::vector<meter::Candidate> candidates_for_input(const std::vector<std::string>& kernels,
+                                                   const std::string& first_input, request::Request request);
+
+// Each input is as parse_input() or parse_rows() takes it, or is "worst".
+Report explain_inputs(const std::vector<meter::Candidate>& candidates, const std::vector<std::string>& inputs,
+                      const request::Request& request, const FrontEnd& front_end);
+
+// The files that an option names. Both throw if it is not given.
+std::vector<std::string> required_files(const request::Request& request, std::string_view option);
+std::vector<dump::DumpName> dumps_named_by(const request::Request& request, std::string_view option);
+
+// Scores the files that the options input and got name.
+meter::Comparison compare_files(const request::Request& request, const FrontEnd& front_end);
+
+// In the form that the option `as` names.
+Report show_kernels(const std::vector<std::string>& kernels, const request::Request& request,
+                    const FrontEnd& front_end);
 
 struct CheckRun {
   Report report{};

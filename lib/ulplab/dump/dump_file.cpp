@@ -47,6 +47,15 @@ bool could_be_text(std::string_view start) {
   return utf16_order(start) || std::ranges::none_of(start, is_control);
 }
 
+InputFile open_named(const DumpName& name) {
+  if (!name.held) return InputFile(name.path);
+  return {in_quotes(name.text()), name.held->size(), [bytes = name.held, at = size_t{0}]() mutable {
+            std::string piece = bytes->substr(at, InputFile::kPiece);
+            at += piece.size();
+            return piece;
+          }};
+}
+
 bool has_log_heading(InputFile& file) {
   return file.peek(kTextPiece).find(kLogHeading) != std::string_view::npos;
 }
@@ -86,7 +95,7 @@ DumpFormat format_of_file(const std::filesystem::path& path, InputFile& file) {
 }  // namespace
 
 DumpFile::DumpFile(DumpName name)
-    : name_(std::move(name)), file_(name_.path), format_(format_of_file(name_.path, file_)) {
+    : name_(std::move(name)), file_(open_named(name_)), format_(format_of_file(name_.path, file_)) {
   if (!name_.part.empty() && (format_ == DumpFormat::raw || format_ == DumpFormat::npy))
     fail("{} holds one array, so it has no column or array {}", file_.name(), in_quotes(name_.part));
   switch (format_) {
@@ -152,7 +161,7 @@ std::unique_ptr<DumpReader> DumpFile::read_as(Type dtype, const Purpose& purpose
 }
 
 bool may_be_raw(const DumpName& name) {
-  InputFile file(name.path);
+  InputFile file = open_named(name);
   return name.part.empty() && stated_format(name.path, file).value_or(DumpFormat::raw) == DumpFormat::raw;
 }
 

@@ -11,7 +11,8 @@ namespace fs = std::filesystem;
 
 std::string DumpName::text() const { return path.string() + (part.empty() ? "" : ":" + part); }
 
-DumpName parse_dump_name(std::string_view text, const fs::path& folder) {
+DumpName parse_dump_name(std::string_view text, const fs::path& folder, const HeldFiles& held) {
+  if (const auto found = held.find(text); found != held.end()) return {text, "", found->second};
   for (size_t end = text.size(); end > 0 && end != std::string_view::npos; end = text.rfind(':', end - 1)) {
     if (exists(status_of(folder / text.substr(0, end))))
       return {folder / text.substr(0, end), std::string(trim(text.substr(std::min(end + 1, text.size()))))};

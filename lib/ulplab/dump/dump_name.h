@@ -1,6 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -8,11 +10,15 @@
 
 namespace ulplab::dump {
 
+// The bytes of files that are only in memory, by name. Each hides any file of that name on disk.
+using HeldFiles = std::map<std::string, std::shared_ptr<const std::string>, std::less<>>;
+
 // A file of values, or one part of a file.
 struct DumpName {
   std::filesystem::path path;
   // A column of a table, by its name or its number from 1, an array of an archive, or a desc of a log.
   std::string part{};
+  std::shared_ptr<const std::string> held{};  // its bytes, if it is only in memory
 
   // FILE or FILE:PART
   std::string text() const;
@@ -20,7 +26,8 @@ struct DumpName {
 
 // FILE or FILE:PART, relative to `folder`. A file that exists may have a colon in its name, and so may a
 // part.
-DumpName parse_dump_name(std::string_view text, const std::filesystem::path& folder = {});
+DumpName parse_dump_name(std::string_view text, const std::filesystem::path& folder = {},
+                         const HeldFiles& held = {});
 
 // A message lists at most this many parts of a file.
 inline constexpr size_t kMostNamesShown = 20;

@@ -118,7 +118,7 @@ class Parser {
     constexpr std::string_view kExample = "as in 'kernel my_recip(x) ~ 1 / x'";
     file_.header = peek().place;
     if (!accept("kernel")) expected(fmt::format("the kernel's header, {}", kExample));
-    take(Kind::name, fmt::format("the kernel's name, {}", kExample));
+    file_.name = take(Kind::name, fmt::format("the kernel's name, {}", kExample)).text;
     if (!accept("(")) expected(fmt::format("'(' and the inputs, {}", kExample));
     do {
       if (std::ssize(file_.inputs) == kMostOperands)

@@ -56,6 +56,7 @@ struct Function {
 struct KernelFile {
   Source source;
   Place header{};
+  std::string name{};
   std::vector<Declaration> inputs{};
   std::optional<std::string> reference{};  // the text after '~'
   std::vector<Declaration> parameters{};

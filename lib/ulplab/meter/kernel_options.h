@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "ulplab/base/warning_sink.h"
+#include "ulplab/dump/dump_name.h"
 #include "ulplab/lower/cost.h"
 #include "ulplab/score/launch_options.h"
 
@@ -27,7 +28,8 @@ struct KernelOptions {
   WarningSink warn{};              // is given each of a subject's findings as it is found
   std::optional<Type> out_dtype{};
   std::optional<int64_t>
-      default_row{};  // the length of a row where none is given, from the shape of the inputs
+      default_row{};             // the length of a row where none is given, from the shape of the inputs
+  dump::HeldFiles held_files{};  // kernel files and arrays that a caller has in memory
 
   // `dtype` is the type of the inputs.
   Type result_type() const { return out_dtype.value_or(dtype); }

@@ -65,8 +65,9 @@ class Draws {
   std::array<double, 2> numbers_{};
 };
 
-dump::DumpName values_file(const std::string& text, const std::filesystem::path& folder) {
-  dump::DumpName name = dump::parse_dump_name(text, folder);
+dump::DumpName values_file(const std::string& text, const KernelOptions& options) {
+  dump::DumpName name = dump::parse_dump_name(text, options.folder, options.held_files);
+  if (name.held) return name;
   const std::filesystem::file_status status = status_of(name.path);
   if (!exists(status))
     fail("{} takes an array file, normal:MEAN,SD or uniform:LO,HI, and there is no file {}",
@@ -105,7 +106,7 @@ score::InputList read_values(const Coverage& coverage, const KernelOptions& opti
     if (distribution_of(coverage.values[i]) != nullptr) {
       draws[i].emplace(coverage.values[i], i);
     } else {
-      names.push_back(values_file(coverage.values[i], options.folder));
+      names.push_back(values_file(coverage.values[i], options));
     }
   }
   const uint64_t drawn = draw_count(coverage);

@@ -13,7 +13,7 @@ inline constexpr uint64_t kDefaultDraws = uint64_t{1} << 20U;
 bool reads_values(const Coverage& coverage);
 
 // The inputs that the coverage's values name, without those outside its ranges. Files are read at each call.
-// Of the options, it uses the dtype, the folder and the sink for warnings.
+// Of the options, it uses the dtype, the folder, the held files and the sink for warnings.
 score::InputList read_values(const Coverage& coverage, const KernelOptions& options);
 
 // The same in the order of a sweep.

@@ -59,6 +59,11 @@ std::optional<kernels::KernelString> as_kernel_file(std::string_view text) {
   return kernel;
 }
 
+std::string text_of_kernel_file(const std::string& name, const meter::KernelOptions& options) {
+  if (const auto held = options.held_files.find(name); held != options.held_files.end()) return *held->second;
+  return read_text_file(options.folder / name, "kernel file", language::kLargestKernelFile);
+}
+
 }  // namespace
 
 kernels::KernelString with_eps(kernels::KernelString kernel, const Words& parameters,
@@ -111,9 +116,7 @@ std::vector<meter::Candidate> prepare_source(const std::string& text, const kern
 std::vector<meter::Candidate> prepare(std::string_view kernel_string, const meter::KernelOptions& options) {
   if (is_operator(kernel_string, options.folder)) return {prepare_operator(kernel_string, options)};
   if (const auto file = as_kernel_file(kernel_string))
-    return prepare_source(
-        read_text_file(options.folder / file->source, "kernel file", language::kLargestKernelFile), *file,
-        options);
+    return prepare_source(text_of_kernel_file(file->source, options), *file, options);
   const kernels::KernelString parsed = kernels::parse_kernel_string(kernel_string);
   if (parsed.source.find('#') != std::string::npos) return {prepare_compiled(parsed, options)};
   if (find_named(kernels::built_ins(), parsed.source) == nullptr && is_file(options.folder / parsed.source))
