@@ -7,7 +7,7 @@ ulplab_expose(_core PRIVATE python)
 target_link_libraries(_core PRIVATE ulplab_front_end)
 # nanobind's own sources are compiled here too, and are not held to this project's warnings.
 target_compile_options(nanobind-static PRIVATE -w)
-set_source_files_properties(module.cpp PROPERTIES COMPILE_OPTIONS "${ulplab_cold_flags}")
+set_source_files_properties(call.cpp commands.cpp module.cpp notebook.cpp PROPERTIES COMPILE_OPTIONS "${ulplab_cold_flags}")
 target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
 
 set_target_properties(_core ulplab PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)

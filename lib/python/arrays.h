@@ -9,8 +9,8 @@ namespace ulplab::python {
 
 // Every span of outputs is as long as the inputs, unless a row has only one output.
 
-void run_on(const meter::Candidate& candidate, bool mpfr_only, const Columns& inputs, std::span<Bits> got,
-            const score::Execution& execution);
+void run_on(const meter::Candidate& candidate, const meter::Coverage& coverage, const Columns& inputs,
+            std::span<Bits> got, const score::Execution& execution);
 
 // A function, with the types of its inputs and of its result.
 struct TypedFunction {
@@ -36,8 +36,13 @@ struct Judgements {
   std::span<bool> over;      // exactly whether it has a ULP error above the limit
 };
 
-// An output that `atol` excuses is judged as if it were exact.
-void judge(const TypedFunction& typed, const Columns& inputs, std::span<const Bits> got, double max_ulp,
-           std::optional<double> atol, Judgements judgements, const score::Execution& execution);
+struct Criteria {
+  double max_ulp;
+  std::optional<double> atol;  // an output that it excuses is judged as if it were exact
+  bool is_signed;              // whether the error of an output below the exact value is negative
+};
+
+void judge(const TypedFunction& typed, const Columns& inputs, std::span<const Bits> got,
+           const Criteria& criteria, Judgements judgements, const score::Execution& execution);
 
 }  // namespace ulplab::python

@@ -1,62 +1,33 @@
 // ulplab._core. The Python files beside it turn arrays into bit patterns and keywords into options.
 
-#include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
-#include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
-#include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
-#include <nanobind/stl/vector.h>
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 
 #include "python/arrays.h"
+#include "python/call.h"
 #include "ulplab/base/error.h"
-#include "ulplab/base/stop.h"
 #include "ulplab/base/version.h"
-#include "ulplab/commands/commands.h"
 #include "ulplab/kernels/registry.h"
+#include "ulplab/language/syntax.h"
 #include "ulplab/meter/row_set.h"
-#include "ulplab/number/float_environment.h"
 #include "ulplab/report/cells.h"
-#include "ulplab/report/choose_report.h"
-#include "ulplab/report/json.h"
-#include "ulplab/report/reports.h"
 #include "ulplab/request/prepare.h"
 
 namespace ulplab::python {
 namespace {
 
-namespace nb = nanobind;
 using namespace nb::literals;
-using commands::FrontEnd;
-using report::Json;
-using request::Request;
 
 template <class T>
 using Array = nb::ndarray<T, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 using Inputs = std::vector<Array<const Bits>>;
 using Shape = std::vector<uint64_t>;
-using Given = std::map<std::string, std::vector<std::string>>;
-
-// One call from Python: its warnings so far, and whether Python still waits for it.
-struct Call {
-  std::stop_source stop;
-  std::vector<std::string> messages;
-};
 
 enum class Takes { nothing, one, several };
-
-request::Use use_of(const std::string& command) {
-  const std::map<std::string, request::Use> uses = {{"choose", request::kChoose},
-                                                    {"fit", request::kFit},
-                                                    {"measure", request::kMeasure},
-                                                    {"optimize", request::kOptimize},
-                                                    {"run", request::kRun}};
-  return uses.at(command);
-}
 
 std::map<std::string_view, Takes> keywords_of(const std::string& command) {
   std::map<std::string_view, Takes> keywords;
@@ -65,26 +36,6 @@ std::map<std::string_view, Takes> keywords_of(const std::string& command) {
                             : option.repeats()                         ? Takes::several
                                                                        : Takes::one;
   return keywords;
-}
-
-// The value that Python's json module would read from this JSON's text.
-nb::object to_python(const Json& json) {
-  if (json.is_object()) {
-    nb::dict dict;
-    for (const auto& item : json.items()) dict[to_python(item.key())] = to_python(item.value());
-    return dict;
-  }
-  if (json.is_array()) {
-    nb::list list;
-    for (const Json& item : json) list.append(to_python(item));
-    return list;
-  }
-  if (const auto* text = json.get_ptr<const std::string*>())
-    return nb::steal(PyUnicode_DecodeUTF8(text->data(), std::ssize(*text), "replace"));
-  if (json.is_boolean()) return nb::cast(json.get<bool>());
-  if (json.is_number_unsigned()) return nb::cast(json.get<uint64_t>());
-  if (json.is_number_integer()) return nb::cast(json.get<int64_t>());
-  return json.is_number() && std::isfinite(json.get<double>()) ? nb::cast(json.get<double>()) : nb::none();
 }
 
 // An array of outputs may have room to spare.
@@ -118,64 +69,13 @@ void check_arity(std::string_view name, int arity, const Inputs& inputs) {
   if (arity != std::ssize(inputs)) fail("{} has {}", in_quotes(name), kAdvice.at(arity - 1));
 }
 
-using Work = std::function<Json(const Request&, const FrontEnd&)>;
-
-// Does the work while other Python threads run. It ends soon after the call is cancelled.
-nb::object serve(Call& call, const std::string& command, const std::vector<std::string>& arguments,
-                 const Given& given, const Work& work) {
-  Json result;
-  {
-    const nb::gil_scoped_release release;
-    const DefaultFloatEnvironment environment;
-    const StopScope stop(call.stop.get_token());
-    // The thread ends with the call, so MPFR's caches for it are freed.
-    const std::shared_ptr<void> caches(nullptr, [](void*) { mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE); });
-    const Request request =
-        read_request(use_of(command), {given.begin(), given.end()},
-                     once_each([&call](const std::string& line) { call.messages.push_back(line); }));
-    FrontEnd front_end{
-        {"ulplab", command}, [&](uint64_t /*total*/, const auto& sweep) {
-          sweep({request.threads, [&call](uint64_t /*inputs*/) { throw_if_stopped(call.stop.get_token()); }});
-        }};
-    for (const auto& words : {arguments, flags_for(request, use_of(command))})
-      front_end.command.insert(front_end.command.end(), words.begin(), words.end());
-    result = work(request, front_end);
-  }
-  return to_python(result);
-}
-
-nb::object measure_call(Call& call, const std::vector<std::string>& kernels, const Given& given) {
-  return serve(call, "measure", kernels, given, [&](const Request& request, const FrontEnd& front_end) {
-    return report::json_measure(measure_kernels(kernels, request, front_end));
-  });
-}
-
-nb::object choose_call(Call& call, const std::string& kernel, const Given& given) {
-  return serve(call, "choose", {kernel}, given, [&](const Request& request, const FrontEnd& front_end) {
-    return report::json_choose(choose_kernels(kernel, request, front_end), search::constraints_of(request));
-  });
-}
-
-nb::object optimize_call(Call& call, const std::string& subject, const Given& given) {
-  return serve(call, "optimize", {subject}, given, [&](const Request& request, const FrontEnd& front_end) {
-    return report::json_optimize(optimize_kernel(subject, request, front_end));
-  });
-}
-
-nb::object fit_call(Call& call, const std::string& function, const Given& given) {
-  return serve(call, "fit", {function}, given, [&](const Request& request, const FrontEnd& front_end) {
-    const commands::Fitted fitted = fit_function(function, request, front_end);
-    return report::json_fit(fitted.problem, fitted.fit, fitted.measured);
-  });
-}
-
 // Returns the name of the type of the result, and its shape.
 nb::object run_kernel(Call& call, const std::string& kernel, const Given& given, const Inputs& inputs,
                       const Shape& shape, const Array<Bits>& got) {
   return serve(call, "run", {}, given, [&](const Request& request, const FrontEnd& front_end) {
     request.check_launch({kernel});
     meter::KernelOptions options = options_for(request, shape);
-    options.needs_function = false;
+    options.needs_function = request.coverage.at_bounds;
     const meter::Candidate candidate = request::prepare_one(kernel, options);
     check_arity(candidate.kernel.source, candidate.arity, inputs);
     for (const std::string& warning : candidate.warnings) options.warn(warning);
@@ -185,8 +85,7 @@ nb::object run_kernel(Call& call, const std::string& kernel, const Given& given,
       fail("{} has more outputs than inputs, so only the command ulplab run writes them",
            in_quotes(candidate.kernel.source));
     front_end.with_progress(got.size(), [&](const score::Execution& execution) {
-      run_on(candidate, request.coverage.mpfr_only, operands_of(inputs), span_of(got, elements_in(outputs)),
-             execution);
+      run_on(candidate, request.coverage, operands_of(inputs), span_of(got, elements_in(outputs)), execution);
     });
     return Json::array({dtype_name(candidate.options.result_type()), outputs});
   });
@@ -224,15 +123,44 @@ nb::object reference(Call& call, const Given& given, const Inputs& inputs, const
 }
 
 void judge_outputs(Call& call, const Given& given, const Inputs& inputs, const Shape& shape,
-                   const Array<const Bits>& got, double max_ulp, std::optional<double> atol,
+                   const Array<const Bits>& got, double max_ulp, std::optional<double> atol, bool is_signed,
                    const Array<Bits>& want, const Array<double>& ulp, const Array<uint8_t>& fault,
                    const Array<bool>& over) {
   with_function(
       call, given, inputs, shape, [&](const TypedFunction& typed, size_t count, const auto& execution) {
-        judge(typed, operands_of(inputs), span_of(got, count), max_ulp, atol,
+        judge(typed, operands_of(inputs), span_of(got, count), {max_ulp, atol, is_signed},
               {span_of(want, count), span_of(ulp, count), span_of(fault, count), span_of(over, count)},
               execution);
       });
+}
+
+void hold_file(Call& call, const std::string& name, const nb::bytes& content) {
+  call.held_files[name] = std::make_shared<const std::string>(content.c_str(), content.size());
+}
+
+// Throws at the first mistake in the syntax.
+std::string kernel_name(const nb::bytes& text) {
+  if (text.size() > language::kLargestKernelFile)
+    fail("the kernel's text is larger than the limit of {} KiB", language::kLargestKernelFile / 1024);
+  return language::parse_kernel_file({text.c_str(), text.size()}, "<kernel>").name;
+}
+
+// DLPack's code for the type of a tensor, its bits, and a NumPy view of the elements as unsigned integers,
+// or None if there is no such integer. NumPy's own reader of DLPack knows no bfloat16 and no 8-bit float.
+nb::object view_of_tensor(const nb::ndarray<nb::ro, nb::device::cpu>& tensor) {
+  const auto [code, bits, lanes] = tensor.dtype();
+  nb::object view = nb::none();
+  if (lanes == 1 && has_item(std::array{8, 16, 32, 64}, bits)) {
+    const std::vector<size_t> shape(tensor.shape_ptr(), tensor.shape_ptr() + tensor.ndim());
+    using Tensor = std::remove_cvref_t<decltype(tensor)>;
+    auto kept = std::make_unique<Tensor>(tensor);
+    const nb::capsule owner(kept.release(), [](void* it) noexcept { delete static_cast<Tensor*>(it); });
+    view =
+        nb::ndarray<nb::numpy, nb::ro>(tensor.data(), shape.size(), shape.data(), owner, tensor.stride_ptr(),
+                                       {static_cast<uint8_t>(nb::dlpack::dtype_code::UInt), bits, 1})
+            .cast();
+  }
+  return nb::make_tuple(code, bits, view);
 }
 
 // Those of every built-in.
@@ -263,6 +191,7 @@ void define(nb::module_& module) {
       .value("SEVERAL", Takes::several);
   nb::class_<Call>(module, "Call", nb::is_final())
       .def(nb::init<>())
+      .def("hold", hold_file, "name"_a, "content"_a)
       .def("cancel", [](Call& call) { call.stop.request_stop(); })
       .def_ro("messages", &Call::messages);
 
@@ -277,17 +206,16 @@ void define(nb::module_& module) {
         return report::value_and_bits(parse_result_type(dtype), bits);
       },
       "dtype"_a, "bits"_a);
-  module.def("measure", measure_call, "call"_a, "kernels"_a, "given"_a);
-  module.def("choose", choose_call, "call"_a, "kernel"_a, "given"_a);
-  module.def("optimize", optimize_call, "call"_a, "subject"_a, "given"_a);
-  module.def("fit", fit_call, "call"_a, "function"_a, "given"_a);
+  module.def("kernel_name", kernel_name, "text"_a);
+  module.def("view_of_tensor", view_of_tensor, "tensor"_a);
+  define_commands(module);
   // An array that was converted would be a copy, and what is written to it would be lost.
   module.def("run_kernel", run_kernel, "call"_a, "kernel"_a, "given"_a, "inputs"_a, "shape"_a,
              "got"_a.noconvert());
   module.def("output_shape", shape_of_function, "call"_a, "given"_a, "inputs"_a, "shape"_a);
   module.def("reference", reference, "call"_a, "given"_a, "inputs"_a, "shape"_a, "want"_a.noconvert());
   module.def("judge", judge_outputs, "call"_a, "given"_a, "inputs"_a, "shape"_a, "got"_a, "max_ulp"_a,
-             "atol"_a.none(), "want"_a.noconvert(), "ulp"_a.noconvert(), "fault"_a.noconvert(),
+             "atol"_a.none(), "signed"_a, "want"_a.noconvert(), "ulp"_a.noconvert(), "fault"_a.noconvert(),
              "over"_a.noconvert());
 }
 

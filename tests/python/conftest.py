@@ -14,13 +14,18 @@ def dtype(request):
 
 
 @pytest.fixture
-def command_json():
-    """What the command that pip installed prints as JSON."""
+def command_text():
+    """What the command that pip installed prints."""
 
     def run(*arguments):
-        command = [Path(sysconfig.get_path("scripts"), "ulplab"), *arguments, "--format", "json"]
+        command = [Path(sysconfig.get_path("scripts"), "ulplab"), *arguments]
         done = subprocess.run(command, capture_output=True, text=True, check=False)
         assert done.returncode in (0, 1), done.stderr
-        return json.loads(done.stdout)
+        return done.stdout
 
     return run
+
+
+@pytest.fixture
+def command_json(command_text):
+    return lambda *arguments: json.loads(command_text(*arguments, "--format", "json"))

@@ -157,6 +157,10 @@ def test_the_package_has_its_version_and_its_types():
         ("optimize", "OptimizeOptions", ""),
         ("fit", "FitOptions", "range degree max_error"),
         ("run", "RunOptions", "dtype"),
+        ("explain", "ExplainOptions", ""),
+        ("compare", "CompareOptions", "input got"),
+        ("check", "CheckOptions", ""),
+        ("show", "ShowOptions", "as"),
     ],
 )
 def test_every_option_of_a_command_has_a_typed_keyword(command, typed, named):

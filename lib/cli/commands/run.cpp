@@ -17,7 +17,7 @@ int run_run(const Arguments& arguments) {
       fail("--output {} would replace an input; name another file", in_quotes(output));
   }
   meter::KernelOptions options = arguments.request.only_variant("a file holds one run");
-  options.needs_function = false;
+  options.needs_function = arguments.request.coverage.at_bounds;
   const std::string& kernel = arguments.positional("KERNEL");
   arguments.request.check_launch({kernel});
   dump::DumpSet inputs = request::open_dumps(names, std::nullopt, kernel, options);
@@ -28,10 +28,11 @@ int run_run(const Arguments& arguments) {
   print_warnings(candidate.warnings);
   about_to_run(candidate);
   arguments.with_progress(inputs.size().value_or(0), [&](const score::Execution& execution) {
-    written.elements =
-        write_outputs(candidate, inputs, output, arguments.request.coverage.mpfr_only, execution);
+    written.elements = write_outputs(candidate, inputs, output, arguments.request.coverage, execution);
   });
   print_warnings(inputs.warnings());
+  if (arguments.request.coverage.at_bounds && !candidate.assumed().empty())
+    print_message("note: each output is the worst of three roundings of the assumed instructions");
   print_beside(written.files, report_run(candidate, written, arguments.style));
   return 0;
 }
@@ -39,9 +40,13 @@ int run_run(const Arguments& arguments) {
 }  // namespace
 
 Command run_command() {
-  return {"run",         "Write a kernel's outputs for the inputs in a file",
-          request::kRun, {kernel_argument()},
-          run_run,       {kDumpDtypeHelp}};
+  return {"run",
+          "Write a kernel's outputs for the inputs in a file",
+          request::kRun,
+          {kernel_argument()},
+          run_run,
+          {kDumpDtypeHelp,
+           {"at_bounds", "Write each output as the worst of three roundings of assumed instructions"}}};
 }
 
 }  // namespace ulplab::cli

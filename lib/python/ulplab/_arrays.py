@@ -6,12 +6,14 @@ import sys
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from . import _core
 from ._call import call
-from ._options import DType, Number, Path, RunOptions, exact_options, kernel_text, options_for
+from ._files import Files, kernel_text
+from ._options import AnyKernel, DType, Number, RunOptions, exact_options, options_for
 from ._patterns import inputs_of
+from ._tensors import Array
 
 if sys.version_info >= (3, 11):
     from typing import Unpack
@@ -20,11 +22,11 @@ elif TYPE_CHECKING:
 
 
 def run(
-    kernel: Path,
-    x: ArrayLike,
-    y: ArrayLike | None = None,
-    z: ArrayLike | None = None,
-    w: ArrayLike | None = None,
+    kernel: AnyKernel,
+    x: Array,
+    y: Array | None = None,
+    z: Array | None = None,
+    w: Array | None = None,
     *,
     dtype: DType | None = None,
     **options: Unpack[RunOptions],
@@ -35,25 +37,31 @@ def run(
     whose patterns a uint8 x holds.
 
     The keywords are the options of `ulplab run`: target, ftz, saturate and the rest. An Ascend C
-    operator is given the elements in C order, a launch at a time.
+    operator is given the elements in C order, a launch at a time. With `at_bounds`, each output is the
+    worst of three, with assumed instructions rounding to nearest, toward zero and away from zero.
 
     >>> run("recip", np.float16([2, 3]))
     array([0.5   , 0.3333], dtype=float16)
     """
     layout, inputs = inputs_of((x, y, z, w), dtype, options.get("out_dtype"))
-    text = kernel_text(kernel)
-    given = options_for("run", {**options, "dtype": layout.dtype_name, "out_dtype": layout.out_dtype_name})
+    files = Files()
+    text = kernel_text(kernel, files)
+    given = options_for(
+        "run", {**options, "dtype": layout.dtype_name, "out_dtype": layout.out_dtype_name}, files
+    )
     got = np.empty_like(inputs[0])
-    result_name, shape = call(lambda state: _core.run_kernel(state, text, given, inputs, layout.shape, got))
+    result_name, shape = call(
+        lambda state: _core.run_kernel(state, text, given, inputs, layout.shape, got), files
+    )
     return layout.array_of(got, result_name, shape)
 
 
 def reference(
     function: str,
-    x: ArrayLike,
-    y: ArrayLike | None = None,
-    z: ArrayLike | None = None,
-    w: ArrayLike | None = None,
+    x: Array,
+    y: Array | None = None,
+    z: Array | None = None,
+    w: Array | None = None,
     *,
     dtype: DType | None = None,
     out_dtype: DType | None = None,

@@ -7,12 +7,14 @@ from collections.abc import Iterable
 from typing import Literal, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from . import _core
 from ._call import call
 from ._options import DType, Number, RowOptions, exact_options
-from ._patterns import INPUT_NAMES, Layout, inputs_of, is_subnormal
+from ._patterns import Layout, inputs_of, is_subnormal
+from ._tensors import Array
+from ._texts import INPUT_NAMES
 
 Fault: TypeAlias = Literal["nan", "inf", "zero", "zero_sign"]
 
@@ -22,7 +24,7 @@ class _Judgement:
 
     def __init__(
         self,
-        got: ArrayLike,
+        got: Array,
         function: str,
         layout: Layout,
         inputs: list[NDArray[np.uint32]],
@@ -30,6 +32,7 @@ class _Judgement:
         atol: float | None,
         threads: int | None,
         rows: RowOptions,
+        signed: bool = False,
     ) -> None:
         if atol is not None:
             if isinstance(atol, bool) or not isinstance(atol, numbers.Real):
@@ -48,7 +51,11 @@ class _Judgement:
         self.fault = np.empty(self.got.size, np.uint8)
         self.over = np.empty(self.got.size, np.bool_)
         results = self.want, self.ulp, self.fault, self.over
-        call(lambda state: _core.judge(state, given, inputs, layout.shape, self.got, max_ulp, atol, *results))
+        call(
+            lambda state: _core.judge(
+                state, given, inputs, layout.shape, self.got, max_ulp, atol, signed, *results
+            )
+        )
 
     def describe(self, position: int) -> str:
         def text(bits: NDArray[np.uint32], type_name: str = self.layout.result_name) -> str:
@@ -69,13 +76,14 @@ def _ulp_text(error: float, limit: float) -> str:
 
 
 def ulp_error(
-    got: ArrayLike,
+    got: Array,
     function: str,
-    x: ArrayLike,
-    y: ArrayLike | None = None,
-    z: ArrayLike | None = None,
-    w: ArrayLike | None = None,
+    x: Array,
+    y: Array | None = None,
+    z: Array | None = None,
+    w: Array | None = None,
     *,
+    signed: bool = False,
     atol: float | None = None,
     dtype: DType | None = None,
     out_dtype: DType | None = None,
@@ -90,21 +98,27 @@ def ulp_error(
     exact value is excused, and gives 0. `got` has the dtype of x, or `out_dtype`. Where that has no NaN,
     an input whose exact value is NaN is skipped, and gives 0.
 
+    With `signed`, each error has the sign of got minus the exact value, and so has a fault's inf. -0 counts
+    as below +0, and a fault that involves NaN gives +inf.
+
     >>> ulp_error(np.float16([0.5, 0.3333, np.inf]), "recip", np.float16([2, 3, 4])).round(4)
     array([0.    , 0.3333,    inf])
     """
+    if not isinstance(signed, bool | np.bool_):
+        raise TypeError(f"signed takes True or False, not {signed!r}")
     layout, inputs = inputs_of((x, y, z, w), dtype, out_dtype)
-    judgement = _Judgement(got, function, layout, inputs, math.inf, atol, threads, {"row": row, "eps": eps})
+    rows: RowOptions = {"row": row, "eps": eps}
+    judgement = _Judgement(got, function, layout, inputs, math.inf, atol, threads, rows, bool(signed))
     return judgement.ulp.reshape(judgement.layout.shape)
 
 
 def assert_ulp(
-    got: ArrayLike,
+    got: Array,
     function: str,
-    x: ArrayLike,
-    y: ArrayLike | None = None,
-    z: ArrayLike | None = None,
-    w: ArrayLike | None = None,
+    x: Array,
+    y: Array | None = None,
+    z: Array | None = None,
+    w: Array | None = None,
     *,
     max_ulp: float,
     atol: float | None = None,

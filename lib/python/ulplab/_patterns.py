@@ -7,14 +7,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import ml_dtypes  # noqa: F401 (it teaches NumPy the names of its types)
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from . import _core
-from ._options import DType, text_of
-
-INPUT_NAMES = "xyzw"
+from ._options import DType
+from ._tensors import Array, as_array
+from ._texts import INPUT_NAMES, text_of
 
 
 def _numpy_type(type_name: str) -> np.dtype[Any]:
@@ -37,12 +36,6 @@ def _holds(array: NDArray[Any], type_name: str) -> bool:
     return is_patterns or array.dtype.name == _core.NUMPY_NAMES[type_name]
 
 
-def _array(name: str, values: ArrayLike) -> NDArray[Any]:
-    if np.ma.is_masked(values):
-        raise TypeError(f"{name} has masked elements; pass only the others, as in {name}[~{name}.mask]")
-    return np.asarray(values)
-
-
 def _not_a_float(name: str, array: NDArray[Any]) -> TypeError:
     # np.save writes the types of ml_dtypes as untyped bytes.
     views = {"void16": "view(ml_dtypes.bfloat16)", "void8": "view(ml_dtypes.float8_e4m3fn)"}
@@ -53,7 +46,7 @@ def _not_a_float(name: str, array: NDArray[Any]) -> TypeError:
     return TypeError(
         f"{name} is {array.dtype.name}, and must be float16, float32 or ml_dtypes.bfloat16, or one of "
         f"float8_e4m3fn, float8_e5m2 and hifloat8; give it the kernel's dtype, as in "
-        f"np.asarray({name}).{way_out}{patterns}"
+        f"np.asarray({name}).{way_out}, or with .to(dtype) for a PyTorch tensor{patterns}"
     )
 
 
@@ -80,8 +73,8 @@ class Layout:
         bits = array != 0 if array.dtype == np.bool_ else array.view(unsigned)
         return np.require(np.broadcast_to(bits, self.shape), np.uint32, ["C", "A"]).reshape(-1)
 
-    def outputs(self, got: ArrayLike) -> NDArray[np.uint32]:
-        array = _array("got", got)
+    def outputs(self, got: Array) -> NDArray[np.uint32]:
+        array = as_array("got", got)
         if not _holds(array, self.result_name):
             wanted = _core.NUMPY_NAMES[self.result_name]
             if self.out_dtype_name is not None:
@@ -119,7 +112,7 @@ def _dtype_of(x: NDArray[Any], dtype: DType | None) -> str:
 
 
 def inputs_of(
-    inputs: tuple[ArrayLike | None, ...], dtype: DType | None, out_dtype: DType | None
+    inputs: tuple[Array | None, ...], dtype: DType | None, out_dtype: DType | None
 ) -> tuple[Layout, list[NDArray[np.uint32]]]:
     """The patterns of each input, in C order. Several inputs are broadcast together."""
     count = max((i + 1 for i, values in enumerate(inputs) if values is not None), default=1)
@@ -127,7 +120,7 @@ def inputs_of(
     for name, values in zip(INPUT_NAMES, inputs[:count], strict=False):
         if values is None:
             raise TypeError(f"{name} is missing; the inputs are x, y, z and w, in that order")
-        arrays[name] = _array(name, values)
+        arrays[name] = as_array(name, values)
     dtype_name = _dtype_of(arrays["x"], dtype)
     for name, array in arrays.items():
         if array.dtype.name == arrays["x"].dtype.name:

@@ -6,6 +6,7 @@
 #include "ulplab/dump/dump_writer.h"
 #include "ulplab/meter/dump_stream.h"
 #include "ulplab/meter/measure.h"
+#include "ulplab/meter/output_runner.h"
 #include "ulplab/meter/row_set.h"
 #include "ulplab/meter/values.h"
 #include "ulplab/number/float_environment.h"
@@ -15,9 +16,9 @@ namespace {
 
 class OutputWorker final : public BatchWorker {
  public:
-  OutputWorker(const Candidate& candidate, bool mpfr_only, const dump::DumpSet& inputs,
+  OutputWorker(const Candidate& candidate, const Coverage& coverage, const dump::DumpSet& inputs,
                dump::DumpWriter& writer)
-      : runner_(candidate.subject->runner(ir::AssumedRounding::nearest, mpfr_only)),
+      : runner_(output_runner(candidate, coverage)),
         candidate_(candidate),
         name_(in_quotes(inputs.name(0).text())),
         writer_(writer) {}
@@ -46,14 +47,14 @@ class OutputWorker final : public BatchWorker {
 }  // namespace
 
 uint64_t write_outputs(const Candidate& candidate, dump::DumpSet& inputs, const std::filesystem::path& output,
-                       bool mpfr_only, const score::Execution& execution) {
+                       const Coverage& coverage, const score::Execution& execution) {
   std::optional<dump::ArrayShape> shape = inputs.shape();
   if (shape) candidate.subject->warn_of_shape(*shape);
   if (candidate.rows) check_rows_of(inputs, candidate);
   if (shape) shape = shape_of_outputs(in_quotes(inputs.name(0).text()), *shape, candidate);
   dump::DumpWriter writer(output, candidate.options.result_type(), shape);
   stream_dumps(inputs, candidate.arity, candidate.launch_length(), execution,
-               [&] { return std::make_unique<OutputWorker>(candidate, mpfr_only, inputs, writer); });
+               [&] { return std::make_unique<OutputWorker>(candidate, coverage, inputs, writer); });
   writer.commit();
   return writer.count();
 }

@@ -9,9 +9,10 @@
 
 namespace ulplab::meter {
 
-// Writes the candidate's output for each element of the files. Returns their number.
+// Writes the candidate's output for each element of the files. Returns their number. Of the coverage, it
+// uses what output_runner() does.
 uint64_t write_outputs(const Candidate& candidate, dump::DumpSet& inputs, const std::filesystem::path& output,
-                       bool mpfr_only = false, const score::Execution& execution = {});
+                       const Coverage& coverage = {}, const score::Execution& execution = {});
 
 // The inputs that a sweep of the function would visit, except that fp32 is sampled by default. The points
 // where the function overflows are among the edges only if it is given.

@@ -224,7 +224,7 @@ static constexpr auto kOptions = std::to_array<Option>({
      "NAME", "Add the verdict of ascend-sample, cann, torch or opencl"},
     {"ignore_subnormals", flag, kCoverage<&meter::Coverage::ignore_subnormals>, inputs, kSweeping | kCompare | kFit,
      "", "Skip inputs that are subnormal or whose result is"},
-    {"at_bounds", flag, kCoverage<&meter::Coverage::at_bounds>, results, kSweeping,
+    {"at_bounds", flag, kCoverage<&meter::Coverage::at_bounds>, results, kSweeping | kRun,
      "", "Also sweep with assumed instructions rounding toward zero and away"},
     {"oracle", word, kOracle, results, kRunning,
      "screen|mpfr", "mpfr sends every input to MPFR, which is far slower"},

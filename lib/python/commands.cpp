@@ -1,0 +1,121 @@
+// The commands. Each returns its JSON, its text, and its HTML for a notebook.
+
+#include "python/call.h"
+#include "python/notebook.h"
+#include "ulplab/report/choose_report.h"
+#include "ulplab/report/dump_report.h"
+#include "ulplab/report/plots.h"
+#include "ulplab/report/reports.h"
+
+namespace ulplab::python {
+namespace {
+
+using namespace nb::literals;
+using Plots = std::vector<render::Plot>;
+
+Json views_of(Json json, const std::string& text, const std::string& html) {
+  return {{"json", std::move(json)}, {"text", text}, {"html", html}};
+}
+
+Json views_of(const commands::Report& report, const Plots& plots = {}) {
+  const std::string text = report({});
+  return views_of(Json::parse(report({render::OutputFormat::json})), text, cell_html(text, plots));
+}
+
+// A function of rows has none.
+Plots plots_of(std::span<const meter::Result> results) {
+  const auto over_rows = [](const meter::Result& result) { return result.candidate.rows.has_value(); };
+  return std::ranges::any_of(results, over_rows) ? Plots() : measure_plots(report::rows_of(results));
+}
+
+// The error along x scores each output twice, so it is found and drawn only `with_plots`. "lacks_plots" says
+// whether such a call would add any.
+nb::object measure_call(Call& call, const Words& kernels, const Given& given, bool with_plots) {
+  return serve(call, "measure", kernels, given, [&](Request request, const FrontEnd& front_end) {
+    request.coverage.profile = with_plots;
+    const std::vector<meter::Result> results = measure_kernels(kernels, request, front_end);
+    const bool has_plots = results[0].profile.has_value();
+    Json views =
+        views_of(report::json_measure(results), report::report_measure(results, {}),
+                 cell_html(report::measure_tables(results), has_plots ? plots_of(results) : Plots()));
+    views["lacks_plots"] = !has_plots && !results[0].candidate.rows;
+    return views;
+  });
+}
+
+nb::object choose_call(Call& call, const std::string& kernel, const Given& given) {
+  return serve(call, "choose", {kernel}, given, [&](const Request& request, const FrontEnd& front_end) {
+    const std::vector<search::Choice> choices = choose_kernels(kernel, request, front_end);
+    const search::Constraints constraints = search::constraints_of(request);
+    return views_of(
+        report::json_choose(choices, constraints), report::report_choose(choices, constraints, {}),
+        cell_html(report::choose_tables(choices, constraints), {report::choose_plot(choices, constraints)}));
+  });
+}
+
+nb::object optimize_call(Call& call, const std::string& subject, const Given& given) {
+  return serve(call, "optimize", {subject}, given, [&](const Request& request, const FrontEnd& front_end) {
+    const report::Optimized optimized = optimize_kernel(subject, request, front_end);
+    const std::vector<report::ResultRow> front =
+        report::rows_of(mapped(optimized.outcome.front, &optimizer::Found::result));
+    return views_of([&](const report::Style& style) { return report_optimize(optimized, style); },
+                    front.empty() ? Plots() : Plots{front_plot(report::pointers_to(front), "max_ulp")});
+  });
+}
+
+nb::object fit_call(Call& call, const std::string& function, const Given& given) {
+  return serve(call, "fit", {function}, given, [&](const Request& request, const FrontEnd& front_end) {
+    const commands::Fitted fitted = fit_function(function, request, front_end);
+    return views_of(
+        [&](const report::Style& style) {
+          return report_fit(fitted.problem, fitted.fit, fitted.measured, style);
+        },
+        fitted.measured ? plots_of({&*fitted.measured, 1}) : Plots());
+  });
+}
+
+// A text of `inputs` may hold several values. They are separate inputs only to a kernel that takes one value.
+nb::object explain_call(Call& call, const Words& kernels, const Words& inputs, const Given& given) {
+  return serve(call, "explain", kernels, given, [&](const Request& request, const FrontEnd& front_end) {
+    const std::vector<meter::Candidate> candidates =
+        commands::candidates_for_input(kernels, inputs.at(0), request);
+    const bool takes_one_value = candidates[0].arity == 1 && !candidates[0].rows;
+    return views_of(explain_inputs(candidates, takes_one_value ? split(join(inputs, ","), ",") : inputs,
+                                   request, front_end));
+  });
+}
+
+nb::object compare_call(Call& call, const Given& given) {
+  return serve(call, "compare", {}, given, [&](const Request& request, const FrontEnd& front_end) {
+    const meter::Comparison comparison = compare_files(request, front_end);
+    return views_of([&](const report::Style& style) { return report::report_compare(comparison, style); },
+                    plots_of({&comparison.result, 1}));
+  });
+}
+
+nb::object check_call(Call& call, const std::string& file, const Given& given) {
+  return serve(call, "check", {file}, given, [&](const Request& request, const FrontEnd& front_end) {
+    return views_of(run_checks(file, request, front_end).report);
+  });
+}
+
+nb::object show_call(Call& call, const Words& kernels, const Given& given) {
+  return serve(call, "show", kernels, given, [&](const Request& request, const FrontEnd& front_end) {
+    return views_of(show_kernels(kernels, request, front_end));
+  });
+}
+
+}  // namespace
+
+void define_commands(nb::module_& module) {
+  module.def("measure", measure_call, "call"_a, "kernels"_a, "given"_a, "with_plots"_a);
+  module.def("choose", choose_call, "call"_a, "kernel"_a, "given"_a);
+  module.def("optimize", optimize_call, "call"_a, "subject"_a, "given"_a);
+  module.def("fit", fit_call, "call"_a, "function"_a, "given"_a);
+  module.def("explain", explain_call, "call"_a, "kernels"_a, "inputs"_a, "given"_a);
+  module.def("compare", compare_call, "call"_a, "given"_a);
+  module.def("check", check_call, "call"_a, "file"_a, "given"_a);
+  module.def("show", show_call, "call"_a, "kernels"_a, "given"_a);
+}
+
+}  // namespace ulplab::python

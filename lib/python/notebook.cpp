@@ -1,0 +1,71 @@
+#include "python/notebook.h"
+
+#include <fmt/format.h>
+
+#include <sstream>
+
+#include "ulplab/base/text.h"
+
+namespace ulplab::python {
+namespace {
+
+using render::markup_text;
+
+// The classes keep the notebook from reading text between dollar signs as a formula.
+std::string cell_block(std::string_view html) {
+  return fmt::format(
+      "<div class=\"tex2jax_ignore mathjax_ignore\" style=\"overflow-x:auto;margin-bottom:1em\">\n{}</div>\n",
+      html);
+}
+
+std::string table_row(const render::Table& table, std::string_view tag,
+                      const std::vector<std::string>& cells) {
+  std::string html;
+  for (size_t c = 0; c < cells.size(); ++c)
+    html += fmt::format("<{0} style=\"text-align:{1};white-space:{2};padding:2px 8px\">{3}</{0}>", tag,
+                        table.columns.at(c).numeric ? "right" : "left", table.header ? "pre" : "pre-wrap",
+                        markup_text(cells[c]));
+  return fmt::format("<tr>{}</tr>\n", html);
+}
+
+std::string table_html(const render::Table& table) {
+  std::string html =
+      table.title.empty() ? "" : fmt::format("<p><strong>{}</strong></p>\n", markup_text(table.title));
+  if (!table.rows.empty()) {
+    html += "<table style=\"margin:0 0 0.5em;table-layout:auto\">\n";
+    if (table.header)
+      html += fmt::format("<thead>{}</thead>\n", table_row(table, "th", names_of(table.columns)));
+    html += "<tbody>\n";
+    for (const std::vector<std::string>& row : table.rows) html += table_row(table, "td", row);
+    html += "</tbody></table>\n";
+  }
+  for (const std::string& note : table.notes)
+    html += fmt::format("<div style=\"font-size:90%\">{}</div>\n", markup_text(note));
+  return cell_block(html);
+}
+
+std::string plots_html(const std::vector<render::Plot>& plots) {
+  std::string html;
+  for (const render::Plot& plot : plots) {
+    if (!plot.charts.empty()) html += cell_block(svg_of(plot));
+  }
+  return html;
+}
+
+}  // namespace
+
+std::string cell_html(const std::vector<render::Table>& tables, const std::vector<render::Plot>& plots) {
+  std::string html = table_html(tables.at(0)) + plots_html(plots);
+  for (size_t i = 1; i < tables.size(); ++i) html += table_html(tables[i]);
+  return html;
+}
+
+std::string cell_html(std::string_view text, const std::vector<render::Plot>& plots) {
+  std::string html;
+  std::istringstream lines{std::string(text)};
+  for (std::string line; std::getline(lines, line);) html += markup_text(line) + "\n";
+  return cell_block(fmt::format("<pre style=\"white-space:pre;margin:0\">{}</pre>\n", html)) +
+         plots_html(plots);
+}
+
+}  // namespace ulplab::python
