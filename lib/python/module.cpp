@@ -145,9 +145,9 @@ std::string kernel_name(const nb::bytes& text) {
   return language::parse_kernel_file({text.c_str(), text.size()}, "<kernel>").name;
 }
 
-// DLPack's code for the type of a tensor, its bits, and a NumPy view of the elements as unsigned integers,
-// or None if there is no such integer. NumPy's own reader of DLPack knows no bfloat16 and no 8-bit float.
-nb::object view_of_tensor(const nb::ndarray<nb::ro, nb::device::cpu>& tensor) {
+// DLPack's codes for a tensor's device and type, the bits of an element, and a NumPy view of the elements as
+// unsigned integers, or None if there is no such integer. NumPy's own reader of DLPack knows no bfloat16.
+nb::object view_of_tensor(const nb::ndarray<nb::ro>& tensor) {
   const auto [code, bits, lanes] = tensor.dtype();
   nb::object view = nb::none();
   if (lanes == 1 && has_item(std::array{8, 16, 32, 64}, bits)) {
@@ -160,7 +160,7 @@ nb::object view_of_tensor(const nb::ndarray<nb::ro, nb::device::cpu>& tensor) {
                                        {static_cast<uint8_t>(nb::dlpack::dtype_code::UInt), bits, 1})
             .cast();
   }
-  return nb::make_tuple(code, bits, view);
+  return nb::make_tuple(tensor.device_type(), code, bits, view);
 }
 
 // Those of every built-in.

@@ -64,7 +64,8 @@ std::string cell_html(std::string_view text, const std::vector<render::Plot>& pl
   std::string html;
   std::istringstream lines{std::string(text)};
   for (std::string line; std::getline(lines, line);) html += markup_text(line) + "\n";
-  return cell_block(fmt::format("<pre style=\"white-space:pre;margin:0\">{}</pre>\n", html)) +
+  return cell_block(fmt::format("<pre style=\"font:13px/1.4 monospace;white-space:pre;margin:0\">{}</pre>\n",
+                                html)) +
          plots_html(plots);
 }
 

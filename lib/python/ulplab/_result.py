@@ -7,7 +7,7 @@ from typing import Any
 
 from . import _core
 
-_STALE = "<p>There is no plot, because a file has changed since this was measured. Measure it again.</p>"
+_STALE = "<p>There is no plot, because a file has changed or moved since this was measured.</p>"
 
 
 class Result(dict[str, Any]):

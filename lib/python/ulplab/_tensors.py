@@ -44,6 +44,12 @@ def _unreadable(name: str, cause: object) -> TypeError:
     return TypeError(f"{name} cannot be read through DLPack ({cause}); give a dense tensor on the CPU")
 
 
+def _check_device(name: str, device: int) -> None:
+    if device not in _HOST_DEVICES:
+        place = _DEVICE_NAMES.get(device, f"DLPack's device type {device}")
+        raise TypeError(f"{name} is on {place}, and must be on the CPU; copy it there, as in {name}.cpu()")
+
+
 def _view_of_tensor(name: str, tensor: Any) -> NDArray[Any]:
     # PyTorch exports no tensor that requires grad, and exports a lazily negated one without its sign.
     if getattr(tensor, "requires_grad", False):
@@ -52,11 +58,9 @@ def _view_of_tensor(name: str, tensor: Any) -> NDArray[Any]:
         tensor = tensor.resolve_neg()
     try:
         device = int(tensor.__dlpack_device__()[0])
-    except (ValueError, BufferError) as error:
+    except (AttributeError, BufferError, ValueError) as error:
         raise _unreadable(name, error) from None
-    if device not in _HOST_DEVICES:
-        place = _DEVICE_NAMES.get(device, f"DLPack's device type {device}")
-        raise TypeError(f"{name} is on {place}, and must be on the CPU; copy it there, as in {name}.cpu()")
+    _check_device(name, device)
     try:
         try:
             capsule = tensor.__dlpack__(max_version=(1, 1))
@@ -64,7 +68,8 @@ def _view_of_tensor(name: str, tensor: Any) -> NDArray[Any]:
             capsule = tensor.__dlpack__()
     except (BufferError, RuntimeError, TypeError) as error:
         raise _unreadable(name, error) from None
-    code, bits, view = _core.view_of_tensor(capsule)
+    device, code, bits, view = _core.view_of_tensor(capsule)
+    _check_device(name, device)
     type_name = _TYPE_NAMES.get(code, "").format(bits)
     if view is None or type_name not in np.sctypeDict:
         kind = type_name or f"of DLPack's type {code}, with {bits} bits"
