@@ -19,6 +19,7 @@ from pages import PAGES, ROOT, Command, File, Session, prose_of, steps_of
 NOT_RUN = {
     "scripts/test": "it runs this test",
     "scripts/bench": "it takes minutes",
+    "scripts/wheel": "scripts/build-python has run it, and .ci/run runs its test",
     "python3 -m venv": "scripts/build-python has made one",
     "pip install": "scripts/build-python has installed the package",
     "cmake -S . -B build-install": "it builds everything again",

@@ -66,6 +66,8 @@ def test_nothing_installed_names_the_checkout(prefix):
     # pip itself records where it put things.
     from_pip = [path for path in from_pip if path.suffix != ".pyc" and path.parent.suffix != ".dist-info"]
     files = [path for path in (*prefix.rglob("*"), *from_pip) if path.is_file()]
+    # It also writes the path of Python into the first line of the launcher.
+    files = [path for path in files if path.name != "ulplab" or not path.read_bytes().startswith(b"#!")]
     assert [path.name for path in files].count("ulplab") == 2
     assert [path for path in files if f"{ROOT}/".encode() in path.read_bytes()] == []
 
