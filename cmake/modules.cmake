@@ -35,6 +35,13 @@ function(ulplab_module folder)
   target_sources(ulplab_library PRIVATE $<TARGET_OBJECTS:ulplab_${name}>)
 endfunction()
 
+# Adds a source that the build writes, outside the target's one translation unit. Such a source may change with every
+# edit. Its path also names the build folder, which would keep ccache from sharing the unit with the wheel's build.
+function(ulplab_add_generated target source)
+  target_sources(${target} PRIVATE ${source})
+  set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endfunction()
+
 # Lets a target include these files and folders of lib/, by the same names.
 function(ulplab_expose target scope)
   set(root ${PROJECT_BINARY_DIR}/modules/${target}/lib)

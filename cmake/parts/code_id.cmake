@@ -11,6 +11,4 @@ add_custom_command(OUTPUT ${code_id_source}
   DEPENDS ${code_id_files} ${code_id_list} ${PROJECT_SOURCE_DIR}/cmake/write_code_id.cmake
   COMMENT "Taking the digest of the sources"
   VERBATIM)
-target_sources(ulplab_experiment PRIVATE ${code_id_source})
-# It changes with every edit, so it stays out of the module's translation unit.
-set_source_files_properties(${code_id_source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+ulplab_add_generated(ulplab_experiment ${code_id_source})

@@ -12,7 +12,6 @@ add_custom_command(OUTPUT ${ascendc_source}
   DEPENDS ${ascendc_headers} ${ascendc_list} ${PROJECT_SOURCE_DIR}/cmake/write_ascendc_headers.cmake
   COMMENT "Embedding the Ascend C headers"
   VERBATIM)
-target_sources(ulplab_ascendc PRIVATE ${ascendc_source})
-set_source_files_properties(${ascendc_source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+ulplab_add_generated(ulplab_ascendc ${ascendc_source})
 cmake_language(DEFER CALL
   target_include_directories ulplab_ascendc_sdk SYSTEM INTERFACE $<BUILD_INTERFACE:${ascendc_forwarding_folder}>)

@@ -24,4 +24,4 @@ std::span<const EmbeddedTarget> embedded_targets() {
 endfunction()
 
 ulplab_embed_targets(${PROJECT_BINARY_DIR}/generated/embedded_targets.cpp)
-target_sources(ulplab_target PRIVATE ${PROJECT_BINARY_DIR}/generated/embedded_targets.cpp)
+ulplab_add_generated(ulplab_target ${PROJECT_BINARY_DIR}/generated/embedded_targets.cpp)

@@ -27,4 +27,4 @@ std::span<const Recipe> recipes() {
 endfunction()
 
 ulplab_list_recipes(${PROJECT_BINARY_DIR}/generated/recipes.cpp)
-target_sources(ulplab_kernels PRIVATE ${PROJECT_BINARY_DIR}/generated/recipes.cpp)
+ulplab_add_generated(ulplab_kernels ${PROJECT_BINARY_DIR}/generated/recipes.cpp)
