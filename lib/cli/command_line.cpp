@@ -5,6 +5,7 @@
 #include "cli/terminal.h"
 #include "ulplab/base/error.h"
 #include "ulplab/base/version.h"
+#include "ulplab/report/result_table.h"
 
 namespace ulplab::cli {
 namespace {
@@ -65,14 +66,31 @@ void declare(CLI::App& app, const Command& command, request::OptionTexts& given)
   }
 }
 
-// Suggests the nearest option, which CLI11 does not.
-void check_options(const Command& command, const std::vector<std::string>& words) {
-  const Words known = mapped(names_of(request::options_of(command.use)), flag_of);
+// Names the commands that take an option of another's, or suggests the nearest option, which CLI11 does not.
+void check_options(const Command& command, const std::vector<Command>& all,
+                   const std::vector<std::string>& words) {
+  const auto flags_of = [](const Command& one) {
+    return mapped(names_of(request::options_of(one.use)), flag_of);
+  };
+  const Words known = flags_of(command);
   for (const std::string& word : words) {
     if (word == "--") return;
     const std::string name = word.substr(0, word.find('='));
-    if (word.starts_with("--") && name != "--help" && !has_item(known, name))
-      throw Error(unknown_name(fmt::format("{} option", command.name), name, known));
+    if (!word.starts_with("--") || name == "--help" || has_item(known, name)) continue;
+    Words takers;
+    for (const Command& other : all) {
+      if (has_item(flags_of(other), name)) takers.push_back(other.name);
+    }
+    if (takers.empty()) throw Error(unknown_name(fmt::format("{} option", command.name), name, known));
+    const bool is_key = command.use == request::kCheck || command.use == request::kReport;
+    const request::Use file = command.use == request::kCheck ? request::kCheckFile : request::kExperimentFile;
+    for (const request::Option& option : request::options_of(is_key ? file : 0U)) {
+      if (flag_of(option.name) == name)
+        fail("{} takes {} in its file and not as an option; write {} = ... there", command.name, name,
+             option.name);
+    }
+    fail("{} does not take {}, which is an option of {}; see ulplab {} --help", command.name, name,
+         joined_with_and(takers), command.name);
   }
 }
 
@@ -92,11 +110,13 @@ int run_command_line(const std::vector<std::string>& words) {
   if (!rest.empty() && rest[0] == "help") rest[0] = "--help";
   const Command* command = nullptr;
   if (rest.empty() || (rest[0] != "--help" && rest[0] != "-h" && rest[0] != "--version")) {
-    if (rest.empty() || rest[0].starts_with("--")) rest.insert(rest.begin(), "table");
+    // Options with no command have always been those of `table`, whose JSON and CSV scripts read.
+    if (rest.empty() || rest[0].starts_with("--"))
+      rest.insert(rest.begin(), rest.empty() ? "overview" : "table");
     command = find_named(all, rest[0]);
     if (command == nullptr) throw Error(unknown_name("command", rest[0], names_of(all)));
     rest = with_long_names(*command, rest);
-    check_options(*command, rest);
+    check_options(*command, all, rest);
   }
   std::ranges::transform(rest, rest.begin(), masked);
   std::ranges::reverse(rest);
@@ -111,7 +131,12 @@ int run_command_line(const std::vector<std::string>& words) {
   }
   if (command == nullptr) return 0;
   Arguments arguments{read_request(command->use, given, once_each(print_message)), given, command->use};
-  arguments.style = {render::parse_output_format(arguments.request.text("format").value_or("text")), words};
+  arguments.request.advise = arguments.request.kernel.warn;
+  arguments.style = {render::parse_output_format(arguments.request.text("format").value_or("text")), words,
+                     arguments.request.texts("columns")};
+  report::check_columns(arguments.style.columns);
+  if (!arguments.style.columns.empty() && arguments.style.format == render::OutputFormat::json)
+    fail("--columns chooses the figures of a table, and JSON always has them all; leave one of the two out");
   arguments.style.command[0] = "ulplab";
   return command->run(arguments);
 }

@@ -28,7 +28,7 @@ std::string way_out(const Arguments& arguments) {
     return "Give the slow entries a narrower 'range', or 'sample = 1000000'.";
   if (arguments.use == request::kCompare || arguments.use == request::kRun)
     return "Pass a smaller --input file.";
-  if (arguments.use == request::kTable) return "Leave out --full.";
+  if (arguments.use == request::kTable || arguments.use == request::kOverview) return "Leave out --full.";
   if (arguments.request.kernel.launch.row)
     return "Pass fewer --families, a smaller --sample or a shorter --row.";
   if (coverage.sample) return "Pass a smaller --sample.";

@@ -12,7 +12,7 @@ namespace ulplab::cli {
 // once.
 bool is_time_to_warn(const Arguments& arguments, double seconds_left);
 
-// "this may take about 3 min".
+// "this may take about 3 minutes".
 std::string may_take(double seconds_left);
 
 // While it lives, it watches work of `total` inputs from a thread of its own. If that will take over a

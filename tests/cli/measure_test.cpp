@@ -172,7 +172,7 @@ TEST(Table, MarksTheFewestStepsAndWhatIsSampled) {
   EXPECT_THAT(marks, testing::ElementsAre("fp16 1 [1,2]", "fp32 2 [1,2]"));
 }
 
-TEST(Table, IsTheDefaultAndLeavesOutWhatATargetCannotRun) {
+TEST(Table, TakesOptionsWithNoCommandAndLeavesOutWhatATargetCannotRun) {
   const Outcome outcome = run_ulplab({"--target", "ascend-310p"});
   EXPECT_EQ(outcome.status, 0);
   for (const char* part :

@@ -142,7 +142,7 @@ TEST(Rows, SayWhatIsAssumedAndSampled) {
   const Outcome outcome = run_ulplab({"measure", example_entry("div"), "--function", "LayerNorm", "--row",
                                       "64", "--sample", "8", "--at-bounds"});
   EXPECT_THAT(outcome.out, HasSubstr("23 seeded rows of 64"));
-  EXPECT_THAT(outcome.out, HasSubstr("Assumed: the order of summation"));
+  EXPECT_THAT(outcome.out, HasSubstr("Assumed: ReduceSum adds in the order"));
   EXPECT_THAT(outcome.out, HasSubstr("relative at bounds"));
 }
 

@@ -25,7 +25,11 @@ int run_table(const Arguments& arguments) {
 }  // namespace
 
 Command table_command() {
-  return {"table", "Print the two standard tables (the default command)", request::kTable, {}, run_table};
+  return {"table",
+          "Print the full tables of Newton steps, and of accuracy and cost",
+          request::kTable,
+          {},
+          run_table};
 }
 
 }  // namespace ulplab::cli

@@ -126,6 +126,7 @@ class CompareOptions(UnitOptions, LaunchOptions, total=False):
 
 class CheckOptions(TypedDict, total=False):
     baseline: Path | None
+    tolerance: str | Mapping[str, str | float] | None
     update_baseline: Path | None
     junit: Path | None
     threads: int | None
@@ -148,7 +149,7 @@ class ShowOptions(RowOptions, total=False):
 def keywords_of(command: str) -> dict[str, _core.Takes]:
     """How many values each keyword takes."""
     # These have no meaning here, where results are values and not text or files.
-    hidden = ("format", "input", "output") if command == "run" else ("format",)
+    hidden = ("format", "input", "output") if command == "run" else ("format", "columns")
     return {name: takes for name, takes in _core.options_of(command).items() if name not in hidden}
 
 

@@ -1,6 +1,7 @@
 #include "ulplab/base/error.h"
 
 #include <algorithm>
+#include <tuple>
 
 namespace ulplab::inline base {
 namespace {
@@ -23,25 +24,37 @@ size_t edit_distance(std::string_view a, std::string_view b) {
   return d[a.size()][b.size()];
 }
 
+// A name in lower case, without the dashes of a flag, which would make any two flags seem alike.
+std::string bare_name(std::string_view name) {
+  return lower_case(name.substr(std::min(name.find_first_not_of('-'), name.size()), 64));
+}
+
+// Whether the short name is a word of the long one, or at least half of it.
+bool is_part(const std::string& part, const std::string& whole) {
+  const size_t at = whole.find(part);
+  if (part.size() < 3 || at == std::string::npos) return false;
+  const auto is_border = [&](size_t i) { return i >= whole.size() || !is_ascii_letter(whole[i]); };
+  return 2 * part.size() >= whole.size() || ((at == 0 || is_border(at - 1)) && is_border(at + part.size()));
+}
+
+// A name is near if at most a third of its letters must change, or if one of the two is part of the other.
 const std::string* nearest(std::string_view name, const Words& known) {
-  const std::string wanted = lower_case(name.substr(0, 64));
+  const std::string wanted = bare_name(name);
   const std::string* best = nullptr;
-  size_t least = 2 * std::max<size_t>(2, wanted.size() / 3) + 1;
   // Of two that are equally near, one of the same length, and then of the same letters, is likelier to be
   // meant.
-  const auto likeness = [&](const std::string& text) {
-    return std::pair(text.size() == wanted.size(), std::ranges::is_permutation(text, wanted));
-  };
+  std::tuple least(SIZE_MAX, true, true);
   for (const std::string& candidate : known) {
-    const std::string text = lower_case(candidate);
-    size_t score = 2 * edit_distance(wanted, text);
-    const bool part = text.find(wanted) != std::string::npos || wanted.starts_with(text);
-    if (part && std::min(wanted.size(), text.size()) >= 3) score = std::min<size_t>(score, 3);
-    if (score < least ||
-        (score == least && best != nullptr && likeness(text) > likeness(lower_case(*best)))) {
-      least = score;
-      best = &candidate;
-    }
+    const std::string text = bare_name(candidate);
+    const size_t edits = edit_distance(wanted, text);
+    const bool part = is_part(wanted, text) || (wanted.starts_with(text) && is_part(text, wanted));
+    if (!part && 3 * edits > std::max(wanted.size(), text.size())) continue;
+    // A part counts as one and a half edits.
+    const std::tuple distance(std::min<size_t>(2 * edits, part ? 3 : SIZE_MAX), text.size() != wanted.size(),
+                              !std::ranges::is_permutation(text, wanted));
+    if (distance >= least) continue;
+    least = distance;
+    best = &candidate;
   }
   return best;
 }

@@ -51,6 +51,11 @@ std::string join(const Words& parts, std::string_view separator) {
   return fmt::format("{}", fmt::join(parts, separator));
 }
 
+std::string joined_with_and(const Words& parts) {
+  if (parts.size() < 2) return join(parts, "");
+  return join({parts.begin(), parts.end() - 1}, ", ") + " and " + parts.back();
+}
+
 std::string printable(std::string_view text) {
   std::string result;
   while (!text.empty()) {

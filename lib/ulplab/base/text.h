@@ -25,6 +25,9 @@ Words split(std::string_view text, std::string_view separator);
 
 std::string join(const Words& parts, std::string_view separator);
 
+// "a", "a and b", or "a, b and c".
+std::string joined_with_and(const Words& parts);
+
 // The text with control characters and invalid UTF-8 written as \xNN, so that it stays on one line.
 std::string printable(std::string_view text);
 

@@ -1,5 +1,7 @@
 #include "ulplab/gate/baseline.h"
 
+#include "ulplab/gate/instruction_diff.h"
+#include "ulplab/gate/tolerance.h"
 #include "ulplab/target/fingerprint.h"
 
 namespace ulplab::gate {
@@ -63,36 +65,43 @@ std::vector<std::optional<size_t>> pair_up(const std::vector<Record>& now,
   return partner;
 }
 
-Change change_in(Checked& checked, const Record& before, const Record& after) {
+Change change_in(Checked& checked, const Record& before, const Record& after, const Tolerance& tolerance) {
   Change change{before, after};
   const score::Accuracy& worst = checked.result.worst();
-  const auto note = [&](bool worse, bool better, const std::string& what, auto from, auto to,
+  // `what` is the figure as a message names it. A change within `noise` is none.
+  const auto note = [&](std::string_view figure, const std::string& what, auto from, auto to, double noise,
                         std::optional<score::Input> input) {
-    change.better = change.better || better;
-    change.worse = change.worse || worse;
-    if (worse)
-      checked.breaches.push_back(
-          {"baseline", fmt::format("{} rose from {} to {} since the baseline", what, from, to), input});
+    const auto was = static_cast<double>(from);
+    const auto is = static_cast<double>(to);
+    change.better = change.better || is < was - noise;
+    if (is <= was + noise) return;
+    if (tolerance.allows(figure, was, is - noise)) return change.tolerated.push_back(std::string(figure));
+    change.rose.emplace_back(figure);
+    const auto text = [](auto number) {
+      return std::is_integral_v<decltype(number)> ? std::to_string(number)
+                                                  : fmt::format("{:.7g}", static_cast<double>(number));
+    };
+    checked.breaches.push_back(
+        {"baseline", what + " rose",
+         fmt::format("{} rose from {} to {} since the baseline", what, text(from), text(to)), input});
   };
   for (const score::Metric metric : score::kMetrics) {
     const std::vector<score::Budget>& budgets = checked.result.coverage.budgets;
     if (metric != score::kUlp && std::ranges::count(budgets, metric, &score::Budget::metric) == 0) continue;
+    const std::string key(request::kLimitKeys.at(metric));
     const double from = std::max(before.errors.at(metric), 0.0);
-    const double to = std::max(after.errors.at(metric), 0.0);
-    const double noise = kNoise * std::max(from, metric == score::kUlp ? 1.0 : 0.0);
-    note(to > from + noise, to < from - noise, std::string(request::kLimitKeys.at(metric)),
-         fmt::format("{:.7g}", from), fmt::format("{:.7g}", to), worst.peaks.at(metric).input);
+    note(key, key, from, std::max(after.errors.at(metric), 0.0),
+         kNoise * std::max(from, metric == score::kUlp ? 1.0 : 0.0), worst.peaks.at(metric).input);
   }
   for (const score::Fault fault : score::kFaults) {
-    const uint64_t from = before.faults.at(static_cast<size_t>(fault));
-    const uint64_t to = after.faults.at(static_cast<size_t>(fault));
     const auto first = std::ranges::find(worst.fault_intervals, fault, &score::FaultInterval::fault);
-    note(to > from, to < from, fmt::format("{} faults", name_of(fault)), from, to,
+    note(name_of(fault), fmt::format("{} faults", name_of(fault)),
+         before.faults.at(static_cast<size_t>(fault)), after.faults.at(static_cast<size_t>(fault)), 0,
          first != worst.fault_intervals.end() ? std::optional(first->first) : std::nullopt);
   }
-  if (before.cycles && after.cycles)
-    note(*after.cycles > *before.cycles, *after.cycles < *before.cycles, "cycles", *before.cycles,
-         *after.cycles, std::nullopt);
+  if (before.cycles && after.cycles) note("cycles", "cycles", *before.cycles, *after.cycles, 0, std::nullopt);
+  if (!before.instructions.empty() && !after.instructions.empty())
+    change.diff = diff_of(before.instructions, after.instructions);
   change.bits_changed = before.digest != after.digest;
   // A baseline that ulplab 0.1.0 wrote has the digest of fewer fields.
   change.target_changed =
@@ -120,6 +129,7 @@ Record record_of(const Checked& checked) {
   if (const Type type = candidate.options.result_type(); type != candidate.options.dtype)
     record.out_dtype = dtype_name(type);
   record.faults = result.worst().faults;
+  record.instructions = checked.instructions;
   record.digest = hex_digest(result.digest);
   if (simulated) {
     // An operator chooses its own tile, so only its whole launch can be compared.
@@ -129,13 +139,17 @@ Record record_of(const Checked& checked) {
   return record;
 }
 
-std::vector<Change> compare_with_baseline(std::span<Checked> all, const std::vector<Record>& baseline) {
+std::vector<Change> compare_with_baseline(std::span<Checked> all, const std::vector<Record>& baseline,
+                                          const Words& tolerance) {
   const std::vector<Record> now = mapped(all, record_of);
   const std::vector<std::optional<size_t>> partner = pair_up(now, baseline);
   std::vector<Change> changes;
-  for (size_t i = 0; i < all.size(); ++i)
-    changes.push_back(partner[i] ? change_in(all[i], baseline[*partner[i]], now[i])
+  for (size_t i = 0; i < all.size(); ++i) {
+    Words items = all[i].check.request.texts("tolerance");
+    items.insert(items.end(), tolerance.begin(), tolerance.end());
+    changes.push_back(partner[i] ? change_in(all[i], baseline[*partner[i]], now[i], Tolerance(items))
                                  : Change{std::nullopt, now[i]});
+  }
   for (size_t k = 0; k < baseline.size(); ++k) {
     if (!has_item(partner, std::optional(k))) changes.push_back({baseline[k]});
   }

@@ -22,6 +22,7 @@ struct Record {
   std::string digest{};        // of the output bits
   std::string target_model{};  // a digest of the target's figures
   std::string out_dtype{};     // empty if it is the dtype
+  Words instructions{};        // a baseline of ulplab 0.1.0 has none
 
   std::string types_text() const { return out_dtype.empty() ? dtype : dtype + " to " + out_dtype; }
 };
@@ -35,14 +36,18 @@ std::string baseline_text(std::span<const Checked> all);
 struct Change {
   std::optional<Record> before{};
   std::optional<Record> after{};
-  bool worse = false;
+  // The figures that rose, by their keys or classes of fault: beyond the tolerance, and within it.
+  Words rose{};
+  Words tolerated{};
+  Words diff{};  // of the instructions
   bool better = false;
   bool bits_changed = false;
   bool target_changed = false;
 };
 
 // One change for each check, in order, and then the records that match none. A check that has got worse is
-// given a breach.
-std::vector<Change> compare_with_baseline(std::span<Checked> all, const std::vector<Record>& baseline);
+// given a breach. The items of `tolerance` override those of a check's own.
+std::vector<Change> compare_with_baseline(std::span<Checked> all, const std::vector<Record>& baseline,
+                                          const Words& tolerance);
 
 }  // namespace ulplab::gate

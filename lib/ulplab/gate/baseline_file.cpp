@@ -9,7 +9,7 @@
 namespace ulplab::gate {
 namespace {
 
-constexpr size_t kLargestBaseline = size_t{8} * 1024 * 1024;
+constexpr size_t kLargestBaseline = size_t{64} * 1024 * 1024;
 constexpr int64_t kMostCount = std::numeric_limits<int64_t>::max();
 
 struct TextField {
@@ -40,7 +40,7 @@ const toml::node& required(const toml::table& table, std::string_view key) {
 Record read_record(const toml::table& table) {
   std::vector<std::string> keys = names_of(kTextFields);
   keys.insert(keys.end(), request::kLimitKeys.begin(), request::kLimitKeys.end());
-  keys.insert(keys.end(), {"cycles", "faults"});
+  keys.insert(keys.end(), {"cycles", "instructions", "faults"});
   check_keys(table, "baseline key", keys);
   Record record;
   for (const TextField& field : kTextFields) {
@@ -53,6 +53,8 @@ Record read_record(const toml::table& table) {
   }
   if (const toml::node* node = table.get("cycles"))
     record.cycles = as_integer(*node, "cycles", 0, kMostCount);
+  if (const toml::node* node = table.get("instructions"))
+    record.instructions = as_strings(*node, "instructions");
   const toml::table& faults = as_table(required(table, "faults"), "faults");
   for (const score::Fault fault : score::kFaults)
     record.faults.at(static_cast<size_t>(fault)) =
@@ -100,12 +102,16 @@ std::string baseline_text(std::span<const Checked> all) {
         text += fmt::format("{} = {:.9e}\n", request::kLimitKeys.at(metric), record.errors.at(metric));
     }
     if (record.cycles) text += fmt::format("cycles = {}\n", *record.cycles);
+    if (!record.instructions.empty())
+      text += fmt::format("instructions = [{}]\n", join(mapped(record.instructions, toml_string), ", "));
     std::vector<std::string> faults;
     faults.reserve(score::kFaults.size());
     for (const score::Fault fault : score::kFaults)
       faults.push_back(fmt::format("{} = {}", name_of(fault), record.faults.at(static_cast<size_t>(fault))));
     text += fmt::format("faults = {{ {} }}\n", join(faults, ", "));
   }
+  if (text.size() > kLargestBaseline)
+    fail("the baseline would be over 64 MiB, which is too large to read again; split the check file");
   return text;
 }
 

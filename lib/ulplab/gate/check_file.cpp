@@ -1,6 +1,7 @@
 #include "ulplab/gate/check_file.h"
 
 #include "ulplab/base/file.h"
+#include "ulplab/gate/tolerance.h"
 #include "ulplab/meter/measure.h"
 #include "ulplab/request/keys.h"
 #include "ulplab/request/prepare.h"
@@ -85,6 +86,7 @@ void read_entry(const request::Keys& entry, const WarningSink& warn, CheckFile& 
   if (request.max_mismatches && !(entry.is_dump() && entry.has("kernel")))
     fail_at(entry.place("max_mismatches"),
             "max_mismatches compares a dump with its kernel's simulation, so it needs input, got and kernel");
+  at_node(entry.place("tolerance"), [&] { return Tolerance(request.texts("tolerance")); });
   if (!file.format) file.format = request.text("format");
   const Check check{entry.text("name").value_or(""),
                     fmt::format("{}:{}", file.path.string(), entry.place().source().begin.line), "", request};

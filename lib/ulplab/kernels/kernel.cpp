@@ -188,6 +188,13 @@ std::vector<Kernel> build_builtins(const KernelString& kernel, const target::Tar
   std::set<std::string> used;
   for (const Parameters& given : combinations(kernel, recipe->parameters)) {
     Kernel built = build_recipe(*recipe, given, target, dtype, out_dtype);
+    if (!given.contains("guard") && built.parameter("guard") == "off") {
+      Parameters guarded = given;
+      guarded["guard"] = "on";
+      built.drops_guard =
+          build_recipe(*recipe, guarded, target, dtype, out_dtype).program.instructions.size() >
+          built.program.instructions.size();
+    }
     for (const auto& parameter : built.parameters) used.insert(parameter.first);
     if (names.insert(built.name()).second) kernels.push_back(std::move(built));
   }

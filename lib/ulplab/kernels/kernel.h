@@ -24,6 +24,8 @@ struct Kernel {
   std::vector<std::pair<std::string, std::string>> parameters;  // defaults included
   ir::Program program;
   exact::Expression function;
+  // Whether its string leaves the guard out, the default is off, and guard=on would add instructions.
+  bool drops_guard = false;
 
   // SOURCE:name=value,...
   std::string name() const;

@@ -122,6 +122,9 @@ std::string html_block(const Table& table) {
     out += "</tr>\n";
   }
   out += "</tbody></table></div>\n";
+  for (const auto& [label, code] : table.legend)
+    out += fmt::format("<div class=\"notes\">{}: <code>{}</code></div>\n", markup_text(label),
+                       markup_text(code));
   return out + html_block(Notes{table.notes});
 }
 

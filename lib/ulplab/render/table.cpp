@@ -29,6 +29,11 @@ std::string as_text(const Table& table) {
     const std::string line = join(cells, "  ");
     out += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
   }
+  if (!table.legend.empty()) {
+    Table legend = card("");
+    for (const auto& [label, code] : table.legend) legend.rows.push_back({label, code});
+    out += "\n" + as_text(legend);
+  }
   if (!table.notes.empty() && !out.empty()) out += "\n";
   for (const std::string& note : table.notes) out += printable(note) + "\n";
   return out;
@@ -44,7 +49,9 @@ std::string as_markdown(const Table& table) {
   lines.insert(lines.begin() + 1, rule);
   if (table.columns.empty()) lines.clear();
   for (const auto& cells : lines) out += fmt::format("| {} |\n", join(cells, " | "));
-  if (!table.notes.empty() && !lines.empty()) out += "\n";
+  if (table.legend.size() + table.notes.size() > 0 && !lines.empty()) out += "\n";
+  for (const auto& [label, code] : table.legend)
+    out += fmt::format("- {}: {}\n", markdown_text(label), code_span(code));
   for (const std::string& note : table.notes) out += fmt::format("- {}\n", markdown_text(note));
   return out;
 }
@@ -70,6 +77,10 @@ std::string as_csv(const Table& table) {
 
 size_t columns_in(std::string_view text) {
   return std::ranges::count_if(text, [](char c) { return (static_cast<unsigned char>(c) & 0xc0U) != 0x80; });
+}
+
+size_t markdown_width(const Table& table) {
+  return columns_in(join(padded_cells(table, true, markdown_text).at(0), " | ")) + 4;
 }
 
 std::string markdown_text(std::string_view raw) {

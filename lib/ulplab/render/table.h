@@ -27,6 +27,9 @@ struct Table {
   std::vector<std::string> notes{};
   bool header = true;  // whether text output has a header; Markdown and CSV always do
 
+  // What each short label stands for, such as a kernel string. It is shown as code, above the notes.
+  std::vector<std::pair<std::string, std::string>> legend{};
+
   // Adds a column to a table that has one row for each item.
   void add_column(Column column, const auto& items, const auto& cell_of) {
     columns.push_back(std::move(column));
@@ -42,6 +45,9 @@ inline Table card(std::string title, Column label = "", Column value = "") {
 
 // Tables one after another, with every cell, title and note kept as plain text. CSV has the rows alone.
 std::string render(const std::vector<Table>& tables, OutputFormat format);
+
+// The characters in each row of the table as Markdown, which is wider than text.
+size_t markdown_width(const Table& table);
 
 // These escape any text: the first for Markdown, the second for content or a quoted attribute in XML or HTML.
 std::string markdown_text(std::string_view raw);

@@ -102,17 +102,12 @@ Table calls_table(const Explained& explained, bool is_csv) {
   table.columns.insert(table.columns.end() - from_end, {numeric("effect"), "note"});
   for (size_t i = 0; i < effects.size(); ++i)
     table.rows[i].insert(table.rows[i].end() - from_end, {signed_text(effects[i].ulps), effects[i].note});
-  table.notes = caveats({&candidate, 1});
   const Format format = format_of(candidate.options.result_type());
   if (const std::optional<size_t> other = other_element(history, format))
-    table.notes.insert(
-        table.notes.begin(),
+    table.notes.push_back(
         fmt::format("Element {} gives {} for the same input, so the output depends on its position. "
                     "A sweep may meet either; look first at the mistakes.",
                     *other, value_text(format, history.outputs[*other])));
-  table.notes.insert(table.notes.begin(),
-                     "These calls make element 0 of a launch in which every element has this input. Cycles "
-                     "are a model's estimate.");
   return table;
 }
 
@@ -153,7 +148,11 @@ std::string report_calls(std::span<const Explained> all, const Style& style) {
     if (is_traced) tables.push_back(diagnosis_table(explained.explanation));
   }
   if (style.format == OutputFormat::json) return json_text(json_results(results));
-  return with_footer(style.format == OutputFormat::csv ? std::vector{flat} : tables, style);
+  Words footnotes = {
+      "The calls are those that make element 0, in a launch where every element has this input.",
+      "Cycles are a model's estimate."};
+  std::ranges::copy(caveats(mapped(all, &Explained::candidate)), std::back_inserter(footnotes));
+  return with_footer(style.format == OutputFormat::csv ? std::vector{flat} : tables, style, footnotes);
 }
 
 }  // namespace ulplab::report

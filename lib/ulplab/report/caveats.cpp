@@ -35,8 +35,8 @@ std::vector<std::string> launch_notes(std::span<const Candidate> candidates) {
   }
   if (!scalar_only.empty())
     notes.push_back(
-        fmt::format("No vector call is made by {}. Scalar arithmetic is this machine's C++ and C library, "
-                    "and is not timed.",
+        fmt::format("There is no vector call in {}. Scalar code runs on this machine's processor and C "
+                    "library, and adds no cycles.",
                     fmt::join(scalar_only, ", ")));
   return notes;
 }
@@ -69,34 +69,34 @@ std::vector<std::string> caveats(std::span<const Candidate> candidates) {
   std::vector<std::string> lines = launch_notes(candidates);
   lines.insert(lines.end(), notes.begin(), notes.end());
   if (assumed.erase("ReduceSum") > 0)
-    lines.insert(lines.begin(),
-                 "* Assumed: the order of summation in ReduceSum is the API reference's, and no device has "
-                 "confirmed it.");
+    lines.emplace_back(
+        "* Assumed: ReduceSum adds in the order that the API reference gives, which no device has "
+        "confirmed.");
   if (assumed.erase("Mmad") > 0)
-    lines.insert(
-        lines.begin(),
-        "* Assumed: how Mmad accumulates is not published, and is simulated as the target file says.");
+    lines.emplace_back(
+        "* Assumed: how Mmad accumulates is not published, so it is simulated as the target file says.");
   if (!assumed.empty())
-    lines.insert(
-        lines.begin(),
-        fmt::format("* Assumed: the bits of {} are not known, and are simulated as correctly rounded.",
-                    join({assumed.begin(), assumed.end()}, ", ")));
+    lines.push_back(
+        fmt::format("* Assumed: the bits of {} are not known, so they are simulated as correctly rounded.",
+                    joined_with_and({assumed.begin(), assumed.end()})));
   return lines;
 }
 
-std::vector<std::string> caveats(std::span<const Result> results) {
+std::vector<std::string> caveats(std::span<const Result> results, bool only_at_bounds) {
   const std::vector<Candidate> candidates = mapped(results, &Result::candidate);
   std::vector<std::string> lines = caveats(candidates);
   const auto any = [&](auto test) { return std::ranges::any_of(results, test); };
   if (any([](const Result& r) { return r.at_bounds.has_value(); }))
-    lines.emplace_back(
-        "At bounds is an estimate: the worst with assumed instructions rounding to nearest, toward zero and "
-        "away.");
+    lines.push_back(
+        !any([](const Result& r) { return !r.candidate.assumed().empty(); })
+            ? "At bounds: no instruction here is assumed, so the figures at bounds are the same."
+            : fmt::format("At bounds: {} the worst of three rounding directions for the assumed instructions "
+                          "(an estimate).",
+                          only_at_bounds ? "rows marked * show" : "this is"));
   if (any([](const Result& r) { return !r.exhaustive && r.coverage.values.empty(); }))
-    lines.emplace_back(
-        results.front().candidate.rows
-            ? "Sampled: seeded rows. The true maximum may be higher."
-            : "Sampled: edges and a seeded sample, not every input. The true maximum may be higher.");
+    lines.push_back(
+        fmt::format("Sampled: only {} were tried, so the true maximum may be higher.",
+                    results.front().candidate.rows ? "seeded rows" : "edge cases and seeded random inputs"));
   std::set<std::string> notes;
   for (const Result& result : results) {
     const meter::Coverage& coverage = result.coverage;
@@ -115,8 +115,8 @@ std::vector<std::string> caveats(std::span<const Result> results) {
   lines.insert(lines.end(), notes.begin(), notes.end());
   if (any([](const Result& r) { return r.accuracy.undecided > 0; }))
     lines.push_back(
-        "Undecided: no precision shows how the exact value rounds at these inputs. They are left out of the "
-        "figures, and no limit or standard is met while there are any. " +
+        "Undecided: at some inputs, ulplab cannot tell how the exact value rounds. The figures leave those "
+        "inputs out, and no limit or standard is met while there are any. " +
         exact::undecided_advice());
   if (any([](const Result& r) { return r.coverage.ignore_subnormals; }))
     lines.emplace_back(
@@ -128,9 +128,9 @@ std::vector<std::string> caveats(std::span<const Result> results) {
     const bool one_tile = std::ranges::all_of(
         candidates, [&](const Candidate& c) { return !c.cost() || c.cost()->tile_elements == tile; });
     const std::string_view unit = costed->rows && costed->subject->program() != nullptr ? "row" : "tile";
-    lines.push_back(one_tile
-                        ? fmt::format("Cycles are a model's estimate, for a {} of {} elements.", unit, tile)
-                        : fmt::format("Cycles are a model's estimate, each for its own {}.", unit));
+    lines.push_back(
+        one_tile ? fmt::format("Cycles are a model's estimate, for a {} of {} elements.", unit, tile)
+                 : fmt::format("Cycles are a model's estimate, and the kernels' {}s differ in size.", unit));
   }
   return lines;
 }

@@ -3,16 +3,13 @@
 #include "ulplab/number/value_text.h"
 
 namespace ulplab::report {
-namespace {
 
-std::string iteration_cell(const Candidate& candidate, bool with_length = false) {
+std::string iteration_cell(const Candidate& candidate, bool with_length) {
   if (!is_scheduled(candidate)) return "-";
   const lower::Iteration it = *candidate.cost()->iteration;
   return fmt::format("{}{}{}", it.cycles, with_length ? fmt::format(" for {}", it.elements) : "",
                      it.spills ? " (spills)" : "");
 }
-
-}  // namespace
 
 std::string ulp_text(double error) {
   return error < 0 ? "-" : error < 1e7 ? fmt::format("{:.4f}", error) : fmt::format("{:.4e}", error);
@@ -110,25 +107,9 @@ std::string cycles_text(const Candidate& candidate) {
 
 bool is_scheduled(const Candidate& candidate) { return candidate.cost() && candidate.cost()->iteration; }
 
-void add_iteration_column(Table& table, std::span<const Result* const> results) {
-  std::set<int64_t> lengths;
-  for (const Result* result : results) {
-    if (is_scheduled(result->candidate)) lengths.insert(result->candidate.cost()->iteration->elements);
-  }
-  if (lengths.empty()) return;
-  table.add_column({"an iteration", true}, results, [&](const Result* result) {
-    return iteration_cell(result->candidate, lengths.size() > 1);
-  });
-}
-
 std::string cycles_with_unit(const Candidate& candidate) {
   return cycles_text(candidate) + " cycles" +
          (is_scheduled(candidate) ? fmt::format(" ({} an iteration)", iteration_cell(candidate)) : "");
-}
-
-std::string launch_cycles_text(const Candidate& candidate) {
-  const auto launch = candidate.subject->description().launch;
-  return launch ? std::to_string(launch->cycles) : "-";
 }
 
 std::string mistakes_text(const Candidate& candidate) {

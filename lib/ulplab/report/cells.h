@@ -65,14 +65,12 @@ std::string cycles_text(const Candidate& candidate);
 // Whether its cost is that of a schedule.
 bool is_scheduled(const Candidate& candidate);
 
-// Adds the cycles an iteration, as "41" or "52 (spills)", if any result has them. Where the iterations differ
-// in length, each cell gives its own: "8.75 for 8".
-void add_iteration_column(Table& table, std::span<const Result* const> results);
+// The cycles of an iteration: "41", "52 (spills)", or with its length "8.75 for 8".
+std::string iteration_cell(const Candidate& candidate, bool with_length = false);
 
 // "5248 cycles (41 an iteration)"
 std::string cycles_with_unit(const Candidate& candidate);
-// Both are "-" for a subject that is not launched.
-std::string launch_cycles_text(const Candidate& candidate);
+// It is "-" for a subject that is not launched.
 std::string mistakes_text(const Candidate& candidate);
 
 inline std::string dtype_name(const Candidate& of) { return std::string(name_of(of.options.dtype)); }
@@ -99,7 +97,8 @@ std::optional<double> correct_bits(const score::Accuracy& accuracy);
 std::string_view name_of(ir::AssumedRounding rounding);
 
 // What a reader must know to trust these rows: samples, assumptions, modes and the cost model.
-std::vector<std::string> caveats(std::span<const Result> results);
+// `only_at_bounds` says that the table has the figures at bounds in place of the nominal ones.
+std::vector<std::string> caveats(std::span<const Result> results, bool only_at_bounds = false);
 std::vector<std::string> caveats(std::span<const Candidate> candidates);
 
 }  // namespace ulplab::report

@@ -1,18 +1,13 @@
 #include "ulplab/report/check_report.h"
 
-#include <numeric>
-
 #include "ulplab/gate/reproduce.h"
 #include "ulplab/report/rows_report.h"
+#include "ulplab/report/search_report.h"
 
 namespace ulplab::report {
 namespace {
 
 bool passed(const Checked& checked) { return checked.breaches.empty(); }
-
-std::string named(const std::string& name, const std::string& label) {
-  return name.empty() ? label : fmt::format("{}: {}", name, label);
-}
 
 std::string limits_text(const request::Request& check) {
   std::vector<std::string> parts;
@@ -28,68 +23,56 @@ std::string limits_text(const request::Request& check) {
   return join(parts, " ");
 }
 
-Table verdict_table(std::span<const Checked> all) {
-  Table table{"",
-              {"result", "check", "dtype", "target", numeric("max ULP"), "faults", numeric("cycles"),
-               "limits", "inputs"}};
-  for (const Checked& checked : all) {
-    const gate::Record record = record_of(checked);
-    const Result& result = checked.result;
-
-    table.rows.push_back(
-        {passed(checked) ? "pass" : "FAIL",
-         named(record.name, record.kernel) + (checked.check.dump ? "" : assumed_mark(result.candidate)),
-         record.types_text(), record.target.empty() ? "-" : record.target,
-         ulp_text(record.errors[score::kUlp]), faults_text(result.worst()),
-         record.cycles ? cycles_text(result.candidate) : "-", limits_text(checked.check.request),
-         (checked.check.dump
-              ? "dump of " + with_commas(result.accuracy.inputs()) + undecided_text(result.accuracy.undecided)
-              : inputs_text(result)) +
-             ranges_text("in", result.coverage)});
-  }
-  return table;
-}
-
-std::string verdict_on(const gate::Change& change) {
-  return !change.before  ? "new"
-         : !change.after ? "removed"
-         : change.worse  ? "WORSE"
-         : change.better ? "better"
-                         : "same";
-}
-
-std::string fault_total(const gate::Record& record) {
-  return with_commas(std::reduce(record.faults.begin(), record.faults.end()));
-}
-
-Table change_table(std::span<const gate::Change> changes) {
-  Table table{"Against the baseline",
-              {"change", "check", "dtype", "target", numeric("max ULP before"), numeric("after"),
-               numeric("faults before"), numeric("after"), numeric("cycles before"), numeric("after"), "bits",
-               "target model"}};
-  for (const gate::Change& change : changes) {
-    const gate::Record& record = change.after ? *change.after : change.before.value();
-    std::vector<std::string> row = {verdict_on(change), named(record.name, record.kernel),
-                                    record.types_text(), record.target};
-    const auto both = [&](auto cell) {
-      for (const auto& side : {change.before, change.after}) row.push_back(side ? cell(*side) : "-");
-    };
-    both([](const gate::Record& r) { return ulp_text(r.errors[score::kUlp]); });
-    both(fault_total);
-    both([](const gate::Record& r) { return r.cycles ? std::to_string(*r.cycles) : "-"; });
-    for (const bool changed : {change.bits_changed, change.target_changed})
-      row.emplace_back(!change.before || !change.after ? "-" : changed ? "changed" : "same");
-    table.rows.push_back(row);
-  }
-  const auto count = [&](bool gate::Change::*what) { return std::ranges::count(changes, true, what); };
-  if (count(&gate::Change::bits_changed) > 0)
-    table.notes.push_back(fmt::format("The output bits changed in {} of these, which alone fails nothing.",
-                                      count(&gate::Change::bits_changed)));
-  if (count(&gate::Change::target_changed) > 0)
-    table.notes.push_back(
-        fmt::format("The target model changed in {} of these: there a difference may not be the kernel's.",
-                    count(&gate::Change::target_changed)));
-  return table;
+// The failing checks come first.
+Table verdict_table(std::span<const Checked> all, const Words& columns) {
+  std::vector<const Checked*> sorted = mapped(all, [](const Checked& checked) { return &checked; });
+  const auto passing =
+      std::ranges::stable_partition(sorted, [](const Checked* one) { return !passed(*one); });
+  const auto cells = [&](const std::function<std::string(const Checked&)>& cell_of) {
+    return mapped(sorted, [&](const Checked* checked) { return cell_of(*checked); });
+  };
+  ResultTable rows(mapped(sorted, [](const Checked* checked) { return &checked->result; }), true);
+  std::string title =
+      passing.size() < all.size()
+          ? fmt::format("{} of {} failed", all.size() - passing.size(), count_text(all.size(), "check"))
+          : count_text(all.size(), "check") + " passed";
+  rows.add_label("result", cells([](const Checked& checked) { return passed(checked) ? "pass" : "FAIL"; }));
+  // A name stands alone, unless its entry has several kernels.
+  const auto label_of = [&](const Checked& checked) {
+    const gate::Check& check = checked.check;
+    const bool shared = std::ranges::any_of(all, [&](const Checked& other) {
+      return other.check.name == check.name && other.check.label != check.label;
+    });
+    return (check.name.empty() || shared ? check_label(check.name, check.label) : check.name) +
+           (check.dump || checked.result.candidate.assumed().empty() ? "" : " *");
+  };
+  rows.add_names("check", cells(label_of), cells([](const Checked& checked) { return checked.check.label; }));
+  title += rows.add_dtypes();
+  title += rows.add_targets(cells([](const Checked& checked) {
+    return checked.check.dump ? "-" : target_name(checked.result.candidate);
+  }));
+  rows.add("max_ulp");
+  rows.add(
+      "faults", "faults", [](const Result& result) { return faults_text(result.worst()); },
+      rows.any([](const Result& result) { return result.worst().fault_count() > 0; })
+          ? ResultTable::Need::essential
+          : ResultTable::Need::detail);
+  rows.add("cycles", numeric("cycles"), [&](const Result& result) {
+    const auto checked = std::ranges::find(all, &result, [](const Checked& one) { return &one.result; });
+    return checked->check.dump ? "-" : cycles_text(result.candidate);
+  });
+  title += rows.add_inputs(cells([](const Checked& checked) {
+    const score::Accuracy& accuracy = checked.result.accuracy;
+    return (checked.check.dump
+                ? "dump of " + with_commas(accuracy.inputs()) + undecided_text(accuracy.undecided)
+                : inputs_text(checked.result)) +
+           ranges_text("in", checked.result.coverage);
+  }));
+  rows.add_label("reason", cells([](const Checked& checked) {
+                   return passed(checked) ? "meets " + limits_text(checked.check.request)
+                                          : reason_text(checked);
+                 }));
+  return rows.table(title, columns);
 }
 
 Json json_record(const gate::Record& record) {
@@ -129,12 +112,15 @@ std::string as_json(std::span<const Checked> all, std::span<const gate::Change> 
     json["baseline"].push_back({{"change", lower_case(verdict_on(change))},
                                 {"bits_changed", change.bits_changed},
                                 {"target_changed", change.target_changed},
+                                {"rose", change.rose},
+                                {"tolerated", change.tolerated},
+                                {"instruction_diff", change.diff},
                                 {"before", change.before ? json_record(*change.before) : Json()},
                                 {"after", change.after ? json_record(*change.after) : Json()}});
   return json_text(json);
 }
 
-Table flat(std::span<const Checked> all, std::span<const gate::Change> changes) {
+Table flat(std::span<const Checked> all, std::span<const gate::Change> changes, const Words& columns) {
   const std::vector<Result> results = mapped(all, &Checked::result);
   Table table = flat_table(results);
   table.columns.insert(table.columns.end(), {"name", "passed", "failures", "commands", "change",
@@ -155,7 +141,7 @@ Table flat(std::span<const Checked> all, std::span<const gate::Change> changes) 
     row.resize(table.columns.size());
   }
   add_later_columns(table, results);
-  return table;
+  return csv_with_columns(table, results, {"name", "passed"}, columns);
 }
 
 Table notes_only(std::vector<std::string> notes) { return {"", {}, {}, std::move(notes), false}; }
@@ -178,10 +164,24 @@ std::string failures(std::span<const Checked> all, OutputFormat format) {
 
 }  // namespace
 
+std::string check_label(const std::string& name, const std::string& kernel) {
+  return name.empty() ? kernel : fmt::format("{}: {}", name, kernel);
+}
+
+std::string reason_text(const Checked& checked) {
+  constexpr size_t kRoom = 36;
+  Words briefs;
+  for (const gate::Breach& breach : checked.breaches) {
+    if (!has_item(briefs, breach.brief)) briefs.push_back(breach.brief);
+  }
+  const size_t all = briefs.size();
+  while (briefs.size() > 1 && join(briefs, ", ").size() > kRoom) briefs.pop_back();
+  return join(briefs, ", ") + (briefs.size() < all ? fmt::format(" and {} more", all - briefs.size()) : "");
+}
+
 std::string check_title(const Checked& checked) {
   const gate::Record record = record_of(checked);
-
-  return fmt::format("{} in {}{}{}", named(record.name, record.kernel), record.types_text(),
+  return fmt::format("{} in {}{}{}", check_label(record.name, record.kernel), record.types_text(),
                      record.target.empty() ? "" : " on " + record.target,
                      ranges_text("over", checked.result.coverage));
 }
@@ -197,23 +197,23 @@ std::string breach_text(const Result& result, const gate::Breach& breach) {
 std::string report_check(std::span<const Checked> all, std::span<const gate::Change> changes,
                          const Style& style) {
   if (style.format == OutputFormat::json) return as_json(all, changes);
-  if (style.format == OutputFormat::csv) return render::render({flat(all, changes)}, style.format);
+  if (style.format == OutputFormat::csv)
+    return render::render({flat(all, changes, style.columns)}, style.format);
   std::vector<Result> swept;
-  std::vector<Table> tables = {verdict_table(all)};
-  std::vector<std::string>& notes = tables[0].notes;
+  Table verdicts = verdict_table(all, style.columns);
   for (const Checked& checked : all) {
     if (checked.model_mismatches)
-      notes.push_back(fmt::format("{}: {} outputs differ from the simulation.", check_title(checked),
-                                  with_commas(*checked.model_mismatches)));
-    if (checked.check.dump) continue;
-    swept.push_back(checked.result);
-    if (swept.back().candidate.assumed().empty()) swept.back().at_bounds.reset();
+      verdicts.notes.push_back(fmt::format("{}: {} outputs differ from the simulation.", check_title(checked),
+                                           with_commas(*checked.model_mismatches)));
+    if (!checked.check.dump) swept.push_back(checked.result);
   }
-  for (const std::string& note : caveats(swept)) notes.push_back(note);
-  if (!changes.empty()) tables.push_back(change_table(changes));
+  std::vector<Table> last = {notes_only(search_notes(swept))};
+  if (last[0].notes.empty()) last.clear();
   const auto passes = static_cast<size_t>(std::ranges::count_if(all, passed));
-  return render::render(tables, style.format) + "\n" + failures(all, style.format) +
-         with_footer({notes_only({fmt::format("{} passed, {} failed", passes, all.size() - passes)})}, style);
+  last.push_back(notes_only({fmt::format("{} passed, {} failed", passes, all.size() - passes)}));
+  return render::render({verdicts}, style.format) + "\n" +
+         (changes.empty() ? "" : report_changes(all, changes, style.format)) + failures(all, style.format) +
+         with_footer(last, style);
 }
 
 }  // namespace ulplab::report

@@ -6,6 +6,8 @@
 namespace ulplab::report {
 namespace {
 
+using std::string_literals::operator""s;
+
 std::optional<std::string> hint_for(const Choice& choice, const Constraints& constraints) {
   return choice.closest ? flushing_hint(*choice.closest, constraints) : std::nullopt;
 }
@@ -55,39 +57,38 @@ Table answer_card(const Choice& choice, const Constraints& constraints) {
   return card;
 }
 
-void add_variant_columns(Table& table, const std::vector<const Result*>& results,
-                         const Constraints& constraints, bool what_if) {
-  add_figure_columns(table, results, constraints, what_if);
-  table.add_column("kernel", results, [](const Result* result) { return marked_name(*result); });
-}
-
 bool same_kernel(const Result& result, const std::optional<Result>& other) {
   return other && other->candidate.kernel.name() == result.candidate.kernel.name();
 }
 
-Table front_table(const Choice& choice, const Constraints& constraints) {
-  Table table{fmt::format("The front of cycles against {}, from {}",
-                          choice.front[0].candidate.rows ? "error" : "max ULP",
-                          count_text(choice.variants, "variant")),
-              {""}};
-  std::vector<const Result*> results;
-  for (const Result& result : choice.front) {
-    results.push_back(&result);
-    table.rows.push_back({same_kernel(result, choice.best) ? "best" : ""});
-  }
-  add_variant_columns(table, results, constraints, choice.what_if);
-  return table;
+Table front_table(const Choice& choice, const Constraints& constraints, const Words& columns) {
+  ResultTable rows(mapped(choice.front, [](const Result& result) { return &result; }), true);
+  rows.add_label(
+      "", mapped(choice.front, [&](const Result& r) { return same_kernel(r, choice.best) ? "best"s : ""s; }));
+  rows.add_kernels();
+  add_figure_columns(rows, constraints, choice.what_if);
+  return rows.table(fmt::format("The front of cycles against {}, from {}",
+                                choice.front[0].candidate.rows ? "error" : "max ULP",
+                                count_text(choice.variants, "variant")),
+                    columns);
 }
 
-Table summary_table(std::span<const Choice> choices, const Constraints& constraints) {
-  Table table{fmt::format("Within {}", constraints_text(constraints)), {"dtype", "target", "met"}};
-  std::vector<const Result*> results;
-  for (const Choice& choice : choices) {
-    results.push_back(choice.best ? &*choice.best : &*choice.closest);
-    table.rows.push_back({std::string(name_of(choice.options.dtype)), choice.options.target->name,
-                          choice.best ? "yes" : "no"});
+Table summary_table(std::span<const Choice> choices, const Constraints& constraints, const Words& columns) {
+  ResultTable rows(mapped(choices, [](const Choice& one) { return one.best ? &*one.best : &*one.closest; }),
+                   true);
+  const std::string dtype = rows.add_dtypes();
+  const std::string target =
+      rows.add_targets(mapped(choices, [](const Choice& one) { return one.options.target->name; }));
+  rows.add_label("met", mapped(choices, [](const Choice& one) { return one.best ? "yes"s : "no"s; }));
+  add_figure_columns(rows, constraints, std::ranges::any_of(choices, &Choice::what_if));
+  Table table = rows.table("Within " + constraints_text(constraints) + dtype + target, columns);
+  for (const Result* result : rows.results()) {
+    const Candidate& candidate = result->candidate;
+    table.legend.emplace_back(candidate.options.types_text() +
+                                  (target.empty() ? " on " + target_name(candidate) : "") +
+                                  (candidate.assumed().empty() ? "" : " *"),
+                              candidate.kernel.name());
   }
-  add_variant_columns(table, results, constraints, std::ranges::any_of(choices, &Choice::what_if));
   return table;
 }
 
@@ -116,7 +117,7 @@ std::vector<Result> results_of(const std::vector<ChoiceRow>& rows) {
   return mapped(rows, [](const ChoiceRow& row) { return *row.result; });
 }
 
-Table csv_table(const std::vector<ChoiceRow>& rows) {
+Table csv_table(const std::vector<ChoiceRow>& rows, const Words& columns) {
   Table table = flat_table(results_of(rows));
   table.columns.insert(table.columns.end(), {"role", numeric("rom_bits"), numeric("fails_at")});
   for (size_t i = 0; i < rows.size(); ++i) {
@@ -127,7 +128,7 @@ Table csv_table(const std::vector<ChoiceRow>& rows) {
                           failure != nullptr ? input_cell(candidate, failure->evaluation.input) : ""});
   }
   add_later_columns(table, results_of(rows));
-  return table;
+  return csv_with_columns(table, results_of(rows), {"role"}, columns);
 }
 
 std::vector<std::string> notes_of(const std::vector<ChoiceRow>& rows) {
@@ -181,8 +182,8 @@ std::string report_choose(std::span<const Choice> choices, const Constraints& co
                           const Style& style) {
   if (style.format == OutputFormat::json) return json_text(json_choose(choices, constraints));
   if (style.format == OutputFormat::csv)
-    return render::render({csv_table(choice_rows(choices))}, style.format);
-  return with_footer(choose_tables(choices, constraints), style);
+    return render::render({csv_table(choice_rows(choices), style.columns)}, style.format);
+  return with_footer(choose_tables(choices, constraints, style.columns), style);
 }
 
 std::vector<const Result*> results_in(const Choice& choice) {
@@ -196,12 +197,14 @@ std::vector<const Result*> results_in(const Choice& choice) {
   return results;
 }
 
-std::vector<Table> choose_tables(std::span<const Choice> choices, const Constraints& constraints) {
+std::vector<Table> choose_tables(std::span<const Choice> choices, const Constraints& constraints,
+                                 const Words& columns) {
   std::vector<Table> tables;
-  if (choices.size() > 1) tables.push_back(summary_table(choices, constraints));
+  if (choices.size() > 1) tables.push_back(summary_table(choices, constraints, columns));
   for (const Choice& choice : choices)
-    tables.insert(tables.end(), {answer_card(choice, constraints), front_table(choice, constraints)});
-  tables.back().notes = notes_of(choice_rows(choices));
+    tables.insert(tables.end(),
+                  {answer_card(choice, constraints), front_table(choice, constraints, columns)});
+  std::ranges::copy(notes_of(choice_rows(choices)), std::back_inserter(tables.back().notes));
   const Type dtype = choices[0].options.dtype;
   const bool can_optimize = choices[0].options.result_type() == dtype && !is_byte(dtype);
   if (const std::string& name = choices[0].built_in; !name.empty() && can_optimize)

@@ -12,7 +12,8 @@ std::string report_choose(std::span<const Choice> choices, const Constraints& co
 Json json_choose(std::span<const Choice> choices, const Constraints& constraints);
 
 // The same as text and Markdown have it.
-std::vector<Table> choose_tables(std::span<const Choice> choices, const Constraints& constraints);
+std::vector<Table> choose_tables(std::span<const Choice> choices, const Constraints& constraints,
+                                 const Words& columns = {});
 
 // Each kernel that it names, once: the best first, if there is one.
 std::vector<const Result*> results_in(const Choice& choice);

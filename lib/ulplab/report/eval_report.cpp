@@ -54,18 +54,17 @@ std::string report_eval(std::span<const Evaluations> evaluations, const Style& s
   if (style.format == OutputFormat::json) return as_json(evaluations);
   if (style.format == OutputFormat::csv) return render::render({flat_points(evaluations)}, style.format);
   std::vector<Table> tables;
+  Words footnotes = caveats(mapped(evaluations, &Evaluations::candidate));
   for (const auto& [candidate, points] : evaluations) {
-    Table& table = tables.emplace_back(points_table(candidate, points));
-    table.title = heading(candidate);
-    table.notes = caveats({&candidate, 1});
+    tables.emplace_back(points_table(candidate, points)).title = heading(candidate);
     if (std::ranges::any_of(points, [](const meter::Evaluation& point) {
           return point.verdict.undecided && !point.verdict.excused;
         }))
-      table.notes.push_back(
-          "Undecided: no precision shows how the exact value rounds, so the output is not judged. " +
+      footnotes.push_back(
+          "Undecided: ulplab cannot tell how the exact value rounds, so the output is not judged. " +
           exact::undecided_advice());
   }
-  return with_footer(tables, style);
+  return with_footer(tables, style, footnotes);
 }
 
 }  // namespace ulplab::report

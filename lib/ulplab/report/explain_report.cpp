@@ -50,10 +50,6 @@ class View {
            signed_text(traced.rounding), signed_text(traced.effect), step_note(explanation_, line.step),
            std::exchange(last, number) == number ? "" : shortened_source(code(line.step))});
     }
-    steps.notes = {
-        "Rounding is in ULP of the step's own type. Effect is what that does to the result, in its ULP."};
-    if (!candidate_.source) steps.notes.emplace_back("The lines are those that show --as ulp prints.");
-    for (std::string& caveat : caveats({&candidate_, 1})) steps.notes.push_back(std::move(caveat));
     steps.notes.push_back(fmt::format("Total: {} cycles for a tile of {} elements (a model's estimate).",
                                       candidate_.cost()->cycles, candidate_.cost()->tile_elements));
     return {steps, summary()};
@@ -209,7 +205,11 @@ std::string report_explain(std::span<const Explained> all, const Style& style) {
     }
   }
   if (style.format == OutputFormat::json) return json_text(json_results(results));
-  return with_footer(style.format == OutputFormat::csv ? std::vector{flat} : tables, style);
+  Words footnotes = {"Rounding is the error of one step, in ULP of its own type.",
+                     "Effect is how far that error moves the result, in ULP of the result."};
+  if (!all.front().candidate.source) footnotes.emplace_back("The line numbers are those of show --as ulp.");
+  std::ranges::copy(caveats(mapped(all, &Explained::candidate)), std::back_inserter(footnotes));
+  return with_footer(style.format == OutputFormat::csv ? std::vector{flat} : tables, style, footnotes);
 }
 
 }  // namespace ulplab::report

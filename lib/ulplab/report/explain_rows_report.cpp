@@ -57,20 +57,24 @@ class RowView {
            std::to_string(line.cycles), signed_text(traced.rounding), signed_text(line.effect), note(line),
            std::exchange(last, at.line) == at.line ? "" : shortened_source(at.source)});
     }
-    steps.notes = {"Exact is the value where every step is exact. Rounding is in ULP of the step's own type.",
-                   "Effect is what the step's roundings in the whole row do to the result. Cycles are a "
-                   "model's estimate."};
-    if (source_ && !candidate_.source)
-      steps.notes.emplace_back("The lines are those that show --as ulp prints.");
-    if (std::ranges::any_of(row_.lines, [this](const explain::RowLine& line) { return is_inferred(line); }))
-      steps.notes.emplace_back(
-          "Scalar steps are not seen, but inferred: they lead from what the operator reads to the scalars "
-          "that it passes on, bit for bit, in this row and three others.");
-    for (std::string& caveat : caveats({&candidate_, 1})) steps.notes.push_back(std::move(caveat));
     if (!row_.lines.empty()) return {steps, summary()};
     Table alone = summary();
     alone.title = steps.title;
     return {alone};
+  }
+
+  Words footnotes() const {
+    if (row_.lines.empty()) return {};
+    Words notes = {"Exact is the value that a step would have if no step rounded.",
+                   "Rounding is the error of one step, in ULP of its own type.",
+                   "Effect is how far that step's errors in the whole row move the result.",
+                   "Cycles are a model's estimate."};
+    if (source_ && !candidate_.source) notes.emplace_back("The line numbers are those of show --as ulp.");
+    if (std::ranges::any_of(row_.lines, [this](const explain::RowLine& line) { return is_inferred(line); }))
+      notes.emplace_back(
+          "Scalar steps cannot be seen, so they are inferred. They give the operator's own scalars, bit for "
+          "bit, in this row and three others.");
+    return notes;
   }
 
  private:
@@ -236,10 +240,14 @@ std::string report_explain(std::span<const ExplainedRow> all, const Style& style
   if (style.format == OutputFormat::json)
     return json_text(json_results(mapped(all, [](const ExplainedRow& one) { return RowView(one).json(); })));
   std::vector<Table> tables;
+  Words footnotes;
   for (const ExplainedRow& explained : all) {
-    for (Table& table : RowView(explained).tables()) tables.push_back(std::move(table));
+    const RowView view(explained);
+    std::ranges::move(view.tables(), std::back_inserter(tables));
+    std::ranges::move(view.footnotes(), std::back_inserter(footnotes));
   }
-  return with_footer(tables, style);
+  std::ranges::move(caveats(mapped(all, &ExplainedRow::candidate)), std::back_inserter(footnotes));
+  return with_footer(tables, style, footnotes);
 }
 
 }  // namespace ulplab::report

@@ -66,23 +66,16 @@ Table as_table(const Candidate& candidate) {
   for (const auto& [name, cycles] : overheads_of(candidate))
     table.rows.push_back(
         {"", name, "", "", std::to_string(cycles), std::string(name_of(target::Provenance::inferred)), ""});
-  table.notes = caveats({&candidate, 1});
   if (const std::optional<lower::Iteration>& it = cost.iteration) {
-    table.notes.insert(
-        table.notes.begin(),
-        {fmt::format("Total: {} cycles for a tile of {} elements (a model's estimate).", cost.cycles,
-                     cost.tile_elements),
-         fmt::format("That is {}, in {}{}.", iteration_text(*it), count_text(it->registers, "register"),
-                     it->spills ? ", so it spills" : ""),
-         "[c] is a constant in a register. The mark says how sure the cost is."});
-    return table;
+    table.notes = {fmt::format("Total: {} cycles for a tile of {} elements (a model's estimate).",
+                               cost.cycles, cost.tile_elements),
+                   fmt::format("That is {}, in {}{}.", iteration_text(*it),
+                               count_text(it->registers, "register"), it->spills ? ", so it spills" : "")};
+  } else {
+    table.notes = {fmt::format(
+        "Total: {} cycles for a {} of {} elements (a model's estimate), and {} bytes of buffer.", cost.cycles,
+        candidate.rows ? "row" : "tile", cost.tile_elements, with_commas(cost.buffer_bytes))};
   }
-  table.notes.insert(
-      table.notes.begin(),
-      {fmt::format("Total: {} cycles for a {} of {} elements (a model's estimate), and {} bytes of buffer.",
-                   cost.cycles, candidate.rows ? "row" : "tile", cost.tile_elements,
-                   with_commas(cost.buffer_bytes)),
-       "[c] is a constant vector, made outside the loop. The mark says how sure the cost is."});
   return table;
 }
 
@@ -103,7 +96,10 @@ std::string report_listing(std::span<const Candidate> candidates, const Style& s
     }
   }
   if (style.format == OutputFormat::json) return json_text(json_one_or_all(all));
-  return with_footer(style.format == OutputFormat::csv ? std::vector{flat} : tables, style);
+  Words footnotes = {"An operand in brackets is a constant in a vector or a register, made before the loop.",
+                     "The mark says how sure each cost is."};
+  std::ranges::copy(caveats(candidates), std::back_inserter(footnotes));
+  return with_footer(style.format == OutputFormat::csv ? std::vector{flat} : tables, style, footnotes);
 }
 
 }  // namespace ulplab::report

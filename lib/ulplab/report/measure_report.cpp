@@ -2,6 +2,7 @@
 
 #include "ulplab/base/version.h"
 #include "ulplab/number/value_text.h"
+#include "ulplab/report/result_table.h"
 #include "ulplab/report/rows_report.h"
 
 namespace ulplab::report {
@@ -91,70 +92,51 @@ Table card_of(const Result& result) {
   return card;
 }
 
-std::string ulp_change(const Result& result, const Result& first) {
-  const double now = result.accuracy.peaks[score::kUlp].error;
-  const double before = first.accuracy.peaks[score::kUlp].error;
-  if (&result == &first || now < 0 || before < 0) return "";
-  return (now < before ? "-" : "+") + ulp_text(std::abs(now - before));
-}
-
-std::string cycles_change(const Result& result, const Result& first) {
-  const auto now = result.candidate.cost();
-  const auto before = first.candidate.cost();
-  if (&result == &first || !now || !before || before->cycles == 0 ||
-      now->tile_elements != before->tile_elements)
-    return "";
-  const int64_t change = now->cycles - before->cycles;
-  return fmt::format("{:+} ({:+.1f}%)", change,
-                     100.0 * static_cast<double>(change) / static_cast<double>(before->cycles));
-}
-
 // Several results, one to a row. With `changes` each is set against the first.
-Table comparison(std::span<const Result> results, bool changes) {
-  Table table;
-  const auto add = [&](render::Column column, auto cell) { table.add_column(column, results, cell); };
+Table comparison(std::span<const Result> results, bool changes, const Words& columns) {
+  using enum ResultTable::Need;
+  ResultTable rows(mapped(results, [](const Result& r) { return &r; }), false);
   const Result& first = results.front();
-  const bool assumes =
-      std::ranges::any_of(results, [](const Result& r) { return !r.candidate.assumed().empty(); });
-  add({"kernel"}, [](const Result& r) { return r.candidate.kernel.name(); });
-  add({"dtype"}, [](const Result& r) { return r.candidate.options.types_text(); });
-  add({"target"}, [](const Result& r) { return target_name(r.candidate); });
-  add({"max ULP", true}, [](const Result& r) { return max_ulp_text(r.accuracy); });
-  if (changes) add({"change", true}, [&](const Result& r) { return ulp_change(r, first); });
-  add({"faults"}, [](const Result& r) { return faults_text(r.accuracy); });
-  if (first.at_bounds) {
-    add({"at bounds", true}, [](const Result& r) { return max_ulp_text(r.worst()); });
-    add({"faults at bounds"}, [](const Result& r) { return faults_text(r.worst()); });
-  }
-  add({"mean ULP", true}, [](const Result& r) { return ulp_text(r.accuracy.mean_ulp().value_or(-1)); });
-  add({"misrounded", true}, [](const Result& r) { return with_commas(r.accuracy.misrounded()); });
-  add({"worst input", true}, worst_input_text);
-  add({"cycles", true}, [](const Result& r) { return cycles_text(r.candidate); });
-  if (changes) add({"change", true}, [&](const Result& r) { return cycles_change(r, first); });
-  add_iteration_column(table, mapped(results, [](const Result& r) { return &r; }));
-  if (std::ranges::any_of(
-          results, [](const Result& r) { return r.candidate.subject->description().launch.has_value(); })) {
-    add({"tile", true}, [](const Result& r) {
-      return r.candidate.cost() ? std::to_string(r.candidate.cost()->tile_elements) : "-";
-    });
-    add({"launch cycles", true}, [](const Result& r) { return launch_cycles_text(r.candidate); });
-    add({"mistakes"}, [](const Result& r) { return mistakes_text(r.candidate); });
+  const std::string& source = first.candidate.kernel.source;
+  std::string title = rows.any([&](const Result& r) { return r.candidate.kernel.source != source; })
+                          ? "Error and cost"
+                          : source;
+  rows.add_kernels();
+  title += rows.add_dtypes();
+  title += rows.add_targets(mapped(results, [](const Result& r) { return target_name(r.candidate); }));
+  rows.add("max_ulp");
+  if (changes) rows.add("ulp_change", useful);
+  rows.add("faults", "faults", [](const Result& r) { return faults_text(r.accuracy); });
+  if (first.at_bounds) rows.add("at_bounds_max_ulp");
+  if (rows.any([](const Result& r) { return r.worst().faults != r.accuracy.faults; }))
+    rows.add("at_bounds_faults");
+  rows.add_cycles(changes);
+  if (rows.any([](const Result& r) { return r.candidate.subject->description().launch.has_value(); })) {
+    rows.add("tile", useful);
+    rows.add("launch_cycles", useful);
+    rows.add("mistakes", "mistakes", [](const Result& r) { return mistakes_text(r.candidate); });
   }
   if (first.standard)
-    add({std::string(name_of(first.standard->standard))},
-        [](const Result& r) { return r.standard->passed ? "passes" : "fails"; });
-  add({"inputs"}, inputs_text);
-  if (assumes) add({"assumed"}, [](const Result& r) { return assumed_text(r.candidate); });
-  table.notes = caveats(results);
-  if (!first.coverage.ranges.empty())
-    table.notes.insert(table.notes.begin(), fmt::format("Range: {}.", join(first.coverage.ranges, " and ")));
-  if (changes) table.notes.insert(table.notes.begin(), "Changes are against the first row.");
+    rows.add("standard", std::string(name_of(first.standard->standard)),
+             [](const Result& r) { return r.standard->passed ? "passes" : "fails"; });
+  for (const char* name : {"mean_ulp", "misrounded"}) rows.add(name, detail);
+  rows.add("worst_input", numeric("worst input"), worst_input_text, detail);
+  title += ranges_text("over", first.coverage) + rows.add_inputs(mapped(results, inputs_text));
+  Table table = rows.table(title, columns);
+  if (find_named(table.columns, "change") != nullptr)
+    table.notes.insert(table.notes.begin(), "Changes are against the first row.");
+  std::ranges::copy(caveats(results), std::back_inserter(table.notes));
   return table;
 }
 
 }  // namespace
 
-std::string with_footer(const std::vector<Table>& tables, const Style& style) {
+std::string with_footer(std::vector<Table> tables, const Style& style, const Words& footnotes) {
+  Table below{"", {}, {}, {}, false};
+  for (const std::string& note : footnotes) {
+    if (!has_item(below.notes, note)) below.notes.push_back(note);
+  }
+  if (!below.notes.empty() && style.format != OutputFormat::csv) tables.push_back(std::move(below));
   std::string out = render::render(tables, style.format);
   if (style.format == OutputFormat::md)
     out +=
@@ -162,9 +144,9 @@ std::string with_footer(const std::vector<Table>& tables, const Style& style) {
   return out;
 }
 
-std::vector<Table> measure_tables(std::span<const Result> results) {
-  if (results[0].candidate.rows) return rows_tables(results);
-  if (results.size() > 1) return {comparison(results, false)};
+std::vector<Table> measure_tables(std::span<const Result> results, const Words& columns) {
+  if (results[0].candidate.rows) return rows_tables(results, columns);
+  if (results.size() > 1 || !columns.empty()) return {comparison(results, false, columns)};
   std::vector<Table> tables = {card_of(results[0])};
   if (!results[0].special_values.empty()) {
     tables.push_back(points_table(results[0].candidate, results[0].special_values));
@@ -181,12 +163,12 @@ std::string report_measure(std::span<const Result> results, const Style& style) 
   if (style.format == OutputFormat::csv) {
     Table table = flat_table(results);
     add_later_columns(table, results);
-    return render::render({table}, style.format);
+    return render::render({csv_with_columns(table, results, {}, style.columns)}, style.format);
   }
   if (style.format == OutputFormat::json) return json_text(json_measure(results));
-  if (results[0].candidate.rows) return with_footer(rows_tables(results), style);
-  if (style.format == OutputFormat::md) return with_footer({comparison(results, results.size() > 1)}, style);
-  return render::render(measure_tables(results), style.format);
+  if (style.format == OutputFormat::md && !results[0].candidate.rows)
+    return with_footer({comparison(results, results.size() > 1, style.columns)}, style);
+  return with_footer(measure_tables(results, style.columns), style);
 }
 
 }  // namespace ulplab::report

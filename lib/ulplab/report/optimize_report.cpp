@@ -68,16 +68,19 @@ std::vector<std::string> remarks_on(const Optimized& optimized) {
 
 Table found_table(const Optimized& optimized) {
   const optimizer::Outcome& outcome = optimized.outcome;
-  Table table{"The front of cycles against max ULP, from " + count_text(outcome.candidates, "candidate"),
-              {""}};
   std::vector<const Result*> results;
+  Words roles;
   for (const auto& [role, found] : roles_in(outcome)) {
     if (role != "front" && role != "start") continue;
     results.push_back(&found->result);
-    table.rows.push_back({role == "start" ? role : is_best(outcome, *found) ? "best" : ""});
+    roles.push_back(role == "start" ? role : is_best(outcome, *found) ? "best" : "");
   }
-  add_figure_columns(table, results, optimized.constraints);
-  table.add_column("assumed", results, [](const Result* result) { return assumed_text(result->candidate); });
+  ResultTable rows(results, true);
+  rows.add_label("", roles);
+  add_figure_columns(rows, optimized.constraints);
+  rows.add("assumed", "assumed", [](const Result& result) { return assumed_text(result.candidate); });
+  Table table =
+      rows.table("The front of cycles against max ULP, from " + count_text(outcome.candidates, "candidate"));
   table.notes = remarks_on(optimized);
   const std::vector<std::string> notes =
       search_notes(mapped(results, [](const Result* result) { return *result; }));

@@ -4,6 +4,7 @@
 #include "ulplab/codegen/ascendc.h"
 #include "ulplab/fit/fit.h"
 #include "ulplab/report/json.h"
+#include "ulplab/search/overview.h"
 #include "ulplab/search/standard_tables.h"
 
 namespace ulplab::report {
@@ -11,12 +12,15 @@ namespace ulplab::report {
 struct Style {
   OutputFormat format = OutputFormat::text;
   std::vector<std::string> command{};  // for the footer of Markdown
+  Words columns{};  // the figures that a table of results shows, or empty for its usual ones
 };
 
 std::string report_measure(std::span<const Result> results, const Style& style);
 
 Json json_measure(std::span<const Result> results);
 std::string report_tables(const search::StandardTables& tables, const Style& style);
+
+std::string report_overview(const search::Overview& overview, const Style& style);
 
 struct Evaluations {
   Candidate candidate;
@@ -48,14 +52,14 @@ std::string report_catalogue(const Style& style);
 // Every figure of a target, with its mark and source.
 std::string report_target(const target::Target& target, const Style& style);
 
-// The tables, and in Markdown the command and the version below them.
-std::string with_footer(const std::vector<Table>& tables, const Style& style);
+// The tables, then each distinct footnote once, and in Markdown the command and the version.
+std::string with_footer(std::vector<Table> tables, const Style& style, const Words& footnotes = {});
 
 // Got, want and the error at each input.
 Table points_table(const Candidate& candidate, std::span<const meter::Evaluation> points);
 
 // What `measure` prints as text.
-std::vector<Table> measure_tables(std::span<const Result> results);
+std::vector<Table> measure_tables(std::span<const Result> results, const Words& columns = {});
 
 // One row for each result, with plain numbers: the CSV of `measure` as it was first released. A command adds
 // its own columns to these, and then the later ones, so that no released column moves.

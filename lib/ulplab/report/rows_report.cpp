@@ -1,6 +1,7 @@
 #include "ulplab/report/rows_report.h"
 
 #include "ulplab/number/value_text.h"
+#include "ulplab/report/result_table.h"
 
 namespace ulplab::report {
 namespace {
@@ -37,52 +38,64 @@ std::string rows_title(const Result& result) {
                      result.families.size() == 1 ? ranges_text("in", result.coverage) : "");
 }
 
-// The columns of errors and faults, for anything that has a nominal accuracy and one at bounds.
-template <class Item>
-void add_accuracy_columns(Table& table, std::span<const Item> items, bool in_ulp, bool at_bounds,
-                          const auto& nominal, const auto& worst) {
-  const auto add = [&](render::Column column, auto cell) { table.add_column(column, items, cell); };
+// Gives `add` each column of errors and faults: its name, its heading, how to read a cell from a nominal
+// accuracy and one at bounds, and how much a table needs it.
+void for_accuracy_columns(bool in_ulp, bool at_bounds, const auto& add) {
+  using enum ResultTable::Need;
+  using Of = const score::Accuracy&;
+  const auto error = [](score::Metric metric) {
+    return [=](Of nominal, Of) { return error_cell(nominal, metric); };
+  };
   if (in_ulp) {
-    add(numeric("max ULP"), [&](const Item& item) { return error_cell(nominal(item), score::kUlp); });
-    add(numeric("mean ULP"),
-        [&](const Item& item) { return ulp_text(nominal(item).mean_ulp().value_or(-1)); });
+    add("max_ulp", numeric("max ULP"), error(score::kUlp), essential);
+    add(
+        "mean_ulp", numeric("mean ULP"),
+        [](Of nominal, Of) { return ulp_text(nominal.mean_ulp().value_or(-1)); }, detail);
   }
-  add(numeric("max absolute"), [&](const Item& item) { return error_cell(nominal(item), score::kAbsolute); });
-  add(numeric("max relative"), [&](const Item& item) { return error_cell(nominal(item), score::kRelative); });
-  add({"faults"}, [&](const Item& item) { return faults_text(nominal(item)); });
+  add("max_abs", numeric("max absolute"), error(score::kAbsolute), in_ulp ? detail : essential);
+  add("max_rel", numeric("max relative"), error(score::kRelative), in_ulp ? detail : essential);
+  add(
+      "faults", {"faults"}, [](Of nominal, Of) { return faults_text(nominal); }, essential);
   if (!at_bounds) return;
-  add(numeric(in_ulp ? "ULP at bounds" : "relative at bounds"),
-      [&](const Item& item) { return error_cell(worst(item), in_ulp ? score::kUlp : score::kRelative); });
-  add({"faults at bounds"}, [&](const Item& item) { return faults_text(worst(item)); });
+  add(
+      in_ulp ? "at_bounds_max_ulp" : "", numeric(in_ulp ? "ULP at bounds" : "relative at bounds"),
+      [=](Of, Of worst) { return error_cell(worst, in_ulp ? score::kUlp : score::kRelative); }, essential);
+  add(
+      "at_bounds_faults", {"faults at bounds"}, [](Of, Of worst) { return faults_text(worst); }, essential);
 }
 
-Table results_table(std::span<const Result> results) {
-  const auto any = [&](auto test) { return std::ranges::any_of(results, test); };
-  const bool one_title = !any([&](const Result& r) { return rows_title(r) != rows_title(results[0]); });
-  Table table{one_title ? rows_title(results[0]) : "", {}};
-  const auto add = [&](render::Column column, auto cell) { table.add_column(column, results, cell); };
-  add({"kernel"}, [](const Result& r) { return r.candidate.kernel.name(); });
-  if (!one_title) add({"rows"}, rows_title);
-  add({"dtype"}, [](const Result& r) { return r.candidate.options.types_text(); });
-  add({"target"}, [](const Result& r) { return target_name(r.candidate); });
-  add_accuracy_columns(
-      table, results, any([](const Result& r) { return has_ulp(r.candidate); }),
-      results[0].at_bounds.has_value(), [](const Result& r) -> const score::Accuracy& { return r.accuracy; },
-      [](const Result& r) -> const score::Accuracy& { return r.worst(); });
-  add({"worst row"}, [](const Result& r) { return worst_row_of(r).row; });
-  if (!any([](const Result& r) { return r.candidate.cost().has_value(); })) return table;
-  add(numeric("cycles"), [](const Result& r) { return cycles_text(r.candidate); });
-  if (any([](const Result& r) { return r.candidate.subject->description().launch.has_value(); })) {
-    add(numeric("tile"), [](const Result& r) { return std::to_string(r.candidate.cost()->tile_elements); });
-    add(numeric("launch cycles"), [](const Result& r) { return launch_cycles_text(r.candidate); });
-    add({"bottleneck"}, [](const Result& r) {
-      return r.candidate.subject->description().launch.value_or(score::LaunchSummary()).bottleneck;
-    });
-    add({"mistakes"}, [](const Result& r) { return mistakes_text(r.candidate); });
+Table results_table(std::span<const Result> results, const Words& columns) {
+  using enum ResultTable::Need;
+  ResultTable rows(mapped(results, [](const Result& r) { return &r; }), false);
+  const bool one_title = !rows.any([&](const Result& r) { return rows_title(r) != rows_title(results[0]); });
+  std::string title = one_title ? rows_title(results[0]) + "," : "Error and cost";
+  const bool as_card = results.size() == 1 && columns.empty();
+  if (as_card) {
+    rows.add_label("kernel", {marked_name(results[0])});
+  } else {
+    rows.add_kernels();
   }
-  add(numeric("buffer"), [](const Result& r) { return std::to_string(r.candidate.cost()->buffer_bytes); });
-  add({"assumed"}, [](const Result& r) { return assumed_text(r.candidate); });
-  return table;
+  if (!one_title) rows.add_label("rows", mapped(results, rows_title));
+  title += rows.add_dtypes();
+  title += rows.add_targets(mapped(results, [](const Result& r) { return target_name(r.candidate); }));
+  if (title.ends_with(',')) title.pop_back();
+  for_accuracy_columns(
+      rows.any([](const Result& r) { return has_ulp(r.candidate); }), results[0].at_bounds.has_value(),
+      [&](const char* name, const render::Column& column, const auto& cell, ResultTable::Need need) {
+        rows.add(
+            name, column, [&](const Result& r) { return cell(r.accuracy, r.worst()); }, need);
+      });
+  if (rows.any([](const Result& r) { return r.candidate.cost().has_value(); })) rows.add_cycles();
+  rows.add("worst_row", useful);
+  if (rows.any([](const Result& r) { return r.candidate.subject->description().launch.has_value(); })) {
+    rows.add("tile", detail);
+    rows.add("launch_cycles", useful);
+    rows.add("bottleneck", useful);
+    rows.add("mistakes", "mistakes", [](const Result& r) { return mistakes_text(r.candidate); });
+  }
+  if (rows.any([](const Result& r) { return r.candidate.cost().has_value(); }))
+    rows.add("buffer_bytes", detail);
+  return as_card ? rows.card(title) : rows.table(title, columns);
 }
 
 Table families_table(const Result& result) {
@@ -92,17 +105,19 @@ Table families_table(const Result& result) {
   table.add_column({"family"}, families, [](const FamilyResult& family) { return family.name; });
   table.add_column(numeric("rows"), families,
                    [](const FamilyResult& family) { return with_commas(family.rows); });
-  add_accuracy_columns(
-      table, families, has_ulp(result.candidate), result.at_bounds.has_value(),
-      [](const FamilyResult& family) -> const score::Accuracy& { return family.nominal.accuracy; },
-      [](const FamilyResult& family) -> const score::Accuracy& { return family.worst.accuracy; });
+  for_accuracy_columns(has_ulp(result.candidate), result.at_bounds.has_value(),
+                       [&](const char*, const render::Column& column, const auto& cell, ResultTable::Need) {
+                         table.add_column(column, families, [&](const FamilyResult& family) {
+                           return cell(family.nominal.accuracy, family.worst.accuracy);
+                         });
+                       });
   table.add_column({"worst row"}, families,
                    [](const FamilyResult& family) { return worst_in(family.worst).row; });
   return table;
 }
 
 Words rows_notes(std::span<const Result> results) {
-  Words notes = {"Relative error is against the largest exact output of the row."};
+  Words notes = {"The relative error is the absolute error divided by the largest exact output of the row."};
   bool plain_only = false;
   for (const Result& result : results) {
     Words faulty;
@@ -116,7 +131,7 @@ Words rows_notes(std::span<const Result> results) {
   }
   if (plain_only)
     notes.push_back(fmt::format(
-        "Without a ULP, a result's own errors are those of the plain rows; {} counts every family.",
+        "This function has no ULP, so its overall errors count only the plain rows; {} counts them all.",
         option_text("families", "all")));
   std::ranges::copy(caveats(results), std::back_inserter(notes));
   return notes;
@@ -184,10 +199,10 @@ Table flat_elements(std::span<const RowEvaluations> evaluations) {
 
 }  // namespace
 
-std::vector<Table> rows_tables(std::span<const Result> results) {
-  std::vector<Table> tables = {results_table(results)};
+std::vector<Table> rows_tables(std::span<const Result> results, const Words& columns) {
+  std::vector<Table> tables = {results_table(results, columns)};
   if (results.size() == 1 && results[0].families.size() > 1) tables.push_back(families_table(results[0]));
-  tables.back().notes = rows_notes(results);
+  std::ranges::copy(rows_notes(results), std::back_inserter(tables.back().notes));
   return tables;
 }
 
@@ -226,17 +241,15 @@ std::string report_row_eval(std::span<const RowEvaluations> evaluations, const S
       }
       Table& table = tables.emplace_back(elements_table(candidate, row, kMostElementsShown));
       table.title = fmt::format("{}, on the row {}", heading(candidate), printable(row.place.row));
-      table.notes = caveats({&candidate, 1});
-      table.notes.insert(
-          table.notes.begin(),
-          fmt::format("In the row of {}: {}max absolute {}, faults {}. The worst is element {}.",
-                      with_commas(candidate.rows->length),
-                      has_ulp(candidate) ? "max ULP " + max_ulp_text(row.accuracy) + ", " : "",
-                      error_cell(row.accuracy, score::kAbsolute), faults_text(row.accuracy),
-                      row.place.element));
+      table.notes.push_back(fmt::format(
+          "In the row of {}: {}max absolute {}, faults {}. The worst is element {}.",
+          with_commas(candidate.rows->length),
+          has_ulp(candidate) ? "max ULP " + max_ulp_text(row.accuracy) + ", " : "",
+          error_cell(row.accuracy, score::kAbsolute), faults_text(row.accuracy), row.place.element));
     }
   }
-  return style.format == OutputFormat::json ? json_text(json_results(all)) : with_footer(tables, style);
+  if (style.format == OutputFormat::json) return json_text(json_results(all));
+  return with_footer(tables, style, caveats(mapped(evaluations, &RowEvaluations::candidate)));
 }
 
 }  // namespace ulplab::report

@@ -5,8 +5,8 @@
 
 namespace ulplab::report {
 
-// What `measure` prints for functions of rows: a line for each result, and for a lone result its families.
-std::vector<Table> rows_tables(std::span<const Result> results);
+// What `measure` prints for functions of rows: a line for each result, or a lone result and its families.
+std::vector<Table> rows_tables(std::span<const Result> results, const Words& columns);
 
 // The values of the keys "families" and "worst_row", which are null unless the function is one of rows.
 Json json_families(const Result& result);

@@ -65,31 +65,20 @@ std::string spill_note(const Candidate& closest) {
                      target_name(closest), closest.options.target->registers.value);
 }
 
-void add_figure_columns(Table& table, const std::vector<const Result*>& results,
-                        const Constraints& constraints, bool what_if) {
-  const auto add = [&](render::Column column, auto cell) {
-    table.add_column(column, results, [&](auto* r) { return cell(*r); });
-  };
-  add({"cycles", true}, [](const Result& r) { return cycles_text(r.candidate); });
-  add_iteration_column(table, results);
-  if (what_if)
-    add({"ROM bits", true}, [](const Result& r) { return with_commas(search::rom_bits(r.candidate)); });
+void add_figure_columns(ResultTable& rows, const Constraints& constraints, bool what_if) {
+  rows.add_cycles();
+  if (what_if) rows.add("rom_bits");
   for (const score::Metric metric : shown_metrics(constraints))
-    add({fmt::format("max {}", kMetricUnits.at(metric)), true},
-        [&](const Result& r) { return error_text(metric, r.worst().peaks.at(metric).error); });
-  add({"faults"}, [](const Result& r) { return faults_text(r.worst()); });
-  add({"inputs"}, inputs_text);
+    rows.add(std::string(request::kLimitKeys.at(metric)));
+  rows.add("faults", "faults", [](const Result& r) { return faults_text(r.worst()); });
+  rows.add("inputs", "inputs", inputs_text);
 }
 
 std::vector<std::string> search_notes(std::vector<Result> results) {
-  const auto assumes = [](const Result& result) { return !result.candidate.assumed().empty(); };
   for (Result& result : results) {
-    if (!assumes(result)) result.at_bounds.reset();
+    if (result.candidate.assumed().empty()) result.at_bounds.reset();
   }
-  std::vector<std::string> notes = caveats(results);
-  if (std::ranges::any_of(results, assumes))
-    notes.emplace_back("The errors and faults of kernels marked * are at bounds.");
-  return notes;
+  return caveats(results, true);
 }
 
 Json json_search(const meter::KernelOptions& options, const Constraints& constraints) {

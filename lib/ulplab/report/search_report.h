@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ulplab/report/reports.h"
+#include "ulplab/report/result_table.h"
 #include "ulplab/search/choose.h"
 
 // What the reports of `choose` and `optimize` share.
@@ -24,11 +24,10 @@ std::string error_with_unit(score::Metric metric, double error);
 // "0.5018 ULP at bounds; faults: 0; inputs: all 65,536"
 std::string errors_text(const Result& result, const Constraints& constraints);
 
-// Adds the cycles, errors, faults and inputs to a table that has a row for each result.
-void add_figure_columns(Table& table, const std::vector<const Result*>& results,
-                        const Constraints& constraints, bool what_if = false);
+// Adds the cycles, errors, faults and inputs.
+void add_figure_columns(ResultTable& rows, const Constraints& constraints, bool what_if = false);
 
-// The caveats of these results, where those that rest on an assumed instruction are marked *.
+// The caveats of results whose errors and faults are shown at bounds.
 std::vector<std::string> search_notes(std::vector<Result> results);
 
 // A document with the dtype, target and budget keys.

@@ -28,7 +28,7 @@ Table newton_table(const TableRows& rows, const std::string& target) {
   if (!rows.empty()) {
     table.notes = {
         fmt::format("Each row is a guarded kernel such as {}.", rows.front().result.candidate.kernel.name()),
-        "Correct bits is -log2 of the largest relative error."};
+        "The correct bits are -log2 of the largest relative error."};
   }
   return table;
 }
@@ -90,12 +90,12 @@ std::string report_tables(const search::StandardTables& tables, const Style& sty
     return render::render({flat}, style.format);
   }
   const std::string target = results.empty() ? "" : target_name(results[0].candidate);
-  Table notes{"", {}, {}, caveats(results), false};
+  Words notes = caveats(results);
   if (!std::ranges::all_of(results, &Result::exhaustive))
-    notes.notes.emplace_back("--full sweeps every fp32 input too.");
-  for (const std::string& cause : tables.left_out) notes.notes.push_back("Rows are left out: " + cause);
-  return with_footer({newton_table(tables.newton, target), accuracy_table(tables.accuracy, target), notes},
-                     style);
+    notes.emplace_back("Add --full to sweep every fp32 input too.");
+  for (const std::string& cause : tables.left_out) notes.push_back("Rows are left out: " + cause);
+  return with_footer({newton_table(tables.newton, target), accuracy_table(tables.accuracy, target)}, style,
+                     notes);
 }
 
 }  // namespace ulplab::report

@@ -16,6 +16,7 @@ std::string as_typed(const toml::node& node, std::string_view key) {
 
 // A string, a list of them, or a table of names and values.
 std::vector<std::string> as_assignments(const toml::node& node, std::string_view key) {
+  if (node.is_number()) return {as_typed(node, key)};
   if (!node.is_table()) return as_strings(node, key);
   std::vector<std::string> items;
   for (const auto& [name, item] : *node.as_table())

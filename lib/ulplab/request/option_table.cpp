@@ -109,7 +109,7 @@ constexpr uint32_t kSweeping = kFiles | kMeasure | kExplain | kSearching;
 constexpr uint32_t kLaunching = kFiles | kMeasure | kExplain | kEval | kRun | kCompare;
 constexpr uint32_t kBuilding = kLaunching | kSearching | kShow;
 constexpr uint32_t kOverRows = kBuilding & ~kOptimize;
-constexpr uint32_t kSimulating = kBuilding | kFit | kTable;
+constexpr uint32_t kSimulating = kBuilding | kFit | kTable | kOverview;
 constexpr uint32_t kRunning = kSimulating & ~kShow;
 constexpr uint32_t kLimiting = kSearching | kCheckFile;
 
@@ -157,13 +157,15 @@ static constexpr auto kOptions = std::to_array<Option>({
     {"got", text, {}, results, kCompare, "FILE", "The device's outputs"},
     {"kernel", text, {}, results, kCompare,
      "KERNEL", "What the device ran: also count the outputs that differ from its simulation"},
-    {"full", flag, {}, results, kTable, "", "Sweep every fp32 input, in place of a sample"},
+    {"full", flag, {}, results, kTable | kOverview, "", "Sweep every fp32 input, in place of a sample"},
     {"as", word, {}, results, kShow,
      "asm|ulp|ascendc|ascendc-function|c",
      "A costed listing (the default), a kernel file, an Ascend C operator or function, or C intrinsics"},
     {"name", text, {}, results, kShow, "NAME", "The name of the function (default: from the kernel's)"},
     {"baseline", text, {}, results, kCheck,
      "FILE", "Compare with this baseline, and fail where error, faults or cycles got worse"},
+    {"tolerance", assignments, {}, nothing, kCheck | kCheckFile,
+     "[FIGURE=]RISE,..", "The rise since the baseline that still passes: 2%, or cycles=5%,max_ulp=0.01"},
 
     {"output", text, {}, nothing, kRun, "FILE", "Where the outputs go: .bin, .npy, .txt or .csv"},
     {"output", text, {}, nothing, kOptimize, "FILE.ulp", "Write the best kernel to this file"},
@@ -235,6 +237,8 @@ static constexpr auto kOptions = std::to_array<Option>({
     {"plot", text, {}, nothing, kMeasure | kChoose, "FILE.svg", "Also write the plots as one SVG file"},
     {"html", text, {}, nothing, kMeasure | kChoose,
      "FILE.html", "Also write the tables and plots as one page that works offline"},
+    {"columns", names, {}, nothing, kMeasure | kChoose | kCheck,
+     "NAME,..", "The figures to show in the table, as in max_ulp,faults,cycles"},
     {"format", text, {}, nothing, ~kExperimentFile, "FORMAT", "text (the default), json, csv or md"},
 });
   // clang-format on

@@ -25,6 +25,7 @@ enum Use : uint32_t {
   kOptimize = 1U << 13U,
   kCheckFile = 1U << 14U,
   kExperimentFile = 1U << 15U,
+  kOverview = 1U << 16U,
 };
 
 // The keys of the error limits, by metric.

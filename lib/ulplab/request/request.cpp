@@ -52,6 +52,15 @@ void Request::check_launch(const std::vector<std::string>& kernels) const {
         option_text(given.option->name));
 }
 
+void Request::warn_about(const meter::Candidate& candidate) const {
+  if (kernel.warn) give_warnings(candidate);
+  if (!advise || !candidate.kernel.drops_guard) return;
+  advise(
+      fmt::format("warning: {}:method={} has its guard off by default, so special values and the ends of the "
+                  "range may be wrong; add guard=on, or guard=off if you mean it",
+                  candidate.kernel.source, candidate.kernel.parameter("method")));
+}
+
 std::vector<meter::Candidate> Request::candidates(const std::vector<std::string>& kernels) const {
   check_launch(kernels);
   const std::vector<meter::KernelOptions> all_options = variants();
@@ -65,7 +74,7 @@ std::vector<meter::Candidate> Request::candidates(const std::vector<std::string>
       }
     }
   }
-  if (kernel.warn) std::ranges::for_each(all, give_warnings);
+  for (const meter::Candidate& candidate : all) warn_about(candidate);
   return all;
 }
 

@@ -21,6 +21,10 @@ struct Request {
   // The values of the options that have no member here, and that their own command reads.
   std::map<std::string, std::vector<std::string>, std::less<>> others{};
 
+  // Is told of a kernel string that may not mean what its author thinks. Python leaves it empty, because a
+  // test that turns warnings into errors must keep passing.
+  WarningSink advise{};
+
   bool has(std::string_view option) const { return others.contains(option); }
   std::vector<std::string> texts(std::string_view option) const;
   std::optional<std::string> text(std::string_view option) const;
@@ -32,6 +36,9 @@ struct Request {
 
   // Throws if an option launches an operator, and none of these kernel strings names one.
   void check_launch(const std::vector<std::string>& kernels) const;
+
+  // Gives the candidate's warnings, and any advice.
+  void warn_about(const meter::Candidate& candidate) const;
 
   // Each kernel's candidates for each dtype and target. It gives their warnings.
   std::vector<meter::Candidate> candidates(const std::vector<std::string>& kernels) const;

@@ -51,11 +51,12 @@ std::vector<score::Metric> metrics_of(const Constraints& constraints) {
 // stops when that trial has been examined in full.
 class Search {
  public:
-  Search(SearchSpace space, const Constraints& constraints, const SearchExecution& execution)
+  Search(SearchSpace space, const Constraints& constraints, const SearchExecution& execution, bool frugal)
       : constraints_(constraints),
         metric_(metrics_of(constraints)[0]),
         examiner_(space.example, constraints, execution),
-        pool_(std::move(space.families), examiner_.probe(), metrics_of(constraints), execution.threads),
+        pool_(std::move(space.families), examiner_.probe(), metrics_of(constraints), execution.threads,
+              frugal),
         what_if_(std::ranges::any_of(pool_.trials(), has_what_if_table)) {}
 
   Choice run(const meter::KernelOptions& options) {
@@ -76,6 +77,12 @@ class Search {
     choice.variants = pool_.trials().size();
     choice.what_if = what_if_;
     return choice;
+  }
+
+  std::optional<meter::Result> winner_alone() {
+    Trial* best = winner(any);
+    if (best == nullptr && pool_.climb_to(-1)) best = winner(any);
+    return best != nullptr ? best->result : std::nullopt;
   }
 
  private:
@@ -261,10 +268,19 @@ Choice choose(std::string_view kernel_string, const meter::KernelOptions& option
   const DefaultFloatEnvironment environment;
   SearchSpace space = checked_space(kernel_string, options, constraints);
   if (space.example.rows) return choose_over_rows(space, options, constraints, execution);
-  Choice choice = Search(std::move(space), constraints, execution).run(options);
+  Choice choice = Search(std::move(space), constraints, execution, false).run(options);
   const std::string source = kernels::parse_kernel_string(kernel_string).source;
   if (find_named(kernels::built_ins(), source) != nullptr) choice.built_in = source;
   return choice;
+}
+
+std::optional<meter::Result> cheapest_within(std::string_view kernel_string,
+                                             const meter::KernelOptions& options,
+                                             const Constraints& constraints,
+                                             const SearchExecution& execution) {
+  const DefaultFloatEnvironment environment;
+  return Search(checked_space(kernel_string, options, constraints), constraints, execution, true)
+      .winner_alone();
 }
 
 int64_t rom_bits(const Candidate& candidate) {

@@ -69,6 +69,12 @@ void check_search(std::string_view kernel_string, const meter::KernelOptions& op
 Choice choose(std::string_view kernel_string, const meter::KernelOptions& options,
               const Constraints& constraints, const SearchExecution& execution = {});
 
+// The winner of choose() alone, for a function of single values. It is quicker, since it draws no front.
+std::optional<meter::Result> cheapest_within(std::string_view kernel_string,
+                                             const meter::KernelOptions& options,
+                                             const Constraints& constraints,
+                                             const SearchExecution& execution);
+
 // The bits of the seed tables that the program reads, each counted once.
 int64_t rom_bits(const meter::Candidate& candidate);
 

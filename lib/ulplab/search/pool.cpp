@@ -32,8 +32,13 @@ bool has_native_method(const Candidate& candidate) {
   return method == "native" || method == "vendor" || method == "lean" || method == "rational";
 }
 
-Pool::Pool(std::vector<Family> families, const Probe& probe, std::vector<score::Metric> metrics, int threads)
-    : families_(std::move(families)), probe_(probe), metrics_(std::move(metrics)), threads_(threads) {
+Pool::Pool(std::vector<Family> families, const Probe& probe, std::vector<score::Metric> metrics, int threads,
+           bool frugal)
+    : families_(std::move(families)),
+      probe_(probe),
+      metrics_(std::move(metrics)),
+      threads_(threads),
+      frugal_(frugal) {
   for (const auto start : {&Ladder::least, &Ladder::usual}) {
     std::vector<Place> places;
     for (size_t family = 0; family < families_.size(); ++family) {
@@ -42,7 +47,7 @@ Pool::Pool(std::vector<Family> families, const Probe& probe, std::vector<score::
       if (!rungs_.contains(place)) places.push_back(std::move(place));
     }
     build(places);
-    climb_to(-1);
+    if (!frugal_) climb_to(-1);
   }
 }
 
@@ -56,6 +61,7 @@ std::vector<Pool::Place> Pool::next_places(int64_t cycles) const {
   std::set<Place> places;
   for (const auto& [place, rung] : rungs_) {
     const std::vector<Ladder>& ladders = families_[place.first].ladders;
+    if (frugal_ && cycles >= 0 && rung.trial != nullptr && rung.trial->cycles() > cycles) continue;
     const bool cheap = ladders.size() == 1 && rung.trial != nullptr && rung.trial->cycles() <= cycles;
     const bool early = ladders.size() == 1 && place.second[0] < ladders[0].usual;
     if (rung.idle >= patience_for(ladders.size()).rungs && !cheap && !early) continue;

@@ -31,7 +31,9 @@ bool has_native_method(const Candidate& candidate);
 class Pool {
  public:
   // Raises each integer parameter, from its least value and from its default, while any metric improves.
-  Pool(std::vector<Family> families, const Probe& probe, std::vector<score::Metric> metrics, int threads);
+  // A frugal pool leaves that to climb_to(), which then raises no variant that already costs too much.
+  Pool(std::vector<Family> families, const Probe& probe, std::vector<score::Metric> metrics, int threads,
+       bool frugal);
 
   // Raises each family's only integer parameter until the variant costs more than this many cycles, even if
   // the error has stopped falling. Returns whether it found a new variant.
@@ -59,6 +61,7 @@ class Pool {
   const Probe& probe_;
   std::vector<score::Metric> metrics_;
   int threads_;
+  bool frugal_;
   std::deque<Trial> trials_;
   std::map<Steps, Trial*> programs_;
   std::map<Place, Rung> rungs_;

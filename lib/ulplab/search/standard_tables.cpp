@@ -5,7 +5,6 @@
 namespace ulplab::search {
 namespace {
 
-constexpr uint64_t kSample = uint64_t{1} << 22U;
 constexpr int kLastStep = 3;
 
 }  // namespace
@@ -16,7 +15,7 @@ StandardTables plan_standard_tables(const meter::KernelOptions& options, bool fu
                        meter::Coverage coverage) {
     meter::KernelOptions row_options = options;
     row_options.dtype = dtype;
-    if (!full && dtype == Type::fp32) coverage.sample = kSample;
+    if (!full && dtype == Type::fp32) coverage.sample = kTableSample;
     coverage.mpfr_only = mpfr_only;
     try {
       for (meter::Candidate& candidate : request::prepare(kernel, row_options))

@@ -11,6 +11,9 @@ namespace ulplab::search {
 // The ULP errors for which the Newton table marks the fewest steps.
 inline constexpr std::array kMarkedUlps = {1, 2};
 
+// The fp32 inputs of a row. A much smaller sample would pass a silu that is 2.4 ULP off as within 2.
+inline constexpr uint64_t kTableSample = uint64_t{1} << 22U;
+
 // The two tables of `ulplab table`.
 struct StandardTables {
   struct Row {

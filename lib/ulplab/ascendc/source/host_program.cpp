@@ -249,7 +249,8 @@ std::optional<Host> build_host(const HostSources& sources) {
   const Answer answer = ask(host.program, {});
   const PrintedRecord* described = answer.find("described");
   if (described == nullptr)
-    throw SourceError(fmt::format("{}: the definition of {} {}", printable(host.file.string()), host.name,
+    throw SourceError(fmt::format("{}: the definition of {} {}",
+                                  printable(host::shown_path(host.file.string())), host.name,
                                   failure_of(host, answer)));
   host.tiles = described->text[0] == "tiles";
   if (!host.tiles && !host.left_out.empty()) throw SourceError(host.left_out);
@@ -277,7 +278,7 @@ void infer_shapes(const Host& host, TilingRequest& request, const target::Target
 }
 
 Tiling run_tiling(const Host& host, const TilingRequest& request, const target::Target& target) {
-  const std::string file = printable(host.file.string());
+  const std::string file = printable(host::shown_path(host.file.string()));
   Tiling tiling;
   const std::vector<Attribute> attributes = attributes_with(host, request.attributes);
   for (const Attribute& attribute : attributes) {
