@@ -40,7 +40,8 @@ std::string table_html(const render::Table& table) {
     html += "</tbody></table>\n";
   }
   for (const auto& [label, code] : table.legend)
-    html += fmt::format("<div style=\"font-size:90%\">{}: <code>{}</code></div>\n", markup_text(label), markup_text(code));
+    html += fmt::format("<div style=\"font-size:90%\">{}: <code>{}</code></div>\n", markup_text(label),
+                        markup_text(code));
   for (const std::string& note : table.notes)
     html += fmt::format("<div style=\"font-size:90%\">{}</div>\n", markup_text(note));
   return cell_block(html);
