@@ -114,7 +114,11 @@ TEST_F(CoreTiming, TheTraceHasEachCallOnItsPipeline) {
   std::map<std::string, int> counts;
   double last = 0;
   for (const json& event : trace["traceEvents"]) {
-    if (event["name"] == "process_name") continue;
+    if (event["name"] == "process_name") {
+      // Perfetto writes the process's id after its name, which would make "core 0" read "core 0 1".
+      EXPECT_EQ(event["args"]["name"], fmt::format("core {} (estimated)", event["pid"].get<int>() - 1));
+      continue;
+    }
     const std::pair<int, int> thread{event["pid"], event["tid"]};
     if (event["ph"] == "M") {
       threads[thread] = event["args"]["name"];

@@ -205,13 +205,14 @@ std::optional<std::string> Operator::timeline() const {
   const auto add = [&](const Json& event) {
     lines.push_back(event.dump(-1, ' ', false, Json::error_handler_t::replace));
   };
-  // A core is a process, and a pipeline a thread of it. Viewers keep the id 0 for themselves.
+  // A core is a process, and a pipeline a thread of it. Viewers keep the id 0 for themselves. Perfetto writes
+  // the id straight after the name, so a name must not end in a number, and it does not show `otherData`.
   const auto thread_of = [](int64_t core, int64_t pipeline) { return (core + 1) * 10 + pipeline; };
   for (int64_t core = 0; core < timing_.cores; ++core) {
     add({{"name", "process_name"},
          {"ph", "M"},
          {"pid", core + 1},
-         {"args", {{"name", fmt::format("core {}", core)}}}});
+         {"args", {{"name", fmt::format("core {} (estimated)", core)}}}});
     for (int64_t i = 0; std::cmp_less(i, pipelines()); ++i)
       add({{"name", "thread_name"},
            {"ph", "M"},
