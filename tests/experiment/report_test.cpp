@@ -1,12 +1,11 @@
 #include <gmock/gmock.h>
 
 #include <csignal>
-#include <cstdlib>
 #include <set>
 #include <thread>
 
+#include "experiment/report_fixture.h"
 #include "report/browser.h"
-#include "support/json.h"
 #include "ulplab/base/error.h"
 #include "ulplab/experiment/experiment.h"
 #include "ulplab/kernels/registry.h"
@@ -19,78 +18,30 @@ using nlohmann::json;
 using testing::HasSubstr;
 using testing::Not;
 
-// data/expected/newton.csv has these kernels' errors, from an independent model.
-constexpr std::string_view kNewton = R"(
-[[question]]
-ask = "Steps?"
-kernel = "recip:compute=fp16,form=classic+residual,steps=0..2,guard=off"
-dtype = "fp16"
-target = ["textbook", "ascend-910b"]
-range = "1:2"
-)";
-
-std::string newton(std::string_view more) { return fmt::format("{}{}\n", kNewton, more); }
-
-// Each test has a cache of its own.
-class Report : public testing::Test {
- protected:
-  // NOLINTBEGIN(concurrency-mt-unsafe): tests run one at a time
-  void SetUp() override {
-    if (const char* before = std::getenv("ULPLAB_CACHE")) before_ = before;
-    setenv("ULPLAB_CACHE", folder_.path("cache").c_str(), 1);
-  }
-  void TearDown() override { setenv("ULPLAB_CACHE", before_.c_str(), 1); }
-  // NOLINTEND(concurrency-mt-unsafe)
-
-  std::vector<std::string> command(std::string_view text, const std::string& name = "e.toml") const {
-    return {"report", folder_.write(name, text), "--out", folder_.path("out")};
-  }
-
-  // Returns what it says on stderr.
-  std::string run(std::string_view text, const std::string& name = "e.toml") const {
-    const Outcome outcome = run_ulplab(command(text, name));
-    EXPECT_EQ(outcome.status, 0) << outcome.err;
-    return outcome.err;
-  }
-
-  json ask(std::string_view text) const {
-    run(text);
-    return json::parse(output("e.json"))["questions"][0];
-  }
-
-  std::string output(const std::string& name) const { return contents_of(folder_.path("out/" + name)); }
-
-  std::map<std::string, std::string> outputs() const {
-    std::map<std::string, std::string> files;
-    for (const auto& entry : fs::directory_iterator(folder_.path("out")))
-      files[entry.path().filename()] = contents_of(entry.path());
-    return files;
-  }
-
-  Folder folder_;
-
- private:
-  std::string before_;
-};
-
 TEST_F(Report, FindsTheLeastThatMeetsWhatIsWanted) {
   const json question = ask(newton("want = 'max_ulp <= 1'\nleast = 'steps'\nper = ['target', 'form']"));
   EXPECT_EQ(
       question["answer"],
-      "steps=1 for textbook with form=residual; none for ascend-910b and for form=classic (closest: max ULP "
-      "1.1938 to 1.4100). Over 1:2.");
-  EXPECT_THAT(output("e.md"), HasSubstr("| form     | textbook      | ascend-910b   |\n"
-                                        "| -------- | ------------- | ------------- |\n"
-                                        "| classic  | none (1.2076) | none (1.4100) |\n"
-                                        "| residual | 1             | none (1.1938) |\n"));
+      "On textbook with form=residual, it takes steps=1. No kernel is good enough in the other 3 cases. At "
+      "best, the largest error is 1.1938 to 1.4100 ULP, but the goal is at most 1. Measured for x in [1, 2], "
+      "on "
+      "every input.");
+  std::vector<std::string> released;
+  for (const json& group : question["groups"]) released.push_back(group["answer"]);
+  EXPECT_THAT(released, testing::ElementsAre("none (1.2076)", "1", "none (1.4100)", "none (1.1938)"));
+  EXPECT_THAT(output("e.md"),
+              HasSubstr("| classic  | ❌ none (at best 1.2076 ULP) | ❌ none (at best 1.4100 ULP) |\n"
+                        "| residual | ✅ steps=1 (0.5018 ULP)      | ❌ none (at best 1.1938 ULP) |\n"));
   EXPECT_THAT(output("e.csv"),
               AllOf(HasSubstr(",meets,params.compute,params.method,params.seed,params.steps,"),
                     HasSubstr(",true,fp16,newton,table,1,residual,")));
   EXPECT_EQ(question["results"].size(), 12);
-  EXPECT_EQ(ask(newton("want = 'max_ulp <= 2'\nleast = 'steps'"))["answer"], "steps=1. Over 1:2.");
+  EXPECT_EQ(ask(newton("want = 'max_ulp <= 2'\nleast = 'steps'"))["answer"],
+            "In both cases, it takes steps=1. Measured for x in [1, 2], on every input.");
   EXPECT_EQ(ask(newton(
                 "want = 'max_ulp <= 0.1'\nleast = 'cycles'\ncases = [{ target = 'ascend-910b' }]"))["answer"],
-            "None has what is wanted (closest: max ULP 1.1938). Over 1:2.");
+            "No kernel is good enough. At best, the largest error is 1.1938 ULP, but the goal is at most "
+            "0.1. Measured for x in [1, 2], on every input.");
 }
 
 TEST_F(Report, JudgesAClaimForEachGroup) {
@@ -101,7 +52,8 @@ TEST_F(Report, JudgesAClaimForEachGroup) {
         want));
   };
   EXPECT_EQ(claim("max_ulp <= 1")["answer"],
-            "Holds for textbook (max ULP 0.5018). Fails for ascend-910b (max ULP 1.2221). Over 1:2.");
+            "It holds on textbook. It fails on ascend-910b. There, the largest error is 1.2221 ULP, but the "
+            "claim needs at most 1. Measured for x in [1, 2], on every input.");
   EXPECT_EQ(claim("max_ulp <= 1")["verdict"], "mixed");
   EXPECT_EQ(claim("max_ulp<2")["verdict"], "holds");
   EXPECT_EQ(claim("form != residual")["verdict"], "fails");
@@ -112,16 +64,19 @@ TEST_F(Report, JudgesAClaimForEachGroup) {
 
 TEST_F(Report, AFailedClaimGivesOnlyTheFiguresThatBreakIt) {
   EXPECT_EQ(ask(newton("want = ['steps <= 2', 'max_ulp < 5', 'form == classic']\nper = []"))["answer"],
-            "Fails (max ULP 5.4905 in 4 of 8; form: residual in 6 of 8). Over 1:2.");
+            "It fails. In 6 of those 8 results, the parameter form is residual. In 4 of those 8 results, the "
+            "largest error is 5.4905 ULP, but the claim needs less than 5. Measured for x in [1, 2], on "
+            "every input.");
   EXPECT_EQ(ask(newton("want = 'steps <= 2'\nper = []\nshow = 'inputs'"))["answer"],
-            "Holds (steps 0 to 2; inputs all 1,025). Over 1:2.");
+            "It holds. The parameter steps is 0 to 2. The sweep has 1,025 inputs. Measured for x in [1, 2], "
+            "on every input.");
 }
 
 TEST_F(Report, NamesTheFaultsOfTheCheapest) {
   EXPECT_THAT(ask("[[question]]\nask = 'a'\ndtype = 'fp16'\nleast = 'cycles'\n"
                   "kernel = ['sinh', 'sinh:method=native,compute=fp16']")["answer"]
                   .get<std::string>(),
-              AllOf(HasSubstr("method=native"), HasSubstr("faults: ")));
+              AllOf(HasSubstr("method=native"), HasSubstr("There is a fault on ")));
 }
 
 TEST_F(Report, ComparesUnlikeTilesPerElement) {
@@ -137,7 +92,7 @@ TEST_F(Report, ComparesUnlikeTilesPerElement) {
   EXPECT_THAT(ask("[[question]]\nask = 'a'\ndtype = 'fp16'\nleast = 'cycles'\nper = []\n"
                   "cases = [{ kernel = 'exp', tile = 128 }, { kernel = 'exp2', tile = 4096 }]")["answer"]
                   .get<std::string>(),
-              testing::StartsWith("exp2"));
+              testing::StartsWith("The cheapest kernel is exp2"));
   EXPECT_THAT(answer(128), Not(HasSubstr("The tiles differ")));
 }
 
@@ -146,14 +101,16 @@ TEST_F(Report, NoClaimHoldsOfNoInputs) {
       ask("[[question]]\nask = 'a'\nkernel = 'exp'\ndtype = 'fp16'\nrange = '1e-7:1e-6'\n"
           "ignore_subnormals = true\nwant = 'faults == 0'");
   EXPECT_EQ(question["verdict"], "fails");
-  EXPECT_THAT(question["answer"].get<std::string>(), HasSubstr("every input is skipped"));
+  EXPECT_THAT(question["answer"].get<std::string>(), HasSubstr("Every input is skipped."));
 }
 
 TEST_F(Report, AFaultMeetsNoLimitOnTheErrorAndASampleSaysSo) {
   const json question =
       ask("[[question]]\nask = 'a'\nkernel = 'recip:guard=off'\nsample = 1000\nwant = 'max_ulp <= 1e30'");
   EXPECT_EQ(question["verdict"], "fails");
-  EXPECT_THAT(question["answer"].get<std::string>(), AllOf(HasSubstr("faults: "), HasSubstr("Sampled.")));
+  EXPECT_THAT(question["answer"].get<std::string>(),
+              AllOf(HasSubstr("There is a fault on "), HasSubstr("Measured on a sample."),
+                    Not(HasSubstr("claim needs"))));
 }
 
 TEST_F(Report, OutputsThatAreAllRightlyNanAreWithinALimit) {
@@ -193,7 +150,8 @@ TEST_F(Report, ASearchGivesTheWinnerOfChoose) {
           "'max_ulp <= 0.6'");
   const json best =
       json_from({"choose", "rsqrt", "--dtype", "fp16", "--range", "1:4", "--max-ulp", "0.6"})["best"];
-  EXPECT_THAT(question["answer"].get<std::string>(), testing::StartsWith(best["kernel"].get<std::string>()));
+  EXPECT_THAT(question["answer"].get<std::string>(),
+              testing::StartsWith("The cheapest kernel is " + best["kernel"].get<std::string>() + ","));
 }
 
 TEST_F(Report, CasesInheritAndDumpsAreSetAgainstTheModel) {
@@ -208,7 +166,7 @@ TEST_F(Report, CasesInheritAndDumpsAreSetAgainstTheModel) {
   EXPECT_THAT(ask("[[question]]\nask = 'a'\nfunction = '1/x'\ndtype = 'fp16'\ninput = 'd.csv'\ngot = 'd.csv'")
                   ["answer"]
                       .get<std::string>(),
-              HasSubstr("On 2 recorded outputs."));
+              HasSubstr("Measured on 2 recorded outputs."));
   for (const auto& [name, text] : outputs()) EXPECT_THAT(text, Not(HasSubstr(folder_.path()))) << name;
 }
 
@@ -237,7 +195,7 @@ TEST_F(Report, AnOperatorIsCachedByItsSourceAndLaunchAndNamedFromTheFile) {
   EXPECT_TRUE(outputs() == first);
   EXPECT_EQ(ask("length = 3072\n" + text)["results"][1]["operator"]["length"], 3072);
   EXPECT_THAT(output("e.md"),
-              HasSubstr("- Mistake (dropped_tail): op/op_kernel/sinh_custom.cpp:35: DataCopy"));
+              HasSubstr(". Mistake (dropped_tail): op/op_kernel/sinh_custom.cpp:35: DataCopy"));
   std::string source = contents_of(folder_.path("op/op_kernel/sinh_custom.cpp"));
   folder_.write("op/op_kernel/sinh_custom.cpp", source.replace(source.find("(0.5)"), 5, "(0.6)"));
   EXPECT_NE(ask(text)["results"][1]["ulp_ratio"], 1);
@@ -246,7 +204,7 @@ TEST_F(Report, AnOperatorIsCachedByItsSourceAndLaunchAndNamedFromTheFile) {
 TEST_F(Report, KeepsAKernelsWarnings) {
   folder_.write("k.ulp", "kernel k(x) ~ x\nreturn x + 1e-10\n");
   run("[[question]]\nask = 'a'\nkernel = 'k.ulp'\ndtype = 'fp16'");
-  EXPECT_THAT(output("e.md"), HasSubstr("- Warning: k.ulp:2:12: the literal 1e-10 underflows"));
+  EXPECT_THAT(output("e.md"), HasSubstr(". Warning: k.ulp:2:12: the literal 1e-10 underflows"));
 }
 
 TEST_F(Report, SaysWhatATargetCannotRun) {
@@ -254,7 +212,8 @@ TEST_F(Report, SaysWhatATargetCannotRun) {
       ask("[[question]]\nask = 'a'\nkernel = 'recip:compute=bf16'\ndtype = 'bf16'\ntarget = ['textbook', "
           "'ascend-910b']");
   EXPECT_EQ(question["results"].size(), 1);
-  EXPECT_THAT(question["answer"].get<std::string>(), HasSubstr("Left out: 1 case that a target cannot run."));
+  EXPECT_THAT(question["answer"].get<std::string>(),
+              HasSubstr("This leaves out 1 case that a target cannot run."));
   EXPECT_THAT(output("e.md"), HasSubstr("Left out: recip:compute=bf16 in bf16: ascend-910b has no"));
 }
 
@@ -372,6 +331,21 @@ TEST_F(Report, ABrokenFileGetsItsLineBeforeAnySweepAndChangesNothing) {
       {"kernel = 'exp'\nleast = 'steps'", "e.toml:7:9: unknown field 'steps'"},
       {"kernel = 'exp'\nleast = 'fit'", "e.toml:7:9: fit is a word"},
       {"kernel = 'exp'\nplot = 'pie'", "e.toml:7:8: 'pie' is no plot"},
+      {"kernel = 'exp'\nplot = 'cycles by colour'", "e.toml:7:8: unknown field 'colour'"},
+      {"kernel = 'exp'\nfinding = 'It is 0.83 ULP off.'",
+       "e.toml:7:11: a finding takes its figures from the results, so in place of 0.83"},
+      {"kernel = 'exp'\nfinding = 'Off (by 18,431).'", "in place of 18,431 name a field"},
+      {"kernel = 'exp'\nfinding = 'It is {maxulp} off.'", "e.toml:7:11: unknown field 'maxulp'"},
+      {"kernel = 'exp'\nfinding = 'It is {max_ulp off.'",
+       "e.toml:7:11: the braces in '{max_ulp off.' do not match"},
+      {"kernel = 'exp'\nfinding = 'It is {}.'", "e.toml:7:11: a pair of braces names no field"},
+      {"kernel = 'exp'\nfinding = '{max_ulp: fp16}'", "e.toml:7:11: 'fp16' is no condition"},
+      {"kernel = 'exp'\nfinding = 'Within {limit}.'", "e.toml:7:11: {limit} needs want"},
+      {"kernel = 'exp'\nfinding = ''", "e.toml:7:11: finding is empty"},
+      {"kernel = 'exp'\nfinding = 'a'\nfocus = 'colour == red'", "e.toml:8:9: unknown field 'colour'"},
+      {"kernel = 'exp'\nfinding = 'a'\nrank = 0", "e.toml:8:8: rank must be"},
+      {"kernel = 'exp'\nrank = 1", "e.toml:7:8: rank needs finding"},
+      {"kernel = 'exp'\nversus = 41", "e.toml:7:10: versus is a figure for the field of least"},
       {"kernel = 'exp'\nagainst = 'exp:degree=3..4'", "e.toml:7:11: against names 2 kernels"},
       {"kernel = 'exp'\nsearch = true", "e.toml:7:10: a search needs a budget"},
       {"cases = ['exp']", "e.toml:6:9: cases must be a list of tables"},
@@ -432,23 +406,28 @@ TEST_F(Report, AUsersTextStaysTextInEveryFile) {
   const std::string name = "=<b>|*a*\"";
   folder_.write(name + ".ulp", "kernel k(x) ~ 1 / x\nparam n = 1\nreturn n / x\n");
   run(fmt::format("title = '</title><script>ran=1</script>'\n[[question]]\nask = '[a](b) <i>'\nnote = '- c'\n"
+                  "want = 'max_ulp <= 1'\nper = 'kernel'\nfinding = '<i>{{source}}</i> **x** [y](z)'\n"
                   "kernel = '{}.ulp:n=1..2'\ndtype = 'fp16'\nplot = 'max_ulp against n'",
                   name),
       "a (<b>).toml");
   EXPECT_THAT(output("a (<b>).md"),
               AllOf(HasSubstr(R"(=&lt;b>\|\*a\*)"), HasSubstr(R"(\[a\](b) &lt;i>)"), HasSubstr("\n\\- c\n"),
-                    HasSubstr("(a%20%28%3Cb%3E%29.1-1.svg)"), Not(HasSubstr("<b>"))));
+                    HasSubstr("(a%20%28%3Cb%3E%29.1-1.svg)"), HasSubstr(R"(&lt;/i> \*\*x\*\* \[y\](z)**)"),
+                    Not(HasSubstr("<b>")), Not(HasSubstr("<i>"))));
   EXPECT_THAT(output("a (<b>).csv"), HasSubstr(R"("'=<b>|*a*"".ulp")"));
   EXPECT_THAT(output("a (<b>).1-1.svg"), Not(HasSubstr("<b>")));
   const json seen = in_browser(output("index.html"), R"js(
-    all('li a').at(-1).click();
+    all('.card a')[0].click();
     return {markup: all('b, i').length, ran: 'ran' in window, title: all('h2')[0].textContent,
+            sentence: all('.sentence')[0].textContent, label: all('.grid tbody th')[0].textContent,
             linked: document.querySelector(':target').textContent, tip: hover(all('path[data-tip]')[0])};)js");
   if (seen.is_null()) GTEST_SKIP() << kNoBrowser;
   EXPECT_EQ(seen["markup"], 0);
   EXPECT_EQ(seen["ran"], false);
   EXPECT_EQ(seen["title"], "</title><script>ran=1</script>");
-  EXPECT_EQ(seen["linked"], "[a](b) <i>");
+  EXPECT_EQ(seen["linked"], "◐ Claim holds in part “[a](b) <i>”");
+  EXPECT_EQ(seen["sentence"], "<i>" + name + ".ulp</i> **x** [y](z)");
+  EXPECT_THAT(seen["label"].get<std::string>(), HasSubstr(name));
   EXPECT_THAT(seen["tip"].get<std::string>(), HasSubstr(name));
 }
 

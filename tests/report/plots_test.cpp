@@ -4,6 +4,7 @@
 
 #include "report/browser.h"
 #include "support/json.h"
+#include "ulplab/base/text.h"
 #include "ulplab/render/scale.h"
 
 namespace ulplab::test {
@@ -32,6 +33,65 @@ TEST(Plots, MeasureNamesTheWorstInputAndMarksFaults) {
   EXPECT_THAT(drawn({"measure", "sinh", "--dtype", "fp16"}, "--plot"), Not(HasSubstr("class=\"fault\"")));
 }
 
+// The words of an SVG file, with the lines of a wrapped text joined again.
+std::string words_in(const std::string& svg) {
+  std::string words;
+  for (size_t end = svg.find("</text>"); end != std::string::npos; end = svg.find("</text>", end + 1)) {
+    const size_t start = svg.rfind('>', end) + 1;
+    words += svg.substr(start, end - start);
+  }
+  return words;
+}
+
+// The identity, but 10% too large from 3 to 4 and `far` past 1,000.
+std::string spoiled_identity(const Folder& folder, std::string_view far) {
+  return folder.write("k.ulp",
+                      fmt::format("kernel k(x) ~ x\ny = select(x > 3, select(x < 4, x * 1.1, x), x)\n"
+                                  "return select(x > 1000, {}, y)\n",
+                                  far));
+}
+
+TEST(Plots, TheAxisGoesToWhereTheErrorIsAndSaysWhatLiesElsewhere) {
+  const Folder folder;
+  const std::vector<std::string> command = {"measure", spoiled_identity(folder, "x"), "--dtype", "fp16"};
+  // A bin holds 128 values, which is an eighth of a binade, and three bins stay in view on each side.
+  EXPECT_THAT(words_in(drawn(command, "--plot")),
+              HasSubstr("for x in [-inf, 2.248] and [5.5, inf]. There is no fault there, and no error."));
+  const nlohmann::json seen = in_browser(drawn(command, "--html"), R"js(
+    const width = boxes => boxes.reduce((sum, one) => sum + one.getBoundingClientRect().width, 0);
+    const bins = all('.bins rect');
+    return width(bins.filter(one => /^x = 3[. ]/.test(one.dataset.tip))) / width(bins);)js");
+  if (seen.is_null()) GTEST_SKIP() << kNoBrowser;
+  EXPECT_GT(seen.get<double>(), 0.3);  // of fp16, these inputs are under 1%
+}
+
+TEST(Plots, AFaultIsNeverSqueezed) {
+  const Folder folder;
+  const std::string svg = drawn({"measure", spoiled_identity(folder, "x * 0"), "--dtype", "fp16"}, "--plot");
+  EXPECT_THAT(words_in(svg), HasSubstr("for x in [-inf, 2.248] and [5.5, 767.5]. There is no fault"));
+}
+
+TEST(Plots, ASqueezedErrorIsNamed) {
+  const Folder folder;
+  // Half of a subnormal with an odd last bit is a tie, so it is 0.5 ULP off. Every other half is exact.
+  const std::string kernel =
+      folder.write("k.ulp", "kernel k(x) ~ x / 2\nreturn x * select(x > 3, select(x < 4, 0.55, 0.5), 0.5)\n");
+  EXPECT_THAT(words_in(drawn({"measure", kernel, "--dtype", "fp16", "--range", "0:10"}, "--plot")),
+              HasSubstr("There is no fault there, and the largest error is 0.5 ULP."));
+}
+
+TEST(Plots, AnErrorThatIsEverywhereSqueezesNothing) {
+  EXPECT_THAT(drawn({"measure", "recip:steps=0", "--dtype", "fp16", "--range", "1:2"}, "--plot"),
+              AllOf(HasSubstr("for x in [1, 2]"), Not(HasSubstr("squeezed"))));
+}
+
+TEST(Plots, APageHasEachFootnoteOnce) {
+  const std::string page = drawn({"measure", "exp:degree=4..6", "--sample", "1000"}, "--html");
+  EXPECT_EQ(split(page, "estimate").size(), 2);
+  EXPECT_THAT(drawn({"measure", "exp:degree=4..6", "--sample", "1000"}, "--plot"),
+              HasSubstr("A sample gives a lower bound"));
+}
+
 TEST(Plots, LeaveWhatIsPrintedAsItIs) {
   const Folder folder;
   EXPECT_EQ(json_from({"measure", "exp", "--dtype", "bf16", "--plot", folder.path("a.svg")}),
@@ -43,7 +103,7 @@ TEST(Plots, AlternativesAddBitsAgainstStepsAndTheFront) {
   const std::string svg = drawn(command, "--plot");
   EXPECT_THAT(svg, HasSubstr("Correct bits against steps"));
   EXPECT_THAT(svg, HasSubstr("correct bits: 8.45"));  // -log2 of the table's published 2.853e-3
-  EXPECT_THAT(svg, HasSubstr(">the front<"));
+  EXPECT_THAT(svg, HasSubstr(">the best at each cost<"));
   EXPECT_EQ(svg, drawn({"measure", "recip:steps=0..2", "--range", "1:1.1", "--threads", "3"}, "--plot"));
 }
 
@@ -55,13 +115,21 @@ TEST(Plots, FrontsOfUnlikeTilesNameThem) {
 }
 
 TEST(Plots, ChooseDrawsItsFrontWhetherOrNotTheBudgetIsMet) {
+  constexpr const char* kWinnersRing = R"(r="9")";
   const auto command = [](const char* budget) {
     return std::vector<std::string>{"choose", "recip:method=newton", "--dtype", "fp16", "--range",
                                     "1:2",    "--max-ulp",           budget};
   };
-  EXPECT_THAT(drawn(command("1"), "--plot"), AllOf(HasSubstr("budget, 1 ULP"), HasSubstr("<circle")));
+  EXPECT_THAT(drawn(command("1"), "--plot"), AllOf(HasSubstr("budget, 1 ULP"), HasSubstr(kWinnersRing),
+                                                   HasSubstr("Max ULP against x: recip:")));
   EXPECT_THAT(drawn(command("0.1"), "--html", 1),
-              AllOf(HasSubstr("Nothing is within"), HasSubstr("<svg"), Not(HasSubstr("<circle"))));
+              AllOf(HasSubstr("Nothing is within"), HasSubstr("<svg"), Not(HasSubstr(kWinnersRing))));
+}
+
+TEST(Plots, AFarBudgetLeavesTheAxisToTheKernels) {
+  EXPECT_THAT(
+      drawn({"choose", "recip", "--dtype", "fp16", "--range", "1:2", "--max-cycles", "1000000"}, "--plot"),
+      AllOf(HasSubstr("budget, 1000000 cycles (off the chart)"), Not(HasSubstr(">1e6<"))));
 }
 
 TEST(Plots, HaveOnlyFiniteCoordinatesWhateverIsSwept) {

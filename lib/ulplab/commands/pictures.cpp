@@ -1,5 +1,8 @@
 #include "ulplab/commands/pictures.h"
 
+#include <utility>
+
+#include "ulplab/meter/measure.h"
 #include "ulplab/render/document.h"
 #include "ulplab/report/choose_report.h"
 #include "ulplab/report/plots.h"
@@ -21,7 +24,7 @@ void check_extension(std::string_view option, const std::string& path,
 }  // namespace
 
 Pictures::Pictures(const request::Request& request, std::vector<std::string> command)
-    : command_(std::move(command)) {
+    : command_(std::move(command)), threads_(request.threads) {
   const auto plot = request.text("plot");
   const auto html = request.text("html");
   if (plot && html && fs::path(*plot).lexically_normal() == fs::path(*html).lexically_normal())
@@ -38,17 +41,36 @@ void Pictures::draw(std::span<const meter::Result> results) {
 }
 
 void Pictures::draw(std::span<const search::Choice> choices, const search::Constraints& constraints) {
-  if (wanted())
-    write(report::choose_tables(choices, constraints), {report::choose_plot(choices, constraints)});
+  if (!wanted()) return;
+  std::vector<render::Plot> plots = {report::choose_plot(choices, constraints)};
+  // A search keeps no profile, so each answer is swept once more to find where its error is.
+  std::vector<meter::Result> answers;
+  for (const search::Choice& choice : choices) {
+    const std::optional<meter::Result>& answer = choice.best ? choice.best : choice.closest;
+    if (!answer || answer->candidate.rows) continue;
+    meter::Coverage coverage = answer->coverage;
+    coverage.budgets.clear();
+    coverage.profile = true;
+    answers.push_back(measure(answer->candidate, coverage, {threads_}));
+  }
+  if (!answers.empty()) plots.push_back(report::error_plot(report::pointers_to(report::rows_of(answers))));
+  write(report::choose_tables(choices, constraints), plots);
 }
 
-void Pictures::write(const std::vector<render::Table>& tables, const std::vector<render::Plot>& plots) {
+void Pictures::write(std::vector<render::Table> tables, const std::vector<render::Plot>& plots) {
   if (plot_) plot_->write(svg_of(stacked(plots)));
   if (html_) {
-    render::Document page = {render::Heading{1, "ulplab " + command_.at(1)}, tables[0]};
+    render::Notes notes;
+    for (render::Table& table : tables) {
+      for (const std::string& note : std::exchange(table.notes, {})) {
+        if (!has_item(notes.lines, note)) notes.lines.push_back(note);
+      }
+    }
+    render::Document page = {render::Heading{1, "ulplab " + command_.at(1)},
+                             render::CodeBlock{render::command_line(command_)}, tables[0]};
     for (const render::Plot& plot : plots) page.emplace_back(render::Picture{plot});
     page.insert(page.end(), tables.begin() + 1, tables.end());
-    page.emplace_back(render::CodeBlock{render::command_line(command_)});
+    if (!notes.lines.empty()) page.insert(page.end(), {render::Heading{3, "Notes"}, notes});
     html_->write(html_of(page));
   }
   if (plot_) plot_->commit();

@@ -19,9 +19,10 @@ class Pictures {
   void draw(std::span<const search::Choice> choices, const search::Constraints& constraints);
 
  private:
-  void write(const std::vector<render::Table>& tables, const std::vector<render::Plot>& plots);
+  void write(std::vector<render::Table> tables, const std::vector<render::Plot>& plots);
 
   std::vector<std::string> command_;
+  int threads_;
   std::optional<OutputFile> plot_;
   std::optional<OutputFile> html_;
 };

@@ -15,6 +15,20 @@ namespace ulplab::experiment {
 
 // docs/experiments.md describes the file and its report.
 
+// A sentence about a question's results, which the report opens on.
+struct Finding {
+  // Text, and then a figure that the results give, as in "up to {max_ulp: dtype == fp16}".
+  struct Piece {
+    std::string text;
+    std::string field{};  // empty in the last piece
+    std::vector<Condition> where{};
+  };
+
+  std::vector<Piece> pieces;
+  std::vector<Condition> focus{};  // the results that the sentence and the picture are about
+  std::optional<int64_t> rank{};
+};
+
 struct Question {
   struct Part {
     Job job;
@@ -30,8 +44,10 @@ struct Question {
   std::string least{};
   std::vector<std::string> per{};
   std::vector<std::string> show{};
-  std::vector<std::string> plots{};     // "distance", or "Y against X"
+  std::vector<std::string> plots{};     // "distance", "Y against X" or "Y by FIELD"
   std::vector<std::string> left_out{};  // why a target cannot run some kernels
+  std::optional<double> versus{};       // someone else's figure for `least`
+  std::optional<Finding> finding{};
 };
 
 struct Experiment {

@@ -5,6 +5,7 @@
 #include "ulplab/base/error.h"
 #include "ulplab/base/file.h"
 #include "ulplab/experiment/experiment.h"
+#include "ulplab/experiment/finding.h"
 #include "ulplab/kernels/registry.h"
 #include "ulplab/request/keys.h"
 
@@ -17,6 +18,7 @@ constexpr size_t kLargestFile = size_t{256} * 1024;
 constexpr size_t kMostQuestions = 100;
 constexpr size_t kMostPlots = 6;
 constexpr size_t kMostGroupFields = 8;
+constexpr int64_t kLastRank = 1000;
 
 // Replaces each run of white space by one space.
 std::string one_line(const std::string& text) {
@@ -86,10 +88,16 @@ class KnownFields {
 
 void check_plot(const std::string& plot, const KnownFields& known) {
   if (plot == "distance") return;
+  if (const Words bars = split(plot, " by "); bars.size() == 2) {
+    known.check(bars[0], true);
+    return known.check(bars[1]);
+  }
   const std::vector<std::string> axes = split(plot, " against ");
   if (axes.size() != 2)
     fail(
-        "{} is no plot; write 'distance', or 'Y against X' as in 'max_ulp against x' or 'bits against steps'",
+        "{} is no plot; write 'distance', 'Y against X' as in 'max_ulp against x' or 'bits against steps', "
+        "or "
+        "'Y by FIELD' as in 'cycles by function'",
         in_quotes(plot));
   known.check(axes[0], true);
   if (axes[1] != "x") return known.check(axes[1], true);
@@ -97,8 +105,32 @@ void check_plot(const std::string& plot, const KnownFields& known) {
   known.check_given("x");
 }
 
-void check_fields(const request::Keys& keys, const Question& question) {
-  const KnownFields known(question);
+std::optional<Finding> read_finding(const request::Keys& keys, const Question& question,
+                                    const KnownFields& known) {
+  if (!keys.has("finding")) {
+    for (const char* key : {"focus", "rank"}) {
+      if (keys.has(key))
+        fail_at(keys.place(key), fmt::format("{} needs finding = \"...\" in the same question", key));
+    }
+    return std::nullopt;
+  }
+  const std::string sentence = one_line(*keys.text("finding"));
+  Finding finding = at_node(keys.place("finding"), [&] {
+    Finding parsed{parse_finding(sentence)};
+    for (const Finding::Piece& piece : parsed.pieces) {
+      if (!piece.field.empty() && !is_question_figure(piece.field, question)) known.check(piece.field);
+      for (const Condition& condition : piece.where) known.check(condition);
+    }
+    return parsed;
+  });
+  for (const std::string& text : keys.list("focus"))
+    at_node(keys.place("focus", text),
+            [&] { known.check(finding.focus.emplace_back(parse_condition(text))); });
+  if (keys.has("rank")) finding.rank = as_integer(keys.place("rank"), "rank", 1, kLastRank);
+  return finding;
+}
+
+void check_fields(const request::Keys& keys, const Question& question, const KnownFields& known) {
   for (const std::string& text : keys.list("want"))
     at_node(keys.place("want", text), [&] { known.check(parse_condition(text)); });
   if (keys.has("least")) at_node(keys.place("least"), [&] { known.check(question.least, true); });
@@ -138,7 +170,14 @@ Question read_question(const request::Keys& keys, const fs::path& file, const Wa
     question.per.emplace_back("values");
   const auto has_row = [](const Question::Part& part) { return part.job.options.launch.row.has_value(); };
   if (!keys.has("per") && std::ranges::any_of(question.parts, has_row)) question.per.emplace_back("row");
-  check_fields(keys, question);
+  const KnownFields known(question);
+  check_fields(keys, question, known);
+  question.finding = read_finding(keys, question, known);
+  if (keys.has("versus")) {
+    if (question.least.empty())
+      fail_at(keys.place("versus"), "versus is a figure for the field of least; give least too");
+    question.versus = as_number(keys.place("versus"), "versus", 0, 1e12);
+  }
   return question;
 }
 
@@ -158,7 +197,9 @@ Experiment read_experiment(const fs::path& path, const WarningSink& warn) {
             fmt::format("a file has {} questions at most; split it", kMostQuestions));
   for (const toml::table* question : questions) {
     const request::Keys keys(*question, request::kExperimentFile,
-                             {"ask", "note", "want", "least", "per", "show", "plot", "cases"}, &top);
+                             {"ask", "note", "want", "least", "per", "show", "plot", "cases", "finding",
+                              "focus", "rank", "versus"},
+                             &top);
     experiment.questions.push_back(read_question(keys, path, warn));
   }
   return experiment;

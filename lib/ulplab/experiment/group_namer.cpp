@@ -1,100 +1,86 @@
 #include "ulplab/experiment/group_namer.h"
 
+#include "ulplab/experiment/words.h"
+
 namespace ulplab::experiment {
 namespace {
 
-// The groups that have one of these values in each of these fields.
-struct Slice {
-  Words keys;
-  std::vector<Words> values;
+// The longest name that is still read at a glance, in characters.
+constexpr size_t kLongestName = 72;
 
-  // Merges another slice into this one, if they differ in a single field.
-  bool absorb(const Slice& other) {
-    if (keys != other.keys) return false;
-    const size_t at = std::ranges::mismatch(values, other.values).in1 - values.begin();
-    if (!std::equal(values.begin() + at + 1, values.end(), other.values.begin() + at + 1)) return false;
-    for (const std::string& value : other.values[at]) add_new(values[at], value);
-    return true;
-  }
-
-  // "recip/rsqrt in fp16 on textbook with form=classic"
-  std::string text() const {
-    std::string words;
-    for (size_t i = 0; i < keys.size(); ++i) {
-      const std::string& key = keys[i];
-      if (i > 0) words += key == "dtype" ? " in " : key == "target" ? " on " : " with ";
-      const auto has_slash = [](const std::string& value) { return value.find('/') != std::string::npos; };
-      words +=
-          report::labelled(key, join(values[i], std::ranges::any_of(values[i], has_slash) ? " or " : "/"));
-    }
-    return words;
-  }
-};
+Words values_in(const Rows& rows, const std::string& key) {
+  return mapped(grouped_by(rows, {key}), [&](const Rows& same) { return same[0]->text(key); });
+}
 
 }  // namespace
 
-GroupNamer::GroupNamer(const Words& per, Rows groups) : groups_(std::move(groups)) {
-  std::ranges::copy_if(per, std::back_inserter(keys_),
-                       [&](const std::string& key) { return grouped_by(groups_, {key}).size() > 1; });
-}
-
-Words GroupNamer::names(const Rows& some) const {
-  const std::set<const ResultRow*> wanted(some.begin(), some.end());
-  std::vector<std::pair<Words, Rows>> slices;
-  for (int size = 1; size <= std::ssize(keys_); ++size) {
-    for (unsigned mask = 1; mask < 1U << keys_.size(); ++mask) {
-      if (std::popcount(mask) != size) continue;
-      const Words keys = keys_in(mask);
-      for (Rows& slice : grouped_by(groups_, keys)) {
-        const bool inside =
-            std::ranges::all_of(slice, [&](const ResultRow* row) { return wanted.contains(row); });
-        const auto has = [&](const std::string& key) { return !slice[0]->text(key).empty(); };
-        if (inside && std::ranges::all_of(keys, has)) slices.emplace_back(keys, std::move(slice));
-      }
-    }
-  }
-  std::vector<Slice> named;
-  size_t steps = 0;
-  for (auto left = wanted; !left.empty();) {
-    const auto gain = [&](const auto& slice) {
-      return std::ranges::count_if(slice.second, [&](const ResultRow* row) { return left.contains(row); });
-    };
-    const auto best = std::ranges::max_element(slices, {}, gain);
-    if (best == slices.end() || gain(*best) == 0 || ++steps > 4 * kMostNames) return {};
-    Slice slice{best->first, {}};
-    for (const std::string& key : slice.keys) slice.values.push_back({best->second[0]->text(key)});
-    // A list of single words reads better than one word with slashes.
-    const auto absorbs = [&](Slice& other) { return slice.keys.size() > 1 && other.absorb(slice); };
-    if (std::ranges::none_of(named, absorbs)) named.push_back(slice);
-    for (const ResultRow* row : best->second) left.erase(row);
-  }
-  Words words;
-  // "fp16 and textbook" would read as one case.
-  const bool one_field =
-      std::ranges::all_of(named, [&](const Slice& slice) { return slice.keys == Words{named[0].keys[0]}; });
-  for (const Slice& slice : named) words.push_back((one_field || words.empty() ? "" : "for ") + slice.text());
-  return words;
-}
-
-bool GroupNamer::is_wordy(const Rows& some) const {
-  const size_t words = names(some).size();
-  return words == 0 || words > kMostNames;
-}
-
-std::string GroupNamer::for_text(const Rows& some, bool last) const {
-  if (some.size() == groups_.size()) return "";
-  const Words words = names(some);
-  if (last && is_wordy(some)) return fmt::format(" for the other {} of {}", some.size(), groups_.size());
-  return words.empty() ? fmt::format(" for {} of {} cases", some.size(), groups_.size())
-                       : " for " + listed(words);
-}
-
-Words GroupNamer::keys_in(unsigned mask) const {
+Words varying_fields(const Words& per, const Rows& rows) {
   Words keys;
-  for (size_t i = 0; i < keys_.size(); ++i) {
-    if ((mask >> i & 1U) != 0) keys.push_back(keys_[i]);
+  for (const std::string& key : per) {
+    const size_t before = grouped_by(rows, keys).size();
+    keys.push_back(key);
+    if (grouped_by(rows, keys).size() == before) keys.pop_back();
   }
   return keys;
+}
+
+GroupNamer::GroupNamer(const Answered& question)
+    : groups_(mapped(question.groups, &Group::row)), keys_(varying_fields(question.per, groups_)) {}
+
+// The name of groups that are all the combinations of some values of each key, or else nothing.
+std::string GroupNamer::box_name(const Rows& some) const {
+  const auto is_exact = [&](const Words& keys) {
+    Rows inside = groups_;
+    for (const std::string& key : keys) {
+      const Words values = values_in(some, key);
+      inside = those_of(inside, [&](const ResultRow* row) { return has_item(values, row->text(key)); });
+    }
+    return inside.size() == some.size();
+  };
+  if (!is_exact(keys_)) return "";
+  Words needed = keys_;
+  for (auto key = keys_.rbegin(); key != keys_.rend(); ++key) {
+    Words fewer = needed;
+    std::erase(fewer, *key);
+    if (is_exact(fewer)) needed = fewer;
+  }
+  Words parts;
+  for (const std::string& key : needed) {
+    if (has_item(values_in(some, key), "")) return "";
+    const Words values = mapped(grouped_by(some, {key}), [&](const Rows& same) {
+      return key == "range" ? range_words(*same[0]) : report::labelled(key, same[0]->text(key));
+    });
+    const bool is_setting = key != "range" && report::labelled(key, "").ends_with('=');
+    const char* lead = key == "target" ? "on" : key == "dtype" ? "in" : is_setting ? "with" : "for";
+    parts.push_back(fmt::format("{} {}", lead, prose_list(values, is_setting ? "or" : "and")));
+  }
+  return join(parts, " ");
+}
+
+std::string GroupNamer::name(const Rows& some) const {
+  if (some.size() == groups_.size()) return count(some);
+  std::string best = box_name(some);
+  // Otherwise they may be two such sets, of which one has a single value of some key.
+  for (const std::string& key : best.empty() ? keys_ : Words()) {
+    for (const Rows& first : grouped_by(some, {key})) {
+      const Rows second = those_of(some, [&](const ResultRow* row) { return !has_item(first, row); });
+      const Words names = {box_name(first), second.empty() ? "" : box_name(second)};
+      const std::string both = join(names, ", and ");
+      if (!has_item(names, "") && (best.empty() || both.size() < best.size())) best = both;
+    }
+  }
+  return best.size() <= kLongestName ? best : "";
+}
+
+std::string GroupNamer::count(const Rows& some) const {
+  if (some.size() < groups_.size()) return fmt::format("in {} of {} cases", some.size(), groups_.size());
+  return some.size() == 1   ? ""
+         : some.size() == 2 ? "in both cases"
+                            : fmt::format("in all {} cases", some.size());
+}
+
+std::string GroupNamer::count_rest(const Rows& rest) {
+  return rest.size() == 1 ? "in the other case" : fmt::format("in the other {} cases", rest.size());
 }
 
 }  // namespace ulplab::experiment

@@ -1,31 +1,29 @@
 #pragma once
 
-#include "ulplab/experiment/words.h"
-#include "ulplab/report/result_row.h"
+#include "ulplab/experiment/answered.h"
 
 namespace ulplab::experiment {
 
-using report::ResultRow;
-using report::Rows;
-
-// With more names than this, the answer gives only their count, and the table has the names.
-inline constexpr size_t kMostNames = 6;
+// The fields of `per` that tell these rows apart. One that follows from those before it is left out.
+Words varying_fields(const Words& per, const Rows& rows);
 
 // Names some of a question's groups in few words: "fp16", where that is all the fp16 groups and no other.
 class GroupNamer {
  public:
-  // One row stands for each group.
-  GroupNamer(const Words& per, Rows groups);
+  explicit GroupNamer(const Answered& question);
 
-  bool is_wordy(const Rows& some) const;
+  // "for recip and rsqrt in fp16 on textbook". It is empty if the groups take too many words to name. Each is
+  // given by the row that stands for it.
+  std::string name(const Rows& some) const;
 
-  // " for fp16 and bf16", or nothing if it is every group. `last` says that all the others are named before.
-  std::string for_text(const Rows& some, bool last = false) const;
+  // "in 2 of 6 cases" or "in all 6 cases". It is empty if the question has one group.
+  std::string count(const Rows& some) const;
+
+  // "in the other 4 cases"
+  static std::string count_rest(const Rows& rest);
 
  private:
-  // Empty if it takes too many words.
-  Words names(const Rows& some) const;
-  Words keys_in(unsigned mask) const;
+  std::string box_name(const Rows& some) const;
 
   Rows groups_;
   Words keys_;

@@ -8,25 +8,35 @@
 
 namespace ulplab::experiment {
 
-// The forms of a report, each made from the JSON that run_experiment() gives.
+// The forms of a report that people read, each made from the JSON that run_experiment() gives.
 
-// Its answers, then each question. Its title is a heading of this level.
-render::Document report_document(const nlohmann::ordered_json& report, int level);
+// One report: its findings, then each question, then the notes.
+render::Document report_page(const nlohmann::ordered_json& report);
 
-// Each question with its answer.
-render::Bullets report_answers(const nlohmann::ordered_json& report);
+// A card, and its place among the others.
+struct RankedCard {
+  // Findings come by their rank, then those with none, then the questions that stand in for findings.
+  std::tuple<bool, int64_t, size_t> order;
+  render::Card card;
+};
 
-// Every result, a row each.
-std::string report_csv(const nlohmann::ordered_json& report);
+// Several reports on one page, after the few findings that rank first.
+class IndexPage {
+ public:
+  // Throws if the JSON is no report, and then leaves the page as it was.
+  void add(const nlohmann::ordered_json& report);
 
-// Indented, but with each result on one line.
-std::string report_json(const nlohmann::ordered_json& report);
+  render::Document document() const;
+
+ private:
+  std::vector<RankedCard> cards_;
+  render::Contents contents_;
+  render::Document body_;
+  std::vector<std::string> notes_;
+  bool alone_ = false;  // whether it has one report, and that needs no cards
+};
 
 // What `report` prints, from an array of reports.
 std::string report_summary(const nlohmann::ordered_json& reports, const report::Style& style);
-
-// Adds the tables and plots of one question of a report's JSON. The names of its plots' files start with
-// `id`.
-void add_section(render::Document& document, const nlohmann::ordered_json& question, const std::string& id);
 
 }  // namespace ulplab::experiment

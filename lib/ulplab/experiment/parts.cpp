@@ -29,9 +29,9 @@ auto at_place(const toml::node& place, Read read) {
   }
 }
 
-class Grid {
+class PartGrid {
  public:
-  Grid(const request::Keys& keys, const fs::path& file, const WarningSink& warn, Question& question)
+  PartGrid(const request::Keys& keys, const fs::path& file, const WarningSink& warn, Question& question)
       : keys_(keys),
 
         question_(question),
@@ -260,7 +260,7 @@ class Grid {
 }  // namespace
 
 void add_parts(const request::Keys& keys, const fs::path& file, const WarningSink& warn, Question& question) {
-  Grid(keys, file, warn, question).expand();
+  PartGrid(keys, file, warn, question).expand();
 }
 
 }  // namespace ulplab::experiment

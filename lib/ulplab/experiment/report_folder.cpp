@@ -3,6 +3,7 @@
 #include <fstream>
 #include <list>
 
+#include "ulplab/experiment/data_files.h"
 #include "ulplab/experiment/pages.h"
 
 namespace ulplab::experiment {
@@ -89,17 +90,14 @@ ReportFolder::ReportFolder(const fs::path& path, std::span<const Experiment> exp
 
 void ReportFolder::write_one(const Json& report) const {
   const std::string name = report.at("experiment");
-  render::Document document = report_document(report, 1);
+  render::Document document = report_page(report);
   document.emplace_back(
       render::Paragraph{fmt::format("Made by ulplab {} from the experiment {}. Do not edit.",
                                     report.at("ulplab").get<std::string>(), name)});
   std::map<std::string, std::string> texts = {{name + ".md", markdown_of(document)},
                                               {name + ".csv", report_csv(report)},
                                               {name + ".json", report_json(report)}};
-  for (const auto& block : document) {
-    if (const auto* picture = std::get_if<render::Picture>(&block))
-      texts[picture->file] = svg_of(picture->plot);
-  }
+  for (const render::Picture* picture : pictures_in(document)) texts[picture->file] = svg_of(picture->plot);
   // No old file is replaced until every new one is written.
   std::list<OutputFile> files;
   for (const auto& [file, text] : texts) files.emplace_back(path_ / file).write(text);
@@ -118,26 +116,30 @@ std::vector<std::string> ReportFolder::write(const Json& reports) {
     for (const char* extension : kExtensions)
       keep_if_foreign(path_ / (report.at("experiment").get<std::string>() + extension), warnings);
   }
-  for (const Json& report : reports) write_one(report);
-  render::Document index = {render::Heading{1, "ulplab reports"}, render::Bullets{}};
+  for (const Json& report : reports) {
+    write_one(report);
+    for (const Json& question : report.at("questions")) {
+      if (question.contains("finding") && question.at("finding").at("text").is_null())
+        warnings.push_back(
+            fmt::format("the finding of {} needs a figure that the results do not give, so the plain answer "
+                        "takes its place",
+                        in_quotes(question.at("ask").get<std::string>())));
+    }
+  }
+  IndexPage index;
   for (const fs::path& file : files_in(path_)) {
     std::error_code ignored;
     if (file.extension() != ".json" || !fs::exists(fs::path(file).replace_extension(".md"), ignored))
       continue;
     try {
-      const Json report = Json::parse(std::ifstream(file));
-      const render::Document document = report_document(report, 2);
-      std::get<render::Bullets>(index[1]).items.push_back(
-          {report.at("title"), count_text(report.at("questions").size(), "question"),
-           report.at("experiment")});
-      index.insert(index.end(), document.begin(), document.end());
+      index.add(Json::parse(std::ifstream(file)));
     } catch (const std::exception&) {
       warnings.push_back(
           fmt::format("{} is no report that this version can read, so index.html leaves it out",
                       in_quotes(file.string())));
     }
   }
-  index_.write(html_of(index));
+  index_.write(html_of(index.document()));
   index_.commit();
   return warnings;
 }

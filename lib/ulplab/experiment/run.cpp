@@ -2,7 +2,8 @@
 
 #include "ulplab/base/error.h"
 #include "ulplab/base/version.h"
-#include "ulplab/experiment/answer.h"
+#include "ulplab/experiment/finding.h"
+#include "ulplab/experiment/sentences.h"
 #include "ulplab/experiment/words.h"
 #include "ulplab/report/cells.h"
 #include "ulplab/report/json.h"
@@ -50,28 +51,42 @@ class Asker {
 
   Json json() const {
     Rows judged;
-    Rows baselines;
     std::set<const ResultRow*> meeting;
     for (size_t i = 0; i < rows_.size(); ++i) {
-      (results_[i]["baseline"] == true ? baselines : judged).push_back(&rows_[i]);
+      if (results_[i]["baseline"] == false) judged.push_back(&rows_[i]);
       if (results_[i]["meets"] == true) meeting.insert(&rows_[i]);
     }
-    const Answer answer = answer_of(question_, judged, meeting, baselines);
-    Json groups = Json::array();
-    for (const auto& [met, row, text] : answer.groups)
-      groups.push_back({{"met", met}, {"answer", text}, {"result", row - rows_.data()}});
-    return {{"ask", question_.ask},
-            {"answer", answer.text},
-            {"verdict", report::or_null(answer.verdict)},
-            {"note", question_.note},
-            {"want", mapped(question_.want, &Condition::text)},
-            {"least", report::or_null(question_.least)},
-            {"per", question_.per},
-            {"show", question_.show},
-            {"plot", question_.plots},
-            {"caveats", notes()},
-            {"groups", groups},
-            {"results", results_}};
+    const std::vector<Group> groups = judge(question_, judged, meeting);
+    const auto met = std::ranges::count_if(groups, &Group::met);
+    const std::string verdict = groups.empty() || !question_.least.empty() ? ""
+                                : met == std::ssize(groups)                ? "holds"
+                                : met == 0                                 ? "fails"
+                                                                           : "mixed";
+    Json json = {{"ask", question_.ask},
+                 {"answer", ""},
+                 {"verdict", report::or_null(verdict)},
+                 {"note", question_.note},
+                 {"want", mapped(question_.want, &Condition::text)},
+                 {"least", report::or_null(question_.least)},
+                 {"per", question_.per},
+                 {"show", question_.show},
+                 {"plot", question_.plots},
+                 {"caveats", notes()},
+                 {"groups", Json::array()},
+                 {"results", results_}};
+    for (const Group& group : groups)
+      json["groups"].push_back(
+          {{"met", group.met}, {"answer", group.text}, {"result", group.row - rows_.data()}});
+    if (!question_.left_out.empty()) json["left_out"] = question_.left_out;
+    if (question_.versus) json["versus"] = *question_.versus;
+
+    const Answered answered(json);
+    json["answer"] = trim(join(answer_sentences(answered), " ") + " " + join(scope_sentences(answered), " "));
+    if (const auto& finding = question_.finding)
+      json["finding"] = {{"text", report::or_null(finding_text(*finding, answered))},
+                         {"focus", mapped(finding->focus, &Condition::text)},
+                         {"rank", report::or_null(finding->rank)}};
+    return json;
   }
 
  private:
@@ -127,7 +142,7 @@ class Asker {
   std::vector<std::string> notes() const {
     std::vector<std::string> lines = report::caveats(outlines_);
     if (std::ranges::any_of(rows_, &ResultRow::at_bounds))
-      lines.emplace_back("The errors and faults of results marked * are at bounds.");
+      lines.emplace_back("* The errors and faults are those at bounds.");
     for (const meter::Result& outline : outlines_) {
       for (const std::string& warning : outline.candidate.warnings)
         add_new(lines, fmt::format("Warning: {}.", warning));

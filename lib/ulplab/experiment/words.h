@@ -1,18 +1,23 @@
 #pragma once
 
+#include <cctype>
+
 #include "ulplab/base/text.h"
+#include "ulplab/report/figure_words.h"
 
 namespace ulplab::experiment {
+
+using report::prose_list;
 
 // Appends a word, unless it is empty or in the list already.
 inline void add_new(Words& words, const std::string& word) {
   if (!word.empty() && !has_item(words, word)) words.push_back(word);
 }
 
-// "a, b and c"
-inline std::string listed(const Words& words) {
-  if (words.size() < 2) return join(words, "");
-  return join({words.begin(), words.end() - 1}, ", ") + " and " + words.back();
+// With a capital letter and a full stop.
+inline std::string as_sentence(std::string clause) {
+  clause[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(clause[0])));
+  return clause + ".";
 }
 
 }  // namespace ulplab::experiment

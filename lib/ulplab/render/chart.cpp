@@ -12,7 +12,6 @@ namespace ulplab::render {
 namespace {
 
 // Sizes in pixels. The viewer's font is not known, so text gets the room that a wide font needs.
-constexpr double kWidth = 900;
 constexpr double kMargin = 14;
 constexpr double kLeft = 66;
 constexpr double kRight = 24;
@@ -107,6 +106,14 @@ std::string marker(const Series& series, double x, double y, bool faulty, std::s
 
 constexpr std::string_view kDashed = R"(stroke-dasharray="5 4")";
 
+// Writes lines below `top`, and moves it past them.
+std::string small_print(std::string_view text, double width, double& top) {
+  std::string out;
+  for (const std::string& line : text.empty() ? Words() : wrapped(text, (width - 2 * kMargin) / 6))
+    out += text_at(kMargin, top += 14, line, R"(font-size="11" )" + filled(kGrey));
+  return out;
+}
+
 // Draws one chart from its top left corner.
 class Painter {
  public:
@@ -118,6 +125,10 @@ class Painter {
     const double strips = top_;
     for (const Series& series : chart.series) top_ += series.faults.empty() ? 0 : kStrip + 2;
     area_ = {kLeft, top_, width - kRight, top_ + kAreaHeight};
+    bottom_ = area_.bottom;
+    for (const Dot& band : chart.bands)
+      out_ += rectangle({x(band.x), area_.top, x(band.x_end), area_.bottom},
+                        filled("#dfe3e8") + R"( class="band")");
     axes();
     for (const Series& series : chart.series) draw(series);
     for (const bool ringed : {true, false}) {
@@ -132,15 +143,19 @@ class Painter {
     for (const Dot& tip : chart.tips)
       out_ += rectangle({x(tip.x), strips, x(tip.x_end), area_.bottom}, "", tip.tip);
     out_ += "</g>\n";
+    bottom_ += 40;
+    out_ += small_print(chart.note, width, bottom_);
   }
 
   const std::string& svg() const { return out_; }
-  double height() const { return area_.bottom + 52; }
+  double height() const { return bottom_ + 12; }
   double area_top() const { return area_.top; }
 
  private:
   double x(double value) const { return area_.left + chart_.x.share(value) * (area_.right - area_.left); }
   double y(double value) const { return area_.bottom - chart_.y.share(value) * kAreaHeight; }
+
+  bool is_in_view(const Rule& rule) const { return rule.at <= (rule.upright ? chart_.x : chart_.y).hi; }
 
   double middle_of(const Series& series, const Dot& dot) const {
     const bool spans = series.kind == Series::Kind::bins || series.kind == Series::Kind::bars;
@@ -156,7 +171,7 @@ class Painter {
         top_ += kLine + 1;
       }
       out_ += swatch(pen_ + 8, top_ - 4) + text_at(pen_ + kSwatch - 2, top_, line);
-      pen_ += kSwatch + width_of(line) + 10;
+      pen_ += kSwatch + width_of(line) + 16;
     }
   }
 
@@ -186,7 +201,8 @@ class Painter {
         legend_entry(series.name, [&](double at, double mid) { return marker(series, at, mid, false); });
       }
     }
-    for (const Rule& rule : chart_.rules) legend_entry(rule.name, dash(kDashed));
+    for (const Rule& rule : chart_.rules)
+      legend_entry(rule.name + (is_in_view(rule) ? "" : " (off the chart)"), dash(kDashed));
     if (strips) legend_entry("faults", block(kRed));
     if (crosses) {
       legend_entry("has faults", [](double at, double mid) {
@@ -199,10 +215,20 @@ class Painter {
     const std::string small = fmt::format(R"(font-size="11" fill="{}" text-anchor=)", kGrey);
     std::string grid;
     double free_from = 0;
+    const double room = (area_.right - area_.left) / static_cast<double>(chart_.x.ticks.size() + 1);
+    const auto too_wide = [&](const Tick& tick) { return width_of(tick.text) > room; };
+    const bool slanted = chart_.x.names && std::ranges::any_of(chart_.x.ticks, too_wide);
     for (const Tick& tick : chart_.x.ticks) {
+      if (slanted) {
+        out_ += text_at(x(tick.at) + 4, area_.bottom + 12, tick.text,
+                        fmt::format(R"svg({}"end" transform="rotate(-45 {:.1f} {:.1f})")svg", small,
+                                    x(tick.at) + 4, area_.bottom + 12));
+        bottom_ = std::max(bottom_, area_.bottom + 0.7 * width_of(tick.text) - 8);
+        continue;
+      }
       if (x(tick.at) - width_of(tick.text) / 2 < free_from) continue;
       free_from = x(tick.at) + width_of(tick.text) / 2 + 2;
-      grid += fmt::format("M{:.1f} {:.1f}v{}", x(tick.at), area_.top, kAreaHeight + 4);
+      if (!chart_.x.names) grid += fmt::format("M{:.1f} {:.1f}v{}", x(tick.at), area_.top, kAreaHeight + 4);
       out_ += text_at(x(tick.at), area_.bottom + 17, tick.text, small + R"("middle")");
     }
     for (const Tick& tick : chart_.y.ticks) {
@@ -210,14 +236,15 @@ class Painter {
       out_ += text_at(area_.left - 7, y(tick.at) + 4, tick.text, small + R"("end")");
     }
     out_ += stroke(grid, "#e4e7eb") + rectangle(area_, R"(fill="none" stroke="#aab1b9")");
-    out_ +=
-        text_at((area_.left + area_.right) / 2, area_.bottom + 35, chart_.x.title, R"(text-anchor="middle")");
+    out_ += text_at((area_.left + area_.right) / 2, bottom_ + 35, chart_.x.title, R"(text-anchor="middle")");
     out_ += text_at(-(area_.top + area_.bottom) / 2, kMargin + 4, chart_.y.title,
                     R"svg(text-anchor="middle" transform="rotate(-90)")svg");
-    for (const Rule& rule : chart_.rules)
+    for (const Rule& rule : chart_.rules) {
+      if (!is_in_view(rule)) continue;
       out_ += stroke(rule.upright ? fmt::format("M{:.1f} {:.1f}V{:.1f}", x(rule.at), area_.top, area_.bottom)
                                   : fmt::format("M{:.1f} {:.1f}H{:.1f}", area_.left, y(rule.at), area_.right),
                      kGrey, kDashed);
+    }
   }
 
   // Each run of bins is one outline, so that a spike narrower than a pixel still has a stroke.
@@ -264,7 +291,7 @@ class Painter {
 
   bool is_free(const Box& box) const {
     const Box padded{box.left - 3, box.top, box.right + 3, box.bottom};
-    return box.left >= area_.left && box.right <= width_ - 2 && box.top >= area_.top - 10 &&
+    return box.left >= area_.left && box.right <= area_.right + 2 && box.top >= area_.top - 10 &&
            box.bottom <= area_.bottom &&
            std::ranges::none_of(taken_, [&](const Box& other) { return other.meets(padded); });
   }
@@ -332,6 +359,7 @@ class Painter {
   double top_ = 6;
   double pen_ = 0;  // the x of the next legend entry
   Box area_{};
+  double bottom_ = 0;                                  // of all that is drawn
   std::vector<Box> taken_;                             // the room of markers, labels and their lines
   std::vector<Box> written_;                           // the room of the labels of dots
   std::vector<std::pair<std::string, Box>> labelled_;  // one label serves the dots that are close together
@@ -346,38 +374,37 @@ Plot stacked(const std::vector<Plot>& plots) {
   for (const Plot& plot : plots) {
     titles.push_back(plot.title);
     all.charts.insert(all.charts.end(), plot.charts.begin(), plot.charts.end());
-    for (const std::string& note : plot.notes) {
-      if (!has_item(all.notes, note)) all.notes.push_back(note);
+    for (const auto lines : {&Plot::notes, &Plot::caveats}) {
+      for (const std::string& line : plot.*lines) {
+        if (!has_item(all.*lines, line)) (all.*lines).push_back(line);
+      }
     }
   }
   all.title = join(titles, "; ");
   return all;
 }
 
-std::string svg_of(const Plot& plot) {
+std::string svg_of(const Plot& plot, double width) {
   std::string body;
   double top = 0;
   for (size_t i = 0; i < plot.charts.size();) {
     const bool pair = !plot.charts[i].wide && i + 1 < plot.charts.size() && !plot.charts[i + 1].wide;
     std::vector<Painter> row;
-    row.emplace_back(plot.charts[i], plot.charts[i].wide ? kWidth : kWidth / 2);
-    if (pair) row.emplace_back(plot.charts[i + 1], kWidth / 2);
+    row.emplace_back(plot.charts[i], plot.charts[i].wide ? width : width / 2);
+    if (pair) row.emplace_back(plot.charts[i + 1], width / 2);
     const double area_top = std::max(row.front().area_top(), row.back().area_top());
     for (size_t k = 0; k < row.size(); ++k)
-      body += fmt::format("<g transform=\"translate({} {})\">\n{}</g>\n", static_cast<double>(k) * kWidth / 2,
+      body += fmt::format("<g transform=\"translate({} {})\">\n{}</g>\n", static_cast<double>(k) * width / 2,
                           top + area_top - row[k].area_top(), row[k].svg());
     top += std::max(row.front().height(), row.back().height());
     i += row.size();
   }
-  for (const std::string& note : plot.notes) {
-    for (const std::string& line : wrapped(note, (kWidth - 2 * kMargin) / 6))
-      body += text_at(kMargin, top += 14, line, R"(font-size="11" )" + filled(kGrey));
-  }
+  for (const Words& lines : {plot.notes, plot.caveats}) body += small_print(join(lines, " "), width, top);
   return fmt::format(
       "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{0}\" height=\"{1}\" viewBox=\"0 0 {0} {1}\" "
       "role=\"img\" aria-label=\"{2}\" font-family=\"Helvetica, Arial, sans-serif\" font-size=\"12\" "
       "fill=\"#1f2328\">\n<rect width=\"{0}\" height=\"{1}\" fill=\"#fff\"/>\n{3}</svg>\n",
-      kWidth, top + 10, markup_text(plot.title), body);
+      width, top + 10, markup_text(plot.title), body);
 }
 
 }  // namespace ulplab::render

@@ -43,14 +43,17 @@ struct Chart {
   Scale y{};
   std::vector<Series> series{};
   std::vector<Rule> rules{};
-  std::vector<Dot> tips{};  // stretches of x that show a text on hover
-  bool wide = true;         // whether it takes a whole row, and not half of one
+  std::vector<Dot> tips{};   // stretches of x that show a text on hover
+  bool wide = true;          // whether it takes a whole row, and not half of one
+  std::vector<Dot> bands{};  // stretches of x that are shaded
+  std::string note{};        // stands under the chart
 };
 
 struct Plot {
   std::string title;
   std::vector<Chart> charts{};
-  std::vector<std::string> notes{};
+  std::vector<std::string> notes{};    // how to read it
+  std::vector<std::string> caveats{};  // what its figures rest on
 };
 
 // Series past this many in a chart repeat a colour.
@@ -59,7 +62,9 @@ inline constexpr size_t kMostSeries = 8;
 // One plot with the charts and the notes of all.
 Plot stacked(const std::vector<Plot>& plots);
 
+inline constexpr double kPlotWidth = 900;
+
 // A whole SVG file, with no script and no reference outside itself. It can also stand inside HTML.
-std::string svg_of(const Plot& plot);
+std::string svg_of(const Plot& plot, double width = kPlotWidth);
 
 }  // namespace ulplab::render

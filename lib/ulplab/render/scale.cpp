@@ -38,6 +38,10 @@ std::string tick_text(double value) {
                      std::stoi(text.substr(e + 1)));
 }
 
+std::string rounded_text(double value) {
+  return tick_text(std::strtod(fmt::format("{:.4g}", value).c_str(), nullptr));
+}
+
 Scale linear_scale(std::string title, double lo, double hi, int most) {
   Scale scale{std::move(title), lo, hi};
   const double step = round_step((hi - lo) / most);

@@ -18,6 +18,7 @@ struct Scale {
   double hi = 1;
   bool log = false;
   std::vector<Tick> ticks{};
+  bool names = false;  // whether the ticks are names, which are slanted rather than left out when they crowd
 
   // The position of a value, from 0 at `lo` to 1 at `hi`. Values beyond an end are clamped.
   double share(double value) const;
@@ -25,6 +26,9 @@ struct Scale {
 
 // "0.5", "2000", "1e-20"
 std::string tick_text(double value);
+
+// The same, rounded to four digits.
+std::string rounded_text(double value);
 
 // A scale from exactly `lo` to `hi`, with up to about `most` ticks at round numbers.
 Scale linear_scale(std::string title, double lo, double hi, int most = 8);

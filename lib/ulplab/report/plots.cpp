@@ -3,14 +3,17 @@
 #include <numeric>
 
 #include "ulplab/report/choose_report.h"
+#include "ulplab/report/figure_words.h"
 
 namespace ulplab::report {
 namespace {
 
 constexpr size_t kMostCharts = 24;
 constexpr size_t kMostOverlaid = 4;
+constexpr size_t kMostLabelledBars = 16;
+constexpr double kFarthestRule = 10;  // times the largest value
 
-// "exp in fp16 on ascend-910b over 1:2", as far as the rows agree.
+// "exp in fp16 on ascend-910b, for x in [1, 2]", as far as the rows agree.
 std::string shared_text(const Rows& rows) {
   const auto shared = [&](const std::string& field, std::string_view lead) {
     const bool has = grouped_by(rows, {field}).size() == 1 && !rows[0]->text(field).empty();
@@ -21,12 +24,14 @@ std::string shared_text(const Rows& rows) {
     subject = subject.empty() ? shared(field, "") : subject;
   return subject + shared("dtype", " in ") +
          (rows[0]->text("out_dtype") == rows[0]->text("dtype") ? "" : shared("out_dtype", " to ")) +
-         shared("target", " on ") + shared("values", " from ") + shared("range", " over ");
+         shared("target", " on ") + shared("values", " from ") +
+         (shared("range", "").empty() ? "" : ", for " + range_words(*rows[0]));
 }
 
 std::string titled(std::string_view what, const Rows& rows) {
   const std::string shared = shared_text(rows);
-  return fmt::format("{}{}{}", what, shared.empty() || shared[0] == ' ' ? "" : ": ", shared);
+  return fmt::format("{}{}{}", what, shared.empty() || shared[0] == ' ' || shared[0] == ',' ? "" : ": ",
+                     shared);
 }
 
 std::string row_tip(const ResultRow& row, const Words& figures) {
@@ -41,26 +46,25 @@ std::string row_tip(const ResultRow& row, const Words& figures) {
   return join(lines, "\n");
 }
 
-Words notes_for(const Rows& rows, bool cycles) {
-  Words notes;
+Words plot_caveats(const Rows& rows, bool cycles) {
+  Words caveats;
   if (std::ranges::any_of(rows, &ResultRow::sampled))
-    notes.emplace_back("Includes samples, which are not every input: the true maximum may be higher.");
+    caveats.emplace_back("A sample gives a lower bound on the error.");
   if (std::ranges::any_of(rows, &ResultRow::at_bounds)) {
-    notes.emplace_back(
-        "Where the bits of an instruction are not known, errors are an estimate: the worst at its bounds.");
+    caveats.emplace_back(
+        "Where an instruction's rounding is not published, this is the worst of three directions.");
   } else if (std::ranges::any_of(rows, &ResultRow::assumes)) {
-    notes.emplace_back(
-        "Where the bits of an instruction are not known, it is simulated as correctly rounded.");
+    caveats.emplace_back("Where an instruction's rounding is not published, it is assumed.");
   }
-  if (cycles) notes.emplace_back("Cycles are a model's estimate for one tile.");
-  return notes;
+  if (cycles) caveats.emplace_back("Cycles are a model's estimate.");
+  return caveats;
 }
 
 // A chart for each part. `make` takes the part's rows.
 template <class Make>
 render::Plot plot_of(std::string title, const Rows& rows, const std::vector<Rows>& parts, bool cycles,
                      Make make) {
-  render::Plot plot{std::move(title), {}, notes_for(rows, cycles)};
+  render::Plot plot{std::move(title), {}, {}, plot_caveats(rows, cycles)};
   for (size_t i = 0; i < std::min(parts.size(), kMostCharts); ++i) plot.charts.push_back(make(parts[i]));
   if (parts.size() > kMostCharts)
     plot.notes.push_back(
@@ -125,7 +129,7 @@ void share_colours(render::Plot& plot) {
 
 render::Chart distance_chart(const Rows& rows, const Words& names) {
   render::Chart chart{titled("Distance from the correctly rounded result", rows),
-                      {"representable values away", 0, score::kBucketNames.size() + 1}};
+                      {"distance, in representable values", 0, score::kBucketNames.size() + 1}};
   for (size_t i = 0; i <= score::kBucketNames.size(); ++i)
     chart.x.ticks.push_back({static_cast<double>(i) + 0.5, i < score::kBucketNames.size()
                                                                ? std::string(score::kBucketNames.at(i))
@@ -157,14 +161,15 @@ render::Chart distance_chart(const Rows& rows, const Words& names) {
   return chart;
 }
 
-// With the places of the rules that cross the field's axis.
+// With the places of the rules that cross the field's axis. A rule far past every result would take the axis
+// from them, so it is left to the legend.
 std::vector<double> values_of(const Rows& rows, const std::string& field,
                               const std::vector<render::Rule>& rules = {}, bool upright = false) {
-  std::vector<double> values;
+  std::vector<double> values = mapped(rows, [&](const ResultRow* row) { return *row->number(field); });
+  const double farthest = kFarthestRule * std::ranges::max(values);
   for (const render::Rule& rule : rules) {
-    if (rule.upright == upright) values.push_back(rule.at);
+    if (rule.upright == upright && (rule.at <= farthest || farthest <= 0)) values.push_back(rule.at);
   }
-  for (const ResultRow* row : rows) values.push_back(*row->number(field));
   return values;
 }
 
@@ -199,19 +204,20 @@ render::Dot dot_of(const ResultRow& row, const std::string& y, const std::string
   return {*row.number(x), *row.number(y), row_tip(row, {x, y}), "", row.faulty()};
 }
 
-std::string against(const std::string& y, const std::string& x) {
-  std::string title = fmt::format("{} against {}", heading_of(y), heading_of(x));
+// "Max ULP against cycles"
+std::string against(const std::string& y, const std::string& x, std::string_view joint = "against") {
+  std::string title = fmt::format("{} {} {}", heading_of(y), joint, heading_of(x));
   title[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(title[0])));
   return title;
 }
 
-// By rising cycles, each row that is better than all cheaper ones, among those with the fewest faults.
-Rows front_of(const Rows& rows, const std::string& y) {
+// By rising cost, each row that is better than all cheaper ones, among those with the fewest faults.
+Rows front_of(const Rows& rows, const std::string& y, const std::string& cost) {
   const auto error = [&](const ResultRow* row) { return *row->number(y) * (y == "bits" ? -1 : 1); };
   const double fewest = std::ranges::min(values_of(rows, "faults"));
   Rows sorted = those_of(rows, [&](const ResultRow* row) { return row->number("faults") == fewest; });
-  std::ranges::stable_sort(
-      sorted, {}, [&](const ResultRow* row) { return std::pair(*row->number("cycles"), error(row)); });
+  std::ranges::stable_sort(sorted, {},
+                           [&](const ResultRow* row) { return std::pair(*row->number(cost), error(row)); });
   Rows front;
   for (const ResultRow* row : sorted) {
     if (front.empty() || error(row) < error(front.back())) front.push_back(row);
@@ -219,22 +225,21 @@ Rows front_of(const Rows& rows, const std::string& y) {
   return front;
 }
 
-render::Chart front_chart(const Rows& rows, const std::string& y, const Rows& chosen,
+render::Chart front_chart(const Rows& rows, const std::string& y, const std::string& cost, const Rows& chosen,
                           const std::vector<render::Rule>& rules) {
-  const std::vector<double> xs = values_of(rows, "cycles", rules, true);
-  render::Chart chart{titled(against(y, "cycles"), rows),
-                      field_scale("cycles", xs),
+  const std::vector<double> xs = values_of(rows, cost, rules, true);
+  render::Chart chart{titled(against(y, cost), rows),
+                      field_scale(cost, xs),
                       field_scale(y, values_of(rows, y, rules)),
                       {},
                       rules};
   if (const auto [least, most] = std::ranges::minmax(xs); most > least && most < 100 * least) {
     const double pad = (most - least) / 8;
-    chart.x = render::linear_scale("cycles", std::max(0.0, least - pad), most + pad, 6);
+    chart.x = render::linear_scale(heading_of(cost), std::max(0.0, least - pad), most + pad, 6);
   }
-  const Rows front = front_of(rows, y);
-  chart.series.push_back({render::Series::Kind::front, "the front"});
-  for (const ResultRow* row : front)
-    chart.series[0].dots.push_back({*row->number("cycles"), *row->number(y)});
+  const Rows front = front_of(rows, y, cost);
+  chart.series.push_back({render::Series::Kind::front, "the best at each cost"});
+  for (const ResultRow* row : front) chart.series[0].dots.push_back({*row->number(cost), *row->number(y)});
   if (front.size() == 1) chart.series.clear();
 
   // Colours go by the first fields that tell the rows apart, and labels by the rest.
@@ -252,12 +257,38 @@ render::Chart front_chart(const Rows& rows, const std::string& y, const Rows& ch
   for (const Rows& group : grouped_by(rows, coloured)) {
     render::Series series{render::Series::Kind::dots, label_of(*group[0], coloured), colour++};
     for (const ResultRow* row : group) {
-      render::Dot& dot = series.dots.emplace_back(dot_of(*row, y, "cycles"));
+      render::Dot& dot = series.dots.emplace_back(dot_of(*row, y, cost));
       dot.ringed = has_item(chosen, row);
       if (dot.ringed || rows.size() <= render::kMostSeries || has_item(front, row))
         dot.label = label_of(*row, labelled);
     }
     chart.series.push_back(std::move(series));
+  }
+  return chart;
+}
+
+// A bar for each series at each value of `by`. The rows of a series differ in that field.
+render::Chart bar_chart(const std::vector<std::pair<std::string, Rows>>& all_series, const std::string& y,
+                        const std::string& by) {
+  Rows rows;
+  for (const auto& [name, some] : all_series) rows.insert(rows.end(), some.begin(), some.end());
+  const Words values = mapped(grouped_by(rows, {by}), [&](const Rows& same) { return same[0]->text(by); });
+  render::Chart chart{titled(against(y, by, "by"), rows),
+                      {.title = heading_of(by), .hi = static_cast<double>(values.size()), .names = true},
+                      render::scale_for(heading_of(y), values_of(rows, y), !y.starts_with("cycles"))};
+  for (size_t i = 0; i < values.size(); ++i)
+    chart.x.ticks.push_back({static_cast<double>(i) + 0.5, values[i]});
+  const double width = 0.8 / static_cast<double>(all_series.size());
+  for (const auto& [name, some] : all_series) {
+    const size_t k = chart.series.size();
+    render::Series& series = chart.series.emplace_back(render::Series{render::Series::Kind::bars, name, k});
+    for (const ResultRow* row : some) {
+      const auto place = std::ranges::find(values, row->text(by)) - values.begin();
+      const double left = static_cast<double>(place) + 0.1 + static_cast<double>(k) * width;
+      series.dots.push_back({left, *row->number(y), row_tip(*row, {y}),
+                             rows.size() <= kMostLabelledBars ? short_figure(*row, y) : "", row->faulty(),
+                             false, left + width * 0.94});
+    }
   }
   return chart;
 }
@@ -287,7 +318,8 @@ render::Plot distance_plot(const Rows& rows) {
               parts_of(rows, {"function", "dtype", "out_dtype", "range", "values"}, kMostOverlaid), false,
               [&](const Rows& part) { return distance_chart(part, names_in(rows, part)); });
   if (std::ranges::any_of(rows, &ResultRow::at_bounds))
-    plot.notes.emplace_back("Distances are with those instructions correctly rounded.");
+    plot.notes.emplace_back(
+        "Distances take every instruction as correctly rounded if its rounding is not published.");
   share_colours(plot);
   return plot;
 }
@@ -296,7 +328,7 @@ render::Plot line_plot(const Rows& rows, const std::string& y, const std::string
                        const std::vector<render::Rule>& rules) {
   const Rows drawn = with_figures(rows, y, x);
   render::Plot plot = plot_of(
-      against(y, x), drawn, parts_of(drawn, {"function"}, render::kMostSeries, {x}), y == "cycles",
+      against(y, x), drawn, parts_of(drawn, {"function"}, render::kMostSeries, {x}), y.starts_with("cycles"),
       [&](const Rows& part) {
         const std::vector<double> xs = values_of(part, x, rules, true);
         render::Chart chart{titled(against(y, x), part),
@@ -319,20 +351,46 @@ render::Plot line_plot(const Rows& rows, const std::string& y, const std::string
 }
 
 render::Plot front_plot(const Rows& rows, const std::string& y, const Rows& chosen,
-                        const std::vector<render::Rule>& rules) {
-  const Rows drawn = with_figures(rows, y, "cycles");
+                        const std::vector<render::Rule>& rules, const std::string& cost) {
+  const Rows drawn = with_figures(rows, y, cost);
   const bool mixes_tiles = grouped_by(drawn, {"tile"}).size() > 1;
   render::Plot plot =
-      plot_of(against(y, "cycles"), drawn,
+      plot_of(against(y, cost), drawn,
               grouped_by(drawn, {"function", "dtype", "out_dtype", "target", "range", "values", "tile"}),
               true, [&](const Rows& part) {
-                render::Chart chart = front_chart(part, y, chosen, rules);
+                render::Chart chart = front_chart(part, y, cost, chosen, rules);
                 if (mixes_tiles) chart.x.title += " for a tile of " + part[0]->text("tile");
                 return chart;
               });
   if (!chosen.empty()) plot.notes.insert(plot.notes.begin(), "A ring marks the answer.");
   share_colours(plot);
   set_side_by_side(plot);
+  return plot;
+}
+
+render::Plot bar_plot(const Rows& rows, const std::string& y, const std::string& by, const Rows& baselines) {
+  const Rows drawn = with_figures(rows, y, y);
+  const std::vector<Rows> parts = parts_of(drawn, {}, kMostOverlaid, {by});
+  render::Plot plot =
+      plot_of(against(y, by, "by"), drawn, parts, y.starts_with("cycles"), [&](const Rows& part) {
+        // Each chart gets the baselines of its own functions, dtypes and targets.
+        const Rows beside = those_of(with_figures(baselines, y, y), [&](const ResultRow* baseline) {
+          return std::ranges::any_of(part, [&](const ResultRow* row) {
+            return grouped_by({row, baseline}, {"function", "dtype", "target", "range", by}).size() == 1;
+          });
+        });
+        std::vector<std::pair<std::string, Rows>> series;
+        for (const auto& [role, some] : {std::pair("baseline ", beside), std::pair("", part)}) {
+          const Words keys = telling_fields(some, {by});
+          for (const Rows& group : grouped_by(some, keys))
+            series.emplace_back(trim(role + label_of(*group[0], keys)), group);
+        }
+        if (!beside.empty() && series.back().first.empty()) series.back().first = "answer";
+        return bar_chart(series, y, by);
+      });
+  if (std::ranges::any_of(drawn, &ResultRow::faulty) || std::ranges::any_of(baselines, &ResultRow::faulty))
+    plot.notes.emplace_back("A red bar has faults.");
+  share_colours(plot);
   return plot;
 }
 

@@ -22,9 +22,12 @@ render::Plot distance_plot(const Rows& rows);
 render::Plot line_plot(const Rows& rows, const std::string& y, const std::string& x,
                        const std::vector<render::Rule>& rules = {});
 
-// A field against cycles, with the front. The `chosen` rows are ringed.
+// Bars of one field, at each value of another. The `baselines` stand beside the rows that they belong to.
+render::Plot bar_plot(const Rows& rows, const std::string& y, const std::string& by, const Rows& baselines);
+
+// A field against a count of cycles, with the front. The `chosen` rows are ringed.
 render::Plot front_plot(const Rows& rows, const std::string& y, const Rows& chosen = {},
-                        const std::vector<render::Rule>& rules = {});
+                        const std::vector<render::Rule>& rules = {}, const std::string& cost = "cycles");
 
 // All that the rows of `measure` give matter for.
 std::vector<render::Plot> measure_plots(std::span<const ResultRow> results);

@@ -3,67 +3,16 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ulplab/number/rounding.h"
 #include "ulplab/number/value_text.h"
 #include "ulplab/report/cells.h"
+#include "ulplab/report/figure_words.h"
+#include "ulplab/report/profile_ruler.h"
 
 namespace ulplab::report {
 namespace {
 
 constexpr double kCorrectRounding = 0.5;
 constexpr double kLeastShownUlp = 0.1;
-
-// Where a profile's bins lie: at their values, or at their positions among the representable values.
-class Ruler {
- public:
-  explicit Ruler(const ResultRow& row) : format_(format_of(row.dtype)), profile_(*row.profile) {}
-
-  // Bin i runs from edge(i) to edge(i + 1).
-  double edge(size_t i) const {
-    if (i < profile_.bins.size()) return place(profile_.bins[i].first);
-    const score::ProfileBin& last = profile_.bins.back();
-    return profile_.linear ? place(last.last) : place(last.last) + 1;
-  }
-
-  double end() const { return edge(profile_.bins.size()); }
-
-  // `room` is the least share of the axis between two ticks.
-  render::Scale scale(double room) const {
-    if (profile_.linear)
-      return render::linear_scale("x", edge(0), end(), std::max(1, static_cast<int>(0.9 / room)));
-    render::Scale scale{"x (each representable value is equally wide)", edge(0), end()};
-    const auto offer = [&](double value, std::string text) {
-      const double at = place(round_to(format_, value));
-      const auto crowds = [&](const render::Tick& tick) {
-        return std::abs(tick.at - at) < room * (scale.hi - scale.lo);
-      };
-      if (at >= scale.lo && at < scale.hi && std::ranges::none_of(scale.ticks, crowds))
-        scale.ticks.push_back({at, std::move(text)});
-    };
-    for (const double value : {0.0, 1.0, -1.0, exact::kInfinity, -exact::kInfinity})
-      offer(value, render::tick_text(value));
-    for (const int step : {10, 5, 2, 1}) {
-      for (int decade = -40; decade <= 38; ++decade) {
-        const double value = std::pow(10.0, decade);
-        if (decade % step != 0 || !format_.is_normal(round_to(format_, value))) continue;
-        for (const double signed_value : {value, -value})
-          offer(signed_value, render::tick_text(signed_value));
-      }
-    }
-    for (const Bits x : {profile_.bins.front().first, profile_.bins.back().last})
-      offer(format_.to_double(x), fmt::format("{:.4g}", format_.to_double(x)));
-    std::ranges::sort(scale.ticks, {}, &render::Tick::at);
-    return scale;
-  }
-
- private:
-  double place(Bits x) const {
-    return profile_.linear ? format_.to_double(x) : static_cast<double>(format_.ordinal(x));
-  }
-
-  Format format_;
-  const score::Profile& profile_;
-};
 
 std::string fault_tip(const ResultRow& row, const score::ProfileBin& bin) {
   return fmt::format("faults: {}, such as at {}", faults_text(bin.faults),
@@ -96,6 +45,26 @@ std::string bin_tip(const Rows& rows, const std::vector<std::string>& names, siz
   return tip;
 }
 
+// What lies in the squeezed runs.
+std::string bands_note(const Rows& rows, const std::vector<BinRun>& runs) {
+  if (runs.empty()) return "";
+  const Format format = format_of(rows[0]->dtype);
+  const std::vector<score::ProfileBin>& bins = rows[0]->profile->bins;
+  Words intervals;
+  double most = -1;
+  for (const auto& [first, end] : runs) {
+    intervals.push_back(fmt::format("[{}, {}]", render::rounded_text(format.to_double(bins[first].first)),
+                                    render::rounded_text(format.to_double(bins[end - 1].last))));
+    for (const ResultRow* row : rows) {
+      for (size_t i = first; i < end; ++i) most = std::max(most, row->profile->bins[i].peak.error);
+    }
+  }
+  return fmt::format(
+      "The axis is squeezed where it is grey, for x in {}. There is no fault there, and {}.",
+      prose_list(intervals),
+      most <= 0 ? "no error" : fmt::format("the largest error is {} ULP", render::rounded_text(most)));
+}
+
 render::Scale error_scale(double most) {
   constexpr double kMostOnLinear = 12;
   if (most > kMostOnLinear) return render::log_scale("max ULP in each bin", kLeastShownUlp, most);
@@ -108,7 +77,7 @@ constexpr size_t kGutter = 10;
 // `height` lines of bars, and one of faults if there are any.
 std::string bars_of(const ResultRow& row, int height) {
   static constexpr std::array<std::string_view, 9> kBlocks = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
-  const Ruler ruler(row);
+  const ProfileRuler ruler(row);
   const render::Scale x = ruler.scale(1);
   std::vector<double> errors(kColumns, -1);
   std::string faults(kColumns, ' ');
@@ -144,7 +113,7 @@ std::string bars_of(const ResultRow& row, int height) {
 }
 
 std::string tick_line(const ResultRow& row) {
-  const render::Scale x = Ruler(row).scale(0.11);
+  const render::Scale x = ProfileRuler(row).scale(0.11);
   std::string line = fmt::format("{:>{}}", "x", kGutter - 2);
   for (const render::Tick& tick : x.ticks) {
     const size_t start = kGutter + std::min(static_cast<size_t>(x.share(tick.at) * kColumns), kColumns - 1) -
@@ -157,7 +126,8 @@ std::string tick_line(const ResultRow& row) {
 }  // namespace
 
 render::Chart profile_chart(std::string title, const Rows& rows, const std::vector<std::string>& names) {
-  const Ruler ruler(*rows[0]);
+  const std::vector<BinRun> quiet = quiet_runs(rows);
+  const ProfileRuler ruler(*rows[0], quiet);
   render::Chart chart{std::move(title), ruler.scale(0.06)};
   const size_t bins = rows[0]->profile->bins.size();
   std::vector<std::array<double, 2>> places;
@@ -173,7 +143,7 @@ render::Chart profile_chart(std::string title, const Rows& rows, const std::vect
     const ResultRow& row = *rows[k];
     render::Series series{render::Series::Kind::bins, names[k], k};
     if (rows.size() > 1 && row.number("max_ulp"))
-      series.suffix = fmt::format(" (max {})", row.text("max_ulp"));
+      series.suffix = fmt::format(" (up to {} ULP)", short_figure(row, "max_ulp"));
     score::Peak peak;
     for (const score::ProfileBin& bin : row.profile->bins) peak.consider(bin.peak);
     for (size_t i = 0; i < places.size(); ++i) {
@@ -193,6 +163,9 @@ render::Chart profile_chart(std::string title, const Rows& rows, const std::vect
   }
   for (size_t i = 0; i < places.size(); ++i)
     chart.tips.push_back({places[i][0], 0, bin_tip(rows, names, i), "", false, false, places[i][1]});
+  for (const auto& [first, end] : quiet)
+    chart.bands.push_back({.x = ruler.edge(first), .x_end = ruler.edge(end)});
+  chart.note = bands_note(rows, quiet);
   chart.y = error_scale(most);
   chart.rules.push_back({kCorrectRounding, "0.5 ULP, correct rounding"});
   return chart;
