@@ -6,6 +6,7 @@
 #include "ulplab/report/dump_report.h"
 #include "ulplab/report/plots.h"
 #include "ulplab/report/reports.h"
+#include "ulplab/report/result_table.h"
 
 namespace ulplab::python {
 namespace {
@@ -17,8 +18,15 @@ Json views_of(Json json, const std::string& text, const std::string& html) {
   return {{"json", std::move(json)}, {"text", text}, {"html", html}};
 }
 
-Json views_of(const commands::Report& report, const Plots& plots = {}) {
-  const std::string text = report({});
+// Call it before the work, so that an unknown column does not wait for a sweep.
+report::Style text_style(const Request& request) {
+  report::Style style{.columns = request.texts("columns")};
+  report::check_columns(style.columns);
+  return style;
+}
+
+Json views_of(const commands::Report& report, const Plots& plots = {}, const report::Style& style = {}) {
+  const std::string text = report(style);
   return views_of(Json::parse(report({render::OutputFormat::json})), text, cell_html(text, plots));
 }
 
@@ -32,12 +40,13 @@ Plots plots_of(std::span<const meter::Result> results) {
 // whether such a call would add any.
 nb::object measure_call(Call& call, const Words& kernels, const Given& given, bool with_plots) {
   return serve(call, "measure", kernels, given, [&](Request request, const FrontEnd& front_end) {
+    const report::Style style = text_style(request);
     request.coverage.profile = with_plots;
     const std::vector<meter::Result> results = measure_kernels(kernels, request, front_end);
     const bool has_plots = results[0].profile.has_value();
-    Json views =
-        views_of(report::json_measure(results), report::report_measure(results, {}),
-                 cell_html(report::measure_tables(results), has_plots ? plots_of(results) : Plots()));
+    Json views = views_of(
+        report::json_measure(results), report::report_measure(results, style),
+        cell_html(report::measure_tables(results, style.columns), has_plots ? plots_of(results) : Plots()));
     views["lacks_plots"] = !has_plots && !results[0].candidate.rows;
     return views;
   });
@@ -45,11 +54,13 @@ nb::object measure_call(Call& call, const Words& kernels, const Given& given, bo
 
 nb::object choose_call(Call& call, const std::string& kernel, const Given& given) {
   return serve(call, "choose", {kernel}, given, [&](const Request& request, const FrontEnd& front_end) {
+    const report::Style style = text_style(request);
     const std::vector<search::Choice> choices = choose_kernels(kernel, request, front_end);
     const search::Constraints constraints = search::constraints_of(request);
-    return views_of(
-        report::json_choose(choices, constraints), report::report_choose(choices, constraints, {}),
-        cell_html(report::choose_tables(choices, constraints), {report::choose_plot(choices, constraints)}));
+    return views_of(report::json_choose(choices, constraints),
+                    report::report_choose(choices, constraints, style),
+                    cell_html(report::choose_tables(choices, constraints, style.columns),
+                              {report::choose_plot(choices, constraints)}));
   });
 }
 
@@ -95,7 +106,8 @@ nb::object compare_call(Call& call, const Given& given) {
 
 nb::object check_call(Call& call, const std::string& file, const Given& given) {
   return serve(call, "check", {file}, given, [&](const Request& request, const FrontEnd& front_end) {
-    return views_of(run_checks(file, request, front_end).report);
+    const report::Style style = text_style(request);
+    return views_of(run_checks(file, request, front_end).report, {}, style);
   });
 }
 

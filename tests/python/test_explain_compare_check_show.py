@@ -96,6 +96,7 @@ def test_check_keeps_and_reads_a_baseline(command_json):
     result = ulplab.check("checks.toml", baseline="baseline.toml")
     assert (result["passed"], result["baseline"][0]["change"]) == (False, "worse")
     assert result == command_json("check", "checks.toml", "--baseline", "baseline.toml")
+    assert ulplab.check("checks.toml", baseline="baseline.toml", tolerance={"cycles": "100%"})["passed"]
     with pytest.raises(ulplab.Error, match=r"^'junit' 'checks\.toml' would overwrite the check file"):
         ulplab.check("checks.toml", junit="checks.toml")
 

@@ -76,6 +76,23 @@ def test_print_gives_the_commands_text(command_text):
     assert f"{result}\n" == command_text("measure", "recip", "--dtype", "fp16", "--range", "1:2")
 
 
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda **columns: ulplab.measure("recip", **SWEEP, **columns),
+        lambda **columns: ulplab.choose("recip:seed=table", max_ulp=1, **SWEEP, **columns),
+        lambda **columns: ulplab.check("checks.toml", **columns),
+    ],
+)
+def test_columns_choose_what_is_drawn_and_leave_the_dict(make):
+    usual, chosen = make(), make(columns=["max_rel", "cycles"])
+    assert chosen == usual
+    assert str(chosen) != str(usual)
+    assert Page(chosen).text != Page(usual).text
+    with pytest.raises(ulplab.Error, match="did you mean 'cycles'"):
+        make(columns="cylces")
+
+
 def test_the_plot_is_the_one_that_the_command_writes():
     ulplab.measure("recip", plot="plot.svg", **SWEEP)
     html = ulplab.measure("recip", **SWEEP)._repr_html_()

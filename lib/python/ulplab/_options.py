@@ -74,6 +74,7 @@ class SweepOptions(CoverageOptions, RowOptions, total=False):
     families: str | Sequence[str] | None
     plot: Path | None
     html: Path | None
+    columns: str | Sequence[str] | None
 
 
 class MeasureOptions(SweepOptions, LaunchOptions, total=False):
@@ -129,6 +130,7 @@ class CheckOptions(TypedDict, total=False):
     tolerance: str | Mapping[str, str | float] | None
     update_baseline: Path | None
     junit: Path | None
+    columns: str | Sequence[str] | None
     threads: int | None
 
 
@@ -149,7 +151,7 @@ class ShowOptions(RowOptions, total=False):
 def keywords_of(command: str) -> dict[str, _core.Takes]:
     """How many values each keyword takes."""
     # These have no meaning here, where results are values and not text or files.
-    hidden = ("format", "input", "output") if command == "run" else ("format", "columns")
+    hidden = ("format", "input", "output") if command == "run" else ("format",)
     return {name: takes for name, takes in _core.options_of(command).items() if name not in hidden}
 
 
