@@ -99,8 +99,12 @@ nb::object explain_call(Call& call, const Words& kernels, const Words& inputs, c
 nb::object compare_call(Call& call, const Given& given) {
   return serve(call, "compare", {}, given, [&](const Request& request, const FrontEnd& front_end) {
     const meter::Comparison comparison = compare_files(request, front_end);
+    // The figures are the device's, so the plot must not bear the name of the model.
+    meter::Result scored = comparison.result;
+    scored.candidate.kernel.source = comparison.files.got.text();
+    scored.candidate.kernel.parameters.clear();
     return views_of([&](const report::Style& style) { return report::report_compare(comparison, style); },
-                    plots_of({&comparison.result, 1}));
+                    plots_of({&scored, 1}));
   });
 }
 

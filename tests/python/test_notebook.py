@@ -114,6 +114,11 @@ def test_a_result_never_draws_the_plot_of_a_file_that_has_changed():
         assert "a file has changed" in page.text
 
 
+def test_the_plot_of_a_devices_outputs_does_not_name_their_model():
+    plot = ulplab.compare(X, 1 / X, kernel="recip")._repr_html_().partition("<svg")[2].partition("</svg>")[0]
+    assert ("&lt;got&gt;" in plot, "recip:" in plot) == (True, False)
+
+
 def test_drawing_repeats_no_warning():
     with pytest.warns(ulplab.KernelWarning, match="underflows"):
         result = ulplab.measure(ulplab.Kernel("kernel k(x) ~ x; return x + 1e-10"), **SWEEP)
