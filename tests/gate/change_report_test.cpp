@@ -56,6 +56,27 @@ TEST_F(Regression, OnlyTheFigureThatRoseIsMarked) {
   EXPECT_THAT(fewer, Not(HasSubstr("instructions changed")));
 }
 
+TEST_F(Regression, ASmallRiseGetsTheDigitsThatShowIt) {
+  change(1, 1);
+  std::string text = contents_of(folder_.path("base.toml"));
+  const size_t start = text.find("max_ulp = ");
+  folder_.write("base.toml", text.replace(start, text.find('\n', start) - start, "max_ulp = 1.667451"));
+  EXPECT_THAT(check("--baseline base.toml").out, ContainsRegex("1.667451 -> 1.667[45][0-9]+ ROSE"));
+}
+
+TEST_F(Regression, BothTablesFitAPullRequest) {
+  const std::string name = "max_ulp = 1\nname = '" + std::string(100, 'n') + "'";
+  change(2, 2);
+  write_check(1, name);
+  int rows = 0;
+  for (const std::string& line : split(check("--baseline base.toml --format md").out, "\n")) {
+    if (!line.starts_with('|')) continue;
+    EXPECT_LE(line.size(), 120) << line;
+    ++rows;
+  }
+  EXPECT_EQ(rows, 6);
+}
+
 TEST_F(Regression, ARiseInCyclesShowsTheNewInstructions) {
   change(1, 2);
   EXPECT_THAT(check("--baseline base.toml --format md").out,

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "ulplab/report/check_report.h"
+#include "ulplab/report/result_table.h"
 
 namespace ulplab::report {
 namespace {
@@ -20,16 +21,18 @@ bool is_news(const gate::Change& change) {
          !change.tolerated.empty();
 }
 
-// "1197", or "1197 -> 1807 ROSE" for a figure that fails the check.
+// "1197", or "1197 -> 1807 ROSE" for a figure that fails the check. `text_of` is asked for more detail where
+// a rise does not show without it.
 std::string figure_cell(const gate::Change& change, const Words& figures,
-                        const std::function<std::string(const Record&)>& text_of) {
-  if (!change.before || !change.after) return text_of(latest(change));
+                        const std::function<std::string(const Record&, bool in_detail)>& text_of) {
+  if (!change.before || !change.after) return text_of(latest(change), false);
   const auto among = [&](const Words& list) {
     return std::ranges::find_first_of(list, figures) != list.end();
   };
   const std::string mark = among(change.rose) ? " ROSE" : among(change.tolerated) ? " (rose, tolerated)" : "";
-  const std::string from = text_of(*change.before);
-  const std::string to = text_of(*change.after);
+  const bool in_detail = !mark.empty() && text_of(*change.before, false) == text_of(*change.after, false);
+  const std::string from = text_of(*change.before, in_detail);
+  const std::string to = text_of(*change.after, in_detail);
   return (from == to ? to : from + " -> " + to) + mark;
 }
 
@@ -48,25 +51,35 @@ Table change_table(std::span<const Checked> all, std::span<const gate::Change> c
   const auto add_figure = [&](const char* heading, const Words& figures, auto text_of) {
     add(heading, [&](const gate::Change& change) { return figure_cell(change, figures, text_of); });
   };
+  const auto error_of = [](score::Metric metric) {
+    return [=](const Record& record, bool in_detail) {
+      const double error = record.errors.at(metric);
+      return in_detail               ? fmt::format("{:.7g}", error)
+             : metric == score::kUlp ? ulp_text(error)
+                                     : scientific_text(error);
+    };
+  };
   add("change", verdict_on);
   add("check",
       [](const gate::Change& change) { return check_label(latest(change).name, latest(change).kernel); });
   add_if_varied("dtype", &Record::types_text);
   add_if_varied("target", &Record::target);
-  add_figure("max ULP", {"max_ulp"}, [](const Record& r) { return ulp_text(r.errors[score::kUlp]); });
+  add_figure("max ULP", {"max_ulp"}, error_of(score::kUlp));
   for (const auto& [metric, heading] :
        {std::pair{score::kRelative, "max relative"}, {score::kAbsolute, "max absolute"}}) {
     const std::string key(request::kLimitKeys.at(metric));
     const auto has_risen = [&](const gate::Change& one) {
       return has_item(one.rose, key) || has_item(one.tolerated, key);
     };
-    if (std::ranges::any_of(news, has_risen))
-      add_figure(heading, {key}, [at = metric](const Record& r) { return scientific_text(r.errors.at(at)); });
+    if (std::ranges::any_of(news, has_risen)) add_figure(heading, {key}, error_of(metric));
   }
   add_figure("faults", mapped(score::kFaults, [](score::Fault fault) { return std::string(name_of(fault)); }),
-             [](const Record& r) { return with_commas(std::reduce(r.faults.begin(), r.faults.end())); });
+             [](const Record& r, bool in_detail) {
+               return in_detail ? faults_text(r.faults)
+                                : with_commas(std::reduce(r.faults.begin(), r.faults.end()));
+             });
   add_figure("cycles", {"cycles"},
-             [](const Record& r) { return r.cycles ? std::to_string(*r.cycles) : "-"; });
+             [](const Record& r, bool /*in_detail*/) { return r.cycles ? std::to_string(*r.cycles) : "-"; });
   const bool bits = std::ranges::any_of(news, &gate::Change::bits_changed);
   const bool target = std::ranges::any_of(news, &gate::Change::target_changed);
   if (bits || target) {
@@ -77,6 +90,7 @@ Table change_table(std::span<const Checked> all, std::span<const gate::Change> c
                                                           : "";
     });
   }
+  cut_labels(table, 1, mapped(table.rows, [](const Words& row) { return row[1]; }));
   if (const size_t same = changes.size() - news.size(); same > 0)
     table.notes.push_back(fmt::format("Nothing has changed in {}.", count_text(same, "other check")));
   if (std::ranges::any_of(all, [](const Checked& one) {

@@ -76,8 +76,9 @@ struct FieldRows {
 };
 
 Table figures_of(const target::Target& target) {
-  Table table{fmt::format("{}: {}", target.name, target.description),
-              {"of", "figure", "value", "mark", "source"}};
+  Table table{
+      target.description.empty() ? target.name : fmt::format("{}: {}", target.name, target.description),
+      {"of", "figure", "value", "mark", "source"}};
   for_each_field(target::kChipFields, target, [&](const auto& field, const auto& member) {
     if (field.role != target::FieldRole::schedule || target.is_scheduled())
       FieldRows{table, "chip", number_types()}.add(field.name, member);

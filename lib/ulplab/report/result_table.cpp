@@ -163,6 +163,20 @@ Table csv_with_columns(const Table& flat, std::span<const Result> results, const
   return table;
 }
 
+void cut_labels(Table& table, size_t column, const Words& full_names, size_t width) {
+  Words labels = mapped(table.rows, [&](const Words& row) { return row.at(column); });
+  if (const size_t now = render::markdown_width(table); now > width) {
+    const size_t widest = std::ranges::max(mapped(labels, label_width));
+    shorten(labels, std::max(widest - std::min(widest, now - width), kShortestLabel));
+  }
+  for (size_t i = 0; i < labels.size(); ++i) {
+    table.rows[i][column] = labels[i];
+    std::pair entry(labels[i], full_names.at(i));
+    if (entry.first != entry.second && entry.first != entry.second + " *" && !has_item(table.legend, entry))
+      table.legend.push_back(std::move(entry));
+  }
+}
+
 ResultTable::ResultTable(std::vector<const Result*> results, bool at_bounds)
     : results_(std::move(results)), at_bounds_(at_bounds) {}
 
@@ -250,8 +264,8 @@ Table ResultTable::assembled(const std::vector<Part>& parts) {
   return table;
 }
 
-// Gives up what matters least until the table fits. It returns the names of the useful figures that it left
-// out.
+// Gives up the figures that matter least until the table fits. It returns the names of the useful figures
+// that it left out.
 Words ResultTable::fit(std::vector<Part>& parts) const {
   const auto excess = [&] {
     return std::max(render::markdown_width(assembled(parts)), kTableWidth) - kTableWidth;
@@ -275,11 +289,6 @@ Words ResultTable::fit(std::vector<Part>& parts) const {
       part.cells[i] = with_commas(accuracy.fault_count());
     }
   }
-  for (Part& part : parts) {
-    if (part.name != "kernel" || excess() == 0) continue;
-    const size_t width = render::markdown_width(assembled({part})) - 4;
-    shorten(part.cells, std::max(width - std::min(width, excess()), kShortestLabel));
-  }
   return left_out;
 }
 
@@ -288,12 +297,8 @@ Table ResultTable::table(std::string title, const Words& columns) const {
   const Words left_out = columns.empty() ? fit(parts) : Words();
   Table table = assembled(parts);
   table.title = std::move(title);
-  const Part* labels = find_named(parts, "kernel");
-  for (size_t i = 0; labels != nullptr && i < full_names_.size(); ++i) {
-    std::pair entry(labels->cells[i], full_names_.at(i));
-    if (entry.first != entry.second && entry.first != entry.second + " *" && !has_item(table.legend, entry))
-      table.legend.push_back(std::move(entry));
-  }
+  if (const Part* labels = find_named(parts, "kernel"); labels != nullptr && !full_names_.empty())
+    cut_labels(table, labels - parts.data(), full_names_, columns.empty() ? kTableWidth : SIZE_MAX);
   if (!left_out.empty())
     table.notes.push_back(fmt::format("There is no room for {}; {} chooses the figures.",
                                       joined_with_and(left_out), flag_of("columns")));

@@ -15,6 +15,10 @@ void check_columns(const Words& names);
 Table csv_with_columns(const Table& flat, std::span<const Result> results, const Words& kept,
                        const Words& names);
 
+// Shortens the labels in one column as far as the table needs to be within `width`. Each label that is not
+// the full name of its row gets a line in the legend.
+void cut_labels(Table& table, size_t column, const Words& full_names, size_t width = kTableWidth);
+
 // A table with one row for each result. It labels a row by what differs from the others, and keeps within
 // kTableWidth as far as its essential columns allow.
 class ResultTable {
