@@ -23,6 +23,7 @@ INSTALL = "pip install --quiet --no-index --find-links /wheels"
 SCRIPTS = [
     "ulplab",
     "ulplab --version",
+    "ulplab overview --format json",
     "ulplab table --format json",
     "ulplab list",
     "ulplab measure exp gelu --dtype fp16,bf16 --target ascend-910b,chip.toml --format json",
