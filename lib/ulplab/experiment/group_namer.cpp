@@ -52,7 +52,8 @@ std::string GroupNamer::box_name(const Rows& some) const {
     });
     const bool is_setting = key != "range" && report::labelled(key, "").ends_with('=');
     const char* lead = key == "target" ? "on" : key == "dtype" ? "in" : is_setting ? "with" : "for";
-    parts.push_back(fmt::format("{} {}", lead, prose_list(values, is_setting ? "or" : "and")));
+    parts.push_back(
+        fmt::format("{} {}", lead, is_setting ? joined_with_or(values) : joined_with_and(values)));
   }
   return join(parts, " ");
 }

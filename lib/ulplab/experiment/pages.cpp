@@ -88,7 +88,7 @@ std::string small_print(Words scope, const Answered& question, Words& notes) {
   }
   const Words texts = mapped(numbers, [](ptrdiff_t number) { return std::to_string(number); });
   if (!texts.empty())
-    scope.push_back(fmt::format("See note{} {}.", texts.size() == 1 ? "" : "s", prose_list(texts)));
+    scope.push_back(fmt::format("See note{} {}.", texts.size() == 1 ? "" : "s", joined_with_and(texts)));
   return join(scope, " ");
 }
 

@@ -106,13 +106,13 @@ std::string span_of(const Rows& rows, const std::string& field, const std::vecto
     return join(values, " to ");
   }
   for (const ResultRow* row : having) {
-    const std::string text = field == "range" ? prose_list(intervals_of(*row)) : row->text(field);
+    const std::string text = field == "range" ? joined_with_and(intervals_of(*row)) : row->text(field);
     for (const std::string& value : field == "assumed" ? split(text, ",") : Words{text})
       add_new(values, value);
   }
   if (field == "assumed" && values.size() > 1) std::erase(values, "none");
   if (values.size() > kMostValues) return fmt::format("one of {} values", values.size());
-  return prose_list(values, having.size() == 1 ? "and" : "or");
+  return having.size() == 1 ? joined_with_and(values) : joined_with_or(values);
 }
 
 std::string amount_of(const Answered& question, const Rows& rows, const std::string& field) {

@@ -140,9 +140,7 @@ class Asker {
   }
 
   std::vector<std::string> notes() const {
-    std::vector<std::string> lines = report::caveats(outlines_);
-    if (std::ranges::any_of(rows_, &ResultRow::at_bounds))
-      lines.emplace_back("* The errors and faults are those at bounds.");
+    std::vector<std::string> lines = report::caveats(outlines_, true);
     for (const meter::Result& outline : outlines_) {
       for (const std::string& warning : outline.candidate.warnings)
         add_new(lines, fmt::format("Warning: {}.", warning));

@@ -34,13 +34,13 @@ Words input_sentences(const Rows& rows) {
   const Words kinds = input_kinds(rows);
   const std::string inputs = kinds.size() == 2
                                  ? fmt::format("on {} in some cases and on {} in others", kinds[0], kinds[1])
-                                 : "on " + prose_list(kinds, "or");
+                                 : "on " + joined_with_or(kinds);
   const Rows ranged = those_of(rows, [](const ResultRow* row) { return !row->text("range").empty(); });
   Words ranges;
   for (const ResultRow* row : ranged) add_new(ranges, range_words(*row));
   if (ranges.empty()) return {"measured " + inputs};
   const std::string range =
-      ranges.size() > kMostRanges ? fmt::format("{} ranges", ranges.size()) : prose_list(ranges, "or");
+      ranges.size() > kMostRanges ? fmt::format("{} ranges", ranges.size()) : joined_with_or(ranges);
   if (ranged.size() < rows.size()) return {"measured " + inputs, "some cases are limited to " + range};
   return {fmt::format("measured for {}, {}", range, inputs)};
 }
@@ -58,8 +58,8 @@ Words assumption_sentences(const Rows& rows) {
     if (names.empty()) continue;
     std::ranges::sort(names);
     sentences.push_back(at_bounds ? fmt::format("the error is the worst of three rounding directions for {}",
-                                                prose_list(names))
-                                  : fmt::format("{} {} assumed to round correctly", prose_list(names),
+                                                joined_with_and(names))
+                                  : fmt::format("{} {} assumed to round correctly", joined_with_and(names),
                                                 names.size() == 1 ? "is" : "are"));
   }
   return sentences;
@@ -71,7 +71,7 @@ Words scope_sentences(const Rows& rows) {
   Words sentences = input_sentences(rows);
   if (const Words tolerances = distinct(rows, "atol"); !tolerances.empty())
     sentences.push_back(
-        fmt::format("outputs within {} of the exact value are excused", prose_list(tolerances, "or")));
+        fmt::format("outputs within {} of the exact value are excused", joined_with_or(tolerances)));
   std::ranges::copy(assumption_sentences(rows), std::back_inserter(sentences));
   return mapped(sentences, as_sentence);
 }

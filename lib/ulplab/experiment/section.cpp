@@ -53,7 +53,7 @@ render::Table results_table(const Answered& question) {
     const bool numeric = field != "faults" &&
                          std::ranges::any_of(rows, [&](auto* row) { return row->number(field).has_value(); });
     table.add_column({report::heading_of(field), numeric}, rows, [&](const ResultRow* row) {
-      const std::string text = field == "range" ? prose_list(intervals_of(*row)) : row->text(field);
+      const std::string text = field == "range" ? joined_with_and(intervals_of(*row)) : row->text(field);
       return (text.empty() ? "-" : text) + (field == "faults" && row->assumes() ? " *" : "");
     });
   }

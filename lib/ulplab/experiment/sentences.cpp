@@ -202,7 +202,7 @@ std::string rule_text(const Answered& question) {
   const Words keys = varying_fields(question.per, mapped(question.groups, &Group::row));
   const std::string cases = keys.empty() ? ""
                                          : fmt::format(" Each {} is judged by itself.",
-                                                       prose_list(mapped(keys, report::heading_of)));
+                                                       joined_with_and(mapped(keys, report::heading_of)));
   if (!question.least.empty())
     return fmt::format("The answer is the result with the least {}{}{}.{}", question.least,
                        conditions.empty() ? "" : ", among those with ", conditions, cases);

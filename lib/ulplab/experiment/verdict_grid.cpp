@@ -160,7 +160,7 @@ std::optional<Grid> overview_grid(const std::vector<Answered>& questions) {
       // The questions may differ in their limits, so each cell names its own.
       cells.push_back(cell_of(question, group));
       if (!question.want.empty())
-        cells.back().details.push_back(prose_list(mapped(question.want, limit_label)));
+        cells.back().details.push_back(joined_with_and(mapped(question.want, limit_label)));
     }
   }
   // A few cells may be asked about twice, but questions that mostly overlap make no table.

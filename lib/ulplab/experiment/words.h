@@ -7,7 +7,11 @@
 
 namespace ulplab::experiment {
 
-using report::prose_list;
+// "a", "a or b", or "a, b or c".
+inline std::string joined_with_or(const Words& words) {
+  return words.size() < 2 ? join(words, "")
+                          : join({words.begin(), words.end() - 1}, ", ") + " or " + words.back();
+}
 
 // Appends a word, unless it is empty or in the list already.
 inline void add_new(Words& words, const std::string& word) {

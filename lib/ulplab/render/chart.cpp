@@ -290,7 +290,7 @@ class Painter {
   }
 
   bool is_free(const Box& box) const {
-    const Box padded{box.left - 3, box.top, box.right + 3, box.bottom};
+    const Box padded{box.left - 5, box.top, box.right + 5, box.bottom};
     return box.left >= area_.left && box.right <= area_.right + 2 && box.top >= area_.top - 10 &&
            box.bottom <= area_.bottom &&
            std::ranges::none_of(taken_, [&](const Box& other) { return other.meets(padded); });
@@ -311,7 +311,7 @@ class Painter {
     const double level = y(dot.y);
     const double width = width_of(dot.label) * 11 / 12;
     if (series.kind == Series::Kind::bars) {
-      const Box box{at - width / 2 + 3, level - 14, at + width / 2 - 3, level - 2};
+      const Box box{at - width / 2 + 5, level - 14, at + width / 2 - 5, level - 2};
       if (is_free(box)) write_label(box, at, "middle", dot.label);
       return;
     }

@@ -53,6 +53,7 @@ th[aria-sort=ascending] button::after { content: " \2191"; color: inherit; }
 th[aria-sort=descending] button::after { content: " \2193"; color: inherit; }
 tbody tr:hover { background: #f0f6fc; }
 .long { white-space: pre-wrap; overflow-wrap: anywhere; min-width: 28ch; }
+details .long { min-width: 62ch; }
 .number { text-align: right; }
 .notes, footer { color: #57606a; font-size: 13px; }
 footer { margin-top: 16px; }

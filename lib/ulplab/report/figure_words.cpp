@@ -34,14 +34,9 @@ std::string range_words(const ResultRow& row) {
   Words names = {"x", "y", "z", "w"};
   names.resize(intervals.size());
   if (std::ranges::count(intervals, intervals[0]) == std::ssize(intervals))
-    return fmt::format("{} in {}", prose_list(names), intervals[0]);
+    return fmt::format("{} in {}", joined_with_and(names), intervals[0]);
   for (size_t i = 0; i < names.size(); ++i) names[i] += " in " + intervals[i];
-  return prose_list(names);
-}
-
-std::string prose_list(const Words& words, std::string_view last_joint) {
-  if (words.size() < 2) return join(words, "");
-  return fmt::format("{} {} {}", join({words.begin(), words.end() - 1}, ", "), last_joint, words.back());
+  return joined_with_and(names);
 }
 
 }  // namespace ulplab::report

@@ -15,7 +15,4 @@ Words intervals_of(const ResultRow& row);
 // "x and y in [1, 2]", "x in [1, 2] and y in [3, 4]", or nothing where there is no range.
 std::string range_words(const ResultRow& row);
 
-// "a, b and c"
-std::string prose_list(const Words& words, std::string_view last_joint = "and");
-
 }  // namespace ulplab::report

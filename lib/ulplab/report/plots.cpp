@@ -390,6 +390,7 @@ render::Plot bar_plot(const Rows& rows, const std::string& y, const std::string&
       });
   if (std::ranges::any_of(drawn, &ResultRow::faulty) || std::ranges::any_of(baselines, &ResultRow::faulty))
     plot.notes.emplace_back("A red bar has faults.");
+  if (y.starts_with("cycles")) plot.caveats = plot_caveats({}, true);
   share_colours(plot);
   return plot;
 }

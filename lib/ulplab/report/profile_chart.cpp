@@ -61,7 +61,7 @@ std::string bands_note(const Rows& rows, const std::vector<BinRun>& runs) {
   }
   return fmt::format(
       "The axis is squeezed where it is grey, for x in {}. There is no fault there, and {}.",
-      prose_list(intervals),
+      joined_with_and(intervals),
       most <= 0 ? "no error" : fmt::format("the largest error is {} ULP", render::rounded_text(most)));
 }
 
