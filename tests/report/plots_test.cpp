@@ -205,7 +205,7 @@ TEST(Html, SortsByValueShowsValuesOnHoverAndKeepsNamesAsText) {
     const rising = column();
     head.click();
     const parses = svg => !new DOMParser().parseFromString(svg, 'image/svg+xml').querySelector('parsererror');
-    return {rising, falling: column(), kernel: all('td')[0].textContent, bin: hover(all('.bins rect')[0]),
+    return {rising, falling: column(), kernel: all('.notes code')[0].textContent, bin: hover(all('.bins rect')[0]),
             dot: hover(all('path[data-tip]')[0]), nothing: hover(all('h1')[0]), images: all('img').length,
             ran: 'ran' in window, loaded: performance.getEntriesByType('resource').length,
             xml: parses()js" +

@@ -39,9 +39,9 @@ std::string GroupNamer::box_name(const Rows& some) const {
   };
   if (!is_exact(keys_)) return "";
   Words needed = keys_;
-  for (auto key = keys_.rbegin(); key != keys_.rend(); ++key) {
+  for (const std::string& key : Words(keys_.rbegin(), keys_.rend())) {
     Words fewer = needed;
-    std::erase(fewer, *key);
+    std::erase(fewer, key);
     if (is_exact(fewer)) needed = fewer;
   }
   Words parts;

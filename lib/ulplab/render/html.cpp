@@ -10,6 +10,7 @@ namespace ulplab::render {
 namespace {
 
 constexpr size_t kLongestUnwrapped = 36;
+constexpr size_t kLongestOpenLegend = 4;
 constexpr double kCardWidth = 640;
 
 constexpr std::string_view kStyle = R"css(
@@ -176,9 +177,13 @@ std::string html_block(const Table& table) {
     out += "</tr>\n";
   }
   out += "</tbody></table></div>\n";
+  std::string legend;
   for (const auto& [label, code] : table.legend)
-    out += fmt::format("<div class=\"notes\">{}: <code>{}</code></div>\n", markup_text(label),
-                       markup_text(code));
+    legend += fmt::format("<div class=\"notes\">{}: <code>{}</code></div>\n", markup_text(label),
+                          markup_text(code));
+  out += table.legend.size() > kLongestOpenLegend
+             ? fmt::format("<details><summary>The full names</summary>\n{}</details>\n", legend)
+             : legend;
   return out + html_block(Notes{table.notes});
 }
 

@@ -6,7 +6,7 @@ namespace ulplab::report {
 
 std::string short_figure(const ResultRow& row, std::string_view field) {
   const std::optional<double> number = row.number(field);
-  const std::string text = row.text(field);
+  std::string text = row.text(field);
   if (!number) return text;
   if (field == "faults" || field == "inputs") return with_commas(static_cast<uint64_t>(*number));
   const Field* known = find_named(fields(), field);
