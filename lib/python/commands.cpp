@@ -14,10 +14,6 @@ namespace {
 using namespace nb::literals;
 using Plots = std::vector<render::Plot>;
 
-Json views_of(Json json, const std::string& text, const std::string& html) {
-  return {{"json", std::move(json)}, {"text", text}, {"html", html}};
-}
-
 // Call it before the work, so that an unknown column does not wait for a sweep.
 report::Style text_style(const Request& request) {
   report::Style style{.columns = request.texts("columns")};
@@ -26,8 +22,9 @@ report::Style text_style(const Request& request) {
 }
 
 Json views_of(const commands::Report& report, const Plots& plots = {}, const report::Style& style = {}) {
-  const std::string text = report(style);
-  return views_of(Json::parse(report({render::OutputFormat::json})), text, cell_html(text, plots));
+  return {{"json", Json::parse(report({render::OutputFormat::json}))},
+          {"text", report(style)},
+          {"html", cell_html(report, style, plots)}};
 }
 
 // A function of rows has none.
@@ -44,9 +41,8 @@ nb::object measure_call(Call& call, const Words& kernels, const Given& given, bo
     request.coverage.profile = with_plots;
     const std::vector<meter::Result> results = measure_kernels(kernels, request, front_end);
     const bool has_plots = results[0].profile.has_value();
-    Json views = views_of(
-        report::json_measure(results), report::report_measure(results, style),
-        cell_html(report::measure_tables(results, style.columns), has_plots ? plots_of(results) : Plots()));
+    Json views = views_of([&](const report::Style& as) { return report::report_measure(results, as); },
+                          has_plots ? plots_of(results) : Plots(), style);
     views["lacks_plots"] = !has_plots && !results[0].candidate.rows;
     return views;
   });
@@ -57,10 +53,8 @@ nb::object choose_call(Call& call, const std::string& kernel, const Given& given
     const report::Style style = text_style(request);
     const std::vector<search::Choice> choices = choose_kernels(kernel, request, front_end);
     const search::Constraints constraints = search::constraints_of(request);
-    return views_of(report::json_choose(choices, constraints),
-                    report::report_choose(choices, constraints, style),
-                    cell_html(report::choose_tables(choices, constraints, style.columns),
-                              {report::choose_plot(choices, constraints)}));
+    return views_of([&](const report::Style& as) { return report::report_choose(choices, constraints, as); },
+                    {report::choose_plot(choices, constraints)}, style);
   });
 }
 

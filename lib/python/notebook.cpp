@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <sstream>
+#include <utility>
 
 #include "ulplab/base/text.h"
 
@@ -55,21 +56,38 @@ std::string plots_html(const std::vector<render::Plot>& plots) {
   return html;
 }
 
-}  // namespace
-
-std::string cell_html(const std::vector<render::Table>& tables, const std::vector<render::Plot>& plots) {
-  std::string html = table_html(tables.at(0)) + plots_html(plots);
-  for (size_t i = 1; i < tables.size(); ++i) html += table_html(tables[i]);
-  return html;
+std::string text_html(const std::string& text) {
+  if (trim(text).empty()) return "";
+  std::string html;
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line);) html += markup_text(line) + "\n";
+  return cell_block(
+      fmt::format("<pre style=\"font:13px/1.4 monospace;white-space:pre;margin:0\">{}</pre>\n", html));
 }
 
-std::string cell_html(std::string_view text, const std::vector<render::Plot>& plots) {
+}  // namespace
+
+std::string cell_html(const commands::Report& report, report::Style style,
+                      const std::vector<render::Plot>& plots) {
+  // No text of a report has a NUL, so each table's number between two of them can mark its place.
+  std::vector<render::Table> tables;
+  style.take_tables = [&](const std::vector<render::Table>& more) {
+    std::string marks;
+    for (const render::Table& table : more) {
+      marks += '\0' + std::to_string(tables.size()) + '\0';
+      tables.push_back(table);
+    }
+    return marks;
+  };
+  std::istringstream parts(report(style));
   std::string html;
-  std::istringstream lines{std::string(text)};
-  for (std::string line; std::getline(lines, line);) html += markup_text(line) + "\n";
-  return cell_block(fmt::format("<pre style=\"font:13px/1.4 monospace;white-space:pre;margin:0\">{}</pre>\n",
-                                html)) +
-         plots_html(plots);
+  std::string pictures = plots_html(plots);
+  for (std::string part; std::getline(parts, part, '\0');) {
+    html += text_html(part);
+    if (std::getline(parts, part, '\0'))
+      html += table_html(tables.at(std::stoul(part))) + std::exchange(pictures, "");
+  }
+  return html;
 }
 
 }  // namespace ulplab::python

@@ -3,6 +3,7 @@
 import copy
 import json
 import pickle
+import re
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -61,7 +62,7 @@ def test_a_result_draws_and_is_still_a_dict(name):
     page = Page(result)
     assert part in page.text
     assert part in str(result)
-    assert ("svg" in page.tags) == has_plot
+    assert ("table" in page.tags, "svg" in page.tags) == (True, has_plot)
     # Nothing in it can reach the rest of the notebook, and users' text is no markup.
     assert not page.tags & {"style", "script", "link", "body", "b", "i", "values", "got"}
     assert "id" not in page.attributes
@@ -69,6 +70,18 @@ def test_a_result_draws_and_is_still_a_dict(name):
         assert isinstance(one, dict)
         assert (one, repr(one)) == (plain, repr(plain))
         assert (str(one), one._repr_html_()) == (str(result), result._repr_html_())
+
+
+def test_an_export_is_drawn_as_its_text():
+    result = ulplab.show("exp", "c", target="x86-avx512")
+    assert result["source"] in Page(result).text
+
+
+@pytest.mark.parametrize("name", ["check", "explain", "rows"])
+def test_a_result_draws_the_words_that_it_prints_in_their_order(name):
+    result = RESULTS[name][0]()
+    drawn = re.sub(r"[\s:]", "", Page(result).text)
+    assert drawn == re.sub(r"[\s:]", "", str(result))
 
 
 def test_print_gives_the_commands_text(command_text):

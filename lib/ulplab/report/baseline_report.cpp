@@ -139,11 +139,11 @@ std::string verdict_on(const gate::Change& change) {
 }
 
 std::string report_changes(std::span<const Checked> all, std::span<const gate::Change> changes,
-                           OutputFormat format) {
-  std::string out = render::render({change_table(all, changes)}, format) + "\n";
+                           const Style& style) {
+  std::string out = style.rendered({change_table(all, changes)}) + "\n";
   for (size_t i = 0; i < all.size(); ++i) {
     if (!has_item(changes[i].rose, "cycles")) continue;
-    const std::string text = diff_text(all[i], changes[i], format);
+    const std::string text = diff_text(all[i], changes[i], style.format);
     if (!text.empty()) out += text + "\n";
   }
   return out;

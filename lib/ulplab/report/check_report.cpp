@@ -211,9 +211,8 @@ std::string report_check(std::span<const Checked> all, std::span<const gate::Cha
   if (last[0].notes.empty()) last.clear();
   const auto passes = static_cast<size_t>(std::ranges::count_if(all, passed));
   last.push_back(notes_only({fmt::format("{} passed, {} failed", passes, all.size() - passes)}));
-  return render::render({verdicts}, style.format) + "\n" +
-         (changes.empty() ? "" : report_changes(all, changes, style.format)) + failures(all, style.format) +
-         with_footer(last, style);
+  return style.rendered({verdicts}) + "\n" + (changes.empty() ? "" : report_changes(all, changes, style)) +
+         failures(all, style.format) + with_footer(last, style);
 }
 
 }  // namespace ulplab::report

@@ -15,7 +15,7 @@ std::string report_junit(const std::filesystem::path& file, std::span<const Chec
 
 // The table of what changed since a baseline, and the diffs of the checks whose cycles rose.
 std::string report_changes(std::span<const Checked> all, std::span<const gate::Change> changes,
-                           OutputFormat format);
+                           const Style& style);
 
 // "same", "better", "WORSE", "new" or "removed"
 std::string verdict_on(const gate::Change& change);

@@ -105,7 +105,7 @@ std::string report_compare(const meter::Comparison& comparison, const Style& sty
   if (style.format == OutputFormat::json) return json_text(json_of(comparison));
   if (style.format == OutputFormat::csv) return render::render({flat_comparison(comparison)}, style.format);
   const Result shown = as_shown(comparison);
-  return render::render({dump_card(comparison)}, style.format) + "\n" + report_measure({&shown, 1}, style);
+  return style.rendered({dump_card(comparison)}) + "\n" + report_measure({&shown, 1}, style);
 }
 
 std::string report_run(const Candidate& candidate, const Written& written, const Style& style) {

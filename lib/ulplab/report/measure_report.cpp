@@ -137,7 +137,7 @@ std::string with_footer(std::vector<Table> tables, const Style& style, const Wor
     if (!has_item(below.notes, note)) below.notes.push_back(note);
   }
   if (!below.notes.empty() && style.format != OutputFormat::csv) tables.push_back(std::move(below));
-  std::string out = render::render(tables, style.format);
+  std::string out = style.rendered(tables);
   if (style.format == OutputFormat::md)
     out +=
         fmt::format("\n{}, ulplab {}\n", render::code_span(render::command_line(style.command)), version());

@@ -13,6 +13,12 @@ struct Style {
   OutputFormat format = OutputFormat::text;
   std::vector<std::string> command{};  // for the footer of Markdown
   Words columns{};  // the figures that a table of results shows, or empty for its usual ones
+  // If it is set, it is given the tables, and returns the text that stands in their place.
+  std::function<std::string(const std::vector<Table>&)> take_tables{};
+
+  std::string rendered(const std::vector<Table>& tables) const {
+    return take_tables ? take_tables(tables) : render::render(tables, format);
+  }
 };
 
 std::string report_measure(std::span<const Result> results, const Style& style);
