@@ -26,14 +26,14 @@ int run_run(const Arguments& arguments) {
   const meter::Candidate candidate =
       request::prepare_for_dumps(kernel, options, inputs.dtype(), names.size());
   print_warnings(candidate.warnings);
+  arguments.request.advise_on(candidate);
   about_to_run(candidate);
   arguments.with_progress(inputs.size().value_or(0), [&](const score::Execution& execution) {
     written.elements = write_outputs(candidate, inputs, output, arguments.request.coverage, execution);
   });
   print_warnings(inputs.warnings());
-  if (arguments.request.coverage.at_bounds && !candidate.assumed().empty())
-    print_message("note: each output is the worst of three roundings of the assumed instructions");
-  print_beside(written.files, report_run(candidate, written, arguments.style));
+  print_beside(written.files,
+               report_run(candidate, written, arguments.request.coverage.at_bounds, arguments.style));
   return 0;
 }
 

@@ -6,6 +6,7 @@
 #include "ulplab/dump/dump_name.h"
 #include "ulplab/gate/tolerance.h"
 #include "ulplab/report/check_report.h"
+#include "ulplab/request/prepare.h"
 
 namespace ulplab::commands {
 namespace {
@@ -42,7 +43,9 @@ CheckRun run_checks(const std::string& path, const request::Request& request, co
   const std::vector<gate::Record> baseline =
       baseline_path ? gate::read_baseline(*baseline_path) : std::vector<gate::Record>();
   for (const gate::Check& check : file.checks) {
-    if (check.candidate) request.warn_about(*check.candidate);
+    if (!check.candidate) continue;
+    request::give_warnings(*check.candidate);
+    request.advise_on(*check.candidate);
   }
 
   uint64_t total = 0;

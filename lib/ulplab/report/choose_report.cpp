@@ -173,14 +173,11 @@ Json json_choice(const Choice& choice, const Constraints& constraints) {
 
 }  // namespace
 
-Json json_choose(std::span<const Choice> choices, const Constraints& constraints) {
-  return json_one_or_all(
-      mapped(choices, [&](const auto& choice) { return json_choice(choice, constraints); }));
-}
-
 std::string report_choose(std::span<const Choice> choices, const Constraints& constraints,
                           const Style& style) {
-  if (style.format == OutputFormat::json) return json_text(json_choose(choices, constraints));
+  if (style.format == OutputFormat::json)
+    return json_text(json_one_or_all(
+        mapped(choices, [&](const auto& choice) { return json_choice(choice, constraints); })));
   if (style.format == OutputFormat::csv)
     return render::render({csv_table(choice_rows(choices), style.columns)}, style.format);
   return with_footer(choose_tables(choices, constraints, style.columns), style);

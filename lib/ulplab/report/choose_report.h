@@ -9,7 +9,6 @@ using search::Choice;
 // What `choose` prints: a choice for each dtype and target.
 std::string report_choose(std::span<const Choice> choices, const Constraints& constraints,
                           const Style& style);
-Json json_choose(std::span<const Choice> choices, const Constraints& constraints);
 
 // The same as text and Markdown have it.
 std::vector<Table> choose_tables(std::span<const Choice> choices, const Constraints& constraints,

@@ -108,7 +108,8 @@ std::string report_compare(const meter::Comparison& comparison, const Style& sty
   return style.rendered({dump_card(comparison)}) + "\n" + report_measure({&shown, 1}, style);
 }
 
-std::string report_run(const Candidate& candidate, const Written& written, const Style& style) {
+std::string report_run(const Candidate& candidate, const Written& written, bool at_bounds,
+                       const Style& style) {
   Json keys = json_identity(candidate);
   const bool is_operator = candidate.subject->description().launch.has_value();
   if (is_operator ? !candidate.options.function : candidate.kernel.function.text.empty())
@@ -118,7 +119,11 @@ std::string report_run(const Candidate& candidate, const Written& written, const
   // As a column of the CSV, it comes after the released ones.
   keys.erase("out_dtype");
   keys["out_dtype"] = out_dtype_name(candidate);
-  return report_keys(keys, caveats({&candidate, 1}), style);
+  Words notes = caveats({&candidate, 1});
+  if (at_bounds && !candidate.assumed().empty())
+    notes.emplace_back(
+        "At bounds: each output is instead the worst of three rounding directions for those instructions.");
+  return report_keys(keys, notes, style);
 }
 
 std::string report_inputs(bool exhaustive, const Written& written, const Style& style) {

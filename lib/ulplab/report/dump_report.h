@@ -17,7 +17,8 @@ struct Written {
   uint64_t elements = 0;
 };
 
-std::string report_run(const Candidate& candidate, const Written& written, const Style& style);
+std::string report_run(const Candidate& candidate, const Written& written, bool at_bounds,
+                       const Style& style);
 std::string report_inputs(bool exhaustive, const Written& written, const Style& style);
 
 }  // namespace ulplab::report

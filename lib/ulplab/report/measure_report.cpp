@@ -155,17 +155,14 @@ std::vector<Table> measure_tables(std::span<const Result> results, const Words& 
   return tables;
 }
 
-Json json_measure(std::span<const Result> results) {
-  return json_one_or_all(mapped(results, [](const Result& result) { return json_of(result); }));
-}
-
 std::string report_measure(std::span<const Result> results, const Style& style) {
   if (style.format == OutputFormat::csv) {
     Table table = flat_table(results);
     add_later_columns(table, results);
     return render::render({csv_with_columns(table, results, {}, style.columns)}, style.format);
   }
-  if (style.format == OutputFormat::json) return json_text(json_measure(results));
+  if (style.format == OutputFormat::json)
+    return json_text(json_one_or_all(mapped(results, [](const Result& result) { return json_of(result); })));
   if (style.format == OutputFormat::md && !results[0].candidate.rows)
     return with_footer({comparison(results, results.size() > 1, style.columns)}, style);
   return with_footer(measure_tables(results, style.columns), style);

@@ -22,8 +22,6 @@ struct Style {
 };
 
 std::string report_measure(std::span<const Result> results, const Style& style);
-
-Json json_measure(std::span<const Result> results);
 std::string report_tables(const search::StandardTables& tables, const Style& style);
 
 std::string report_overview(const search::Overview& overview, const Style& style);

@@ -52,8 +52,7 @@ void Request::check_launch(const std::vector<std::string>& kernels) const {
         option_text(given.option->name));
 }
 
-void Request::warn_about(const meter::Candidate& candidate) const {
-  if (kernel.warn) give_warnings(candidate);
+void Request::advise_on(const meter::Candidate& candidate) const {
   if (!advise || !candidate.kernel.drops_guard) return;
   advise(
       fmt::format("warning: {}:method={} has its guard off by default, so special values and the ends of the "
@@ -74,7 +73,8 @@ std::vector<meter::Candidate> Request::candidates(const std::vector<std::string>
       }
     }
   }
-  for (const meter::Candidate& candidate : all) warn_about(candidate);
+  if (kernel.warn) std::ranges::for_each(all, give_warnings);
+  for (const meter::Candidate& candidate : all) advise_on(candidate);
   return all;
 }
 

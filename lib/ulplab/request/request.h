@@ -37,8 +37,7 @@ struct Request {
   // Throws if an option launches an operator, and none of these kernel strings names one.
   void check_launch(const std::vector<std::string>& kernels) const;
 
-  // Gives the candidate's warnings, and any advice.
-  void warn_about(const meter::Candidate& candidate) const;
+  void advise_on(const meter::Candidate& candidate) const;
 
   // Each kernel's candidates for each dtype and target. It gives their warnings.
   std::vector<meter::Candidate> candidates(const std::vector<std::string>& kernels) const;
