@@ -50,7 +50,8 @@ std::string table_html(const render::Table& table) {
 
 std::string plots_html(const std::vector<render::Plot>& plots) {
   std::string html;
-  for (const render::Plot& plot : plots) {
+  for (render::Plot plot : plots) {
+    plot.caveats.clear();  // the tables' footnotes have them
     if (!plot.charts.empty()) html += cell_block(svg_of(plot));
   }
   return html;

@@ -30,6 +30,7 @@ meter::Comparison compare_files(const request::Request& request, const FrontEnd&
   });
   for (const std::string& warning : comparison.result.candidate.warnings)
     request.kernel.warn("warning: " + warning);
+  request.advise_on(comparison.result.candidate);
   return comparison;
 }
 

@@ -63,7 +63,8 @@ std::vector<std::string> caveats(std::span<const Candidate> candidates) {
       notes.insert(fmt::format("{} has no published cycle table: its cycles are borrowed from another chip.",
                                target->name));
     } else if (candidate.cost() && candidate.cost()->provenance == target::Provenance::illustrative) {
-      notes.insert(fmt::format("{} is illustrative, and no real chip.", target->name));
+      notes.insert(
+          fmt::format("The cycles on {} are illustrative, and belong to no real chip.", target->name));
     }
   }
   std::vector<std::string> lines = launch_notes(candidates);
