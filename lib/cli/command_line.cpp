@@ -101,7 +101,7 @@ int run_command_line(const std::vector<std::string>& words) {
   CLI::App app("A numerical precision laboratory for NPU math functions", "ulplab");
   app.set_version_flag("--version", fmt::format("ulplab {}", version()));
   app.require_subcommand(0, 1);
-  app.footer("Exit status: 0 done, 1 a budget is not met, 2 bad input or usage.");
+  app.footer("Exit status: 0 done, 1 a budget is not met, 2 bad input or usage, 3 a bug in ulplab.");
   const std::vector<Command> all = commands();
   for (const Command& command : all)
     declare(*app.add_subcommand(command.name, command.description), command, given);

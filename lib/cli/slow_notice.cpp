@@ -71,7 +71,7 @@ void SlowNotice::watch(const std::stop_token& stop) {
     const double left = seconds_left(tasks);
     if (seconds_since(arguments_.start) >= kFirstLookSeconds &&
         seconds_since(start_) >= kLeastWatchedSeconds && is_time_to_warn(arguments_, left))
-      print_over_progress(fmt::format("{}: {}. {}", may_take(left), cause(seen), way_out(arguments_)));
+      print_message(fmt::format("{}: {}. {}", may_take(left), cause(seen), way_out(arguments_)));
   }
 }
 

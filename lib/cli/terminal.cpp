@@ -72,9 +72,7 @@ void hold_closed_streams() {
   }
 }
 
-void print_message(std::string_view message) { write_to_stderr(fmt::format("ulplab: {}\n", message)); }
-
-void print_over_progress(std::string_view message) {
+void print_message(std::string_view message) {
   write_to_stderr(fmt::format("{}ulplab: {}\n", isatty(STDERR_FILENO) != 0 ? kWipe : "", message));
 }
 

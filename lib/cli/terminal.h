@@ -13,10 +13,8 @@ namespace ulplab::cli {
 // printed. This fills the place with something on which reading and writing still fail.
 void hold_closed_streams();
 
-// Writes "ulplab: MESSAGE" to stderr.
+// Writes "ulplab: MESSAGE" to stderr, in place of any progress bar.
 void print_message(std::string_view message);
-// The same where a progress bar may be in the way.
-void print_over_progress(std::string_view message);
 void print_warnings(const std::vector<std::string>& warnings);
 
 // Writes a result to stdout. Throws if it cannot.

@@ -64,10 +64,10 @@ TEST(Markdown, FitsAPullRequestAndKeepsEveryFullKernelString) {
   const std::string long_name = std::string(90, 'n') + "_*é.ulp";
   const std::string files =
       folder.write("a/" + long_name, kernel) + " " + folder.write("b/" + long_name, kernel);
+  const std::string wide = "--dtype fp16,bf16 --at-bounds --target ascend-910b,ascend-950";
   for (const std::string& arguments :
        Words{"recip:steps=1..3 recip:method=native --dtype fp16,fp32 --sample 1000",
-             "tanh:method=poly+table+lean+native sinh:method=native --dtype fp16,bf16 --at-bounds --target "
-             "ascend-910b,ascend-950 --standard torch",
+             "tanh:method=poly+table+lean+native sinh:method=native --standard torch " + wide,
              "exp:degree=3..4 log --target x86-avx512,arm-neoverse-v2,tt-wormhole --sample 1000",
              "softmax:compute=fp16+fp32,method=newton+native --row 8 --sample 4 --dtype fp16 --at-bounds",
              files + " --dtype fp16,bf16"}) {

@@ -21,10 +21,10 @@ int run_optimize(const Arguments& arguments) {
   commands::FrontEnd front_end = arguments.front_end();
   front_end.observer.interrupted = catch_interrupt(
       "ulplab: ending the search to verify its best kernel; press Ctrl-C again to quit with nothing\n");
+  const double seconds = optimizer_seconds(arguments.request);
   front_end.observer.progress = [&, shown = std::string()](double share, const std::string& best) mutable {
-    if (const double left = optimizer_seconds(arguments.request);
-        is_time_to_warn(arguments, left * (1 - share)))
-      print_message(may_take(left) +
+    if (is_time_to_warn(arguments, seconds * (1 - share)))
+      print_message(may_take(seconds) +
                     ": the search's work grows with its effort. Pass a smaller --effort, or press Ctrl-C for "
                     "the best so far.");
     if (std::exchange(shown, best) != best && !best.empty())

@@ -51,9 +51,21 @@ std::string join(const Words& parts, std::string_view separator) {
   return fmt::format("{}", fmt::join(parts, separator));
 }
 
-std::string joined_with_and(const Words& parts) {
+namespace {
+
+std::string joined_as_prose(const Words& parts, std::string_view conjunction) {
   if (parts.size() < 2) return join(parts, "");
-  return join({parts.begin(), parts.end() - 1}, ", ") + " and " + parts.back();
+  return fmt::format("{} {} {}", join({parts.begin(), parts.end() - 1}, ", "), conjunction, parts.back());
+}
+
+}  // namespace
+
+std::string joined_with_and(const Words& parts) { return joined_as_prose(parts, "and"); }
+
+std::string joined_with_or(const Words& parts) { return joined_as_prose(parts, "or"); }
+
+void add_new(Words& words, const std::string& word) {
+  if (!word.empty() && !has_item(words, word)) words.push_back(word);
 }
 
 std::string printable(std::string_view text) {

@@ -27,6 +27,10 @@ std::string join(const Words& parts, std::string_view separator);
 
 // "a", "a and b", or "a, b and c".
 std::string joined_with_and(const Words& parts);
+std::string joined_with_or(const Words& parts);
+
+// Appends a word, unless it is empty or in the list already.
+void add_new(Words& words, const std::string& word);
 
 // The text with control characters and invalid UTF-8 written as \xNN, so that it stays on one line.
 std::string printable(std::string_view text);

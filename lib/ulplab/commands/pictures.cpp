@@ -62,9 +62,7 @@ void Pictures::write(std::vector<render::Table> tables, const std::vector<render
   if (html_) {
     render::Notes notes;
     for (render::Table& table : tables) {
-      for (const std::string& note : std::exchange(table.notes, {})) {
-        if (!has_item(notes.lines, note)) notes.lines.push_back(note);
-      }
+      for (const std::string& note : std::exchange(table.notes, {})) add_new(notes.lines, note);
     }
     render::Document page = {render::Heading{1, "ulplab " + command_.at(1)},
                              render::CodeBlock{render::command_line(command_)}, tables[0]};

@@ -60,7 +60,7 @@ const Circle& circle() {
   return all;
 }
 
-// The sine at `rest` beyond a node, where `rest` is within 3.6 u. The series leave out 0.01 u.
+// The sine at `rest` beyond a node, where `rest` is within 3.6 u. The series leave out 0.02 u.
 // The worst angle is half a step from a zero, where the node's sine is twice the result: 10.6 u. Where the
 // result is above 0.7, it is within 2.3 u.
 double sine(double at_node, double slope, double rest) {
@@ -172,7 +172,7 @@ double tan(double x) { return sin(x) / cos(x); }
 double tanpi(double x) { return sinpi(x) / cospi(x); }
 
 // For t in [0, 1] and the nearest multiple c of 1/32, atan t = atan c + atan s with s = (t - c) / (1 + t c),
-// so |s| <= 1/64 and five terms leave out 0.02 u. The worst t is 1/64, where atan c is twice the result: 8 u.
+// so |s| <= 1/64 and five terms leave out 0.01 u. The worst t is 1/64, where atan c is twice the result: 8 u.
 // Taking that from pi/2 or pi leaves a larger number: 10 u.
 double atan2(double y, double x) {
   static const auto at_nodes = [] {

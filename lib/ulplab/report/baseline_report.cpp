@@ -39,7 +39,7 @@ std::string figure_cell(const gate::Change& change, const Words& figures,
 Table change_table(std::span<const Checked> all, std::span<const gate::Change> changes) {
   std::vector<gate::Change> news;
   std::ranges::copy_if(changes, std::back_inserter(news), is_news);
-  std::ranges::stable_partition(news, [](const gate::Change& change) { return !change.rose.empty(); });
+  std::ranges::stable_sort(news, {}, [](const gate::Change& change) { return change.rose.empty(); });
   Table table{"Against the baseline", {}};
   if (news.empty()) return {"", {}, {}, {"Nothing has changed since the baseline."}, false};
   const auto add = [&](const char* heading, auto cell) { table.add_column(heading, news, cell); };

@@ -26,15 +26,15 @@ std::string limits_text(const request::Request& check) {
 // The failing checks come first.
 Table verdict_table(std::span<const Checked> all, const Words& columns) {
   std::vector<const Checked*> sorted = mapped(all, [](const Checked& checked) { return &checked; });
-  const auto passing =
-      std::ranges::stable_partition(sorted, [](const Checked* one) { return !passed(*one); });
+  std::ranges::stable_sort(sorted, {}, [](const Checked* one) { return passed(*one); });
+  const size_t failing = all.size() - std::ranges::count_if(all, passed);
   const auto cells = [&](const std::function<std::string(const Checked&)>& cell_of) {
     return mapped(sorted, [&](const Checked* checked) { return cell_of(*checked); });
   };
   ResultTable rows(mapped(sorted, [](const Checked* checked) { return &checked->result; }), true);
   std::string title =
-      passing.size() < all.size()
-          ? fmt::format("{} of {} failed", all.size() - passing.size(), count_text(all.size(), "check"))
+      failing > 0
+          ? fmt::format("{} of {} failed", failing, count_text(all.size(), "check"))
           : count_text(all.size(), "check") + " passed";
   rows.add_label("result", cells([](const Checked& checked) { return passed(checked) ? "pass" : "FAIL"; }));
   // A name stands alone, unless its entry has several kernels.
@@ -171,9 +171,7 @@ std::string check_label(const std::string& name, const std::string& kernel) {
 std::string reason_text(const Checked& checked) {
   constexpr size_t kRoom = 36;
   Words briefs;
-  for (const gate::Breach& breach : checked.breaches) {
-    if (!has_item(briefs, breach.brief)) briefs.push_back(breach.brief);
-  }
+  for (const gate::Breach& breach : checked.breaches) add_new(briefs, breach.brief);
   const size_t all = briefs.size();
   while (briefs.size() > 1 && join(briefs, ", ").size() > kRoom) briefs.pop_back();
   return join(briefs, ", ") + (briefs.size() < all ? fmt::format(" and {} more", all - briefs.size()) : "");

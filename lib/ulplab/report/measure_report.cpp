@@ -133,9 +133,7 @@ Table comparison(std::span<const Result> results, bool changes, const Words& col
 
 std::string with_footer(std::vector<Table> tables, const Style& style, const Words& footnotes) {
   Table below{"", {}, {}, {}, false};
-  for (const std::string& note : footnotes) {
-    if (!has_item(below.notes, note)) below.notes.push_back(note);
-  }
+  for (const std::string& note : footnotes) add_new(below.notes, note);
   if (!below.notes.empty() && style.format != OutputFormat::csv) tables.push_back(std::move(below));
   std::string out = style.rendered(tables);
   if (style.format == OutputFormat::md)

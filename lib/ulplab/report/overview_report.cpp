@@ -63,7 +63,7 @@ std::string report_overview(const search::Overview& overview, const Style& style
                      {"dtype", name_of(cell.dtype)},
                      {"max_ulp", cell.max_ulp},
                      {"best", cell.best ? json_of(*cell.best) : Json()}});
-      if (!cell.refusal.empty()) refusals.push_back("Cannot run: " + cell.refusal);
+      if (!cell.refusal.empty()) add_new(refusals, "Cannot run: " + cell.refusal);
       if (!cell.best) continue;
       results.push_back(*cell.best);
       tables.emplace_back(name);
@@ -90,7 +90,6 @@ std::string report_overview(const search::Overview& overview, const Style& style
     cheapest.notes.insert(cheapest.notes.begin(),
                           "The methods native and lean call the chip's own Div, Sqrt, Exp or Ln. lean has "
                           "only the guards it needs.");
-  sort_unique(refusals);
   cheapest.notes.insert(cheapest.notes.end(), refusals.begin(), refusals.end());
   return with_footer({steps, cheapest, next_steps(overview.options.target_argument)}, style);
 }

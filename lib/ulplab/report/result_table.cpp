@@ -46,7 +46,7 @@ Words named_cells(const std::string& name, const std::vector<const Result*>& res
   constexpr std::string_view kAtBounds = "at_bounds_";
   const bool asks_bounds = name.starts_with(kAtBounds);
   return mapped(results, [&](const Result* result) -> std::string {
-    const std::string none = plain ? "" : "-";
+    const char* none = plain ? "" : "-";
     if (name == "ulp_change") return ulp_change(*result, *results[0], plain);
     if (name == "cycles_change") return cycles_change(*result, *results[0], plain);
     if (name == "launch_cycles" || name == "bottleneck") {
@@ -123,7 +123,7 @@ void shorten(Words& labels, size_t most) {
   Words cut;
   for (std::string& label : labels) {
     if (label_width(label) <= most) continue;
-    if (!has_item(cut, label)) cut.push_back(label);
+    add_new(cut, label);
     const std::string lead = fmt::format("({}) ...", std::ranges::find(cut, label) - cut.begin() + 1);
     const std::string whole = printable(label);
     for (size_t count = most - lead.size(); label_width(label) > most; --count)

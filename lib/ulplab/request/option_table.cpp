@@ -210,7 +210,7 @@ static constexpr auto kOptions = std::to_array<Option>({
     {"ftz", flag, kKernel<&meter::KernelOptions::modes, &lower::Modes::ftz>, results, kSimulating,
      "", "Flush subnormal operands and results to zero"},
     {"saturate", flag, kKernel<&meter::KernelOptions::modes, &lower::Modes::saturate>, results, kSimulating,
-     "", "Saturate 16-bit results and integer Add"},
+     "", "Saturate 8-bit and 16-bit float results, and integer Add"},
 
     {"range", list, kCoverage<&meter::Coverage::ranges>, inputs, kSweeping | kCompare | kInputs | kEval | kShow,
      "LO:HI", "The values to take, once for each input (default: every bit pattern)"},

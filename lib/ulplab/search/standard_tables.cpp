@@ -21,7 +21,7 @@ StandardTables plan_standard_tables(const meter::KernelOptions& options, bool fu
       for (meter::Candidate& candidate : request::prepare(kernel, row_options))
         rows.push_back({{std::move(candidate), coverage, true, {}}});
     } catch (const lower::Unsupported& error) {
-      if (!has_item(tables.left_out, error.what())) tables.left_out.emplace_back(error.what());
+      add_new(tables.left_out, error.what());
     }
   };
   meter::Coverage marked;
