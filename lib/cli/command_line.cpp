@@ -60,7 +60,8 @@ void declare(CLI::App& app, const Command& command, request::OptionTexts& given)
       continue;
     }
     // --range takes one value each time, so that a kernel may follow it. --input takes all that follow.
-    declare(app, flag_of(option.name), option.repeats(), help, values)
+    declare(app, flag_of(option.name), option.repeats() || option.kind == request::Option::Kind::names, help,
+            values)
         ->type_name(std::string(option.value_name))
         ->allow_extra_args(option.value_name.ends_with("FILE..."));
   }
@@ -89,8 +90,8 @@ void check_options(const Command& command, const std::vector<Command>& all,
         fail("{} takes {} in its file and not as an option; write {} = ... there", command.name, name,
              option.name);
     }
-    fail("{} does not take {}, which is an option of {}; see ulplab {} --help", command.name, name,
-         joined_with_and(takers), command.name);
+    fail("the command {} does not take {}, which is an option of {}; see ulplab {} --help", command.name,
+         name, joined_with_and(takers), command.name);
   }
 }
 

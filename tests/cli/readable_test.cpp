@@ -87,6 +87,19 @@ TEST(Markdown, FitsAPullRequestAndKeepsEveryFullKernelString) {
   }
 }
 
+TEST(Markdown, SetsARowAgainstTheFirstThatIsLikeIt) {
+  const auto changes = [](const std::string& arguments) {
+    return output_of("measure " + arguments + " --columns cycles_change --format csv");
+  };
+  // A step in fp32 is two Mul, a Sub and an Add: 610 cycles.
+  EXPECT_EQ(changes("recip:steps=1..2 --dtype fp16,bf16"), "cycles_change\n\n610\n\n610\n");
+  EXPECT_EQ(changes("recip:method=native,guard=off --dtype fp16,bf16"), "cycles_change\n\n0\n");
+  EXPECT_THAT(markdown_rows(output_of("measure exp log --dtype fp16 --format md"))[0],
+              Not(Contains("change")));
+  EXPECT_THAT(output_of("measure recip:steps=1..2 --dtype fp16 --dtype bf16 --format md"),
+              HasSubstr("against the first row with the same function, dtype and target"));
+}
+
 // The independent model gives this 1.6675 ULP. It is Reciprocal, Mul, Sub and Mul: 322 cycles.
 const std::string kOneStep = "recip:compute=fp16,steps=1,form=classic,guard=off --dtype fp16 --range 1:2";
 
@@ -156,6 +169,14 @@ TEST(Suggestions, AreReallyNear) {
 TEST(Suggestions, AnotherCommandsOptionIsNamedAsSuch) {
   EXPECT_TRUE(is_refused({"measure", "exp", "--max-ulp", "1"}, "which is an option of choose and optimize"));
   EXPECT_TRUE(is_refused({"check", "c.toml", "--atol", "1"}, "write atol = ... there"));
+}
+
+TEST(Suggestions, AFunctionOrAFileIsNotTakenForAMisspeltBuiltIn) {
+  for (const char* function : {"asinh", "x*tanh(x)"})
+    EXPECT_TRUE(is_refused({"measure", function}, "let optimize invent"));
+  const Folder folder;
+  folder.write("sinh.ulp", "kernel k(x) ~ x\nreturn x\n");
+  EXPECT_THAT(run_ulplab({"measure", "sinh.upl"}, folder.path()).err, HasSubstr("did you mean 'sinh.ulp'"));
 }
 
 TEST(GuardWarning, ComesOnlyWhereTheDefaultDropsAGuard) {

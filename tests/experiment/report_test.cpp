@@ -72,6 +72,15 @@ TEST_F(Report, AFailedClaimGivesOnlyTheFiguresThatBreakIt) {
             "on every input.");
 }
 
+TEST_F(Report, AClaimThatOnlySomeKernelsFailNamesThem) {
+  // In the independent model, the table alone is 5.4905 ULP off, and one step leaves 1.2221.
+  const std::string question =
+      "[[question]]\nask = 'a'\nkernel = 'recip:compute=fp16,steps=0..1,guard=off'\ndtype = 'fp16'\n"
+      "range = '1:2'\nwant = 'max_ulp <= 2'";
+  EXPECT_THAT(ask(question)["answer"],
+              testing::StartsWith("It fails. Of the 2 results there, 1 fails: steps=0. "));
+}
+
 TEST_F(Report, NamesTheFaultsOfTheCheapest) {
   EXPECT_THAT(ask("[[question]]\nask = 'a'\ndtype = 'fp16'\nleast = 'cycles'\n"
                   "kernel = ['sinh', 'sinh:method=native,compute=fp16']")["answer"]

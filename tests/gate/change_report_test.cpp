@@ -56,6 +56,15 @@ TEST_F(Regression, OnlyTheFigureThatRoseIsMarked) {
   EXPECT_THAT(fewer, Not(HasSubstr("instructions changed")));
 }
 
+TEST_F(Regression, ACommandThatShowsTwoFailuresIsGivenOnce) {
+  change(2, 1);
+  write_check(1, "max_ulp = 1.5");
+  const std::string out = check("--baseline base.toml").out;
+  EXPECT_THAT(out,
+              ContainsRegex("over the limit of 1.5[^\n]*\n[^\n]*since the baseline[^\n]*\n  ulplab explain"));
+  EXPECT_EQ(out.find("ulplab explain"), out.rfind("ulplab explain"));
+}
+
 TEST_F(Regression, ASmallRiseGetsTheDigitsThatShowIt) {
   change(1, 1);
   std::string text = contents_of(folder_.path("base.toml"));
@@ -121,7 +130,7 @@ TEST_F(Regression, ARiseWithinTheTolerancePasses) {
                                                                   {"0,cycles=266", "90%,cycles=0"}}) {
     const Outcome outcome = check("--baseline base.toml --tolerance " + enough);
     EXPECT_EQ(outcome.status, 0) << enough;
-    EXPECT_THAT(outcome.out, HasSubstr("322 -> 588 (rose, tolerated)"));
+    EXPECT_THAT(outcome.out, ContainsRegex("\ntolerated .* 322 -> 588 .rose, tolerated."));
     EXPECT_EQ(check("--baseline base.toml --tolerance " + too_little).status, 1) << too_little;
   }
   change(2, 1);

@@ -109,6 +109,18 @@ class Wording {
     return is_short || (!name.empty() && !others_were_named) ? name : GroupNamer::count_rest(rest);
   }
 
+  // One failing result fails its whole case, so where others hold, the answer names those that do not.
+  void culprits(const Rows& failing) {
+    size_t all = 0;
+    for (const Group& group : question_.groups) all += group.met ? 0 : group.rows.size();
+    if (failing.size() == all) return;
+    Words names;
+    for (const ResultRow* row : failing) add_new(names, short_name(question_, *row));
+    const bool are_few = !names.empty() && names.size() <= kMostWinners;
+    say(fmt::format("of the {} results there, {} {}{}", all, failing.size(),
+                    failing.size() == 1 ? "fails" : "fail", are_few ? ": " + joined_with_and(names) : ""));
+  }
+
   void verdict() {
     Rows holding;
     Rows failing;
@@ -126,6 +138,7 @@ class Wording {
       return extras(holding, wanted);
     }
     say(spaced({"it fails", met_.empty() ? where(unmet_) : elsewhere(unmet_, !namer_.name(met_).empty())}));
+    culprits(failing);
     objections(failing, met_.empty() ? "" : "there,");
     extras(failing, wanted);
   }

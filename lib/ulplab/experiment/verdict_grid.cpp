@@ -36,6 +36,13 @@ Grid::Cell cell_of(const Answered& question, const Group& group) {
   const ResultRow& row = *group.row;
   const Tone tone = group.met ? Tone::good : Tone::bad;
   Words details = deciding_figures(question, row);
+  const size_t failing =
+      those_of(group.rows, [&](const ResultRow* one) { return !question.meeting.contains(one); }).size();
+  // One failing result fails its whole cell, so the cell says how many there are.
+  if (question.is_claim() && failing > 0 && failing < group.rows.size())
+    details.insert(details.begin(), failing == 1
+                                        ? "only " + short_name(question, row)
+                                        : fmt::format("{} of {} results", failing, group.rows.size()));
   if (question.is_claim()) return {tone, group.met ? "holds" : "fails", details};
   if (!group.met) {
     if (!details.empty()) details[0].insert(0, "at best ");

@@ -17,8 +17,7 @@ const Record& latest(const gate::Change& change) {
 }
 
 bool is_news(const gate::Change& change) {
-  return verdict_on(change) != "same" || change.bits_changed || change.target_changed ||
-         !change.tolerated.empty();
+  return verdict_on(change) != "same" || change.bits_changed || change.target_changed;
 }
 
 // "1197", or "1197 -> 1807 ROSE" for a figure that fails the check. `text_of` is asked for more detail where
@@ -131,11 +130,12 @@ std::string diff_text(const Checked& checked, const gate::Change& change, Output
 }  // namespace
 
 std::string verdict_on(const gate::Change& change) {
-  return !change.before         ? "new"
-         : !change.after        ? "removed"
-         : !change.rose.empty() ? "WORSE"
-         : change.better        ? "better"
-                                : "same";
+  return !change.before              ? "new"
+         : !change.after             ? "removed"
+         : !change.rose.empty()      ? "WORSE"
+         : !change.tolerated.empty() ? "tolerated"
+         : change.better             ? "better"
+                                     : "same";
 }
 
 std::string report_changes(std::span<const Checked> all, std::span<const gate::Change> changes,

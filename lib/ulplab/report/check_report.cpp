@@ -32,10 +32,8 @@ Table verdict_table(std::span<const Checked> all, const Words& columns) {
     return mapped(sorted, [&](const Checked* checked) { return cell_of(*checked); });
   };
   ResultTable rows(mapped(sorted, [](const Checked* checked) { return &checked->result; }), true);
-  std::string title =
-      failing > 0
-          ? fmt::format("{} of {} failed", failing, count_text(all.size(), "check"))
-          : count_text(all.size(), "check") + " passed";
+  std::string title = failing > 0 ? fmt::format("{} of {} failed", failing, count_text(all.size(), "check"))
+                                  : count_text(all.size(), "check") + " passed";
   rows.add_label("result", cells([](const Checked& checked) { return passed(checked) ? "pass" : "FAIL"; }));
   // A name stands alone, unless its entry has several kernels.
   const auto label_of = [&](const Checked& checked) {
@@ -146,16 +144,24 @@ Table flat(std::span<const Checked> all, std::span<const gate::Change> changes, 
 
 Table notes_only(std::vector<std::string> notes) { return {"", {}, {}, std::move(notes), false}; }
 
-// Each breach, with its command below it.
+// Each command that shows a failure, once, below the breaches that it shows.
 std::string failures(std::span<const Checked> all, OutputFormat format) {
   std::string out;
   for (const Checked& checked : all) {
-    for (const gate::Breach& breach : checked.breaches) {
-      out += render::render({notes_only({fmt::format("{}: {}: {}", checked.check.place, check_title(checked),
-                                                     breach_text(checked.result, breach))})},
-                            format);
-      const std::string command = render::command_line(reproducing_words(checked, breach));
+    const Words commands = mapped(checked.breaches, [&](const gate::Breach& breach) {
+      return render::command_line(reproducing_words(checked, breach));
+    });
+    Words distinct;
+    for (const std::string& command : commands) add_new(distinct, command);
+    for (const std::string& command : distinct) {
+      Words causes;
+      for (size_t i = 0; i < commands.size(); ++i) {
+        if (commands[i] == command)
+          causes.push_back(fmt::format("{}: {}: {}", checked.check.place, check_title(checked),
+                                       breach_text(checked.result, checked.breaches[i])));
+      }
       out +=
+          render::render({notes_only(causes)}, format) +
           fmt::format("  {}\n", format == OutputFormat::md ? render::code_span(command) : printable(command));
     }
   }

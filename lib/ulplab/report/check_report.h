@@ -17,7 +17,7 @@ std::string report_junit(const std::filesystem::path& file, std::span<const Chec
 std::string report_changes(std::span<const Checked> all, std::span<const gate::Change> changes,
                            const Style& style);
 
-// "same", "better", "WORSE", "new" or "removed"
+// "same", "better", "tolerated", "WORSE", "new" or "removed"
 std::string verdict_on(const gate::Change& change);
 
 // Why a check fails, in a few words: "max_ulp 1.6675 > 1, 2 inf faults".

@@ -87,7 +87,10 @@ std::string experiment_text(const Explanation& explanation, const Loss& loss, co
     nearby.push_back(fmt::format("the largest error would go from {} to {} ULP", ulp_text(it.before.max_ulp),
                                  ulp_text(it.after.max_ulp)));
   if (it.before.faults + it.after.faults > 0) {
-    nearby.push_back(fmt::format("the faults would go from {} to {}", it.before.faults, it.after.faults));
+    nearby.push_back(
+        it.before.faults == it.after.faults
+            ? fmt::format("the faults would stay at {}", it.before.faults)
+            : fmt::format("the faults would go from {} to {}", it.before.faults, it.after.faults));
   } else if (!explanation.loss && it.neighbours > 0) {
     nearby.push_back(
         fmt::format("the misrounded outputs from {} to {}", it.before.misrounded, it.after.misrounded));

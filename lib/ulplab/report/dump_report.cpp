@@ -70,7 +70,7 @@ std::string report_keys(const Json& keys, std::vector<std::string> notes, const 
     const std::string text = plain_text(value);
     row.columns.emplace_back(entry.key(), value.is_number());
     row.rows[0].push_back(text);
-    if (!text.empty()) card.rows.push_back({entry.key(), text});
+    if (!text.empty()) card.rows.push_back({join(split(entry.key(), "_"), " "), text});
   }
   row.notes = card.notes = std::move(notes);
   return with_footer({style.format == OutputFormat::text ? card : row}, style);

@@ -67,8 +67,9 @@ Table card_of(const Result& result) {
     line("at bounds", fmt::format("{}; faults: {}", peak_text(candidate, result.worst().peaks[score::kUlp]),
                                   faults_text(result.worst())));
   line("mean ULP", ulp_text(accuracy.mean_ulp().value_or(-1)));
-  line("misrounded", fmt::format("{} ({} correctly rounded)", with_commas(accuracy.misrounded()),
-                                 correct_share_text(accuracy)));
+  line("misrounded",
+       fmt::format("{}{} ({} correctly rounded)", with_commas(accuracy.misrounded()),
+                   accuracy.fault_count() > 0 ? ", besides the faults" : "", correct_share_text(accuracy)));
   std::vector<std::string> buckets;
   for (size_t i = 0; i < score::kBucketNames.size(); ++i) {
     if (i == 0 || accuracy.distance.at(i) > 0)
@@ -92,10 +93,11 @@ Table card_of(const Result& result) {
   return card;
 }
 
-// Several results, one to a row. With `changes` each is set against the first.
+// Several results, one to a row. With `changes` each is set against an earlier one like it.
 Table comparison(std::span<const Result> results, bool changes, const Words& columns) {
   using enum ResultTable::Need;
   ResultTable rows(mapped(results, [](const Result& r) { return &r; }), false);
+  changes = changes && rows.has_changes();
   const Result& first = results.front();
   const std::string& source = first.candidate.kernel.source;
   std::string title = rows.any([&](const Result& r) { return r.candidate.kernel.source != source; })
@@ -123,8 +125,6 @@ Table comparison(std::span<const Result> results, bool changes, const Words& col
   rows.add("worst_input", numeric("worst input"), worst_input_text, detail);
   title += ranges_text("over", first.coverage) + rows.add_inputs(mapped(results, inputs_text));
   Table table = rows.table(title, columns);
-  if (find_named(table.columns, "change") != nullptr)
-    table.notes.insert(table.notes.begin(), "Changes are against the first row.");
   std::ranges::copy(caveats(results), std::back_inserter(table.notes));
   return table;
 }
@@ -162,7 +162,7 @@ std::string report_measure(std::span<const Result> results, const Style& style) 
   if (style.format == OutputFormat::json)
     return json_text(json_one_or_all(mapped(results, [](const Result& result) { return json_of(result); })));
   if (style.format == OutputFormat::md && !results[0].candidate.rows)
-    return with_footer({comparison(results, results.size() > 1, style.columns)}, style);
+    return with_footer({comparison(results, true, style.columns)}, style);
   return with_footer(measure_tables(results, style.columns), style);
 }
 

@@ -90,6 +90,9 @@ std::string report_overview(const search::Overview& overview, const Style& style
     cheapest.notes.insert(cheapest.notes.begin(),
                           "The methods native and lean call the chip's own Div, Sqrt, Exp or Ln. lean has "
                           "only the guards it needs.");
+  cheapest.notes.insert(cheapest.notes.begin(),
+                        "The steps are those of kernels such as recip:steps=1, which compute in fp32. choose "
+                        "may find a cheaper form.");
   cheapest.notes.insert(cheapest.notes.end(), refusals.begin(), refusals.end());
   return with_footer({steps, cheapest, next_steps(overview.options.target_argument)}, style);
 }

@@ -22,6 +22,26 @@ bool is_for_experiments(std::string_view name) {
   return name.ends_with("_ratio") || name == "got" || name == "mismatches";
 }
 
+bool same_function(const Result& a, const Result& b) {
+  return a.candidate.kernel.function.nodes == b.candidate.kernel.function.nodes;
+}
+
+bool same_setting(const Result& a, const Result& b) {
+  return same_function(a, b) && a.candidate.options.types_text() == b.candidate.options.types_text() &&
+         target_name(a.candidate) == target_name(b.candidate);
+}
+
+// The row that each row's changes are against. It is the first with the same function, dtype and target. If
+// no two rows share those, it is the first with the same function.
+std::vector<const Result*> references_of(const std::vector<const Result*>& results) {
+  const auto firsts = [&](auto same) {
+    return mapped(results, [&](const Result* result) {
+      return *std::ranges::find_if(results, [&](const Result* other) { return same(*result, *other); });
+    });
+  };
+  return firsts(firsts(same_setting) != results ? same_setting : same_function);
+}
+
 std::string ulp_change(const Result& result, const Result& first, bool plain) {
   const double now = result.accuracy.peaks[score::kUlp].error;
   const double before = first.accuracy.peaks[score::kUlp].error;
@@ -45,10 +65,13 @@ Words named_cells(const std::string& name, const std::vector<const Result*>& res
                   bool plain) {
   constexpr std::string_view kAtBounds = "at_bounds_";
   const bool asks_bounds = name.starts_with(kAtBounds);
+  const std::vector<const Result*> references = name.ends_with("_change") ? references_of(results) : results;
+  size_t row = 0;
   return mapped(results, [&](const Result* result) -> std::string {
+    const Result& reference = *references[row++];
     const char* none = plain ? "" : "-";
-    if (name == "ulp_change") return ulp_change(*result, *results[0], plain);
-    if (name == "cycles_change") return cycles_change(*result, *results[0], plain);
+    if (name == "ulp_change") return ulp_change(*result, reference, plain);
+    if (name == "cycles_change") return cycles_change(*result, reference, plain);
     if (name == "launch_cycles" || name == "bottleneck") {
       const auto launch = result->candidate.subject->description().launch;
       return !launch ? none : name == "bottleneck" ? launch->bottleneck : std::to_string(launch->cycles);
@@ -188,6 +211,8 @@ bool ResultTable::any(const std::function<bool(const Result&)>& test) const {
   return std::ranges::any_of(results_, [&](const Result* result) { return test(*result); });
 }
 
+bool ResultTable::has_changes() const { return references_of(results_) != results_; }
+
 void ResultTable::add_names(std::string heading, Words labels, Words full_names) {
   add_label(std::move(heading), std::move(labels), "kernel");
   full_names_ = std::move(full_names);
@@ -299,6 +324,16 @@ Table ResultTable::table(std::string title, const Words& columns) const {
   table.title = std::move(title);
   if (const Part* labels = find_named(parts, "kernel"); labels != nullptr && !full_names_.empty())
     cut_labels(table, labels - parts.data(), full_names_, columns.empty() ? kTableWidth : SIZE_MAX);
+  if (find_named(table.columns, "change") != nullptr) {
+    const std::vector<const Result*> references = references_of(results_);
+    const bool all_first = std::ranges::count(references, results_[0]) == std::ssize(references);
+    const bool by_setting =
+        std::ranges::equal(results_, references, [](auto* a, auto* b) { return same_setting(*a, *b); });
+    table.notes.push_back(fmt::format("Changes are against the first row{}.",
+                                      all_first    ? ""
+                                      : by_setting ? " with the same function, dtype and target"
+                                                   : " with the same function"));
+  }
   if (!left_out.empty())
     table.notes.push_back(fmt::format("There is no room for {}; {} chooses the figures.",
                                       joined_with_and(left_out), flag_of("columns")));

@@ -32,6 +32,8 @@ class ResultTable {
 
   const std::vector<const Result*>& results() const { return results_; }
   bool any(const std::function<bool(const Result&)>& test) const;
+  // Whether any row has an earlier one that its figures can be set against.
+  bool has_changes() const;
 
   // A label says which row this is, or what became of it. The option `columns` does not remove it.
   void add_label(render::Column column, Words cells, std::string name = "");

@@ -27,6 +27,8 @@ std::string standard_text(const Candidate& candidate, const standards::StandardV
                                 figure.met ? "" : "over the ", figure.limit));
   std::string text = fmt::format("{} {}: {}", verdict.passed ? "passes" : "fails", name_of(verdict.standard),
                                  join(parts, ", "));
+  if (verdict.passed && !std::ranges::all_of(verdict.figures, &standards::StandardFigure::met))
+    text += "; this standard does not need every limit to be met";
   if (const auto& input = verdict.failing_input)
     text += fmt::format("; {} at {}", verdict.faults > 0 ? "first fault" : "worst",
                         input_and_bits(candidate, *input));

@@ -59,6 +59,28 @@ std::optional<kernels::KernelString> as_kernel_file(std::string_view text) {
   return kernel;
 }
 
+bool is_expression(const std::string& text) {
+  try {
+    return exact::parse_expression(text).nodes.size() > 1;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+// A name that is no built-in may be meant as a file or a function. The nearest built-in would then mislead.
+void refuse_what_was_meant(const std::string& name, const std::filesystem::path& folder) {
+  if (is_file(folder / name))
+    fail("{} is no built-in, and the name of a kernel file ends in .ulp; rename it", in_quotes(name));
+  if (const auto file = std::filesystem::path(name).replace_extension(".ulp"); is_file(folder / file))
+    throw Error(
+        fmt::format("unknown kernel {}; did you mean {}?", in_quotes(name), in_quotes(file.string())));
+  if (is_expression(name))
+    fail(
+        "{} is a function, and no built-in kernel has that name; let optimize invent a kernel for it, or "
+        "write a .ulp file",
+        in_quotes(name));
+}
+
 std::string text_of_kernel_file(const std::string& name, const meter::KernelOptions& options) {
   if (const auto held = options.held_files.find(name); held != options.held_files.end()) return *held->second;
   return read_text_file(options.folder / name, "kernel file", language::kLargestKernelFile);
@@ -119,11 +141,9 @@ std::vector<meter::Candidate> prepare(std::string_view kernel_string, const mete
     return prepare_source(text_of_kernel_file(file->source, options), *file, options);
   const kernels::KernelString parsed = kernels::parse_kernel_string(kernel_string);
   if (parsed.source.find('#') != std::string::npos) return {prepare_compiled(parsed, options)};
-  if (find_named(kernels::built_ins(), parsed.source) == nullptr && is_file(options.folder / parsed.source))
-    fail("{} is no built-in, and the name of a kernel file ends in .ulp; rename it",
-         in_quotes(parsed.source));
-  std::vector<meter::Candidate> candidates;
   const kernels::Recipe* recipe = find_named(kernels::built_ins(), parsed.source);
+  if (recipe == nullptr) refuse_what_was_meant(parsed.source, options.folder);
+  std::vector<meter::Candidate> candidates;
   const Words known = recipe != nullptr ? names_of(recipe->parameters) : Words();
   for (kernels::Kernel& kernel :
        build_builtins(with_eps(parsed, known, options), *options.target, options.dtype, options.out_dtype))
