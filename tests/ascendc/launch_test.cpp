@@ -182,7 +182,7 @@ ENTRY bytes(GM_ADDR x, GM_ADDR y, uint32_t n, uint32_t each) { moved<uint8_t>(x,
 
   const Outcome scalar = run_ulplab({"eval", file + "#scalar", "1", "--function", "2*x"});
   EXPECT_THAT(scalar.err, HasSubstr("written for one core, pass --blocks 1"));
-  EXPECT_THAT(scalar.out, HasSubstr("No vector call is made by scalar"));
+  EXPECT_THAT(scalar.out, HasSubstr("There is no vector call in scalar"));
 
   EXPECT_TRUE(refuses(file + "#bytes", {"--tiling", "each=1"}, "takes x as uint8_t"));
   EXPECT_THAT(run(file + "#bytes", {"--tiling", "each=4"}).outputs, ElementsAre(1, -2));

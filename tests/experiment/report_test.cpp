@@ -64,7 +64,8 @@ TEST_F(Report, JudgesAClaimForEachGroup) {
 
 TEST_F(Report, AFailedClaimGivesOnlyTheFiguresThatBreakIt) {
   EXPECT_EQ(ask(newton("want = ['steps <= 2', 'max_ulp < 5', 'form == classic']\nper = []"))["answer"],
-            "It fails. In 6 of those 8 results, the parameter form is residual. In 4 of those 8 results, the "
+            "It fails. Of the 12 results there, 8 fail. In 6 of those 8 results, the parameter form is "
+            "residual. In 4 of those 8 results, the "
             "largest error is 5.4905 ULP, but the claim needs less than 5. Measured for x in [1, 2], on "
             "every input.");
   EXPECT_EQ(ask(newton("want = 'steps <= 2'\nper = []\nshow = 'inputs'"))["answer"],

@@ -85,14 +85,12 @@ std::string report_overview(const search::Overview& overview, const Style& style
   Table cheapest =
       overview_grid("The cheapest built-in kernel that is as accurate", overview.cheapest, method_answer);
   cheapest.notes = search_notes(results);
-  if (std::ranges::any_of(
-          results, [](const Result& one) { return one.candidate.kernel.parameter("method") == "lean"; }))
-    cheapest.notes.insert(cheapest.notes.begin(),
-                          "The methods native and lean call the chip's own Div, Sqrt, Exp or Ln. lean has "
-                          "only the guards it needs.");
-  cheapest.notes.insert(cheapest.notes.begin(),
-                        "The steps are those of kernels such as recip:steps=1, which compute in fp32. choose "
-                        "may find a cheaper form.");
+  const bool has_lean = std::ranges::any_of(
+      results, [](const Result& one) { return one.candidate.kernel.parameter("method") == "lean"; });
+  cheapest.notes.insert(
+      cheapest.notes.begin(),
+      fmt::format("The steps are for recip:steps=N and rsqrt:steps=N.{}",
+                  has_lean ? " Methods native and lean call the chip's Div, Sqrt, Exp or Ln." : ""));
   cheapest.notes.insert(cheapest.notes.end(), refusals.begin(), refusals.end());
   return with_footer({steps, cheapest, next_steps(overview.options.target_argument)}, style);
 }
