@@ -6,8 +6,6 @@
 namespace ulplab::report {
 namespace {
 
-using std::string_literals::operator""s;
-
 std::optional<std::string> hint_for(const Choice& choice, const Constraints& constraints) {
   return choice.closest ? flushing_hint(*choice.closest, constraints) : std::nullopt;
 }
@@ -63,8 +61,9 @@ bool same_kernel(const Result& result, const std::optional<Result>& other) {
 
 Table front_table(const Choice& choice, const Constraints& constraints, const Words& columns) {
   ResultTable rows(mapped(choice.front, [](const Result& result) { return &result; }), true);
-  rows.add_label(
-      "", mapped(choice.front, [&](const Result& r) { return same_kernel(r, choice.best) ? "best"s : ""s; }));
+  rows.add_label("", mapped(choice.front, [&](const Result& r) {
+                   return std::string(same_kernel(r, choice.best) ? "best" : "");
+                 }));
   rows.add_kernels();
   add_figure_columns(rows, constraints, choice.what_if);
   return rows.table(fmt::format("The front of cycles against {}, from {}",
@@ -79,7 +78,8 @@ Table summary_table(std::span<const Choice> choices, const Constraints& constrai
   const std::string dtype = rows.add_dtypes();
   const std::string target =
       rows.add_targets(mapped(choices, [](const Choice& one) { return one.options.target->name; }));
-  rows.add_label("met", mapped(choices, [](const Choice& one) { return one.best ? "yes"s : "no"s; }));
+  rows.add_label("met",
+                 mapped(choices, [](const Choice& one) { return std::string(one.best ? "yes" : "no"); }));
   add_figure_columns(rows, constraints, std::ranges::any_of(choices, &Choice::what_if));
   Table table = rows.table("Within " + constraints_text(constraints) + dtype + target, columns);
   for (const Result* result : rows.results()) {
