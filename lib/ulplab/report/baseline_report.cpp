@@ -53,9 +53,7 @@ Table change_table(std::span<const Checked> all, std::span<const gate::Change> c
   const auto error_of = [](score::Metric metric) {
     return [=](const Record& record, bool in_detail) {
       const double error = record.errors.at(metric);
-      return in_detail               ? fmt::format("{:.7g}", error)
-             : metric == score::kUlp ? ulp_text(error)
-                                     : scientific_text(error);
+      return in_detail ? fmt::format("{:.7g}", error) : error_text(metric, error);
     };
   };
   add("change", verdict_on);
@@ -92,9 +90,7 @@ Table change_table(std::span<const Checked> all, std::span<const gate::Change> c
   cut_labels(table, 1, mapped(table.rows, [](const Words& row) { return row[1]; }));
   if (const size_t same = changes.size() - news.size(); same > 0)
     table.notes.push_back(fmt::format("Nothing has changed in {}.", count_text(same, "other check")));
-  if (std::ranges::any_of(all, [](const Checked& one) {
-        return one.result.candidate.subject->description().launch.has_value();
-      }))
+  if (std::ranges::any_of(all, is_launched, &Checked::result))
     table.notes.emplace_back(
         "A baseline holds the cycles of an operator's whole launch, and not those of its tile.");
   if (bits) table.notes.emplace_back("Changed output bits alone do not fail a check.");

@@ -17,6 +17,10 @@ std::string ulp_text(double error) {
 
 std::string scientific_text(double error) { return error < 0 ? "-" : fmt::format("{:.4e}", error); }
 
+std::string error_text(score::Metric metric, double error) {
+  return metric == score::kUlp ? ulp_text(error) : scientific_text(error);
+}
+
 std::string input_text(const Candidate& candidate, score::Input input) {
   return input_text(candidate.options.dtype, candidate.arity, input);
 }
@@ -132,8 +136,12 @@ std::string worst_input_text(const Result& result) {
 
 std::string assumed_mark(const Candidate& candidate) { return candidate.assumed().empty() ? "" : "*"; }
 
+std::string with_mark(const std::string& text, const Candidate& candidate) {
+  return candidate.assumed().empty() ? text : text + " *";
+}
+
 std::string marked_name(const Result& result) {
-  return result.candidate.kernel.name() + (result.candidate.assumed().empty() ? "" : " *");
+  return with_mark(result.candidate.kernel.name(), result.candidate);
 }
 
 std::string assumed_text(const Candidate& candidate) {
@@ -146,9 +154,9 @@ std::string ranges_text(std::string_view word, const meter::Coverage& coverage) 
 }
 
 std::string heading(const Candidate& candidate) {
-  return fmt::format("{} in {}{}{}", candidate.kernel.name(), candidate.options.types_text(),
-                     candidate.options.target ? " on " + target_name(candidate) : "",
-                     candidate.assumed().empty() ? "" : " *");
+  return with_mark(fmt::format("{} in {}{}", candidate.kernel.name(), candidate.options.types_text(),
+                               candidate.options.target ? " on " + target_name(candidate) : ""),
+                   candidate);
 }
 
 std::optional<double> correct_bits(const score::Accuracy& accuracy) {

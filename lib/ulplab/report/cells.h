@@ -22,6 +22,9 @@ inline std::string max_ulp_text(const score::Accuracy& of) { return ulp_text(of.
 // "1.2345e-03"
 std::string scientific_text(double error);
 
+// The first of those for an error in ULP, and the second for any other.
+std::string error_text(score::Metric metric, double error);
+
 // "1.5", or "1,3" for two inputs, and so on.
 std::string input_text(Type dtype, int arity, score::Input input);
 std::string input_text(const Candidate& candidate, score::Input input);
@@ -70,6 +73,9 @@ std::string iteration_cell(const Candidate& candidate, bool with_length = false)
 
 // "5248 cycles (41 an iteration)"
 std::string cycles_with_unit(const Candidate& candidate);
+
+inline bool is_launched(const Result& of) { return of.candidate.subject->description().launch.has_value(); }
+
 // It is "-" for a subject that is not launched.
 std::string mistakes_text(const Candidate& candidate);
 
@@ -83,8 +89,10 @@ std::string worst_input_text(const Result& result);
 // "KERNEL in fp32 on ascend-910b", or "KERNEL in fp32 to int8 on ascend-910b".
 std::string heading(const Candidate& candidate);
 
-// For a candidate that rests on an assumed instruction, these give "*", "KERNEL *" and "* Div, Exp".
+// For a candidate that rests on an assumed instruction, these give "*", "TEXT *", "KERNEL *" and
+// "* Div, Exp".
 std::string assumed_mark(const Candidate& candidate);
+std::string with_mark(const std::string& text, const Candidate& candidate);
 std::string marked_name(const Result& result);
 std::string assumed_text(const Candidate& candidate);
 

@@ -41,8 +41,9 @@ Table verdict_table(std::span<const Checked> all, const Words& columns) {
     const bool shared = std::ranges::any_of(all, [&](const Checked& other) {
       return other.check.name == check.name && other.check.label != check.label;
     });
-    return (check.name.empty() || shared ? check_label(check.name, check.label) : check.name) +
-           (check.dump || checked.result.candidate.assumed().empty() ? "" : " *");
+    const std::string label =
+        check.name.empty() || shared ? check_label(check.name, check.label) : check.name;
+    return check.dump ? label : with_mark(label, checked.result.candidate);
   };
   rows.add_names("check", cells(label_of), cells([](const Checked& checked) { return checked.check.label; }));
   title += rows.add_dtypes();

@@ -84,10 +84,9 @@ Table summary_table(std::span<const Choice> choices, const Constraints& constrai
   Table table = rows.table("Within " + constraints_text(constraints) + dtype + target, columns);
   for (const Result* result : rows.results()) {
     const Candidate& candidate = result->candidate;
-    table.legend.emplace_back(candidate.options.types_text() +
-                                  (target.empty() ? " on " + target_name(candidate) : "") +
-                                  (candidate.assumed().empty() ? "" : " *"),
-                              candidate.kernel.name());
+    const std::string label =
+        candidate.options.types_text() + (target.empty() ? " on " + target_name(candidate) : "");
+    table.legend.emplace_back(with_mark(label, candidate), candidate.kernel.name());
   }
   return table;
 }

@@ -113,7 +113,7 @@ Table comparison(std::span<const Result> results, bool changes, const Words& col
   if (rows.any([](const Result& r) { return r.worst().faults != r.accuracy.faults; }))
     rows.add("at_bounds_faults");
   rows.add_cycles(changes);
-  if (rows.any([](const Result& r) { return r.candidate.subject->description().launch.has_value(); })) {
+  if (rows.any(is_launched)) {
     rows.add("tile", useful);
     rows.add("launch_cycles", useful);
     rows.add("mistakes", "mistakes", [](const Result& r) { return mistakes_text(r.candidate); });

@@ -220,8 +220,7 @@ void ResultTable::add_names(std::string heading, Words labels, Words full_names)
 
 void ResultTable::add_kernels() {
   Words labels = kernel_labels(results_);
-  for (size_t i = 0; i < labels.size(); ++i)
-    labels[i] += results_[i]->candidate.assumed().empty() ? "" : " *";
+  for (size_t i = 0; i < labels.size(); ++i) labels[i] = with_mark(labels[i], results_[i]->candidate);
   add_names("kernel", labels, mapped(results_, [](const Result* r) { return r->candidate.kernel.name(); }));
 }
 

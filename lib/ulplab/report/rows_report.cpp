@@ -11,8 +11,7 @@ constexpr size_t kMostElementsShown = 16;
 bool has_ulp(const Candidate& candidate) { return !cancels(candidate.row_function()); }
 
 std::string error_cell(const score::Accuracy& accuracy, score::Metric metric) {
-  const double error = accuracy.peaks.at(metric).error;
-  return metric == score::kUlp ? ulp_text(error) : scientific_text(error);
+  return error_text(metric, accuracy.peaks.at(metric).error);
 }
 
 // A fault says more than an error does.
@@ -87,7 +86,7 @@ Table results_table(std::span<const Result> results, const Words& columns) {
       });
   if (rows.any([](const Result& r) { return r.candidate.cost().has_value(); })) rows.add_cycles();
   rows.add("worst_row", useful);
-  if (rows.any([](const Result& r) { return r.candidate.subject->description().launch.has_value(); })) {
+  if (rows.any(is_launched)) {
     rows.add("tile", detail);
     rows.add("launch_cycles", useful);
     rows.add("bottleneck", useful);

@@ -7,10 +7,6 @@ namespace {
 
 constexpr std::array<std::string_view, score::kMetrics.size()> kMetricUnits = {"ULP", "relative", "absolute"};
 
-std::string error_text(score::Metric metric, double error) {
-  return metric == score::kUlp ? ulp_text(error) : scientific_text(error);
-}
-
 Words allowed_names(const Constraints& constraints) {
   return mapped(constraints.allow, [](score::Fault fault) { return std::string(name_of(fault)); });
 }
